@@ -1,0 +1,71 @@
+//! What can be wrong with a skeleton, a clip or a take, and remarks that fall short of errors.
+
+use std::fmt;
+
+/// Data that does not make a valid skeleton, clip or take.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// There are no joints, points or frames.
+    #[error("there are no {0}")]
+    Empty(&'static str),
+    /// The named joint is listed before its parent.
+    #[error("joint `{0}` is listed before its parent")]
+    ParentAfterChild(String),
+    /// The named joint has a value that is NaN or infinite, or a rotation of zero length.
+    #[error("joint `{0}` has a value that is not a usable number")]
+    NotFinite(String),
+    /// An array's length does not fit the numbers of joints and frames.
+    #[error("{found} values do not make whole frames of {per_frame}")]
+    Shape {
+        /// The number of values given.
+        found: usize,
+        /// The number of values in one frame.
+        per_frame: usize,
+    },
+    /// The time between frames, in seconds, is not a positive number.
+    #[error("the time between frames must be positive, and is {0} s")]
+    FrameTime(f64),
+    /// The time of this frame, counted from zero, is not finite or precedes the one before it.
+    #[error("time runs backwards or is not a number at frame {0}")]
+    TimeOrder(usize),
+    /// Resampling would make more frames than the limit allows.
+    #[error("{seconds:.0} s at this rate make {frames} frames, over the limit of {}", crate::limits::FRAMES)]
+    TooLong {
+        /// The duration.
+        seconds: f64,
+        /// The frames that it would take.
+        frames: u64,
+    },
+}
+
+/// Something that the user should know about work that succeeded.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Note {
+    /// One clause in lower case, with no full stop.
+    pub text: String,
+    /// For a guess, the command-line flag that overrides it. A warning has none.
+    pub flag: Option<&'static str>,
+}
+
+impl Note {
+    /// Something that the input did not state and we worked out.
+    pub fn guess(text: impl Into<String>, flag: &'static str) -> Self {
+        Self { text: text.into(), flag: Some(flag) }
+    }
+
+    /// Something odd about the input that did not stop the work.
+    pub fn warning(text: impl Into<String>) -> Self {
+        Self { text: text.into(), flag: None }
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.flag {
+            Some(flag) => write!(f, "{} (override with {flag})", self.text),
+            None => f.write_str(&self.text),
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! The types that every part of Posewright shares.
+//!
+//! A [`Take`] is what a sensor saw: named points over time. A [`Clip`] is a [`Skeleton`] and its motion. Both speak
+//! of the human body through [`Landmark`]s: a take names its points after them, and a skeleton carries a
+//! [`HumanoidMap`] to them. A [`Posture`] is one frame of either with size, place and heading taken out, which is the
+//! form in which bodies are compared. A [`Report`] says what repair made of each joint.
+//!
+//! Units are metres, seconds and radians. Space is right-handed with Y up; a body at rest faces +Z with its left at +X.
+//!
+//! This crate is internal. The stable interface is what the `posewright` crate exports.
+
+mod clip;
+mod error;
+pub mod humanoid;
+pub mod ik;
+mod landmark;
+pub mod limits;
+mod mesh;
+pub mod posture;
+mod report;
+pub mod rotation;
+mod skeleton;
+mod space;
+pub mod stats;
+mod take;
+mod transform;
+
+pub use clip::Clip;
+pub use error::{ModelError, Note};
+pub use glam::{Quat, Vec3};
+pub use humanoid::HumanoidMap;
+pub use landmark::{Landmark, Limb, Points, Side};
+pub use mesh::{Material, Mesh, Texture};
+pub use posture::{Posture, Segment};
+pub use report::{Cue, JointState, Report, Run, Verdict};
+pub use skeleton::{Channels, Joint, RotationOrder, Skeleton};
+pub use space::{Axis, FileSpace};
+pub use take::{Frame, Take};
+pub use transform::Transform;

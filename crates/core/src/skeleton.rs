@@ -1,0 +1,183 @@
+//! A validated tree of joints.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{HumanoidMap, Landmark, ModelError, Points, Transform};
+
+/// The order in which Euler rotations are multiplied, left to right, as a BVH lists them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum RotationOrder {
+    Xyz,
+    Xzy,
+    Yxz,
+    Yzx,
+    Zxy,
+    Zyx,
+}
+
+impl RotationOrder {
+    /// The six orders.
+    pub const ALL: [Self; 6] = [Self::Xyz, Self::Xzy, Self::Yxz, Self::Yzx, Self::Zxy, Self::Zyx];
+
+    /// Its axes, with 0 for X, 1 for Y and 2 for Z.
+    pub const fn axes(self) -> [usize; 3] {
+        [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]][self as usize]
+    }
+}
+
+impl fmt::Display for RotationOrder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"][*self as usize])
+    }
+}
+
+impl FromStr for RotationOrder {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let named = |order: &Self| order.to_string().eq_ignore_ascii_case(text);
+        Self::ALL.into_iter().find(named).ok_or_else(|| format!("`{text}` is not an order of X, Y and Z, such as ZXY"))
+    }
+}
+
+/// The curves that a joint had in its file, in that file's axes, kept so that it is written back alike.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
+pub struct Channels {
+    /// The order of its rotation curves. With none, a writer chooses.
+    pub order: Option<RotationOrder>,
+    /// Whether it had position curves. A writer also adds them to any joint that moves.
+    pub position: bool,
+}
+
+/// One joint of a skeleton.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Joint {
+    /// Its name, as the user's file spells it.
+    pub name: String,
+    /// The index of its parent, which comes earlier. A root has none.
+    pub parent: Option<usize>,
+    /// Its rest pose, local to the parent.
+    pub rest: Transform,
+    /// Whether it only marks where its parent's bone ends, as a BVH's `End Site` does.
+    pub is_end: bool,
+    /// The curves that it had in its file.
+    pub channels: Channels,
+}
+
+impl Joint {
+    /// An ordinary joint.
+    pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform) -> Self {
+        Self { name: name.into(), parent, rest, is_end: false, channels: Channels::default() }
+    }
+
+    /// The end of the bone of joint `parent`, named `<parent_name>_End`.
+    pub fn end(parent_name: &str, parent: usize, offset: glam::Vec3) -> Self {
+        let joint = Self::new(format!("{parent_name}_End"), Some(parent), Transform::from_translation(offset));
+        Self { is_end: true, ..joint }
+    }
+}
+
+/// An immutable tree of joints, parents first. It may have several roots.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Skeleton {
+    joints: Vec<Joint>,
+    // A compact copy of the joints' parents, for forward kinematics.
+    parents: Vec<Option<u32>>,
+    humanoid: HumanoidMap,
+}
+
+impl Skeleton {
+    /// Checks the joints, and recognises those that are a humanoid's.
+    pub fn new(joints: Vec<Joint>) -> Result<Self, ModelError> {
+        if joints.is_empty() {
+            return Err(ModelError::Empty("joints"));
+        }
+        for (index, joint) in joints.iter().enumerate() {
+            if joint.parent.is_some_and(|parent| parent >= index) {
+                return Err(ModelError::ParentAfterChild(joint.name.clone()));
+            }
+            if !(joint.rest.translation.is_finite() && joint.rest.rotation.is_normalized()) {
+                return Err(ModelError::NotFinite(joint.name.clone()));
+            }
+        }
+        let parents = joints.iter().map(|joint| joint.parent.map(|parent| parent as u32)).collect();
+        let mut skeleton = Self { joints, parents, humanoid: HumanoidMap::default() };
+        skeleton.humanoid = crate::humanoid::recognise(&skeleton);
+        Ok(skeleton)
+    }
+
+    /// The same joints under another humanoid map. Entries that point past the last joint are dropped.
+    pub fn with_humanoid(mut self, map: &HumanoidMap) -> Self {
+        self.humanoid = map.iter().filter(|&(_, joint)| joint < self.joints.len()).collect();
+        self
+    }
+
+    /// The joints, parents first.
+    pub fn joints(&self) -> &[Joint] {
+        &self.joints
+    }
+
+    /// The number of joints, bone ends included.
+    pub fn joint_count(&self) -> usize {
+        self.joints.len()
+    }
+
+    /// Which joints are which parts of a human body.
+    pub fn humanoid(&self) -> &HumanoidMap {
+        &self.humanoid
+    }
+
+    /// The first joint with this name, or else the one mapped to the landmark of this name.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        let named = self.joints.iter().position(|joint| joint.name == name);
+        named.or_else(|| self.humanoid.get(Landmark::from_name(name)?))
+    }
+
+    /// The joints directly below `joint`.
+    pub fn children(&self, joint: usize) -> impl Iterator<Item = usize> {
+        (joint + 1..self.joints.len()).filter(move |&child| self.joints[child].parent == Some(joint))
+    }
+
+    /// The parent of `joint`, that one's parent, and so on up to its root.
+    pub fn ancestors(&self, joint: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.joints.get(joint).and_then(|joint| joint.parent), |&above| self.joints[above].parent)
+    }
+
+    /// The rest pose, local to each parent.
+    pub fn rest_local(&self) -> Vec<Transform> {
+        self.joints.iter().map(|joint| joint.rest).collect()
+    }
+
+    /// The rest pose in the world.
+    pub fn rest_world(&self) -> Vec<Transform> {
+        let mut world = self.rest_local();
+        self.to_world(&self.rest_local(), &mut world);
+        world
+    }
+
+    /// Forward kinematics: fills `world` from a pose that is local to each parent.
+    ///
+    /// # Panics
+    /// If either slice is shorter than the skeleton.
+    pub fn to_world(&self, local: &[Transform], world: &mut [Transform]) {
+        for (joint, parent) in self.parents.iter().enumerate() {
+            world[joint] = match *parent {
+                Some(parent) => world[parent as usize] * local[joint],
+                None => local[joint],
+            };
+        }
+    }
+
+    /// The positions of the humanoid's landmarks in a `world` pose of this skeleton.
+    pub fn points(&self, world: &[Transform]) -> Points {
+        let mut points = Points::MISSING;
+        for (landmark, joint) in self.humanoid.iter() {
+            points[landmark] = world[joint].translation;
+        }
+        points
+    }
+}

@@ -1,0 +1,252 @@
+//! What a sensor saw.
+
+use glam::Vec3;
+
+use crate::clip::frames_in;
+use crate::{Landmark, ModelError, Points, stats};
+
+/// The frame rates of cameras and editors, in hertz.
+const USUAL_RATES: [f64; 12] = [5.0, 10.0, 15.0, 20.0, 24.0, 25.0, 30.0, 50.0, 60.0, 90.0, 100.0, 120.0];
+/// Times count as even while each lies within this share of a frame of its place. Whole milliseconds at 120 Hz do.
+const EVEN_TOLERANCE: f64 = 0.15;
+/// A longer pause between frames, in seconds, is a gap in the recording and is not bridged by resampling.
+const LONGEST_BRIDGE: f64 = 0.35;
+
+/// One sighting of a body.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Frame {
+    /// Where the sensor saw each landmark.
+    pub points: Points,
+    confidence: [f32; Landmark::ALL.len()],
+}
+
+impl Frame {
+    /// A sighting with no doubt from the sensor.
+    pub fn new(points: Points) -> Self {
+        Self { points, confidence: [1.0; Landmark::ALL.len()] }
+    }
+
+    /// Records a landmark, with the sensor's own confidence in it from 0 to 1. NaN confidence counts as 1.
+    pub fn set(&mut self, landmark: Landmark, position: Vec3, confidence: f32) {
+        self.points[landmark] = position;
+        self.confidence[landmark.index()] = if confidence.is_nan() { 1.0 } else { confidence.clamp(0.0, 1.0) };
+    }
+
+    /// The sensor's own confidence in a landmark, from 0 to 1.
+    #[inline]
+    pub fn confidence(&self, landmark: Landmark) -> f32 {
+        self.confidence[landmark.index()]
+    }
+}
+
+impl Default for Frame {
+    fn default() -> Self {
+        Self::new(Points::MISSING)
+    }
+}
+
+/// Named points over time, in the sensor's own space. Points named after a [`Landmark`] are parts of the body.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Take {
+    names: Vec<String>,
+    landmarks: Vec<Option<Landmark>>,
+    times: Vec<f64>,
+    positions: Vec<Vec3>,
+    confidence: Option<Vec<f32>>,
+}
+
+impl Take {
+    /// `times` are in seconds and may repeat but not fall. `positions` holds one point for each name, frame after
+    /// frame; a point that is not finite is missing.
+    pub fn new(names: Vec<String>, times: Vec<f64>, positions: Vec<Vec3>) -> Result<Self, ModelError> {
+        if names.is_empty() || times.is_empty() {
+            return Err(ModelError::Empty(if names.is_empty() { "points" } else { "frames" }));
+        }
+        if names.len().checked_mul(times.len()) != Some(positions.len()) {
+            return Err(ModelError::Shape { found: positions.len(), per_frame: names.len() });
+        }
+        let out_of_order = |&frame: &usize| !times[frame].is_finite() || times[frame] < times[frame.saturating_sub(1)];
+        if let Some(frame) = (0..times.len()).find(out_of_order) {
+            return Err(ModelError::TimeOrder(frame));
+        }
+        Ok(Self::from_checked_parts(names, times, positions))
+    }
+
+    pub(crate) fn from_checked_parts(names: Vec<String>, times: Vec<f64>, mut positions: Vec<Vec3>) -> Self {
+        positions.iter_mut().filter(|point| !point.is_finite()).for_each(|point| *point = Vec3::NAN);
+        let landmarks = names.iter().map(|name| Landmark::from_name(name)).collect();
+        Self { names, landmarks, times, positions, confidence: None }
+    }
+
+    /// A take of the landmarks that appear in any of `frames`, which are `frame_time` seconds apart.
+    pub fn from_frames(frames: &[Frame], frame_time: f64) -> Result<Self, ModelError> {
+        let appears = |&landmark: &Landmark| frames.iter().any(|frame| frame.points.has(landmark));
+        let seen: Vec<Landmark> = Landmark::ALL.iter().copied().filter(appears).collect();
+        let samples = || frames.iter().flat_map(|frame| seen.iter().map(move |&landmark| (frame, landmark)));
+        let take = Self::new(
+            seen.iter().map(Landmark::to_string).collect(),
+            (0..frames.len()).map(|frame| frame as f64 * frame_time).collect(),
+            samples().map(|(frame, landmark)| frame.points[landmark]).collect(),
+        )?;
+        let confidence: Vec<f32> = samples().map(|(frame, landmark)| frame.confidence(landmark)).collect();
+        if confidence.iter().all(|&value| value == 1.0) { Ok(take) } else { take.with_confidence(confidence) }
+    }
+
+    /// Adds the sensor's own confidence, from 0 to 1, laid out as the positions are.
+    pub fn with_confidence(mut self, confidence: Vec<f32>) -> Result<Self, ModelError> {
+        if confidence.len() != self.positions.len() {
+            return Err(ModelError::Shape { found: confidence.len(), per_frame: self.names.len() });
+        }
+        self.confidence = Some(confidence);
+        Ok(self)
+    }
+
+    /// The names of its points.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// For each point, the landmark that it is named after.
+    pub fn landmarks(&self) -> &[Option<Landmark>] {
+        &self.landmarks
+    }
+
+    /// The time of each frame, in seconds.
+    pub fn times(&self) -> &[f64] {
+        &self.times
+    }
+
+    /// The number of frames, at least one.
+    pub fn frame_count(&self) -> usize {
+        self.times.len()
+    }
+
+    /// Seconds from the first frame to the last.
+    pub fn duration(&self) -> f64 {
+        self.times[self.times.len() - 1] - self.times[0]
+    }
+
+    /// The points of one frame; NaN where missing.
+    ///
+    /// # Panics
+    /// If there is no such frame.
+    pub fn positions(&self, frame: usize) -> &[Vec3] {
+        &self.positions[frame * self.names.len()..][..self.names.len()]
+    }
+
+    /// The sensor's confidence in the points of one frame, if it gave any.
+    ///
+    /// # Panics
+    /// If there is no such frame.
+    pub fn confidence(&self, frame: usize) -> Option<&[f32]> {
+        Some(&self.confidence.as_ref()?[frame * self.names.len()..][..self.names.len()])
+    }
+
+    /// The body in each frame in turn.
+    pub fn frames(&self) -> impl ExactSizeIterator<Item = Frame> {
+        (0..self.frame_count()).map(|index| {
+            let (mut frame, confidence) = (Frame::default(), self.confidence(index));
+            for (point, (&position, landmark)) in self.positions(index).iter().zip(&self.landmarks).enumerate() {
+                if let Some(landmark) = *landmark {
+                    frame.set(landmark, position, confidence.map_or(1.0, |values| values[point]));
+                }
+            }
+            frame
+        })
+    }
+
+    /// The seconds between frames, if they are evenly timed. A single frame counts as 30 to the second.
+    pub fn even_frame_time(&self) -> Option<f64> {
+        let steps = self.times.len() - 1;
+        if steps == 0 {
+            return Some(1.0 / 30.0);
+        }
+        let fits = |step: f64, tolerance: f64| {
+            let off = |(frame, time): (usize, &f64)| (time - self.times[0] - frame as f64 * step).abs();
+            step > 0.0 && self.times.iter().enumerate().map(off).all(|off| off <= tolerance)
+        };
+        let step = self.duration() / steps as f64;
+        // Times are rounded in text, so prefer the whole rate that explains them: it does not depend on the length.
+        let whole = 1.0 / (1.0 / step).round().max(1.0);
+        [(whole, 1e-3_f64.min(whole * EVEN_TOLERANCE)), (step, step * EVEN_TOLERANCE)]
+            .into_iter()
+            .find_map(|(step, tolerance)| fits(step, tolerance).then_some(step))
+    }
+
+    /// Its own frame time if even, or else that of the usual rate nearest its own.
+    pub fn usual_frame_time(&self) -> f64 {
+        self.even_frame_time().unwrap_or_else(|| {
+            let steps = || self.times.windows(2).map(|pair| (pair[1] - pair[0]) as f32).filter(|&step| step > 0.0);
+            // Clocks that tick coarsely alternate short and long steps, so average those that are no dropped frame.
+            let typical = stats::median(&mut steps().collect::<Vec<_>>()).unwrap_or(1.0 / 30.0);
+            let step = stats::mean(steps().filter(|&step| step < 1.75 * typical)).unwrap_or(typical);
+            let distance = |rate: &f64| (rate * f64::from(step)).ln().abs();
+            1.0 / USUAL_RATES.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(30.0)
+        })
+    }
+
+    /// The take at even times from zero, `frame_time` seconds apart. Pauses in the recording become missing points.
+    pub fn resampled(&self, frame_time: f64) -> Result<Self, ModelError> {
+        let frames = frames_in(self.duration(), frame_time)?;
+        let bridge = LONGEST_BRIDGE.max(2.5 * self.usual_frame_time());
+        let mut positions = Vec::with_capacity(frames * self.names.len());
+        let mut confidence = Vec::new();
+        for frame in 0..frames {
+            let time = self.times[0] + frame as f64 * frame_time;
+            let before = self.times.partition_point(|&earlier| earlier <= time).saturating_sub(1);
+            let after = (before + 1).min(self.times.len() - 1);
+            let span = self.times[after] - self.times[before];
+            let share = if span > 0.0 { ((time - self.times[before]) / span) as f32 } else { 0.0 };
+            let nearest = if share < 0.5 { before } else { after };
+            let in_pause = span > bridge && (self.times[nearest] - time).abs() > frame_time / 2.0;
+            let pairs = self.positions(before).iter().zip(self.positions(after)).zip(self.positions(nearest));
+            positions.extend(pairs.map(|((from, to), &near)| match from.lerp(*to, share) {
+                _ if in_pause => Vec3::NAN,
+                between if between.is_finite() && span <= bridge => between,
+                _ => near,
+            }));
+            confidence.extend(self.confidence(nearest).unwrap_or_default());
+        }
+        let times = (0..frames).map(|frame| frame as f64 * frame_time).collect();
+        let take = Self::from_checked_parts(self.names.clone(), times, positions);
+        if self.confidence.is_some() { take.with_confidence(confidence) } else { Ok(take) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn moving_point(times: &[f64]) -> Take {
+        let positions = times.iter().map(|&time| Vec3::X * time as f32).collect();
+        Take::new(vec!["Hips".into()], times.to_vec(), positions).unwrap()
+    }
+
+    #[test]
+    fn rounded_times_are_even_at_the_whole_rate() {
+        let times: Vec<f64> = (0..50).map(|frame| (f64::from(frame) / 30.0 * 1e3).round() / 1e3).collect();
+        assert_eq!(moving_point(&times).even_frame_time(), Some(1.0 / 30.0));
+    }
+
+    #[test]
+    fn uneven_and_repeated_times_resample_at_the_usual_rate() {
+        let take = moving_point(&[5.0, 5.031, 5.031, 5.068, 5.1, 5.167, 5.2]);
+        assert_eq!(take.even_frame_time(), None);
+        let even = take.resampled(take.usual_frame_time()).unwrap();
+        assert_eq!(even.frame_count(), 7);
+        assert!((even.positions(4)[0].x - (5.0 + 4.0 / 30.0)).abs() < 1e-5);
+    }
+
+    #[test]
+    fn a_pause_becomes_missing_points() {
+        let even = moving_point(&[0.0, 0.1, 0.2, 1.2, 1.3]).resampled(0.1).unwrap();
+        let missing = (0..even.frame_count()).filter(|&frame| even.positions(frame)[0].is_nan());
+        assert_eq!(missing.collect::<Vec<_>>(), (3..12).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn falling_time_and_endless_takes_are_refused() {
+        assert_eq!(Take::new(vec!["a".into()], vec![1.0, 0.5], vec![Vec3::ZERO; 2]), Err(ModelError::TimeOrder(1)));
+        assert!(matches!(moving_point(&[0.0, 1e9]).resampled(0.1), Err(ModelError::TooLong { .. })));
+    }
+}

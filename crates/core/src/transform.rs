@@ -1,0 +1,57 @@
+//! Rigid transforms.
+
+use std::ops::Mul;
+
+use glam::{Quat, Vec3};
+
+/// A rotation followed by a translation.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Transform {
+    /// A unit quaternion.
+    pub rotation: Quat,
+    /// In metres.
+    pub translation: Vec3,
+}
+
+impl Transform {
+    /// The transform that changes nothing.
+    pub const IDENTITY: Self = Self::new(Quat::IDENTITY, Vec3::ZERO);
+
+    /// Rotates, then translates.
+    pub const fn new(rotation: Quat, translation: Vec3) -> Self {
+        Self { rotation, translation }
+    }
+
+    /// Translates only.
+    pub const fn from_translation(translation: Vec3) -> Self {
+        Self::new(Quat::IDENTITY, translation)
+    }
+
+    /// Where `point` lands.
+    #[inline]
+    pub fn apply(self, point: Vec3) -> Vec3 {
+        self.rotation * point + self.translation
+    }
+
+    /// The transform that undoes this one.
+    #[inline]
+    pub fn inverse(self) -> Self {
+        let rotation = self.rotation.conjugate();
+        Self::new(rotation, -(rotation * self.translation))
+    }
+
+    /// `self` at 0 and `other` at 1, turning the short way.
+    pub fn lerp(self, other: Self, share: f32) -> Self {
+        Self::new(self.rotation.slerp(other.rotation, share), self.translation.lerp(other.translation, share))
+    }
+}
+
+impl Mul for Transform {
+    type Output = Self;
+
+    /// `parent * child` applies the child first.
+    #[inline]
+    fn mul(self, child: Self) -> Self {
+        Self::new(self.rotation * child.rotation, self.apply(child.translation))
+    }
+}

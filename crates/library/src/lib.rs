@@ -1,0 +1,1 @@
+//! The motion library and its exact search, for Posewright.

@@ -1,0 +1,1 @@
+//! The mannequin, previews and reports of Posewright.

@@ -1,0 +1,1 @@
+//! Solving and repair of motion capture, for Posewright.

@@ -1,0 +1,1 @@
+//! Procedural motion for Posewright's examples and tests.
