@@ -1,7 +1,9 @@
 //! Which joints of a skeleton are which parts of a human body.
 
+mod guess_space;
 mod recognise;
 
+pub use guess_space::guess_space;
 pub(crate) use recognise::recognise;
 
 use crate::Landmark;
