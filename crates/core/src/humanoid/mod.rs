@@ -1,7 +1,11 @@
 //! Which joints of a skeleton are which parts of a human body.
 
+mod fingers;
 mod guess_space;
+mod limbs;
+mod names;
 mod recognise;
+mod rig;
 
 pub use guess_space::guess_space;
 pub(crate) use recognise::recognise;
