@@ -1,1 +1,18 @@
 //! The mannequin, previews and reports of Posewright.
+//!
+//! [`mannequin`] builds a skin for any skeleton. A [`Figure`] is a clip in such a skin, a bare skeleton or a take's
+//! points; [`gif()`] and [`contact_sheet`] draw figures side by side, with no graphics card. [`report_html`] and
+//! [`report_json`] write what repair did.
+//!
+//! This crate is internal. The stable interface is what the `posewright` crate exports.
+
+mod colours;
+mod error;
+mod mannequin;
+mod preview;
+mod report;
+
+pub use error::RenderError;
+pub use mannequin::mannequin;
+pub use preview::{Figure, PreviewOptions, contact_sheet, gif};
+pub use report::{report_html, report_json};

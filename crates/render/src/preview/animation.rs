@@ -1,0 +1,183 @@
+//! The GIF: one palette, and in each frame only the pixels that changed.
+
+use std::io::{self, Write};
+
+use color_quant::NeuQuant;
+use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
+use posewright_core::JointState;
+use rayon::prelude::*;
+
+use super::picture::{FAINT_INK, INK, Picture, fitted, text_width};
+use super::stage::Stage;
+use super::{Figure, GUTTER, PreviewOptions, check_size, scene};
+use crate::RenderError;
+use crate::colours::{self, Rgb, to_linear, to_srgb};
+
+/// More figures than this wrap onto further rows.
+const MOST_COLUMNS: usize = 5;
+const MOST_PIXELS: usize = 8_000_000;
+/// Ten minutes at the default rate.
+const MOST_FRAMES: usize = 15_000;
+/// The frames that are drawn at once, and the frames that the palette is learnt from.
+const BATCH: usize = 6;
+/// The palette's index for a pixel that is as it was.
+const UNCHANGED: u8 = 255;
+
+/// Writes a looping GIF of the figures side by side, at true speed. `progress` is told the frames done, and of how many.
+pub fn gif(
+    figures: &[Figure],
+    options: &PreviewOptions,
+    out: &mut dyn Write,
+    progress: &mut dyn FnMut(usize, usize),
+) -> Result<(), RenderError> {
+    let (start, end) = options.span(figures)?;
+    let count = (((end - start) * options.fps + 1e-6) as usize).saturating_add(1);
+    if count > MOST_FRAMES {
+        return Err(RenderError::TooLong { seconds: end - start, limit: MOST_FRAMES });
+    }
+    let film = Film::new(Stage::new(figures, options, (start, end)), options)?;
+    // A GIF counts in hundredths of a second, so each frame is drawn for the time at which it will show.
+    let ticks = |frame: usize| (frame as f64 * 100.0 / options.fps).round();
+    let draw = |frame: usize| film.draw(start + ticks(frame) / 100.0);
+    let samples = BATCH.min(count);
+    let mut palette =
+        Palette::learn(&(0..samples).into_par_iter().map(|at| draw(at * count / samples)).collect::<Vec<_>>());
+
+    let (width, height) = (film.blank.width, film.blank.height);
+    let mut encoder = Encoder::new(out, width as u16, height as u16, palette.colours.as_flattened()).map_err(to_io)?;
+    encoder.set_repeat(Repeat::Infinite).map_err(to_io)?;
+    let mut shown = vec![UNCHANGED; width * height];
+    for first in (0..count).step_by(BATCH) {
+        let pictures: Vec<Picture> = (first..count.min(first + BATCH)).into_par_iter().map(draw).collect();
+        for (index, picture) in (first..).zip(pictures) {
+            let indices: Vec<u8> = picture.pixels.iter().map(|&pixel| palette.index_of(pixel)).collect();
+            let frame = Frame { delay: (ticks(index + 1) - ticks(index)) as u16, ..changes(&shown, &indices, width) };
+            encoder.write_frame(&frame).map_err(to_io)?;
+            shown = indices;
+            progress(index + 1, count);
+        }
+    }
+    encoder.into_inner().map_err(to_io)?;
+    Ok(())
+}
+
+fn to_io(error: EncodingError) -> io::Error {
+    match error {
+        EncodingError::Io(error) => error,
+        other => io::Error::other(other),
+    }
+}
+
+/// The smallest frame that turns `old` into `new`.
+fn changes(old: &[u8], new: &[u8], width: usize) -> Frame<'static> {
+    let (mut left, mut top, mut right, mut bottom) = (usize::MAX, usize::MAX, 0, 0);
+    for at in (0..new.len()).filter(|&at| old[at] != new[at]) {
+        (left, top, right, bottom) = (left.min(at % width), top.min(at / width), right.max(at % width), at / width);
+    }
+    let (left, top) = (left.min(right), top.min(bottom));
+    let mut last = UNCHANGED;
+    let pixel = |at: usize| {
+        // An unchanged pixel may be either, and the one that continues a run packs better.
+        last = if old[at] == new[at] && new[at] != last { UNCHANGED } else { new[at] };
+        last
+    };
+    Frame {
+        buffer: (top..=bottom).flat_map(|y| y * width + left..=y * width + right).map(pixel).collect(),
+        left: left as u16,
+        top: top as u16,
+        width: (right - left + 1) as u16,
+        height: (bottom - top + 1) as u16,
+        transparent: Some(UNCHANGED),
+        dispose: DisposalMethod::Keep,
+        ..Frame::default()
+    }
+}
+
+/// The layout of every frame.
+struct Film<'a> {
+    stage: Stage<'a>,
+    /// The labels and the legend.
+    blank: Picture,
+    /// Each cell's top left pixel.
+    corners: Vec<(usize, usize)>,
+    lettering: (f32, usize),
+}
+
+impl<'a> Film<'a> {
+    fn new(stage: Stage<'a>, options: &PreviewOptions) -> Result<Self, RenderError> {
+        let (figures, (size, strip)) = (stage.figures, options.lettering());
+        let rows = figures.len().div_ceil(MOST_COLUMNS);
+        let columns = figures.len().div_ceil(rows);
+        let (across, down) = (stage.width + GUTTER, strip + stage.height);
+        let has_legend = figures.iter().any(|figure| figure.report.is_some());
+        let (width, height) = (columns * across - GUTTER, rows * down + if has_legend { strip } else { 0 });
+        check_size(width, height, MOST_PIXELS)?;
+        let mut blank = Picture::blank(width, height);
+        let corners: Vec<_> =
+            (0..figures.len()).map(|at| (at % columns * across, at / columns * down + strip)).collect();
+        for (figure, &(x, y)) in figures.iter().zip(&corners) {
+            let label = fitted(&figure.label, size, stage.width as f32 - size);
+            let indent = (stage.width as f32 - text_width(&label, size)) / 2.0;
+            blank.write(&label, (x as f32 + indent, (y - strip / 2) as f32), size, INK);
+        }
+        if has_legend {
+            blank.legend((size / 2.0, (height - strip / 2) as f32), 0.9 * size, width as f32 - size / 2.0);
+        }
+        Ok(Self { stage, blank, corners, lettering: (size, strip) })
+    }
+
+    fn draw(&self, time: f64) -> Picture {
+        let (mut picture, (size, strip)) = (self.blank.clone(), self.lettering);
+        for (figure, &(x, y)) in self.corners.iter().enumerate() {
+            picture.paste(&scene::draw(&self.stage, figure, time), x, y);
+        }
+        picture.write(&format!("{time:.1} s"), (size / 2.0, strip as f32 + 0.8 * size), 0.85 * size, FAINT_INK);
+        picture
+    }
+}
+
+struct Palette {
+    colours: Vec<Rgb>,
+    /// For each cube of like colours, its nearest entry; `UNCHANGED` until it is first asked for.
+    nearest: Vec<u8>,
+}
+
+impl Palette {
+    const CUBES: usize = 1 << 21;
+    /// Entries learnt from the pictures. The rest are the states' colours, which may be in none of them.
+    const LEARNT: usize = 160;
+
+    fn cube([red, green, blue]: Rgb) -> usize {
+        usize::from(red >> 1) << 14 | usize::from(green >> 1) << 7 | usize::from(blue >> 1)
+    }
+
+    fn learn(pictures: &[Picture]) -> Self {
+        let mut pixels: Vec<Rgb> = pictures.iter().flat_map(|picture| &picture.pixels).step_by(3).copied().collect();
+        pixels.sort_unstable();
+        // Weighing by the root of the count keeps the floor from taking every entry.
+        let weighed = |same: &[Rgb]| std::iter::repeat_n([same[0][0], same[0][1], same[0][2], 255], same.len().isqrt());
+        let training: Vec<u8> = pixels.chunk_by(|a, b| a == b).flat_map(weighed).flatten().collect();
+        let learnt = NeuQuant::new(1, Self::LEARNT, &training).color_map_rgb();
+        let mut colours = learnt.as_chunks::<3>().0.to_vec();
+        for &state in JointState::ALL {
+            let colour = to_linear(colours::of_state(state));
+            colours.extend((2..=12).map(|step| to_srgb(colour * step as f32 / 10.0)));
+            colours.extend([0.1, 0.25, 0.5].map(|share| to_srgb(colour.lerp(glam::Vec3::splat(0.85), share))));
+        }
+        colours.extend([[255; 3], INK]);
+        colours.resize(256, INK);
+        Self { colours, nearest: vec![UNCHANGED; Self::CUBES] }
+    }
+
+    fn index_of(&mut self, pixel: Rgb) -> u8 {
+        let nearest = &mut self.nearest[Self::cube(pixel)];
+        if *nearest == UNCHANGED {
+            let distance = |&index: &u8| -> u32 {
+                let channels = self.colours[usize::from(index)].into_iter().zip(pixel);
+                channels.map(|(entry, wanted)| u32::from(entry.abs_diff(wanted)).pow(2)).sum()
+            };
+            *nearest = (0..UNCHANGED).min_by_key(distance).unwrap_or(0);
+        }
+        *nearest
+    }
+}

@@ -1,0 +1,166 @@
+//! What a preview draws, and its pose at a time.
+
+use glam::Vec3;
+use posewright_core::{Clip, JointState, Landmark, Mesh, Report, Take, Transform};
+
+use crate::RenderError;
+
+/// One labelled body in a preview. Its time starts at zero, and it holds its last pose once it has ended.
+#[derive(Debug, Clone)]
+pub struct Figure {
+    pub(super) label: String,
+    pub(super) meshes: Vec<Mesh>,
+    pub(super) report: Option<Report>,
+    motion: Motion,
+    /// For each point, the landmark that it is.
+    landmarks: Vec<Option<Landmark>>,
+}
+
+#[derive(Debug, Clone)]
+enum Motion {
+    Clip(Box<Clip>),
+    Take(Take),
+}
+
+/// A joint or a loose point, in the world.
+pub(super) struct Dot {
+    pub at: Vec3,
+    pub state: Option<JointState>,
+    /// Fingers, the face and bone ends are drawn smaller.
+    pub is_minor: bool,
+}
+
+impl Figure {
+    /// A clip in a skin that is bound to its skeleton's rest pose.
+    pub fn skinned(label: impl Into<String>, clip: &Clip, meshes: Vec<Mesh>) -> Self {
+        let mut landmarks = vec![None; clip.skeleton().joint_count()];
+        for (landmark, joint) in clip.skeleton().humanoid().iter() {
+            landmarks[joint] = Some(landmark);
+        }
+        Self { label: label.into(), meshes, report: None, motion: Motion::Clip(Box::new(clip.clone())), landmarks }
+    }
+
+    /// A clip's bare bones.
+    pub fn skeleton(label: impl Into<String>, clip: &Clip) -> Self {
+        Self::skinned(label, clip, Vec::new())
+    }
+
+    /// A take's points. Landmarks are joined into a stick body, other points are dots, and missing ones are left out.
+    pub fn sticks(label: impl Into<String>, take: &Take) -> Self {
+        let landmarks = take.landmarks().to_vec();
+        Self { label: label.into(), meshes: Vec::new(), report: None, motion: Motion::Take(take.clone()), landmarks }
+    }
+
+    /// Colours the joints: blue trusted, red replaced, yellow undetected. A point that a take is missing is drawn
+    /// where repair put it, so the take must be in the report's space.
+    #[must_use]
+    pub fn with_report(mut self, report: &Report) -> Self {
+        self.report = Some(report.clone());
+        self
+    }
+
+    pub(super) fn duration(&self) -> f64 {
+        match &self.motion {
+            Motion::Clip(clip) => clip.duration(),
+            Motion::Take(take) => take.duration(),
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), RenderError> {
+        let is_whole = |mesh: &Mesh| {
+            let count = mesh.positions.len();
+            [mesh.normals.len(), mesh.uvs.len(), mesh.joints.len(), mesh.weights.len()] == [count; 4]
+                && mesh.triangles.as_flattened().iter().all(|&vertex| (vertex as usize) < count)
+                && mesh.joints.as_flattened().iter().all(|&joint| usize::from(joint) < self.landmarks.len())
+                && mesh.material.texture.as_ref().is_none_or(|image| {
+                    !image.pixels.is_empty()
+                        && image.pixels.len() as u64 == u64::from(image.width) * u64::from(image.height)
+                })
+        };
+        if self.meshes.iter().all(is_whole) { Ok(()) } else { Err(RenderError::Mesh(self.label.clone())) }
+    }
+
+    fn world(clip: &Clip, time: f64) -> Vec<Transform> {
+        let mut local = clip.skeleton().rest_local();
+        clip.sample(time, &mut local);
+        let mut world = local.clone();
+        clip.skeleton().to_world(&local, &mut world);
+        world
+    }
+
+    /// For each joint, what takes a vertex from the rest pose to the pose at `time`.
+    pub(super) fn skinning(&self, time: f64) -> Vec<Transform> {
+        let Motion::Clip(clip) = &self.motion else { return Vec::new() };
+        let rest = clip.skeleton().rest_world();
+        Self::world(clip, time).into_iter().zip(rest).map(|(posed, rest)| posed * rest.inverse()).collect()
+    }
+
+    /// Its points at `time`; NaN where missing.
+    pub(super) fn dots(&self, time: f64) -> Vec<Dot> {
+        let (positions, time): (Vec<Vec3>, f64) = match &self.motion {
+            Motion::Clip(clip) => (Self::world(clip, time).iter().map(|joint| joint.translation).collect(), time),
+            Motion::Take(take) => {
+                // A sensor's jumps are shown as they were, not smoothed by blending frames.
+                let (times, time) = (take.times(), take.times()[0] + time);
+                let after = times.partition_point(|&earlier| earlier < time).min(times.len() - 1);
+                let before = after.saturating_sub(1);
+                let frame = if time - times[before] < times[after] - time { before } else { after };
+                (take.positions(frame).to_vec(), times[frame] - times[0])
+            }
+        };
+        let dot = |(point, (at, &landmark)): (usize, (Vec3, &Option<Landmark>))| {
+            let judged = landmark.and_then(|landmark| self.judged(landmark, time));
+            let is_minor = match (landmark, &self.motion) {
+                (Some(landmark), _) => landmark > Landmark::UpperChest,
+                (None, Motion::Clip(clip)) => {
+                    clip.skeleton().joints()[point].is_end || clip.skeleton().humanoid().get(Landmark::Hips).is_some()
+                }
+                (None, Motion::Take(_)) => false,
+            };
+            match judged {
+                Some((_, after)) if !at.is_finite() => Dot { at: after, state: Some(JointState::Undetected), is_minor },
+                _ => Dot { at, state: judged.map(|(state, _)| state), is_minor },
+            }
+        };
+        positions.into_iter().zip(&self.landmarks).enumerate().map(dot).collect()
+    }
+
+    fn judged(&self, landmark: Landmark, time: f64) -> Option<(JointState, Vec3)> {
+        let report = self.report.as_ref()?;
+        let frame = ((time / report.frame_time).round() as usize).min(report.frame_count().checked_sub(1)?);
+        let sample = frame * report.joints.len() + report.joints.iter().position(|&joint| joint == landmark)?;
+        Some((report.verdicts[sample].state, report.after.get(sample).copied().unwrap_or(Vec3::NAN)))
+    }
+
+    /// The pairs of points, parent first, that a stick joins.
+    pub(super) fn bones(&self) -> Vec<(usize, usize)> {
+        let parent = |point: usize| match &self.motion {
+            Motion::Clip(clip) => clip.skeleton().joints()[point].parent,
+            Motion::Take(_) => {
+                let find = |landmark| self.landmarks.iter().position(|&named| named == Some(landmark));
+                let landmark = self.landmarks[point]?;
+                // With no spine, as from a camera's tracker, the shoulders and hips close the torso themselves.
+                let ancestor = landmark.ancestors().find_map(find);
+                ancestor.or_else(|| match landmark {
+                    Landmark::LeftUpperArm => find(Landmark::LeftUpperLeg),
+                    Landmark::RightUpperArm => find(Landmark::RightUpperLeg),
+                    Landmark::LeftUpperLeg => find(Landmark::RightUpperLeg),
+                    _ => None,
+                })
+            }
+        };
+        (0..self.landmarks.len()).filter_map(|point| Some((parent(point)?, point))).collect()
+    }
+}
+
+/// Linear-blend skinning of one vertex: its position and its normal.
+pub(super) fn skin(mesh: &Mesh, vertex: usize, skinning: &[Transform]) -> (Vec3, Vec3) {
+    let shares = mesh.joints[vertex].iter().zip(mesh.weights[vertex]).filter(|&(_, weight)| weight > 0.0);
+    shares.fold((Vec3::ZERO, Vec3::ZERO), |(position, normal), (&joint, weight)| {
+        let moved = skinning[usize::from(joint)];
+        (
+            position + moved.apply(mesh.positions[vertex]) * weight,
+            normal + moved.rotation * mesh.normals[vertex] * weight,
+        )
+    })
+}

@@ -1,0 +1,100 @@
+//! Draws one figure at one time.
+
+use glam::Vec3;
+use posewright_core::JointState;
+
+use super::figure::{Dot, Figure, skin};
+use super::floor::Floor;
+use super::picture::Picture;
+use super::raster::{Raster, Vertex};
+use super::stage::{Camera, Stage};
+use crate::colours::{self, Rgb, to_linear, to_srgb};
+
+const STICK: Rgb = [132, 141, 158];
+/// A joint that no report speaks of.
+const PLAIN_JOINT: Rgb = [72, 80, 98];
+/// Radii, as shares of the stage's size.
+const STICK_RADIUS: f32 = 0.0095;
+const JOINT_RADIUS: f32 = 0.018;
+/// Fingers and other minor points are this much thinner.
+const MINOR: f32 = 0.5;
+/// A trusted joint shows through this much skin, as a share of the stage's size: its own limb, but not the body.
+const SKIN_DEPTH: f32 = 0.1;
+
+struct Scene {
+    camera: Camera,
+    raster: Raster,
+    floor: Floor,
+    size: f32,
+}
+
+pub fn draw(stage: &Stage, index: usize, time: f64) -> Picture {
+    let (figure, camera) = (&stage.figures[index], stage.camera(index, time));
+    let raster = Raster::new(stage.width, stage.height);
+    let mut scene = Scene { camera, raster, floor: Floor::new(stage, camera), size: stage.size };
+    if figure.meshes.is_empty() {
+        scene.sticks(figure, &figure.dots(time));
+    } else {
+        scene.skin(figure, time);
+        scene.markers(&figure.dots(time));
+    }
+    scene.floor.blur();
+    let mut pixels = Vec::with_capacity(stage.width * stage.height);
+    for y in 0..stage.height {
+        pixels.extend(scene.floor.row(y).enumerate().map(|(x, floor)| to_srgb(scene.raster.resolve(x, y, floor))));
+    }
+    Picture { width: stage.width, height: stage.height, pixels }
+}
+
+impl Scene {
+    fn skin(&mut self, figure: &Figure, time: f64) {
+        let skinning = figure.skinning(time);
+        for mesh in &figure.meshes {
+            let place = |vertex: usize| {
+                let (position, normal) = skin(mesh, vertex, &skinning);
+                let (at, normal) = (self.camera.project(position), self.camera.to_view * normal);
+                (Vertex { at, normal, uv: mesh.uvs[vertex] }, self.floor.shadow_of(position))
+            };
+            let (vertices, shadows): (Vec<Vertex>, Vec<Vec3>) = (0..mesh.positions.len()).map(place).unzip();
+            for triangle in &mesh.triangles {
+                self.raster.triangle(triangle.map(|vertex| vertices[vertex as usize]), &mesh.material);
+                self.floor.shade_triangle(triangle.map(|vertex| shadows[vertex as usize]));
+            }
+        }
+    }
+
+    /// The judged joints, brought forward through the skin. Those that were invented are never hidden.
+    fn markers(&mut self, dots: &[Dot]) {
+        for dot in dots {
+            let Some(state) = dot.state else { continue };
+            let (radius, lift) = if state == JointState::Trusted { (0.8, SKIN_DEPTH) } else { (1.2, 1.0) };
+            let radius = radius * JOINT_RADIUS * if dot.is_minor { MINOR } else { 1.0 };
+            self.rod([dot.at; 2], radius, lift, colours::of_state(state));
+        }
+    }
+
+    fn sticks(&mut self, figure: &Figure, dots: &[Dot]) {
+        let thinness = |dot: &Dot| if dot.is_minor { MINOR } else { 1.0 };
+        for (parent, child) in figure.bones() {
+            let (parent, child) = (&dots[parent], &dots[child]);
+            let colour = child.state.filter(|&state| state != JointState::Trusted).map_or(STICK, colours::of_state);
+            let radius = STICK_RADIUS * thinness(parent).max(thinness(child));
+            let pixels = self.rod([parent.at, child.at], radius, 0.0, colour);
+            self.floor.shade_rod([parent.at, child.at], pixels);
+        }
+        for dot in dots {
+            let colour = dot.state.map_or(PLAIN_JOINT, colours::of_state);
+            let pixels = self.rod([dot.at; 2], JOINT_RADIUS * thinness(dot), 0.0, colour);
+            self.floor.shade_rod([dot.at; 2], 0.7 * pixels);
+        }
+    }
+
+    /// `radius` and `lift`, towards the camera, are shares of the stage's size. Returns the radius in pixels.
+    fn rod(&mut self, ends: [Vec3; 2], radius: f32, lift: f32, colour: Rgb) -> f32 {
+        let [from, to] = ends.map(|end| self.camera.project(end));
+        let pixels = radius * self.size * self.camera.focal / from.z.midpoint(to.z);
+        let ends = [from, to].map(|end| end - Vec3::Z * lift * self.size);
+        self.raster.rod(ends, pixels, radius * self.size, to_linear(colour) * 1.15);
+        pixels
+    }
+}

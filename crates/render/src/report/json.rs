@@ -1,0 +1,99 @@
+//! The report as JSON.
+
+use std::io::{self, BufWriter, Write};
+
+use glam::Vec3;
+use posewright_core::{Cue, JointState, Report, Run};
+use serde::{Serialize, Serializer};
+use serde_json::{Map, Value, json};
+
+use super::Track;
+use crate::RenderError;
+
+/// Raised when a field changes its meaning or goes away.
+const VERSION: u32 = 1;
+
+/// An array that is made as it is written, so that a long take is never held twice.
+struct Streamed<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
+#[derive(Serialize)]
+struct Document<'a, R, J> {
+    version: u32,
+    title: &'a str,
+    frame_time: f64,
+    frame_count: usize,
+    shares: Map<String, Value>,
+    cues: Map<String, Value>,
+    notes: Vec<Value>,
+    runs: R,
+    joints: J,
+}
+
+#[derive(Serialize)]
+struct Joint {
+    name: &'static str,
+    state: Vec<&'static str>,
+    confidence: Vec<f64>,
+    cue: Vec<Option<&'static str>>,
+    before: Vec<Option<[f64; 3]>>,
+    after: Vec<Option<[f64; 3]>>,
+}
+
+/// Five decimals: a hundredth of a millimetre, or of a millisecond.
+fn rounded(value: impl Into<f64>) -> f64 {
+    (value.into() * 1e5).round() / 1e5
+}
+
+/// Writes the whole report as one JSON object, whose fields docs/reports.md lists.
+pub fn report_json(report: &Report, title: &str, out: &mut dyn Write) -> Result<(), RenderError> {
+    let run = |run: &Run| {
+        json!({
+            "joint": run.joint.name(),
+            "state": run.state.name(),
+            "cue": run.cue.map(Cue::name),
+            "first_frame": run.frames.start,
+            "last_frame": run.frames.end - 1,
+            "start": rounded(run.frames.start as f64 * report.frame_time),
+            "end": rounded(run.frames.end as f64 * report.frame_time),
+        })
+    };
+    let joint = |track: Track| {
+        let positions = |all: &[Vec3]| {
+            let points = (0..report.frame_count()).map(|frame| track.position(all, frame));
+            points.map(|point| point.is_finite().then(|| point.to_array().map(rounded))).collect()
+        };
+        Joint {
+            name: track.name(),
+            state: track.verdicts().map(|verdict| verdict.state.name()).collect(),
+            confidence: track.verdicts().map(|verdict| rounded(verdict.confidence)).collect(),
+            cue: track.verdicts().map(|verdict| verdict.cue.map(Cue::name)).collect(),
+            before: positions(&report.before),
+            after: positions(&report.after),
+        }
+    };
+    let runs = report.runs();
+    let document = Document {
+        version: VERSION,
+        title,
+        frame_time: report.frame_time,
+        frame_count: report.frame_count(),
+        shares: JointState::ALL
+            .iter()
+            .map(|&state| (state.name().into(), rounded(report.share(state)).into()))
+            .collect(),
+        cues: Cue::ALL.iter().map(|cue| (cue.name().into(), cue.meaning().into())).collect(),
+        notes: report.notes.iter().map(|note| json!({ "text": note.text, "flag": note.flag })).collect(),
+        runs: Streamed(|| runs.iter().map(run)),
+        joints: Streamed(|| Track::all(report).map(joint)),
+    };
+    let mut out = BufWriter::new(out);
+    serde_json::to_writer(&mut out, &document).map_err(io::Error::from)?;
+    writeln!(out)?;
+    Ok(out.flush()?)
+}
