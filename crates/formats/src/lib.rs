@@ -1,1 +1,91 @@
 //! File formats for Posewright.
+//!
+//! [`read`] picks a [`Format`] by the file's extension and gives a [`Loaded`]: the [`Motion`], with notes on what was
+//! guessed or odd. [`ReadOptions`] overrides the guesses, and a [`FormatError`] gives the line, cause and remedy. Each
+//! format's module has a `write`, which needs no buffer in front of it.
+//!
+//! This crate is internal. The stable interface is what the `posewright` crate exports.
+
+pub mod bvh;
+mod error;
+mod format;
+pub mod glb;
+mod joints;
+mod options;
+pub mod points;
+mod text;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use posewright_core::{Clip, Note, Take, limits};
+
+pub use error::{FormatError, FormatErrorKind};
+pub use format::Format;
+pub use options::ReadOptions;
+
+/// What a motion file holds.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+#[allow(clippy::large_enum_variant)] // There is one to a file, and callers match on it.
+pub enum Motion {
+    /// A skeleton and its rotations.
+    Clip(Clip),
+    /// Named points.
+    Take(Take),
+}
+
+/// A file that has been read.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// What it holds.
+    pub motion: Motion,
+    /// Guesses and warnings.
+    pub notes: Vec<Note>,
+    /// Its format.
+    pub format: Format,
+    /// For points, the name of their layout.
+    pub layout: Option<String>,
+}
+
+/// Reads a motion file, in the format that its extension names.
+pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
+    let format = Format::of_path(path).filter(|format| format.can_read());
+    let format = format.ok_or_else(|| match path.extension() {
+        _ if path.is_dir() => unsupported("this is a folder"),
+        Some(extension) => unsupported(format!("`.{}` files cannot be read", extension.display())),
+        None => unsupported("the name has no extension to tell the format by"),
+    })?;
+    read_bytes(&contents(path)?, format, options)
+}
+
+/// Reads a motion file that is already in memory.
+pub fn read_bytes(bytes: &[u8], format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
+    options.check()?;
+    match format {
+        Format::Bvh => bvh::read(&text::decode(bytes)?, options),
+        Format::Csv => points::read(&text::decode(bytes)?, options),
+        Format::Glb => Err(unsupported(format!("{format} files cannot be read"))),
+    }
+}
+
+fn unsupported(cause: impl Into<String>) -> FormatError {
+    let readable = Format::ALL.iter().filter(|format| format.can_read());
+    let extensions: Vec<String> = readable.map(|format| format!(".{}", format.extension())).collect();
+    FormatError::new(FormatErrorKind::Unsupported, cause, format!("give a {} file", extensions.join(" or ")))
+}
+
+fn contents(path: &Path) -> Result<Vec<u8>, FormatError> {
+    let too_large = || FormatError::too_large("bytes", limits::FILE_BYTES as usize);
+    let file = File::open(path).map_err(FormatError::unreadable)?;
+    let size = file.metadata().map_err(FormatError::unreadable)?.len();
+    if size > limits::FILE_BYTES {
+        return Err(too_large());
+    }
+    // A pipe states no size, so the read is bounded as well.
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes).map_err(FormatError::unreadable)?;
+    if bytes.len() as u64 > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}

@@ -1,0 +1,100 @@
+//! Why a file could not be read, and what to do about it.
+
+use std::{fmt, io};
+
+use posewright_core::ModelError;
+
+/// The broad reason for a [`FormatError`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FormatErrorKind {
+    /// The system could not open or read the file.
+    Io,
+    /// Its extension names no format that can be read.
+    Unsupported,
+    /// It is empty, or holds something other than motion.
+    NotMotion,
+    /// It is motion, but damaged or cut short.
+    Malformed,
+    /// It is over one of the size limits.
+    TooLarge,
+    /// One of the [`crate::ReadOptions`] cannot be used.
+    Options,
+}
+
+/// A file that could not be read. The caller adds the file's name.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FormatError {
+    kind: FormatErrorKind,
+    line: Option<usize>,
+    cause: String,
+    remedy: String,
+}
+
+impl FormatError {
+    /// The broad reason.
+    pub fn kind(&self) -> FormatErrorKind {
+        self.kind
+    }
+
+    /// The line at fault, counted from one.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+
+    /// What is wrong, as a clause in lower case.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
+
+    /// What to do, as a clause in lower case.
+    pub fn remedy(&self) -> &str {
+        &self.remedy
+    }
+
+    pub(crate) fn new(kind: FormatErrorKind, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { kind, line: None, cause: cause.into(), remedy: remedy.into() }
+    }
+
+    pub(crate) fn malformed(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self::new(FormatErrorKind::Malformed, cause, remedy)
+    }
+
+    pub(crate) fn cut_short(cause: impl Into<String>) -> Self {
+        Self::malformed(cause, "it seems cut short, so export or copy it again")
+    }
+
+    pub(crate) fn too_large(what: &str, limit: usize) -> Self {
+        let cause = format!("the file is over the limit of {limit} {what}");
+        Self::new(FormatErrorKind::TooLarge, cause, "export it in smaller parts")
+    }
+
+    pub(crate) fn unreadable(error: io::Error) -> Self {
+        let (cause, remedy) = match error.kind() {
+            io::ErrorKind::NotFound => ("there is no such file".into(), "check the path"),
+            _ => (format!("the file cannot be read: {error}"), "check the path and its permissions"),
+        };
+        Self::new(FormatErrorKind::Io, cause, remedy)
+    }
+
+    pub(crate) fn invalid(error: ModelError) -> Self {
+        Self::malformed(error.to_string(), "correct the file or export it again")
+    }
+
+    /// Places the error on the line of byte `offset`. Readers track offsets, as only a failure needs the line.
+    pub(crate) fn at(self, text: &[u8], offset: usize) -> Self {
+        Self { line: Some(crate::text::line_at(text, offset)), ..self }
+    }
+}
+
+impl fmt::Display for FormatError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(line) = self.line {
+            write!(f, "line {line}: ")?;
+        }
+        write!(f, "{}; {}", self.cause, self.remedy)
+    }
+}
+
+impl std::error::Error for FormatError {}

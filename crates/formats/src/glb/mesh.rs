@@ -1,0 +1,115 @@
+//! Skinned meshes and their materials.
+
+use std::io;
+
+use glam::Vec3;
+use posewright_core::{Material, Mesh, Texture};
+use serde_json::{Value, json};
+
+use super::document::{Component, Document, Shape, Target};
+use super::invalid;
+
+/// A matt surface with a slight sheen, from 0 for a mirror to 1.
+const ROUGHNESS: f64 = 0.7;
+/// OpenGL's numbers for smooth filtering. A glTF sampler repeats its image by default.
+const LINEAR: u32 = 9729;
+const LINEAR_MIPMAP_LINEAR: u32 = 9987;
+
+/// Adds one glTF mesh with a primitive for each of `meshes`, unless none has a triangle.
+pub(super) fn add(document: &mut Document, meshes: &[Mesh], joints: usize, name: &str) -> io::Result<Option<usize>> {
+    let (mut primitives, mut materials) = (Vec::new(), Vec::<(&Material, usize)>::new());
+    for (index, mesh) in meshes.iter().enumerate().filter(|(_, mesh)| !mesh.triangles.is_empty()) {
+        if let Some(flaw) = flaw(mesh, joints) {
+            return Err(invalid(format!("mesh {index} has {flaw}")));
+        }
+        let material = match materials.iter().find(|(known, _)| **known == mesh.material) {
+            Some(&(_, material)) => material,
+            None => add_material(document, &mesh.material).inspect(|&added| materials.push((&mesh.material, added)))?,
+        };
+        primitives.push(primitive(document, mesh, material));
+    }
+    Ok((!primitives.is_empty()).then(|| document.add("meshes", json!({ "name": name, "primitives": primitives }))))
+}
+
+/// What would make the file invalid, if anything would.
+fn flaw(mesh: &Mesh, joints: usize) -> Option<&'static str> {
+    let count = mesh.positions.len();
+    let uvs = if mesh.material.texture.is_some() { mesh.uvs.len() } else { count };
+    let usable = |weights: &[f32; 4]| weights.iter().all(|&w| w >= 0.0) && weights.iter().sum::<f32>().is_normal();
+    let flaws = [
+        ([mesh.normals.len(), uvs, mesh.joints.len(), mesh.weights.len()] != [count; 4], "arrays of unequal length"),
+        (mesh.triangles.as_flattened().iter().any(|&vertex| vertex as usize >= count), "a triangle with no vertex"),
+        (mesh.joints.as_flattened().iter().any(|&joint| usize::from(joint) >= joints), "a joint that the clip lacks"),
+        (!mesh.positions.iter().all(|position| position.is_finite()), "a position that is not a number"),
+        (!mesh.uvs.iter().all(|uv| uv.is_finite()), "a texture coordinate that is not a number"),
+        (!mesh.weights.iter().all(usable), "a vertex with no usable weights"),
+        (!mesh.material.colour.iter().all(|part| part.is_finite()), "a colour that is not a number"),
+    ];
+    flaws.into_iter().find_map(|(found, flaw)| found.then_some(flaw))
+}
+
+fn primitive(document: &mut Document, mesh: &Mesh, material: usize) -> Value {
+    let vertices = Some(Target::Vertices);
+    let position = document.add_floats(Shape::Vec3, mesh.positions.iter().flat_map(Vec3::to_array), vertices);
+    let min = mesh.positions.iter().copied().fold(Vec3::INFINITY, Vec3::min);
+    let max = mesh.positions.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max);
+    document.set_bounds(position, &min.to_array(), &max.to_array());
+
+    let normals = mesh.normals.iter().flat_map(|normal| normal.normalize_or(Vec3::Y).to_array());
+    let (joints, weights): (Vec<_>, Vec<_>) = mesh.joints.iter().zip(&mesh.weights).map(influences).unzip();
+    let joints = joints.into_iter().flatten().map(u16::to_le_bytes);
+    let mut attributes = json!({
+        "POSITION": position,
+        "NORMAL": document.add_floats(Shape::Vec3, normals, vertices),
+        "JOINTS_0": document.add_accessor(Shape::Vec4, Component::U16, joints, vertices),
+        "WEIGHTS_0": document.add_floats(Shape::Vec4, weights.into_iter().flatten(), vertices),
+    });
+    if mesh.material.texture.is_some() {
+        let uvs = mesh.uvs.iter().flat_map(|uv| uv.to_array());
+        attributes["TEXCOORD_0"] = json!(document.add_floats(Shape::Vec2, uvs, vertices));
+    }
+    let (corners, target) = (mesh.triangles.as_flattened().iter(), Some(Target::Indices));
+    // The largest 16-bit index is reserved, to restart a strip.
+    let indices = if mesh.positions.len() <= usize::from(u16::MAX) {
+        document.add_accessor(Shape::Scalar, Component::U16, corners.map(|&at| (at as u16).to_le_bytes()), target)
+    } else {
+        document.add_accessor(Shape::Scalar, Component::U32, corners.map(|at| at.to_le_bytes()), target)
+    };
+    json!({ "attributes": attributes, "indices": indices, "material": material })
+}
+
+/// A vertex's joints and weights as glTF wants them: no joint twice, joint 0 where the weight is 0, and a sum of 1.
+fn influences((joints, weights): (&[u16; 4], &[f32; 4])) -> ([u16; 4], [f32; 4]) {
+    let (mut merged, total) = ([0.0; 4], weights.iter().sum::<f32>());
+    for slot in 0..4 {
+        let first = (0..slot).find(|&earlier| joints[earlier] == joints[slot]).unwrap_or(slot);
+        merged[first] += weights[slot];
+    }
+    let shares = merged.map(|weight| (weight / total).min(1.0));
+    ([0, 1, 2, 3].map(|slot| if shares[slot] > 0.0 { joints[slot] } else { 0 }), shares)
+}
+
+fn add_material(document: &mut Document, material: &Material) -> io::Result<usize> {
+    let [red, green, blue] = material.colour.map(|part| part.clamp(0.0, 1.0));
+    let mut surface =
+        json!({ "baseColorFactor": [red, green, blue, 1.0], "metallicFactor": 0.0, "roughnessFactor": ROUGHNESS });
+    if let Some(texture) = &material.texture {
+        let file = encode_png(texture).map_err(|error| invalid(format!("a texture cannot be stored: {error}")))?;
+        let view = document.add_view(None, |buffer| buffer.extend(file));
+        let image = document.add("images", json!({ "bufferView": view, "mimeType": "image/png" }));
+        let sampler = document.add("samplers", json!({ "magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR }));
+        let texture = document.add("textures", json!({ "source": image, "sampler": sampler }));
+        surface["baseColorTexture"] = json!({ "index": texture });
+    }
+    Ok(document.add("materials", json!({ "name": material.name, "pbrMetallicRoughness": surface })))
+}
+
+fn encode_png(texture: &Texture) -> Result<Vec<u8>, png::EncodingError> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, texture.width, texture.height);
+    encoder.set_color(png::ColorType::Rgb);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(texture.pixels.as_flattened())?;
+    writer.finish()?;
+    Ok(file)
+}

@@ -1,0 +1,82 @@
+//! What every reader and writer needs to know about a set of joints.
+
+use std::collections::{HashMap, HashSet};
+
+use posewright_core::{Clip, Skeleton, limits};
+
+use crate::FormatError;
+
+/// A joint within this many metres of its rest place has not moved: ten times the rounding of a body's bones in `f32`.
+const STILL_METRES: f32 = 1e-6;
+
+/// Refuses a size that is over the limits, before memory is set aside for it.
+pub(crate) fn check_size(joints: usize, frames: usize) -> Result<(), FormatError> {
+    let sizes = [
+        (joints, "joints", limits::JOINTS),
+        (frames, "frames", limits::FRAMES),
+        (joints.saturating_mul(frames), "joints times frames", limits::SAMPLES),
+    ];
+    match sizes.into_iter().find(|&(size, _, limit)| size > limit) {
+        Some((_, what, limit)) => Err(FormatError::too_large(what, limit)),
+        None => Ok(()),
+    }
+}
+
+/// For each joint, whether it ever leaves its rest translation.
+pub(crate) fn moving(clip: &Clip) -> Vec<bool> {
+    let rest = clip.skeleton().rest_local();
+    let mut moves = vec![false; rest.len()];
+    for pose in clip.poses() {
+        for ((moves, local), rest) in moves.iter_mut().zip(pose).zip(&rest) {
+            *moves |= local.translation.distance_squared(rest.translation) > STILL_METRES * STILL_METRES;
+        }
+    }
+    moves
+}
+
+/// For each joint, those directly below it.
+pub(crate) fn children(skeleton: &Skeleton) -> Vec<Vec<usize>> {
+    let mut children = vec![Vec::new(); skeleton.joint_count()];
+    for (index, joint) in skeleton.joints().iter().enumerate() {
+        if let Some(parent) = joint.parent {
+            children[parent].push(index);
+        }
+    }
+    children
+}
+
+/// The joints that have no parent.
+pub(crate) fn roots(skeleton: &Skeleton) -> Vec<usize> {
+    (0..skeleton.joint_count()).filter(|&joint| skeleton.joints()[joint].parent.is_none()).collect()
+}
+
+/// Adds `_2`, `_3` and so on to repeated names. Among equals, the first for which `yields` is false keeps its name.
+pub(crate) fn make_unique(names: &mut [String], yields: impl Fn(usize) -> bool) {
+    names.iter_mut().filter(|name| name.is_empty()).for_each(|name| name.push_str("Joint"));
+    let mut taken: HashSet<String> = names.iter().cloned().collect();
+    let mut last_suffix: HashMap<String, usize> = HashMap::new();
+    let mut order: Vec<usize> = (0..names.len()).collect();
+    order.sort_by_key(|&index| yields(index));
+    for index in order {
+        let suffix = last_suffix.entry(names[index].clone()).or_default();
+        *suffix += 1;
+        if *suffix > 1 {
+            while !taken.insert(format!("{}_{suffix}", names[index])) {
+                *suffix += 1;
+            }
+            names[index] = format!("{}_{suffix}", names[index]);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suffix_never_takes_another_joints_name() {
+        let mut names = ["a", "a", "a_2", "", "b", "b", "a"].map(String::from);
+        make_unique(&mut names, |index| index == 4);
+        assert_eq!(names, ["a", "a_3", "a_2", "Joint", "b_2", "b", "a_4"]);
+    }
+}

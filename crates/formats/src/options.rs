@@ -1,0 +1,56 @@
+//! What the user knows about a file that the file does not state.
+
+use std::ops::RangeInclusive;
+
+use posewright_core::{Axis, Note};
+
+use crate::{FormatError, FormatErrorKind};
+
+/// Seconds between frames, from a megahertz to one frame an hour. Anything else is a damaged number.
+pub(crate) const FRAME_TIMES: RangeInclusive<f64> = 1e-6..=3600.0;
+/// Metres per unit, from a micrometre to a kilometre.
+const UNITS: RangeInclusive<f32> = 1e-6..=1e3;
+/// The rate of most depth sensors and webcams, in hertz.
+const USUAL_FPS: f64 = 30.0;
+
+/// Overrides for the readers' guesses.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The layout of a table of points: one of [`crate::points::layout_names`].
+    pub layout: Option<String>,
+    /// The frames per second of a file that states no rate, or no unit for its times.
+    pub fps: Option<f64>,
+    /// The length of the file's unit, in metres.
+    pub unit: Option<f32>,
+    /// The axis of a clip that points up. Points keep their own axes.
+    pub up: Option<Axis>,
+}
+
+impl ReadOptions {
+    pub(crate) fn check(&self) -> Result<(), FormatError> {
+        let refuse = |cause: String, remedy| Err(FormatError::new(FormatErrorKind::Options, cause, remedy));
+        if let Some(fps) = self.fps.filter(|fps| !FRAME_TIMES.contains(&fps.recip())) {
+            return refuse(format!("{fps} is not a usable frame rate"), "give --input-fps a rate such as 30");
+        }
+        if let Some(unit) = self.unit.filter(|unit| !UNITS.contains(unit)) {
+            return refuse(format!("{unit} m is not a usable unit"), "give --unit a length such as 0.01");
+        }
+        Ok(())
+    }
+
+    /// The seconds between the frames of a file that does not say.
+    pub(crate) fn unstated_frame_time(&self, notes: &mut Vec<Note>) -> f64 {
+        if self.fps.is_none() {
+            notes.push(Note::guess(format!("the file states no frame rate, so {USUAL_FPS} is assumed"), "--input-fps"));
+        }
+        self.fps.unwrap_or(USUAL_FPS).recip()
+    }
+
+    /// Tells a user who gave a rate that the file's own is used.
+    pub(crate) fn note_stated_rate(&self, notes: &mut Vec<Note>) {
+        if self.fps.is_some() {
+            notes.push(Note::warning("the file states its own timing, so --input-fps is not used"));
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! A take as CSV.
+
+use std::io::{self, Write};
+
+use posewright_core::Take;
+
+use super::columns::TEXT_MARK;
+use crate::joints;
+use crate::text::{self, number::push_fixed};
+
+/// Microseconds and micrometres.
+const DECIMALS: usize = 6;
+const CONFIDENCE_DECIMALS: usize = 4;
+/// A spreadsheet runs a cell that starts with one of these as a formula, in their full-width forms too.
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+
+/// Writes `time`, then `<name>.x`, `.y`, `.z` and any `.conf` for each point. A missing point's cells are empty.
+pub fn write(take: &Take, out: &mut dyn Write) -> io::Result<()> {
+    let mut names = take.names().to_vec();
+    joints::make_unique(&mut names, |_| false);
+    let parts = if take.confidence(0).is_some() { &["x", "y", "z", "conf"][..] } else { &["x", "y", "z"] };
+    let mut text = b"time,".to_vec();
+    for name in &names {
+        for part in parts {
+            write!(text, "{},", heading(name, part))?;
+        }
+    }
+    text::end_row(&mut text, out)?;
+
+    for (frame, &time) in take.times().iter().enumerate() {
+        push_fixed(&mut text, time, DECIMALS, b',');
+        let confidence = take.confidence(frame);
+        for (point, position) in take.positions(frame).iter().enumerate() {
+            for value in position.to_array() {
+                push_cell(&mut text, value, DECIMALS);
+            }
+            if let Some(confidence) = confidence {
+                push_cell(&mut text, confidence[point], CONFIDENCE_DECIMALS);
+            }
+        }
+        text::end_row(&mut text, out)?;
+    }
+    out.write_all(&text)
+}
+
+#[inline(always)]
+fn push_cell(text: &mut Vec<u8>, value: f32, decimals: usize) {
+    if value.is_finite() { push_fixed(text, f64::from(value), decimals, b',') } else { text.push(b',') }
+}
+
+/// A cell that a spreadsheet shows as text, and from which the reader gets `name` back.
+fn heading(name: &str, part: &str) -> String {
+    let needs_mark =
+        |char: char| FORMULA_STARTS.contains(&char) || char == TEXT_MARK || char.is_whitespace() || char.is_control();
+    let cell =
+        if name.starts_with(needs_mark) { format!("{TEXT_MARK}{name}.{part}") } else { format!("{name}.{part}") };
+    // Semicolons and tabs are quoted too, since spreadsheets in some countries split on them.
+    if cell.contains([',', ';', '\t', '"', '\n', '\r']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
+}

@@ -1,0 +1,48 @@
+//! Sensors write a lost point as 0, 0, 0. This tells those from points that really lie at the origin.
+
+use glam::Vec3;
+use posewright_core::{Landmark, stats};
+
+/// A root at the origin is real while its first bone is within this share of its usual length. Sensors' bones vary by
+/// up to 14%, and a lost root is metres from the body.
+const BONE_TOLERANCE: f32 = 0.25;
+
+/// Makes the lost points NaN, and returns how many there were. `positions` holds one for each name, frame after frame.
+pub(super) fn mark_lost(names: &[String], positions: &mut [Vec3]) -> usize {
+    if !positions.contains(&Vec3::ZERO) || names.len() == 1 {
+        return 0;
+    }
+    let is_placed = |point: &Vec3| point.is_finite() && *point != Vec3::ZERO;
+    let frames = || positions.chunks_exact(names.len());
+    let landmarks: Vec<Option<Landmark>> = names.iter().map(|name| Landmark::from_name(name)).collect();
+    let never_placed: Vec<bool> = (0..names.len()).map(|point| !frames().any(|all| is_placed(&all[point]))).collect();
+    let alone = never_placed.iter().filter(|&&never| never).count() == 1;
+
+    // Data is centred on the trunk, so a limb that is always zero was never seen.
+    let is_centre = |point: usize| match landmarks[point] {
+        None | Some(Landmark::Hips | Landmark::Spine) => never_placed[point],
+        Some(landmark) => never_placed[point] && alone && landmark.side().is_none(),
+    };
+    // A clip's root comes first, and shares its place with any joints at a zero offset.
+    let with_root: Vec<bool> = (0..names.len())
+        .map(|point| !never_placed[0] && frames().all(|all| all[point] == all[0] || point == 0))
+        .collect();
+    let root_bone = (1..names.len()).find(|&point| !with_root[point] && !never_placed[point]).and_then(|child| {
+        let lengths = frames().filter(|all| is_placed(&all[0])).map(|all| all[child].distance(all[0]));
+        Some((child, stats::median_of(lengths)?))
+    });
+
+    let mut lost = 0;
+    for all in positions.chunks_exact_mut(names.len()) {
+        let has_body = all.iter().any(is_placed);
+        let root_is_real =
+            root_bone.is_some_and(|(child, length)| (all[child].length() - length).abs() <= BONE_TOLERANCE * length);
+        for (point, position) in all.iter_mut().enumerate().filter(|(_, position)| **position == Vec3::ZERO) {
+            if !(has_body && (is_centre(point) || (with_root[point] && root_is_real))) {
+                *position = Vec3::NAN;
+                lost += 1;
+            }
+        }
+    }
+    lost
+}
