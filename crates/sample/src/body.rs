@@ -1,6 +1,6 @@
 //! An adult's skeleton, and the few controls that pose it.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{Quat, Vec3, vec3};
 use posewright_core::stats::smoothstep;
@@ -172,10 +172,10 @@ impl Figure {
             let Some((place, share)) = arm.plant else { continue };
             let ([shoulder, wrist], sign) = ([0, 2].map(|at| world[limb.joints()[at].index()]), limb.side().sign());
             // Takes an arm at rest to a leg at rest: along -Y, and bending backward about +X.
-            let as_leg = Quat::from_rotation_y(2.0 * FRAC_PI_2) * Quat::from_rotation_z(-sign * FRAC_PI_2);
+            let as_leg = Quat::from_rotation_y(PI) * Quat::from_rotation_z(-sign * FRAC_PI_2);
             let (goal, hinge) = (wrist.translation.lerp(place, share), shoulder.rotation * Vec3::Y * -sign);
             let [upper, lower] = reach(shoulder.translation, ARM, goal, hinge).map(|bone| bone * as_leg);
-            let hand = lower.slerp(Quat::from_rotation_y(sign * FRAC_PI_2), share);
+            let hand = lower.slerp(Quat::from_rotation_y(sign * FRAC_PI_2), smoothstep(0.0, 0.7, share));
             bend(limb, limb.side().of(Landmark::LeftShoulder), [upper, lower, hand]);
         }
         for (side, foot) in Side::BOTH.into_iter().zip(self.feet) {

@@ -46,7 +46,7 @@ pub(crate) fn punch(time: f32) -> Figure {
     const GUARD: Arm = Arm::new(0.2, 0.5, -0.3, 2.15);
     let (count, now) = cycle(time, 0.8);
     let side = if count % 2.0 == 0.0 { Side::Right } else { Side::Left };
-    let thrown = eased(now, &[(0.25, 0.0), (0.375, 1.0), (0.4, 1.0), (0.7, 0.0)]);
+    let thrown = eased(now, &[(0.27, 0.0), (0.375, 1.0), (0.4, 1.0), (0.7, 0.0)]);
     // The hips lead the fist.
     let drive = eased(now, &[(0.15, 0.0), (0.38, 1.0), (0.8, 0.0)]) * (1.0 + 0.1 * drift(count, 12.0));
     let mut figure = Figure::at_ease(time);

@@ -87,7 +87,7 @@ pub(crate) fn cartwheel(time: f32) -> Figure {
     let (count, now) = cycle(time, 3.0);
     let wheel = hermite(now, &[(0.4, 0.0, 0.0), (0.9, 0.17, 0.68), (1.87, 0.83, 0.68), (2.37, 1.0, 0.0)]);
     let middle = TRAVEL * (count + 0.5);
-    let height = eased(wheel.min(1.0 - wheel), &[(0.0, 0.9), (0.1, 0.91), (0.25, 0.85), (0.42, 0.98)]);
+    let height = eased(wheel.min(1.0 - wheel), &[(0.0, 0.9), (0.1, 0.91), (0.25, 0.88), (0.42, 1.03)]);
 
     let mut figure = Figure::at_ease(time);
     figure.hips = Transform::new(Quat::from_rotation_z(-TAU * wheel), vec3(TRAVEL * (count + wheel), height, 0.0));
@@ -96,8 +96,8 @@ pub(crate) fn cartwheel(time: f32) -> Figure {
     for side in Side::BOTH {
         // The second half is the first played backward with the sides exchanged, so the left's timing serves both.
         let (sign, own) = (side.sign(), if side == Side::Left { wheel } else { 1.0 - wheel });
-        let palm = vec3(middle - 0.2 * sign, 0.04, -0.03);
         let on_hand = eased(own, &[(0.14, 0.0), (0.28, 1.0), (0.52, 1.0), (0.64, 0.0)]);
+        let palm = vec3(middle - 0.2 * sign, 0.04 + 0.4 * (1.0 - on_hand), -0.03);
         figure.arms[side as usize] = Arm { plant: Some((palm, on_hand)), ..Arm::new(2.7, -0.1, 1.4, 0.45) };
 
         let end = if own < 0.6 { -0.5 } else { 0.5 };
@@ -106,7 +106,10 @@ pub(crate) fn cartwheel(time: f32) -> Figure {
         let spoke = Transform::new(straddle, HIP.with_x(sign * HIP.x));
         let free = figure.hips * spoke * Transform::new(Quat::from_rotation_x(0.5), Vec3::NEG_Y * 0.81);
         let aloft = eased(own, &[(0.23, 0.0), (0.36, 1.0), (0.88, 1.0), (0.99, 0.0)]);
-        figure.feet[side as usize] = Foot { ankle: planted.lerp(free, aloft), toes: 0.0 };
+        let mut ankle = planted.lerp(free, aloft);
+        // Clears the pointed toes over the floor.
+        ankle.translation.y += 0.4 * aloft * (1.0 - aloft);
+        figure.feet[side as usize] = Foot { ankle, toes: 0.0 };
     }
     figure
 }

@@ -11,6 +11,8 @@ mod gestures;
 mod leaps;
 mod sensor;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 use posewright_core::Clip;
 

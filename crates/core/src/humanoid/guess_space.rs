@@ -16,11 +16,14 @@ const COMMON_LEGS: std::ops::RangeInclusive<f32> = 0.42..=1.3;
 const RARE_UNITS: [f32; 4] = [0.0254, 0.1, 0.056_444, 0.3048];
 /// The legs, in metres, that are believed in a rare unit.
 const RARE_LEGS: std::ops::RangeInclusive<f32> = 0.6..=1.1;
+/// A leg of less than this share of its length at rest has collapsed.
+const COLLAPSED: f32 = 0.001;
 /// The longest side of a figure that is not humanoid is taken to be near this, in metres.
 const USUAL_EXTENT: f32 = 1.5;
 
 // Evidence for an up axis, against 1 for a body that stands along it throughout. A body that lies along Z therefore
-// stays Y up if its rest pose is Y up, unless its feet are on the plane z = 0.
+// stays Y up if its rest pose is Y up, unless its feet are on the plane z = 0. One that lies along Y throughout
+// is taken to stand.
 const REST_POSE_VOTE: f32 = 0.6;
 const FLOOR_VOTE: f32 = 0.8;
 const HEAD_DOWN_VOTE: f32 = 0.5;
@@ -36,15 +39,20 @@ const FLOOR_TOLERANCE: f32 = 0.15;
 pub fn guess_space(raw: &Clip) -> FileSpace {
     let frames = (0..raw.frame_count()).step_by(raw.frame_count().div_ceil(SAMPLED_FRAMES));
     let poses: Vec<Vec<Transform>> = frames.map(|frame| raw.world_pose(frame)).collect();
-    let bodies: Vec<Points> = poses.iter().map(|world| raw.skeleton().points(world)).collect();
-    let legs = bodies.iter().flat_map(|body| Limb::LEGS.map(|leg| limb_length(body, leg)));
-    match stats::median_of(legs).filter(|leg| (ADULT_LEG / leg).is_normal()) {
-        Some(leg) => {
-            let rest = raw.skeleton().points(&raw.skeleton().rest_world());
-            FileSpace::new(unit_for_leg(leg), up_axis(&bodies, &rest, leg))
-        }
+    let mut bodies: Vec<Points> = poses.iter().map(|world| raw.skeleton().points(world)).collect();
+    let rest = raw.skeleton().points(&raw.skeleton().rest_world());
+    // Position curves of zero, meant to be added to the offsets, collapse a body and leave only its rest pose.
+    if leg_length(&bodies).is_some_and(|leg| leg < COLLAPSED * limb_length(&rest, Limb::LeftLeg)) {
+        bodies = vec![rest];
+    }
+    match leg_length(&bodies).filter(|leg| (ADULT_LEG / leg).is_normal()) {
+        Some(leg) => FileSpace::new(unit_for_leg(leg), up_axis(&bodies, &rest, leg)),
         None => FileSpace::new(unit_for_extent(&poses), Axis::Y),
     }
+}
+
+fn leg_length(bodies: &[Points]) -> Option<f32> {
+    stats::median_of(bodies.iter().flat_map(|body| Limb::LEGS.map(|leg| limb_length(body, leg))))
 }
 
 fn limb_length(body: &Points, limb: Limb) -> f32 {

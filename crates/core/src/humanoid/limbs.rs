@@ -14,8 +14,14 @@ const USUAL_RATIO: [f32; 2] = [1.15, 1.05];
 const WILDEST_RATIO: f32 = 4.0;
 /// The cost of a bone that has a joint along it, on the scale of `name_fit`.
 const SKIPPED_JOINT_COST: f32 = 0.5;
+/// The cost of a limb that starts at the trunk's own joint, as only a clavicle or a pelvic bone does.
+const MIDLINE_COST: f32 = 1.0;
+/// The worth of a limb that is e times as long, which keeps fingers and toes from passing for one.
+const SIZE_WORTH: f32 = 1.2;
 /// Bones of opposite limbs differ in length by less than this share of the limb's.
 const SYMMETRY_TOLERANCE: f32 = 0.08;
+/// The cosine within which a nameless body's legs must continue its trunk at rest: 45 degrees.
+const UPRIGHT: f32 = 0.7;
 /// How many branches of one joint, and pairs of branches in all, are tried as limbs.
 const BRANCHES_TRIED: usize = 8;
 
@@ -56,7 +62,9 @@ fn pick(rig: &Rig, chain: &[usize], leg: bool) -> Option<LimbJoints> {
             return f32::NAN;
         }
         let skipped = (end - root - 2) as f32 * SKIPPED_JOINT_COST;
-        named(root, 0) + named(hinge, 1) + named(end, 2) + 1.2 * (upper + lower).ln() - misfit - skipped
+        let on_midline = rig.parent(chain[0]).is_some_and(|trunk| rig.distance(trunk, chain[root]) < 0.02 * upper);
+        let shape = SIZE_WORTH * (upper + lower).ln() - misfit - skipped - if on_midline { MIDLINE_COST } else { 0.0 };
+        named(root, 0) + named(hinge, 1) + named(end, 2) + shape
     };
     let count = chain.len();
     let triples = (0..count).flat_map(|a| (a + 1..count).flat_map(move |b| (b + 1..count).map(move |c| [a, b, c])));
@@ -131,7 +139,8 @@ pub(super) fn by_shape(rig: &Rig) -> Option<Limbs> {
         let both = |pair: &Pair, leg| Some([pick(rig, &pair.chains[0], leg)?, pick(rig, &pair.chains[1], leg)?]);
         let (mut arms, mut legs) = (both(arms, false)?, both(legs, true)?);
         let [trunk, leg, _] = directions(rig, arms, legs);
-        if trunk.dot(leg) > -0.7 {
+        let side_by_side = |[a, b]: [LimbJoints; 2]| rig.distance(a[1], b[1]) > 0.05 * rig.distance(a[0], a[2]);
+        if trunk.dot(leg) > -UPRIGHT || !side_by_side(arms) || !side_by_side(legs) {
             return None;
         }
         let left = trunk.cross(forward(rig, legs, trunk));

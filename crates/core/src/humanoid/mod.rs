@@ -6,6 +6,8 @@ mod limbs;
 mod names;
 mod recognise;
 mod rig;
+#[cfg(test)]
+mod tests;
 
 pub use guess_space::guess_space;
 pub(crate) use recognise::recognise;

@@ -119,7 +119,7 @@ fn map_trunk(rig: &Rig, hips: usize, fork: usize, limbs: &Limbs, near: f32, map:
     }
     map.set(Landmark::Neck, neck.iter().copied().find(|&joint| apart(joint)).or(neck.first().copied()));
 
-    back.retain(usable);
+    back.retain(|joint| usable(joint) && rig.part(*joint) != Part::Hip);
     if back.iter().any(|&joint| apart(joint)) {
         back.retain(|&joint| apart(joint));
     }

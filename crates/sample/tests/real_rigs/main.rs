@@ -1,0 +1,72 @@
+//! Recognition, units and axes on the skeletons of other people's exporters.
+
+use std::path::PathBuf;
+
+use posewright_core::Landmark::{self, *};
+use posewright_core::{Axis, Clip, FileSpace, HumanoidMap, Joint, Skeleton};
+use posewright_formats::{Motion, ReadOptions, read};
+
+fn clips(folder: &str) -> impl Iterator<Item = (String, Clip)> {
+    let data = PathBuf::from(std::env::var_os("POSEWRIGHT_DATA").expect("POSEWRIGHT_DATA names the data folder"));
+    let mut paths: Vec<_> = data.join(folder).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "bvh"));
+    paths.sort();
+    assert!(!paths.is_empty());
+    // That one file has a head and one leg.
+    paths.into_iter().filter(|path| !path.ends_with("handmade-rotation-first-root.bvh")).map(|path| {
+        let Motion::Clip(clip) = read(&path, &ReadOptions::default()).unwrap().motion else { panic!("{path:?}") };
+        (path.file_name().unwrap().display().to_string(), clip)
+    })
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn every_body_is_a_humanoid_of_human_size_and_order() {
+    for (file, clip) in ["bvh", "cmu", "accad"].into_iter().flat_map(clips) {
+        let (skeleton, map) = (clip.skeleton(), clip.skeleton().humanoid());
+        let rest = skeleton.points(&skeleton.rest_world());
+        assert_eq!(map.missing(), [], "{file}");
+        assert!(map.get(Spine).is_some() && map.get(Head).is_some(), "{file}");
+        for (landmark, joint) in map.iter().filter(|(landmark, _)| Landmark::BODY[1..].contains(landmark)) {
+            let above = landmark.ancestors().find_map(|above| map.get(above));
+            assert!(skeleton.ancestors(joint).any(|ancestor| Some(ancestor) == above), "{file}: {landmark}");
+        }
+        for (hinge, above, below) in [(LeftLowerArm, LeftUpperArm, LeftHand), (RightLowerLeg, RightUpperLeg, RightFoot)]
+        {
+            for end in [above, below] {
+                let length = rest[hinge].distance(rest[end]);
+                assert!((0.14..0.6).contains(&length), "{file}: {length} m from {hinge} to {end}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn each_database_has_one_unit_and_is_y_up() {
+    for (folder, unit) in [("cmu", 0.056_444), ("accad", 0.01)] {
+        for (file, clip) in clips(folder) {
+            assert_eq!(clip.file_space(), FileSpace::new(unit, Axis::Y), "{file}");
+        }
+    }
+}
+
+fn nameless(skeleton: &Skeleton) -> HumanoidMap {
+    let blank = |joint: &Joint| {
+        let mut joint = joint.clone();
+        joint.name.clear();
+        joint
+    };
+    Skeleton::new(skeleton.joints().iter().map(blank).collect()).unwrap().humanoid().clone()
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn shape_alone_finds_the_limbs_of_every_cmu_actor() {
+    for (file, clip) in clips("cmu") {
+        let (named, by_shape) = (clip.skeleton().humanoid(), nameless(clip.skeleton()));
+        for &landmark in posewright_core::humanoid::REQUIRED {
+            assert_eq!(by_shape.get(landmark), named.get(landmark), "{file}: {landmark}");
+        }
+    }
+}
