@@ -1,0 +1,201 @@
+//! Measures a performer from noisy, partly wrong points.
+
+use glam::{Quat, Vec3};
+use posewright_core::Landmark::{self, *};
+use posewright_core::stats::{median, quantile, smoothstep};
+use posewright_core::{Limb, Points, Segment, Side, rotation};
+
+use super::{ADULT_LEG, Proportions};
+use crate::table::{ByLandmark, Draft, moving_joints};
+
+/// An adult's trunk, from between the hip joints to between the shoulder joints, in metres.
+const ADULT_TRUNK: f32 = 0.48;
+/// Left and right bones truly differ by about this much, in metres. A difference within the sensor's noise is dropped.
+const TRUE_ASYMMETRY: f32 = 0.01;
+/// The slope from ankle to toes of a flat foot, in radians, until one has been seen.
+const USUAL_FOOT_SLOPE: f32 = 0.36;
+/// The sensor's own confidence below which a point is not measured.
+const MEASURABLE: f32 = 0.5;
+/// A live stream's measurements freeze once they span this many seconds.
+const SETTLING_SECONDS: f32 = 3.0;
+/// More frames than this add nothing to a median.
+const MOST_SAMPLES: usize = 2000;
+
+/// Samples of one distance, and the sum of its directions in the torso's frame.
+#[derive(Debug, Clone, Default)]
+struct Tape {
+    lengths: Vec<f32>,
+    direction: Vec3,
+}
+
+/// Collects measurements frame by frame, until it has enough of each.
+#[derive(Debug, Clone)]
+pub(crate) struct Gauge {
+    /// By the joint that ends each bone. Four entries are lent to the lines of the torso, as `add` shows.
+    tapes: ByLandmark<Tape>,
+    trunk: Tape,
+    foot_slopes: Vec<f32>,
+    capacity: usize,
+    scratch: Vec<f32>,
+    proportions: Proportions,
+}
+
+impl Gauge {
+    /// A gauge for a stream, which settles over its first seconds and then freezes.
+    pub fn live(frame_time: f32) -> Self {
+        Self::new(((SETTLING_SECONDS / frame_time) as usize).clamp(1, MOST_SAMPLES))
+    }
+
+    /// The proportions that a whole take shows.
+    pub fn measure(drafts: &[Draft]) -> Proportions {
+        let mut gauge = Self::new(MOST_SAMPLES);
+        for draft in drafts.iter().step_by(drafts.len().div_ceil(MOST_SAMPLES).max(1)) {
+            gauge.add(draft);
+        }
+        gauge.estimate();
+        gauge.proportions
+    }
+
+    fn new(capacity: usize) -> Self {
+        let tape = || Tape { lengths: Vec::with_capacity(capacity), direction: Vec3::ZERO };
+        let mut gauge = Self {
+            tapes: ByLandmark::from_fn(|_| tape()),
+            trunk: tape(),
+            foot_slopes: Vec::with_capacity(capacity),
+            capacity,
+            scratch: Vec::with_capacity(capacity),
+            proportions: Proportions { offsets: ByLandmark::all(Vec3::ZERO), spread: ByLandmark::all(0.0), size: 1.0 },
+        };
+        gauge.estimate();
+        gauge
+    }
+
+    pub fn proportions(&self) -> &Proportions {
+        &self.proportions
+    }
+
+    /// Takes one more frame into account, if anything in it is still wanted.
+    pub fn update(&mut self, draft: &Draft) {
+        if self.add(draft) {
+            self.estimate();
+        }
+    }
+
+    fn add(&mut self, draft: &Draft) -> bool {
+        let points = &draft.points;
+        let trunk = Segment::Trunk.vector(points);
+        let facing = |across: Segment| rotation::from_up_left(trunk, across.vector(points)).map(Quat::conjugate);
+        let (Some(to_pelvis), Some(to_chest)) = (facing(Segment::Pelvis), facing(Segment::Shoulders)) else {
+            return false;
+        };
+        // The rest pose is the standing one, so frames that bend over say little about directions.
+        let upright = 0.02 + smoothstep(0.8, 0.97, trunk.normalize().y);
+        let (capacity, mut added) = (self.capacity, false);
+        let mut record = |tape: &mut Tape, line: Vec3| {
+            if line.is_finite() && tape.lengths.len() < capacity {
+                tape.lengths.push(line.length());
+                tape.direction += line.normalize_or_zero() * upright;
+                added = true;
+            }
+        };
+        record(&mut self.trunk, trunk);
+        for (slot, line) in [
+            (LeftUpperLeg, to_pelvis * (points.middle(LeftUpperLeg) - points[Hips])),
+            (RightUpperLeg, Segment::Pelvis.vector(points)),
+            (LeftUpperArm, to_chest * (points.middle(LeftUpperArm) - points[Chest])),
+            (RightUpperArm, Segment::Shoulders.vector(points)),
+            (Spine, to_pelvis * (points[Spine] - points[Hips])),
+            (Chest, to_chest * (points[Chest] - points[Spine])),
+            (Neck, to_chest * (points[Neck] - points[Chest])),
+            (Head, to_chest * (points[Head] - points[Neck])),
+        ] {
+            record(&mut self.tapes[slot], line);
+        }
+        let sure = |joint: Landmark| draft.trusts(joint) && draft.seen.confidence(joint) >= MEASURABLE;
+        for limb in Limb::ALL {
+            for (bone, (_, from, to)) in moving_joints(limb).enumerate() {
+                if sure(to) && (bone == 0 || sure(from)) {
+                    record(&mut self.tapes[to], points[to] - points[from]);
+                }
+            }
+        }
+        for limb in Limb::LEGS.into_iter().filter(|limb| limb.joints()[1..].iter().all(|&joint| sure(joint))) {
+            if let Some(slope) = standing_foot_slope(points, limb).filter(|_| self.foot_slopes.len() < capacity) {
+                self.foot_slopes.push(slope);
+                added = true;
+            }
+        }
+        added
+    }
+
+    /// The median of `values` and their robust deviation.
+    fn summary(scratch: &mut Vec<f32>, values: &[f32]) -> Option<(f32, f32)> {
+        scratch.clear();
+        scratch.extend_from_slice(values);
+        let middle = median(scratch)?;
+        scratch.iter_mut().for_each(|value| *value = (*value - middle).abs());
+        Some((middle, 1.4826 * median(scratch)?))
+    }
+
+    fn estimate(&mut self) {
+        let scratch = &mut self.scratch;
+        let measured = ByLandmark::from_fn(|joint| Self::summary(scratch, &self.tapes[joint].lengths));
+        let trunk = Self::summary(scratch, &self.trunk.lengths).map_or(ADULT_TRUNK, |(length, _)| length);
+        let body = &mut self.proportions;
+
+        // A bone that was never seen takes its mirror image's length, or else an adult's at this trunk's scale.
+        let mut paired = |left: Landmark, adult: f32| {
+            let guess = (adult * trunk / ADULT_TRUNK, 0.0);
+            let [a, b] = [left, left.mirrored()].map(|j| measured[j].or(measured[j.mirrored()]).unwrap_or(guess));
+            let noise = a.1.hypot(b.1) / 3.0;
+            let kept = (a.0 - b.0) / 2.0 / (1.0 + (noise / TRUE_ASYMMETRY).powi(2));
+            (body.spread[left], body.spread[left.mirrored()]) = (a.1, b.1);
+            [kept, -kept].map(|difference| ((a.0 + b.0) / 2.0 + difference).max(1e-3))
+        };
+        let (upper_arms, forearms) = (paired(LeftLowerArm, 0.29), paired(LeftHand, 0.25));
+        let (thighs, shins, feet) = (paired(LeftLowerLeg, 0.43), paired(LeftFoot, 0.41), paired(LeftToes, 0.14));
+        body.size = ((thighs[0] + thighs[1] + shins[0] + shins[1]) / 2.0 + trunk) / (ADULT_LEG + ADULT_TRUNK);
+
+        let line = |slot: Landmark, adult: Vec3| {
+            let Some((length, spread)) = measured[slot] else { return adult };
+            // A sideways lean of the midline is kept only where the points are exact enough to show it.
+            let sideways = smoothstep(0.003, 0.001, spread.max(body.spread[LeftFoot]));
+            (self.tapes[slot].direction * Vec3::new(sideways, 1.0, 1.0)).normalize_or(adult.normalize()) * length
+        };
+        let spine = [(Spine, 0.12), (Chest, 0.15), (Neck, 0.2), (Head, 0.11)].map(|(j, up)| (j, line(j, Vec3::Y * up)));
+        let (to_hips, to_shoulders) = (line(LeftUpperLeg, Vec3::NEG_Y * 0.06), line(LeftUpperArm, Vec3::Y * 0.15));
+        let half_width = |slot: Landmark, adult: f32| measured[slot].map_or(adult, |(width, _)| width) / 2.0;
+        let (half_hips, half_shoulders) = (half_width(RightUpperLeg, 0.18), half_width(RightUpperArm, 0.35));
+        scratch.clear();
+        scratch.extend_from_slice(&self.foot_slopes);
+        // Lifting the heel only steepens the foot, so the flat foot lies below the median.
+        let slope = quantile(scratch, 0.4).unwrap_or(USUAL_FOOT_SLOPE).clamp(0.0, 1.1);
+
+        for (joint, offset) in spine {
+            body.offsets[joint] = offset;
+        }
+        for (index, side) in Side::BOTH.into_iter().enumerate() {
+            let out = Vec3::X * side.sign();
+            for (joint, offset) in [
+                (LeftShoulder, to_shoulders + out * (0.2 * half_shoulders)),
+                (LeftUpperArm, out * (0.8 * half_shoulders)),
+                (LeftLowerArm, out * upper_arms[index]),
+                (LeftHand, out * forearms[index]),
+                (LeftUpperLeg, to_hips + out * half_hips),
+                (LeftLowerLeg, Vec3::NEG_Y * thighs[index]),
+                (LeftFoot, Vec3::NEG_Y * shins[index]),
+                (LeftToes, Vec3::new(0.0, -slope.sin(), slope.cos()) * feet[index]),
+            ] {
+                body.offsets[side.of(joint)] = offset;
+            }
+        }
+    }
+}
+
+/// How steeply the foot runs down from ankle to toes, if this leg looks like one that bears weight.
+fn standing_foot_slope(points: &Points, leg: Limb) -> Option<f32> {
+    let [_, knee, ankle, toes] = leg.joints();
+    let (shin, foot) = (points[knee] - points[ankle], (points[toes] - points[ankle]).try_normalize()?);
+    let lifted = points[ankle].y - points[ankle.mirrored()].y > 0.05 * shin.length();
+    (shin.normalize().y > 0.9 && !lifted).then(|| -foot.y.clamp(-1.0, 1.0).asin())
+}

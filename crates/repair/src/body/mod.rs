@@ -1,0 +1,46 @@
+//! The performer's body: its measurements, and the joints that the sensor lacks.
+
+mod derive;
+mod gauge;
+
+pub(crate) use derive::derive_torso;
+pub(crate) use gauge::Gauge;
+
+use glam::Vec3;
+use posewright_core::{Landmark, Limb};
+
+use crate::table::ByLandmark;
+
+/// An adult's hip-to-ankle length, in metres. Distances elsewhere are stated for this body and scaled by `size`.
+pub(crate) const ADULT_LEG: f32 = 0.84;
+/// The height of an adult's toe joint above the sole, in metres.
+pub(crate) const TOE_HEIGHT: f32 = 0.02;
+
+/// The rigid skeleton of one performer.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Proportions {
+    /// From each joint's parent to the joint, in the T-pose.
+    pub offsets: ByLandmark<Vec3>,
+    /// How much the sensor's length of the bone that ends at each joint varies: a robust deviation, in metres.
+    pub spread: ByLandmark<f32>,
+    /// The body's size over an adult's.
+    pub size: f32,
+}
+
+impl Proportions {
+    /// The length of the bone that ends at `joint`.
+    pub fn length(&self, joint: Landmark) -> f32 {
+        self.offsets[joint].length()
+    }
+
+    /// The lengths of the two bones about the limb's hinge.
+    pub fn limb_lengths(&self, limb: Limb) -> [f32; 2] {
+        let [_, middle, end, _] = limb.joints();
+        [self.length(middle), self.length(end)]
+    }
+}
+
+/// The joint that carries `joint` in a solved skeleton, which has no upper chest.
+pub(crate) fn carrier(joint: Landmark) -> Option<Landmark> {
+    joint.ancestors().find(|&above| above != Landmark::UpperChest)
+}

@@ -1,0 +1,120 @@
+//! The evidence against a limb's joints in one frame: the paper's cues, bone length and the sensor's flag.
+
+use glam::{Quat, Vec3};
+use posewright_core::stats::smoothstep;
+use posewright_core::{Cue, Limb, Points};
+
+use crate::anatomy::{self, Trunk};
+use crate::body::Proportions;
+use crate::table::{Draft, decay, moving_joints};
+
+/// Even exact capture accelerates hard: steps under this, in metres per frame at 30 Hz, are never remarkable.
+const ORDINARY_STEP: f32 = 0.035;
+/// Bone lengths are never taken as more exact than this share of themselves.
+const LENGTH_TOLERANCE: f32 = 0.025;
+
+/// The evidence against one joint. Zero is none.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct JointCues {
+    pub seen: bool,
+    /// How far it landed from where its motion was taking it, in multiples of what is usual for it.
+    pub step: f32,
+    /// How far its bone is turned past what a body allows, in radians.
+    pub limit: f32,
+    /// How deep it lies in the trunk: 1 at the centre.
+    pub collision: f32,
+    /// How wrong its bone's length is, in the sensor's usual deviations.
+    pub length: f32,
+    /// One less the sensor's own confidence.
+    pub flag: f32,
+}
+
+pub(crate) type LimbCues = [JointCues; 3];
+
+impl JointCues {
+    /// The cue to name when this joint is replaced. In the middle of a fault no cue may stand out, and then it is the
+    /// jump at its start that counts, or the doubt about its parent.
+    pub fn strongest(&self, parent_doubted: bool) -> Cue {
+        let strengths = [
+            (Cue::Continuity, (self.step / 3.0).max(0.9)),
+            (Cue::Hierarchy, if parent_doubted { 1.2 } else { 0.0 }),
+            (Cue::RotationLimit, self.limit / 0.15),
+            (Cue::Collision, self.collision / 0.2),
+            (Cue::BoneLength, self.length / 3.0),
+            (Cue::SensorFlag, (self.flag / 0.4).min(1.1)),
+        ];
+        strengths.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Cue::Continuity, |(cue, _)| cue)
+    }
+}
+
+/// One joint's recent motion, relative to its limb's root.
+#[derive(Debug, Clone, Copy, Default)]
+struct Track {
+    last: Option<Vec3>,
+    velocity: Vec3,
+    /// Frames since `last`.
+    unseen: f32,
+    /// The running size of its ordinary steps, in metres.
+    usual_step: f32,
+}
+
+impl Track {
+    /// The surprise of the next sighting, in multiples of the usual.
+    fn step(&mut self, now: Vec3, floor: f32, dt: f32) -> f32 {
+        self.unseen += 1.0;
+        if !now.is_finite() {
+            return 0.0;
+        }
+        let Some(last) = self.last.replace(now) else { return 0.0 };
+        let frames = std::mem::take(&mut self.unseen);
+        // Stopping is as expected as going on, or the frame after a jump would count as another.
+        let miss = (now - last - self.velocity * frames.min(3.0)).length().min((now - last).length());
+        let scale = (floor + 1.5 * self.usual_step + 0.25 * self.velocity.length()) * frames;
+        self.usual_step += (miss.min(scale) / frames - self.usual_step) * (1.0 - decay(dt, 0.5));
+        self.velocity = if miss > 2.0 * scale { self.velocity * 0.5 } else { (now - last) / frames };
+        miss / scale
+    }
+}
+
+/// Reads the cues of frame after frame.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct CueReader {
+    tracks: [[Track; 3]; 4],
+}
+
+impl CueReader {
+    /// The cues for each limb of `draft`, whose torso has been mended.
+    pub fn step(&mut self, draft: &Draft, body: &Proportions, dt: f32) -> [LimbCues; 4] {
+        let points = &draft.points;
+        let trunk = Trunk::of(points);
+        let floor = ORDINARY_STEP * body.size * (dt * 30.0).max(0.5);
+        Limb::ALL.map(|limb| {
+            let mut cues = LimbCues::default();
+            let limits = limit_excess(points, limb, trunk.base(limb));
+            for (bone, (_, from, to)) in moving_joints(limb).enumerate() {
+                let track = &mut self.tracks[limb as usize][bone];
+                let step = track.step(points[to] - points[limb.joints()[0]], floor, dt);
+                if !points.has(to) {
+                    continue;
+                }
+                let tolerance = body.spread[to].hypot(LENGTH_TOLERANCE * body.length(to));
+                let length = (points[to].distance(points[from]) - body.length(to)).abs() / tolerance;
+                cues[bone] = JointCues {
+                    seen: true,
+                    step,
+                    limit: limits[bone],
+                    collision: if limb.is_leg() && bone == 0 { 0.0 } else { trunk.depth(points[to]) },
+                    length: if length.is_finite() { length } else { 0.0 },
+                    flag: smoothstep(0.9, 0.0, draft.seen.confidence(to)),
+                };
+            }
+            cues
+        })
+    }
+}
+
+fn limit_excess(points: &Points, limb: Limb, base: Quat) -> [f32; 3] {
+    let [root, middle, end, tip] = limb.joints().map(|joint| points[joint]);
+    let foot = if limb.is_leg() { tip - end } else { Vec3::NAN };
+    anatomy::limit_excess(limb, base, [middle - root, end - middle, foot])
+}

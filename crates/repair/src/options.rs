@@ -1,0 +1,77 @@
+//! What the user may choose.
+
+use posewright_core::{Axis, Segment};
+use posewright_library::Library;
+
+use crate::RepairError;
+
+/// How doubtful joints are found and replaced.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
+pub enum Method {
+    /// Tanaka et al.'s: each frame takes its doubtful joints from the library's nearest pose.
+    #[default]
+    Nearest,
+}
+
+/// How a sensor's points are put in the world and timed.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct SolveOptions {
+    /// Leaves the result in the sensor's axes and place, instead of level, on the floor and facing +Z.
+    pub keep_space: bool,
+    /// The sensor's axis that is nearest to up. With none, the body shows it.
+    pub up: Option<Axis>,
+}
+
+/// The weights of the paper's equation 1, for [`Method::Nearest`].
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct NearestWeights {
+    /// α: how much the library's pose must resemble the trusted joints.
+    pub alpha: f32,
+    /// β: how much the replaced joints must resemble their last frame.
+    pub beta: f32,
+    /// Each segment's share of the first term, indexed by `Segment as usize`.
+    pub distance: [f32; Segment::COUNT],
+    /// Each segment's share of the second term.
+    pub continuity: [f32; Segment::COUNT],
+}
+
+impl Default for NearestWeights {
+    fn default() -> Self {
+        // The head and feet are short and sensors place them poorly.
+        let weights = Segment::ALL.map(|segment| match segment {
+            Segment::Head | Segment::LeftFoot | Segment::RightFoot => 0.25,
+            _ => 1.0,
+        });
+        Self { alpha: 1.0, beta: 1.0, distance: weights, continuity: weights }
+    }
+}
+
+/// How to repair.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct RepairOptions {
+    /// How points are put in the world. A clip stays in its own space.
+    pub solve: SolveOptions,
+    /// The method.
+    pub method: Method,
+    /// Motion to fill from. With none, the take's own trusted frames serve.
+    pub library: Option<Library>,
+    /// Repairs a recording as if it were a stream: no frame depends on a later one.
+    pub live: bool,
+    /// The weights of [`Method::Nearest`].
+    pub nearest: NearestWeights,
+}
+
+impl RepairOptions {
+    pub(crate) fn check(&self) -> Result<(), RepairError> {
+        let NearestWeights { alpha, beta, distance, continuity } = &self.nearest;
+        let weights = [alpha, beta].into_iter().chain(distance).chain(continuity);
+        match weights.into_iter().find(|weight| !(0.0..=1e6).contains(*weight)) {
+            Some(weight) => Err(RepairError::Option(format!("a weight must lie from 0 to a million, and one is {weight}"))),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Elbows and knees: the plane of the bend gives the twist of the bone above.
+
+use glam::{Quat, Vec3};
+use posewright_core::stats::smoothstep;
+use posewright_core::{Limb, rotation};
+
+use crate::table::decay;
+
+/// How far a hinge may bend, backwards and forwards, in radians.
+const BEND_RANGE: (f32, f32) = (-0.17, 2.8);
+/// The fastest twist of an upper arm or a thigh, in radians a second. Noise near a straight limb asks for far more.
+const FASTEST_TWIST: f32 = 18.0;
+/// While a limb is straight its twist returns to the natural one with this half-life, in seconds.
+const RELAXING: f32 = 0.4;
+
+/// The limb's direction in the T-pose, and the axis about which it then bends.
+fn rest_axes(limb: Limb) -> (Vec3, Vec3) {
+    let sign = limb.side().sign();
+    if limb.is_leg() { (Vec3::NEG_Y, Vec3::X) } else { (Vec3::X * sign, Vec3::NEG_Y * sign) }
+}
+
+/// The upper bone's rotation when it points along `direction` with no twist of its own, under a torso turned by `base`.
+///
+/// It swings from the middle of the joint's range, which puts the swing's singularity where no limb can point.
+fn untwisted(limb: Limb, base: Quat, direction: Vec3) -> Quat {
+    let sign = limb.side().sign();
+    let middle = if limb.is_leg() { Vec3::new(0.15 * sign, -0.8, 0.6) } else { Vec3::new(0.8 * sign, -0.35, 0.5) };
+    rotation::between(base * middle, direction) * base * rotation::between(rest_axes(limb).0, middle)
+}
+
+/// A limb's angles as its points show them, in radians.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct HingeReading {
+    /// From straight; never negative.
+    pub bend: f32,
+    /// The upper bone's twist that would explain the bend, outwards from its natural one.
+    pub twist: f32,
+}
+
+/// Reads the two `bones` of a limb under a torso turned by `base`.
+pub(crate) fn read_hinge(limb: Limb, base: Quat, bones: [Vec3; 2]) -> HingeReading {
+    let axis = untwisted(limb, base, bones[0]) * rest_axes(limb).1;
+    let twist = rotation::signed_angle(axis, bones[0].cross(bones[1]), bones[0].normalize_or_zero());
+    HingeReading { bend: rotation::angle_between(bones[0], bones[1]), twist: twist * outwards(limb) }
+}
+
+/// The sign of a twist about the bone that turns the limb outwards.
+fn outwards(limb: Limb) -> f32 {
+    -limb.side().sign()
+}
+
+/// One limb's twist, carried from frame to frame.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Hinge {
+    twist: Option<f32>,
+}
+
+impl Hinge {
+    /// The world rotations of the upper and the lower bone. `foot` may be NaN; `noise` is the bones' angular noise.
+    pub fn step(&mut self, limb: Limb, base: Quat, bones: [Vec3; 2], foot: Vec3, noise: f32, dt: f32) -> [Quat; 2] {
+        let (along, axis) = rest_axes(limb);
+        let (natural, direction) = (untwisted(limb, base, bones[0]), bones[0].normalize_or(along));
+        let reading = read_hinge(limb, base, bones);
+
+        // A straight leg turns as its foot does.
+        let toes_out = rotation::signed_angle(natural * Vec3::Z, foot, direction) * outwards(limb);
+        let clear = smoothstep(0.25, 0.6, foot.normalize_or_zero().cross(direction).length());
+        let resting = if toes_out.abs() < 1.7 { (toes_out * clear).clamp(-0.7, 0.9) } else { 0.0 };
+        let last = self.twist.unwrap_or(resting);
+
+        let blur = 0.02 + 2.0 * noise.min(0.09);
+        let mut trust = smoothstep(blur, 3.0 * blur + 0.05, reading.bend);
+        // A slight bend against the joint is a limb locked past straight, not half a turn of twist.
+        let against = smoothstep(1.6, 2.4, rotation::wrap(reading.twist - resting).abs());
+        trust *= 1.0 - against * smoothstep(0.9, 0.45, reading.bend);
+        // The way to the new twist passes through the natural one, never round the back.
+        let wanted = reading.twist * trust + (resting + (last - resting) * decay(dt, RELAXING)) * (1.0 - trust);
+        let reach = if self.twist.is_some() { FASTEST_TWIST * dt } else { f32::INFINITY };
+        let step = if wanted.abs() > 2.6 && last.abs() > 2.0 { rotation::wrap(wanted - last) } else { wanted - last };
+        let twist = (last + step.clamp(-reach, reach)).clamp(-3.6, 3.6);
+        self.twist = Some(twist);
+
+        let upper = Quat::from_axis_angle(direction, twist * outwards(limb)) * natural;
+        // A clear bend keeps its size while the twist catches up, so that the limb still reaches its end.
+        let in_plane = rotation::signed_angle(bones[0], bones[1], upper * axis);
+        let bend = (in_plane + (reading.bend - in_plane) * trust).clamp(BEND_RANGE.0, BEND_RANGE.1);
+        let lower = upper * Quat::from_axis_angle(axis, bend);
+        let end = upper * along * bones[0].length() + lower * along * bones[1].length();
+        let aim = rotation::between(end, bones[0] + bones[1]);
+        [aim * upper, aim * lower]
+    }
+}

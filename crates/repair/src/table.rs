@@ -1,0 +1,116 @@
+//! Per-landmark storage, and the frame that passes through the stages of repair.
+
+use std::ops::{Index, IndexMut};
+
+use glam::Vec3;
+use posewright_core::{Frame, Landmark, Limb, Points, Posture, Report, Segment, Skeleton, Verdict};
+
+/// One value for each landmark.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct ByLandmark<T>([T; Landmark::ALL.len()]);
+
+impl<T> ByLandmark<T> {
+    pub fn from_fn(mut value: impl FnMut(Landmark) -> T) -> Self {
+        Self(std::array::from_fn(|index| value(Landmark::ALL[index])))
+    }
+}
+
+impl<T: Copy> ByLandmark<T> {
+    pub const fn all(value: T) -> Self {
+        Self([value; Landmark::ALL.len()])
+    }
+}
+
+impl<T> Index<Landmark> for ByLandmark<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, landmark: Landmark) -> &T {
+        &self.0[landmark.index()]
+    }
+}
+
+impl<T> IndexMut<Landmark> for ByLandmark<T> {
+    #[inline]
+    fn index_mut(&mut self, landmark: Landmark) -> &mut T {
+        &mut self.0[landmark.index()]
+    }
+}
+
+/// The joints of `limb` that are judged and filled: its hinge and end, and for a leg the toes. Each ends a segment.
+pub(crate) fn moving_joints(limb: Limb) -> impl Iterator<Item = (Segment, Landmark, Landmark)> {
+    let joints = limb.joints();
+    Segment::of(limb).iter().enumerate().map(move |(bone, &segment)| (segment, joints[bone], joints[bone + 1]))
+}
+
+/// One frame under repair.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Draft {
+    /// The sensor's frame, in the levelled world.
+    pub seen: Frame,
+    /// The best positions so far.
+    pub points: Points,
+    pub verdicts: ByLandmark<Verdict>,
+}
+
+impl Draft {
+    /// Starts by believing the sensor.
+    pub fn new(seen: Frame) -> Self {
+        let verdict = |landmark| if seen.points.has(landmark) { Verdict::trusted(1.0) } else { Verdict::UNDETECTED };
+        Self { seen, points: seen.points, verdicts: ByLandmark::from_fn(verdict) }
+    }
+
+    pub fn trusts(&self, landmark: Landmark) -> bool {
+        self.verdicts[landmark].is_trusted()
+    }
+
+    /// The posture in the world, with NaN for each limb segment that has a doubtful end. The torso is taken as mended.
+    pub fn known_posture(&self) -> Posture {
+        let mut posture = Posture::of(&self.points);
+        for limb in Limb::ALL {
+            for (bone, (segment, from, to)) in moving_joints(limb).enumerate() {
+                if !(self.trusts(to) && (bone == 0 || self.trusts(from))) {
+                    posture[segment] = Vec3::NAN;
+                }
+            }
+        }
+        posture
+    }
+}
+
+/// The joints that are judged. Clavicles are left out: few sensors see them, and they only follow the shoulders.
+pub(crate) fn judged_joints() -> impl Iterator<Item = Landmark> {
+    Landmark::BODY.iter().copied().filter(|joint| !matches!(joint, Landmark::LeftShoulder | Landmark::RightShoulder))
+}
+
+/// An empty report on the judged joints that `skeleton` has.
+pub(crate) fn blank_report(skeleton: &Skeleton, frame_time: f64) -> Report {
+    Report::new(judged_joints().filter(|&joint| skeleton.humanoid().get(joint).is_some()).collect(), frame_time)
+}
+
+/// Adds a frame to `report`, with the sensor's points `before` and the result's `after`, in one space.
+pub(crate) fn record(report: &mut Report, verdicts: &ByLandmark<Verdict>, before: &Points, after: &Points) {
+    for &joint in &report.joints {
+        report.verdicts.push(verdicts[joint]);
+        report.before.push(before[joint]);
+        report.after.push(after[joint]);
+    }
+}
+
+/// The stretches of consecutive indices below `count` for which `holds` is true.
+pub(crate) fn runs_where(count: usize, holds: impl Fn(usize) -> bool) -> Vec<std::ops::Range<usize>> {
+    let mut runs: Vec<std::ops::Range<usize>> = Vec::new();
+    for index in (0..count).filter(|&index| holds(index)) {
+        match runs.last_mut() {
+            Some(run) if run.end == index => run.end += 1,
+            _ => runs.push(index..index + 1),
+        }
+    }
+    runs
+}
+
+/// The share of a quantity that is left after `seconds`, if half is left after `half_life`.
+#[inline]
+pub(crate) fn decay(seconds: f32, half_life: f32) -> f32 {
+    (-seconds / half_life).exp2()
+}
