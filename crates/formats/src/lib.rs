@@ -27,7 +27,6 @@ pub use options::ReadOptions;
 
 /// What a motion file holds.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 #[allow(clippy::large_enum_variant)] // There is one to a file, and callers match on it.
 pub enum Motion {
     /// A skeleton and its rotations.

@@ -15,6 +15,8 @@ use scanner::Scanner;
 
 /// The unit and the up axis are judged on at most this many frames, so that a long clip is never held twice.
 const FRAMES_FOR_GUESS: usize = 256;
+/// Bones whose position channels make them shorter than this share of their offsets have collapsed.
+const COLLAPSED_SHARE: f32 = 0.05;
 
 pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
     let (mut scanner, mut notes) = (Scanner::new(text), Vec::new());
@@ -25,7 +27,16 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatE
     let (frame_time, mut poses) = frames::read(&mut scanner, &hierarchy, options, &mut notes)?;
     let mut joints = hierarchy.joints;
 
-    let space = file_space(&joints, frame_time, &poses, options, &mut notes)?;
+    let space = if is_collapsed(&joints, &poses) {
+        notes.push(Note::warning(
+            "position channels replace the offsets and are near zero, so the body collapses; export it with position \
+             channels on the root alone",
+        ));
+        let rest: Vec<Transform> = joints.iter().map(|joint| joint.rest).collect();
+        file_space(&joints, frame_time, &rest, options, &mut notes)?
+    } else {
+        file_space(&joints, frame_time, &poses, options, &mut notes)?
+    };
     for local in poses.iter_mut().chain(joints.iter_mut().map(|joint| &mut joint.rest)) {
         *local = Transform::new(space.import_rotation(local.rotation), space.import_point(local.translation));
     }
@@ -35,6 +46,15 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatE
 
 fn clip(joints: Vec<Joint>, frame_time: f64, poses: Vec<Transform>) -> Result<Clip, FormatError> {
     Skeleton::new(joints).and_then(|skeleton| Clip::new(skeleton, frame_time, poses)).map_err(FormatError::invalid)
+}
+
+/// Whether most bones vanish in the first frame, as when an exporter meant its position channels to add to the offsets.
+fn is_collapsed(joints: &[Joint], poses: &[Transform]) -> bool {
+    let bones = || joints.iter().zip(poses).filter(|(joint, _)| joint.parent.is_some() && !joint.is_end);
+    let vanishes = |&(joint, local): &(&Joint, &Transform)| {
+        local.translation.length() < COLLAPSED_SHARE * joint.rest.translation.length()
+    };
+    2 * bones().filter(vanishes).count() > bones().count()
 }
 
 /// The user's unit and up axis, and guesses from the file's own numbers for those not given.

@@ -28,7 +28,8 @@ pub(super) fn mark_lost(names: &[String], positions: &mut [Vec3]) -> usize {
         .map(|point| !never_placed[0] && frames().all(|all| all[point] == all[0] || point == 0))
         .collect();
     let root_bone = (1..names.len()).find(|&point| !with_root[point] && !never_placed[point]).and_then(|child| {
-        let lengths = frames().filter(|all| is_placed(&all[0])).map(|all| all[child].distance(all[0]));
+        let seen = frames().filter(|all| is_placed(&all[0]) && is_placed(&all[child]));
+        let lengths = seen.map(|all| all[child].distance(all[0]));
         Some((child, stats::median_of(lengths)?))
     });
 

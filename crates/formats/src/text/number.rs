@@ -84,3 +84,24 @@ fn eight_digits(number: u32) -> u64 {
     let tens = ((quarters * 103) >> 10) & 0x000F_000F_000F_000F;
     tens | (quarters - 10 * tens) << 8
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_printed_and_parsed_as_the_standard_library_does() {
+        for step in 1..20_000 {
+            let value = f64::from(step).sin() * 10_f64.powi(step % 11 - 5);
+            let (decimals, mut text) = (1 + step as usize % 9, Vec::new());
+            push_fixed(&mut text, value, decimals, b' ');
+            let wanted = format!("{value:.decimals$} ");
+            let is_zero = wanted.trim().parse() == Ok(0.0);
+            assert_eq!(str::from_utf8(&text), Ok(if is_zero { wanted.trim_start_matches('-') } else { &wanted }));
+            for word in [wanted.trim().into(), format!("{value}"), format!("{value:+e}")] {
+                assert_eq!(parse(word.as_bytes()), word.parse().ok());
+            }
+        }
+        assert!(["", "-", ".", "1.2.3", "1e", "inf", "1,5"].iter().all(|word| parse(word.as_bytes()).is_none()));
+    }
+}
