@@ -20,7 +20,6 @@ fn main() -> Result<(), Box<dyn Error>> {
             match &motion {
                 Motion::Clip(clip) => bvh::write(clip, &mut output)?,
                 Motion::Take(take) => points::write(take, &mut output)?,
-                _ => return Err("no writer for this motion".into()),
             }
             (read, write) = (read.min((middle - start).as_secs_f64()), write.min(middle.elapsed().as_secs_f64()));
         }
