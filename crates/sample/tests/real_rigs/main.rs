@@ -35,7 +35,8 @@ fn every_body_is_a_humanoid_of_human_size_and_order() {
         {
             for end in [above, below] {
                 let length = rest[hinge].distance(rest[end]);
-                assert!((0.14..0.6).contains(&length), "{file}: {length} m from {hinge} to {end}");
+                // CMU forearms lack the wrist bone, and are as short as 14 cm.
+                assert!((0.12..0.6).contains(&length), "{file}: {length} m from {hinge} to {end}");
             }
         }
     }
