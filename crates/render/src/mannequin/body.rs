@@ -10,6 +10,9 @@ const ADULT_SPAN: f32 = 1.33;
 /// Chin to crown on that adult, in metres.
 const ADULT_HEAD: f32 = 0.24;
 
+/// No standing back bends or twists this far, in radians.
+const FOLD: f32 = 0.9;
+
 /// Places run from 0 at the hip joints to 1 at the shoulders.
 const PELVIS: [Ring; 8] = [
     [-0.11, 0.0, 0.0, -0.05],
@@ -57,6 +60,10 @@ pub struct Body<'a> {
     pub size: f32,
     /// From between the hip joints: left, up and forward.
     pub trunk: Axes,
+    /// The same for the upper body, as if the spine were straight below it. It differs only if `is_folded`.
+    pub upper: Axes,
+    /// Whether the spine has a kink or a twist at rest, as when each joint has axes of its own.
+    is_folded: bool,
     /// From the hip joints up to the shoulders, in metres.
     torso: f32,
     /// Half the distance between the shoulder joints, in metres.
@@ -93,17 +100,32 @@ impl<'a> Body<'a> {
                 top = rest[collars[0]].midpoint(rest[collars[1]]);
             }
         }
-        let torso = base.distance(top);
+        let mut torso = base.distance(top);
         if !(leg > 1e-4 && (0.15 * leg..4.0 * leg).contains(&torso)) {
             return None;
         }
         let hips = rest[legs[0]] - rest[legs[1]];
-        let trunk = Axes::new(base, top - base, if hips.length() > 0.02 * leg { hips } else { across });
+        let mut trunk = Axes::new(base, top - base, if hips.length() > 0.02 * leg { hips } else { across });
         let last = map.get(Landmark::Head).or(map.get(Landmark::Neck)).unwrap_or(chest);
         let mut spine: Vec<usize> = skeleton.ancestors(last).take_while(|&joint| joint >= pelvis).collect();
         spine.reverse();
         spine.push(last);
-        Some(Self { skeleton, rest, size: (leg + torso) / ADULT_SPAN, trunk, torso, shoulders, pelvis, spine, chest })
+        let towards = |from: Vec3, to: Vec3| Some(to - from).filter(|line| line.length() > 0.2 * torso);
+        let low_back = spine.iter().find_map(|&joint| towards(base, rest[joint])).unwrap_or(trunk.along);
+        let high_back =
+            spine.iter().rev().filter(|&&joint| joint <= chest).find_map(|&joint| towards(rest[joint], top));
+        let mut upper = Axes::new(base, high_back.unwrap_or(trunk.along), across);
+        let is_folded = upper.along.angle_between(low_back).max(upper.wide.angle_between(trunk.wide)) > FOLD;
+        if is_folded {
+            let path = spine.iter().filter(|&&joint| joint <= chest).map(|&joint| rest[joint]).skip(1).chain([top]);
+            torso = path.fold((base, 0.0), |(from, length), to| (to, length + from.distance(to))).1;
+            trunk = Axes::new(base, low_back, trunk.wide);
+            upper.origin = top - upper.along * torso;
+        } else {
+            upper = trunk;
+        }
+        let size = (leg + torso) / ADULT_SPAN;
+        Some(Self { skeleton, rest, size, trunk, upper, is_folded, torso, shoulders, pelvis, spine, chest })
     }
 
     pub fn joint(&self, landmark: Landmark) -> Option<usize> {
@@ -159,6 +181,10 @@ impl<'a> Body<'a> {
         let block =
             |rings, width, depth| Shape { rings, scale: [self.torso, width, depth], sides: 16, roundness: 0.85 };
         shop.part(self.trunk, &block(&PELVIS, hips, 0.1 * size), rigid(self.pelvis));
+        if self.is_folded {
+            shop.part(self.upper, &block(&CHEST, chest, 0.108 * size), rigid(self.chest));
+            return self.folded_waist(shop);
+        }
         shop.part(self.trunk, &block(&CHEST, chest, 0.108 * size), |point| self.on_spine(point, self.chest));
 
         let waist = Axes { origin: self.trunk.at(0.0, 0.38 * self.torso, 0.0), ..self.trunk };
@@ -170,23 +196,36 @@ impl<'a> Body<'a> {
         });
     }
 
+    /// A true ball on the spine, which is right whichever way its bone's axes lie.
+    fn folded_waist(&self, shop: &mut Workshop) {
+        let (mut from, mut left) = (self.trunk.origin, 0.38 * self.torso);
+        for link in self.spine.windows(2) {
+            let to = self.rest[link[1]];
+            if from.distance(to) >= left {
+                return shop.ball(from.move_towards(to, left), 0.088 * self.size, 14, link[0]);
+            }
+            (from, left) = (to, left - from.distance(to));
+        }
+    }
+
     fn head(&self, shop: &mut Workshop) {
         // A child's head is larger for its body: about 0.2 m at two thirds of an adult's size.
         let tall = ADULT_HEAD * self.size * self.size.powf(-0.45).clamp(1.0, 1.3);
         let joint = self.spine[self.spine.len() - 1];
-        let (pivot, nape) = (self.rest[joint], self.trunk.at(0.0, self.torso, 0.0));
-        let upright = self.trunk.along.y > 0.95;
-        let up = if upright { Vec3::Y } else { self.trunk.along };
+        let (pivot, nape) = (self.rest[joint], self.upper.at(0.0, self.torso, 0.0));
+        let upright = self.upper.along.y > 0.95;
+        let skull = self.reach(joint).try_normalize().filter(|_| self.is_folded);
+        let up = skull.unwrap_or(if upright { Vec3::Y } else { self.upper.along });
         // The joint may be the skull's base or its centre, so rise from it until there is room for a neck.
         let room = 0.11 * self.torso + 0.02 * self.size + 0.5 * tall - (pivot - nape).dot(up);
         let crown = if self.joint(Landmark::Head).is_some() { self.reach(joint).dot(up) } else { 0.0 };
         let centre = pivot + up * room.max((crown - 0.5 * tall).clamp(0.0, 0.35 * tall));
-        let axes = Axes::new(centre, up, self.trunk.wide);
+        let axes = Axes::new(centre, up, self.upper.wide);
         let scale = [tall, 0.345 * tall, 0.41 * tall];
         shop.part(axes, &Shape { rings: &HEAD, scale, sides: 16, roundness: 1.0 }, rigid(joint));
         shop.part(axes, &Shape { rings: &NOSE, scale, sides: 4, roundness: 1.0 }, rigid(joint));
 
-        let (neck, length) = (Axes::new(nape, centre - nape, self.trunk.wide), nape.distance(centre));
+        let (neck, length) = (Axes::new(nape, centre - nape, self.upper.wide), nape.distance(centre));
         let rings = [(0.0, 0.0), (0.05, 1.2), (0.35, 1.0), (0.65, 0.92), (0.95, 0.92), (1.0, 0.0)];
         let rings = rings.map(|(along, radius)| [along, radius, radius, 0.0]);
         let shape =
@@ -220,7 +259,7 @@ impl<'a> Body<'a> {
     /// A dowel that keeps the shoulder's ball joined to the chest in a shrug.
     fn collar(&self, side: Side, shoulder: usize, shop: &mut Workshop) {
         let carrier = self.skeleton.joints()[shoulder].parent.unwrap_or(self.chest);
-        let inner = self.place(side.of(Landmark::LeftShoulder)).unwrap_or(self.trunk.at(0.0, self.torso, 0.0));
+        let inner = self.place(side.of(Landmark::LeftShoulder)).unwrap_or(self.upper.at(0.0, self.torso, 0.0));
         let outer = self.rest[shoulder];
         shop.peg([inner.lerp(outer, 0.3), outer], [0.03 * self.size; 2], 6, carrier);
     }

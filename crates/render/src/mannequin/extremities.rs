@@ -60,10 +60,10 @@ impl Body<'_> {
             return self.fingers(side, wrist, shop);
         }
         let (forearm, reach) = (origin - self.rest[elbow], self.reach(wrist));
-        // The farthest joint may be a thumb, which says little about where the hand points.
-        let is_hand = reach.length() > 0.03 * size && reach.angle_between(forearm) > 0.9;
+        // The farthest joint may be a thumb, so follow the forearm unless the rest pose is plainly bent at the wrist.
+        let is_bent = reach.length() > 0.03 * size && reach.angle_between(forearm) > 0.9;
         // Palms down in a T-pose and palms in at the sides both have the thumbs forward.
-        let axes = Axes::new(origin, if is_hand { reach } else { forearm }, self.trunk.deep);
+        let axes = Axes::new(origin, if is_bent { reach } else { forearm }, self.upper.deep);
         let scale = [0.18 * size, 0.043 * size, 0.018 * size];
         shop.part(axes, &Shape { rings: &PADDLE, scale, sides: 10, roundness: 0.8 }, rigid(wrist));
         let thumb = [axes.at(0.022 * size, 0.04 * size, 0.0), axes.at(0.066 * size, 0.098 * size, 0.0)];

@@ -44,8 +44,8 @@ fn spindles(skeleton: &Skeleton, rest: &[Vec3], shop: &mut Workshop) {
     };
     let sides = match bones.len() {
         0..=24 => 10,
-        25..=44 => 8,
-        45..=64 => 6,
+        25..=34 => 8,
+        35..=80 => 6,
         _ => 4,
     };
     for &(parent, child, length) in &bones {

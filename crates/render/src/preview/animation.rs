@@ -50,7 +50,7 @@ pub fn gif(
     for first in (0..count).step_by(BATCH) {
         let pictures: Vec<Picture> = (first..count.min(first + BATCH)).into_par_iter().map(draw).collect();
         for (index, picture) in (first..).zip(pictures) {
-            let indices: Vec<u8> = picture.pixels.iter().map(|&pixel| palette.index_of(pixel)).collect();
+            let indices: Vec<u8> = palette.indices(&picture.pixels, &shown);
             let frame = Frame { delay: (ticks(index + 1) - ticks(index)) as u16, ..changes(&shown, &indices, width) };
             encoder.write_frame(&frame).map_err(to_io)?;
             shown = indices;
@@ -145,7 +145,7 @@ struct Palette {
 impl Palette {
     const CUBES: usize = 1 << 21;
     /// Entries learnt from the pictures. The rest are the states' colours, which may be in none of them.
-    const LEARNT: usize = 160;
+    const LEARNT: usize = 112;
 
     fn cube([red, green, blue]: Rgb) -> usize {
         usize::from(red >> 1) << 14 | usize::from(green >> 1) << 7 | usize::from(blue >> 1)
@@ -169,15 +169,33 @@ impl Palette {
         Self { colours, nearest: vec![UNCHANGED; Self::CUBES] }
     }
 
+    /// Where the eye would not notice, a pixel repeats its neighbour or stays as `shown`, which packs far better.
+    fn indices(&mut self, pixels: &[Rgb], shown: &[u8]) -> Vec<u8> {
+        /// Squared sRGB distances that go unseen on the pale, smooth floor, and on a figure.
+        const SLACK: (u32, u32) = (8, 170);
+        /// A pixel whose every channel is at least this is taken for the floor.
+        const PALE: u8 = 160;
+        let mut last = UNCHANGED;
+        let index = |(&pixel, &old): (&Rgb, &u8)| {
+            let best = self.index_of(pixel);
+            let slack = if pixel.iter().all(|&channel| channel >= PALE) { SLACK.0 } else { SLACK.1 };
+            let will_do = |&index: &u8| index == best || (index != UNCHANGED && self.distance(index, pixel) <= slack);
+            last = [old, last].into_iter().find(will_do).unwrap_or(best);
+            last
+        };
+        pixels.iter().zip(shown).map(index).collect()
+    }
+
+    fn distance(&self, index: u8, pixel: Rgb) -> u32 {
+        let channels = self.colours[usize::from(index)].into_iter().zip(pixel);
+        channels.map(|(entry, wanted)| u32::from(entry.abs_diff(wanted)).pow(2)).sum()
+    }
+
     fn index_of(&mut self, pixel: Rgb) -> u8 {
-        let nearest = &mut self.nearest[Self::cube(pixel)];
-        if *nearest == UNCHANGED {
-            let distance = |&index: &u8| -> u32 {
-                let channels = self.colours[usize::from(index)].into_iter().zip(pixel);
-                channels.map(|(entry, wanted)| u32::from(entry.abs_diff(wanted)).pow(2)).sum()
-            };
-            *nearest = (0..UNCHANGED).min_by_key(distance).unwrap_or(0);
+        let cube = Self::cube(pixel);
+        if self.nearest[cube] == UNCHANGED {
+            self.nearest[cube] = (0..UNCHANGED).min_by_key(|&index| self.distance(index, pixel)).unwrap_or(0);
         }
-        *nearest
+        self.nearest[cube]
     }
 }

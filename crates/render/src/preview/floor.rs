@@ -41,7 +41,7 @@ impl Floor {
     /// The pixel of a point's shadow, and its strength, which fades with height.
     pub fn shadow_of(&self, point: Vec3) -> Vec3 {
         let height = point.y.max(0.0);
-        let strength = 0.42 + 0.58 * smoothstep(0.2 * self.size, 0.0, height);
+        let strength = 0.5 + 0.5 * smoothstep(0.2 * self.size, 0.0, height);
         self.camera.project(point.with_y(0.0) + self.slant * height).with_z(strength)
     }
 
@@ -50,6 +50,17 @@ impl Floor {
         cover_triangle(shadows.map(Vec3::xy), self.cell, |index, shares| {
             self.shade[index] = self.shade[index].max(shares.dot(strengths));
         });
+    }
+
+    /// Darkens the floor round a point that is near it, without which a planted foot seems to hover.
+    pub fn shade_contact(&mut self, point: Vec3) {
+        let strength = smoothstep(0.035 * self.size, 0.0, point.y);
+        if strength > 0.0 {
+            let corner = |way: Vec3| self.camera.project(point.with_y(0.0) + way * 0.02 * self.size).with_z(strength);
+            let [a, b, c, d] = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(corner);
+            self.shade_triangle([a, b, c]);
+            self.shade_triangle([a, c, d]);
+        }
     }
 
     pub fn shade_rod(&mut self, ends: [Vec3; 2], radius: f32) {

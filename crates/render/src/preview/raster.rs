@@ -83,7 +83,7 @@ impl Raster {
 }
 
 fn lit(colour: Vec3, normal: Vec3) -> Vec3 {
-    let ambient = 0.25 + 0.1 * normal.y;
+    let ambient = 0.3 + 0.1 * normal.y;
     let diffuse = 0.72 * normal.dot(KEY).max(0.0) + 0.14 * normal.dot(FILL).max(0.0);
     colour * (ambient + diffuse) + 0.09 * normal.dot(GLINT).max(0.0).powi(32)
 }

@@ -52,6 +52,7 @@ impl Scene {
         for mesh in &figure.meshes {
             let place = |vertex: usize| {
                 let (position, normal) = skin(mesh, vertex, &skinning);
+                self.floor.shade_contact(position);
                 let (at, normal) = (self.camera.project(position), self.camera.to_view * normal);
                 (Vertex { at, normal, uv: mesh.uvs[vertex] }, self.floor.shadow_of(position))
             };
