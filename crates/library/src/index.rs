@@ -102,6 +102,12 @@ impl<'a> Index<'a> {
         &self.nodes[self.shape.starts[level] + item]
     }
 
+    /// The contents of a leaf or a node.
+    #[inline]
+    pub(crate) fn rows(&self, level: usize, item: usize) -> &'a [Row] {
+        if level == 1 { &self.leaves[item] } else { self.node(level, item) }
+    }
+
     /// The frame in one lane of a leaf. In a damaged file it may not exist.
     #[inline]
     pub(crate) fn frame(&self, leaf: usize, lane: usize) -> usize {

@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, f32x8, f32x16, prelude::*, u8x16, u16x16};
 use glam::Vec3;
 use posewright_core::Segment;
 
-use crate::index::{FAN, GRID, Index, Leaf, MAX_LEVELS, Node, to_grid};
+use crate::index::{FAN, GRID, Index, Leaf, MAX_LEVELS, Node, Row, to_grid};
 use crate::record::decode_posture;
 use crate::{Match, Query, cost};
 
@@ -39,6 +39,8 @@ pub(crate) fn run(level: Level, index: &Index, query: &Query, hint: Option<usize
 struct Term {
     /// Each coordinate in every lane.
     target: [[u8; FAN]; 3],
+    /// The same, widened once instead of at every leaf.
+    wide: [[u16; FAN]; 3],
     segment: usize,
     /// As a share of the query's greatest.
     weight: f32,
@@ -65,7 +67,12 @@ impl Probe {
             let inside = target.clamp(Vec3::NEG_ONE, Vec3::ONE);
             let rounded = inside.to_array().map(to_grid);
             let moved = ((inside + 1.0) * GRID).distance(Vec3::from_array(rounded.map(f32::from)));
-            let term = Term { target: rounded.map(|value| [value; FAN]), segment, weight: weight / greatest };
+            let term = Term {
+                target: rounded.map(|value| [value; FAN]),
+                wide: rounded.map(|value| [value.into(); FAN]),
+                segment,
+                weight: weight / greatest,
+            };
             probe.floor += f64::from(weight) * target.as_dvec3().distance_squared(inside.as_dvec3());
             probe.slack += f64::from(term.weight) * (f64::from(moved) + CELL_RADIUS).powi(2);
             probe.terms[probe.count] = term;
@@ -117,7 +124,7 @@ impl Term {
     /// The difference wraps, but its square is below 2^16 and so comes out right.
     #[inline(always)]
     fn square<S: Simd>(&self, simd: S, values: u8x16<S>, axis: usize) -> u16x16<S> {
-        let gap = widened(values) - widened(u8x16::from_slice(simd, &self.target[axis]));
+        let gap = widened(values) - u16x16::from_slice(simd, &self.wide[axis]);
         gap * gap
     }
 
@@ -135,6 +142,27 @@ impl Term {
 fn widened<S: Simd>(bytes: u8x16<S>) -> u16x16<S> {
     let (low, high) = bytes.widen();
     low.combine(high)
+}
+
+/// Starts to load rows into the cache. In a large library the search otherwise spends its time waiting for memory.
+#[inline(always)]
+#[allow(unused_variables, reason = "only x86-64 has a prefetch in safe Rust")]
+fn prefetch<S: Simd>(simd: S, rows: &[Row]) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        fearless_simd::kernel!(
+            fn lines(sse2: Sse2, rows: &[Row]) {
+                use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+                const CACHE_LINE: usize = 64;
+                for line in rows.as_flattened().chunks(CACHE_LINE) {
+                    _mm_prefetch::<_MM_HINT_T0>(line.as_ptr().cast());
+                }
+            }
+        );
+        if let Some(sse2) = simd.level().as_sse2() {
+            lines(sse2, rows);
+        }
+    }
 }
 
 /// A node or a leaf that is yet to be visited.
@@ -167,6 +195,9 @@ impl Search<'_> {
             let Pending { estimate, level, item } = stack[height];
             if estimate > self.limit {
                 continue;
+            }
+            if let Some(next) = stack[..height].last() {
+                prefetch(simd, self.index.rows(next.level as usize, next.item as usize));
             }
             let (level, item) = (level as usize, item as usize);
             let estimates = match level {
@@ -211,3 +242,6 @@ impl Search<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;
