@@ -41,7 +41,11 @@ impl Aimer {
         for limb in Limb::ALL {
             let [root, middle, end, tip] = limb.joints();
             plan.extend([(root, vec![middle], Some(end)), (middle, vec![end], None)]);
-            plan.push(if limb.is_leg() { (end, vec![tip], None) } else { (limb.side().of(LeftShoulder), vec![root], None) });
+            plan.push(if limb.is_leg() {
+                (end, vec![tip], None)
+            } else {
+                (limb.side().of(LeftShoulder), vec![root], None)
+            });
         }
         let steer = |(landmark, guides, beyond): (Landmark, Vec<Landmark>, Option<Landmark>)| {
             let (_, joint) = mapped(landmark)?;
@@ -75,7 +79,9 @@ impl Aimer {
             let here = self.world[steered.joint];
             // A clavicle has no point of its own among the repaired ones.
             let origin = target.get(steered.landmark).unwrap_or(here.translation);
-            let pair = |&(guide, joint): &(Landmark, usize)| (self.world[joint].translation - here.translation, target[guide] - origin);
+            let pair = |&(guide, joint): &(Landmark, usize)| {
+                (self.world[joint].translation - here.translation, target[guide] - origin)
+            };
             let pairs = || steered.guides.iter().chain(&steered.beyond).map(pair);
             if pairs().all(|(now, wanted)| now.distance(wanted) < UNMOVED) {
                 continue;
@@ -85,7 +91,8 @@ impl Aimer {
                     let (now, wanted) = pair(guide);
                     let swing = rotation::between(now, wanted);
                     let lower = steered.beyond.as_ref().map(pair);
-                    lower.map_or(swing, |(end, goal)| twist_to_plane(wanted, swing * (end - now), goal - wanted) * swing)
+                    lower
+                        .map_or(swing, |(end, goal)| twist_to_plane(wanted, swing * (end - now), goal - wanted) * swing)
                 }
                 _ => rotation::best_fit(pairs(), Quat::IDENTITY),
             };

@@ -7,7 +7,9 @@ use posewright_core::{Landmark, ModelError};
 #[non_exhaustive]
 pub enum RepairError {
     /// No frame shows enough of a torso to place a body.
-    #[error("no frame shows both shoulders or both hips, so there is no body to solve; check the joints' names, or name the layout with --layout")]
+    #[error(
+        "no frame shows both shoulders or both hips, so there is no body to solve; check the joints' names, or name the layout with --layout"
+    )]
     NoBody,
     /// The clip's skeleton lacks these joints of a humanoid.
     #[error("the skeleton is not a humanoid: nothing matches {}; give those joints these names", list(.0))]

@@ -57,7 +57,11 @@ pub fn repair_take(take: &Take, options: &RepairOptions, progress: Progress) -> 
 pub fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
     options.check()?;
     require_humanoid(clip.skeleton())?;
-    if options.live { live::repair_clip(clip, options, progress) } else { offline::repair_clip(clip, options, progress) }
+    if options.live {
+        live::repair_clip(clip, options, progress)
+    } else {
+        offline::repair_clip(clip, options, progress)
+    }
 }
 
 fn on_even_frames(

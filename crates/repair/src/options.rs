@@ -70,7 +70,9 @@ impl RepairOptions {
         let NearestWeights { alpha, beta, distance, continuity } = &self.nearest;
         let weights = [alpha, beta].into_iter().chain(distance).chain(continuity);
         match weights.into_iter().find(|weight| !(0.0..=1e6).contains(*weight)) {
-            Some(weight) => Err(RepairError::Option(format!("a weight must lie from 0 to a million, and one is {weight}"))),
+            Some(weight) => {
+                Err(RepairError::Option(format!("a weight must lie from 0 to a million, and one is {weight}")))
+            }
             None => Ok(()),
         }
     }

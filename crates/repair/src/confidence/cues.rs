@@ -11,7 +11,7 @@ use crate::table::{Draft, decay, moving_joints};
 /// Even exact capture accelerates hard: steps under this, in metres per frame at 30 Hz, are never remarkable.
 const ORDINARY_STEP: f32 = 0.035;
 /// Bone lengths are never taken as more exact than this share of themselves.
-const LENGTH_TOLERANCE: f32 = 0.025;
+const LENGTH_TOLERANCE: f32 = 0.04;
 
 /// The evidence against one joint. Zero is none.
 #[derive(Debug, Clone, Copy, Default)]

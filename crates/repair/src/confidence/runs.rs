@@ -18,11 +18,11 @@ fn transition(cues: &JointCues, dt: f32) -> [[f32; 2]; 2] {
     // Log-odds of a fault for each 30th of a second. With nothing amiss, they favour the sensor.
     let vote = 2.5 * smoothstep(0.1, 0.5, cues.limit)
         + 2.0 * smoothstep(0.15, 0.5, cues.collision)
-        + 2.5 * smoothstep(1.5, 6.0, cues.length)
+        + 2.5 * smoothstep(3.0, 9.0, cues.length)
         + 0.6 * cues.flag * smoothstep(0.3, 1.5, cues.length.max(cues.step))
-        - 0.12;
+        - 0.3;
     let evidence = if cues.seen { (vote * (dt * 30.0).min(1.0)).exp() } else { 1.0 };
-    let jump = (11.0 * smoothstep(0.8, 3.2, cues.step)).exp() * (1.0 + 20.0 * cues.flag);
+    let jump = (11.0 * smoothstep(1.5, 5.0, cues.step)).exp() * (1.0 + 20.0 * cues.flag);
     let (fail, recover) = (SILENT_FAILURE * dt * jump, SILENT_RETURN * dt * jump);
     [[1.0, fail * evidence], [recover, (1.0 + 0.3 * recover) * evidence]]
 }
@@ -72,7 +72,8 @@ pub(crate) fn smooth(cues: &[LimbCues], dt: f32) -> Vec<[f32; 3]> {
     let beliefs: Vec<[[f32; 2]; 3]> = cues.iter().map(forward).collect();
     let (mut later, mut doubts) = ([[0.5; 2]; 3], vec![[0.0; 3]; cues.len()]);
     for ((belief, cues), doubt) in beliefs.iter().zip(cues).zip(&mut doubts).rev() {
-        *doubt = inherit([0, 1, 2].map(|bone| normalised([0, 1].map(|state| belief[bone][state] * later[bone][state]))[1]));
+        *doubt =
+            inherit([0, 1, 2].map(|bone| normalised([0, 1].map(|state| belief[bone][state] * later[bone][state]))[1]));
         for (later, cues) in later.iter_mut().zip(cues) {
             *later = normalised(transition(cues, dt).map(|from| from[0] * later[0] + from[1] * later[1]));
         }

@@ -136,7 +136,9 @@ impl TorsoTracker {
     /// Whether most of this point's distances to the others are far from their usual ones.
     fn is_strained(&self, seen: &[Vec3; COUNT], index: usize) -> bool {
         let (mut strains, mut count) = ([0.0; COUNT], 0);
-        for (other, &span) in self.spans[index].iter().enumerate().filter(|&(i, &span)| span > 0.0 && seen[i].is_finite()) {
+        for (other, &span) in
+            self.spans[index].iter().enumerate().filter(|&(i, &span)| span > 0.0 && seen[i].is_finite())
+        {
             strains[count] = (seen[index].distance(seen[other]) - span).abs() / (0.07 + 0.25 * span);
             count += 1;
         }
@@ -188,7 +190,8 @@ pub(crate) fn mend(drafts: &mut [Draft], dt: f32) -> bool {
             for frame in run.clone() {
                 let (from, to) = (forward[frame].0[index], backward[frame].0[index]);
                 let between = from.lerp(to, smoothstep(run.start as f32 - 1.0, run.end as f32, frame as f32));
-                drafts[frame].points[joint] = [between, from, to].into_iter().find(|p| p.is_finite()).unwrap_or(Vec3::NAN);
+                drafts[frame].points[joint] =
+                    [between, from, to].into_iter().find(|p| p.is_finite()).unwrap_or(Vec3::NAN);
             }
         }
         for (frame, draft) in drafts.iter_mut().enumerate() {

@@ -55,7 +55,8 @@ impl Nearest {
 
     /// Both terms of equation 1 are squared distances to the library's pose, so together they are one weighted query.
     fn search(&mut self, known: &Posture) -> Posture {
-        let mut query = Query { target: *known, weights: self.weights.distance.map(|weight| self.weights.alpha * weight) };
+        let mut query =
+            Query { target: *known, weights: self.weights.distance.map(|weight| self.weights.alpha * weight) };
         let last = self.last.unwrap_or(Posture::STANDING);
         for segment in Segment::ALL.into_iter().filter(|&segment| known[segment].is_nan()) {
             query.target[segment] = last[segment];
@@ -101,7 +102,13 @@ pub(crate) fn own_library(drafts: &[Draft], body: &Proportions, dt: f32) -> Opti
 }
 
 /// Fills a whole take: forwards and backwards, fading from one to the other across each gap.
-pub(crate) fn fill(drafts: &mut [Draft], body: &Proportions, weights: &NearestWeights, library: Option<&Library>, dt: f32) {
+pub(crate) fn fill(
+    drafts: &mut [Draft],
+    body: &Proportions,
+    weights: &NearestWeights,
+    library: Option<&Library>,
+    dt: f32,
+) {
     let library = library.cloned().or_else(|| own_library(drafts, body, dt));
     let pass = |order: &mut dyn Iterator<Item = &Draft>| -> Vec<Posture> {
         let mut nearest = Nearest::new(weights, library.clone());

@@ -65,7 +65,8 @@ impl Mender {
             let root = limb.joints()[0];
             for (_, _, joint) in moving_joints(limb) {
                 if let Some(last) = self.last.as_ref().filter(|last| !last.trusts(joint) && draft.trusts(joint)) {
-                    self.lag[joint] = (last.points[joint] - last.points[root]) - (draft.points[joint] - draft.points[root]);
+                    self.lag[joint] =
+                        (last.points[joint] - last.points[root]) - (draft.points[joint] - draft.points[root]);
                 }
                 self.lag[joint] *= decay(dt, RETURNING);
                 draft.points[joint] += self.lag[joint];

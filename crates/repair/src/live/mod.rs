@@ -61,7 +61,11 @@ impl LivePose {
 
 fn checked(frame_time: f64, options: &RepairOptions) -> Result<f32, RepairError> {
     options.check()?;
-    if (1e-4..=1e3).contains(&frame_time) { Ok(frame_time as f32) } else { Err(ModelError::FrameTime(frame_time).into()) }
+    if (1e-4..=1e3).contains(&frame_time) {
+        Ok(frame_time as f32)
+    } else {
+        Err(ModelError::FrameTime(frame_time).into())
+    }
 }
 
 /// Repairs and solves a sensor's points, frame by frame, adding no delay.

@@ -85,7 +85,8 @@ fn sweep(fitted: &mut Fitted, targets: &Points, weight: &ByLandmark<f32>, seen: 
     for &joint in &Landmark::BODY[1..] {
         let parent = carrier(joint).unwrap_or(Hips);
         if joint == Spine {
-            let wishes = [Spine, LeftUpperLeg, RightUpperLeg].map(|c| (body.offsets[c], wish(c, fitted.bones[c], moved[Hips])));
+            let wishes =
+                [Spine, LeftUpperLeg, RightUpperLeg].map(|c| (body.offsets[c], wish(c, fitted.bones[c], moved[Hips])));
             fitted.pelvis = rotation::best_fit(wishes, fitted.pelvis);
         }
         let bone = match parent {

@@ -72,7 +72,8 @@ impl Solver {
     pub fn step(&mut self, points: &Points, body: &Proportions, local: &mut [Transform]) {
         let fitted = fit::fit(points, body);
         let mut world = ByLandmark::all(Quat::IDENTITY);
-        let aimed = |from: Quat, child: Landmark| rotation::between(from * body.offsets[child], fitted.bones[child]) * from;
+        let aimed =
+            |from: Quat, child: Landmark| rotation::between(from * body.offsets[child], fitted.bones[child]) * from;
         world[Hips] = fitted.pelvis;
         world[Chest] = fitted.chest;
         world[Spine] = aimed(fitted.pelvis.slerp(fitted.chest, 0.5), Chest);
@@ -84,7 +85,8 @@ impl Solver {
             let bones = [fitted.bones[middle], fitted.bones[end]];
             let foot = if limb.is_leg() && points.has(tip) { fitted.bones[tip] } else { Vec3::NAN };
             let noise = body.spread[middle].max(body.spread[end]) / body.length(end);
-            [world[root], world[middle]] = self.hinges[limb as usize].step(limb, base, bones, foot, noise, self.frame_time);
+            [world[root], world[middle]] =
+                self.hinges[limb as usize].step(limb, base, bones, foot, noise, self.frame_time);
             if limb.is_leg() {
                 world[end] = self.ends.foot(limb, world[middle], foot, body, self.frame_time);
                 world[tip] = world[end];
@@ -95,7 +97,9 @@ impl Solver {
         }
         for &joint in Landmark::BODY {
             local[joint.index()] = match carrier(joint) {
-                Some(parent) => Transform::new((world[parent].conjugate() * world[joint]).normalize(), body.offsets[joint]),
+                Some(parent) => {
+                    Transform::new((world[parent].conjugate() * world[joint]).normalize(), body.offsets[joint])
+                }
                 None => Transform::new(world[joint], fitted.root),
             };
         }

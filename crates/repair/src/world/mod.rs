@@ -28,7 +28,8 @@ impl Placement {
         let level = flatten_floor(frames, scale, level(frames, up));
         let levelled = |points: &Points| points.map(|point| level * point * scale);
         let opening = || frames.iter().filter(|points| Posture::of(points).torso().is_some()).take(15).map(levelled);
-        let facing: Vec3 = opening().filter_map(|p| Posture::of(&p).heading()).map(|h| Vec3::new(h.sin(), 0.0, h.cos())).sum();
+        let facing: Vec3 =
+            opening().filter_map(|p| Posture::of(&p).heading()).map(|h| Vec3::new(h.sin(), 0.0, h.cos())).sum();
         let turn = Quat::from_rotation_y(-facing.x.atan2(facing.z));
         let start = median_point(opening().map(|points| points.middle(LeftUpperLeg))).unwrap_or_default();
         let mut soles: Vec<f32> = frames.iter().filter_map(|points| Some(sole(&levelled(points))?.y)).collect();
@@ -51,7 +52,8 @@ impl Placement {
         let up = self.transform.rotation.conjugate() * Vec3::Y;
         let (axis, tilt) = (Axis::nearest(up), rotation::angle_between(up, Axis::nearest(up).vector()).to_degrees());
         if !keep_space {
-            let text = format!("{axis} is up, and the sensor was tilted by {tilt:.0} degrees; levelled and put on the floor");
+            let text =
+                format!("{axis} is up, and the sensor was tilted by {tilt:.0} degrees; levelled and put on the floor");
             notes.push(Note::guess(text, "--up or --keep-space"));
         }
         notes
@@ -69,7 +71,8 @@ fn level(frames: &[Points], axis: Option<Axis>) -> Quat {
     let line = |points: &Points| {
         let (trunk, ankles) = (Segment::Trunk.vector(points), points.middle(LeftFoot));
         let body = points.middle(LeftUpperArm) - ankles;
-        let unfolded = trunk.length() + Segment::LeftThigh.vector(points).length() + Segment::LeftShin.vector(points).length();
+        let unfolded =
+            trunk.length() + Segment::LeftThigh.vector(points).length() + Segment::LeftShin.vector(points).length();
         let standing = body.normalize() * (0.01 + smoothstep(0.85, 0.98, body.length() / unfolded));
         [standing, trunk.normalize() * 0.001].into_iter().find(|line| line.is_finite())
     };
@@ -84,7 +87,8 @@ fn level(frames: &[Points], axis: Option<Axis>) -> Quat {
 
 /// Corrects `level` by the slope of the ground that the feet have covered. Feet that stay in one place change nothing.
 fn flatten_floor(frames: &[Points], scale: f32, level: Quat) -> Quat {
-    let soles: Vec<Vec3> = frames.iter().filter_map(|points| sole(&points.map(|point| level * point * scale))).collect();
+    let soles: Vec<Vec3> =
+        frames.iter().filter_map(|points| sole(&points.map(|point| level * point * scale))).collect();
     let Some(centre) = median_point(soles.iter().copied()) else { return level };
     let mut plane = Vec3::ZERO;
     for reach in [0.3, 0.1, 0.04, 0.02] {

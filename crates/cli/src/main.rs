@@ -1,0 +1,52 @@
+//! The `posewright` command. Each verb resolves its flags into options and calls the `posewright` crate.
+
+mod flags;
+mod terminal;
+mod verbs;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use posewright::ErrorKind;
+
+/// Turns cheap motion capture into finished character animation.
+///
+/// Formats follow each file's extension. Exits with 0 on success, 1 on bad input and 2 on bad usage.
+#[derive(Debug, Parser)]
+#[command(name = "posewright", version, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    verb: Verb,
+    /// Print no guesses, warnings, summaries or progress
+    #[arg(long, short, global = true, display_order = 100)]
+    quiet: bool,
+}
+
+#[derive(Debug, Subcommand)]
+enum Verb {
+    Repair(verbs::repair::Args),
+    Convert(verbs::convert::Args),
+    Info(verbs::info::Args),
+    Preview(verbs::preview::Args),
+    #[command(subcommand)]
+    Library(verbs::library::Verb),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let terminal = terminal::Terminal::new(cli.quiet);
+    let outcome = match cli.verb {
+        Verb::Repair(args) => args.run(&terminal),
+        Verb::Convert(args) => args.run(&terminal),
+        Verb::Info(args) => args.run(&terminal),
+        Verb::Preview(args) => args.run(&terminal),
+        Verb::Library(verb) => verb.run(&terminal),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal.error(&error);
+            ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
+        }
+    }
+}

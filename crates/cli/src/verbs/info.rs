@@ -1,0 +1,113 @@
+//! `posewright info`.
+
+use std::path::PathBuf;
+
+use posewright::{Clip, Error, Library, Loaded, Motion, Take};
+use serde_json::{Map, Value, json};
+
+use crate::flags::InputFlags;
+use crate::terminal::Terminal;
+
+/// Say what a motion file or a library holds
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  posewright info take.csv")]
+pub struct Args {
+    /// Points, a clip or a .pwl library
+    file: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    read: InputFlags,
+}
+
+impl Args {
+    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+        let facts = if self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pwl")) {
+            library_facts(&posewright::open_library(&self.file)?)
+        } else {
+            motion_facts(&self.read.load(&self.file, terminal)?)
+        };
+        terminal.answer(if self.json { format!("{facts:#}") } else { table(&facts) });
+        Ok(())
+    }
+}
+
+fn rounded(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6
+}
+
+fn motion_facts(loaded: &Loaded) -> Value {
+    match &loaded.motion {
+        Motion::Clip(clip) => clip_facts(clip, loaded),
+        Motion::Take(take) => take_facts(take, loaded),
+    }
+}
+
+fn clip_facts(clip: &Clip, loaded: &Loaded) -> Value {
+    let (skeleton, joints) = (clip.skeleton(), clip.skeleton().joints());
+    let mapped = skeleton.humanoid().iter().filter(|(landmark, _)| landmark.is_joint());
+    let humanoid: Map<String, Value> =
+        mapped.map(|(landmark, joint)| (landmark.to_string(), json!(joints[joint].name))).collect();
+    json!({
+        "kind": "clip",
+        "format": loaded.format.name(),
+        "frames": clip.frame_count(),
+        "fps": (1e3 / clip.frame_time()).round() / 1e3,
+        "seconds": rounded(clip.duration()),
+        "metres_per_unit": rounded(clip.file_space().metres_per_unit.into()),
+        "up": clip.file_space().up.to_string(),
+        "joints": joints.iter().filter(|joint| !joint.is_end).map(|joint| joint.name.as_str()).collect::<Vec<_>>(),
+        "humanoid": humanoid,
+        "humanoid_lacks": skeleton.humanoid().missing().iter().map(|landmark| landmark.name()).collect::<Vec<_>>(),
+    })
+}
+
+fn take_facts(take: &Take, loaded: &Loaded) -> Value {
+    let missing =
+        (0..take.frame_count()).flat_map(|frame| take.positions(frame)).filter(|point| point.is_nan()).count();
+    json!({
+        "kind": "points",
+        "format": loaded.format.name(),
+        "layout": loaded.layout,
+        "frames": take.frame_count(),
+        "fps": (1e3 / take.usual_frame_time()).round() / 1e3,
+        "seconds": rounded(take.duration()),
+        "evenly_timed": take.even_frame_time().is_some(),
+        "has_confidence": take.confidence(0).is_some(),
+        "missing_share": rounded(missing as f64 / (take.frame_count() * take.names().len()) as f64),
+        "joints": take.names(),
+    })
+}
+
+fn library_facts(library: &Library) -> Value {
+    let mut sources: Vec<&str> = library.clips().map(|clip| clip.source).collect();
+    sources.dedup();
+    json!({ "kind": "library", "poses": library.pose_count(), "sources": sources })
+}
+
+/// The same facts for people: one to a line, and a map's entries under its name.
+fn table(facts: &Value) -> String {
+    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let mut lines = Vec::new();
+    for (name, value) in facts.as_object().into_iter().flatten() {
+        let name = name.replace('_', " ");
+        match value {
+            Value::Null => {}
+            Value::Array(items) if items.is_empty() => {}
+            Value::Array(items) => {
+                lines.push(format!(
+                    "{name:16}{}: {}",
+                    items.len(),
+                    items.iter().map(plain).collect::<Vec<_>>().join(", ")
+                ));
+            }
+            Value::Object(entries) => {
+                lines.extend((!entries.is_empty()).then_some(name));
+                lines.extend(entries.iter().map(|(key, value)| format!("  {key:25}{}", plain(value))));
+            }
+            _ => lines.push(format!("{name:16}{}", plain(value))),
+        }
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,38 @@
+//! `posewright library`.
+
+use std::path::PathBuf;
+
+use posewright::{Error, OutputKind};
+
+use crate::flags::InputFlags;
+use crate::terminal::Terminal;
+
+/// Make a motion library for repair to fill from
+#[derive(Debug, clap::Subcommand)]
+pub enum Verb {
+    /// Gather humanoid clips of any skeleton, size, heading and frame rate, with their mirror images
+    #[command(after_help = "Example:\n  posewright library build clips/ dance.bvh -o mine.pwl")]
+    Build {
+        /// Clips, or folders of them
+        #[arg(required = true)]
+        inputs: Vec<PathBuf>,
+        /// The library
+        #[arg(short, long, value_name = "L.pwl")]
+        output: PathBuf,
+        #[command(flatten)]
+        read: InputFlags,
+    },
+}
+
+impl Verb {
+    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+        let Self::Build { inputs, output, read } = self;
+        posewright::check_output(output, OutputKind::Library)?;
+        let built = posewright::build_library(inputs, &read.read_options(), &terminal.progress("reading clips"))?;
+        built.notes.iter().for_each(|note| terminal.remark(format_args!("warning: {note}")));
+        posewright::save_library(&built.library, output)?;
+        let (files, poses) = (built.files, built.library.pose_count());
+        terminal.remark(format_args!("{}: {poses} poses from {files} files, mirror images included", output.display()));
+        Ok(())
+    }
+}

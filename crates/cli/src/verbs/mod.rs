@@ -1,0 +1,7 @@
+//! One module for each verb.
+
+pub mod convert;
+pub mod info;
+pub mod library;
+pub mod preview;
+pub mod repair;

@@ -1,0 +1,131 @@
+//! `posewright repair`.
+
+use std::path::PathBuf;
+
+use posewright::{Error, Figure, JointState, Method, OutputKind, RepairOptions, Report, Segment};
+
+use crate::flags::{self, InputFlags};
+use crate::terminal::Terminal;
+
+/// Turn faulty capture into a clean animation
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  posewright repair take.csv -o take.glb --report take.html")]
+pub struct Args {
+    /// Points or a clip
+    input: PathBuf,
+    /// The result: .glb, .bvh or .csv
+    #[arg(short, long)]
+    output: PathBuf,
+    /// Also write what was replaced, and why: .html or .json
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Also draw before and after, side by side: .gif or .png
+    #[arg(long, value_name = "FILE")]
+    preview: Option<PathBuf>,
+    /// Motion to fill from, made by `library build`
+    #[arg(long, value_name = "L.pwl")]
+    library: Option<PathBuf>,
+    /// Repair as if the file were a stream: no frame depends on a later one
+    #[arg(long)]
+    live: bool,
+    /// How doubtful joints are found and replaced
+    #[arg(long, value_enum, default_value_t = MethodName::Nearest)]
+    method: MethodName,
+    /// Leave points in the sensor's axes and place, not level, on the floor and facing +Z
+    #[arg(long)]
+    keep_space: bool,
+    /// Resample to this many frames a second [default: the input's own]
+    #[arg(long, value_name = "N", value_parser = flags::rate)]
+    fps: Option<f64>,
+    #[command(flatten)]
+    nearest: NearestFlags,
+    #[command(flatten)]
+    read: InputFlags,
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+enum MethodName {
+    /// Each frame borrows from the library's nearest pose (Tanaka et al.)
+    Nearest,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "With --method nearest")]
+struct NearestFlags {
+    /// How much the library's pose must resemble the trusted joints [default: 1]
+    #[arg(long, value_parser = weight)]
+    alpha: Option<f32>,
+    /// How much the replaced joints must resemble their last frame [default: 1]
+    #[arg(long, value_parser = weight)]
+    beta: Option<f32>,
+    /// Segments' shares of the first term, such as Head=0,LeftForearm=2
+    #[arg(long, value_name = "SEGMENT=W", value_delimiter = ',', value_parser = segment_weight)]
+    distance_weights: Vec<(Segment, f32)>,
+    /// Segments' shares of the second term
+    #[arg(long, value_name = "SEGMENT=W", value_delimiter = ',', value_parser = segment_weight)]
+    continuity_weights: Vec<(Segment, f32)>,
+}
+
+fn weight(text: &str) -> Result<f32, String> {
+    flags::number_in(text, 0.0..=1e6).map(|weight| weight as f32)
+}
+
+fn segment_weight(text: &str) -> Result<(Segment, f32), String> {
+    let (name, value) = text.split_once('=').ok_or("write it as SEGMENT=WEIGHT")?;
+    let names = Segment::ALL.map(|segment| format!("{segment:?}"));
+    let index = names.iter().position(|known| known.eq_ignore_ascii_case(name.trim()));
+    Ok((Segment::ALL[index.ok_or_else(|| format!("the segments are {}", names.join(", ")))?], weight(value)?))
+}
+
+impl Args {
+    fn options(&self) -> Result<RepairOptions, Error> {
+        let mut options = RepairOptions::default();
+        options.solve = self.read.solve_options(self.keep_space);
+        options.live = self.live;
+        options.library = self.library.as_ref().map(posewright::open_library).transpose()?;
+        options.method = match self.method {
+            MethodName::Nearest => Method::Nearest,
+        };
+        let (weights, given) = (&mut options.nearest, &self.nearest);
+        (weights.alpha, weights.beta) = (given.alpha.unwrap_or(weights.alpha), given.beta.unwrap_or(weights.beta));
+        for (table, entries) in
+            [(&mut weights.distance, &given.distance_weights), (&mut weights.continuity, &given.continuity_weights)]
+        {
+            entries.iter().for_each(|&(segment, weight)| table[segment as usize] = weight);
+        }
+        Ok(options)
+    }
+
+    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+        posewright::check_output(&self.output, OutputKind::Motion)?;
+        for (path, kind) in [(&self.report, OutputKind::Report), (&self.preview, OutputKind::Preview)] {
+            path.iter().try_for_each(|path| posewright::check_output(path, kind))?;
+        }
+        let options = self.options()?;
+        let loaded = self.read.load(&self.input, terminal)?;
+        let motion = self.fps.map(|fps| posewright::resample(&loaded.motion, fps)).unwrap_or(Ok(loaded.motion));
+        let repaired = motion.and_then(|motion| {
+            posewright::repair_with_progress(&motion, &options, &mut terminal.progress("repairing"))
+        });
+        let mut repaired = repaired.map_err(|error| error.in_file(&self.input))?;
+        terminal.notes(&self.input, &repaired.report.notes);
+        repaired.report.notes.splice(..0, loaded.notes);
+
+        // The result goes last, so that no failure can come after it has replaced a file.
+        if let Some(path) = &self.report {
+            posewright::save_report(&repaired.report, &flags::label(&self.input), path)?;
+        }
+        if let Some(path) = &self.preview {
+            let figures = vec![Figure::before("before", &repaired)?, Figure::after("after", &repaired)];
+            posewright::save_preview(figures, &Default::default(), path, &mut terminal.progress("drawing"))?;
+        }
+        posewright::save_repaired(&repaired, &self.output)?;
+        terminal.remark(format_args!("{}: {}", self.output.display(), summary(&repaired.report)));
+        Ok(())
+    }
+}
+
+fn summary(report: &Report) -> String {
+    let shares = JointState::ALL.iter().map(|&state| format!("{:.1}% {}", 100.0 * report.share(state), state.name()));
+    format!("{} frames; joints {}", report.frame_count(), shares.collect::<Vec<_>>().join(", "))
+}

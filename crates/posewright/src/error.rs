@@ -1,0 +1,107 @@
+//! The one error of the public interface.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use posewright_core::ModelError;
+use posewright_formats::FormatError;
+use posewright_library::LibraryError;
+use posewright_render::RenderError;
+use posewright_repair::RepairError;
+
+/// What sort of thing went wrong.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be read, or does not hold what it should.
+    Input,
+    /// The motion does not suit the operation.
+    Motion,
+    /// There is no human body in it.
+    NoBody,
+    /// An option, or the name of an output, cannot be used.
+    Usage,
+    /// A file could not be written.
+    Output,
+}
+
+/// Why an operation failed. Its text names the file, the line, the cause and the remedy, as far as each is known.
+#[derive(Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    path: Option<PathBuf>,
+    line: Option<usize>,
+    message: String,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self { kind, path: None, line: None, message: message.to_string() }
+    }
+
+    /// Names the file that the error is about, unless it already names one.
+    pub fn in_file(mut self, path: impl AsRef<Path>) -> Self {
+        self.path.get_or_insert_with(|| path.as_ref().to_owned());
+        self
+    }
+
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The file that it is about.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// The line of that file, counted from one.
+    pub fn line(&self) -> Option<usize> {
+        self.line
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = self.path.as_ref().map(|path| format!("{}: ", path.display())).unwrap_or_default();
+        // A library's errors name their file themselves.
+        write!(f, "{prefix}{}", self.message.strip_prefix(&prefix).unwrap_or(&self.message))
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<FormatError> for Error {
+    fn from(error: FormatError) -> Self {
+        Self { line: error.line(), ..Self::new(ErrorKind::Input, error) }
+    }
+}
+
+impl From<LibraryError> for Error {
+    fn from(error: LibraryError) -> Self {
+        Self::new(ErrorKind::Input, error)
+    }
+}
+
+impl From<ModelError> for Error {
+    fn from(error: ModelError) -> Self {
+        Self::new(ErrorKind::Motion, error)
+    }
+}
+
+impl From<RenderError> for Error {
+    fn from(error: RenderError) -> Self {
+        Self::new(ErrorKind::Output, error)
+    }
+}
+
+impl From<RepairError> for Error {
+    fn from(error: RepairError) -> Self {
+        let kind = match error {
+            RepairError::NoBody | RepairError::NotHumanoid(_) => ErrorKind::NoBody,
+            RepairError::Option(_) => ErrorKind::Usage,
+            _ => ErrorKind::Motion,
+        };
+        Self::new(kind, error)
+    }
+}

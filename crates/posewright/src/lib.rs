@@ -1,0 +1,45 @@
+//! Posewright turns cheap motion capture into finished character animation.
+//!
+//! [`load`] reads a file into a [`Motion`]: a [`Take`] of points or a [`Clip`] with a skeleton. [`repair`] makes a
+//! clean clip of either, with a [`Report`] of what it did, and [`save_repaired`] writes it in the format that the
+//! file's name asks for. [`LiveRepair`] does the same to a stream, frame by frame.
+//!
+//! ```no_run
+//! let loaded = posewright::load("take.csv", &Default::default())?;
+//! let repaired = posewright::repair(&loaded.motion, &Default::default())?;
+//! posewright::save_repaired(&repaired, "take.glb")?;
+//! posewright::save_report(&repaired.report, "take.csv", "take.html")?;
+//! # Ok::<(), posewright::Error>(())
+//! ```
+//!
+//! Units are metres, seconds and radians. Space is right-handed with Y up; a body at rest faces +Z with its left at +X.
+//! Options structs may gain fields, so start from `default()` and set the ones that you need.
+
+mod error;
+mod library;
+mod output;
+mod preview;
+mod process;
+
+use std::path::Path;
+
+pub use error::{Error, ErrorKind};
+pub use library::{BuiltLibrary, build_library, open_library, save_library};
+pub use output::{OutputKind, check_output, save, save_clip, save_repaired, save_report};
+pub use posewright_core::{
+    Axis, Channels, Clip, Cue, FileSpace, Frame, HumanoidMap, Joint, JointState, Landmark, ModelError, Note, Points,
+    Quat, Report, RotationOrder, Run, Segment, Side, Skeleton, Take, Transform, Vec3, Verdict,
+};
+pub use posewright_formats::{Format, Loaded, Motion, ReadOptions};
+pub use posewright_library::Library;
+pub use posewright_render::PreviewOptions;
+pub use posewright_repair::{
+    LivePose, LiveRepair, LiveRigRepair, Method, NearestWeights, RepairError, RepairOptions, Repaired, SolveOptions,
+};
+pub use preview::{Figure, save_preview};
+pub use process::{repair, repair_with_progress, resample, solve};
+
+/// Reads a motion file, in the format that its extension names.
+pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded, Error> {
+    posewright_formats::read(path.as_ref(), options).map_err(|error| Error::from(error).in_file(path))
+}

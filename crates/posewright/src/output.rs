@@ -1,0 +1,126 @@
+//! Writing files, whole or not at all.
+
+use std::fs;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use posewright_core::{Clip, Report};
+use posewright_formats::{Format, Motion, bvh, glb, points};
+use posewright_repair::Repaired;
+
+use crate::{Error, ErrorKind};
+
+/// What a file is to hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OutputKind {
+    /// A clip or a take.
+    Motion,
+    /// A repair's report.
+    Report,
+    /// A picture.
+    Preview,
+    /// A motion library.
+    Library,
+}
+
+impl OutputKind {
+    fn extensions(self) -> Vec<&'static str> {
+        match self {
+            Self::Motion => {
+                Format::ALL.iter().filter(|format| format.can_write()).map(|format| format.extension()).collect()
+            }
+            Self::Report => vec!["html", "json"],
+            Self::Preview => vec!["gif", "png"],
+            Self::Library => vec!["pwl"],
+        }
+    }
+
+    /// The extension of `path`, in lower case, if it is one that this kind can be written with.
+    pub(crate) fn extension_of(self, path: &Path) -> Result<&'static str, Error> {
+        let (known, given) = (self.extensions(), path.extension().unwrap_or_default());
+        known.iter().copied().find(|known| given.eq_ignore_ascii_case(known)).ok_or_else(|| {
+            let message = format!("the name does not say what to write; end it in .{}", known.join(" or ."));
+            Error::new(ErrorKind::Usage, message).in_file(path)
+        })
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Says, before any long work, whether `path` is a usable name for a file of this kind.
+pub fn check_output(path: impl AsRef<Path>, kind: OutputKind) -> Result<(), Error> {
+    let path = path.as_ref();
+    kind.extension_of(path)?;
+    let problem = match () {
+        () if path.is_dir() => "this is a folder; name a file",
+        () if !folder_of(path).is_dir() => "its folder does not exist; create it first",
+        () => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::Output, problem).in_file(path))
+}
+
+/// Writes beside `path` and then renames, so that a failure leaves an existing file as it was.
+pub(crate) fn write_whole<E: std::fmt::Display>(
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> Result<(), E>,
+) -> Result<(), Error> {
+    let failed = |cause: &dyn std::fmt::Display| {
+        Error::new(ErrorKind::Output, format!("cannot be written: {cause}")).in_file(path)
+    };
+    // A link keeps pointing at the file, which keeps its permissions.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let create = |name: &Path| fs::File::create_new(name);
+    let draft =
+        tempfile::Builder::new().prefix(".posewright-").make_in(folder_of(&target), create).map_err(|e| failed(&e))?;
+    let mut out = BufWriter::new(draft.as_file());
+    contents(&mut out).map_err(|error| failed(&error))?;
+    out.into_inner().map_err(|error| failed(error.error()))?;
+    if let Ok(existing) = fs::metadata(&target) {
+        draft.as_file().set_permissions(existing.permissions()).map_err(|error| failed(&error))?;
+    }
+    draft.persist(&target).map(drop).map_err(|error| failed(&error.error))
+}
+
+/// Writes a clip as `.bvh`, as `.glb` with a wooden mannequin, or as `.csv` with its joints' world positions.
+pub fn save_clip(clip: &Clip, path: impl AsRef<Path>) -> Result<(), Error> {
+    let path = path.as_ref();
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    match OutputKind::Motion.extension_of(path)? {
+        "bvh" => write_whole(path, |out| bvh::write(clip, out)),
+        "glb" => write_whole(path, |out| glb::write(clip, &posewright_render::mannequin(clip.skeleton()), &name, out)),
+        _ => write_whole(path, |out| points::write(&clip.to_take(), out)),
+    }
+}
+
+/// Writes a clip as [`save_clip`] does, or a take's points, as they are, to `.csv`.
+pub fn save(motion: &Motion, path: impl AsRef<Path>) -> Result<(), Error> {
+    let path = path.as_ref();
+    match (motion, OutputKind::Motion.extension_of(path)?) {
+        (Motion::Clip(clip), _) => save_clip(clip, path),
+        (Motion::Take(take), "csv") => write_whole(path, |out| points::write(take, out)),
+        (Motion::Take(_), _) => {
+            Err(Error::new(ErrorKind::Usage, "points have no skeleton; solve them first, or write .csv").in_file(path))
+        }
+    }
+}
+
+/// Writes a repaired clip as [`save_clip`] does. After live repair, a `.csv` holds what a live consumer saw.
+pub fn save_repaired(repaired: &Repaired, path: impl AsRef<Path>) -> Result<(), Error> {
+    let path = path.as_ref();
+    match (&repaired.streamed, OutputKind::Motion.extension_of(path)?) {
+        (Some(take), "csv") => write_whole(path, |out| points::write(take, out)),
+        _ => save_clip(&repaired.clip, path),
+    }
+}
+
+/// Writes a report as one self-contained `.html` page, or as `.json`.
+pub fn save_report(report: &Report, title: &str, path: impl AsRef<Path>) -> Result<(), Error> {
+    let path = path.as_ref();
+    match OutputKind::Report.extension_of(path)? {
+        "html" => write_whole(path, |out| posewright_render::report_html(report, title, out)),
+        _ => write_whole(path, |out| posewright_render::report_json(report, title, out)),
+    }
+}

@@ -1,0 +1,62 @@
+//! Pictures of motion.
+
+use std::path::Path;
+
+use posewright_core::{Clip, Take};
+use posewright_formats::Motion;
+use posewright_render::{self as render, PreviewOptions};
+use posewright_repair::{RepairOptions, Repaired};
+
+use crate::output::write_whole;
+use crate::{Error, ErrorKind, OutputKind};
+
+/// One labelled body in a preview.
+#[derive(Debug, Clone)]
+pub struct Figure(render::Figure);
+
+impl Figure {
+    /// A clip on the wooden mannequin.
+    pub fn of_clip(label: &str, clip: &Clip) -> Self {
+        Self(render::Figure::skinned(label, clip, render::mannequin(clip.skeleton())))
+    }
+
+    /// The input of a repair as a stick figure, in the result's space, with each joint coloured by its state.
+    pub fn before(label: &str, repaired: &Repaired) -> Result<Self, Error> {
+        let report = &repaired.report;
+        let names = report.joints.iter().map(ToString::to_string).collect();
+        let times = (0..report.frame_count()).map(|frame| frame as f64 * report.frame_time).collect();
+        Ok(Self(render::Figure::sticks(label, &Take::new(names, times, report.before.clone())?).with_report(report)))
+    }
+
+    /// The result of a repair on the wooden mannequin, with each joint coloured by its state.
+    pub fn after(label: &str, repaired: &Repaired) -> Self {
+        Self(Self::of_clip(label, &repaired.clip).0.with_report(&repaired.report))
+    }
+
+    /// Motion as it is, with each joint of a human body coloured by what repair would make of it.
+    pub fn judged(label: &str, motion: &Motion, options: &RepairOptions) -> Result<Self, Error> {
+        match (motion, crate::repair(motion, options)) {
+            (Motion::Take(_), Ok(repaired)) => Self::before(label, &repaired),
+            (Motion::Clip(clip), Ok(repaired)) => Ok(Self(Self::of_clip(label, clip).0.with_report(&repaired.report))),
+            (_, Err(error)) if error.kind() != ErrorKind::NoBody => Err(error),
+            (Motion::Take(take), Err(_)) => Ok(Self(render::Figure::sticks(label, take))),
+            (Motion::Clip(clip), Err(_)) => Ok(Self::of_clip(label, clip)),
+        }
+    }
+}
+
+/// Draws figures side by side, as an animated `.gif` or a `.png` contact sheet, telling `progress` the share done.
+pub fn save_preview(
+    figures: Vec<Figure>,
+    options: &PreviewOptions,
+    path: impl AsRef<Path>,
+    progress: &mut dyn FnMut(f32),
+) -> Result<(), Error> {
+    let (path, figures) = (path.as_ref(), figures.into_iter().map(|figure| figure.0).collect::<Vec<_>>());
+    match OutputKind::Preview.extension_of(path)? {
+        "gif" => write_whole(path, |out| {
+            render::gif(&figures, options, out, &mut |done, all| progress(done as f32 / all as f32))
+        }),
+        _ => write_whole(path, |out| render::contact_sheet(&figures, options, out)),
+    }
+}
