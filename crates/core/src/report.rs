@@ -51,6 +51,12 @@ pub enum Cue {
     SensorFlag,
     /// The sensor did not report it.
     Missing,
+    /// It carried the other side's name.
+    Swapped,
+    /// It stopped dead while the body moved on.
+    Frozen,
+    /// The user asked for it to be replaced.
+    Forced,
 }
 
 impl Cue {
@@ -63,6 +69,9 @@ impl Cue {
         Self::BoneLength,
         Self::SensorFlag,
         Self::Missing,
+        Self::Swapped,
+        Self::Frozen,
+        Self::Forced,
     ];
 
     /// Its name in reports.
@@ -84,6 +93,9 @@ impl Cue {
             Self::BoneLength => ("bone-length", "its bone had the wrong length"),
             Self::SensorFlag => ("sensor-flag", "the sensor doubted it too"),
             Self::Missing => ("missing", "the sensor did not report it"),
+            Self::Swapped => ("swapped", "it carried the other side's name"),
+            Self::Frozen => ("frozen", "it stopped dead while the body moved on"),
+            Self::Forced => ("forced", "you asked for it to be replaced"),
         }
     }
 }

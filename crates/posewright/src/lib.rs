@@ -34,7 +34,8 @@ pub use posewright_formats::{Format, Loaded, Motion, ReadOptions};
 pub use posewright_library::Library;
 pub use posewright_render::PreviewOptions;
 pub use posewright_repair::{
-    LivePose, LiveRepair, LiveRigRepair, Method, NearestWeights, RepairError, RepairOptions, Repaired, SolveOptions,
+    LivePose, LiveRepair, LiveRigRepair, Method, NearestWeights, RepairError, RepairOptions, Repaired, Selection,
+    SolveOptions,
 };
 pub use preview::{Figure, save_preview};
 pub use process::{repair, repair_with_progress, resample, solve};

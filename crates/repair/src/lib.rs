@@ -10,11 +10,16 @@ mod aim;
 mod anatomy;
 mod body;
 mod confidence;
+mod constrain;
 mod error;
+mod feet;
 mod fill;
 mod live;
+mod marks;
 mod offline;
 mod options;
+mod sides;
+mod smooth;
 mod solve;
 mod table;
 mod world;
@@ -23,6 +28,7 @@ use posewright_core::{Clip, Frame, Note, Points, Report, Skeleton, Take};
 
 pub use error::RepairError;
 pub use live::{LivePose, LiveRepair, LiveRigRepair};
+pub use marks::Selection;
 pub use options::{Method, NearestWeights, RepairOptions, SolveOptions};
 
 /// Told, now and then, the share of the work that is done, from 0 to 1.

@@ -1,6 +1,6 @@
 //! Repair of a whole recording, looking both ways.
 
-use posewright_core::{Clip, Frame, Limb, Points, Report, Transform};
+use posewright_core::{Clip, Frame, Limb, Points, Report, Skeleton, Transform};
 
 use crate::aim::Aimer;
 use crate::body::{Gauge, Proportions};
@@ -8,38 +8,39 @@ use crate::confidence::cues::{CueReader, LimbCues};
 use crate::confidence::{pass_verdicts, runs, torso};
 use crate::fill::nearest;
 use crate::solve::{self, Solver};
-use crate::table::{Draft, blank_report, record, runs_where};
+use crate::table::{ByLandmark, Draft, blank_report, record, runs_where};
 use crate::world::Placement;
-use crate::{Progress, RepairError, RepairOptions, Repaired, SolveOptions, body_frames};
+use crate::{
+    Progress, RepairError, RepairOptions, Repaired, SolveOptions, body_frames, constrain, feet, sides, smooth,
+};
 
 /// A sample this large shows where the world is as well as a whole take does.
 const PLACEMENT_SAMPLES: usize = 3000;
 
-/// Frames whose torso has been mended, and the body that they show.
-fn mend_torso(frames: impl Iterator<Item = Frame>, dt: f32) -> Result<(Vec<Draft>, Proportions), RepairError> {
-    let mut drafts: Vec<Draft> = frames.map(Draft::new).collect();
-    if !torso::mend(&mut drafts, dt) {
-        return Err(RepairError::NoBody);
-    }
-    let body = Gauge::measure(&drafts);
-    Ok((drafts, body))
+/// Mends the torso of each draft, and measures the body that they show.
+fn mend_torso(drafts: &mut [Draft], dt: f32) -> Result<Proportions, RepairError> {
+    if torso::mend(drafts, dt) { Ok(Gauge::measure(drafts)) } else { Err(RepairError::NoBody) }
 }
 
 /// Judges every joint and replaces the doubtful ones.
 fn mend(
-    frames: impl Iterator<Item = Frame>,
-    dt: f32,
+    frames: &[Frame],
+    frame_time: f64,
     options: &RepairOptions,
     progress: Progress,
 ) -> Result<(Vec<Draft>, Proportions), RepairError> {
-    let (mut drafts, body) = mend_torso(frames, dt)?;
+    let (marks, dt) = (options.marks(), frame_time as f32);
+    let exchanged = frames.iter().zip(sides::find(frames, dt)).enumerate();
+    let mut drafts: Vec<Draft> =
+        exchanged.map(|(index, (frame, exchange))| marks.draft(frame, exchange, index as f64 * frame_time)).collect();
+    let body = mend_torso(&mut drafts, dt)?;
     progress(0.1);
     let mut reader = CueReader::default();
     let cues: Vec<[LimbCues; 4]> = drafts.iter().map(|draft| reader.step(draft, &body, dt)).collect();
     for limb in Limb::ALL {
         let cues: Vec<LimbCues> = cues.iter().map(|frame| frame[limb as usize]).collect();
         for ((draft, cues), doubt) in drafts.iter_mut().zip(&cues).zip(runs::smooth(&cues, dt)) {
-            pass_verdicts(draft, limb, cues, doubt, 0.5);
+            pass_verdicts(draft, limb, cues, doubt, options.threshold());
         }
     }
     progress(0.3);
@@ -54,31 +55,37 @@ fn placement_of(frames: &[Frame], options: &SolveOptions) -> Placement {
     Placement::of(&frames.iter().step_by(step).map(|frame| frame.points).collect::<Vec<Points>>(), options.up)
 }
 
-/// Solves mended frames, and writes up how they relate to the sensor's.
+/// The solved skeleton, and its local transforms frame after frame.
+fn solve_drafts(drafts: &[Draft], body: &Proportions, dt: f32) -> Result<(Skeleton, Vec<Transform>), RepairError> {
+    let mut solver = Solver::new(dt);
+    let mut poses = vec![Transform::IDENTITY; drafts.len() * solve::JOINT_COUNT];
+    for (draft, local) in drafts.iter().zip(poses.chunks_exact_mut(solve::JOINT_COUNT)) {
+        solver.step(&draft.points, body, local);
+    }
+    Ok((solve::skeleton(body)?, poses))
+}
+
+/// Makes the clip in the space that was asked for, and writes up how it relates to the sensor's `frames`.
 fn finish(
+    (skeleton, mut poses): (Skeleton, Vec<Transform>),
+    frames: &[Frame],
     drafts: &[Draft],
-    body: &Proportions,
     frame_time: f64,
     placement: &Placement,
     options: &SolveOptions,
 ) -> Result<Repaired, RepairError> {
     let to_result = if options.keep_space { placement.transform.inverse() } else { Transform::IDENTITY };
-    let mut solver = Solver::new(frame_time as f32);
-    let mut poses = vec![Transform::IDENTITY; drafts.len() * solve::JOINT_COUNT];
-    for (draft, local) in drafts.iter().zip(poses.chunks_exact_mut(solve::JOINT_COUNT)) {
-        solver.step(&draft.points, body, local);
-        local[0] = to_result * local[0];
-    }
-    let clip = Clip::new(solve::skeleton(body)?, frame_time, poses)?;
-    let mut report = report(drafts, &clip, to_result);
+    poses.iter_mut().step_by(skeleton.joint_count()).for_each(|root| *root = to_result * *root);
+    let clip = Clip::new(skeleton, frame_time, poses)?;
+    let mut report = report(frames, drafts, &clip, to_result);
     report.notes = placement.notes(options.keep_space);
     Ok(Repaired { clip, report, streamed: None })
 }
 
-fn report(drafts: &[Draft], clip: &Clip, to_result: Transform) -> Report {
+fn report(frames: &[Frame], drafts: &[Draft], clip: &Clip, to_result: Transform) -> Report {
     let mut report = blank_report(clip.skeleton(), clip.frame_time());
-    for (draft, after) in drafts.iter().zip(clip.points()) {
-        record(&mut report, &draft.verdicts, &draft.seen.points.map(|point| to_result.apply(point)), &after);
+    for ((frame, draft), after) in frames.iter().zip(drafts).zip(clip.points()) {
+        record(&mut report, &draft.reported_verdicts(), &frame.points.map(|point| to_result.apply(point)), &after);
     }
     report
 }
@@ -86,16 +93,12 @@ fn report(drafts: &[Draft], clip: &Clip, to_result: Transform) -> Report {
 /// Solves evenly timed points as they are. Only what is missing is filled, or there would be no rotation to give.
 pub(crate) fn solve_points(frames: &[Frame], frame_time: f64, options: &SolveOptions) -> Result<Repaired, RepairError> {
     let (placement, dt) = (placement_of(frames, options), frame_time as f32);
-    let (mut drafts, body) = mend_torso(frames.iter().map(|frame| placement.apply(frame)), dt)?;
-    for draft in &mut drafts {
-        let (mended, seen) = (draft.points, draft.seen.points);
-        *draft = Draft::new(draft.seen);
-        for joint in torso::TORSO {
-            draft.points[joint] = seen.get(joint).unwrap_or(mended[joint]);
-        }
-    }
+    let frames: Vec<Frame> = frames.iter().map(|frame| placement.apply(frame)).collect();
+    let believed = |frame: &Frame| Draft { protected: ByLandmark::all(true), ..Draft::new(*frame) };
+    let mut drafts: Vec<Draft> = frames.iter().map(believed).collect();
+    let body = mend_torso(&mut drafts, dt)?;
     crate::fill::bridge(&mut drafts, &body);
-    finish(&drafts, &body, frame_time, &placement, options)
+    finish(solve_drafts(&drafts, &body, dt)?, &frames, &drafts, frame_time, &placement, options)
 }
 
 pub(crate) fn repair_points(
@@ -104,13 +107,20 @@ pub(crate) fn repair_points(
     options: &RepairOptions,
     progress: Progress,
 ) -> Result<Repaired, RepairError> {
-    let placement = placement_of(frames, &options.solve);
-    let (drafts, body) = mend(frames.iter().map(|frame| placement.apply(frame)), frame_time as f32, options, progress)?;
-    finish(&drafts, &body, frame_time, &placement, &options.solve)
+    let (placement, dt) = (placement_of(frames, &options.solve), frame_time as f32);
+    let frames: Vec<Frame> = frames.iter().map(|frame| placement.apply(frame)).collect();
+    let (mut drafts, body) = mend(&frames, frame_time, options, progress)?;
+    smooth::points(&mut drafts, &body, dt, options.strength);
+    constrain::all(&mut drafts, &body, dt);
+    let (skeleton, mut poses) = solve_drafts(&drafts, &body, dt)?;
+    feet::plant(&skeleton, &mut poses, &drafts, &body, dt, options.strength);
+    finish((skeleton, poses), &frames, &drafts, frame_time, &placement, &options.solve)
 }
 
 pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
-    let (drafts, _) = mend(body_frames(clip), clip.frame_time() as f32, options, progress)?;
+    let (frames, dt) = (body_frames(clip).collect::<Vec<_>>(), clip.frame_time() as f32);
+    let (mut drafts, body) = mend(&frames, clip.frame_time(), options, progress)?;
+    constrain::all(&mut drafts, &body, dt);
     let (mut aimer, joints) = (Aimer::new(clip.skeleton()), clip.skeleton().joint_count());
     let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
 
@@ -129,6 +139,8 @@ pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progre
     for (draft, local) in drafts.iter().zip(poses.chunks_exact_mut(joints)) {
         aimer.aim(local, &draft.points);
     }
+    smooth::rig(clip.skeleton(), &mut poses, &drafts, dt, options.strength);
+    feet::plant(clip.skeleton(), &mut poses, &drafts, &body, dt, options.strength);
     let clip = clip.with_poses(poses)?;
-    Ok(Repaired { report: report(&drafts, &clip, Transform::IDENTITY), clip, streamed: None })
+    Ok(Repaired { report: report(&frames, &drafts, &clip, Transform::IDENTITY), clip, streamed: None })
 }

@@ -3,7 +3,8 @@
 use posewright_core::{Axis, Segment};
 use posewright_library::Library;
 
-use crate::RepairError;
+use crate::marks::Marks;
+use crate::{RepairError, Selection};
 
 /// How doubtful joints are found and replaced.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -50,7 +51,7 @@ impl Default for NearestWeights {
 }
 
 /// How to repair.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct RepairOptions {
     /// How points are put in the world. A clip stays in its own space.
@@ -63,10 +64,47 @@ pub struct RepairOptions {
     pub live: bool,
     /// The weights of [`Method::Nearest`].
     pub nearest: NearestWeights,
+    /// How readily joints are doubted, smoothed and planted, from 0 to 2. At 0 only missing joints are filled.
+    pub strength: f32,
+    /// Joints and times to leave as the sensor gave them.
+    pub protect: Vec<Selection>,
+    /// Joints and times to replace, however sound they look. Protection wins where the two overlap.
+    pub force: Vec<Selection>,
+}
+
+impl Default for RepairOptions {
+    fn default() -> Self {
+        Self {
+            solve: SolveOptions::default(),
+            method: Method::default(),
+            library: None,
+            live: false,
+            nearest: NearestWeights::default(),
+            strength: 1.0,
+            protect: Vec::new(),
+            force: Vec::new(),
+        }
+    }
 }
 
 impl RepairOptions {
+    /// The probability of a fault above which a joint is replaced.
+    pub(crate) fn threshold(&self) -> f32 {
+        0.5_f32.powf(self.strength)
+    }
+
+    pub(crate) fn marks(&self) -> Marks {
+        let mut marks = Marks { protect: self.protect.clone(), force: self.force.clone() };
+        if self.strength == 0.0 && self.force.is_empty() {
+            marks.protect.push(Selection::new(Vec::new(), 0.0..=f64::INFINITY));
+        }
+        marks
+    }
+
     pub(crate) fn check(&self) -> Result<(), RepairError> {
+        if !(0.0..=2.0).contains(&self.strength) {
+            return Err(RepairError::Option(format!("the strength must lie from 0 to 2, and is {}", self.strength)));
+        }
         let NearestWeights { alpha, beta, distance, continuity } = &self.nearest;
         let weights = [alpha, beta].into_iter().chain(distance).chain(continuity);
         match weights.into_iter().find(|weight| !(0.0..=1e6).contains(*weight)) {

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use glam::Vec3;
-use posewright_core::{Frame, Landmark, Limb, Points, Posture, Report, Segment, Skeleton, Verdict};
+use posewright_core::{Cue, Frame, Landmark, Limb, Points, Posture, Report, Segment, Skeleton, Verdict};
 
 /// One value for each landmark.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -46,18 +46,23 @@ pub(crate) fn moving_joints(limb: Limb) -> impl Iterator<Item = (Segment, Landma
 /// One frame under repair.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Draft {
-    /// The sensor's frame, in the levelled world.
+    /// The sensor's frame, in the levelled world, with its sides restored.
     pub seen: Frame,
     /// The best positions so far.
     pub points: Points,
     pub verdicts: ByLandmark<Verdict>,
+    /// The joints that the user wants left as the sensor gave them.
+    pub protected: ByLandmark<bool>,
+    /// Why a joint is to be reported as replaced, whatever its verdict.
+    pub overrides: ByLandmark<Option<Cue>>,
 }
 
 impl Draft {
     /// Starts by believing the sensor.
     pub fn new(seen: Frame) -> Self {
         let verdict = |landmark| if seen.points.has(landmark) { Verdict::trusted(1.0) } else { Verdict::UNDETECTED };
-        Self { seen, points: seen.points, verdicts: ByLandmark::from_fn(verdict) }
+        let (protected, overrides) = (ByLandmark::all(false), ByLandmark::all(None));
+        Self { seen, points: seen.points, verdicts: ByLandmark::from_fn(verdict), protected, overrides }
     }
 
     pub fn trusts(&self, landmark: Landmark) -> bool {

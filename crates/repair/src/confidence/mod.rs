@@ -16,7 +16,9 @@ pub(crate) fn pass_verdicts(draft: &mut Draft, limb: Limb, cues: &LimbCues, doub
         let confidence = 1.0 - doubt[bone];
         draft.verdicts[joint] = match () {
             () if !draft.seen.points.has(joint) => Verdict::UNDETECTED,
-            () if doubt[bone] > threshold => Verdict::replaced(confidence, cues[bone].strongest(parent_doubted)),
+            () if doubt[bone] > threshold && !draft.protected[joint] => {
+                Verdict::replaced(confidence, cues[bone].strongest(parent_doubted))
+            }
             () => Verdict::trusted(confidence),
         };
         parent_doubted = !draft.trusts(joint);

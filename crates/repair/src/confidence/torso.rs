@@ -62,6 +62,9 @@ impl TorsoTracker {
     pub fn step(&mut self, draft: &mut Draft, dt: f32) -> bool {
         self.track(&draft.seen, dt);
         for (index, joint) in TORSO.into_iter().enumerate() {
+            if draft.protected[joint] && draft.seen.points.has(joint) {
+                continue;
+            }
             draft.points[joint] = self.places[index] + self.lag[index];
             draft.verdicts[joint] = verdict(&draft.seen, joint, self.cues[index]);
         }
@@ -185,7 +188,9 @@ pub(crate) fn mend(drafts: &mut [Draft], dt: f32) -> bool {
     let (forward, mut backward) = (pass(&mut drafts.iter()), pass(&mut drafts.iter().rev()));
     backward.reverse();
     for (index, joint) in TORSO.into_iter().enumerate() {
-        let cue = |frame: usize| backward[frame].1[index].and(forward[frame].1[index]);
+        let kept: Vec<bool> =
+            drafts.iter().map(|draft| draft.protected[joint] && draft.seen.points.has(joint)).collect();
+        let cue = |frame: usize| backward[frame].1[index].and(forward[frame].1[index]).filter(|_| !kept[frame]);
         for run in runs_where(drafts.len(), |frame| cue(frame).is_some()) {
             for frame in run.clone() {
                 let (from, to) = (forward[frame].0[index], backward[frame].0[index]);

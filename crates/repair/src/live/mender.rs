@@ -1,6 +1,5 @@
 //! The causal repair of points, which streams of points and of rotations share.
 
-use glam::Vec3;
 use posewright_core::{Frame, Limb};
 
 use crate::RepairOptions;
@@ -9,12 +8,13 @@ use crate::confidence::cues::CueReader;
 use crate::confidence::pass_verdicts;
 use crate::confidence::runs::RunFilter;
 use crate::confidence::torso::TorsoTracker;
+use crate::constrain::LiveConstraints;
 use crate::fill::assemble;
 use crate::fill::nearest::Nearest;
-use crate::table::{ByLandmark, Draft, decay, moving_joints};
-
-/// The half-life, in seconds, with which a joint that has returned closes on the sensor's.
-const RETURNING: f32 = 0.05;
+use crate::marks::Marks;
+use crate::sides::SideTracker;
+use crate::smooth::LiveSmoother;
+use crate::table::Draft;
 
 #[derive(Debug, Clone)]
 pub(super) struct Mender {
@@ -25,8 +25,12 @@ pub(super) struct Mender {
     runs: [RunFilter; 4],
     nearest: Nearest,
     last: Option<Draft>,
-    /// What is still to be faded out of each joint after its return.
-    lag: ByLandmark<Vec3>,
+    frames_seen: u64,
+    marks: Marks,
+    threshold: f32,
+    sides: SideTracker,
+    smoother: LiveSmoother,
+    constraints: LiveConstraints,
 }
 
 impl Mender {
@@ -39,7 +43,12 @@ impl Mender {
             runs: Default::default(),
             nearest: Nearest::new(&options.nearest, options.library.clone()),
             last: None,
-            lag: ByLandmark::all(Vec3::ZERO),
+            frames_seen: 0,
+            marks: options.marks(),
+            threshold: options.threshold(),
+            sides: SideTracker::default(),
+            smoother: LiveSmoother::new(frame_time, options.strength),
+            constraints: LiveConstraints::default(),
         }
     }
 
@@ -49,7 +58,9 @@ impl Mender {
 
     /// The next frame, mended. None until a body has been seen.
     pub fn step(&mut self, frame: &Frame) -> Option<&Draft> {
-        let (mut draft, dt) = (Draft::new(*frame), self.frame_time);
+        let dt = self.frame_time;
+        let mut draft = self.marks.draft(frame, self.sides.step(frame, dt), self.frames_seen as f64 * f64::from(dt));
+        self.frames_seen += 1;
         if !self.torso.step(&mut draft, dt) {
             return self.last.as_ref();
         }
@@ -57,21 +68,12 @@ impl Mender {
         self.gauge.update(&draft);
         let body = self.gauge.proportions();
         for (limb, cues) in Limb::ALL.into_iter().zip(self.cues.step(&draft, body, dt)) {
-            pass_verdicts(&mut draft, limb, &cues, self.runs[limb as usize].step(&cues, dt), 0.5);
+            pass_verdicts(&mut draft, limb, &cues, self.runs[limb as usize].step(&cues, dt), self.threshold);
         }
         let posture = self.nearest.step(&draft, dt);
         assemble(&mut draft, &posture, body);
-        for limb in Limb::ALL {
-            let root = limb.joints()[0];
-            for (_, _, joint) in moving_joints(limb) {
-                if let Some(last) = self.last.as_ref().filter(|last| !last.trusts(joint) && draft.trusts(joint)) {
-                    self.lag[joint] =
-                        (last.points[joint] - last.points[root]) - (draft.points[joint] - draft.points[root]);
-                }
-                self.lag[joint] *= decay(dt, RETURNING);
-                draft.points[joint] += self.lag[joint];
-            }
-        }
+        self.smoother.step(&mut draft, body);
+        self.constraints.step(&mut draft, body, dt);
         Some(self.last.insert(draft))
     }
 }

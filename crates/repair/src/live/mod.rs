@@ -7,6 +7,7 @@ use posewright_core::{Frame, Landmark, ModelError, Note, Points, Skeleton, Trans
 
 use crate::aim::Aimer;
 use crate::body::carrier;
+use crate::feet::LiveFeet;
 use crate::solve::{self, Solver};
 use crate::table::{ByLandmark, Draft, decay};
 use crate::world::LivePlacement;
@@ -77,6 +78,7 @@ pub struct LiveRepair {
     placement: LivePlacement,
     mender: Mender,
     solver: Solver,
+    feet: LiveFeet,
     pose: LivePose,
 }
 
@@ -84,10 +86,12 @@ impl LiveRepair {
     /// For a stream whose frames are `frame_time` seconds apart.
     pub fn new(frame_time: f64, options: &RepairOptions) -> Result<Self, RepairError> {
         let dt = checked(frame_time, options)?;
+        let mender = Mender::new(dt, options);
         Ok(Self {
+            feet: LiveFeet::new(&solve::skeleton(mender.body())?, dt, options.strength),
             keep_space: options.solve.keep_space,
             placement: LivePlacement::new(dt, options.solve.up),
-            mender: Mender::new(dt, options),
+            mender,
             solver: Solver::new(dt),
             pose: LivePose::new(vec![Transform::IDENTITY; solve::JOINT_COUNT]),
         })
@@ -101,8 +105,9 @@ impl LiveRepair {
         match self.mender.step(&placed).copied() {
             Some(draft) => {
                 self.solver.step(&draft.points, self.mender.body(), &mut pose.local);
+                self.feet.step(&mut pose.local, &draft, self.mender.body());
                 pose.local[0] = to_result * pose.local[0];
-                (pose.verdicts, pose.has_body) = (draft.verdicts, true);
+                (pose.verdicts, pose.has_body) = (draft.reported_verdicts(), true);
             }
             None => solve::stand(self.mender.body(), &mut pose.local),
         }
@@ -133,6 +138,7 @@ pub struct LiveRigRepair {
     frame_time: f32,
     mender: Mender,
     aimer: Aimer,
+    feet: LiveFeet,
     /// For each joint, the rotation to start from, and how much of it is still held over from before a fault.
     held: Vec<(glam::Quat, f32)>,
     world: Vec<Transform>,
@@ -149,6 +155,7 @@ impl LiveRigRepair {
             frame_time: dt,
             mender: Mender::new(dt, options),
             aimer: Aimer::new(skeleton),
+            feet: LiveFeet::new(skeleton, dt, options.strength),
             held: skeleton.joints().iter().map(|joint| (joint.rest.rotation, 0.0)).collect(),
             world: skeleton.rest_local(),
             pose: LivePose::new(skeleton.rest_local()),
@@ -166,10 +173,11 @@ impl LiveRigRepair {
         }
         self.skeleton.to_world(&pose.local, &mut self.world);
         let frame = body_frame(&self.skeleton.points(&self.world));
-        if let Some(draft) = self.mender.step(&frame) {
-            hold_doubted(&mut self.held, &self.aimer, draft, &mut pose.local, self.frame_time);
+        if let Some(draft) = self.mender.step(&frame).copied() {
+            hold_doubted(&mut self.held, &self.aimer, &draft, &mut pose.local, self.frame_time);
             self.aimer.aim(&mut pose.local, &draft.points);
-            (pose.verdicts, pose.has_body) = (draft.verdicts, true);
+            self.feet.step(&mut pose.local, &draft, self.mender.body());
+            (pose.verdicts, pose.has_body) = (draft.reported_verdicts(), true);
         }
         self.skeleton.to_world(&pose.local, &mut self.world);
         (pose.points, pose.seen) = (self.skeleton.points(&self.world), frame.points);

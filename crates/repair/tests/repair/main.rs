@@ -1,5 +1,8 @@
 //! Solving and repair, on procedural motion whose truth is known.
 
+mod feet;
+mod sides;
+mod smoothing;
 mod solving;
 
 use glam::Vec3;

@@ -1,0 +1,74 @@
+//! The user's own word on chosen joints and times.
+
+use std::ops::RangeInclusive;
+
+use glam::Vec3;
+use posewright_core::{Cue, Frame, Landmark, Verdict};
+
+use crate::sides::Exchange;
+use crate::table::{ByLandmark, Draft};
+
+/// Some joints, over some time.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Selection {
+    /// The joints. With none, all of them.
+    pub joints: Vec<Landmark>,
+    /// Seconds from the first frame.
+    pub seconds: RangeInclusive<f64>,
+}
+
+impl Selection {
+    /// These joints, or all if there are none, during these seconds.
+    pub fn new(joints: Vec<Landmark>, seconds: RangeInclusive<f64>) -> Self {
+        Self { joints, seconds }
+    }
+}
+
+/// What is protected and what is forced.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Marks {
+    pub protect: Vec<Selection>,
+    pub force: Vec<Selection>,
+}
+
+fn selected(selections: &[Selection], time: f64) -> ByLandmark<bool> {
+    // Users type rounded times, which should take in the frame that they name.
+    const SLACK: f64 = 1e-3;
+    let mut chosen = ByLandmark::all(false);
+    for selection in selections.iter().filter(|s| s.seconds.start() - SLACK <= time && time <= s.seconds.end() + SLACK)
+    {
+        let joints = if selection.joints.is_empty() { Landmark::ALL } else { &selection.joints };
+        joints.iter().for_each(|&joint| chosen[joint] = true);
+    }
+    chosen
+}
+
+impl Marks {
+    /// The draft of the sensor's `frame` at `time`: sides restored, and forced joints taken out so that they are filled.
+    pub fn draft(&self, frame: &Frame, exchange: Exchange, time: f64) -> Draft {
+        let (protected, forced) = (selected(&self.protect, time), selected(&self.force, time));
+        let overruled = Landmark::ALL.iter().any(|&joint| protected[joint] && exchange.moves(joint));
+        let exchange = if overruled { Exchange::default() } else { exchange };
+        let mut seen = exchange.apply(frame);
+        let mut overrides = ByLandmark::all(None);
+        for &joint in Landmark::ALL {
+            if forced[joint] && !protected[joint] && frame.points.has(joint) {
+                seen.points[joint] = Vec3::NAN;
+                overrides[joint] = Some(Cue::Forced);
+            } else if exchange.moves(joint) && seen.points.has(joint) {
+                overrides[joint] = Some(Cue::Swapped);
+            }
+        }
+        Draft { protected, overrides, ..Draft::new(seen) }
+    }
+}
+
+impl Draft {
+    /// The verdicts as the user is told them: a joint that we moved is replaced, however far we then trusted it.
+    pub fn reported_verdicts(&self) -> ByLandmark<Verdict> {
+        ByLandmark::from_fn(|joint| {
+            self.overrides[joint].map_or(self.verdicts[joint], |cue| Verdict::replaced(0.0, cue))
+        })
+    }
+}
