@@ -1,0 +1,227 @@
+//! Smooths a stream: an adaptive Kalman filter for each point, which shares its surprises with those that it carries.
+//!
+//! Time is counted in ticks. The constants were fitted together, for the least error of place and acceleration.
+
+use glam::Vec3;
+use posewright_core::Landmark::{self, *};
+
+use super::ease::Ease;
+use super::noise::{NoiseMeter, Sensor, stride};
+use super::{TICK, mount, noise_gain, sensor_at};
+use crate::body::Proportions;
+use crate::table::{ByLandmark, Draft};
+
+/// The points whose common surprise is the whole body's.
+const TORSO: [Landmark; 9] = [Hips, Spine, Chest, Neck, Head, LeftUpperArm, RightUpperArm, LeftUpperLeg, RightUpperLeg];
+/// The share of the torso's surprise that is always believed, and its square, in variances, at which half the rest is.
+const TORSO_BELIEF: (f32, f32) = (0.33, 45.0);
+/// The share of its parent's correction that a limb's joint takes, and that a finger or a point of the face takes.
+const LIMB_SHARE: f32 = 0.3;
+const MOUNTED_SHARE: f32 = 0.8;
+/// The share of such a correction that goes into the velocity.
+const SHARED_VELOCITY: f32 = 0.74;
+/// Surprises that keep their sign are motion. This much of their mean is kept from tick to tick.
+const DRIFT_MEMORY: f32 = 0.71;
+/// The squared mean surprise, in variances of the noise, above which it counts in full as acceleration.
+const CLEAR_DRIFT: f32 = 45.0;
+/// The variance of the acceleration: as a share of the noise's at rest, and of the squared speed about the hips.
+const RESTING_AGILITY: f32 = 3e-4;
+const MOVING_AGILITY: f32 = 0.05;
+/// How far an unforeseen acceleration moves the place and the velocity together.
+const COUPLING: f32 = 0.74;
+/// The share of a change of velocity that is expected again in the next tick.
+const MOMENTUM: f32 = 0.38;
+/// Limbs swing back: the share of the speed about the hips that is expected to be lost in a tick.
+const DRAG: f32 = 0.28;
+/// The roughness of invented points, in metres.
+const INVENTED_NOISE: f32 = 0.012;
+/// A bone's recent length keeps this share of itself from tick to tick.
+const LENGTH_MEMORY: f32 = 0.7;
+/// A change of a bone's length is a spike beyond this many deviations of the noise, plus this many metres.
+const STRETCH_SLACK: (f32, f32) = (2.5, 0.01);
+/// A spike's size over the change of length that it causes.
+const SPIKE_PER_STRETCH: f32 = 3.0;
+
+/// The filter of one point. Each axis has its own variances.
+#[derive(Debug, Clone, Copy)]
+struct Follower {
+    /// NaN while the point is absent.
+    place: Vec3,
+    velocity: Vec3,
+    acceleration: Vec3,
+    /// The variance of the place, its covariance with the velocity, and the variance of that.
+    doubt: [Vec3; 3],
+    drift: Vec3,
+    /// How far this frame's samples moved the place from its prediction.
+    correction: Vec3,
+    /// The recent distance from its parent.
+    length: f32,
+    trusted: bool,
+    spiked: bool,
+    ease: Ease,
+}
+
+impl Follower {
+    fn at(place: Vec3, trusted: bool) -> Self {
+        Self {
+            place,
+            velocity: Vec3::ZERO,
+            acceleration: Vec3::ZERO,
+            doubt: [Vec3::splat(1e-4), Vec3::ZERO, Vec3::splat(1e-3)],
+            drift: Vec3::ZERO,
+            correction: Vec3::ZERO,
+            length: f32::NAN,
+            trusted,
+            spiked: false,
+            ease: Ease::default(),
+        }
+    }
+
+    fn predict(&mut self, hips_velocity: Vec3, ticks: f32) {
+        let drag = (self.velocity - hips_velocity) * (1.0 - (1.0 - DRAG).powf(ticks));
+        self.velocity += self.acceleration * ticks.min(1.0) - drag;
+        self.place += self.velocity * ticks;
+    }
+
+    /// Moves towards `sample`, whose noise has this `variance`, after the correction `shared` from what carries it.
+    fn correct(&mut self, sample: Vec3, variance: Vec3, shared: Vec3, hips_velocity: Vec3, ticks: f32) {
+        let surprise = sample - self.place - shared;
+        self.drift = surprise.lerp(self.drift, DRIFT_MEMORY.powf(ticks));
+        let drift = 0.8 * self.drift * self.drift + 0.2 * self.drift.length_squared() / 3.0;
+        let agility = variance * RESTING_AGILITY
+            + drift * drift / (drift + variance * (CLEAR_DRIFT * ticks.min(1.0)))
+            + MOVING_AGILITY * self.velocity.distance_squared(hips_velocity) / 3.0;
+        let ([place, both, velocity], added) = (self.doubt, agility * ticks);
+        let place = place + (2.0 * both + (velocity + added) * ticks) * ticks;
+        let both = both + (velocity + added * COUPLING) * ticks;
+        let total = place + variance;
+        let (gain, velocity_gain, left) = (place / total, both / total, variance / total);
+        self.doubt = [place * left, both * left, (velocity + added - velocity_gain * both).max(Vec3::ZERO)];
+
+        self.correction = shared + gain * surprise;
+        self.place += self.correction;
+        let change = shared * (SHARED_VELOCITY / ticks.max(1.0)) + velocity_gain * surprise;
+        self.velocity += change;
+        self.acceleration = self.acceleration * (1.0 - ticks).max(0.0) + change * MOMENTUM;
+    }
+
+    /// How far off a sample at `length` from its parent seems to be. No motion stretches a bone, so this needs no delay.
+    fn spike(&mut self, length: f32, variance: Vec3, ticks: f32) -> f32 {
+        let slack = STRETCH_SLACK.0 * variance.max_element().sqrt() + STRETCH_SLACK.1;
+        // What lasts a second frame is no spike. A NaN length gives none either.
+        let stretch = if self.spiked { 0.0 } else { ((length - self.length).abs() - slack).max(0.0) };
+        self.spiked = stretch > 0.0;
+        if !self.spiked {
+            let kept = (self.length - length) * LENGTH_MEMORY.powf(ticks);
+            self.length = length + if kept.is_finite() { kept } else { 0.0 };
+        }
+        SPIKE_PER_STRETCH * stretch
+    }
+}
+
+/// Smooths the points of a stream, and eases each joint over the step where a fault begins or ends.
+#[derive(Debug, Clone)]
+pub(crate) struct LiveSmoother {
+    dt: f32,
+    strength: f32,
+    /// Frames until the noise is next read.
+    countdown: usize,
+    followers: Box<ByLandmark<Follower>>,
+    meters: Box<ByLandmark<NoiseMeter>>,
+}
+
+impl LiveSmoother {
+    pub fn new(dt: f32, strength: f32) -> Self {
+        let followers = Box::new(ByLandmark::all(Follower::at(Vec3::NAN, false)));
+        Self { dt, strength, countdown: 0, followers, meters: Box::new(ByLandmark::all(NoiseMeter::NEW)) }
+    }
+
+    pub fn step(&mut self, draft: &mut Draft, body: &Proportions) {
+        if self.strength <= 0.0 {
+            return;
+        }
+        let ticks = self.dt / TICK;
+        let variances = self.measure(draft, body);
+        let hips_velocity = self.followers[Hips].velocity;
+        for &landmark in Landmark::ALL {
+            let (follower, sample) = (&mut self.followers[landmark], draft.points[landmark]);
+            let trusted = draft.trusts(landmark);
+            if !(sample.is_finite() && follower.place.is_finite()) {
+                *follower = Follower::at(Vec3::NAN, trusted);
+                continue;
+            }
+            follower.predict(hips_velocity, ticks);
+            if follower.trusted != trusted {
+                // The step is a change of source, not motion: the filter goes along, and the output follows gently.
+                let step = sample - follower.place;
+                let step =
+                    step * (step.length_squared() / (step.length_squared() + 4.0 * variances[landmark].element_sum()));
+                follower.ease.absorb(step);
+                follower.place += step;
+                (follower.trusted, follower.length, follower.drift) = (trusted, f32::NAN, Vec3::ZERO);
+            }
+        }
+        let torso = self.torso_surprise(draft, &variances, ticks);
+        for &landmark in Landmark::ALL {
+            let sample = draft.points[landmark];
+            if !self.followers[landmark].place.is_finite() {
+                self.followers[landmark].place = sample;
+                continue;
+            }
+            let parent = mount(landmark).or(landmark.parent()).map(|parent| &self.followers[parent]);
+            let (shared, length) = match parent {
+                Some(parent) if mount(landmark).is_some() => (parent.correction * MOUNTED_SHARE, f32::NAN),
+                Some(parent) if !TORSO.contains(&landmark) => {
+                    (parent.correction * LIMB_SHARE, sample.distance(parent.place))
+                }
+                _ => (torso, f32::NAN),
+            };
+            let follower = &mut self.followers[landmark];
+            let spike = if follower.trusted { follower.spike(length, variances[landmark], ticks) } else { 0.0 };
+            // A spike is drawn in before the filter sees it, or its size would pass for agility.
+            let surprise = sample - follower.place;
+            let believed = 1.0 - (spike * self.strength / surprise.length().max(1e-6)).min(1.0);
+            let sample = follower.place + surprise * believed;
+            follower.correct(sample, variances[landmark], shared, hips_velocity, ticks);
+            let eased = follower.place + follower.ease.advance(self.dt);
+            if !draft.protected[landmark] && eased.is_finite() {
+                draft.points[landmark] = eased;
+            }
+        }
+    }
+
+    /// The variance of each point's noise in this frame.
+    fn measure(&mut self, draft: &Draft, body: &Proportions) -> ByLandmark<Vec3> {
+        let due = self.countdown == 0;
+        self.countdown = if due { stride(self.dt) } else { self.countdown } - 1;
+        // More frames in a tick must not widen the band that passes.
+        let scale = noise_gain(self.strength).powi(2) * (TICK / self.dt).max(1.0).sqrt();
+        ByLandmark::from_fn(|landmark| {
+            let (meter, trusted) = (&mut self.meters[landmark], draft.trusts(landmark));
+            if due {
+                meter.read(if trusted { draft.points[landmark] } else { Vec3::NAN });
+            }
+            if !draft.points.has(landmark) {
+                return Vec3::ONE;
+            }
+            let sensor = sensor_at(landmark, body);
+            let sensor = if trusted { sensor } else { Sensor { least_noise: INVENTED_NOISE, ..sensor } };
+            (meter.variance(sensor) * scale).max(Vec3::splat(1e-12))
+        })
+    }
+
+    /// How far the whole torso is from where it was expected, less what noise explains.
+    fn torso_surprise(&self, draft: &Draft, variances: &ByLandmark<Vec3>, ticks: f32) -> Vec3 {
+        let (mut sum, mut weight) = (Vec3::ZERO, Vec3::splat(1e-6));
+        for joint in TORSO {
+            let surprise = draft.points[joint] - self.followers[joint].place;
+            if surprise.is_finite() {
+                (sum, weight) = (sum + surprise / variances[joint], weight + variances[joint].recip());
+            }
+        }
+        let mean = sum / weight;
+        let clarity = mean * mean * weight;
+        let belief = (clarity + TORSO_BELIEF.0 * TORSO_BELIEF.1) / (clarity + TORSO_BELIEF.1);
+        mean * (1.0 - (1.0 - belief).max(Vec3::ZERO).powf(ticks))
+    }
+}

@@ -1,0 +1,80 @@
+//! Smooths a clip's own local rotations and translations.
+
+use glam::Vec3;
+use posewright_core::stats::{median_of, smoothstep};
+use posewright_core::{Landmark, Limb, Skeleton, Transform, rotation};
+
+use super::noise::Sensor;
+use super::noise_gain;
+use super::track::{Role, Track};
+use crate::table::{Draft, moving_joints};
+
+/// A rotation is smoothed as the arc of a lever this long, in metres.
+const LEVER: f32 = 0.3;
+/// The noise of a rig's median joint, in radians, below which it is clean and above which it surely shakes.
+/// Optical clips lie near the first; their sharp corners are real.
+const SHAKE: (f32, f32) = (0.001, 0.005);
+/// The share of its measured noise that is removed from a clean rig.
+const CLEAN_GAIN: f32 = 0.3;
+
+/// Smooths a whole clip's local transforms, frame after frame, after its faults have been aimed away.
+pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft], dt: f32, strength: f32) {
+    if strength <= 0.0 || drafts.is_empty() {
+        return;
+    }
+    let (count, humanoid) = (skeleton.joint_count(), skeleton.humanoid());
+    let mapped: Vec<(Landmark, usize)> = Landmark::ALL.iter().filter_map(|&l| Some((l, humanoid.get(l)?))).collect();
+    let landmark_of = |joint: usize| mapped.iter().find(|&&(_, index)| index == joint).map(|&(landmark, _)| landmark);
+    let limb_noise = Limb::ALL.into_iter().flat_map(moving_joints).filter_map(|(_, from, _)| {
+        let track = turns(poses, count, humanoid.get(from)?, roles(drafts, Some(from)), dt);
+        Some(track.noise().element_sum() / (3.0 * LEVER))
+    });
+    let shaky = smoothstep(SHAKE.0, SHAKE.1, median_of(limb_noise).unwrap_or(0.0));
+    let sensor = Sensor { least_noise: 0.0, bursts: shaky };
+    let gain = noise_gain(strength) * (CLEAN_GAIN + (1.0 - CLEAN_GAIN) * shaky);
+
+    for joint in 0..count {
+        // A protected joint stays only if all that carries it does. A joint with no name goes with the one above it.
+        let carried = mapped.iter().filter(|&&(_, below)| skeleton.ancestors(below).any(|above| above == joint));
+        let owner = landmark_of(joint).or_else(|| skeleton.ancestors(joint).find_map(landmark_of));
+        let guards: Vec<Landmark> = carried.map(|&(landmark, _)| landmark).chain(owner).collect();
+        let free = |frame: &usize| !guards.iter().any(|&landmark| drafts[*frame].protected[landmark]);
+        let own = |frame: usize| frame * count + joint;
+
+        if (1..drafts.len()).any(|frame| poses[own(frame)].rotation != poses[joint].rotation) {
+            let track = turns(poses, count, joint, roles(drafts, landmark_of(joint)), dt);
+            let smooth = track.smoothed_by(sensor, gain, strength);
+            for frame in (0..drafts.len()).filter(free) {
+                let (pose, change) = (&mut poses[own(frame)], smooth[frame] - track.samples()[frame]);
+                pose.rotation = (pose.rotation * rotation::exp(change / LEVER)).normalize();
+            }
+        }
+        if (1..drafts.len()).any(|frame| poses[own(frame)].translation != poses[joint].translation) {
+            let places = (0..drafts.len()).map(|frame| poses[own(frame)].translation);
+            let track = Track::new(places.zip(roles(drafts, Some(Landmark::Hips))), dt);
+            let smooth = track.smoothed_by(sensor, gain, strength);
+            (0..drafts.len()).filter(free).for_each(|frame| poses[own(frame)].translation = smooth[frame]);
+        }
+    }
+}
+
+/// Whether the rotation at `landmark` is the rig's own in each frame: it is not if either end of its bone was doubted.
+fn roles(drafts: &[Draft], landmark: Option<Landmark>) -> impl Iterator<Item = Role> {
+    let bone = Limb::ALL.into_iter().flat_map(moving_joints).find(|&(_, from, _)| Some(from) == landmark);
+    let ends = [landmark, bone.map(|(_, _, to)| to)];
+    drafts.iter().map(move |draft| {
+        let invented = ends.iter().flatten().any(|&end| draft.points.has(end) && !draft.trusts(end));
+        if invented { Role::Invented } else { Role::Seen }
+    })
+}
+
+/// A joint's turns from frame to frame, summed in its own axes: a track with no wrap and no gimbal lock.
+fn turns(poses: &[Transform], count: usize, joint: usize, roles: impl Iterator<Item = Role>, dt: f32) -> Track {
+    let (mut last, mut sum) = (poses[joint].rotation, Vec3::ZERO);
+    let sums = poses[joint..].iter().step_by(count).map(|pose| {
+        sum += rotation::log(last.conjugate() * pose.rotation) * LEVER;
+        last = pose.rotation;
+        sum
+    });
+    Track::new(sums.zip(roles), dt)
+}
