@@ -1,6 +1,19 @@
 //! Inverse kinematics for a limb of two bones.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
+
+use crate::stats::smoothstep;
+use crate::{Landmark, Limb, Skeleton, Transform, rotation};
+
+/// Between these bends, in radians, a limb's own plane takes over from its remembered hinge axis.
+const CLEAR_BEND: (f32, f32) = (0.25, 0.6);
+/// The share of its length by which a straight limb misses a nearer goal rather than bend. Shortening a straight leg
+/// by 5 mm throws its knee 46 mm forward.
+const SLACK: f32 = 0.025;
+/// The bend, in radians, at which half of that slack is left.
+const SLACK_BEND: f32 = 0.8;
+/// The share of the length that it has to spare which a limb will use up. The last of it is what snaps the hinge.
+const STRETCH: f32 = 0.75;
 
 /// Where a limb's hinge and end lie after reaching for a goal.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -29,6 +42,104 @@ pub fn two_bone(root: Vec3, lengths: [f32; 2], goal: Vec3, pole: Vec3) -> Reach 
     }
 }
 
+/// The world transform of one joint of a `local` pose.
+pub fn world_of(skeleton: &Skeleton, local: &[Transform], joint: usize) -> Transform {
+    skeleton.ancestors(joint).fold(local[joint], |below, above| local[above] * below)
+}
+
+/// Turns `joint`, and all that it carries, by a rotation given in the world.
+pub fn turn_joint(skeleton: &Skeleton, local: &mut [Transform], joint: usize, turn: Quat) {
+    let world = world_of(skeleton, local, joint).rotation;
+    local[joint].rotation = (local[joint].rotation * (world.conjugate() * turn * world)).normalize();
+}
+
+/// The distance from root to end that a limb with these `joints` settles for when asked for `wanted`.
+///
+/// It is the present distance if that is what is asked, and it keeps the hinge from moving fast near a straight limb.
+pub fn soft_span(joints: [Vec3; 3], wanted: f32) -> f32 {
+    let (upper, lower) = (joints[1] - joints[0], joints[2] - joints[1]);
+    let (span, length) = ((upper + lower).length(), upper.length() + lower.length());
+    let up_to = |limit: f32, value: f32| if limit > 1e-7 { limit * (value / limit).tanh() } else { 0.0 };
+    let straightness = 1.0 / (1.0 + (rotation::angle_between(upper, lower) / SLACK_BEND).powi(4));
+    let change = wanted - span - straightness * up_to(SLACK * length, wanted - span);
+    span + if change > 0.0 { up_to(STRETCH * (length - span), change) } else { change }
+}
+
+/// An arm or a leg of a skeleton, which may have any rest pose and helper joints between its bones.
+#[derive(Debug, Clone)]
+pub struct LimbChain {
+    joints: [usize; 3],
+    /// The axis about which the hinge last clearly bent, in the upper bone's space.
+    hinge: Vec3,
+}
+
+impl LimbChain {
+    /// None unless the skeleton has the limb's three joints, each carried by the one before.
+    pub fn new(skeleton: &Skeleton, limb: Limb) -> Option<Self> {
+        let [root, middle, end, _] = limb.joints().map(|landmark| skeleton.humanoid().get(landmark));
+        let joints = [root?, middle?, end?];
+        if !joints.windows(2).all(|pair| skeleton.ancestors(pair[1]).any(|above| above == pair[0])) {
+            return None;
+        }
+        let rest = skeleton.rest_world();
+        let at = skeleton.points(&rest);
+        let left = at[Landmark::LeftUpperLeg] - at[Landmark::RightUpperLeg];
+        let forward = left.cross(at[Landmark::LeftUpperArm] - at[Landmark::LeftUpperLeg]).normalize_or(Vec3::Z);
+        let bone = rest[joints[1]].translation - rest[joints[0]].translation;
+        let axis = bone.cross(if limb.is_leg() { -forward } else { forward }).normalize_or(Vec3::X);
+        Some(Self { joints, hinge: rest[joints[0]].rotation.conjugate() * axis })
+    }
+
+    /// The shoulder, elbow and wrist; or the hip, knee and ankle.
+    pub fn joints(&self) -> [usize; 3] {
+        self.joints
+    }
+
+    /// Where those joints are in the world.
+    pub fn places(&self, skeleton: &Skeleton, local: &[Transform]) -> [Vec3; 3] {
+        self.joints.map(|joint| world_of(skeleton, local, joint).translation)
+    }
+
+    /// Brings the limb's end towards `goal`, as far as [`soft_span`] allows. The hand or foot keeps its rotation in
+    /// the world, and a goal at the present end changes nothing.
+    pub fn reach(&mut self, skeleton: &Skeleton, local: &mut [Transform], goal: Vec3) {
+        let places = self.places(skeleton, local);
+        self.place(skeleton, local, goal, soft_span(places, places[0].distance(goal)));
+    }
+
+    /// Points the limb at `goal` and bends it until its end is `span` from its root, or as near as it gets.
+    pub fn place(&mut self, skeleton: &Skeleton, local: &mut [Transform], goal: Vec3, span: f32) {
+        let [root, middle, end] = self.joints.map(|joint| world_of(skeleton, local, joint));
+        let (upper, lower) = (middle.translation - root.translation, end.translation - middle.translation);
+        let (bend, plane) = (rotation::angle_between(upper, lower), upper.cross(lower).normalize_or_zero());
+        if bend > CLEAR_BEND.1 && plane != Vec3::ZERO {
+            self.hinge = root.rotation.conjugate() * plane;
+        }
+        let remembered = root.rotation * self.hinge;
+        let axis = remembered.lerp(plane, smoothstep(CLEAR_BEND.0, CLEAR_BEND.1, bend)).normalize_or(remembered);
+
+        // Only the bones' parts across the axis take part in the bend.
+        let across = upper.reject_from_normalized(axis).length() * lower.reject_from_normalized(axis).length();
+        if !(across > 1e-8 && goal.is_finite() && span.is_finite()) {
+            return;
+        }
+        let now = rotation::signed_angle(upper, lower, axis);
+        let growth = (span * span - (upper + lower).length_squared()) / (2.0 * across);
+        let more = (now.cos() + growth).clamp(-1.0, 1.0).acos() - now.cos().acos();
+        // A hinge locked past straight comes forward through straight; it never bends further back.
+        let turn = match (now < 0.0, more < 0.0) {
+            (false, _) => more,
+            (true, true) => -more,
+            (true, false) => more - 2.0 * now * smoothstep(0.0, CLEAR_BEND.1, more),
+        };
+        let bent = Quat::from_axis_angle(axis, turn);
+        let aim = rotation::between(upper + bent * lower, goal - root.translation);
+        turn_joint(skeleton, local, self.joints[1], bent);
+        turn_joint(skeleton, local, self.joints[0], aim);
+        turn_joint(skeleton, local, self.joints[2], (aim * bent).conjugate());
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -48,5 +159,37 @@ mod tests {
             assert_eq!((reach.reached, reach.end.abs_diff_eq(goal, 1e-5)), (reached, reached));
         }
         assert!(two_bone(Vec3::ZERO, [0.4, 0.3], Vec3::NEG_Y * 0.5, Vec3::Z).middle.z > 0.1);
+    }
+
+    /// A straight limb of two 40 cm bones along `direction`, with a helper joint halfway down the first.
+    fn limb_along(limb: Limb, direction: Vec3) -> (Skeleton, LimbChain) {
+        let joint = |(index, length): (usize, f32)| {
+            crate::Joint::new(
+                format!("j{index}"),
+                index.checked_sub(1),
+                Transform::from_translation(direction * length),
+            )
+        };
+        let skeleton = Skeleton::new([0.0, 0.2, 0.2, 0.4].into_iter().enumerate().map(joint).collect()).unwrap();
+        let skeleton = skeleton.with_humanoid(&limb.joints().into_iter().zip([0, 2, 3]).collect());
+        let chain = LimbChain::new(&skeleton, limb).unwrap();
+        (skeleton, chain)
+    }
+
+    #[test]
+    fn straight_knees_bend_forward_and_elbows_back_without_a_snap() {
+        for (limb, direction, side) in [(Limb::LeftLeg, Vec3::NEG_Y, 1.0), (Limb::RightArm, Vec3::NEG_X, -1.0)] {
+            let (skeleton, mut chain) = limb_along(limb, direction);
+            let mut last = chain.places(&skeleton, &skeleton.rest_local());
+            for millimetres in (500..900).rev() {
+                let mut local = skeleton.rest_local();
+                chain.reach(&skeleton, &mut local, direction * millimetres as f32 * 1e-3);
+                let places = chain.places(&skeleton, &local);
+                assert!(places[1].distance(last[1]) < 0.007, "{limb:?} at {millimetres} mm");
+                assert!(rotation::distance(world_of(&skeleton, &local, 3).rotation, Quat::IDENTITY) < 1e-4);
+                last = places;
+            }
+            assert!(last[1].z * side > 0.25 && last[2].distance(direction * 0.5) < 0.021, "{last:?}");
+        }
     }
 }

@@ -10,6 +10,7 @@
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
 
 mod clip;
+pub mod contact;
 mod error;
 pub mod humanoid;
 pub mod ik;

@@ -1,30 +1,61 @@
-//! Keeps planted feet still and all feet out of the floor.
+//! Keeps planted feet still and all feet out of the floor. The method is in `posewright_core::contact`.
 
-use posewright_core::Transform;
+use posewright_core::contact::{self, LivePlanter, Settings, Trust};
+use posewright_core::{Landmark, Limb, Skeleton, Transform};
 
 use crate::body::Proportions;
 use crate::table::Draft;
 
+/// A leg counts as invented when its ankle is. Sensors doubt toes all the time, under ankles that they see well.
+fn trust(draft: &Draft) -> [Trust; 2] {
+    Limb::LEGS.map(|leg| {
+        let joints @ [_, _, ankle, _] = leg.joints();
+        if joints.iter().any(|&joint| draft.protected[joint]) {
+            Trust::Protected
+        } else if draft.trusts(ankle) {
+            Trust::Seen
+        } else {
+            Trust::Invented
+        }
+    })
+}
+
+/// Lowering the hips would move every joint, so it is not done where any is protected.
+fn settings(drafts: &[Draft], body: &Proportions, dt: f32, strength: f32) -> Settings {
+    let mut settings = Settings::new(dt, body.size, strength);
+    settings.lower_hips = !drafts.iter().any(|draft| Landmark::BODY.iter().any(|&joint| draft.protected[joint]));
+    settings
+}
+
 /// Plants the feet of a whole clip: local transforms of `skeleton`, frame after frame, one frame for each draft.
 pub(crate) fn plant(
-    _skeleton: &posewright_core::Skeleton,
-    _poses: &mut [Transform],
-    _drafts: &[Draft],
-    _body: &Proportions,
-    _dt: f32,
-    _strength: f32,
+    skeleton: &Skeleton,
+    poses: &mut [Transform],
+    drafts: &[Draft],
+    body: &Proportions,
+    dt: f32,
+    strength: f32,
 ) {
+    contact::plant(skeleton, poses, |frame| trust(&drafts[frame]), &settings(drafts, body, dt, strength));
 }
 
 /// Plants the feet of a stream.
 #[derive(Debug, Clone)]
-pub(crate) struct LiveFeet;
+pub(crate) struct LiveFeet {
+    planter: Option<LivePlanter>,
+    dt: f32,
+    strength: f32,
+}
 
 impl LiveFeet {
     /// Only the hierarchy and humanoid map of `skeleton` hold for good: bone lengths come with each pose.
-    pub fn new(_skeleton: &posewright_core::Skeleton, _dt: f32, _strength: f32) -> Self {
-        Self
+    pub fn new(skeleton: &Skeleton, dt: f32, strength: f32) -> Self {
+        Self { planter: LivePlanter::new(skeleton), dt, strength }
     }
 
-    pub fn step(&mut self, _local: &mut [Transform], _draft: &Draft, _body: &Proportions) {}
+    pub fn step(&mut self, local: &mut [Transform], draft: &Draft, body: &Proportions) {
+        if let Some(planter) = &mut self.planter {
+            planter.step(local, trust(draft), &settings(std::slice::from_ref(draft), body, self.dt, self.strength));
+        }
+    }
 }

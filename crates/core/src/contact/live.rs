@@ -1,0 +1,211 @@
+//! Contacts and pins in a stream, from past frames alone.
+
+use std::f32::consts::LN_2;
+
+use glam::Vec3;
+
+use super::{
+    FOOTPRINT_CONTACT, Foot, Goal, INVENTED_SPEED, LOW_RISE, Legs, RESTING_TIME, STANDING_TIME, Settings, TOE_SHAKE,
+    Trust, UNREST_SHARE, stillness,
+};
+use crate::stats::smoothstep;
+use crate::{Skeleton, Transform};
+
+// Half-lives, in seconds.
+/// Of the velocity by which stillness is judged.
+const VELOCITY_MEMORY: f32 = 0.03;
+/// With which a lock takes hold.
+const LOCKING: f32 = 0.02;
+/// Of the offset of a point that has been let go.
+const RELEASING: f32 = 0.03;
+/// Of the offset of a planted point, which so settles where it is seen on average.
+const SETTLING: f32 = 1.0;
+/// With which the floor, the hips and the doubt in a foot follow a change.
+const FOLLOWING: f32 = 0.06;
+
+/// The seconds of half-life that a lock gains in each second that it lasts.
+const FIRMING: f32 = 0.3;
+/// A single step may be this many times faster than the still speed.
+const JOLT_ALLOWANCE: f32 = 3.0;
+/// The speed at which planted feet are first taken to wander, in metres a second.
+const FIRST_UNREST: f32 = 0.05;
+/// How fast that estimate adapts, in factors of e a second.
+const UNREST_RATE: f32 = 1.5;
+/// Faster feet than this, in metres a second, say nothing of how planted ones wander.
+const MOVING_SPEED: f32 = 0.4;
+
+/// Moves `value` towards `target` for `dt` seconds.
+fn follow(value: &mut f32, target: f32, dt: f32, half_life: f32) {
+    *value = target + (*value - target) * (-dt / half_life).exp2();
+}
+
+/// An offset that dies away as a critically damped spring does, so that neither it nor its speed ever jumps.
+#[derive(Debug, Clone, Copy, Default)]
+struct Inertializer {
+    offset: Vec3,
+    velocity: Vec3,
+}
+
+impl Inertializer {
+    fn step(&mut self, dt: f32, half_life: f32) {
+        let rate = 2.0 * LN_2 / half_life;
+        let (push, kept) = (self.velocity + self.offset * rate, (-rate * dt).exp());
+        self.offset = (self.offset + push * dt) * kept;
+        self.velocity = (self.velocity - push * rate * dt) * kept;
+    }
+}
+
+/// An ankle or a ball.
+#[derive(Debug, Clone, Copy, Default)]
+struct Pin {
+    last: Option<Vec3>,
+    step: Vec3,
+    velocity: Vec3,
+    contact: f32,
+    /// The seconds for which it has been planted.
+    age: f32,
+    correction: Inertializer,
+}
+
+impl Pin {
+    fn observe(&mut self, place: Vec3, dt: f32) {
+        self.step = place - self.last.replace(place).unwrap_or(place);
+        self.velocity = (self.step / dt).lerp(self.velocity, (-dt / VELOCITY_MEMORY).exp2());
+    }
+
+    fn stillness(&self, still_speed: f32, dt: f32) -> f32 {
+        stillness(self.velocity.length().max(self.step.length() / dt / JOLT_ALLOWANCE), still_speed)
+    }
+
+    fn hold(&mut self, contact: f32, leash: f32, dt: f32) {
+        follow(&mut self.contact, contact, dt, LOCKING);
+        self.contact = self.contact.min(contact);
+        // At the end of its leash a point is dragged along.
+        let offset = self.correction.offset;
+        let outward = offset.normalize_or_zero();
+        let dragged = outward * outward.dot(-self.step).max(0.0) * smoothstep(0.5 * leash, leash, offset.length());
+        self.correction.offset -= (self.step + dragged) * self.contact;
+        self.correction.velocity *= 1.0 - self.contact * (1.0 - (-dt / RELEASING).exp2());
+        // A young lock may have caught the foot early, so it gives way as a running mean does.
+        self.age = (self.age + dt) * self.contact.powf(dt / RELEASING);
+        self.correction.step(dt, (RELEASING + FIRMING * self.age).min(SETTLING));
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+struct LiveFoot {
+    pins: [Pin; 2],
+    still_for: f32,
+    doubt: f32,
+    footprint: Option<Vec3>,
+    floor: Option<f32>,
+}
+
+/// Finds contacts and goals for two feet, frame by frame, adding no delay.
+#[derive(Debug, Clone)]
+pub struct LivePins {
+    feet: [LiveFoot; 2],
+    /// The speed at which planted ankles and balls wander, on an adult's scale.
+    unrest: [f32; 2],
+    lowest: f32,
+}
+
+impl Default for LivePins {
+    fn default() -> Self {
+        Self { feet: Default::default(), unrest: [FIRST_UNREST; 2], lowest: f32::INFINITY }
+    }
+}
+
+impl LivePins {
+    /// The goals of the next frame's left and right foot. A protected foot has none.
+    pub fn step(&mut self, feet: &[Foot; 2], settings: &Settings) -> [Option<Goal>; 2] {
+        if !feet.iter().flat_map(|foot| foot.points).all(Vec3::is_finite) {
+            return [None; 2];
+        }
+        let first = self.feet[0].pins[0].last.is_none();
+        self.observe(feet, settings);
+        if first {
+            // One frame cannot show whether a foot is still.
+            return [None; 2];
+        }
+        for (side, foot) in feet.iter().enumerate() {
+            self.hold(side, foot, settings);
+        }
+        let (footprints, dt) = (self.feet.map(|foot| foot.footprint), settings.frame_time);
+        [0, 1].map(|side| {
+            let (state, foot) = (&mut self.feet[side], &feet[side]);
+            let offsets = state.pins.map(|pin| pin.correction.offset);
+            let held = [0, 1].map(|point| foot.points[point] + offsets[point]);
+            if let Some(floor) = settings.floor(footprints.into_iter().flatten(), held[1]) {
+                follow(state.floor.get_or_insert(floor), floor, dt, FOLLOWING);
+            }
+            let invented = f32::from(foot.trust == Trust::Invented);
+            follow(&mut state.doubt, invented, dt, FOLLOWING);
+            state.doubt = state.doubt.max(invented);
+            let lifts = state.floor.map_or([0.0; 2], |floor| settings.lifts(held, floor, state.doubt));
+            let offsets = [0, 1].map(|point| offsets[point] + Vec3::Y * lifts[point]);
+            settings.goal(foot, offsets, state.pins.map(|pin| pin.contact), state.floor)
+        })
+    }
+
+    fn observe(&mut self, feet: &[Foot; 2], settings: &Settings) {
+        let dt = settings.frame_time;
+        self.lowest += LOW_RISE * settings.size * dt;
+        for (state, foot) in self.feet.iter_mut().zip(feet) {
+            state.pins.iter_mut().zip(foot.points).for_each(|(pin, place)| pin.observe(place, dt));
+            if foot.trust != Trust::Invented {
+                self.lowest = self.lowest.min(settings.sole(foot.points));
+            }
+        }
+        for (point, unrest) in self.unrest.iter_mut().enumerate() {
+            let [left, right] = [0, 1].map(|side| self.feet[side].pins[point].velocity.length() / settings.size);
+            if left.min(right) < MOVING_SPEED {
+                let change = UNREST_RATE * dt * (UNREST_SHARE - f32::from(left.min(right) < *unrest));
+                *unrest = (*unrest * change.exp()).clamp(0.01, MOVING_SPEED);
+            }
+        }
+    }
+
+    fn hold(&mut self, side: usize, foot: &Foot, settings: &Settings) {
+        let (state, dt) = (&mut self.feet[side], settings.frame_time);
+        let mut speeds = self.unrest.map(|unrest| settings.still_speed(unrest * settings.size));
+        speeds[1] = speeds[1].max(TOE_SHAKE * settings.size * smoothstep(0.0, STANDING_TIME, state.pins[0].age));
+        let allowance = foot.trust.if_invented(INVENTED_SPEED);
+        let still = [0, 1].map(|point| state.pins[point].stillness(speeds[point] * allowance, dt));
+        state.still_for = if still[0].max(still[1]) > 0.5 { state.still_for + dt } else { 0.0 };
+        let resting = smoothstep(0.5 * RESTING_TIME, RESTING_TIME, state.still_for);
+        let supported = settings.lowness(settings.sole(foot.points), self.lowest).max(resting);
+        for (point, pin) in state.pins.iter_mut().enumerate() {
+            pin.hold(still[point] * supported, settings.leash(point, speeds[point], foot.trust), dt);
+            if foot.trust == Trust::Protected {
+                pin.correction = Inertializer::default();
+            }
+        }
+        if foot.trust != Trust::Invented && state.pins[1].contact > FOOTPRINT_CONTACT {
+            let held = [0, 1].map(|point| foot.points[point] + state.pins[point].correction.offset);
+            state.footprint = Some(settings.footprint(held));
+        }
+    }
+}
+
+/// Plants the feet of a stream of poses. It allocates only when it is made.
+#[derive(Debug, Clone)]
+pub struct LivePlanter {
+    legs: Legs,
+    pins: LivePins,
+    drop: f32,
+}
+
+impl LivePlanter {
+    /// None unless the skeleton has two legs.
+    pub fn new(skeleton: &Skeleton) -> Option<Self> {
+        Some(Self { legs: Legs::new(skeleton)?, pins: LivePins::default(), drop: 0.0 })
+    }
+
+    /// Plants the next `local` pose, given how far its left and right leg are to be believed.
+    pub fn step(&mut self, local: &mut [Transform], trust: [Trust; 2], settings: &Settings) {
+        let goals = self.pins.step(&self.legs.feet(local, trust), settings);
+        follow(&mut self.drop, self.legs.hip_drop(local, &goals, settings), settings.frame_time, FOLLOWING);
+        self.legs.reach(local, &goals, self.drop, settings);
+    }
+}
