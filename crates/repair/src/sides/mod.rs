@@ -23,7 +23,7 @@ const RENT: f32 = 2.0;
 /// For a take that opens with an exchange, on top of the mistake.
 const OPENING: f32 = 2.0;
 /// In a stream the sensor's own names are never further behind than this, so a wrong decision cannot last.
-const MOST_CONVICTION: f32 = 25.0;
+const MOST_CONVICTION: f32 = 15.0;
 /// A history this far behind the best is not followed.
 const HOPELESS: f32 = 40.0;
 
@@ -86,7 +86,10 @@ impl Histories {
 /// The exchange that restores each frame of a whole take.
 pub(crate) fn find(frames: &[Frame], dt: f32) -> Vec<Exchange> {
     let (mut shape, mut histories) = (Shape::default(), Histories::default());
-    frames.iter().for_each(|frame| shape.learn(frame, dt));
+    for frame in frames {
+        shape.learn(frame, dt);
+        shape.learn_handedness(frame, dt);
+    }
     let sources: Vec<_> = frames.iter().map(|frame| histories.step(frame, &shape, dt)).collect();
     let mut number = histories.cheapest();
     let mut exchanges = vec![Exchange::default(); frames.len()];
@@ -109,6 +112,11 @@ impl SideTracker {
         self.shape.learn(frame, dt);
         self.histories.step(frame, &self.shape, dt);
         self.histories.costs[0] = self.histories.costs[0].min(MOST_CONVICTION);
-        Exchange::numbered(self.histories.cheapest())
+        let number = self.histories.cheapest();
+        // However long an exchange lasts, it does not make the stream a mirrored one.
+        if number == 0 || self.shape.seems_mirrored() {
+            self.shape.learn_handedness(frame, dt);
+        }
+        Exchange::numbered(number)
     }
 }

@@ -13,6 +13,8 @@ use super::exchange::{ANKLES, ELBOWS, Exchange, HIPS, KNEES, PAIRS, SHOULDERS, W
 const WRONG_LENGTH: f32 = 20.0;
 /// For knees, or elbows, that are each on the other's side.
 const CROSSED: f32 = 20.0;
+/// For any two bones that cross. It is less than an exchange's rent, so legs may stay crossed for good.
+const CROSSING_BONES: f32 = 1.5;
 /// For hips that face away from the shoulders.
 const WRUNG: f32 = 60.0;
 /// For knees, feet or a face that point backwards.
@@ -22,6 +24,8 @@ const BACKWARDS: f32 = 20.0;
 const LENGTH_ERROR: (f32, f32) = (0.04, 0.2);
 /// A take counts as mirrored throughout while it faces backwards this many times as long as forwards.
 const MIRRORED_ODDS: f32 = 5.0;
+/// That is settled after this many seconds of facing backwards.
+const MIRRORED_SECONDS: f32 = 3.0;
 /// An adult's trunk and the width of the shoulders, in metres.
 const ADULT: (f32, f32) = (0.48, 0.35);
 /// The pairs that end a bone which an exchange can break. The pair before each starts it.
@@ -111,8 +115,16 @@ impl Shape {
                 bone_lengths(points, pair, false).into_iter().for_each(|length| usual.add(length, dt / 2.0));
             }
         }
-        let forwards = forwardness(points).iter().sum::<f32>() * dt;
+    }
+
+    /// Learns from a frame, as the sensor named it, whether the whole take is mirrored.
+    pub fn learn_handedness(&mut self, frame: &Frame, dt: f32) {
+        let forwards = forwardness(&frame.points).iter().sum::<f32>() * dt;
         self.facing = (self.facing.0 + forwards.max(0.0), self.facing.1 - forwards.min(0.0));
+    }
+
+    pub fn seems_mirrored(&self) -> bool {
+        self.facing.1 > MIRRORED_ODDS * self.facing.0
     }
 
     /// The evidence against each exchange, in nats a second.
@@ -129,11 +141,18 @@ impl Shape {
             }
         };
         for (usual, pair) in self.lengths.iter().zip(BONES) {
-            let Some(usual) = usual.get() else { continue };
+            let usual = usual.get().unwrap_or(f32::NAN);
             let wrong = |length: f32| smoothstep(LENGTH_ERROR.0, LENGTH_ERROR.1, (length / usual - 1.0).abs());
-            // A bone with a missing end could be either way.
-            let cost = |exchanged| bone_lengths(points, pair, exchanged).map(|length| or_zero(wrong(length)));
-            relate(pair - 1, pair, [false, true].map(|exchanged| WRONG_LENGTH * cost(exchanged).iter().sum::<f32>()));
+            // A bone with a missing end, or whose length is not yet known, could be either way.
+            let errors = |exchanged| bone_lengths(points, pair, exchanged).map(|length| or_zero(wrong(length)));
+            let mut cost = [false, true].map(|exchanged| WRONG_LENGTH * errors(exchanged).iter().sum::<f32>());
+            let parallel = across(points, pair - 1).dot(across(points, pair));
+            if parallel.is_finite() {
+                // Depth cameras shorten bones, and crossing them would restore their length: that is no evidence.
+                let crossing = usize::from(parallel > 0.0);
+                cost[crossing] = cost[0].max(cost[1]) + CROSSING_BONES;
+            }
+            relate(pair - 1, pair, cost);
         }
         for (root, pair) in [(SHOULDERS, ELBOWS), (root, KNEES)] {
             let (left, middle) = (across(points, root).normalize_or_zero(), points.middle(PAIRS[root]));
@@ -146,11 +165,17 @@ impl Shape {
         let aligned = across(points, SHOULDERS).normalize_or_zero().dot(across(points, HIPS).normalize_or_zero());
         relate(SHOULDERS, HIPS, [aligned, -aligned].map(|aligned| WRUNG * smoothstep(-0.1, -0.7, aligned)));
 
-        let handedness = if self.facing.1 > MIRRORED_ODDS * self.facing.0 { -1.0 } else { 1.0 };
         for (pair, forwards) in [root, SHOULDERS].into_iter().zip(forwardness(points)) {
+            // A stream that has only just opened facing backwards may be exchanged rather than mirrored, and then
+            // the sensor is believed whichever way the body faces.
+            let expected = match self.seems_mirrored() {
+                false => forwards,
+                true if self.facing.1 < MIRRORED_SECONDS => forwards.abs(),
+                true => -forwards,
+            };
             for (number, total) in costs.iter_mut().enumerate() {
-                let sign = if Exchange::numbered(number).flips(pair) { handedness } else { -handedness };
-                *total += BACKWARDS * (sign * forwards).max(0.0);
+                let backwards = if Exchange::numbered(number).flips(pair) { expected } else { -expected };
+                *total += BACKWARDS * backwards.max(0.0);
             }
         }
         costs

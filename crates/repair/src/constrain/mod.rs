@@ -1,0 +1,217 @@
+//! Keeps limbs within their range and out of the trunk.
+//!
+//! Each frame's search starts from the correction of the frame before, faded a little. A limb therefore keeps to the
+//! side of the trunk that it came from, and slides round to the other instead of jumping there.
+
+mod chain;
+
+use glam::{FloatExt, Vec3};
+use posewright_core::Landmark::{self, Head, Neck};
+use posewright_core::{Cue, Limb, Segment};
+
+use crate::anatomy::{Limits, NECK, Trunk};
+use crate::body::Proportions;
+use crate::table::{Draft, decay};
+use chain::{Chain, Hold, into_cone};
+
+/// Half-lives, in seconds: of a correction that is no longer needed, and of the limits' change with a joint's verdict.
+const RELEASE: f32 = 0.04;
+const TIGHTENING: f32 = 0.05;
+/// How much faster than the limb itself a correction may change, in metres a second on an adult.
+const FASTEST_CHANGE: f32 = 1.2;
+/// Offline, a correction is spread over this many seconds each way, this many times over.
+const EASING: f32 = 0.07;
+const EASING_ROUNDS: usize = 3;
+/// The most that is put back after each easing, in metres on an adult. More would be a jump, where a limb changes side.
+const MOST_SETTLING: f32 = 0.008;
+/// A correction under the first is dropped, and a trusted joint moved by the second is reported, in metres.
+const FADED: f32 = 1e-4;
+const NOTABLE: f32 = 0.02;
+
+/// The moves of a limb's hinge and end.
+type Moves = [Vec3; 2];
+/// A limb's correction in one frame, if it has one, and the reason.
+type Outcome = Option<(Moves, Cue)>;
+/// For each of `Landmark::BODY`, from 0 while it is trusted to 1 while it is invented.
+type Strictness = [f32; Landmark::BODY.len()];
+
+/// Corrects the points of a whole take, which has been filled and smoothed.
+pub(crate) fn all(drafts: &mut [Draft], body: &Proportions, dt: f32) {
+    let mut causal = LiveConstraints::default();
+    let mut found: [Vec<Outcome>; 4] = Default::default();
+    let mut strictness = Vec::with_capacity(drafts.len());
+    for draft in drafts.iter() {
+        let outcomes = causal.follow_limbs(draft, &Trunk::of(&draft.points), body, dt);
+        found.iter_mut().zip(outcomes).for_each(|(limb, outcome)| limb.push(outcome));
+        strictness.push(causal.strictness);
+    }
+    let reach = ((EASING / dt).round() as usize).min(drafts.len());
+    for (limb, mut outcomes) in Limb::ALL.into_iter().zip(found) {
+        for _ in 0..EASING_ROUNDS {
+            outcomes = eased(&outcomes, reach, |frame, moves| {
+                let mut chain = chain_of(&drafts[frame], limb, &strictness[frame])?;
+                let given = chain.joints;
+                chain.shift(moves);
+                let mut corrected = chain;
+                corrected.correct(&Trunk::of(&drafts[frame].points));
+                let rest = difference(corrected.joints, chain.joints);
+                chain.shift(rest.map(|by| by * (MOST_SETTLING * body.size / largest(rest)).min(1.0)));
+                Some(difference(chain.joints, given))
+            });
+        }
+        drafts.iter_mut().zip(outcomes).for_each(|(draft, outcome)| move_limb(draft, limb, outcome));
+    }
+    for (draft, strictness) in drafts.iter_mut().zip(&strictness) {
+        limit_ends(draft, strictness);
+    }
+}
+
+/// Averages corrections over `reach` frames each way, so that each begins before it is needed, and passes the
+/// averages through `settle`, which makes them sufficient again.
+fn eased(outcomes: &[Outcome], reach: usize, settle: impl Fn(usize, Moves) -> Option<Moves>) -> Vec<Outcome> {
+    let ease = |frame: usize| {
+        let window = frame.saturating_sub(reach)..(frame + reach + 1).min(outcomes.len());
+        let (_, cue) = outcomes[frame].or_else(|| window.clone().find_map(|near| outcomes[near]))?;
+        let weight = |near: usize| (reach + 1 - near.abs_diff(frame)) as f32;
+        let total: f32 = window.clone().map(weight).sum();
+        let sum = |joint: usize| -> Vec3 {
+            window.clone().filter_map(|near| Some(outcomes[near]?.0[joint] * weight(near))).sum()
+        };
+        worthwhile(settle(frame, [sum(0) / total, sum(1) / total])?, cue)
+    };
+    (0..outcomes.len()).map(ease).collect()
+}
+
+fn worthwhile(moves: Moves, cue: Cue) -> Outcome {
+    (largest(moves) > FADED && moves.iter().all(|by| by.is_finite())).then_some((moves, cue))
+}
+
+fn difference(a: Moves, b: Moves) -> Moves {
+    [a[0] - b[0], a[1] - b[1]]
+}
+
+fn largest(moves: Moves) -> f32 {
+    moves[0].length().max(moves[1].length())
+}
+
+fn chain_of(draft: &Draft, limb: Limb, strictness: &Strictness) -> Option<Chain> {
+    let [root, middle, end, tip] = limb.joints();
+    let protected = [draft.protected[middle], draft.protected[end] || (draft.protected[tip] && draft.points.has(tip))];
+    let holds =
+        [0, 1].map(|joint| Hold { strictness: strictness[[middle, end][joint].index()], protected: protected[joint] });
+    Chain::new(limb, draft.points[root], [draft.points[middle], draft.points[end]], holds)
+}
+
+fn move_joint(draft: &mut Draft, joint: Landmark, by: Vec3, cue: Cue) {
+    if !draft.protected[joint] {
+        draft.points[joint] += by;
+        if draft.trusts(joint) && by.length() > NOTABLE {
+            draft.overrides[joint].get_or_insert(cue);
+        }
+    }
+}
+
+/// Moves `joint` and all that it carries.
+fn carry(draft: &mut Draft, joint: Landmark, by: Vec3, cue: Cue) {
+    for &landmark in Landmark::ALL {
+        if draft.points.has(landmark) && (landmark == joint || landmark.ancestors().any(|above| above == joint)) {
+            move_joint(draft, landmark, by, cue);
+        }
+    }
+}
+
+fn move_limb(draft: &mut Draft, limb: Limb, outcome: Outcome) {
+    let Some((moves, cue)) = outcome else { return };
+    let [_, middle, end, _] = limb.joints();
+    move_joint(draft, middle, moves[0], cue);
+    carry(draft, end, moves[1], cue);
+}
+
+/// What one limb remembers of the frame before.
+#[derive(Debug, Clone, Copy, Default)]
+struct Follower {
+    /// The hinge and the end before correction, from the limb's root.
+    given: Option<Moves>,
+    correction: Outcome,
+}
+
+impl Follower {
+    fn step(&mut self, mut chain: Chain, root: Vec3, trunk: &Trunk, size: f32, dt: f32) -> Outcome {
+        let (given, last) = (chain, self.correction.take());
+        let now = given.joints.map(|joint| joint - root);
+        let travel = self.given.replace(now).map(|before| difference(now, before));
+        let mut carried = last.map_or([Vec3::ZERO; 2], |(moves, _)| moves);
+        if last.is_some() {
+            // Where the limb has itself gone the correction's way, that much less is needed.
+            let left = difference(carried, travel.unwrap_or_default());
+            carried = if largest(left) < largest(carried) { left } else { carried };
+            chain.shift(carried.map(|by| by * decay(dt, RELEASE)));
+        }
+        let cue = chain.correct(trunk).or(last.map(|(_, cue)| cue))?;
+        let change = difference(difference(chain.joints, given.joints), carried);
+        let most = travel.map_or(f32::INFINITY, largest) + FASTEST_CHANGE * size * dt;
+        if largest(change) > most {
+            chain = given;
+            chain.shift([0, 1].map(|joint| carried[joint] + change[joint] * (most / largest(change))));
+        }
+        self.correction = worthwhile(difference(chain.joints, given.joints), cue);
+        self.correction
+    }
+}
+
+/// Corrects the points of a stream.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct LiveConstraints {
+    followers: [Follower; 4],
+    strictness: Strictness,
+    started: bool,
+}
+
+impl LiveConstraints {
+    pub fn step(&mut self, draft: &mut Draft, body: &Proportions, dt: f32) {
+        let outcomes = self.follow_limbs(draft, &Trunk::of(&draft.points), body, dt);
+        Limb::ALL.into_iter().zip(outcomes).for_each(|(limb, outcome)| move_limb(draft, limb, outcome));
+        limit_ends(draft, &self.strictness);
+    }
+
+    fn follow_limbs(&mut self, draft: &Draft, trunk: &Trunk, body: &Proportions, dt: f32) -> [Outcome; 4] {
+        let kept = if std::mem::replace(&mut self.started, true) { decay(dt, TIGHTENING) } else { 0.0 };
+        for (strictness, &joint) in self.strictness.iter_mut().zip(Landmark::BODY) {
+            let eased = f32::from(!draft.trusts(joint)).lerp(*strictness, kept);
+            *strictness = if eased < 1e-3 { 0.0 } else { eased };
+        }
+        Limb::ALL.map(|limb| {
+            let (chain, follower) = (chain_of(draft, limb, &self.strictness), &mut self.followers[limb as usize]);
+            if chain.is_none() {
+                *follower = Follower::default();
+            }
+            follower.step(chain?, draft.points[limb.joints()[0]], trunk, body.size, dt)
+        })
+    }
+}
+
+/// Keeps the ankles and the neck in range.
+fn limit_ends(draft: &mut Draft, strictness: &Strictness) {
+    for leg in Limb::LEGS {
+        let [_, knee, ankle, toes] = leg.joints();
+        let reach = Limits::of(leg, strictness[toes.index()]).ankle;
+        limit_bone(draft, [ankle, toes], draft.points[ankle] - draft.points[knee], reach);
+    }
+    limit_bone(
+        draft,
+        [Neck, Head],
+        Segment::Trunk.vector(&draft.points),
+        NECK.0.lerp(NECK.1, strictness[Head.index()]),
+    );
+}
+
+/// Turns the bone between two joints to within `reach` radians of `line`.
+fn limit_bone(draft: &mut Draft, [from, to]: [Landmark; 2], line: Vec3, reach: f32) {
+    let bone = draft.points[to] - draft.points[from];
+    if let Some(turn) = into_cone(bone, line, reach).filter(|_| !draft.protected[to]) {
+        carry(draft, to, turn * bone - bone, Cue::RotationLimit);
+    }
+}
+
+#[cfg(test)]
+mod tests;
