@@ -24,9 +24,9 @@ const UNREST_SHARE: f32 = 0.3;
 const STILL_OVER_UNREST: f32 = 2.3;
 /// The bounds of that speed, in metres a second: from optical capture to a depth camera.
 const STILL_SPEED_MIN: f32 = 0.03;
-const STILL_SPEED_MAX: f32 = 0.17;
+const STILL_SPEED_MAX: f32 = 0.14;
 /// How much faster an invented foot may drift and still be planted.
-const INVENTED_SPEED: f32 = 2.2;
+const INVENTED_SPEED: f32 = 3.5;
 /// A point is held within the distance that it covers in this many seconds at the still speed. Beyond, it is sliding.
 const LEASH_TIME: f32 = 0.09;
 /// The shortest leash of an ankle and of a ball, in metres.
@@ -36,7 +36,7 @@ const STANDING_TIME: f32 = 0.7;
 /// Under a standing ankle, a ball is still up to this speed, in metres a second. Depth cameras barely see toes.
 const TOE_SHAKE: f32 = 0.2;
 /// How much longer the leash of an invented foot is.
-const INVENTED_LEASH: f32 = 4.0;
+const INVENTED_LEASH: f32 = 6.0;
 /// Between these heights over the lowest foot of late, in metres, a brief pause stops counting as a contact.
 const LOW: (f32, f32) = (0.04, 0.09);
 /// How fast that lowest height is forgotten, in metres a second.

@@ -50,7 +50,20 @@ pub fn world_of(skeleton: &Skeleton, local: &[Transform], joint: usize) -> Trans
 /// Turns `joint`, and all that it carries, by a rotation given in the world.
 pub fn turn_joint(skeleton: &Skeleton, local: &mut [Transform], joint: usize, turn: Quat) {
     let world = world_of(skeleton, local, joint).rotation;
-    local[joint].rotation = (local[joint].rotation * (world.conjugate() * turn * world)).normalize();
+    turn_in_world(&mut local[joint], world, turn);
+}
+
+/// The same for a joint whose `world` rotation is known.
+pub(crate) fn turn_in_world(local: &mut Transform, world: Quat, turn: Quat) {
+    local.rotation = (local.rotation * (world.conjugate() * turn * world)).normalize();
+}
+
+/// The transform of `joint` in the space of `above`, which is that joint or carries it.
+pub(crate) fn relative(skeleton: &Skeleton, local: &[Transform], above: usize, joint: usize) -> Transform {
+    if joint == above {
+        return Transform::IDENTITY;
+    }
+    skeleton.ancestors(joint).take_while(|&at| at != above).fold(local[joint], |below, at| local[at] * below)
 }
 
 /// The distance from root to end that a limb with these `joints` settles for when asked for `wanted`.
@@ -97,7 +110,14 @@ impl LimbChain {
 
     /// Where those joints are in the world.
     pub fn places(&self, skeleton: &Skeleton, local: &[Transform]) -> [Vec3; 3] {
-        self.joints.map(|joint| world_of(skeleton, local, joint).translation)
+        self.world(skeleton, local).map(|joint| joint.translation)
+    }
+
+    /// The world transforms of those joints.
+    pub fn world(&self, skeleton: &Skeleton, local: &[Transform]) -> [Transform; 3] {
+        let root = world_of(skeleton, local, self.joints[0]);
+        let middle = root * relative(skeleton, local, self.joints[0], self.joints[1]);
+        [root, middle, middle * relative(skeleton, local, self.joints[1], self.joints[2])]
     }
 
     /// Brings the limb's end towards `goal`, as far as [`soft_span`] allows. The hand or foot keeps its rotation in
@@ -109,7 +129,7 @@ impl LimbChain {
 
     /// Points the limb at `goal` and bends it until its end is `span` from its root, or as near as it gets.
     pub fn place(&mut self, skeleton: &Skeleton, local: &mut [Transform], goal: Vec3, span: f32) {
-        let [root, middle, end] = self.joints.map(|joint| world_of(skeleton, local, joint));
+        let [root, middle, end] = self.world(skeleton, local);
         let (upper, lower) = (middle.translation - root.translation, end.translation - middle.translation);
         let (bend, plane) = (rotation::angle_between(upper, lower), upper.cross(lower).normalize_or_zero());
         if bend > CLEAR_BEND.1 && plane != Vec3::ZERO {
@@ -134,9 +154,9 @@ impl LimbChain {
         };
         let bent = Quat::from_axis_angle(axis, turn);
         let aim = rotation::between(upper + bent * lower, goal - root.translation);
-        turn_joint(skeleton, local, self.joints[1], bent);
-        turn_joint(skeleton, local, self.joints[0], aim);
-        turn_joint(skeleton, local, self.joints[2], (aim * bent).conjugate());
+        turn_in_world(&mut local[self.joints[1]], middle.rotation, bent);
+        turn_in_world(&mut local[self.joints[0]], root.rotation, aim);
+        turn_in_world(&mut local[self.joints[2]], end.rotation, (aim * bent).conjugate());
     }
 }
 

@@ -3,10 +3,12 @@
 use glam::{Quat, Vec3};
 
 use super::{Foot, Goal, Settings, Trust};
-use crate::ik::{LimbChain, soft_span, turn_joint, world_of};
+use crate::ik::{LimbChain, relative, soft_span, turn_in_world, turn_joint, world_of};
 use crate::stats::smoothstep;
 use crate::{Landmark, Limb, Skeleton, Transform, rotation};
 
+/// A foot this near to its goal, in metres, is left as it is.
+const NEGLIGIBLE: f32 = 1e-5;
 /// The furthest that a foot is turned to suit its goal, in radians.
 const FOOT_TURN: f32 = 0.6;
 /// The furthest that a heel rises or sinks to spare the knee, in metres.
@@ -58,21 +60,23 @@ impl Legs {
     /// The left and the right foot of a `local` pose.
     pub fn feet(&self, local: &[Transform], trust: [Trust; 2]) -> [Foot; 2] {
         [0, 1].map(|side| {
-            let joints = [self.legs[side].chain.joints()[2], self.legs[side].ball];
-            Foot { points: joints.map(|joint| self.place(local, joint)), trust: trust[side] }
+            let ([.., ankle], ball) = self.legs[side].world(&self.skeleton, local);
+            Foot { points: [ankle.translation, ball.translation], trust: trust[side] }
         })
     }
 
     /// How far the hips should come down for the planted feet to reach their goals. Zero if either has no goal.
     pub fn hip_drop(&self, local: &[Transform], goals: &[Option<Goal>; 2], settings: &Settings) -> f32 {
         let [Some(left), Some(right)] = goals else { return 0.0 };
-        let drops = self.legs.iter().zip([left, right]).map(|(leg, goal)| {
-            let places = leg.chain.places(&self.skeleton, local);
-            let way = fit_foot([places[2], self.place(local, leg.ball)], goal).0 - places[0];
-            let short = way.length() - soft_span(places, way.length()) - HIPS_SPARED * settings.size;
-            let standing = smoothstep(0.5, 0.8, -way.normalize_or_zero().y) * goal.contact[0].max(goal.contact[1]);
-            short.clamp(0.0, HIPS_TRAVEL * settings.size) * standing
-        });
+        let drops =
+            self.legs.iter().zip([left, right]).filter(|(_, goal)| goal.contact != [0.0; 2]).map(|(leg, goal)| {
+                let (joints, ball) = leg.world(&self.skeleton, local);
+                let places = joints.map(|joint| joint.translation);
+                let way = fit_foot([places[2], ball.translation], goal).0 - places[0];
+                let short = way.length() - soft_span(places, way.length()) - HIPS_SPARED * settings.size;
+                let standing = smoothstep(0.5, 0.8, -way.normalize_or_zero().y) * goal.contact[0].max(goal.contact[1]);
+                short.clamp(0.0, HIPS_TRAVEL * settings.size) * standing
+            });
         drops.fold(0.0, f32::max)
     }
 
@@ -90,10 +94,6 @@ impl Legs {
             }
         }
     }
-
-    fn place(&self, local: &[Transform], joint: usize) -> Vec3 {
-        world_of(&self.skeleton, local, joint).translation
-    }
 }
 
 /// The ankle's place and the foot's turn that best suit a goal. The ball has its way unless only the heel is planted.
@@ -105,9 +105,18 @@ fn fit_foot([ankle, ball]: [Vec3; 2], goal: &Goal) -> (Vec3, Quat) {
 }
 
 impl Leg {
+    /// The hip, knee and ankle in the world, and the ball.
+    fn world(&self, skeleton: &Skeleton, local: &[Transform]) -> ([Transform; 3], Transform) {
+        let joints = self.chain.world(skeleton, local);
+        (joints, joints[2] * relative(skeleton, local, self.chain.joints()[2], self.ball))
+    }
+
     fn reach(&mut self, skeleton: &Skeleton, local: &mut [Transform], goal: &Goal, settings: &Settings) {
-        let places @ [hip, _, seen_ankle] = self.chain.places(skeleton, local);
-        let seen_ball = world_of(skeleton, local, self.ball).translation;
+        let (joints, ball) = self.world(skeleton, local);
+        let (places @ [hip, _, seen_ankle], seen_ball) = (joints.map(|joint| joint.translation), ball.translation);
+        if seen_ankle.abs_diff_eq(goal.points[0], NEGLIGIBLE) && seen_ball.abs_diff_eq(goal.points[1], NEGLIGIBLE) {
+            return;
+        }
         let (mut ankle, mut turn) = fit_foot([seen_ankle, seen_ball], goal);
         let span = soft_span(places, hip.distance(ankle));
 
@@ -122,21 +131,21 @@ impl Leg {
             (ankle, turn) = (ball + roll * foot, roll * turn);
         }
         self.chain.place(skeleton, local, ankle, span);
-        turn_joint(skeleton, local, self.chain.joints()[2], turn);
+        turn_in_world(&mut local[self.chain.joints()[2]], joints[2].rotation, turn);
     }
 
     /// Toes that follow the foot would go through the floor as the heel rises.
     fn bend_toes(&self, skeleton: &Skeleton, local: &mut [Transform], goal: &Goal, settings: &Settings) {
         let (Some(tip), Some(floor)) = (self.tip, goal.floor) else { return };
-        let [ankle, ball, tip] =
-            [self.chain.joints()[2], self.ball, tip].map(|joint| world_of(skeleton, local, joint).translation);
+        let (joints, toes) = self.world(skeleton, local);
+        let (ball, tip) = (toes.translation, toes.apply(local[tip].translation));
         let (toe, lowest) = (tip - ball, floor.min(ball.y) - TIP_DROP * settings.size);
         if tip.y >= lowest {
             return;
         }
         let pitch = |height: f32| (height / toe.length()).clamp(-1.0, 1.0).asin();
         // Toes that point straight down, or back as in kneeling, have no way up.
-        let [hip, knee, _] = self.chain.places(skeleton, local);
+        let [hip, knee, ankle] = joints.map(|joint| joint.translation);
         let level = toe.normalize_or_zero().with_y(0.0);
         let upright = smoothstep(0.0, 0.05 * settings.size, (hip.y.min(knee.y) - ankle.y).max(0.0));
         let share = smoothstep(0.1, 0.35, level.length()) * upright * settings.strength.min(1.0);

@@ -15,7 +15,7 @@ use crate::{Skeleton, Transform};
 /// Of the velocity by which stillness is judged.
 const VELOCITY_MEMORY: f32 = 0.03;
 /// With which a lock takes hold.
-const LOCKING: f32 = 0.02;
+const LOCKING: f32 = 0.03;
 /// Of the offset of a point that has been let go.
 const RELEASING: f32 = 0.03;
 /// Of the offset of a planted point, which so settles where it is seen on average.
@@ -24,7 +24,7 @@ const SETTLING: f32 = 1.0;
 const FOLLOWING: f32 = 0.06;
 
 /// The seconds of half-life that a lock gains in each second that it lasts.
-const FIRMING: f32 = 0.3;
+const FIRMING: f32 = 0.2;
 /// A single step may be this many times faster than the still speed.
 const JOLT_ALLOWANCE: f32 = 3.0;
 /// The speed at which planted feet are first taken to wander, in metres a second.

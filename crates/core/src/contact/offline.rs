@@ -16,9 +16,11 @@ const FLICKER: f32 = 0.07;
 /// Inside a still window, a single step may be this many times faster than the still speed.
 const STEP_ALLOWANCE: f32 = 1.3;
 /// The seconds over which a free point lets go of a correction.
-const FREE_TIME: f32 = 0.06;
+const FREE_TIME: f32 = 0.08;
 /// The seconds over which a planted point follows a drift.
-const PLANTED_TIME: f32 = 0.8;
+const PLANTED_TIME: f32 = 0.6;
+/// The seconds over which the corner at each end of a contact is rounded.
+const ROUNDING: f32 = 0.04;
 /// What an invented position counts for, beside a seen one, in deciding where a foot stands.
 const INVENTED_WEIGHT: f32 = 0.1;
 /// How often the fit is repeated to bring sliding points within their leash.
@@ -195,7 +197,14 @@ fn hold(
         }
         offsets = solve_chain(&weights, &links);
     }
-    offsets
+    // Smoothing the offsets would bring a planted point's shake back, so it is done only where the contact changes.
+    let rounding = |(pair, contact): (&[Vec3], &[[[f32; 2]; 2]])| {
+        let firm = contact[0][side][point].min(contact[1][side][point]);
+        ((ROUNDING / settings.frame_time).powi(2), (pair[0] - pair[1]) * (1.0 - firm))
+    };
+    let links: Vec<(f32, Vec3)> = offsets.windows(2).zip(contacts.windows(2)).map(rounding).collect();
+    let rounded = solve_chain(&vec![1.0; offsets.len()], &links);
+    offsets.iter().zip(rounded).map(|(offset, rounded)| offset + rounded).collect()
 }
 
 /// Minimises Σ weight·|x|² + Σ stiffness·|next x - x - step|², where each link is a stiffness and a step.
