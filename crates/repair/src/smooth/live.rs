@@ -105,17 +105,30 @@ impl Follower {
         self.acceleration = self.acceleration * (1.0 - ticks).max(0.0) + change * MOMENTUM;
     }
 
-    /// How far off a sample at `length` from its parent seems to be. No motion stretches a bone, so this needs no delay.
-    fn spike(&mut self, length: f32, variance: Vec3, ticks: f32) -> f32 {
+    /// Goes along with a `step` that is no motion, and lets the output follow gently.
+    fn jump(&mut self, step: Vec3) {
+        self.ease.absorb(step);
+        self.place += step;
+        (self.length, self.drift) = (f32::NAN, Vec3::ZERO);
+    }
+
+    /// `sample`, drawn in if it stretches its bone to `length`. No motion does that, so it needs no second look.
+    fn screened(&mut self, sample: Vec3, length: f32, variance: Vec3, ticks: f32) -> Vec3 {
         let slack = STRETCH_SLACK.0 * variance.max_element().sqrt() + STRETCH_SLACK.1;
-        // What lasts a second frame is no spike. A NaN length gives none either.
-        let stretch = if self.spiked { 0.0 } else { ((length - self.length).abs() - slack).max(0.0) };
-        self.spiked = stretch > 0.0;
+        let stretch = (length - self.length).abs() - slack;
+        let spiked_before = std::mem::replace(&mut self.spiked, stretch > 0.0);
         if !self.spiked {
             let kept = (self.length - length) * LENGTH_MEMORY.powf(ticks);
             self.length = length + if kept.is_finite() { kept } else { 0.0 };
+            return sample;
         }
-        SPIKE_PER_STRETCH * stretch
+        let false_part = (sample - self.place).clamp_length_max(SPIKE_PER_STRETCH * stretch);
+        if spiked_before {
+            // What lasts a second frame is where the sensor now has the joint.
+            self.jump(false_part);
+            return sample;
+        }
+        sample - false_part
     }
 }
 
@@ -152,13 +165,11 @@ impl LiveSmoother {
             }
             follower.predict(hips_velocity, ticks);
             if follower.trusted != trusted {
-                // The step is a change of source, not motion: the filter goes along, and the output follows gently.
+                // The source has changed. What noise explains of the step is left to the filter.
                 let step = sample - follower.place;
-                let step =
-                    step * (step.length_squared() / (step.length_squared() + 4.0 * variances[landmark].element_sum()));
-                follower.ease.absorb(step);
-                follower.place += step;
-                (follower.trusted, follower.length, follower.drift) = (trusted, f32::NAN, Vec3::ZERO);
+                let size = step.length_squared();
+                follower.jump(step * (size / (size + 4.0 * variances[landmark].element_sum())));
+                follower.trusted = trusted;
             }
         }
         let torso = self.torso_surprise(draft, &variances, ticks);
@@ -177,11 +188,8 @@ impl LiveSmoother {
                 _ => (torso, f32::NAN),
             };
             let follower = &mut self.followers[landmark];
-            let spike = if follower.trusted { follower.spike(length, variances[landmark], ticks) } else { 0.0 };
-            // A spike is drawn in before the filter sees it, or its size would pass for agility.
-            let surprise = sample - follower.place;
-            let believed = 1.0 - (spike * self.strength / surprise.length().max(1e-6)).min(1.0);
-            let sample = follower.place + surprise * believed;
+            let length = if follower.trusted { length } else { f32::NAN };
+            let sample = follower.screened(sample, length, variances[landmark], ticks);
             follower.correct(sample, variances[landmark], shared, hips_velocity, ticks);
             let eased = follower.place + follower.ease.advance(self.dt);
             if !draft.protected[landmark] && eased.is_finite() {
@@ -194,8 +202,7 @@ impl LiveSmoother {
     fn measure(&mut self, draft: &Draft, body: &Proportions) -> ByLandmark<Vec3> {
         let due = self.countdown == 0;
         self.countdown = if due { stride(self.dt) } else { self.countdown } - 1;
-        // More frames in a tick must not widen the band that passes.
-        let scale = noise_gain(self.strength).powi(2) * (TICK / self.dt).max(1.0).sqrt();
+        let scale = noise_gain(self.strength).powi(2);
         ByLandmark::from_fn(|landmark| {
             let (meter, trusted) = (&mut self.meters[landmark], draft.trusts(landmark));
             if due {

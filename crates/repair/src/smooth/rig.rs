@@ -1,7 +1,7 @@
 //! Smooths a clip's own local rotations and translations.
 
 use glam::Vec3;
-use posewright_core::stats::{median_of, smoothstep};
+use posewright_core::stats::{quantile, smoothstep};
 use posewright_core::{Landmark, Limb, Skeleton, Transform, rotation};
 
 use super::noise::Sensor;
@@ -11,11 +11,13 @@ use crate::table::{Draft, moving_joints};
 
 /// A rotation is smoothed as the arc of a lever this long, in metres.
 const LEVER: f32 = 0.3;
-/// The noise of a rig's median joint, in radians, below which it is clean and above which it surely shakes.
-/// Optical clips lie near the first; their sharp corners are real.
-const SHAKE: (f32, f32) = (0.001, 0.005);
-/// The share of its measured noise that is removed from a clean rig.
-const CLEAN_GAIN: f32 = 0.3;
+/// The noise of a rig's quieter limb joints, in radians, below which it is clean and above which it surely shakes.
+/// CMU's optical clips lie near 0.002. Their joints' errors cancel along a limb, which smoothing each would undo.
+const RIG_SHAKE: (f32, f32) = (0.0025, 0.007);
+/// The same for one joint of a rig that is otherwise clean.
+const JOINT_SHAKE: (f32, f32) = (0.012, 0.025);
+/// The share of its measured noise that is removed from a clean joint.
+const CLEAN_GAIN: f32 = 0.15;
 
 /// Smooths a whole clip's local transforms, frame after frame, after its faults have been aimed away.
 pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft], dt: f32, strength: f32) {
@@ -25,13 +27,18 @@ pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft]
     let (count, humanoid) = (skeleton.joint_count(), skeleton.humanoid());
     let mapped: Vec<(Landmark, usize)> = Landmark::ALL.iter().filter_map(|&l| Some((l, humanoid.get(l)?))).collect();
     let landmark_of = |joint: usize| mapped.iter().find(|&&(_, index)| index == joint).map(|&(landmark, _)| landmark);
-    let limb_noise = Limb::ALL.into_iter().flat_map(moving_joints).filter_map(|(_, from, _)| {
-        let track = turns(poses, count, humanoid.get(from)?, roles(drafts, Some(from)), dt);
-        Some(track.noise().element_sum() / (3.0 * LEVER))
-    });
-    let shaky = smoothstep(SHAKE.0, SHAKE.1, median_of(limb_noise).unwrap_or(0.0));
-    let sensor = Sensor { least_noise: 0.0, bursts: shaky };
-    let gain = noise_gain(strength) * (CLEAN_GAIN + (1.0 - CLEAN_GAIN) * shaky);
+    let angular_noise = |track: &Track| track.noise().element_sum() / (3.0 * LEVER);
+    let limb_noise =
+        |from| Some(angular_noise(&turns(poses, count, humanoid.get(from)?, roles(drafts, Some(from)), dt)));
+    let mut noises: Vec<f32> =
+        Limb::ALL.into_iter().flat_map(moving_joints).filter_map(|bone| limb_noise(bone.1)).collect();
+    let rig_shakes =
+        smoothstep(RIG_SHAKE.0, RIG_SHAKE.1, quantile(&mut noises, 0.25).unwrap_or(0.0) * strength.max(1.0));
+    let smoothed = |track: &Track| {
+        let shakes = rig_shakes.max(smoothstep(JOINT_SHAKE.0, JOINT_SHAKE.1, angular_noise(track) * strength.max(1.0)));
+        let gain = noise_gain(strength) * (CLEAN_GAIN + (1.0 - CLEAN_GAIN) * shakes);
+        track.smoothed_by(Sensor { least_noise: 0.0, bursts: shakes }, gain, strength)
+    };
 
     for joint in 0..count {
         // A protected joint stays only if all that carries it does. A joint with no name goes with the one above it.
@@ -43,7 +50,7 @@ pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft]
 
         if (1..drafts.len()).any(|frame| poses[own(frame)].rotation != poses[joint].rotation) {
             let track = turns(poses, count, joint, roles(drafts, landmark_of(joint)), dt);
-            let smooth = track.smoothed_by(sensor, gain, strength);
+            let smooth = smoothed(&track);
             for frame in (0..drafts.len()).filter(free) {
                 let (pose, change) = (&mut poses[own(frame)], smooth[frame] - track.samples()[frame]);
                 pose.rotation = (pose.rotation * rotation::exp(change / LEVER)).normalize();
@@ -52,7 +59,7 @@ pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft]
         if (1..drafts.len()).any(|frame| poses[own(frame)].translation != poses[joint].translation) {
             let places = (0..drafts.len()).map(|frame| poses[own(frame)].translation);
             let track = Track::new(places.zip(roles(drafts, Some(Landmark::Hips))), dt);
-            let smooth = track.smoothed_by(sensor, gain, strength);
+            let smooth = smoothed(&track);
             (0..drafts.len()).filter(free).for_each(|frame| poses[own(frame)].translation = smooth[frame]);
         }
     }

@@ -14,6 +14,8 @@ const WRIST_FOLLOW: f32 = 0.06;
 const RELAXING: f32 = 0.3;
 /// The fastest turn of an ankle, in radians a second.
 const FASTEST_ANKLE: f32 = 25.0;
+/// A foot's roll follows with a half-life of this many seconds for each radian of its noise.
+const ROLL_LAG: f32 = 0.5;
 
 /// The local rotation of each hand and foot in the last frame.
 #[derive(Debug, Clone, Default)]
@@ -47,7 +49,13 @@ impl Ends {
             // A foot near the level turns out about the shin, which keeps its sole flat.
             let start = pitch.slerp(level, flat);
             let wanted = rotation::between(start * rest, seen) * start;
-            local.map_or(wanted, |last| last.rotate_towards(wanted, FASTEST_ANKLE * dt))
+            // The roll about the foot's own line is a guess that noise throws about, and it moves no joint.
+            let noise = body.spread[leg.joints()[3]] / rest.length();
+            let kept = decay(dt, ROLL_LAG * noise.min(0.15));
+            local.map_or(wanted, |last| {
+                let unrolled = rotation::between(last * rest, seen) * last;
+                last.rotate_towards(wanted.slerp(unrolled, kept), FASTEST_ANKLE * dt)
+            })
         } else {
             Quat::IDENTITY.slerp(local.unwrap_or_default(), decay(dt, RELAXING))
         };

@@ -8,7 +8,9 @@ use crate::body::{Proportions, carrier};
 use crate::table::ByLandmark;
 
 /// Rounds of block coordinate descent. More change the result by under a tenth of a millimetre.
-const SWEEPS: usize = 4;
+const SWEEPS: usize = 6;
+/// An ankle counts as this many points: a sensor's legs change length as they bend, and a foot must not pay for that.
+const ANKLE_WEIGHT: f32 = 2.0;
 /// A bone this long, in metres, holds its seen direction as firmly as one point holds its place; shorter bones hold
 /// theirs more firmly, or they would swing widely to absorb small errors of the heavy parts that they carry.
 const DIRECTION_REACH: f32 = 0.08;
@@ -46,7 +48,7 @@ pub(super) fn fit(points: &Points, body: &Proportions) -> Fitted {
         if matches!(joint, LeftShoulder | RightShoulder) || !points.has(joint) {
             targets[joint] = targets[parent] + chest * offsets[joint];
         } else {
-            weight[joint] = 1.0;
+            weight[joint] = if matches!(joint, LeftFoot | RightFoot) { ANKLE_WEIGHT } else { 1.0 };
         }
         fitted.bones[joint] = match parent {
             Hips => pelvis * offsets[joint],

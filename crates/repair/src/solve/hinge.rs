@@ -12,6 +12,10 @@ const BEND_RANGE: (f32, f32) = (-0.17, 2.8);
 const FASTEST_TWIST: f32 = 18.0;
 /// While a limb is straight its twist returns to the natural one with this half-life, in seconds.
 const RELAXING: f32 = 0.4;
+/// The twist follows its reading with a half-life of this many seconds, times the noise over the squared bend.
+const TWIST_LAG: f32 = 0.2;
+/// That half-life is at most this, in seconds.
+const LONGEST_LAG: f32 = 0.12;
 
 /// The limb's direction in the T-pose, and the axis about which it then bends.
 fn rest_axes(limb: Limb) -> (Vec3, Vec3) {
@@ -77,6 +81,9 @@ impl Hinge {
         let wanted = reading.twist * trust + (resting + (last - resting) * decay(dt, RELAXING)) * (1.0 - trust);
         let reach = if self.twist.is_some() { FASTEST_TWIST * dt } else { f32::INFINITY };
         let step = if wanted.abs() > 2.6 && last.abs() > 2.0 { rotation::wrap(wanted - last) } else { wanted - last };
+        // The straighter the limb, the more its noise turns the plane of the bend, and the less a late twist shows.
+        let lag = TWIST_LAG * noise.min(0.15) / reading.bend.clamp(0.1, 1.5).powi(2);
+        let step = if self.twist.is_some() { step * (1.0 - decay(dt, lag.min(LONGEST_LAG))) } else { step };
         let twist = (last + step.clamp(-reach, reach)).clamp(-3.6, 3.6);
         self.twist = Some(twist);
 
