@@ -1,6 +1,7 @@
 //! The `posewright` command. Each verb resolves its flags into options and calls the `posewright` crate.
 
 mod flags;
+mod selection;
 mod terminal;
 mod verbs;
 
@@ -30,6 +31,8 @@ enum Verb {
     Preview(verbs::preview::Args),
     #[command(subcommand)]
     Library(verbs::library::Verb),
+    #[command(subcommand)]
+    Prior(verbs::prior::Verb),
 }
 
 fn main() -> ExitCode {
@@ -41,6 +44,7 @@ fn main() -> ExitCode {
         Verb::Info(args) => args.run(&terminal),
         Verb::Preview(args) => args.run(&terminal),
         Verb::Library(verb) => verb.run(&terminal),
+        Verb::Prior(verb) => verb.run(&terminal),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

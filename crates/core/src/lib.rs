@@ -36,5 +36,5 @@ pub use posture::{Posture, Segment};
 pub use report::{Cue, JointState, Report, Run, Verdict};
 pub use skeleton::{Channels, Joint, RotationOrder, Skeleton};
 pub use space::{Axis, FileSpace};
-pub use take::{Frame, Take};
+pub use take::{Frame, Measure, Take};
 pub use transform::Transform;

@@ -45,6 +45,19 @@ impl Default for Frame {
     }
 }
 
+/// What the numbers of a take's points mean.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
+pub enum Measure {
+    /// Lengths in a unit that the body's size has to show.
+    #[default]
+    Unknown,
+    /// Metres, as the file or the user has stated.
+    Metres,
+    /// Shares of an image's width and height from its top left, and a depth of uncertain scale, as MediaPipe gives.
+    Image,
+}
+
 /// Named points over time, in the sensor's own space. Points named after a [`Landmark`] are parts of the body.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Take {
@@ -53,6 +66,7 @@ pub struct Take {
     times: Vec<f64>,
     positions: Vec<Vec3>,
     confidence: Option<Vec<f32>>,
+    measure: Measure,
 }
 
 impl Take {
@@ -75,7 +89,7 @@ impl Take {
     pub(crate) fn from_checked_parts(names: Vec<String>, times: Vec<f64>, mut positions: Vec<Vec3>) -> Self {
         positions.iter_mut().filter(|point| !point.is_finite()).for_each(|point| *point = Vec3::NAN);
         let landmarks = names.iter().map(|name| Landmark::from_name(name)).collect();
-        Self { names, landmarks, times, positions, confidence: None }
+        Self { names, landmarks, times, positions, confidence: None, measure: Measure::Unknown }
     }
 
     /// A take of the landmarks that appear in any of `frames`, which are `frame_time` seconds apart.
@@ -99,6 +113,17 @@ impl Take {
         }
         self.confidence = Some(confidence);
         Ok(self)
+    }
+
+    /// Says what its numbers mean.
+    pub fn with_measure(mut self, measure: Measure) -> Self {
+        self.measure = measure;
+        self
+    }
+
+    /// What its numbers mean.
+    pub fn measure(&self) -> Measure {
+        self.measure
     }
 
     /// The names of its points.
@@ -208,7 +233,7 @@ impl Take {
             confidence.extend(self.confidence(nearest).unwrap_or_default());
         }
         let times = (0..frames).map(|frame| frame as f64 * frame_time).collect();
-        let take = Self::from_checked_parts(self.names.clone(), times, positions);
+        let take = Self::from_checked_parts(self.names.clone(), times, positions).with_measure(self.measure);
         if self.confidence.is_some() { take.with_confidence(confidence) } else { Ok(take) }
     }
 }

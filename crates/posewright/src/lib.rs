@@ -16,9 +16,11 @@
 //! Options structs may gain fields, so start from `default()` and set the ones that you need.
 
 mod error;
+mod gather;
 mod library;
 mod output;
 mod preview;
+mod prior;
 mod process;
 
 use std::path::Path;
@@ -27,17 +29,19 @@ pub use error::{Error, ErrorKind};
 pub use library::{BuiltLibrary, build_library, open_library, save_library};
 pub use output::{OutputKind, check_output, save, save_clip, save_repaired, save_report};
 pub use posewright_core::{
-    Axis, Channels, Clip, Cue, FileSpace, Frame, HumanoidMap, Joint, JointState, Landmark, ModelError, Note, Points,
-    Quat, Report, RotationOrder, Run, Segment, Side, Skeleton, Take, Transform, Vec3, Verdict,
+    Axis, Channels, Clip, Cue, FileSpace, Frame, HumanoidMap, Joint, JointState, Landmark, Measure, ModelError, Note,
+    Points, Quat, Report, RotationOrder, Run, Segment, Side, Skeleton, Take, Transform, Vec3, Verdict,
 };
 pub use posewright_formats::{Format, Loaded, Motion, ReadOptions};
 pub use posewright_library::Library;
+pub use posewright_prior::{FitOptions, Prior, PriorError};
 pub use posewright_render::PreviewOptions;
 pub use posewright_repair::{
     LivePose, LiveRepair, LiveRigRepair, Method, NearestWeights, RepairError, RepairOptions, Repaired, Selection,
     SolveOptions,
 };
 pub use preview::{Figure, save_preview};
+pub use prior::{FittedPrior, fit_prior, open_prior, save_prior};
 pub use process::{repair, repair_with_progress, resample, solve};
 
 /// Reads a motion file, in the format that its extension names.

@@ -1,16 +1,14 @@
 //! Building, opening and saving motion libraries.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use posewright_core::{Clip, Note};
-use posewright_formats::{Format, Motion, ReadOptions};
+use posewright_formats::ReadOptions;
 use posewright_library::{Entry, Library, LibraryBuilder};
-use rayon::prelude::*;
 
+use crate::gather::gather;
 use crate::output::write_whole;
-use crate::{Error, ErrorKind, OutputKind};
+use crate::{Error, OutputKind};
 
 /// A new library, and what was left out of it.
 #[derive(Debug, Clone)]
@@ -44,60 +42,9 @@ pub fn build_library(
     options: &ReadOptions,
     progress: &(dyn Fn(f32) + Sync),
 ) -> Result<BuiltLibrary, Error> {
-    let mut files = Vec::new();
-    for input in inputs {
-        if input.is_dir() { scan(input, &mut files)? } else { files.push((input.clone(), true)) }
-    }
-    let done = AtomicUsize::new(0);
-    let prepare = |(path, _): &(PathBuf, bool)| {
-        let entry = clip_in(path, options).and_then(|clip| Ok(Entry::from_clip(&path.to_string_lossy(), &clip)?));
-        progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / files.len() as f32);
-        entry.map_err(|error| error.in_file(path))
-    };
-    let entries: Vec<Result<Entry, Error>> = files.par_iter().map(prepare).collect();
-
-    let (mut builder, mut notes) = (LibraryBuilder::new(), Vec::new());
-    for (entry, (path, named)) in entries.into_iter().zip(&files) {
-        match entry {
-            Ok(entry) => builder.push(entry),
-            Err(error) if *named => return Err(error),
-            Err(_) if !Format::of_path(path).is_some_and(Format::can_read) => {
-                notes.push(Note::warning(format!("skipped {}: not a motion file", path.display())));
-            }
-            Err(error) => notes.push(Note::warning(format!("skipped {error}"))),
-        }
-    }
-    if notes.len() == files.len() {
-        let first = notes.first().map(|note| format!(" ({note})")).unwrap_or_default();
-        let error = Error::new(
-            ErrorKind::Input,
-            format!("no humanoid motion was found{first}; give files or folders of clips"),
-        );
-        return Err(inputs.iter().fold(error, Error::in_file));
-    }
-    Ok(BuiltLibrary { library: builder.build()?, files: files.len() - notes.len(), notes })
-}
-
-fn clip_in(path: &Path, options: &ReadOptions) -> Result<Clip, Error> {
-    match crate::load(path, options)?.motion {
-        Motion::Clip(clip) => Ok(clip),
-        Motion::Take(take) => Ok(crate::solve(&take, &Default::default())?.clip),
-    }
-}
-
-/// Adds the files under `folder`, in order of name. Hidden files and links to folders are passed over.
-fn scan(folder: &Path, files: &mut Vec<(PathBuf, bool)>) -> Result<(), Error> {
-    let unreadable =
-        |error: std::io::Error| Error::new(ErrorKind::Input, format!("cannot be listed: {error}")).in_file(folder);
-    let mut entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(unreadable)?;
-    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    entries.sort_by_key(fs::DirEntry::file_name);
-    for entry in entries {
-        if entry.file_type().map_err(unreadable)?.is_dir() {
-            scan(&entry.path(), files)?;
-        } else if entry.path().is_file() {
-            files.push((entry.path(), false));
-        }
-    }
-    Ok(())
+    let prepare = |path: &Path, clip: Clip| Ok(Entry::from_clip(&path.to_string_lossy(), &clip)?);
+    let (entries, notes) = gather(inputs, options, progress, prepare)?;
+    let (mut builder, files) = (LibraryBuilder::new(), entries.len());
+    entries.into_iter().for_each(|entry| builder.push(entry));
+    Ok(BuiltLibrary { library: builder.build()?, files, notes })
 }

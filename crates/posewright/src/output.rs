@@ -22,6 +22,8 @@ pub enum OutputKind {
     Preview,
     /// A motion library.
     Library,
+    /// A prior.
+    Prior,
 }
 
 impl OutputKind {
@@ -33,6 +35,7 @@ impl OutputKind {
             Self::Report => vec!["html", "json"],
             Self::Preview => vec!["gif", "png"],
             Self::Library => vec!["pwl"],
+            Self::Prior => vec!["pwp"],
         }
     }
 

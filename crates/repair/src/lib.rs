@@ -55,8 +55,10 @@ pub fn solve(take: &Take, options: &SolveOptions) -> Result<Repaired, RepairErro
 /// Repairs a take's points and gives them a rigid humanoid skeleton.
 pub fn repair_take(take: &Take, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
     options.check()?;
+    let mut options = options.clone();
+    options.solve.fingers.get_or_insert(solve::Rig::of(take.landmarks().iter().flatten().copied()).fingers);
     let repair = if options.live { live::repair_points } else { offline::repair_points };
-    on_even_frames(take, |frames, frame_time| repair(frames, frame_time, options, progress))
+    on_even_frames(take, |frames, frame_time| repair(frames, frame_time, &options, progress))
 }
 
 /// Repairs a humanoid clip on its own skeleton, in its own space.

@@ -30,6 +30,8 @@ impl Selection {
 pub(crate) struct Marks {
     pub protect: Vec<Selection>,
     pub force: Vec<Selection>,
+    /// Whether all that is not forced is protected.
+    pub protect_rest: bool,
 }
 
 fn selected(selections: &[Selection], time: f64) -> ByLandmark<bool> {
@@ -48,6 +50,7 @@ impl Marks {
     /// The draft of the sensor's `frame` at `time`: sides restored, and forced joints taken out so that they are filled.
     pub fn draft(&self, frame: &Frame, exchange: Exchange, time: f64) -> Draft {
         let (protected, forced) = (selected(&self.protect, time), selected(&self.force, time));
+        let protected = ByLandmark::from_fn(|joint| protected[joint] || (self.protect_rest && !forced[joint]));
         let overruled = Landmark::ALL.iter().any(|&joint| protected[joint] && exchange.moves(joint));
         let exchange = if overruled { Exchange::default() } else { exchange };
         let mut seen = exchange.apply(frame);

@@ -1,17 +1,16 @@
 //! Repair of a whole recording, looking both ways.
 
-use posewright_core::{Clip, Frame, Limb, Points, Report, Skeleton, Transform};
+use posewright_core::{Clip, Frame, Landmark, Points, Report, Skeleton, Transform};
 
 use crate::aim::Aimer;
 use crate::body::{Gauge, Proportions};
-use crate::confidence::cues::{CueReader, LimbCues};
-use crate::confidence::{pass_verdicts, runs, torso};
-use crate::fill::nearest;
-use crate::solve::{self, Solver};
+use crate::confidence::{self, torso};
+use crate::fill::{motion, nearest};
+use crate::solve::{self, Rig, Solver};
 use crate::table::{ByLandmark, Draft, blank_report, record, runs_where};
 use crate::world::Placement;
 use crate::{
-    Progress, RepairError, RepairOptions, Repaired, SolveOptions, body_frames, constrain, feet, sides, smooth,
+    Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, body_frames, constrain, feet, sides, smooth,
 };
 
 /// A sample this large shows where the world is as well as a whole take does.
@@ -35,18 +34,13 @@ fn mend(
         exchanged.map(|(index, (frame, exchange))| marks.draft(frame, exchange, index as f64 * frame_time)).collect();
     let body = mend_torso(&mut drafts, dt)?;
     progress(0.1);
-    let mut reader = CueReader::default();
-    let cues: Vec<[LimbCues; 4]> = drafts.iter().map(|draft| reader.step(draft, &body, dt)).collect();
-    for limb in Limb::ALL {
-        let cues: Vec<LimbCues> = cues.iter().map(|frame| frame[limb as usize]).collect();
-        for ((draft, cues), doubt) in drafts.iter_mut().zip(&cues).zip(runs::smooth(&cues, dt)) {
-            pass_verdicts(draft, limb, cues, doubt, options.threshold());
-        }
-    }
+    confidence::judge(&mut drafts, &body, options, dt);
     progress(0.3);
     let body = Gauge::measure(&drafts);
-    nearest::fill(&mut drafts, &body, &options.nearest, options.library.as_ref(), dt);
-    progress(0.8);
+    match options.method {
+        Method::Motion => motion::fill(&mut drafts, &body, options, dt, &mut |share| progress(0.3 + 0.6 * share)),
+        Method::Nearest => nearest::fill(&mut drafts, &body, &options.nearest, options.library.as_ref(), dt),
+    }
     Ok((drafts, body))
 }
 
@@ -56,13 +50,21 @@ fn placement_of(frames: &[Frame], options: &SolveOptions) -> Placement {
 }
 
 /// The solved skeleton, and its local transforms frame after frame.
-fn solve_drafts(drafts: &[Draft], body: &Proportions, dt: f32) -> Result<(Skeleton, Vec<Transform>), RepairError> {
-    let mut solver = Solver::new(dt);
-    let mut poses = vec![Transform::IDENTITY; drafts.len() * solve::JOINT_COUNT];
-    for (draft, local) in drafts.iter().zip(poses.chunks_exact_mut(solve::JOINT_COUNT)) {
+fn solve_drafts(
+    drafts: &[Draft],
+    body: &Proportions,
+    options: &SolveOptions,
+    dt: f32,
+) -> Result<(Skeleton, Vec<Transform>), RepairError> {
+    let seen =
+        Landmark::ALL.iter().copied().filter(|&landmark| drafts.iter().any(|draft| draft.seen.points.has(landmark)));
+    let rig = options.fingers.map_or_else(|| Rig::of(seen), |fingers| Rig { fingers });
+    let mut solver = Solver::new(rig, dt);
+    let mut poses = vec![Transform::IDENTITY; drafts.len() * rig.joint_count()];
+    for (draft, local) in drafts.iter().zip(poses.chunks_exact_mut(rig.joint_count())) {
         solver.step(&draft.points, body, local);
     }
-    Ok((solve::skeleton(body)?, poses))
+    Ok((solve::skeleton(rig, body)?, poses))
 }
 
 /// Makes the clip in the space that was asked for, and writes up how it relates to the sensor's `frames`.
@@ -97,8 +99,8 @@ pub(crate) fn solve_points(frames: &[Frame], frame_time: f64, options: &SolveOpt
     let believed = |frame: &Frame| Draft { protected: ByLandmark::all(true), ..Draft::new(*frame) };
     let mut drafts: Vec<Draft> = frames.iter().map(believed).collect();
     let body = mend_torso(&mut drafts, dt)?;
-    crate::fill::bridge(&mut drafts, &body);
-    finish(solve_drafts(&drafts, &body, dt)?, &frames, &drafts, frame_time, &placement, options)
+    crate::fill::bridge(&mut drafts, &body, dt);
+    finish(solve_drafts(&drafts, &body, options, dt)?, &frames, &drafts, frame_time, &placement, options)
 }
 
 pub(crate) fn repair_points(
@@ -112,7 +114,7 @@ pub(crate) fn repair_points(
     let (mut drafts, body) = mend(&frames, frame_time, options, progress)?;
     smooth::points(&mut drafts, &body, dt, options.strength);
     constrain::all(&mut drafts, &body, dt);
-    let (skeleton, mut poses) = solve_drafts(&drafts, &body, dt)?;
+    let (skeleton, mut poses) = solve_drafts(&drafts, &body, &options.solve, dt)?;
     feet::plant(&skeleton, &mut poses, &drafts, &body, dt, options.strength);
     finish((skeleton, poses), &frames, &drafts, frame_time, &placement, &options.solve)
 }

@@ -2,6 +2,7 @@
 
 use posewright_core::{Axis, Segment};
 use posewright_library::Library;
+use posewright_prior::Prior;
 
 use crate::marks::Marks;
 use crate::{RepairError, Selection};
@@ -10,8 +11,10 @@ use crate::{RepairError, Selection};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
 pub enum Method {
-    /// Tanaka et al.'s: each frame takes its doubtful joints from the library's nearest pose.
+    /// The prior finds faults and fills them; similar motion, in the library and the take itself, refines that.
     #[default]
+    Motion,
+    /// Tanaka et al.'s: each frame takes its doubtful joints from the library's nearest pose.
     Nearest,
 }
 
@@ -23,6 +26,8 @@ pub struct SolveOptions {
     pub keep_space: bool,
     /// The sensor's axis that is nearest to up. With none, the body shows it.
     pub up: Option<Axis>,
+    /// Whether the skeleton has fingers. With none, it has them if a take has finger points, and a stream's does not.
+    pub fingers: Option<bool>,
 }
 
 /// The weights of the paper's equation 1, for [`Method::Nearest`].
@@ -58,8 +63,10 @@ pub struct RepairOptions {
     pub solve: SolveOptions,
     /// The method.
     pub method: Method,
-    /// Motion to fill from. With none, the take's own trusted frames serve.
+    /// Motion to fill from, besides the take's own.
     pub library: Option<Library>,
+    /// What is known of human motion and of faults. The default is the built-in one.
+    pub prior: Prior,
     /// Repairs a recording as if it were a stream: no frame depends on a later one.
     pub live: bool,
     /// The weights of [`Method::Nearest`].
@@ -78,6 +85,7 @@ impl Default for RepairOptions {
             solve: SolveOptions::default(),
             method: Method::default(),
             library: None,
+            prior: Prior::built_in(),
             live: false,
             nearest: NearestWeights::default(),
             strength: 1.0,
@@ -94,11 +102,7 @@ impl RepairOptions {
     }
 
     pub(crate) fn marks(&self) -> Marks {
-        let mut marks = Marks { protect: self.protect.clone(), force: self.force.clone() };
-        if self.strength == 0.0 && self.force.is_empty() {
-            marks.protect.push(Selection::new(Vec::new(), 0.0..=f64::INFINITY));
-        }
-        marks
+        Marks { protect: self.protect.clone(), force: self.force.clone(), protect_rest: self.strength == 0.0 }
     }
 
     pub(crate) fn check(&self) -> Result<(), RepairError> {

@@ -24,7 +24,9 @@ pub struct Args {
 impl Args {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         let facts = if self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pwl")) {
-            library_facts(&posewright::open_library(&self.file)?)
+            let library = posewright::open_library(&self.file)?;
+            library.verify()?;
+            library_facts(&library)
         } else {
             motion_facts(&self.read.load(&self.file, terminal)?)
         };

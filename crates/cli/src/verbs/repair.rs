@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use posewright::{Error, Figure, JointState, Method, OutputKind, RepairOptions, Report, Segment};
+use posewright::{Error, Figure, JointState, Method, OutputKind, RepairOptions, Report, Segment, Selection};
 
 use crate::flags::{self, InputFlags};
+use crate::selection::selection;
 use crate::terminal::Terminal;
 
 /// Turn faulty capture into a clean animation
@@ -25,11 +26,23 @@ pub struct Args {
     /// Motion to fill from, made by `library build`
     #[arg(long, value_name = "L.pwl")]
     library: Option<PathBuf>,
+    /// A prior made by `prior fit`, instead of the built-in one
+    #[arg(long, value_name = "P.pwp")]
+    prior: Option<PathBuf>,
+    /// How readily joints are doubted, smoothed and planted: 0 only fills what is missing, 2 is heavy
+    #[arg(long, value_name = "0..2", default_value_t = 1.0, value_parser = |text: &str| flags::number_in(text, 0.0..=2.0))]
+    strength: f64,
+    /// Leave these as the sensor gave them: LeftHand, RightArm,Head@1.5-3 or @10- (seconds). May be repeated
+    #[arg(long, value_name = "JOINTS@FROM-TO", value_parser = selection)]
+    protect: Vec<Selection>,
+    /// Replace these, however sound they look. May be repeated
+    #[arg(long, value_name = "JOINTS@FROM-TO", value_parser = selection)]
+    force: Vec<Selection>,
     /// Repair as if the file were a stream: no frame depends on a later one
     #[arg(long)]
     live: bool,
     /// How doubtful joints are found and replaced
-    #[arg(long, value_enum, default_value_t = MethodName::Nearest)]
+    #[arg(long, value_enum, default_value_t = MethodName::Motion)]
     method: MethodName,
     /// Leave points in the sensor's axes and place, not level, on the floor and facing +Z
     #[arg(long)]
@@ -45,6 +58,8 @@ pub struct Args {
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
 enum MethodName {
+    /// Learned detection, and filling from motion over a window of time
+    Motion,
     /// Each frame borrows from the library's nearest pose (Tanaka et al.)
     Nearest,
 }
@@ -81,9 +96,12 @@ impl Args {
     fn options(&self) -> Result<RepairOptions, Error> {
         let mut options = RepairOptions::default();
         options.solve = self.read.solve_options(self.keep_space);
-        options.live = self.live;
+        (options.live, options.strength) = (self.live, self.strength as f32);
+        (options.protect, options.force) = (self.protect.clone(), self.force.clone());
+        options.prior = self.prior.as_ref().map_or(Ok(options.prior), posewright::open_prior)?;
         options.library = self.library.as_ref().map(posewright::open_library).transpose()?;
         options.method = match self.method {
+            MethodName::Motion => Method::Motion,
             MethodName::Nearest => Method::Nearest,
         };
         let (weights, given) = (&mut options.nearest, &self.nearest);

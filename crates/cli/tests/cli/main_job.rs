@@ -78,6 +78,38 @@ fn a_library_is_built_from_a_folder_and_used() {
 }
 
 #[test]
+fn joints_are_protected_and_forced_by_name_and_time() {
+    let desk = Desk::new();
+    desk.run("repair take.csv -o out.bvh --report r.json --protect LeftArm --force RightLeg@0.2-0.4");
+    let report = desk.json("r.json");
+    let runs = |joint: &str| {
+        report["runs"].as_array().unwrap().iter().filter(|run| run["joint"] == joint).cloned().collect::<Vec<_>>()
+    };
+    assert!(runs("LeftHand").is_empty());
+    let forced = &runs("RightFoot")[0];
+    assert_eq!(
+        (&forced["cue"], &forced["first_frame"], &forced["last_frame"]),
+        (&"forced".into(), &6.into(), &12.into())
+    );
+    assert!(desk.refuse("repair take.csv -o out.bvh --force Tail", 2).contains("LeftHand"));
+    assert!(desk.refuse("repair take.csv -o out.bvh --force @3-1", 2).contains("before the start"));
+}
+
+#[test]
+fn a_prior_is_fitted_alike_twice_and_used() {
+    let desk = Desk::new();
+    desk.save("walk.bvh", &Action::Walk.clip(3.0, 30.0));
+    for name in ["a", "b"] {
+        desk.run(&format!("prior fit walk.bvh --from-built-in --effort 0.0003 -o {name}.pwp"));
+    }
+    assert!(desk.bytes("a.pwp") == desk.bytes("b.pwp"));
+    desk.run("repair take.csv -o own.bvh --prior a.pwp");
+    desk.run("repair take.csv -o built-in.bvh");
+    assert!(desk.bytes("own.bvh") != desk.bytes("built-in.bvh"));
+    assert!(desk.refuse("repair take.csv -o out.bvh --prior walk.bvh", 1).contains("walk.bvh: not a prior"));
+}
+
+#[test]
 fn info_describes_points_and_clips() {
     let desk = Desk::new();
     desk.save("walk.bvh", &Action::Walk.clip(2.0, 60.0));

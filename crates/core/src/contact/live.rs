@@ -99,6 +99,7 @@ struct LiveFoot {
     doubt: f32,
     footprint: Option<Vec3>,
     floor: Option<f32>,
+    lifts: [f32; 2],
 }
 
 /// Finds contacts and goals for two feet, frame by frame, adding no delay.
@@ -143,7 +144,9 @@ impl LivePins {
             follow(&mut state.doubt, invented, dt, FOLLOWING);
             state.doubt = state.doubt.max(invented);
             let lifts = state.floor.map_or([0.0; 2], |floor| settings.lifts(held, floor, state.doubt));
-            let offsets = [0, 1].map(|point| offsets[point] + Vec3::Y * lifts[point]);
+            // A lift ends gently, or a foot that turns out to be stepping down would drop with a jolt.
+            state.lifts = [0, 1].map(|point| lifts[point].max(state.lifts[point] * (-dt / FOLLOWING).exp2()));
+            let offsets = [0, 1].map(|point| offsets[point] + Vec3::Y * state.lifts[point]);
             settings.goal(foot, offsets, state.pins.map(|pin| pin.contact), state.floor)
         })
     }

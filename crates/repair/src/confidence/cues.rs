@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Cue, Limb, Points};
+use posewright_core::{Cue, Landmark, Limb, Points};
 
 use crate::anatomy::{self, Trunk};
 use crate::body::Proportions;
@@ -12,6 +12,9 @@ use crate::table::{Draft, decay, moving_joints};
 const ORDINARY_STEP: f32 = 0.035;
 /// Bone lengths are never taken as more exact than this share of themselves.
 const LENGTH_TOLERANCE: f32 = 0.04;
+
+/// Legs leave the view when the sensor's confidence in them falls to the first of these, and return at the second.
+const IN_VIEW: (f32, f32) = (0.25, 0.45);
 
 /// The evidence against one joint. Zero is none.
 #[derive(Debug, Clone, Copy, Default)]
@@ -27,6 +30,10 @@ pub(crate) struct JointCues {
     pub length: f32,
     /// One less the sensor's own confidence.
     pub flag: f32,
+    /// Whether it is exactly where it was, though its limb's root has moved.
+    pub frozen: bool,
+    /// Whether the sensor has long doubted it and both ankles: the legs are off the picture, and it is guessing.
+    pub out_of_view: bool,
 }
 
 pub(crate) type LimbCues = [JointCues; 3];
@@ -37,6 +44,8 @@ impl JointCues {
     pub fn strongest(&self, parent_doubted: bool) -> Cue {
         let strengths = [
             (Cue::Continuity, (self.step / 3.0).max(0.9)),
+            (Cue::Frozen, if self.frozen { f32::INFINITY } else { 0.0 }),
+            (Cue::SensorFlag, if self.out_of_view { 2.0 } else { 0.0 }),
             (Cue::Hierarchy, if parent_doubted { 1.2 } else { 0.0 }),
             (Cue::RotationLimit, self.limit / 0.15),
             (Cue::Collision, self.collision / 0.2),
@@ -80,14 +89,24 @@ impl Track {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct CueReader {
     tracks: [[Track; 3]; 4],
+    last: Points,
+    /// The running confidence of the sensor in the better ankle, and whether that puts the legs out of view.
+    ankles: Option<f32>,
+    legs_out_of_view: bool,
 }
 
 impl CueReader {
     /// The cues for each limb of `draft`, whose torso has been mended.
     pub fn step(&mut self, draft: &Draft, body: &Proportions, dt: f32) -> [LimbCues; 4] {
         let points = &draft.points;
-        let trunk = Trunk::of(points);
+        let (trunk, last) = (Trunk::of(points), std::mem::replace(&mut self.last, *points));
         let floor = ORDINARY_STEP * body.size * (dt * 30.0).max(0.5);
+        let seen = [Landmark::LeftFoot, Landmark::RightFoot].into_iter().filter(|&ankle| points.has(ankle));
+        if let Some(now) = seen.map(|ankle| draft.seen.confidence(ankle)).reduce(f32::max) {
+            let ankles = self.ankles.map_or(now, |last| now + (last - now) * decay(dt, 0.3));
+            self.legs_out_of_view = ankles < if self.legs_out_of_view { IN_VIEW.1 } else { IN_VIEW.0 };
+            self.ankles = Some(ankles);
+        }
         Limb::ALL.map(|limb| {
             let mut cues = LimbCues::default();
             let limits = limit_excess(points, limb, trunk.base(limb));
@@ -106,6 +125,8 @@ impl CueReader {
                     collision: if limb.is_leg() && bone == 0 { 0.0 } else { trunk.depth(points[to]) },
                     length: if length.is_finite() { length } else { 0.0 },
                     flag: smoothstep(0.9, 0.0, draft.seen.confidence(to)),
+                    out_of_view: limb.is_leg() && self.legs_out_of_view && draft.seen.confidence(to) < 0.7,
+                    frozen: points[to] == last[to] && points[limb.joints()[0]] != last[limb.joints()[0]],
                 };
             }
             cues

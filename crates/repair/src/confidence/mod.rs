@@ -1,26 +1,125 @@
 //! How far each joint in each frame is to be believed.
 
 pub(crate) mod cues;
-pub(crate) mod runs;
+mod excursions;
+mod runs;
 pub(crate) mod torso;
 
-use posewright_core::{Limb, Verdict};
+use posewright_core::stats::smoothstep;
+use posewright_core::{Frame, Limb, Verdict};
+use posewright_prior::{Build, LiveDetector};
 
+use crate::body::Proportions;
 use crate::table::{Draft, moving_joints};
-use cues::LimbCues;
+use crate::{Method, RepairOptions};
+use cues::{CueReader, LimbCues};
+use runs::RunFilter;
 
-/// Records a limb's verdicts, given the probability that each of its moving joints is wrong.
-pub(crate) fn pass_verdicts(draft: &mut Draft, limb: Limb, cues: &LimbCues, doubt: [f32; 3], threshold: f32) {
+/// Live, a replaced joint stays so until its doubt falls to this share of the threshold, so that it does not flicker.
+const RELEASE: f32 = 0.8;
+
+/// Records a limb's verdicts, given the probability that each of its moving joints is wrong, and the most that passes.
+fn pass_verdicts(draft: &mut Draft, limb: Limb, cues: &LimbCues, doubt: [f32; 3], thresholds: [f32; 3]) {
     let mut parent_doubted = !draft.trusts(limb.joints()[0]) && draft.seen.points.has(limb.joints()[0]);
     for (bone, (_, _, joint)) in moving_joints(limb).enumerate() {
         let confidence = 1.0 - doubt[bone];
         draft.verdicts[joint] = match () {
             () if !draft.seen.points.has(joint) => Verdict::UNDETECTED,
-            () if doubt[bone] > threshold && !draft.protected[joint] => {
+            () if doubt[bone] > thresholds[bone] && !draft.protected[joint] => {
                 Verdict::replaced(confidence, cues[bone].strongest(parent_doubted))
             }
             () => Verdict::trusted(confidence),
         };
         parent_doubted = !draft.trusts(joint);
+    }
+}
+
+/// The detector's doubt, raised for what no body can do and no camera can see. It was told of neither.
+fn with_anatomy(doubt: [f32; 3], cues: &LimbCues) -> [f32; 3] {
+    let mut impossible = 0.0_f32;
+    std::array::from_fn(|bone| {
+        // What hangs on an impossible joint is no better.
+        impossible =
+            impossible.max(smoothstep(0.2, 0.7, cues[bone].limit)).max(smoothstep(0.35, 0.8, cues[bone].collision));
+        let odds = doubt[bone] * (4.0 * impossible).exp();
+        (odds / (odds + 1.0 - doubt[bone])).max(if cues[bone].out_of_view { 0.95 } else { 0.0 })
+    })
+}
+
+fn build(body: &Proportions) -> Build {
+    let mut build = Build { lengths: [[0.0; 3]; 4], spread: [[0.0; 3]; 4], size: body.size };
+    for limb in Limb::ALL {
+        for (bone, (_, _, joint)) in moving_joints(limb).enumerate() {
+            build.lengths[limb as usize][bone] = body.length(joint);
+            build.spread[limb as usize][bone] = body.spread[joint];
+        }
+    }
+    build
+}
+
+/// The sensor's limbs on the mended torso.
+fn sighting(draft: &Draft) -> Frame {
+    let mut frame = draft.seen;
+    frame.points = draft.points;
+    frame
+}
+
+/// Judges the limbs of a whole take, whose torso has been mended.
+pub(crate) fn judge(drafts: &mut [Draft], body: &Proportions, options: &RepairOptions, dt: f32) {
+    let mut reader = CueReader::default();
+    let cues: Vec<[LimbCues; 4]> = drafts.iter().map(|draft| reader.step(draft, body, dt)).collect();
+    let learned = (options.method != Method::Nearest)
+        .then(|| options.prior.doubts(&drafts.iter().map(sighting).collect::<Vec<_>>(), &build(body), dt));
+    for limb in Limb::ALL {
+        let cues: Vec<LimbCues> = cues.iter().map(|frame| frame[limb as usize]).collect();
+        let doubts = match &learned {
+            Some(doubts) => {
+                let mut doubts: Vec<_> =
+                    doubts.iter().zip(&cues).map(|(doubt, cues)| with_anatomy(doubt[limb as usize], cues)).collect();
+                excursions::reject(drafts, limb, &cues, &mut doubts, options.threshold(), body, dt);
+                doubts
+            }
+            None => runs::smooth(&cues, dt),
+        };
+        for ((draft, cues), doubt) in drafts.iter_mut().zip(&cues).zip(doubts) {
+            pass_verdicts(draft, limb, cues, doubt, [options.threshold(); 3]);
+        }
+    }
+}
+
+/// Judges the limbs of a stream.
+#[derive(Debug, Clone)]
+pub(crate) struct LiveJudge {
+    cues: CueReader,
+    learned: Option<LiveDetector>,
+    runs: [RunFilter; 4],
+    threshold: f32,
+    replaced: [[bool; 3]; 4],
+}
+
+impl LiveJudge {
+    pub fn new(options: &RepairOptions, dt: f32) -> Self {
+        let learned = (options.method != Method::Nearest).then(|| LiveDetector::new(&options.prior, dt));
+        Self {
+            cues: CueReader::default(),
+            learned,
+            runs: Default::default(),
+            threshold: options.threshold(),
+            replaced: [[false; 3]; 4],
+        }
+    }
+
+    pub fn step(&mut self, draft: &mut Draft, body: &Proportions, dt: f32) {
+        let learned = self.learned.as_mut().map(|detector| detector.step(&sighting(draft), &build(body)));
+        for (limb, cues) in Limb::ALL.into_iter().zip(self.cues.step(draft, body, dt)) {
+            let doubt = match learned {
+                Some(doubts) => with_anatomy(doubts[limb as usize], &cues),
+                None => self.runs[limb as usize].step(&cues, dt),
+            };
+            let replaced = &mut self.replaced[limb as usize];
+            let thresholds = replaced.map(|replaced| self.threshold * if replaced { RELEASE } else { 1.0 });
+            *replaced = [0, 1, 2].map(|bone| doubt[bone] > thresholds[bone]);
+            pass_verdicts(draft, limb, &cues, doubt, thresholds);
+        }
     }
 }

@@ -20,6 +20,7 @@ fn transition(cues: &JointCues, dt: f32) -> [[f32; 2]; 2] {
         + 2.0 * smoothstep(0.15, 0.5, cues.collision)
         + 2.5 * smoothstep(3.0, 9.0, cues.length)
         + 0.6 * cues.flag * smoothstep(0.3, 1.5, cues.length.max(cues.step))
+        + if cues.out_of_view { 6.0 } else { 0.0 }
         - 0.3;
     let evidence = if cues.seen { (vote * (dt * 30.0).min(1.0)).exp() } else { 1.0 };
     let jump = (11.0 * smoothstep(1.5, 5.0, cues.step)).exp() * (1.0 + 20.0 * cues.flag);

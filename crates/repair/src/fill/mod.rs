@@ -1,12 +1,15 @@
 //! Invents the joints that are not trusted.
 
+pub(crate) mod motion;
 pub(crate) mod nearest;
+mod neighbours;
 
 use glam::{Quat, Vec3};
-use posewright_core::{Limb, Posture, Segment, ik, rotation};
+use posewright_core::{Limb, Posture, ik};
+use posewright_prior::Track;
 
 use crate::body::Proportions;
-use crate::table::{Draft, moving_joints, runs_where};
+use crate::table::{Draft, moving_joints};
 
 /// Places each doubtful joint of `draft` along the world directions of `posture`. Trusted joints stay.
 pub(crate) fn assemble(draft: &mut Draft, posture: &Posture, body: &Proportions) {
@@ -29,28 +32,11 @@ pub(crate) fn assemble(draft: &mut Draft, posture: &Posture, body: &Proportions)
     }
 }
 
-/// Each segment's direction in each frame, facing +Z, going straight across its gaps; with each frame's heading.
-pub(crate) fn bridged(drafts: &[Draft]) -> Vec<(Posture, f32)> {
-    let facing = |draft: &Draft| draft.known_posture().facing_forward().unwrap_or((Posture::STANDING, 0.0));
-    let mut frames: Vec<(Posture, f32)> = drafts.iter().map(facing).collect();
-    for segment in Segment::ALL {
-        for run in runs_where(frames.len(), |frame| frames[frame].0[segment].is_nan()) {
-            let edge = |frame: usize| frames.get(frame).map(|(posture, _)| posture[segment]);
-            let (before, after) = (run.start.checked_sub(1).and_then(edge), edge(run.end));
-            let from = before.or(after).unwrap_or(Posture::STANDING[segment]);
-            let turn = rotation::log(rotation::between(from, after.unwrap_or(from)));
-            for (step, frame) in run.clone().enumerate() {
-                frames[frame].0[segment] = rotation::exp(turn * (step + 1) as f32 / (run.len() + 1) as f32) * from;
-            }
-        }
-    }
-    frames
-}
-
-/// Fills a whole take by plain interpolation.
-pub(crate) fn bridge(drafts: &mut [Draft], body: &Proportions) {
-    let frames = bridged(drafts);
-    for (draft, (posture, heading)) in drafts.iter_mut().zip(frames) {
-        assemble(draft, &posture.rotated(Quat::from_rotation_y(heading)), body);
+/// Fills a whole take by going straight across each gap.
+pub(crate) fn bridge(drafts: &mut [Draft], body: &Proportions, dt: f32) {
+    let track = Track::whole(drafts.iter().map(|draft| (draft.known_posture(), Vec3::ZERO)), dt);
+    for (frame, draft) in drafts.iter_mut().enumerate() {
+        let step = track.step(frame);
+        assemble(draft, &step.posture.rotated(Quat::from_rotation_y(step.heading)), body);
     }
 }

@@ -1,33 +1,36 @@
 //! The causal repair of points, which streams of points and of rotations share.
 
-use posewright_core::{Frame, Limb};
+use posewright_core::Frame;
 
-use crate::RepairOptions;
 use crate::body::{Gauge, Proportions};
-use crate::confidence::cues::CueReader;
-use crate::confidence::pass_verdicts;
-use crate::confidence::runs::RunFilter;
+use crate::confidence::LiveJudge;
 use crate::confidence::torso::TorsoTracker;
 use crate::constrain::LiveConstraints;
 use crate::fill::assemble;
+use crate::fill::motion::LiveFiller;
 use crate::fill::nearest::Nearest;
 use crate::marks::Marks;
 use crate::sides::SideTracker;
 use crate::smooth::LiveSmoother;
 use crate::table::Draft;
+use crate::{Method, RepairOptions};
+
+#[derive(Debug, Clone)]
+enum Filler {
+    Motion(Box<LiveFiller>),
+    Nearest(Box<Nearest>),
+}
 
 #[derive(Debug, Clone)]
 pub(super) struct Mender {
     frame_time: f32,
     torso: TorsoTracker,
     gauge: Gauge,
-    cues: CueReader,
-    runs: [RunFilter; 4],
-    nearest: Nearest,
+    judge: LiveJudge,
+    filler: Filler,
     last: Option<Draft>,
     frames_seen: u64,
     marks: Marks,
-    threshold: f32,
     sides: SideTracker,
     smoother: LiveSmoother,
     constraints: LiveConstraints,
@@ -39,13 +42,14 @@ impl Mender {
             frame_time,
             torso: TorsoTracker::default(),
             gauge: Gauge::live(frame_time),
-            cues: CueReader::default(),
-            runs: Default::default(),
-            nearest: Nearest::new(&options.nearest, options.library.clone()),
+            judge: LiveJudge::new(options, frame_time),
+            filler: match options.method {
+                Method::Motion => Filler::Motion(Box::new(LiveFiller::new(options, frame_time))),
+                Method::Nearest => Filler::Nearest(Box::new(Nearest::new(&options.nearest, options.library.clone()))),
+            },
             last: None,
             frames_seen: 0,
             marks: options.marks(),
-            threshold: options.threshold(),
             sides: SideTracker::default(),
             smoother: LiveSmoother::new(frame_time, options.strength),
             constraints: LiveConstraints::default(),
@@ -67,10 +71,11 @@ impl Mender {
         // Every frame counts while the body is measured: a wrong length would otherwise defend itself.
         self.gauge.update(&draft);
         let body = self.gauge.proportions();
-        for (limb, cues) in Limb::ALL.into_iter().zip(self.cues.step(&draft, body, dt)) {
-            pass_verdicts(&mut draft, limb, &cues, self.runs[limb as usize].step(&cues, dt), self.threshold);
-        }
-        let posture = self.nearest.step(&draft, dt);
+        self.judge.step(&mut draft, body, dt);
+        let posture = match &mut self.filler {
+            Filler::Motion(filler) => filler.step(&draft, body),
+            Filler::Nearest(filler) => filler.step(&draft, dt),
+        };
         assemble(&mut draft, &posture, body);
         self.smoother.step(&mut draft, body);
         self.constraints.step(&mut draft, body, dt);

@@ -8,7 +8,7 @@ use posewright_core::{Frame, Landmark, ModelError, Note, Points, Skeleton, Trans
 use crate::aim::Aimer;
 use crate::body::carrier;
 use crate::feet::LiveFeet;
-use crate::solve::{self, Solver};
+use crate::solve::{self, Rig, Solver};
 use crate::table::{ByLandmark, Draft, decay};
 use crate::world::LivePlacement;
 use crate::{RepairError, RepairOptions, body_frame};
@@ -77,6 +77,7 @@ pub struct LiveRepair {
     keep_space: bool,
     placement: LivePlacement,
     mender: Mender,
+    rig: Rig,
     solver: Solver,
     feet: LiveFeet,
     pose: LivePose,
@@ -86,14 +87,15 @@ impl LiveRepair {
     /// For a stream whose frames are `frame_time` seconds apart.
     pub fn new(frame_time: f64, options: &RepairOptions) -> Result<Self, RepairError> {
         let dt = checked(frame_time, options)?;
-        let mender = Mender::new(dt, options);
+        let (mender, rig) = (Mender::new(dt, options), Rig { fingers: options.solve.fingers.unwrap_or(false) });
         Ok(Self {
-            feet: LiveFeet::new(&solve::skeleton(mender.body())?, dt, options.strength),
+            feet: LiveFeet::new(&solve::skeleton(rig, mender.body())?, dt, options.strength),
             keep_space: options.solve.keep_space,
             placement: LivePlacement::new(dt, options.solve.up),
             mender,
-            solver: Solver::new(dt),
-            pose: LivePose::new(vec![Transform::IDENTITY; solve::JOINT_COUNT]),
+            solver: Solver::new(rig, dt),
+            rig,
+            pose: LivePose::new(vec![Transform::IDENTITY; rig.joint_count()]),
         })
     }
 
@@ -109,7 +111,7 @@ impl LiveRepair {
                 pose.local[0] = to_result * pose.local[0];
                 (pose.verdicts, pose.has_body) = (draft.reported_verdicts(), true);
             }
-            None => solve::stand(self.mender.body(), &mut pose.local),
+            None => solve::stand(self.rig, self.mender.body(), &mut pose.local),
         }
         let mut world = ByLandmark::all(Transform::IDENTITY);
         for (&joint, &local) in Landmark::BODY.iter().zip(&pose.local) {
@@ -122,7 +124,7 @@ impl LiveRepair {
 
     /// The skeleton that the poses belong to, with the bone lengths measured so far.
     pub fn skeleton(&self) -> Result<Skeleton, RepairError> {
-        Ok(solve::skeleton(self.mender.body())?)
+        Ok(solve::skeleton(self.rig, self.mender.body())?)
     }
 
     /// What has been guessed about the sensor's space so far.

@@ -27,8 +27,23 @@ const BONE_ENDS: [(Landmark, Landmark); 5] = [
     (RightToeTip, RightToes),
 ];
 
-/// The number of joints in a solved skeleton, bone ends included.
-pub(crate) const JOINT_COUNT: usize = Landmark::BODY.len() + BONE_ENDS.len();
+/// Which optional joints a solved skeleton has. The body's joints always come first, in the order of `Landmark::BODY`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) struct Rig {
+    pub fingers: bool,
+}
+
+impl Rig {
+    /// The rig for a sensor that reports these landmarks.
+    pub fn of(mut landmarks: impl Iterator<Item = Landmark>) -> Self {
+        Self { fingers: landmarks.any(|landmark| matches!(landmark, LeftIndexIntermediate | RightIndexIntermediate)) }
+    }
+
+    /// The number of joints, bone ends included.
+    pub fn joint_count(self) -> usize {
+        Landmark::BODY.len() + BONE_ENDS.len()
+    }
+}
 
 fn end_offset(end: Landmark, body: &Proportions) -> Vec3 {
     body.size
@@ -44,7 +59,7 @@ fn end_offset(end: Landmark, body: &Proportions) -> Vec3 {
 }
 
 /// The skeleton of this body in a T-pose, with its root at the origin.
-pub(crate) fn skeleton(body: &Proportions) -> Result<Skeleton, ModelError> {
+pub(crate) fn skeleton(_rig: Rig, body: &Proportions) -> Result<Skeleton, ModelError> {
     let joint = |&landmark: &Landmark| {
         let rest = Transform::from_translation(body.offsets[landmark]);
         Joint::new(landmark.name(), carrier(landmark).map(Landmark::index), rest)
@@ -64,7 +79,7 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    pub fn new(frame_time: f32) -> Self {
+    pub fn new(_rig: Rig, frame_time: f32) -> Self {
         Self { frame_time, hinges: Default::default(), ends: Ends::default() }
     }
 
@@ -110,12 +125,12 @@ impl Solver {
 }
 
 /// Fills `local` with this body in a T-pose, standing on the floor.
-pub(crate) fn stand(body: &Proportions, local: &mut [Transform]) {
+pub(crate) fn stand(rig: Rig, body: &Proportions, local: &mut [Transform]) {
     let mut points = Points::MISSING;
     let leg: Vec3 = Limb::LeftLeg.joints().into_iter().map(|joint| body.offsets[joint]).sum();
     for &joint in Landmark::BODY {
         let standing = Vec3::Y * (TOE_HEIGHT * body.size - leg.y);
         points[joint] = carrier(joint).map_or(standing, |parent| points[parent] + body.offsets[joint]);
     }
-    Solver::new(1.0).step(&points, body, local);
+    Solver::new(rig, 1.0).step(&points, body, local);
 }

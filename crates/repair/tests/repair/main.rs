@@ -1,5 +1,6 @@
 //! Solving and repair, on procedural motion whose truth is known.
 
+mod faults;
 mod feet;
 mod sides;
 mod smoothing;

@@ -1,0 +1,48 @@
+//! `posewright prior`.
+
+use std::path::PathBuf;
+
+use posewright::{Error, FitOptions, OutputKind, Prior};
+
+use crate::flags::{self, InputFlags};
+use crate::terminal::Terminal;
+
+/// Teach repair your own kind of motion
+#[derive(Debug, clap::Subcommand)]
+pub enum Verb {
+    /// Learn from clean humanoid clips how to find and fill faults. It takes minutes
+    #[command(after_help = "Example:\n  posewright prior fit dances/ --from-built-in --effort 0.1 -o dance.pwp")]
+    Fit {
+        /// Clean clips, or folders of them
+        #[arg(required = true)]
+        inputs: Vec<PathBuf>,
+        /// The prior, for `repair --prior`
+        #[arg(short, long, value_name = "P.pwp")]
+        output: PathBuf,
+        /// Go on from the built-in prior, which suits less than half an hour of clips
+        #[arg(long)]
+        from_built_in: bool,
+        /// How long to train, as a multiple of what the built-in prior had
+        #[arg(long, default_value_t = 1.0, value_parser = |text: &str| flags::number_in(text, 1e-4..=100.0))]
+        effort: f64,
+        /// Chooses the training samples
+        #[arg(long, default_value_t = 0)]
+        seed: u64,
+        #[command(flatten)]
+        read: InputFlags,
+    },
+}
+
+impl Verb {
+    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+        let Self::Fit { inputs, output, from_built_in, effort, seed, read } = self;
+        posewright::check_output(output, OutputKind::Prior)?;
+        let mut options = FitOptions::default();
+        (options.effort, options.seed, options.start) = (*effort as f32, *seed, from_built_in.then(Prior::built_in));
+        let fitted = posewright::fit_prior(inputs, &read.read_options(), &options, &terminal.progress("learning"))?;
+        fitted.notes.iter().for_each(|note| terminal.remark(format_args!("warning: {note}")));
+        posewright::save_prior(&fitted.prior, output)?;
+        terminal.remark(format_args!("{}: fitted on {:.1} minutes of motion", output.display(), fitted.seconds / 60.0));
+        Ok(())
+    }
+}

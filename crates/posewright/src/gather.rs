@@ -1,0 +1,78 @@
+//! Reads the humanoid clips in many files and folders.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use posewright_core::{Clip, Note};
+use posewright_formats::{Format, Motion, ReadOptions};
+use posewright_repair::RepairError;
+use rayon::prelude::*;
+
+use crate::{Error, ErrorKind};
+
+/// What `prepare` makes of each clip, in order of name, and a note for each file in a folder that could not be used.
+/// A named file that cannot be used is an error.
+pub(crate) fn gather<T: Send>(
+    inputs: &[PathBuf],
+    options: &ReadOptions,
+    progress: &(dyn Fn(f32) + Sync),
+    prepare: impl Fn(&Path, Clip) -> Result<T, Error> + Sync,
+) -> Result<(Vec<T>, Vec<Note>), Error> {
+    let mut files = Vec::new();
+    for input in inputs {
+        if input.is_dir() { scan(input, &mut files)? } else { files.push((input.clone(), true)) }
+    }
+    let done = AtomicUsize::new(0);
+    let read = |(path, _): &(PathBuf, bool)| {
+        let prepared = clip_in(path, options).and_then(|clip| prepare(path, clip));
+        progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / files.len() as f32);
+        prepared.map_err(|error| error.in_file(path))
+    };
+    let outcomes: Vec<Result<T, Error>> = files.par_iter().map(read).collect();
+
+    let (mut found, mut notes) = (Vec::new(), Vec::new());
+    for (outcome, (path, named)) in outcomes.into_iter().zip(&files) {
+        match outcome {
+            Ok(prepared) => found.push(prepared),
+            Err(error) if *named => return Err(error),
+            Err(_) if !Format::of_path(path).is_some_and(Format::can_read) => {
+                notes.push(Note::warning(format!("skipped {}: not a motion file", path.display())));
+            }
+            Err(error) => notes.push(Note::warning(format!("skipped {error}"))),
+        }
+    }
+    if found.is_empty() {
+        let first = notes.first().map(|note| format!(" ({note})")).unwrap_or_default();
+        let message = format!("no humanoid motion was found{first}; give files or folders of clips");
+        return Err(inputs.iter().fold(Error::new(ErrorKind::Input, message), Error::in_file));
+    }
+    Ok((found, notes))
+}
+
+fn clip_in(path: &Path, options: &ReadOptions) -> Result<Clip, Error> {
+    match crate::load(path, options)?.motion {
+        Motion::Clip(clip) => match clip.skeleton().humanoid().missing() {
+            missing if missing.is_empty() => Ok(clip),
+            missing => Err(RepairError::NotHumanoid(missing).into()),
+        },
+        Motion::Take(take) => Ok(crate::solve(&take, &Default::default())?.clip),
+    }
+}
+
+/// Adds the files under `folder`, in order of name. Hidden files and links to folders are passed over.
+fn scan(folder: &Path, files: &mut Vec<(PathBuf, bool)>) -> Result<(), Error> {
+    let unreadable =
+        |error: std::io::Error| Error::new(ErrorKind::Input, format!("cannot be listed: {error}")).in_file(folder);
+    let mut entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(unreadable)?;
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        if entry.file_type().map_err(unreadable)?.is_dir() {
+            scan(&entry.path(), files)?;
+        } else if entry.path().is_file() {
+            files.push((entry.path(), false));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! The small, ceaseless errors of a sensor that is tracking well. None of this counts as a fault.
+
+use glam::{Mat3, Vec3};
+use posewright_core::Landmark::{LeftToes, RightToes};
+use posewright_core::{Limb, Points, Segment};
+
+use super::corpus::JOINTS;
+use super::dice::{Dice, Wander};
+
+/// One sensor's habits. Distances are in metres.
+pub(super) struct Sensor {
+    white: f32,
+    slow: f32,
+    /// The size of the steps that a depth camera's joints take when it refits its model.
+    refit: f32,
+    /// How much a joint's place depends on which way its bone points.
+    warp: f32,
+    /// Whether its noise comes in bursts.
+    bursty: bool,
+    /// Whether it reports a rigid skeleton, as a BVH does.
+    rigid: bool,
+    /// The share of each new sighting that its own filter lets through.
+    follow: f32,
+    /// The chance that it repeats a frame.
+    stutter: f32,
+}
+
+impl Sensor {
+    pub fn new(dice: &mut Dice) -> Self {
+        let exact = Self {
+            white: 0.0,
+            slow: 0.0,
+            refit: 0.0,
+            warp: 0.0,
+            bursty: false,
+            rigid: false,
+            follow: 1.0,
+            stutter: 0.0,
+        };
+        let even = Self { white: dice.magnitude(0.002, 0.016), slow: dice.magnitude(0.002, 0.014), ..exact };
+        let rig = Self { white: dice.magnitude(0.0003, 0.007), slow: dice.between(0.0, 0.003), rigid: true, ..exact };
+        let camera = Self {
+            white: dice.magnitude(0.001, 0.012),
+            slow: dice.magnitude(0.003, 0.022),
+            refit: dice.between(0.0, 0.035),
+            warp: dice.between(0.0, 0.03),
+            bursty: true,
+            rigid: dice.chance(0.1),
+            follow: if dice.chance(0.3) { dice.between(0.4, 0.9) } else { 1.0 },
+            stutter: if dice.chance(0.25) { dice.between(0.02, 0.3) } else { 0.0 },
+        };
+        match dice.pick(&[(0, 0.08), (1, 0.3), (2, 0.17), (3, 0.45)]) {
+            0 => Self { rigid: true, ..exact },
+            1 => even,
+            2 => rig,
+            _ => camera,
+        }
+    }
+
+    /// Adds its noise to `frames`. A rigid sensor keeps the bone lengths of `truth`.
+    pub fn observe(&self, frames: &mut [Points], truth: &Points, dice: &mut Dice) {
+        let (depth, extra_depth) = (dice.direction().with_y(0.0).normalize_or(Vec3::Z), dice.between(0.0, 1.5));
+        for joint in JOINTS {
+            let parent = joint.parent().filter(|parent| JOINTS.contains(parent));
+            let mut gain = 1.0;
+            if self.bursty {
+                let outer = if matches!(joint, LeftToes | RightToes) { dice.between(1.0, 2.5) } else { 1.0 };
+                gain = dice.between(0.6, 1.4) * outer * if parent.is_some() { 1.0 } else { 0.5 };
+            }
+            let warp = Mat3::from_cols(dice.vector(), dice.vector(), dice.vector()) * (0.6 * self.warp);
+            let (mut slow, mut burst) = (Wander::new(dice.magnitude(1.5, 12.0), dice), Wander::new(5.0, dice));
+            let (mut refit, refit_chance) = (Vec3::ZERO, dice.magnitude(0.01, 0.15));
+            for points in frames.iter_mut() {
+                let mut error = dice.vector() * self.white;
+                if self.bursty {
+                    error *= (0.55 * burst.next(dice).x).exp().min(3.0);
+                    error += depth * (extra_depth * error.dot(depth));
+                    if dice.chance(refit_chance) {
+                        refit = if dice.chance(0.5) { Vec3::ZERO } else { dice.vector() * self.refit };
+                    }
+                    error +=
+                        refit + warp * parent.map_or(Vec3::ZERO, |p| (points[joint] - points[p]).normalize_or_zero());
+                }
+                points[joint] += (error + slow.next(dice) * self.slow) * gain;
+            }
+        }
+        self.finish(frames, truth, dice);
+    }
+
+    /// What the sensor's own software does to its sightings.
+    fn finish(&self, frames: &mut [Points], truth: &Points, dice: &mut Dice) {
+        // A Kinect keeps the lower bones' lengths nearly fixed.
+        let lower_rigid = self.bursty && dice.chance(0.2);
+        for index in 0..frames.len() {
+            let (last, keep) =
+                (frames[index.saturating_sub(1)], if dice.chance(self.stutter) { 1.0 } else { 1.0 - self.follow });
+            let points = &mut frames[index];
+            for joint in JOINTS.into_iter().filter(|&joint| keep > 0.0 && last.has(joint)) {
+                points[joint] = points[joint].lerp(last[joint], keep);
+            }
+            let seen = *points;
+            for limb in Limb::ALL.into_iter().filter(|_| self.rigid || lower_rigid) {
+                for (bone, segment) in Segment::of(limb).iter().enumerate().skip(usize::from(!self.rigid)) {
+                    let [from, to] = [limb.joints()[bone], limb.joints()[bone + 1]];
+                    if let Some(direction) = segment.vector(&seen).try_normalize() {
+                        points[to] = points[from] + direction * segment.vector(truth).length();
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! What studio clips are short of, though people do it before a webcam all the time: they raise a limb, bend over,
+//! and hold still. Without it the networks take a held pose for a fault, and lower any arm that they cannot see.
+
+use glam::{Quat, Vec3};
+use posewright_core::stats::smoothstep;
+use posewright_core::{Limb, Posture, Segment, rotation};
+
+use super::dice::Dice;
+
+/// For each frame, a value that rests at one `key` after another and moves smoothly between them.
+fn keyed(frames: usize, dice: &mut Dice, mut key: impl FnMut(&mut Dice) -> Vec3) -> Vec<Vec3> {
+    let (pace, lead) = (dice.magnitude(9.0, 30.0), dice.below(40));
+    let (mut values, mut keys) = (Vec::new(), [key(dice), key(dice)]);
+    while values.len() < lead + frames {
+        let (hold, travel) =
+            (if dice.chance(0.3) { 0 } else { dice.run(28.0, 0.7) }, (pace * dice.between(0.8, 1.4)) as usize);
+        values.extend(std::iter::repeat_n(keys[0], hold));
+        values.extend((1..=travel).map(|step| keys[0].lerp(keys[1], smoothstep(0.0, travel as f32, step as f32))));
+        // Exercises go back to where they came from.
+        keys = [keys[1], if dice.chance(0.4) { keys[0] } else { key(dice) }];
+    }
+    values.drain(lead..lead + frames).collect()
+}
+
+/// How fast the clip plays in each frame, from 0 to 1.
+pub(super) fn pauses(frames: usize, dice: &mut Dice) -> Vec<f32> {
+    let pausing = dice.chance(0.25);
+    let speeds = keyed(frames, dice, |dice| Vec3::X * if pausing && dice.chance(0.5) { 0.03 } else { 1.0 });
+    speeds.into_iter().map(|speed| speed.x).collect()
+}
+
+/// The turn that raises a hanging left arm to somewhere that it can point.
+fn raised_arm(dice: &mut Dice) -> Vec3 {
+    let bearing = dice.between(-0.7, 2.1);
+    let towards = Vec3::new(bearing.cos(), 0.0, bearing.sin());
+    Vec3::NEG_Y.cross(towards)
+        * if dice.chance(0.3) { 0.0 } else { dice.between(0.7, if bearing < 0.0 { 1.7 } else { 3.3 }) }
+}
+
+/// Lays deliberate poses over a performance. The `arms` are always posed if asked for, and else now and then.
+pub(super) fn pose(postures: &mut [Posture], arms: bool, dice: &mut Dice) {
+    let frames = postures.len();
+    if dice.chance(0.07) {
+        let lifts = keyed(frames, dice, |dice| raised_arm(dice) * 0.45);
+        turn(postures, Segment::of(Limb::LEGS[dice.below(2)]), &lifts, false);
+    }
+    if dice.chance(0.1) {
+        Limb::ARMS.into_iter().for_each(|arm| strike(postures, arm, dice));
+    }
+    if !(arms || dice.chance(0.22)) {
+        return;
+    }
+    let moves = |dice: &mut Dice| {
+        let bends =
+            keyed(frames, dice, |dice| Vec3::NEG_X * if dice.chance(0.5) { 0.0 } else { dice.between(0.3, 1.7) });
+        let twists = keyed(frames, dice, |dice| Vec3::Y * dice.between(-1.0, 1.0));
+        [bends, twists, keyed(frames, dice, raised_arm)]
+    };
+    let left = moves(dice);
+    let right = if dice.chance(0.45) { left.clone() } else { moves(dice) };
+    for (arm, [bends, twists, raises]) in Limb::ARMS.into_iter().zip([left, right]) {
+        let (segments, mirrored) = (Segment::of(arm), arm == Limb::RightArm);
+        turn(postures, &segments[1..], &bends, mirrored);
+        turn(postures, segments, &twists, mirrored);
+        turn(postures, segments, &raises, mirrored);
+    }
+    if dice.chance(0.5) {
+        let leans = keyed(frames, dice, |dice| dice.vector() * Vec3::new(0.25, 0.6, 0.35));
+        turn(postures, &Segment::ALL[Segment::Trunk as usize..=Segment::RightForearm as usize], &leans, false);
+    }
+}
+
+/// Punches, quicker than any in the clips: from a guard to a straight arm in a few frames, and back.
+fn strike(postures: &mut [Posture], arm: Limb, dice: &mut Dice) {
+    let side = Vec3::new(arm.side().sign(), 1.0, 1.0);
+    let guard = [Vec3::new(0.2, -0.9, 0.3), Vec3::new(-0.25, 0.7, 0.6)].map(|line| (line + dice.vector() * 0.2) * side);
+    let (mut start, mut aim, mut timing) = (-(dice.below(20) as f32), Vec3::Z, [0.0; 4]);
+    for (frame, posture) in postures.iter_mut().enumerate() {
+        if frame as f32 >= start + timing.iter().sum::<f32>() {
+            start += timing.iter().sum::<f32>();
+            aim = (Vec3::Z + dice.vector() * 0.3) * side;
+            timing = [dice.between(3.0, 7.0), dice.between(0.0, 4.0), dice.between(4.0, 11.0), dice.between(3.0, 40.0)];
+        }
+        let (since, [out, held, back, _]) = (frame as f32 - start, timing);
+        let reach = smoothstep(0.0, out, since) - smoothstep(out + held, out + held + back, since);
+        let torso = posture.torso().unwrap_or_default();
+        for (&segment, guard) in Segment::of(arm).iter().zip(guard) {
+            // A tenth of the clip's own motion keeps the arm alive.
+            posture[segment] = (torso * guard.lerp(aim, reach) + posture[segment] * 0.1).normalize_or(posture[segment]);
+        }
+    }
+}
+
+/// Turns `segments` by each frame's rotation vector, which is in the torso's frame.
+fn turn(postures: &mut [Posture], segments: &[Segment], turns: &[Vec3], mirrored: bool) {
+    for (posture, &turn) in postures.iter_mut().zip(turns) {
+        let torso: Quat = posture.torso().unwrap_or_default();
+        let rotation = rotation::exp(torso * if mirrored { turn * Vec3::new(1.0, -1.0, -1.0) } else { turn });
+        segments.iter().for_each(|&segment| posture[segment] = rotation * posture[segment]);
+    }
+}

@@ -1,0 +1,104 @@
+//! The default way to fill: the prior's guess at each unknown limb, refined by neighbouring motion.
+
+use glam::{Quat, Vec3};
+use posewright_core::Landmark::LeftUpperLeg;
+use posewright_core::stats::smoothstep;
+use posewright_core::{Limb, Posture, Segment};
+use posewright_library::Library;
+use posewright_prior::{Guess, Prior, Track};
+
+use super::assemble;
+use super::neighbours::{Neighbours, OWN_REACH};
+use crate::body::{ADULT_LEG, Proportions};
+use crate::table::Draft;
+use crate::{Progress, RepairOptions};
+
+/// The prior's guess gives way to plain continuation between these expected errors, in radians.
+const LOST: (f32, f32) = (0.2, 0.5);
+
+#[derive(Debug, Clone)]
+struct Filler {
+    prior: Prior,
+    library: Option<Library>,
+    neighbours: [Neighbours; 4],
+}
+
+impl Filler {
+    fn new(options: &RepairOptions) -> Self {
+        Self {
+            prior: options.prior.clone(),
+            library: options.library.clone(),
+            neighbours: Limb::ALL.map(Neighbours::new),
+        }
+    }
+
+    /// The whole posture of one frame, in the world.
+    fn posture(&mut self, track: &Track, frame: usize) -> Posture {
+        let step = track.step(frame);
+        let mut posture = step.posture;
+        for limb in Limb::ALL.into_iter().filter(|&limb| Segment::of(limb).iter().any(|&segment| !step.knows(segment)))
+        {
+            let mut guesses = self.prior.guess(track, frame, limb);
+            give_way(track, frame, limb, &mut guesses);
+            // A foot alone is not worth a search.
+            if !step.knows(Segment::of(limb)[1]) {
+                self.neighbours[limb as usize].refine(track, self.library.as_ref(), frame, &mut guesses);
+            }
+            for (&segment, guess) in Segment::of(limb).iter().zip(guesses).filter(|&(&segment, _)| !step.knows(segment))
+            {
+                posture[segment] = guess.direction;
+            }
+        }
+        posture.rotated(Quat::from_rotation_y(step.heading))
+    }
+}
+
+/// Where the prior expects to be far off, it has seen nothing like this, and going straight across is the safer guess.
+fn give_way(track: &Track, frame: usize, limb: Limb, guesses: &mut [Guess; 3]) {
+    for (&segment, guess) in Segment::of(limb).iter().zip(guesses) {
+        if track.edges(frame, segment).iter().all(Option::is_some) {
+            let lost = smoothstep(LOST.0, LOST.1, guess.error);
+            guess.direction =
+                guess.direction.lerp(track.step(frame).posture[segment], lost).normalize_or(guess.direction);
+        }
+    }
+}
+
+fn root(draft: &Draft, size: f32) -> Vec3 {
+    draft.points.middle(LeftUpperLeg) / (ADULT_LEG * size)
+}
+
+/// Fills a whole take.
+pub(crate) fn fill(drafts: &mut [Draft], body: &Proportions, options: &RepairOptions, dt: f32, progress: Progress) {
+    let track = Track::whole(drafts.iter().map(|draft| (draft.known_posture(), root(draft, body.size))), dt);
+    let (mut filler, count) = (Filler::new(options), drafts.len());
+    for (frame, draft) in drafts.iter_mut().enumerate() {
+        assemble(draft, &filler.posture(&track, frame), body);
+        progress(frame as f32 / count as f32);
+    }
+}
+
+/// Fills a stream.
+#[derive(Debug, Clone)]
+pub(crate) struct LiveFiller {
+    filler: Filler,
+    track: Track,
+    /// The last frame's place between the hips, in metres, and the way travelled, in leg lengths.
+    last: Option<(Vec3, Vec3)>,
+}
+
+impl LiveFiller {
+    pub fn new(options: &RepairOptions, dt: f32) -> Self {
+        Self { filler: Filler::new(options), track: Track::live(OWN_REACH, dt), last: None }
+    }
+
+    /// The whole posture of the next frame, in the world.
+    pub fn step(&mut self, draft: &Draft, body: &Proportions) -> Posture {
+        // Steps are summed, because a size that is still settling would make a still body seem to travel.
+        let place = draft.points.middle(LeftUpperLeg);
+        let travelled = self.last.map_or(Vec3::ZERO, |(last, way)| way + (place - last) / (ADULT_LEG * body.size));
+        self.last = Some((place, travelled));
+        self.track.push(&draft.known_posture(), travelled);
+        self.filler.posture(&self.track, self.track.frames().end - 1)
+    }
+}
