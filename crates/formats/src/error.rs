@@ -78,6 +78,11 @@ impl FormatError {
         Self::new(FormatErrorKind::Io, cause, remedy)
     }
 
+    pub(crate) fn unwritable(error: io::Error) -> Self {
+        let cause = format!("the output cannot be written: {error}");
+        Self::new(FormatErrorKind::Io, cause, "check its path, and that the disk has room")
+    }
+
     pub(crate) fn invalid(error: ModelError) -> Self {
         Self::malformed(error.to_string(), "correct the file or export it again")
     }

@@ -11,19 +11,23 @@ mod error;
 mod format;
 pub mod glb;
 mod joints;
+mod layout;
 mod options;
 pub mod points;
+mod recording;
 mod text;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Write};
 use std::path::Path;
 
 use posewright_core::{Clip, Note, Take, limits};
 
 pub use error::{FormatError, FormatErrorKind};
 pub use format::Format;
+pub use layout::layout_names;
 pub use options::ReadOptions;
+pub use recording::Restored;
 
 /// What a motion file holds.
 #[derive(Debug, Clone, PartialEq)]
@@ -47,6 +51,16 @@ pub struct Loaded {
     pub format: Format,
     /// For points, the name of their layout.
     pub layout: Option<String>,
+    /// For points, the id of each person in the file. Ids that a tracker gave to one person count once.
+    pub people: Vec<String>,
+    /// The one of [`Self::people`] who was read.
+    pub person: Option<String>,
+}
+
+impl Loaded {
+    pub(crate) fn new(motion: Motion, notes: Vec<Note>, format: Format) -> Self {
+        Self { motion, notes, format, layout: None, people: Vec::new(), person: None }
+    }
 }
 
 /// Reads a motion file, in the format that its extension names.
@@ -67,6 +81,25 @@ pub fn read_bytes(bytes: &[u8], format: Format, options: &ReadOptions) -> Result
         Format::Bvh => bvh::read(&text::decode(bytes)?, options),
         Format::Csv => points::read(&text::decode(bytes)?, options),
         Format::Glb => Err(unsupported(format!("{format} files cannot be read"))),
+    }
+}
+
+/// Writes a file of points again, with repaired positions and their states, and everything else kept.
+///
+/// `options` must be those that it was read with.
+pub fn rewrite(
+    bytes: &[u8],
+    format: Format,
+    options: &ReadOptions,
+    restored: &Restored,
+    out: &mut dyn Write,
+) -> Result<(), FormatError> {
+    options.check()?;
+    match format {
+        _ => {
+            let cause = format!("{format} files cannot be given back in their own form");
+            Err(FormatError::new(FormatErrorKind::Unsupported, cause, "write a .csv or .bvh file instead"))
+        }
     }
 }
 

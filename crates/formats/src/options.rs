@@ -17,8 +17,10 @@ const USUAL_FPS: f64 = 30.0;
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// The layout of a table of points: one of [`crate::points::layout_names`].
+    /// The layout of a table of points: one of [`crate::layout_names`], or the path of a `.toml` file.
     pub layout: Option<String>,
+    /// Whom to read from a file with several people: an id, or a number counted from one.
+    pub person: Option<String>,
     /// The frames per second of a file that states no rate, or no unit for its times.
     pub fps: Option<f64>,
     /// The length of the file's unit, in metres.

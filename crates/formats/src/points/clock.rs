@@ -2,7 +2,7 @@
 
 use posewright_core::{Note, stats};
 
-use super::layout::same_name;
+use crate::layout::same_name;
 use crate::ReadOptions;
 
 /// What a heading says about the unit of its times.

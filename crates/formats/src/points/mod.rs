@@ -5,13 +5,9 @@
 
 mod clock;
 mod columns;
-mod layout;
-mod layouts;
 mod read;
 mod table;
 mod write;
-mod zeros;
 
-pub use layout::layout_names;
 pub(crate) use read::read;
 pub use write::write;

@@ -1,13 +1,14 @@
 //! The rows of a table as a take.
 
 use glam::Vec3;
-use posewright_core::{Note, Take, limits};
+use posewright_core::{Note, limits};
 
 use super::columns::{self, Columns};
 use super::table::Table;
-use super::{clock, layout, zeros};
+use super::clock;
+use crate::recording::{Person, Recording, interpret};
 use crate::text::{self, number, quoted};
-use crate::{Format, FormatError, FormatErrorKind, Loaded, Motion, ReadOptions, joints};
+use crate::{Format, FormatError, FormatErrorKind, Loaded, ReadOptions, joints};
 
 /// What NumPy, R, JSON and Python write for a missing value, in any letter case.
 const MISSING: [&str; 7] = ["", "nan", "-nan", "na", "n/a", "null", "none"];
@@ -28,32 +29,12 @@ struct Rows {
 pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
     let (mut table, mut notes) = (Table::new(text), Vec::new());
     let mut rows = Rows::from_header(&mut table, &mut notes)?;
-    let mut names: Vec<String> = rows.columns.points.iter().map(|point| point.name.clone()).collect();
-    let layout = layout::apply(&mut names, options.layout.as_deref(), &mut notes).map_err(|error| table.here(error))?;
+    let names: Vec<String> = rows.columns.points.iter().map(|point| point.name.clone()).collect();
     rows.read_all(&mut table, &mut notes)?;
-    let Rows { columns, ticks, mut positions, confidence, .. } = rows;
-
-    let lost = zeros::mark_lost(&names, &mut positions);
-    if lost > 0 {
-        notes.push(Note::warning(format!("{lost} of {} positions are 0, 0, 0, and count as missing", positions.len())));
-    }
-    if !positions.iter().any(|point| point.is_finite()) {
-        let cause = "every point is empty or zero in every row";
-        return Err(table.here(FormatError::malformed(cause, "record again with the body in the sensor's view")));
-    }
-    if let Some(unit) = options.unit {
-        positions.iter_mut().for_each(|point| *point *= unit);
-    }
+    let Rows { columns, ticks, positions, confidence, .. } = rows;
     let times = clock::seconds(ticks, columns.time.map(|(_, clock)| clock), options, &mut notes);
-    let mut take = Take::new(names, times, positions).map_err(FormatError::invalid)?;
-    if let Some(mut confidence) = confidence {
-        if confidence.iter().any(|value| !(0.0..=1.0).contains(value)) {
-            notes.push(Note::warning("some confidences lie outside 0 to 1, and are clamped"));
-            confidence.iter_mut().for_each(|value| *value = value.clamp(0.0, 1.0));
-        }
-        take = take.with_confidence(confidence).map_err(FormatError::invalid)?;
-    }
-    Ok(Loaded { motion: Motion::Take(take), notes, format: Format::Csv, layout: Some(layout.into()) })
+    let people = vec![Person { id: "1".into(), positions, confidence }];
+    interpret(Recording { names, times, people, notes, ..Recording::default() }, Format::Csv, options)
 }
 
 impl Rows {

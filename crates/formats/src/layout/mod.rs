@@ -2,12 +2,13 @@
 
 use posewright_core::{Landmark, Note};
 
-use super::layouts::{Layout, SENSORS};
+mod layouts;
+use layouts::{Layout, SENSORS};
 use crate::text::quoted;
 use crate::{FormatError, FormatErrorKind, joints};
 
 /// The layout in which every point keeps its name.
-pub(super) const OWN: &str = "posewright";
+pub(crate) const OWN: &str = "posewright";
 
 /// The names that [`crate::ReadOptions::layout`] takes.
 pub fn layout_names() -> Vec<&'static str> {
@@ -15,7 +16,7 @@ pub fn layout_names() -> Vec<&'static str> {
 }
 
 /// Whether two names differ only in letter case and punctuation.
-pub(super) fn same_name(a: &str, b: &str) -> bool {
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
     fn letters(name: &str) -> impl Iterator<Item = char> {
         name.chars().filter(|char| char.is_alphanumeric()).map(|char| char.to_ascii_lowercase())
     }
@@ -33,7 +34,7 @@ impl Layout {
 }
 
 /// Renames a sensor's points after landmarks, and returns the layout's name. Other points keep their names.
-pub(super) fn apply(
+pub(crate) fn apply(
     names: &mut [String],
     wanted: Option<&str>,
     notes: &mut Vec<Note>,
