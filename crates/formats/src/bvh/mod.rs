@@ -41,7 +41,7 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatE
         *local = Transform::new(space.import_rotation(local.rotation), space.import_point(local.translation));
     }
     let motion = Motion::Clip(clip(joints, frame_time, poses)?.with_file_space(space));
-    Ok(Loaded { motion, notes, format: Format::Bvh, layout: None })
+    Ok(Loaded::new(motion, notes, Format::Bvh))
 }
 
 fn clip(joints: Vec<Joint>, frame_time: f64, poses: Vec<Transform>) -> Result<Clip, FormatError> {
