@@ -13,26 +13,45 @@ pub enum Format {
     Csv,
     /// Binary glTF 2.0.
     Glb,
+    /// Points in JSON or JSON Lines.
+    Json,
+    /// An NTU RGB+D skeleton file.
+    Ntu,
+    /// A table of optical markers.
+    Trc,
+    /// Optical markers in binary.
+    C3d,
+    /// An Acclaim skeleton.
+    Asf,
+    /// An Acclaim motion, which needs its skeleton.
+    Amc,
+    /// A NumPy array of points.
+    Npy,
+    /// An archive of NumPy arrays.
+    Npz,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Bvh, Self::Csv, Self::Glb];
+    pub const ALL: &[Self] = &[Self::Bvh, Self::Csv, Self::Glb, Self::Json, Self::Ntu, Self::Trc, Self::C3d, Self::Asf, Self::Amc, Self::Npy, Self::Npz];
 
     /// The format that the path's extension names, in any letter case.
     pub fn of_path(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
+        if ["jsonl", "ndjson"].iter().any(|lines| extension.eq_ignore_ascii_case(lines)) {
+            return Some(Self::Json);
+        }
         Self::ALL.iter().copied().find(|format| extension.eq_ignore_ascii_case(format.extension()))
     }
 
     /// Whether files of this format can be read.
     pub const fn can_read(self) -> bool {
-        matches!(self, Self::Bvh | Self::Csv)
+        matches!(self, Self::Bvh | Self::Csv | Self::Json | Self::Ntu | Self::Trc | Self::C3d | Self::Asf | Self::Amc | Self::Npy | Self::Npz)
     }
 
     /// Whether files of this format can be written.
     pub const fn can_write(self) -> bool {
-        matches!(self, Self::Bvh | Self::Csv | Self::Glb)
+        matches!(self, Self::Bvh | Self::Csv | Self::Glb | Self::Trc)
     }
 
     /// Its name in messages, such as `BVH`.
@@ -41,6 +60,14 @@ impl Format {
             Self::Bvh => "BVH",
             Self::Csv => "CSV",
             Self::Glb => "GLB",
+            Self::Json => "JSON",
+            Self::Ntu => "NTU",
+            Self::Trc => "TRC",
+            Self::C3d => "C3D",
+            Self::Asf => "ASF",
+            Self::Amc => "AMC",
+            Self::Npy => "NPY",
+            Self::Npz => "NPZ",
         }
     }
 
@@ -50,6 +77,14 @@ impl Format {
             Self::Bvh => "bvh",
             Self::Csv => "csv",
             Self::Glb => "glb",
+            Self::Json => "json",
+            Self::Ntu => "skeleton",
+            Self::Trc => "trc",
+            Self::C3d => "c3d",
+            Self::Asf => "asf",
+            Self::Amc => "amc",
+            Self::Npy => "npy",
+            Self::Npz => "npz",
         }
     }
 }

@@ -6,16 +6,23 @@
 //!
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
 
+mod asf;
 pub mod bvh;
+mod c3d;
 mod error;
 mod format;
 pub mod glb;
 mod joints;
+mod json;
 mod layout;
+mod ntu;
+mod markers;
+mod npy;
 mod options;
 pub mod points;
 mod recording;
 mod text;
+pub mod trc;
 
 use std::fs::File;
 use std::io::{Read, Write};
@@ -71,6 +78,10 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
         Some(extension) => unsupported(format!("`.{}` files cannot be read", extension.display())),
         None => unsupported("the name has no extension to tell the format by"),
     })?;
+    if format == Format::Amc {
+        options.check()?;
+        return asf::read_motion(&text::decode(&contents(path)?)?, Some(path), options);
+    }
     read_bytes(&contents(path)?, format, options)
 }
 
@@ -80,6 +91,13 @@ pub fn read_bytes(bytes: &[u8], format: Format, options: &ReadOptions) -> Result
     match format {
         Format::Bvh => bvh::read(&text::decode(bytes)?, options),
         Format::Csv => points::read(&text::decode(bytes)?, options),
+        Format::Npy | Format::Npz => npy::read(bytes, format, options),
+        Format::Trc => trc::read(&text::decode(bytes)?, options),
+        Format::C3d => c3d::read(bytes, options),
+        Format::Asf => asf::read_skeleton(&text::decode(bytes)?, options),
+        Format::Amc => asf::read_motion(&text::decode(bytes)?, None, options),
+        Format::Json => recording::interpret(json::parse(&text::decode(bytes)?, options)?, format, options),
+        Format::Ntu => recording::interpret(ntu::parse(&text::decode(bytes)?, options)?, format, options),
         Format::Glb => Err(unsupported(format!("{format} files cannot be read"))),
     }
 }
@@ -96,6 +114,11 @@ pub fn rewrite(
 ) -> Result<(), FormatError> {
     options.check()?;
     match format {
+        Format::Json => json::rewrite(&text::decode(bytes)?, options, restored, out),
+        Format::Ntu => ntu::rewrite(&text::decode(bytes)?, options, restored, out),
+        Format::Trc => trc::rewrite(&text::decode(bytes)?, options, restored, out),
+        Format::C3d => c3d::rewrite(bytes, options, restored, out),
+        Format::Npy | Format::Npz => npy::rewrite(bytes, options, restored, out),
         _ => {
             let cause = format!("{format} files cannot be given back in their own form");
             Err(FormatError::new(FormatErrorKind::Unsupported, cause, "write a .csv or .bvh file instead"))
@@ -106,7 +129,7 @@ pub fn rewrite(
 fn unsupported(cause: impl Into<String>) -> FormatError {
     let readable = Format::ALL.iter().filter(|format| format.can_read());
     let extensions: Vec<String> = readable.map(|format| format!(".{}", format.extension())).collect();
-    FormatError::new(FormatErrorKind::Unsupported, cause, format!("give a {} file", extensions.join(" or ")))
+    FormatError::new(FormatErrorKind::Unsupported, cause, format!("give a file that ends in one of {}", extensions.join(", ")))
 }
 
 fn contents(path: &Path) -> Result<Vec<u8>, FormatError> {

@@ -27,6 +27,8 @@ pub struct ReadOptions {
     pub unit: Option<f32>,
     /// The axis of a clip that points up. Points keep their own axes.
     pub up: Option<Axis>,
+    /// The ASF that an AMC was made for. Without it, one is looked for beside the AMC.
+    pub skeleton: Option<std::path::PathBuf>,
 }
 
 impl ReadOptions {

@@ -1,85 +1,107 @@
-//! Which layout a file's points follow, and their names as landmarks.
+//! Which places on a body a file's points are.
+//!
+//! A layout is a `table` read from TOML, built in or the user's own. `choose` picks one by the points' `names` or their
+//! `shape`, and gives a [`Binding`] of it to the file.
 
-use posewright_core::{Landmark, Note};
+mod binding;
+mod choose;
+mod names;
+mod shape;
+mod table;
+#[cfg(test)]
+pub(crate) mod tests;
 
-mod layouts;
-use layouts::{Layout, SENSORS};
-use crate::text::quoted;
-use crate::{FormatError, FormatErrorKind, joints};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::LazyLock;
 
-/// The layout in which every point keeps its name.
-pub(crate) const OWN: &str = "posewright";
+use posewright_core::Note;
 
-/// The names that [`crate::ReadOptions::layout`] takes.
+pub(crate) use binding::Binding;
+pub(crate) use names::same_name;
+pub(crate) use shape::Sample;
+use table::Layout;
+
+use crate::text::{self, quoted};
+use crate::{FormatError, FormatErrorKind};
+
+/// The layout whose points are named after landmarks.
+const OWN: &str = "posewright";
+/// No layout: the points keep the file's names, and none is derived.
+const NONE: &str = "none";
+/// The largest layout file, in bytes: a hundred times the largest that is built in.
+const LARGEST_FILE: u64 = 1 << 20;
+
+const TABLES: &[&str] = &[
+    include_str!("../../layouts/kinect1.toml"),
+    include_str!("../../layouts/kinect2.toml"),
+    include_str!("../../layouts/azure.toml"),
+    include_str!("../../layouts/mediapipe.toml"),
+    include_str!("../../layouts/coco17.toml"),
+    include_str!("../../layouts/h36m17.toml"),
+    include_str!("../../layouts/body25.toml"),
+    include_str!("../../layouts/halpe26.toml"),
+    include_str!("../../layouts/smpl.toml"),
+    include_str!("../../layouts/mixamo.toml"),
+    include_str!("../../layouts/cmu-rig.toml"),
+    include_str!("../../layouts/plug-in-gait.toml"),
+    include_str!("../../layouts/opencap.toml"),
+];
+
+/// Our own comes first.
+fn built_in() -> &'static [Layout] {
+    static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
+        let parse = |text: &&str| Layout::parse(text, "built in").expect("the built-in layouts are tested");
+        std::iter::once(Layout::own(OWN)).chain(TABLES.iter().map(parse)).collect()
+    });
+    &LAYOUTS
+}
+
+/// The names that [`crate::ReadOptions::layout`] takes, beside the path of a `.toml` file.
 pub fn layout_names() -> Vec<&'static str> {
-    std::iter::once(OWN).chain(SENSORS.iter().map(|layout| layout.name)).collect()
+    built_in().iter().map(|layout| layout.name.as_str()).collect()
 }
 
-/// Whether two names differ only in letter case and punctuation.
-pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars().filter(|char| char.is_alphanumeric()).map(|char| char.to_ascii_lowercase())
-    }
-    letters(a).eq(letters(b))
+/// Whether some built-in layout has this many points in a fixed order.
+pub(crate) fn is_known_count(count: usize) -> bool {
+    built_in().iter().flat_map(|layout| &layout.orders).any(|order| order.len() == count)
 }
 
-impl Layout {
-    fn landmark(&self, name: &str) -> Option<Landmark> {
-        self.points.iter().find(|(own, _)| same_name(own, name)).map(|&(_, landmark)| landmark)
-    }
-
-    fn known(&self, names: &[String]) -> usize {
-        names.iter().filter(|name| self.landmark(name).is_some()).count()
-    }
-}
-
-/// Renames a sensor's points after landmarks, and returns the layout's name. Other points keep their names.
-pub(crate) fn apply(
-    names: &mut [String],
+/// Lays the `wanted` layout, or else the likeliest, over a file's points.
+pub(crate) fn bind(
+    names: &[String],
+    sample: &Sample,
     wanted: Option<&str>,
     notes: &mut Vec<Note>,
-) -> Result<&'static str, FormatError> {
-    let layout = match wanted {
-        Some(wanted) => named(wanted, names)?,
-        None => recognise(names).inspect(|layout| {
-            notes.push(Note::guess(format!("the columns are read as {} joints", layout.title), "--layout"));
-        }),
-    };
-    let Some(layout) = layout else { return Ok(OWN) };
-    let landmarks: Vec<Option<Landmark>> = names.iter().map(|name| layout.landmark(name)).collect();
-    for (name, landmark) in names.iter_mut().zip(&landmarks) {
-        if let Some(landmark) = landmark {
-            *name = landmark.to_string();
-        }
+) -> Result<Binding, FormatError> {
+    let Some(wanted) = wanted else { return choose::guess(names, sample, notes) };
+    if same_name(wanted, NONE) {
+        let mut binding = Binding::new(&built_in()[0], vec![None; names.len()]);
+        binding.name = NONE.into();
+        return Ok(binding);
     }
-    joints::make_unique(names, |point| landmarks[point].is_none());
-    Ok(layout.name)
-}
-
-fn named(wanted: &str, names: &[String]) -> Result<Option<&'static Layout>, FormatError> {
-    if same_name(wanted, OWN) {
-        return Ok(None);
+    if Path::new(wanted).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return choose::named(&from_file(wanted)?, names, sample, notes);
     }
-    let cause = match SENSORS.iter().find(|layout| same_name(wanted, layout.name) || same_name(wanted, layout.title)) {
-        None => format!("there is no layout named {}", quoted(wanted)),
-        Some(layout) if fits(layout, names) => return Ok(Some(layout)),
-        Some(layout) => format!("the columns do not have {} names, such as `{}`", layout.title, layout.points[0].0),
-    };
-    let remedy = format!("leave --layout out, or give one of {}", layout_names().join(", "));
-    Err(FormatError::new(FormatErrorKind::Options, cause, remedy))
+    let layout = built_in().iter().find(|layout| layout.is_called(wanted)).ok_or_else(|| {
+        FormatError::new(FormatErrorKind::Options, format!("there is no layout named {}", quoted(wanted)), choices())
+    })?;
+    choose::named(layout, names, sample, notes)
 }
 
-/// Whether the layout knows a point that is not known without it. Every rig has a `Head`.
-fn fits(layout: &Layout, names: &[String]) -> bool {
-    names.iter().any(|name| layout.landmark(name).is_some() && Landmark::from_name(name).is_none())
+fn choices() -> String {
+    format!("leave --layout out, or give a .toml file or one of {}", layout_names().join(", "))
 }
 
-/// The sensor that knows the most names. It must know the root or else all of them, as rigs borrow its limbs' names.
-fn recognise(names: &[String]) -> Option<&'static Layout> {
-    let ours = names.iter().filter(|name| Landmark::from_name(name).is_some()).count();
-    let likely = |layout: &&Layout| {
-        let (known, has_root) = (layout.known(names), names.iter().any(|name| same_name(name, layout.points[0].0)));
-        known > ours && (has_root || known == names.len())
+fn from_file(path: &str) -> Result<Layout, FormatError> {
+    let refuse = |cause: &str| {
+        FormatError::new(FormatErrorKind::Options, format!("the layout {path}: {cause}"), "check what --layout names")
     };
-    SENSORS.iter().filter(likely).max_by_key(|layout| layout.known(names))
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| refuse(FormatError::unreadable(error).cause()))? as u64 > LARGEST_FILE {
+        return Err(refuse(&format!("the file is over the limit of {LARGEST_FILE} bytes")));
+    }
+    Layout::parse(&text::string(&text::decode(&bytes).map_err(|error| refuse(error.cause()))?), path)
 }

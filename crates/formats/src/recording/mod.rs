@@ -1,15 +1,21 @@
 //! What every container of points parses into, and how that becomes a take.
 
+mod confidence;
+mod depth;
+mod people;
 mod restore;
+#[cfg(test)]
+mod tests;
 mod zeros;
 
 use glam::Vec3;
-use posewright_core::{Note, Take};
+use posewright_core::{Measure, Note, Take};
 
-pub use restore::Restored;
 pub(crate) use restore::Replacement;
+pub use restore::Restored;
 
-use crate::{Format, FormatError, Loaded, Motion, ReadOptions, layout};
+use crate::layout::{self, Sample};
+use crate::{Format, FormatError, Loaded, Motion, ReadOptions, joints};
 
 /// Points as a file holds them.
 #[derive(Debug, Clone, Default)]
@@ -37,16 +43,64 @@ pub(crate) struct Person {
     pub confidence: Option<Vec<f32>>,
 }
 
+impl Recording {
+    /// The unit that the user or else the file states.
+    fn stated_unit(&self, options: &ReadOptions) -> Option<f32> {
+        options.unit.or(self.metres_per_unit)
+    }
+
+    fn choose(&self, options: &ReadOptions) -> Result<people::Choice, FormatError> {
+        if self.names.is_empty() || self.times.is_empty() || self.people.is_empty() {
+            return Err(nobody());
+        }
+        people::choose(self, options.person.as_deref())
+    }
+}
+
+fn nobody() -> FormatError {
+    let cause = "every point is empty or zero in every frame";
+    FormatError::malformed(cause, "record again with the body in the sensor's view")
+}
+
 /// Makes a take with the recording's frames and times. Its points are the recording's, then any derived landmarks.
 pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
-    let Recording { mut names, times, mut people, mut notes, metres_per_unit, .. } = recording;
-    let layout = layout::apply(&mut names, options.layout.as_deref(), &mut notes)?;
-    let Person { mut positions, confidence, .. } = people.swap_remove(0);
-    zeros::mark_lost(&names, &mut positions);
-    positions.iter_mut().for_each(|point| *point *= options.unit.or(metres_per_unit).unwrap_or(1.0));
-    let mut take = Take::new(names, times, positions).map_err(FormatError::invalid)?;
+    let (mut choice, unit) = (recording.choose(options)?, recording.stated_unit(options));
+    let Recording { names, times, people, layout_hint, mut notes, .. } = recording;
+    let width = names.len();
+    let Person { mut positions, mut confidence, .. } = choice.gather(people, width);
+    notes.append(&mut choice.notes);
+
+    let sample = Sample::new(&positions, width);
+    depth::check(&positions, &sample)?;
+    let binding = layout::bind(&names, &sample, options.layout.as_deref().or(layout_hint), &mut notes)?;
+    let names = binding.names(&names);
+    joints::check_size(names.len(), times.len())?;
+
+    let lost = zeros::mark_lost(&names[..width], &mut positions);
+    if !positions.iter().any(|point| point.is_finite()) {
+        return Err(nobody());
+    }
+    if lost > 0 {
+        notes.push(Note::warning(format!("{lost} of {} positions are 0, 0, 0, and count as missing", positions.len())));
+    }
+    if let Some(confidence) = &mut confidence {
+        confidence::scale(confidence, &positions, &mut notes);
+    }
+    let measure = if let Some(unit) = unit {
+        positions.iter_mut().for_each(|point| *point *= unit);
+        Measure::Metres
+    } else if sample.is_image(&binding) {
+        notes.push(Note::guess("the landmarks are taken to be normalised to an image, not lengths", "--unit"));
+        Measure::Image
+    } else {
+        Measure::Unknown
+    };
+    binding.derive(&mut positions, &mut confidence);
+
+    let mut take = Take::new(names, times, positions).map_err(FormatError::invalid)?.with_measure(measure);
     if let Some(confidence) = confidence {
         take = take.with_confidence(confidence).map_err(FormatError::invalid)?;
     }
-    Ok(Loaded { layout: Some(layout.into()), ..Loaded::new(Motion::Take(take), notes, format) })
+    let (motion, layout) = (Motion::Take(take), Some(binding.name));
+    Ok(Loaded { motion, notes, format, layout, people: choice.people, person: Some(choice.id) })
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use posewright_core::{JointState, Take};
 
 use super::Recording;
-use crate::{FormatError, ReadOptions};
+use crate::{FormatError, FormatErrorKind, ReadOptions};
 
 /// A repaired take, ready to be written into the file that it came from.
 #[derive(Debug, Clone, PartialEq)]
@@ -25,8 +25,13 @@ pub(crate) struct Replacement<'a> {
 impl<'a> Replacement<'a> {
     /// Chooses the person as [`super::interpret`] does, and checks that `restored` has the recording's shape.
     pub fn new(recording: &Recording, options: &ReadOptions, restored: &'a Restored) -> Result<Self, FormatError> {
-        let metres_per_unit = options.unit.or(recording.metres_per_unit).unwrap_or(1.0);
-        Ok(Self { restored, people: vec![0; recording.times.len()], metres_per_unit })
+        let (frames, width) = (restored.take.frame_count(), restored.take.names().len());
+        if frames != recording.times.len() || width < recording.names.len() || restored.states.len() != frames * width {
+            let cause = "the repaired take does not have the file's frames and points";
+            return Err(FormatError::new(FormatErrorKind::Options, cause, "give the file that it was read from"));
+        }
+        let metres_per_unit = recording.stated_unit(options).unwrap_or(1.0);
+        Ok(Self { restored, people: recording.choose(options)?.by_frame, metres_per_unit })
     }
 
     /// Which of the recording's people was read in this frame. It changes where a tracker gave one person a new id.

@@ -6,6 +6,8 @@ use posewright_core::{Landmark, stats};
 /// A root at the origin is real while its first bone is within this share of its usual length. Sensors' bones vary by
 /// up to 14%, and a lost root is metres from the body.
 const BONE_TOLERANCE: f32 = 0.25;
+/// A rig has up to this many joints at its root. More that are always zero are an unseen hand or face.
+const MOST_AT_THE_ROOT: usize = 6;
 
 /// Makes the lost points NaN, and returns how many there were. `positions` holds one for each name, frame after frame.
 pub(super) fn mark_lost(names: &[String], positions: &mut [Vec3]) -> usize {
@@ -16,12 +18,14 @@ pub(super) fn mark_lost(names: &[String], positions: &mut [Vec3]) -> usize {
     let frames = || positions.chunks_exact(names.len());
     let landmarks: Vec<Option<Landmark>> = names.iter().map(|name| Landmark::from_name(name)).collect();
     let never_placed: Vec<bool> = (0..names.len()).map(|point| !frames().any(|all| is_placed(&all[point]))).collect();
-    let alone = never_placed.iter().filter(|&&never| never).count() == 1;
+    let at_origin = (0..names.len()).filter(|&point| never_placed[point] && frames().any(|all| all[point].is_finite()));
+    let at_origin = at_origin.count();
 
     // Data is centred on the trunk, so a limb that is always zero was never seen.
     let is_centre = |point: usize| match landmarks[point] {
-        None | Some(Landmark::Hips | Landmark::Spine) => never_placed[point],
-        Some(landmark) => never_placed[point] && alone && landmark.side().is_none(),
+        Some(Landmark::Hips | Landmark::Spine) => never_placed[point],
+        None => never_placed[point] && at_origin <= MOST_AT_THE_ROOT,
+        Some(landmark) => never_placed[point] && at_origin == 1 && landmark.side().is_none(),
     };
     // A clip's root comes first, and shares its place with any joints at a zero offset.
     let with_root: Vec<bool> = (0..names.len())

@@ -1,0 +1,145 @@
+//! A layout laid over the points of one file.
+
+use glam::Vec3;
+use posewright_core::Landmark;
+
+use super::table::{Layout, Rule, Source};
+use crate::joints;
+
+/// Which of a file's points are which landmarks, and how to derive the others.
+#[derive(Debug, Clone)]
+pub(crate) struct Binding {
+    /// The layout's name.
+    pub name: String,
+    pub title: String,
+    /// For each of the file's points, then each derived one, its landmark.
+    pub landmarks: Vec<Option<Landmark>>,
+    /// For each of the file's points, the layout's own.
+    pub(super) matches: Vec<Option<usize>>,
+    /// Pairs of points that stand for the same landmark.
+    pub(super) twins: Vec<(usize, usize)>,
+    /// For each derived point, its alternatives.
+    derived: Vec<Vec<Rule<usize>>>,
+}
+
+impl Binding {
+    /// `keys` holds the keys of each of the file's names, the fullest first.
+    pub(super) fn by_name(layout: &Layout, keys: &[Vec<String>]) -> Self {
+        let find = |keys: &Vec<String>| keys.iter().find_map(|key| layout.by_key.get(key).copied());
+        Self::new(layout, keys.iter().map(find).collect())
+    }
+
+    pub(super) fn new(layout: &Layout, mut matches: Vec<Option<usize>>) -> Self {
+        let mut in_file = vec![None; layout.points.len()];
+        for (point, matched) in matches.iter_mut().enumerate() {
+            *matched = matched.filter(|&own| *in_file[own].get_or_insert(point) == point);
+        }
+        let (mut landmarks, mut twins, mut derived) = (vec![None; matches.len()], Vec::new(), Vec::new());
+        let place = |landmarks: &[Option<Landmark>], landmark| landmarks.iter().position(|&own| own == Some(landmark));
+        for (point, landmark) in in_file.iter().zip(&layout.points).filter_map(|(point, own)| point.zip(own.1)) {
+            match place(&landmarks, landmark) {
+                Some(first) => twins.push((first, point)),
+                None => landmarks[point] = Some(landmark),
+            }
+        }
+        for landmark in layout.rules.iter().map(|rule| rule.landmark) {
+            if place(&landmarks, landmark).is_some() {
+                continue;
+            }
+            let find = |source| match source {
+                Source::Point(own) => in_file[own],
+                Source::Landmark(landmark) => place(&landmarks, landmark),
+            };
+            let rules = layout.rules.iter().filter(|rule| rule.landmark == landmark);
+            let rules: Vec<Rule<usize>> = rules.filter_map(|rule| rule.bound(find)).collect();
+            match rules.as_slice() {
+                [] => {}
+                [Rule { weights, offset: None, .. }] if weights.len() == 1 && landmarks[weights[0].0].is_none() => {
+                    landmarks[weights[0].0] = Some(landmark);
+                }
+                _ => {
+                    landmarks.push(Some(landmark));
+                    derived.push(rules);
+                }
+            }
+        }
+        Self { name: layout.name.clone(), title: layout.title.clone(), landmarks, matches, twins, derived }
+    }
+
+    /// How many of the file's points the layout knows.
+    pub(super) fn known(&self) -> usize {
+        self.matches.iter().flatten().count()
+    }
+
+    /// The point that is `landmark`, derived ones included.
+    pub fn find(&self, landmark: Landmark) -> Option<usize> {
+        self.landmarks.iter().position(|&own| own == Some(landmark))
+    }
+
+    /// The take's names: a landmark's where there is one, or else the file's.
+    pub fn names(&self, in_file: &[String]) -> Vec<String> {
+        let name = |(point, landmark): (usize, &Option<Landmark>)| match landmark {
+            Some(landmark) => landmark.to_string(),
+            None => match Landmark::from_name(&in_file[point]) {
+                // Under its own name it would pass for the landmark, which the layout says that it is not.
+                Some(namesake) if self.matches[point].is_some() || self.find(namesake).is_some() => {
+                    format!("{}_point", in_file[point])
+                }
+                _ => in_file[point].clone(),
+            },
+        };
+        let mut names: Vec<String> = self.landmarks.iter().enumerate().map(name).collect();
+        joints::make_unique(&mut names, |point| self.landmarks[point].is_none());
+        names
+    }
+
+    /// Adds the derived points after each frame's own. Each is as sure as the least sure of those that it sums.
+    pub fn derive(&self, positions: &mut Vec<Vec3>, confidence: &mut Option<Vec<f32>>) {
+        if self.derived.is_empty() {
+            return;
+        }
+        let (width, full) = (self.matches.len(), self.landmarks.len());
+        let mut all = Vec::with_capacity(positions.len() / width * full);
+        let mut sure: Vec<f32> = Vec::new();
+        for (frame, own) in positions.chunks_exact(width).enumerate() {
+            let start = all.len();
+            all.extend_from_slice(own);
+            sure.extend(confidence.iter().flat_map(|values| &values[frame * width..][..width]));
+            for rules in &self.derived {
+                let found = rules.iter().map(|rule| (rule, rule.place(&all[start..]))).find(|(_, at)| at.is_finite());
+                all.push(found.map_or(Vec3::NAN, |(_, at)| at));
+                if confidence.is_some() {
+                    let least = |rule: &Rule<usize>| rule.weights.iter().map(|w| sure[start + w.0]).fold(1.0, f32::min);
+                    sure.push(found.map_or(0.0, |(rule, _)| least(rule)));
+                }
+            }
+        }
+        *positions = all;
+        if let Some(confidence) = confidence {
+            *confidence = sure;
+        }
+    }
+}
+
+impl Rule<Source> {
+    /// The rule on a file's points, if it has them all.
+    fn bound(&self, find: impl Fn(Source) -> Option<usize>) -> Option<Rule<usize>> {
+        let weights =
+            self.weights.iter().map(|&(source, weight)| Some((find(source)?, weight))).collect::<Option<_>>()?;
+        let offset = match self.offset {
+            Some(([a, b, c, d, e], by)) => Some(([find(a)?, find(b)?, find(c)?, find(d)?, find(e)?], by)),
+            None => None,
+        };
+        Some(Rule { landmark: self.landmark, weights, offset })
+    }
+}
+
+impl Rule<usize> {
+    /// Not finite if a point is missing, or the three of the normal lie in a line.
+    fn place(&self, points: &[Vec3]) -> Vec3 {
+        let sum: Vec3 = self.weights.iter().map(|&(point, weight)| points[point] * weight).sum();
+        let Some((sources, by)) = self.offset else { return sum };
+        let [a, b, c, from, to] = sources.map(|point| points[point]);
+        sum + (b - a).cross(c - a).normalize_or(Vec3::NAN) * (by * from.distance(to))
+    }
+}

@@ -1,0 +1,116 @@
+//! A `.npz`: a zip of arrays, one of which holds the points.
+
+use std::io::{Cursor, Read, Write};
+
+use posewright_core::Note;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use super::array::{Array, LONGEST_HEADER};
+use super::axes::Axes;
+use crate::layout::is_known_count;
+use crate::text::quoted;
+use crate::{FormatError, FormatErrorKind};
+
+const MOST_ARRAYS: usize = 4096;
+/// Parts of the keys under which points are saved, the surest first.
+const POINT_KEYS: [&str; 9] =
+    ["3d", "reconstruction", "joint", "keypoint", "position", "landmark", "skel", "point", "arr_0"];
+/// Parts of the keys of arrays that have the shape of points, and hold something else.
+const OTHER_KEYS: [&str; 9] = ["2d", "rot", "quat", "orient", "veloc", "vert", "trans", "beta", "cam_"];
+const RATE_KEYS: [&str; 5] = ["fps", "frame_rate", "framerate", "mocap_framerate", "mocap_frame_rate"];
+const STATES: &str = "states";
+
+pub(super) struct Archive<'a> {
+    zip: ZipArchive<Cursor<&'a [u8]>>,
+    keys: Vec<String>,
+}
+
+fn damaged(error: impl std::fmt::Display) -> FormatError {
+    let remedy = "copy it again if it was cut short, or save it again with numpy.savez";
+    FormatError::malformed(format!("the archive cannot be read: {error}"), remedy)
+}
+
+impl<'a> Archive<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self, FormatError> {
+        let zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+        if zip.len() > MOST_ARRAYS {
+            return Err(FormatError::too_large("arrays", MOST_ARRAYS));
+        }
+        let keys = zip.file_names().map(|name| Ok(name.map_err(damaged)?.trim_end_matches(".npy").to_owned()));
+        Ok(Self { keys: keys.collect::<Result<_, FormatError>>()?, zip })
+    }
+
+    /// Unpacks no more than `most` bytes, whatever the archive claims.
+    pub fn unpack(&mut self, entry: usize, most: usize) -> Result<Vec<u8>, FormatError> {
+        let mut bytes = Vec::new();
+        self.zip.by_index(entry).map_err(damaged)?.take(most as u64).read_to_end(&mut bytes).map_err(damaged)?;
+        Ok(bytes)
+    }
+
+    /// The entry that holds the points, and its header.
+    pub fn points(&mut self, notes: &mut Vec<Note>) -> Result<(usize, Array), FormatError> {
+        // A body model's `poses` are rotations, three numbers to a joint.
+        let is_model = self.keys.iter().any(|key| ["betas", "trans", "transl"].contains(&key.as_str()));
+        let (mut found, mut refusals) = (Vec::new(), Vec::new());
+        for entry in 0..self.keys.len() {
+            let key = self.keys[entry].to_lowercase();
+            let rank = POINT_KEYS.iter().position(|part| key.contains(part)).unwrap_or(POINT_KEYS.len());
+            let is_other = OTHER_KEYS.iter().any(|part| key.contains(part)) || (is_model && key.contains("pose"));
+            if key == STATES || (is_other && rank > 0 && self.keys.len() > 1) {
+                continue;
+            }
+            match Array::parse(&self.unpack(entry, LONGEST_HEADER)?).and_then(|array| Ok((Axes::of(&array)?, array))) {
+                Ok((axes, array)) => {
+                    found.push(((!is_known_count(axes.points.size), array.shape.len() < 3, rank), entry, array));
+                }
+                Err(error) if rank < POINT_KEYS.len() || self.keys.len() == 1 => refusals.push((rank, entry, error)),
+                Err(_) => {}
+            }
+        }
+        found.sort_by_key(|(order, ..)| *order);
+        let is_doubtful = found.first().is_none_or(|(order, ..)| *order == (true, true, POINT_KEYS.len()));
+        if is_doubtful && let Some((_, entry, error)) = refusals.into_iter().min_by_key(|(rank, ..)| *rank) {
+            let cause = format!("under {}, {}", quoted(&self.keys[entry]), error.cause());
+            return Err(FormatError::new(error.kind(), cause, error.remedy()));
+        }
+        if is_doubtful && (found.is_empty() || self.keys.len() > 1) {
+            let keys: Vec<String> = self.keys.iter().take(12).map(quoted).collect();
+            let cause = format!("no array holds the positions of points with depth, among [{}]", keys.join(", "));
+            let remedy = "save them as `joints`, in the shape (frames, points, 3)";
+            return Err(FormatError::new(FormatErrorKind::NotMotion, cause, remedy));
+        }
+        if found.len() > 1 {
+            let (key, count) = (quoted(&self.keys[found[0].1]), found.len());
+            notes.push(Note::warning(format!("of {count} arrays that could be points, {key} is read")));
+        }
+        let (_, entry, array) = found.swap_remove(0);
+        Ok((entry, array))
+    }
+
+    /// The frames per second, if they are saved beside the points.
+    pub fn rate(&mut self) -> Option<f64> {
+        let entry = self.keys.iter().position(|key| RATE_KEYS.contains(&key.to_lowercase().as_str()))?;
+        let bytes = self.unpack(entry, LONGEST_HEADER).ok()?;
+        Array::parse(&bytes).ok()?.get(&bytes, 0)
+    }
+
+    /// The archive with new bytes for `entry`, and with `states` in place of any that it had.
+    pub fn replaced(mut self, entry: usize, points: &[u8], states: &[u8]) -> Result<Vec<u8>, FormatError> {
+        let mut out = ZipWriter::new(Cursor::new(Vec::new()));
+        let add = |out: &mut ZipWriter<_>, key: &str, bytes: &[u8]| {
+            let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);
+            out.start_file(format!("{key}.npy"), options).map_err(damaged)?;
+            out.write_all(bytes).map_err(FormatError::unwritable)
+        };
+        for (index, key) in self.keys.iter().enumerate() {
+            if index == entry {
+                add(&mut out, key, points)?;
+            } else if key != STATES {
+                out.raw_copy_file(self.zip.by_index_raw(index).map_err(damaged)?).map_err(damaged)?;
+            }
+        }
+        add(&mut out, STATES, states)?;
+        Ok(out.finish().map_err(damaged)?.into_inner())
+    }
+}
