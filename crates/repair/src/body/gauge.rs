@@ -2,9 +2,13 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
-use posewright_core::stats::{median, quantile, smoothstep};
-use posewright_core::{Limb, Points, Segment, Side, rotation};
+use posewright_core::stats::smoothstep;
+use posewright_core::{Limb, Segment, Side, rotation};
 
+use super::face::{Face, FaceGauge};
+use super::foot::FootGauge;
+use super::hand::HandGauge;
+use super::tape::Tape;
 use super::{ADULT_LEG, Proportions};
 use crate::table::{ByLandmark, Draft, moving_joints};
 
@@ -12,8 +16,6 @@ use crate::table::{ByLandmark, Draft, moving_joints};
 const ADULT_TRUNK: f32 = 0.48;
 /// Left and right bones truly differ by about this much, in metres. A difference within the sensor's noise is dropped.
 const TRUE_ASYMMETRY: f32 = 0.01;
-/// The slope from ankle to toes of a flat foot, in radians, until one has been seen.
-const USUAL_FOOT_SLOPE: f32 = 0.36;
 /// The sensor's own confidence below which a point is not measured.
 const MEASURABLE: f32 = 0.5;
 /// A live stream's measurements freeze once they span this many seconds.
@@ -21,21 +23,15 @@ const SETTLING_SECONDS: f32 = 3.0;
 /// More frames than this add nothing to a median.
 const MOST_SAMPLES: usize = 2000;
 
-/// Samples of one distance, and the sum of its directions in the torso's frame.
-#[derive(Debug, Clone, Default)]
-struct Tape {
-    lengths: Vec<f32>,
-    direction: Vec3,
-}
-
 /// Collects measurements frame by frame, until it has enough of each.
 #[derive(Debug, Clone)]
 pub(crate) struct Gauge {
     /// By the joint that ends each bone. Four entries are lent to the lines of the torso, as `add` shows.
-    tapes: ByLandmark<Tape>,
+    tapes: [Tape; Landmark::BODY.len()],
     trunk: Tape,
-    foot_slopes: Vec<f32>,
-    capacity: usize,
+    face: FaceGauge,
+    hands: HandGauge,
+    feet: FootGauge,
     scratch: Vec<f32>,
     proportions: Proportions,
 }
@@ -57,14 +53,22 @@ impl Gauge {
     }
 
     fn new(capacity: usize) -> Self {
-        let tape = || Tape { lengths: Vec::with_capacity(capacity), direction: Vec3::ZERO };
         let mut gauge = Self {
-            tapes: ByLandmark::from_fn(|_| tape()),
-            trunk: tape(),
-            foot_slopes: Vec::with_capacity(capacity),
-            capacity,
-            scratch: Vec::with_capacity(capacity),
-            proportions: Proportions { offsets: ByLandmark::all(Vec3::ZERO), spread: ByLandmark::all(0.0), size: 1.0 },
+            tapes: std::array::from_fn(|_| Tape::new(capacity)),
+            trunk: Tape::new(capacity),
+            face: FaceGauge::new(capacity),
+            hands: HandGauge::new(capacity),
+            feet: FootGauge::new(capacity),
+            scratch: Vec::with_capacity(2 * capacity),
+            proportions: Proportions {
+                offsets: ByLandmark::all(Vec3::ZERO),
+                spread: ByLandmark::all(0.0),
+                size: 1.0,
+                face: Face::default(),
+                palm_noise: 0.0,
+                has_toes: false,
+                toe_slope: 0.0,
+            },
         };
         gauge.estimate();
         gauge
@@ -90,14 +94,8 @@ impl Gauge {
         };
         // The rest pose is the standing one, so frames that bend over say little about directions.
         let upright = 0.02 + smoothstep(0.8, 0.97, trunk.normalize().y);
-        let (capacity, mut added) = (self.capacity, false);
-        let mut record = |tape: &mut Tape, line: Vec3| {
-            if line.is_finite() && tape.lengths.len() < capacity {
-                tape.lengths.push(line.length());
-                tape.direction += line.normalize_or_zero() * upright;
-                added = true;
-            }
-        };
+        let mut added = self.face.add(points);
+        let mut record = |tape: &mut Tape, line: Vec3| added |= tape.add_line(line, upright);
         record(&mut self.trunk, trunk);
         for (slot, line) in [
             (LeftUpperLeg, to_pelvis * (points.middle(LeftUpperLeg) - points[Hips])),
@@ -109,38 +107,31 @@ impl Gauge {
             (Neck, to_chest * (points[Neck] - points[Chest])),
             (Head, to_chest * (points[Head] - points[Neck])),
         ] {
-            record(&mut self.tapes[slot], line);
+            record(&mut self.tapes[slot.index()], line);
         }
         let sure = |joint: Landmark| draft.trusts(joint) && draft.seen.confidence(joint) >= MEASURABLE;
         for limb in Limb::ALL {
             for (bone, (_, from, to)) in moving_joints(limb).enumerate() {
                 if sure(to) && (bone == 0 || sure(from)) {
-                    record(&mut self.tapes[to], points[to] - points[from]);
+                    record(&mut self.tapes[to.index()], points[to] - points[from]);
                 }
             }
         }
         for limb in Limb::LEGS.into_iter().filter(|limb| limb.joints()[1..].iter().all(|&joint| sure(joint))) {
-            if let Some(slope) = standing_foot_slope(points, limb).filter(|_| self.foot_slopes.len() < capacity) {
-                self.foot_slopes.push(slope);
-                added = true;
-            }
+            added |= self.feet.add(points, limb);
+        }
+        for side in Side::BOTH.into_iter().filter(|side| sure(side.of(LeftHand))) {
+            added |= self.hands.add(points, side, self.proportions.size);
         }
         added
     }
 
-    /// The median of `values` and their robust deviation.
-    fn summary(scratch: &mut Vec<f32>, values: &[f32]) -> Option<(f32, f32)> {
-        scratch.clear();
-        scratch.extend_from_slice(values);
-        let middle = median(scratch)?;
-        scratch.iter_mut().for_each(|value| *value = (*value - middle).abs());
-        Some((middle, 1.4826 * median(scratch)?))
-    }
-
     fn estimate(&mut self) {
         let scratch = &mut self.scratch;
-        let measured = ByLandmark::from_fn(|joint| Self::summary(scratch, &self.tapes[joint].lengths));
-        let trunk = Self::summary(scratch, &self.trunk.lengths).map_or(ADULT_TRUNK, |(length, _)| length);
+        let measured = ByLandmark::from_fn(|joint| {
+            self.tapes.get_mut(joint.index())?.measured(scratch).map(|length| (length.value, length.spread))
+        });
+        let trunk = self.trunk.measured(scratch).map_or(ADULT_TRUNK, |length| length.value);
         let body = &mut self.proportions;
 
         // A bone that was never seen takes its mirror image's length, or else an adult's at this trunk's scale.
@@ -160,16 +151,13 @@ impl Gauge {
             let Some((length, spread)) = measured[slot] else { return adult };
             // A sideways lean of the midline is kept only where the points are exact enough to show it.
             let sideways = smoothstep(0.003, 0.001, spread.max(body.spread[LeftFoot]));
-            (self.tapes[slot].direction * Vec3::new(sideways, 1.0, 1.0)).normalize_or(adult.normalize()) * length
+            (self.tapes[slot.index()].direction * Vec3::new(sideways, 1.0, 1.0)).normalize_or(adult.normalize())
+                * length
         };
         let spine = [(Spine, 0.12), (Chest, 0.15), (Neck, 0.2), (Head, 0.11)].map(|(j, up)| (j, line(j, Vec3::Y * up)));
         let (to_hips, to_shoulders) = (line(LeftUpperLeg, Vec3::NEG_Y * 0.06), line(LeftUpperArm, Vec3::Y * 0.15));
         let half_width = |slot: Landmark, adult: f32| measured[slot].map_or(adult, |(width, _)| width) / 2.0;
         let (half_hips, half_shoulders) = (half_width(RightUpperLeg, 0.18), half_width(RightUpperArm, 0.35));
-        scratch.clear();
-        scratch.extend_from_slice(&self.foot_slopes);
-        // Lifting the heel only steepens the foot, so the flat foot lies below the median.
-        let slope = quantile(scratch, 0.4).unwrap_or(USUAL_FOOT_SLOPE).clamp(0.0, 1.1);
 
         for (joint, offset) in spine {
             body.offsets[joint] = offset;
@@ -184,18 +172,13 @@ impl Gauge {
                 (LeftUpperLeg, to_hips + out * half_hips),
                 (LeftLowerLeg, Vec3::NEG_Y * thighs[index]),
                 (LeftFoot, Vec3::NEG_Y * shins[index]),
-                (LeftToes, Vec3::new(0.0, -slope.sin(), slope.cos()) * feet[index]),
             ] {
                 body.offsets[side.of(joint)] = offset;
             }
         }
+        body.has_toes = measured[LeftToes].or(measured[RightToes]).is_some();
+        body.face = self.face.estimate(scratch);
+        self.hands.estimate(body, scratch);
+        self.feet.estimate(feet, body, scratch);
     }
-}
-
-/// How steeply the foot runs down from ankle to toes, if this leg looks like one that bears weight.
-fn standing_foot_slope(points: &Points, leg: Limb) -> Option<f32> {
-    let [_, knee, ankle, toes] = leg.joints();
-    let (shin, foot) = (points[knee] - points[ankle], (points[toes] - points[ankle]).try_normalize()?);
-    let lifted = points[ankle].y - points[ankle.mirrored()].y > 0.05 * shin.length();
-    (shin.normalize().y > 0.9 && !lifted).then(|| -foot.y.clamp(-1.0, 1.0).asin())
 }

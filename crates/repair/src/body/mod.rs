@@ -1,10 +1,15 @@
 //! The performer's body: its measurements, and the joints that the sensor lacks.
 
 mod derive;
+mod face;
+mod foot;
 mod gauge;
+mod hand;
+mod tape;
 
 pub(crate) use derive::derive_torso;
 pub(crate) use gauge::Gauge;
+pub(crate) use hand::{Evidence, FINGERS, Palm, finger_direction, on_side};
 
 use glam::Vec3;
 use posewright_core::{Landmark, Limb};
@@ -25,6 +30,13 @@ pub(crate) struct Proportions {
     pub spread: ByLandmark<f32>,
     /// The body's size over an adult's.
     pub size: f32,
+    pub face: face::Face,
+    /// The angular noise of the line across the palm, in radians.
+    pub palm_noise: f32,
+    /// Whether the sensor has shown any toes.
+    pub has_toes: bool,
+    /// How far the sensor's line from the toes to their tip runs down on a flat foot, in radians.
+    pub toe_slope: f32,
 }
 
 impl Proportions {

@@ -16,6 +16,8 @@ const RELAXING: f32 = 0.4;
 const TWIST_LAG: f32 = 0.2;
 /// That half-life is at most this, in seconds.
 const LONGEST_LAG: f32 = 0.12;
+/// A straight arm takes over its forearm's surplus twist with this half-life, in seconds, up to this many radians.
+const TAKING_OVER: (f32, f32) = (0.03, 1.9);
 
 /// The limb's direction in the T-pose, and the axis about which it then bends.
 fn rest_axes(limb: Limb) -> (Vec3, Vec3) {
@@ -53,6 +55,15 @@ fn outwards(limb: Limb) -> f32 {
     -limb.side().sign()
 }
 
+/// What the end of a limb says of its twist while it is straight.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum End {
+    /// The line from ankle to toes, which may be NaN.
+    Foot(Vec3),
+    /// The outward twist, in radians, that is too much for the forearm.
+    Hand(f32),
+}
+
 /// One limb's twist, carried from frame to frame.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Hinge {
@@ -60,12 +71,16 @@ pub(super) struct Hinge {
 }
 
 impl Hinge {
-    /// The world rotations of the upper and the lower bone. `foot` may be NaN; `noise` is the bones' angular noise.
-    pub fn step(&mut self, limb: Limb, base: Quat, bones: [Vec3; 2], foot: Vec3, noise: f32, dt: f32) -> [Quat; 2] {
+    /// The world rotations of the upper and the lower bone. `noise` is the bones' angular noise.
+    pub fn step(&mut self, limb: Limb, base: Quat, bones: [Vec3; 2], end: End, noise: f32, dt: f32) -> [Quat; 2] {
         let (along, axis) = rest_axes(limb);
         let (natural, direction) = (untwisted(limb, base, bones[0]), bones[0].normalize_or(along));
         let reading = read_hinge(limb, base, bones);
 
+        let (foot, surplus) = match end {
+            End::Foot(line) => (line, 0.0),
+            End::Hand(surplus) => (Vec3::NAN, surplus * (1.0 - decay(dt, TAKING_OVER.0))),
+        };
         // A straight leg turns as its foot does.
         let toes_out = rotation::signed_angle(natural * Vec3::Z, foot, direction) * outwards(limb);
         let clear = smoothstep(0.25, 0.6, foot.normalize_or_zero().cross(direction).length());
@@ -78,7 +93,9 @@ impl Hinge {
         let against = smoothstep(1.6, 2.4, rotation::wrap(reading.twist - resting).abs());
         trust *= 1.0 - against * smoothstep(0.9, 0.45, reading.bend);
         // The way to the new twist passes through the natural one, never round the back.
-        let wanted = reading.twist * trust + (resting + (last - resting) * decay(dt, RELAXING)) * (1.0 - trust);
+        let relaxed = resting + (last - resting) * decay(dt, RELAXING);
+        let straight = (relaxed + surplus).clamp(relaxed.min(-TAKING_OVER.1), relaxed.max(TAKING_OVER.1));
+        let wanted = reading.twist * trust + straight * (1.0 - trust);
         let reach = if self.twist.is_some() { FASTEST_TWIST * dt } else { f32::INFINITY };
         let step = if wanted.abs() > 2.6 && last.abs() > 2.0 { rotation::wrap(wanted - last) } else { wanted - last };
         // The straighter the limb, the more its noise turns the plane of the bend, and the less a late twist shows.

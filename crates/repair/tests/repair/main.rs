@@ -1,10 +1,12 @@
 //! Solving and repair, on procedural motion whose truth is known.
 
+mod extremities;
 mod faults;
 mod feet;
 mod sides;
 mod smoothing;
 mod solving;
+mod world;
 
 use glam::Vec3;
 use posewright_core::{Clip, Frame, Landmark, Points, Take};
