@@ -1,5 +1,7 @@
 //! Which layout a file's points follow: by their names, or else by their number and the body's shape.
 
+use std::cmp::Reverse;
+
 use posewright_core::{Note, humanoid};
 
 use super::shape::{self, Sample, Shape};
@@ -8,7 +10,7 @@ use super::{Binding, OWN, built_in, names};
 use crate::text::quoted;
 use crate::{FormatError, FormatErrorKind};
 
-/// The largest misfit of a person. Real sensors' takes reach about half of it.
+/// The largest misfit of a person. Noisy Kinect takes reach 0.35, and a wrong layout starts near 0.7.
 const WORST_MISFIT: f32 = 0.5;
 /// The same for normalised landmarks, which the image's unknown aspect stretches and whose unseen legs are made up.
 const WORST_IMAGE_MISFIT: f32 = 1.0;
@@ -114,9 +116,10 @@ pub(super) fn named(
 pub(super) fn guess(names: &[String], sample: &Sample, notes: &mut Vec<Note>) -> Result<Binding, FormatError> {
     let keys = names::keys(names);
     let candidates = built_in().iter().map(|layout| (Binding::by_name(layout, &keys), layout));
-    // Among equals, our own names win, and then the layout that has the fewest points left over.
+    // Among equals, our own names win, then the layout that gives most landmarks, then the smallest.
     let best = candidates.filter(|(binding, _)| is_recognised(binding)).min_by_key(|(binding, layout)| {
-        (std::cmp::Reverse((limb_joints(binding), binding.known())), layout.name != OWN, layout.points.len())
+        let landmarks = binding.landmarks.iter().flatten().count();
+        (Reverse((limb_joints(binding), binding.known(), layout.name == OWN, landmarks)), layout.points.len())
     });
     if let Some((binding, _)) = best {
         if binding.name != OWN {

@@ -74,6 +74,10 @@ fn shape_finds_every_layout_in_every_order() {
                 for joint in [LeftHand, RightLowerArm, LeftFoot, RightUpperLeg] {
                     assert_eq!(read[joint], truth[joint], "{} {order}", layout.name);
                 }
+                // The fingers here lie on the neck, and stay there only if each hand is joined to its own wrist.
+                if layout.name == "mediapipe" && order > 0 {
+                    assert!(read[LeftRingTip].distance(truth[Neck]) < 1e-4, "{order}");
+                }
             }
         }
     }
@@ -91,6 +95,16 @@ fn names_find_the_layout_in_any_spelling() {
             let loaded = load(recording, None).unwrap();
             assert_eq!((loaded.layout.as_deref(), loaded.notes.len()), (Some(name), 1), "{:?}", loaded.notes);
         }
+    }
+}
+
+#[test]
+fn a_rig_keeps_its_neck_whichever_joint_that_is() {
+    for (names, neck) in [("Hips Spine1 Neck Head LeftArm", 2), ("Hips Spine1 Neck Neck1 Head LeftArm", 3)] {
+        let names: Vec<String> = names.split(' ').map(|name| format!("rig:{name}")).collect();
+        let people = vec![Person { positions: vec![Vec3::ONE; names.len()], ..Person::default() }];
+        let loaded = load(Recording { names, times: vec![0.0], people, ..Recording::default() }, None).unwrap();
+        assert_eq!(take_of(&loaded).landmarks()[neck], Some(Neck));
     }
 }
 
