@@ -1,0 +1,93 @@
+//! Acclaim's pair of files: a skeleton (ASF) and a motion of it (AMC).
+
+mod find;
+mod motion;
+mod skeleton;
+mod words;
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use posewright_core::{Clip, FileSpace, Joint, Note, Skeleton, Transform, humanoid};
+
+use crate::text::{self, quoted};
+use crate::{Format, FormatError, Loaded, Motion, ReadOptions};
+use skeleton::Asf;
+
+/// Lengths are inches times the file's factor, as in the CMU database.
+const METRES_PER_INCH: f32 = 0.0254;
+/// Inches are believed while they give a body within this many times the size that its shape suggests.
+const LIKELY_SIZES: RangeInclusive<f32> = 0.5..=1.6;
+/// The rate of most of the CMU and HDM05 databases, in hertz.
+const USUAL_FPS: f64 = 120.0;
+/// The unit and the up axis are judged on at most this many frames.
+const FRAMES_FOR_GUESS: usize = 256;
+
+/// An ASF alone, as one frame of its rest pose.
+pub(crate) fn read_skeleton(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
+    let asf = skeleton::read(text)?;
+    let rest = asf.joints.iter().map(|joint| joint.rest).collect();
+    let notes = vec![Note::warning("an ASF holds no motion, so this is its rest pose; give the .amc for the motion")];
+    loaded(asf, options.fps.unwrap_or(USUAL_FPS).recip(), rest, Format::Asf, options, notes)
+}
+
+/// An AMC, on the skeleton that the options name or that lies beside `path`.
+pub(crate) fn read_motion(text: &[u8], path: Option<&Path>, options: &ReadOptions) -> Result<Loaded, FormatError> {
+    let mut notes = Vec::new();
+    let name = |path: &Path| quoted(path.file_name().unwrap_or_default().as_encoded_bytes());
+    let skeleton = match (&options.skeleton, path) {
+        (Some(skeleton), _) => skeleton.clone(),
+        (None, Some(path)) => find::skeleton_beside(path).inspect(|found| {
+            notes.push(Note::guess(format!("the skeleton is taken from {}", name(found)), "--skeleton"));
+        })?,
+        (None, None) => return Err(find::missing("none is given")),
+    };
+    let asf = crate::contents(&skeleton).and_then(|bytes| skeleton::read(&text::decode(&bytes)?)).map_err(|error| {
+        let line = error.line().map_or(String::new(), |line| format!(", line {line}"));
+        let cause = format!("its skeleton {}{line}: {}", name(&skeleton), error.cause());
+        FormatError::new(error.kind(), cause, error.remedy())
+    })?;
+    let amc = motion::read(text, &asf, &mut notes)?;
+    if amc.frame_time.is_some() {
+        options.note_stated_rate(&mut notes);
+    } else if options.fps.is_none() {
+        notes.push(Note::guess(format!("the file states no frame rate, so {USUAL_FPS} is assumed"), "--input-fps"));
+    }
+    let frame_time = amc.frame_time.unwrap_or(options.fps.unwrap_or(USUAL_FPS).recip());
+    loaded(asf, frame_time, amc.poses, Format::Amc, options, notes)
+}
+
+fn loaded(
+    mut asf: Asf,
+    frame_time: f64,
+    mut poses: Vec<Transform>,
+    format: Format,
+    options: &ReadOptions,
+    mut notes: Vec<Note>,
+) -> Result<Loaded, FormatError> {
+    if options.layout.is_some() {
+        notes.push(Note::warning(format!("an {format} has its own skeleton, so --layout is not used")));
+    }
+    let stride = (poses.len() / asf.joints.len()).div_ceil(FRAMES_FOR_GUESS);
+    let sample = poses.chunks_exact(asf.joints.len()).step_by(stride).flatten().copied().collect();
+    let guess = humanoid::guess_space(&clip(asf.joints.clone(), frame_time * stride as f64, sample)?);
+    let inches = Some(METRES_PER_INCH / asf.length_factor);
+    let inches = inches.filter(|unit| LIKELY_SIZES.contains(&(unit / guess.metres_per_unit)));
+    let unit = options.unit.or(inches).unwrap_or(guess.metres_per_unit);
+    if options.unit.is_none() {
+        notes.push(Note::guess(format!("one unit is taken to be {unit} m"), "--unit"));
+    }
+    if options.up.is_none() {
+        notes.push(Note::guess(format!("the up axis is taken to be {}", guess.up), "--up"));
+    }
+    let space = FileSpace::new(unit, options.up.unwrap_or(guess.up));
+    for local in poses.iter_mut().chain(asf.joints.iter_mut().map(|joint| &mut joint.rest)) {
+        *local = Transform::new(space.import_rotation(local.rotation), space.import_point(local.translation));
+    }
+    let motion = Motion::Clip(clip(asf.joints, frame_time, poses)?.with_file_space(space));
+    Ok(Loaded::new(motion, notes, format))
+}
+
+fn clip(joints: Vec<Joint>, frame_time: f64, poses: Vec<Transform>) -> Result<Clip, FormatError> {
+    Skeleton::new(joints).and_then(|skeleton| Clip::new(skeleton, frame_time, poses)).map_err(FormatError::invalid)
+}
