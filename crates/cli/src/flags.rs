@@ -1,6 +1,6 @@
 //! Flags that several verbs share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use posewright::{Axis, Error, Loaded, ReadOptions, SolveOptions};
 
@@ -10,7 +10,7 @@ use crate::terminal::Terminal;
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
-    /// The sensor's joint layout, such as kinect1 or kinect2 [default: from the columns]
+    /// The sensor's joint layout, such as kinect2, mediapipe or h36m17, or a .toml file [default: from the file]
     #[arg(long, value_name = "NAME")]
     layout: Option<String>,
     /// The file's unit: m, cm, mm, in, ft or its length in metres [default: from the body's size]
@@ -22,6 +22,9 @@ pub struct InputFlags {
     /// Frames a second, for a file with no times [default: 30]
     #[arg(long, value_name = "N", value_parser = rate)]
     input_fps: Option<f64>,
+    /// The .asf skeleton of an .amc file [default: the one beside it]
+    #[arg(long, value_name = "FILE")]
+    skeleton: Option<PathBuf>,
 }
 
 impl InputFlags {
@@ -29,12 +32,13 @@ impl InputFlags {
         let mut options = ReadOptions::default();
         (options.layout, options.unit, options.up, options.fps) =
             (self.layout.clone(), self.unit, self.up, self.input_fps);
+        options.skeleton.clone_from(&self.skeleton);
         options
     }
 
-    pub fn solve_options(&self, keep_space: bool) -> SolveOptions {
+    pub fn solve_options(&self) -> SolveOptions {
         let mut options = SolveOptions::default();
-        (options.keep_space, options.up) = (keep_space, self.up);
+        options.up = self.up;
         options
     }
 

@@ -1,6 +1,7 @@
 //! The `posewright` command. Each verb resolves its flags into options and calls the `posewright` crate.
 
 mod flags;
+mod people;
 mod selection;
 mod terminal;
 mod verbs;

@@ -17,17 +17,19 @@
 
 mod error;
 mod gather;
+mod input;
 mod library;
 mod output;
+mod own_form;
 mod preview;
 mod prior;
 mod process;
 
-use std::path::Path;
-
 pub use error::{Error, ErrorKind};
+pub use input::{load, load_people};
 pub use library::{BuiltLibrary, build_library, open_library, save_library};
 pub use output::{OutputKind, check_output, save, save_clip, save_repaired, save_report};
+pub use own_form::save_in_own_form;
 pub use posewright_core::{
     Axis, Channels, Clip, Cue, FileSpace, Frame, HumanoidMap, Joint, JointState, Landmark, Measure, ModelError, Note,
     Points, Quat, Report, RotationOrder, Run, Segment, Side, Skeleton, Take, Transform, Vec3, Verdict,
@@ -37,14 +39,9 @@ pub use posewright_library::Library;
 pub use posewright_prior::{FitOptions, Prior, PriorError};
 pub use posewright_render::PreviewOptions;
 pub use posewright_repair::{
-    LivePose, LiveRepair, LiveRigRepair, Method, NearestWeights, RepairError, RepairOptions, Repaired, Selection,
-    SolveOptions,
+    Handedness, LivePose, LiveRepair, LiveRigRepair, Method, NearestWeights, RepairError, RepairOptions, Repaired,
+    Selection, SolveOptions, Travel,
 };
 pub use preview::{Figure, save_preview};
 pub use prior::{FittedPrior, fit_prior, open_prior, save_prior};
-pub use process::{repair, repair_with_progress, resample, solve};
-
-/// Reads a motion file, in the format that its extension names.
-pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded, Error> {
-    posewright_formats::read(path.as_ref(), options).map_err(|error| Error::from(error).in_file(path))
-}
+pub use process::{repair, repair_together, repair_with_progress, resample, solve, solve_together};

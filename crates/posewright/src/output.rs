@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use posewright_core::{Clip, Report};
-use posewright_formats::{Format, Motion, bvh, glb, points};
+use posewright_formats::{Format, Motion, bvh, glb, points, trc};
 use posewright_repair::Repaired;
 
 use crate::{Error, ErrorKind};
@@ -24,6 +24,8 @@ pub enum OutputKind {
     Library,
     /// A prior.
     Prior,
+    /// Points, in whichever form they came.
+    OwnForm,
 }
 
 impl OutputKind {
@@ -36,6 +38,7 @@ impl OutputKind {
             Self::Preview => vec!["gif", "png"],
             Self::Library => vec!["pwl"],
             Self::Prior => vec!["pwp"],
+            Self::OwnForm => Vec::new(),
         }
     }
 
@@ -56,7 +59,9 @@ fn folder_of(path: &Path) -> &Path {
 /// Says, before any long work, whether `path` is a usable name for a file of this kind.
 pub fn check_output(path: impl AsRef<Path>, kind: OutputKind) -> Result<(), Error> {
     let path = path.as_ref();
-    kind.extension_of(path)?;
+    if kind != OutputKind::OwnForm {
+        kind.extension_of(path)?;
+    }
     let problem = match () {
         () if path.is_dir() => "this is a folder; name a file",
         () if !folder_of(path).is_dir() => "its folder does not exist; create it first",
@@ -87,25 +92,27 @@ pub(crate) fn write_whole<E: std::fmt::Display>(
     draft.persist(&target).map(drop).map_err(|error| failed(&error.error))
 }
 
-/// Writes a clip as `.bvh`, as `.glb` with a wooden mannequin, or as `.csv` with its joints' world positions.
+/// Writes a clip as `.bvh`, as `.glb` with a wooden mannequin, or as `.csv` or `.trc` with its joints' world positions.
 pub fn save_clip(clip: &Clip, path: impl AsRef<Path>) -> Result<(), Error> {
     let path = path.as_ref();
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     match OutputKind::Motion.extension_of(path)? {
         "bvh" => write_whole(path, |out| bvh::write(clip, out)),
         "glb" => write_whole(path, |out| glb::write(clip, &posewright_render::mannequin(clip.skeleton()), &name, out)),
-        _ => write_whole(path, |out| points::write(&clip.to_take(), out)),
+        _ => save(&Motion::Take(clip.to_take()), path),
     }
 }
 
-/// Writes a clip as [`save_clip`] does, or a take's points, as they are, to `.csv`.
+/// Writes a clip as [`save_clip`] does, or a take's points, as they are, to `.csv` or `.trc`.
 pub fn save(motion: &Motion, path: impl AsRef<Path>) -> Result<(), Error> {
     let path = path.as_ref();
     match (motion, OutputKind::Motion.extension_of(path)?) {
         (Motion::Clip(clip), _) => save_clip(clip, path),
         (Motion::Take(take), "csv") => write_whole(path, |out| points::write(take, out)),
+        (Motion::Take(take), "trc") => write_whole(path, |out| trc::write(take, out)),
         (Motion::Take(_), _) => {
-            Err(Error::new(ErrorKind::Usage, "points have no skeleton; solve them first, or write .csv").in_file(path))
+            Err(Error::new(ErrorKind::Usage, "points have no skeleton; solve them first, or write .csv or .trc")
+                .in_file(path))
         }
     }
 }

@@ -35,3 +35,17 @@ pub fn resample(motion: &Motion, fps: f64) -> Result<Motion, Error> {
         Motion::Take(take) => Motion::Take(take.resampled(fps.recip())?),
     })
 }
+
+/// As [`solve`], for several people of one recording, who stay in one space.
+pub fn solve_together(takes: &[Take], options: &SolveOptions) -> Result<Vec<Repaired>, Error> {
+    Ok(posewright_repair::solve_together(takes, options)?)
+}
+
+/// As [`repair_with_progress`], for several people of one recording, who stay in one space.
+pub fn repair_together(
+    takes: &[Take],
+    options: &RepairOptions,
+    progress: &mut dyn FnMut(f32),
+) -> Result<Vec<Repaired>, Error> {
+    Ok(posewright_repair::repair_together(takes, options, progress)?)
+}

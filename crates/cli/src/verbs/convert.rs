@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use posewright::{Error, ErrorKind, Format, Motion, Note, OutputKind};
+use posewright::{Error, ErrorKind, Format, Loaded, Motion, Note, OutputKind};
 
 use crate::flags::{self, InputFlags};
+use crate::people::{self, PointFlags};
 use crate::terminal::Terminal;
 
 /// Write motion in another format. Points are solved to a skeleton, not repaired
@@ -13,15 +14,14 @@ use crate::terminal::Terminal;
 pub struct Args {
     /// Points or a clip
     input: PathBuf,
-    /// The result: .glb, .bvh or .csv
+    /// The result: .glb, .bvh, .csv or .trc
     #[arg(short, long)]
     output: PathBuf,
-    /// Leave points in the sensor's axes and place, not level, on the floor and facing +Z
-    #[arg(long)]
-    keep_space: bool,
     /// Resample to this many frames a second [default: the input's own]
     #[arg(long, value_name = "N", value_parser = flags::rate)]
     fps: Option<f64>,
+    #[command(flatten)]
+    points: PointFlags,
     #[command(flatten)]
     read: InputFlags,
 }
@@ -29,22 +29,31 @@ pub struct Args {
 impl Args {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         posewright::check_output(&self.output, OutputKind::Motion)?;
-        let motion = self.converted(terminal).map_err(|error| error.in_file(&self.input))?;
-        posewright::save(&motion, &self.output)
+        let people = self.points.load(&self.input, &self.read, self.fps, terminal)?;
+        let motions = self.converted(&people, terminal).map_err(|error| error.in_file(&self.input))?;
+        for (person, motion) in people.iter().zip(motions) {
+            posewright::save(&motion, people::path_for(&self.output, person, &people))?;
+        }
+        Ok(())
     }
 
-    fn converted(&self, terminal: &Terminal) -> Result<Motion, Error> {
-        let motion = self.read.load(&self.input, terminal)?.motion;
-        let motion = self.fps.map(|fps| posewright::resample(&motion, fps)).unwrap_or(Ok(motion))?;
-        let Motion::Take(take) = &motion else { return Ok(motion) };
-        match posewright::solve(take, &self.read.solve_options(self.keep_space)) {
+    fn converted(&self, people: &[Loaded], terminal: &Terminal) -> Result<Vec<Motion>, Error> {
+        let as_they_are = || Ok(people.iter().map(|loaded| loaded.motion.clone()).collect());
+        let options = self.points.solve_options(&self.read);
+        let solved = match (people::several_takes(people), people.first().map(|loaded| &loaded.motion)) {
+            (Some(takes), _) => posewright::solve_together(&takes, &options),
+            (None, Some(Motion::Take(take))) => posewright::solve(take, &options).map(|solved| vec![solved]),
+            _ => return as_they_are(),
+        };
+        let holds_points = matches!(Format::of_path(&self.output), Some(Format::Csv | Format::Trc));
+        match solved {
             Ok(solved) => {
-                terminal.notes(&self.input, &solved.report.notes);
-                Ok(Motion::Clip(solved.clip))
+                solved.iter().take(1).for_each(|solved| terminal.notes(&self.input, &solved.report.notes));
+                Ok(solved.into_iter().map(|solved| Motion::Clip(solved.clip)).collect())
             }
-            Err(error) if error.kind() == ErrorKind::NoBody && Format::of_path(&self.output) == Some(Format::Csv) => {
+            Err(error) if error.kind() == ErrorKind::NoBody && holds_points => {
                 terminal.notes(&self.input, &[Note::warning("these points are no known body; written as they are")]);
-                Ok(motion)
+                as_they_are()
             }
             Err(error) => Err(error),
         }

@@ -72,6 +72,7 @@ fn take_facts(take: &Take, loaded: &Loaded) -> Value {
         "kind": "points",
         "format": loaded.format.name(),
         "layout": loaded.layout,
+        "people": if loaded.people.len() > 1 { &loaded.people[..] } else { &[] },
         "frames": take.frame_count(),
         "fps": (1e3 / take.usual_frame_time()).round() / 1e3,
         "seconds": rounded(take.duration()),

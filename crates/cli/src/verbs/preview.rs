@@ -54,7 +54,7 @@ impl Args {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         posewright::check_output(&self.output, OutputKind::Preview)?;
         let mut repair = RepairOptions::default();
-        repair.solve = self.read.solve_options(false);
+        repair.solve = self.read.solve_options();
         let figure = |path: &PathBuf| {
             let motion = self.read.load(path, terminal)?.motion;
             Figure::judged(&flags::label(path), &motion, &repair).map_err(|error| error.in_file(path))

@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 
-use posewright::{Error, Figure, JointState, Method, OutputKind, RepairOptions, Report, Segment, Selection};
+use posewright::{
+    Error, Figure, JointState, Loaded, Method, OutputKind, RepairOptions, Repaired, Report, Segment, Selection,
+};
 
 use crate::flags::{self, InputFlags};
+use crate::people::{self, PointFlags};
 use crate::selection::selection;
 use crate::terminal::Terminal;
 
@@ -14,7 +17,7 @@ use crate::terminal::Terminal;
 pub struct Args {
     /// Points or a clip
     input: PathBuf,
-    /// The result: .glb, .bvh or .csv
+    /// The result: .glb, .bvh, .csv or .trc
     #[arg(short, long)]
     output: PathBuf,
     /// Also write what was replaced, and why: .html or .json
@@ -44,14 +47,16 @@ pub struct Args {
     /// How doubtful joints are found and replaced
     #[arg(long, value_enum, default_value_t = MethodName::Motion)]
     method: MethodName,
-    /// Leave points in the sensor's axes and place, not level, on the floor and facing +Z
+    /// Write the input again with its points repaired: its own joints, times, space and columns, plus each joint's state
     #[arg(long)]
-    keep_space: bool,
+    own_form: bool,
     /// Resample to this many frames a second [default: the input's own]
     #[arg(long, value_name = "N", value_parser = flags::rate)]
     fps: Option<f64>,
     #[command(flatten)]
     nearest: NearestFlags,
+    #[command(flatten)]
+    points: PointFlags,
     #[command(flatten)]
     read: InputFlags,
 }
@@ -95,7 +100,7 @@ fn segment_weight(text: &str) -> Result<(Segment, f32), String> {
 impl Args {
     fn options(&self) -> Result<RepairOptions, Error> {
         let mut options = RepairOptions::default();
-        options.solve = self.read.solve_options(self.keep_space);
+        options.solve = self.points.solve_options(&self.read);
         (options.live, options.strength) = (self.live, self.strength as f32);
         (options.protect, options.force) = (self.protect.clone(), self.force.clone());
         options.prior = self.prior.as_ref().map_or(Ok(options.prior), posewright::open_prior)?;
@@ -115,31 +120,53 @@ impl Args {
     }
 
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
-        posewright::check_output(&self.output, OutputKind::Motion)?;
+        posewright::check_output(&self.output, if self.own_form { OutputKind::OwnForm } else { OutputKind::Motion })?;
         for (path, kind) in [(&self.report, OutputKind::Report), (&self.preview, OutputKind::Preview)] {
             path.iter().try_for_each(|path| posewright::check_output(path, kind))?;
         }
         let options = self.options()?;
-        let loaded = self.read.load(&self.input, terminal)?;
-        let motion = self.fps.map(|fps| posewright::resample(&loaded.motion, fps)).unwrap_or(Ok(loaded.motion));
-        let repaired = motion.and_then(|motion| {
-            posewright::repair_with_progress(&motion, &options, &mut terminal.progress("repairing"))
-        });
-        let mut repaired = repaired.map_err(|error| error.in_file(&self.input))?;
-        terminal.notes(&self.input, &repaired.report.notes);
-        repaired.report.notes.splice(..0, loaded.notes);
+        let people = self.points.load(&self.input, &self.read, self.fps, terminal)?;
+        let results = repair(&people, &options, terminal).map_err(|error| error.in_file(&self.input))?;
+        results.iter().take(1).for_each(|repaired| terminal.notes(&self.input, &repaired.report.notes));
+        for (person, mut repaired) in people.iter().zip(results) {
+            repaired.report.notes.splice(..0, person.notes.iter().cloned());
+            self.write(&repaired, person, &people, terminal)?;
+        }
+        Ok(())
+    }
 
+    fn write(&self, repaired: &Repaired, person: &Loaded, people: &[Loaded], terminal: &Terminal) -> Result<(), Error> {
+        let named = |path: &PathBuf| people::path_for(path, person, people);
         // The result goes last, so that no failure can come after it has replaced a file.
         if let Some(path) = &self.report {
-            posewright::save_report(&repaired.report, &flags::label(&self.input), path)?;
+            posewright::save_report(&repaired.report, &flags::label(&self.input), named(path))?;
         }
         if let Some(path) = &self.preview {
-            let figures = vec![Figure::before("before", &repaired)?, Figure::after("after", &repaired)];
-            posewright::save_preview(figures, &Default::default(), path, &mut terminal.progress("drawing"))?;
+            let figures = vec![Figure::before("before", repaired)?, Figure::after("after", repaired)];
+            posewright::save_preview(figures, &Default::default(), named(path), &mut terminal.progress("drawing"))?;
         }
-        posewright::save_repaired(&repaired, &self.output)?;
-        terminal.remark(format_args!("{}: {}", self.output.display(), summary(&repaired.report)));
+        let output = named(&self.output);
+        if self.own_form {
+            let mut options = self.read.read_options();
+            options.person.clone_from(&person.person);
+            if let Some(states) = posewright::save_in_own_form(repaired, &self.input, &options, &output)? {
+                terminal.remark(format_args!("{}: each joint's state", states.display()));
+            }
+        } else {
+            posewright::save_repaired(repaired, &output)?;
+        }
+        terminal.remark(format_args!("{}: {}", output.display(), summary(&repaired.report)));
         Ok(())
+    }
+}
+
+fn repair(people: &[Loaded], options: &RepairOptions, terminal: &Terminal) -> Result<Vec<Repaired>, Error> {
+    let mut progress = terminal.progress("repairing");
+    match people::several_takes(people) {
+        Some(takes) => posewright::repair_together(&takes, options, &mut progress),
+        None => {
+            people.iter().map(|one| posewright::repair_with_progress(&one.motion, options, &mut progress)).collect()
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod bad_input;
 mod main_job;
 mod real_data;
+mod sensors;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -15,6 +15,8 @@ pub(super) struct Sensor {
     refit: f32,
     /// How much a joint's place depends on which way its bone points.
     warp: f32,
+    /// How far each bone's depth wanders, as it does when one camera has to guess it.
+    guessed_depth: f32,
     /// Whether its noise comes in bursts.
     bursty: bool,
     /// Whether it reports a rigid skeleton, as a BVH does.
@@ -32,6 +34,7 @@ impl Sensor {
             slow: 0.0,
             refit: 0.0,
             warp: 0.0,
+            guessed_depth: 0.0,
             bursty: false,
             rigid: false,
             follow: 1.0,
@@ -44,6 +47,7 @@ impl Sensor {
             slow: dice.magnitude(0.003, 0.022),
             refit: dice.between(0.0, 0.035),
             warp: dice.between(0.0, 0.03),
+            guessed_depth: if dice.chance(0.3) { dice.magnitude(0.015, 0.07) } else { 0.0 },
             bursty: true,
             rigid: dice.chance(0.1),
             follow: if dice.chance(0.3) { dice.between(0.4, 0.9) } else { 1.0 },
@@ -82,6 +86,17 @@ impl Sensor {
                         refit + warp * parent.map_or(Vec3::ZERO, |p| (points[joint] - points[p]).normalize_or_zero());
                 }
                 points[joint] += (error + slow.next(dice) * self.slow) * gain;
+            }
+        }
+        for limb in Limb::ALL.into_iter().filter(|_| self.guessed_depth > 0.0) {
+            let (mut errors, joints) = (Wander::new(dice.magnitude(1.0, 8.0), dice), limb.joints());
+            for points in frames.iter_mut() {
+                let mut carried = 0.0;
+                for (&joint, error) in joints[1..].iter().zip((errors.next(dice) * Vec3::new(1.0, 1.0, 0.4)).to_array())
+                {
+                    carried += error * self.guessed_depth;
+                    points[joint] += depth * carried;
+                }
             }
         }
         self.finish(frames, truth, dice);

@@ -40,6 +40,9 @@ fn raised_arm(dice: &mut Dice) -> Vec3 {
 /// Lays deliberate poses over a performance. The `arms` are always posed if asked for, and else now and then.
 pub(super) fn pose(postures: &mut [Posture], arms: bool, dice: &mut Dice) {
     let frames = postures.len();
+    if !arms && dice.chance(0.06) {
+        return tumble(postures, dice);
+    }
     if dice.chance(0.07) {
         let lifts = keyed(frames, dice, |dice| raised_arm(dice) * 0.45);
         turn(postures, Segment::of(Limb::LEGS[dice.below(2)]), &lifts, false);
@@ -67,6 +70,25 @@ pub(super) fn pose(postures: &mut [Posture], arms: bool, dice: &mut Dice) {
     if dice.chance(0.5) {
         let leans = keyed(frames, dice, |dice| dice.vector() * Vec3::new(0.25, 0.6, 0.35));
         turn(postures, &Segment::ALL[Segment::Trunk as usize..=Segment::RightForearm as usize], &leans, false);
+    }
+}
+
+/// Cartwheels and somersaults: whole turns about a level axis, with the limbs flung out.
+fn tumble(postures: &mut [Posture], dice: &mut Dice) {
+    let axis = if dice.chance(0.6) { Vec3::Z } else { Vec3::X } * if dice.chance(0.5) { 1.0 } else { -1.0 };
+    let (lasts, every) = (dice.between(24.0, 60.0), dice.between(65.0, 110.0));
+    let (lead, fling) = (dice.between(0.0, every), dice.between(0.3, 1.0));
+    for (frame, posture) in postures.iter_mut().enumerate() {
+        let (since, torso) = ((frame as f32 + lead) % every - 8.0, posture.torso().unwrap_or_default());
+        let out = fling * (smoothstep(-8.0, 0.2 * lasts, since) - smoothstep(0.75 * lasts, lasts.max(56.0), since));
+        for limb in Limb::ALL {
+            let angle = out * limb.side().sign() * if limb.is_leg() { 0.9 } else { 2.7 };
+            Segment::of(limb).iter().for_each(|&segment| {
+                posture[segment] = Quat::from_axis_angle(torso * Vec3::Z, angle) * posture[segment]
+            });
+        }
+        *posture =
+            posture.rotated(Quat::from_axis_angle(torso * axis, std::f32::consts::TAU * smoothstep(0.0, lasts, since)));
     }
 }
 

@@ -16,6 +16,11 @@ const LENGTH_TOLERANCE: f32 = 0.04;
 /// Legs leave the view when the sensor's confidence in them falls to the first of these, and return at the second.
 const IN_VIEW: (f32, f32) = (0.25, 0.45);
 
+/// A sensor that is tracking never reports a joint as still as this, in metres a frame, on a body that moves.
+const FROZEN_STEP: f32 = 0.001;
+/// Hips that rise or fall faster than this, in metres a second, are jumping.
+const JUMP_SPEED: f32 = 1.2;
+
 /// The evidence against one joint. Zero is none.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct JointCues {
@@ -30,10 +35,13 @@ pub(crate) struct JointCues {
     pub length: f32,
     /// One less the sensor's own confidence.
     pub flag: f32,
-    /// Whether it is exactly where it was, though its limb's root has moved.
+    /// Whether it is just where it was, though its limb's root has moved.
     pub frozen: bool,
     /// Whether the sensor has long doubted it and both ankles: the legs are off the picture, and it is guessing.
     pub out_of_view: bool,
+    /// Whether it is a leg's, of the right length, and keeps up with a body that jumps: a stiff leg or a sudden stop
+    /// is then no fault.
+    pub jumping: bool,
 }
 
 pub(crate) type LimbCues = [JointCues; 3];
@@ -93,6 +101,8 @@ pub(crate) struct CueReader {
     /// The running confidence of the sensor in the better ankle, and whether that puts the legs out of view.
     ankles: Option<f32>,
     legs_out_of_view: bool,
+    /// The hips' recent fastest rise or fall, in metres a second.
+    bound: f32,
 }
 
 impl CueReader {
@@ -107,8 +117,11 @@ impl CueReader {
             self.legs_out_of_view = ankles < if self.legs_out_of_view { IN_VIEW.1 } else { IN_VIEW.0 };
             self.ankles = Some(ankles);
         }
+        let fall = (last.middle(Landmark::LeftUpperLeg).y - points.middle(Landmark::LeftUpperLeg).y) / dt;
+        self.bound = (self.bound * decay(dt, 0.6)).max(fall.abs());
         Limb::ALL.map(|limb| {
             let mut cues = LimbCues::default();
+            let root_step = points[limb.joints()[0]].distance(last[limb.joints()[0]]);
             let limits = limit_excess(points, limb, trunk.base(limb));
             for (bone, (_, from, to)) in moving_joints(limb).enumerate() {
                 let track = &mut self.tracks[limb as usize][bone];
@@ -116,6 +129,7 @@ impl CueReader {
                 if !points.has(to) {
                     continue;
                 }
+                let keeps_up = points[to].distance(last[to]) < 1.3 * self.bound * dt;
                 let tolerance = body.spread[to].hypot(LENGTH_TOLERANCE * body.length(to));
                 let length = (points[to].distance(points[from]) - body.length(to)).abs() / tolerance;
                 cues[bone] = JointCues {
@@ -126,7 +140,8 @@ impl CueReader {
                     length: if length.is_finite() { length } else { 0.0 },
                     flag: smoothstep(0.9, 0.0, draft.seen.confidence(to)),
                     out_of_view: limb.is_leg() && self.legs_out_of_view && draft.seen.confidence(to) < 0.7,
-                    frozen: points[to] == last[to] && points[limb.joints()[0]] != last[limb.joints()[0]],
+                    jumping: limb.is_leg() && self.bound > JUMP_SPEED * body.size.sqrt() && length < 2.0 && keeps_up,
+                    frozen: points[to].distance(last[to]) < (0.1 * root_step).min(FROZEN_STEP),
                 };
             }
             cues

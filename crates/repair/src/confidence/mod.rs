@@ -117,7 +117,9 @@ impl LiveJudge {
                 None => self.runs[limb as usize].step(&cues, dt),
             };
             let replaced = &mut self.replaced[limb as usize];
-            let thresholds = replaced.map(|replaced| self.threshold * if replaced { RELEASE } else { 1.0 });
+            // With no later frame to tell by, a flight or a landing looks like the start of a fault.
+            let onset = if cues[..2].iter().all(|cues| cues.jumping) { 1.0 } else { self.threshold };
+            let thresholds = replaced.map(|replaced| if replaced { self.threshold * RELEASE } else { onset });
             *replaced = [0, 1, 2].map(|bone| doubt[bone] > thresholds[bone]);
             pass_verdicts(draft, limb, &cues, doubt, thresholds);
         }

@@ -3,6 +3,7 @@
 pub(crate) mod motion;
 pub(crate) mod nearest;
 mod neighbours;
+mod stance;
 
 use glam::{Quat, Vec3};
 use posewright_core::{Limb, Posture, ik};

@@ -9,6 +9,7 @@ use posewright_prior::{Guess, Prior, Track};
 
 use super::assemble;
 use super::neighbours::{Neighbours, OWN_REACH};
+use super::stance::Stance;
 use crate::body::{ADULT_LEG, Proportions};
 use crate::table::Draft;
 use crate::{Progress, RepairOptions};
@@ -16,11 +17,15 @@ use crate::{Progress, RepairOptions};
 /// The prior's guess gives way to plain continuation between these expected errors, in radians.
 const LOST: (f32, f32) = (0.2, 0.5);
 
+/// Between these many seconds from the nearest sighting of either thigh, guessed legs give way to calm ones.
+const OUT_OF_VIEW: (f32, f32) = (1.2, 2.2);
+
 #[derive(Debug, Clone)]
 struct Filler {
     prior: Prior,
     library: Option<Library>,
     neighbours: [Neighbours; 4],
+    stance: Option<Stance>,
 }
 
 impl Filler {
@@ -29,15 +34,23 @@ impl Filler {
             prior: options.prior.clone(),
             library: options.library.clone(),
             neighbours: Limb::ALL.map(Neighbours::new),
+            stance: None,
         }
     }
 
     /// The whole posture of one frame, in the world.
-    fn posture(&mut self, track: &Track, frame: usize) -> Posture {
+    fn posture(&mut self, track: &Track, frame: usize, draft: &Draft, body: &Proportions) -> Posture {
         let step = track.step(frame);
+        let edges =
+            [Segment::LeftThigh, Segment::RightThigh].into_iter().flat_map(|thigh| track.edges(frame, thigh)).flatten();
+        let unseen = edges.map(|edge| edge.abs_diff(frame) as f32 * track.frame_time()).fold(f32::INFINITY, f32::min);
+        let calm = smoothstep(OUT_OF_VIEW.0, OUT_OF_VIEW.1, unseen);
         let mut posture = step.posture;
         for limb in Limb::ALL.into_iter().filter(|&limb| Segment::of(limb).iter().any(|&segment| !step.knows(segment)))
         {
+            if limb.is_leg() && calm >= 1.0 {
+                continue;
+            }
             let mut guesses = self.prior.guess(track, frame, limb);
             give_way(track, frame, limb, &mut guesses);
             // A foot alone is not worth a search.
@@ -49,7 +62,13 @@ impl Filler {
                 posture[segment] = guess.direction;
             }
         }
-        posture.rotated(Quat::from_rotation_y(step.heading))
+        let mut posture = posture.rotated(Quat::from_rotation_y(step.heading));
+        self.stance = (calm > 0.0).then(|| {
+            let mut stance = self.stance.unwrap_or_else(|| Stance::new(&draft.points, step.heading, body));
+            stance.step(&mut posture, calm, &draft.points, step.heading, body, track.frame_time());
+            stance
+        });
+        posture
     }
 }
 
@@ -73,7 +92,8 @@ pub(crate) fn fill(drafts: &mut [Draft], body: &Proportions, options: &RepairOpt
     let track = Track::whole(drafts.iter().map(|draft| (draft.known_posture(), root(draft, body.size))), dt);
     let (mut filler, count) = (Filler::new(options), drafts.len());
     for (frame, draft) in drafts.iter_mut().enumerate() {
-        assemble(draft, &filler.posture(&track, frame), body);
+        let posture = filler.posture(&track, frame, draft, body);
+        assemble(draft, &posture, body);
         progress(frame as f32 / count as f32);
     }
 }
@@ -99,6 +119,6 @@ impl LiveFiller {
         let travelled = self.last.map_or(Vec3::ZERO, |(last, way)| way + (place - last) / (ADULT_LEG * body.size));
         self.last = Some((place, travelled));
         self.track.push(&draft.known_posture(), travelled);
-        self.filler.posture(&self.track, self.track.frames().end - 1)
+        self.filler.posture(&self.track, self.track.frames().end - 1, draft, body)
     }
 }

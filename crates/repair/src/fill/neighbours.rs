@@ -129,6 +129,29 @@ impl Gap<'_> {
         (now + offset / pull * (0.5 + 0.5 * (-nearest / OFFSET_FADE).exp()), misfit)
     }
 
+    /// Slides an appraised neighbour along its clip while that improves it. It was found by one pose, not by its motion.
+    fn align(&self, neighbour: &mut Neighbour) {
+        let tick = if neighbour.source == Source::Library {
+            1
+        } else {
+            (FRAME_TIME as f32 / self.track.frame_time()).ceil() as isize
+        };
+        for way in [-tick, tick] {
+            for _ in 0..3 {
+                let mut slid = Neighbour { frame: neighbour.frame.saturating_add_signed(way), ..*neighbour };
+                let inside = |library: &Library| slid.frame < library.pose_count();
+                if slid.source == Source::Library && !self.library.is_some_and(inside) {
+                    break;
+                }
+                self.appraise(&mut slid);
+                if slid.misfit >= neighbour.misfit {
+                    break;
+                }
+                *neighbour = slid;
+            }
+        }
+    }
+
     /// Brings a neighbour's proposal and misfit up to date. One that does not show the limb now has no finite misfit.
     fn appraise(&self, neighbour: &mut Neighbour) {
         neighbour.misfit = f32::INFINITY;
@@ -171,14 +194,18 @@ impl Neighbours {
         if !continues {
             self.followed.clear();
         }
-        if !continues || (frame - self.searched) as f32 * track.frame_time() >= SEARCH_EVERY {
+        let searches = !continues || (frame - self.searched) as f32 * track.frame_time() >= SEARCH_EVERY;
+        if searches {
             self.search(&gap, guesses);
         }
         self.followed.iter_mut().for_each(|neighbour| gap.appraise(neighbour));
         self.followed.sort_unstable_by(|a, b| a.misfit.total_cmp(&b.misfit));
         self.followed.truncate(FOLLOWED);
+        if searches {
+            self.followed.iter_mut().for_each(|neighbour| gap.align(neighbour));
+        }
         let usable = || self.followed.iter().filter(|neighbour| neighbour.misfit.is_finite());
-        let Some(best) = usable().next().map(|neighbour| neighbour.misfit) else { return };
+        let Some(best) = usable().map(|neighbour| neighbour.misfit).reduce(f32::min) else { return };
         let weight = |neighbour: &Neighbour| (best / neighbour.misfit).powi(3);
         let total: f32 = usable().map(weight).sum();
         for (bone, &segment) in Segment::of(self.limb).iter().enumerate().filter(|&(_, &s)| !track.step(frame).knows(s))
@@ -225,15 +252,17 @@ impl Neighbours {
             [OWN_REACH, SELF_DISTANCE, FRAME_TIME as f32].map(|seconds| (seconds * per_second).round() as usize);
         let range = gap.frame.saturating_sub(reach).max(frames.start)..(gap.frame + reach).min(frames.end);
         self.matches.clear();
-        for frame in range.step_by(stride.max(1)).filter(|frame| frame.abs_diff(gap.frame) > apart) {
+        // Only the bottom of each dip in the cost is proposed, so that the matches are different moments.
+        let mut recent = [Match { frame: 0, cost: f32::INFINITY }; 2];
+        for frame in range.step_by(stride.max(1)) {
             let step = gap.track.step(frame);
-            if step.knows(Segment::of(gap.limb)[1]) {
-                let cost = cost(query, &step.posture);
-                let rank = self.matches.partition_point(|found| found.cost <= cost);
-                if rank < PROPOSED {
-                    self.matches.insert(rank, Match { frame, cost });
-                    self.matches.truncate(PROPOSED);
-                }
+            let usable = frame.abs_diff(gap.frame) > apart && step.knows(Segment::of(gap.limb)[1]);
+            let now = Match { frame, cost: if usable { cost(query, &step.posture) } else { f32::INFINITY } };
+            let [before, dip] = recent;
+            recent = [dip, now];
+            if dip.cost < before.cost && dip.cost <= now.cost {
+                self.matches.insert(self.matches.partition_point(|found| found.cost <= dip.cost), dip);
+                self.matches.truncate(PROPOSED);
             }
         }
     }

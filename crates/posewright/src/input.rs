@@ -1,0 +1,45 @@
+//! Reading files.
+
+use std::path::Path;
+
+use posewright_formats::{Loaded, ReadOptions};
+
+use crate::{Error, ErrorKind};
+
+const VIDEOS: [&str; 9] = ["mp4", "mov", "m4v", "avi", "mkv", "webm", "wmv", "mpg", "mpeg"];
+
+/// Reads a motion file, in the format that its extension names.
+pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded, Error> {
+    let path = path.as_ref();
+    if VIDEOS.iter().any(|video| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(video))) {
+        let message = "this is a video, and tracking one is the job of the studio (`posewright studio`), which this \
+                       release does not have yet; run a pose tracker such as MediaPipe on it, and give its landmarks";
+        return Err(Error::new(ErrorKind::Input, message).in_file(path));
+    }
+    posewright_formats::read(path, options).map_err(|error| Error::from(error).in_file(path))
+}
+
+/// Reads several people of one file: those that `people` names, by id or by number from one, or everyone if it is empty.
+pub fn load_people(path: impl AsRef<Path>, options: &ReadOptions, people: &[String]) -> Result<Vec<Loaded>, Error> {
+    let everyone;
+    let people = if people.is_empty() {
+        let first = load(&path, options)?;
+        if first.people.len() < 2 {
+            return Ok(vec![first]);
+        }
+        everyone = first.people;
+        &everyone
+    } else {
+        people
+    };
+    let mut found: Vec<Loaded> = Vec::new();
+    for person in people {
+        let mut options = options.clone();
+        options.person = Some(person.clone());
+        let loaded = load(&path, &options)?;
+        if found.iter().all(|other| other.person != loaded.person) {
+            found.push(loaded);
+        }
+    }
+    Ok(found)
+}
