@@ -1,0 +1,26 @@
+//! Points in JSON and JSON Lines, found by their shape rather than by a schema.
+//!
+//! `syntax` checks the text, and `value` walks it without building a tree. `document` finds the frames, `sets` and
+//! `point` the points in a frame, and `plan` chooses among them. The reader is our own because scripts write bare
+//! `NaN`, recordings stop in mid-frame, and `rewrite` needs the place of each number.
+
+mod document;
+mod edit;
+mod keys;
+mod plan;
+mod point;
+mod read;
+mod rewrite;
+mod sets;
+mod syntax;
+mod times;
+mod value;
+
+pub(crate) use rewrite::rewrite;
+
+use crate::recording::Recording;
+use crate::{FormatError, ReadOptions};
+
+pub(crate) fn parse(text: &[u8], options: &ReadOptions) -> Result<Recording, FormatError> {
+    Ok(read::parse(text, options)?.recording)
+}

@@ -1,0 +1,163 @@
+//! Gathers a document's points into a recording.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use glam::Vec3;
+use posewright_core::limits;
+
+use super::document::Document;
+use super::plan::Plan;
+use super::point::{Point, confidence_of};
+use super::value::Value;
+use super::{keys, times};
+use crate::recording::{Person, Recording};
+use crate::text::{number, quoted};
+use crate::{FormatError, ReadOptions};
+
+/// More bodies than this in one frame are the frames of a list that was not understood. Sensors track up to ten.
+const CROWD: usize = 64;
+
+/// A recording, with what is needed to find its numbers in the text again.
+pub(super) struct Parsed<'a> {
+    pub recording: Recording,
+    pub document: Document<'a>,
+    pub plan: Plan,
+    /// The records of each frame.
+    pub frames: Vec<Range<usize>>,
+}
+
+struct Sample {
+    frame: u32,
+    person: u32,
+    point: u32,
+    position: Vec3,
+    confidence: f32,
+}
+
+/// Numbers names in order of first appearance.
+#[derive(Default)]
+struct Register {
+    names: Vec<String>,
+    places: HashMap<String, u32>,
+}
+
+impl Register {
+    fn place(&mut self, name: &str) -> u32 {
+        self.places.get(name).copied().unwrap_or_else(|| {
+            self.places.insert(name.into(), self.names.len() as u32);
+            self.names.push(name.into());
+            self.names.len() as u32 - 1
+        })
+    }
+}
+
+pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<'a>, FormatError> {
+    let mut document = Document::open(text)?;
+    let mut notes = std::mem::take(&mut document.notes);
+    let (stamps, clock) = times::stamps(&mut document);
+    let plan = Plan::new(&document, &mut notes)?;
+
+    let (mut people, mut points, mut parts) = (Register::default(), Register::default(), Vec::new());
+    let (mut frames, mut samples, mut in_frame) = (Vec::<Range<usize>>::new(), Vec::new(), HashSet::new());
+    for (index, &record) in document.records.iter().enumerate() {
+        let (start, sightings) = (samples.len(), plan.sightings(record)?);
+        if sightings.iter().filter(|sighting| sighting.part == 0).count() > CROWD {
+            let cause = format!("this frame is over the limit of {CROWD} people");
+            return Err(record.blame(FormatError::malformed(cause, "save one recording, as a list of frames")));
+        }
+        for sighting in &sightings {
+            let person = people.place(&sighting.person);
+            for (name, point) in &sighting.points {
+                let (position, confidence) = numbers(point)?;
+                samples.push(Sample { frame: 0, person, point: points.place(name), position, confidence });
+                parts.resize(points.names.len(), sighting.part);
+            }
+        }
+        let new = &mut samples[start..];
+        let continues = index > 0
+            && stamps[index].matches(stamps[index - 1])
+            && !new.is_empty()
+            && !in_frame.is_empty()
+            && !new.iter().any(|sample| in_frame.contains(&(sample.person, sample.point)));
+        match frames.last_mut().filter(|_| continues) {
+            Some(frame) => frame.end += 1,
+            None => {
+                in_frame.clear();
+                frames.push(index..index + 1);
+            }
+        }
+        for sample in new {
+            sample.frame = frames.len() as u32 - 1;
+            if !in_frame.insert((sample.person, sample.point)) {
+                let cause = format!("this frame has point {} twice", quoted(&points.names[sample.point as usize]));
+                return Err(record.blame(FormatError::malformed(cause, "give each point and person an id of its own")));
+            }
+        }
+        check_size(frames.len(), points.names.len(), people.names.len()).map_err(|error| record.blame(error))?;
+    }
+
+    let mut order: Vec<usize> = (0..points.names.len()).collect();
+    order.sort_by_cached_key(|&point| (parts[point], plan.order(parts[point], &points.names[point])));
+    let firsts: Vec<_> = frames.iter().map(|frame| (stamps[frame.start], document.records[frame.start])).collect();
+    let recording = Recording {
+        names: order.iter().map(|&point| points.names[point].clone()).collect(),
+        times: times::seconds(&firsts, clock, &document, options, &mut notes)?,
+        people: spread(&samples, people.names, &order, frames.len()),
+        metres_per_unit: document.stated(keys::UNIT, metres_in),
+        notes,
+        ..Recording::default()
+    };
+    Ok(Parsed { recording, document, plan, frames })
+}
+
+fn numbers(point: &Point) -> Result<(Vec3, f32), FormatError> {
+    let mut position = Vec3::NAN;
+    for (axis, value) in point.axes.iter().enumerate() {
+        let Some(value) = value else { continue };
+        let number = value.number().filter(|number| !number.is_finite() || number.abs() <= number::LARGEST);
+        position[axis] = number.ok_or_else(|| {
+            let cause = format!("{} is not a usable coordinate", quoted(value.word()));
+            value.blame(FormatError::malformed(cause, "correct it, or write null for a point that is missing"))
+        })? as f32;
+    }
+    let confidence = point.confidence.and_then(confidence_of).map(|it| it as f32).filter(|it| it.is_finite());
+    Ok((if position.is_finite() { position } else { Vec3::NAN }, confidence.unwrap_or(f32::NAN)))
+}
+
+fn check_size(frames: usize, points: usize, people: usize) -> Result<(), FormatError> {
+    let sizes = [
+        ("frames", frames, limits::FRAMES),
+        ("points", points, limits::JOINTS),
+        ("points in all", frames.saturating_mul(points).saturating_mul(people), limits::SAMPLES),
+    ];
+    let over = sizes.into_iter().find(|(_, size, limit)| size > limit);
+    over.map_or(Ok(()), |(what, _, limit)| Err(FormatError::too_large(what, limit)))
+}
+
+fn spread(samples: &[Sample], ids: Vec<String>, order: &[usize], frames: usize) -> Vec<Person> {
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(place, &point)| places[point] = place);
+    let (size, has_confidence) = (frames * order.len(), samples.iter().any(|sample| !sample.confidence.is_nan()));
+    let person =
+        |id| Person { id, positions: vec![Vec3::NAN; size], confidence: has_confidence.then(|| vec![f32::NAN; size]) };
+    let mut people: Vec<Person> = ids.into_iter().map(person).collect();
+    for sample in samples {
+        let person = &mut people[sample.person as usize];
+        let place = sample.frame as usize * order.len() + places[sample.point as usize];
+        person.positions[place] = sample.position;
+        if let Some(confidence) = &mut person.confidence {
+            confidence[place] = sample.confidence;
+        }
+    }
+    people
+}
+
+fn metres_in(unit: Value) -> Option<f32> {
+    match unit.string().to_lowercase().replace("meter", "metre").trim_end_matches('s') {
+        "m" | "metre" => Some(1.0),
+        "cm" | "centimetre" => Some(0.01),
+        "mm" | "millimetre" => Some(0.001),
+        _ => None,
+    }
+}

@@ -1,0 +1,125 @@
+//! When each record was taken.
+
+use posewright_core::Note;
+
+use super::document::Document;
+use super::keys;
+use super::value::Value;
+use crate::options::FRAME_TIMES;
+use crate::points::clock::{self, Clock};
+use crate::{FormatError, ReadOptions, text};
+
+/// What a record says of its place in time. NaN where it says nothing.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Stamp {
+    pub tick: f64,
+    pub number: f64,
+}
+
+impl Stamp {
+    /// Whether both say something, and the same.
+    pub fn matches(self, other: Self) -> bool {
+        self.number == other.number || (self.number.is_nan() && other.number.is_nan() && self.tick == other.tick)
+    }
+}
+
+/// The member that holds the time. A plural, as in `timestamps`, counts as well.
+fn time_among(members: Vec<Value>) -> Option<(Value, Clock)> {
+    let heading = |member: &Value| text::string(member.key).replace("stamps", "stamp");
+    let headings: Vec<String> =
+        members.iter().map(heading).map(|it| if it == "times" { "time".into() } else { it }).collect();
+    // Scripts name their clocks freely, as in `device_timestamp` or `timestamp_unix`.
+    let other =
+        || headings.iter().position(|it| it.to_lowercase().contains("timestamp")).map(|it| (it, Clock::Unstated));
+    clock::find(&headings).or_else(other).map(|(place, clock)| (members[place], clock))
+}
+
+fn time_of(record: Value) -> Option<(Value, Clock)> {
+    time_among(record.is_object().then(|| record.children().filter(|member| member.is_scalar()).collect())?)
+}
+
+pub(super) fn has_time(record: Value) -> bool {
+    time_of(record).is_some()
+}
+
+fn tick(value: Value) -> f64 {
+    value.finite().unwrap_or(f64::NAN)
+}
+
+/// The stamp of each record, and what its ticks count. Records under keys are put in order.
+pub(super) fn stamps(document: &mut Document) -> (Vec<Stamp>, Option<Clock>) {
+    let key_number = |record: &Value| keys::numbered(record.key).map(|(_, number)| number);
+    document.records.sort_by(|a, b| key_number(a).unwrap_or(0.0).total_cmp(&key_number(b).unwrap_or(0.0)));
+    let records = &document.records;
+    // Keys of a clock have fractions, or never step by as little as frames do.
+    let keys_are_times = records.iter().filter_map(key_number).any(|key| key.fract() != 0.0 || key > 1e7)
+        || (records.len() > 1
+            && records
+                .windows(2)
+                .all(|it| key_number(&it[1]) >= key_number(&it[0]).map(|key| key + 15.0) && !it[0].key.is_empty()));
+    let named = records.iter().find_map(|record| time_of(*record).filter(|(time, _)| !tick(*time).is_nan()));
+    let stamp = |record: &Value| {
+        let member = |key: &[u8]| record.children().find(|member| member.key == key);
+        let number = record.member(keys::FRAME_NUMBER).filter(|it| it.is_scalar());
+        let number = number.and_then(|it| it.finite().or_else(|| Some(keys::numbered(it.word())?.1)));
+        let own = named.and_then(|(time, _)| member(time.key)).map(tick);
+        Stamp {
+            tick: own.or(key_number(record).filter(|_| keys_are_times && named.is_none())).unwrap_or(f64::NAN),
+            number: number.or(key_number(record).filter(|_| !keys_are_times)).unwrap_or(f64::NAN),
+        }
+    };
+    let mut stamps: Vec<Stamp> = records.iter().map(stamp).collect();
+    let mut clock = named.map(|(_, clock)| clock).or(keys_are_times.then_some(Clock::Unstated));
+    let is_parallel = |list: &Value| {
+        list.is_list() && list.children().count() >= records.len() && list.children().all(Value::is_scalar)
+    };
+    let lists = document.headers.iter().flat_map(|header| header.children()).filter(is_parallel);
+    if clock.is_none()
+        && let Some((list, listed)) = time_among(lists.collect())
+    {
+        clock = Some(listed);
+        stamps.iter_mut().zip(list.children()).for_each(|(stamp, time)| stamp.tick = tick(time));
+    }
+    (stamps, clock)
+}
+
+/// Seconds for each frame, given its stamp and its first record.
+pub(super) fn seconds(
+    frames: &[(Stamp, Value)],
+    clock: Option<Clock>,
+    document: &Document,
+    options: &ReadOptions,
+    notes: &mut Vec<Note>,
+) -> Result<Vec<f64>, FormatError> {
+    let column = |of: fn(&Stamp) -> f64| filled(frames.iter().map(|(stamp, _)| of(stamp)).collect());
+    let advances = |column: &Vec<f64>| column.iter().any(|value| *value != column[0]);
+    let (ticks, numbers) = (column(|it| it.tick).filter(advances), column(|it| it.number).filter(advances));
+    let fall = |column: &[f64]| column.windows(2).position(|pair| pair[1] < pair[0]);
+    if let Some(before) = ticks.as_ref().or(numbers.as_ref()).and_then(|column| fall(column)) {
+        let remedy = "sort the frames by time, or save each recording to a file of its own";
+        return Err(frames[before + 1].1.blame(FormatError::malformed("the time goes back here", remedy)));
+    }
+    // A clock that steps by one only counts frames, which a stated rate times better.
+    let rate = document.stated(keys::RATE, |rate| rate.finite().filter(|rate| FRAME_TIMES.contains(&rate.recip())));
+    let counts = |ticks: &Vec<f64>| ticks.windows(2).filter(|it| it[1] - it[0] == 1.0).count() * 2 >= ticks.len();
+    if let Some(ticks) = ticks.clone().filter(|ticks| rate.is_none() || !counts(ticks)) {
+        return Ok(clock::seconds(ticks, clock, options, notes));
+    }
+    let frame_time = rate.map(f64::recip).inspect(|_| options.note_stated_rate(notes));
+    let frame_time = frame_time.unwrap_or_else(|| options.unstated_frame_time(notes));
+    let numbers = ticks.or(numbers).unwrap_or_else(|| (0..frames.len()).map(|frame| frame as f64).collect());
+    Ok(numbers.iter().map(|number| (number - numbers[0]) * frame_time).collect())
+}
+
+/// Gives a frame that states nothing, such as `null`, its place between or beyond those that do.
+fn filled(mut values: Vec<f64>) -> Option<Vec<f64>> {
+    let known: Vec<usize> = (0..values.len()).filter(|&frame| !values[frame].is_nan()).collect();
+    let (&first, &last) = (known.first()?, known.last().filter(|_| known.len() > 1)?);
+    for frame in 0..values.len() {
+        if let Err(next) = known.binary_search(&frame) {
+            let (a, b) = if next == 0 || next == known.len() { (first, last) } else { (known[next - 1], known[next]) };
+            values[frame] = values[a] + (values[b] - values[a]) * (frame as f64 - a as f64) / (b - a) as f64;
+        }
+    }
+    Some(values)
+}
