@@ -7,7 +7,7 @@ use crate::ReadOptions;
 
 /// What a heading says about the unit of its times.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Clock {
+pub(crate) enum Clock {
     /// Seconds, unless the frames would be too far apart for motion.
     Seconds,
     /// The seconds in one tick.
@@ -34,13 +34,13 @@ const USUAL_STEP: f64 = 1.0 / 30.0;
 /// Frames further apart than this are not counted in seconds, whatever the heading.
 const LONGEST_STEP_IN_SECONDS: f64 = 2.0;
 
-pub(super) fn find(headings: &[String]) -> Option<(usize, Clock)> {
+pub(crate) fn find(headings: &[String]) -> Option<(usize, Clock)> {
     let column_of = |name| headings.iter().position(|heading| same_name(heading, name));
     HEADINGS.into_iter().find_map(|(name, clock)| Some((column_of(name)?, clock)))
 }
 
 /// The time of each frame in seconds, from `ticks` that never fall. Without a clock, only their number matters.
-pub(super) fn seconds(ticks: Vec<f64>, clock: Option<Clock>, options: &ReadOptions, notes: &mut Vec<Note>) -> Vec<f64> {
+pub(crate) fn seconds(ticks: Vec<f64>, clock: Option<Clock>, options: &ReadOptions, notes: &mut Vec<Note>) -> Vec<f64> {
     let from_zero = |unit: f64| ticks.iter().map(|tick| (tick - ticks[0]) * unit).collect();
     let step = stats::median_of(ticks.windows(2).map(|pair| (pair[1] - pair[0]) as f32).filter(|&step| step > 0.0));
     match (clock, step.map(f64::from)) {
