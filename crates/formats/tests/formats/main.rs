@@ -1,7 +1,12 @@
 //! The readers and writers, through their public interface.
 
+mod asf;
 mod bvh;
+mod c3d;
 mod glb;
+mod json;
+mod markers;
+mod ntu;
 mod points;
 mod real;
 
