@@ -6,7 +6,7 @@ mod neighbours;
 mod stance;
 
 use glam::{Quat, Vec3};
-use posewright_core::{Limb, Posture, ik};
+use posewright_core::{Landmark, Limb, Posture, ik};
 use posewright_prior::Track;
 
 use crate::body::Proportions;
@@ -28,7 +28,8 @@ pub(crate) fn assemble(draft: &mut Draft, posture: &Posture, body: &Proportions)
         }
         // A hand's own points are no better than its wrist.
         if !limb.is_leg() && !draft.trusts(end) {
-            draft.points[limb.joints()[3]] = Vec3::NAN;
+            let hand = Landmark::ALL.iter().filter(|point| point.ancestors().any(|above| above == end));
+            hand.for_each(|&point| draft.points[point] = Vec3::NAN);
         }
     }
 }

@@ -19,6 +19,11 @@ const LEAST_STIFFNESS: f32 = 1e-4;
 const ACTIVITY_SECONDS: f32 = 0.05;
 /// The variance of the motion's acceleration over that of the curve's, which has lost some.
 const ACTIVITY_GAIN: f32 = 1.3;
+/// The curve is stiffened, in up to this many rounds, wherever it accelerates harder than this, in metres a second
+/// squared; but not where the noise is under `EXACT` metres, as such a sensor is believed.
+const TAMING_ROUNDS: usize = 6;
+const HARDEST_ACCELERATION: f32 = 110.0;
+const EXACT: f32 = 0.003;
 /// The stiffness of invented stretches, which passes what is below 4 Hz.
 const INVENTED_STIFFNESS: f32 = 2.0;
 /// Within this many seconds of a seen sample, an invented one gives way to the motion that was seen.
@@ -112,7 +117,21 @@ impl Track {
                     (power * scale / (motion / *variance + 1.0 / MOST_STIFFNESS)).max(Vec3::splat(LEAST_STIFFNESS));
             }
         }
-        fit(samples, &weights, &stiffness)
+        let mut curve = fit(samples, &weights, &stiffness);
+        // The estimate of activity feeds on itself, so a noisy sensor's own lurches would pass as violent motion.
+        let most = (HARDEST_ACCELERATION * self.dt * self.dt / gain.max(0.1)).powi(2);
+        for _ in 0..TAMING_ROUNDS {
+            let lurches = accelerations(&curve).into_iter().zip(variances).map(|(square, variance)| {
+                square.element_sum() > most && variance.element_sum() > EXACT.powi(2)
+            });
+            let lurches: Vec<usize> = lurches.enumerate().filter_map(|(i, lurch)| lurch.then_some(i)).collect();
+            if lurches.is_empty() {
+                break;
+            }
+            lurches.into_iter().for_each(|i| stiffness[i] = stiffness[i] * 1.5 + 0.03 * scale);
+            curve = fit(samples, &weights, &stiffness);
+        }
+        curve
     }
 
     /// Smooths the invented stretches of `curve` into the rest, which stays.

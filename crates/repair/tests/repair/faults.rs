@@ -169,6 +169,7 @@ fn the_takes_own_repetitions_and_a_library_each_help() {
         )
     };
     let alone = gap_error(166, None);
+    assert!(gap_error(0, None) < 0.7 * alone);
     assert!(gap_error(166, Some(library_of(Action::Wave))) < 0.7 * alone);
     assert!(gap_error(166, Some(library_of(Action::Cartwheel))) < 1.1 * alone);
 }
