@@ -1,6 +1,6 @@
 //! Repair of a whole recording, looking both ways.
 
-use posewright_core::{Clip, Frame, Landmark, Points, Report, Skeleton, Transform};
+use posewright_core::{Clip, Frame, Landmark, Note, Report, Skeleton, Transform};
 
 use crate::aim::Aimer;
 use crate::body::{Gauge, Proportions};
@@ -8,13 +8,89 @@ use crate::confidence::{self, torso};
 use crate::fill::{motion, nearest};
 use crate::solve::{self, Rig, Solver};
 use crate::table::{ByLandmark, Draft, blank_report, record, runs_where};
-use crate::world::Placement;
+use crate::world::ground::{self, Stance};
+use crate::world::{Placement, Space};
 use crate::{
-    Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, body_frames, constrain, feet, sides, smooth,
+    Even, Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, body_frames, constrain, feet, sides,
+    smooth,
 };
 
-/// A sample this large shows where the world is as well as a whole take does.
-const PLACEMENT_SAMPLES: usize = 3000;
+/// The space of a recording.
+pub(crate) struct Setting {
+    space: Space,
+    has_several_people: bool,
+}
+
+impl Setting {
+    pub fn of(people: &[Even], options: &SolveOptions) -> Self {
+        let takes: Vec<&[Frame]> = people.iter().map(|person| &person.frames[..]).collect();
+        let dt = people.first().map_or(1.0, |person| person.frame_time as f32);
+        Self { space: Space::of_takes(&takes, dt, options), has_several_people: people.len() > 1 }
+    }
+}
+
+/// One person's frames in the level world, and how they got there.
+struct Placed<'a> {
+    person: &'a Even,
+    setting: &'a Setting,
+    options: &'a SolveOptions,
+    frames: Vec<Frame>,
+    placements: Vec<Placement>,
+    notes: Vec<Note>,
+}
+
+impl<'a> Placed<'a> {
+    fn new(person: &'a Even, setting: &'a Setting, options: &'a SolveOptions) -> Self {
+        let placements = setting.space.placements(&person.frames, person.frame_time as f32);
+        let frames = person.frames.iter().zip(&placements).map(|(frame, placement)| placement.apply(frame)).collect();
+        Self { person, setting, options, frames, placements, notes: setting.space.notes(options) }
+    }
+
+    /// Moves one frame's placement and what the sensor saw, along with the `root` of its pose.
+    fn carry(&mut self, frame: usize, root: &mut Transform, by: Transform) {
+        *root = by * *root;
+        self.placements[frame] = self.placements[frame].then(by);
+        self.frames[frame].points = self.frames[frame].points.map(|point| by.apply(point));
+    }
+
+    /// Stands the solved `poses` on the floor, unless the sensor's space is to be kept.
+    fn ground(&mut self, skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft], body: &Proportions) {
+        if self.options.keep_space {
+            return;
+        }
+        let mut world = skeleton.rest_local();
+        let stance = |(local, draft)| {
+            skeleton.to_world(local, &mut world);
+            Stance::new(&skeleton.points(&world), draft, body)
+        };
+        let stances: Vec<Stance> = poses.chunks_exact(skeleton.joint_count()).zip(drafts).map(stance).collect();
+        let (Setting { space, has_several_people }, dt) = (self.setting, self.person.frame_time as f32);
+        let (shifts, notes) =
+            ground::shifts(&stances, &self.person.frames, space, body, dt, *has_several_people, self.options);
+        for (frame, (root, shift)) in poses.iter_mut().step_by(skeleton.joint_count()).zip(shifts).enumerate() {
+            self.carry(frame, root, Transform::from_translation(shift));
+        }
+        self.notes.extend(notes);
+    }
+
+    /// Makes the clip in the space that was asked for, and writes up how it relates to the sensor's frames.
+    fn finish(
+        mut self,
+        skeleton: Skeleton,
+        mut poses: Vec<Transform>,
+        drafts: &[Draft],
+    ) -> Result<Repaired, RepairError> {
+        if self.options.keep_space {
+            for (frame, root) in poses.iter_mut().step_by(skeleton.joint_count()).enumerate() {
+                self.carry(frame, root, self.setting.space.to_sensor_axes());
+            }
+        }
+        let clip = Clip::new(skeleton, self.person.frame_time, poses)?;
+        let mut report = report(&self.frames, drafts, &clip);
+        report.notes = self.notes;
+        Ok(Repaired { clip, report, streamed: None, placements: self.placements })
+    }
+}
 
 /// Mends the torso of each draft, and measures the body that they show.
 fn mend_torso(drafts: &mut [Draft], dt: f32) -> Result<Proportions, RepairError> {
@@ -44,11 +120,6 @@ fn mend(
     Ok((drafts, body))
 }
 
-fn placement_of(frames: &[Frame], options: &SolveOptions) -> Placement {
-    let step = frames.len().div_ceil(PLACEMENT_SAMPLES).max(1);
-    Placement::of(&frames.iter().step_by(step).map(|frame| frame.points).collect::<Vec<Points>>(), options.up)
-}
-
 /// The solved skeleton, and its local transforms frame after frame.
 fn solve_drafts(
     drafts: &[Draft],
@@ -67,56 +138,40 @@ fn solve_drafts(
     Ok((solve::skeleton(rig, body)?, poses))
 }
 
-/// Makes the clip in the space that was asked for, and writes up how it relates to the sensor's `frames`.
-fn finish(
-    (skeleton, mut poses): (Skeleton, Vec<Transform>),
-    frames: &[Frame],
-    drafts: &[Draft],
-    frame_time: f64,
-    placement: &Placement,
-    options: &SolveOptions,
-) -> Result<Repaired, RepairError> {
-    let to_result = if options.keep_space { placement.transform.inverse() } else { Transform::IDENTITY };
-    poses.iter_mut().step_by(skeleton.joint_count()).for_each(|root| *root = to_result * *root);
-    let clip = Clip::new(skeleton, frame_time, poses)?;
-    let mut report = report(frames, drafts, &clip, to_result);
-    report.notes = placement.notes(options.keep_space);
-    Ok(Repaired { clip, report, streamed: None })
-}
-
-fn report(frames: &[Frame], drafts: &[Draft], clip: &Clip, to_result: Transform) -> Report {
+fn report(frames: &[Frame], drafts: &[Draft], clip: &Clip) -> Report {
     let mut report = blank_report(clip.skeleton(), clip.frame_time());
     for ((frame, draft), after) in frames.iter().zip(drafts).zip(clip.points()) {
-        record(&mut report, &draft.reported_verdicts(), &frame.points.map(|point| to_result.apply(point)), &after);
+        record(&mut report, &draft.reported_verdicts(), &frame.points, &after);
     }
     report
 }
 
 /// Solves evenly timed points as they are. Only what is missing is filled, or there would be no rotation to give.
-pub(crate) fn solve_points(frames: &[Frame], frame_time: f64, options: &SolveOptions) -> Result<Repaired, RepairError> {
-    let (placement, dt) = (placement_of(frames, options), frame_time as f32);
-    let frames: Vec<Frame> = frames.iter().map(|frame| placement.apply(frame)).collect();
+pub(crate) fn solve_points(person: &Even, setting: &Setting, options: &SolveOptions) -> Result<Repaired, RepairError> {
+    let (mut placed, dt) = (Placed::new(person, setting, options), person.frame_time as f32);
     let believed = |frame: &Frame| Draft { protected: ByLandmark::all(true), ..Draft::new(*frame) };
-    let mut drafts: Vec<Draft> = frames.iter().map(believed).collect();
+    let mut drafts: Vec<Draft> = placed.frames.iter().map(believed).collect();
     let body = mend_torso(&mut drafts, dt)?;
     crate::fill::bridge(&mut drafts, &body, dt);
-    finish(solve_drafts(&drafts, &body, options, dt)?, &frames, &drafts, frame_time, &placement, options)
+    let (skeleton, mut poses) = solve_drafts(&drafts, &body, options, dt)?;
+    placed.ground(&skeleton, &mut poses, &drafts, &body);
+    placed.finish(skeleton, poses, &drafts)
 }
 
 pub(crate) fn repair_points(
-    frames: &[Frame],
-    frame_time: f64,
+    person: &Even,
+    setting: &Setting,
     options: &RepairOptions,
     progress: Progress,
 ) -> Result<Repaired, RepairError> {
-    let (placement, dt) = (placement_of(frames, &options.solve), frame_time as f32);
-    let frames: Vec<Frame> = frames.iter().map(|frame| placement.apply(frame)).collect();
-    let (mut drafts, body) = mend(&frames, frame_time, options, progress)?;
+    let (mut placed, dt) = (Placed::new(person, setting, &options.solve), person.frame_time as f32);
+    let (mut drafts, body) = mend(&placed.frames, person.frame_time, options, progress)?;
     smooth::points(&mut drafts, &body, dt, options.strength);
     constrain::all(&mut drafts, &body, dt);
     let (skeleton, mut poses) = solve_drafts(&drafts, &body, &options.solve, dt)?;
+    placed.ground(&skeleton, &mut poses, &drafts, &body);
     feet::plant(&skeleton, &mut poses, &drafts, &body, dt, options.strength);
-    finish((skeleton, poses), &frames, &drafts, frame_time, &placement, &options.solve)
+    placed.finish(skeleton, poses, &drafts)
 }
 
 pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
@@ -144,5 +199,5 @@ pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progre
     smooth::rig(clip.skeleton(), &mut poses, &drafts, dt, options.strength);
     feet::plant(clip.skeleton(), &mut poses, &drafts, &body, dt, options.strength);
     let clip = clip.with_poses(poses)?;
-    Ok(Repaired { report: report(&frames, &drafts, &clip, Transform::IDENTITY), clip, streamed: None })
+    Ok(Repaired { report: report(&frames, &drafts, &clip), clip, streamed: None, placements: Vec::new() })
 }

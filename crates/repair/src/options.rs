@@ -1,6 +1,6 @@
 //! What the user may choose.
 
-use posewright_core::{Axis, Segment};
+use posewright_core::{Axis, Measure, Segment};
 use posewright_library::Library;
 use posewright_prior::Prior;
 
@@ -18,6 +18,29 @@ pub enum Method {
     Nearest,
 }
 
+/// Which way round a sensor's three axes go.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Handedness {
+    /// As in glTF and Blender.
+    Right,
+    /// As in Unity. The points are reflected, and each side keeps its name.
+    Left,
+}
+
+/// Where the body's way through the world comes from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
+pub enum Travel {
+    /// From the feet if the hips never move, and otherwise from the sensor.
+    #[default]
+    Auto,
+    /// From the feet, whatever the hips do. A walk on a treadmill then covers ground.
+    Feet,
+    /// From the sensor, even if the hips never move.
+    None,
+}
+
 /// How a sensor's points are put in the world and timed.
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
@@ -28,6 +51,31 @@ pub struct SolveOptions {
     pub up: Option<Axis>,
     /// Whether the skeleton has fingers. With none, it has them if a take has finger points, and a stream's does not.
     pub fingers: Option<bool>,
+    /// The handedness of the sensor's axes. With none, the toes, knees and nose show it.
+    pub handedness: Option<Handedness>,
+    /// The image's width over its height, for [`Measure::Image`]. With none, the lengths of the bones show it.
+    pub aspect: Option<f32>,
+    /// The performer's height in metres, to which the body is scaled whatever the unit.
+    pub height: Option<f32>,
+    /// Where the body's travel comes from.
+    pub travel: Travel,
+    /// What the numbers of a stream mean. A take says so itself, and this counts only where it does not.
+    pub measure: Measure,
+}
+
+impl SolveOptions {
+    pub(crate) fn check(&self) -> Result<(), RepairError> {
+        let ranges = [
+            ("the image's width over its height", self.aspect, 0.1, 10.0),
+            ("the height in metres", self.height, 0.3, 3.0),
+        ];
+        for (name, value, least, most) in ranges {
+            if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
+                return Err(RepairError::Option(format!("{name} must lie from {least} to {most}, and is {value}")));
+            }
+        }
+        Ok(())
+    }
 }
 
 /// The weights of the paper's equation 1, for [`Method::Nearest`].
@@ -106,6 +154,7 @@ impl RepairOptions {
     }
 
     pub(crate) fn check(&self) -> Result<(), RepairError> {
+        self.solve.check()?;
         if !(0.0..=2.0).contains(&self.strength) {
             return Err(RepairError::Option(format!("the strength must lie from 0 to 2, and is {}", self.strength)));
         }

@@ -1,5 +1,6 @@
 //! Repair of a stream, in which no frame depends on a later one.
 
+mod clock;
 mod mender;
 mod recorded;
 
@@ -10,13 +11,17 @@ use crate::body::carrier;
 use crate::feet::LiveFeet;
 use crate::solve::{self, Rig, Solver};
 use crate::table::{ByLandmark, Draft, decay};
-use crate::world::LivePlacement;
-use crate::{RepairError, RepairOptions, body_frame};
+use crate::world::ground::{LiveGround, Stance};
+use crate::world::{LivePlacement, Placement};
+use crate::{RepairError, RepairOptions, SolveOptions, body_frame};
+use clock::Clock;
 use mender::Mender;
-pub(crate) use recorded::{repair_clip, repair_points};
+pub(crate) use recorded::{even_steps, repair_clip, repair_points};
 
 /// The half-life, in seconds, with which a joint of a rig takes up its own twist again after a fault.
 const RETURNING: f32 = 0.05;
+/// A stream that pauses for longer, in seconds, goes on from where it was: catching up would only add delay.
+const LONGEST_PAUSE: f64 = 2.0;
 
 /// One repaired frame of a stream.
 #[derive(Debug, Clone)]
@@ -71,11 +76,16 @@ fn checked(frame_time: f64, options: &RepairOptions) -> Result<f32, RepairError>
 
 /// Repairs and solves a sensor's points, frame by frame, adding no delay.
 ///
-/// Poses come from the first frame on. Bone lengths and the floor settle over the first seconds and then freeze.
+/// Poses come from the first frame on. Bone lengths, the unit and the tilt settle over the first seconds and then freeze.
 #[derive(Debug, Clone)]
 pub struct LiveRepair {
-    keep_space: bool,
+    options: SolveOptions,
+    frame_time: f32,
+    clock: Clock,
     placement: LivePlacement,
+    ground: LiveGround,
+    /// From the sensor's numbers to the space of the latest pose.
+    placed_by: Placement,
     mender: Mender,
     rig: Rig,
     solver: Solver,
@@ -90,8 +100,12 @@ impl LiveRepair {
         let (mender, rig) = (Mender::new(dt, options), Rig { fingers: options.solve.fingers.unwrap_or(false) });
         Ok(Self {
             feet: LiveFeet::new(&solve::skeleton(rig, mender.body())?, dt, options.strength),
-            keep_space: options.solve.keep_space,
-            placement: LivePlacement::new(dt, options.solve.up),
+            options: options.solve.clone(),
+            frame_time: dt,
+            clock: Clock::new(frame_time),
+            placement: LivePlacement::new(dt, &options.solve),
+            ground: LiveGround::default(),
+            placed_by: Placement::IDENTITY,
             mender,
             solver: Solver::new(rig, dt),
             rig,
@@ -101,24 +115,47 @@ impl LiveRepair {
 
     /// Takes the next frame and gives its pose. For a frame that was lost, pass `Frame::default()`.
     pub fn step(&mut self, frame: &Frame) -> &LivePose {
-        let placed = self.placement.step(frame);
-        let to_result = if self.keep_space { self.placement.current.transform.inverse() } else { Transform::IDENTITY };
-        let pose = &mut self.pose;
+        self.step_guided(frame, frame)
+    }
+
+    /// Takes a frame that was captured at `time`, in seconds, and gives the latest pose. Times may be uneven.
+    ///
+    /// It makes as many even steps as that time has reached, which may be none, and never waits for a later frame. After
+    /// a time that falls, or a pause of over two seconds, it makes one step and counts on from there.
+    pub fn step_at(&mut self, time: f64, frame: &Frame) -> &LivePose {
+        self.clock.push(time, frame, LONGEST_PAUSE);
+        while let Some(frame) = self.clock.pop() {
+            self.step(&frame);
+        }
+        &self.pose
+    }
+
+    /// As [`Self::step`], learning the sensor's space from `guide`.
+    fn step_guided(&mut self, frame: &Frame, guide: &Frame) -> &LivePose {
+        let placement = self.placement.step(frame, guide);
+        let (placed, pose) = (placement.apply(frame), &mut self.pose);
+        let mut to_result = Transform::IDENTITY;
         match self.mender.step(&placed).copied() {
             Some(draft) => {
-                self.solver.step(&draft.points, self.mender.body(), &mut pose.local);
-                self.feet.step(&mut pose.local, &draft, self.mender.body());
-                pose.local[0] = to_result * pose.local[0];
+                let (body, space) = (self.mender.body(), self.placement.space());
+                self.solver.step(&draft.points, body, &mut pose.local);
+                if let Some(space) = space.filter(|_| !self.options.keep_space) {
+                    let stance = Stance::new(&body_points(&pose.local), &draft, body);
+                    to_result.translation =
+                        self.ground.step(&stance, frame, space, body.size, self.frame_time, self.options.travel);
+                    pose.local[0] = to_result * pose.local[0];
+                }
+                self.feet.step(&mut pose.local, &draft, body);
+                if let Some(space) = space.filter(|_| self.options.keep_space) {
+                    to_result = space.to_sensor_axes();
+                    pose.local[0] = to_result * pose.local[0];
+                }
                 (pose.verdicts, pose.has_body) = (draft.reported_verdicts(), true);
             }
             None => solve::stand(self.rig, self.mender.body(), &mut pose.local),
         }
-        let mut world = ByLandmark::all(Transform::IDENTITY);
-        for (&joint, &local) in Landmark::BODY.iter().zip(&pose.local) {
-            world[joint] = carrier(joint).map_or(local, |parent| world[parent] * local);
-            pose.points[joint] = world[joint].translation;
-        }
-        pose.seen = placed.points.map(|point| to_result.apply(point));
+        (pose.points, pose.seen) = (body_points(&pose.local), placed.points.map(|point| to_result.apply(point)));
+        self.placed_by = placement.then(to_result);
         pose
     }
 
@@ -129,8 +166,20 @@ impl LiveRepair {
 
     /// What has been guessed about the sensor's space so far.
     pub fn notes(&self) -> Vec<Note> {
-        self.placement.current.notes(self.keep_space)
+        let mut notes = self.placement.space().map_or_else(Vec::new, |space| space.notes(&self.options));
+        notes.extend(self.ground.notes(&self.options));
+        notes
     }
+}
+
+/// Where the joints of a solved skeleton's pose are.
+fn body_points(local: &[Transform]) -> Points {
+    let (mut world, mut points) = (ByLandmark::all(Transform::IDENTITY), Points::MISSING);
+    for (&joint, &local) in Landmark::BODY.iter().zip(local) {
+        world[joint] = carrier(joint).map_or(local, |parent| world[parent] * local);
+        points[joint] = world[joint].translation;
+    }
+    points
 }
 
 /// Repairs the poses of a humanoid skeleton, frame by frame, adding no delay.

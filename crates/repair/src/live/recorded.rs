@@ -1,26 +1,55 @@
 //! Plays a recording through live repair.
 
-use posewright_core::{Clip, Frame, Landmark, Take, Transform};
+use posewright_core::{Clip, Frame, Landmark, ModelError, Take, Transform, limits};
 
-use super::{LiveRepair, LiveRigRepair};
+use super::{Clock, LiveRepair, LiveRigRepair};
 use crate::table::{blank_report, record};
-use crate::{Progress, RepairError, RepairOptions, Repaired};
+use crate::world::shows_body;
+use crate::{Even, Progress, RepairError, RepairOptions, Repaired};
 
+/// The rate of an unevenly timed take is chosen from this many of its first frames.
+const OPENING_FRAMES: usize = 12;
+
+/// A take's frames as a stream would step through them.
+pub(crate) fn even_steps(take: &Take) -> Result<Even, RepairError> {
+    if let Some(frame_time) = take.even_frame_time() {
+        return Ok(Even { frames: take.frames().collect(), frame_time, was_uneven: false });
+    }
+    let opening = take.times()[..take.frame_count().min(OPENING_FRAMES)].to_vec();
+    let nowhere = vec![glam::Vec3::NAN; opening.len()];
+    let frame_time = Take::new(vec![String::new()], opening, nowhere)?.usual_frame_time();
+    let steps = take.duration() / frame_time;
+    if steps >= limits::FRAMES as f64 {
+        return Err(ModelError::TooLong { seconds: take.duration(), frames: steps as u64 }.into());
+    }
+    let (mut clock, mut frames) = (Clock::new(frame_time), Vec::new());
+    for (&time, frame) in take.times().iter().zip(take.frames()) {
+        clock.push(time, &frame, f64::INFINITY);
+        frames.extend(std::iter::from_fn(|| clock.pop()));
+    }
+    Ok(Even { frames, frame_time, was_uneven: true })
+}
+
+/// Repairs one of `people`. Each learns the space from whoever of them is first in view, so all find the same.
 pub(crate) fn repair_points(
-    frames: &[Frame],
-    frame_time: f64,
+    &Even { ref frames, frame_time, .. }: &Even,
+    people: &[Even],
     options: &RepairOptions,
     progress: Progress,
 ) -> Result<Repaired, RepairError> {
     let mut live = LiveRepair::new(frame_time, options)?;
     let mut report = blank_report(&live.skeleton()?, frame_time);
     let (mut poses, mut shown, mut has_body) = (Vec::<Transform>::new(), Vec::new(), false);
+    let mut placements = Vec::with_capacity(frames.len());
     for (index, frame) in frames.iter().enumerate() {
-        let pose = live.step(frame);
+        let guide: Option<&Frame> =
+            people.iter().filter_map(|person| person.frames.get(index)).find(|frame| shows_body(frame));
+        let pose = live.step_guided(frame, guide.unwrap_or(frame));
         poses.extend(pose.local());
         shown.extend(Landmark::BODY.iter().map(|&joint| pose.points[joint]));
         has_body = pose.has_body();
         record(&mut report, &pose.verdicts, &pose.seen, &pose.points);
+        placements.push(live.placed_by);
         progress(index as f32 / frames.len() as f32);
     }
     if !has_body {
@@ -35,7 +64,7 @@ pub(crate) fn repair_points(
     report.notes = live.notes();
     let times = (0..frames.len()).map(|frame| frame as f64 * frame_time).collect();
     let streamed = Take::new(Landmark::BODY.iter().map(Landmark::to_string).collect(), times, shown)?;
-    Ok(Repaired { clip: Clip::new(skeleton, frame_time, poses)?, report, streamed: Some(streamed) })
+    Ok(Repaired { clip: Clip::new(skeleton, frame_time, poses)?, report, streamed: Some(streamed), placements })
 }
 
 pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
@@ -47,5 +76,5 @@ pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progre
         record(&mut report, &pose.verdicts, &pose.seen, &pose.points);
         progress(index as f32 / clip.frame_count() as f32);
     }
-    Ok(Repaired { clip: clip.with_poses(poses)?, report, streamed: None })
+    Ok(Repaired { clip: clip.with_poses(poses)?, report, streamed: None, placements: Vec::new() })
 }

@@ -1,0 +1,114 @@
+//! Follows the floor under a body. Drift is slow and small; jumps are quick, and steps are large.
+//!
+//! Lengths are an adult's, in metres.
+
+use posewright_core::stats::quantile;
+
+use crate::table::decay;
+
+/// A body whose lowest part is this far over the floor is in the air or on a step. The lowest stairs rise 0.12.
+const STEP: f32 = 0.1;
+/// How fast the floor may rise and fall, in metres a second: under a steady sensor, and under a loose one.
+const FIRM_SPEEDS: (f32, f32) = (0.05, 0.2);
+const LOOSE_SPEEDS: (f32, f32) = (0.25, 1.0);
+/// The half-lives, in seconds, with which it closes on a foot above it and on one below it.
+const CLOSING: (f32, f32) = (0.2, 0.07);
+/// How fast an earlier, higher floor is forgotten, in metres a second. A foot that was only lost returns to it.
+const FORGETTING: f32 = 0.01;
+/// The seconds over which a whole take's floor is averaged: under a steady sensor, and under a loose one.
+const REACH: (f32, f32) = (1.0, 0.3);
+/// A planted foot rolls and hovers by this much.
+const HOVER: f32 = 0.012;
+
+/// What one frame says of the floor.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Sounding {
+    /// Nothing: the feet are briefly unseen.
+    None,
+    /// The height of the body's lowest part, from a sensor that can tell a step from drift.
+    Firm(f32),
+    /// The same from an image or from invented legs, where the floor is wherever the feet stay.
+    Loose(f32),
+}
+
+impl Sounding {
+    fn height(self) -> Option<f32> {
+        match self {
+            Self::None => None,
+            Self::Firm(height) | Self::Loose(height) => Some(height),
+        }
+    }
+}
+
+/// The floor as the frames so far have it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Floor {
+    pub height: f32,
+    highest: f32,
+}
+
+impl Floor {
+    pub fn at(height: f32) -> Self {
+        Self { height, highest: height }
+    }
+
+    /// Takes the next frame. True if the body is on the floor in it.
+    pub fn step(&mut self, sounding: Sounding, dt: f32) -> bool {
+        let (low, (rise, fall)) = match sounding {
+            Sounding::Firm(low) if low < self.highest + STEP => (low, FIRM_SPEEDS),
+            Sounding::Loose(low) => (low, LOOSE_SPEEDS),
+            _ => return false,
+        };
+        let gap = low - self.height;
+        let closed = gap * (1.0 - decay(dt, if gap > 0.0 { CLOSING.0 } else { CLOSING.1 }));
+        self.height += closed.clamp(-fall * dt, rise * dt);
+        self.highest = self.height.max(self.highest - FORGETTING * dt);
+        gap > -STEP || matches!(sounding, Sounding::Loose(_))
+    }
+}
+
+/// The floor's height in each frame of a take whose bones vary by `noise`. None if no frame shows it.
+pub(super) fn of_take(soundings: &[Sounding], noise: f32, dt: f32) -> Option<Vec<f32>> {
+    // The floor is the lowest level that lasts, and a noisy sensor's feet sink for longer than an exact one's.
+    let mut lows: Vec<f32> = soundings.iter().filter_map(|sounding| sounding.height()).collect();
+    let level = quantile(&mut lows, (0.03 + 20.0 * noise).min(0.3))?;
+    let anchor = soundings.iter().position(|sounding| sounding.height() == Some(level))?;
+    let (mut heights, mut grounded) = (vec![level; soundings.len()], vec![false; soundings.len()]);
+    for order in [&mut (anchor..soundings.len()) as &mut dyn Iterator<Item = usize>, &mut (0..anchor).rev()] {
+        let mut floor = Floor::at(level);
+        for frame in order {
+            grounded[frame] = floor.step(soundings[frame], dt);
+            heights[frame] = floor.height;
+        }
+    }
+    let low = |frame: usize| soundings[frame].height().filter(|_| grounded[frame]).unwrap_or(heights[frame]);
+    let lows: Vec<f32> = (0..soundings.len()).map(low).collect();
+    let loose = soundings.iter().filter(|sounding| matches!(sounding, Sounding::Loose(_))).count();
+    let reach = if loose * 2 > soundings.len() { REACH.1 } else { REACH.0 } / dt;
+    for _ in 0..4 {
+        let weight = |frame: usize| {
+            let above = (lows[frame] - heights[frame]).max(0.0) / (HOVER + noise);
+            if grounded[frame] { 1.0 / (1.0 + above * above).powi(2) } else { 0.0 }.max(1e-4)
+        };
+        let weights: Vec<f32> = (0..lows.len()).map(weight).collect();
+        // A second pass over what the first has left follows a steady drift to the ends of the take.
+        let first = blur(&lows, &weights, reach);
+        let left: Vec<f32> = lows.iter().zip(&first).map(|(low, first)| low - first).collect();
+        heights = first.iter().zip(blur(&left, &weights, reach)).map(|(first, second)| first + second).collect();
+    }
+    Some(heights)
+}
+
+/// The local means of `values` under positive `weights`, which also fall off both ways over `reach` frames.
+pub(super) fn blur(values: &[f32], weights: &[f32], reach: f32) -> Vec<f32> {
+    let kept = (-1.0 / reach).exp();
+    let add = |sum: &mut (f32, f32), (&value, &weight): (&f32, &f32)| {
+        *sum = (sum.0 * kept + value * weight, sum.1 * kept + weight);
+        Some(*sum)
+    };
+    let samples = || values.iter().zip(weights);
+    let backward: Vec<(f32, f32)> = samples().rev().scan((0.0, 0.0), add).collect();
+    let sums = samples().scan((0.0, 0.0), add).zip(backward.into_iter().rev()).zip(samples());
+    sums.map(|((before, after), (value, weight))| (before.0 + after.0 - value * weight) / (before.1 + after.1 - weight))
+        .collect()
+}

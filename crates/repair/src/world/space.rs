@@ -1,0 +1,190 @@
+//! What the body shows of a sensor's space.
+
+use glam::{Quat, Vec3};
+use posewright_core::Landmark::*;
+use posewright_core::stats::quantile;
+use posewright_core::{Axis, Frame, Limb, Measure, Note, Points, Posture, Transform, rotation};
+
+use super::ground::lowest;
+use super::image::{Lens, View};
+use super::size::{self, ADULT_HEIGHT, Unit};
+use super::travel::Pinning;
+use super::{Placement, centre, handedness, shows_body, upright};
+use crate::body::ADULT_LEG;
+use crate::{Handedness, SolveOptions};
+
+/// A sample this large shows the space as well as a whole take does.
+const MOST_SAMPLES: usize = 1000;
+/// The seconds at the start that say which way the body faces.
+pub(super) const OPENING: f32 = 0.5;
+/// The sensor's confidence under which a leg's point is its guess, and shows nothing.
+const LEG_IN_VIEW: f32 = 0.45;
+
+/// A sensor's unit, axes and place.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Space {
+    pub(super) lens: Option<Lens>,
+    /// Metres in the sensor's unit. For an image, the body's size over an adult's.
+    scale: f32,
+    unit: Unit,
+    left_handed: bool,
+    /// Whether the points are reflected, which a left-handed space that is to be kept is not.
+    reflected: bool,
+    /// In the sensor's axes, once they are reflected.
+    up: Vec3,
+    /// From those axes, in metres, to the world.
+    transform: Transform,
+}
+
+impl Space {
+    /// The one space that all these people of a recording are in. The first of them starts at the origin.
+    pub fn of_takes(takes: &[&[Frame]], dt: f32, options: &SolveOptions) -> Self {
+        let bodies = || takes.iter().flat_map(|frames| frames.iter()).filter(|frame| shows_body(frame));
+        let samples: Vec<&Frame> = bodies().step_by(bodies().count().div_ceil(MOST_SAMPLES).max(1)).collect();
+        let opening: Vec<&Frame> = bodies().take((OPENING / dt).ceil() as usize).collect();
+        let centred = Pinning::of(samples.iter().copied()).is_centred();
+        Self::survey(&samples, &opening, centred, options, None)
+    }
+
+    /// From frames that show a body. `centred` says that the hips were subtracted. A stream passes its last finding.
+    pub(super) fn survey(
+        samples: &[&Frame],
+        opening: &[&Frame],
+        centred: bool,
+        options: &SolveOptions,
+        last: Option<&Self>,
+    ) -> Self {
+        let lens = (options.measure == Measure::Image).then(|| Lens::fit(samples, options.aspect));
+        let even = |frame: &&Frame| match lens.and_then(|lens| Some((lens, View::of(frame, &lens)?))) {
+            Some((lens, view)) => believed(frame).map(|point| (point - view.centre) * lens.stretch * view.zoom.exp()),
+            None => believed(frame),
+        };
+        let mut points: Vec<Points> = samples.iter().map(even).collect();
+        let size = size::body_size(&points);
+        let (scale, unit) = match (lens, options.height) {
+            (Some(_), None) => (1.0 / size.unwrap_or(1.0), Unit::Plain),
+            _ => size::unit(size, options),
+        };
+        let bar = if last.is_some_and(|last| last.left_handed) { -1.0 } else { 1.0 } * handedness::CONVINCING;
+        let left_handed = match options.handedness {
+            Some(stated) => stated == Handedness::Left,
+            None => handedness::evidence(&points) > bar,
+        };
+        let reflected = left_handed && (!options.keep_space || options.handedness.is_some());
+        let mut space = Self { lens, scale, unit, left_handed, reflected, up: Vec3::Y, transform: Transform::IDENTITY };
+
+        let to_adult = space.reflection() / size.unwrap_or(1.0);
+        points.iter_mut().for_each(|points| *points = points.map(|point| point * to_adult));
+        let stated = options.up.map(|axis| Axis::nearest(axis.vector() * space.reflection()));
+        space.up = upright::find(&points, stated.or(lens.map(|_| Axis::NegY)), lens.is_none() && !centred);
+        space.transform.rotation = upright::level(space.up);
+        space.stand(samples, opening, size.unwrap_or(1.0) * scale);
+        space
+    }
+
+    /// Turns and shifts a level space so that a body of this `size` opens on the floor at the origin, facing +Z.
+    fn stand(&mut self, samples: &[&Frame], opening: &[&Frame], size: f32) {
+        let levelled = |frame: &&Frame| {
+            let view = self.lens.and_then(|lens| View::of(frame, &lens)).unwrap_or_default();
+            self.placement(&view).apply(&Frame::new(believed(frame))).points
+        };
+        let opening: Vec<Points> = opening.iter().map(levelled).collect();
+        let facing = |points: &Points| match Posture::of(points).heading() {
+            Some(heading) => Vec3::new(heading.sin(), 0.0, heading.cos()),
+            None => (points[LeftUpperArm] - points[RightUpperArm]).cross(Vec3::Y).normalize_or_zero(),
+        };
+        let facing: Vec3 = opening.iter().map(facing).sum();
+        let turn = Quat::from_rotation_y(-facing.x.atan2(facing.z));
+        let start = opening.first().map(centre).unwrap_or_default();
+        let footed = samples.iter().map(levelled).filter(|points| points.has(LeftFoot) || points.has(RightFoot));
+        let mut lows: Vec<f32> = footed.filter_map(|points| lowest(&points, size)).collect();
+        let floor = quantile(&mut lows, 0.2).unwrap_or(start.y - (ADULT_LEG + 0.06) * size);
+        self.transform = Transform::new(turn, -(turn * start.with_y(floor))) * self.transform;
+    }
+
+    fn reflection(&self) -> Vec3 {
+        Vec3::ONE.with_x(if self.reflected { -1.0 } else { 1.0 })
+    }
+
+    /// The placement of a frame. Only that of an image depends on the `view`.
+    pub(super) fn placement(&self, view: &View) -> Placement {
+        let scale = self.reflection() * self.scale;
+        let Some(lens) = self.lens else { return Placement { scale, transform: self.transform, is_image: false } };
+        // A tracker's depths lean the body more than cameras tilt, so it is levelled about its hips, and its path is not.
+        let upright = upright::level(self.up).conjugate() * Axis::nearest(self.up).to_y_up();
+        let position = upright * (lens.position(view) * scale);
+        let scale = scale * lens.stretch * view.zoom.exp();
+        let transform = self.transform * Transform::from_translation(position - view.centre * scale);
+        Placement { scale, transform, is_image: true }
+    }
+
+    /// The placement of each frame of a take.
+    pub fn placements(&self, frames: &[Frame], dt: f32) -> Vec<Placement> {
+        match &self.lens {
+            Some(lens) => View::of_take(frames, lens, dt).iter().map(|view| self.placement(view)).collect(),
+            None => vec![self.placement(&View::default()); frames.len()],
+        }
+    }
+
+    /// From the world to the space of a result that keeps the sensor's axes and place.
+    pub fn to_sensor_axes(self) -> Transform {
+        self.transform.inverse()
+    }
+
+    /// The sensor's axis that is nearest to up.
+    pub(super) fn up_axis(&self) -> Axis {
+        Axis::nearest(self.up * self.reflection())
+    }
+
+    /// This space, a `share` of the way to `next`. Spaces with nothing between them give `next` at once.
+    pub(super) fn towards(mut self, mut next: Self, share: f32) -> Self {
+        if (self.reflected, self.unit) != (next.reflected, next.unit) {
+            return next;
+        }
+        if let (Some(from), Some(to)) = (&mut self.lens, &mut next.lens) {
+            to.stretch = from.stretch.lerp(to.stretch, share);
+        }
+        // Turning about the world's origin, where the body is, keeps it in place however far off the sensor stands.
+        let transform = self.transform.inverse().lerp(next.transform.inverse(), share).inverse();
+        let up = transform.rotation.conjugate() * Vec3::Y;
+        Self { scale: self.scale + (next.scale - self.scale) * share, up, transform, ..next }
+    }
+
+    /// What was guessed.
+    pub fn notes(&self, options: &SolveOptions) -> Vec<Note> {
+        let mut notes: Vec<Note> = self.unit.note().into_iter().chain(self.lens.and_then(|lens| lens.note())).collect();
+        if self.lens.is_some() && options.height.is_none() {
+            let text = format!("an image does not show size, so the body was made {ADULT_HEIGHT} m tall");
+            notes.push(Note::guess(text, "--height"));
+        }
+        if self.left_handed && options.handedness.is_none() {
+            let done = if self.reflected { "reflected them" } else { "kept them as they are" };
+            let text = format!("the body points backwards, so the axes are left-handed; {done}");
+            notes.push(Note::guess(text, "--handedness"));
+        }
+        if !options.keep_space {
+            let tilt = rotation::angle_between(self.up, Axis::nearest(self.up).vector()).to_degrees();
+            let levelled =
+                if tilt < 1.5 { String::new() } else { format!(", with a tilt of {tilt:.0} degrees, now removed") };
+            let text = format!("{} is up{levelled}; put the body on the floor", self.up_axis());
+            notes.push(Note::guess(text, "--up or --keep-space"));
+        }
+        notes
+    }
+}
+
+/// A frame's points, without those of the legs that the sensor only guesses.
+fn believed(frame: &Frame) -> Points {
+    let mut points = frame.points;
+    for leg in Limb::LEGS {
+        let [_, knee, ankle, toes] = leg.joints();
+        let tip = leg.side().of(LeftToeTip);
+        // A foot is no better than its ankle.
+        for (joint, witness) in [(knee, knee), (ankle, ankle), (toes, ankle), (tip, ankle)] {
+            if frame.confidence(witness) < LEG_IN_VIEW {
+                points[joint] = Vec3::NAN;
+            }
+        }
+    }
+    points
+}
