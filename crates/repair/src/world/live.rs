@@ -55,7 +55,7 @@ impl LivePlacement {
 
     fn learn(&mut self, frame: &Frame) {
         let stride = (SAMPLE_TIME / self.dt).ceil().max(1.0) as usize;
-        if self.seen % stride == 0 && self.seen as f32 * self.dt < SETTLING_SECONDS {
+        if self.seen.is_multiple_of(stride) && self.seen as f32 * self.dt < SETTLING_SECONDS {
             self.samples.push(*frame);
             let samples: Vec<&Frame> = self.samples.iter().collect();
             let opening = &samples[..samples.len().min((OPENING / (stride as f32 * self.dt)).ceil() as usize)];
