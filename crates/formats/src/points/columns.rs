@@ -1,80 +1,228 @@
-//! What each column of a table holds, going by its heading.
-
-use std::collections::HashMap;
+//! What each column of a table holds.
 
 use posewright_core::Note;
 
 use super::clock::{self, Clock};
+use super::header::Header;
+use super::heading::{self, key};
+use super::rows::Sheet;
+use super::survey::{Column, Survey};
+use super::{named, stamp, unnamed};
 use crate::text::quoted;
 use crate::{FormatError, FormatErrorKind};
 
-/// What may stand between a point's name and its part, as in `Hips.x`. Nothing need, as in `HipCenterX`.
-const SEPARATORS: [char; 4] = ['.', '_', ' ', ':'];
-/// The endings of a heading, in any letter case, and the place of each among a point's columns.
-const PARTS: [(&str, usize); 5] = [("x", 0), ("y", 1), ("z", 2), ("conf", 3), ("confidence", 3)];
-/// A spreadsheet shows a cell that starts with this as text, whatever follows.
-pub(super) const TEXT_MARK: char = '\'';
+/// What a heading may have after its main word, as in `frame_idx` and `LandmarkName`.
+const ENDINGS: [&str; 13] =
+    ["", "s", "id", "idx", "index", "no", "nr", "num", "number", "count", "name", "type", "label"];
+const FRAMES: [&str; 8] = ["frame", "videoframe", "bodyframe", "sample", "image", "img", "step", "timestep"];
+const PEOPLE: [&str; 12] = [
+    "person",
+    "body",
+    "skeleton",
+    "tracking",
+    "track",
+    "user",
+    "player",
+    "subject",
+    "actor",
+    "individual",
+    "human",
+    "bodytracking",
+];
+const JOINTS: [&str; 12] =
+    ["landmark", "joint", "keypoint", "marker", "bodypart", "bone", "point", "node", "lm", "lmk", "kp", "poselandmark"];
+/// These name the joint only in a table that has nothing better.
+const VAGUE_JOINTS: [&str; 7] = ["name", "part", "id", "index", "idx", "label", "type"];
+/// These say which set a numbered joint is in, such as `pose` or `left_hand`.
+const SETS: [&str; 10] =
+    ["type", "landmarktype", "part", "bodypart", "hand", "handedness", "side", "group", "category", "source"];
 
 /// The columns of one point.
 pub(super) struct Point {
     pub name: String,
+    /// Whose it is, where a row holds several people.
+    pub person: Option<String>,
     pub position: [usize; 3],
     pub confidence: Option<usize>,
 }
 
-/// The columns that hold motion. The others are not read.
+/// The meaning of the columns, counted after cells of several numbers are unpacked.
+#[derive(Default)]
 pub(super) struct Columns {
-    pub time: Option<(usize, Clock)>,
+    /// Empty for a table with no header.
+    pub headings: Vec<String>,
+    /// A long table has one, which each row names.
     pub points: Vec<Point>,
+    pub time: Option<(usize, Clock)>,
+    pub frame: Option<usize>,
+    pub person: Option<usize>,
+    /// In a long table, the columns that name the row's point, the best first.
+    pub joint: Vec<usize>,
+    pub set: Option<usize>,
+    pub fps: Option<f64>,
+    pub metres_per_unit: Option<f32>,
 }
 
-/// A heading as a point's name and the place of its part.
-fn split(heading: &str) -> Option<(&str, usize)> {
-    let heading = heading.strip_prefix(TEXT_MARK).unwrap_or(heading);
-    PARTS.into_iter().find_map(|(ending, part)| {
-        let (name, rest) = heading.split_at_checked(heading.len().checked_sub(ending.len())?)?;
-        let name = name.strip_suffix(SEPARATORS).unwrap_or(name);
-        (rest.eq_ignore_ascii_case(ending) && !name.is_empty()).then_some((name, part))
-    })
-}
-
-pub(super) fn find(headings: &[String], notes: &mut Vec<Note>) -> Result<Columns, FormatError> {
-    let (mut found, mut places) = (Vec::<(&str, [Option<usize>; 4])>::new(), HashMap::new());
-    let mut repeated = Vec::new();
-    for (column, heading) in headings.iter().enumerate() {
-        let Some((name, part)) = split(heading) else { continue };
-        let place = *places.entry(name).or_insert(found.len());
-        if place == found.len() {
-            found.push((name, [None; 4]));
-        }
-        if found[place].1[part].replace(column).is_some() {
-            repeated.push((place, heading));
-        }
-    }
-    let axes = |parts: &[Option<usize>; 4]| parts[..3].iter().flatten().count();
-    if let Some((_, heading)) = repeated.into_iter().find(|&(place, _)| axes(&found[place].1) == 3) {
-        let cause = format!("two columns are named {}", quoted(heading));
-        return Err(FormatError::malformed(cause, "rename or delete one of them"));
-    }
-
-    let whole = |&(name, [x, y, z, confidence]): &(&str, [Option<usize>; 4])| {
-        Some(Point { name: name.into(), position: [x?, y?, z?], confidence })
-    };
-    let points: Vec<Point> = found.iter().filter_map(whole).collect();
-    // One axis alone is an ordinary word, such as `index` or `quality`.
-    let flat = found.iter().find(|(_, parts)| axes(parts) == 2).map(|(name, _)| quoted(name));
-    if points.is_empty() {
-        let cause = match flat {
-            Some(name) => format!("point {name} has only two of x, y and z, and no point has all three"),
-            None => {
-                format!("the layout is unknown: no column names a joint, and the first is {}", quoted(&headings[0]))
-            }
+impl Columns {
+    pub fn find(sheet: &Sheet, header: &Header, survey: &Survey, notes: &mut Vec<Note>) -> Result<Self, FormatError> {
+        let at_top = |error: FormatError| {
+            error.at(sheet.text, header.rows.get(header.main_row).map_or(header.end, |row| row.span.start))
         };
-        let remedy = "start the file with a header such as `time,Hips.x,Hips.y,Hips.z,...`, or Kinect's joint names";
-        return Err(FormatError::new(FormatErrorKind::NotMotion, cause, remedy));
+        let headings = unpacked_headings(sheet, header, survey);
+        let (points, metres_per_unit) = named::points(&headings, notes).map_err(at_top)?;
+        let is_named = !points.is_empty();
+        let mut columns = Self { headings, points, metres_per_unit, fps: header.fps, ..Self::default() };
+        if is_named {
+            columns.check_widths(sheet, survey)?;
+        } else {
+            unnamed::find(&mut columns, survey, notes).map_err(at_top)?;
+        }
+        columns.find_labels(sheet, survey);
+        if columns.joint.is_empty() && matches!(&columns.points[..], [only] if only.name.is_empty()) {
+            let cause = "the table has one x, y and z, and no column that says which joint a row is";
+            return Err(at_top(FormatError::new(FormatErrorKind::NotMotion, cause, "head that column `joint`")));
+        }
+        Ok(columns)
     }
-    if let Some(name) = flat {
-        notes.push(Note::warning(format!("points with only two of x, y and z are left out, such as {name}")));
+
+    pub fn is_long(&self) -> bool {
+        !self.joint.is_empty()
     }
-    Ok(Columns { time: clock::find(headings), points })
+
+    /// A column as a message calls it.
+    pub fn title(&self, column: usize) -> String {
+        self.headings.get(column).filter(|heading| !heading.is_empty()).map_or((column + 1).to_string(), quoted)
+    }
+
+    /// A label may follow the last heading. A further coordinate means that the headings are out of step.
+    fn check_widths(&self, sheet: &Sheet, survey: &Survey) -> Result<(), FormatError> {
+        let extra = survey.columns.get(self.headings.len()..).unwrap_or_default();
+        let is_split_at_commas = || {
+            sheet.separator == b','
+                && extra.len() > 2
+                && survey.columns.iter().all(Column::is_whole)
+                && !extra[2].is_empty()
+        };
+        match survey.rows.first() {
+            Some(row) if extra.iter().any(|column| !column.is_whole()) || is_split_at_commas() => {
+                Err(sheet.on(row, wrong_width(sheet.filled_width(row), self.headings.len())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Finds the columns of time, frame, person and joint by their headings.
+    fn find_labels(&mut self, sheet: &Sheet, survey: &Survey) {
+        let mut keys: Vec<Option<String>> = self.headings.iter().map(|heading| Some(key(heading))).collect();
+        for column in self.points.iter().flat_map(|point| point.position.into_iter().chain(point.confidence)) {
+            keys.get_mut(column).map(Option::take);
+        }
+        let unseen = Column::default();
+        let seen = |column: usize| survey.columns.get(column).unwrap_or(&unseen);
+        let labels = || keys.iter().enumerate().filter_map(|(column, key)| Some((column, key.as_deref()?)));
+        let headed = |words: &[&str], endings: &[&str]| -> Vec<usize> {
+            let fits = |word: &str, key: &str| key.strip_prefix(word).is_some_and(|rest| endings.contains(&rest));
+            words
+                .iter()
+                .flat_map(|word| labels().filter(|(_, key)| fits(word, key)).map(|(column, _)| column))
+                .collect()
+        };
+
+        let clocks = labels().filter_map(|(column, _)| Some((column, clock::of_heading(&self.headings[column])?)));
+        let clocks = clocks.filter(|&(column, (_, rank))| rank < clock::VAGUE || seen(column).rises());
+        let best = clocks.min_by_key(|&(column, (_, rank))| (!seen(column).varies(), rank));
+        self.time = best.map(|(column, (clock, _))| (column, clock)).or(self.time);
+
+        let counts_frames = |&column: &usize| match survey.rows.first() {
+            Some(row) if seen(column).is_text() => stamp::frame_in_name(sheet.cell(row, column)).is_some(),
+            _ => seen(column).is_whole() && seen(column).stamps == 0,
+        };
+        let frames = headed(&FRAMES, &ENDINGS).into_iter().filter(counts_frames);
+        self.frame = frames.min_by_key(|&column| !seen(column).varies() && !seen(column).is_text()).or(self.frame);
+        if self.time.is_none() {
+            // Some scripts put the time under `frame`.
+            let is_time = |&column: &usize| Some(column) != self.frame && seen(column).rises();
+            self.time =
+                headed(&FRAMES[..1], &ENDINGS).into_iter().find(is_time).map(|column| (column, Clock::Unstated));
+        }
+
+        let people = headed(&PEOPLE, &ENDINGS[..9]).into_iter().chain(headed(&["pose"], &ENDINGS[2..5]));
+        let is_id = |&column: &usize| seen(column).is_whole() && !seen(column).is_empty();
+        self.person = people.filter(is_id).min_by_key(|&column| !seen(column).varies()).or(self.person);
+        let rate = headed(&["fps", "framerate", "videofps"], &[""]).into_iter().find(|&column| !seen(column).varies());
+        self.fps =
+            rate.and_then(|column| seen(column).numbers().next()).filter(|fps| (1.0..=1e4).contains(fps)).or(self.fps);
+
+        if self.points.len() == 1 && !self.is_long() {
+            self.joint = headed(&JOINTS, &ENDINGS);
+            if self.joint.is_empty() && self.points[0].name.is_empty() {
+                self.joint = headed(&VAGUE_JOINTS, &[""]);
+                // An index that never repeats counts rows.
+                let counts_rows = |column: usize| seen(column).varies() && seen(column).steps().all(|step| step > 0.0);
+                self.joint.sort_by_key(|&column| counts_rows(column));
+                self.joint.truncate(1);
+            }
+            let changes = |column| {
+                survey
+                    .rows
+                    .windows(2)
+                    .filter(|pair| sheet.cell(&pair[0], column) != sheet.cell(&pair[1], column))
+                    .count()
+            };
+            self.joint.sort_by_key(|&column| (2 * changes(column) < survey.rows.len(), !seen(column).is_text()));
+            self.set = headed(&SETS, &[""]).into_iter().find(|column| self.is_long() && *column != self.joint[0]);
+        }
+        if self.person.is_none() {
+            // A bare `id` is a person's where it tells apart the rows of one instant.
+            let instant = self.frame.or(self.time.map(|(column, _)| column));
+            let differs = |&id: &usize| {
+                !self.joint.contains(&id)
+                    && instant.is_some_and(|instant| unnamed::tells_apart(seen(id), seen(instant)))
+            };
+            self.person = headed(&["id"], &[""]).into_iter().find(differs);
+        }
+        // pandas and DeepLabCut put the frame first, under no heading of its own.
+        let is_index = matches!(keys.first(), Some(Some(key)) if ["", "index", "coords"].contains(&key.as_str()));
+        if is_index && self.frame.is_none() && !self.is_long() && self.person.is_none() && seen(0).rises() {
+            if seen(0).is_whole() && seen(0).stamps == 0 {
+                self.frame = Some(0);
+            } else {
+                self.time = self.time.or(Some((0, Clock::Unstated)));
+            }
+        }
+    }
+}
+
+pub(super) fn wrong_width(cells: usize, wanted: usize) -> FormatError {
+    let remedy =
+        "correct or delete the row; a missing value is an empty cell, and a cell with a separator needs quotes";
+    FormatError::malformed(format!("this row has {cells} cells, and the table has {wanted} columns"), remedy)
+}
+
+/// A heading for each number, where one heading stands over a cell of several.
+fn unpacked_headings(sheet: &Sheet, header: &Header, survey: &Survey) -> Vec<String> {
+    let mut headings = header.headings.clone();
+    // R quotes a name for each row, and gives those no heading.
+    let has_row_name =
+        |row: &super::rows::Row| sheet.text[row.span.start] == b'"' && sheet.filled_width(row) == headings.len() + 1;
+    let ends_in_number = survey.columns.last().is_some_and(|column| !column.is_whole());
+    if survey.sizes.is_empty() && ends_in_number && survey.rows.first().is_some_and(has_row_name) {
+        headings.insert(0, String::new());
+    }
+    let mut unpacked = Vec::new();
+    for (column, heading) in headings.into_iter().enumerate() {
+        let size = survey.sizes.get(column).copied().unwrap_or(1);
+        if size == 1 {
+            unpacked.push(heading);
+            continue;
+        }
+        let last = heading::words(&heading).pop().filter(|last| heading[last.clone()].eq_ignore_ascii_case("xyz"));
+        let name = last.map_or(heading.clone(), |last| heading::without(&heading, last));
+        let parts = ["x", "y", "z", if size <= 5 { "conf" } else { "" }];
+        let part = |at: usize| {
+            parts.get(at).filter(|part| !part.is_empty()).map_or(String::new(), |part| format!("{name}.{part}"))
+        };
+        unpacked.extend((0..size).map(part));
+    }
+    unpacked
 }

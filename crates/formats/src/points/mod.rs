@@ -1,13 +1,25 @@
-//! Tables of named points, both ways.
+//! Tables of points in delimited text, both ways.
 //!
-//! Reading goes in steps: `table` splits the text into cells, `columns` finds the points in the header, `layout` names
-//! them after landmarks, `clock` makes seconds of the time column, and `zeros` tells lost points from real ones.
+//! Reading goes in steps. `rows` splits the text into cells, `header` finds what stands above the numbers, and `survey`
+//! samples those. `columns` says what each column holds, by its heading (`named`) or else by its numbers (`unnamed`).
+//! `entries` then reads every row, `frames` puts the rows in order, and `clock` gives them their times.
 
 pub(crate) mod clock;
 mod columns;
+mod entries;
+mod frames;
+mod header;
+mod heading;
+mod named;
 mod read;
-mod table;
+mod rewrite;
+mod rows;
+mod stamp;
+mod survey;
+mod unnamed;
+mod value;
 mod write;
 
 pub(crate) use read::read;
+pub(crate) use rewrite::rewrite;
 pub use write::write;

@@ -1,138 +1,175 @@
-//! The rows of a table as a take.
+//! A table as a recording.
+
+use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
-use posewright_core::{Note, limits};
+use posewright_core::limits;
 
-use super::columns::{self, Columns};
-use super::table::Table;
-use super::clock;
+use super::clock::{Clock, Timing};
+use super::entries::{Entries, Entry, Table};
+use super::heading::{self, key};
+use super::{frames, named};
 use crate::recording::{Person, Recording, interpret};
-use crate::text::{self, number, quoted};
-use crate::{Format, FormatError, FormatErrorKind, Loaded, ReadOptions, joints};
+use crate::{Format, FormatError, Loaded, ReadOptions, joints, text};
 
-/// What NumPy, R, JSON and Python write for a missing value, in any letter case.
-const MISSING: [&str; 7] = ["", "nan", "-nan", "na", "n/a", "null", "none"];
-/// Room for a position, a rotation and more for each point, at the limit on points.
-const MOST_COLUMNS: usize = 16 * limits::JOINTS;
-/// No clock reads more: nanoseconds since 1970 are near 2e18.
-const LATEST_TICK: f64 = 1e20;
+/// What scripts put before a point's index, as in `L0` and `landmark_0`.
+const INDEX_WORDS: [&str; 14] =
+    ["", "l", "lm", "lmk", "landmark", "poselandmark", "pose", "kp", "kpt", "keypoint", "joint", "j", "p", "point"];
+/// With fewer points than this, a flat table may be a planar rig's, and an index may be part of a name.
+const FEWEST_IN_BODY: usize = 12;
 
-/// The frames read so far.
-struct Rows {
-    headings: Vec<String>,
-    columns: Columns,
-    ticks: Vec<f64>,
-    positions: Vec<Vec3>,
-    confidence: Option<Vec<f32>>,
+/// A table, and where each of its numbers went.
+pub(super) struct Parsed<'a> {
+    pub table: Table<'a>,
+    pub entries: Entries<'a>,
+    pub recording: Recording,
+    /// For each of the columns' points, its person if the heading gives one, and its place among the names.
+    pub wide_places: Vec<(Option<usize>, usize)>,
+    /// For each joint that a long table's rows name, its place among the names.
+    pub long_places: Vec<usize>,
 }
 
 pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
-    let (mut table, mut notes) = (Table::new(text), Vec::new());
-    let mut rows = Rows::from_header(&mut table, &mut notes)?;
-    let names: Vec<String> = rows.columns.points.iter().map(|point| point.name.clone()).collect();
-    rows.read_all(&mut table, &mut notes)?;
-    let Rows { columns, ticks, positions, confidence, .. } = rows;
-    let times = clock::seconds(ticks, columns.time.map(|(_, clock)| clock), options, &mut notes);
-    let people = vec![Person { id: "1".into(), positions, confidence }];
-    interpret(Recording { names, times, people, notes, ..Recording::default() }, Format::Csv, options)
+    let Parsed { recording, .. } = Parsed::new(text, options)?;
+    interpret(recording, Format::Csv, options)
 }
 
-impl Rows {
-    fn from_header(table: &mut Table, notes: &mut Vec<Note>) -> Result<Self, FormatError> {
-        if !table.advance()? {
-            let (cause, remedy) = ("every cell is empty", "record, export or copy it again");
-            return Err(table.here(FormatError::new(FormatErrorKind::NotMotion, cause, remedy)));
+impl<'a> Parsed<'a> {
+    pub fn new(text: &'a [u8], options: &ReadOptions) -> Result<Self, FormatError> {
+        let mut notes = Vec::new();
+        let table = Table::new(text, &mut notes)?;
+        let mut entries = table.entries(&mut notes)?;
+        let columns = &table.columns;
+        let frames = frames::assign(&mut entries.list, columns.is_long(), text, &mut notes)?;
+        let clock = columns.time.map(|(_, clock)| if entries.has_stamps { Clock::Ticks(1.0) } else { clock });
+        let timing =
+            Timing { ticks: frames.ticks.zip(clock), numbers: frames.numbers, fps: columns.fps, frames: frames.count };
+        let mut times = timing.seconds(options, &mut notes);
+        if entries.has_stamps {
+            let start = times[0];
+            times.iter_mut().for_each(|time| *time -= start);
         }
-        if table.width() > MOST_COLUMNS {
-            return Err(table.here(FormatError::too_large("columns", MOST_COLUMNS)));
-        }
-        let headings: Vec<String> = (0..table.filled_width()).map(|column| text::string(table.cell(column))).collect();
-        let columns = columns::find(&headings, notes).map_err(|error| table.here(error))?;
-        joints::check_size(columns.points.len(), 1).map_err(|error| table.here(error))?;
-        let confidence = columns.points.iter().any(|point| point.confidence.is_some()).then(Vec::new);
-        Ok(Self { headings, columns, ticks: Vec::new(), positions: Vec::new(), confidence })
-    }
 
-    fn read_all(&mut self, table: &mut Table, notes: &mut Vec<Note>) -> Result<(), FormatError> {
-        let (header_width, wanted) = (table.width(), self.headings.len());
-        while table.advance()? {
-            if table.is_last() && table.spans_lines() && table.has_open_quote() {
-                let cause = "a quotation mark opens here and never closes";
-                return Err(table.here(FormatError::malformed(cause, "close or delete it")));
-            }
-            if table.is_last() && self.is_cut(table) {
-                if self.ticks.is_empty() {
-                    return Err(table.here(FormatError::cut_short("the file stops in its first row")));
-                }
-                let (line, frames) = (table.line(), self.ticks.len());
-                let text = format!("line {line}: the last row is cut short, so only the {frames} before it are read");
-                notes.push(Note::warning(text));
-                break;
-            }
-            if table.width() < wanted || (table.width() > header_width && table.filled_width() > header_width) {
-                let cause = format!("this row has {} cells, and the header has {wanted}", table.width());
-                let remedy = "correct or delete the row; a missing value is an empty cell, and decimals follow a point";
-                return Err(table.here(FormatError::malformed(cause, remedy)));
-            }
-            self.push(table).map_err(|error| table.here(error))?;
-            if table.is_unfinished() {
-                notes.extend(text::cut_number_warning(table.text()));
-            }
+        let (mut ids, owners) = distinct(columns.points.iter().filter_map(|point| point.person.clone()));
+        if ids.is_empty() {
+            ids = entries.people.list.iter().map(|(_, id)| text::string(id)).collect();
         }
-        if self.ticks.is_empty() {
-            let (cause, remedy) = ("the file has a header and no rows", "record, export or copy it again");
-            return Err(table.here(FormatError::malformed(cause, remedy)));
-        }
-        Ok(())
-    }
-
-    /// Whether the last row lacks cells, or stops before its last number has a digit.
-    fn is_cut(&self, table: &Table) -> bool {
-        let last = table.width() - 1;
-        let stops_in = |&[_, y, z]: &[usize; 3]| z == last && number::parse(table.cell(y)).is_some();
-        let is_start = table.cell(last).iter().all(|byte| b"+-.eE0123456789".contains(byte));
-        table.width() < self.headings.len()
-            || (table.is_unfinished()
-                && is_start
-                && number::parse(table.cell(last)).is_none()
-                && self.columns.points.iter().any(|point| stops_in(&point.position)))
-    }
-
-    fn push(&mut self, table: &Table) -> Result<(), FormatError> {
-        joints::check_size(self.columns.points.len(), self.ticks.len() + 1)?;
-        let value = |column: usize, largest: f64| match number::parse(table.cell(column)) {
-            Some(value) if value.abs() <= largest => Ok(value),
-            _ => missing(table.cell(column), &self.headings[column]),
+        let (mut names, mut places) = if columns.is_long() {
+            distinct(joint_names(&entries))
+        } else {
+            distinct(columns.points.iter().map(|point| point.name.clone()))
         };
-        let tick = self.columns.time.map_or(Ok(0.0), |(column, _)| value(column, LATEST_TICK))?;
-        if tick.is_nan() {
-            return Err(FormatError::malformed("this row has no time", "fill its time in, or delete the row"));
+        number_names(&mut names, &mut places);
+        let (wide_places, long_places) = if columns.is_long() {
+            (vec![(None, 0)], places)
+        } else {
+            (
+                places.into_iter().enumerate().map(|(point, place)| (owners.get(point).copied(), place)).collect(),
+                Vec::new(),
+            )
+        };
+        let recording =
+            Recording { names, times, notes, metres_per_unit: columns.metres_per_unit, ..Recording::default() };
+        let mut parsed = Self { table, entries, recording, wide_places, long_places };
+        parsed.gather(ids).map_err(|error| error.at(text, parsed.table.header.end))?;
+        Ok(parsed)
+    }
+
+    /// The person and the place among the names of one of an entry's points.
+    pub fn place(&self, entry: &Entry, point: usize) -> Option<(usize, usize)> {
+        let (owner, place) = self.wide_places[point];
+        let place = if self.table.columns.is_long() { self.long_places[entry.point? as usize] } else { place };
+        Some((owner.or(entry.person.map(|person| person as usize))?, place))
+    }
+
+    /// Moves the entries' numbers to their people and frames.
+    fn gather(&mut self, ids: Vec<String>) -> Result<(), FormatError> {
+        let (points, frames) = (self.recording.names.len(), self.recording.times.len());
+        joints::check_size(points, frames)?;
+        if ids.len().saturating_mul(points * frames) > limits::SAMPLES {
+            return Err(FormatError::too_large("people times joints times frames", limits::SAMPLES));
         }
-        if let Some(before) = self.ticks.last().filter(|&&before| tick < before) {
-            let cause = format!("time runs backwards, from {before} to {tick}");
-            return Err(FormatError::malformed(cause, "sort the rows by time, or split the file into its takes"));
+        let (positions, confidence) =
+            (std::mem::take(&mut self.entries.positions), std::mem::take(&mut self.entries.confidence));
+        let is_flat = positions.iter().any(|point| point.x.is_finite() && point.x != 0.0)
+            && positions.iter().all(|point| point.z.is_nan() || (point.z == 0.0 && points >= FEWEST_IN_BODY));
+        if is_flat {
+            return Err(named::no_depth("every z is empty or zero"));
         }
-        self.ticks.push(tick);
-        for point in &self.columns.points {
-            let part = |column| value(column, number::LARGEST).map(|value| value as f32);
-            let [x, y, z] = point.position;
-            let position = Vec3::new(part(x)?, part(y)?, part(z)?);
-            self.positions.push(position);
-            if let Some(confidence) = &mut self.confidence {
-                let stated = point.confidence.map(part).transpose()?.filter(|value| !value.is_nan());
-                confidence.push(stated.unwrap_or(if position.is_finite() { 1.0 } else { 0.0 }));
+        if !positions.iter().any(|point| point.is_finite()) {
+            return Err(FormatError::malformed(
+                "every point is empty in every row",
+                "record again with the body in the sensor's view",
+            ));
+        }
+        let person = |id| Person {
+            id,
+            positions: vec![Vec3::NAN; points * frames],
+            confidence: (!confidence.is_empty()).then(|| vec![f32::NAN; points * frames]),
+        };
+        let mut people: Vec<Person> = ids.into_iter().map(person).collect();
+        let per_row = self.wide_places.len();
+        for (row, entry) in self.entries.list.iter().enumerate() {
+            for point in 0..per_row {
+                let Some((person, place)) = self.place(entry, point) else { continue };
+                let (from, to) = (row * per_row + point, entry.frame * points + place);
+                people[person].positions[to] = if positions[from].is_finite() { positions[from] } else { Vec3::NAN };
+                if let Some(stated) = &mut people[person].confidence {
+                    stated[to] = confidence[from];
+                }
             }
         }
+        self.recording.people = people;
         Ok(())
     }
 }
 
-/// NaN for a cell that stands for a missing value, and an error for any other.
-#[cold]
-fn missing(cell: &[u8], heading: &str) -> Result<f64, FormatError> {
-    if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes())) {
-        return Ok(f64::NAN);
+/// The different names in order of first appearance, and the place of each given one among them.
+fn distinct(given: impl IntoIterator<Item = String>) -> (Vec<String>, Vec<usize>) {
+    let (mut names, mut known) = (Vec::new(), HashMap::new());
+    let place = |name: String| {
+        *known.entry(name).or_insert_with_key(|name| {
+            names.push(name.clone());
+            names.len() - 1
+        })
+    };
+    let places = given.into_iter().map(place).collect();
+    (names, places)
+}
+
+/// A long table's joints. Each has its set's name in front if sets share labels, as `pose` and `face` share indices.
+fn joint_names(entries: &Entries) -> Vec<String> {
+    let list = &entries.joints.list;
+    let is_shared = list.iter().map(|&(_, label)| label).collect::<HashSet<_>>().len() < list.len();
+    let name = |&(set, label): &(&[u8], &[u8])| {
+        let label = text::string(label);
+        // Python and .NET print the name of an enumeration before its member.
+        let label = ["PoseLandmark.", "JointType.", "JointId."]
+            .iter()
+            .find_map(|prefix| label.strip_prefix(prefix))
+            .unwrap_or(&label);
+        if is_shared { format!("{}_{label}", text::string(set)) } else { label.into() }
+    };
+    list.iter().map(name).collect()
+}
+
+/// Names points that are only numbered by their indices, from zero and in order.
+fn number_names(names: &mut Vec<String>, places: &mut [usize]) {
+    let split = |name: &String| {
+        let word = name.trim_end_matches(|char: char| char.is_ascii_digit());
+        // pandas leaves the first of several `x` as it is, and numbers the rest.
+        let index = if heading::words(name).is_empty() { 0 } else { name[word.len()..].parse::<usize>().ok()? };
+        Some((key(word), index)).filter(|(word, _)| INDEX_WORDS.contains(&word.as_str()))
+    };
+    let Some(parts) = names.iter().map(split).collect::<Option<Vec<_>>>() else { return };
+    let mut indices: Vec<usize> = parts.iter().map(|&(_, index)| index).collect();
+    indices.sort_unstable();
+    indices.dedup();
+    let is_one_series = parts.iter().all(|(word, _)| *word == parts[0].0) && indices.len() == names.len();
+    if !is_one_series || parts.is_empty() || (names.len() < FEWEST_IN_BODY && !parts[0].0.is_empty()) {
+        return;
     }
-    let cause = format!("{} in column {} is not a usable number", quoted(cell), quoted(heading));
-    Err(FormatError::malformed(cause, "write a number with a decimal point, or leave the cell empty if it is missing"))
+    let first = usize::from(indices[0] == 1 && indices[indices.len() - 1] == indices.len());
+    places.iter_mut().for_each(|place| *place = indices.partition_point(|&index| index < parts[*place].1));
+    *names = indices.iter().map(|index| (index - first).to_string()).collect();
 }

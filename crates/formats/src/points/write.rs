@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use posewright_core::Take;
 
-use super::columns::TEXT_MARK;
+use super::heading::TEXT_MARK;
 use crate::joints;
 use crate::text::{self, number::push_fixed};
 
@@ -49,11 +49,15 @@ fn push_cell(text: &mut Vec<u8>, value: f32, decimals: usize) {
 }
 
 /// A cell that a spreadsheet shows as text, and from which the reader gets `name` back.
-fn heading(name: &str, part: &str) -> String {
+pub(super) fn heading(name: &str, part: &str) -> String {
     let needs_mark =
         |char: char| FORMULA_STARTS.contains(&char) || char == TEXT_MARK || char.is_whitespace() || char.is_control();
-    let cell =
-        if name.starts_with(needs_mark) { format!("{TEXT_MARK}{name}.{part}") } else { format!("{name}.{part}") };
+    let cell = if part.is_empty() { name.into() } else { format!("{name}.{part}") };
+    let cell = if name.starts_with(needs_mark) { format!("{TEXT_MARK}{cell}") } else { cell };
     // Semicolons and tabs are quoted too, since spreadsheets in some countries split on them.
-    if cell.contains([',', ';', '\t', '"', '\n', '\r']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
+    if cell.contains([',', ';', '|', '\t', '"', '\n', '\r', '(', '[', '{', '<']) {
+        format!("\"{}\"", cell.replace('"', "\"\""))
+    } else {
+        cell
+    }
 }

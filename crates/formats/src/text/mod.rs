@@ -1,11 +1,14 @@
 //! What the text formats share: encodings, lines and numbers.
 
+mod encoder;
 pub(crate) mod number;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 
 use posewright_core::Note;
+
+pub(crate) use encoder::Encoder;
 
 use crate::{FormatError, FormatErrorKind};
 
@@ -21,10 +24,12 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>, FormatError> {
         let text: String = chars.map(|char| char.unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
         Cow::Owned(text.into_bytes())
     };
-    let text = match bytes {
-        [0xFF, 0xFE, body @ ..] => wide(body, u16::from_le_bytes),
-        [0xFE, 0xFF, body @ ..] => wide(body, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, body @ ..] | body => {
+    let (mark, is_little) = encoding(bytes);
+    let body = &bytes[mark..];
+    let text = match is_little {
+        Some(true) => wide(body, u16::from_le_bytes),
+        Some(false) => wide(body, u16::from_be_bytes),
+        None => {
             // A recorder that crashed leaves zeros, and DOS tools end with Ctrl-Z.
             let end = body.iter().rposition(|byte| !matches!(byte, 0 | 0x1A)).map_or(0, |last| last + 1);
             Cow::Borrowed(&body[..end])
@@ -35,6 +40,18 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>, FormatError> {
         return Err(FormatError::new(FormatErrorKind::NotMotion, "the file is empty", remedy).at(&text, 0));
     }
     Ok(text)
+}
+
+/// The length of the byte-order mark and, for UTF-16, whether the low byte comes first.
+fn encoding(bytes: &[u8]) -> (usize, Option<bool>) {
+    match bytes {
+        [0xFF, 0xFE, ..] => (2, Some(true)),
+        [0xFE, 0xFF, ..] => (2, Some(false)),
+        [0xEF, 0xBB, 0xBF, ..] => (3, None),
+        [1..=255, 0, 1..=255, 0, ..] => (0, Some(true)),
+        [0, 1..=255, 0, 1..=255, ..] => (0, Some(false)),
+        _ => (0, None),
+    }
 }
 
 /// UTF-8 if it is valid, or else Latin-1, which keeps different names different.

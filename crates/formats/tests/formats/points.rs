@@ -66,5 +66,5 @@ fn names_stay_text_and_read_back() {
     let mut text = Vec::new();
     posewright_formats::points::write(&original, &mut text).unwrap();
     assert!(text.starts_with(b"time,'=1+1.x,'=1+1.y,'=1+1.z,'=1+1.conf,'-a.x"));
-    assert_eq!(take(text), original);
+    assert_eq!(take(text), original.with_measure(posewright_core::Measure::Metres));
 }
