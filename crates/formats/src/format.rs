@@ -38,6 +38,9 @@ impl Format {
     /// The format that the path's extension names, in any letter case.
     pub fn of_path(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
+        if ["tsv", "txt"].iter().any(|table| extension.eq_ignore_ascii_case(table)) {
+            return Some(Self::Csv);
+        }
         if ["jsonl", "ndjson"].iter().any(|lines| extension.eq_ignore_ascii_case(lines)) {
             return Some(Self::Json);
         }

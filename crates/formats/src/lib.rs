@@ -114,6 +114,7 @@ pub fn rewrite(
 ) -> Result<(), FormatError> {
     options.check()?;
     match format {
+        Format::Csv => points::rewrite(bytes, options, restored, out),
         Format::Json => json::rewrite(&text::decode(bytes)?, options, restored, out),
         Format::Ntu => ntu::rewrite(&text::decode(bytes)?, options, restored, out),
         Format::Trc => trc::rewrite(&text::decode(bytes)?, options, restored, out),

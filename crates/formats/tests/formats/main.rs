@@ -9,6 +9,7 @@ mod markers;
 mod ntu;
 mod points;
 mod real;
+mod tables;
 
 use posewright_core::{Axis, Clip, Take};
 use posewright_formats::{Format, FormatError, FormatErrorKind, Motion, ReadOptions, read, read_bytes};
