@@ -13,6 +13,12 @@ pub enum Format {
     Csv,
     /// Binary glTF 2.0.
     Glb,
+    /// glTF 2.0 as text.
+    Gltf,
+    /// A VRM avatar, 0.x or 1.0.
+    Vrm,
+    /// A VRM animation.
+    Vrma,
     /// Points in JSON or JSON Lines.
     Json,
     /// An NTU RGB+D skeleton file.
@@ -33,7 +39,7 @@ pub enum Format {
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Bvh, Self::Csv, Self::Glb, Self::Json, Self::Ntu, Self::Trc, Self::C3d, Self::Asf, Self::Amc, Self::Npy, Self::Npz];
+    pub const ALL: &[Self] = &[Self::Bvh, Self::Csv, Self::Glb, Self::Gltf, Self::Vrm, Self::Vrma, Self::Json, Self::Ntu, Self::Trc, Self::C3d, Self::Asf, Self::Amc, Self::Npy, Self::Npz];
 
     /// The format that the path's extension names, in any letter case.
     pub fn of_path(path: &Path) -> Option<Self> {
@@ -63,6 +69,9 @@ impl Format {
             Self::Bvh => "BVH",
             Self::Csv => "CSV",
             Self::Glb => "GLB",
+            Self::Gltf => "glTF",
+            Self::Vrm => "VRM",
+            Self::Vrma => "VRMA",
             Self::Json => "JSON",
             Self::Ntu => "NTU",
             Self::Trc => "TRC",
@@ -80,6 +89,9 @@ impl Format {
             Self::Bvh => "bvh",
             Self::Csv => "csv",
             Self::Glb => "glb",
+            Self::Gltf => "gltf",
+            Self::Vrm => "vrm",
+            Self::Vrma => "vrma",
             Self::Json => "json",
             Self::Ntu => "skeleton",
             Self::Trc => "trc",

@@ -9,9 +9,11 @@
 mod asf;
 pub mod bvh;
 mod c3d;
+mod character;
 mod error;
 mod format;
 pub mod glb;
+mod gltf;
 mod joints;
 mod json;
 mod layout;
@@ -30,6 +32,7 @@ use std::path::Path;
 
 use posewright_core::{Clip, Note, Take, limits};
 
+pub use character::Character;
 pub use error::{FormatError, FormatErrorKind};
 pub use format::Format;
 pub use layout::layout_names;
@@ -62,11 +65,13 @@ pub struct Loaded {
     pub people: Vec<String>,
     /// The one of [`Self::people`] who was read.
     pub person: Option<String>,
+    /// For glTF, VRM, VRMA and FBX, the figure whose skeleton the motion is on.
+    pub character: Option<Character>,
 }
 
 impl Loaded {
     pub(crate) fn new(motion: Motion, notes: Vec<Note>, format: Format) -> Self {
-        Self { motion, notes, format, layout: None, people: Vec::new(), person: None }
+        Self { motion, notes, format, layout: None, people: Vec::new(), person: None, character: None }
     }
 }
 
@@ -98,7 +103,7 @@ pub fn read_bytes(bytes: &[u8], format: Format, options: &ReadOptions) -> Result
         Format::Amc => asf::read_motion(&text::decode(bytes)?, None, options),
         Format::Json => recording::interpret(json::parse(&text::decode(bytes)?, options)?, format, options),
         Format::Ntu => recording::interpret(ntu::parse(&text::decode(bytes)?, options)?, format, options),
-        Format::Glb => Err(unsupported(format!("{format} files cannot be read"))),
+        Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma => Err(unsupported(format!("{format} files cannot be read"))),
     }
 }
 

@@ -29,6 +29,8 @@ pub struct ReadOptions {
     pub up: Option<Axis>,
     /// The ASF that an AMC was made for. Without it, one is looked for beside the AMC.
     pub skeleton: Option<std::path::PathBuf>,
+    /// Which clip to read from a file with several: a name, or a number counted from one.
+    pub clip: Option<String>,
 }
 
 impl ReadOptions {
