@@ -1,0 +1,1 @@
+//! Editing, on procedural motion whose truth is known.
