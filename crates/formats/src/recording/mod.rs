@@ -102,5 +102,5 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
         take = take.with_confidence(confidence).map_err(FormatError::invalid)?;
     }
     let (motion, layout) = (Motion::Take(take), Some(binding.name));
-    Ok(Loaded { motion, notes, format, layout, people: choice.people, person: Some(choice.id) })
+    Ok(Loaded { motion, notes, format, layout, people: choice.people, person: Some(choice.id), character: None })
 }
