@@ -1,0 +1,22 @@
+//! What can go wrong while editing or retargeting motion.
+
+use posewright_core::{Landmark, ModelError};
+
+/// An edit that cannot be made.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EditError {
+    /// The skeleton of the motion lacks these parts of a human body.
+    #[error("the motion is not a humanoid's: it has no {}; name its bones in a humanoid map (--map)", list(.0))]
+    SourceNotHumanoid(Vec<Landmark>),
+    /// The character lacks these parts of a human body.
+    #[error("the character is not a humanoid: it has no {}; name its bones in a humanoid map (--to-map)", list(.0))]
+    TargetNotHumanoid(Vec<Landmark>),
+    /// The result is not a valid clip.
+    #[error("the edited motion is not usable: {0}; check the input's unit and values")]
+    Model(#[from] ModelError),
+}
+
+fn list(landmarks: &[Landmark]) -> String {
+    landmarks.iter().map(|landmark| landmark.name()).collect::<Vec<_>>().join(", ")
+}
