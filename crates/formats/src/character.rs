@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use posewright_core::{HumanoidMap, Mesh, Skeleton};
+use posewright_core::{Clip, FileSpace, HumanoidMap, Mesh, Skeleton};
 
-use crate::gltf::Source;
+use crate::gltf::{Source, Vrm};
 
 /// A rigged figure from a glTF, VRM or FBX file, which motion can be put on.
 #[derive(Debug, Clone)]
@@ -12,10 +12,17 @@ pub struct Character {
     skeleton: Skeleton,
     meshes: Arc<OnceLock<Vec<Mesh>>>,
     clip_names: Vec<String>,
+    morph_names: Vec<String>,
+    file_space: FileSpace,
     source: Option<Arc<Source>>,
 }
 
 impl Character {
+    /// The bare skeleton of `clip`, which keeps the clip's unit and axes.
+    pub fn of_clip(clip: &Clip) -> Self {
+        Self { file_space: clip.file_space(), ..Self::from_parts(clip.skeleton().clone(), Vec::new(), Vec::new()) }
+    }
+
     /// Its rest pose, in metres with Y up and every scale baked into the translations. It faces as it does in its file.
     pub fn skeleton(&self) -> &Skeleton {
         &self.skeleton
@@ -31,17 +38,50 @@ impl Character {
         &self.clip_names
     }
 
+    /// The names of its expressions, if it is a VRM, and then of its morph targets.
+    pub fn morph_names(&self) -> &[String] {
+        &self.morph_names
+    }
+
+    /// The unit and axes in which a clip on it is written, where the format leaves a choice.
+    pub fn file_space(&self) -> FileSpace {
+        self.file_space
+    }
+
+    /// Whether it is a skeleton with no surface. This decodes nothing.
+    pub fn is_bare(&self) -> bool {
+        match &self.source {
+            Some(source) => !source.has_meshes(),
+            None => self.meshes().is_empty(),
+        }
+    }
+
+    /// Whether it is a VRM avatar, 0.x or 1.0.
+    pub fn is_vrm(&self) -> bool {
+        self.source().is_some_and(|source| matches!(source.vrm, Some(Vrm::V0 | Vrm::V1)))
+    }
+
     /// The same character under another humanoid map.
     pub fn with_humanoid(self, map: &HumanoidMap) -> Self {
         Self { skeleton: self.skeleton.with_humanoid(map), ..self }
     }
 
     pub(crate) fn from_parts(skeleton: Skeleton, meshes: Vec<Mesh>, clip_names: Vec<String>) -> Self {
-        Self { skeleton, meshes: Arc::new(meshes.into()), clip_names, source: None }
+        let (meshes, file_space) = (Arc::new(meshes.into()), FileSpace::CENTIMETRES);
+        Self { skeleton, meshes, clip_names, morph_names: Vec::new(), file_space, source: None }
     }
 
     pub(crate) fn from_source(skeleton: Skeleton, source: Source, clip_names: Vec<String>) -> Self {
-        Self { skeleton, meshes: Arc::default(), clip_names, source: Some(Arc::new(source)) }
+        let source = Some(Arc::new(source));
+        Self { meshes: Arc::default(), source, ..Self::from_parts(skeleton, Vec::new(), clip_names) }
+    }
+
+    pub(crate) fn with_morph_names(self, morph_names: Vec<String>) -> Self {
+        Self { morph_names, ..self }
+    }
+
+    pub(crate) fn with_file_space(self, file_space: FileSpace) -> Self {
+        Self { file_space, ..self }
     }
 
     /// The glTF document that it was read from.
@@ -53,6 +93,7 @@ impl Character {
 impl PartialEq for Character {
     fn eq(&self, other: &Self) -> bool {
         (&self.skeleton, &self.clip_names, &self.source) == (&other.skeleton, &other.clip_names, &other.source)
+            && (&self.morph_names, self.file_space) == (&other.morph_names, other.file_space)
             && (self.source.is_some() || self.meshes == other.meshes)
     }
 }

@@ -37,6 +37,11 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    /// Whether any node shows a mesh.
+    pub fn has_meshes(&self) -> bool {
+        self.json["nodes"].as_array().is_some_and(|nodes| nodes.iter().any(|node| node["mesh"].is_u64()))
+    }
+
     /// Turns one local pose of the skeleton into each node's own translation and rotation, for use with its rest scale.
     ///
     /// A joint at its rest offset gets its node's rest translation, to rounding, unless a scale above it is uneven.
