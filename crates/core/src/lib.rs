@@ -23,6 +23,7 @@ pub mod rotation;
 mod skeleton;
 mod space;
 pub mod stats;
+pub mod suggest;
 mod take;
 mod transform;
 

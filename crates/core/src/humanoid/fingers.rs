@@ -5,7 +5,7 @@ use super::rig::{Rig, best};
 use crate::{HumanoidMap, Landmark, Side};
 
 /// From the thumb to the little finger, each from its base to its tip.
-const LEFT_FINGERS: [[Landmark; 4]; 5] = {
+pub(super) const LEFT_FINGERS: [[Landmark; 4]; 5] = {
     use Landmark::*;
     [
         [LeftThumbProximal, LeftThumbIntermediate, LeftThumbDistal, LeftThumbTip],

@@ -1,16 +1,21 @@
 //! Which joints of a skeleton are which parts of a human body.
 
+mod figure;
 mod fingers;
+mod from_motion;
 mod guess_space;
 mod limbs;
 mod names;
 mod recognise;
 mod rig;
+mod t_pose;
 #[cfg(test)]
 mod tests;
 
+pub use from_motion::{rests_in_a_pose, t_pose_of};
 pub use guess_space::guess_space;
 pub(crate) use recognise::recognise;
+pub use t_pose::{rest_heading, t_pose};
 
 use crate::Landmark;
 
