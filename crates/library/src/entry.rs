@@ -36,12 +36,14 @@ pub(crate) struct Piece {
 
 impl Entry {
     /// The motion of a humanoid clip. `source` is the name, usually a path, under which it will be found.
+    /// A clip that gives no frame is refused.
     pub fn from_clip(source: &str, clip: &Clip) -> Result<Self, LibraryError> {
         let missing = clip.skeleton().humanoid().missing();
         if !missing.is_empty() {
             return Err(LibraryError::NotHumanoid { clip: source.into(), missing });
         }
-        Self::new(source, clip.points().map(|points| Sample::of(&points)).collect(), clip.frame_time())
+        let entry = Self::new(source, clip.points().map(|points| Sample::of(&points)).collect(), clip.frame_time())?;
+        if entry.frame_count() == 0 { Err(LibraryError::Unusable { clip: source.into() }) } else { Ok(entry) }
     }
 
     /// The motion of points `frame_time` seconds apart. A frame that lacks more than its head and toes is left out, and

@@ -18,6 +18,11 @@ pub enum LibraryError {
     /// The clip's frame time is not positive, or makes it too long.
     #[error("{clip}: {cause}; check its frame rate")]
     Timing { clip: String, cause: ModelError },
+    /// No frame of the clip shows a whole body.
+    #[error(
+        "{clip}: no frame is usable, as none has a torso and four limbs of any length; check its skeleton's offsets"
+    )]
+    Unusable { clip: String },
     /// Nothing with a whole body in it was added.
     #[error("no frame shows a torso with both arms and both legs; add a clip of a whole body")]
     Empty,

@@ -83,6 +83,13 @@ fn a_skeleton_that_is_not_a_humanoid_is_refused_with_its_missing_bones() {
 }
 
 #[test]
+fn a_clip_that_gives_no_frame_is_refused_by_name() {
+    let collapsed = [body(0.0).map(|_| Vec3::ZERO); 3];
+    let message = Entry::from_clip("dot.bvh", &clip_of(humanoid::REQUIRED, &collapsed)).unwrap_err().to_string();
+    assert!(message.starts_with("dot.bvh: no frame is usable"), "{message}");
+}
+
+#[test]
 fn unusable_frame_times_and_empty_input_are_refused() {
     for frame_time in [0.0, -1.0, f64::NAN, f64::INFINITY, 1e9, 1e-320] {
         let refused = Entry::from_points("wave", &motion(3, FRAME_TIME), frame_time);
