@@ -4,6 +4,7 @@ use glam::{Quat, Vec3};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Cue, Landmark, Limb, Points};
 
+use super::view::{GUESSED, LegView};
 use crate::anatomy::{self, Trunk};
 use crate::body::Proportions;
 use crate::table::{Draft, decay, moving_joints};
@@ -13,13 +14,17 @@ const ORDINARY_STEP: f32 = 0.035;
 /// Bone lengths are never taken as more exact than this share of themselves.
 const LENGTH_TOLERANCE: f32 = 0.04;
 
-/// Legs leave the view when the sensor's confidence in them falls to the first of these, and return at the second.
-const IN_VIEW: (f32, f32) = (0.25, 0.45);
-
 /// A sensor that is tracking never reports a joint as still as this, in metres a frame, on a body that moves.
 const FROZEN_STEP: f32 = 0.001;
 /// Hips that rise or fall faster than this, in metres a second, are jumping.
 const JUMP_SPEED: f32 = 1.2;
+
+/// Evidence under these is what sound motion gives too. The units are those of [`JointCues`].
+const SOUND_STEP: f32 = 1.2;
+const SOUND_LENGTH: f32 = 2.0;
+const SOUND_LIMIT: f32 = 0.1;
+const SOUND_COLLISION: f32 = 0.1;
+const SOUND_FLAG: f32 = 0.3;
 
 /// The evidence against one joint. Zero is none.
 #[derive(Debug, Clone, Copy, Default)]
@@ -47,6 +52,13 @@ pub(crate) struct JointCues {
 pub(crate) type LimbCues = [JointCues; 3];
 
 impl JointCues {
+    /// Whether anything at all speaks against the joint.
+    pub fn is_amiss(&self) -> bool {
+        let moves_oddly = self.step > SOUND_STEP || self.length > SOUND_LENGTH || self.frozen;
+        let lies_oddly = self.limit > SOUND_LIMIT || self.collision > SOUND_COLLISION;
+        moves_oddly || lies_oddly || self.flag > SOUND_FLAG || self.out_of_view
+    }
+
     /// The cue to name when this joint is replaced. In the middle of a fault no cue may stand out, and then it is the
     /// jump at its start that counts, or the doubt about its parent.
     pub fn strongest(&self, parent_doubted: bool) -> Cue {
@@ -98,9 +110,7 @@ impl Track {
 pub(crate) struct CueReader {
     tracks: [[Track; 3]; 4],
     last: Points,
-    /// The running confidence of the sensor in the better ankle, and whether that puts the legs out of view.
-    ankles: Option<f32>,
-    legs_out_of_view: bool,
+    view: LegView,
     /// The hips' recent fastest rise or fall, in metres a second.
     bound: f32,
 }
@@ -111,12 +121,7 @@ impl CueReader {
         let points = &draft.points;
         let (trunk, last) = (Trunk::of(points), std::mem::replace(&mut self.last, *points));
         let floor = ORDINARY_STEP * body.size * (dt * 30.0).max(0.5);
-        let seen = [Landmark::LeftFoot, Landmark::RightFoot].into_iter().filter(|&ankle| points.has(ankle));
-        if let Some(now) = seen.map(|ankle| draft.seen.confidence(ankle)).reduce(f32::max) {
-            let ankles = self.ankles.map_or(now, |last| now + (last - now) * decay(dt, 0.3));
-            self.legs_out_of_view = ankles < if self.legs_out_of_view { IN_VIEW.1 } else { IN_VIEW.0 };
-            self.ankles = Some(ankles);
-        }
+        let legs_lost = self.view.step(draft, dt);
         let fall = (last.middle(Landmark::LeftUpperLeg).y - points.middle(Landmark::LeftUpperLeg).y) / dt;
         self.bound = (self.bound * decay(dt, 0.6)).max(fall.abs());
         Limb::ALL.map(|limb| {
@@ -139,8 +144,11 @@ impl CueReader {
                     collision: if limb.is_leg() && bone == 0 { 0.0 } else { trunk.depth(points[to]) },
                     length: if length.is_finite() { length } else { 0.0 },
                     flag: smoothstep(0.9, 0.0, draft.seen.confidence(to)),
-                    out_of_view: limb.is_leg() && self.legs_out_of_view && draft.seen.confidence(to) < 0.7,
-                    jumping: limb.is_leg() && self.bound > JUMP_SPEED * body.size.sqrt() && length < 2.0 && keeps_up,
+                    out_of_view: limb.is_leg() && legs_lost && draft.seen.confidence(to) < GUESSED,
+                    jumping: limb.is_leg()
+                        && self.bound > JUMP_SPEED * body.size.sqrt()
+                        && length < SOUND_LENGTH
+                        && keeps_up,
                     frozen: points[to].distance(last[to]) < (0.1 * root_step).min(FROZEN_STEP),
                 };
             }

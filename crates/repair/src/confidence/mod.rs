@@ -4,19 +4,22 @@ pub(crate) mod cues;
 mod excursions;
 mod runs;
 pub(crate) mod torso;
+mod view;
 
 use posewright_core::stats::smoothstep;
 use posewright_core::{Frame, Limb, Verdict};
 use posewright_prior::{Build, LiveDetector};
 
 use crate::body::Proportions;
-use crate::table::{Draft, moving_joints};
+use crate::table::{Draft, moving_joints, runs_where};
 use crate::{Method, RepairOptions};
-use cues::{CueReader, LimbCues};
+use cues::{CueReader, JointCues, LimbCues};
 use runs::RunFilter;
 
 /// Live, a replaced joint stays so until its doubt falls to this share of the threshold, so that it does not flicker.
 const RELEASE: f32 = 0.8;
+/// A fault starts or ends within this many seconds of a cue that finds something amiss.
+const SUSPICION: f32 = 0.15;
 
 /// Records a limb's verdicts, given the probability that each of its moving joints is wrong, and the most that passes.
 fn pass_verdicts(draft: &mut Draft, limb: Limb, cues: &LimbCues, doubt: [f32; 3], thresholds: [f32; 3]) {
@@ -46,6 +49,17 @@ fn with_anatomy(doubt: [f32; 3], cues: &LimbCues) -> [f32; 3] {
     })
 }
 
+/// Clears each doubted run in and around which no cue finds anything amiss. Motion is not wrong for being unfamiliar.
+fn acquit(doubts: &mut [[f32; 3]], cues: &[LimbCues], threshold: f32, dt: f32) {
+    let margin = (SUSPICION / dt) as usize;
+    for run in runs_where(doubts.len(), |frame| doubts[frame].iter().any(|&doubt| doubt > threshold)) {
+        let around = &cues[run.start.saturating_sub(margin)..(run.end + margin + 1).min(cues.len())];
+        if !around.iter().flatten().any(JointCues::is_amiss) {
+            doubts[run].iter_mut().flatten().for_each(|doubt| *doubt = doubt.min(threshold));
+        }
+    }
+}
+
 fn build(body: &Proportions) -> Build {
     let mut build = Build { lengths: [[0.0; 3]; 4], spread: [[0.0; 3]; 4], size: body.size };
     for limb in Limb::ALL {
@@ -67,7 +81,8 @@ fn sighting(draft: &Draft) -> Frame {
 /// Judges the limbs of a whole take, whose torso has been mended.
 pub(crate) fn judge(drafts: &mut [Draft], body: &Proportions, options: &RepairOptions, dt: f32) {
     let mut reader = CueReader::default();
-    let cues: Vec<[LimbCues; 4]> = drafts.iter().map(|draft| reader.step(draft, body, dt)).collect();
+    let mut cues: Vec<[LimbCues; 4]> = drafts.iter().map(|draft| reader.step(draft, body, dt)).collect();
+    view::review(drafts, body, &mut cues, dt);
     let learned = (options.method != Method::Nearest)
         .then(|| options.prior.doubts(&drafts.iter().map(sighting).collect::<Vec<_>>(), &build(body), dt));
     for limb in Limb::ALL {
@@ -76,6 +91,7 @@ pub(crate) fn judge(drafts: &mut [Draft], body: &Proportions, options: &RepairOp
             Some(doubts) => {
                 let mut doubts: Vec<_> =
                     doubts.iter().zip(&cues).map(|(doubt, cues)| with_anatomy(doubt[limb as usize], cues)).collect();
+                acquit(&mut doubts, &cues, options.threshold(), dt);
                 excursions::reject(drafts, limb, &cues, &mut doubts, options.threshold(), body, dt);
                 doubts
             }
@@ -95,6 +111,8 @@ pub(crate) struct LiveJudge {
     runs: [RunFilter; 4],
     threshold: f32,
     replaced: [[bool; 3]; 4],
+    /// Seconds since a cue found something amiss with each limb.
+    blameless: [f32; 4],
 }
 
 impl LiveJudge {
@@ -106,6 +124,7 @@ impl LiveJudge {
             runs: Default::default(),
             threshold: options.threshold(),
             replaced: [[false; 3]; 4],
+            blameless: [f32::INFINITY; 4],
         }
     }
 
@@ -118,9 +137,13 @@ impl LiveJudge {
             };
             let replaced = &mut self.replaced[limb as usize];
             // With no later frame to tell by, a flight or a landing looks like the start of a fault.
-            let onset = if cues[..2].iter().all(|cues| cues.jumping) { 1.0 } else { self.threshold };
+            let jumping = cues[..2].iter().all(|cues| cues.jumping);
+            let blameless = &mut self.blameless[limb as usize];
+            *blameless = if cues.iter().any(JointCues::is_amiss) { 0.0 } else { *blameless + dt };
+            let onset =
+                if jumping || (*blameless > SUSPICION && !replaced.contains(&true)) { 1.0 } else { self.threshold };
             let thresholds = replaced.map(|replaced| if replaced { self.threshold * RELEASE } else { onset });
-            *replaced = [0, 1, 2].map(|bone| doubt[bone] > thresholds[bone]);
+            *replaced = [0, 1, 2].map(|bone| cues[bone].seen && doubt[bone] > thresholds[bone]);
             pass_verdicts(draft, limb, &cues, doubt, thresholds);
         }
     }

@@ -11,6 +11,8 @@ use crate::table::decay;
 // Distances are in leg lengths.
 /// The hips' height over the ankles when standing at ease.
 const STANDING_HEIGHT: f32 = 0.985;
+/// Their least height, in a deep squat. Hips that sink further take the floor with them.
+const SQUATTING_HEIGHT: f32 = 0.55;
 /// A foot steps when it is this far from under its hip, or turned this far from the body, in radians.
 const STEP_FROM: (f32, f32) = (0.22, 0.9);
 /// How long a step takes, in seconds, and how high it lifts the foot.
@@ -60,6 +62,7 @@ impl Stance {
         let standing = hips.y - STANDING_HEIGHT * length;
         let half_life = if standing > self.ankle_height { FLOOR_FOLLOW.0 } else { FLOOR_FOLLOW.1 };
         self.ankle_height = standing + (self.ankle_height - standing) * decay(dt, half_life);
+        self.ankle_height = self.ankle_height.min(hips.y - SQUATTING_HEIGHT * length);
 
         let under = Limb::LEGS.map(|leg| hips + (points[leg.joints()[0]] - hips) * 1.15);
         let urge = [0, 1].map(|side| {

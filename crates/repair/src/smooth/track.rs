@@ -121,9 +121,10 @@ impl Track {
         // The estimate of activity feeds on itself, so a noisy sensor's own lurches would pass as violent motion.
         let most = (HARDEST_ACCELERATION * self.dt * self.dt / gain.max(0.1)).powi(2);
         for _ in 0..TAMING_ROUNDS {
-            let lurches = accelerations(&curve).into_iter().zip(variances).map(|(square, variance)| {
-                square.element_sum() > most && variance.element_sum() > EXACT.powi(2)
-            });
+            let lurches = accelerations(&curve)
+                .into_iter()
+                .zip(variances)
+                .map(|(square, variance)| square.element_sum() > most && variance.element_sum() > EXACT.powi(2));
             let lurches: Vec<usize> = lurches.enumerate().filter_map(|(i, lurch)| lurch.then_some(i)).collect();
             if lurches.is_empty() {
                 break;

@@ -131,6 +131,54 @@ fn guessed_shins_above_the_hips_are_rejected() {
 }
 
 #[test]
+fn legs_that_a_kinect_only_infers_are_replaced_unless_it_infers_everything() {
+    let (_, mut frames) = performance(Action::Wave, 4.0, 0.004);
+    for (joints, replaced) in [(&LEGS[..], 121), (&Landmark::BODY[..], 0)] {
+        frames.iter_mut().for_each(|frame| joints.iter().for_each(|&joint| frame.set(joint, frame.points[joint], 0.5)));
+        for live in [false, true] {
+            let result = repaired(&frames, &in_place(live));
+            assert_standing(&result.clip);
+            assert_eq!(count(&result, LeftFoot, 0..121, JointState::Replaced), replaced, "live {live}");
+        }
+    }
+}
+
+#[test]
+fn a_false_glimpse_of_hidden_legs_is_not_believed() {
+    let (_, mut frames) = performance(Action::Wave, 5.0, 0.004);
+    let crouched = performance(Action::Squat, 5.0, 0.0).0.into_iter().min_by(|a, b| a[Hips].y.total_cmp(&b[Hips].y));
+    let crouched = crouched.unwrap();
+    for (index, frame) in frames.iter_mut().enumerate() {
+        for joint in LEGS {
+            frame.set(joint, frame.points[Hips] + crouched[joint] - crouched[Hips], if index < 25 { 1.0 } else { 0.5 });
+        }
+    }
+    assert_standing(&repaired(&frames, &in_place(false)).clip);
+}
+
+#[test]
+fn a_body_that_hovers_on_stretching_legs_is_stood_up_and_one_that_sits_or_swings_is_not() {
+    let replaced = |bob: f32, stretch: f32| {
+        let (_, mut frames) = performance(Action::Stand, 5.0, 0.003);
+        for (index, frame) in frames.iter_mut().enumerate() {
+            let seconds = index as f32 / 30.0;
+            for hip in [LeftUpperLeg, RightUpperLeg] {
+                let (at, scale) = (frame.points[hip], 1.0 + stretch * (2.0 * seconds).sin());
+                let legs = if hip == LeftUpperLeg { &LEGS[..3] } else { &LEGS[3..] };
+                for (&joint, (up, ahead)) in legs.iter().zip([(0.05, 0.42), (-0.1, 0.8), (-0.02, 0.92)]) {
+                    frame.points[joint] = at + Vec3::new(0.0, up, ahead) * scale;
+                }
+            }
+            frame.points = frame.points.map(|point| point + Vec3::Y * bob * (2.5 * seconds).sin());
+        }
+        count(&repaired(&frames, &in_place(false)), LeftLowerLeg, 0..151, JointState::Replaced)
+    };
+    assert_eq!(replaced(0.25, 0.15), 151);
+    let (sitting, swinging) = (replaced(0.0, 0.15), replaced(0.25, 0.0));
+    assert!(sitting < 75 && swinging < 75, "{sitting}, {swinging}");
+}
+
+#[test]
 fn a_frozen_hand_and_a_spike_are_found() {
     let (truth, mut frames) = performance(Action::JumpingJacks, 6.0, 0.004);
     let stuck = frames[100].points[RightHand];

@@ -1,0 +1,89 @@
+//! Whether the legs that a sensor reports are the performer's, or its own guess at legs that it cannot see.
+
+use posewright_core::Landmark::{self, *};
+use posewright_core::stats::quantile;
+use posewright_core::{Limb, Segment};
+
+use super::cues::LimbCues;
+use crate::body::Proportions;
+use crate::table::{Draft, decay, moving_joints, runs_where};
+
+/// Legs leave the view when the sensor's confidence in the better ankle, over that in the shoulders, falls to the first
+/// of these, and return at the second. A Kinect's "inferred" is a half.
+const IN_VIEW: (f32, f32) = (0.56, 0.72);
+/// The half-life of that confidence, in seconds.
+const MEMORY: f32 = 0.3;
+/// Of legs that are out of view, joints under this confidence are guesses. A knee above a desk may still be seen.
+pub(super) const GUESSED: f32 = 0.7;
+/// Where legs are out of view for most of a take, glimpses shorter than this many seconds are guesses too.
+const GLIMPSE: f32 = 2.0;
+/// A body that rests on something stays within this many leg lengths of one height, for the middle half of the time.
+const SEAT_PLAY: f32 = 0.2;
+/// Legs are folded when neither ankle is this many leg lengths under the hips.
+const FOLDED: f32 = 0.4;
+/// A trunk is upright when the cosine of its lean is over this.
+const UPRIGHT: f32 = 0.7;
+/// Legs that are really tracked, on a swing for instance, vary in length by less than this share.
+const FIRM_LEGS: f32 = 0.04;
+
+/// Follows the sensor's opinion of the legs.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct LegView {
+    ankles: Option<f32>,
+    is_lost: bool,
+}
+
+impl LegView {
+    /// Whether the legs are out of view in the next frame.
+    pub fn step(&mut self, draft: &Draft, dt: f32) -> bool {
+        let best = |left: Landmark| {
+            [left, left.mirrored()]
+                .into_iter()
+                .filter(|&joint| draft.seen.points.has(joint))
+                .map(|joint| draft.seen.confidence(joint))
+                .reduce(f32::max)
+        };
+        if let Some(now) = best(LeftFoot).map(|ankle| (ankle / best(LeftUpperArm).unwrap_or(1.0).max(0.05)).min(1.0)) {
+            let ankles = self.ankles.map_or(now, |last| now + (last - now) * decay(dt, MEMORY));
+            (self.ankles, self.is_lost) = (Some(ankles), ankles < if self.is_lost { IN_VIEW.1 } else { IN_VIEW.0 });
+        }
+        self.is_lost
+    }
+}
+
+/// What only a whole take shows: when the guessing began, false glimpses, and legs that cannot be real at all.
+pub(super) fn review(drafts: &[Draft], body: &Proportions, cues: &mut [[LimbCues; 4]], dt: f32) {
+    let hovers = hovers(drafts, body);
+    for leg in Limb::LEGS {
+        let mut later = false;
+        for (draft, cues) in drafts.iter().zip(cues.iter_mut()).rev() {
+            let cues = &mut cues[leg as usize];
+            for (cue, (_, _, joint)) in cues.iter_mut().zip(moving_joints(leg)) {
+                cue.out_of_view |= hovers || (later && draft.seen.confidence(joint) < GUESSED);
+            }
+            later = cues[1].out_of_view;
+        }
+        let views = runs_where(cues.len(), |frame| !cues[frame][leg as usize][1].out_of_view);
+        if views.iter().map(|view| view.len()).sum::<usize>() * 2 < cues.len() {
+            for frame in views.into_iter().filter(|view| (view.len() as f32) * dt < GLIMPSE).flatten() {
+                cues[frame][leg as usize].iter_mut().for_each(|cue| cue.out_of_view = true);
+            }
+        }
+    }
+}
+
+/// Whether an upright body on folded, stretching legs bobs up and down for most of the take, with no hand above it to
+/// hold it there. That is a tracker fitting a whole skeleton into the upper half of a person.
+fn hovers(drafts: &[Draft], body: &Proportions) -> bool {
+    let leg: f32 = body.limb_lengths(Limb::LeftLeg).iter().sum();
+    let underside = |draft: &Draft| {
+        let (points, hips) = (&draft.points, draft.points.middle(LeftUpperLeg).y);
+        let (feet, hands) = (points[LeftFoot].y.min(points[RightFoot].y), points[LeftHand].y.max(points[RightHand].y));
+        let is_upright = Segment::Trunk.vector(points).normalize().y > UPRIGHT;
+        (is_upright && hips - feet < FOLDED * leg && hands < points[Head].y).then_some(hips.min(feet))
+    };
+    let mut heights: Vec<f32> = drafts.iter().filter_map(underside).collect();
+    let play = quantile(&mut heights, 0.75).zip(quantile(&mut heights, 0.25)).map_or(0.0, |(high, low)| high - low);
+    let stretch = body.spread[LeftLowerLeg] + body.spread[LeftFoot];
+    heights.len() * 2 > drafts.len() && play > SEAT_PLAY * leg && stretch > FIRM_LEGS * leg
+}
