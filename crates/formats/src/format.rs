@@ -60,7 +60,7 @@ impl Format {
 
     /// Whether files of this format can be written.
     pub const fn can_write(self) -> bool {
-        matches!(self, Self::Bvh | Self::Csv | Self::Glb | Self::Trc)
+        matches!(self, Self::Bvh | Self::Csv | Self::Glb | Self::Gltf | Self::Vrm | Self::Vrma | Self::Trc)
     }
 
     /// Its name in messages, such as `BVH`.

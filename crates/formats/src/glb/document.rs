@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use glam::Vec3;
 use serde_json::{Value, json};
 
 /// What one element of an accessor is.
@@ -36,22 +38,30 @@ pub(super) enum Component {
 }
 
 /// Chunks and buffer views start on multiples of this many bytes.
-const ALIGNMENT: usize = 4;
+pub(super) const ALIGNMENT: usize = 4;
 
-pub(super) struct Document {
+pub(crate) struct Document {
     /// An object.
     pub json: Value,
     buffer: Vec<u8>,
 }
 
 impl Document {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let generator = concat!("Posewright ", env!("CARGO_PKG_VERSION"));
-        Self { json: json!({ "asset": { "version": "2.0", "generator": generator } }), buffer: Vec::new() }
+        Self {
+            json: json!({ "asset": { "version": "2.0", "generator": generator }, "buffers": [{}] }),
+            buffer: Vec::new(),
+        }
+    }
+
+    /// `json` is an object, and the first of its `buffers` an object that stands for `buffer`.
+    pub(super) fn from_parts(json: Value, buffer: Vec<u8>) -> Self {
+        Self { json, buffer }
     }
 
     /// Appends `item` to a top-level list, such as `nodes`, and returns its index.
-    pub fn add(&mut self, list: &str, item: Value) -> usize {
+    pub(super) fn add(&mut self, list: &str, item: Value) -> usize {
         if let Value::Array(items) = &mut self.json[list] {
             items.push(item);
             return items.len() - 1;
@@ -61,7 +71,7 @@ impl Document {
     }
 
     /// Adds a buffer view of what `fill` appends to the buffer.
-    pub fn add_view(&mut self, target: Option<Target>, fill: impl FnOnce(&mut Vec<u8>)) -> usize {
+    pub(super) fn add_view(&mut self, target: Option<Target>, fill: impl FnOnce(&mut Vec<u8>)) -> usize {
         let start = self.buffer.len().next_multiple_of(ALIGNMENT);
         self.buffer.resize(start, 0);
         fill(&mut self.buffer);
@@ -73,7 +83,7 @@ impl Document {
     }
 
     /// Adds an accessor, in a view of its own, of numbers given as their little-endian bytes.
-    pub fn add_accessor<const BYTES: usize>(
+    pub(super) fn add_accessor<const BYTES: usize>(
         &mut self,
         shape: Shape,
         component: Component,
@@ -92,22 +102,50 @@ impl Document {
         self.add("accessors", accessor)
     }
 
-    pub fn add_floats(&mut self, shape: Shape, values: impl IntoIterator<Item = f32>, target: Option<Target>) -> usize {
+    pub(super) fn add_floats(
+        &mut self,
+        shape: Shape,
+        values: impl IntoIterator<Item = f32>,
+        target: Option<Target>,
+    ) -> usize {
         self.add_accessor(shape, Component::F32, values.into_iter().map(f32::to_le_bytes), target)
     }
 
+    /// Adds vertex positions, or a morph target's offsets, with their range.
+    pub(super) fn add_positions(&mut self, positions: &[Vec3]) -> usize {
+        let accessor = self.add_floats(Shape::Vec3, positions.iter().flat_map(Vec3::to_array), Some(Target::Vertices));
+        let min = positions.iter().copied().fold(Vec3::INFINITY, Vec3::min);
+        let max = positions.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max);
+        self.set_bounds(accessor, &min.to_array(), &max.to_array());
+        accessor
+    }
+
     /// States an accessor's range, as key times and vertex positions must.
-    pub fn set_bounds(&mut self, accessor: usize, min: &[f32], max: &[f32]) {
+    pub(super) fn set_bounds(&mut self, accessor: usize, min: &[f32], max: &[f32]) {
         self.json["accessors"][accessor]["min"] = json!(min);
         self.json["accessors"][accessor]["max"] = json!(max);
     }
 
-    /// Writes the GLB container: a header, the JSON chunk and the binary chunk.
-    pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
+    /// Writes one file that holds everything, as GLB or as text.
+    pub fn write(mut self, binary: bool, out: &mut dyn Write) -> io::Result<()> {
+        self.buffer.resize(self.buffer.len().next_multiple_of(ALIGNMENT), 0);
+        self.json["buffers"][0]["byteLength"] = self.buffer.len().into();
+        if binary { self.write_binary(out) } else { self.write_text(out) }
+    }
+
+    fn write_text(mut self, out: &mut dyn Write) -> io::Result<()> {
+        let mut uri = String::from("data:application/octet-stream;base64,");
+        BASE64_STANDARD.encode_string(self.buffer, &mut uri);
+        self.json["buffers"][0]["uri"] = uri.into();
+        let mut text = serde_json::to_vec_pretty(&self.json)?;
+        text.push(b'\n');
+        out.write_all(&text)
+    }
+
+    /// A header, the JSON chunk and the binary chunk.
+    fn write_binary(self, out: &mut dyn Write) -> io::Result<()> {
         const HEADERS: usize = 12 + 8 + 8;
         const VERSION: u32 = 2;
-        self.buffer.resize(self.buffer.len().next_multiple_of(ALIGNMENT), 0);
-        self.json["buffers"] = json!([{ "byteLength": self.buffer.len() }]);
         let mut text = serde_json::to_vec(&self.json)?;
         text.resize(text.len().next_multiple_of(ALIGNMENT), b' ');
         let total = u32::try_from(HEADERS + text.len() + self.buffer.len())

@@ -7,7 +7,7 @@ use posewright_core::{Material, Mesh, Texture};
 use serde_json::{Value, json};
 
 use super::document::{Component, Document, Shape, Target};
-use super::invalid;
+use super::{MorphTrack, invalid, morphs};
 
 /// A matt surface with a slight sheen, from 0 for a mirror to 1.
 const ROUGHNESS: f64 = 0.7;
@@ -16,7 +16,13 @@ const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 
 /// Adds one glTF mesh with a primitive for each of `meshes`, unless none has a triangle.
-pub(super) fn add(document: &mut Document, meshes: &[Mesh], joints: usize, name: &str) -> io::Result<Option<usize>> {
+pub(super) fn add(
+    document: &mut Document,
+    meshes: &[Mesh],
+    joints: usize,
+    name: &str,
+    tracks: &[MorphTrack],
+) -> io::Result<Option<usize>> {
     let (mut primitives, mut materials) = (Vec::new(), Vec::<(&Material, usize)>::new());
     for (index, mesh) in meshes.iter().enumerate().filter(|(_, mesh)| !mesh.triangles.is_empty()) {
         if let Some(flaw) = flaw(mesh, joints) {
@@ -26,9 +32,20 @@ pub(super) fn add(document: &mut Document, meshes: &[Mesh], joints: usize, name:
             Some(&(_, material)) => material,
             None => add_material(document, &mesh.material).inspect(|&added| materials.push((&mesh.material, added)))?,
         };
-        primitives.push(primitive(document, mesh, material));
+        let mut primitive = primitive(document, mesh, material);
+        if !tracks.is_empty() {
+            primitive["targets"] = morphs::targets(document, tracks, index, mesh.positions.len())?;
+        }
+        primitives.push(primitive);
     }
-    Ok((!primitives.is_empty()).then(|| document.add("meshes", json!({ "name": name, "primitives": primitives }))))
+    if primitives.is_empty() {
+        return Ok(None);
+    }
+    let mut mesh = json!({ "name": name, "primitives": primitives });
+    if !tracks.is_empty() {
+        mesh["extras"] = json!({ "targetNames": tracks.iter().map(|track| &track.name).collect::<Vec<_>>() });
+    }
+    Ok(Some(document.add("meshes", mesh)))
 }
 
 /// What would make the file invalid, if anything would.
@@ -50,11 +67,7 @@ fn flaw(mesh: &Mesh, joints: usize) -> Option<&'static str> {
 
 fn primitive(document: &mut Document, mesh: &Mesh, material: usize) -> Value {
     let vertices = Some(Target::Vertices);
-    let position = document.add_floats(Shape::Vec3, mesh.positions.iter().flat_map(Vec3::to_array), vertices);
-    let min = mesh.positions.iter().copied().fold(Vec3::INFINITY, Vec3::min);
-    let max = mesh.positions.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max);
-    document.set_bounds(position, &min.to_array(), &max.to_array());
-
+    let position = document.add_positions(&mesh.positions);
     let normals = mesh.normals.iter().flat_map(|normal| normal.normalize_or(Vec3::Y).to_array());
     let (joints, weights): (Vec<_>, Vec<_>) = mesh.joints.iter().zip(&mesh.weights).map(influences).unzip();
     let joints = joints.into_iter().flatten().map(u16::to_le_bytes);

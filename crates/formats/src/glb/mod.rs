@@ -1,64 +1,60 @@
-//! Binary glTF 2.0, out.
+//! glTF 2.0, binary or text, out.
+//!
+//! Bad input gives [`io::ErrorKind::InvalidInput`], and nothing is written.
 
 mod animation;
 mod document;
+mod existing;
+pub(crate) mod fresh;
 mod mesh;
+mod morphs;
+mod options;
+mod pack;
+mod prune;
 
 use std::io::{self, Write};
 
-use glam::Mat4;
-use posewright_core::{Clip, Mesh, Skeleton, Transform};
-use serde_json::json;
+use posewright_core::{Clip, Mesh, Skeleton};
+use serde_json::Value;
 
-use crate::joints;
-use document::{Document, Shape};
+use crate::Character;
+pub use options::{GltfOptions, MorphTrack, ScaleTrack};
 
-/// Writes `clip` as one skin and one animation called `name`, in metres with Y up. `meshes` may be empty.
+/// Writes `clip` as one skin and one animation, in metres with Y up. `meshes` may be empty.
+pub fn write_new(clip: &Clip, meshes: &[Mesh], options: &GltfOptions, out: &mut dyn Write) -> io::Result<()> {
+    fresh::document(clip.skeleton(), meshes, clip, options)?.write(options.binary, out)
+}
+
+/// Writes `character` with `clip`, which must have its joints, as one self-contained file.
 ///
-/// A mesh that does not fit the skeleton gives [`io::ErrorKind::InvalidInput`], and nothing is written.
-pub fn write(clip: &Clip, meshes: &[Mesh], name: &str, out: &mut dyn Write) -> io::Result<()> {
-    let (skeleton, mut document) = (clip.skeleton(), Document::new());
-    let all = skeleton.joints();
-    let mut names: Vec<String> = all.iter().map(|joint| joint.name.clone()).collect();
-    names.extend(["Armature".into(), "Body".into()]);
-    joints::make_unique(&mut names, |node| all.get(node).is_none_or(|joint| joint.is_end));
-    let (armature_name, body_name) = (&names[all.len()], &names[all.len() + 1]);
-
-    // The joints come first, so that a joint's index is its node's.
-    let nodes: Vec<usize> = (0..all.len()).collect();
-    for ((joint, children), name) in all.iter().zip(joints::children(skeleton)).zip(&names) {
-        let (translation, rotation) = (joint.rest.translation.to_array(), joint.rest.rotation.normalize().to_array());
-        let mut node = json!({ "name": name, "translation": translation, "rotation": rotation });
-        if !children.is_empty() {
-            node["children"] = json!(children);
-        }
-        document.add("nodes", node);
+/// A character from glTF or VRM keeps all that its file held, but for its clips. Any other is written anew.
+pub fn write_into(character: &Character, clip: &Clip, options: &GltfOptions, out: &mut dyn Write) -> io::Result<()> {
+    let skeleton = character.skeleton();
+    if !have_same_joints(skeleton, clip.skeleton()) {
+        return Err(invalid("the clip is on another skeleton than the character's; retarget it first"));
     }
-    // A skin's joints must have one root in common.
-    let root = match &joints::roots(skeleton)[..] {
-        &[root] => root,
-        roots => document.add("nodes", json!({ "name": armature_name, "children": roots })),
+    let document = match character.source() {
+        Some(source) => existing::document(source, skeleton, clip, options)?,
+        None => fresh::document(skeleton, character.meshes(), clip, options)?,
     };
-    let matrices = document.add_floats(Shape::Mat4, inverse_bind_matrices(skeleton), None);
-    let skin = json!({ "name": armature_name, "joints": nodes, "skeleton": root, "inverseBindMatrices": matrices });
-    let skin = document.add("skins", skin);
-
-    let mut scene = vec![root];
-    if let Some(mesh) = mesh::add(&mut document, meshes, all.len(), body_name)? {
-        scene.push(document.add("nodes", json!({ "name": body_name, "mesh": mesh, "skin": skin })));
-    }
-    document.json["scene"] = json!(document.add("scenes", json!({ "name": name, "nodes": scene })));
-    animation::add(&mut document, clip, &nodes, name);
-    document.write(out)
+    document.write(options.binary, out)
 }
 
-fn inverse_bind_matrices(skeleton: &Skeleton) -> impl Iterator<Item = f32> {
-    skeleton.rest_world().into_iter().flat_map(|world| {
-        let inverse = Transform::new(world.rotation.normalize(), world.translation).inverse();
-        Mat4::from_rotation_translation(inverse.rotation, inverse.translation).to_cols_array()
-    })
+fn have_same_joints(one: &Skeleton, other: &Skeleton) -> bool {
+    one.joint_count() == other.joint_count()
+        && one.joints().iter().zip(other.joints()).all(|(a, b)| (&a.name, a.parent) == (&b.name, b.parent))
 }
 
-fn invalid(cause: impl Into<String>) -> io::Error {
+/// The items of an array. Anything else has none.
+fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// A whole number, which some exporters write as `3.0`.
+fn index(value: &Value) -> Option<usize> {
+    value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as usize)
+}
+
+pub(crate) fn invalid(cause: impl Into<String>) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidInput, cause.into())
 }

@@ -7,7 +7,7 @@ use super::*;
 fn a_clip_without_a_mesh_has_a_skin_and_continuous_keys() {
     let spin = bvh::ARM.replace("6 0 0 0", "6 179 0 0").replace("3 10 20 30", "3 181 0 0");
     let mut file = Vec::new();
-    posewright_formats::glb::write(&clip(spin, &raw()), &[], "Spin", &mut file).unwrap();
+    posewright_formats::glb::write_new(&clip(spin, &raw()), &[], &Default::default(), &mut file).unwrap();
     let size = u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
     let document: Value = serde_json::from_slice(&file[20..20 + size]).unwrap();
     assert_eq!(document["skins"][0]["joints"], json!([0, 1, 2, 3]));
@@ -35,9 +35,9 @@ fn a_mesh_is_stored_with_its_texture_unless_it_is_broken() {
     };
     mesh.material.texture = Some(Texture { width: 1, height: 1, pixels: vec![[200, 150, 90]] });
     let (arm, mut file) = (clip(bvh::ARM, &raw()), Vec::new());
-    posewright_formats::glb::write(&arm, &[mesh.clone(), mesh.clone()], "Arm", &mut file).unwrap();
+    posewright_formats::glb::write_new(&arm, &[mesh.clone(), mesh.clone()], &Default::default(), &mut file).unwrap();
     assert_eq!(file.windows(4).filter(|bytes| bytes == b"\x89PNG").count(), 1);
     std::fs::write(concat!(env!("CARGO_TARGET_TMPDIR"), "/textured.glb"), &file).unwrap();
     mesh.joints[0][0] = 4;
-    assert!(posewright_formats::glb::write(&arm, &[mesh], "Arm", &mut file).is_err());
+    assert!(posewright_formats::glb::write_new(&arm, &[mesh], &Default::default(), &mut file).is_err());
 }

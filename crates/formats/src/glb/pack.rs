@@ -1,0 +1,119 @@
+//! Gathering a character's buffers and images into one buffer.
+
+use std::io;
+use std::ops::Range;
+
+use serde_json::{Value, json};
+
+use super::document::{ALIGNMENT, Document};
+use super::{index, invalid, list};
+use crate::gltf::Source;
+
+/// Extensions of a buffer view that name a stretch of a buffer, as the view itself does.
+const COMPRESSIONS: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
+
+/// A stretch of one of the source's buffers, and the JSON pointer of the object that names it.
+struct Span {
+    buffer: usize,
+    bytes: Range<usize>,
+    pointer: String,
+}
+
+/// Makes a document of `json`, which is the source's own less some buffer views. Bytes in no view are left behind.
+pub(super) fn document(mut json: Value, source: &Source) -> io::Result<Document> {
+    let mut spans = spans(&json);
+    spans.sort_by_key(|span| (span.buffer, span.bytes.start));
+
+    let stated = list(&source.json["buffers"]);
+    let is_placeholder = |buffer: usize| source.buffers.get(buffer).is_some_and(Vec::is_empty) && buffer < stated.len();
+    let mut buffers = vec![json!({})];
+    if let Some(Value::Object(first)) = stated.first().filter(|_| !is_placeholder(0)) {
+        let labels = first.iter().filter(|(key, _)| ["name", "extras"].contains(&key.as_str()));
+        labels.for_each(|(key, label)| buffers[0][key] = label.clone());
+    }
+    let mut packed = Vec::new();
+    for spans in spans.chunk_by(|one, other| one.buffer == other.buffer) {
+        let buffer = spans[0].buffer;
+        if is_placeholder(buffer) {
+            spans.iter().for_each(|span| relocate(&mut json, span, buffers.len(), span.bytes.start));
+            buffers.push(stated[buffer].clone());
+        } else {
+            copy(spans, source.buffers.get(buffer).map_or(&[], Vec::as_slice), &mut packed, &mut json)?;
+        }
+    }
+    json["buffers"] = Value::Array(buffers);
+
+    let mut document = Document::from_parts(json, packed);
+    for (image, bytes) in source.images.iter().enumerate() {
+        if let Some(bytes) = bytes.as_ref().filter(|bytes| !bytes.is_empty()) {
+            embed_image(&mut document, image, bytes);
+        }
+    }
+    Ok(document)
+}
+
+fn spans(json: &Value) -> Vec<Span> {
+    let span = |pointer: String| {
+        let named = json.pointer(&pointer)?;
+        let start = index(&named["byteOffset"]).unwrap_or(0);
+        let bytes = start..start.saturating_add(index(&named["byteLength"])?);
+        Some(Span { buffer: index(&named["buffer"])?, bytes, pointer })
+    };
+    let pointers = (0..list(&json["bufferViews"]).len()).flat_map(|view| {
+        let compressed = COMPRESSIONS.map(|name| format!("/bufferViews/{view}/extensions/{name}"));
+        compressed.into_iter().chain([format!("/bufferViews/{view}")])
+    });
+    pointers.filter_map(span).collect()
+}
+
+/// Appends the sorted `spans` of `bytes` to `packed`. Those that overlap go on sharing their bytes.
+fn copy(spans: &[Span], bytes: &[u8], packed: &mut Vec<u8>, json: &mut Value) -> io::Result<()> {
+    // `packed` ends with the source's bytes up to here.
+    let mut copied = 0;
+    for span in spans {
+        let Range { start, end } = span.bytes;
+        if end > bytes.len() {
+            let cause = format!("the character's `{}` runs past its buffer; export it again", span.pointer);
+            return Err(invalid(cause));
+        }
+        if start >= copied {
+            // Each byte keeps its alignment.
+            packed.resize(packed.len().next_multiple_of(ALIGNMENT) + start % ALIGNMENT, 0);
+            copied = start;
+        }
+        relocate(json, span, 0, packed.len() - (copied - start));
+        packed.extend_from_slice(&bytes[copied..end.max(copied)]);
+        copied = end.max(copied);
+    }
+    Ok(())
+}
+
+fn relocate(json: &mut Value, span: &Span, buffer: usize, offset: usize) {
+    if let Some(named) = json.pointer_mut(&span.pointer) {
+        (named["buffer"], named["byteOffset"]) = (buffer.into(), offset.into());
+    }
+}
+
+fn embed_image(document: &mut Document, image: usize, bytes: &[u8]) {
+    let view = document.add_view(None, |buffer| buffer.extend_from_slice(bytes));
+    let Some(image) = document.json["images"].get_mut(image).and_then(Value::as_object_mut) else { return };
+    image.shift_remove("uri");
+    image.insert("bufferView".into(), view.into());
+    if let Some(kind) = media_type(bytes) {
+        image.insert("mimeType".into(), kind.into());
+    }
+    image.entry("mimeType").or_insert("application/octet-stream".into());
+}
+
+fn media_type(bytes: &[u8]) -> Option<&'static str> {
+    const SIGNATURES: [(usize, &[u8], &str); 6] = [
+        (0, b"\x89PNG", "image/png"),
+        (0, b"\xFF\xD8\xFF", "image/jpeg"),
+        (8, b"WEBP", "image/webp"),
+        (0, b"\xABKTX 20", "image/ktx2"),
+        (4, b"ftypavif", "image/avif"),
+        (0, b"DDS ", "image/vnd-ms.dds"),
+    ];
+    let found = SIGNATURES.iter().find(|(at, mark, _)| bytes.get(*at..).is_some_and(|rest| rest.starts_with(mark)));
+    found.map(|&(_, _, kind)| kind)
+}

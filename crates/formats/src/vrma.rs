@@ -1,0 +1,131 @@
+//! VRM Animation, out: humanoid motion that any VRM avatar can play.
+//!
+//! The file's skeleton is the clip's T-pose with no rest rotations, so its keys are VRM's normalised rotations.
+
+use std::io::{self, Write};
+
+use glam::{Quat, Vec3};
+use posewright_core::Landmark::{self, *};
+use posewright_core::{Clip, HumanoidMap, Joint, Side, Skeleton, Transform, humanoid, stats};
+use serde_json::{Map, Value, json};
+
+use crate::glb::{GltfOptions, fresh, invalid};
+
+const EXTENSION: &str = "VRMC_vrm_animation";
+/// How far above the floor the lowest joint of a standing foot may be, as a share of the hips' height above it.
+const SOLE_SHARE: f32 = 0.2;
+/// How far below the floor, in the same measure.
+const SUNK_SHARE: f32 = 0.03;
+/// Among the heights of a foot near the floor, this quantile is that of a planted one.
+const PLANTED_QUANTILE: f32 = 0.25;
+
+/// A humanoid bone of the file.
+struct Bone {
+    landmark: Landmark,
+    /// Its joint in the clip.
+    joint: usize,
+    /// Among the bones.
+    parent: Option<usize>,
+}
+
+/// Writes the humanoid bones of `clip` as an animation called `name`.
+///
+/// Other joints are folded in, so each bone keeps its rotation in the world. A rig that rests facing another way than
+/// +Z is turned, motion and all. If a bone that VRM requires is missing, the error is [`io::ErrorKind::InvalidInput`].
+pub fn write(clip: &Clip, name: &str, out: &mut dyn Write) -> io::Result<()> {
+    let bones = bones(clip.skeleton().humanoid())?;
+    let normalised = normalise(clip, &bones)?;
+    let options = GltfOptions { name: name.into(), ..GltfOptions::default() };
+    let mut document = fresh::document(normalised.skeleton(), &[], &normalised, &options)?;
+    let table: Map<String, Value> =
+        bones.iter().enumerate().map(|(node, bone)| (vrm_name(bone.landmark), json!({ "node": node }))).collect();
+    document.json["extensionsUsed"] = json!([EXTENSION]);
+    document.json["extensions"] = json!({ EXTENSION: { "specVersion": "1.0", "humanoid": { "humanBones": table } } });
+    document.write(true, out)
+}
+
+/// The hips first, and parents before their children.
+fn bones(map: &HumanoidMap) -> io::Result<Vec<Bone>> {
+    let required = humanoid::REQUIRED.iter().chain(&[Spine, Head]);
+    let missing: Vec<&str> = required.filter(|&&bone| map.get(bone).is_none()).map(|bone| bone.name()).collect();
+    if !missing.is_empty() {
+        let missing = missing.join(", ");
+        return Err(invalid(format!(
+            "VRMA needs bones that the clip lacks: {missing}; name them in a map, or write .glb"
+        )));
+    }
+    // VRM allows an upper chest only above a chest.
+    let mut map = map.clone();
+    if map.get(Chest).is_none() {
+        map.set(Chest, map.get(UpperChest));
+        map.set(UpperChest, None);
+    }
+    // VRMA may not name the eyes, which follow a gaze.
+    let is_allowed = |landmark: Landmark| landmark.is_joint() && ![LeftEye, RightEye].contains(&landmark);
+    let mut mapped: Vec<(Landmark, usize)> = map.iter().filter(|&(landmark, _)| is_allowed(landmark)).collect();
+    mapped.sort_by_key(|(landmark, _)| landmark.ancestors().count());
+
+    let mut bones: Vec<Bone> = Vec::new();
+    for (landmark, joint) in mapped {
+        let place = |above: Landmark| bones.iter().position(|bone| bone.landmark == above);
+        let is_finger = landmark.ancestors().any(|above| [LeftHand, RightHand].contains(&above));
+        // A finger's bones must follow each other with no gap.
+        if !is_finger || landmark.parent().and_then(place).is_some() {
+            bones.push(Bone { landmark, joint, parent: landmark.ancestors().find_map(place) });
+        }
+    }
+    Ok(bones)
+}
+
+/// The same motion on a skeleton of `bones` that stands on the origin in a T-pose, with no rotations.
+fn normalise(clip: &Clip, bones: &[Bone]) -> io::Result<Clip> {
+    let (skeleton, t_pose) = (clip.skeleton(), humanoid::t_pose_of(clip));
+    let mut standing = t_pose.clone();
+    skeleton.to_world(&t_pose, &mut standing);
+    let offset = |bone: &Bone| match bone.parent {
+        Some(parent) => standing[bone.joint].translation - standing[bones[parent].joint].translation,
+        None => Vec3::Y * hips_height(clip, &standing, bone.joint),
+    };
+    let joint = |bone: &Bone| Joint::new(bone.landmark.name(), bone.parent, Transform::from_translation(offset(bone)));
+    let joints: Vec<Joint> = bones.iter().map(joint).collect();
+
+    let to_front =
+        if humanoid::rests_in_a_pose(skeleton) { humanoid::rest_heading(skeleton).conjugate() } else { Quat::IDENTITY };
+    let (mut world, mut poses) = (standing.clone(), Vec::with_capacity(clip.frame_count() * bones.len()));
+    for pose in clip.poses() {
+        skeleton.to_world(pose, &mut world);
+        let turn = |bone: &Bone| world[bone.joint].rotation * standing[bone.joint].rotation.conjugate();
+        poses.extend(bones.iter().zip(&joints).map(|(bone, joint)| match bone.parent {
+            Some(parent) => {
+                Transform::new((turn(&bones[parent]).conjugate() * turn(bone)).normalize(), joint.rest.translation)
+            }
+            None => Transform::new((to_front * turn(bone)).normalize(), to_front * world[bone.joint].translation),
+        }));
+    }
+    let map = bones.iter().enumerate().map(|(joint, bone)| (bone.landmark, joint)).collect();
+    Skeleton::new(joints)
+        .and_then(|skeleton| Clip::new(skeleton.with_humanoid(&map), clip.frame_time(), poses))
+        .map_err(|error| invalid(format!("the clip cannot be stood in a T-pose: {error}")))
+}
+
+/// The height of the hips above the floor when `standing`, by which a player scales their travel to its avatar.
+fn hips_height(clip: &Clip, standing: &[Transform], hips: usize) -> f32 {
+    let landmarks = Side::BOTH.into_iter().flat_map(|side| [LeftFoot, LeftToes, LeftToeTip].map(|left| side.of(left)));
+    let feet: Vec<usize> = landmarks.filter_map(|landmark| clip.skeleton().humanoid().get(landmark)).collect();
+    let lowest = |world: &[Transform]| feet.iter().map(|&foot| world[foot].translation.y).fold(f32::INFINITY, f32::min);
+    let legs = standing[hips].translation.y - lowest(standing);
+    let is_on_floor = |height: &f32| (-SUNK_SHARE * legs..SOLE_SHARE * legs).contains(height);
+    // Most BVH rigs rest with their hips at the origin. Then only the motion shows how thick the soles are.
+    let in_motion = || {
+        let heights = (0..clip.frame_count()).map(|frame| lowest(&clip.world_pose(frame)));
+        stats::quantile(&mut heights.filter(is_on_floor).collect::<Vec<_>>(), PLANTED_QUANTILE)
+    };
+    legs + Some(lowest(standing)).filter(is_on_floor).or_else(in_motion).unwrap_or(0.0)
+}
+
+/// VRM 1 starts Unity's names in lower case, and counts the thumb from its metacarpal.
+fn vrm_name(landmark: Landmark) -> String {
+    let name =
+        landmark.name().replace("ThumbProximal", "ThumbMetacarpal").replace("ThumbIntermediate", "ThumbProximal");
+    name[..1].to_lowercase() + &name[1..]
+}
