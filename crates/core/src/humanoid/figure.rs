@@ -15,13 +15,14 @@ pub(super) struct Figure<'a> {
     pub skeleton: &'a Skeleton,
     pub local: Vec<Transform>,
     pub world: Vec<Transform>,
+    loose: Vec<(usize, usize)>,
 }
 
 impl<'a> Figure<'a> {
     pub fn new(skeleton: &'a Skeleton, local: Vec<Transform>) -> Self {
         let mut world = local.clone();
         skeleton.to_world(&local, &mut world);
-        Self { skeleton, local, world }
+        Self { skeleton, local, world, loose: super::loose_joints(skeleton) }
     }
 
     pub fn joint(&self, landmark: Landmark) -> Option<usize> {
@@ -47,12 +48,18 @@ impl<'a> Figure<'a> {
         })
     }
 
-    /// Turns `joint` and all that it carries by a rotation given in the world.
+    /// Turns `joint` and all that it carries, loose joints too, by a rotation given in the world.
     pub fn turn(&mut self, joint: usize, turn: Quat) {
         const NOTHING: f32 = 1e-5;
         if rotation::distance(turn, Quat::IDENTITY) > NOTHING {
+            let held =
+                |&(end, carrier): &(usize, usize)| (end, carrier, self.world[carrier].inverse() * self.world[end]);
+            let held: Vec<_> = self.loose.iter().filter(|&&(end, _)| end != joint).map(held).collect();
             ik::turn_in_world(&mut self.local[joint], self.world[joint].rotation, turn);
             self.skeleton.to_world(&self.local, &mut self.world);
+            for (end, carrier, offset) in held {
+                self.put(end, self.world[carrier] * offset);
+            }
         }
     }
 
@@ -62,7 +69,7 @@ impl<'a> Figure<'a> {
     }
 
     /// Gives `joint` this transform in the world.
-    pub fn put(&mut self, joint: usize, world: Transform) {
+    fn put(&mut self, joint: usize, world: Transform) {
         let parent = self.skeleton.joints()[joint].parent.map_or(Transform::IDENTITY, |parent| self.world[parent]);
         let local = parent.inverse() * world;
         self.local[joint] = Transform::new(local.rotation.normalize(), local.translation);

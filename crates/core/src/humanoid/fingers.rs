@@ -19,8 +19,10 @@ pub(super) const LEFT_FINGERS: [[Landmark; 4]; 5] = {
 const WHOLE_HAND: std::ops::Range<f32> = 0.45..1.2;
 
 pub(super) fn map(rig: &Rig, side: Side, [_, elbow, wrist]: [usize; 3], map: &mut HumanoidMap) {
-    let hand = rig.below(wrist);
-    let mut fingers = by_name(rig, wrist, &hand);
+    // With no wrist joint, one bone of the palm stands for it, and the other fingers hang beside that.
+    let carrier = rig.parent(wrist).filter(|_| rig.names[wrist].in_palm).unwrap_or(wrist);
+    let hand: Vec<usize> = rig.below(carrier).into_iter().filter(|&joint| joint != wrist).collect();
+    let mut fingers = by_name(rig, carrier, &hand);
     if fingers.iter().all(Vec::is_empty) {
         fingers = by_shape(rig, wrist).unwrap_or(fingers);
     }

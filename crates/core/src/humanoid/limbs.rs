@@ -18,6 +18,8 @@ const SKIPPED_JOINT_COST: f32 = 0.5;
 const MIDLINE_COST: f32 = 1.0;
 /// The worth of a limb that is e times as long, which keeps fingers and toes from passing for one.
 const SIZE_WORTH: f32 = 1.2;
+/// The cost of a leg that leaves no joint for the toes, as most rigs have one.
+const TOELESS_COST: f32 = 0.3;
 /// Bones of opposite limbs differ in length by less than this share of the limb's.
 const SYMMETRY_TOLERANCE: f32 = 0.08;
 /// The cosine within which a nameless body's legs must continue its trunk at rest: 45 degrees.
@@ -64,7 +66,8 @@ fn pick(rig: &Rig, chain: &[usize], leg: bool) -> Option<LimbJoints> {
         let skipped = (end - root - 2) as f32 * SKIPPED_JOINT_COST;
         let on_midline = rig.parent(chain[0]).is_some_and(|trunk| rig.distance(trunk, chain[root]) < 0.02 * upper);
         let shape = SIZE_WORTH * (upper + lower).ln() - misfit - skipped - if on_midline { MIDLINE_COST } else { 0.0 };
-        named(root, 0) + named(hinge, 1) + named(end, 2) + shape
+        let toeless = if leg && end + 1 == chain.len() { TOELESS_COST } else { 0.0 };
+        named(root, 0) + named(hinge, 1) + named(end, 2) + shape - toeless
     };
     let count = chain.len();
     let triples = (0..count).flat_map(|a| (a + 1..count).flat_map(move |b| (b + 1..count).map(move |c| [a, b, c])));
@@ -94,6 +97,16 @@ pub(super) fn by_name(rig: &Rig) -> Limbs {
         let chain: Vec<usize> = above.chain(rig.longest_way(last_named).skip(1)).collect();
         pick(rig, &chain, limb.is_leg())
     })
+}
+
+/// The one or two joints of a limb that has no more, as a toy figure's.
+pub(super) fn stump(rig: &Rig, limb: Limb) -> Vec<usize> {
+    let suits = |joint: usize, slot: usize| {
+        let fit = name_fit(rig.part(joint), limb.is_leg());
+        rig.names[joint].side == Some(limb.side()) && fit.is_some_and(|fit| fit[slot] >= 2.0)
+    };
+    let Some(root) = (0..rig.names.len()).find(|&joint| suits(joint, 0)) else { return Vec::new() };
+    std::iter::once(root).chain(rig.below(root).into_iter().find(|&joint| suits(joint, 1))).collect()
 }
 
 /// Two branches of one joint that are alike.

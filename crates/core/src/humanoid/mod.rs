@@ -11,13 +11,14 @@ mod rig;
 mod t_pose;
 #[cfg(test)]
 mod tests;
+mod tree;
 
 pub use from_motion::{rests_in_a_pose, t_pose_of};
 pub use guess_space::guess_space;
 pub(crate) use recognise::recognise;
 pub use t_pose::{rest_heading, t_pose};
 
-use crate::Landmark;
+use crate::{Landmark, Skeleton};
 
 /// The joints without which a skeleton is not a humanoid.
 pub const REQUIRED: &[Landmark] = {
@@ -38,6 +39,21 @@ pub const REQUIRED: &[Landmark] = {
         RightFoot,
     ]
 };
+
+/// Each mapped joint that does not hang below the bone that carries it in a body, with that bone's joint.
+///
+/// An IK rig's feet and Rigify's limbs are such. Whoever poses the rig has to move them, in the order given.
+pub fn loose_joints(skeleton: &Skeleton) -> Vec<(usize, usize)> {
+    let map = skeleton.humanoid();
+    let mut mapped: Vec<(Landmark, usize)> = map.iter().collect();
+    mapped.sort_by_key(|(landmark, _)| landmark.ancestors().count());
+    let loose = |(landmark, joint): (Landmark, usize)| {
+        let carrier = landmark.ancestors().find_map(|above| map.get(above))?;
+        let is_below = |low: usize, high: usize| skeleton.ancestors(low).any(|above| above == high);
+        (joint != carrier && !is_below(joint, carrier) && !is_below(carrier, joint)).then_some((joint, carrier))
+    };
+    mapped.into_iter().filter_map(loose).collect()
+}
 
 /// For each landmark, the index of the skeleton's joint that lies there, if any does.
 #[derive(Debug, Clone, PartialEq, Eq)]

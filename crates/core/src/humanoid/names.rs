@@ -23,6 +23,7 @@ pub(super) enum Part {
     Ankle,
     Foot,
     Toe,
+    Spine,
     Neck,
     Head,
     Eye,
@@ -35,6 +36,7 @@ pub(super) enum Part {
 /// A name takes the first row with a word that occurs in it.
 const WORDS: &[(Part, &[&str])] = &[
     (Part::Helper, &["twist", "roll", "target", "control", "effector", "helper", "dummy", "heel", "slot", "weapon"]),
+    (Part::Helper, &["corrective", "skirt", "sleeve", "armor", "armour"]),
     (Part::Toe, &["toe"]),
     (Part::Finger(0), &["thumb"]),
     (Part::Finger(1), &["index"]),
@@ -57,13 +59,24 @@ const WORDS: &[(Part, &[&str])] = &[
     (Part::Hip, &["hip", "pelvis"]),
     (Part::Neck, &["neck"]),
     (Part::Head, &["head"]),
+    (Part::Spine, &["spine"]),
 ];
 /// Words too short to be looked for within others.
 const WHOLE_WORDS: &[(Part, &[&str])] = &[
-    (Part::Helper, &["ik", "mch", "pole", "ctrl", "share", "socket"]),
+    (Part::Helper, &["ik", "mch", "pole", "ctrl", "share", "socket", "aim", "tweak", "inner", "outer", "fwd", "bck"]),
     (Part::Toe, &["ball"]),
     (Part::Jaw, &["jaw"]),
     (Part::Eye, &["eye"]),
+];
+/// MikuMikuDance's words, each before any that is part of it. Its "foot" is the thigh, and its "foot's neck" the ankle.
+#[rustfmt::skip]
+const JAPANESE: &[(&str, &str)] = &[
+    ("左", "left"), ("右", "right"), ("ＩＫ", "ik"), ("捩", "twist"), ("ダミー", "dummy"), ("キャンセル", "helper"),
+    ("肩P", "helper"), ("肩C", "helper"), ("つま先", "toe"), ("足先", "toe"), ("先", "end"), ("足首", "ankle"),
+    ("手首", "wrist"), ("ひざ", "knee"), ("膝", "knee"), ("ひじ", "elbow"), ("肘", "elbow"), ("足", "thigh"),
+    ("腕", "upperarm"), ("肩", "clavicle"), ("首", "neck"), ("頭", "head"), ("目", "eye"), ("上半身", "spine"),
+    ("腰", "hips"), ("親指", "thumb"), ("人差指", "index"), ("人指", "index"), ("中指", "middle"), ("薬指", "ring"),
+    ("小指", "little"), ("親", "parent"), ("０", "0"), ("１", "1"), ("２", "2"), ("３", "3"),
 ];
 const END_WORDS: [&str; 6] = ["end", "tip", "nub", "leaf", "top", "site"];
 const PALM_WORDS: [&str; 4] = ["inhand", "carpal", "palm", "meta"];
@@ -77,6 +90,8 @@ pub(super) struct Name {
     pub is_end: bool,
     /// Whether it is a bone within the palm.
     pub in_palm: bool,
+    /// Whether it is marked as one that the skin follows, as by Rigify's `DEF-`.
+    pub deforms: bool,
     /// The first digit in it, and the number that this starts.
     pub number: Option<(u8, u32)>,
 }
@@ -89,7 +104,19 @@ pub(super) fn read(joints: &[Joint]) -> Vec<Name> {
             name.remove(0);
         }
     }
-    joints.iter().zip(names).map(|(joint, words)| interpret(joint, words)).collect()
+    let mut read: Vec<Name> = joints.iter().zip(names).map(|(joint, words)| interpret(joint, words)).collect();
+    // MikuMikuDance's skin follows a second pair of legs, `左足D` and so on, where a model has one.
+    let has_second_legs = joints.iter().any(|joint| joint.name.contains("足D"));
+    for (joint, name) in joints.iter().zip(&mut read).filter(|_| has_second_legs) {
+        if matches!(name.part, Part::Thigh | Part::Shin | Part::Ankle) && !joint.name.contains('D') {
+            name.part = Part::Helper;
+        }
+    }
+    read
+}
+
+fn without_namespace(name: &str) -> &str {
+    name.rsplit([':', '|']).next().unwrap_or(name)
 }
 
 fn shared_first_word(names: &[Vec<String>]) -> Option<String> {
@@ -101,7 +128,11 @@ fn shared_first_word(names: &[Vec<String>]) -> Option<String> {
 /// The lower-case words and numbers after any namespace: `rig:LHipJoint2` gives `l`, `hip`, `joint`, `2`.
 fn words(name: &str) -> Vec<String> {
     const LONGEST_NAME: usize = 128;
-    let letters: Vec<char> = name.rsplit([':', '|']).next().unwrap_or(name).chars().take(LONGEST_NAME).collect();
+    let mut name: String = without_namespace(name).chars().take(LONGEST_NAME).collect();
+    if !name.is_ascii() {
+        name = JAPANESE.iter().fold(name, |name, (word, english)| name.replace(word, &format!(" {english} ")));
+    }
+    let letters: Vec<char> = name.chars().collect();
     let mut words = vec![String::new()];
     for (at, &letter) in letters.iter().enumerate() {
         let before = letters[at.saturating_sub(1)];
@@ -147,5 +178,6 @@ fn interpret(joint: &Joint, mut words: Vec<String>) -> Name {
         (None, None) => Part::Unknown,
     };
     let is_end = joint.is_end || END_WORDS.iter().any(has) || text.ends_with("tip");
-    Name { side, part, is_end, in_palm: PALM_WORDS.iter().any(|word| text.contains(word)), number }
+    let deforms = ["DEF-", "DEF_"].iter().any(|mark| without_namespace(&joint.name).starts_with(mark));
+    Name { side, part, is_end, deforms, in_palm: PALM_WORDS.iter().any(|word| text.contains(word)), number }
 }

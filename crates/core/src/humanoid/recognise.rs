@@ -1,6 +1,6 @@
 //! Recognising a humanoid. The limbs are found first; the trunk and the head are what joins and tops them.
 
-use super::limbs::{self, LimbJoints, Limbs};
+use super::limbs;
 use super::names::Part;
 use super::rig::{Rig, best};
 use super::{REQUIRED, fingers};
@@ -11,26 +11,34 @@ const SAME_PLACE: f32 = 0.015;
 /// A joint that is not named a toe is the ball of the foot only this far from the ankle, in leg lengths.
 const SHORTEST_FOOT: f32 = 0.06;
 
+/// The most joints that a nameless neck is taken to have.
+const LONGEST_NECK: usize = 3;
+
+/// Up to three joints of each limb, from the trunk outwards, in the order of [`Limb::ALL`].
+type Limbs = [Vec<usize>; 4];
+
 pub(crate) fn recognise(skeleton: &Skeleton) -> HumanoidMap {
     let rig = Rig::new(skeleton);
     let mut limbs = limbs::by_name(&rig);
     if limbs.contains(&None) {
         limbs = limbs::by_shape(&rig).unwrap_or(limbs);
     }
+    let mut joints = Limb::ALL.map(|limb| limbs[limb as usize].map_or_else(|| limbs::stump(&rig, limb), Vec::from));
     if limbs::on_all_fours(&rig, &limbs) {
-        limbs[..2].fill(None);
+        joints[..2].fill(Vec::new());
     }
-    let found = map_body(&rig, &limbs);
+    let found = map_body(&rig, &joints);
 
     let exact = |name: &str| Landmark::from_name(name).filter(|landmark| landmark.name() == name);
-    let named = skeleton.joints().iter().enumerate().rev();
+    let named = rig.source.iter().map(|&joint| &skeleton.joints()[joint]).enumerate().rev();
     let ours: HumanoidMap = named.filter_map(|(index, joint)| Some((exact(&joint.name)?, index))).collect();
     let only_ours = skeleton.joints().iter().all(|joint| joint.is_end || exact(&joint.name).is_some());
-    if only_ours || REQUIRED.iter().all(|&landmark| ours.get(landmark).is_some()) {
+    let map = if only_ours || REQUIRED.iter().all(|&landmark| ours.get(landmark).is_some()) {
         completed(&rig, ours, &found)
     } else {
         completed(&rig, found, &ours)
-    }
+    };
+    map.iter().map(|(landmark, joint)| (landmark, rig.source[joint])).collect()
 }
 
 /// `map` with those entries of `more` that it lacks and that have a place in its hierarchy.
@@ -52,22 +60,22 @@ fn completed(rig: &Rig, mut map: HumanoidMap, more: &HumanoidMap) -> HumanoidMap
 
 fn map_body(rig: &Rig, limbs: &Limbs) -> HumanoidMap {
     let mut map = HumanoidMap::default();
-    let length = |&[root, hinge, end]: &LimbJoints| rig.distance(root, hinge) + rig.distance(hinge, end);
-    let size = limbs.iter().flatten().map(length).fold(0.0, f32::max);
-    let fork = |[left, right]: [Limb; 2]| rig.fork(limbs[left as usize]?[0], limbs[right as usize]?[0]);
+    let length = |limb: &Vec<usize>| limb.windows(2).map(|bone| rig.distance(bone[0], bone[1])).sum::<f32>();
+    let size = limbs.iter().map(length).fold(0.0, f32::max);
+    let fork = |[left, right]: [Limb; 2]| rig.fork(*limbs[left as usize].first()?, *limbs[right as usize].first()?);
     let (chest, pelvis) = (fork(Limb::ARMS), fork(Limb::LEGS));
     for (limb, joints) in Limb::ALL.into_iter().zip(limbs) {
-        let Some(joints) = *joints else { continue };
-        for (landmark, joint) in limb.joints().into_iter().zip(joints) {
+        for (landmark, &joint) in limb.joints().into_iter().zip(joints) {
             map.set(landmark, Some(joint));
         }
+        let &[root, hinge, end] = &joints[..] else { continue };
         if limb.is_leg() {
-            map_toes(rig, limb.side(), joints[2], size, &mut map);
+            map_toes(rig, limb.side(), end, size, &mut map);
         } else {
-            let between = chest.map_or(Vec::new(), |chest| rig.path(Some(chest), joints[0]));
-            let clavicle = between.into_iter().find(|&joint| joint != joints[0] && rig.part(joint) != Part::Helper);
+            let between = chest.map_or(Vec::new(), |chest| rig.path(Some(chest), root));
+            let clavicle = between.into_iter().find(|&joint| joint != root && rig.part(joint) != Part::Helper);
             map.set(limb.side().of(Landmark::LeftShoulder), clavicle);
-            fingers::map(rig, limb.side(), joints, &mut map);
+            fingers::map(rig, limb.side(), [root, hinge, end], &mut map);
         }
     }
     let base = pelvis.zip(chest).and_then(|(pelvis, chest)| rig.fork(pelvis, chest)).or(pelvis);
@@ -113,7 +121,11 @@ fn map_trunk(rig: &Rig, hips: usize, fork: usize, limbs: &Limbs, near: f32, map:
     if let Some(head) = head {
         neck.extend(rig.path(rig.fork(head, fork), head));
     }
-    neck.retain(|joint| usable(joint) && Some(*joint) != head);
+    neck.retain(|&joint| Some(joint) != head);
+    // Character Creator's only neck joints are named as twists.
+    if neck.iter().any(usable) {
+        neck.retain(usable);
+    }
     if neck.iter().any(|&joint| rig.part(joint) == Part::Neck) {
         neck.retain(|&joint| rig.part(joint) == Part::Neck);
     }
@@ -134,16 +146,21 @@ fn map_trunk(rig: &Rig, hips: usize, fork: usize, limbs: &Limbs, near: f32, map:
     }
 }
 
-/// The joint named so, or else the second on the branch that leads farthest from the hips and is no limb.
+/// The joint named so, or else one on the branch that leads farthest from the hips and is no limb.
 fn find_head(rig: &Rig, hips: usize, fork: usize, limbs: &Limbs, apart: impl Fn(usize) -> bool) -> Option<usize> {
     let named = |&joint: &usize| rig.part(joint) == Part::Head && rig.names[joint].side.is_none();
     rig.below(fork).into_iter().find(named).or_else(|| rig.below(hips).into_iter().find(named)).or_else(|| {
-        let no_limb = |&top: &usize| limbs.iter().flatten().all(|limb| limb[0] != top && !rig.is_below(limb[0], top));
+        let no_limb = |&top: &usize| limbs.iter().flatten().all(|&joint| joint != top && !rig.is_below(joint, top));
         let up = rig.places[fork] - rig.places[hips];
         let height =
             |&top: &usize| rig.longest_way(top).map(|joint| rig.places[joint].dot(up)).fold(f32::MIN, f32::max);
         let top = best(rig.children[fork].iter().copied().filter(no_limb), height)?;
-        rig.longest_way(top).filter(|&joint| apart(joint) && !rig.names[joint].is_end).take(2).last()
+        // Rigify numbers its spine on through the neck, and the last is the head.
+        let in_spine = |&joint: &usize| rig.part(joint) == Part::Spine;
+        let last_of_spine = rig.below(top).into_iter().rfind(in_spine).filter(|_| in_spine(&top));
+        let way: Vec<usize> = rig.longest_way(top).filter(|&joint| apart(joint) && !rig.names[joint].is_end).collect();
+        let bears_a_face = way.iter().skip(1).take(LONGEST_NECK).find(|&&joint| rig.children[joint].len() > 1);
+        last_of_spine.or(bears_a_face.or(way.get(1)).or(way.first()).copied())
     })
 }
 

@@ -3,10 +3,14 @@
 use glam::Vec3;
 
 use super::names::{self, Name, Part};
+use super::tree;
 use crate::Skeleton;
 
-pub(super) struct Rig<'a> {
-    pub skeleton: &'a Skeleton,
+/// Its joints are numbered on their own, parents first.
+pub(super) struct Rig {
+    /// Each joint's index in the skeleton.
+    pub source: Vec<usize>,
+    parents: Vec<Option<usize>>,
     pub names: Vec<Name>,
     /// Each joint at rest, in the world.
     pub places: Vec<Vec3>,
@@ -15,25 +19,31 @@ pub(super) struct Rig<'a> {
     pub reach: Vec<f32>,
 }
 
-impl<'a> Rig<'a> {
-    pub fn new(skeleton: &'a Skeleton) -> Self {
-        let joints = skeleton.joints();
-        let mut children = vec![Vec::new(); joints.len()];
-        let mut reach = vec![0.0_f32; joints.len()];
-        for (index, joint) in joints.iter().enumerate().rev() {
-            reach[index] += joint.rest.translation.length();
-            if let Some(parent) = joint.parent {
-                children[parent].push(index);
-                reach[parent] = reach[parent].max(reach[index]);
+impl Rig {
+    pub fn new(skeleton: &Skeleton) -> Self {
+        let names = names::read(skeleton.joints());
+        let places: Vec<Vec3> = skeleton.rest_world().iter().map(|joint| joint.translation).collect();
+        let (source, parents): (Vec<_>, Vec<_>) = tree::of_body(skeleton, &names, &places).into_iter().unzip();
+        let (names, places): (Vec<_>, Vec<_>) = source.iter().map(|&joint| (names[joint], places[joint])).unzip();
+        let mut children = vec![Vec::new(); source.len()];
+        let mut reach = vec![0.0_f32; source.len()];
+        for (joint, parent) in parents.iter().enumerate().rev() {
+            if let Some(parent) = *parent {
+                reach[joint] += places[joint].distance(places[parent]);
+                children[parent].push(joint);
+                reach[parent] = reach[parent].max(reach[joint]);
             }
         }
         children.iter_mut().for_each(|list| list.reverse());
-        let places = skeleton.rest_world().iter().map(|joint| joint.translation).collect();
-        Self { skeleton, names: names::read(joints), places, children, reach }
+        Self { source, parents, names, places, children, reach }
     }
 
     pub fn parent(&self, joint: usize) -> Option<usize> {
-        self.skeleton.joints()[joint].parent
+        self.parents[joint]
+    }
+
+    fn ancestors(&self, joint: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.parent(joint), |&above| self.parent(above))
     }
 
     /// The part that a joint is named after. A bone's end only borrows its parent's name.
@@ -46,7 +56,7 @@ impl<'a> Rig<'a> {
     }
 
     pub fn is_below(&self, joint: usize, above: usize) -> bool {
-        self.skeleton.ancestors(joint).any(|ancestor| ancestor == above)
+        self.ancestors(joint).any(|ancestor| ancestor == above)
     }
 
     /// The lowest joint that is, or carries, each of `a` and `b`.
@@ -59,7 +69,7 @@ impl<'a> Rig<'a> {
 
     /// The joints after `above` down to `joint`, which is included.
     pub fn path(&self, above: Option<usize>, joint: usize) -> Vec<usize> {
-        let upward = std::iter::once(joint).chain(self.skeleton.ancestors(joint));
+        let upward = std::iter::once(joint).chain(self.ancestors(joint));
         let mut path: Vec<usize> = upward.take_while(|&step| Some(step) != above).collect();
         path.reverse();
         path
@@ -78,7 +88,10 @@ impl<'a> Rig<'a> {
 
     /// `joint` and those on the longest way from it to a leaf, by a helper only where there is no other.
     pub fn longest_way(&self, joint: usize) -> impl Iterator<Item = usize> {
-        let worth = |&child: &usize| if self.names[child].part == Part::Helper { -1.0 } else { self.reach[child] };
+        let worth = |&child: &usize| match self.names[child].part {
+            Part::Helper => -1.0 / (1.0 + self.reach[child]),
+            _ => self.reach[child],
+        };
         std::iter::successors(Some(joint), move |&above| best(self.children[above].iter().copied(), worth))
     }
 }

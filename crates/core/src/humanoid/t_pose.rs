@@ -74,19 +74,7 @@ pub(super) fn straighten(figure: &mut Figure, limb: Limb, hinge: Option<Vec3>) {
     let (line, bends_to) =
         if limb.is_leg() { (Vec3::NEG_Y, Vec3::NEG_Z) } else { (Vec3::X * limb.side().sign(), Vec3::Z) };
     let Some(upper) = figure.joint(root) else { return };
-    // A foot that hangs outside its leg, as an IK target, has to be brought along.
-    let loose_end = figure.joint(middle).zip(figure.joint(end)).and_then(|(middle, end)| {
-        let is_loose = figure.skeleton.ancestors(end).all(|above| above != middle);
-        is_loose.then(|| (middle, end, figure.world[middle].inverse() * figure.world[end]))
-    });
-    let bring_along = |figure: &mut Figure| {
-        if let Some((middle, end, offset)) = loose_end {
-            figure.put(end, figure.world[middle] * offset);
-        }
-    };
-
     aim(figure, root, figure.bone(root, &[middle, end]), line, LIMB_TOLERANCE);
-    bring_along(figure);
     let twist_from = |axis: Vec3| signed_angle(axis, line.cross(bends_to), line);
     let by_bend = || {
         let lower = figure.bone(middle, &[end])?;
@@ -96,10 +84,8 @@ pub(super) fn straighten(figure: &mut Figure, limb: Limb, hinge: Option<Vec3>) {
     };
     if let Some(twist) = hinge.map(|axis| twist_from(figure.world[upper].rotation * axis)).or_else(by_bend) {
         figure.turn(upper, Quat::from_axis_angle(line, twist));
-        bring_along(figure);
     }
     aim(figure, middle, figure.bone(middle, &[end]), line, LIMB_TOLERANCE);
-    bring_along(figure);
 }
 
 /// Lays the hand along the arm with its palm down, and straightens the fingers.

@@ -4,6 +4,9 @@ use super::guess_space;
 use crate::Landmark::{self, *};
 use crate::{Axis, Clip, FileSpace, Joint, Skeleton, Transform};
 
+mod poses;
+mod trees;
+
 /// Builds a T-pose from chains of names. `name=length` is an extra joint of that many centimetres, `@` stands for each
 /// of `sides` in turn, and `.` is a bone's end.
 struct Style {
@@ -77,6 +80,16 @@ const STYLES: &[Style] = &[
         "@hipjoint=0,@femur,@tibia,@foot,@toes"]),
     style(["LEFT", "RIGHT"], ["CHARM_HIPS,CHARM_SPINE,CHARM_CHEST", "CHARM_NECK,CHARM_HEAD",
         "CHARM_CLAVICLE@,CHARM_SHOULDER@,CHARM_ELBOW@,CHARM_HAND@", "CHARM_@LEG,CHARM_@SHIN,CHARM_@FOOT,CHARM_@TOE"]),
+    style(CAPITALS, ["J_Bip_C_Hips,J_Bip_C_Spine,J_Bip_C_Chest", "J_Bip_C_Neck,J_Bip_C_Head",
+        "J_Bip_@_Shoulder,J_Bip_@_UpperArm,J_Bip_@_LowerArm,J_Bip_@_Hand",
+        "J_Bip_@_UpperLeg,J_Bip_@_LowerLeg,J_Bip_@_Foot,J_Bip_@_ToeBase"]),
+    style(["左", "右"], ["腰,上半身,上半身2", "首,頭,頭先", "@肩,@肩C=0,@腕,@腕捩=0,@ひじ,@手捩=0,@手首,@手先", "@足,@ひざ,@足首,@つま先"]),
+    style(WORDS, ["Pelvis,L5,T8", "Neck,Head", "@Shoulder,@UpperArm,@ForeArm,@Hand", "@UpperLeg,@LowerLeg,@Foot,@Toe"]),
+    style(CAPITALS, ["CC_Base_Hip,CC_Base_Waist,CC_Base_Spine01", "CC_Base_NeckTwist01,CC_Base_Head",
+        "CC_Base_@_Clavicle,CC_Base_@_Upperarm,CC_Base_@_Forearm,CC_Base_@_Hand",
+        "CC_Base_@_Thigh,CC_Base_@_Calf,CC_Base_@_Foot,CC_Base_@_ToeBase"]),
+    style(SMALL, ["pelvis,spine_01,spine_02", "neck_01,head", "clavicle_@,upperarm_@,lowerarm_@,hand_@,wrist_inner_@",
+        "thigh_@,calf_@,foot_@,ball_@"]),
     style(["", ""], ["a,b,c", "d,e,.", "f,g,h,i,j,k,.", "m,n,o,p,."]),
 ];
 
