@@ -30,7 +30,7 @@ impl Character {
 
     /// Its surfaces for previews, in the rest pose's world space. The first call decodes them and their textures.
     pub fn meshes(&self) -> &[Mesh] {
-        self.meshes.get_or_init(Vec::new)
+        self.meshes.get_or_init(|| self.source().map(crate::gltf::decode_meshes).unwrap_or_default())
     }
 
     /// The names of the clips in its file.

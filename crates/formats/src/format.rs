@@ -19,6 +19,8 @@ pub enum Format {
     Vrm,
     /// A VRM animation.
     Vrma,
+    /// Autodesk's FBX, binary or text.
+    Fbx,
     /// Points in JSON or JSON Lines.
     Json,
     /// An NTU RGB+D skeleton file.
@@ -39,7 +41,7 @@ pub enum Format {
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Bvh, Self::Csv, Self::Glb, Self::Gltf, Self::Vrm, Self::Vrma, Self::Json, Self::Ntu, Self::Trc, Self::C3d, Self::Asf, Self::Amc, Self::Npy, Self::Npz];
+    pub const ALL: &[Self] = &[Self::Bvh, Self::Csv, Self::Glb, Self::Gltf, Self::Vrm, Self::Vrma, Self::Fbx, Self::Json, Self::Ntu, Self::Trc, Self::C3d, Self::Asf, Self::Amc, Self::Npy, Self::Npz];
 
     /// The format that the path's extension names, in any letter case.
     pub fn of_path(path: &Path) -> Option<Self> {
@@ -55,7 +57,7 @@ impl Format {
 
     /// Whether files of this format can be read.
     pub const fn can_read(self) -> bool {
-        matches!(self, Self::Bvh | Self::Csv | Self::Json | Self::Ntu | Self::Trc | Self::C3d | Self::Asf | Self::Amc | Self::Npy | Self::Npz)
+        matches!(self, Self::Bvh | Self::Csv | Self::Glb | Self::Gltf | Self::Vrm | Self::Vrma | Self::Fbx | Self::Json | Self::Ntu | Self::Trc | Self::C3d | Self::Asf | Self::Amc | Self::Npy | Self::Npz)
     }
 
     /// Whether files of this format can be written.
@@ -72,6 +74,7 @@ impl Format {
             Self::Gltf => "glTF",
             Self::Vrm => "VRM",
             Self::Vrma => "VRMA",
+            Self::Fbx => "FBX",
             Self::Json => "JSON",
             Self::Ntu => "NTU",
             Self::Trc => "TRC",
@@ -92,6 +95,7 @@ impl Format {
             Self::Gltf => "gltf",
             Self::Vrm => "vrm",
             Self::Vrma => "vrma",
+            Self::Fbx => "fbx",
             Self::Json => "json",
             Self::Ntu => "skeleton",
             Self::Trc => "trc",

@@ -10,7 +10,9 @@ mod asf;
 pub mod bvh;
 mod c3d;
 mod character;
+mod clip_choice;
 mod error;
+mod fbx;
 mod format;
 pub mod glb;
 mod gltf;
@@ -90,6 +92,10 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
         options.check()?;
         return asf::read_motion(&text::decode(&contents(path)?)?, Some(path), options);
     }
+    if matches!(format, Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma) {
+        options.check()?;
+        return gltf::read(&contents(path)?, Some(path), format, options);
+    }
     read_bytes(&contents(path)?, format, options)
 }
 
@@ -101,12 +107,13 @@ pub fn read_bytes(bytes: &[u8], format: Format, options: &ReadOptions) -> Result
         Format::Csv => points::read(&text::decode(bytes)?, options),
         Format::Npy | Format::Npz => npy::read(bytes, format, options),
         Format::Trc => trc::read(&text::decode(bytes)?, options),
+        Format::Fbx => fbx::read(bytes, options),
         Format::C3d => c3d::read(bytes, options),
         Format::Asf => asf::read_skeleton(&text::decode(bytes)?, options),
         Format::Amc => asf::read_motion(&text::decode(bytes)?, None, options),
         Format::Json => recording::interpret(json::parse(&text::decode(bytes)?, options)?, format, options),
         Format::Ntu => recording::interpret(ntu::parse(&text::decode(bytes)?, options)?, format, options),
-        Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma => Err(unsupported(format!("{format} files cannot be read"))),
+        Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma => gltf::read(bytes, None, format, options),
     }
 }
 

@@ -1,6 +1,25 @@
 //! glTF 2.0 and its dialects VRM and VRMA, in.
+//!
+//! The document stays JSON, so that whatever it holds can be written back. [`rig`] picks the nodes that are joints,
+//! [`animation`] samples one clip on them, and [`meshes`] decodes the surfaces when they are first asked for.
 
+mod accessor;
+mod animation;
+mod container;
+mod curve;
+mod image;
+mod material;
+mod meshes;
+mod nodes;
+mod read;
+mod resources;
+mod rig;
 mod scale;
 mod source;
+mod timing;
+mod vrm;
 
+pub(crate) use image::decode as decode_image;
+pub(crate) use meshes::decode as decode_meshes;
+pub(crate) use read::read;
 pub(crate) use source::{Source, Vrm};

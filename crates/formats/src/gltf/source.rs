@@ -37,6 +37,13 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    /// For each node, its joint.
+    pub fn joints_by_node(&self) -> Vec<Option<usize>> {
+        let mut joints = vec![None; self.json["nodes"].as_array().map_or(0, Vec::len)];
+        self.nodes.iter().enumerate().for_each(|(joint, &node)| joints[node] = Some(joint));
+        joints
+    }
+
     /// Whether any node shows a mesh.
     pub fn has_meshes(&self) -> bool {
         self.json["nodes"].as_array().is_some_and(|nodes| nodes.iter().any(|node| node["mesh"].is_u64()))
@@ -47,6 +54,10 @@ impl Source {
     /// A joint at its rest offset gets its node's rest translation, to rounding, unless a scale above it is uneven.
     pub fn node_pose(&self, pose: &[Transform]) -> Vec<Transform> {
         let mut baking = Baking::new(&self.parents, self.unit);
-        pose.iter().zip(&self.rest).enumerate().map(|(joint, (&local, rest))| baking.unbake(joint, local, rest)).collect()
+        pose.iter()
+            .zip(&self.rest)
+            .enumerate()
+            .map(|(joint, (&local, rest))| baking.unbake(joint, local, rest))
+            .collect()
     }
 }

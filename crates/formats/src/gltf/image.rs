@@ -1,0 +1,56 @@
+//! PNG and JPEG textures, at the size that a preview needs.
+
+use std::io::Cursor;
+
+use posewright_core::Texture;
+use zune_jpeg::JpegDecoder;
+use zune_jpeg::zune_core::colorspace::ColorSpace;
+use zune_jpeg::zune_core::options::DecoderOptions;
+
+/// A wider or taller image, in pixels, is not decoded.
+const LARGEST_SIDE: usize = 8192;
+/// A wider or taller image, in pixels, is shrunk by a whole factor.
+const KEPT_SIDE: usize = 1024;
+
+/// The image, unless it is damaged, too large or of another kind.
+pub(crate) fn decode(bytes: &[u8]) -> Option<Texture> {
+    let (samples, width, height) = if bytes.starts_with(b"\x89PNG") { png(bytes)? } else { jpeg(bytes)? };
+    let channels = samples.len().checked_div(width * height).filter(|channels| (1..=4).contains(channels))?;
+    let factor = width.max(height).div_ceil(KEPT_SIDE);
+    let (columns, rows) = (width.div_ceil(factor), height.div_ceil(factor));
+    let colour = if channels < 3 { [0; 3] } else { [0, 1, 2] };
+    let block_mean = |block: usize| {
+        let (left, top, mut sum, mut count) = (block % columns * factor, block / columns * factor, [0; 3], 0);
+        for y in top..height.min(top + factor) {
+            for x in left..width.min(left + factor) {
+                let pixel = &samples[(y * width + x) * channels..];
+                sum = std::array::from_fn(|part| sum[part] + u32::from(pixel[colour[part]]));
+                count += 1;
+            }
+        }
+        sum.map(|sum| (sum / count) as u8)
+    };
+    Some(Texture { width: columns as u32, height: rows as u32, pixels: (0..columns * rows).map(block_mean).collect() })
+}
+
+fn png(bytes: &[u8]) -> Option<(Vec<u8>, usize, usize)> {
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::normalize_to_color8());
+    let mut reader = decoder.read_info().ok()?;
+    let (width, height) = (reader.info().width as usize, reader.info().height as usize);
+    if width.max(height) > LARGEST_SIDE {
+        return None;
+    }
+    let mut samples = vec![0; reader.output_buffer_size()?];
+    reader.next_frame(&mut samples).ok()?;
+    Some((samples, width, height))
+}
+
+fn jpeg(bytes: &[u8]) -> Option<(Vec<u8>, usize, usize)> {
+    let options = DecoderOptions::default().set_max_width(LARGEST_SIDE).set_max_height(LARGEST_SIDE);
+    let mut decoder =
+        JpegDecoder::new_with_options(Cursor::new(bytes), options.jpeg_set_out_colorspace(ColorSpace::RGB));
+    let samples = decoder.decode().ok()?;
+    let (width, height) = decoder.dimensions()?;
+    Some((samples, width, height))
+}

@@ -1,0 +1,61 @@
+//! From a file's bytes to a character and one of its clips.
+
+use std::path::Path;
+
+use posewright_core::{Axis, FileSpace, Note, Skeleton};
+use serde_json::Value;
+
+use super::container::{self, list, name_of};
+use super::nodes::Nodes;
+use super::resources::Resources;
+use super::source::Source;
+use super::{animation, rig, vrm};
+use crate::{Character, Format, FormatError, Loaded, Motion, ReadOptions, clip_choice};
+
+/// Reads glTF in any dialect. Without its `path`, a file can refer to no other.
+pub(crate) fn read(
+    bytes: &[u8],
+    path: Option<&Path>,
+    format: Format,
+    options: &ReadOptions,
+) -> Result<Loaded, FormatError> {
+    let ((json, binary), mut notes) = (container::open(bytes)?, Vec::new());
+    container::note_extensions(&json, &mut notes);
+    let (tree, animated) = (Nodes::read(&json)?, rig::animated(&json));
+    let nodes = rig::choose(&json, &tree, &animated)?;
+    let joint_at = |node: usize| nodes.iter().position(|&other| other == node);
+    let parents = nodes.iter().map(|&node| tree.parents[node].and_then(joint_at)).collect();
+    let (names, rest) = nodes.iter().map(|&node| (tree.name(node), tree.rest[node])).unzip();
+
+    let mut resources = Resources::new(path);
+    let (buffers, images) = (resources.buffers(&json, binary)?, resources.images(&json, &mut notes));
+    let (unit, vrm) = (options.unit.unwrap_or(1.0), vrm::extension(&json).map(|(kind, _)| kind));
+    let source = Source { json, buffers, images, nodes, rest, parents, unit, vrm };
+    let skeleton = rig::skeleton(&source, names, &animated)?;
+    note_options(&skeleton, options, &mut notes);
+
+    let animations = list(&source.json["animations"]);
+    let name = |(index, clip)| name_of(clip).map_or_else(|| format!("Clip{}", index + 1), String::from);
+    let clip_names: Vec<String> = animations.iter().enumerate().map(name).collect();
+    let chosen = clip_choice::choose(&clip_names, options, &mut notes)?.map_or(&Value::Null, |clip| &animations[clip]);
+    let space = FileSpace::new(unit, Axis::Y);
+    let clip = animation::clip(&source, skeleton.clone(), chosen, options, &mut notes)?.with_file_space(space);
+
+    let morph_names = vrm::morph_names(&source.json);
+    let character = Character::from_source(skeleton, source, clip_names);
+    let character = Some(character.with_morph_names(morph_names).with_file_space(space));
+    Ok(Loaded { character, ..Loaded::new(Motion::Clip(clip), notes, format) })
+}
+
+fn note_options(skeleton: &Skeleton, options: &ReadOptions, notes: &mut Vec<Note>) {
+    if options.layout.is_some() {
+        notes.push(Note::warning("a glTF file has its own skeleton, so --layout is not used"));
+    }
+    if options.up.is_some_and(|up| up != Axis::Y) {
+        notes.push(Note::warning("glTF is always Y up, so --up is not used"));
+    }
+    if let Some(shin) = crate::joints::unbelievable_shin(skeleton).filter(|_| options.unit.is_none()) {
+        notes
+            .push(Note::guess(format!("glTF is in metres, which makes this figure's shin {shin:.3} m long"), "--unit"));
+    }
+}
