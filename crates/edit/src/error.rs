@@ -12,11 +12,23 @@ pub enum EditError {
     /// The character lacks these parts of a human body.
     #[error("the character is not a humanoid: it has no {}; name its bones in a humanoid map (--to-map)", list(.0))]
     TargetNotHumanoid(Vec<Landmark>),
+    /// The skeleton has no joint of this name.
+    #[error("there is no joint `{name}`; {}", .nearest.as_ref().map_or("`info` lists the joints".into(), |near| format!("did you mean `{near}`?")))]
+    #[non_exhaustive]
+    UnknownJoint {
+        /// The name that was given.
+        name: String,
+        /// The most similar one that the skeleton has.
+        nearest: Option<String>,
+    },
+    /// A filter's frequencies or gains cannot be used, for this reason.
+    #[error("{0}")]
+    Bands(String),
     /// The result is not a valid clip.
     #[error("the edited motion is not usable: {0}; check the input's unit and values")]
     Model(#[from] ModelError),
 }
 
-fn list(landmarks: &[Landmark]) -> String {
+pub(crate) fn list(landmarks: &[Landmark]) -> String {
     landmarks.iter().map(|landmark| landmark.name()).collect::<Vec<_>>().join(", ")
 }

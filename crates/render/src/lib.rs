@@ -11,8 +11,12 @@ mod error;
 mod mannequin;
 mod preview;
 mod report;
+mod spectrum;
+mod text;
 
 pub use error::RenderError;
-pub use mannequin::mannequin;
+pub use mannequin::{mannequin, mannequin_for};
 pub use preview::{Figure, PreviewOptions, contact_sheet, gif};
 pub use report::{report_html, report_json};
+pub use spectrum::{SpectrumPanel, spectrum_svg};
+pub use text::escaped;

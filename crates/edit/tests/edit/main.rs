@@ -1,1 +1,4 @@
 //! Editing, on procedural motion whose truth is known.
+
+mod frequency;
+mod mirror;

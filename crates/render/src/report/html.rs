@@ -6,6 +6,7 @@ use std::io::{self, BufWriter, Write};
 use posewright_core::{Cue, JointState, Report};
 
 use super::{Track, charts};
+use crate::text::escaped;
 use crate::{RenderError, colours};
 
 /// The most rows in the table of runs; the longest are kept.
@@ -26,10 +27,6 @@ pub fn report_html(report: &Report, title: &str, out: &mut dyn Write) -> Result<
     }
     writeln!(out, "</main></body></html>")?;
     Ok(out.flush()?)
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 /// A coloured mark and its name.

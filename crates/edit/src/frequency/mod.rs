@@ -1,0 +1,11 @@
+//! Motion as a sum of waves: its spectrum, and filters on it.
+
+mod curves;
+mod filter;
+mod fourier;
+mod predict;
+mod spectrum;
+
+pub use curves::{CurveKind, JointChoice};
+pub use filter::{Bands, FilterOptions, filter};
+pub use spectrum::{CurveSpectrum, Spectrum, spectrum};
