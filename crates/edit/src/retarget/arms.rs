@@ -1,0 +1,153 @@
+//! Keeping arms out of a wider body, and bringing together hands that met.
+
+use glam::Vec3;
+use posewright_core::ik::LimbChain;
+use posewright_core::stats::smoothstep;
+use posewright_core::{Limb, rotation};
+
+use super::body::{Actor, Body};
+use super::bulk::Bulk;
+use super::puppet::Puppet;
+use super::skin::Skin;
+
+/// The share of its thickness by which an arm's line stays clear of the body. Flesh and cloth give the rest.
+const FIRMNESS: f32 = 0.6;
+/// The most that the clearance may be, in arm lengths. More is a sleeve or a shield.
+const WIDEST_MARGIN: f32 = 0.15;
+/// How often an arm is pushed out. Each push swings a bone, which leaves a little to do.
+const PUSHES: usize = 3;
+/// The palm's distance from the wrist on a hand with no knuckles, in arm lengths.
+const PALM: f32 = 0.16;
+/// Between these distances of the source's palms, in arm lengths, the hands stop being together.
+const TOGETHER: (f32, f32) = (0.25, 0.7);
+/// The share of its length that an arm stretches to for the other hand.
+const FULL_REACH: f32 = 0.98;
+
+#[derive(Debug, Clone)]
+struct Arm {
+    shoulder: usize,
+    wrist: usize,
+    /// None for an arm with no elbow.
+    chain: Option<LimbChain>,
+    length: f32,
+    /// From the wrist, in the T-pose.
+    palm: Vec3,
+    margin: f32,
+}
+
+/// The source's hands.
+#[derive(Debug, Clone)]
+struct SourceHands {
+    /// Each wrist, and its palm in the T-pose.
+    palms: [(usize, Vec3); 2],
+    arm_length: f32,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Arms {
+    arms: [Option<Arm>; 2],
+    source: Option<SourceHands>,
+    bulk: Bulk,
+}
+
+/// From the wrist to the middle of the hand's reach, in the T-pose.
+fn palm(body: &Body, arm: Limb) -> Option<Vec3> {
+    let [_, _, wrist, knuckle] = arm.joints().map(|landmark| body.place(landmark));
+    let usual = Vec3::X * arm.side().sign() * PALM * body.length(arm)?;
+    Some(wrist.map_or(Vec3::ZERO, |wrist| knuckle.map_or(usual, |knuckle| knuckle - wrist)))
+}
+
+impl Arms {
+    pub fn new(source: &Body, target: &Body, skin: &Skin, puppet: &Puppet) -> Self {
+        let arm = |limb: Limb| {
+            let length = target.length(limb)?;
+            Some(Arm {
+                shoulder: puppet.node(limb.joints()[0])?,
+                wrist: puppet.node(limb.joints()[2])?,
+                chain: LimbChain::new(&puppet.skeleton, limb),
+                length,
+                palm: palm(target, limb)?,
+                margin: (skin.thickness(target, limb).unwrap_or(0.0) * FIRMNESS).min(WIDEST_MARGIN * length),
+            })
+        };
+        let hands = || {
+            let [left, right] = Limb::ARMS.map(|limb| {
+                let wrist = source.joint(limb.joints()[2])?;
+                Some((wrist, source.at(wrist) + palm(source, limb)?))
+            });
+            Some(SourceHands { palms: [left?, right?], arm_length: source.length(Limb::LeftArm)? })
+        };
+        Self { arms: Limb::ARMS.map(arm), source: hands(), bulk: Bulk::new(target, skin, puppet) }
+    }
+
+    pub fn fit(&mut self, actor: &Actor, puppet: &mut Puppet) {
+        if !self.bulk.is_empty() {
+            self.bulk.follow(puppet);
+            for arm in self.arms.iter().flatten() {
+                arm.clear(&self.bulk, puppet);
+            }
+        }
+        self.meet(actor, puppet);
+    }
+
+    /// Sets the palms as far apart as the source's are, to scale, the more so the nearer those are.
+    fn meet(&mut self, actor: &Actor, puppet: &mut Puppet) {
+        let (Some(source), [Some(left), Some(right)]) = (&self.source, &mut self.arms) else { return };
+        let [from, to] = source.palms.map(|(wrist, palm)| actor.carry(wrist, palm));
+        let together = smoothstep(TOGETHER.1, TOGETHER.0, from.distance(to) / source.arm_length);
+        if together == 0.0 || left.chain.is_none() || right.chain.is_none() {
+            return;
+        }
+        let half_gap = (to - from) * (left.length / source.arm_length / 2.0);
+        let mut arms = [left, right];
+        let hands = arms.each_ref().map(|arm| puppet.world(arm.wrist));
+        let palms = [0, 1].map(|side| hands[side].apply(arms[side].palm));
+        // From the meeting place to each wrist.
+        let wrists = [(0, -half_gap), (1, half_gap)].map(|(side, gap)| gap + hands[side].translation - palms[side]);
+        let shoulders = arms.each_ref().map(|arm| puppet.at(arm.shoulder));
+        let mut place = palms[0].midpoint(palms[1]);
+        for _ in 0..PUSHES {
+            place = self.bulk.outside(place, arms[0].margin);
+            let overreach = |side: usize| {
+                let span = place + wrists[side] - shoulders[side];
+                let longest = (FULL_REACH * arms[side].length).max(hands[side].translation.distance(shoulders[side]));
+                span - span.clamp_length_max(longest)
+            };
+            place -= (overreach(0) + overreach(1)) / 2.0;
+        }
+        for (side, arm) in arms.iter_mut().enumerate() {
+            let goal = hands[side].translation.lerp(place + wrists[side], together);
+            if let Some(chain) = &mut arm.chain {
+                chain.place(&puppet.skeleton, &mut puppet.local, goal, goal.distance(shoulders[side]));
+            }
+        }
+    }
+}
+
+impl Arm {
+    /// Swings the upper arm until the elbow is out of the body, and then the forearm until it is too.
+    fn clear(&self, bulk: &Bulk, puppet: &mut Puppet) {
+        let Some([shoulder, elbow, wrist]) = self.chain.as_ref().map(LimbChain::joints) else {
+            return self.swing_out(bulk, puppet, [self.shoulder, self.wrist], &[1.0]);
+        };
+        let forearm = puppet.world(elbow).rotation;
+        self.swing_out(bulk, puppet, [shoulder, elbow], &[1.0]);
+        // The forearm keeps its direction, unless that would bend a nearly straight elbow sideways.
+        let [a, b, c] = [shoulder, elbow, wrist].map(|node| puppet.at(node));
+        let bent = smoothstep(0.3, 1.2, rotation::angle_between(b - a, c - b));
+        puppet.orient(elbow, puppet.world(elbow).rotation.slerp(forearm, bent));
+        self.swing_out(bulk, puppet, [elbow, wrist], &[0.5, 1.0]);
+    }
+
+    /// Swings a bone about its start until the points at these `shares` of its length are outside.
+    fn swing_out(&self, bulk: &Bulk, puppet: &mut Puppet, [start, end]: [usize; 2], shares: &[f32]) {
+        let pivot = puppet.at(start);
+        let mut bone = puppet.at(end) - pivot;
+        let before = bone;
+        for &share in shares.iter().cycle().take(PUSHES * shares.len()) {
+            let pushed = bulk.outside(pivot + bone * share, self.margin) - pivot;
+            bone = pushed.try_normalize().map_or(bone, |direction| direction * before.length());
+        }
+        puppet.turn(start, rotation::between(before, bone));
+    }
+}

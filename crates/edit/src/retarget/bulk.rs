@@ -1,0 +1,97 @@
+//! The room that the target's trunk and head take up, measured from its skin.
+
+use glam::Vec3;
+use posewright_core::Landmark::*;
+use posewright_core::Transform;
+use posewright_core::stats::{self, smoothstep};
+
+use super::body::Body;
+use super::puppet::Puppet;
+use super::skin::Skin;
+
+/// The trunk is cut into this many slices, from the hip joints up.
+const SLICES: usize = 4;
+/// They end at this share of the way to the shoulders. Above it the arms grow out of the trunk.
+const ARMPIT: f32 = 0.8;
+/// The share of the skin on each side that is left outside: straps, spikes and capes.
+const OUTLIERS: f32 = 0.03;
+/// Fewer points than this do not show a shape.
+const FEWEST_POINTS: usize = 8;
+/// Between these distances from its middle, in its own heights, a slice stops pushing.
+const SLICE_FADE: (f32, f32) = (0.5, 1.5);
+
+/// An elliptical slice of the trunk, or the ellipsoid of the head.
+#[derive(Debug, Clone, Copy)]
+struct Volume {
+    node: usize,
+    /// From the node, in the T-pose.
+    centre: Vec3,
+    radii: Vec3,
+    is_slice: bool,
+    /// From the world to the volume's own space, in the latest pose.
+    from_world: Transform,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Bulk(Vec<Volume>);
+
+impl Bulk {
+    pub fn new(body: &Body, skin: &Skin, puppet: &Puppet) -> Self {
+        let volume = |joint: usize, (centre, radii): (Vec3, Vec3), is_slice: bool| {
+            let (node, centre) = (puppet.node_of(joint)?, centre - body.at(joint));
+            Some(Volume { node, centre, radii, is_slice, from_world: Transform::IDENTITY })
+        };
+        let [spine, _] = body.spine_and_neck();
+        let slice = |number: usize| {
+            let (bottom, top) = (body.middle(LeftUpperLeg)?.y, body.middle(LeftUpperArm)?.y);
+            let height = Some((top - bottom) * ARMPIT / SLICES as f32).filter(|&height| height > 0.0)?;
+            let level = bottom + height * (number as f32 + 0.5);
+            let trunk = skin.of(&[Hips, Spine, Chest, UpperChest, LeftUpperLeg, RightUpperLeg]);
+            let (centre, radii) = extent(trunk.filter(|point| (point.y - level).abs() <= height * 0.75).collect())?;
+            let joint = spine.iter().rfind(|&&joint| body.at(joint).y <= level).or(spine.first())?;
+            volume(*joint, (centre.with_y(level), radii.with_y(height)), true)
+        };
+        let head = || volume(body.joint(Head)?, extent(skin.of(&[Head]).collect())?, false);
+        Self((0..SLICES).filter_map(slice).chain(head()).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Moves the volumes to where the puppet's trunk now is.
+    pub fn follow(&mut self, puppet: &Puppet) {
+        for volume in &mut self.0 {
+            volume.from_world = (puppet.world(volume.node) * Transform::from_translation(volume.centre)).inverse();
+        }
+    }
+
+    /// `point`, moved outward until it is `margin` clear of the body.
+    pub fn outside(&self, point: Vec3, margin: f32) -> Vec3 {
+        self.0.iter().fold(point, |point, volume| {
+            let local = volume.from_world.apply(point);
+            let (outward, strength) = if volume.is_slice {
+                (local.with_y(0.0), smoothstep(SLICE_FADE.1, SLICE_FADE.0, local.y.abs() / volume.radii.y))
+            } else {
+                (local, 1.0)
+            };
+            // 1 on the surface. At the very centre no way out is better than another, so the push dies away there.
+            const CORE: f32 = 0.3;
+            let depth = (outward / (volume.radii + margin)).length();
+            let push = outward * ((1.0 - depth).max(0.0) / depth.max(CORE)) * strength;
+            point + volume.from_world.rotation.conjugate() * push
+        })
+    }
+}
+
+/// The centre and the half sizes of the box around most of `points`.
+fn extent(points: Vec<Vec3>) -> Option<(Vec3, Vec3)> {
+    let corner = |share: f32| {
+        let along =
+            |axis: usize| stats::quantile(&mut points.iter().map(|point| point[axis]).collect::<Vec<_>>(), share);
+        Some(Vec3::new(along(0)?, along(1)?, along(2)?))
+    };
+    let (low, high) = (corner(OUTLIERS)?, corner(1.0 - OUTLIERS)?);
+    let radii = ((high - low) / 2.0).max(Vec3::splat(1e-6));
+    (points.len() >= FEWEST_POINTS).then_some((low.midpoint(high), radii))
+}

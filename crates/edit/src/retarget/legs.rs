@@ -1,0 +1,209 @@
+//! Carrying the hips through the world, and keeping planted feet planted.
+//!
+//! Travel is scaled by the hips' height over the ankles. A foot follows the source's scaled path, plus an offset that
+//! makes up for other hips and feet. The offset changes only while the source's foot moves, so no slide is added.
+
+use glam::{Quat, Vec3};
+use posewright_core::ik::LimbChain;
+use posewright_core::stats::smoothstep;
+use posewright_core::{Landmark, Limb, Side, rotation};
+
+use super::body::{Actor, Body, Sole};
+use super::puppet::Puppet;
+
+/// Between these speeds, in leg lengths a second, a foot stops being planted.
+const STEPPING: (f32, f32) = (0.25, 0.8);
+/// Between these heights of the sole, in leg lengths, the floor stops mattering to a foot.
+const AIRBORNE: (f32, f32) = (0.08, 0.4);
+/// The travel, in leg lengths, over which a moving foot loses all but 1/e of the offset that it was held at.
+const RELEASE_TRAVEL: f32 = 0.12;
+/// The seconds in which a raised foot does.
+const RELEASE_TIME: f32 = 0.1;
+/// The farthest that a foot is held from where the copied turns put it, in leg lengths.
+const LEASH: f32 = 0.35;
+/// The share of its spare length that a leg gives before the hips come down. The last of it snaps the knee.
+const STRETCH: f32 = 0.6;
+
+#[derive(Debug, Clone)]
+struct Leg {
+    hip: usize,
+    foot: usize,
+    /// None for a leg with no knee.
+    chain: Option<LimbChain>,
+    length: f32,
+    sole: Sole,
+    source_foot: usize,
+    source_sole: Sole,
+    last: Option<Footing>,
+}
+
+/// What a foot did in one frame, at the target's scale.
+#[derive(Debug, Clone, Copy)]
+struct Footing {
+    /// The source's ankle and ball.
+    source: [Vec3; 2],
+    /// From the source's ankle to the target's, along the floor.
+    offset: Vec3,
+    /// By how much the target's foot is the longer.
+    excess: Vec3,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Goal {
+    ankle: Vec3,
+    /// 1 on the floor and 0 well above it.
+    grounded: f32,
+}
+
+#[derive(Debug, Clone)]
+struct Pelvis {
+    node: usize,
+    source_hips: usize,
+    /// Midway between the source's hip joints, in its T-pose.
+    source_centre: Vec3,
+    /// From the target's hips to its own such point.
+    centre: Vec3,
+    /// What the target's height has over the scaled source's, for its thicker feet.
+    lift: f32,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Legs {
+    scale: f32,
+    pelvis: Option<Pelvis>,
+    legs: Option<[Leg; 2]>,
+}
+
+impl Legs {
+    pub fn new(source: &Body, target: &Body, puppet: &Puppet) -> Self {
+        let ratio = |limbs: [Limb; 2]| {
+            let length = |body: &Body| Some(body.length(limbs[0])? + body.length(limbs[1])?);
+            Some(length(target)? / length(source)?)
+        };
+        let scale = ratio(Limb::LEGS).or(ratio(Limb::ARMS)).unwrap_or(1.0);
+        let pelvis = || {
+            let centre = |body: &Body| body.middle(Landmark::LeftUpperLeg).or(body.place(Landmark::Hips));
+            let (from, to) = (centre(source)?, centre(target)?);
+            Some(Pelvis {
+                node: puppet.node(Landmark::Hips)?,
+                source_hips: source.joint(Landmark::Hips)?,
+                source_centre: from,
+                centre: to - target.place(Landmark::Hips)?,
+                lift: to.y - target.soles - scale * (from.y - source.soles),
+            })
+        };
+        let leg = |side: Side| {
+            let limb = Limb::LEGS[side as usize];
+            let [hip, _, foot, _] = limb.joints();
+            Some(Leg {
+                hip: puppet.node(hip)?,
+                foot: puppet.node(foot)?,
+                chain: LimbChain::new(&puppet.skeleton, limb),
+                length: target.length(limb)?,
+                sole: target.sole(side)?,
+                source_foot: source.joint(foot)?,
+                source_sole: source.sole(side)?,
+                last: None,
+            })
+        };
+        Self { scale, pelvis: pelvis(), legs: leg(Side::Left).zip(leg(Side::Right)).map(Into::into) }
+    }
+
+    pub fn place(&mut self, actor: &Actor, puppet: &mut Puppet, dt: f32, in_place: bool) {
+        let Some(pelvis) = &self.pelvis else { return };
+        let centre = actor.carry(pelvis.source_hips, pelvis.source_centre) * self.scale + Vec3::Y * pelvis.lift;
+        let hips = &mut puppet.local[pelvis.node];
+        hips.translation = centre - hips.rotation * pelvis.centre;
+
+        if let Some(legs) = &mut self.legs {
+            let heights = legs.each_ref().map(|leg| leg.source_height(actor) * self.scale);
+            let sunk = heights[0].min(heights[1]).min(0.0);
+            let goals = [0, 1].map(|side| legs[side].goal(actor, puppet, self.scale, heights[side] - sunk, dt));
+            puppet.local[pelvis.node].translation.y += hip_rise(legs, &goals, puppet);
+            for (leg, goal) in legs.iter_mut().zip(goals) {
+                leg.reach(puppet, goal);
+            }
+        }
+        if in_place {
+            puppet.local[pelvis.node].translation -= centre.with_y(0.0);
+        }
+    }
+}
+
+/// How far the hips go up so that the knees keep their bend, less what it takes for both feet to get to their goals.
+fn hip_rise(legs: &[Leg; 2], goals: &[Goal; 2], puppet: &Puppet) -> f32 {
+    let needs = [0, 1].map(|side| {
+        let (leg, goal) = (&legs[side], goals[side]);
+        let (hip, ankle) = (puppet.at(leg.hip), puppet.at(leg.foot));
+        let span = hip.distance(ankle);
+        let longest = span + STRETCH * (leg.length - span).max(0.0);
+        let aside = (goal.ankle - hip).with_y(0.0).length();
+        let at_full_stretch = goal.ankle.y + (longest * longest - aside * aside).max(0.0).sqrt() - hip.y;
+        (goal.ankle.y - ankle.y, at_full_stretch, goal.grounded)
+    });
+    if legs.iter().any(|leg| leg.chain.is_none()) {
+        // Stiff legs cannot crouch: the body stands on whichever reaches lower.
+        let grounded = needs[0].2.max(needs[1].2);
+        let [left, right] = needs.map(|(upright, stretched, grounded)| upright + grounded * (stretched - upright));
+        return if grounded > 0.0 {
+            (left.max(right) * grounded).max(needs[0].0.min(needs[1].0) * grounded)
+        } else {
+            0.0
+        };
+    }
+    let weight = (needs[0].2 + needs[1].2).max(1.0);
+    let rise = needs.iter().map(|(rise, _, grounded)| rise * grounded).sum::<f32>() / weight;
+    rise - needs.iter().map(|(_, highest, grounded)| (rise - highest) * grounded).fold(0.0, f32::max)
+}
+
+impl Leg {
+    /// The height of the source's sole.
+    fn source_height(&self, actor: &Actor) -> f32 {
+        actor.at(self.source_foot).y - self.source_sole.depth(actor.turn(self.source_foot))
+    }
+
+    /// Where the ankle should be for the sole to be at this `height`.
+    fn goal(&mut self, actor: &Actor, puppet: &Puppet, scale: f32, height: f32, dt: f32) -> Goal {
+        let foot = puppet.world(self.foot);
+        let ankle = actor.at(self.source_foot) * scale;
+        let to_ball = actor.turn(self.source_foot) * self.source_sole.ball * scale;
+        let free = (foot.translation - ankle).with_y(0.0);
+        let mut now = Footing {
+            source: [ankle, ankle + to_ball],
+            offset: free,
+            excess: (foot.rotation * self.sole.ball - to_ball).with_y(0.0),
+        };
+        let grounded = smoothstep(AIRBORNE.1, AIRBORNE.0, height / self.length);
+        if let Some(last) = self.last.filter(|_| dt > 0.0 && dt.is_finite()) {
+            let [heel, ball] = [0, 1].map(|at| now.source[at].distance(last.source[at]) / self.length);
+            // The foot pivots on whichever end the source's does.
+            let on_ball =
+                if heel > 0.0 { heel * heel / (heel * heel + ball * ball).max(f32::MIN_POSITIVE) } else { 0.0 };
+            let held = last.offset - (now.excess - last.excess) * on_ball;
+            let travel = heel.min(ball);
+            let release = smoothstep(STEPPING.0, STEPPING.1, travel / dt) * travel / RELEASE_TRAVEL
+                + (1.0 - grounded) * dt / RELEASE_TIME;
+            now.offset = free + ((held - free) * (-release).exp()).clamp_length_max(LEASH * self.length);
+        }
+        self.last = Some(now);
+        Goal { ankle: (ankle + now.offset).with_y(height + self.sole.depth(foot.rotation)), grounded }
+    }
+
+    fn reach(&mut self, puppet: &mut Puppet, goal: Goal) {
+        const NEAR_ENOUGH: f32 = 1e-4;
+        let (hip, foot) = (puppet.at(self.hip), puppet.world(self.foot));
+        let ankle = goal.ankle.with_y(foot.translation.y + (goal.ankle.y - foot.translation.y) * goal.grounded);
+        if ankle.distance(foot.translation) < NEAR_ENOUGH * self.length {
+            return;
+        }
+        if let Some(chain) = &mut self.chain {
+            let span = hip.distance(foot.translation);
+            let longest = span + STRETCH * (self.length - span).max(0.0);
+            chain.place(&puppet.skeleton, &mut puppet.local, ankle, hip.distance(ankle).min(longest));
+        } else {
+            let swing: Quat = rotation::between(foot.translation - hip, ankle - hip);
+            puppet.turn(self.hip, swing);
+            puppet.orient(self.foot, foot.rotation);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Putting one humanoid's motion on another.
+//!
+//! Both rigs are stood in a T-pose and measured (`body`, `skin`). The target's moving joints are gathered into a plain
+//! skeleton with no rest rotations (`puppet`), on which each frame is solved: turns are copied (`turns`), the hips and
+//! feet are placed (`legs`), arms are fitted to the body (`arms`, `bulk`), and twist is shared out (`twist`).
+
+mod arms;
+mod body;
+mod bulk;
+mod helpers;
+mod legs;
+mod puppet;
+mod skin;
+mod turns;
+mod twist;
+
+use posewright_core::{Clip, Landmark, Limb, Mesh, Note, Skeleton, Transform, humanoid};
+
+use self::arms::Arms;
+use self::body::{Actor, Body};
+use self::legs::Legs;
+use self::puppet::Puppet;
+use self::skin::Skin;
+use self::turns::Turns;
+use self::twist::Twists;
+use crate::EditError;
+use crate::error::list;
+
+/// How motion is put on a character.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct RetargetOptions {
+    /// Keeps the hips over the origin, for a game that moves the character itself. Height and turns stay.
+    pub in_place: bool,
+    /// Accepts rigs that lack parts of a human body, and moves what both have. For maps that the user gave.
+    pub partial_maps: bool,
+}
+
+/// Motion on its new skeleton.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Retargeted {
+    /// The target's skeleton, with one frame for each of the source's.
+    pub clip: Clip,
+    /// What could not be carried over.
+    pub notes: Vec<Note>,
+}
+
+/// Puts `clip` on `target`. Its `skin`, which may be empty, says where the soles are and how wide the body is.
+///
+/// This is a [`Retargeter`] run over every frame, once the clip has shown where its floor is and how its feet stand.
+pub fn retarget(
+    clip: &Clip,
+    target: &Skeleton,
+    skin: &[Mesh],
+    options: &RetargetOptions,
+) -> Result<Retargeted, EditError> {
+    let notes = check(clip.skeleton(), target, options)?;
+    let mut retargeter = Retargeter::of_actor(Actor::of_clip(clip), target, skin, options, notes)?;
+    let mut poses = Vec::with_capacity(clip.frame_count() * target.joint_count());
+    for pose in clip.poses() {
+        poses.extend_from_slice(retargeter.step(pose, clip.frame_time() as f32));
+    }
+    Ok(Retargeted { clip: Clip::new(target.clone(), clip.frame_time(), poses)?, notes: retargeter.notes })
+}
+
+/// Retargets a stream of poses with no delay. It allocates only when it is made.
+#[derive(Debug, Clone)]
+pub struct Retargeter {
+    actor: Actor,
+    puppet: Puppet,
+    turns: Turns,
+    legs: Legs,
+    arms: Arms,
+    twists: Twists,
+    in_place: bool,
+    notes: Vec<Note>,
+}
+
+impl Retargeter {
+    /// Prepares to put poses of `source`, whose floor is at height zero, on `target`. The `skin` may be empty.
+    pub fn new(
+        source: &Skeleton,
+        target: &Skeleton,
+        skin: &[Mesh],
+        options: &RetargetOptions,
+    ) -> Result<Self, EditError> {
+        let notes = check(source, target, options)?;
+        Self::of_actor(Actor::new(source, humanoid::t_pose(source)), target, skin, options, notes)
+    }
+
+    fn of_actor(
+        actor: Actor,
+        target: &Skeleton,
+        meshes: &[Mesh],
+        options: &RetargetOptions,
+        notes: Vec<Note>,
+    ) -> Result<Self, EditError> {
+        let mut body = Body::new(target, humanoid::t_pose(target));
+        let skin = Skin::new(&body, meshes);
+        skin.measure(&mut body);
+        let puppet = Puppet::new(&body, &skin, &actor.body)?;
+        Ok(Self {
+            turns: Turns::new(&actor.body, &body, &puppet),
+            legs: Legs::new(&actor.body, &body, &puppet),
+            arms: Arms::new(&actor.body, &body, &skin, &puppet),
+            twists: Twists::new(&puppet, !skin.is_empty()),
+            in_place: options.in_place,
+            actor,
+            puppet,
+            notes,
+        })
+    }
+
+    /// What cannot be carried over between these two rigs.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// The target's local pose for the source's next `local` pose, which comes `dt` seconds after the last.
+    ///
+    /// A pose of the wrong length, or with a value that is not finite, is skipped: the last result is given again.
+    pub fn step(&mut self, local: &[Transform], dt: f32) -> &[Transform] {
+        if self.actor.take(local) {
+            self.turns.copy(&self.actor, &mut self.puppet);
+            self.legs.place(&self.actor, &mut self.puppet, dt, self.in_place);
+            self.arms.fit(&self.actor, &mut self.puppet);
+            self.twists.share(&mut self.puppet);
+            self.puppet.pose_target();
+        }
+        self.puppet.target_pose()
+    }
+}
+
+/// Refuses what is not a humanoid, and remarks on what one lacks. A figure with four stiff limbs is a humanoid.
+fn check(source: &Skeleton, target: &Skeleton, options: &RetargetOptions) -> Result<Vec<Note>, EditError> {
+    let (from, to) = (source.humanoid(), target.humanoid());
+    let in_common = from.iter().any(|(landmark, _)| landmark.is_joint() && to.get(landmark).is_some());
+    let is_refused = |missing: &[Landmark]| {
+        let is_vital = |&part: &Landmark| part == Landmark::Hips || Limb::ALL.iter().any(|l| l.joints()[0] == part);
+        missing.iter().any(is_vital) && !(options.partial_maps && in_common)
+    };
+    let (source_lacks, target_lacks) = (from.missing(), to.missing());
+    if is_refused(&source_lacks) {
+        return Err(EditError::SourceNotHumanoid(source_lacks));
+    }
+    if is_refused(&target_lacks) {
+        return Err(EditError::TargetNotHumanoid(target_lacks));
+    }
+    let remark = |(whose, missing): (&str, Vec<Landmark>)| {
+        let text = format!("the {whose} has no {}, so nothing bends there", list(&missing));
+        (!missing.is_empty()).then(|| Note::warning(text))
+    };
+    Ok([("motion", source_lacks), ("character", target_lacks)].into_iter().filter_map(remark).collect())
+}

@@ -1,0 +1,171 @@
+//! The target's moving joints as a plain skeleton, and the way back to the rig itself.
+//!
+//! The puppet rests in the T-pose with no rotations, so a node's rotation in the world is its turn since then. Its
+//! limbs hang together as a body's do, whatever the rig's own hierarchy, and each has an end.
+
+use glam::{Quat, Vec3};
+use posewright_core::{HumanoidMap, Joint, Landmark, Limb, ModelError, Skeleton, Transform, ik};
+
+use super::body::Body;
+use super::helpers::{self, TwistJoint};
+use super::skin::Skin;
+use super::turns::driver;
+
+/// A joint that would move by less than this, in metres, keeps its rest translation.
+const UNMOVED: f32 = 1e-5;
+
+/// How one joint of the rig follows the puppet.
+#[derive(Debug, Clone, Copy)]
+struct Tie {
+    node: usize,
+    /// The joint's rotation in the T-pose's world.
+    t_rotation: Quat,
+    /// Whether it takes the node's place too, because the rig's hierarchy would not bring it there.
+    slides: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Puppet {
+    pub skeleton: Skeleton,
+    /// The pose being worked on.
+    pub local: Vec<Transform>,
+    pub twist_joints: Vec<TwistJoint>,
+    world: Vec<Transform>,
+    rig: Skeleton,
+    /// One for each joint of the rig.
+    ties: Vec<Option<Tie>>,
+    /// From the puppet's world to the rig's.
+    space: Transform,
+    rig_local: Vec<Transform>,
+    rig_world: Vec<Transform>,
+}
+
+/// A joint of the rig that is to be a node.
+struct Member {
+    joint: usize,
+    leader: Option<usize>,
+    slides: bool,
+}
+
+impl Puppet {
+    pub fn new(body: &Body, skin: &Skin, source: &Body) -> Result<Self, ModelError> {
+        let twist_joints: Vec<_> = Limb::ALL.into_iter().flat_map(|limb| helpers::twist_joints(body, limb)).collect();
+        let mut waiting = members(body, skin, source, &twist_joints);
+        let mut ties: Vec<Option<Tie>> = vec![None; body.skeleton.joint_count()];
+        let mut nodes = Vec::new();
+        while !waiting.is_empty() {
+            // A map that puts a parent under its child leaves none ready. The first is then cut loose.
+            let ready = waiting.iter().position(|member| member.leader.is_none_or(|leader| ties[leader].is_some()));
+            let Member { joint, leader, slides } = waiting.remove(ready.unwrap_or(0));
+            let leader = leader.and_then(|leader| Some((ties[leader]?.node, body.at(leader))));
+            let offset = body.at(joint) - leader.map_or(Vec3::Y * body.soles, |(_, place)| place);
+            ties[joint] = Some(Tie { node: nodes.len(), t_rotation: body.t_pose[joint].rotation, slides });
+            nodes.push(Joint::new("", leader.map(|(node, _)| node), Transform::from_translation(offset)));
+        }
+        let node_of = |(landmark, joint): (Landmark, usize)| Some((landmark, ties[joint]?.node));
+        let mut map: HumanoidMap = body.skeleton.humanoid().iter().filter_map(node_of).collect();
+        for limb in Limb::ALL {
+            let [root, middle, end, _] = limb.joints();
+            let last = if map.get(middle).is_some() { middle } else { root };
+            if let (None, Some(from), Some(to)) = (map.get(end), body.place(last), body.end(limb)) {
+                map.set(end, Some(nodes.len()));
+                nodes.push(Joint::new("", map.get(last), Transform::from_translation(to - from)));
+            }
+        }
+        let skeleton = Skeleton::new(nodes)?.with_humanoid(&map);
+        Ok(Self {
+            local: skeleton.rest_local(),
+            world: skeleton.rest_world(),
+            skeleton,
+            twist_joints,
+            ties,
+            space: Transform::new(body.heading, Vec3::Y * body.floor),
+            rig: body.skeleton.clone(),
+            rig_local: body.skeleton.rest_local(),
+            rig_world: body.skeleton.rest_world(),
+        })
+    }
+
+    pub fn node(&self, landmark: Landmark) -> Option<usize> {
+        self.skeleton.humanoid().get(landmark)
+    }
+
+    /// The node that moves a joint of the rig.
+    pub fn node_of(&self, joint: usize) -> Option<usize> {
+        self.ties[joint].map(|tie| tie.node)
+    }
+
+    /// A node's present transform in the world.
+    pub fn world(&self, node: usize) -> Transform {
+        ik::world_of(&self.skeleton, &self.local, node)
+    }
+
+    pub fn at(&self, node: usize) -> Vec3 {
+        self.world(node).translation
+    }
+
+    /// Turns a node, and all that it carries, by a rotation given in the world.
+    pub fn turn(&mut self, node: usize, turn: Quat) {
+        ik::turn_joint(&self.skeleton, &mut self.local, node, turn);
+    }
+
+    /// Gives a node this rotation in the world.
+    pub fn orient(&mut self, node: usize, rotation: Quat) {
+        self.turn(node, rotation * self.world(node).rotation.conjugate());
+    }
+
+    /// Poses the rig as the puppet stands. Joints that are not tied to it keep their rest transforms.
+    pub fn pose_target(&mut self) {
+        self.skeleton.to_world(&self.local, &mut self.world);
+        for (index, joint) in self.rig.joints().iter().enumerate() {
+            let parent = joint.parent.map_or(Transform::IDENTITY, |parent| self.rig_world[parent]);
+            if let Some(tie) = self.ties[index] {
+                let wanted = parent.inverse() * self.space * self.world[tie.node];
+                let rotation = (wanted.rotation * tie.t_rotation).normalize();
+                let moves = tie.slides && wanted.translation.distance(joint.rest.translation) > UNMOVED;
+                let local = &mut self.rig_local[index];
+                local.rotation = if rotation.dot(local.rotation) < 0.0 { -rotation } else { rotation };
+                local.translation = if moves { wanted.translation } else { joint.rest.translation };
+            }
+            self.rig_world[index] = parent * self.rig_local[index];
+        }
+    }
+
+    /// The rig's latest pose, local to each parent.
+    pub fn target_pose(&self) -> &[Transform] {
+        &self.rig_local
+    }
+}
+
+/// The joints that move, each with the one that it hangs from in a body.
+fn members(body: &Body, skin: &Skin, source: &Body, twist_joints: &[TwistJoint]) -> Vec<Member> {
+    let (map, hips) = (body.skeleton.humanoid(), body.joint(Landmark::Hips));
+    // Fingers that the source does not have keep the curl that they were modelled with.
+    let moves = |landmark: Landmark| Landmark::BODY.contains(&landmark) || driver(source, landmark).is_some();
+    let pelvis = helpers::pelvis_joints(body);
+    let mut joints: Vec<usize> =
+        map.iter().filter(|&(at, _)| at.is_joint() && moves(at)).map(|(_, joint)| joint).collect();
+    joints.extend(body.spine_and_neck().into_iter().flatten().chain(pelvis.iter().copied()));
+    joints.sort_unstable();
+    joints.dedup();
+
+    let member = |&joint: &usize| {
+        if Some(joint) == hips || pelvis.contains(&joint) {
+            return Member { joint, leader: hips.filter(|&hips| hips != joint), slides: true };
+        }
+        let in_rig = body.skeleton.ancestors(joint).find(|above| joints.contains(above));
+        let landmark = map.landmark_of(joint);
+        let mut above = landmark.into_iter().flat_map(Landmark::ancestors).filter_map(|above| map.get(above));
+        let in_body = above.find(|above| joints.contains(above));
+        let is_in_limb = Limb::ALL.iter().any(|limb| landmark.is_some_and(|at| limb.joints()[1..].contains(&at)));
+        let hangs_low = in_rig.is_none_or(|above| Some(above) == hips || pelvis.contains(&above));
+        let slides = in_body.is_some_and(|above| !body.carries(above, joint)) && (is_in_limb || hangs_low);
+        Member { joint, leader: if slides { in_body } else { in_rig }, slides }
+    };
+    let mut members: Vec<Member> = joints.iter().map(member).collect();
+    let strays = helpers::strays(body, skin, &joints).into_iter();
+    members.extend(strays.map(|(joint, leader)| Member { joint, leader: Some(leader), slides: true }));
+    let twisting = twist_joints.iter().filter(|twist| !joints.contains(&twist.joint));
+    members.extend(twisting.map(|twist| Member { joint: twist.joint, leader: map.get(twist.bone), slides: false }));
+    members
+}

@@ -1,0 +1,108 @@
+//! The target's skin in the T-pose, and what it says of the body's shape.
+
+use glam::Vec3;
+use posewright_core::{Landmark, Limb, Mesh, Transform, stats};
+
+use super::body::Body;
+
+/// A body whose up at rest has this cosine with Y stands on a floor of its own.
+const UPRIGHT: f32 = 0.99;
+
+#[derive(Debug, Clone, Copy)]
+struct Point {
+    /// In the T-pose.
+    place: Vec3,
+    rest_height: f32,
+    /// The nearest mapped joint at or above the joint that moves it most.
+    part: Option<Landmark>,
+}
+
+/// Points on the surface of a body.
+#[derive(Debug)]
+pub(super) struct Skin {
+    points: Vec<Point>,
+    /// For each joint, whether it is the chief mover of any point.
+    pub bears: Vec<bool>,
+}
+
+impl Skin {
+    pub fn new(body: &Body, meshes: &[Mesh]) -> Self {
+        let rest = body.skeleton.rest_world();
+        let moves: Vec<Transform> =
+            body.t_pose.iter().zip(&rest).map(|(&posed, rest)| posed * rest.inverse()).collect();
+        let mut parts: Vec<Option<Landmark>> = Vec::with_capacity(rest.len());
+        for (index, joint) in body.skeleton.joints().iter().enumerate() {
+            parts.push(body.skeleton.humanoid().landmark_of(index).or_else(|| parts[joint.parent?]));
+        }
+        let mut skin = Self { points: Vec::new(), bears: vec![false; rest.len()] };
+        for mesh in meshes {
+            let mut vertex = |(&position, (joints, weights)): (&Vec3, (&[u16; 4], &[f32; 4]))| {
+                let pulls = joints.iter().map(|&joint| usize::from(joint)).zip(weights.iter().copied());
+                let (chief, _) = pulls.clone().max_by(|a, b| a.1.total_cmp(&b.1))?;
+                let place: Vec3 =
+                    pulls.map(|(at, weight)| Some(moves.get(at)?.apply(position) * weight)).sum::<Option<_>>()?;
+                skin.bears[chief] = true;
+                place.is_finite().then_some(Point { place, rest_height: position.y, part: parts[chief] })
+            };
+            let bound = mesh.positions.iter().zip(mesh.joints.iter().zip(&mesh.weights));
+            let vertices: Vec<Option<Point>> = bound.map(&mut vertex).collect();
+            // A boxy model has no vertex along most of its side.
+            let centre = |corners: &[u32; 3]| {
+                let [a, b, c] = corners.map(|corner| vertices.get(corner as usize).copied().flatten());
+                Some(Point { place: (a?.place + b?.place + c?.place) / 3.0, ..a? })
+            };
+            skin.points.extend(mesh.triangles.iter().filter_map(centre).chain(vertices.iter().flatten().copied()));
+        }
+        skin
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.points.is_empty()
+    }
+
+    /// The points of these parts of the body, in the T-pose.
+    pub fn of<'a>(&'a self, parts: &'a [Landmark]) -> impl Iterator<Item = Vec3> + 'a {
+        self.points_of(parts).map(|point| point.place)
+    }
+
+    fn points_of<'a>(&'a self, parts: &'a [Landmark]) -> impl Iterator<Item = &'a Point> {
+        self.points.iter().filter(|point| point.part.is_some_and(|part| parts.contains(&part)))
+    }
+
+    /// Tells `body` where its soles and its floor are, and where arms with no hands end.
+    pub fn measure(&self, body: &mut Body) {
+        let legs = Limb::LEGS.map(Limb::joints);
+        let lowest = |height: fn(&Point) -> f32| self.points_of(legs.as_flattened()).map(height).reduce(f32::min);
+        // A skin that stops above the ankles, as a placeholder's may, has no soles.
+        let ankle = body.place(Landmark::LeftFoot).map_or(f32::INFINITY, |ankle| ankle.y);
+        let slack = body.length(Limb::LeftLeg).unwrap_or(0.0) * 0.05;
+        if let Some(soles) = lowest(|point| point.place.y).filter(|&soles| soles < ankle + slack) {
+            body.soles = soles;
+            let stands = body.joint(Landmark::Hips).is_some_and(|hips| {
+                let righting = body.t_pose[hips].rotation * body.skeleton.rest_world()[hips].rotation.conjugate();
+                (righting * Vec3::Y).y > UPRIGHT
+            });
+            body.floor = lowest(|point| point.rest_height).filter(|_| stands).unwrap_or(0.0);
+        }
+        for arm in Limb::ARMS {
+            body.stumps[arm as usize] = self.stump(body, arm);
+        }
+    }
+
+    fn stump(&self, body: &Body, arm: Limb) -> Option<Vec3> {
+        let [upper, lower, hand, _] = arm.joints();
+        let last = [lower, upper].into_iter().find(|&part| body.joint(part).is_some() && body.joint(hand).is_none())?;
+        let start = body.place(last)?;
+        let along = self.of(&[last]).map(|point| point - start).sum::<Vec3>().try_normalize()?;
+        Some(start + along * self.of(&[last]).map(|point| (point - start).dot(along)).reduce(f32::max)?)
+    }
+
+    /// The usual distance of an arm's surface from its line.
+    pub fn thickness(&self, body: &Body, arm: Limb) -> Option<f32> {
+        let start = body.place(arm.joints()[0])?;
+        let along = (body.end(arm)? - start).try_normalize()?;
+        stats::median_of(
+            self.of(&arm.joints()[..2]).map(|point| (point - start).reject_from_normalized(along).length()),
+        )
+    }
+}

@@ -1,0 +1,160 @@
+//! Copying how far each part of the body has turned since the T-pose.
+
+use glam::{Quat, Vec3};
+use posewright_core::Landmark::{self, *};
+use posewright_core::{Limb, Side, Transform, rotation};
+
+use super::body::{Actor, Body};
+use super::puppet::Puppet;
+
+/// The four fingers of the left hand, side by side.
+const FINGERS: [[Landmark; 3]; 4] = [
+    [LeftIndexProximal, LeftIndexIntermediate, LeftIndexDistal],
+    [LeftMiddleProximal, LeftMiddleIntermediate, LeftMiddleDistal],
+    [LeftRingProximal, LeftRingIntermediate, LeftRingDistal],
+    [LeftLittleProximal, LeftLittleIntermediate, LeftLittleDistal],
+];
+
+/// The source's joint whose turn a landmark takes. A finger that the source lacks moves with the nearest that it has.
+pub(super) fn driver(source: &Body, landmark: Landmark) -> Option<usize> {
+    source.joint(landmark).or_else(|| {
+        let side: Side = landmark.side()?;
+        let is_this = |&left: &Landmark| side.of(left) == landmark;
+        let (finger, bone) = FINGERS.iter().enumerate().find_map(|(at, f)| Some((at, f.iter().position(is_this)?)))?;
+        let others = (0..FINGERS.len()).filter_map(|at| Some((at, source.joint(side.of(FINGERS[at][bone]))?)));
+        others.min_by_key(|&(at, _)| at.abs_diff(finger)).map(|(_, joint)| joint)
+    })
+}
+
+/// A turn `share` of the way from that of one source joint to that of another.
+#[derive(Debug, Clone, Copy)]
+struct Blend {
+    joints: [usize; 2],
+    share: f32,
+}
+
+impl Blend {
+    fn of(joint: usize) -> Self {
+        Self { joints: [joint; 2], share: 0.0 }
+    }
+}
+
+/// A bone of a limb, which points exactly as the line between two of the source's joints does.
+#[derive(Debug, Clone, Copy)]
+struct Aim {
+    /// In the T-pose.
+    bone: Vec3,
+    along: [usize; 2],
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Turns {
+    /// For each node. One with no blend turns with its parent.
+    blends: Vec<Option<Blend>>,
+    aims: Vec<Option<Aim>>,
+    world: Vec<Quat>,
+}
+
+impl Turns {
+    pub fn new(source: &Body, target: &Body, puppet: &Puppet) -> Self {
+        let count = puppet.local.len();
+        let mut turns = Self { blends: vec![None; count], aims: vec![None; count], world: vec![Quat::IDENTITY; count] };
+        for (landmark, node) in puppet.skeleton.humanoid().iter() {
+            turns.blends[node] = driver(source, landmark).map(Blend::of);
+        }
+        for (joint, blend) in trunk(source, target) {
+            if let Some(node) = puppet.node_of(joint) {
+                turns.blends[node] = Some(blend);
+            }
+        }
+        let rest = puppet.skeleton.rest_world();
+        for limb in Limb::ALL {
+            let [root, middle, end, _] = limb.joints();
+            let bends = source.joint(middle).is_some() && puppet.node(middle).is_some();
+            for bone in if bends { vec![[root, middle], [middle, end]] } else { vec![[root, end]] } {
+                if let ([Some(from), Some(to)], [Some(start), Some(finish)]) =
+                    (bone.map(|at| puppet.node(at)), bone.map(|at| source.joint(at)))
+                {
+                    let bone = rest[to].translation - rest[from].translation;
+                    turns.aims[from] = Some(Aim { bone, along: [start, finish] });
+                }
+            }
+            // The stump of a leg has no foot to turn.
+            if let (None, Some(node)) = (target.joint(end), puppet.node(end)) {
+                turns.blends[node] = None;
+            }
+        }
+        turns
+    }
+
+    /// Poses the whole puppet afresh, with its hips where they rest.
+    pub fn copy(&mut self, actor: &Actor, puppet: &mut Puppet) {
+        for (node, joint) in puppet.skeleton.joints().iter().enumerate() {
+            let parent = joint.parent.map_or(Quat::IDENTITY, |parent| self.world[parent]);
+            let mut turn = self.blends[node].map_or(parent, |Blend { joints: [a, b], share }| {
+                if a == b { actor.turn(a) } else { actor.turn(a).slerp(actor.turn(b), share) }
+            });
+            if let Some(Aim { bone, along: [start, finish] }) = self.aims[node] {
+                turn = rotation::between(turn * bone, actor.at(finish) - actor.at(start)) * turn;
+            }
+            self.world[node] = turn.normalize();
+            puppet.local[node] = Transform::new(parent.conjugate() * self.world[node], joint.rest.translation);
+        }
+    }
+}
+
+/// What turns each of the target's joints from the hips to the head. Chains of equal length match joint for joint.
+/// Otherwise a bone takes the turn that the source has as far along its own back or neck.
+fn trunk(source: &Body, target: &Body) -> Vec<(usize, Blend)> {
+    let ([from_spine, from_neck], [to_spine, to_neck]) = (source.spine_and_neck(), target.spine_and_neck());
+    let Some(&chest) = from_spine.last() else { return Vec::new() };
+    let pair_up =
+        |from: &[usize], to: &[usize]| to.iter().zip(from).map(|(&to, &from)| (to, Blend::of(from))).collect();
+
+    let mut blends: Vec<(usize, Blend)> = if from_spine.len() == to_spine.len() {
+        pair_up(&from_spine, &to_spine)
+    } else {
+        let along = |body: &Body, spine: &[usize]| stations(body, spine, body.middle(LeftUpperArm));
+        let (from, mut to) = (along(source, &from_spine), along(target, &to_spine));
+        // The hips stay the hips, and the chest the chest unless it is the whole back.
+        if let [first, between @ .., last] = &mut to[..] {
+            (first.1, last.1) = (-1.0, if between.is_empty() { last.1 } else { 2.0 });
+        } else if let [only] = &mut to[..] {
+            only.1 = 0.5;
+        }
+        to.iter().map(|&(joint, share)| (joint, blend_at(&from, share))).collect()
+    };
+    if from_neck.len() == to_neck.len() {
+        blends.extend::<Vec<_>>(pair_up(&from_neck, &to_neck));
+    } else {
+        let from: Vec<_> = [(chest, 0.0)].into_iter().chain(stations(source, &from_neck, None)).collect();
+        blends.extend(stations(target, &to_neck, None).into_iter().map(|(joint, at)| (joint, blend_at(&from, at))));
+    }
+    blends
+}
+
+/// Each joint of a chain, and how far along it the middle of its bone is, from 0 to 1. The last bone runs to `end`.
+fn stations(body: &Body, chain: &[usize], end: Option<Vec3>) -> Vec<(usize, f32)> {
+    let length = |at: usize| {
+        let next = chain.get(at + 1).map(|&next| body.at(next)).or(end);
+        next.map_or(0.0, |next| next.distance(body.at(chain[at])))
+    };
+    let (total, mut start) = ((0..chain.len()).map(length).sum::<f32>(), 0.0);
+    let station = |(at, &joint): (usize, &usize)| {
+        start += length(at);
+        (joint, if total > 0.0 { (start - length(at) / 2.0) / total } else { 1.0 })
+    };
+    chain.iter().enumerate().map(station).collect()
+}
+
+/// `stations` is not empty.
+fn blend_at(stations: &[(usize, f32)], along: f32) -> Blend {
+    match stations.iter().position(|&(_, station)| station > along) {
+        None => Blend::of(stations[stations.len() - 1].0),
+        Some(0) => Blend::of(stations[0].0),
+        Some(next) => {
+            let ((before, from), (after, to)) = (stations[next - 1], stations[next]);
+            Blend { joints: [before, after], share: (along - from) / (to - from) }
+        }
+    }
+}
