@@ -2,12 +2,22 @@
 
 use std::collections::{HashMap, HashSet};
 
-use posewright_core::{Clip, Skeleton, limits};
+use posewright_core::{Clip, Landmark, Skeleton, limits};
 
 use crate::FormatError;
 
 /// A joint within this many metres of its rest place has not moved: ten times the rounding of a body's bones in `f32`.
 const STILL_METRES: f32 = 1e-6;
+
+/// A humanoid whose shin is outside these metres was probably exported in another unit.
+const BELIEVABLE_SHINS: std::ops::Range<f32> = 0.02..5.0;
+
+/// The length of a humanoid's shin in metres, if it suggests that the file's unit is not what the file says.
+pub(crate) fn unbelievable_shin(skeleton: &Skeleton) -> Option<f32> {
+    let body = skeleton.points(&skeleton.rest_world());
+    let shin = body[Landmark::LeftLowerLeg].distance(body[Landmark::LeftFoot]);
+    (shin > 0.0 && !BELIEVABLE_SHINS.contains(&shin)).then_some(shin)
+}
 
 /// Refuses a size that is over the limits, before memory is set aside for it.
 pub(crate) fn check_size(joints: usize, frames: usize) -> Result<(), FormatError> {

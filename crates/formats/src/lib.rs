@@ -142,6 +142,11 @@ pub fn rewrite(
     }
 }
 
+/// The text of a file in UTF-8, UTF-16 or Windows-1252, without its byte-order mark.
+pub fn decode_text(bytes: &[u8]) -> Result<String, FormatError> {
+    if bytes.trim_ascii().is_empty() { Ok(String::new()) } else { Ok(text::string(&text::decode(bytes)?)) }
+}
+
 fn unsupported(cause: impl Into<String>) -> FormatError {
     let readable = Format::ALL.iter().filter(|format| format.can_read());
     let extensions: Vec<String> = readable.map(|format| format!(".{}", format.extension())).collect();

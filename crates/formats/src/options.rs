@@ -9,7 +9,7 @@ use crate::{FormatError, FormatErrorKind};
 /// Seconds between frames, from a megahertz to one frame an hour. Anything else is a damaged number.
 pub(crate) const FRAME_TIMES: RangeInclusive<f64> = 1e-6..=3600.0;
 /// Metres per unit, from a micrometre to a kilometre.
-const UNITS: RangeInclusive<f32> = 1e-6..=1e3;
+pub(crate) const UNITS: RangeInclusive<f32> = 1e-6..=1e3;
 /// The rate of most depth sensors and webcams, in hertz.
 const USUAL_FPS: f64 = 30.0;
 
@@ -31,6 +31,8 @@ pub struct ReadOptions {
     pub skeleton: Option<std::path::PathBuf>,
     /// Which clip to read from a file with several: a name, or a number counted from one.
     pub clip: Option<String>,
+    /// A TOML file that corrects which of a skeleton's joints is which humanoid bone.
+    pub humanoid_map: Option<std::path::PathBuf>,
 }
 
 impl ReadOptions {

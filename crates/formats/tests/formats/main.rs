@@ -3,13 +3,17 @@
 mod asf;
 mod bvh;
 mod c3d;
+mod fbx;
 mod glb;
+mod glb_into;
+mod humanoid_map;
 mod json;
 mod markers;
 mod ntu;
 mod points;
 mod real;
 mod tables;
+mod vrma;
 
 use posewright_core::{Axis, Clip, Take};
 use posewright_formats::{Format, FormatError, FormatErrorKind, Motion, ReadOptions, read, read_bytes};
@@ -73,7 +77,7 @@ fn a_file_is_read_by_its_extension() {
     assert_eq!(read(&path, &raw()).unwrap_err().kind(), FormatErrorKind::Io);
     std::fs::write(&path, bvh::ARM).unwrap();
     assert_eq!(read(&path, &raw()).unwrap().format, Format::Bvh);
-    assert_eq!(read(&path.with_extension("glb"), &raw()).unwrap_err().kind(), FormatErrorKind::Unsupported);
+    assert_eq!(read(&path.with_extension("blend"), &raw()).unwrap_err().kind(), FormatErrorKind::Unsupported);
     let mut options = raw();
     options.fps = Some(0.0);
     assert_eq!(read(&path, &options).unwrap_err().kind(), FormatErrorKind::Options);

@@ -1,0 +1,93 @@
+//! A take's curves, sampled to even frames.
+
+use posewright_core::{Clip, Note, Skeleton};
+use ufbx::{AnimCurve, AnimProp, AnimStack, ElementType, Scene};
+
+use super::rig::Rig;
+use crate::options::FRAME_TIMES;
+use crate::{FormatError, ReadOptions, joints};
+
+/// Keys whose gaps differ from their mean by less than this share are evenly spaced.
+const EVEN_SHARE: f64 = 0.01;
+/// Fewer keys than this are an animator's poses, however evenly they lie.
+const LEAST_SAMPLED_KEYS: usize = 8;
+
+/// One of a file's takes, with its curves on the joints.
+pub(super) struct Take<'a> {
+    stack: &'a AnimStack,
+    curves: Vec<&'a AnimCurve>,
+    /// For each joint, whether the take sets anything on it.
+    animated: Vec<bool>,
+}
+
+impl<'a> Take<'a> {
+    pub fn new(scene: &'a Scene, stack: &'a AnimStack, rig: &Rig) -> Self {
+        let (mut curves, mut animated) = (Vec::new(), vec![false; rig.joint_count()]);
+        let joint = |property: &AnimProp| {
+            let owner = Some(&property.element).filter(|owner| owner.type_ == ElementType::Node)?;
+            rig.joint(scene.nodes.get(owner.typed_id as usize)?)
+        };
+        for property in stack.layers.iter().flat_map(|layer| &layer.anim_props) {
+            if let Some(joint) = joint(property) {
+                animated[joint] = true;
+                let own = property.anim_value.curves.iter().filter_map(|curve| curve.as_deref());
+                curves.extend(own.filter(|curve| !curve.keyframes.is_empty()));
+            }
+        }
+        Self { stack, curves, animated }
+    }
+
+    /// Whether any joint has more than one key. Exporters often leave an empty `Take 001` before the real one.
+    pub fn moves(&self) -> bool {
+        self.curves.iter().any(|curve| curve.keyframes.len() > 1)
+    }
+
+    pub fn sample(
+        &self,
+        scene: &Scene,
+        rig: &Rig,
+        skeleton: Skeleton,
+        options: &ReadOptions,
+        notes: &mut Vec<Note>,
+    ) -> Result<Clip, FormatError> {
+        let (start, end) = self.span();
+        let frame_time = self.frame_time(scene, options, notes);
+        // The cast saturates, so that an absurd span is refused by its size.
+        let frames = (((end - start) / frame_time).round() as usize).saturating_add(1);
+        joints::check_size(rig.joint_count(), frames)?;
+        let mut poses = Vec::with_capacity(frames * rig.joint_count());
+        for frame in 0..frames {
+            poses.extend(rig.pose(&self.stack.anim, &self.animated, (start + frame as f64 * frame_time).min(end)));
+        }
+        Clip::new(skeleton, frame_time, poses).map_err(FormatError::invalid)
+    }
+
+    /// The take's own start and end in seconds, or its keys' if it states none.
+    fn span(&self) -> (f64, f64) {
+        if self.stack.time_end > self.stack.time_begin && !self.curves.is_empty() {
+            return (self.stack.time_begin, self.stack.time_end);
+        }
+        let times = || self.curves.iter().flat_map(|curve| &curve.keyframes).map(|key| key.time);
+        times().reduce(f64::min).zip(times().reduce(f64::max)).unwrap_or((self.stack.time_begin, self.stack.time_begin))
+    }
+
+    /// The scene's, unless the keys were sampled faster, as when capture at 120 Hz is saved from a scene at 30.
+    fn frame_time(&self, scene: &Scene, options: &ReadOptions, notes: &mut Vec<Note>) -> f64 {
+        let usable = |seconds: &f64| FRAME_TIMES.contains(seconds);
+        let stated = Some(scene.settings.frames_per_second.recip()).filter(usable);
+        let sampled = self.curves.iter().max_by_key(|curve| curve.keyframes.len()).and_then(|curve| even_gap(curve));
+        let faster =
+            sampled.filter(usable).filter(|&gap| stated.is_none_or(|stated| gap < stated * (1.0 - EVEN_SHARE)));
+        let Some(frame_time) = faster.or(stated) else { return options.unstated_frame_time(notes) };
+        options.note_stated_rate(notes);
+        frame_time
+    }
+}
+
+/// The seconds between a curve's keys, if they are many and evenly spaced.
+fn even_gap(curve: &AnimCurve) -> Option<f64> {
+    let keys: &[ufbx::Keyframe] = &curve.keyframes;
+    let gap = (keys.last()?.time - keys.first()?.time) / (keys.len() - 1) as f64;
+    let is_even = keys.windows(2).all(|pair| (pair[1].time - pair[0].time - gap).abs() < EVEN_SHARE * gap);
+    (keys.len() >= LEAST_SAMPLED_KEYS && is_even).then_some(gap)
+}
