@@ -63,10 +63,11 @@ pub(super) fn review(drafts: &[Draft], body: &Proportions, cues: &mut [[LimbCues
             }
             later = cues[1].out_of_view;
         }
-        let views = runs_where(cues.len(), |frame| !cues[frame][leg as usize][1].out_of_view);
-        if views.iter().map(|view| view.len()).sum::<usize>() * 2 < cues.len() {
-            for frame in views.into_iter().filter(|view| (view.len() as f32) * dt < GLIMPSE).flatten() {
-                cues[frame][leg as usize].iter_mut().for_each(|cue| cue.out_of_view = true);
+        for bone in 0..3 {
+            let views = runs_where(cues.len(), |frame| !cues[frame][leg as usize][bone].out_of_view);
+            if views.iter().map(|view| view.len()).sum::<usize>() * 2 < cues.len() {
+                let glimpses = views.into_iter().filter(|view| (view.len() as f32) * dt < GLIMPSE);
+                glimpses.flatten().for_each(|frame| cues[frame][leg as usize][bone].out_of_view = true);
             }
         }
     }

@@ -19,6 +19,8 @@ const FORGETTING: f32 = 0.01;
 const REACH: (f32, f32) = (1.0, 0.3);
 /// A planted foot rolls and hovers by this much.
 const HOVER: f32 = 0.012;
+/// No jump stays in the air for longer than this, in seconds.
+const LONGEST_FLIGHT: f32 = 0.8;
 
 /// What one frame says of the floor.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -84,7 +86,8 @@ pub(super) fn of_take(soundings: &[Sounding], noise: f32, dt: f32) -> Option<Vec
     let low = |frame: usize| soundings[frame].height().filter(|_| grounded[frame]).unwrap_or(heights[frame]);
     let lows: Vec<f32> = (0..soundings.len()).map(low).collect();
     let loose = soundings.iter().filter(|sounding| matches!(sounding, Sounding::Loose(_))).count();
-    let reach = if loose * 2 > soundings.len() { REACH.1 } else { REACH.0 } / dt;
+    let is_loose = loose * 2 > soundings.len();
+    let reach = if is_loose { REACH.1 } else { REACH.0 } / dt;
     for _ in 0..4 {
         let weight = |frame: usize| {
             let above = (lows[frame] - heights[frame]).max(0.0) / (HOVER + noise);
@@ -96,7 +99,20 @@ pub(super) fn of_take(soundings: &[Sounding], noise: f32, dt: f32) -> Option<Vec
         let left: Vec<f32> = lows.iter().zip(&first).map(|(low, first)| low - first).collect();
         heights = first.iter().zip(blur(&left, &weights, reach)).map(|(first, second)| first + second).collect();
     }
+    if is_loose {
+        heights.iter_mut().zip(without_jumps(&lows, dt)).for_each(|(height, low)| *height = height.max(low));
+    }
     Some(heights)
+}
+
+/// The body's `lows`, with each peak cut off that is short enough to be a jump. A rise that lasts stays.
+fn without_jumps(lows: &[f32], dt: f32) -> Vec<f32> {
+    let reach = (LONGEST_FLIGHT / 2.0 / dt) as usize;
+    let nearby = |values: &[f32], pick: fn(f32, f32) -> f32| -> Vec<f32> {
+        let window = |at: usize| &values[at.saturating_sub(reach)..(at + reach + 1).min(values.len())];
+        (0..values.len()).map(|at| window(at).iter().copied().fold(values[at], pick)).collect()
+    };
+    nearby(&nearby(lows, f32::min), f32::max)
 }
 
 /// The local means of `values` under positive `weights`, which also fall off both ways over `reach` frames.

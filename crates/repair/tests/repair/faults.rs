@@ -113,6 +113,21 @@ fn invented_legs_stand_still_under_a_sway_and_step_under_a_walk() {
 }
 
 #[test]
+fn invented_legs_stay_on_the_floor_when_the_sitter_gets_up_and_leave_it_in_a_hop() {
+    let (_, mut frames) = performance(Action::Stand, 8.0, 0.003);
+    remove(&mut frames, &LEGS);
+    for (index, frame) in frames.iter_mut().enumerate() {
+        let seconds = index as f32 / 30.0;
+        let risen = 0.45 * posewright_core::stats::smoothstep(1.5, 2.3, seconds);
+        let hop = (0.3 - 4.9 * (seconds - 6.5).powi(2)).max(0.0);
+        frame.points = frame.points.map(|point| point + Vec3::Y * (risen + hop));
+    }
+    let clip = repaired(&frames, &Default::default()).clip;
+    let toes: Vec<f32> = clip.points().map(|points| points[LeftToes].y.min(points[RightToes].y)).collect();
+    assert!(largest(&toes[..180]) < 0.08 && toes[195] > 0.2, "{}, {}", largest(&toes[..180]), toes[195]);
+}
+
+#[test]
 fn guessed_shins_above_the_hips_are_rejected() {
     let (truth, mut frames) = performance(Action::Wave, 5.0, 0.004);
     for frame in &mut frames {
@@ -150,7 +165,12 @@ fn a_false_glimpse_of_hidden_legs_is_not_believed() {
     let crouched = crouched.unwrap();
     for (index, frame) in frames.iter_mut().enumerate() {
         for joint in LEGS {
-            frame.set(joint, frame.points[Hips] + crouched[joint] - crouched[Hips], if index < 25 { 1.0 } else { 0.5 });
+            let is_glimpsed = index < if matches!(joint, LeftLowerLeg | RightLowerLeg) { 45 } else { 25 };
+            frame.set(
+                joint,
+                frame.points[Hips] + crouched[joint] - crouched[Hips],
+                if is_glimpsed { 1.0 } else { 0.5 },
+            );
         }
     }
     assert_standing(&repaired(&frames, &in_place(false)).clip);
