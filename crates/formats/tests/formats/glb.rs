@@ -1,30 +1,65 @@
 use posewright_core::{Mesh, Texture, Vec3};
+use posewright_formats::glb::{GltfOptions, MorphTrack, ScaleTrack, write_new};
 use serde_json::{Value, json};
 
 use super::*;
 
-#[test]
-fn a_clip_without_a_mesh_has_a_skin_and_continuous_keys() {
-    let spin = bvh::ARM.replace("6 0 0 0", "6 179 0 0").replace("3 10 20 30", "3 181 0 0");
-    let mut file = Vec::new();
-    posewright_formats::glb::write_new(&clip(spin, &raw()), &[], &Default::default(), &mut file).unwrap();
-    let size = u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
-    let document: Value = serde_json::from_slice(&file[20..20 + size]).unwrap();
-    assert_eq!(document["skins"][0]["joints"], json!([0, 1, 2, 3]));
-    let animation = &document["animations"][0];
-    let channels = animation["channels"].as_array().unwrap().iter().map(|channel| &channel["target"]);
-    assert!(channels.filter(|target| target["path"] == "translation").map(|target| &target["node"]).eq(&[0, 1]));
-
-    let number = |value: &Value| value.as_u64().unwrap() as usize;
-    let view = number(&document["accessors"][number(&animation["samplers"][1]["output"])]["bufferView"]);
-    let keys = file[28 + size + number(&document["bufferViews"][view]["byteOffset"])..].as_chunks().0;
-    let dot: f32 = (0..4).map(|part| f32::from_le_bytes(keys[part]) * f32::from_le_bytes(keys[part + 4])).sum();
-    assert!(dot > 0.999);
+/// A GLB, taken apart without our reader.
+pub struct Glb {
+    pub json: Value,
+    pub buffer: Vec<u8>,
 }
 
-#[test]
-fn a_mesh_is_stored_with_its_texture_unless_it_is_broken() {
-    let mut mesh = Mesh {
+pub fn number(value: &Value) -> usize {
+    value.as_u64().unwrap() as usize
+}
+
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+impl Glb {
+    pub fn parse(file: &[u8]) -> Self {
+        let size = u32::from_le_bytes(file[12..16].try_into().unwrap()) as usize;
+        Self { json: serde_json::from_slice(&file[20..20 + size]).unwrap(), buffer: file[28 + size..].to_vec() }
+    }
+
+    /// The bytes of the buffer view that `user` names.
+    pub fn bytes(&self, user: &Value) -> &[u8] {
+        let view = &self.json["bufferViews"][number(&user["bufferView"])];
+        &self.buffer[view.get("byteOffset").map_or(0, number)..][..number(&view["byteLength"])]
+    }
+
+    pub fn floats(&self, accessor: &Value) -> Vec<f32> {
+        let bytes = self.bytes(&self.json["accessors"][number(accessor)]);
+        bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect()
+    }
+
+    /// The node and keys of each channel of the last animation that drives `path`.
+    pub fn tracks(&self, path: &str) -> Vec<(usize, Vec<f32>)> {
+        let animation = items(&self.json["animations"]).last().unwrap();
+        let keys = |channel: &Value| self.floats(&animation["samplers"][number(&channel["sampler"])]["output"]);
+        let channels = items(&animation["channels"]).iter().filter(|channel| channel["target"]["path"] == path);
+        channels.map(|channel| (number(&channel["target"]["node"]), keys(channel))).collect()
+    }
+}
+
+/// Leaves a file where Khronos's validator can be run on it.
+pub fn keep(name: &str, file: &[u8]) {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("written");
+    std::fs::create_dir_all(&folder).unwrap();
+    std::fs::write(folder.join(name), file).unwrap();
+}
+
+fn written(clip: &Clip, meshes: &[Mesh], options: &GltfOptions) -> Result<Vec<u8>, String> {
+    let mut file = Vec::new();
+    let outcome = write_new(clip, meshes, options, &mut file);
+    assert_eq!(outcome.is_err(), file.is_empty());
+    outcome.map(|()| file).map_err(|error| error.to_string())
+}
+
+fn triangle() -> Mesh {
+    Mesh {
         positions: Vec3::AXES.into(),
         normals: vec![Vec3::ONE; 3],
         uvs: vec![glam::Vec2::ZERO; 3],
@@ -32,12 +67,77 @@ fn a_mesh_is_stored_with_its_texture_unless_it_is_broken() {
         weights: vec![[0.5, 0.2, 0.1, 0.0]; 3],
         triangles: vec![[0, 1, 2]],
         ..Mesh::default()
-    };
+    }
+}
+
+#[test]
+fn a_clip_without_a_mesh_has_a_skin_and_continuous_keys() {
+    let spin = bvh::ARM.replace("6 0 0 0", "6 179 0 0").replace("3 10 20 30", "3 181 0 0");
+    let glb = Glb::parse(&written(&clip(spin, &raw()), &[], &GltfOptions::default()).unwrap());
+    assert_eq!(glb.json["skins"][0]["joints"], json!([0, 1, 2, 3]));
+    assert!(glb.tracks("translation").iter().map(|track| track.0).eq([0, 1]));
+    let keys = &glb.tracks("rotation")[0].1;
+    assert!((0..4).map(|part| keys[part] * keys[part + 4]).sum::<f32>() > 0.999);
+}
+
+#[test]
+fn key_times_rise_even_when_frames_are_too_close_for_f32() {
+    let arm = clip(bvh::ARM, &raw());
+    let rushed = Clip::new(arm.skeleton().clone(), 1e-60, arm.pose(0).repeat(5)).unwrap();
+    let glb = Glb::parse(&written(&rushed, &[], &GltfOptions::default()).unwrap());
+    let input = &glb.json["animations"][0]["samplers"][0]["input"];
+    let (times, accessor) = (glb.floats(input), &glb.json["accessors"][number(input)]);
+    assert!(times.len() == 5 && times.is_sorted_by(|a, b| a < b));
+    assert_eq!(["min", "max"].map(|end| accessor[end][0].as_f64().unwrap() as f32), [0.0, times[4]]);
+}
+
+#[test]
+fn a_mesh_is_stored_with_its_texture_unless_it_is_broken() {
+    let (arm, mut mesh) = (clip(bvh::ARM, &raw()), triangle());
     mesh.material.texture = Some(Texture { width: 1, height: 1, pixels: vec![[200, 150, 90]] });
-    let (arm, mut file) = (clip(bvh::ARM, &raw()), Vec::new());
-    posewright_formats::glb::write_new(&arm, &[mesh.clone(), mesh.clone()], &Default::default(), &mut file).unwrap();
+    let file = written(&arm, &[mesh.clone(), mesh.clone()], &GltfOptions::default()).unwrap();
     assert_eq!(file.windows(4).filter(|bytes| bytes == b"\x89PNG").count(), 1);
-    std::fs::write(concat!(env!("CARGO_TARGET_TMPDIR"), "/textured.glb"), &file).unwrap();
+    keep("textured.glb", &file);
     mesh.joints[0][0] = 4;
-    assert!(posewright_formats::glb::write_new(&arm, &[mesh], &Default::default(), &mut file).is_err());
+    assert!(written(&arm, &[mesh], &GltfOptions::default()).unwrap_err().contains("a joint that the clip lacks"));
+}
+
+#[test]
+fn text_holds_the_same_document_and_its_buffer() {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    let (arm, mut options) = (clip(bvh::ARM, &raw()), GltfOptions::default());
+    let glb = Glb::parse(&written(&arm, &[triangle()], &options).unwrap());
+    options.binary = false;
+    let file = written(&arm, &[triangle()], &options).unwrap();
+    keep("text.gltf", &file);
+    let mut text: Value = serde_json::from_slice(&file).unwrap();
+    let uri = text["buffers"][0].as_object_mut().unwrap().remove("uri").unwrap();
+    assert_eq!(BASE64_STANDARD.decode(uri.as_str().unwrap().split_once(";base64,").unwrap().1).unwrap(), glb.buffer);
+    assert_eq!(text, glb.json);
+}
+
+#[test]
+fn morphs_and_scales_become_channels_unless_they_do_not_fit() {
+    let (arm, mut options) = (clip(bvh::ARM, &raw()), GltfOptions::default());
+    let (frames, meshes) = (arm.frame_count(), [triangle(), triangle()]);
+    let morph = |name: &str, weight| MorphTrack {
+        name: name.into(),
+        weights: vec![weight; frames],
+        offsets: vec![vec![Vec3::Y; 3]],
+    };
+    options.morphs = vec![morph("Smile", 0.25), morph("Blink", 1.0)];
+    options.scales = vec![ScaleTrack { joint: 1, factors: vec![Vec3::new(1.0, 2.0, 3.0); frames] }];
+    let file = written(&arm, &meshes, &options).unwrap();
+    keep("morphs.glb", &file);
+    let glb = Glb::parse(&file);
+    assert_eq!(glb.tracks("weights"), [(4, [0.25, 1.0].repeat(frames))]);
+    assert_eq!(glb.tracks("scale"), [(1, [1.0, 2.0, 3.0].repeat(frames))]);
+    let offsets = |part: usize| glb.floats(&glb.json["meshes"][0]["primitives"][part]["targets"][1]["POSITION"]);
+    assert_eq!([offsets(0), offsets(1)], [[0.0, 1.0, 0.0].repeat(3), vec![0.0; 9]]);
+
+    assert!(written(&arm, &[], &options).unwrap_err().contains("no morph target called `Smile`"));
+    options.morphs[1].weights[0] = f32::NAN;
+    assert!(written(&arm, &meshes, &options).unwrap_err().contains("`Blink` needs one finite weight"));
+    options.scales[0].factors.pop();
+    assert!(written(&arm, &meshes, &options).unwrap_err().contains("for each frame"));
 }
