@@ -25,6 +25,12 @@ pub struct InputFlags {
     /// The .asf skeleton of an .amc file [default: the one beside it]
     #[arg(long, value_name = "FILE")]
     skeleton: Option<PathBuf>,
+    /// Which clip of a glTF or FBX to read: a name, or a number from 1 [default: the first]
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+    /// Corrects which of the skeleton's joints is which bone; `info --map-template` starts one
+    #[arg(long, value_name = "MAP.toml")]
+    map: Option<PathBuf>,
 }
 
 impl InputFlags {
@@ -33,7 +39,12 @@ impl InputFlags {
         (options.layout, options.unit, options.up, options.fps) =
             (self.layout.clone(), self.unit, self.up, self.input_fps);
         options.skeleton.clone_from(&self.skeleton);
+        (options.clip, options.humanoid_map) = (self.clip.clone(), self.map.clone());
         options
+    }
+
+    pub fn has_map(&self) -> bool {
+        self.map.is_some()
     }
 
     pub fn solve_options(&self) -> SolveOptions {
@@ -63,7 +74,7 @@ pub fn seconds(text: &str) -> Result<f64, String> {
     number_in(text, 0.0..=1e7)
 }
 
-fn unit(text: &str) -> Result<f32, String> {
+pub fn unit(text: &str) -> Result<f32, String> {
     let named = [("m", 1.0), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254), ("ft", 0.3048)];
     let metres = named.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, metres)| metres);
     let metres = metres.or(number_in(text, 1e-9..=1e6).ok().map(|metres| metres as f32));

@@ -1,8 +1,10 @@
 //! The `posewright` command. Each verb resolves its flags into options and calls the `posewright` crate.
 
+mod clips;
 mod flags;
 mod people;
 mod selection;
+mod target;
 mod terminal;
 mod verbs;
 
@@ -27,9 +29,12 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 enum Verb {
     Repair(verbs::repair::Args),
+    Retarget(verbs::retarget::Args),
     Convert(verbs::convert::Args),
     Info(verbs::info::Args),
     Preview(verbs::preview::Args),
+    Filter(verbs::filter::Args),
+    Spectrum(verbs::spectrum::Args),
     #[command(subcommand)]
     Library(verbs::library::Verb),
     #[command(subcommand)]
@@ -41,9 +46,12 @@ fn main() -> ExitCode {
     let terminal = terminal::Terminal::new(cli.quiet);
     let outcome = match cli.verb {
         Verb::Repair(args) => args.run(&terminal),
+        Verb::Retarget(args) => args.run(&terminal),
         Verb::Convert(args) => args.run(&terminal),
         Verb::Info(args) => args.run(&terminal),
         Verb::Preview(args) => args.run(&terminal),
+        Verb::Filter(args) => args.run(&terminal),
+        Verb::Spectrum(args) => args.run(&terminal),
         Verb::Library(verb) => verb.run(&terminal),
         Verb::Prior(verb) => verb.run(&terminal),
     };

@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use posewright_core::ModelError;
-use posewright_formats::FormatError;
+use posewright_edit::EditError;
+use posewright_formats::{FormatError, FormatErrorKind};
 use posewright_library::LibraryError;
 use posewright_render::RenderError;
 use posewright_repair::RepairError;
@@ -32,11 +33,18 @@ pub struct Error {
     path: Option<PathBuf>,
     line: Option<usize>,
     message: String,
+    /// The file is sound, but of another sort, such as an index or a README.
+    pub(crate) not_motion: bool,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, path: None, line: None, message: message.to_string() }
+        Self { kind, path: None, line: None, message: message.to_string(), not_motion: false }
+    }
+
+    /// An error of kind [`ErrorKind::Usage`], for a front end whose own options do not fit together.
+    pub fn usage(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Usage, message)
     }
 
     /// Names the file that the error is about, unless it already names one.
@@ -73,7 +81,14 @@ impl std::error::Error for Error {}
 
 impl From<FormatError> for Error {
     fn from(error: FormatError) -> Self {
-        Self { line: error.line(), ..Self::new(ErrorKind::Input, error) }
+        let not_motion = matches!(error.kind(), FormatErrorKind::NotMotion | FormatErrorKind::Unsupported);
+        Self { line: error.line(), not_motion, ..Self::new(ErrorKind::Input, error) }
+    }
+}
+
+impl From<EditError> for Error {
+    fn from(error: EditError) -> Self {
+        Self::new(ErrorKind::Motion, error)
     }
 }
 

@@ -36,7 +36,7 @@ pub(crate) fn gather<T: Send>(
         match outcome {
             Ok(prepared) => found.push(prepared),
             Err(error) if *named => return Err(error),
-            Err(_) if !Format::of_path(path).is_some_and(Format::can_read) => {
+            Err(error) if error.not_motion || !Format::of_path(path).is_some_and(Format::can_read) => {
                 notes.push(Note::warning(format!("skipped {}: not a motion file", path.display())));
             }
             Err(error) => notes.push(Note::warning(format!("skipped {error}"))),

@@ -1,12 +1,17 @@
 //! Reading files.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use posewright_formats::{Loaded, ReadOptions};
 
+use crate::character::apply_humanoid_map;
 use crate::{Error, ErrorKind};
 
 const VIDEOS: [&str; 9] = ["mp4", "mov", "m4v", "avi", "mkv", "webm", "wmv", "mpg", "mpeg"];
+/// The largest file of settings, such as a map or keys.
+const SETTINGS_BYTES: u64 = 16 << 20;
 
 /// Reads a motion file, in the format that its extension names.
 pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded, Error> {
@@ -16,7 +21,27 @@ pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded, Err
                        release does not have yet; run a pose tracker such as MediaPipe on it, and give its landmarks";
         return Err(Error::new(ErrorKind::Input, message).in_file(path));
     }
-    posewright_formats::read(path, options).map_err(|error| Error::from(error).in_file(path))
+    let mut loaded = posewright_formats::read(path, options).map_err(|error| Error::from(error).in_file(path))?;
+    if let Some(map) = &options.humanoid_map {
+        apply_humanoid_map(&mut loaded, map).map_err(|error| error.in_file(path))?;
+    }
+    Ok(loaded)
+}
+
+/// The text of a file that a user typed, in any encoding that an editor saves.
+pub(crate) fn read_settings(path: &Path) -> Result<String, Error> {
+    let refuse = |message: String| Error::new(ErrorKind::Input, message).in_file(path);
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(SETTINGS_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(|error| refuse(format!("the file cannot be read: {error}; check the path")))?;
+    if bytes.len() as u64 > SETTINGS_BYTES {
+        return Err(refuse(format!(
+            "the file is over {} MB, so it holds no settings; check the path",
+            SETTINGS_BYTES >> 20
+        )));
+    }
+    posewright_formats::decode_text(&bytes).map_err(|error| Error::from(error).in_file(path))
 }
 
 /// Reads several people of one file: those that `people` names, by id or by number from one, or everyone if it is empty.

@@ -2,7 +2,8 @@
 //!
 //! [`load`] reads a file into a [`Motion`]: a [`Take`] of points or a [`Clip`] with a skeleton. [`repair`] makes a
 //! clean clip of either, with a [`Report`] of what it did, and [`save_repaired`] writes it in the format that the
-//! file's name asks for. [`LiveRepair`] does the same to a stream, frame by frame.
+//! file's name asks for. [`LiveRepair`] does the same to a stream, frame by frame. [`retarget`] puts a
+//! clip on a [`Character`].
 //!
 //! ```no_run
 //! let loaded = posewright::load("take.csv", &Default::default())?;
@@ -15,7 +16,9 @@
 //! Units are metres, seconds and radians. Space is right-handed with Y up; a body at rest faces +Z with its left at +X.
 //! Options structs may gain fields, so start from `default()` and set the ones that you need.
 
+mod character;
 mod error;
+mod frequency;
 mod gather;
 mod input;
 mod library;
@@ -24,17 +27,23 @@ mod own_form;
 mod preview;
 mod prior;
 mod process;
+mod reshape;
+mod save;
 
+pub use character::{humanoid_map_text, load_character, load_humanoid_map, retarget};
 pub use error::{Error, ErrorKind};
+pub use frequency::{filter, save_spectrum, spectrum};
 pub use input::{load, load_people};
 pub use library::{BuiltLibrary, build_library, open_library, save_library};
-pub use output::{OutputKind, check_output, save, save_clip, save_repaired, save_report};
+pub use output::{OutputKind, check_output};
 pub use own_form::save_in_own_form;
 pub use posewright_core::{
     Axis, Channels, Clip, Cue, FileSpace, Frame, HumanoidMap, Joint, JointState, Landmark, Measure, ModelError, Note,
     Points, Quat, Report, RotationOrder, Run, Segment, Side, Skeleton, Take, Transform, Vec3, Verdict,
 };
-pub use posewright_formats::{Format, Loaded, Motion, ReadOptions};
+pub use posewright_edit::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum};
+pub use posewright_edit::{EditError, RetargetOptions, Retargeted, Retargeter};
+pub use posewright_formats::{Character, Format, Loaded, Motion, ReadOptions};
 pub use posewright_library::Library;
 pub use posewright_prior::{FitOptions, Prior, PriorError};
 pub use posewright_render::PreviewOptions;
@@ -44,4 +53,8 @@ pub use posewright_repair::{
 };
 pub use preview::{Figure, save_preview};
 pub use prior::{FittedPrior, fit_prior, open_prior, save_prior};
-pub use process::{repair, repair_together, repair_with_progress, resample, solve, solve_together};
+pub use process::{repair, repair_together, repair_with_progress, solve, solve_together};
+pub use reshape::{mirror, resample, trim, with_rotation_order};
+pub use save::{
+    SaveOptions, save, save_clip, save_clip_with, save_repaired, save_repaired_with, save_report, write_clip,
+};

@@ -4,9 +4,7 @@ use std::fs;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use posewright_core::{Clip, Report};
-use posewright_formats::{Format, Motion, bvh, glb, points, trc};
-use posewright_repair::Repaired;
+use posewright_formats::Format;
 
 use crate::{Error, ErrorKind};
 
@@ -26,18 +24,22 @@ pub enum OutputKind {
     Prior,
     /// Points, in whichever form they came.
     OwnForm,
+    /// A chart or a table of frequencies.
+    Spectrum,
 }
 
 impl OutputKind {
     fn extensions(self) -> Vec<&'static str> {
         match self {
             Self::Motion => {
-                Format::ALL.iter().filter(|format| format.can_write()).map(|format| format.extension()).collect()
+                let writable = Format::ALL.iter().filter(|&&format| format.can_write() || format == Format::Vrm);
+                writable.map(|format| format.extension()).collect()
             }
             Self::Report => vec!["html", "json"],
             Self::Preview => vec!["gif", "png"],
             Self::Library => vec!["pwl"],
             Self::Prior => vec!["pwp"],
+            Self::Spectrum => vec!["svg", "csv"],
             Self::OwnForm => Vec::new(),
         }
     }
@@ -90,47 +92,4 @@ pub(crate) fn write_whole<E: std::fmt::Display>(
         draft.as_file().set_permissions(existing.permissions()).map_err(|error| failed(&error))?;
     }
     draft.persist(&target).map(drop).map_err(|error| failed(&error.error))
-}
-
-/// Writes a clip as `.bvh`, as `.glb` with a wooden mannequin, or as `.csv` or `.trc` with its joints' world positions.
-pub fn save_clip(clip: &Clip, path: impl AsRef<Path>) -> Result<(), Error> {
-    let path = path.as_ref();
-    let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    match OutputKind::Motion.extension_of(path)? {
-        "bvh" => write_whole(path, |out| bvh::write(clip, out)),
-        "glb" => write_whole(path, |out| glb::write(clip, &posewright_render::mannequin(clip.skeleton()), &name, out)),
-        _ => save(&Motion::Take(clip.to_take()), path),
-    }
-}
-
-/// Writes a clip as [`save_clip`] does, or a take's points, as they are, to `.csv` or `.trc`.
-pub fn save(motion: &Motion, path: impl AsRef<Path>) -> Result<(), Error> {
-    let path = path.as_ref();
-    match (motion, OutputKind::Motion.extension_of(path)?) {
-        (Motion::Clip(clip), _) => save_clip(clip, path),
-        (Motion::Take(take), "csv") => write_whole(path, |out| points::write(take, out)),
-        (Motion::Take(take), "trc") => write_whole(path, |out| trc::write(take, out)),
-        (Motion::Take(_), _) => {
-            Err(Error::new(ErrorKind::Usage, "points have no skeleton; solve them first, or write .csv or .trc")
-                .in_file(path))
-        }
-    }
-}
-
-/// Writes a repaired clip as [`save_clip`] does. After live repair, a `.csv` holds what a live consumer saw.
-pub fn save_repaired(repaired: &Repaired, path: impl AsRef<Path>) -> Result<(), Error> {
-    let path = path.as_ref();
-    match (&repaired.streamed, OutputKind::Motion.extension_of(path)?) {
-        (Some(take), "csv") => write_whole(path, |out| points::write(take, out)),
-        _ => save_clip(&repaired.clip, path),
-    }
-}
-
-/// Writes a report as one self-contained `.html` page, or as `.json`.
-pub fn save_report(report: &Report, title: &str, path: impl AsRef<Path>) -> Result<(), Error> {
-    let path = path.as_ref();
-    match OutputKind::Report.extension_of(path)? {
-        "html" => write_whole(path, |out| posewright_render::report_html(report, title, out)),
-        _ => write_whole(path, |out| posewright_render::report_json(report, title, out)),
-    }
 }

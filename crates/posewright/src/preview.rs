@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use posewright_core::{Clip, Take};
-use posewright_formats::Motion;
+use posewright_formats::{Character, Motion};
 use posewright_render::{self as render, PreviewOptions};
 use posewright_repair::{RepairOptions, Repaired};
 
@@ -17,7 +17,15 @@ pub struct Figure(render::Figure);
 impl Figure {
     /// A clip on the wooden mannequin.
     pub fn of_clip(label: &str, clip: &Clip) -> Self {
-        Self(render::Figure::skinned(label, clip, render::mannequin(clip.skeleton())))
+        Self(render::Figure::skinned(label, clip, render::mannequin_for(clip)))
+    }
+
+    /// A clip in the skin of the character whose skeleton it is on. For a character with no skin, the mannequin stands in.
+    pub fn of_character(label: &str, clip: &Clip, character: &Character) -> Self {
+        match character.meshes() {
+            [] => Self::of_clip(label, clip),
+            meshes => Self(render::Figure::skinned(label, clip, meshes.to_vec())),
+        }
     }
 
     /// The input of a repair as a stick figure, in the result's space, with each joint coloured by its state.

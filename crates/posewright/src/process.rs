@@ -28,14 +28,6 @@ pub fn repair_with_progress(
     })
 }
 
-/// The same motion at `fps` frames a second.
-pub fn resample(motion: &Motion, fps: f64) -> Result<Motion, Error> {
-    Ok(match motion {
-        Motion::Clip(clip) => Motion::Clip(clip.resampled(fps.recip())?),
-        Motion::Take(take) => Motion::Take(take.resampled(fps.recip())?),
-    })
-}
-
 /// As [`solve`], for several people of one recording, who stay in one space.
 pub fn solve_together(takes: &[Take], options: &SolveOptions) -> Result<Vec<Repaired>, Error> {
     Ok(posewright_repair::solve_together(takes, options)?)

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use posewright::{Error, ErrorKind, Format, Loaded, Motion, Note, OutputKind};
+use posewright::{Axis, Clip, Error, ErrorKind, FileSpace, Format, Loaded, Motion, Note, RotationOrder};
 
+use crate::clips::OutputFlags;
 use crate::flags::{self, InputFlags};
 use crate::people::{self, PointFlags};
 use crate::terminal::Terminal;
@@ -14,27 +15,91 @@ use crate::terminal::Terminal;
 pub struct Args {
     /// Points or a clip
     input: PathBuf,
-    /// The result: .glb, .bvh, .csv or .trc
-    #[arg(short, long)]
-    output: PathBuf,
+    #[command(flatten)]
+    output: OutputFlags,
     /// Resample to this many frames a second [default: the input's own]
     #[arg(long, value_name = "N", value_parser = flags::rate)]
     fps: Option<f64>,
+    /// Leave out what comes before this time
+    #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
+    start: Option<f64>,
+    /// Leave out what comes after this time
+    #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
+    end: Option<f64>,
+    /// Exchange left and right
+    #[arg(long)]
+    mirror: bool,
+    #[command(flatten)]
+    notation: NotationFlags,
     #[command(flatten)]
     points: PointFlags,
     #[command(flatten)]
     read: InputFlags,
 }
 
+/// How a BVH's numbers are written. The other formats fix their own.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "BVH output")]
+struct NotationFlags {
+    /// Its unit: m, cm, mm, in, ft or a length in metres [default: the input's own]
+    #[arg(long, value_name = "UNIT", value_parser = flags::unit)]
+    out_unit: Option<f32>,
+    /// Its up axis: x, y, z, -x, -y or -z [default: the input's own]
+    #[arg(long, value_name = "AXIS", allow_hyphen_values = true)]
+    out_up: Option<Axis>,
+    /// The order of every joint's rotations, such as ZXY [default: each joint's own]
+    #[arg(long, value_name = "ORDER")]
+    rotation_order: Option<RotationOrder>,
+}
+
+impl NotationFlags {
+    fn is_given(&self) -> bool {
+        self.out_unit.is_some() || self.out_up.is_some() || self.rotation_order.is_some()
+    }
+
+    fn apply(&self, clip: Clip) -> Result<Clip, Error> {
+        let own = clip.file_space();
+        let space = FileSpace::new(self.out_unit.unwrap_or(own.metres_per_unit), self.out_up.unwrap_or(own.up));
+        let clip = clip.with_file_space(space);
+        match self.rotation_order {
+            Some(order) => posewright::with_rotation_order(&clip, order),
+            None => Ok(clip),
+        }
+    }
+}
+
 impl Args {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
-        posewright::check_output(&self.output, OutputKind::Motion)?;
+        self.output.check()?;
+        if self.notation.is_given() && Format::of_path(&self.output.output) != Some(Format::Bvh) {
+            let message = "only a BVH lets its unit, up axis and rotation order be chosen; write .bvh";
+            return Err(Error::usage(message).in_file(&self.output.output));
+        }
         let people = self.points.load(&self.input, &self.read, self.fps, terminal)?;
         let motions = self.converted(&people, terminal).map_err(|error| error.in_file(&self.input))?;
         for (person, motion) in people.iter().zip(motions) {
-            posewright::save(&motion, people::path_for(&self.output, person, &people))?;
+            let path = people::path_for(&self.output.output, person, &people);
+            match self.reshaped(motion).map_err(|error| error.in_file(&self.input))? {
+                Motion::Clip(clip) => {
+                    posewright::save_clip_with(&clip, path, &self.output.options(person.character.as_ref()))?;
+                }
+                points => posewright::save(&points, path)?,
+            }
         }
         Ok(())
+    }
+
+    fn reshaped(&self, motion: Motion) -> Result<Motion, Error> {
+        let motion = match (self.start, self.end) {
+            (None, None) => motion,
+            (start, end) => posewright::trim(&motion, start.unwrap_or(0.0), end.unwrap_or(f64::INFINITY))?,
+        };
+        match motion {
+            Motion::Clip(clip) if self.mirror => self.notation.apply(posewright::mirror(&clip)?).map(Motion::Clip),
+            Motion::Clip(clip) => self.notation.apply(clip).map(Motion::Clip),
+            Motion::Take(_) if self.mirror => Err(Error::usage("these points have no known sides; leave out --mirror")),
+            points => Ok(points),
+        }
     }
 
     fn converted(&self, people: &[Loaded], terminal: &Terminal) -> Result<Vec<Motion>, Error> {
@@ -45,7 +110,7 @@ impl Args {
             (None, Some(Motion::Take(take))) => posewright::solve(take, &options).map(|solved| vec![solved]),
             _ => return as_they_are(),
         };
-        let holds_points = matches!(Format::of_path(&self.output), Some(Format::Csv | Format::Trc));
+        let holds_points = matches!(Format::of_path(&self.output.output), Some(Format::Csv | Format::Trc));
         match solved {
             Ok(solved) => {
                 solved.iter().take(1).for_each(|solved| terminal.notes(&self.input, &solved.report.notes));

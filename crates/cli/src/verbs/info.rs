@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use posewright::{Clip, Error, Library, Loaded, Motion, Take};
+use posewright::{Character, Clip, Error, Library, Loaded, Motion, Take};
 use serde_json::{Map, Value, json};
 
 use crate::flags::InputFlags;
@@ -17,12 +17,20 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print the skeleton's humanoid map as TOML, to correct and give to --map or --to-map
+    #[arg(long, conflicts_with = "json")]
+    map_template: bool,
     #[command(flatten)]
     read: InputFlags,
 }
 
 impl Args {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+        if self.map_template {
+            let character = posewright::load_character(&self.file, &self.read.read_options())?;
+            terminal.answer(posewright::humanoid_map_text(character.skeleton()).trim_end());
+            return Ok(());
+        }
         let facts = if self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pwl")) {
             let library = posewright::open_library(&self.file)?;
             library.verify()?;
@@ -54,6 +62,8 @@ fn clip_facts(clip: &Clip, loaded: &Loaded) -> Value {
     json!({
         "kind": "clip",
         "format": loaded.format.name(),
+        "clips": loaded.character.as_ref().map(Character::clip_names),
+        "morphs": loaded.character.as_ref().map(Character::morph_names),
         "frames": clip.frame_count(),
         "fps": (1e3 / clip.frame_time()).round() / 1e3,
         "seconds": rounded(clip.duration()),

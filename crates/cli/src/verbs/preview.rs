@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use posewright::{Error, Figure, OutputKind, PreviewOptions, RepairOptions};
+use posewright::{Error, Figure, Motion, OutputKind, PreviewOptions, RepairOptions};
 
 use crate::flags::{self, InputFlags};
 use crate::terminal::Terminal;
 
-/// Draw motion, with joints blue where trusted, red where repair would replace them and yellow where undetected
+/// Draw motion: a character in its skin, or capture with its faults marked
+///
+/// Joints are blue where trusted, red where repair would replace them and yellow where undetected.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  posewright preview take.csv take.bvh -o both.gif")]
 pub struct Args {
@@ -56,8 +58,11 @@ impl Args {
         let mut repair = RepairOptions::default();
         repair.solve = self.read.solve_options();
         let figure = |path: &PathBuf| {
-            let motion = self.read.load(path, terminal)?.motion;
-            Figure::judged(&flags::label(path), &motion, &repair).map_err(|error| error.in_file(path))
+            let (loaded, label) = (self.read.load(path, terminal)?, flags::label(path));
+            match (&loaded.motion, &loaded.character) {
+                (Motion::Clip(clip), Some(character)) => Ok(Figure::of_character(&label, clip, character)),
+                (motion, _) => Figure::judged(&label, motion, &repair).map_err(|error| error.in_file(path)),
+            }
         };
         let figures = self.inputs.iter().map(figure).collect::<Result<_, _>>()?;
         posewright::save_preview(figures, &self.options(), &self.output, &mut terminal.progress("drawing"))

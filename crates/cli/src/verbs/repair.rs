@@ -1,14 +1,16 @@
 //! `posewright repair`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use posewright::{
     Error, Figure, JointState, Loaded, Method, OutputKind, RepairOptions, Repaired, Report, Segment, Selection,
 };
 
+use crate::clips::OutputFlags;
 use crate::flags::{self, InputFlags};
 use crate::people::{self, PointFlags};
 use crate::selection::selection;
+use crate::target::{Target, TargetFlags};
 use crate::terminal::Terminal;
 
 /// Turn faulty capture into a clean animation
@@ -17,9 +19,8 @@ use crate::terminal::Terminal;
 pub struct Args {
     /// Points or a clip
     input: PathBuf,
-    /// The result: .glb, .bvh, .csv or .trc
-    #[arg(short, long)]
-    output: PathBuf,
+    #[command(flatten)]
+    output: OutputFlags,
     /// Also write what was replaced, and why: .html or .json
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
@@ -48,11 +49,13 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t = MethodName::Motion)]
     method: MethodName,
     /// Write the input again with its points repaired: its own joints, times, space and columns, plus each joint's state
-    #[arg(long)]
+    #[arg(long, conflicts_with = "to")]
     own_form: bool,
     /// Resample to this many frames a second [default: the input's own]
     #[arg(long, value_name = "N", value_parser = flags::rate)]
     fps: Option<f64>,
+    #[command(flatten)]
+    target: TargetFlags,
     #[command(flatten)]
     nearest: NearestFlags,
     #[command(flatten)]
@@ -120,40 +123,53 @@ impl Args {
     }
 
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
-        posewright::check_output(&self.output, if self.own_form { OutputKind::OwnForm } else { OutputKind::Motion })?;
+        let kind = if self.own_form { OutputKind::OwnForm } else { OutputKind::Motion };
+        posewright::check_output(&self.output.output, kind)?;
         for (path, kind) in [(&self.report, OutputKind::Report), (&self.preview, OutputKind::Preview)] {
             path.iter().try_for_each(|path| posewright::check_output(path, kind))?;
         }
-        let options = self.options()?;
+        let (options, target) = (self.options()?, self.target.load(self.read.has_map())?);
         let people = self.points.load(&self.input, &self.read, self.fps, terminal)?;
         let results = repair(&people, &options, terminal).map_err(|error| error.in_file(&self.input))?;
         results.iter().take(1).for_each(|repaired| terminal.notes(&self.input, &repaired.report.notes));
         for (person, mut repaired) in people.iter().zip(results) {
             repaired.report.notes.splice(..0, person.notes.iter().cloned());
-            self.write(&repaired, person, &people, terminal)?;
+            let named = |path: &Path| people::path_for(path, person, &people);
+            self.write(&repaired, person, target.as_ref(), &named, terminal)?;
         }
         Ok(())
     }
 
-    fn write(&self, repaired: &Repaired, person: &Loaded, people: &[Loaded], terminal: &Terminal) -> Result<(), Error> {
-        let named = |path: &PathBuf| people::path_for(path, person, people);
+    fn write(
+        &self,
+        repaired: &Repaired,
+        person: &Loaded,
+        target: Option<&Target>,
+        named: &dyn Fn(&Path) -> PathBuf,
+        terminal: &Terminal,
+    ) -> Result<(), Error> {
+        let retargeted = target.map(|target| target.retarget(&repaired.clip, terminal)).transpose()?;
+        let retargeted = retargeted.as_ref().zip(target.map(|target| &target.character));
         // The result goes last, so that no failure can come after it has replaced a file.
         if let Some(path) = &self.report {
             posewright::save_report(&repaired.report, &flags::label(&self.input), named(path))?;
         }
         if let Some(path) = &self.preview {
-            let figures = vec![Figure::before("before", repaired)?, Figure::after("after", repaired)];
+            let mut figures = vec![Figure::before("before", repaired)?, Figure::after("after", repaired)];
+            figures.extend(retargeted.map(|(clip, character)| Figure::of_character("character", clip, character)));
             posewright::save_preview(figures, &Default::default(), named(path), &mut terminal.progress("drawing"))?;
         }
-        let output = named(&self.output);
+        let output = named(&self.output.output);
         if self.own_form {
             let mut options = self.read.read_options();
             options.person.clone_from(&person.person);
             if let Some(states) = posewright::save_in_own_form(repaired, &self.input, &options, &output)? {
                 terminal.remark(format_args!("{}: each joint's state", states.display()));
             }
+        } else if let Some((clip, character)) = retargeted {
+            posewright::save_clip_with(clip, &output, &self.output.options(Some(character)))?;
         } else {
-            posewright::save_repaired(repaired, &output)?;
+            posewright::save_repaired_with(repaired, &output, &self.output.options(person.character.as_ref()))?;
         }
         terminal.remark(format_args!("{}: {}", output.display(), summary(&repaired.report)));
         Ok(())

@@ -1,6 +1,8 @@
 //! The command line, driven as a user drives it.
 
 mod bad_input;
+mod characters;
+mod frequency;
 mod main_job;
 mod real_data;
 mod sensors;

@@ -22,4 +22,4 @@ mod write;
 
 pub(crate) use read::read;
 pub(crate) use rewrite::rewrite;
-pub use write::write;
+pub use write::{text_cell, write};

@@ -48,6 +48,11 @@ fn push_cell(text: &mut Vec<u8>, value: f32, decimals: usize) {
     if value.is_finite() { push_fixed(text, f64::from(value), decimals, b',') } else { text.push(b',') }
 }
 
+/// `text` as a cell of a CSV file, which a spreadsheet shows and does not run.
+pub fn text_cell(text: &str) -> String {
+    heading(text, "")
+}
+
 /// A cell that a spreadsheet shows as text, and from which the reader gets `name` back.
 pub(super) fn heading(name: &str, part: &str) -> String {
     let needs_mark =

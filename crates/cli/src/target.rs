@@ -1,0 +1,51 @@
+//! The character that `--to` names.
+
+use std::path::PathBuf;
+
+use posewright::{Character, Clip, Error, ReadOptions, RetargetOptions};
+
+use crate::terminal::Terminal;
+
+/// Which character the motion goes on, and how.
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Character")]
+pub struct TargetFlags {
+    /// The character to put the motion on: .glb, .gltf, .vrm, .fbx or .bvh
+    #[arg(long, value_name = "CHARACTER")]
+    to: Option<PathBuf>,
+    /// Corrects which of the character's joints is which bone; `info --map-template` starts one
+    #[arg(long, value_name = "MAP.toml", requires = "to")]
+    to_map: Option<PathBuf>,
+    /// Take out the travel over the floor, for a game that moves the character itself
+    #[arg(long, requires = "to")]
+    in_place: bool,
+}
+
+/// A character that has been read.
+pub struct Target {
+    pub character: Character,
+    pub options: RetargetOptions,
+    path: PathBuf,
+}
+
+impl TargetFlags {
+    /// `source_is_mapped` says that the user gave a map for the motion's own skeleton.
+    pub fn load(&self, source_is_mapped: bool) -> Result<Option<Target>, Error> {
+        let Some(path) = self.to.clone() else { return Ok(None) };
+        let (mut read, mut options) = (ReadOptions::default(), RetargetOptions::default());
+        read.humanoid_map.clone_from(&self.to_map);
+        (options.in_place, options.partial_maps) = (self.in_place, source_is_mapped || self.to_map.is_some());
+        Ok(Some(Target { character: posewright::load_character(&path, &read)?, options, path }))
+    }
+}
+
+impl Target {
+    pub fn retarget(&self, clip: &Clip, terminal: &Terminal) -> Result<Clip, Error> {
+        let retargeted = posewright::retarget(clip, &self.character, &self.options).map_err(|error| {
+            let source_is_sound = clip.skeleton().humanoid().missing().is_empty();
+            if source_is_sound { error.in_file(&self.path) } else { error }
+        })?;
+        terminal.notes(&self.path, &retargeted.notes);
+        Ok(retargeted.clip)
+    }
+}

@@ -1,0 +1,54 @@
+//! Characters, their humanoid maps, and putting motion on them.
+
+use std::path::Path;
+
+use posewright_core::{Clip, HumanoidMap, Skeleton};
+use posewright_edit::{RetargetOptions, Retargeted};
+use posewright_formats::{Character, Loaded, Motion, ReadOptions};
+
+use crate::input::read_settings;
+use crate::reshape::on_skeleton;
+use crate::{Error, ErrorKind};
+
+/// Reads the rigged figure in a glTF, VRM or FBX file, or the bare skeleton of any other clip.
+pub fn load_character(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Character, Error> {
+    let loaded = crate::load(&path, options)?;
+    match (loaded.character, loaded.motion) {
+        (Some(character), _) => Ok(character),
+        (None, Motion::Clip(clip)) => Ok(Character::of_clip(&clip)),
+        (None, Motion::Take(_)) => {
+            let message = "this holds points and no skeleton; give a .glb, .gltf, .vrm, .fbx or .bvh character";
+            Err(Error::new(ErrorKind::Input, message).in_file(path))
+        }
+    }
+}
+
+/// The humanoid map of `skeleton`, as a TOML file corrects it.
+pub fn load_humanoid_map(path: impl AsRef<Path>, skeleton: &Skeleton) -> Result<HumanoidMap, Error> {
+    let text = read_settings(path.as_ref())?;
+    posewright_formats::read_humanoid_map(&text, skeleton).map_err(|error| Error::from(error).in_file(path))
+}
+
+/// The humanoid map of `skeleton` as TOML, to be edited and given to [`load_humanoid_map`].
+pub fn humanoid_map_text(skeleton: &Skeleton) -> String {
+    posewright_formats::humanoid_map_text(skeleton)
+}
+
+pub(crate) fn apply_humanoid_map(loaded: &mut Loaded, path: &Path) -> Result<(), Error> {
+    let Motion::Clip(clip) = &mut loaded.motion else {
+        return Err(Error::new(ErrorKind::Usage, "a humanoid map is for a skeleton; name points with --layout"));
+    };
+    let map = load_humanoid_map(path, clip.skeleton())?;
+    *clip = on_skeleton(clip, clip.skeleton().clone().with_humanoid(&map), clip.file_space())?;
+    loaded.character = loaded.character.take().map(|character| character.with_humanoid(&map));
+    Ok(())
+}
+
+/// Puts a humanoid's motion on another humanoid, of any rest pose, bone axes and proportions.
+///
+/// Save the result with the character in [`SaveOptions`](crate::SaveOptions) to keep its meshes.
+pub fn retarget(clip: &Clip, character: &Character, options: &RetargetOptions) -> Result<Retargeted, Error> {
+    let mut retargeted = posewright_edit::retarget(clip, character.skeleton(), character.meshes(), options)?;
+    retargeted.clip = retargeted.clip.with_file_space(character.file_space());
+    Ok(retargeted)
+}

@@ -1,0 +1,122 @@
+//! Writing motion and reports, in the format that a name asks for.
+
+use std::io::Write;
+use std::path::Path;
+
+use posewright_core::{Clip, Measure, Report, Take};
+use posewright_formats::{Character, Format, Motion, bvh, glb, points, trc, vrma};
+use posewright_repair::Repaired;
+
+use crate::output::write_whole;
+use crate::{Error, ErrorKind, OutputKind};
+
+/// How a clip is written as glTF, VRM or VRMA.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct SaveOptions {
+    /// The figure whose skeleton the clip is on. Everything in its file is kept. With none, the mannequin stands in.
+    pub character: Option<Character>,
+    /// Whether the character's own clips stay beside the new one.
+    pub keep_clips: bool,
+    /// What the clip is called in the file. With none, it is called after the file.
+    pub clip_name: Option<String>,
+}
+
+impl SaveOptions {
+    /// For a clip that is on `character`, if there is one.
+    pub fn on(character: Option<&Character>) -> Self {
+        Self { character: character.cloned(), ..Self::default() }
+    }
+}
+
+/// Writes a clip as `.bvh` or `.vrma`, as `.glb` or `.gltf` with a wooden mannequin, or as `.csv` or `.trc` with its
+/// joints' world positions.
+pub fn save_clip(clip: &Clip, path: impl AsRef<Path>) -> Result<(), Error> {
+    save_clip_with(clip, path, &SaveOptions::default())
+}
+
+/// As [`save_clip`], into a character. A VRM avatar can also be written as `.vrm`.
+pub fn save_clip_with(clip: &Clip, path: impl AsRef<Path>, options: &SaveOptions) -> Result<(), Error> {
+    let path = path.as_ref();
+    let format = motion_format(path)?;
+    let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let options = SaveOptions { clip_name: Some(options.clip_name.clone().unwrap_or_else(stem)), ..options.clone() };
+    check_fit(clip, format, &options).map_err(|error| error.in_file(path))?;
+    write_whole(path, |out| write_clip(clip, format, &options, out))
+}
+
+/// As [`save_clip_with`], to memory or a socket.
+pub fn write_clip(clip: &Clip, format: Format, options: &SaveOptions, out: &mut dyn Write) -> Result<(), Error> {
+    check_fit(clip, format, options)?;
+    let mut gltf = glb::GltfOptions::default();
+    gltf.name = options.clip_name.clone().unwrap_or_else(|| "Clip".into());
+    (gltf.binary, gltf.keep_clips) = (format != Format::Gltf, options.keep_clips);
+    let written = match (format, options.character.as_ref().filter(|character| !character.is_bare())) {
+        (Format::Bvh, _) => bvh::write(clip, out),
+        (Format::Csv, _) => points::write(&clip.to_take(), out),
+        (Format::Trc, _) => trc::write(&clip.to_take(), out),
+        (Format::Vrma, _) => vrma::write(clip, &gltf.name, out),
+        (_, Some(character)) => glb::write_into(character, clip, &gltf, out),
+        (_, None) => glb::write_new(clip, &posewright_render::mannequin_for(clip), &gltf, out),
+    };
+    written.map_err(|error| Error::new(ErrorKind::Output, error))
+}
+
+fn check_fit(clip: &Clip, format: Format, options: &SaveOptions) -> Result<(), Error> {
+    match format {
+        Format::Vrm if options.character.as_ref().is_some_and(Character::is_vrm) => Ok(()),
+        Format::Vrm => {
+            Err(Error::new(ErrorKind::Usage, "only a VRM avatar can be written as .vrm; write .vrma or .glb"))
+        }
+        Format::Vrma if clip.skeleton().humanoid().get(posewright_core::Landmark::Hips).is_none() => {
+            Err(Error::new(ErrorKind::NoBody, "VRMA holds humanoid motion only, and this is none; write .glb"))
+        }
+        _ if format.can_write() => Ok(()),
+        _ => Err(Error::new(ErrorKind::Usage, format!("{format} files cannot be written"))),
+    }
+}
+
+fn motion_format(path: &Path) -> Result<Format, Error> {
+    let extension = OutputKind::Motion.extension_of(path)?;
+    Ok(Format::ALL.iter().copied().find(|format| format.extension() == extension).unwrap_or(Format::Bvh))
+}
+
+/// Writes a clip as [`save_clip`] does, or a take's points, as they are, to `.csv` or `.trc`.
+pub fn save(motion: &Motion, path: impl AsRef<Path>) -> Result<(), Error> {
+    match motion {
+        Motion::Clip(clip) => save_clip(clip, path),
+        Motion::Take(take) => save_take(take, path.as_ref()),
+    }
+}
+
+fn save_take(take: &Take, path: &Path) -> Result<(), Error> {
+    let problem = match motion_format(path)? {
+        Format::Csv => return write_whole(path, |out| points::write(take, out)),
+        Format::Trc if take.measure() != Measure::Image => return write_whole(path, |out| trc::write(take, out)),
+        Format::Trc => "TRC needs a unit of length, and these points are shares of a picture; write .csv",
+        _ => "points have no skeleton; solve them first, or write .csv or .trc",
+    };
+    Err(Error::new(ErrorKind::Usage, problem).in_file(path))
+}
+
+/// Writes a repaired clip as [`save_clip`] does. After live repair, a `.csv` holds what a live consumer saw.
+pub fn save_repaired(repaired: &Repaired, path: impl AsRef<Path>) -> Result<(), Error> {
+    save_repaired_with(repaired, path, &SaveOptions::default())
+}
+
+/// As [`save_repaired`], into the character that the faulty clip was on.
+pub fn save_repaired_with(repaired: &Repaired, path: impl AsRef<Path>, options: &SaveOptions) -> Result<(), Error> {
+    match (&repaired.streamed, motion_format(path.as_ref())?) {
+        (Some(take), Format::Csv) => save_take(take, path.as_ref()),
+        _ => save_clip_with(&repaired.clip, path, options),
+    }
+}
+
+/// Writes a report as one self-contained `.html` page, or as `.json`.
+pub fn save_report(report: &Report, title: &str, path: impl AsRef<Path>) -> Result<(), Error> {
+    let path = path.as_ref();
+    match OutputKind::Report.extension_of(path)? {
+        "html" => write_whole(path, |out| posewright_render::report_html(report, title, out)),
+        _ => write_whole(path, |out| posewright_render::report_json(report, title, out)),
+    }
+}
