@@ -3,7 +3,7 @@
 //! Travel is scaled by the hips' height over the ankles. A foot follows the source's scaled path, plus an offset that
 //! makes up for other hips and feet. The offset changes only while the source's foot moves, so no slide is added.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use posewright_core::ik::LimbChain;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Landmark, Limb, Side, rotation};
@@ -123,6 +123,12 @@ impl Legs {
             for (leg, goal) in legs.iter_mut().zip(goals) {
                 leg.reach(puppet, goal);
             }
+            if legs.iter().any(|leg| leg.chain.is_none()) {
+                // Stiff legs cannot crouch: the body stands on whichever reaches lower.
+                let lowest = puppet.at(legs[0].foot).y.min(puppet.at(legs[1].foot).y);
+                let rise = goals[0].ankle.y.min(goals[1].ankle.y) - lowest;
+                puppet.local[pelvis.node].translation.y += rise * goals[0].grounded.max(goals[1].grounded);
+            }
         }
         if in_place {
             puppet.local[pelvis.node].translation -= centre.with_y(0.0);
@@ -141,16 +147,6 @@ fn hip_rise(legs: &[Leg; 2], goals: &[Goal; 2], puppet: &Puppet) -> f32 {
         let at_full_stretch = goal.ankle.y + (longest * longest - aside * aside).max(0.0).sqrt() - hip.y;
         (goal.ankle.y - ankle.y, at_full_stretch, goal.grounded)
     });
-    if legs.iter().any(|leg| leg.chain.is_none()) {
-        // Stiff legs cannot crouch: the body stands on whichever reaches lower.
-        let grounded = needs[0].2.max(needs[1].2);
-        let [left, right] = needs.map(|(upright, stretched, grounded)| upright + grounded * (stretched - upright));
-        return if grounded > 0.0 {
-            (left.max(right) * grounded).max(needs[0].0.min(needs[1].0) * grounded)
-        } else {
-            0.0
-        };
-    }
     let weight = (needs[0].2 + needs[1].2).max(1.0);
     let rise = needs.iter().map(|(rise, _, grounded)| rise * grounded).sum::<f32>() / weight;
     rise - needs.iter().map(|(_, highest, grounded)| (rise - highest) * grounded).fold(0.0, f32::max)
@@ -201,7 +197,7 @@ impl Leg {
             let longest = span + STRETCH * (self.length - span).max(0.0);
             chain.place(&puppet.skeleton, &mut puppet.local, ankle, hip.distance(ankle).min(longest));
         } else {
-            let swing: Quat = rotation::between(foot.translation - hip, ankle - hip);
+            let swing = rotation::between(foot.translation - hip, ankle - hip);
             puppet.turn(self.hip, swing);
             puppet.orient(self.foot, foot.rotation);
         }

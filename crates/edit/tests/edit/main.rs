@@ -2,3 +2,5 @@
 
 mod frequency;
 mod mirror;
+mod retarget;
+mod retarget_rigs;
