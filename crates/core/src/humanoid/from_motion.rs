@@ -19,9 +19,11 @@ const ALIKE: f32 = 0.6;
 /// Bends of less than this root mean square sine do not show a hinge.
 const FAINT_BEND: f32 = 0.15;
 /// A foot is taken to stand flat in this share of the frames, those in which it is lowest.
-const STANDING_SHARE: f32 = 0.3;
+const STANDING_SHARE: f32 = 0.1;
 /// A foot that is farther than this, in radians, from how the mean pose has it was never stood on.
 const ANKLE_RANGE: f32 = 0.7;
+/// From ankle to toes, a flat foot slopes by about the first angle, in radians. Past the second it is on tiptoe.
+const FOOT_SLOPE: [f32; 2] = [0.4, 0.75];
 
 /// As [`t_pose`], but where the rest pose is no pose that a body could hold, the motion says how the joints are turned.
 pub fn t_pose_of(clip: &Clip) -> Vec<Transform> {
@@ -45,6 +47,7 @@ pub fn t_pose_of(clip: &Clip) -> Vec<Transform> {
         straighten(&mut figure, leg(side), hinge(&frames, leg(side)));
         let flat = flat_foot(&figure, &frames, side);
         plant_foot(&mut figure, side, flat);
+        lower_heel(&mut figure, side);
     }
     figure.local
 }
@@ -127,4 +130,13 @@ fn flat_foot(figure: &Figure, frames: &[Figure], side: Side) -> Option<Quat> {
     let now = figure.world[foot].rotation;
     let up = now * stats::median_point(standing.map(|foot| foot.rotation.conjugate() * Vec3::Y))?;
     Some(if rotation::angle_between(up, Vec3::Y) < ANKLE_RANGE { rotation::between(up, Vec3::Y) * now } else { now })
+}
+
+/// An actor who only runs or crawls never shows a flat foot, so it is given the usual slope.
+fn lower_heel(figure: &mut Figure, side: Side) {
+    let (foot, [usual, steepest]) = (side.of(LeftFoot), FOOT_SLOPE);
+    let along = figure.direction(foot, side.of(LeftToes)).filter(|along| -along.y > steepest.sin());
+    if let Some((foot, along)) = figure.joint(foot).zip(along) {
+        figure.turn(foot, rotation::between(along, Quat::from_rotation_x(usual) * Vec3::Z));
+    }
 }

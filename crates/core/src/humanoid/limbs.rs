@@ -20,6 +20,10 @@ const MIDLINE_COST: f32 = 1.0;
 const SIZE_WORTH: f32 = 1.2;
 /// The cost of a leg that leaves no joint for the toes, as most rigs have one.
 const TOELESS_COST: f32 = 0.3;
+/// The cost of a thigh that starts a leg's length from the trunk, which keeps a shin's two halves from passing for a leg.
+const LOW_HIP_COST: f32 = 2.0;
+/// The worth of a wrist that several fingers hang from.
+const FINGERS_WORTH: f32 = 0.8;
 /// Bones of opposite limbs differ in length by less than this share of the limb's.
 const SYMMETRY_TOLERANCE: f32 = 0.08;
 /// The cosine within which a nameless body's legs must continue its trunk at rest: 45 degrees.
@@ -64,10 +68,17 @@ fn pick(rig: &Rig, chain: &[usize], leg: bool) -> Option<LimbJoints> {
             return f32::NAN;
         }
         let skipped = (end - root - 2) as f32 * SKIPPED_JOINT_COST;
-        let on_midline = rig.parent(chain[0]).is_some_and(|trunk| rig.distance(trunk, chain[root]) < 0.02 * upper);
+        let from_trunk = rig.parent(chain[0]).map(|trunk| rig.distance(trunk, chain[root]));
+        let on_midline = from_trunk.is_some_and(|distance| distance < 0.02 * upper);
         let shape = SIZE_WORTH * (upper + lower).ln() - misfit - skipped - if on_midline { MIDLINE_COST } else { 0.0 };
-        let toeless = if leg && end + 1 == chain.len() { TOELESS_COST } else { 0.0 };
-        named(root, 0) + named(hinge, 1) + named(end, 2) + shape - toeless
+        let ends = if leg {
+            let toeless = if end + 1 == chain.len() { TOELESS_COST } else { 0.0 };
+            -toeless - LOW_HIP_COST * from_trunk.map_or(0.0, |distance| (distance / (upper + lower)).min(1.0))
+        } else {
+            let fingers = rig.children[chain[end]].iter().filter(|&&child| !rig.children[child].is_empty());
+            if fingers.count() >= 4 { FINGERS_WORTH } else { 0.0 }
+        };
+        named(root, 0) + named(hinge, 1) + named(end, 2) + shape + ends
     };
     let count = chain.len();
     let triples = (0..count).flat_map(|a| (a + 1..count).flat_map(move |b| (b + 1..count).map(move |c| [a, b, c])));
@@ -143,8 +154,9 @@ pub(super) fn by_shape(rig: &Rig) -> Option<Limbs> {
     let pairs = pairs(rig);
     pairs.iter().flat_map(|legs| pairs.iter().map(move |arms| (arms, legs))).find_map(|(arms, legs)| {
         let carries = |pair: &Pair, other: &Pair| {
-            let start = other.chains[0][0];
-            pair.chains.iter().any(|chain| chain[0] == start || rig.is_below(start, chain[0]))
+            let holds =
+                |start: usize| pair.chains.iter().any(|chain| chain[0] == start || rig.is_below(start, chain[0]));
+            other.chains.iter().any(|chain| holds(chain[0]))
         };
         if carries(legs, arms) || carries(arms, legs) || rig.is_below(legs.fork, arms.fork) {
             return None;

@@ -159,8 +159,10 @@ fn find_head(rig: &Rig, hips: usize, fork: usize, limbs: &Limbs, apart: impl Fn(
         let in_spine = |&joint: &usize| rig.part(joint) == Part::Spine;
         let last_of_spine = rig.below(top).into_iter().rfind(in_spine).filter(|_| in_spine(&top));
         let way: Vec<usize> = rig.longest_way(top).filter(|&joint| apart(joint) && !rig.names[joint].is_end).collect();
-        let bears_a_face = way.iter().skip(1).take(LONGEST_NECK).find(|&&joint| rig.children[joint].len() > 1);
-        last_of_spine.or(bears_a_face.or(way.get(1)).or(way.first()).copied())
+        let heads = || way.iter().copied().skip(1).take(LONGEST_NECK);
+        let bears_a_face = heads().find(|&joint| rig.children[joint].len() > 1);
+        let length = |&joint: &usize| rig.children[joint].first().map_or(0.0, |&child| rig.distance(joint, child));
+        last_of_spine.or(bears_a_face).or(best(heads(), length)).or(way.first().copied())
     })
 }
 

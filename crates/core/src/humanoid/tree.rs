@@ -74,7 +74,8 @@ impl Tree<'_> {
         for parts in [&[Part::Foot, Part::Ankle], &[Part::Hand, Part::Wrist]] {
             for side in crate::Side::BOTH.map(Some) {
                 let ends = || self.joints().filter(|&joint| self.names[joint].side == side && self.is(joint, parts));
-                let in_limb = |end: usize| self.ancestors(end).any(|above| self.is(above, LIMB));
+                let is_limb = |joint: usize| self.names[joint].side == side && self.is(joint, LIMB);
+                let in_limb = |end: usize| self.ancestors(end).any(is_limb);
                 let loose = ends().next().filter(|_| !ends().any(in_limb));
                 if let Some(end) = loose {
                     let carrier = self.beside(end, carriers(parts[0])).next();

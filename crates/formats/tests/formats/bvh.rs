@@ -135,3 +135,29 @@ proptest! {
         prop_assert!(furthest(&original, &round_trip(&original)) < 2e-5);
     }
 }
+
+#[test]
+fn another_order_on_export_moves_nothing() {
+    let arm = clip(ARM, &raw());
+    for order in RotationOrder::ALL {
+        let mut joints = arm.skeleton().joints().to_vec();
+        joints.iter_mut().filter(|joint| !joint.is_end).for_each(|joint| joint.channels.order = Some(order));
+        let poses = arm.poses().flatten().copied().collect();
+        let reordered = Clip::new(Skeleton::new(joints).unwrap(), arm.frame_time(), poses).unwrap();
+        let back = round_trip(&reordered.with_file_space(arm.file_space()));
+        assert!(back.skeleton().joints()[..3].iter().all(|joint| joint.channels.order == Some(order)));
+        assert!(furthest(&arm, &back) < 1e-4, "{order}");
+    }
+}
+
+#[test]
+fn one_motion_at_30_and_120_fps_lasts_as_long_and_agrees_to_its_last_frame() {
+    let [slow, fast] = [30.0, 120.0].map(|fps| round_trip(&posewright_sample::Action::Walk.clip(2.0, fps)));
+    assert!((slow.duration() - fast.duration()).abs() < 1e-4);
+    let thinned = fast.resampled(slow.frame_time()).unwrap();
+    assert!(furthest(&slow, &thinned) < 1e-4);
+    let filled = slow.resampled(fast.frame_time()).unwrap();
+    assert_eq!(filled.frame_count(), fast.frame_count());
+    let last = |clip: &Clip| clip.world_pose(clip.frame_count() - 1);
+    assert!(last(&filled).iter().zip(last(&fast)).all(|(a, b)| a.translation.distance(b.translation) < 1e-4));
+}

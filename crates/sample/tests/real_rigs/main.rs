@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use posewright_core::Landmark::{self, *};
-use posewright_core::{Axis, Clip, FileSpace, HumanoidMap, Joint, Skeleton};
+use posewright_core::{Axis, Clip, FileSpace, HumanoidMap, Joint, Side, Skeleton, Vec3};
 use posewright_formats::{Motion, ReadOptions, read};
 
 fn clips(folder: &str) -> impl Iterator<Item = (String, Clip)> {
@@ -69,5 +69,54 @@ fn shape_alone_finds_the_limbs_of_every_cmu_actor() {
         for &landmark in posewright_core::humanoid::REQUIRED {
             assert_eq!(by_shape.get(landmark), named.get(landmark), "{file}: {landmark}");
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn every_body_stands_in_a_t_pose() {
+    for (file, clip) in clips("bvh") {
+        let local = posewright_core::humanoid::t_pose_of(&clip);
+        let mut world = local.clone();
+        clip.skeleton().to_world(&local, &mut world);
+        let body = clip.skeleton().points(&world);
+        for (from, to, line) in
+            [(LeftUpperArm, LeftHand, Vec3::X), (RightFoot, RightUpperLeg, Vec3::Y), (Hips, Head, Vec3::Y)]
+        {
+            assert!((body[to] - body[from]).normalize().dot(line) > 0.98, "{file}: {from} to {to}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the shared data"]
+fn characters_are_humanoids_with_names_or_without_and_animals_are_not() {
+    let skeleton = |file: &str| {
+        let path = PathBuf::from(std::env::var_os("POSEWRIGHT_DATA").unwrap()).join("characters").join(file);
+        read(&path, &ReadOptions::default()).unwrap().character.unwrap().skeleton().clone()
+    };
+    for file in [
+        "CesiumMan.glb",
+        "RiggedFigure.glb",
+        "kaykit-Knight.glb",
+        "mesh2motion-human-male.glb",
+        "quaternius/AnimationLibrary_Godot_Standard.gltf",
+        "vrm0-cryptovoxels.vrm",
+        "vrm0-sphere.vrm",
+        "vrm1-debug-robot.vrm",
+        "vrm1-isBinary-Overrides.vrm",
+    ] {
+        let named = skeleton(file);
+        let by_shape = nameless(&named);
+        assert_eq!(named.humanoid().missing(), [], "{file}");
+        for &landmark in Landmark::BODY.iter().filter(|landmark| landmark.side() != Some(Side::Right)) {
+            assert_eq!(by_shape.get(landmark), named.humanoid().get(landmark), "{file}: {landmark}");
+        }
+    }
+    let robot = skeleton("RobotExpressive.glb");
+    assert_eq!(robot.joints()[robot.humanoid().get(LeftFoot).unwrap()].name, "Foot.L");
+    for file in ["Fox.glb", "mesh2motion-fox-animations.glb", "RiggedSimple.glb"] {
+        let animal = skeleton(file);
+        assert!(animal.humanoid().get(LeftHand).is_none() && nameless(&animal).get(LeftHand).is_none(), "{file}");
     }
 }

@@ -75,3 +75,17 @@ fn a_toy_with_one_bone_to_a_limb_has_those_and_lacks_the_rest() {
     assert_eq!(found, ["root", "torso", "head", "arm-left", "leg-right"]);
     assert_eq!(toy.humanoid().missing().len(), 8);
 }
+
+#[test]
+fn an_armature_is_no_arm() {
+    let mut joints = Style { leg: "thigh_@,calf_@,foot_@", ..STYLES[4] }.joints();
+    joints[0].name = "Armature".into();
+    rehang(&mut joints, &["foot_l", "foot_r"], Some(0));
+    assert_eq!(name(&Skeleton::new(joints).unwrap(), LeftFoot), "foot_l");
+}
+
+#[test]
+fn a_nameless_head_tops_a_neck_of_two_joints() {
+    let skeleton = Skeleton::new(Style { head: "d,q=5,e,.", ..STYLES[STYLES.len() - 1] }.joints()).unwrap();
+    assert_eq!([Neck, Head].map(|landmark| name(&skeleton, landmark)), ["d", "e"]);
+}
