@@ -3,12 +3,14 @@
 mod body;
 mod extremities;
 mod lathe;
+mod unfold;
 mod wood;
 
 use glam::Vec3;
 use posewright_core::{Mesh, Skeleton, stats};
 
 use lathe::Workshop;
+pub use unfold::mannequin_for;
 
 /// The most bones that get a part of their own, longest first, which bounds the size of a file.
 const MOST_BONES: usize = 180;

@@ -61,3 +61,26 @@ fn adults_and_children_stand_on_the_floor_at_their_own_height() {
         assert!((high - crown).abs() < 0.07, "the crown is at {high}, not {crown}");
     }
 }
+
+#[test]
+fn a_rig_that_lost_its_rest_rotations_wears_the_same_mannequin() {
+    // Every joint's axes are turned its own way, and the turns are kept in the frame alone.
+    let upright = adult();
+    let axes = |joint: usize| Quat::from_rotation_z((joint % 3) as f32 * std::f32::consts::FRAC_PI_2);
+    let world = upright.rest_world().into_iter().enumerate();
+    let world: Vec<Transform> = world.map(|(joint, at)| Transform::new(axes(joint), at.translation)).collect();
+    let local =
+        |joint: usize| upright.joints()[joint].parent.map_or(world[joint], |up| world[up].inverse() * world[joint]);
+    let folded = reshaped(|joint, _| Transform::from_translation(local(joint).translation));
+    let rest = folded.rest_world();
+    let clip = posewright_core::Clip::new(folded, 0.1, (0..world.len()).map(local).collect()).unwrap();
+    let mut meshes = posewright_render::mannequin_for(&clip);
+    for mesh in &mut meshes {
+        for (point, joints) in mesh.positions.iter_mut().zip(&mesh.joints) {
+            let joint = usize::from(joints[0]);
+            *point = (world[joint] * rest[joint].inverse()).apply(*point);
+        }
+    }
+    let (found, expected) = (heights(&meshes), heights(&mannequin(&upright)));
+    assert!((found.0 - expected.0).abs() < 0.02 && (found.1 - expected.1).abs() < 0.02, "{found:?}, {expected:?}");
+}
