@@ -3,5 +3,6 @@ declare module "gltf-validator" {
   /** `severity` is 0 for an error, 1 for a warning, 2 for information and 3 for a hint. */
   type Message = { code: string; message: string; severity: number; pointer?: string };
   type Report = { issues: { numErrors: number; numWarnings: number; messages: Message[] } };
-  export function validateBytes(data: Uint8Array, options?: { uri?: string; maxIssues?: number }): Promise<Report>;
+  type Options = { uri?: string; maxIssues?: number; externalResourceFunction?: (uri: string) => Promise<Uint8Array> };
+  export function validateBytes(data: Uint8Array, options?: Options): Promise<Report>;
 }

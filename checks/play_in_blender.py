@@ -1,0 +1,79 @@
+"""Imports files into Blender, and writes where their joints go. checks/engines.py runs it:
+
+blender --background --factory-startup --python checks/play_in_blender.py -- JOBS.json
+"""
+
+import json
+import math
+import sys
+from pathlib import Path
+from typing import Any
+
+import bpy  # type: ignore[import-not-found]
+from io_anim_bvh import import_bvh  # type: ignore[import-not-found]
+
+Joints = dict[str, list[list[float]]]
+
+
+def load(path: Path, times: list[float], frame_time: float) -> list[float]:
+    """Imports the file into an empty scene, and gives the scene's frame for each of `times`."""
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.armatures, *bpy.data.meshes, *bpy.data.actions])
+    render = bpy.context.scene.render
+    render.fps, render.fps_base = round(1 / frame_time), 1
+    if path.suffix == ".bvh":
+        # Blender 3.4 opens the file in the mode "rU", which Debian's Python no longer has.
+        import_bvh.open = lambda file, _mode: Path(file).open(encoding="utf-8")
+        bpy.ops.import_anim.bvh(filepath=str(path), global_scale=0.01)
+        return [1 + round(time / frame_time) for time in times]
+    if path.suffix == ".fbx":
+        # Blender 3.4 stops at some of 3ds Max's custom properties.
+        bpy.ops.import_scene.fbx(filepath=str(path), use_custom_props=False)
+        armature = next(thing for thing in bpy.data.objects if thing.type == "ARMATURE")
+        start = armature.animation_data.action.frame_range[0]
+        return [start + time * render.fps / render.fps_base for time in times]
+    # Blender 3.4's default shading calls `numpy.bool`, which Debian's NumPy no longer has.
+    bpy.ops.import_scene.gltf(filepath=str(path), import_shading="SMOOTH")
+    return [time * render.fps for time in times]
+
+
+def places(frames: list[float]) -> Joints:
+    """Each object's and bone's place at each frame, with Y up. A bone hides an object of its name."""
+    joints: Joints = {}
+    for frame in frames:
+        bpy.context.scene.frame_set(math.floor(frame), subframe=frame % 1)
+        pose = {thing.name: thing.matrix_world.translation for thing in bpy.data.objects if thing.type != "MESH"}
+        for armature in (thing for thing in bpy.data.objects if thing.type == "ARMATURE"):
+            pose |= {bone.name: armature.matrix_world @ bone.head for bone in armature.pose.bones}
+        for name, (x, y, z) in pose.items():
+            joints.setdefault(name, []).append([x, z, -y])
+    return joints
+
+
+def export_fbx(path: str, last_frame: int) -> None:
+    """The way to FBX that docs/engines.md gives."""
+    bpy.context.scene.frame_start, bpy.context.scene.frame_end = 0, last_frame
+    bpy.ops.export_scene.fbx(
+        filepath=path,
+        add_leaf_bones=False,
+        bake_anim_use_nla_strips=False,
+        bake_anim_use_all_actions=False,
+        bake_anim_simplify_factor=0,
+        path_mode="COPY",
+        embed_textures=True,
+    )
+
+
+def answer(job: dict[str, Any]) -> dict[str, Joints | str]:
+    try:
+        frames = load(Path(job["file"]), job["times"], job["frame_time"])
+        joints = places(frames)
+        if job["fbx"]:
+            export_fbx(job["fbx"], round(frames[-1]))
+    except RuntimeError as problem:
+        return {"error": str(problem)}
+    return {"joints": joints}
+
+
+if __name__ == "__main__":
+    for job in json.loads(Path(sys.argv[-1]).read_text()):
+        Path(job["answer"]).write_text(json.dumps(answer(job)))
