@@ -148,7 +148,7 @@ fn guessed_shins_above_the_hips_are_rejected() {
 #[test]
 fn legs_that_a_kinect_only_infers_are_replaced_unless_it_infers_everything() {
     let (_, mut frames) = performance(Action::Wave, 4.0, 0.004);
-    for (joints, replaced) in [(&LEGS[..], 121), (&Landmark::BODY[..], 0)] {
+    for (joints, replaced) in [(&LEGS[..], 121), (Landmark::BODY, 0)] {
         frames.iter_mut().for_each(|frame| joints.iter().for_each(|&joint| frame.set(joint, frame.points[joint], 0.5)));
         for live in [false, true] {
             let result = repaired(&frames, &in_place(live));
