@@ -62,7 +62,8 @@ pub(super) fn frames(keys: &[&[f32]], slowest: f64, options: &ReadOptions, notes
         gaps.sort_unstable_by(f64::total_cmp);
         let usual_gap = gaps.get(gaps.len() / 2).copied().unwrap_or(span);
         let divided = usual_gap / (usual_gap * FREE_RATES.0).round().max(1.0);
-        let mut grids = AUTHORING_RATES.into_iter().map(f64::recip).chain([divided]).map(near);
+        let fills_span = |&step: &f64| Frames { step, ..near(step) }.is_on_frame(last);
+        let mut grids = AUTHORING_RATES.into_iter().map(f64::recip).filter(fills_span).chain([divided]).map(near);
         let free = |rate: f64| Frames { slack: rounding, ..near(rate.recip()) };
         options.fps.map(free).unwrap_or_else(|| {
             let grid = grids.find(holds_keys);

@@ -143,7 +143,8 @@ fn each_interpolation_has_its_own_shape() {
 
 #[test]
 fn frames_fall_on_the_keys_and_keep_the_duration() {
-    let cases: [(&[f32], usize, f64); 6] = [
+    let cases: [(&[f32], usize, f64); 7] = [
+        (&[0.0, 1.25], 31, 1.25),
         (&[0.0, 1.0 / 24.0, 7.0 / 24.0], 8, 7.0 / 24.0),
         (&[0.0, 0.033, 0.067, 0.1], 4, 0.1),
         (&[1.0 / 25.0, 2.0 / 25.0, 3.0 / 25.0], 4, 0.12),
