@@ -9,7 +9,9 @@ use posewright_core::Landmark::{self, *};
 use posewright_core::{Clip, HumanoidMap, Joint, Side, Skeleton, Transform, humanoid, stats};
 use serde_json::{Map, Value, json};
 
+use crate::Character;
 use crate::glb::{GltfOptions, fresh, invalid};
+use crate::gltf::Vrm;
 
 const EXTENSION: &str = "VRMC_vrm_animation";
 /// How far above the floor the lowest joint of a standing foot may be, as a share of the hips' height above it.
@@ -18,6 +20,8 @@ const SOLE_SHARE: f32 = 0.2;
 const SUNK_SHARE: f32 = 0.03;
 /// Among the heights of a foot near the floor, this quantile is that of a planted one.
 const PLANTED_QUANTILE: f32 = 0.25;
+/// Hips below this share of the hip joints' height above the feet are a root on the floor, not a pelvis.
+const LOW_HIPS_SHARE: f32 = 0.5;
 
 /// A humanoid bone of the file.
 struct Bone {
@@ -33,8 +37,15 @@ struct Bone {
 /// Other joints are folded in, so each bone keeps its rotation in the world. A rig that rests facing another way than
 /// +Z is turned, motion and all. If a bone that VRM requires is missing, the error is [`io::ErrorKind::InvalidInput`].
 pub fn write(clip: &Clip, name: &str, out: &mut dyn Write) -> io::Result<()> {
+    write_on(clip, None, name, out)
+}
+
+/// As [`write()`], for a clip that is on `character`. A VRM avatar's own rest pose is the T-pose, as players take it to
+/// be even where its limbs are not quite straight, so that avatar plays the clip exactly.
+pub fn write_on(clip: &Clip, character: Option<&Character>, name: &str, out: &mut dyn Write) -> io::Result<()> {
     let bones = bones(clip.skeleton().humanoid())?;
-    let normalised = normalise(clip, &bones)?;
+    let avatar = character.filter(|character| character.is_vrm()).and_then(|avatar| avatar.source()?.vrm);
+    let normalised = normalise(clip, &bones, avatar)?;
     let options = GltfOptions { name: name.into(), ..GltfOptions::default() };
     let mut document = fresh::document(normalised.skeleton(), &[], &normalised, &options)?;
     let table: Map<String, Value> =
@@ -78,19 +89,30 @@ fn bones(map: &HumanoidMap) -> io::Result<Vec<Bone>> {
 }
 
 /// The same motion on a skeleton of `bones` that stands on the origin in a T-pose, with no rotations.
-fn normalise(clip: &Clip, bones: &[Bone]) -> io::Result<Clip> {
-    let (skeleton, t_pose) = (clip.skeleton(), humanoid::t_pose_of(clip));
-    let mut standing = t_pose.clone();
-    skeleton.to_world(&t_pose, &mut standing);
+fn normalise(clip: &Clip, bones: &[Bone], avatar: Option<Vrm>) -> io::Result<Clip> {
+    let skeleton = clip.skeleton();
+    let to_front = match avatar {
+        Some(Vrm::V0) => Quat::from_rotation_y(std::f32::consts::PI),
+        None if humanoid::rests_in_a_pose(skeleton) => humanoid::rest_heading(skeleton).conjugate(),
+        _ => Quat::IDENTITY,
+    };
+    let mut standing = skeleton.rest_world();
+    match avatar {
+        Some(_) => standing.iter_mut().for_each(|joint| *joint = Transform::new(to_front, Vec3::ZERO) * *joint),
+        None => skeleton.to_world(&humanoid::t_pose_of(clip), &mut standing),
+    }
+    let lift = pelvis_above_hips(skeleton, &standing);
+    standing[bones[0].joint].translation += lift;
     let offset = |bone: &Bone| match bone.parent {
         Some(parent) => standing[bone.joint].translation - standing[bones[parent].joint].translation,
+        None if avatar.is_some() && standing[bone.joint].translation.y > 0.0 => {
+            Vec3::Y * standing[bone.joint].translation.y
+        }
         None => Vec3::Y * hips_height(clip, &standing, bone.joint),
     };
     let joint = |bone: &Bone| Joint::new(bone.landmark.name(), bone.parent, Transform::from_translation(offset(bone)));
     let joints: Vec<Joint> = bones.iter().map(joint).collect();
 
-    let to_front =
-        if humanoid::rests_in_a_pose(skeleton) { humanoid::rest_heading(skeleton).conjugate() } else { Quat::IDENTITY };
     let (mut world, mut poses) = (standing.clone(), Vec::with_capacity(clip.frame_count() * bones.len()));
     for pose in clip.poses() {
         skeleton.to_world(pose, &mut world);
@@ -99,13 +121,24 @@ fn normalise(clip: &Clip, bones: &[Bone]) -> io::Result<Clip> {
             Some(parent) => {
                 Transform::new((turn(&bones[parent]).conjugate() * turn(bone)).normalize(), joint.rest.translation)
             }
-            None => Transform::new((to_front * turn(bone)).normalize(), to_front * world[bone.joint].translation),
+            None => {
+                let pelvis = world[bone.joint].translation + turn(bone) * lift;
+                Transform::new((to_front * turn(bone)).normalize(), to_front * pelvis)
+            }
         }));
     }
     let map = bones.iter().enumerate().map(|(joint, bone)| (bone.landmark, joint)).collect();
     Skeleton::new(joints)
         .and_then(|skeleton| Clip::new(skeleton.with_humanoid(&map), clip.frame_time(), poses))
         .map_err(|error| invalid(format!("the clip cannot be stood in a T-pose: {error}")))
+}
+
+/// From hips that lie on the floor to the middle of the hip joints, or else zero. Players divide by the hips' height.
+fn pelvis_above_hips(skeleton: &Skeleton, standing: &[Transform]) -> Vec3 {
+    let body = skeleton.points(standing);
+    let (pelvis, feet) = (body[LeftUpperLeg].midpoint(body[RightUpperLeg]), body[LeftFoot].midpoint(body[RightFoot]));
+    let is_low = body[Hips].y - feet.y < LOW_HIPS_SHARE * (pelvis.y - feet.y);
+    if is_low { pelvis - body[Hips] } else { Vec3::ZERO }
 }
 
 /// The height of the hips above the floor when `standing`, by which a player scales their travel to its avatar.

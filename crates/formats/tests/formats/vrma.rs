@@ -147,3 +147,16 @@ fn missing_bones_are_named() {
     let error = posewright_formats::vrma::write(&lame, "Lame", &mut Vec::new()).unwrap_err();
     assert!(error.to_string().contains("lacks: LeftFoot, Head;"), "{error}");
 }
+
+#[test]
+fn hips_that_lie_on_the_floor_are_written_at_the_pelvis() {
+    let mut joints = Action::Stand.clip(0.2, 10.0).skeleton().joints().to_vec();
+    let height = std::mem::take(&mut joints[0].rest.translation);
+    joints.iter_mut().filter(|joint| joint.parent == Some(0)).for_each(|joint| joint.rest.translation += height);
+    let skeleton = Skeleton::new(joints).unwrap();
+    let still = Clip::new(skeleton.clone(), 0.1, skeleton.rest_local()).unwrap();
+    let glb = written(&still);
+    assert!(offset(&glb.json["nodes"][0]).y > 0.5 * height.y);
+    let foot = number(&bones(&glb)["leftFoot"]["node"]);
+    assert!(places(&glb, 0)[foot].distance(still.world_pose(0)[skeleton.find("LeftFoot").unwrap()].translation) < 1e-4);
+}
