@@ -163,11 +163,11 @@ impl Scene<'_> {
         if corners.iter().any(|&corner| corner >= vertices) {
             return None;
         }
-        let runs = corners.windows(3).enumerate();
+        let runs = corners.windows(3);
         match whole(&primitive["mode"]).unwrap_or(TRIANGLES) {
             TRIANGLES => Some(corners.as_chunks().0.to_vec()),
-            STRIP => Some(runs.map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect()),
-            FAN => Some(runs.map(|(_, run)| [run[1], run[2], corners[0]]).collect()),
+            STRIP => Some(runs.enumerate().map(|(at, run)| [run[0], run[1 + at % 2], run[2 - at % 2]]).collect()),
+            FAN => Some(runs.map(|run| [run[1], run[2], corners[0]]).collect()),
             _ => None,
         }
     }
