@@ -28,7 +28,9 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
     if options.layout.is_some() {
         notes.push(Note::warning("an FBX has its own skeleton, so --layout is not used"));
     }
-    let mended = scene.metadata.warnings.iter().filter(|warning| warning.type_ != WarningType::EmptyFaceRemoved);
+    // Text in a Windows code page is common, and harmless.
+    let harmless = [WarningType::EmptyFaceRemoved, WarningType::BadUnicode];
+    let mended = scene.metadata.warnings.iter().filter(|warning| !harmless.contains(&warning.type_));
     notes.extend(mended.take(1).map(|warning| Note::warning(format!("the file has a flaw: {}", warning.description))));
 
     let (file_space, to_ours) = space(&scene, options, &mut notes);
