@@ -3,6 +3,7 @@
 blender --background --factory-startup --python checks/play_in_blender.py -- JOBS.json
 """
 
+import io
 import json
 import math
 import sys
@@ -22,7 +23,7 @@ def load(path: Path, times: list[float], frame_time: float) -> list[float]:
     render.fps, render.fps_base = round(1 / frame_time), 1
     if path.suffix == ".bvh":
         # Blender 3.4 opens the file in the mode "rU", which Debian's Python no longer has.
-        import_bvh.open = lambda file, _mode: Path(file).open(encoding="utf-8")
+        import_bvh.open = lambda file, _mode: io.StringIO(Path(file).read_text(encoding="utf-8"))
         bpy.ops.import_anim.bvh(filepath=str(path), global_scale=0.01)
         return [1 + round(time / frame_time) for time in times]
     if path.suffix == ".fbx":
