@@ -24,6 +24,27 @@ pub enum EditError {
     /// A filter's frequencies or gains cannot be used, for this reason.
     #[error("{0}")]
     Bands(String),
+    /// A warp key does not suit the clip.
+    #[error("{entry}: {problem}")]
+    #[non_exhaustive]
+    Key {
+        /// Which key.
+        entry: crate::KeyEntry,
+        /// The cause and the remedy.
+        problem: String,
+    },
+    /// Text does not hold warp keys.
+    #[error("line {line}: {problem}")]
+    #[non_exhaustive]
+    KeysText {
+        /// Where, counted from one.
+        line: usize,
+        /// The entry, if there is one, and the cause.
+        problem: String,
+    },
+    /// Clips cannot be blended as asked.
+    #[error(transparent)]
+    Blend(#[from] crate::BlendError),
     /// The result is not a valid clip.
     #[error("the edited motion is not usable: {0}; check the input's unit and values")]
     Model(#[from] ModelError),

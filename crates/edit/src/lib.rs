@@ -4,14 +4,24 @@
 //!
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
 
+mod blend;
 mod error;
 mod retarget;
 mod footing;
 mod frequency;
 mod joints;
 mod mirror;
+mod warp;
 
+pub use blend::{
+    Blend, BlendError, BlendGoal, BlendOptions, BlendOutcome, Cycle, CycleOptions, RegisterOptions, Registration,
+    SolvedBlend, Transition, TransitionOptions, Weights, cycle, transition,
+};
 pub use error::EditError;
 pub use retarget::{RetargetOptions, Retargeted, Retargeter, retarget};
 pub use frequency::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum, filter, spectrum};
 pub use mirror::mirror;
+pub use warp::{
+    Falloff, KeyEntry, KeyKind, KeyResidual, OffsetAxes, OffsetKey, PoseBy, PoseKey, ReachKey, ReleaseKey, RetimeKey,
+    ScaleAbout, ScaleKey, TimeMap, WarpKeys, Warped, warp,
+};

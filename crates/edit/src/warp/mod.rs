@@ -1,0 +1,65 @@
+//! Motion warping: a smooth change that meets a few keys and keeps the motion's detail.
+//!
+//! The clip is retimed (`retime`), and each joint's curves are scaled and offset (`layers`). Reach keys are then solved
+//! together over space and time (`reach`, `spacetime`), and planted feet are put back (`feet`).
+
+mod borrow;
+mod chain;
+mod curve;
+mod entry;
+mod feet;
+mod keys;
+mod layers;
+mod outcome;
+mod poses;
+mod reach;
+mod retime;
+mod skyline;
+mod spacetime;
+mod swing;
+mod text;
+
+use std::collections::BTreeMap;
+
+use posewright_core::Clip;
+
+pub use entry::{KeyEntry, KeyKind};
+pub use keys::{
+    Falloff, OffsetAxes, OffsetKey, PoseBy, PoseKey, ReachKey, ReleaseKey, RetimeKey, ScaleAbout, ScaleKey, WarpKeys,
+};
+pub use outcome::{KeyResidual, Warped};
+pub use retime::TimeMap;
+
+use crate::EditError;
+use entry::Timeline;
+use feet::Feet;
+use poses::Poses;
+
+/// Warps `clip` to meet `keys`. `clips` holds the clips that pose keys name.
+///
+/// A key that cannot be met is no error: the result comes as near as it can, and says by how much it misses.
+pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Result<Warped, EditError> {
+    let (time_map, frame_time) = (TimeMap::new(clip, &keys.retime)?, clip.frame_time());
+    let timeline = Timeline { clip, map: &time_map, falloff: keys.falloff };
+    let mut poses = Poses { skeleton: clip.skeleton(), frame_time, local: time_map.poses(clip) };
+    let mut reaches = reach::check(&poses, &keys.reach, &timeline)?;
+    let releases = feet::releases(&keys.release, &timeline)?;
+    let changes_poses = keys.scale.len() + keys.pose.len() + keys.offset.len() + keys.reach.len() > 0;
+    let feet = (keys.plant_feet && changes_poses).then(|| Feet::new(clip, &time_map)).flatten();
+    let planting = feet.as_ref().map(|feet| (feet, poses.clone()));
+
+    let wishes = layers::apply(&mut poses, keys, clips, &timeline)?;
+    reach::apply(&mut poses, reaches.iter_mut().filter(|key| key.chain.leg.is_none()).collect(), None);
+    let slip = planting.map(|(feet, source)| feet.plant(&source, &mut poses, &releases));
+    reach::apply(&mut poses, reaches.iter_mut().filter(|key| key.chain.leg.is_some()).collect(), feet.as_ref());
+
+    let retimed = keys.retime.iter().enumerate().map(|(index, key)| {
+        KeyResidual::new(KeyEntry::new(KeyKind::Retime, index), time_map.to_result(key.from), 0.0, 0.0)
+    });
+    let mut residuals: Vec<KeyResidual> = retimed.collect();
+    residuals.extend(wishes.iter().map(|wish| KeyResidual::of_wish(wish, &poses)));
+    residuals.extend(reaches.iter().map(|key| KeyResidual::of_reach(key, &poses)));
+    residuals.sort_by_key(|residual| residual.entry);
+    let (notes, foot_slip) = (outcome::warnings(&residuals, slip, frame_time), slip.map_or(0.0, |slip| slip.metres));
+    Ok(Warped { clip: clip.with_poses(poses.local)?, residuals, foot_slip, time_map, notes })
+}

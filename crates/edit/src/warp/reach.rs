@@ -1,0 +1,102 @@
+//! Reach keys: from what was typed to the tasks of the spacetime solve.
+
+use std::collections::BTreeMap;
+
+use glam::{Quat, Vec3};
+
+use super::chain::Chain;
+use super::curve::{Span, groups};
+use super::entry::{Timeline, check_apart};
+use super::feet::Feet;
+use super::poses::{Poses, carries};
+use super::spacetime::{self, Task};
+use super::{KeyEntry, KeyKind, ReachKey};
+use crate::EditError;
+
+/// A checked reach key.
+pub(super) struct Reach {
+    pub entry: KeyEntry,
+    pub joint: usize,
+    pub span: Span,
+    pub chain: Chain,
+    /// In the world. A key that only holds its joint has none until it is solved.
+    pub place: Option<Vec3>,
+}
+
+pub(super) fn check(poses: &Poses, keys: &[ReachKey], timeline: &Timeline) -> Result<Vec<Reach>, EditError> {
+    let (mut reaches, mut by_end) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
+    for (index, key) in keys.iter().enumerate() {
+        let entry = KeyEntry::new(KeyKind::Reach, index);
+        let span = timeline.span(entry, key.time, key.until, key.falloff)?;
+        let joint = entry.joint(poses.skeleton, &key.joint)?;
+        let from = key.from.as_ref().map(|name| entry.joint(poses.skeleton, name)).transpose()?;
+        let place = key.position.map(|position| entry.vector("position", position)).transpose()?;
+        let chain = Chain::new(entry, poses, joint, from)?;
+        by_end.entry(chain.end).or_default().push((span, entry));
+        let place = place.map(|place| timeline.clip.file_space().import_point(place));
+        reaches.push(Reach { entry, joint, span, chain, place });
+    }
+    by_end.into_iter().try_for_each(|(end, keys)| check_apart(&poses.skeleton.joints()[end].name, keys))?;
+    Ok(reaches)
+}
+
+impl Reach {
+    /// How far its place lies beyond what the chain could get to in `frame`, in metres.
+    pub fn shortfall(&self, poses: &Poses, frame: usize) -> f32 {
+        let at = |joint: usize| poses.world(frame, joint).translation;
+        let places: Vec<Vec3> =
+            self.chain.links.iter().map(|link| link.joint).chain([self.chain.end]).map(at).collect();
+        let goal = self.place.map_or(at(self.chain.end), |place| place + at(self.chain.end) - at(self.joint));
+        self.chain.within_reach(&places, goal).distance(goal)
+    }
+}
+
+/// Meets the keys. With `feet`, a key on a foot moves a whole footstep and leaves the steps about it planted.
+pub(super) fn apply(poses: &mut Poses, mut keys: Vec<&mut Reach>, feet: Option<&Feet>) {
+    let spans: Vec<(usize, Span)> = keys.iter().map(|key| (key.chain.end, key.span)).collect();
+    let mut tasks = Vec::new();
+    for key in &mut keys {
+        let (joint, end) = (key.joint, key.chain.end);
+        let at = |frame: usize, joint: usize| poses.world(frame, joint).translation;
+        let place = *key.place.get_or_insert(at(key.span.first, joint));
+        let mut span = key.span;
+        if let Some((feet, side)) = feet.zip(key.chain.leg).filter(|(feet, side)| end == feet.ankle(*side)) {
+            let step = feet.footstep(side, span);
+            let is_alone = spans.iter().filter(|other| other.0 == end && other.1.overlaps(step)).count() == 1;
+            span = if is_alone { step } else { span };
+        }
+        let goal = |frame: usize| {
+            let keyed = frame.clamp(key.span.first, key.span.last);
+            at(frame, end) + place - at(keyed, joint)
+        };
+        tasks.push(Task { chain: key.chain.clone(), span, goals: (span.first..=span.last).map(goal).collect() });
+    }
+
+    for tasks in clusters(poses, &tasks) {
+        // A foot keeps its angle to the floor, while a hand goes with its forearm.
+        let mut soles: Vec<(usize, usize, Quat)> = Vec::new();
+        for task in tasks.iter().filter(|task| task.chain.leg.is_some()) {
+            let Some(ankle) = task.chain.limb.as_ref().map(|limb| limb.joints()[2]) else { continue };
+            if ankle == task.chain.end && soles.iter().all(|sole| sole.1 != ankle) {
+                let own = tasks.iter().filter(|other| other.chain.end == ankle).map(|other| (other.span, ()));
+                let frames = groups(own).into_iter().flat_map(|(support, _)| support.frames(poses.count()));
+                soles.extend(frames.map(|frame| (frame, ankle, poses.world(frame, ankle).rotation)));
+            }
+        }
+        spacetime::solve(poses, &tasks);
+        soles.into_iter().for_each(|(frame, ankle, rotation)| poses.orient(frame, ankle, rotation));
+    }
+}
+
+/// Parts the tasks into sets that do not disturb one another, so that an impossible one slows and spoils no others.
+fn clusters<'a>(poses: &Poses, tasks: &'a [Task]) -> Vec<Vec<&'a Task>> {
+    let moves = |a: &Task, b: &Task| carries(poses.skeleton, a.chain.links[0].joint, b.chain.end);
+    let meet = |a: &Task, b: &Task| a.span.support.meets(b.span.support) && (moves(a, b) || moves(b, a));
+    let mut clusters: Vec<Vec<&Task>> = Vec::new();
+    for task in tasks {
+        let met = clusters.extract_if(.., |cluster| cluster.iter().any(|other| meet(task, other)));
+        let joined = met.flatten().chain([task]).collect();
+        clusters.push(joined);
+    }
+    clusters
+}
