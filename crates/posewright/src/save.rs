@@ -55,7 +55,7 @@ pub fn write_clip(clip: &Clip, format: Format, options: &SaveOptions, out: &mut 
         (Format::Bvh, _) => bvh::write(clip, out),
         (Format::Csv, _) => points::write(&clip.to_take(), out),
         (Format::Trc, _) => trc::write(&clip.to_take(), out),
-        (Format::Vrma, _) => vrma::write(clip, &gltf.name, out),
+        (Format::Vrma, _) => vrma::write_on(clip, options.character.as_ref(), &gltf.name, out),
         (_, Some(character)) => glb::write_into(character, clip, &gltf, out),
         (_, None) => glb::write_new(clip, &posewright_render::mannequin_for(clip), &gltf, out),
     };
