@@ -47,6 +47,11 @@ impl Error {
         Self::new(ErrorKind::Usage, message)
     }
 
+    /// An error of kind [`ErrorKind::Input`], for a front end that reads files of its own.
+    pub fn input(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Input, message)
+    }
+
     /// Names the file that the error is about, unless it already names one.
     pub fn in_file(mut self, path: impl AsRef<Path>) -> Self {
         self.path.get_or_insert_with(|| path.as_ref().to_owned());
@@ -88,6 +93,9 @@ impl From<FormatError> for Error {
 
 impl From<EditError> for Error {
     fn from(error: EditError) -> Self {
+        if let EditError::KeysText { line, .. } = error {
+            return Self { line: Some(line), ..Self::new(ErrorKind::Input, error) };
+        }
         Self::new(ErrorKind::Motion, error)
     }
 }

@@ -1,0 +1,127 @@
+//! The study's file.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, Row, params};
+
+use crate::{ActorType, Age, Cell, Design, Look, StudyError};
+
+/// "PWST", in the header of the SQLite file.
+const APPLICATION_ID: i32 = 0x5057_5354;
+const VERSION: i32 = 1;
+/// How long to wait for another program that is using the file.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// What a new study holds.
+pub struct Contents<'a> {
+    pub design: &'a Design,
+    pub introduction: &'a str,
+    /// In body heights.
+    pub view: f32,
+    /// For each cell, where it came from and what the page draws.
+    pub stimuli: Vec<(String, Vec<u8>)>,
+}
+
+/// Opens for writing where it can: after a kill, even a reader has to roll an unfinished transaction back.
+pub fn open(path: &Path) -> Result<Connection, StudyError> {
+    if !path.is_file() {
+        return Err(StudyError::file(path, "there is no such file; make one with `posewright study new`"));
+    }
+    let connect = || {
+        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        connection.busy_timeout(PATIENCE)?;
+        // With a rollback journal and no write-ahead log, the one file holds every acknowledged answer.
+        connection.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON")?;
+        let header = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
+        Ok((header("application_id")?, header("user_version")?, connection))
+    };
+    match connect().map_err(|error| unusable(path, &error))? {
+        (APPLICATION_ID, VERSION, connection) => Ok(connection),
+        (APPLICATION_ID, version, _) if version > VERSION => {
+            let problem = format!("this study is of version {version}, and this release reads {VERSION}; upgrade");
+            Err(StudyError::file(path, problem))
+        }
+        _ => Err(not_a_study(path)),
+    }
+}
+
+fn not_a_study(path: &Path) -> StudyError {
+    StudyError::file(path, "this is not a study; give a file that `posewright study new` made")
+}
+
+pub fn unusable(path: &Path, error: &rusqlite::Error) -> StudyError {
+    let remedy = match error.sqlite_error_code() {
+        Some(ErrorCode::NotADatabase) => return not_a_study(path),
+        Some(ErrorCode::DatabaseBusy) => "close the program that holds it",
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => "check that it is in place, and it and its folder writable",
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => "check the disk",
+        _ => "if it is damaged, go back to a copy",
+    };
+    StudyError::file(path, format!("the study cannot be used: {error}; {remedy}"))
+}
+
+pub fn rows<T>(
+    connection: &Connection,
+    query: &str,
+    read: impl FnMut(&Row) -> rusqlite::Result<T>,
+) -> rusqlite::Result<Vec<T>> {
+    connection.prepare(query)?.query_map([], read)?.collect()
+}
+
+pub fn design(connection: &Connection) -> rusqlite::Result<Design> {
+    let (look, lists_actions): (String, bool) =
+        connection.query_row("SELECT look, lists_actions FROM study", [], |row| row.try_into())?;
+    let look = Look::from_name(&look).ok_or(rusqlite::Error::InvalidColumnType(0, look, rusqlite::types::Type::Text))?;
+    let actor_types = rows(connection, "SELECT name, truth = 'child' FROM actor_types ORDER BY name", |row| {
+        let truth = row.get::<_, Option<bool>>(1)?.map(|is_child| if is_child { Age::Child } else { Age::Adult });
+        Ok(ActorType { name: row.get(0)?, truth })
+    })?;
+    let cells = rows(connection, "SELECT actor_type, actor, action FROM stimuli ORDER BY 1, 2, 3", |row| {
+        Ok(Cell { actor_type: row.get(0)?, actor: row.get(1)?, action: row.get(2)? })
+    })?;
+    Ok(Design { actor_types, cells, look, lists_actions })
+}
+
+/// Answers cannot be made again, so only a study that is known to have none is replaced.
+pub fn check_replaceable(path: &Path) -> Result<(), StudyError> {
+    if !path.exists() {
+        return Ok(());
+    }
+    let count = |study: Connection| study.query_row("SELECT count(*) FROM answers", [], |row| row.get::<_, u32>(0)).ok();
+    let reason = match open(path).ok().and_then(count) {
+        Some(0) => return Ok(()),
+        Some(count) => format!("this study holds answers ({count})"),
+        None => "this exists and is not an empty study".into(),
+    };
+    Err(StudyError::file(path, format!("{reason}, so it is not replaced; choose another name, or move it away")))
+}
+
+/// Writes beside `path` and then renames.
+pub fn create(path: &Path, contents: &Contents) -> Result<(), StudyError> {
+    let failed = |cause: &dyn std::fmt::Display| StudyError::file(path, format!("cannot be written: {cause}"));
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let draft = tempfile::Builder::new().prefix(".posewright-").tempfile_in(folder).map_err(|error| failed(&error))?;
+    fill(draft.path(), contents).map_err(|error| failed(&error))?;
+    check_replaceable(path)?;
+    draft.persist(path).map(drop).map_err(|error| failed(&error.error))
+}
+
+fn fill(path: &Path, contents: &Contents) -> rusqlite::Result<()> {
+    let (mut connection, design) = (Connection::open(path)?, contents.design);
+    let study = connection.transaction()?;
+    study.pragma_update(None, "application_id", APPLICATION_ID)?;
+    study.pragma_update(None, "user_version", VERSION)?;
+    study.execute_batch(include_str!("schema.sql"))?;
+    let settings = params![design.look.name(), design.lists_actions, contents.introduction, contents.view];
+    study.execute("INSERT INTO study VALUES (?, ?, ?, ?)", settings)?;
+    for ActorType { name, truth } in &design.actor_types {
+        let truth = truth.map(|age| if age == Age::Child { "child" } else { "adult" });
+        study.execute("INSERT INTO actor_types VALUES (?, ?)", params![name, truth])?;
+    }
+    for (cell, (source, drawing)) in design.cells.iter().zip(&contents.stimuli) {
+        let stimulus = params![cell.actor_type, cell.actor, cell.action, source, drawing];
+        study.execute("INSERT INTO stimuli VALUES (NULL, ?, ?, ?, ?, ?)", stimulus)?;
+    }
+    study.commit()
+}

@@ -1,0 +1,1 @@
+//! The viewer study, through its library.
