@@ -3,7 +3,7 @@
 use glam::Vec3;
 use posewright_core::ik::LimbChain;
 use posewright_core::stats::smoothstep;
-use posewright_core::{Limb, rotation};
+use posewright_core::{Limb, Side, rotation};
 
 use super::body::{Actor, Body};
 use super::bulk::Bulk;
@@ -16,15 +16,20 @@ const FIRMNESS: f32 = 0.6;
 const WIDEST_MARGIN: f32 = 0.15;
 /// How often an arm is pushed out. Each push swings a bone, which leaves a little to do.
 const PUSHES: usize = 3;
+/// Between these bends, in radians, a forearm stops swinging out with its upper arm.
+const BENT: (f32, f32) = (0.3, 1.2);
 /// The palm's distance from the wrist on a hand with no knuckles, in arm lengths.
 const PALM: f32 = 0.16;
 /// Between these distances of the source's palms, in arm lengths, the hands stop being together.
-const TOGETHER: (f32, f32) = (0.25, 0.7);
+const TOGETHER: (f32, f32) = (0.2, 0.6);
+/// Between these depths inside the body, in arm lengths, a meeting place is given up.
+const BURIED: (f32, f32) = (0.05, 0.3);
 /// The share of its length that an arm stretches to for the other hand.
 const FULL_REACH: f32 = 0.98;
 
 #[derive(Debug, Clone)]
 struct Arm {
+    side: Side,
     shoulder: usize,
     wrist: usize,
     /// None for an arm with no elbow.
@@ -62,6 +67,7 @@ impl Arms {
         let arm = |limb: Limb| {
             let length = target.length(limb)?;
             Some(Arm {
+                side: limb.side(),
                 shoulder: puppet.node(limb.joints()[0])?,
                 wrist: puppet.node(limb.joints()[2])?,
                 chain: LimbChain::new(&puppet.skeleton, limb),
@@ -107,7 +113,7 @@ impl Arms {
         let shoulders = arms.each_ref().map(|arm| puppet.at(arm.shoulder));
         let mut place = palms[0].midpoint(palms[1]);
         for _ in 0..PUSHES {
-            place = self.bulk.outside(place, arms[0].margin);
+            place = self.bulk.outside(place, arms[0].margin, None);
             let overreach = |side: usize| {
                 let span = place + wrists[side] - shoulders[side];
                 let longest = (FULL_REACH * arms[side].length).max(hands[side].translation.distance(shoulders[side]));
@@ -115,6 +121,8 @@ impl Arms {
             };
             place -= (overreach(0) + overreach(1)) / 2.0;
         }
+        let depth = self.bulk.outside(place, 0.0, None).distance(place) / arms[0].length;
+        let together = together * smoothstep(BURIED.1, BURIED.0, depth);
         for (side, arm) in arms.iter_mut().enumerate() {
             let goal = hands[side].translation.lerp(place + wrists[side], together);
             if let Some(chain) = &mut arm.chain {
@@ -128,13 +136,13 @@ impl Arm {
     /// Swings the upper arm until the elbow is out of the body, and then the forearm until it is too.
     fn clear(&self, bulk: &Bulk, puppet: &mut Puppet) {
         let Some([shoulder, elbow, wrist]) = self.chain.as_ref().map(LimbChain::joints) else {
-            return self.swing_out(bulk, puppet, [self.shoulder, self.wrist], &[1.0]);
+            return self.swing_out(bulk, puppet, [self.shoulder, self.wrist], &[0.35, 0.65, 1.0]);
         };
         let forearm = puppet.world(elbow).rotation;
         self.swing_out(bulk, puppet, [shoulder, elbow], &[1.0]);
         // The forearm keeps its direction, unless that would bend a nearly straight elbow sideways.
         let [a, b, c] = [shoulder, elbow, wrist].map(|node| puppet.at(node));
-        let bent = smoothstep(0.3, 1.2, rotation::angle_between(b - a, c - b));
+        let bent = smoothstep(BENT.0, BENT.1, rotation::angle_between(b - a, c - b));
         puppet.orient(elbow, puppet.world(elbow).rotation.slerp(forearm, bent));
         self.swing_out(bulk, puppet, [elbow, wrist], &[0.5, 1.0]);
     }
@@ -145,7 +153,7 @@ impl Arm {
         let mut bone = puppet.at(end) - pivot;
         let before = bone;
         for &share in shares.iter().cycle().take(PUSHES * shares.len()) {
-            let pushed = bulk.outside(pivot + bone * share, self.margin) - pivot;
+            let pushed = bulk.outside(pivot + bone * share, self.margin, Some(self.side)) - pivot;
             bone = pushed.try_normalize().map_or(bone, |direction| direction * before.length());
         }
         puppet.turn(start, rotation::between(before, bone));

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 use posewright_core::Landmark::*;
-use posewright_core::Transform;
 use posewright_core::stats::{self, smoothstep};
+use posewright_core::{Side, Transform};
 
 use super::body::Body;
 use super::puppet::Puppet;
@@ -19,6 +19,10 @@ const OUTLIERS: f32 = 0.03;
 const FEWEST_POINTS: usize = 8;
 /// Between these distances from its middle, in its own heights, a slice stops pushing.
 const SLICE_FADE: (f32, f32) = (0.5, 1.5);
+/// How strongly an arm deep in the head is sent to its own side. The nearest way out flips as it passes the middle.
+const SIDEWAYS: f32 = 3.0;
+/// Within this share of the radius no way out is better than another, so the push dies away.
+const CORE: f32 = 0.3;
 
 /// An elliptical slice of the trunk, or the ellipsoid of the head.
 #[derive(Debug, Clone, Copy)]
@@ -66,20 +70,25 @@ impl Bulk {
         }
     }
 
-    /// `point`, moved outward until it is `margin` clear of the body.
-    pub fn outside(&self, point: Vec3, margin: f32) -> Vec3 {
+    /// `point`, moved outward until it is `margin` clear of the body. It leaves the head towards its own `side`.
+    pub fn outside(&self, point: Vec3, margin: f32, side: Option<Side>) -> Vec3 {
         self.0.iter().fold(point, |point, volume| {
-            let local = volume.from_world.apply(point);
-            let (outward, strength) = if volume.is_slice {
-                (local.with_y(0.0), smoothstep(SLICE_FADE.1, SLICE_FADE.0, local.y.abs() / volume.radii.y))
+            let (local, radii) = (volume.from_world.apply(point), volume.radii + margin);
+            // In this space the volume is the unit ball.
+            let (inside, strength, aside) = if volume.is_slice {
+                let height = local.y.abs() / volume.radii.y;
+                (local.with_y(0.0) / radii, smoothstep(SLICE_FADE.1, SLICE_FADE.0, height), 0.0)
             } else {
-                (local, 1.0)
+                (local / radii, 1.0, side.map_or(0.0, Side::sign))
             };
-            // 1 on the surface. At the very centre no way out is better than another, so the push dies away there.
-            const CORE: f32 = 0.3;
-            let depth = (outward / (volume.radii + margin)).length();
-            let push = outward * ((1.0 - depth).max(0.0) / depth.max(CORE)) * strength;
-            point + volume.from_world.rotation.conjugate() * push
+            if inside.length() >= 1.0 {
+                return point;
+            }
+            let way = inside + Vec3::X * aside * SIDEWAYS * (1.0 - inside.length());
+            let along = inside.dot(way.normalize_or_zero());
+            let distance = (along * along + (1.0 - inside.length_squared()).max(0.0)).sqrt() - along;
+            point
+                + volume.from_world.rotation.conjugate() * (way / way.length().max(CORE) * radii * distance * strength)
         })
     }
 }

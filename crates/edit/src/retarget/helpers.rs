@@ -65,6 +65,17 @@ pub(super) fn pelvis_joints(body: &Body) -> Vec<usize> {
     body.fork(&borne).filter(is_raised).into_iter().collect()
 }
 
+/// Bones of a palm that hang beside the hand and not from it, on a rig with no wrist. Each comes with that hand.
+pub(super) fn palm_joints(body: &Body) -> Vec<(usize, usize)> {
+    let palm = |(landmark, finger): (Landmark, usize)| {
+        let hand = body.joint(landmark.parent().filter(|parent| matches!(parent, LeftHand | RightHand))?)?;
+        let fork = body.fork(&[hand, finger]).filter(|_| !body.carries(hand, finger))?;
+        let base = body.skeleton.ancestors(finger).take_while(|&above| above != fork).last().unwrap_or(finger);
+        Some((base, hand))
+    };
+    body.skeleton.humanoid().iter().filter_map(palm).collect()
+}
+
 /// Joints that nothing among the `moving` ones carries, and that belong with one of them: IK targets, and pieces of
 /// skin that the modelling tool tied on with constraints. Each comes with the joint that it should follow.
 pub(super) fn strays(body: &Body, skin: &Skin, moving: &[usize]) -> Vec<(usize, usize)> {

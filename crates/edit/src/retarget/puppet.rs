@@ -146,6 +146,8 @@ fn members(body: &Body, skin: &Skin, source: &Body, twist_joints: &[TwistJoint])
     let mut joints: Vec<usize> =
         map.iter().filter(|&(at, _)| at.is_joint() && moves(at)).map(|(_, joint)| joint).collect();
     joints.extend(body.spine_and_neck().into_iter().flatten().chain(pelvis.iter().copied()));
+    let palms = helpers::palm_joints(body);
+    joints.extend(palms.iter().map(|&(palm, _)| palm));
     joints.sort_unstable();
     joints.dedup();
 
@@ -153,11 +155,14 @@ fn members(body: &Body, skin: &Skin, source: &Body, twist_joints: &[TwistJoint])
         if Some(joint) == hips || pelvis.contains(&joint) {
             return Member { joint, leader: hips.filter(|&hips| hips != joint), slides: true };
         }
+        if let Some(&(_, hand)) = palms.iter().find(|&&(palm, _)| palm == joint) {
+            return Member { joint, leader: Some(hand), slides: true };
+        }
         let in_rig = body.skeleton.ancestors(joint).find(|above| joints.contains(above));
         let landmark = map.landmark_of(joint);
         let mut above = landmark.into_iter().flat_map(Landmark::ancestors).filter_map(|above| map.get(above));
         let in_body = above.find(|above| joints.contains(above));
-        let is_in_limb = Limb::ALL.iter().any(|limb| landmark.is_some_and(|at| limb.joints()[1..].contains(&at)));
+        let is_in_limb = Limb::ALL.iter().any(|limb| landmark.is_some_and(|at| limb.joints()[1..3].contains(&at)));
         let hangs_low = in_rig.is_none_or(|above| Some(above) == hips || pelvis.contains(&above));
         let slides = in_body.is_some_and(|above| !body.carries(above, joint)) && (is_in_limb || hangs_low);
         Member { joint, leader: if slides { in_body } else { in_rig }, slides }

@@ -237,6 +237,15 @@ fn fingers_curl_and_a_missing_one_follows_its_neighbour() {
 }
 
 #[test]
+fn a_palm_that_hangs_beside_the_hand_turns_with_it() {
+    let wrist = Rig::new().at("LeftHand");
+    let rig = Rig::new().with("palm", Some("LeftLowerArm"), wrist + Vec3::Z * 0.02);
+    let rig = rig.with("LeftMiddleProximal", Some("palm"), wrist + Vec3::X * 0.1);
+    let clip = posed(&Rig::new(), &[("LeftHand", Quat::from_rotation_z(FRAC_PI_2))]);
+    assert!(track(&onto(&clip, &rig, &[]), LeftMiddleProximal)[0].distance(wrist + Vec3::Y * 0.1) < 1e-3);
+}
+
+#[test]
 fn stiff_limbs_point_at_the_hands_and_stand_on_the_floor() {
     let rig = Rig::new().without(&["Lower", "Hand", "Foot", "Toes"]);
     let clip = Action::Walk.clip(2.0, FPS);
