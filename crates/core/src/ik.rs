@@ -54,7 +54,7 @@ pub fn turn_joint(skeleton: &Skeleton, local: &mut [Transform], joint: usize, tu
 }
 
 /// The same for a joint whose `world` rotation is known.
-pub(crate) fn turn_in_world(local: &mut Transform, world: Quat, turn: Quat) {
+pub fn turn_in_world(local: &mut Transform, world: Quat, turn: Quat) {
     local.rotation = (local.rotation * (world.conjugate() * turn * world)).normalize();
 }
 
