@@ -30,11 +30,18 @@ struct Cli {
 enum Verb {
     Repair(verbs::repair::Args),
     Retarget(verbs::retarget::Args),
+    Warp(verbs::warp::Args),
     Convert(verbs::convert::Args),
     Info(verbs::info::Args),
     Preview(verbs::preview::Args),
     Filter(verbs::filter::Args),
     Spectrum(verbs::spectrum::Args),
+    Scale(verbs::scale::Args),
+    Laws(verbs::laws::Args),
+    Blend(verbs::blend::Args),
+    Transition(verbs::transition::Args),
+    Loop(verbs::cycle::Args),
+    Find(verbs::find::Args),
     #[command(subcommand)]
     Library(verbs::library::Verb),
     #[command(subcommand)]
@@ -47,11 +54,18 @@ fn main() -> ExitCode {
     let outcome = match cli.verb {
         Verb::Repair(args) => args.run(&terminal),
         Verb::Retarget(args) => args.run(&terminal),
+        Verb::Warp(args) => args.run(&terminal),
         Verb::Convert(args) => args.run(&terminal),
         Verb::Info(args) => args.run(&terminal),
         Verb::Preview(args) => args.run(&terminal),
         Verb::Filter(args) => args.run(&terminal),
         Verb::Spectrum(args) => args.run(&terminal),
+        Verb::Scale(args) => args.run(&terminal),
+        Verb::Laws(args) => args.run(&terminal),
+        Verb::Blend(args) => args.run(&terminal),
+        Verb::Transition(args) => args.run(&terminal),
+        Verb::Loop(args) => args.run(&terminal),
+        Verb::Find(args) => args.run(&terminal),
         Verb::Library(verb) => verb.run(&terminal),
         Verb::Prior(verb) => verb.run(&terminal),
     };

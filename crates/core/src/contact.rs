@@ -14,7 +14,7 @@ use glam::Vec3;
 use crate::stats::smoothstep;
 pub use legs::Legs;
 pub use live::{LivePins, LivePlanter};
-pub use offline::{contacts, pin, plant};
+pub use offline::{contacts, pin, plant, reach_goals, solve_chain};
 
 // Lengths and speeds are an adult's, and are scaled by `Settings::size`.
 

@@ -45,6 +45,12 @@ pub enum EditError {
     /// Clips cannot be blended as asked.
     #[error(transparent)]
     Blend(#[from] crate::BlendError),
+    /// A size, or a ratio of sizes, cannot be used, for this reason.
+    #[error("{0}")]
+    Size(String),
+    /// A body's own size cannot be found or believed, for this reason.
+    #[error("{0}")]
+    Unmeasured(String),
     /// The result is not a valid clip.
     #[error("the edited motion is not usable: {0}; check the input's unit and values")]
     Model(#[from] ModelError),

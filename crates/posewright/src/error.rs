@@ -93,6 +93,9 @@ impl From<FormatError> for Error {
 
 impl From<EditError> for Error {
     fn from(error: EditError) -> Self {
+        if matches!(&error, EditError::Blend(error) if error.is_usage()) {
+            return Self::new(ErrorKind::Usage, error);
+        }
         if let EditError::KeysText { line, .. } = error {
             return Self { line: Some(line), ..Self::new(ErrorKind::Input, error) };
         }

@@ -16,8 +16,10 @@
 //! Units are metres, seconds and radians. Space is right-handed with Y up; a body at rest faces +Z with its left at +X.
 //! Options structs may gain fields, so start from `default()` and set the ones that you need.
 
+mod blend;
 mod character;
 mod error;
+mod find;
 mod frequency;
 mod gather;
 mod input;
@@ -29,9 +31,13 @@ mod prior;
 mod process;
 mod reshape;
 mod save;
+mod scale;
+mod warp;
 
+pub use blend::{blend, cycle, register, transition};
 pub use character::{humanoid_map_text, load_character, load_humanoid_map, retarget};
 pub use error::{Error, ErrorKind};
+pub use find::{cut_hit, find, locate_hit};
 pub use frequency::{filter, save_spectrum, spectrum};
 pub use input::{load, load_people};
 pub use library::{BuiltLibrary, build_library, open_library, save_library};
@@ -43,8 +49,13 @@ pub use posewright_core::{
 };
 pub use posewright_edit::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum};
 pub use posewright_edit::{EditError, RetargetOptions, Retargeted, Retargeter};
+pub use posewright_edit::{
+    Blend, BlendError, BlendGoal, BlendOptions, BlendOutcome, Cycle, CycleOptions, RegisterOptions, Registration,
+    SolvedBlend, Transition, TransitionOptions, Weights,
+};
+pub use posewright_edit::{Quantity, ScaleOptions, Scaled, ScalingLaws, Sex, Size, centre_of_mass};
 pub use posewright_formats::{Character, Format, Loaded, Motion, ReadOptions};
-pub use posewright_library::Library;
+pub use posewright_library::{FindOptions, Hit, Library};
 pub use posewright_prior::{FitOptions, Prior, PriorError};
 pub use posewright_render::PreviewOptions;
 pub use posewright_repair::{
@@ -58,3 +69,9 @@ pub use reshape::{mirror, resample, trim, with_rotation_order};
 pub use save::{
     SaveOptions, save, save_clip, save_clip_with, save_repaired, save_repaired_with, save_report, write_clip,
 };
+pub use posewright_edit::{
+    Falloff, KeyEntry, KeyKind, KeyResidual, OffsetAxes, OffsetKey, PoseBy, PoseKey, ReachKey, ReleaseKey, RetimeKey,
+    ScaleAbout, ScaleKey, TimeMap, WarpKeys, Warped,
+};
+pub use warp::{load_pose_clips, load_warp_keys, save_warp_keys, warp};
+pub use scale::{scale, scale_to, scaled_character};

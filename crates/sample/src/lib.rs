@@ -13,10 +13,12 @@ mod sensor;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod variants;
 
 use posewright_core::Clip;
 
 pub use sensor::{example_take, example_truth, sense};
+pub use variants::{bent_walk, reach_to, retimed};
 
 /// Something that a person does, over and over for as long as is asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,11 +1,18 @@
 //! One module for each verb.
 
+pub mod blend;
 pub mod convert;
+pub mod cycle;
 pub mod filter;
+pub mod find;
 pub mod info;
+pub mod laws;
 pub mod library;
 pub mod preview;
 pub mod prior;
 pub mod repair;
 pub mod retarget;
+pub mod scale;
 pub mod spectrum;
+pub mod warp;
+pub mod transition;

@@ -57,6 +57,10 @@ impl Legs {
         Some(Self { skeleton: skeleton.clone(), legs, pelvis })
     }
 
+    pub(super) fn joint_count(&self) -> usize {
+        self.skeleton.joint_count()
+    }
+
     /// The left and the right foot of a `local` pose.
     pub fn feet(&self, local: &[Transform], trust: [Trust; 2]) -> [Foot; 2] {
         [0, 1].map(|side| {

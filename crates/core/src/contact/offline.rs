@@ -35,10 +35,16 @@ pub fn plant(skeleton: &Skeleton, poses: &mut [Transform], trust: impl Fn(usize)
     let frames = || poses.chunks_exact(skeleton.joint_count());
     let feet: Vec<[Foot; 2]> = frames().enumerate().map(|(frame, local)| legs.feet(local, trust(frame))).collect();
     let goals = pin(&feet, &contacts(&feet, settings), settings);
+    reach_goals(&mut legs, poses, &goals, settings);
+}
+
+/// Brings the feet to their `goals` in each frame of `poses`, easing the hips down for a leg that cannot reach.
+pub fn reach_goals(legs: &mut Legs, poses: &mut [Transform], goals: &[[Option<Goal>; 2]], settings: &Settings) {
+    let joints = legs.joint_count();
     let mut drops: Vec<f32> =
-        frames().zip(&goals).map(|(local, goals)| legs.hip_drop(local, goals, settings)).collect();
+        poses.chunks_exact(joints).zip(goals).map(|(local, goals)| legs.hip_drop(local, goals, settings)).collect();
     ease(&mut drops, settings.frame_time, 3.0 * EASING);
-    for ((local, goals), drop) in poses.chunks_exact_mut(skeleton.joint_count()).zip(&goals).zip(drops) {
+    for ((local, goals), drop) in poses.chunks_exact_mut(joints).zip(goals).zip(drops) {
         legs.reach(local, goals, drop, settings);
     }
 }
@@ -208,7 +214,10 @@ fn hold(
 }
 
 /// Minimises Σ weight·|x|² + Σ stiffness·|next x - x - step|², where each link is a stiffness and a step.
-fn solve_chain(weights: &[f32], links: &[(f32, Vec3)]) -> Vec<Vec3> {
+///
+/// # Panics
+/// If there are not more `weights` than `links`.
+pub fn solve_chain(weights: &[f32], links: &[(f32, Vec3)]) -> Vec<Vec3> {
     // All the frames up to one act on it as a single spring. In this form no large numbers are subtracted.
     let mut springs = Vec::with_capacity(weights.len());
     springs.push((weights[0], Vec3::ZERO));

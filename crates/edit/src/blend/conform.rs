@@ -1,0 +1,75 @@
+//! Puts every clip on the first one's skeleton, at its rate.
+
+use posewright_core::{Clip, Note, Skeleton, Transform};
+
+use super::BlendError;
+use super::rig::size_of;
+use crate::EditError;
+
+/// Fewer frames than this have no motion to match.
+const LEAST_FRAMES: usize = 4;
+/// Frame times that differ by less than this share are one rate, rounded in two ways.
+const SAME_RATE: f64 = 2e-3;
+/// Bones that differ by less than this, in metres or as quaternions, are the same bone.
+const SAME_BONE: f32 = 5e-4;
+
+pub(super) fn conform(clips: &[&Clip], notes: &mut Vec<Note>) -> Result<Vec<Clip>, EditError> {
+    let first = *clips.first().ok_or(BlendError::NoClips)?;
+    let mut conformed = Vec::with_capacity(clips.len());
+    for (index, &clip) in clips.iter().enumerate() {
+        let mut clip = clip.clone();
+        if (clip.frame_time() / first.frame_time() - 1.0).abs() > SAME_RATE {
+            let [from, to] = [clip.frame_time(), first.frame_time()].map(|time| (100.0 / time).round() / 100.0);
+            notes.push(Note::warning(format!("clip {} was resampled from {from} to {to} fps", index + 1)));
+            clip = clip.resampled(first.frame_time())?;
+        }
+        if clip.frame_count() < LEAST_FRAMES {
+            return Err(BlendError::TooShort { clip: index, frames: clip.frame_count(), least: LEAST_FRAMES }.into());
+        }
+        let poses = if same_bones(first.skeleton(), clip.skeleton()) {
+            clip.poses().flatten().copied().collect()
+        } else {
+            notes.push(Note::warning(format!("clip {} was retargeted to the first clip's skeleton", index + 1)));
+            moved_to(first.skeleton(), &clip, index)?
+        };
+        conformed.push(first.with_poses(poses)?);
+    }
+    Ok(conformed)
+}
+
+fn same_bones(a: &Skeleton, b: &Skeleton) -> bool {
+    a.joint_count() == b.joint_count()
+        && a.joints().iter().zip(b.joints()).all(|(a, b)| {
+            // Exporters put a root's offset wherever the take began.
+            let placed_alike = a.parent.is_none() || a.rest.translation.abs_diff_eq(b.rest.translation, SAME_BONE);
+            let turned_alike = posewright_core::rotation::distance(a.rest.rotation, b.rest.rotation) < SAME_BONE;
+            a.name == b.name && a.parent == b.parent && placed_alike && turned_alike
+        })
+}
+
+fn moved_to(target: &Skeleton, clip: &Clip, index: usize) -> Result<Vec<Transform>, EditError> {
+    let source = clip.skeleton();
+    if target.humanoid().missing().is_empty() && source.humanoid().missing().is_empty() {
+        let retargeted = crate::retarget(clip, target, &[], &Default::default())?;
+        return Ok(retargeted.clip.poses().flatten().copied().collect());
+    }
+    // Any other body is matched by its joints' names, and its movements are scaled by its size.
+    let mut matches: Vec<usize> = Vec::with_capacity(target.joint_count());
+    for joint in target.joints() {
+        let parent = joint.parent.map(|parent| matches[parent]);
+        let found = source.joints().iter().position(|other| other.name == joint.name && other.parent == parent);
+        matches.push(found.ok_or_else(|| BlendError::OtherSkeleton { clip: index, joint: joint.name.clone() })?);
+    }
+    let scale = size_of(target) / size_of(source);
+    let moved = clip.poses().flat_map(|pose| {
+        target.joints().iter().zip(&matches).map(move |(joint, &other)| {
+            let (now, rest) = (pose[other], source.joints()[other].rest.translation);
+            let translation = match joint.parent {
+                Some(_) => joint.rest.translation + (now.translation - rest) * scale,
+                None => now.translation * scale,
+            };
+            Transform::new(now.rotation, translation)
+        })
+    });
+    Ok(moved.collect())
+}

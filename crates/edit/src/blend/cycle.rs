@@ -1,0 +1,285 @@
+//! A clip that can be played over and over.
+
+use glam::{Quat, Vec3};
+use posewright_core::ik::world_of;
+use posewright_core::stats::smoothstep;
+use posewright_core::{Clip, Note, Transform, limits, rotation};
+
+use super::BlendError;
+use super::curves::frames;
+use super::error::seconds_within;
+use super::feet::{self, Step};
+use super::mix::{Draft, carry, mix};
+use super::rig::Rig;
+use super::seam::{SEARCH_TIME, Seam, best_seam};
+use super::source::Source;
+use crate::EditError;
+
+/// How long the end takes to fade into the start, in seconds.
+const FADE_TIME: f64 = 0.4;
+/// The shares of that which are tried, and what a seam's distance is multiplied by with each. A clip that holds just
+/// one period has no frames to spare for a fade.
+const FADES: [(f64, f32); 3] = [(1.0, 1.0), (0.5, 1.2), (0.0, 1.5)];
+/// A cycle that is not told its length keeps at least this share of the clip.
+const LEAST_SHARE: f64 = 0.25;
+/// One that is told may differ from it by this share.
+const LENGTH_SLACK: f64 = 0.2;
+/// A cycle that turns by less than this, in radians, was meant to go straight.
+const STRAIGHT: f32 = 0.3;
+/// One that travels less than this, in an adult's metres, was meant to stay where it is.
+const ON_THE_SPOT: f32 = 0.15;
+/// The seconds to either side of a seam with no fade over which the speeds of the joints are made to agree.
+const SPEED_TIME: f64 = 0.15;
+/// Ends further apart than this, in an adult's metres, are worth a warning.
+const UNLIKE: f32 = 0.1;
+
+/// What sort of cycle is wanted.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct CycleOptions {
+    /// About how many seconds it should last. By default, it keeps as much of the clip as loops well.
+    pub length: Option<f64>,
+    /// The most seconds that the end takes to fade into the start.
+    pub fade: Option<f64>,
+    /// How many times it is played. The default is 1.
+    pub repeats: usize,
+    /// Takes out its travel and its turn, for an engine that moves the character itself.
+    pub in_place: bool,
+    /// Leaves the feet as blending puts them.
+    pub free_feet: bool,
+}
+
+impl Default for CycleOptions {
+    fn default() -> Self {
+        Self { length: None, fade: None, repeats: 1, in_place: false, free_feet: false }
+    }
+}
+
+/// A seamless cycle.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Cycle {
+    /// Its last frame is its first pose again, carried on by the travel and the turn.
+    pub clip: Clip,
+    /// The time in the source, in seconds, at which it starts.
+    pub start: f64,
+    /// The seconds that one repeat lasts.
+    pub period: f64,
+    /// How far one repeat moves the body, in metres, or would if it were not in place.
+    pub travel: Vec3,
+    /// How far one repeat turns it to its left, in radians, or would.
+    pub turn: f32,
+    /// How far apart the joints were at the two ends, in metres.
+    pub distance: f32,
+    /// What the user should know of it.
+    pub notes: Vec<Note>,
+}
+
+/// Finds the two moments of `clip` that are most alike, and fades the later one into the earlier.
+pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
+    let mut notes = Vec::new();
+    let (rig, sources) = Source::all(&[clip], &mut notes)?;
+    let (source, dt, joints) = (&sources[0], clip.frame_time(), rig.skeleton.joint_count());
+    let seam = find_seam(source, options)?;
+    let period = seam.start() - seam.enter;
+    let most = (limits::FRAMES.min(limits::SAMPLES / joints) / period).max(1);
+    if !(1..=most).contains(&options.repeats) {
+        let (value, range) = (options.repeats as f64, format!("from 1 to {most}"));
+        return Err(BlendError::Setting { name: "the number of repeats", value, range }.into());
+    }
+    let distance = seam.distance([source; 2]) * rig.size;
+    if distance > UNLIKE * rig.size {
+        let apart = distance * 100.0;
+        notes.push(Note::warning(format!("the clip hardly repeats: its likest moments are {apart:.0} cm apart")));
+    }
+
+    let mut parts = seam.parts([source; 2], seam.end(), seam.end());
+    parts[1].floor = parts[0].floor;
+    let mut draft = mix(&rig, &parts, &[1.0, 0.0]);
+    let turn = if seam.length() == 0 { source.clouds.turn(seam.leave, &source.clouds, seam.enter) } else { 0.0 };
+    let mut lap = Lap::of(&rig, &draft.poses, (seam.length() == 0).then_some(turn)).tidied(rig.size);
+    close(&rig, &mut draft.poses, &lap);
+    if seam.length() == 0 {
+        match_speeds(&rig, &mut draft.poses, &lap, frames(SPEED_TIME, dt).min(period / 2));
+    }
+    let mut poses = draft.poses;
+    if !options.free_feet && !rig.feet.is_empty() {
+        // Feet are planted in the middle one of three laps, which has the right neighbours at both ends.
+        let three = Draft { poses: repeated(&rig, &poses, &lap, 3), steps: three_laps(&rig, &draft.steps, &lap) };
+        let place = world_of(&rig.skeleton, &poses, rig.body).translation;
+        poses = feet::plant(&rig, three, dt as f32, |_| false)[period * joints..][..poses.len()].to_vec();
+        let back = Transform::new(Quat::from_rotation_y(-lap.turn), Vec3::ZERO);
+        let shift = (place - back.apply(world_of(&rig.skeleton, &poses, rig.body).translation)).with_y(0.0);
+        poses.chunks_exact_mut(joints).for_each(|pose| carry(&rig, pose, Transform { translation: shift, ..back }));
+        lap = Lap::of(&rig, &poses, Some(lap.turn)).tidied(rig.size);
+        close(&rig, &mut poses, &lap);
+    }
+    let (travel, turn) = (lap.travel, lap.turn);
+    if options.in_place {
+        for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
+            carry(&rig, pose, lap.part(frame as f32 / period as f32).inverse());
+        }
+        lap = Lap { travel: Vec3::ZERO, turn: 0.0, ..lap };
+    }
+    let clip = clip.with_poses(repeated(&rig, &poses, &lap, options.repeats))?;
+    Ok(Cycle { clip, start: seam.end() as f64 * dt, period: period as f64 * dt, travel, turn, distance, notes })
+}
+
+fn find_seam(source: &Source, options: &CycleOptions) -> Result<Seam, BlendError> {
+    let (dt, last, duration) = (source.clip.frame_time(), source.last(), source.clip.duration());
+    let fade = seconds_within("the duration of the fade", options.fade.unwrap_or(FADE_TIME), 0.0, f64::INFINITY)?;
+    let lengths = FADES.map(|(share, _)| [frames(fade * share, dt).min(last / 3); 2]);
+    let reach = frames(SEARCH_TIME, dt).min(last);
+    let (periods, leaves) = match options.length {
+        Some(length) => {
+            let length = seconds_within("the length of the cycle", length, 3.0 * dt, duration)?;
+            let [least, most] = [-LENGTH_SLACK, LENGTH_SLACK].map(|slack| frames(length * (1.0 + slack), dt));
+            let most = most.min(least + reach);
+            (least.max(3)..=most, least..=(most + reach + lengths[0][0]).min(last))
+        }
+        None => (((last as f64 * LEAST_SHARE) as usize).max(3)..=last, last - reach..=last),
+    };
+    let factor = |seam: &Seam| {
+        let fits = seam.start() >= seam.end() && periods.contains(&(seam.start() - seam.enter));
+        lengths.iter().position(|&lengths| fits && lengths == seam.lengths).map(|fade| FADES[fade].1)
+    };
+    let seam = best_seam([source; 2], leaves, 0..=reach, &lengths, factor);
+    // A length that is finer than the search's grid is taken as it is.
+    Ok(seam.unwrap_or(Seam { leave: *periods.start().min(&last), enter: 0, lengths: [0; 2] }))
+}
+
+/// How one repeat moves the body over the floor.
+#[derive(Debug, Clone, Copy)]
+struct Lap {
+    start: Vec3,
+    travel: Vec3,
+    turn: f32,
+    /// The turn that the poses make, before it is tidied.
+    seen_turn: f32,
+}
+
+impl Lap {
+    /// Unless the `turn` is given, the first and the last of `poses` are the same pose.
+    fn of(rig: &Rig, poses: &[Transform], turn: Option<f32>) -> Self {
+        let last = &poses[poses.len() - rig.skeleton.joint_count()..];
+        let [first, last] = [poses, last].map(|pose| world_of(&rig.skeleton, pose, rig.body));
+        let turn = turn.unwrap_or_else(|| rotation::twist_angle(last.rotation * first.rotation.conjugate(), Vec3::Y));
+        let travel = (last.translation - first.translation).with_y(0.0);
+        Self { start: first.translation.with_y(0.0), travel, turn, seen_turn: turn }
+    }
+
+    /// Without the small turn and travel that would add up, over many repeats, to a circle or a drift.
+    fn tidied(self, size: f32) -> Self {
+        let turn = if self.turn.abs() < STRAIGHT { 0.0 } else { self.turn };
+        let travel = Quat::from_rotation_y(0.5 * (turn - self.seen_turn)) * self.travel;
+        Self { turn, travel: if travel.length() < ON_THE_SPOT * size { Vec3::ZERO } else { travel }, ..self }
+    }
+
+    /// The even movement, along an arc, that makes this `share` of a lap.
+    fn part(&self, share: f32) -> Transform {
+        let half = 0.5 * self.turn;
+        let chord = if half == 0.0 { share } else { (half * share).sin() / half.sin() };
+        let travel = Quat::from_rotation_y(half * (share - 1.0)) * self.travel * chord;
+        let rotation = Quat::from_rotation_y(self.turn * share);
+        Transform::new(rotation, self.start + travel - rotation * self.start)
+    }
+}
+
+/// Makes the last pose the first one after a lap, by spreading the difference over all the frames.
+fn close(rig: &Rig, poses: &mut [Transform], lap: &Lap) {
+    let joints = rig.skeleton.joint_count();
+    let period = poses.len() / joints - 1;
+    let place = |pose: &[Transform]| world_of(&rig.skeleton, pose, rig.body).translation.with_y(0.0);
+    // The path is bent step by step, so that the body keeps facing along it.
+    let (mut seen, mut bent) = (lap.start, lap.start);
+    for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
+        let turn = Quat::from_rotation_y((lap.turn - lap.seen_turn) * frame as f32 / period as f32);
+        (bent, seen) = (bent + turn * (place(pose) - seen), place(pose));
+        carry(rig, pose, Transform::new(turn, bent - turn * seen));
+    }
+    let mut wanted = poses[..joints].to_vec();
+    carry(rig, &mut wanted, lap.part(1.0));
+    let gaps = differences(&poses[period * joints..], &wanted);
+    for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
+        nudge(pose, &gaps, frame as f32 / period as f32);
+    }
+}
+
+/// Rounds the corner that each joint turns at the seam, over `reach` frames to either side.
+fn match_speeds(rig: &Rig, poses: &mut [Transform], lap: &Lap, reach: usize) {
+    let joints = rig.skeleton.joint_count();
+    let period = poses.len() / joints - 1;
+    if period < 4 {
+        return;
+    }
+    let pose = |frame: usize| &poses[frame * joints..][..joints];
+    let carried = |frame: usize| {
+        let mut pose = pose(frame).to_vec();
+        carry(rig, &mut pose, lap.part(1.0));
+        pose
+    };
+    let around = [pose(period - 2), pose(period - 1), pose(period), &carried(1), &carried(2)];
+    let [a, b, c, d] = [0, 1, 2, 3].map(|step| differences(around[step], around[step + 1]));
+    // The change of speed at the seam, less what the frames on either side lead one to expect.
+    let corner =
+        |joint: usize, part: usize| 1.5 * (c[joint][part] - b[joint][part]) - 0.5 * (d[joint][part] - a[joint][part]);
+    let mut corners: Vec<[Vec3; 2]> = (0..joints).map(|joint| [corner(joint, 0), corner(joint, 1)]).collect();
+    if lap.turn != 0.0 {
+        // The two sides of the seam face different ways, so one correction in the world cannot suit both.
+        rig.travellers.iter().for_each(|&joint| corners[joint] = [Vec3::ZERO; 2]);
+    }
+    for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
+        let away = frame.min(period - frame) as f32;
+        nudge(pose, &corners, -0.5 * away * smoothstep(reach.max(1) as f32, 0.0, away));
+    }
+}
+
+/// For each joint, the turn and the shift from one pose to another, in its parent's space.
+fn differences(from: &[Transform], to: &[Transform]) -> Vec<[Vec3; 2]> {
+    let difference = |(from, to): (&Transform, &Transform)| {
+        [rotation::log(to.rotation * from.rotation.conjugate()), to.translation - from.translation]
+    };
+    from.iter().zip(to).map(difference).collect()
+}
+
+fn nudge(pose: &mut [Transform], by: &[[Vec3; 2]], share: f32) {
+    for (local, &[turn, shift]) in pose.iter_mut().zip(by) {
+        local.rotation = (rotation::exp(turn * share) * local.rotation).normalize();
+        local.translation += shift * share;
+    }
+}
+
+fn repeated(rig: &Rig, poses: &[Transform], lap: &Lap, repeats: usize) -> Vec<Transform> {
+    let joints = rig.skeleton.joint_count();
+    let (mut all, mut moved) = (poses.to_vec(), Transform::IDENTITY);
+    for _ in 1..repeats {
+        moved = lap.part(1.0) * moved;
+        moved.rotation = moved.rotation.normalize();
+        let start = all.len();
+        all.extend_from_slice(&poses[joints..]);
+        all[start..].chunks_exact_mut(joints).for_each(|pose| carry(rig, pose, moved));
+    }
+    all
+}
+
+/// What the feet should do in three laps of a cycle that has been closed.
+fn three_laps(rig: &Rig, steps: &[Step], lap: &Lap) -> Vec<Step> {
+    let points = rig.feet.len();
+    let (period, mut one) = (steps.len() / points - 1, steps.to_vec());
+    for point in 0..points {
+        let of_point = || steps[point..].iter().step_by(points);
+        let rise = steps[period * points + point].height - steps[point].height;
+        // A foot that never leaves the floor must end where it began, however it crept.
+        let stays = lap.travel == Vec3::ZERO && of_point().all(|step| step.firmness > 0.5);
+        let creep = if stays { of_point().map(|step| step.moved).sum::<Vec3>() / period as f32 } else { Vec3::ZERO };
+        for (frame, step) in one[point..].iter_mut().step_by(points).enumerate() {
+            step.height -= rise * frame as f32 / period as f32;
+            step.moved -= creep;
+        }
+    }
+    let later = [1.0, 2.0].into_iter().flat_map(|laps| {
+        let turn = Quat::from_rotation_y(lap.turn * laps);
+        one[points..].iter().map(move |step| Step { moved: turn * step.moved, ..*step })
+    });
+    one.iter().copied().chain(later).collect()
+}

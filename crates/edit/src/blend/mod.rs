@@ -1,0 +1,33 @@
+//! Blending by registration curves, after Kovar and Gleicher, and what is built on it.
+//!
+//! A [`Registration`] finds, once, which frames of several clips show the same moment and how each is turned on the
+//! floor. It then gives a [`Blend`] for any [`Weights`], or solves for the weights that meet some [`BlendGoal`]s.
+//! [`transition`] joins two clips and [`cycle`] joins one to itself, each where the two ends are most alike.
+//!
+//! All of them write a script, which says for each new frame what moment of each clip to take and how much of it.
+//! `mix` turns a script into poses, and `feet` then stops the planted feet from sliding.
+
+mod cloud;
+mod conform;
+mod curves;
+mod cycle;
+mod error;
+mod feet;
+mod goal;
+mod mix;
+mod registration;
+mod rig;
+mod seam;
+mod solve;
+mod source;
+mod time_warp;
+mod transition;
+mod weights;
+
+pub use cycle::{Cycle, CycleOptions, cycle};
+pub use error::BlendError;
+pub use goal::{BlendGoal, BlendOutcome};
+pub use registration::{Blend, BlendOptions, RegisterOptions, Registration};
+pub use solve::SolvedBlend;
+pub use transition::{Transition, TransitionOptions, transition};
+pub use weights::Weights;

@@ -1,0 +1,258 @@
+//! The registration curve of some clips, and the blends along it.
+
+use std::ops::Range;
+
+use posewright_core::rotation::wrap;
+use posewright_core::{Clip, Note};
+
+use super::mix::{Cue, Part, mix};
+use super::rig::Rig;
+use super::source::Source;
+use super::time_warp::{Path, Rules, time_warp};
+use super::weights::Schedule;
+use super::{BlendError, Weights, curves, feet};
+use crate::EditError;
+
+/// The widths, in seconds, of the blurs on the time warp and on the alignment. A corner in either would be a jolt.
+const WARP_TIME: f32 = 0.1;
+const ALIGNMENT_TIME: f32 = 0.1;
+/// The highest slope limit.
+const STEEPEST: usize = 8;
+/// Clips whose matched joints are further apart than this, in an adult's metres, are hardly the same action.
+const UNLIKE: f32 = 0.2;
+/// The frames of each clip by which the most typical one is chosen.
+const TYPICAL_FRAMES: usize = 24;
+
+/// How clips are matched.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct RegisterOptions {
+    /// How many times faster or slower than the most typical clip another may run, from 1 to 8. The default is 3.
+    pub slope_limit: usize,
+    /// Matches the clips from end to end. By default, they are matched where they show the same part of the action.
+    pub whole: bool,
+}
+
+impl Default for RegisterOptions {
+    fn default() -> Self {
+        Self { slope_limit: 3, whole: false }
+    }
+}
+
+/// How a blend is made.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct BlendOptions {
+    /// Starts at the first clip's place and heading. By default, those are blended like all else.
+    pub start_at_first: bool,
+    /// Keeps to the part of the action that all the clips share, even when one has all the weight.
+    pub shared_only: bool,
+    /// Leaves the feet as blending puts them.
+    pub free_feet: bool,
+}
+
+/// A blend of registered clips.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Blend {
+    /// On the first clip's skeleton, at its rate.
+    pub clip: Clip,
+    /// What the user should know of it.
+    pub notes: Vec<Note>,
+}
+
+/// Clips matched in time and on the floor. Making one is the slow part of blending: keep it, and blend it often.
+#[derive(Debug, Clone)]
+pub struct Registration {
+    pub(super) rig: Rig,
+    pub(super) sources: Vec<Source>,
+    /// One for each clip, all with the same number of knots, which is at least two.
+    pub(super) tracks: Vec<Track>,
+    notes: Vec<Note>,
+}
+
+/// One clip along the registration curve.
+#[derive(Debug, Clone)]
+pub(super) struct Track {
+    /// Its frame at each knot.
+    pub frames: Vec<f32>,
+    /// The turn about Y that lays it on the reference clip at each knot.
+    turns: Vec<f32>,
+    distance: f32,
+}
+
+impl Registration {
+    /// Matches `clips`, after putting them on the first one's skeleton and at its rate.
+    pub fn new<'a>(clips: impl IntoIterator<Item = &'a Clip>, options: &RegisterOptions) -> Result<Self, EditError> {
+        let limit = options.slope_limit;
+        if !(1..=STEEPEST).contains(&limit) {
+            let range = format!("from 1 to {STEEPEST}");
+            return Err(BlendError::Setting { name: "the slope limit", value: limit as f64, range }.into());
+        }
+        let mut notes = Vec::new();
+        let (rig, sources) = Source::all(&clips.into_iter().collect::<Vec<_>>(), &mut notes)?;
+        let reference = most_typical(&sources);
+        let (base, frame_time) = (&sources[reference].clouds, sources[0].clip.frame_time() as f32);
+
+        let mut paths = Vec::with_capacity(sources.len());
+        for (clip, source) in sources.iter().enumerate() {
+            let path = if clip == reference {
+                Path { first: 0, frames: (0..base.len()).map(|frame| frame as f32).collect() }
+            } else {
+                let path = time_warp(base, &source.clouds, Rules { slope_limit: limit, whole: options.whole });
+                let clips = [reference.min(clip), reference.max(clip)];
+                let path = path.ok_or(BlendError::TooUnequal { clips, limit })?;
+                Path { frames: curves::smoothed(&path.frames, WARP_TIME / frame_time), ..path }
+            };
+            paths.push(path);
+        }
+        let latest = (0..paths.len()).max_by_key(|&clip| paths[clip].span().start).unwrap_or(0);
+        let earliest = (0..paths.len()).min_by_key(|&clip| paths[clip].span().end).unwrap_or(0);
+        let shared = paths[latest].span().start..paths[earliest].span().end;
+        if shared.len() < 2 {
+            return Err(BlendError::NothingShared { clips: [latest.min(earliest), latest.max(earliest)] }.into());
+        }
+
+        let mut tracks: Vec<Track> = Vec::with_capacity(sources.len());
+        for (clip, (source, path)) in sources.iter().zip(&paths).enumerate() {
+            let frames = path.frames[shared.start - path.first..shared.end - path.first].to_vec();
+            let pairs = || shared.clone().zip(frames.iter().map(|frame| (frame.round() as usize).min(source.last())));
+            let mut turns = curves::unwrapped(pairs().map(|(knot, frame)| base.turn(knot, &source.clouds, frame)));
+            if let Some(first) = tracks.first() {
+                // Starting headings are averaged the short way round from the first clip's.
+                let apart = turns[0] - first.turns[0];
+                turns.iter_mut().for_each(|turn| *turn += wrap(apart) - apart);
+            }
+            let total: f32 = pairs().map(|(knot, frame)| base.distance(knot, &source.clouds, frame)).sum();
+            let distance = total / shared.len() as f32 * rig.size;
+            if distance > UNLIKE * rig.size {
+                let (clip, other, apart) = (clip + 1, reference + 1, distance * 100.0);
+                let text = format!("clips {other} and {clip} are hardly the same action: {apart:.0} cm apart at best");
+                notes.push(Note::warning(text));
+            }
+            tracks.push(Track { frames, turns: curves::smoothed(&turns, ALIGNMENT_TIME / frame_time), distance });
+        }
+        Ok(Self { rig, sources, tracks, notes })
+    }
+
+    /// The number of clips.
+    pub fn clip_count(&self) -> usize {
+        self.sources.len()
+    }
+
+    /// What was done to the clips to make them fit, and whether they are unlike.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// For each clip, the seconds of it that match all the others.
+    pub fn spans(&self) -> Vec<Range<f64>> {
+        let seconds = |frame: f32| f64::from(frame) * self.frame_time();
+        self.tracks.iter().map(|track| seconds(track.frames[0])..seconds(track.frames[self.last_knot()])).collect()
+    }
+
+    /// For each clip, how far its joints are from the most typical clip's once matched, in metres.
+    pub fn distances(&self) -> Vec<f32> {
+        self.tracks.iter().map(|track| track.distance).collect()
+    }
+
+    /// The time in each clip that matches `seconds` in one of them. None outside its span, or if there is no such clip.
+    pub fn matching_times(&self, clip: usize, seconds: f64) -> Option<Vec<f64>> {
+        let knot = self.knot_at(clip, seconds)?;
+        Some(self.tracks.iter().map(|track| f64::from(curves::at(&track.frames, knot)) * self.frame_time()).collect())
+    }
+
+    /// The blend with these weights. It covers the clips' [`spans`](Self::spans), except that a clip which has all the
+    /// weight comes back whole.
+    pub fn blend(&self, weights: &Weights, options: &BlendOptions) -> Result<Blend, EditError> {
+        let schedule = weights.schedule(self.clip_count())?;
+        let (clip, _) = self.play(&schedule, options)?;
+        let late = schedule.unreached(clip.duration() + self.frame_time()).map(|(key, time)| {
+            Note::warning(format!("key {} is at {time} s, after the blend's end at {:.2} s", key + 1, clip.duration()))
+        });
+        Ok(Blend { clip, notes: late.into_iter().collect() })
+    }
+
+    pub(super) fn frame_time(&self) -> f64 {
+        self.sources[0].clip.frame_time()
+    }
+
+    pub(super) fn last_knot(&self) -> usize {
+        self.tracks[0].frames.len() - 1
+    }
+
+    pub(super) fn knot_at(&self, clip: usize, seconds: f64) -> Option<f64> {
+        let (frames, frame) = (&self.tracks.get(clip)?.frames, (seconds / self.frame_time()) as f32);
+        let next = frames.partition_point(|&at| at <= frame).clamp(1, self.last_knot());
+        let share = (frame - frames[next - 1]) / (frames[next] - frames[next - 1]);
+        (-0.01..=1.01).contains(&share).then(|| (next - 1) as f64 + f64::from(share.clamp(0.0, 1.0)))
+    }
+
+    /// A blend, and the knot that each of its frames shows.
+    pub(super) fn play(&self, schedule: &Schedule, options: &BlendOptions) -> Result<(Clip, Vec<f64>), EditError> {
+        let mut parts: Vec<Part> =
+            self.sources.iter().map(|source| Part { source, floor: source.floor, cues: Vec::new() }).collect();
+        let mut weights = vec![0.0; parts.len()];
+        let knots = self.knots(schedule);
+        for (frame, &knot) in knots.iter().enumerate() {
+            schedule.at(frame as f64 * self.frame_time(), knot / self.last_knot() as f64, &mut weights);
+            for ((part, track), &weight) in parts.iter_mut().zip(&self.tracks).zip(&weights) {
+                let (frame, turn) = (f64::from(curves::at(&track.frames, knot)), curves::at(&track.turns, knot));
+                part.cues.push(Cue { frame, turn, weight });
+            }
+        }
+        if let ([only], false) = (&schedule.used()[..], options.shared_only) {
+            // With no other clip to keep in step with, the curve goes on to this one's ends.
+            let (frames, turn) = (0..=parts[*only].source.last(), parts[*only].cues[0].turn);
+            let first = parts[0].cues[0];
+            parts.iter_mut().for_each(|part| part.cues = vec![Cue { weight: 0.0, ..part.cues[0] }; frames.end() + 1]);
+            parts[0].cues.fill(Cue { frame: 0.0, weight: 0.0, ..first });
+            parts[*only].cues = frames.map(|frame| Cue { frame: frame as f64, turn, weight: 1.0 }).collect();
+        }
+        let share = |(clip, part): (usize, &Part)| match options.start_at_first {
+            true => f32::from(clip == 0),
+            false => part.cues[0].weight,
+        };
+        let draft = mix(&self.rig, &parts, &parts.iter().enumerate().map(share).collect::<Vec<_>>());
+        let frame_time = self.frame_time() as f32;
+        let poses = if options.free_feet { draft.poses } else { feet::plant(&self.rig, draft, frame_time, |_| false) };
+        Ok((self.sources[0].clip.with_poses(poses)?, knots))
+    }
+
+    /// Where each frame of a blend lies on the curve. A stretch of it lasts the weighted mean of its lengths in the clips.
+    fn knots(&self, schedule: &Schedule) -> Vec<f64> {
+        let (mut knots, mut weights) = (vec![0.0], vec![0.0; self.clip_count()]);
+        let (mut elapsed, last) = (0.0, self.last_knot());
+        for knot in 0..last {
+            schedule.at((elapsed + 0.5) * self.frame_time(), (knot as f64 + 0.5) / last as f64, &mut weights);
+            let lengths = self.tracks.iter().map(|track| f64::from(track.frames[knot + 1] - track.frames[knot]));
+            let length: f64 = lengths.zip(&weights).map(|(length, &weight)| length * f64::from(weight)).sum();
+            // Rounding must not cost the last frame.
+            let slack = if knot + 1 == last { 0.01 } else { 0.0 };
+            while knots.len() as f64 <= elapsed + length + slack {
+                knots.push(knot as f64 + ((knots.len() as f64 - elapsed) / length).min(1.0));
+            }
+            elapsed += length;
+        }
+        knots
+    }
+}
+
+/// The clip whose poses are nearest to the others', both ways. All are matched to it.
+fn most_typical(sources: &[Source]) -> usize {
+    if sources.len() < 3 {
+        return 0;
+    }
+    let mut totals = vec![0.0; sources.len()];
+    for (index, a) in sources.iter().map(|source| &source.clouds).enumerate() {
+        for (other, b) in sources.iter().map(|source| &source.clouds).enumerate().filter(|(other, _)| *other != index) {
+            let nearest = |frame| b.some_frames(TYPICAL_FRAMES).map(|at| a.distance(frame, b, at)).fold(1e6, f32::min);
+            let mean = a.some_frames(TYPICAL_FRAMES).map(nearest).sum::<f32>() / a.len().min(TYPICAL_FRAMES) as f32;
+            // Length counts too, as every clip must stay within the slope limit of this one.
+            let apart = mean * (1.0 + (a.len() as f32 / b.len() as f32).ln().abs());
+            totals[index] += apart;
+            totals[other] += apart;
+        }
+    }
+    (0..sources.len()).min_by(|&a, &b| totals[a].total_cmp(&totals[b])).unwrap_or(0)
+}

@@ -1,0 +1,63 @@
+//! A clip, with what is worked out about it once.
+
+use posewright_core::stats::quantile;
+use posewright_core::{Clip, Note};
+
+use super::cloud::Clouds;
+use super::conform::conform;
+use super::curves::frames;
+use super::feet::Contacts;
+use super::rig::Rig;
+use crate::EditError;
+
+/// The floor is where the lowest joint stays under for this share of the time.
+const FLOOR_SHARE: f32 = 0.1;
+/// The floor at one moment is found from this many seconds to either side, which outlasts a jump.
+const FLOOR_TIME: f64 = 1.0;
+
+#[derive(Debug, Clone)]
+pub(super) struct Source {
+    pub clip: Clip,
+    pub contacts: Contacts,
+    pub clouds: Clouds,
+    /// The height of the whole clip's floor.
+    pub floor: f32,
+    /// The height of the lowest joint in each frame.
+    lowest: Vec<f32>,
+}
+
+impl Source {
+    /// The clips on the first one's skeleton, and that skeleton.
+    pub fn all(clips: &[&Clip], notes: &mut Vec<Note>) -> Result<(Rig, Vec<Self>), EditError> {
+        let clips = conform(clips, notes)?;
+        let rig = Rig::new(&clips);
+        let sources = clips.into_iter().map(|clip| Self::new(&rig, clip)).collect();
+        Ok((rig, sources))
+    }
+
+    fn new(rig: &Rig, clip: Clip) -> Self {
+        let mut world = rig.skeleton.rest_local();
+        let lowest_joint = |local| {
+            rig.skeleton.to_world(local, &mut world);
+            rig.compared.iter().map(|&(joint, _)| world[joint].translation.y).fold(f32::MAX, f32::min)
+        };
+        // A thing that stands on nothing, such as a bird or a hand, has no floor to be brought to.
+        let lowest: Vec<f32> =
+            if rig.feet.is_empty() { vec![0.0; clip.frame_count()] } else { clip.poses().map(lowest_joint).collect() };
+        let floor = quantile(&mut lowest.clone(), FLOOR_SHARE).unwrap_or(0.0);
+        let contacts = rig.feet.contacts(&clip, rig.size);
+        Self { clouds: Clouds::new(rig, &clip, &contacts, floor), clip, contacts, floor, lowest }
+    }
+
+    /// The last frame.
+    pub fn last(&self) -> usize {
+        self.clip.frame_count() - 1
+    }
+
+    /// The height of the floor about one frame, which on stairs is not the whole clip's.
+    pub fn floor_at(&self, frame: usize) -> f32 {
+        let reach = frames(FLOOR_TIME, self.clip.frame_time()).min(self.last());
+        let mut about = self.lowest[frame.saturating_sub(reach)..=(frame + reach).min(self.last())].to_vec();
+        quantile(&mut about, FLOOR_SHARE).unwrap_or(self.floor)
+    }
+}
