@@ -46,6 +46,8 @@ enum Verb {
     Library(verbs::library::Verb),
     #[command(subcommand)]
     Prior(verbs::prior::Verb),
+    #[command(subcommand)]
+    Study(verbs::study::Verb),
 }
 
 fn main() -> ExitCode {
@@ -68,6 +70,7 @@ fn main() -> ExitCode {
         Verb::Find(args) => args.run(&terminal),
         Verb::Library(verb) => verb.run(&terminal),
         Verb::Prior(verb) => verb.run(&terminal),
+        Verb::Study(verb) => verb.run(&terminal),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -14,5 +14,6 @@ pub mod repair;
 pub mod retarget;
 pub mod scale;
 pub mod spectrum;
+pub mod study;
 pub mod warp;
 pub mod transition;

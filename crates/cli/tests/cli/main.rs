@@ -1,11 +1,15 @@
 //! The command line, driven as a user drives it.
 
 mod bad_input;
+mod blend;
 mod characters;
+mod find;
 mod frequency;
 mod main_job;
 mod real_data;
 mod sensors;
+mod study;
+mod warp;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

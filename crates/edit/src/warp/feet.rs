@@ -29,6 +29,8 @@ const LIFTING: f32 = 0.15;
 /// Between these seconds from any contact, and these heights over it in leg lengths, a foot goes with the body.
 const ALOFT_TIME: (f32, f32) = (0.3, 0.8);
 const ALOFT_HEIGHT: (f32, f32) = (0.2, 0.5);
+/// It does so too between these seconds from any contact of either foot. A brief hop leaves the feet on their path.
+const FLIGHT: (f32, f32) = (0.05, 0.3);
 /// The furthest that a heel rises for a leg that is too short, in radians.
 const HEEL_RISE: f32 = 0.6;
 /// A foot this near to its goal, in metres and in radians, is left as it is.
@@ -164,9 +166,16 @@ impl Feet {
                 let grounded = (prints[about[0]] * foot).lerp(prints[about[1]] * foot, share);
                 let aloft = smoothstep(ALOFT_HEIGHT.0, ALOFT_HEIGHT.1, (was.translation.y - floor) / leg.length)
                     .max(smoothstep(ALOFT_TIME.0, ALOFT_TIME.1, away))
-                    .max(smoothstep(0.0, LIFTING, away.min(self.seconds_from_contact(1 - side, frame))));
+                    .max(smoothstep(FLIGHT.0, FLIGHT.1, away.min(self.seconds_from_contact(1 - side, frame))));
                 let mut goal = grounded.lerp(now, aloft * lifted);
-                goal.translation.y = goal.translation.y.max(floor.min(was.translation.y));
+                // Neither the ankle nor the ball goes lower than it did here, or in the contacts on either side.
+                let sunk = |joint: usize| {
+                    let lowest = [frame, left, landing].map(|frame| source.world(frame, joint).translation.y);
+                    let place = goal.apply(now.inverse().apply(poses.world(frame, joint).translation));
+                    lowest.into_iter().fold(f32::INFINITY, f32::min) - place.y
+                };
+                let rise = leg.ball.into_iter().chain([ankle]).map(sunk).fold(0.0, f32::max);
+                goal.translation.y += rise * lifted;
                 let freed = releases[side].iter().map(|span| weight(*span, frame)).fold(0.0, f32::max);
                 let goal = goal.lerp(now, freed);
 
