@@ -3,7 +3,7 @@
 //! A [`LibraryBuilder`] gathers clips, each reduced to an [`Entry`], and builds a [`Library`]: postures that face +Z,
 //! [`FRAME_TIME`] apart, every clip followed by its mirror image. A library has the same bytes in memory as in its
 //! `.pwl` file, which is mapped and used in place. [`Library::nearest`] finds the frame of least [`cost`] for a
-//! [`Query`].
+//! [`Query`], and [`find()`] the segments that are the same action as a clip.
 //!
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
 
@@ -12,6 +12,7 @@ mod cluster;
 mod entry;
 mod error;
 mod file;
+mod find;
 mod index;
 mod library;
 mod query;
@@ -21,6 +22,7 @@ mod search;
 pub use builder::LibraryBuilder;
 pub use entry::Entry;
 pub use error::LibraryError;
+pub use find::{FindError, FindOptions, Hit, find};
 pub use library::{ClipInfo, Library};
 pub use query::{Match, Query, cost};
 pub use record::Root;

@@ -50,7 +50,7 @@ pub(crate) fn gather<T: Send>(
     Ok((found, notes))
 }
 
-fn clip_in(path: &Path, options: &ReadOptions) -> Result<Clip, Error> {
+pub(crate) fn clip_in(path: &Path, options: &ReadOptions) -> Result<Clip, Error> {
     match crate::load(path, options)?.motion {
         Motion::Clip(clip) => match clip.skeleton().humanoid().missing() {
             missing if missing.is_empty() => Ok(clip),

@@ -2,6 +2,7 @@
 
 mod building;
 mod files;
+mod finding;
 
 use posewright_core::{Landmark, Limb, Points, Quat, Vec3};
 use posewright_library::{Library, LibraryBuilder};

@@ -1,0 +1,166 @@
+//! `posewright find`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use posewright::{Clip, Error, FindOptions, Hit, Library, Motion, Note, ReadOptions};
+use serde_json::json;
+
+use crate::clips::Performance;
+use crate::flags::{self, InputFlags};
+use crate::terminal::Terminal;
+
+/// Find an action in a motion library, at any speed, heading or body size
+///
+/// Hits come nearest first, and never overlap. A distance of 0 is the same motion.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:
+  posewright find kick.bvh --library mine.pwl
+  posewright find take.glb --start 4 --end 6.5 --library mine.pwl --top 5 -o kicks")]
+pub struct Args {
+    /// The action: a clip, or points, which are solved first
+    query: PathBuf,
+    /// The library to search, from `posewright library build`
+    #[arg(long, value_name = "L.pwl")]
+    library: PathBuf,
+    /// Where the action starts in the query [default: its first frame]
+    #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
+    start: Option<f64>,
+    /// Where it ends [default: the last frame]
+    #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
+    end: Option<f64>,
+    /// The most hits to give
+    #[arg(long, value_name = "N", default_value_t = FindOptions::default().top as u32)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    top: u32,
+    /// The greatest distance at which two segments are the same action
+    #[arg(long, value_name = "DISTANCE", default_value_t = FindOptions::default().within)]
+    within: f32,
+    /// How many matches are searched for in their turn, to reach more distant ones
+    #[arg(long, value_name = "N", default_value_t = FindOptions::default().follow)]
+    follow: usize,
+    /// Leave out mirror images
+    #[arg(long)]
+    no_mirror: bool,
+    /// Print the hits as JSON
+    #[arg(long)]
+    json: bool,
+    /// Write each hit as a clip into this folder, which is made if need be
+    #[arg(short, long, value_name = "FOLDER")]
+    output: Option<PathBuf>,
+    /// The format of those clips
+    #[arg(long, default_value = "bvh", value_parser = ["bvh", "glb", "gltf", "vrma", "csv", "trc"], requires = "output")]
+    format: String,
+    /// Where the library's source files are, if they have moved; repeat it for more folders
+    #[arg(long, value_name = "FOLDER", requires = "output")]
+    sources: Vec<PathBuf>,
+    #[command(flatten)]
+    read: InputFlags,
+}
+
+impl Args {
+    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+        if let Some(file) = self.output.as_ref().filter(|folder| folder.is_file()) {
+            return Err(Error::usage("this is a file; name a folder for the hits").in_file(file));
+        }
+        let library = posewright::open_library(&self.library)?;
+        let mut options = FindOptions::default();
+        (options.top, options.within, options.follow) = (self.top as usize, self.within, self.follow);
+        options.mirrored = !self.no_mirror;
+        let query = self.load_query(terminal)?;
+        let hits = posewright::find(&library, &query, &options).map_err(|error| error.in_file(&self.query))?;
+        let files = match &self.output {
+            Some(folder) if !hits.is_empty() => self.write(&library, &hits, folder, terminal)?,
+            _ => Vec::new(),
+        };
+        if self.json {
+            terminal.answer(format_args!("{:#}", as_json(&hits, &files)));
+        } else if !hits.is_empty() {
+            terminal.answer(as_table(&hits));
+        }
+        if hits.is_empty() {
+            let advice = "trim the query to one action with --start and --end, or raise --within";
+            terminal.notes(&self.library, &[Note::warning(format!("nothing is within {}; {advice}", self.within))]);
+        }
+        Ok(())
+    }
+
+    fn load_query(&self, terminal: &Terminal) -> Result<Clip, Error> {
+        let whole = Motion::Clip(Performance::load(&self.query, &self.read, terminal)?.clip);
+        let part = posewright::trim(&whole, self.start.unwrap_or(0.0), self.end.unwrap_or(f64::INFINITY));
+        match part.map_err(|error| error.in_file(&self.query))? {
+            Motion::Clip(clip) => Ok(clip),
+            Motion::Take(_) => unreachable!("a part of a clip is a clip"),
+        }
+    }
+
+    /// Cuts every hit before it writes any, so a missing source leaves no half of a family behind.
+    fn write(
+        &self,
+        library: &Library,
+        hits: &[Hit],
+        folder: &Path,
+        terminal: &Terminal,
+    ) -> Result<Vec<PathBuf>, Error> {
+        let (mut inputs, mut clips) = (vec![self.query.clone()], Vec::new());
+        for hit in hits {
+            // A library and its clips often move together, or are used from another folder than they were built in.
+            let beside = [self.library.parent().unwrap_or(Path::new("")).to_owned()];
+            let source =
+                posewright::locate_hit(hit, &self.sources).or_else(|_| posewright::locate_hit(hit, &beside))?;
+            // The input flags describe the query, but a source that needed flags most likely needed those.
+            let cut = |options: &ReadOptions| posewright::cut_hit(library, hit, &source, options);
+            clips.push(cut(&ReadOptions::default()).or_else(|error| cut(&self.read.read_options()).or(Err(error)))?);
+            inputs.push(source);
+        }
+        let digits = hits.len().to_string().len().max(2);
+        let name = |(index, (hit, source)): (usize, (&Hit, &PathBuf))| {
+            let stem = source.file_stem().unwrap_or_default().to_string_lossy();
+            let side = if hit.mirrored { "-mirrored" } else { "" };
+            folder.join(format!("{:0digits$}-{stem}{side}.{}", index + 1, self.format))
+        };
+        let files: Vec<PathBuf> = hits.iter().zip(&inputs[1..]).enumerate().map(name).collect();
+        let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
+        if let Some(file) = files.iter().find(|file| file.canonicalize().is_ok_and(|file| inputs.contains(&file))) {
+            return Err(Error::usage("a hit would replace this input; name another folder").in_file(file));
+        }
+        fs::create_dir_all(folder)
+            .map_err(|cause| Error::usage(format!("cannot be made: {cause}; name another folder")).in_file(folder))?;
+        clips.iter().zip(&files).try_for_each(|(clip, file)| posewright::save_clip(clip, file))?;
+        terminal.remark(format_args!("{}: clips written: {}", folder.display(), files.len()));
+
+        let mut present = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        if present.any(|path| path.extension().is_some_and(|end| *end == *self.format) && !files.contains(&path)) {
+            terminal.notes(folder, &[Note::warning("it also holds clips that are not hits of this search")]);
+        }
+        Ok(files)
+    }
+}
+
+fn as_json(hits: &[Hit], files: &[PathBuf]) -> serde_json::Value {
+    let rounded = |number: f64| (number * 1e4).round() / 1e4;
+    let row = |(index, hit): (usize, &Hit)| {
+        let mut row = json!({
+            "clip": hit.source,
+            "start": rounded(hit.start),
+            "end": rounded(hit.end),
+            "mirrored": hit.mirrored,
+            "distance": rounded(hit.distance.into()),
+        });
+        if let Some(file) = files.get(index) {
+            row["file"] = file.to_string_lossy().into();
+        }
+        row
+    };
+    hits.iter().enumerate().map(row).collect()
+}
+
+fn as_table(hits: &[Hit]) -> String {
+    let row = |(index, hit): (usize, &Hit)| {
+        let Hit { source, start, end, distance, via, .. } = hit;
+        let side = if hit.mirrored { "yes" } else { "no" };
+        format!("{:>3}  {distance:>8.3}  {via:>3}  {start:>7.2}  {end:>7.2}  {side:<8}  {source}", index + 1)
+    };
+    let head = "  #  distance  via    start      end  mirrored  clip".to_owned();
+    [head].into_iter().chain(hits.iter().enumerate().map(row)).collect::<Vec<_>>().join("\n")
+}
