@@ -40,11 +40,14 @@ impl TargetFlags {
 }
 
 impl Target {
+    /// Names the character's file in an error, unless the fault may be the clip's.
+    pub fn blame(&self, clip: &Clip, error: Error) -> Error {
+        if clip.skeleton().humanoid().missing().is_empty() { error.in_file(&self.path) } else { error }
+    }
+
     pub fn retarget(&self, clip: &Clip, terminal: &Terminal) -> Result<Clip, Error> {
-        let retargeted = posewright::retarget(clip, &self.character, &self.options).map_err(|error| {
-            let source_is_sound = clip.skeleton().humanoid().missing().is_empty();
-            if source_is_sound { error.in_file(&self.path) } else { error }
-        })?;
+        let retargeted = posewright::retarget(clip, &self.character, &self.options);
+        let retargeted = retargeted.map_err(|error| self.blame(clip, error))?;
         terminal.notes(&self.path, &retargeted.notes);
         Ok(retargeted.clip)
     }

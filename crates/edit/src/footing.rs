@@ -7,9 +7,9 @@ use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, Limb, Transform};
 
 /// An adult's thigh and shin together, in metres.
-const ADULT_LEG: f32 = 0.85;
+pub(crate) const ADULT_LEG: f32 = 0.85;
 /// A foot that is planted this firmly is put back.
-const FIRM: f32 = 0.5;
+pub(crate) const FIRM: f32 = 0.5;
 /// Seconds over which a foot's correction fades before and after a contact.
 const RELEASE: f32 = 0.3;
 /// Seconds over which the hips come down for a leg that cannot reach, and rise again.
@@ -33,26 +33,27 @@ pub(crate) fn keep_planted(source: &Clip, poses: &mut [Transform]) {
     let [left, right] = [0, 1].map(|side| goals(&before, &after, &contacts, side, &settings));
     let goals: Vec<[Option<Goal>; 2]> = left.into_iter().zip(right).map(Into::into).collect();
 
-    let shortfall = |((pose, old), goals): ((&[Transform], &[Transform]), &[Option<Goal>; 2])| {
-        let each = chains.iter().zip(goals).filter_map(|(chain, goal)| {
-            let (goal, [hip, ..], [old_hip, _, old_ankle]) =
-                ((*goal)?, chain.places(skeleton, pose), chain.places(skeleton, old));
-            let [_, knee, ankle] = chain.places(skeleton, pose);
-            let span = hip
-                .distance(ankle)
-                .max(old_hip.distance(old_ankle))
-                .max(0.98 * (hip.distance(knee) + knee.distance(ankle)));
-            let leg = hip - goal.points[0];
-            let highest = (span * span - leg.with_y(0.0).length_squared()).max(0.25 * span * span).sqrt();
-            Some((leg.y - highest) * goal.contact[0].max(goal.contact[1]))
-        });
-        each.fold(0.0, f32::max)
-    };
-    let shortfalls: Vec<f32> = poses.chunks(joints).zip(source.poses()).zip(&goals).map(shortfall).collect();
+    let shortfalls: Vec<f32> = (poses.chunks(joints).zip(source.poses()).zip(&goals))
+        .map(|((pose, old), goals)| {
+            let each = chains.iter().zip(goals).filter_map(|(chain, goal)| {
+                Some(shortfall(chain.places(skeleton, pose), chain.places(skeleton, old), goal.as_ref()?))
+            });
+            each.fold(0.0, f32::max)
+        })
+        .collect();
     let drops = smooth_cover(&shortfalls, (SINK / 2.0 / settings.frame_time).ceil() as usize);
     for ((pose, goals), drop) in poses.chunks_mut(joints).zip(&goals).zip(drops) {
         legs.reach(pose, goals, drop, &settings);
     }
+}
+
+/// How far a hip is too high for its leg to reach `goal`. A leg may be as straight as it is, or as it was.
+fn shortfall([hip, knee, ankle]: [Vec3; 3], [old_hip, _, old_ankle]: [Vec3; 3], goal: &Goal) -> f32 {
+    let length = hip.distance(knee) + knee.distance(ankle);
+    let span = hip.distance(ankle).max(old_hip.distance(old_ankle)).max(0.98 * length);
+    let leg = hip - goal.points[0];
+    let highest = (span * span - leg.with_y(0.0).length_squared()).max(0.25 * span * span).sqrt();
+    (leg.y - highest) * goal.contact[0].max(goal.contact[1])
 }
 
 /// One foot's goals: its old place during each contact, and between contacts its new path with the corrections fading.
@@ -86,7 +87,7 @@ fn goals(
 }
 
 /// A smooth curve that is nowhere under `values`: the mean, over `radius` to either side, of their largest within it.
-fn smooth_cover(values: &[f32], radius: usize) -> Vec<f32> {
+pub(crate) fn smooth_cover(values: &[f32], radius: usize) -> Vec<f32> {
     let around = |index: usize| index.saturating_sub(radius)..(index + radius + 1).min(values.len());
     let largest: Vec<f32> =
         (0..values.len()).map(|index| values[around(index)].iter().copied().fold(0.0, f32::max)).collect();

@@ -10,6 +10,7 @@ mod retarget;
 mod footing;
 mod frequency;
 mod joints;
+mod manner;
 mod mirror;
 mod scale;
 mod warp;

@@ -26,6 +26,7 @@ mod npy;
 mod options;
 pub mod points;
 mod recording;
+mod resize;
 mod text;
 pub mod trc;
 pub mod vrma;
@@ -43,6 +44,7 @@ pub use humanoid_map::{humanoid_map_text, read_humanoid_map};
 pub use layout::layout_names;
 pub use options::ReadOptions;
 pub use recording::Restored;
+pub use resize::resize;
 
 /// What a motion file holds.
 #[derive(Debug, Clone, PartialEq)]

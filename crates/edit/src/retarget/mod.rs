@@ -11,6 +11,7 @@ mod helpers;
 mod legs;
 mod puppet;
 mod skin;
+mod stance;
 mod turns;
 mod twist;
 
@@ -21,6 +22,7 @@ use self::body::{Actor, Body};
 use self::legs::Legs;
 use self::puppet::Puppet;
 use self::skin::Skin;
+pub(crate) use self::stance::Stance;
 use self::turns::Turns;
 use self::twist::Twists;
 use crate::EditError;

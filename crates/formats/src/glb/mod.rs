@@ -40,7 +40,7 @@ pub fn write_into(character: &Character, clip: &Clip, options: &GltfOptions, out
     document.write(options.binary, out)
 }
 
-fn have_same_joints(one: &Skeleton, other: &Skeleton) -> bool {
+pub(crate) fn have_same_joints(one: &Skeleton, other: &Skeleton) -> bool {
     one.joint_count() == other.joint_count()
         && one.joints().iter().zip(other.joints()).all(|(a, b)| (&a.name, a.parent) == (&b.name, b.parent))
 }
