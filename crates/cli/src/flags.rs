@@ -25,6 +25,9 @@ pub struct InputFlags {
     /// The .asf skeleton of an .amc file [default: the one beside it]
     #[arg(long, value_name = "FILE")]
     skeleton: Option<PathBuf>,
+    /// Add a BVH's position channels to its offsets, for a file whose body collapses
+    #[arg(long)]
+    add_offsets: bool,
     /// Which clip of a glTF or FBX to read: a name, or a number from 1 [default: the first]
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
@@ -38,7 +41,7 @@ impl InputFlags {
         let mut options = ReadOptions::default();
         (options.layout, options.unit, options.up, options.fps) =
             (self.layout.clone(), self.unit, self.up, self.input_fps);
-        options.skeleton.clone_from(&self.skeleton);
+        (options.skeleton, options.add_offsets) = (self.skeleton.clone(), self.add_offsets);
         (options.clip, options.humanoid_map) = (self.clip.clone(), self.map.clone());
         options
     }

@@ -31,6 +31,8 @@ pub struct ReadOptions {
     pub skeleton: Option<std::path::PathBuf>,
     /// Which clip to read from a file with several: a name, or a number counted from one.
     pub clip: Option<String>,
+    /// Whether a BVH's position channels add to its offsets, as three.js has it, and do not replace them, as Blender does.
+    pub add_offsets: bool,
     /// A TOML file that corrects which of a skeleton's joints is which humanoid bone.
     pub humanoid_map: Option<std::path::PathBuf>,
 }

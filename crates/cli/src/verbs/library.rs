@@ -32,7 +32,8 @@ impl Verb {
         built.notes.iter().for_each(|note| terminal.remark(format_args!("warning: {note}")));
         posewright::save_library(&built.library, output)?;
         let (files, poses) = (built.files, built.library.pose_count());
-        terminal.remark(format_args!("{}: {poses} poses from {files} files, mirror images included", output.display()));
+        let files = if files == 1 { "one file".into() } else { format!("{files} files") };
+        terminal.remark(format_args!("{}: {poses} poses from {files}, mirror images included", output.display()));
         Ok(())
     }
 }

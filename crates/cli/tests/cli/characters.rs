@@ -91,3 +91,21 @@ fn a_map_corrects_which_joint_is_which() {
     let message = desk.refuse("retarget clip.bvh --to clip.bvh --to-map map.toml -o out.bvh", 1);
     assert!(message.contains("map.toml") && message.contains("LeftHnad") && message.contains("LeftHand"), "{message}");
 }
+
+#[test]
+fn position_channels_add_to_the_offsets_when_asked() {
+    let desk = Desk::new();
+    let joint = |name| format!("{name}\n{{\nOFFSET 0 50 0\nCHANNELS 3 Xposition Yposition Zposition\n");
+    let motion = "MOTION\nFrames: 1\nFrame Time: 0.1\n0 0 0 1 0 0\n";
+    desk.write("a.bvh", format!("HIERARCHY\n{}{}}}\n}}\n{motion}", joint("ROOT Base"), joint("JOINT Top")));
+    assert!(desk.run("convert a.bvh --unit cm --up y -o replaced.bvh").1.contains("--add-offsets"));
+    desk.run("convert a.bvh --unit cm --up y --add-offsets -o added.glb");
+    assert!(desk.clip("added.glb").world_pose(0)[1].translation.abs_diff_eq(Vec3::new(0.01, 1.0, 0.0), 1e-5));
+}
+
+#[test]
+fn a_toddler_comes_back_in_centimetres() {
+    let (desk, clip) = desk_with(Action::Stand);
+    desk.save("small.bvh", &clip.with_file_space(posewright::FileSpace::new(0.025, posewright::Axis::Y)));
+    assert_eq!(desk.clip("small.bvh").file_space().metres_per_unit, 0.01);
+}

@@ -12,6 +12,8 @@ const ADULT_LEG: f32 = 0.83;
 const COMMON_UNITS: [f32; 3] = [1.0, 0.01, 0.001];
 /// The legs, in metres, that are believed in a common unit: from a five-year-old's to a game's giant's.
 const COMMON_LEGS: std::ops::RangeInclusive<f32> = 0.42..=1.3;
+/// The legs, in centimetres, that are believed of a skeleton solved from points and then scaled: a baby's to a giant's.
+const SOLVED_LEGS: std::ops::RangeInclusive<f32> = 15.0..=300.0;
 /// Inches, decimetres, the CMU database's unit and feet.
 const RARE_UNITS: [f32; 4] = [0.0254, 0.1, 0.056_444, 0.3048];
 /// The legs, in metres, that are believed in a rare unit.
@@ -46,9 +48,15 @@ pub fn guess_space(raw: &Clip) -> FileSpace {
         bodies = vec![rest];
     }
     match leg_length(&bodies).filter(|leg| (ADULT_LEG / leg).is_normal()) {
+        Some(leg) if is_solved(raw) && SOLVED_LEGS.contains(&leg) => FileSpace::new(0.01, up_axis(&bodies, &rest, leg)),
         Some(leg) => FileSpace::new(unit_for_leg(leg), up_axis(&bodies, &rest, leg)),
         None => FileSpace::new(unit_for_extent(&poses), Axis::Y),
     }
+}
+
+/// Whether the skeleton has the names that solving gives, whose BVH is in centimetres.
+fn is_solved(raw: &Clip) -> bool {
+    Landmark::BODY.iter().all(|joint| raw.skeleton().find(joint.name()).is_some())
 }
 
 fn leg_length(bodies: &[Points]) -> Option<f32> {

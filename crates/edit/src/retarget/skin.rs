@@ -82,7 +82,9 @@ impl Skin {
                 let righting = body.t_pose[hips].rotation * body.skeleton.rest_world()[hips].rotation.conjugate();
                 (righting * Vec3::Y).y > UPRIGHT
             });
-            body.floor = lowest(|point| point.rest_height).filter(|_| stands).unwrap_or(0.0);
+            // A rig that rests with its hips at the origin, as one from a BVH does, stands on zero when it moves.
+            let sunk = -0.5 * body.length(Limb::LeftLeg).unwrap_or(f32::INFINITY);
+            body.floor = lowest(|point| point.rest_height).filter(|&floor| stands && floor > sunk).unwrap_or(0.0);
         }
         for arm in Limb::ARMS {
             body.stumps[arm as usize] = self.stump(body, arm);

@@ -27,10 +27,15 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatE
     let (frame_time, mut poses) = frames::read(&mut scanner, &hierarchy, options, &mut notes)?;
     let mut joints = hierarchy.joints;
 
+    if options.add_offsets {
+        for (local, joint) in poses.iter_mut().zip(joints.iter().cycle()).filter(|(_, joint)| joint.channels.position) {
+            local.translation += joint.rest.translation;
+        }
+    }
     let space = if is_collapsed(&joints, &poses) {
         notes.push(Note::warning(
-            "position channels replace the offsets and are near zero, so the body collapses; export it with position \
-             channels on the root alone",
+            "position channels replace the offsets and are near zero, so the body collapses; if they were meant to \
+             add to the offsets, give --add-offsets",
         ));
         let rest: Vec<Transform> = joints.iter().map(|joint| joint.rest).collect();
         file_space(&joints, frame_time, &rest, options, &mut notes)?
