@@ -54,7 +54,9 @@ pub fn unusable(path: &Path, error: &rusqlite::Error) -> StudyError {
     let remedy = match error.sqlite_error_code() {
         Some(ErrorCode::NotADatabase) => return not_a_study(path),
         Some(ErrorCode::DatabaseBusy) => "close the program that holds it",
-        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => "check that it is in place, and it and its folder writable",
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen) => {
+            "check that it is in place, and it and its folder writable"
+        }
         Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => "check the disk",
         _ => "if it is damaged, go back to a copy",
     };
@@ -72,7 +74,8 @@ pub fn rows<T>(
 pub fn design(connection: &Connection) -> rusqlite::Result<Design> {
     let (look, lists_actions): (String, bool) =
         connection.query_row("SELECT look, lists_actions FROM study", [], |row| row.try_into())?;
-    let look = Look::from_name(&look).ok_or(rusqlite::Error::InvalidColumnType(0, look, rusqlite::types::Type::Text))?;
+    let look =
+        Look::from_name(&look).ok_or(rusqlite::Error::InvalidColumnType(0, look, rusqlite::types::Type::Text))?;
     let actor_types = rows(connection, "SELECT name, truth = 'child' FROM actor_types ORDER BY name", |row| {
         let truth = row.get::<_, Option<bool>>(1)?.map(|is_child| if is_child { Age::Child } else { Age::Adult });
         Ok(ActorType { name: row.get(0)?, truth })
@@ -88,7 +91,8 @@ pub fn check_replaceable(path: &Path) -> Result<(), StudyError> {
     if !path.exists() {
         return Ok(());
     }
-    let count = |study: Connection| study.query_row("SELECT count(*) FROM answers", [], |row| row.get::<_, u32>(0)).ok();
+    let count =
+        |study: Connection| study.query_row("SELECT count(*) FROM answers", [], |row| row.get::<_, u32>(0)).ok();
     let reason = match open(path).ok().and_then(count) {
         Some(0) => return Ok(()),
         Some(count) => format!("this study holds answers ({count})"),

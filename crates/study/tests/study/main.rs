@@ -1,1 +1,4 @@
 //! The viewer study, through its library.
+
+mod analysis;
+mod making;

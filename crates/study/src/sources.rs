@@ -1,0 +1,121 @@
+//! Which file is which stimulus, from a folder's names or from a manifest.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use posewright::{Format, Note};
+
+use crate::{Cell, StudyError};
+
+const LAYOUT: &str = "name clips TYPE/ACTOR_ACTION.bvh or TYPE/ACTOR/ACTION.bvh, or give a manifest";
+const COLUMNS: [&str; 4] = ["actor_type", "actor", "action", "file"];
+const MANIFEST_BYTES: u64 = 16 << 20;
+
+pub type Sources = BTreeMap<Cell, PathBuf>;
+
+pub fn find(input: &Path, notes: &mut Vec<Note>) -> Result<Sources, StudyError> {
+    let sources = if input.is_dir() { in_folder(input, notes)? } else { in_manifest(input)? };
+    if sources.is_empty() {
+        return Err(StudyError::file(input, format!("no clips were found; {LAYOUT}")));
+    }
+    Ok(sources)
+}
+
+fn add(sources: &mut Sources, [actor_type, actor, action]: [&str; 3], file: PathBuf) -> Result<(), String> {
+    let cell = Cell { actor_type: actor_type.into(), actor: actor.into(), action: action.into() };
+    match sources.insert(cell, file) {
+        Some(other) => Err(format!("{actor_type} {actor} already does {action} in {}; keep one", other.display())),
+        None => Ok(()),
+    }
+}
+
+fn in_folder(folder: &Path, notes: &mut Vec<Note>) -> Result<Sources, StudyError> {
+    let (mut files, mut sources) = (Vec::new(), Sources::new());
+    list(folder, 3, &mut files)?;
+    for file in files {
+        let bare = file.strip_prefix(folder).unwrap_or(&file).with_extension("");
+        let parts: Vec<_> = bare.iter().map(|part| part.to_string_lossy()).collect();
+        let names = match &parts[..] {
+            [actor_type, name] => name.split_once('_').map(|(actor, action)| [&**actor_type, actor, action]),
+            [actor_type, actor, action] => Some([&**actor_type, &**actor, &**action]),
+            _ => None,
+        };
+        let mut skip = |reason| notes.push(Note::warning(format!("skipped {}: {reason}", file.display())));
+        match names.filter(|names| !names.contains(&"")) {
+            _ if !holds_motion(&file) => skip("not a motion file"),
+            None => skip(LAYOUT),
+            Some(names) => {
+                add(&mut sources, names, file.clone()).map_err(|problem| StudyError::file(&file, problem))?
+            }
+        }
+    }
+    Ok(sources)
+}
+
+/// An `.asf` is only the skeleton of the `.amc` files beside it.
+fn holds_motion(file: &Path) -> bool {
+    file.is_file()
+        && Format::of_path(file).is_some_and(Format::can_read)
+        && !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("asf"))
+}
+
+/// Adds what lies up to `depth` levels below `folder`, in order of name. Hidden entries are passed over.
+fn list(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(), StudyError> {
+    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let mut entries = entries.map_err(|error| StudyError::file(folder, format!("cannot be listed: {error}")))?;
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for path in entries.iter().map(fs::DirEntry::path) {
+        if path.is_dir() && depth > 1 { list(&path, depth - 1, files)? } else { files.push(path) }
+    }
+    Ok(())
+}
+
+fn in_manifest(path: &Path) -> Result<Sources, StudyError> {
+    let refuse = |problem: String| StudyError::file(path, problem);
+    let unreadable = |error| refuse(format!("cannot be read: {error}; give a folder or a manifest"));
+    let about = fs::metadata(path).map_err(unreadable)?;
+    if !about.is_file() || about.len() > MANIFEST_BYTES {
+        return Err(refuse("this is neither a folder nor a manifest; check the path".into()));
+    }
+    let text = posewright_formats::decode_text(&fs::read(path).map_err(unreadable)?).map_err(posewright::Error::from);
+    let text = text.map_err(|error| error.in_file(path))?;
+    // Spreadsheets save with a semicolon where the comma is the decimal mark.
+    let first = text.lines().next().unwrap_or_default();
+    let delimiter = b",;\t".iter().copied().find(|mark| first.as_bytes().contains(mark)).unwrap_or(b',');
+    let mut table = csv::ReaderBuilder::new();
+    let mut table = table.delimiter(delimiter).trim(csv::Trim::All).flexible(true).from_reader(text.as_bytes());
+    let header = table.headers().map_err(|error| refuse(error.to_string()))?.clone();
+    let column = |name: &str| header.iter().position(|found| found.eq_ignore_ascii_case(name));
+    if let Some(name) = COLUMNS.iter().find(|name| column(name).is_none()) {
+        return Err(refuse(format!("line 1: no column is called {name}; a manifest starts {}", COLUMNS.join(","))));
+    }
+    let mut sources = Sources::new();
+    for row in table.records() {
+        let row = row.map_err(|error| refuse(error.to_string()))?;
+        // The reader's own count is one short after a CRLF, and after a blank line.
+        let (before, rest) = text.as_bytes().split_at(row.position().map_or(0, |at| at.byte() as usize));
+        let breaks = before.iter().chain(rest.iter().take_while(|byte| b"\r\n".contains(byte)));
+        let refuse = |problem: String| {
+            refuse(format!("line {}: {problem}", 1 + breaks.clone().filter(|&&byte| byte == b'\n').count()))
+        };
+        let cell = |name: &str| column(name).and_then(|at| row.get(at)).unwrap_or_default();
+        if row.iter().all(str::is_empty) {
+            continue;
+        }
+        if !["", "1"].contains(&cell("version")) {
+            return Err(refuse(format!("the version is {}, and this release reads 1; upgrade", cell("version"))));
+        }
+        if let Some(name) = COLUMNS.iter().find(|name| cell(name).is_empty()) {
+            return Err(refuse(format!("the {name} is empty; fill it in")));
+        }
+        let [actor_type, actor, action, file] = COLUMNS.map(cell);
+        let file = path.parent().unwrap_or(Path::new("")).join(file);
+        if !file.is_file() {
+            return Err(refuse(format!("there is no {}; paths start from the manifest's folder", file.display())));
+        }
+        add(&mut sources, [actor_type, actor, action], file).map_err(refuse)?;
+    }
+    Ok(sources)
+}
