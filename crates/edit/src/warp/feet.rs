@@ -24,8 +24,10 @@ const ADULT_LEG: f32 = 0.85;
 const STANDING: f64 = 1.5;
 /// A step's footprint goes with the hips at mid-stance, but at most this many times as far as they go at the least.
 const FOLLOWING: f32 = 3.0;
-/// The seconds after leaving the floor in which a foot starts to obey the keys on its own leg.
+/// The seconds after leaving the floor in which a foot stops being held exactly.
 const LIFTING: f32 = 0.15;
+/// The seconds in which it comes to obey the keys on its own leg. Any faster, and it is jerked off the floor.
+const OBEYING: f32 = 0.25;
 /// Between these seconds from any contact, and these heights over it in leg lengths, a foot goes with the body.
 const ALOFT_TIME: (f32, f32) = (0.3, 0.8);
 const ALOFT_HEIGHT: (f32, f32) = (0.2, 0.5);
@@ -162,7 +164,7 @@ impl Feet {
                 // The foot as the keys on its own leg would have it, under the hips of the source.
                 let own = source.parent(frame, thigh) * poses.parent(frame, thigh).inverse() * now;
                 let lifted = smoothstep(0.0, LIFTING, away);
-                let foot = was.lerp(own, lifted);
+                let foot = was.lerp(own, smoothstep(0.0, OBEYING, away));
                 let grounded = (prints[about[0]] * foot).lerp(prints[about[1]] * foot, share);
                 let aloft = smoothstep(ALOFT_HEIGHT.0, ALOFT_HEIGHT.1, (was.translation.y - floor) / leg.length)
                     .max(smoothstep(ALOFT_TIME.0, ALOFT_TIME.1, away))
