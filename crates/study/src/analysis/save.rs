@@ -1,0 +1,46 @@
+//! Writing the page and the CSV files.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use super::Analysis;
+use crate::StudyError;
+
+impl Analysis<'_> {
+    /// Writes [`Self::page`]. It refuses to replace any of `inputs`.
+    pub fn save_page(&self, title: &str, path: &Path, inputs: &[&Path]) -> Result<(), StudyError> {
+        check_not_input(path, inputs)?;
+        write(path, &self.page(title))
+    }
+
+    /// Writes [`Self::csv_files`] into `folder`, which is made if need be. It refuses to replace any of `inputs`.
+    pub fn save_csv(&self, folder: &Path, inputs: &[&Path]) -> Result<(), StudyError> {
+        let files = self.csv_files();
+        files.iter().try_for_each(|(name, _)| check_not_input(&folder.join(name), inputs))?;
+        fs::create_dir_all(folder)
+            .map_err(|error| StudyError::file(folder, format!("the folder for the tables cannot be made: {error}")))?;
+        files.iter().try_for_each(|(name, text)| write(&folder.join(name), text))
+    }
+}
+
+fn check_not_input(path: &Path, inputs: &[&Path]) -> Result<(), StudyError> {
+    match fs::canonicalize(path) {
+        Ok(real) if inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == real)) => {
+            Err(StudyError::file(path, "this is an input and would be replaced; rename it, or write elsewhere"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes beside `path` and then renames.
+fn write(path: &Path, text: &str) -> Result<(), StudyError> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let attempt = || -> io::Result<()> {
+        let create = |name: &Path| fs::File::create_new(name);
+        let mut draft = tempfile::Builder::new().prefix(".posewright-").make_in(folder, create)?;
+        draft.write_all(text.as_bytes())?;
+        draft.persist(path).map(drop).map_err(|error| error.error)
+    };
+    attempt().map_err(|error| StudyError::file(path, format!("cannot be written: {error}")))
+}

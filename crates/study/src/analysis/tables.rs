@@ -1,0 +1,172 @@
+//! The columns of every table.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::Analysis;
+use super::screening::{Standing, is_correct};
+use super::summary::{Estimate, Group, mean_of};
+use super::table::Value::{self, Count, Number, P, Share};
+use super::table::{Table, text};
+
+impl Analysis<'_> {
+    pub(super) fn participant_table(&self) -> Table {
+        let columns = "participant,label,code,joined,status,answers,judged,correct,accuracy,chance,p,recognised,\
+                       confidence,mean_seconds,simulated";
+        let row = |one: &Standing| {
+            vec![
+                Count(one.participant.number as usize),
+                text(&one.participant.label),
+                text(&one.participant.code),
+                text(&one.participant.joined),
+                text(one.status.name()),
+                Count(one.answers.len()),
+                Count(one.judged),
+                Count(one.correct),
+                Share(one.accuracy()),
+                Share(self.chance),
+                P(one.p),
+                Share(mean_of(&one.answers, |answer| self.readings.is_recognised(answer).into())),
+                Number(mean_of(&one.answers, |answer| answer.confidence.into())),
+                Number(mean_of(&one.answers, |answer| answer.seconds).filter(|seconds| seconds.is_finite())),
+                Count(one.participant.simulated.into()),
+            ]
+        };
+        Table::new("participants", columns, self.standings.iter().map(row))
+    }
+
+    pub(super) fn answer_table(&self) -> Table {
+        let columns = "participant,status,position,actor_type,actor,action,said_child,correct,typed,taken_as,\
+                       recognised,confidence,seconds,answered,simulated";
+        let answers = self.standings.iter().flat_map(|one| one.answers.iter().map(move |answer| (one.status, answer)));
+        let rows = answers.map(|(status, answer)| {
+            vec![
+                Count(answer.participant as usize),
+                text(status.name()),
+                Count(answer.position as usize),
+                text(&answer.actor_type),
+                text(&answer.actor),
+                text(&answer.action),
+                Count(answer.said_child.into()),
+                Number(is_correct(&self.results.design, answer).map(f64::from)),
+                text(&answer.said_action),
+                text(self.readings.taken_as(&answer.said_action).unwrap_or_default()),
+                Count(self.readings.is_recognised(answer).into()),
+                Count(answer.confidence.into()),
+                Number(Some(answer.seconds).filter(|seconds| seconds.is_finite())),
+                text(&answer.answered),
+                Count(answer.simulated.into()),
+            ]
+        });
+        Table::new("answers", columns, rows)
+    }
+
+    pub(super) fn score_table(&self) -> Table {
+        let grid = &self.grid;
+        let rows = grid.scores.iter().flat_map(|(&participant, scores)| {
+            scores.iter().enumerate().filter(|(_, score)| score.is_some()).map(move |(cell, &score)| {
+                let (kind, action) = grid.levels(cell);
+                vec![Count(participant as usize), text(grid.types[kind]), text(grid.actions[action]), Share(score)]
+            })
+        });
+        Table::new("scores", "participant,actor_type,action,child", rows)
+    }
+
+    pub(super) fn summary_table(&self) -> Table {
+        let columns = "by,actor_type,actor,action,participants,answers,child,child_low,child_high,recognised,\
+                       recognised_low,recognised_high,confidence,confidence_low,confidence_high";
+        let figures = |estimate: &Estimate, kind: fn(Option<f64>) -> Value| {
+            let (low, high) = estimate.interval.unzip();
+            [Some(estimate.mean), low, high].map(kind)
+        };
+        let rows = self.summaries.iter().map(|summary| {
+            let Group { by, actor_type, actor, action } = summary.group;
+            let mut row = [by.name(), actor_type, actor, action].map(text).to_vec();
+            row.extend([Count(summary.child.values.len()), Count(summary.answers)]);
+            row.extend(figures(&summary.child, Share));
+            row.extend(figures(&summary.recognised, Share));
+            row.extend(figures(&summary.confidence, Number));
+            row
+        });
+        Table::new("summary", columns, rows)
+    }
+
+    /// What was said of each action, the commonest first.
+    pub(super) fn action_table(&self) -> Table {
+        let mut counts: BTreeMap<(&str, &str), usize> = BTreeMap::new();
+        for answer in &self.kept {
+            *counts.entry((&answer.action, &answer.said_action)).or_default() += 1;
+        }
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|&((action, _), count)| (action, Reverse(count)));
+        let rows = counts.into_iter().map(|((action, typed), count)| {
+            let taken_as = self.readings.taken_as(typed).unwrap_or_default();
+            vec![text(action), text(typed), text(taken_as), Count(count)]
+        });
+        Table::new("actions", "shown,typed,taken_as,answers", rows)
+    }
+
+    pub(super) fn anova_table(&self) -> Table {
+        let columns = "model,effect,participants,ss,df,error_ss,error_df,f,p,partial_eta_squared,epsilon_gg,p_gg,\
+                       epsilon_hf,p_hf,mauchly_w,mauchly_p";
+        let rows = self.tests.iter().map(|test| {
+            let greenhouse_geisser = test.sphericity.map(|sphericity| sphericity.greenhouse_geisser);
+            let huynh_feldt = test.sphericity.and_then(|sphericity| sphericity.huynh_feldt);
+            let (w, w_p) = test.sphericity.and_then(|sphericity| sphericity.mauchly).unzip();
+            vec![
+                text(test.model.name()),
+                text(test.effect.name()),
+                Count(test.participants),
+                Number(Some(test.explained.squares)),
+                Count(test.explained.df),
+                Number(Some(test.error.squares)),
+                Count(test.error.df),
+                Number(test.f()),
+                P(test.p(1.0)),
+                Number(test.partial_eta_squared()),
+                Number(greenhouse_geisser),
+                P(greenhouse_geisser.and_then(|epsilon| test.p(epsilon))),
+                Number(huynh_feldt),
+                P(huynh_feldt.and_then(|epsilon| test.p(epsilon))),
+                Number(w),
+                P(w_p),
+            ]
+        });
+        Table::new("anova", columns, rows)
+    }
+
+    pub(super) fn tukey_table(&self) -> Table {
+        let columns = "model,effect,within,first,second,difference,low,high,standard_error,q,means,df,p,remark";
+        let rows = self.comparisons.iter().map(|comparison| {
+            let (pair, verdict) = (&comparison.pair, comparison.verdict);
+            let bound = |side: f64| Some(comparison.difference? + side * verdict?.margin);
+            let remark = match (comparison.difference, verdict) {
+                (None, _) => "no cells in common",
+                (_, None) => "no variance",
+                _ => "",
+            };
+            vec![
+                text(comparison.model.name()),
+                text(comparison.effect.name()),
+                text(pair.within.unwrap_or_default()),
+                text(pair.first),
+                text(pair.second),
+                Share(comparison.difference),
+                Share(bound(-1.0)),
+                Share(bound(1.0)),
+                Share(verdict.map(|verdict| verdict.standard_error)),
+                Number(verdict.map(|verdict| verdict.q)),
+                Count(comparison.family.means),
+                Count(comparison.family.df),
+                P(verdict.map(|verdict| verdict.p)),
+                text(remark),
+            ]
+        });
+        Table::new("tukey", columns, rows)
+    }
+
+    pub(super) fn note_table(&self) -> Table {
+        let level = format!("The significance level is {}.", self.alpha);
+        Table::new("notes", "note", [&level].into_iter().chain(&self.notes).map(|note| vec![text(note)]))
+    }
+}
