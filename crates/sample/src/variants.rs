@@ -31,7 +31,7 @@ pub fn bent_walk(seconds: f64, stride: f32, bend: f32) -> Clip {
     let place = |point: Vec3| {
         let (along, half) = (stride * point.z, 0.5 * bend * stride * point.z);
         let chord = if half == 0.0 { along } else { along * half.sin() / half };
-        Quat::from_rotation_y(half) * Vec3::Z * chord + heading(point) * point.with_z(0.0)
+        Quat::from_rotation_y(half) * Vec3::Z * chord + heading(point) * Vec3::new(point.x, point.y, 0.0)
     };
     let walk = Action::Walk.clip(seconds, 30.0);
     let mut legs = Legs::new(walk.skeleton()).expect("the sample body has legs");
@@ -39,7 +39,8 @@ pub fn bent_walk(seconds: f64, stride: f32, bend: f32) -> Clip {
     for pose in poses.chunks_exact_mut(walk.skeleton().joint_count()) {
         let goals = legs.feet(pose, [Trust::Seen; 2]).map(|foot| {
             let [ankle, ball] = foot.points;
-            let points = [place(ball) + heading(ball) * (ankle - ball), place(ball)];
+            let moved = place(ball);
+            let points = [moved + heading(ball) * (ankle - ball), moved];
             Some(Goal { points, contact: [0.0, 1.0], floor: None })
         });
         // The knees stay a little bent, to leave the legs length to spare.

@@ -3,10 +3,12 @@
 mod bad_input;
 mod blend;
 mod characters;
+mod childlike;
 mod find;
 mod frequency;
 mod main_job;
 mod real_data;
+mod scale;
 mod sensors;
 mod study;
 mod warp;

@@ -7,7 +7,7 @@ use posewright_core::{Clip, Note};
 
 use super::goal::Gauge;
 use super::{BlendGoal, BlendOptions, BlendOutcome, Registration, Weights};
-use crate::EditError;
+use crate::{EditError, ReachKey, WarpKeys};
 
 /// The most times that the problem is made linear anew.
 const ROUNDS: usize = 10;
@@ -91,8 +91,14 @@ impl Registration {
         let best = if nearest.cost() < best.cost() { nearest } else { &best };
 
         let weights: Vec<f32> = best.weights.iter().map(|&weight| weight as f32).collect();
-        let (clip, knots) = self.example(&weights, options)?;
-        let outcomes: Vec<BlendOutcome> = gauges.iter().map(|gauge| gauge.outcome(&self.rig, &clip, &knots)).collect();
+        let (mut clip, knots) = self.example(&weights, options)?;
+        let judged =
+            |clip: &Clip| gauges.iter().map(|gauge| gauge.outcome(&self.rig, clip, &knots)).collect::<Vec<_>>();
+        let mut notes = Vec::new();
+        if surround_the_goals(&errors, nearest.weights.clone()) {
+            clip = bend_limbs(clip.clone(), goals, &judged(&clip), &mut notes);
+        }
+        let outcomes = judged(&clip);
         let missed = goals.iter().zip(&outcomes).filter(|(_, outcome)| !outcome.met).map(|(goal, outcome)| {
             let (what, miss) = match goal {
                 BlendGoal::Reach { joint, .. } => {
@@ -103,7 +109,8 @@ impl Registration {
             };
             Note::warning(format!("the {what} is out of the examples' range by {miss}; add an example beyond it"))
         });
-        Ok(SolvedBlend { notes: missed.collect(), clip, weights, outcomes })
+        notes.extend(missed);
+        Ok(SolvedBlend { notes, clip, weights, outcomes })
     }
 
     /// How near the blend with these fixed `weights` comes to each of `goals`, as [`solve`](Self::solve) measures it.
@@ -127,6 +134,37 @@ impl Registration {
         let options = BlendOptions { start_at_first: true, shared_only: true, ..*options };
         self.play(&Weights::Fixed(weights.to_vec()).schedule(self.clip_count())?, &options)
     }
+}
+
+/// Whether some mean of the examples' `errors` is within tolerance.
+fn surround_the_goals(errors: &[Vec<f64>], guess: Vec<f64>) -> bool {
+    let weights = least_mean(errors, &vec![0.0; errors.len()], guess);
+    let mean = |axis: usize| errors.iter().zip(&weights).map(|(errors, weight)| errors[axis] * weight).sum::<f64>();
+    (0..errors[0].len()).map(|axis| mean(axis).powi(2)).sum::<f64>() <= 1.0
+}
+
+/// Blended arms sweep arcs, so a place on the chord between the examples' hands is among them and yet on no blend.
+/// A warp takes the limb the rest of the way.
+fn bend_limbs(clip: Clip, goals: &[BlendGoal], outcomes: &[BlendOutcome], notes: &mut Vec<Note>) -> Clip {
+    let (mut keys, mut said) = (WarpKeys::default(), Vec::new());
+    for (goal, outcome) in goals.iter().zip(outcomes).filter(|(_, outcome)| !outcome.met) {
+        if let (BlendGoal::Reach { joint, position, .. }, BlendGoal::Reach { time: Some(time), .. }) =
+            (goal, &outcome.achieved)
+        {
+            let place = clip.file_space().export_point(*position).as_dvec3();
+            keys.reach.push(ReachKey::new(*time, joint.as_str(), place.to_array()));
+            let miss = outcome.miss * 100.0;
+            said.push(Note::warning(format!(
+                "blending left `{joint}` {miss:.1} cm off, so it was warped to its place"
+            )));
+        }
+    }
+    // A joint that cannot be warped stays as it was blended, and its goal is reported as missed.
+    let warped = (!said.is_empty()).then(|| crate::warp(&clip, &keys, &Default::default()).ok()).flatten();
+    warped.map_or(clip, |warped| {
+        notes.append(&mut said);
+        warped.clip
+    })
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
