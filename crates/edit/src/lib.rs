@@ -23,7 +23,7 @@ pub use error::EditError;
 pub use retarget::{RetargetOptions, Retargeted, Retargeter, retarget};
 pub use frequency::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum, filter, spectrum};
 pub use mirror::mirror;
-pub use scale::{Quantity, ScaleOptions, Scaled, ScalingLaws, Sex, Size, centre_of_mass, scale, scale_to};
+pub use scale::{Quantity, ScaleOptions, Scaled, ScalingLaws, Sex, Size, centre_of_mass, scale, scale_to, standing_height};
 pub use warp::{
     Falloff, KeyEntry, KeyKind, KeyResidual, OffsetAxes, OffsetKey, PoseBy, PoseKey, ReachKey, ReleaseKey, RetimeKey,
     ScaleAbout, ScaleKey, TimeMap, WarpKeys, Warped, warp,

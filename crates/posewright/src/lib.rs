@@ -74,4 +74,4 @@ pub use posewright_edit::{
     ScaleAbout, ScaleKey, TimeMap, WarpKeys, Warped,
 };
 pub use warp::{load_pose_clips, load_warp_keys, save_warp_keys, warp};
-pub use scale::{scale, scale_to, scaled_character};
+pub use scale::{scale, scale_to, scaled_character, standing_height};

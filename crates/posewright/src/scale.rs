@@ -43,6 +43,13 @@ pub fn scaled_character(character: &Character, scaled: &Scaled) -> Result<Charac
         .ok_or_else(|| Error::usage("the scaled clip is on another skeleton than the character's"))
 }
 
+/// A humanoid's height in metres, from the soles to the crown of its skin, or of its skeleton if it has no skin.
+///
+/// For a clip on this character, it is a better [`ScaleOptions::performer_height`] than the skeleton gives.
+pub fn standing_height(character: &Character) -> Option<f32> {
+    posewright_edit::standing_height(character.skeleton(), character.meshes())
+}
+
 fn sorted(error: EditError) -> Error {
     if matches!(error, EditError::Size(_)) { Error::new(ErrorKind::Usage, error) } else { error.into() }
 }

@@ -47,7 +47,7 @@ pub struct Args {
     /// Leave time alone, to compare: a small body floats and a large one drops
     #[arg(long, conflicts_with = "childlike")]
     length_only: bool,
-    /// How tall the performer is in the clip [default: from the skeleton]
+    /// How tall the performer is in the clip [default: from the skin, or else the skeleton]
     #[arg(long, value_name = "METRES", conflicts_with = "to")]
     performer_height: Option<f32>,
     /// How old the performer is [default: an adult]
@@ -94,7 +94,11 @@ impl Args {
                 let scaled = posewright::scale_to(&source.clip, &target.character, size, &options);
                 (scaled.map_err(|error| target.blame(&source.clip, error)), Some(target.character))
             }
-            None => (posewright::scale(&source.clip, size.unwrap_or(Size::Factor(1.0)), &options), source.character),
+            None => {
+                let skinned = source.character.as_ref().filter(|skin| self.factor.is_none() && !skin.is_bare());
+                options.performer_height = self.performer_height.or_else(|| posewright::standing_height(skinned?));
+                (posewright::scale(&source.clip, size.unwrap_or(Size::Factor(1.0)), &options), source.character)
+            }
         };
         let scaled = scaled.map_err(|error| error.in_file(&self.input))?;
         terminal.notes(&self.input, &scaled.notes);

@@ -42,6 +42,12 @@ impl Stance {
         Some(scalp.or(crown).unwrap_or(shoulders / SHOULDER_SHARE))
     }
 
+    /// From the soles to where the neck starts.
+    pub fn neck(&self) -> Option<f32> {
+        let neck = self.body.place(Landmark::Neck).or(self.body.place(Landmark::Head));
+        Some(neck.or(self.body.middle(Landmark::LeftUpperArm))?.y - self.body.soles).filter(|&up| up > 0.0)
+    }
+
     /// From the hip to the ankle. Retargeting scales travel by the ratio of two of these.
     pub fn leg(&self) -> Option<f32> {
         Some(self.body.length(Limb::LeftLeg)?.midpoint(self.body.length(Limb::RightLeg)?))

@@ -20,6 +20,8 @@ const BEARING: f32 = 0.16;
 const FEWEST_FRAMES: usize = 4;
 /// A body that falls at such a share of gravity is in flight. Otherwise it hangs, climbs or is carried.
 const FALLING: Range<f32> = 0.5..1.6;
+/// The seconds to either side over which a moment's acceleration is measured.
+const MOMENT: f32 = 0.033;
 /// A fall at such a share is under true gravity. Any other is stylised, or in a wrong unit, and keeps its own.
 const TRUE_GRAVITY: Range<f32> = 0.8..1.2;
 /// A path that strays this far from its parabola, in leg lengths, is no single flight.
@@ -42,19 +44,30 @@ pub(super) fn find(clip: &Clip, stance: &Stance, age: f32) -> Vec<Flight> {
     let (frame_time, floor) = (clip.frame_time() as f32, stance.space().translation.y);
     let feet: Vec<_> = clip.poses().map(|pose| legs.feet(pose, [Trust::Seen; 2])).collect();
     let contacts = contact::contacts(&feet, &Settings::new(frame_time, leg / ADULT_LEG, 1.0));
+    // On a sloping floor a foot can seem clear while it pushes, which the body's acceleration gives away.
+    let step = ((MOMENT / frame_time).round() as usize).max(1);
+    let falls_by = |frame: usize, share: f32| {
+        let around = frame.checked_sub(step).zip(centres.get(frame + step));
+        around.is_none_or(|(before, after)| {
+            let bend = centres[before].y + after.y - 2.0 * centres[frame].y;
+            -bend > share * GRAVITY * (step as f32 * frame_time).powi(2)
+        })
+    };
     let is_aloft = |frame: usize| {
         use Landmark::*;
         let world = clip.world_pose(frame);
         let points = clip.skeleton().points(&world);
         let props = [Hips, Head, LeftHand, RightHand, LeftLowerLeg, RightLowerLeg];
         stance.clearance(&world).is_some_and(|clearance| clearance > CLEAR * leg)
+            && falls_by(frame, 0.0)
             && contacts[frame].as_flattened().iter().all(|&firmness| firmness <= FIRM)
             && props.into_iter().filter_map(|prop| points.get(prop)).all(|prop| prop.y - floor > BEARING * leg)
     };
     let aloft: Vec<(usize, bool)> = (0..clip.frame_count()).map(|frame| (frame, is_aloft(frame))).collect();
-    let runs = aloft.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1 && run.len() >= FEWEST_FRAMES);
+    let runs = aloft.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1);
     let flight = |run: &[(usize, bool)]| {
-        let frames = run[0].0..run[0].0 + run.len();
+        let mut falling = run.iter().map(|&(frame, _)| frame).filter(|&frame| falls_by(frame, FALLING.start));
+        let frames = Some(falling.next()?..falling.next_back()? + 1).filter(|frames| frames.len() >= FEWEST_FRAMES)?;
         let path = &centres[frames.clone()];
         let gravity = fall(path, frame_time);
         let share = gravity / GRAVITY;

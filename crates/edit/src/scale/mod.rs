@@ -16,6 +16,7 @@ use std::ops::{Range, RangeInclusive};
 
 use posewright_core::{Clip, Mesh, Note, Skeleton};
 
+use self::growth::Part;
 pub use self::growth::Sex;
 pub use self::laws::{Quantity, ScalingLaws};
 pub use self::mass::centre_of_mass;
@@ -149,7 +150,7 @@ pub fn scale_to(
     options.check()?;
     // This says best what either rig lacks.
     crate::Retargeter::new(clip.skeleton(), target, &[], &options.retarget)?;
-    let own_height = Stance::of_rig(target, skin).height();
+    let own_height = standing_height(target, skin);
     let factor = size.map_or(Ok(1.0), |size| size.factor(own_height, options.sex))?;
     let height = own_height.map(|height| height * factor);
     let age = match size {
@@ -175,6 +176,11 @@ fn with_manner(scaled: Scaled, options: &ScaleOptions) -> Result<Scaled, EditErr
     Ok(Scaled { clip, flights: flights.into_iter().map(|flight| flight.frames).collect(), ..scaled })
 }
 
+/// A humanoid's height in metres, standing straight. The `skin`, which may be empty, shows its soles and its crown.
+pub fn standing_height(skeleton: &Skeleton, skin: &[Mesh]) -> Option<f32> {
+    Stance::of_rig(skeleton, skin).height()
+}
+
 fn same_shape(clip: &Clip, factor: f32, options: &ScaleOptions) -> Result<Scaled, EditError> {
     if !FACTORS.contains(&factor) {
         return Err(EditError::Unmeasured(format!("that takes a factor of {factor}; check the input's --unit")));
@@ -190,12 +196,16 @@ fn to_age(clip: &Clip, stance: &Stance, age: f32, options: &ScaleOptions) -> Res
     let skeleton = clip.skeleton();
     let shape = proportions::factors(skeleton, options.source_age(), age);
     let reshaped = proportions::reshape(skeleton, &shape)?;
-    let heights = [skeleton, &reshaped].map(|rig| Stance::of_rig(rig, &[]).height());
-    let ([Some(before), Some(after)], Some(_)) = (heights, stance.leg()) else {
+    let [before, after] = [skeleton, &reshaped].map(|rig| Stance::of_rig(rig, &[]).neck());
+    let (Some(before), Some(after), Some(height), Some(_)) =
+        (before, after, options.performer_height.or(stance.height()), stance.leg())
+    else {
         return Err(EditError::SourceNotHumanoid(skeleton.humanoid().missing()));
     };
     // The performer's own build is kept, so the table's ratios change the height a little.
-    let height = options.performer_height.or(stance.height()).unwrap_or(before) * after / before;
+    let head = (height - before).max(0.0);
+    let new_head = head * Part::Head.length_share(age) / Part::Head.length_share(options.source_age());
+    let height = height * (after + new_head) / (before + head);
     let factor = growth::stature(age, options.sex) / height;
     let body = NewBody { skeleton: &uniform::skeleton(&reshaped, factor)?, skin: &[], age, is_own_rig: true };
     let scaled = other_shape(clip, stance, &body, options)?;

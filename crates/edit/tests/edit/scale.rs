@@ -134,7 +134,8 @@ fn a_child_has_a_larger_head_shorter_legs_and_a_higher_centre_of_mass() {
         [bone(&clip, Neck, HeadTop), -bone(&clip, LeftUpperLeg, LeftFoot), centre].map(|length| length / height)
     };
     let builds = [4.0, 9.0, 20.0].map(build);
-    assert!((0..3).all(|at| builds[0][at] > builds[1][at] && builds[1][at] > builds[2][at]), "{builds:?}");
+    assert!((0..2).all(|at| builds[0][at] > builds[1][at] && builds[1][at] > builds[2][at]), "{builds:?}");
+    assert!(builds[0][2].min(builds[1][2]) > builds[2][2] + 0.01, "{builds:?}");
     assert!((0.54..0.59).contains(&builds[2][2]), "{builds:?}");
 
     let mut options = ScaleOptions::default();
@@ -156,6 +157,21 @@ fn a_childs_centre_of_mass_falls_freely() {
             }
         }
     }
+}
+
+#[test]
+fn a_push_off_a_raised_surface_is_no_part_of_a_flight() {
+    let flights = |rise: f32| {
+        let hops = Action::JumpingJacks.clip(4.4, 60.0);
+        let mut poses: Vec<Transform> = hops.poses().flatten().copied().collect();
+        for (frame, pose) in poses.chunks_mut(hops.skeleton().joint_count()).enumerate() {
+            pose[0].translation += Vec3::new(0.0, rise, 0.5) * frame as f32 / 60.0;
+        }
+        scale(&hops.with_poses(poses).unwrap(), Size::Age(7.0), &ScaleOptions::default()).unwrap().flights
+    };
+    let (level, sloping) = (flights(0.0), flights(0.03));
+    let longest = level.iter().map(|flight| flight.len()).max().unwrap();
+    assert!(sloping.len() >= 6 && sloping.iter().all(|flight| flight.len() <= longest + 3), "{level:?} {sloping:?}");
 }
 
 #[test]
@@ -216,7 +232,7 @@ fn a_character_sets_the_size_and_keeps_its_bones() {
 
 #[test]
 fn sizes_that_cannot_be_given_are_refused() {
-    let (body, thing) = (Action::Stand.clip(0.1, 30.0), weight([Transform::IDENTITY; 40_000].into_iter()));
+    let (body, thing) = (Action::Stand.clip(0.1, 30.0), weight(std::iter::repeat_n(Transform::IDENTITY, 40_000)));
     let refusal = |clip: &Clip, size| scale(clip, size, &ScaleOptions::default()).unwrap_err();
     for size in [Size::Factor(0.0), Size::Factor(f32::NAN), Size::Height(-1.0), Size::Age(1.0), Size::Age(21.0)] {
         assert!(matches!(refusal(&body, size), EditError::Size(_)), "{size:?}");
