@@ -85,8 +85,12 @@ impl StudentizedRange {
         if width > WIDEST_RANGE {
             return 0.0;
         }
-        let below = |z: f64| 0.5 * erfc(-z / SQRT_2);
         let others = (self.means - 1) as f64;
+        // The normal density's peak bounds the chance of a narrower range.
+        if self.means as f64 * (width / TAU.sqrt()).powf(others) < NEGLIGIBLE {
+            return 1.0;
+        }
+        let below = |z: f64| 0.5 * erfc(-z / SQRT_2);
         let density = |index: i32| {
             let largest = 0.5 * width + NORMAL_STEP * f64::from(index);
             let under = below(largest);
