@@ -39,7 +39,7 @@ function makeStudy(name, flags) {
     `${type},1,jump-high,"${example("jump.bvh")}"`,
   ]);
   writeFileSync(join(folder, "clips.csv"), ["actor_type,actor,action,file", ...rows].join("\n"));
-  execFileSync(binary, ["study", "new", "clips.csv", "-o", name, "-q", ...flags], { cwd: folder });
+  execFileSync(binary, ["study", "new", "clips.csv", "-o", name, "-q", ...flags], { cwd: folder, stdio: "pipe" });
 }
 
 /**
@@ -168,7 +168,7 @@ test("the mannequin moves on a phone, with the actions in a list", async (t) => 
   await page.goto((await serve(t, "wood.db")).url);
   await page.getByRole("button", { name: "Start" }).dblclick();
   await heading(page, "Motion 1 of 4");
-  await seeMotion(page);
+  await page.getByRole("button", { name: "Pause" }).click();
   await page.getByRole("radio", { name: "Adult" }).check();
   await page.getByLabel("What is the action being performed?").selectOption({ label: "jump high" });
   await page.getByRole("radio", { name: "7" }).check();

@@ -56,6 +56,7 @@ function setPaused(paused) {
 /** @param {import("./server.js").Settings} study */
 function prepare(study) {
   part("introduction").textContent = study.introduction;
+  document.body.dataset.look = study.look;
   part("count").textContent = String(study.trials);
   part("simulated").hidden = !study.simulated;
   if (study.actions.length > 0) {

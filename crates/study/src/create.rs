@@ -203,7 +203,7 @@ fn draw_all(
         let fresh = found.iter().filter(|note| said.insert(note.text.clone()));
         notes.extend(fresh.map(|note| {
             let mut note = note.clone();
-            note.text = format!("{}: {}", file.display(), note.text);
+            note.text = format!("in {}, {}", file.display(), note.text);
             note
         }));
     }

@@ -7,12 +7,15 @@
 //! - each bone's position at rest;
 //! - frame after frame, each bone's position and, if there are meshes, its turn from rest as a quaternion.
 
+use posewright::{ScaleOptions, Size};
 use posewright_core::{Clip, Landmark, Limb, Mesh, Points, Posture, Quat, Transform, Vec3, stats};
 
 use crate::Look;
 
 /// Frames a second of every drawing, so that a source's own rate does not show.
 const FPS: f64 = 30.0;
+/// From the ankles to the head joint of a tall adult, in metres.
+const ADULT_LENGTH: f32 = 1.55;
 /// Feet are on the floor in at least this share of the frames.
 const GROUNDED_SHARE: f32 = 0.2;
 /// How far a body may wander from the middle before the view follows it, in body heights.
@@ -23,6 +26,9 @@ const FOLLOW_FRAMES: usize = 15;
 const MARGIN: f32 = 0.12;
 /// The mannequin's soles are found from one frame in this many.
 const SOLE_STRIDE: usize = 4;
+
+const INCOMPLETE: &str = "a stimulus needs a head, and arms and legs of three joints each; name them with --map";
+const NO_SIZE: &str = "the body is of no likely size; check the skeleton, or give --unit";
 
 pub struct Drawing {
     pub bytes: Vec<u8>,
@@ -88,8 +94,18 @@ fn middles(frames: &[Points], leash: f32) -> Vec<Vec3> {
     (0..frames.len()).map(middle).collect()
 }
 
+/// The mannequin gives a small body a child's large head, which would tell the actor's real size.
+fn at_adult_size(clip: &Clip) -> Result<Clip, &'static str> {
+    let own = stats::median_of(clip.points().map(|points| length(&points))).ok_or(INCOMPLETE)?;
+    let mut options = ScaleOptions::default();
+    options.length_only = true;
+    Ok(posewright::scale(clip, Size::Factor(ADULT_LENGTH / own), &options).map_err(|_| NO_SIZE)?.clip)
+}
+
 /// Draws the first `seconds`, from `azimuth` radians round from the body's front.
 pub fn draw(clip: &Clip, look: Look, seconds: f64, azimuth: f32) -> Result<Drawing, &'static str> {
+    let resized = (look == Look::Mannequin).then(|| at_adult_size(clip)).transpose()?;
+    let clip = resized.as_ref().unwrap_or(clip);
     let (skeleton, seconds) = (clip.skeleton(), seconds.min(clip.duration()));
     let pose = |frame: usize| {
         let (mut local, mut world) = (skeleton.rest_local(), skeleton.rest_local());
@@ -103,7 +119,7 @@ pub fn draw(clip: &Clip, look: Look, seconds: f64, azimuth: f32) -> Result<Drawi
         return Err("this is one pose and no motion; give a longer clip");
     }
     if !frames.iter().flat_map(lights).all(Vec3::is_finite) {
-        return Err("a stimulus needs a head, and arms and legs of three joints each; name them with --map");
+        return Err(INCOMPLETE);
     }
 
     let lower_ankle = |points: &Points| points[Landmark::LeftFoot].y.min(points[Landmark::RightFoot].y);
@@ -112,19 +128,22 @@ pub fn draw(clip: &Clip, look: Look, seconds: f64, azimuth: f32) -> Result<Drawi
     let (floor, crown) = if meshes.is_empty() { (ankles, 0.0) } else { soles_and_crown(clip, &meshes, &poses) };
     let height = stats::median_of(frames.iter().map(length)).unwrap_or_default() + crown + (ankles - floor).max(0.0);
     if !height.is_normal() {
-        return Err("the body has no size; check the skeleton");
+        return Err(NO_SIZE);
     }
     let headings = frames.iter().filter_map(|points| Posture::of(points).heading());
     let facing: Vec3 = headings.map(|heading| Quat::from_rotation_y(heading) * Vec3::Z).sum();
     let turn = Quat::from_rotation_y(-facing.x.atan2(facing.z) - azimuth);
 
     let rest = skeleton.rest_world();
+    // Where a rig rests would tell which program or session it came from.
+    let origin = skeleton.points(&rest).middle(Landmark::LeftUpperLeg);
+    let at_rest = |at: Vec3| (at - origin) / height;
     let rest_places = match meshes[..] {
         [] => vec![Vec3::ZERO; lights(&frames[0]).len()],
-        _ => rest.iter().map(|joint| joint.translation / height).collect(),
+        _ => rest.iter().map(|joint| at_rest(joint.translation)).collect(),
     };
     let mut numbers = [frames.len(), rest_places.len(), meshes.len()].map(|count| count as f32).to_vec();
-    meshes.iter().for_each(|mesh| write_mesh(mesh, height, &mut numbers));
+    meshes.iter().for_each(|mesh| write_mesh(mesh, at_rest, &mut numbers));
     numbers.extend(rest_places.iter().flat_map(Vec3::to_array));
     let mut view = 1.0_f32;
     for ((points, pose), middle) in frames.iter().zip(&poses).zip(middles(&frames, LEASH * height)) {
@@ -143,7 +162,7 @@ pub fn draw(clip: &Clip, look: Look, seconds: f64, azimuth: f32) -> Result<Drawi
     Ok(Drawing { bytes: numbers.into_iter().flat_map(f32::to_le_bytes).collect(), view, seconds })
 }
 
-fn write_mesh(mesh: &Mesh, height: f32, numbers: &mut Vec<f32>) {
+fn write_mesh(mesh: &Mesh, place: impl Fn(Vec3) -> Vec3, numbers: &mut Vec<f32>) {
     let texture = mesh.material.texture.as_ref();
     let (size, pixels) =
         texture.map_or(([1, 1], &[[255; 3]][..]), |image| ([image.width, image.height], &image.pixels));
@@ -151,7 +170,7 @@ fn write_mesh(mesh: &Mesh, height: f32, numbers: &mut Vec<f32>) {
     numbers.extend(mesh.material.colour);
     numbers.extend(size.map(|pixels| pixels as f32));
     for (vertex, position) in mesh.positions.iter().enumerate() {
-        numbers.extend((position / height).to_array());
+        numbers.extend(place(*position).to_array());
         numbers.extend(mesh.normals[vertex].to_array());
         numbers.extend(mesh.uvs[vertex].to_array());
         numbers.extend(mesh.joints[vertex].map(f32::from));

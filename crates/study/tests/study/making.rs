@@ -128,6 +128,21 @@ fn a_standing_figure_is_one_unit_tall_and_a_walker_stays_in_view() {
 }
 
 #[test]
+fn different_rigs_become_one_mannequin() {
+    let plain = Action::Wave.clip(1.0, 30.0);
+    let mut joints = plain.skeleton().joints().to_vec();
+    let prop = Transform::from_translation(Vec3::Z * 0.1);
+    joints.push(Joint::new("Backpack", Some(0), prop));
+    let poses = plain.poses().flat_map(|pose| pose.iter().copied().chain([prop])).collect();
+    let laden = Clip::new(Skeleton::new(joints).unwrap(), plain.frame_time(), poses).unwrap();
+    let folder = folder(&[("adult/1_a.bvh", plain), ("child/1_a.bvh", laden)]);
+    let notes = make(&folder, "in", |options| options.look = Look::Mannequin).unwrap().notes;
+    assert!(notes.iter().any(|note| note.text.contains("different rigs")));
+    let drawn = drawings(&folder);
+    assert_eq!((&drawn[0][..5], drawn[0].len()), (&drawn[1][..5], drawn[1].len()));
+}
+
+#[test]
 fn a_version_1_study_opens_and_a_later_one_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("s.db");
