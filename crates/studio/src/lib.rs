@@ -1,0 +1,1 @@
+//! The studio of Posewright: its server and its page.
