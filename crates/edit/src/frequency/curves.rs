@@ -48,7 +48,7 @@ impl JointChoice {
 }
 
 /// The three curves of one joint's rotation or position.
-pub(super) struct Curves {
+pub(crate) struct Curves {
     pub joint: usize,
     pub kind: CurveKind,
     pub axes: [Vec<f64>; 3],

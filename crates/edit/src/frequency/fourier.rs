@@ -9,7 +9,7 @@ use super::predict::{continuation, detrended, line};
 
 /// Keeps the plans of the lengths that it has met.
 #[derive(Default)]
-pub(super) struct Fourier(RealFftPlanner<f64>);
+pub(crate) struct Fourier(RealFftPlanner<f64>);
 
 impl Fourier {
     /// The coefficients from no cycles to one in every two values, not normalised.

@@ -6,6 +6,8 @@ mod fourier;
 mod predict;
 mod spectrum;
 
+pub(crate) use curves::Curves;
 pub use curves::{CurveKind, JointChoice};
 pub use filter::{Bands, FilterOptions, filter};
+pub(crate) use fourier::Fourier;
 pub use spectrum::{CurveSpectrum, Spectrum, spectrum};

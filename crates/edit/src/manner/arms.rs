@@ -1,0 +1,116 @@
+//! Arms that keep looser time with the body and with each other, and swing differently each time.
+
+use glam::Vec3;
+use posewright_core::stats::smoothstep;
+use posewright_core::{Landmark, Limb, Transform, ik};
+
+use super::reading::Reading;
+use super::rhythm::Rhythm;
+use super::signal::{headroom, within};
+use crate::frequency::{CurveKind, Curves};
+
+/// How far an arm runs ahead or behind, in repetitions: one standard deviation.
+const LAG: f32 = 0.04;
+/// The same at most, in seconds.
+const LAG_TIME: f32 = 0.04;
+/// The band of a gesture's swings, in hertz. What is slower is the way that the arm is held.
+const SWING_BAND: (f32, f32) = (0.8, 5.0);
+/// The share by which those swings grow.
+const SWING_GAIN: f32 = 0.6;
+/// A swing of this many radians, root mean square, grows by half as much.
+const SWING_HALF: f32 = 0.35;
+/// The share by which one swing's size differs from the usual: one standard deviation.
+const UNEVEN_SIZE: f32 = 0.12;
+/// How far a shoulder and an elbow may turn past the furthest that the performer turned them, in radians.
+const OVERSHOOT: [f32; 2] = [0.15, 0.0];
+/// Between these distances from the other wrist or the head, in leg lengths, a hand stops touching.
+const TOUCH: (f32, f32) = (0.18, 0.3);
+/// A wrist or an elbow this near to the trunk's line, in leg lengths, comes no nearer.
+const GIRTH: f32 = 0.24;
+/// The seconds over which an arm returns to its own path for either reason.
+const RETURN_TIME: f32 = 0.3;
+
+pub(super) fn loosen(reading: &Reading, rhythm: &mut Rhythm, amount: f32, poses: &mut [Transform]) {
+    let (clip, skeleton) = (reading.clip, reading.clip.skeleton());
+    let joints = skeleton.joint_count();
+    for limb in Limb::ARMS {
+        let [shoulder, elbow, _] = reading.chains[limb as usize].joints();
+        let carried = |&joint: &usize| joint == shoulder || skeleton.ancestors(joint).any(|above| above == shoulder);
+        let arm: Vec<usize> = (0..joints).filter(carried).collect();
+
+        let sizes = rhythm.variation();
+        for (joint, overshoot) in [shoulder, elbow].into_iter().zip(OVERSHOOT) {
+            enlarge_swings(reading, joint, &sizes, amount, overshoot * amount, poses);
+        }
+        let lag = amount * (LAG * rhythm.period).min(LAG_TIME) / reading.clock.0;
+        let lags = rhythm.variation();
+        for &joint in &arm {
+            let track: Vec<Transform> = poses.chunks_exact(joints).map(|pose| pose[joint]).collect();
+            for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
+                // The delay closes at the clip's ends, where there is nothing to borrow.
+                let at = frame as f32 - within(lag * lags[frame], frame.min(track.len() - 1 - frame) as f32);
+                pose[joint] = track[at as usize].lerp(track[(at as usize + 1).min(track.len() - 1)], at.fract());
+            }
+        }
+
+        let held: Vec<f32> =
+            poses.chunks_exact(joints).enumerate().map(|(frame, pose)| held_back(reading, limb, frame, pose)).collect();
+        let held = reading.clock.cover(&held, RETURN_TIME);
+        for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
+            let back = held[frame].max(1.0 - reading.upright[frame]);
+            arm.iter().for_each(|&joint| pose[joint] = pose[joint].lerp(clip.pose(frame)[joint], back));
+        }
+    }
+}
+
+fn enlarge_swings(
+    reading: &Reading,
+    joint: usize,
+    sizes: &[f32],
+    amount: f32,
+    overshoot: f32,
+    poses: &mut [Transform],
+) {
+    let chosen: Vec<bool> = (0..reading.clip.skeleton().joint_count()).map(|other| other == joint).collect();
+    for curves in Curves::of(reading.clip, &chosen).filter(|curves| curves.kind == CurveKind::Rotation) {
+        let turn = |frame: usize| Vec3::from_array(curves.axes.each_ref().map(|axis| axis[frame] as f32));
+        let turns: Vec<Vec3> = (0..reading.count()).map(turn).collect();
+        let swings = reading.clock.band_of_path(&turns, SWING_BAND);
+        let size = reading.clock.size(swings.iter().map(|swing| swing.length()));
+        let (low, high) = turns.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
+        let changed = [0, 1, 2].map(|axis| {
+            let enlarged = |frame: usize| {
+                let gain = SWING_GAIN * headroom(size[frame], SWING_HALF) + UNEVEN_SIZE * sizes[frame];
+                let (now, more) = (turns[frame][axis], amount * gain * swings[frame][axis]);
+                let room = if more > 0.0 { high[axis] - now } else { now - low[axis] };
+                f64::from(now + within(more, room + overshoot))
+            };
+            (0..reading.count()).map(enlarged).collect()
+        });
+        curves.write(&changed, poses.chunks_exact_mut(chosen.len()));
+    }
+}
+
+/// The share of an arm's change that must be given up: all of it for a clap or a touch of the head, and as much as
+/// keeps the arm out of the trunk.
+fn held_back(reading: &Reading, limb: Limb, frame: usize, pose: &[Transform]) -> f32 {
+    let (skeleton, before) = (reading.clip.skeleton(), reading.limb(frame, limb));
+    let head = skeleton.humanoid().get(Landmark::Head).map(|head| ik::world_of(skeleton, pose, head).translation);
+    let others = head.into_iter().chain([reading.limb(frame, limb.mirrored())[2]]);
+    let nearest = others.map(|other| other.distance(before[2])).fold(f32::INFINITY, f32::min);
+    let touching = smoothstep(TOUCH.1, TOUCH.0, nearest / reading.leg);
+
+    // The line runs on down between the thighs, where hanging hands are.
+    let (top, down) = (reading.shoulders[frame], 1.4 * (reading.hips[frame] - reading.shoulders[frame]));
+    let clearance = |place: Vec3| {
+        let along = ((place - top).dot(down) / down.length_squared().max(1e-12)).clamp(0.0, 1.0);
+        place.distance(top + down * along) / reading.leg
+    };
+    let after = reading.chains[limb as usize].places(skeleton, pose);
+    let intrusion = |part: usize| {
+        let (was, is) = (clearance(before[part]), clearance(after[part]));
+        // The slack keeps a change of a hair's breadth from counting in full.
+        (was.min(GIRTH) - is).max(0.0) / ((was - is).abs() + 0.1 * GIRTH)
+    };
+    touching.max(intrusion(1)).max(intrusion(2))
+}

@@ -1,0 +1,80 @@
+//! Moves the hips, and bends the legs to join them to the feet.
+
+use glam::{FloatExt, Vec3};
+use posewright_core::stats::smoothstep;
+use posewright_core::{Limb, Transform, ik};
+
+use super::bounce::Bounce;
+use super::reading::Reading;
+use super::signal::{straighten, within};
+use super::steps::Steps;
+
+/// A leg is not stretched past this share of its length, unless it was. The last of it snaps the knee.
+const LONGEST_SPAN: f32 = 0.98;
+/// A leg that was straighter gives by this share of its length, which keeps its knee from the snap.
+const SOFT_KNEE: f32 = 0.006;
+/// A leg is not folded under this share of its length, unless it was: a knee bent by 127 degrees.
+const SHORTEST_SPAN: f32 = 0.45;
+/// At this share of its length a leg's knee is clearly bent.
+const BENT_SPAN: f32 = 0.9;
+/// A foot this far up, in leg lengths, no longer holds the hips down.
+const FREE_FOOT: f32 = 0.05;
+/// The seconds over which the hips come down for a leg that cannot reach.
+const SINK_TIME: f32 = 0.2;
+
+pub(super) fn carry(reading: &Reading, steps: &Steps, bounce: &Bounce, amount: f32, poses: &mut [Transform]) {
+    let (skeleton, leg) = (reading.clip.skeleton(), reading.leg);
+    let joints = skeleton.joint_count();
+    let goal = |frame: usize, side: usize| {
+        reading.limb(frame, Limb::LEGS[side])[2] + steps.feet[side][frame] + Vec3::Y * bounce.rise[frame]
+    };
+    let old_span = |frame: usize, side: usize| {
+        let [hip, _, ankle] = reading.limb(frame, Limb::LEGS[side]);
+        hip.distance(ankle)
+    };
+    let freedom = |frame: usize, side: usize| smoothstep(0.0, FREE_FOOT * leg, reading.feet[side].clearance[frame]);
+    let mut chains = Limb::LEGS.map(|limb| reading.chains[limb as usize].clone());
+    let lengths = Limb::LEGS.map(|limb| {
+        let [hip, knee, ankle] = reading.limb(0, limb);
+        hip.distance(knee) + knee.distance(ankle)
+    });
+
+    let (mut dips, mut shortfalls) = (Vec::new(), Vec::new());
+    for (frame, pose) in poses.chunks_exact(joints).enumerate() {
+        let room = |side: usize| old_span(frame, side).lerp(leg, freedom(frame, side)) - SHORTEST_SPAN * leg;
+        let dip = within(bounce.dip[frame], 0.5 * room(0).min(room(1)));
+        let moved = steps.body[frame] + Vec3::Y * (bounce.rise[frame] - dip);
+        let shortfall = |side: usize| {
+            let softening = SOFT_KNEE * amount * reading.upright[frame] * leg;
+            let span = (old_span(frame, side) - softening).max(LONGEST_SPAN * lengths[side]);
+            let way = chains[side].places(skeleton, pose)[0] + moved - goal(frame, side);
+            let highest = (span * span - way.with_y(0.0).length_squared()).max(0.25 * span * span).sqrt();
+            (way.y - highest) * (1.0 - freedom(frame, side))
+        };
+        dips.push(dip);
+        shortfalls.push(shortfall(0).max(shortfall(1)));
+    }
+    let mut drops: Vec<f32> =
+        reading.clock.cover(&shortfalls, SINK_TIME).iter().zip(dips).map(|(a, b)| a + b).collect();
+    straighten(&mut drops, &reading.flights);
+
+    for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
+        let parent = ik::world_of(skeleton, pose, reading.pelvis).rotation * pose[reading.pelvis].rotation.conjugate();
+        let moved = steps.body[frame] + Vec3::Y * (bounce.rise[frame] - drops[frame]);
+        pose[reading.pelvis].translation += parent.conjugate() * moved;
+        for (side, chain) in chains.iter_mut().enumerate() {
+            let (goal, was, ankle) = (goal(frame, side), old_span(frame, side), chain.joints()[2]);
+            let wanted = chain.places(skeleton, pose)[0].distance(goal);
+            let wanted = wanted.min(was.max(LONGEST_SPAN * lengths[side]));
+            // A free leg nears its tightest fold gradually.
+            let eased = if wanted < was { was - within(was - wanted, was - SHORTEST_SPAN * leg) } else { wanted };
+            let span = wanted.lerp(eased, freedom(frame, side)).max(was.min(SHORTEST_SPAN * leg));
+            // A knee that is locked backwards cannot be given an exact span, so it is first bent forwards.
+            chain.place(skeleton, pose, goal, span.min(BENT_SPAN * lengths[side]));
+            chain.clone().place(skeleton, pose, goal, span);
+            let [old, new] =
+                [reading.clip.pose(frame), &*pose].map(|pose| ik::world_of(skeleton, pose, ankle).rotation);
+            ik::turn_joint(skeleton, pose, ankle, old * new.conjugate());
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Curves with one value for each frame: their bands, their local size, and smooth bounds on them.
+
+use std::ops::Range;
+
+use glam::{FloatExt, Vec3};
+
+use crate::footing::smooth_cover;
+use crate::frequency::{Bands, Fourier};
+
+/// The seconds to either side over which a curve's local size is taken: about one repetition.
+const SIZE_TIME: f32 = 0.6;
+
+/// Works on curves whose values are this many seconds apart.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Clock(pub f32);
+
+impl Clock {
+    /// The nearest whole number of frames.
+    pub fn frames(self, seconds: f32) -> usize {
+        (seconds / self.0).round() as usize
+    }
+
+    /// The waves of `values` between two frequencies, in hertz, about zero.
+    pub fn band(self, values: &[f32], (low, high): (f32, f32)) -> Vec<f32> {
+        let Ok(bands) = Bands::band_pass(low.into(), high.into()) else { return vec![0.0; values.len()] };
+        let mean = values.iter().map(|&value| f64::from(value)).sum::<f64>() / values.len() as f64;
+        let centred: Vec<f64> = values.iter().map(|&value| f64::from(value) - mean).collect();
+        let margin = self.frames(2.0 / low).min(values.len()).max(8);
+        let waves = Fourier::default().filtered(&centred, margin, |cycles| bands.gain_at(cycles / f64::from(self.0)));
+        waves.into_iter().map(|value| value as f32).collect()
+    }
+
+    /// The same, axis by axis.
+    pub fn band_of_path(self, path: &[Vec3], hertz: (f32, f32)) -> Vec<Vec3> {
+        by_axis(path, |values| self.band(values, hertz))
+    }
+
+    /// A weighted mean over `seconds` to either side.
+    pub fn blur(self, values: &[f32], seconds: f32) -> Vec<f32> {
+        let radius = self.frames(seconds / 2.0).min(values.len());
+        running_mean(&running_mean(values, radius), radius)
+    }
+
+    /// The local root mean square.
+    pub fn size(self, values: impl IntoIterator<Item = f32>) -> Vec<f32> {
+        let squares: Vec<f32> = values.into_iter().map(|value| value * value).collect();
+        self.blur(&squares, SIZE_TIME).into_iter().map(|square| square.max(0.0).sqrt()).collect()
+    }
+
+    /// A smooth curve that is under neither `values` nor zero, and takes about `seconds` to rise or fall.
+    pub fn cover(self, values: &[f32], seconds: f32) -> Vec<f32> {
+        smooth_cover(values, self.frames(seconds / 2.0).min(values.len()))
+    }
+}
+
+/// Changes each axis of a path as a curve of its own.
+pub(super) fn by_axis(path: &[Vec3], change: impl Fn(&[f32]) -> Vec<f32>) -> Vec<Vec3> {
+    let [x, y, z] = [0, 1, 2].map(|axis| change(&path.iter().map(|place| place[axis]).collect::<Vec<_>>()));
+    (0..path.len()).map(|frame| Vec3::new(x[frame], y[frame], z[frame])).collect()
+}
+
+fn running_mean(values: &[f32], radius: usize) -> Vec<f32> {
+    let mut sums = vec![0.0; values.len() + 1];
+    for (index, &value) in values.iter().enumerate() {
+        sums[index + 1] = sums[index] + f64::from(value);
+    }
+    let mean = |index: usize| {
+        let (start, end) = (index.saturating_sub(radius), (index + radius + 1).min(values.len()));
+        ((sums[end] - sums[start]) / (end - start) as f64) as f32
+    };
+    (0..values.len()).map(mean).collect()
+}
+
+/// The share of a gain that a motion of this `size` gets: half at the size `half`.
+///
+/// Children enlarge what adults keep small. A motion that is large already, as the highest jump is, they do not.
+pub(super) fn headroom(size: f32, half: f32) -> f32 {
+    1.0 / (1.0 + (size / half).powi(2))
+}
+
+/// `change` while it is small, and never as much as `room` either way.
+pub(super) fn within(change: f32, room: f32) -> f32 {
+    if room > 1e-6 { room * (change / room).tanh() } else { 0.0 }
+}
+
+/// Replaces the values in each of `spans` with the straight line from its first to its last.
+pub(super) fn straighten(values: &mut [f32], spans: &[Range<usize>]) {
+    for span in spans {
+        let (first, last) = (values[span.start], values[span.end - 1]);
+        for frame in span.clone() {
+            values[frame] = first.lerp(last, (frame - span.start) as f32 / (span.len() - 1).max(1) as f32);
+        }
+    }
+}
+
+/// The stretches of the first `count` frames for which `holds` is true.
+pub(super) fn runs(count: usize, holds: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for frame in (0..count).filter(|&frame| holds(frame)) {
+        match found.last_mut() {
+            Some(last) if last.end == frame => last.end += 1,
+            _ => found.push(frame..frame + 1),
+        }
+    }
+    found
+}

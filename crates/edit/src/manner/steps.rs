@@ -1,0 +1,119 @@
+//! Steps that go higher and land elsewhere, and a body that wanders after them.
+
+use glam::Vec3;
+use posewright_core::Side;
+
+use super::reading::Reading;
+use super::rhythm::Rhythm;
+use super::signal::{by_axis, headroom, straighten, within};
+
+/// How far the steps stray, in leg lengths, for the root of each leg length that the feet cover.
+const STRAY: f32 = 0.1;
+/// The feet cover this many leg lengths while they forget where they strayed, so the body never ends far off.
+const STRAY_MEMORY: f32 = 6.0;
+/// The furthest that they stray, in leg lengths.
+const MOST_STRAY: f32 = 0.25;
+/// How far one footprint lies from the common course, in leg lengths: one standard deviation.
+const SCATTER: f32 = 0.015;
+/// A step's landing moves by at most this share of the way that the foot travels, so a shuffle does not become a slide.
+const STEP_CHANGE: f32 = 0.35;
+/// The furthest that one foot strays towards the other, in leg lengths, so that the legs do not cross.
+const MOST_NARROWING: f32 = 0.04;
+/// The seconds to either side over which the body follows its feet.
+const FOLLOW_TIME: f32 = 0.3;
+/// The band of the hips' own shifting over the feet, in hertz.
+const SHIFT_BAND: (f32, f32) = (0.12, 3.0);
+/// The share by which that shifting grows.
+const SHIFT_GAIN: f32 = 0.9;
+/// A shift of this many leg lengths, root mean square, grows by half as much.
+const SHIFT_HALF: f32 = 0.05;
+/// The share by which a foot is lifted higher.
+const LIFT_GAIN: f32 = 0.8;
+/// The most that is added to a lift, in leg lengths.
+const MOST_LIFT: f32 = 0.12;
+/// The share by which that differs between repetitions: one standard deviation.
+const UNEVEN_LIFT: f32 = 0.35;
+/// A lift well under this many leg lengths does not grow, so the foot leaves the floor as gently as it did.
+const LEAST_LIFT: f32 = 0.01;
+
+/// How far things move from their old places in each frame, in metres in the world.
+pub(super) struct Steps {
+    /// The left foot and the right. Each is constant while that foot is planted.
+    pub feet: [Vec<Vec3>; 2],
+    /// The hips, along the floor. It changes evenly in a flight.
+    pub body: Vec<Vec3>,
+}
+
+pub(super) fn scatter(reading: &Reading, rhythm: &mut Rhythm, amount: f32) -> Steps {
+    let (clock, leg, frames) = (reading.clock, reading.leg, 0..reading.count());
+    let course = course(reading, rhythm, amount);
+    let mut feet = [0, 1].map(|side| footprints(reading, side, &course, rhythm, amount));
+
+    let between: Vec<Vec3> = frames.clone().map(|frame| feet[0][frame].midpoint(feet[1][frame])).collect();
+    let followed = by_axis(&between, |values| clock.blur(values, FOLLOW_TIME));
+    let path: Vec<Vec3> = reading.hips.iter().map(|hips| hips.with_y(0.0) / leg).collect();
+    let shifts = clock.band_of_path(&path, SHIFT_BAND);
+    let sizes = clock.size(shifts.iter().map(|shift| shift.length()));
+    let body = frames.clone().map(|frame| {
+        let gain = amount * reading.upright[frame] * SHIFT_GAIN * headroom(sizes[frame], SHIFT_HALF);
+        followed[frame] + shifts[frame] * gain * leg
+    });
+    let body = by_axis(&body.collect::<Vec<_>>(), |values| {
+        let mut values = values.to_vec();
+        straighten(&mut values, &reading.flights);
+        values
+    });
+
+    for (side, offsets) in feet.iter_mut().enumerate() {
+        let variation = rhythm.variation();
+        for frame in frames.clone() {
+            // What both feet have in common is a flight's.
+            let lift = (reading.feet[side].clearance[frame] - reading.feet[1 - side].clearance[frame]).max(0.0) / leg;
+            let gain = LIFT_GAIN * (1.0 + UNEVEN_LIFT * variation[frame]) * lift / (lift + LEAST_LIFT);
+            offsets[frame].y = amount * reading.upright[frame] * within(gain * lift, MOST_LIFT) * leg;
+        }
+    }
+    Steps { feet, body }
+}
+
+/// Where the feet are heading in each frame, from their old places. It moves only as they do.
+fn course(reading: &Reading, rhythm: &mut Rhythm, amount: f32) -> Vec<Vec3> {
+    let mut landings: Vec<usize> =
+        reading.feet.iter().flat_map(|foot| foot.stances.iter().map(|stance| stance.start)).collect();
+    landings.push(reading.count() - 1);
+    landings.sort_unstable();
+    let covered = |frame: usize| reading.feet[0].travel[frame].midpoint(reading.feet[1].travel[frame]) / reading.leg;
+    let (mut course, mut strayed) = (vec![Vec3::ZERO], Vec3::ZERO);
+    for landing in landings {
+        let way = covered(landing) - covered(course.len() - 1);
+        let kept = (-way / STRAY_MEMORY).exp();
+        let spread = STRAY * (0.5 * STRAY_MEMORY * (1.0 - kept * kept)).sqrt();
+        strayed = (strayed * kept + Vec3::new(rhythm.draw(), 0.0, rhythm.draw()) * spread).clamp_length_max(MOST_STRAY);
+        course.resize(landing + 1, strayed * amount * reading.leg);
+    }
+    course
+}
+
+/// One foot's offset along the floor in each frame.
+fn footprints(reading: &Reading, side: usize, course: &[Vec3], rhythm: &mut Rhythm, amount: f32) -> Vec<Vec3> {
+    let (foot, other, last) = (&reading.feet[side], &reading.feet[1 - side], reading.count() - 1);
+    let (mut offsets, mut now) = (vec![Vec3::ZERO], Vec3::ZERO);
+    for stance in foot.stances.iter().cloned().chain(std::iter::once(last..last + 1)) {
+        let (from, to) = (offsets.len() - 1, stance.start);
+        if to > from {
+            let scatter = Vec3::new(rhythm.draw(), 0.0, rhythm.draw()) * SCATTER * amount * reading.leg;
+            let mut change = course[to] + scatter - now;
+            // A foot that steps alone, as in tapping or kicking, has to stay with the one that stands.
+            let partner = other.travel[to] - other.travel[from.saturating_sub(reading.clock.frames(1.0))];
+            let way = (foot.travel[to] - foot.travel[from]).min(partner);
+            let inwards = reading.left(to) * -Side::BOTH[side].sign();
+            change -= inwards * (change.dot(inwards) - amount * MOST_NARROWING * reading.leg).max(0.0);
+            let upright = reading.upright[from..=to].iter().copied().fold(1.0, f32::min);
+            let change = change.clamp_length_max(STEP_CHANGE * amount * way * upright);
+            offsets.extend((from + 1..=to).map(|frame| now + change * foot.share(from..to, frame)));
+            now += change;
+        }
+        offsets.resize(stance.end.max(offsets.len()), now);
+    }
+    offsets
+}

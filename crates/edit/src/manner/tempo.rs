@@ -1,0 +1,61 @@
+//! Quicker gestures, repetitions of uneven length, and flights that last as long as their height demands.
+
+use glam::FloatExt;
+use posewright_core::stats::smoothstep;
+use posewright_core::{Clip, ModelError, Transform, limits};
+
+use super::bounce::Bounce;
+use super::reading::Reading;
+use super::rhythm::Rhythm;
+use crate::EditError;
+
+/// How much faster than a scaled adult a child moves while standing. Steps are no faster: legs swing as pendulums, so
+/// scaling has given them their pace already.
+const STANDING_PACE: f32 = 1.2;
+/// Between these speeds of the feet, in leg lengths a second, standing becomes stepping.
+const STEPPING: (f32, f32) = (0.05, 0.4);
+/// The share by which one repetition's pace differs from the usual: one standard deviation.
+const UNEVEN_PACE: f32 = 0.1;
+/// The seconds over which the pace changes. The flights of a run are nearer than this, so they share one pace.
+const CHANGE_TIME: f32 = 0.4;
+
+/// For each frame, the seconds of the performance that are played in one second.
+pub(super) fn pace(reading: &Reading, rhythm: &mut Rhythm, bounce: &Bounce, amount: f32) -> Vec<f32> {
+    let (clock, frames) = (reading.clock, 0..reading.count());
+    let speed = |frame: usize| {
+        let step: f32 = reading.feet.iter().map(|foot| foot.travel[frame] - foot.travel[frame.saturating_sub(1)]).sum();
+        step / (clock.0 * reading.leg)
+    };
+    let speeds = clock.blur(&frames.clone().map(speed).collect::<Vec<_>>(), CHANGE_TIME);
+    let mut flying = vec![0.0; reading.count()];
+    reading.flights.iter().for_each(|flight| flying[flight.clone()].fill(1.0));
+    let (flying, variation) = (clock.cover(&flying, CHANGE_TIME), rhythm.variation());
+    let pace = |frame: usize| {
+        let usual = STANDING_PACE.lerp(1.0, smoothstep(STEPPING.0, STEPPING.1, speeds[frame]));
+        let grounded = (usual.ln() + UNEVEN_PACE * variation[frame]) * amount * reading.upright[frame];
+        // Under the same gravity, a flight lasts longer by the root of its gain in height.
+        grounded.lerp(-0.5 * bounce.flight_gain[frame].ln(), flying[frame]).exp()
+    };
+    frames.map(pace).collect()
+}
+
+/// Plays `clip` at `pace`, from its first pose to its last, at its own frame rate.
+pub(super) fn play(clip: &Clip, pace: &[f32]) -> Result<Clip, EditError> {
+    let mut arrivals = vec![0.0];
+    for (frame, pair) in pace.windows(2).enumerate() {
+        arrivals.push(arrivals[frame] + 1.0 / f64::from(pair[0].midpoint(pair[1])));
+    }
+    let (length, joints) = (arrivals[pace.len() - 1], clip.skeleton().joint_count());
+    let last = (length.round() as usize).max(1);
+    if last >= limits::FRAMES {
+        return Err(ModelError::TooLong { seconds: length * clip.frame_time(), frames: last as u64 + 1 }.into());
+    }
+    let mut poses = vec![Transform::IDENTITY; (last + 1) * joints];
+    for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
+        let now = length * frame as f64 / last as f64;
+        let next = arrivals.partition_point(|&arrival| arrival <= now).clamp(1, pace.len() - 1);
+        let share = (now - arrivals[next - 1]) / (arrivals[next] - arrivals[next - 1]);
+        clip.sample(((next - 1) as f64 + share) * clip.frame_time(), pose);
+    }
+    Ok(clip.with_poses(poses)?)
+}
