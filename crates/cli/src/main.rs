@@ -42,6 +42,7 @@ enum Verb {
     Transition(verbs::transition::Args),
     Loop(verbs::cycle::Args),
     Find(verbs::find::Args),
+    Puppet(verbs::puppet::Args),
     #[command(subcommand)]
     Library(verbs::library::Verb),
     #[command(subcommand)]
@@ -68,6 +69,7 @@ fn main() -> ExitCode {
         Verb::Transition(args) => args.run(&terminal),
         Verb::Loop(args) => args.run(&terminal),
         Verb::Find(args) => args.run(&terminal),
+        Verb::Puppet(args) => args.run(&terminal),
         Verb::Library(verb) => verb.run(&terminal),
         Verb::Prior(verb) => verb.run(&terminal),
         Verb::Study(verb) => verb.run(&terminal),

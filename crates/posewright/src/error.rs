@@ -42,6 +42,10 @@ impl Error {
         Self { kind, path: None, line: None, message: message.to_string(), not_motion: false }
     }
 
+    pub(crate) fn at_line(self, line: usize) -> Self {
+        Self { line: Some(line), ..self }
+    }
+
     /// An error of kind [`ErrorKind::Usage`], for a front end whose own options do not fit together.
     pub fn usage(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Usage, message)

@@ -22,6 +22,7 @@ mod error;
 mod find;
 mod frequency;
 mod gather;
+mod hand;
 mod input;
 mod library;
 mod output;
@@ -32,6 +33,7 @@ mod process;
 mod reshape;
 mod save;
 mod scale;
+mod video;
 mod warp;
 
 pub use blend::{blend, cycle, register, transition};
@@ -75,3 +77,8 @@ pub use posewright_edit::{
 };
 pub use warp::{load_pose_clips, load_warp_keys, save_warp_keys, warp};
 pub use scale::{scale, scale_to, scaled_character, standing_height};
+pub use hand::{HandReadOptions, LoadedHand, extract_features, load_hand, save_features, save_tracks};
+pub use posewright_puppet::{
+    BareHands, Calibration, Control, Extracted, Feature, Features, Guide, Hand, HandError, HandFeatures, HandLandmarks,
+    HandOptions, HandPoints, HandTracks, MarkedHand, MarkerColours, MarkerTracker, Picture, Tips, Vec2,
+};

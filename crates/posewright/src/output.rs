@@ -26,6 +26,8 @@ pub enum OutputKind {
     OwnForm,
     /// A chart or a table of frequencies.
     Spectrum,
+    /// A hand's tracks or features.
+    Table,
 }
 
 impl OutputKind {
@@ -40,6 +42,7 @@ impl OutputKind {
             Self::Library => vec!["pwl"],
             Self::Prior => vec!["pwp"],
             Self::Spectrum => vec!["svg", "csv"],
+            Self::Table => vec!["csv"],
             Self::OwnForm => Vec::new(),
         }
     }

@@ -10,6 +10,7 @@ pub mod laws;
 pub mod library;
 pub mod preview;
 pub mod prior;
+pub mod puppet;
 pub mod repair;
 pub mod retarget;
 pub mod scale;

@@ -1,0 +1,109 @@
+//! A hand from a video or a file of tracks, and its features.
+
+use std::path::Path;
+
+use posewright_core::Note;
+use posewright_puppet::{
+    Extracted, Features, HandError, HandOptions, HandTracks, MarkerColours, MarkerTracker, TableOptions, Tips,
+};
+
+use crate::output::write_whole;
+use crate::{Error, ErrorKind, OutputKind};
+
+/// Files with any other extension are video.
+const TEXT_EXTENSIONS: [&str; 6] = ["csv", "tsv", "txt", "json", "jsonl", "ndjson"];
+
+/// How a hand is read.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+#[non_exhaustive]
+pub struct HandReadOptions {
+    /// The markers to follow in a video.
+    pub colours: MarkerColours,
+    /// Frames a second, for a text file with no times.
+    pub fps: Option<f64>,
+    /// The picture's width and height in pixels, for landmarks that are shares of it.
+    pub size: Option<(u32, u32)>,
+}
+
+/// What was read of a hand.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct LoadedHand {
+    /// Its fingertips or landmarks.
+    pub tracks: HandTracks,
+    /// Guesses and warnings.
+    pub notes: Vec<Note>,
+}
+
+/// Reads fingertip tracks or hand landmarks from CSV or JSON, or follows the markers in a local video file.
+///
+/// Video needs `ffmpeg` on the path, or named by `POSEWRIGHT_FFMPEG`. `progress` is told the share that is done.
+pub fn load_hand(
+    path: impl AsRef<Path>,
+    options: &HandReadOptions,
+    progress: impl Fn(f32),
+) -> Result<LoadedHand, Error> {
+    let (path, mut notes) = (path.as_ref(), Vec::new());
+    let extension = path.extension().unwrap_or_default();
+    let tracks = if !path.is_file() {
+        Err(Error::input("there is no such file; name a video, or tracks as .csv or .json, on this computer"))
+    } else if TEXT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+        read_text(path, options, &mut notes)
+    } else {
+        follow_markers(path, options.colours, &mut notes, progress)
+    };
+    Ok(LoadedHand { tracks: tracks.map_err(|error| error.in_file(path))?, notes })
+}
+
+fn read_text(path: &Path, options: &HandReadOptions, notes: &mut Vec<Note>) -> Result<HandTracks, Error> {
+    let bytes = std::fs::read(path).map_err(|error| Error::input(format!("cannot be read: {error}")))?;
+    let mut table = TableOptions::default();
+    (table.fps, table.size) = (options.fps, options.size);
+    Ok(posewright_puppet::read_tracks(&String::from_utf8_lossy(&bytes), &table, notes)?)
+}
+
+fn follow_markers(
+    path: &Path,
+    colours: MarkerColours,
+    notes: &mut Vec<Note>,
+    progress: impl Fn(f32),
+) -> Result<HandTracks, Error> {
+    let (mut tracker, mut frames) = (MarkerTracker::new(colours)?, Vec::<Tips>::new());
+    crate::video::read_frames(path, notes, |time, picture, done| {
+        let tips = tracker.step(time, picture)?;
+        if tips.restarted {
+            frames.iter_mut().for_each(|earlier| earlier.points = [None; 3]);
+        }
+        frames.push(tips);
+        progress(done);
+        Ok(())
+    })?;
+    tracker.complaint().map_or(Ok(HandTracks::Markers(frames)), |complaint| Err(complaint.into()))
+}
+
+/// The features of every frame. For a stream, use [`MarkedHand`](crate::MarkedHand) or [`BareHands`](crate::BareHands).
+pub fn extract_features(tracks: &HandTracks, options: &HandOptions) -> Result<Extracted, Error> {
+    Ok(posewright_puppet::extract_features(tracks, options)?)
+}
+
+/// Writes the features' raw values as `.csv`, with angles in degrees.
+pub fn save_features(features: &[Features], path: impl AsRef<Path>) -> Result<(), Error> {
+    OutputKind::Table.extension_of(path.as_ref())?;
+    write_whole(path.as_ref(), |out| posewright_puppet::write_features(features, out))
+}
+
+/// Writes fingertips as `.csv`, in the form that [`load_hand`] reads.
+pub fn save_tracks(tips: &[Tips], path: impl AsRef<Path>) -> Result<(), Error> {
+    OutputKind::Table.extension_of(path.as_ref())?;
+    write_whole(path.as_ref(), |out| posewright_puppet::write_tracks(tips, out))
+}
+
+impl From<HandError> for Error {
+    fn from(error: HandError) -> Self {
+        match error {
+            HandError::Option(_) => Self::new(ErrorKind::Usage, error),
+            HandError::Text { line, .. } => Self::input(error).at_line(line),
+            _ => Self::input(error),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! An iterated Kalman filter on the six parameters and their speeds.
+//!
+//! With the palm on the circle through the tips, the tips cannot tell a roll from a slide along that circle. The filter
+//! knows how little each frame says in each direction, so there it coasts, and elsewhere it follows closely.
+
+use std::array::from_fn;
+
+use glam::DVec2;
+
+use super::model::{HandModel, Parameters};
+
+/// The parameters and then their speeds.
+const STATES: usize = 12;
+type State = [f64; STATES];
+type Matrix = [State; STATES];
+
+/// A tip's error at smoothing 1, in hand sizes: half a pixel on a hand of 150.
+const TIP_NOISE: f64 = 1.0 / 300.0;
+/// How far a resting parameter's speed wanders in a second, in hand sizes (or radians) a second.
+const AGILITY: Parameters = [0.1, 0.1, 0.1, 0.2, 0.2, 0.2];
+/// A parameter that has just changed speed is expected to again, so that it, and not the others, takes up the motion.
+const LIVELINESS_GAIN: f64 = 2.0;
+const LIVELINESS_SECONDS: f64 = 0.2;
+/// A frame whose squared, normalised surprise is above this (chi-squared, 6 degrees, 99.9%) is a sudden move.
+const SUDDEN: f64 = 22.5;
+/// Each try at a sudden move allows this many times the variance.
+const SUDDEN_GROWTH: f64 = 6.0;
+const SUDDEN_TRIES: usize = 7;
+const ITERATIONS: usize = 3;
+/// Seconds in which a speed dies away, with all three tips in sight and without.
+const COAST_SECONDS: [f64; 2] = [3.0, 0.2];
+/// A second of frames says that a length is its calibrated one to within this many hand sizes. It matters only where
+/// the tips say nothing, and keeps the palm from sliding round the circle for good.
+const LENGTH_PULL: f64 = 0.15;
+/// The shortest and longest that a finger can be, as shares of its calibrated length.
+const LENGTH_LIMITS: (f64, f64) = (0.1, 3.0);
+/// How far the pose may be from a first guess, and how fast it may be moving, in hand sizes (a second).
+const FIRST_DOUBT: f64 = 0.15;
+const FIRST_SPEED_DOUBT: f64 = 1.0;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Filter {
+    /// Pixels in one unit of each parameter's noise: the hand's size, or 1 for the roll.
+    units: Parameters,
+    tip_variance: f64,
+    state: State,
+    covariance: Matrix,
+    /// Recent squared change of speed, per second.
+    liveliness: Parameters,
+}
+
+/// What one step leaves for the backward pass.
+#[derive(Debug, Clone)]
+pub(crate) struct Link {
+    before: State,
+    predicted: State,
+    after: State,
+    gain: Matrix,
+}
+
+impl Filter {
+    /// Starts from a pose that is `known`, as at calibration, or only a guess.
+    pub fn new(model: &HandModel, smoothing: f64, pose: Parameters, known: bool) -> Self {
+        let units = from_fn(|i| if i == 2 { 1.0 } else { model.size });
+        let doubt = [if known { TIP_NOISE } else { FIRST_DOUBT }, FIRST_SPEED_DOUBT];
+        Self {
+            units,
+            tip_variance: (TIP_NOISE * smoothing * model.size).powi(2),
+            state: from_fn(|i| pose.get(i).copied().unwrap_or(0.0)),
+            covariance: from_fn(|i| from_fn(|j| if i == j { (doubt[i / 6] * units[i % 6]).powi(2) } else { 0.0 })),
+            liveliness: [0.0; 6],
+        }
+    }
+
+    pub fn pose(&self) -> Parameters {
+        from_fn(|i| self.state[i])
+    }
+
+    /// Moves on by `seconds`, above zero, to a frame with these tips.
+    pub fn step(
+        &mut self,
+        model: &HandModel,
+        seconds: f64,
+        tips: &[Option<DVec2>; 3],
+        link: Option<&mut Option<Link>>,
+    ) {
+        let keep = (-seconds / COAST_SECONDS[usize::from(tips.contains(&None))]).exp();
+        let advance =
+            |row: &State| -> State { from_fn(|i| if i < 6 { row[i] + seconds * row[i + 6] } else { keep * row[i] }) };
+        let predicted = advance(&self.state);
+        let half = self.covariance.map(|row| advance(&row));
+        let carried = transposed(&half).map(|row| advance(&row));
+
+        let mut boost = 1.0;
+        let (spread, state, covariance) = loop {
+            let spread = self.with_wander(carried, seconds, boost);
+            let (state, covariance, surprise) = self.correct(model, seconds, tips, &predicted, &spread);
+            boost *= SUDDEN_GROWTH;
+            if surprise <= SUDDEN || boost > SUDDEN_GROWTH.powi(SUDDEN_TRIES as i32) {
+                break (spread, state, covariance);
+            }
+        };
+        if !state.iter().all(|value| value.is_finite()) {
+            return;
+        }
+        let fresh = 1.0 - (-seconds / LIVELINESS_SECONDS).exp();
+        for (i, liveliness) in self.liveliness.iter_mut().enumerate() {
+            *liveliness += fresh * ((state[i + 6] - predicted[i + 6]).powi(2) / seconds - *liveliness);
+        }
+        if let Some(link) = link {
+            *link = divide(&half, &spread).map(|gain| Link { before: self.state, predicted, after: state, gain });
+        }
+        (self.state, self.covariance) = (state, covariance);
+    }
+
+    fn with_wander(&self, mut covariance: Matrix, seconds: f64, boost: f64) -> Matrix {
+        for i in 0..6 {
+            let density = boost * ((AGILITY[i] * self.units[i]).powi(2) + LIVELINESS_GAIN * self.liveliness[i]);
+            covariance[i][i] += density * seconds.powi(3) / 3.0;
+            covariance[i][i + 6] += density * seconds.powi(2) / 2.0;
+            covariance[i + 6][i] += density * seconds.powi(2) / 2.0;
+            covariance[i + 6][i + 6] += density * seconds;
+        }
+        covariance
+    }
+
+    /// The state and covariance after the tips, and how much they surprised.
+    fn correct(
+        &self,
+        model: &HandModel,
+        seconds: f64,
+        tips: &[Option<DVec2>; 3],
+        predicted: &State,
+        spread: &Matrix,
+    ) -> (State, Matrix, f64) {
+        let (mut state, mut covariance, mut surprise) = (*predicted, *spread, 0.0);
+        for _ in 0..ITERATIONS {
+            let around = state;
+            (state, covariance, surprise) = (*predicted, *spread, 0.0);
+            for (finger, tip) in tips.iter().enumerate() {
+                let Some(tip) = tip else { continue };
+                let (line, length) = (model.line(finger, around[2]), around[3 + finger]);
+                let miss = *tip - DVec2::new(around[0], around[1]) - line * length;
+                for axis in 0..2 {
+                    let slopes = [(axis, 1.0), (2, line.perp()[axis] * length), (3 + finger, line[axis])];
+                    let moved: f64 = slopes.iter().map(|&(i, slope)| slope * (state[i] - around[i])).sum();
+                    surprise += observe(&mut state, &mut covariance, &slopes, miss[axis] - moved, self.tip_variance);
+                }
+            }
+            for i in 3..6 {
+                let (miss, variance) = (model.rest[i] - state[i], (LENGTH_PULL * model.size).powi(2) / seconds);
+                observe(&mut state, &mut covariance, &[(i, 1.0)], miss, variance);
+            }
+            for i in 3..6 {
+                let allowed = state[i].clamp(LENGTH_LIMITS.0 * model.rest[i], LENGTH_LIMITS.1 * model.rest[i]);
+                if allowed != state[i] {
+                    let miss = allowed - state[i];
+                    observe(&mut state, &mut covariance, &[(i, 1.0)], miss, self.tip_variance);
+                }
+            }
+        }
+        (state, covariance, surprise)
+    }
+}
+
+/// Takes in one linear measurement, and gives its squared, normalised surprise.
+fn observe(state: &mut State, covariance: &mut Matrix, slopes: &[(usize, f64)], miss: f64, variance: f64) -> f64 {
+    let shared: State = from_fn(|row| slopes.iter().map(|&(i, slope)| slope * covariance[row][i]).sum());
+    let total = variance + slopes.iter().map(|&(i, slope)| slope * shared[i]).sum::<f64>().max(0.0);
+    for ((value, row), own) in state.iter_mut().zip(covariance).zip(shared) {
+        *value += own * miss / total;
+        row.iter_mut().zip(shared).for_each(|(cell, other)| *cell -= own * other / total);
+    }
+    miss * miss / total
+}
+
+fn transposed(matrix: &Matrix) -> Matrix {
+    from_fn(|i| from_fn(|j| matrix[j][i]))
+}
+
+/// `top` times the inverse of `bottom`, by Cholesky's factors. `None` unless `bottom` is positive definite.
+fn divide(top: &Matrix, bottom: &Matrix) -> Option<Matrix> {
+    let mut lower = [[0.0; STATES]; STATES];
+    for i in 0..STATES {
+        for j in 0..=i {
+            let rest = bottom[i][j] - (0..j).map(|k| lower[i][k] * lower[j][k]).sum::<f64>();
+            lower[i][j] = if i == j { (rest > 0.0).then(|| rest.sqrt())? } else { rest / lower[j][j] };
+        }
+    }
+    Some(top.map(|mut row| {
+        for i in 0..STATES {
+            row[i] = (row[i] - (0..i).map(|k| lower[i][k] * row[k]).sum::<f64>()) / lower[i][i];
+        }
+        for i in (0..STATES).rev() {
+            row[i] = (row[i] - (i + 1..STATES).map(|k| lower[k][i] * row[k]).sum::<f64>()) / lower[i][i];
+        }
+        row
+    }))
+}
+
+/// Lets each pose profit from the later frames (Rauch, Tung and Striebel). `links[n]` leads to frame `n`.
+pub(crate) fn smooth_backward(poses: &mut [Option<Parameters>], links: &[Option<Link>]) {
+    let mut later: Option<State> = None;
+    for (frame, link) in links.iter().enumerate().skip(1).rev() {
+        later = link.as_ref().map(|link| {
+            let later = later.unwrap_or(link.after);
+            from_fn(|i| {
+                link.before[i] + (0..STATES).map(|j| link.gain[i][j] * (later[j] - link.predicted[j])).sum::<f64>()
+            })
+        });
+        if let Some(state) = later {
+            poses[frame - 1] = Some(from_fn(|i| state[i]));
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Reading fingertips or landmarks from CSV.
+
+use glam::Vec3;
+
+use super::Stamp;
+use crate::hand::FARTHEST;
+use crate::{HandError, HandLandmarks, HandPoints, HandTracks, Tips};
+
+pub(super) const TIPS: [&str; 3] = ["thumb", "index", "middle"];
+/// MediaPipe's names, without their underscores.
+const LANDMARKS: [&str; 21] = [
+    "wrist",
+    "thumbcmc",
+    "thumbmcp",
+    "thumbip",
+    "thumbtip",
+    "indexfingermcp",
+    "indexfingerpip",
+    "indexfingerdip",
+    "indexfingertip",
+    "middlefingermcp",
+    "middlefingerpip",
+    "middlefingerdip",
+    "middlefingertip",
+    "ringfingermcp",
+    "ringfingerpip",
+    "ringfingerdip",
+    "ringfingertip",
+    "pinkymcp",
+    "pinkypip",
+    "pinkydip",
+    "pinkytip",
+];
+
+/// The columns of a point's x, y and z.
+type Columns = [Option<usize>; 3];
+
+fn problem(line: usize, problem: impl Into<String>) -> HandError {
+    HandError::Text { line, problem: problem.into() }
+}
+
+pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
+    let heading = text.lines().next().unwrap_or_default();
+    let delimiter =
+        [b'\t', b';', b','].into_iter().max_by_key(|&mark| heading.matches(char::from(mark)).count()).unwrap_or(b',');
+    let mut reader =
+        csv::ReaderBuilder::new().delimiter(delimiter).trim(csv::Trim::All).flexible(true).from_reader(text.as_bytes());
+    let names: Vec<String> =
+        reader.headers().map_err(|error| problem(1, error.to_string()))?.iter().map(str::to_lowercase).collect();
+    let clocks = names.iter().enumerate().filter_map(|(column, name)| Some((column, Stamp::named(name)?)));
+    let clock = clocks.min_by_key(|(_, stamp)| matches!(stamp(0.0), Stamp::Frame(_)));
+    let hands = hand_columns(&names);
+    let tips = if hands.is_empty() { Some(tip_columns(&names)?) } else { None };
+
+    let (mut stamps, mut marked, mut bare) = (Vec::<Stamp>::new(), Vec::new(), Vec::<HandLandmarks>::new());
+    for record in reader.records() {
+        let record =
+            record.map_err(|error| problem(error.position().map_or(1, |at| at.line() as usize), error.to_string()))?;
+        let line = record.position().map_or(1, |at| at.line() as usize);
+        if record.len() != names.len() {
+            return Err(problem(
+                line,
+                format!("there are {} cells under {} headings; mend or remove the row", record.len(), names.len()),
+            ));
+        }
+        let number = |column: usize| match &record[column] {
+            "" => Ok(None),
+            cell => match cell.parse().or_else(|_| cell.replace(',', ".").parse::<f64>()) {
+                Ok(value) => Ok(value.is_finite().then_some(value)),
+                Err(_) => Err(problem(
+                    line,
+                    format!("`{cell}` under {} is no number; leave a missing value empty", names[column]),
+                )),
+            },
+        };
+        let point = |columns: &Columns| {
+            let [x, y, z] = columns.map(|column| column.map_or(Ok(Some(0.0)), number));
+            let point = x?.zip(y?).zip(z?).map(|((x, y), z)| Vec3::new(x as f32, y as f32, z as f32));
+            match point {
+                Some(point) if point.abs().max_element() >= FARTHEST => {
+                    Err(problem(line, "a point is a million pixels out; give pixels"))
+                }
+                _ => Ok(point),
+            }
+        };
+        let stamp = match clock {
+            Some((column, stamp)) => {
+                stamp(number(column)?.ok_or_else(|| problem(line, "the time is missing; fill it in"))?)
+            }
+            None => Stamp::Frame(stamps.len() as f64),
+        };
+        // Landmarks may have a row for each hand.
+        let same_frame = tips.is_none() && stamps.last() == Some(&stamp);
+        if !same_frame {
+            if stamps.last().is_some_and(|&last| !stamp.follows(last)) {
+                return Err(problem(line, "the time is not after the row before; put the rows in order"));
+            }
+            stamps.push(stamp);
+        }
+        if let Some([thumb, index, middle]) = &tips {
+            marked.push(Tips::new(
+                0.0,
+                [point(thumb)?, point(index)?, point(middle)?].map(|tip| tip.map(Vec3::truncate)),
+            ));
+            continue;
+        }
+        let mut seen: Vec<HandPoints> =
+            bare.pop_if(|_| same_frame).iter().flat_map(|frame| frame.hands).flatten().collect();
+        for hand in &hands {
+            let points = hand.iter().map(point).collect::<Result<Option<Vec<_>>, _>>()?;
+            // Some scripts write zeros for a hand that is not there.
+            seen.extend(
+                points
+                    .and_then(|points| HandPoints::try_from(points).ok())
+                    .filter(|points| *points != [Vec3::ZERO; 21]),
+            );
+        }
+        bare.push(HandLandmarks::new(0.0, seen));
+    }
+    if stamps.is_empty() {
+        return Err(problem(1, "there are headings and no rows"));
+    }
+    Ok((stamps, if tips.is_some() { HandTracks::Markers(marked) } else { HandTracks::Landmarks(bare) }))
+}
+
+fn letters(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).collect()
+}
+
+fn tip_columns(names: &[String]) -> Result<[Columns; 3], HandError> {
+    let column = |finger: &str, axis: char| {
+        names.iter().position(|name| letters(name) == format!("{finger}{axis}")).map(Some).ok_or_else(|| {
+            let wanted = "time,thumb.x,thumb.y,index.x,index.y,middle.x,middle.y";
+            problem(1, format!("there is no column {finger}.{axis}; give {wanted}, or all 21 hand landmarks as wrist.x or x0 and so on"))
+        })
+    };
+    let [thumb, index, middle] = TIPS.map(|finger| Ok([column(finger, 'x')?, column(finger, 'y')?, None]));
+    Ok([thumb?, index?, middle?])
+}
+
+/// The columns of each whole hand. What comes before a landmark's name or number says whose it is.
+fn hand_columns(names: &[String]) -> Vec<[Columns; 21]> {
+    let mut hands: Vec<(String, [Columns; 21])> = Vec::new();
+    for (column, name) in names.iter().enumerate().filter(|(_, name)| !name.contains("world")) {
+        let Some((owner, landmark, axis)) = landmark_column(name) else { continue };
+        let hand = hands.iter().position(|(known, _)| *known == owner).unwrap_or_else(|| {
+            hands.push((owner, Default::default()));
+            hands.len() - 1
+        });
+        match hands[hand].1.get_mut(landmark) {
+            Some(columns) => columns[axis] = Some(column),
+            // More than 21 points are a body or a face.
+            None => hands[hand].1[0] = [None; 3],
+        }
+    }
+    hands
+        .into_iter()
+        .map(|(_, hand)| hand)
+        .filter(|hand| hand.iter().all(|[x, y, _]| x.is_some() && y.is_some()))
+        .collect()
+}
+
+/// The owner, landmark and axis of a heading such as `left.wrist.x`, `hand0_12_y` or `z20`.
+fn landmark_column(name: &str) -> Option<(String, usize, usize)> {
+    let is_mark = |letter: char| !letter.is_ascii_alphanumeric();
+    let numbered = |name: &str| {
+        let head = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        Some((head.trim_end_matches(is_mark).to_owned(), name[head.len()..].parse::<usize>().ok()?))
+    };
+    let with_axis = |name: &str| {
+        let axis = ['x', 'y', 'z'].iter().position(|&axis| name.ends_with(axis))?;
+        Some((name[..name.len() - 1].trim_end_matches(is_mark).to_owned(), axis))
+    };
+    if let Some((head, landmark)) = numbered(name) {
+        return with_axis(&head).map(|(owner, axis)| (owner, landmark, axis));
+    }
+    let (point, axis) = with_axis(name)?;
+    let named = || {
+        LANDMARKS.iter().enumerate().find_map(|(i, known)| Some((letters(&point).strip_suffix(known)?.to_owned(), i)))
+    };
+    numbered(&point).or_else(named).map(|(owner, landmark)| (owner, landmark, axis))
+}

@@ -1,0 +1,54 @@
+//! Which three blobs, of all in the picture, are on one hand.
+
+use super::blobs::Blob;
+
+/// The tips of one hand are within this many marker radii of each other.
+pub(super) const WIDEST_HAND: f32 = 40.0;
+/// The largest of one hand's markers has at most this many times the smallest one's area.
+const SIZE_RATIO: f32 = 8.0;
+/// A marker is no longer than this many times its width, and covers this share of its ellipse.
+const MOST_STRETCH: f32 = 4.0;
+const LEAST_FILL: f32 = 0.6;
+
+/// How unlike a piece of tape a blob is, from 0. `None` if it cannot be one.
+pub(super) fn oddness(blob: &Blob) -> Option<f32> {
+    let shapely = blob.stretch < MOST_STRETCH && blob.fill > LEAST_FILL;
+    // Of two alike, the larger is less likely to be a speck.
+    let speck = 3.0 / blob.radius();
+    shapely.then(|| 0.5 * blob.stretch.ln() + 2.0 * (1.0 - blob.fill) - blob.score.min(1.0).ln() + speck)
+}
+
+/// How unlike one hand's markers three blobs are, from 0. `None` if they cannot be.
+pub(super) fn discord(blobs: [&Blob; 3]) -> Option<f32> {
+    let pairs = [0, 1, 2].map(|i| (blobs[i], blobs[(i + 1) % 3]));
+    let apart = pairs.iter().all(|(a, b)| a.centre.distance(b.centre) > a.radius().min(b.radius()));
+    let span = pairs.iter().map(|(a, b)| a.centre.distance(b.centre)).fold(0.0, f32::max);
+    let ratio = pairs.iter().map(|(a, b)| (a.area / b.area).max(b.area / a.area)).fold(1.0, f32::max);
+    let width = span / (WIDEST_HAND * blobs.iter().map(|blob| blob.radius()).sum::<f32>() / 3.0);
+    (apart && width < 1.0 && ratio < SIZE_RATIO).then(|| ratio.ln() + 4.0 * width)
+}
+
+/// The three with the least discord and `cost`, which may rule a marker's blob out, and that total.
+pub(super) fn best_three(
+    blobs: &[Vec<Blob>; 3],
+    cost: impl Fn(usize, &Blob) -> Option<f32>,
+) -> Option<([Blob; 3], f32)> {
+    let costs = [0, 1, 2].map(|marker| {
+        std::array::from_fn::<_, { super::blobs::MOST_BLOBS }, _>(|i| {
+            blobs[marker].get(i).and_then(|blob| cost(marker, blob))
+        })
+    });
+    let priced = |marker: usize| blobs[marker].iter().zip(costs[marker]).filter_map(|(blob, cost)| Some((blob, cost?)));
+    let mut best: Option<([Blob; 3], f32)> = None;
+    for (thumb, a) in priced(0) {
+        for (index, b) in priced(1) {
+            for (middle, c) in priced(2) {
+                let total = discord([thumb, index, middle]).map(|discord| discord + a + b + c);
+                if let Some(total) = total.filter(|&total| best.is_none_or(|(_, least)| total < least)) {
+                    best = Some(([*thumb, *index, *middle], total));
+                }
+            }
+        }
+    }
+    best
+}

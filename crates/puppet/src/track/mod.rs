@@ -1,0 +1,325 @@
+//! Following three coloured markers through video frames.
+//!
+//! Each marker is sought in a small window where it is expected. A few times a second, and whenever one is missing,
+//! the whole picture is surveyed on a coarse grid, to find the markers again and to learn what is only scenery.
+
+mod blobs;
+mod choose;
+mod colour;
+mod marker;
+mod picture;
+mod scenery;
+
+use glam::{Vec2, Vec3};
+
+use self::blobs::{Blob, Finder, MOST_BLOBS};
+use self::colour::{Key, LEAST_TINT, tint};
+use self::marker::Marker;
+pub use self::picture::Picture;
+use self::scenery::Scenery;
+use crate::{HandError, Tips};
+
+/// Seconds between surveys while all goes well.
+const SURVEY_SECONDS: f64 = 0.2;
+/// With no marker seen for this many seconds, all three are sought anew.
+const LOST_SECONDS: f64 = 0.3;
+/// A missing marker may be this many hand spans from where it is expected, and this many more each second.
+const STRAY_SPANS: (f32, f32) = (0.6, 3.0);
+/// No marker is farther than this many hand spans from another.
+const FARTHEST_SPANS: f32 = 2.0;
+/// What standing still costs a blob when the hand is chosen, and by how much a new choice must be better.
+const STILL_COST: f32 = 1.0;
+const CHANGE_MARGIN: f32 = 0.7;
+/// Named colours must be this far apart in hue, in radians.
+const LEAST_HUE_GAP: f32 = 25.0_f32.to_radians();
+/// Frames are taken to be at least this many seconds apart.
+const LEAST_FRAME_SECONDS: f32 = 1e-3;
+const FINGERS: [&str; 3] = ["thumb", "index finger", "middle finger"];
+
+/// The colours of the thumb's, index finger's and middle finger's markers.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum MarkerColours {
+    /// As RGB. They need be right in hue only.
+    Rgb([[u8; 3]; 3]),
+    /// Whatever is at these pixels in the first frame.
+    Picked([Vec2; 3]),
+}
+
+impl MarkerColours {
+    /// The hues of ordinary tape, by name.
+    pub const NAMED: &'static [(&'static str, [u8; 3])] = &[
+        ("red", [200, 30, 40]),
+        ("green", [30, 170, 80]),
+        ("blue", [35, 55, 200]),
+        ("yellow", [220, 210, 30]),
+        ("orange", [240, 120, 15]),
+        ("pink", [235, 50, 160]),
+        ("purple", [130, 40, 190]),
+        ("cyan", [30, 185, 205]),
+    ];
+}
+
+impl Default for MarkerColours {
+    /// Red, green and blue, as in the paper.
+    fn default() -> Self {
+        Self::Rgb([0, 1, 2].map(|finger| Self::NAMED[finger].1))
+    }
+}
+
+/// Finds three coloured fingertips in each frame, to a fraction of a pixel and with no allocation.
+#[derive(Debug)]
+pub struct MarkerTracker {
+    /// Where the markers are in the next frame, if their colours are yet to be picked.
+    picks: Option<[Vec2; 3]>,
+    tints: [Vec2; 3],
+    markers: Option<[Marker; 3]>,
+    /// The distance between the farthest two markers when they were found, in their mean radii.
+    span_radii: f32,
+    scenery: [Scenery; 3],
+    finder: Finder,
+    surveyed: [Vec<Blob>; 3],
+    near: Vec<Blob>,
+    glimpsed: [bool; 3],
+    size: (usize, usize),
+    time: f64,
+    surveyed_at: f64,
+}
+
+impl MarkerTracker {
+    /// Fails if a colour is grey, or two are alike.
+    pub fn new(colours: MarkerColours) -> Result<Self, HandError> {
+        let (picks, tints) = match colours {
+            MarkerColours::Picked(picks) => (Some(picks), [Vec2::X; 3]),
+            MarkerColours::Rgb(colours) => {
+                (None, [tint_of(0, colours[0])?, tint_of(1, colours[1])?, tint_of(2, colours[2])?])
+            }
+        };
+        if let Some(i) =
+            (0..3).find(|&i| picks.is_none() && tints[i].angle_to(tints[(i + 1) % 3]).abs() < LEAST_HUE_GAP)
+        {
+            let (one, other) = (FINGERS[i], FINGERS[(i + 1) % 3]);
+            return Err(HandError::Option(format!(
+                "the {one} and the {other} have nearly one hue; use three that differ"
+            )));
+        }
+        let blobs = || Vec::with_capacity(MOST_BLOBS);
+        Ok(Self {
+            picks,
+            tints,
+            markers: None,
+            span_radii: 0.0,
+            scenery: std::array::from_fn(|_| Scenery::new()),
+            finder: Finder::new(),
+            surveyed: std::array::from_fn(|_| blobs()),
+            near: blobs(),
+            glimpsed: [false; 3],
+            size: (0, 0),
+            time: f64::NEG_INFINITY,
+            surveyed_at: f64::NEG_INFINITY,
+        })
+    }
+
+    /// The tips in the frame at `time`, in seconds. None is given until all three have been seen together.
+    /// Fails only in the first frame, if a picked pixel is grey or outside the picture.
+    pub fn step(&mut self, time: f64, picture: &Picture) -> Result<Tips, HandError> {
+        for (finger, &pick) in self.picks.iter().flatten().enumerate() {
+            let ((width, height), name) = (picture.size(), FINGERS[finger]);
+            let outside =
+                || HandError::Option(format!("the {name}'s pixel is outside the picture of {width} by {height}"));
+            self.tints[finger] = tint_of(finger, picture.colour_at(pick).ok_or_else(outside)?)?;
+        }
+        if picture.size() != self.size || time < self.time || !self.time.is_finite() {
+            self.markers = None;
+            self.scenery.iter_mut().for_each(Scenery::clear);
+        }
+        let seconds = ((time - self.time) as f32).max(LEAST_FRAME_SECONDS);
+        (self.size, self.time) = (picture.size(), time);
+
+        let mut tips = Tips::new(time, [None; 3]);
+        let following = self.markers.is_some_and(|markers| {
+            markers.iter().any(|marker| time - marker.seen_at <= LOST_SECONDS.max(1.5 * f64::from(seconds)))
+        });
+        let mut found = if following { self.look_nearby(picture, seconds) } else { [None; 3] };
+        if found.iter().any(Option::is_none) || time - self.surveyed_at >= SURVEY_SECONDS {
+            self.survey(picture);
+            if following {
+                self.recover(&mut found, seconds);
+            }
+            if let Some(chosen) = self.choose_hand(&found) {
+                tips.restarted = self.markers.is_some_and(|markers| {
+                    (0..3).any(|i| {
+                        !markers[i].has_moved
+                            && markers[i].place.distance(chosen[i].centre)
+                                > choose::WIDEST_HAND / 4.0 * markers[i].radius()
+                    })
+                });
+                self.start(chosen, tips.restarted);
+                found = chosen.map(Some);
+            }
+            self.note_scenery(&found);
+        }
+        self.picks = None;
+        self.update(&found, seconds);
+        tips.points = found.map(|blob| blob.map(|blob| blob.centre));
+        Ok(tips)
+    }
+
+    /// Why no hand has been found so far, if none has.
+    pub fn complaint(&self) -> Option<HandError> {
+        let problem = match self.glimpsed.iter().position(|glimpsed| !glimpsed) {
+            _ if self.markers.is_some() => return None,
+            Some(finger) => format!("nothing has the colour of the {}'s marker", FINGERS[finger]),
+            None => "the three markers are never seen together on one hand".into(),
+        };
+        Some(HandError::NoHand(format!("{problem}; name the colours with --colours, or point at them with --pick")))
+    }
+
+    fn look_nearby(&mut self, picture: &Picture, seconds: f32) -> [Option<Blob>; 3] {
+        let mut found = [None; 3];
+        let Some(markers) = self.markers else { return found };
+        let travel = markers.iter().map(|marker| marker.velocity.length() * seconds).fold(0.0, f32::max);
+        for (i, marker) in markers.iter().enumerate() {
+            let expected = marker.place + marker.velocity * seconds;
+            marker.look(&mut self.finder, picture, expected, travel, &mut self.near);
+            let cost = |blob: &Blob| {
+                blob.centre.distance(expected) / (2.0 * marker.radius() + travel)
+                    + marker.unlikeness(blob).unwrap_or(1.0)
+            };
+            found[i] = self
+                .near
+                .iter()
+                .filter(|blob| self.is_free(i, blob, &found))
+                .min_by(|a, b| cost(a).total_cmp(&cost(b)))
+                .copied();
+        }
+        found
+    }
+
+    /// Whether a blob is neither scenery nor another marker.
+    fn is_free(&self, i: usize, blob: &Blob, found: &[Option<Blob>; 3]) -> bool {
+        let area = self.markers.map_or(blob.area, |markers| markers[i].area);
+        !is_among(blob, found) && !self.scenery[i].spoils(blob, area)
+    }
+
+    fn survey(&mut self, picture: &Picture) {
+        self.surveyed_at = self.time;
+        for (i, blobs) in self.surveyed.iter_mut().enumerate() {
+            let key = Key::new(self.tints[i], Vec2::ZERO);
+            self.finder.find(picture, picture.whole(), 2, &key, key.first_least(), blobs);
+            self.glimpsed[i] |= !blobs.is_empty();
+        }
+    }
+
+    fn span(&self, markers: &[Marker; 3]) -> f32 {
+        self.span_radii * markers.iter().map(Marker::radius).sum::<f32>() / 3.0
+    }
+
+    /// Looks in the survey for markers that were not where they were expected.
+    fn recover(&self, found: &mut [Option<Blob>; 3], seconds: f32) {
+        let Some(markers) = self.markers else { return };
+        let span = self.span(&markers);
+        for (i, marker) in markers.iter().enumerate() {
+            if found[i].is_some() {
+                continue;
+            }
+            let reach = span * (STRAY_SPANS.0 + STRAY_SPANS.1 * (self.time - marker.seen_at) as f32);
+            let cost = |blob: &Blob| {
+                let stray = blob.centre.distance(marker.place + marker.velocity * seconds);
+                let on_hand =
+                    found.iter().flatten().all(|other| other.centre.distance(blob.centre) < FARTHEST_SPANS * span);
+                let possible = stray < reach && on_hand && self.is_free(i, blob, found);
+                marker.unlikeness(blob).filter(|_| possible).map(|unlikeness| unlikeness + stray / span)
+            };
+            let priced = self.surveyed[i].iter().filter_map(|blob| Some((*blob, cost(blob)?)));
+            found[i] = priced.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(blob, _)| blob);
+        }
+    }
+
+    /// Three blobs that make a better hand than `found`. A marker that is in sight and has moved is never given up.
+    fn choose_hand(&self, found: &[Option<Blob>; 3]) -> Option<[Blob; 3]> {
+        let trusted = |i: usize| found[i].filter(|_| self.markers.is_some_and(|markers| markers[i].has_moved));
+        let cost = |i: usize, blob: &Blob| {
+            let still = if self.scenery[i].is_still(self.time, blob) { STILL_COST } else { 0.0 };
+            match (self.picks, trusted(i)) {
+                (Some(picks), _) => {
+                    (picks[i].distance(blob.centre) < blob.radius() * (1.0 + blob.stretch)).then_some(0.0)
+                }
+                (_, Some(own)) => is_among(blob, &[Some(own)]).then_some(0.0),
+                _ => choose::oddness(blob)
+                    .filter(|_| !self.scenery[i].spoils(blob, blob.area))
+                    .map(|oddness| oddness + still),
+            }
+        };
+        let (chosen, least) = choose::best_three(&self.surveyed, cost)?;
+        let Some(markers) = self.markers else { return Some(chosen) };
+        if let [Some(thumb), Some(index), Some(middle)] = found {
+            let own =
+                choose::best_three(&self.surveyed, |i, blob| cost(i, blob).filter(|_| is_among(blob, &found[i..=i])));
+            let changed = [thumb, index, middle].iter().zip(&chosen).any(|(own, new)| !is_among(new, &[Some(**own)]));
+            let moving =
+                (0..3).all(|i| is_among(&chosen[i], &found[i..=i]) || !self.scenery[i].is_still(self.time, &chosen[i]));
+            return (changed && moving && own.is_some_and(|(_, own)| least + CHANGE_MARGIN < own)).then_some(chosen);
+        }
+        // The hand may come back nearer or farther, but its markers keep their colours and their sizes to each other.
+        let scale =
+            chosen.iter().map(|blob| blob.area).sum::<f32>() / markers.iter().map(|marker| marker.area).sum::<f32>();
+        let fits = |i: usize| match markers[i] {
+            _ if is_among(&chosen[i], &found[i..=i]) => true,
+            marker if marker.has_moved => {
+                let alike = marker.unlikeness(&Blob { area: chosen[i].area / scale, ..chosen[i] }).is_some();
+                alike && self.time - marker.seen_at > LOST_SECONDS
+            }
+            _ => !self.scenery[i].is_still(self.time, &chosen[i]),
+        };
+        (0..3).all(fits).then_some(chosen)
+    }
+
+    fn start(&mut self, blobs: [Blob; 3], afresh: bool) {
+        let mut markers = blobs.map(|blob| Marker::new(self.time, blob));
+        for (marker, earlier) in markers.iter_mut().zip(self.markers.iter().flatten()) {
+            marker.has_moved = earlier.has_moved && !afresh;
+        }
+        // Whoever picked the markers has said that they are not scenery.
+        markers.iter_mut().for_each(|marker| marker.has_moved |= self.picks.is_some());
+        let span = (0..3).map(|i| blobs[i].centre.distance(blobs[(i + 1) % 3].centre)).fold(0.0, f32::max);
+        self.span_radii = self.span_radii.max(3.0 * span / markers.iter().map(Marker::radius).sum::<f32>());
+        self.markers = Some(markers);
+    }
+
+    fn note_scenery(&mut self, found: &[Option<Blob>; 3]) {
+        for (i, scenery) in self.scenery.iter_mut().enumerate() {
+            let sure = found[i].is_some() && self.markers.is_some_and(|markers| markers[i].has_moved);
+            scenery.note(self.time, &self.surveyed[i], |blob| sure && !is_among(blob, found));
+        }
+    }
+
+    /// A hidden marker is carried along with those in sight.
+    fn update(&mut self, found: &[Option<Blob>; 3], seconds: f32) {
+        let Some(markers) = &mut self.markers else { return };
+        let (mut velocity, mut count) = (Vec2::ZERO, 0.0_f32);
+        for (marker, blob) in markers.iter_mut().zip(found) {
+            let Some(blob) = blob else { continue };
+            marker.accept(self.time, seconds, blob);
+            (velocity, count) = (velocity + marker.velocity, count + 1.0);
+        }
+        for (marker, _) in markers.iter_mut().zip(found).filter(|(_, blob)| blob.is_none()) {
+            marker.velocity = if count > 0.0 { velocity / count } else { 0.5 * marker.velocity };
+            marker.place += marker.velocity * seconds.min(LOST_SECONDS as f32);
+        }
+    }
+}
+
+fn is_among(blob: &Blob, others: &[Option<Blob>]) -> bool {
+    others.iter().flatten().any(|other| other.centre.distance(blob.centre) < other.radius().min(blob.radius()))
+}
+
+fn tint_of(finger: usize, rgb: [u8; 3]) -> Result<Vec2, HandError> {
+    let (tint, [red, green, blue]) = (tint(Vec3::from(rgb.map(f32::from))), rgb);
+    (tint.length() >= LEAST_TINT).then_some(tint).ok_or_else(|| {
+        let name = FINGERS[finger];
+        HandError::Option(format!(
+            "the {name}'s colour, #{red:02x}{green:02x}{blue:02x}, is too near grey to follow; use a vivid one"
+        ))
+    })
+}
