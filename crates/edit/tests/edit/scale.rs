@@ -214,6 +214,25 @@ fn an_age_keeps_the_floor_and_the_motion_of_a_tail() {
 }
 
 #[test]
+fn an_age_leaves_the_travel_on_a_root_bone() {
+    let walk = Action::Walk.clip(2.0, 30.0);
+    let hung = walk.skeleton().joints().iter().map(|joint| {
+        let mut joint = joint.clone();
+        joint.parent = Some(joint.parent.map_or(0, |parent| parent + 1));
+        joint
+    });
+    let joints = [Joint::new("Root", None, Transform::IDENTITY)].into_iter().chain(hung).collect();
+    let poses = walk.poses().flat_map(|pose| {
+        let root = Transform::from_translation(pose[0].translation.with_y(0.0));
+        [root, root.inverse() * pose[0]].into_iter().chain(pose[1..].iter().copied())
+    });
+    let rooted = Clip::new(Skeleton::new(joints).unwrap(), 1.0 / 30.0, poses.collect()).unwrap();
+    let (child, plain) = (scaled(&rooted, Size::Age(6.0)), scaled(&walk, Size::Age(6.0)));
+    assert!(child.poses().all(|pose| pose[1].translation.with_y(0.0).length() < 0.02));
+    assert!(track(&child, LeftToes).iter().zip(track(&plain, LeftToes)).all(|(a, b)| a.distance(b) < 1e-3));
+}
+
+#[test]
 fn a_character_sets_the_size_and_keeps_its_bones() {
     let jump = Action::Jump.clip(2.0, 60.0);
     let child = scaled(&Action::Stand.clip(0.0, 30.0), Size::Age(5.0));
