@@ -3,13 +3,15 @@
 Usage: python bench/child.py RECORDINGS [--binary target/release/posewright] [--amount 1]
 
 RECORDINGS holds `adults/` and `children/`, each with Kinect files named ACTOR_ACTION.csv, from the Kinder-Gator
-data set (Aloba et al. 2018, University of Florida). Only ratios between the groups are printed.
+data set (Aloba et al. 2018, University of Florida). Only summaries are printed: ratios between the groups, and
+the verdicts of a classifier, which are model-labelled.
 """
 
 import argparse
 import subprocess
 import tempfile
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +20,8 @@ from scipy.signal import butter, filtfilt, find_peaks
 
 Array = NDArray[np.float64]
 Traits = dict[str, float]
-# For each action, the traits of each performance.
-Group = dict[str, list[Traits]]
+# For each action, the traits of each actor's performance.
+Group = dict[str, dict[str, Traits]]
 
 FPS = 30
 AGE_YEARS = 7
@@ -29,6 +31,10 @@ SHAKE_HZ = 5.0
 DRIFT_HZ = 0.5
 # A limb takes part in an action if its end moves this much, in body lengths, root mean square.
 ACTIVE = 0.03
+# What the classifier sees: traits that every performance has.
+SEEN = ("hand tempo", "foot tempo", "hand abruptness", "hand range", "foot range", "trunk sway", "bounce", "wander")
+# Added to the variance of each standardised trait, as twenty actors are few.
+RIDGE = 0.5
 
 
 def read_points(path: Path) -> dict[str, Array]:
@@ -63,7 +69,7 @@ def unevenness(curve: Array) -> Traits:
     peaks = find_peaks(swing, prominence=0.3 * np.ptp(swing))[0]
     if spread(curve) < ACTIVE or len(peaks) < 4:
         return {}
-    sizes = np.array([np.ptp(swing[start:end]) for start, end in zip(peaks, peaks[1:], strict=False)])
+    sizes = np.array([np.ptp(swing[start:end]) for start, end in pairwise(peaks)])
     return {
         name: float(np.abs(np.diff(np.log(values))).mean()) + 0.01
         for name, values in (("uneven timing", np.diff(peaks)), ("uneven size", sizes))
@@ -111,7 +117,7 @@ def traits(path: Path) -> Traits:
 
 def typical(group: Group, action: str, trait: str) -> float | None:
     """The geometric mean, if at least three performances have the trait."""
-    values = [each[trait] for each in group[action] if trait in each]
+    values = [each[trait] for each in group[action].values() if trait in each]
     return float(np.exp(np.log(values).mean())) if len(values) >= 3 else None
 
 
@@ -121,13 +127,32 @@ def ratio(group: Group, base: Group, trait: str) -> float:
     return float(np.exp(np.mean([np.log(ours / theirs) for ours, theirs in pairs if ours and theirs])))
 
 
+def called_a_child(groups: dict[str, Group]) -> dict[str, float]:
+    """Each group's share of "child" verdicts, from a linear discriminant of the real performances of other actors."""
+    rows = [(name, action, actor) for name, group in groups.items() for action in group for actor in group[action]]
+    values = np.log([[groups[name][action][actor][trait] for trait in SEEN] for name, action, actor in rows])
+    names, actions, actors = np.array(rows).T
+    real = (names == "adults") | (names == "children")
+    for action in set(actions):
+        values[actions == action] -= values[real & (actions == action)].mean(0)
+    values /= values[real].std(0)
+    verdicts = np.zeros(len(rows))
+    for actor in set(actors):
+        adults, children = (values[(names == name) & (actors != actor)] for name in ("adults", "children"))
+        scatter = (np.cov(adults.T) + np.cov(children.T)) / 2 + RIDGE * np.eye(len(SEEN))
+        direction = np.linalg.solve(scatter, children.mean(0) - adults.mean(0))
+        middle = (children.mean(0) + adults.mean(0)) / 2
+        verdicts[actors == actor] = (values[actors == actor] - middle) @ direction > 0
+    return {name: float(verdicts[names == name].mean()) for name in groups}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recordings", type=Path)
     parser.add_argument("--binary", type=Path, default=Path("target/release/posewright"))
     parser.add_argument("--amount", default="1", help="the value of --childlike")
     arguments = parser.parse_args()
-    groups: dict[str, Group] = defaultdict(lambda: defaultdict(list))
+    groups: dict[str, Group] = defaultdict(lambda: defaultdict(dict))
     with tempfile.TemporaryDirectory() as folder:
         clean, points = Path(folder, "clean.bvh"), Path(folder, "points.csv")
 
@@ -142,12 +167,15 @@ def main() -> None:
                 versions["childlike"] = [*versions["scaled"], "--childlike", arguments.amount, "--seed", seed]
             for name, words in versions.items():
                 run(*words, clean, "-o", points)
-                groups[name][file.stem.split("_", 1)[1]].append(traits(points))
+                actor, action = file.stem.split("_", 1)
+                groups[name][action][actor] = traits(points)
 
     print("| Over adults | Children | Scaled adults | Scaled and childlike |\n|---|--:|--:|--:|")
-    for trait in dict.fromkeys(name for takes in groups["adults"].values() for each in takes for name in each):
+    performances = [each for takes in groups["adults"].values() for each in takes.values()]
+    for trait in dict.fromkeys(name for each in performances for name in each):
         cells = [f"{ratio(groups[name], groups['adults'], trait):.2f}" for name in ("children", "scaled", "childlike")]
         print(f"| {trait.capitalize()} |", " | ".join(cells), "|")
+    print("\nCalled a child:", ", ".join(f"{name} {share:.0%}" for name, share in called_a_child(groups).items()))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,8 @@ use crate::frequency::{CurveKind, Curves};
 const LAG: f32 = 0.04;
 /// The same at most, in seconds.
 const LAG_TIME: f32 = 0.04;
+/// The seconds over which that delay opens at the clip's start and closes at its end.
+const CLOSING_TIME: f32 = 0.4;
 /// The band of a gesture's swings, in hertz. What is slower is the way that the arm is held.
 const SWING_BAND: (f32, f32) = (0.8, 5.0);
 /// The share by which those swings grow.
@@ -48,8 +50,10 @@ pub(super) fn loosen(reading: &Reading, rhythm: &mut Rhythm, amount: f32, poses:
             let track: Vec<Transform> = poses.chunks_exact(joints).map(|pose| pose[joint]).collect();
             for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
                 // The delay closes at the clip's ends, where there is nothing to borrow.
-                let at = frame as f32 - within(lag * lags[frame], frame.min(track.len() - 1 - frame) as f32);
-                pose[joint] = track[at as usize].lerp(track[(at as usize + 1).min(track.len() - 1)], at.fract());
+                let last = track.len() - 1;
+                let open = smoothstep(0.0, CLOSING_TIME, frame.min(last - frame) as f32 * reading.clock.0);
+                let at = (frame as f32 - lag * lags[frame] * open).clamp(0.0, last as f32);
+                pose[joint] = track[at as usize].lerp(track[(at as usize + 1).min(last)], at.fract());
             }
         }
 

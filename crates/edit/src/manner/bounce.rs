@@ -3,7 +3,8 @@
 use glam::FloatExt;
 
 use super::reading::Reading;
-use super::signal::{headroom, straighten};
+use super::rhythm::Rhythm;
+use super::signal::{Clock, headroom, straighten};
 
 /// The band of a bounce, in hertz. What is slower is sitting down, or climbing.
 const BOUNCE_BAND: (f32, f32) = (0.25, 6.0);
@@ -13,7 +14,9 @@ const BOUNCE_GAIN: f32 = 2.0;
 const BOUNCE_HALF: f32 = 0.055;
 /// The share of that growth which a travelling body gets. The recordings are all on the spot.
 const TRAVELLING_SHARE: f32 = 0.3;
-/// The most by which a flight's height grows, as a share.
+/// The share by which the growth differs between repetitions: one standard deviation.
+const UNEVEN_BOUNCE: f32 = 0.35;
+/// The most by which a usual flight's height grows, as a share.
 const MOST_FLIGHT_GAIN: f32 = 0.45;
 /// The seconds about a dip in which the height that it dips from is looked for.
 const DIP_TIME: f32 = 0.7;
@@ -28,7 +31,7 @@ pub(super) struct Bounce {
     pub flight_gain: Vec<f32>,
 }
 
-pub(super) fn deepen(reading: &Reading, amount: f32) -> Bounce {
+pub(super) fn deepen(reading: &Reading, rhythm: &mut Rhythm, amount: f32) -> Bounce {
     let (clock, frames) = (reading.clock, 0..reading.count());
     let heights: Vec<f32> = reading.hips.iter().map(|hips| hips.y).collect();
     let mut waves = clock.band(&heights, BOUNCE_BAND);
@@ -37,22 +40,32 @@ pub(super) fn deepen(reading: &Reading, amount: f32) -> Bounce {
         let share = amount * reading.upright[frame] * 1.0.lerp(TRAVELLING_SHARE, reading.travelling[frame]);
         BOUNCE_GAIN * headroom(sizes[frame], BOUNCE_HALF) * share
     };
+    let variation = rhythm.variation();
+    let uneven = |frame: usize| 1.0 + UNEVEN_BOUNCE * variation[frame];
 
     // A straight leg cannot push the hips higher, so on the ground the tops stay and the dips deepen.
+    let mut chords = heights.clone();
+    straighten(&mut chords, &reading.flights);
     straighten(&mut waves, &reading.flights);
-    let lowest = waves.iter().copied().fold(0.0, f32::min);
-    waves.iter_mut().for_each(|wave| *wave -= lowest);
-    let tops = clock.cover(&waves, DIP_TIME);
-    let mut dip: Vec<f32> = frames.clone().map(|frame| gain(frame) * (tops[frame] - waves[frame])).collect();
+    // The heights alone would take a climb for a dip, and the waves alone ring on beside a jump.
+    let depths = [&chords, &waves].map(|curve| depths(curve, clock));
+    let depth = |frame: usize| depths[0][frame].min(depths[1][frame]);
+    let mut dip: Vec<f32> = frames.clone().map(|frame| gain(frame) * uneven(frame) * depth(frame)).collect();
     straighten(&mut dip, &reading.flights);
 
-    let mut gains: Vec<f32> = frames.clone().map(|frame| gain(frame).min(amount * MOST_FLIGHT_GAIN)).collect();
+    let mut gains: Vec<f32> =
+        frames.clone().map(|frame| gain(frame).min(amount * MOST_FLIGHT_GAIN) * uneven(frame)).collect();
     for flight in &reading.flights {
         let least = gains[flight.clone()].iter().copied().fold(f32::INFINITY, f32::min);
         gains[flight.clone()].fill(least);
     }
-    let mut chords = heights.clone();
-    straighten(&mut chords, &reading.flights);
     let rise = frames.map(|frame| gains[frame] * (heights[frame] - chords[frame])).collect();
     Bounce { dip, rise, flight_gain: gains.into_iter().map(|gain| 1.0 + gain).collect() }
+}
+
+/// How far each of `heights` lies under the highest ones about it.
+fn depths(heights: &[f32], clock: Clock) -> Vec<f32> {
+    let lowest = heights.iter().copied().fold(f32::INFINITY, f32::min);
+    let heights: Vec<f32> = heights.iter().map(|height| height - lowest).collect();
+    clock.cover(&heights, DIP_TIME).iter().zip(heights).map(|(top, height)| top - height).collect()
 }

@@ -38,7 +38,7 @@ pub(crate) fn childlike(clip: &Clip, amount: f32, seed: u64) -> Result<Clip, Edi
     let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
     arms::loosen(&reading, &mut rhythm, amount, &mut poses);
     trunk::sway(&reading, &mut rhythm, amount, &mut poses);
-    let bounce = bounce::deepen(&reading, amount);
+    let bounce = bounce::deepen(&reading, &mut rhythm, amount);
     let pace = tempo::pace(&reading, &mut rhythm, &bounce, amount);
     let steps = steps::scatter(&reading, &mut rhythm, amount);
     legs::carry(&reading, &steps, &bounce, amount, &mut poses);

@@ -16,6 +16,8 @@ use crate::footing::{ADULT_LEG, FIRM};
 const GRAVITY: f32 = 9.81;
 /// Both feet are this far up in a flight, in leg lengths.
 const FLIGHT_CLEARANCE: f32 = 0.012;
+/// A foot this far up, in leg lengths, is stepping and not shuffling.
+const LIFTED: f32 = 0.02;
 /// The hips fall with at least this share of gravity in a flight. A sensor's smoothing flattens a short one.
 const FLIGHT_FALL: f32 = 0.35;
 /// Between these heights of the unit trunk's top, a body goes from lying or bent double to upright.
@@ -59,8 +61,8 @@ pub(super) struct Reading<'a> {
 pub(super) struct Footfalls {
     /// The frames in which it is planted.
     pub stances: Vec<Range<usize>>,
-    /// The metres that its stiller end has covered so far while not planted.
-    pub travel: Vec<f32>,
+    /// The metres that its stiller end has covered so far while clear of the floor.
+    pub stride: Vec<f32>,
     /// Metres over the line from where it last stood to where it next does.
     pub clearance: Vec<f32>,
 }
@@ -102,7 +104,7 @@ impl<'a> Reading<'a> {
             // A contact lasts until the next frame.
             let firm = |frame: usize| contacts[frame][side].iter().any(|&firmness| firmness > FIRM);
             let stances = runs(soles.len(), |frame| firm(frame) || firm(frame.saturating_sub(1)));
-            Footfalls::of(&soles.iter().map(|feet| feet[side].points).collect::<Vec<_>>(), stances)
+            Footfalls::of(&soles.iter().map(|feet| feet[side].points).collect::<Vec<_>>(), stances, leg)
         });
         let flights = flights(&feet, &hips, leg, clock);
 
@@ -142,27 +144,25 @@ impl<'a> Reading<'a> {
 
 impl Footfalls {
     /// From the ankle and the ball in each frame.
-    fn of(points: &[[Vec3; 2]], stances: Vec<Range<usize>>) -> Self {
+    fn of(points: &[[Vec3; 2]], stances: Vec<Range<usize>>, leg: f32) -> Self {
         let mut moved = vec![0.0; points.len()];
         for (frame, pair) in points.windows(2).enumerate() {
             moved[frame + 1] = pair[0][0].distance(pair[1][0]).min(pair[0][1].distance(pair[1][1]));
         }
         stances.iter().for_each(|stance| moved[stance.start + 1..stance.end].fill(0.0));
-        let so_far = |sum: &mut f32, step: &f32| {
-            *sum += step;
-            Some(*sum)
-        };
-        let mut foot = Self { stances, travel: moved.iter().scan(0.0, so_far).collect(), clearance: Vec::new() };
+        let travel = running_sum(moved.iter().copied());
 
         let lowest = [0, 1].map(|point| points.iter().map(|at| at[point].y).fold(f32::INFINITY, f32::min));
         let clearance = |frame: usize| {
-            let next = foot.stances.partition_point(|stance| stance.end <= frame);
-            let after = foot.stances.get(next).map(|stance| stance.start.max(frame));
-            let before = next.checked_sub(1).map(|last| foot.stances[last].end - 1);
+            let next = stances.partition_point(|stance| stance.end <= frame);
+            let after = stances.get(next).map(|stance| stance.start.max(frame));
+            let before = next.checked_sub(1).map(|last| stances[last].end - 1);
             let [ankle, ball] = [0, 1].map(|point| {
                 let height = |frame: usize| points[frame][point].y;
                 let floor = match (before, after) {
-                    (Some(from), Some(to)) if to > frame => height(from).lerp(height(to), foot.share(from..to, frame)),
+                    (Some(from), Some(to)) if to > frame => {
+                        height(from).lerp(height(to), progress(&travel, from..to, frame))
+                    }
                     (_, Some(only)) | (Some(only), None) => height(only),
                     (None, None) => lowest[point],
                 };
@@ -170,15 +170,25 @@ impl Footfalls {
             });
             ankle.min(ball).max(0.0)
         };
-        foot.clearance = (0..points.len()).map(clearance).collect();
-        foot
+        let clearance: Vec<f32> = (0..points.len()).map(clearance).collect();
+        let lifted = |frame: usize| clearance[frame].min(clearance[frame.saturating_sub(1)]) / leg;
+        let stride = running_sum((0..points.len()).map(|frame| moved[frame] * smoothstep(0.0, LIFTED, lifted(frame))));
+        Self { stances, stride, clearance }
     }
+}
 
-    /// How much of its way from frame `swing.start` to frame `swing.end` the foot has come, from 0 to 1.
-    pub fn share(&self, swing: Range<usize>, frame: usize) -> f32 {
-        let (from, to) = (self.travel[swing.start], self.travel[swing.end]);
-        (self.travel[frame] - from) / (to - from).max(1e-9)
-    }
+fn running_sum(steps: impl Iterator<Item = f32>) -> Vec<f32> {
+    let add = |sum: &mut f32, step: f32| {
+        *sum += step;
+        Some(*sum)
+    };
+    steps.scan(0.0, add).collect()
+}
+
+/// How much of the way from frame `swing.start` to frame `swing.end` is `covered` at `frame`, from 0 to 1.
+pub(super) fn progress(covered: &[f32], swing: Range<usize>, frame: usize) -> f32 {
+    let (from, to) = (covered[swing.start], covered[swing.end]);
+    (covered[frame] - from) / (to - from).max(1e-9)
 }
 
 fn flights(feet: &[Footfalls; 2], hips: &[Vec3], leg: f32, clock: Clock) -> Vec<Range<usize>> {

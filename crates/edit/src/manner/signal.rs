@@ -49,7 +49,9 @@ impl Clock {
 
     /// A smooth curve that is under neither `values` nor zero, and takes about `seconds` to rise or fall.
     pub fn cover(self, values: &[f32], seconds: f32) -> Vec<f32> {
-        smooth_cover(values, self.frames(seconds / 2.0).min(values.len()))
+        // Once would leave corners, which show as jerks.
+        let radius = self.frames(seconds / 4.0).min(values.len());
+        smooth_cover(&smooth_cover(values, radius), radius)
     }
 }
 

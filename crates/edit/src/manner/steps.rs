@@ -3,7 +3,7 @@
 use glam::Vec3;
 use posewright_core::Side;
 
-use super::reading::Reading;
+use super::reading::{Reading, progress};
 use super::rhythm::Rhythm;
 use super::signal::{by_axis, headroom, straighten, within};
 
@@ -17,6 +17,8 @@ const MOST_STRAY: f32 = 0.25;
 const SCATTER: f32 = 0.015;
 /// A step's landing moves by at most this share of the way that the foot travels, so a shuffle does not become a slide.
 const STEP_CHANGE: f32 = 0.35;
+/// The other foot counts as stepping too if it did within this many seconds before.
+const PARTNER_TIME: f32 = 1.0;
 /// The furthest that one foot strays towards the other, in leg lengths, so that the legs do not cross.
 const MOST_NARROWING: f32 = 0.04;
 /// The seconds to either side over which the body follows its feet.
@@ -82,7 +84,7 @@ fn course(reading: &Reading, rhythm: &mut Rhythm, amount: f32) -> Vec<Vec3> {
         reading.feet.iter().flat_map(|foot| foot.stances.iter().map(|stance| stance.start)).collect();
     landings.push(reading.count() - 1);
     landings.sort_unstable();
-    let covered = |frame: usize| reading.feet[0].travel[frame].midpoint(reading.feet[1].travel[frame]) / reading.leg;
+    let covered = |frame: usize| reading.feet[0].stride[frame].midpoint(reading.feet[1].stride[frame]) / reading.leg;
     let (mut course, mut strayed) = (vec![Vec3::ZERO], Vec3::ZERO);
     for landing in landings {
         let way = covered(landing) - covered(course.len() - 1);
@@ -104,13 +106,13 @@ fn footprints(reading: &Reading, side: usize, course: &[Vec3], rhythm: &mut Rhyt
             let scatter = Vec3::new(rhythm.draw(), 0.0, rhythm.draw()) * SCATTER * amount * reading.leg;
             let mut change = course[to] + scatter - now;
             // A foot that steps alone, as in tapping or kicking, has to stay with the one that stands.
-            let partner = other.travel[to] - other.travel[from.saturating_sub(reading.clock.frames(1.0))];
-            let way = (foot.travel[to] - foot.travel[from]).min(partner);
+            let partner = other.stride[to] - other.stride[from.saturating_sub(reading.clock.frames(PARTNER_TIME))];
+            let way = (foot.stride[to] - foot.stride[from]).min(partner);
             let inwards = reading.left(to) * -Side::BOTH[side].sign();
             change -= inwards * (change.dot(inwards) - amount * MOST_NARROWING * reading.leg).max(0.0);
             let upright = reading.upright[from..=to].iter().copied().fold(1.0, f32::min);
             let change = change.clamp_length_max(STEP_CHANGE * amount * way * upright);
-            offsets.extend((from + 1..=to).map(|frame| now + change * foot.share(from..to, frame)));
+            offsets.extend((from + 1..=to).map(|frame| now + change * progress(&foot.stride, from..to, frame)));
             now += change;
         }
         offsets.resize(stance.end.max(offsets.len()), now);

@@ -9,11 +9,12 @@ use super::reading::Reading;
 use super::rhythm::Rhythm;
 use crate::EditError;
 
-/// How much faster than a scaled adult a child moves while standing. Steps are no faster: legs swing as pendulums, so
-/// scaling has given them their pace already.
-const STANDING_PACE: f32 = 1.2;
+/// How much faster than a scaled adult a child moves while standing.
+const STANDING_PACE: f32 = 1.18;
+/// The same while stepping. Children's higher steps take a little longer than scaling gives them.
+const STEPPING_PACE: f32 = 0.94;
 /// Between these speeds of the feet, in leg lengths a second, standing becomes stepping.
-const STEPPING: (f32, f32) = (0.05, 0.4);
+const STEPPING: (f32, f32) = (0.02, 0.2);
 /// The share by which one repetition's pace differs from the usual: one standard deviation.
 const UNEVEN_PACE: f32 = 0.1;
 /// The seconds over which the pace changes. The flights of a run are nearer than this, so they share one pace.
@@ -23,7 +24,7 @@ const CHANGE_TIME: f32 = 0.4;
 pub(super) fn pace(reading: &Reading, rhythm: &mut Rhythm, bounce: &Bounce, amount: f32) -> Vec<f32> {
     let (clock, frames) = (reading.clock, 0..reading.count());
     let speed = |frame: usize| {
-        let step: f32 = reading.feet.iter().map(|foot| foot.travel[frame] - foot.travel[frame.saturating_sub(1)]).sum();
+        let step: f32 = reading.feet.iter().map(|foot| foot.stride[frame] - foot.stride[frame.saturating_sub(1)]).sum();
         step / (clock.0 * reading.leg)
     };
     let speeds = clock.blur(&frames.clone().map(speed).collect::<Vec<_>>(), CHANGE_TIME);
@@ -31,7 +32,7 @@ pub(super) fn pace(reading: &Reading, rhythm: &mut Rhythm, bounce: &Bounce, amou
     reading.flights.iter().for_each(|flight| flying[flight.clone()].fill(1.0));
     let (flying, variation) = (clock.cover(&flying, CHANGE_TIME), rhythm.variation());
     let pace = |frame: usize| {
-        let usual = STANDING_PACE.lerp(1.0, smoothstep(STEPPING.0, STEPPING.1, speeds[frame]));
+        let usual = STANDING_PACE.lerp(STEPPING_PACE, smoothstep(STEPPING.0, STEPPING.1, speeds[frame]));
         let grounded = (usual.ln() + UNEVEN_PACE * variation[frame]) * amount * reading.upright[frame];
         // Under the same gravity, a flight lasts longer by the root of its gain in height.
         grounded.lerp(-0.5 * bounce.flight_gain[frame].ln(), flying[frame]).exp()

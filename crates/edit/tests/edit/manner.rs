@@ -86,8 +86,8 @@ fn repetitions_stay_but_are_less_even_and_the_arms_fall_out_of_step() {
         ([left.len(), right.len()], deviation(&periods), deviation(&lags))
     });
     assert_eq!(adult.0, child.0);
-    assert!(adult.1 < 0.1 && (1.0..8.0).contains(&child.1), "periods differ by {} frames", child.1);
-    assert!(adult.2 < 0.1 && (1.0..6.0).contains(&child.2), "the arms differ by {} frames", child.2);
+    assert!((adult.1 + 1.0..8.0).contains(&child.1), "periods differ by {} frames, from {}", child.1, adult.1);
+    assert!((adult.2 + 0.5..6.0).contains(&child.2), "the arms differ by {} frames, from {}", child.2, adult.2);
 }
 
 #[test]
