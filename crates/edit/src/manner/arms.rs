@@ -21,8 +21,10 @@ const SWING_BAND: (f32, f32) = (0.8, 5.0);
 const SWING_GAIN: f32 = 0.6;
 /// A swing of this many radians, root mean square, grows by half as much.
 const SWING_HALF: f32 = 0.35;
-/// The share by which one swing's size differs from the usual: one standard deviation.
-const UNEVEN_SIZE: f32 = 0.12;
+/// The band of whole repetitions, in hertz, slow ones included.
+const STROKE_BAND: (f32, f32) = (0.25, 5.0);
+/// The share by which one repetition's size differs from the usual: one standard deviation.
+const UNEVEN_SIZE: f32 = 0.14;
 /// How far a shoulder and an elbow may turn past the furthest that the performer turned them, in radians.
 const OVERSHOOT: [f32; 2] = [0.15, 0.0];
 /// Between these distances from the other wrist or the head, in leg lengths, a hand stops touching.
@@ -80,12 +82,14 @@ fn enlarge_swings(
         let turn = |frame: usize| Vec3::from_array(curves.axes.each_ref().map(|axis| axis[frame] as f32));
         let turns: Vec<Vec3> = (0..reading.count()).map(turn).collect();
         let swings = reading.clock.band_of_path(&turns, SWING_BAND);
+        let strokes = reading.clock.band_of_path(&turns, STROKE_BAND);
         let size = reading.clock.size(swings.iter().map(|swing| swing.length()));
         let (low, high) = turns.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
         let changed = [0, 1, 2].map(|axis| {
             let enlarged = |frame: usize| {
-                let gain = SWING_GAIN * headroom(size[frame], SWING_HALF) + UNEVEN_SIZE * sizes[frame];
-                let (now, more) = (turns[frame][axis], amount * gain * swings[frame][axis]);
+                let gain = SWING_GAIN * headroom(size[frame], SWING_HALF);
+                let more = gain * swings[frame][axis] + UNEVEN_SIZE * sizes[frame] * strokes[frame][axis];
+                let (now, more) = (turns[frame][axis], amount * more);
                 let room = if more > 0.0 { high[axis] - now } else { now - low[axis] };
                 f64::from(now + within(more, room + overshoot))
             };

@@ -8,7 +8,7 @@ use super::rhythm::Rhythm;
 use super::signal::{by_axis, headroom, straighten, within};
 
 /// How far the steps stray, in leg lengths, for the root of each leg length that the feet cover.
-const STRAY: f32 = 0.1;
+const STRAY: f32 = 0.13;
 /// The feet cover this many leg lengths while they forget where they strayed, so the body never ends far off.
 const STRAY_MEMORY: f32 = 6.0;
 /// The furthest that they stray, in leg lengths.
@@ -24,9 +24,9 @@ const MOST_NARROWING: f32 = 0.04;
 /// The seconds to either side over which the body follows its feet.
 const FOLLOW_TIME: f32 = 0.3;
 /// The band of the hips' own shifting over the feet, in hertz.
-const SHIFT_BAND: (f32, f32) = (0.12, 3.0);
+const SHIFT_BAND: (f32, f32) = (0.08, 2.0);
 /// The share by which that shifting grows.
-const SHIFT_GAIN: f32 = 0.9;
+const SHIFT_GAIN: f32 = 1.1;
 /// A shift of this many leg lengths, root mean square, grows by half as much.
 const SHIFT_HALF: f32 = 0.05;
 /// The share by which a foot is lifted higher.

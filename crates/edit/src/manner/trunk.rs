@@ -8,7 +8,7 @@ use super::rhythm::Rhythm;
 use super::signal::{headroom, within};
 
 /// The band of sway, in hertz. What is slower is posture, or the way that the body is going.
-const SWAY_BAND: (f32, f32) = (0.12, 4.0);
+const SWAY_BAND: (f32, f32) = (0.08, 4.0);
 /// The share by which the trunk's leaning forwards, its turning and its leaning sideways grow.
 const SWAY_GAIN: [f32; 3] = [1.0, 1.25, 1.25];
 /// A sway of this many radians, root mean square, grows by half as much.
