@@ -1,0 +1,7 @@
+import type { App, Panel } from "../panel";
+import { section } from "../ui/controls";
+import { h } from "../ui/dom";
+
+export function capturePanel(app: App): Panel {
+  return { stage: h("div", "views", app.viewport.view("Avatar").element), sidebar: h("div", {}, section("Capture")) };
+}

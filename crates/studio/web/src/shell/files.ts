@@ -1,0 +1,78 @@
+import { FileUp } from "lucide";
+import { ApiError, upload, type UploadOptions } from "../api";
+import type { Studio } from "../state/studio";
+import { emptyState } from "../ui/controls";
+import { chooseFiles, h } from "../ui/dom";
+import { showMessage } from "../ui/messages";
+
+const VIDEO = /\.(mp4|m4v|mov|webm|mkv|ogv|avi)$/i;
+const MEGABYTE = 2 ** 20;
+
+/** Takes in the files that are dropped on the page or chosen. */
+export class Files {
+  readonly dropZone = h(
+    "div",
+    { class: "drop-zone", hidden: true },
+    emptyState(FileUp, "Drop to open", "Motion files, glTF or VRM characters, and videos to track."),
+  );
+  /** What each document was read from, so that it can be read again with other options. */
+  readonly sources = new Map<string, { files: File[]; options: UploadOptions }>();
+  /** The names of the files that are being read. */
+  readonly reading = new Set<File>();
+
+  constructor(
+    private readonly studio: Studio,
+    private readonly onVideos: (files: File[]) => void,
+  ) {
+    addEventListener("dragover", (event) => {
+      if (!event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      this.dropZone.hidden = false;
+    });
+    this.dropZone.ondragleave = () => (this.dropZone.hidden = true);
+    addEventListener("drop", (event) => {
+      event.preventDefault();
+      this.dropZone.hidden = true;
+      void this.open([...(event.dataTransfer?.files ?? [])]);
+    });
+  }
+
+  async choose(accept?: string): Promise<void> {
+    await this.open(await chooseFiles(accept));
+  }
+
+  /** Any failure becomes a message. */
+  async open(all: File[], options: UploadOptions = {}): Promise<void> {
+    const videos = all.filter(({ name }) => VIDEO.test(name));
+    const files = all.filter((file) => !videos.includes(file));
+    if (videos.length > 0) this.onVideos(videos);
+    if (files.length === 0) return;
+    for (const file of files) this.reading.add(file);
+    this.studio.changed.emit();
+    await this.send(files, options).catch(this.studio.fail);
+    for (const file of files) this.reading.delete(file);
+    this.studio.changed.emit();
+  }
+
+  private async send(files: File[], options: UploadOptions): Promise<void> {
+    const { studio } = this;
+    const limit = studio.session?.uploadLimit ?? Infinity;
+    if (files.reduce((bytes, { size }) => bytes + size, 0) > limit) {
+      throw new ApiError(`The studio takes ${Math.floor(limit / MEGABYTE)} MB at a time. Use the command line for more.`, 413);
+    }
+    // A dropped folder cannot be read, and would look like a lost server.
+    for (const file of files) {
+      await file.slice(0, 1).arrayBuffer().catch(() => {
+        throw new Error(`${file.name} cannot be read. If it is a folder, drop the files in it.`);
+      });
+    }
+    const { documents, characters, problems } = await upload(files, options);
+    for (const problem of problems) showMessage(problem, "error");
+    for (const { id } of documents) this.sources.set(id, { files, options });
+    await studio.refresh(documents.at(-1)?.id);
+    const character = characters.at(-1);
+    if (!character || documents.length > 0) return;
+    if (character.humanoid && studio.document?.humanoid) studio.edit((recipe) => (recipe.character = character.id));
+    else showMessage(`${character.name} was added. To wear it, both it and the take must be humanoid.`, "warning");
+  }
+}

@@ -1,0 +1,149 @@
+import { Bandage, Download, Hand, Keyboard, PanelLeft, Redo2, SlidersHorizontal, Undo2, Unplug, Video } from "lucide";
+import type { App, Panel, TabName } from "../panel";
+import { Studio } from "../state/studio";
+import { button } from "../ui/controls";
+import { fill, h, icon } from "../ui/dom";
+import { messageArea } from "../ui/messages";
+import { Viewport } from "../view/viewport";
+import { Files } from "./files";
+import { showHelp } from "./help";
+import { library } from "./library";
+
+const TABS = [
+  { name: "capture", label: "Capture", shape: Video },
+  { name: "repair", label: "Repair", shape: Bandage },
+  { name: "edit", label: "Edit", shape: SlidersHorizontal },
+  { name: "puppet", label: "Puppet", shape: Hand },
+  { name: "export", label: "Export", shape: Download },
+] as const;
+
+type Makers = Record<TabName, (app: App) => Panel>;
+
+/** The frame of the page: the tabs, the list of takes, and the places that a panel fills. */
+export class Shell implements App {
+  readonly viewport = new Viewport();
+  readonly studio = new Studio();
+  readonly files = new Files(this.studio, (videos) => {
+    this.showTab("capture");
+    this.panel?.onVideos?.(videos);
+  });
+  private makers: Makers | null = null;
+  private readonly panels = new Map<TabName, Panel>();
+  private panel: Panel | null = null;
+  private readonly stage = h("div", "stage-content");
+  private readonly sidebar = h("aside", { class: "sidebar", "aria-label": "Settings" });
+  private readonly footer = h("div", "footer");
+  private readonly main = h("div", { class: "workspace", id: "workspace", role: "tabpanel" });
+  private readonly tabs = TABS.map(({ name, label, shape }, index) => {
+    const attributes = { role: "tab", id: `tab-${name}`, "aria-controls": "workspace", title: `${label} (${index + 1})` };
+    const tab = h("button", attributes, icon(shape), label);
+    tab.onclick = () => this.showTab(name);
+    tab.onkeydown = (event) => {
+      const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      // After a click the arrows go on stepping through frames.
+      if (!step || !this.tabbing) return;
+      event.preventDefault();
+      const next = this.tabs.at((index + step) % TABS.length);
+      next?.focus();
+      next?.click();
+    };
+    return tab;
+  });
+  /** Whether the focus was last moved by the keyboard. */
+  private tabbing = false;
+
+  start(makers: Makers): void {
+    this.makers = makers;
+    const { studio } = this;
+    const lost = h("div", { class: "banner", role: "alert", hidden: true }, icon(Unplug));
+    lost.append("The studio is not answering. Is ", h("code", {}, "posewright studio"), " still running? Trying again…");
+    const stage = h("div", "stage", this.stage, this.viewport.canvas, messageArea);
+    fill(this.main, stage, this.footer, this.sidebar);
+    fill(document.body, this.header(), lost, h("main", {}, library(this, this.files), this.main), this.files.dropZone);
+    studio.changed.listen(() => {
+      lost.hidden = studio.online;
+      document.body.classList.toggle("busy", studio.busy);
+      document.title = studio.document ? `${studio.document.name} · Posewright Studio` : "Posewright Studio";
+    });
+    addEventListener("keydown", (event) => {
+      if (event.key === "Tab") this.tabbing = true;
+      if (!event.defaultPrevented && !this.belongsToControl(event) && this.onKey(event)) event.preventDefault();
+    });
+    addEventListener("pointerdown", () => (this.tabbing = false), true);
+    for (const type of ["pointerdown", "focusin"]) addEventListener(type, () => studio.history?.endGesture(), true);
+    const followAddress = () => this.showTab(TABS.find(({ name }) => `#${name}` === location.hash)?.name ?? "repair");
+    addEventListener("hashchange", followAddress);
+    followAddress();
+    studio.refresh().catch(studio.fail);
+  }
+
+  showTab(name: TabName): void {
+    const panel = this.panels.get(name) ?? this.makers?.[name](this);
+    if (!panel || panel === this.panel) return;
+    this.panels.set(name, panel);
+    this.panel?.leave?.();
+    this.panel = panel;
+    for (const tab of this.tabs) {
+      const chosen = tab.id === `tab-${name}`;
+      tab.ariaSelected = String(chosen);
+      tab.tabIndex = chosen ? 0 : -1;
+    }
+    this.main.setAttribute("aria-labelledby", `tab-${name}`);
+    history.replaceState(null, "", `#${name}`);
+    fill(this.stage, panel.stage);
+    fill(this.sidebar, panel.sidebar);
+    fill(this.footer, panel.footer);
+    panel.enter?.();
+    this.viewport.invalidate();
+  }
+
+  private header(): HTMLElement {
+    const { studio } = this;
+    const undo = button("Undo", () => studio.undo(), { icon: Undo2, kind: "icon", shortcut: "Ctrl+Z" });
+    const redo = button("Redo", () => studio.redo(), { icon: Redo2, kind: "icon", shortcut: "Ctrl+Shift+Z" });
+    const help = button("Shortcuts", () => showHelp(this.panel), { icon: Keyboard, kind: "icon", shortcut: "?" });
+    const fold = () => document.body.classList.toggle("folded");
+    const takes = button("Show or hide the takes", fold, { icon: PanelLeft, kind: "icon" });
+    studio.changed.listen(() => {
+      undo.disabled = !studio.history?.canUndo;
+      redo.disabled = !studio.history?.canRedo;
+    });
+    return h(
+      "header",
+      "top",
+      h("h1", {}, h("img", { src: "/icon.svg", alt: "" }), "Posewright ", h("span", {}, "Studio")),
+      h("div", { role: "tablist", "aria-label": "Workspaces" }, ...this.tabs),
+      h("div", "tools", h("span", { class: "working", "aria-hidden": "true" }, "Working"), undo, redo, h("hr"), takes, help),
+    );
+  }
+
+  private belongsToControl({ target, key }: KeyboardEvent): boolean {
+    if (!(target instanceof HTMLElement)) return false;
+    if (target.closest("dialog, textarea, input:not([type=range], [type=checkbox], [type=radio])")) return true;
+    if (/^(Arrow|Home|End|Page)/.test(key)) return target.matches("select, [type=range], [type=radio]");
+    // The space bar presses a button that was reached by keyboard, but plays after a click on one.
+    if (key === " ") return this.tabbing && target.matches("button, summary, select, [type=checkbox], [type=radio]");
+    return key === "Enter" && target.matches("button, summary, a, select");
+  }
+
+  private onKey(event: KeyboardEvent): boolean {
+    const key = event.key.toLowerCase();
+    if (event.altKey) return false;
+    if (event.ctrlKey || event.metaKey) {
+      if (key === "y" || (key === "z" && event.shiftKey)) this.studio.redo();
+      else if (key === "z") this.studio.undo();
+      else if (key === "o") void this.files.choose();
+      else return false;
+      return true;
+    }
+    if (this.panel?.onKey?.(event)) return true;
+    const tab = TABS[Number(key) - 1];
+    const orbits = new Set(this.viewport.shown.map((view) => view.orbit));
+    if (tab) this.showTab(tab.name);
+    else if (key === "?") showHelp(this.panel);
+    else if (key === "f") for (const orbit of orbits) orbit.reset();
+    else if (["+", "=", "-"].includes(key)) for (const orbit of orbits) orbit.zoomBy(key === "-" ? 1.2 : 1 / 1.2);
+    else return false;
+    return true;
+  }
+}

@@ -1,0 +1,148 @@
+/** The studio's controls, each a native element with a label. */
+
+import type { IconNode } from "lucide";
+import { fill, h, icon, type Child } from "./dom";
+import { showError } from "./messages";
+
+export interface Control<Value> {
+  element: HTMLElement;
+  /** Shows a value, without reporting a change. */
+  set(value: Value): void;
+  disable(disabled: boolean): void;
+}
+
+export interface ButtonOptions {
+  icon?: IconNode;
+  /** `icon` shows the icon alone, with the label as its tooltip. */
+  kind?: "primary" | "danger" | "quiet" | "icon";
+  /** For the tooltip. */
+  shortcut?: string;
+  /** See `fill`. */
+  key?: string;
+}
+
+/** While an asynchronous action runs the button is busy, and a failure becomes a message. */
+export function button(label: string, action: () => unknown, options: ButtonOptions = {}): HTMLButtonElement {
+  const element = h("button", { type: "button", class: `button ${options.kind ?? ""}`, "data-key": options.key });
+  relabel(element, label, options.icon, options.shortcut);
+  element.onclick = () => {
+    if (element.ariaBusy) return;
+    const outcome = action();
+    if (!(outcome instanceof Promise)) return;
+    element.ariaBusy = "true";
+    outcome.catch(showError).finally(() => (element.ariaBusy = null));
+  };
+  return element;
+}
+
+export function relabel(element: HTMLButtonElement, label: string, shape?: IconNode, shortcut?: string): void {
+  const bare = element.classList.contains("icon");
+  fill(element, shape && icon(shape), !bare && h("span", {}, label));
+  if (bare) element.ariaLabel = label;
+  if (bare || shortcut) element.title = shortcut ? `${label} (${shortcut})` : label;
+}
+
+export interface SliderOptions {
+  min: number;
+  max: number;
+  step: number;
+  /** At first, and after a double click. */
+  value: number;
+  format?: (value: number) => string;
+}
+
+export function slider(label: string, options: SliderOptions, onInput: (value: number) => void): Control<number> {
+  const { min, max, step, format = String } = options;
+  const input = h("input", { type: "range", min, max, step, "aria-label": label });
+  const readout = h("span", { class: "readout", "aria-hidden": "true" });
+  const set = (value: number) => {
+    input.valueAsNumber = value;
+    input.ariaValueText = readout.textContent = format(value);
+    input.style.setProperty("--filled", `${(100 * (value - min)) / (max - min)}%`);
+  };
+  const report = (value: number) => {
+    set(value);
+    onInput(value);
+  };
+  input.oninput = () => report(input.valueAsNumber);
+  input.ondblclick = () => report(options.value);
+  set(options.value);
+  const element = h("label", "slider", h("span", {}, label), readout, input);
+  return { element, set, disable: (disabled) => (input.disabled = disabled) };
+}
+
+export function toggle(label: string, checked: boolean, onChange: (checked: boolean) => void): Control<boolean> {
+  const input = h("input", { type: "checkbox", role: "switch", checked });
+  input.onchange = () => onChange(input.checked);
+  return {
+    element: h("label", "toggle", h("span", {}, label), input),
+    set: (value) => (input.checked = value),
+    disable: (disabled) => (input.disabled = disabled),
+  };
+}
+
+export type Choice = readonly [value: string, label: string];
+
+export interface Select extends Control<string> {
+  /** Replaces the choices, and keeps the chosen one if it is among them. */
+  offer(choices: readonly Choice[]): void;
+}
+
+export function select(label: string, choices: readonly Choice[], onChange: (value: string) => void): Select {
+  const input = h("select", { "aria-label": label });
+  let shown = "";
+  const offer = (offered: readonly Choice[]) => {
+    // Rebuilding would close the list while it is open.
+    if (shown === JSON.stringify(offered)) return;
+    shown = JSON.stringify(offered);
+    const chosen = input.value;
+    fill(input, ...offered.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+  };
+  offer(choices);
+  input.onchange = () => onChange(input.value);
+  return {
+    element: h("label", "field", h("span", {}, label), input),
+    offer,
+    set: (value) => (input.value = value),
+    disable: (disabled) => (input.disabled = disabled),
+  };
+}
+
+let groups = 0;
+
+/** A row of choices, the first of them chosen. */
+export function segmented(label: string, choices: readonly Choice[], onChange: (value: string) => void): Control<string> {
+  const name = `choice-${++groups}`;
+  const inputs = choices.map(([value], index) => h("input", { type: "radio", name, value, checked: index === 0 }));
+  for (const input of inputs) input.onchange = () => onChange(input.value);
+  const labels = choices.map(([, text], index) => h("label", {}, inputs[index], text));
+  return {
+    element: h("div", { class: "segmented", role: "radiogroup", "aria-label": label }, ...labels),
+    set: (value) => inputs.forEach((input) => (input.checked = input.value === value)),
+    disable: (disabled) => inputs.forEach((input) => (input.disabled = disabled)),
+  };
+}
+
+/** A titled group in a sidebar. */
+export function section(title: string, ...children: Child[]): HTMLElement {
+  return h("section", "section", h("h2", {}, title), ...children);
+}
+
+export function row(...children: Child[]): HTMLElement {
+  return h("div", "row", ...children);
+}
+
+export function hint(...children: Child[]): HTMLElement {
+  return h("p", "hint", ...children);
+}
+
+/** What a view shows while it has nothing else: why, and what to do. */
+export function emptyState(shape: IconNode, title: string, text: string, ...actions: Child[]): HTMLElement {
+  return h("div", "empty", icon(shape), h("h3", {}, title), h("p", {}, text), ...actions);
+}
+
+/** What the skeleton's three colours mean. */
+export function legend(): HTMLElement {
+  const states = ["Trusted", "Replaced", "Undetected"];
+  return h("div", "legend", ...states.map((state) => h("span", {}, h("i", `dot ${state.toLowerCase()}`), state)));
+}
