@@ -90,6 +90,11 @@ impl Character {
     }
 }
 
+/// A character that was made in code. `meshes` are bound to the rest pose of `skeleton`.
+pub fn made_character(skeleton: Skeleton, meshes: Vec<Mesh>, morph_names: Vec<String>) -> Character {
+    Character::from_parts(skeleton, meshes, Vec::new()).with_morph_names(morph_names)
+}
+
 impl PartialEq for Character {
     fn eq(&self, other: &Self) -> bool {
         (&self.skeleton, &self.clip_names, &self.source) == (&other.skeleton, &other.clip_names, &other.source)

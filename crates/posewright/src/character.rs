@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use posewright_core::{Clip, HumanoidMap, Skeleton};
+use posewright_core::{Clip, HumanoidMap, Note, Skeleton};
 use posewright_edit::{RetargetOptions, Retargeted};
 use posewright_formats::{Character, Loaded, Motion, ReadOptions};
 
@@ -12,10 +12,14 @@ use crate::{Error, ErrorKind};
 
 /// Reads the rigged figure in a glTF, VRM or FBX file, or the bare skeleton of any other clip.
 pub fn load_character(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Character, Error> {
-    let loaded = crate::load(&path, options)?;
+    Ok(load_noted_character(path.as_ref(), options)?.0)
+}
+
+pub(crate) fn load_noted_character(path: &Path, options: &ReadOptions) -> Result<(Character, Vec<Note>), Error> {
+    let loaded = crate::load(path, options)?;
     match (loaded.character, loaded.motion) {
-        (Some(character), _) => Ok(character),
-        (None, Motion::Clip(clip)) => Ok(Character::of_clip(&clip)),
+        (Some(character), _) => Ok((character, loaded.notes)),
+        (None, Motion::Clip(clip)) => Ok((Character::of_clip(&clip), loaded.notes)),
         (None, Motion::Take(_)) => {
             let message = "this holds points and no skeleton; give a .glb, .gltf, .vrm, .fbx or .bvh character";
             Err(Error::new(ErrorKind::Input, message).in_file(path))

@@ -20,6 +20,8 @@ pub struct SaveOptions {
     pub keep_clips: bool,
     /// What the clip is called in the file. With none, it is called after the file.
     pub clip_name: Option<String>,
+    pub(crate) morphs: Vec<glb::MorphTrack>,
+    pub(crate) scales: Vec<glb::ScaleTrack>,
 }
 
 impl SaveOptions {
@@ -51,6 +53,7 @@ pub fn write_clip(clip: &Clip, format: Format, options: &SaveOptions, out: &mut 
     let mut gltf = glb::GltfOptions::default();
     gltf.name = options.clip_name.clone().unwrap_or_else(|| "Clip".into());
     (gltf.binary, gltf.keep_clips) = (format != Format::Gltf, options.keep_clips);
+    (gltf.morphs, gltf.scales) = (options.morphs.clone(), options.scales.clone());
     let written = match (format, options.character.as_ref().filter(|character| !character.is_bare())) {
         (Format::Bvh, _) => bvh::write(clip, out),
         (Format::Csv, _) => points::write(&clip.to_take(), out),

@@ -15,6 +15,7 @@ mod spectrum;
 mod text;
 
 pub use error::RenderError;
+pub use mannequin::lathe::{Axes, Binding, Ring, Shape, rigid, sphere, turn};
 pub use mannequin::{mannequin, mannequin_for};
 pub use preview::{Figure, PreviewOptions, contact_sheet, gif};
 pub use report::{report_html, report_json};

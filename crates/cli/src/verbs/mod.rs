@@ -13,6 +13,7 @@ pub mod prior;
 pub mod puppet;
 pub mod repair;
 pub mod retarget;
+pub mod rig;
 pub mod scale;
 pub mod spectrum;
 pub mod study;

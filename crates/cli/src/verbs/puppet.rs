@@ -6,9 +6,11 @@ use posewright::{
     Calibration, Error, Features, Guide, HandOptions, HandReadOptions, HandTracks, MarkerColours, OutputKind, Vec2,
 };
 
+use super::rig::RecordFlags;
 use crate::terminal::Terminal;
 
 const EXAMPLE: &str = "Examples:
+  posewright puppet hand.mp4 --rig squid -o squid.glb
   posewright puppet hand.mp4 --features features.csv
   posewright puppet hand.mp4 --colours pink,yellow,cyan --tracks tracks.csv
 
@@ -27,6 +29,8 @@ pub struct Args {
     /// Write the markers' places
     #[arg(long, value_name = "T.csv")]
     tracks: Option<PathBuf>,
+    #[command(flatten)]
+    record: RecordFlags,
     #[command(flatten)]
     hand: HandFlags,
 }
@@ -65,11 +69,10 @@ struct HandFlags {
 
 impl Args {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
-        if self.features.is_none() && self.tracks.is_none() {
-            return Err(Error::usage("there is nothing to write; give --features or --tracks"));
+        if self.features.is_none() && self.tracks.is_none() && self.record.output.is_none() {
+            return Err(Error::usage("there is nothing to write; give -o, --features or --tracks"));
         }
-        self.follow_hand(terminal)?;
-        Ok(())
+        self.record.record(&self.input, terminal, || self.follow_hand(terminal))
     }
 
     /// The input's features, with the tables that were asked for written on the way.

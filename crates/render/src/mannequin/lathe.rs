@@ -21,9 +21,13 @@ pub fn rigid(joint: usize) -> impl Fn(Vec3) -> Binding {
 /// Where a part lies: an origin and three right-handed unit axes. Its rings are stacked along `along`.
 #[derive(Clone, Copy)]
 pub struct Axes {
+    /// In the world.
     pub origin: Vec3,
+    /// The way of a ring's width.
     pub wide: Vec3,
+    /// The way from ring to ring.
     pub along: Vec3,
+    /// The way of a ring's depth.
     pub deep: Vec3,
 }
 
@@ -36,6 +40,7 @@ impl Axes {
         Self { origin, wide, along, deep: wide.cross(along) }
     }
 
+    /// The point with these coordinates, in the world.
     pub fn at(&self, wide: f32, along: f32, deep: f32) -> Vec3 {
         self.origin + self.wide * wide + self.along * along + self.deep * deep
     }
@@ -46,9 +51,11 @@ pub type Ring = [f32; 4];
 
 /// A part's shape. The first and last rings close it to a point.
 pub struct Shape<'a> {
+    /// In order along the part.
     pub rings: &'a [Ring],
     /// The metres in one unit of a ring's place, its width, and its depth and shift.
     pub scale: [f32; 3],
+    /// The vertices in a ring.
     pub sides: usize,
     /// 1 for an ellipse; less is squarer.
     pub roundness: f32,
@@ -118,7 +125,8 @@ pub fn sphere(bands: usize) -> Vec<Ring> {
     (0..=bands).map(|band| ring((PI * band as f32 / bands as f32).sin_cos())).collect()
 }
 
-fn turn(mesh: &mut Mesh, axes: Axes, shape: &Shape, bind: impl Fn(Vec3) -> Binding) {
+/// Adds a closed part to `mesh`. `bind` gives the joints of a vertex from its place in the world.
+pub fn turn(mesh: &mut Mesh, axes: Axes, shape: &Shape, bind: impl Fn(Vec3) -> Binding) {
     let Shape { rings, scale: [length, width, depth], sides, roundness } = *shape;
     let (first, first_triangle) = (mesh.positions.len(), mesh.triangles.len());
     let tile = (rings.iter().map(|ring| ring[1] * width).fold(1e-6, f32::max)) * 2.0 * GRAIN_TILE;

@@ -2,7 +2,7 @@
 
 mod body;
 mod extremities;
-mod lathe;
+pub(crate) mod lathe;
 mod unfold;
 mod wood;
 

@@ -1,0 +1,24 @@
+//! From features to a character's pose.
+//!
+//! A [`Rig`] is the user's file, checked. A [`Performer`] is a rig tied to one skeleton, and turns each frame's features
+//! into a [`PuppetPose`]. [`record`] runs one over a whole take, and [`propose_rig`] writes a first rig for any skeleton.
+
+mod bones;
+mod chains;
+mod error;
+mod file;
+mod fit;
+mod performer;
+mod player;
+mod propose;
+mod record;
+mod signal;
+mod tie;
+
+pub use error::RigError;
+pub use file::{ClipEntry, Rig};
+pub use fit::fit_clip;
+pub use performer::{Performer, PuppetPose};
+pub use propose::{Subject, propose_rig};
+pub use record::{Recorded, record};
+pub use tie::{Cast, Layer};

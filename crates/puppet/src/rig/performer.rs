@@ -1,0 +1,162 @@
+//! A rig at work, frame by frame.
+
+use glam::Quat;
+use posewright_core::{Skeleton, Transform};
+
+use super::error::RigError;
+use super::file::{ClipEntry, Drive, Rig};
+use super::player::Player;
+use super::signal::Signal;
+use super::tie::{Cast, Layer, Link, Tied, roots, tie};
+use crate::{Control, Features};
+
+/// The least and the most that a part is scaled or stretched by, however far a spring overshoots.
+const FACTORS: (f32, f32) = (0.01, 100.0);
+/// A longer pause between frames, in seconds, counts as this long.
+const LONGEST_STEP: f64 = 3600.0;
+
+/// A character in one frame of a performance.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct PuppetPose {
+    /// For each joint, its transform local to its parent, before any scale.
+    pub local: Vec<Transform>,
+    /// For each joint, the factor that scales it and all that hangs from it.
+    pub scales: Vec<f32>,
+    /// For each of the character's morph targets, its weight.
+    pub morphs: Vec<f32>,
+}
+
+/// Turns each frame's features into a pose. It never looks ahead, and allocates nothing after it is made.
+#[derive(Debug, Clone)]
+pub struct Performer {
+    skeleton: Skeleton,
+    signals: Vec<Signal>,
+    links: Vec<Link>,
+    feet: Vec<usize>,
+    player: Player,
+    started: bool,
+    pose: PuppetPose,
+}
+
+impl Performer {
+    /// Ties `rig` to a character. All the clips must be on its skeleton.
+    #[doc(hidden)]
+    pub fn new(rig: &Rig, cast: Cast, layer: &Layer) -> Result<Self, RigError> {
+        let (skeleton, joints) = (cast.skeleton.clone(), cast.skeleton.joint_count());
+        let fits = cast.clips.iter().chain(&layer.over).all(|clip| clip.skeleton().joint_count() == joints);
+        if !fits || cast.clips.len() != rig.clips().len() {
+            return Err(RigError::new("give one clip on the character's skeleton for each [[clip]] of the rig"));
+        }
+        let Tied { signals, links, feet } = tie(rig, cast, layer)?;
+        let entry = ClipEntry { looped: layer.looped, ..ClipEntry::default() };
+        let player = match &layer.over {
+            Some(clip) => Player::new([(clip, &entry)].into_iter(), joints),
+            None => Player::new(cast.clips.iter().zip(rig.clips()), joints),
+        };
+        let (scales, morphs) = (vec![1.0; joints], vec![0.0; cast.morphs.len()]);
+        let pose = PuppetPose { local: skeleton.rest_local(), scales, morphs };
+        Ok(Self { skeleton, signals, links, feet, player, started: false, pose })
+    }
+
+    /// The skeleton that its poses are of.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.skeleton
+    }
+
+    /// The features that it listens to, each once.
+    pub fn controls(&self) -> impl Iterator<Item = Control> {
+        Control::all().filter(|&control| self.signals.iter().any(|signal| signal.binding.control == Some(control)))
+    }
+
+    /// Starts a new take: the clips rewind, and the next frame is met at once, with no spring or wave in motion.
+    pub fn reset(&mut self) {
+        self.started = false;
+        self.player.rewind();
+    }
+
+    /// The pose for `features`, `dt` seconds after the last frame. A feature that is missing counts as relaxed.
+    ///
+    /// The first frame's `dt` is not used, and one that is negative or not a number counts as zero.
+    pub fn step(&mut self, features: &Features, dt: f64) -> &PuppetPose {
+        let dt = if self.started && dt > 0.0 { dt.min(LONGEST_STEP) } else { 0.0 };
+        for signal in &mut self.signals {
+            if self.started { signal.step(features, dt) } else { signal.start(features) }
+        }
+        self.started = true;
+        self.lay_base(dt);
+        let ground = self.lowest_foot();
+        self.clear_replaced();
+        self.apply(|drive| !matches!(drive, Drive::X | Drive::Y | Drive::Z));
+        if let Some((ground, foot)) = ground.zip(self.lowest_foot()) {
+            roots(&self.skeleton).for_each(|root| self.pose.local[root].translation.y += ground - foot);
+        }
+        self.apply(|drive| matches!(drive, Drive::X | Drive::Y | Drive::Z));
+        self.pose.local.iter_mut().for_each(|joint| joint.rotation = joint.rotation.normalize());
+        &self.pose
+    }
+
+    /// Whether any binding sets this joint or morph in this way.
+    pub(super) fn drives(&self, drive: Drive, target: usize) -> bool {
+        self.links.iter().any(|link| (link.drive, link.target) == (drive, target))
+    }
+
+    fn value(&self, link: &Link) -> f32 {
+        let is_factor = matches!(link.drive, Drive::Scale | Drive::Stretch | Drive::Speed | Drive::Blend);
+        let neutral = f32::from(u8::from(is_factor));
+        neutral + (self.signals[link.signal].value(link.delay, neutral) - neutral) * link.gain
+    }
+
+    fn lay_base(&mut self, dt: f64) {
+        let values = |drive| self.links.iter().filter(move |link| link.drive == drive).map(|link| self.value(link));
+        let speed = values(Drive::Speed).fold(1.0, |speed, factor| (speed * factor).clamp(-FACTORS.1, FACTORS.1));
+        let blend = values(Drive::Blend).map(|clip| clip - 1.0).sum();
+        self.pose.local.iter_mut().zip(self.skeleton.joints()).for_each(|(local, joint)| *local = joint.rest);
+        self.pose.scales.fill(1.0);
+        self.pose.morphs.fill(0.0);
+        self.player.play(dt * f64::from(speed), blend, &mut self.pose.local);
+    }
+
+    fn clear_replaced(&mut self) {
+        for link in self.links.iter().filter(|link| link.replace && link.drive <= Drive::Z) {
+            let (local, rest) = (&mut self.pose.local[link.target], self.skeleton.joints()[link.target].rest);
+            if link.drive <= Drive::Twist {
+                local.rotation = rest.rotation;
+            } else {
+                local.translation += (rest.translation - local.translation).project_onto_normalized(link.axis);
+            }
+        }
+    }
+
+    fn apply(&mut self, chosen: impl Fn(Drive) -> bool) {
+        for link in self.links.iter().filter(|link| chosen(link.drive)) {
+            let (value, target) = (self.value(link), link.target);
+            let turn = || Quat::from_axis_angle(link.axis, value.to_radians());
+            let PuppetPose { local, scales, morphs } = &mut self.pose;
+            match link.drive {
+                Drive::Twist => local[target].rotation *= turn(),
+                Drive::Yaw | Drive::Pitch | Drive::Tilt | Drive::Longitude | Drive::Latitude => {
+                    local[target].rotation = turn() * local[target].rotation;
+                }
+                Drive::X | Drive::Y | Drive::Z => local[target].translation += link.axis * value,
+                Drive::Scale => scales[target] = (scales[target] * value).clamp(FACTORS.0, FACTORS.1),
+                Drive::Stretch => {
+                    let factor = value.clamp(FACTORS.0, FACTORS.1);
+                    self.skeleton.children(target).for_each(|child| local[child].translation *= factor);
+                }
+                Drive::Morph => morphs[target] += value,
+                Drive::Speed | Drive::Blend => {}
+            }
+        }
+    }
+
+    /// The height of the lowest of the rig's feet, if it has any.
+    fn lowest_foot(&self) -> Option<f32> {
+        let PuppetPose { local, scales, .. } = &self.pose;
+        let height = |&foot: &usize| {
+            let carry = |point, above: usize| local[above].apply(point * scales[above]);
+            self.skeleton.ancestors(foot).fold(local[foot].translation, carry).y
+        };
+        self.feet.iter().map(height).reduce(f32::min)
+    }
+}
