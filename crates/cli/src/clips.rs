@@ -30,7 +30,7 @@ impl Performance {
 }
 
 /// Where a clip goes.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 pub struct OutputFlags {
     /// The result: .glb, .gltf, .vrma, .bvh, .csv or .trc, or .vrm for a VRM avatar
     #[arg(short, long)]
@@ -61,7 +61,7 @@ impl OutputFlags {
 }
 
 /// The part of the skeleton that is worked on.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 pub struct JointFlags {
     /// Only these joints, by their own names or their humanoid ones [default: all]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]

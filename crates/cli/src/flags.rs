@@ -7,7 +7,7 @@ use posewright::{Axis, Error, Loaded, ReadOptions, SolveOptions};
 use crate::terminal::Terminal;
 
 /// What a file does not say about itself.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputFlags {
     /// The sensor's joint layout, such as kinect2, mediapipe or h36m17, or a .toml file [default: from the file]

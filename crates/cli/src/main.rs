@@ -1,5 +1,6 @@
 //! The `posewright` command. Each verb resolves its flags into options and calls the `posewright` crate.
 
+mod batch;
 mod clips;
 mod flags;
 mod people;
@@ -43,6 +44,7 @@ enum Verb {
     Loop(verbs::cycle::Args),
     Find(verbs::find::Args),
     Puppet(verbs::puppet::Args),
+    Rig(verbs::rig::Args),
     #[command(subcommand)]
     Library(verbs::library::Verb),
     #[command(subcommand)]
@@ -55,21 +57,22 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     let terminal = terminal::Terminal::new(cli.quiet);
     let outcome = match cli.verb {
-        Verb::Repair(args) => args.run(&terminal),
-        Verb::Retarget(args) => args.run(&terminal),
-        Verb::Warp(args) => args.run(&terminal),
-        Verb::Convert(args) => args.run(&terminal),
-        Verb::Info(args) => args.run(&terminal),
+        Verb::Repair(args) => batch::run(args, &terminal),
+        Verb::Retarget(args) => batch::run(args, &terminal),
+        Verb::Warp(args) => batch::run(args, &terminal),
+        Verb::Convert(args) => batch::run(args, &terminal),
+        Verb::Info(args) => batch::run(args, &terminal),
         Verb::Preview(args) => args.run(&terminal),
-        Verb::Filter(args) => args.run(&terminal),
-        Verb::Spectrum(args) => args.run(&terminal),
-        Verb::Scale(args) => args.run(&terminal),
+        Verb::Filter(args) => batch::run(args, &terminal),
+        Verb::Spectrum(args) => batch::run(args, &terminal),
+        Verb::Scale(args) => batch::run(args, &terminal),
         Verb::Laws(args) => args.run(&terminal),
         Verb::Blend(args) => args.run(&terminal),
         Verb::Transition(args) => args.run(&terminal),
-        Verb::Loop(args) => args.run(&terminal),
+        Verb::Loop(args) => batch::run(args, &terminal),
         Verb::Find(args) => args.run(&terminal),
         Verb::Puppet(args) => args.run(&terminal),
+        Verb::Rig(args) => args.run(&terminal),
         Verb::Library(verb) => verb.run(&terminal),
         Verb::Prior(verb) => verb.run(&terminal),
         Verb::Study(verb) => verb.run(&terminal),

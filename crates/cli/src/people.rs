@@ -26,7 +26,7 @@ enum Way {
 }
 
 /// How points are put in the world.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Points")]
 pub struct PointFlags {
     /// Who to read: ids, numbers from 1, or all. Several get a file each, in one space [default: the one who moves]

@@ -1,13 +1,14 @@
 //! The character that `--to` names.
 
 use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use posewright::{Character, Clip, Error, ReadOptions, RetargetOptions};
 
 use crate::terminal::Terminal;
 
 /// Which character the motion goes on, and how.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "Character")]
 pub struct TargetFlags {
     /// The character to put the motion on: .glb, .gltf, .vrm, .fbx or .bvh
@@ -19,6 +20,9 @@ pub struct TargetFlags {
     /// Take out the travel over the floor, for a game that moves the character itself
     #[arg(long, requires = "to")]
     in_place: bool,
+    /// Many files share one reading of the character.
+    #[arg(skip)]
+    read: Arc<OnceLock<Character>>,
 }
 
 /// A character that has been read.
@@ -35,7 +39,8 @@ impl TargetFlags {
         let (mut read, mut options) = (ReadOptions::default(), RetargetOptions::default());
         read.humanoid_map.clone_from(&self.to_map);
         (options.in_place, options.partial_maps) = (self.in_place, source_is_mapped || self.to_map.is_some());
-        Ok(Some(Target { character: posewright::load_character(&path, &read)?, options, path }))
+        let character = self.read.get().cloned().map_or_else(|| posewright::load_character(&path, &read), Ok)?;
+        Ok(Some(Target { character: self.read.get_or_init(|| character).clone(), options, path }))
     }
 }
 

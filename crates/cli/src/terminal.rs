@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use posewright::Note;
@@ -11,45 +12,98 @@ const PROGRESS_STEPS: u64 = 1000;
 
 pub struct Terminal {
     quiet: bool,
+    /// While one file of many is worked on, its words wait here, so that they do not mix with another's.
+    held: Option<Mutex<Held>>,
+}
+
+/// What was said of one file.
+#[derive(Debug, Default)]
+pub struct Held {
+    pub answers: Vec<String>,
+    pub remarks: Vec<String>,
+    pub notes: Vec<String>,
+}
+
+/// A bar that shows on a terminal only, and goes when this is dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    /// Takes the share of the work that is done.
+    pub fn set(&self, share: f32) {
+        self.0.set_position((share * PROGRESS_STEPS as f32) as u64);
+    }
+
+    /// Lets `print` write above the bar.
+    pub fn above(&self, print: impl FnOnce()) {
+        self.0.suspend(print);
+    }
 }
 
 impl Terminal {
     pub fn new(quiet: bool) -> Self {
-        Self { quiet }
+        Self { quiet, held: None }
+    }
+
+    /// One that prints nothing but alerts, and keeps the rest for [`Self::into_held`].
+    pub fn held() -> Self {
+        Self { quiet: true, held: Some(Mutex::default()) }
+    }
+
+    pub fn into_held(self) -> Held {
+        self.held.and_then(|held| held.into_inner().ok()).unwrap_or_default()
+    }
+
+    /// Whether the file in hand is one of many.
+    pub fn is_held(&self) -> bool {
+        self.held.is_some()
+    }
+
+    fn hold(&self, keep: impl FnOnce(&mut Held)) -> bool {
+        self.held.as_ref().map(|held| keep(&mut held.lock().unwrap_or_else(PoisonError::into_inner))).is_some()
     }
 
     /// The verb's answer, on stdout. A closed pipe is no failure: the reader has all that it wants.
     pub fn answer(&self, text: impl Display) {
-        let _ = writeln!(io::stdout(), "{}", printable(text));
+        if !self.hold(|held| held.answers.push(text.to_string())) {
+            let _ = writeln!(io::stdout(), "{}", printable(text));
+        }
     }
 
     pub fn remark(&self, text: impl Display) {
-        if !self.quiet {
-            let _ = writeln!(io::stderr(), "{}", printable(text));
+        if !self.hold(|held| held.remarks.push(text.to_string())) && !self.quiet {
+            self.alert(text);
         }
     }
 
     pub fn notes(&self, file: &Path, notes: &[Note]) {
         for note in notes {
-            self.remark(format_args!(
-                "{}: {}: {note}",
-                if note.flag.is_some() { "guess" } else { "warning" },
-                file.display()
-            ));
+            let kind = if note.flag.is_some() { "guess" } else { "warning" };
+            if !self.hold(|held| held.notes.push(format!("{kind}: {note}"))) {
+                self.remark(format_args!("{kind}: {}: {note}", file.display()));
+            }
         }
     }
 
-    pub fn error(&self, error: impl Display) {
-        let _ = writeln!(io::stderr(), "error: {}", printable(error));
+    /// On stderr, even with `--quiet`.
+    pub fn alert(&self, text: impl Display) {
+        let _ = writeln!(io::stderr(), "{}", printable(text));
     }
 
-    /// Takes the share of the work that is done. Its bar shows on a terminal only, and goes when this is dropped.
-    pub fn progress(&self, doing: &'static str) -> impl Fn(f32) + Sync + use<> {
+    pub fn error(&self, error: impl Display) {
+        self.alert(format_args!("error: {error}"));
+    }
+
+    pub fn bar(&self, doing: &'static str) -> Progress {
         let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(PROGRESS_STEPS) };
         let style = ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {eta:>4}");
         let bar = bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        let bar = bar.with_message(doing).with_finish(ProgressFinish::AndClear);
-        move |share| bar.set_position((share * PROGRESS_STEPS as f32) as u64)
+        Progress(bar.with_message(doing).with_finish(ProgressFinish::AndClear))
+    }
+
+    /// A [`Self::bar`] as a function of the share that is done.
+    pub fn progress(&self, doing: &'static str) -> impl Fn(f32) + Sync + use<> {
+        let bar = self.bar(doing);
+        move |share| bar.set(share)
     }
 }
 

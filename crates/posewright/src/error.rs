@@ -34,7 +34,7 @@ pub struct Error {
     line: Option<usize>,
     message: String,
     /// The file is sound, but of another sort, such as an index or a README.
-    pub(crate) not_motion: bool,
+    not_motion: bool,
 }
 
 impl Error {
@@ -56,6 +56,11 @@ impl Error {
         Self::new(ErrorKind::Input, message)
     }
 
+    /// An error of kind [`ErrorKind::Output`], for a front end that writes files or sockets of its own.
+    pub fn output(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Output, message)
+    }
+
     /// Names the file that the error is about, unless it already names one.
     pub fn in_file(mut self, path: impl AsRef<Path>) -> Self {
         self.path.get_or_insert_with(|| path.as_ref().to_owned());
@@ -65,6 +70,11 @@ impl Error {
     /// What sort of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// Whether the file is sound but holds something other than motion, as an index or a README in a folder of takes does.
+    pub fn is_not_motion(&self) -> bool {
+        self.not_motion
     }
 
     /// The file that it is about.

@@ -21,7 +21,11 @@ pub(crate) fn gather<T: Send>(
 ) -> Result<(Vec<T>, Vec<Note>), Error> {
     let mut files = Vec::new();
     for input in inputs {
-        if input.is_dir() { scan(input, &mut files)? } else { files.push((input.clone(), true)) }
+        if input.is_dir() {
+            files.extend(files_under(input)?.into_iter().map(|path| (path, false)));
+        } else {
+            files.push((input.clone(), true));
+        }
     }
     let done = AtomicUsize::new(0);
     let read = |(path, _): &(PathBuf, bool)| {
@@ -36,7 +40,7 @@ pub(crate) fn gather<T: Send>(
         match outcome {
             Ok(prepared) => found.push(prepared),
             Err(error) if *named => return Err(error),
-            Err(error) if error.not_motion || !Format::of_path(path).is_some_and(Format::can_read) => {
+            Err(error) if error.is_not_motion() || !Format::of_path(path).is_some_and(Format::can_read) => {
                 notes.push(Note::warning(format!("skipped {}: not a motion file", path.display())));
             }
             Err(error) => notes.push(Note::warning(format!("skipped {error}"))),
@@ -60,8 +64,9 @@ pub(crate) fn clip_in(path: &Path, options: &ReadOptions) -> Result<Clip, Error>
     }
 }
 
-/// Adds the files under `folder`, in order of name. Hidden files and links to folders are passed over.
-fn scan(folder: &Path, files: &mut Vec<(PathBuf, bool)>) -> Result<(), Error> {
+/// The files in `folder` at any depth, in order of name. Hidden files and links to folders are passed over.
+pub fn files_under(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
+    let (folder, mut files) = (folder.as_ref(), Vec::new());
     let unreadable =
         |error: std::io::Error| Error::new(ErrorKind::Input, format!("cannot be listed: {error}")).in_file(folder);
     let mut entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(unreadable)?;
@@ -69,10 +74,10 @@ fn scan(folder: &Path, files: &mut Vec<(PathBuf, bool)>) -> Result<(), Error> {
     entries.sort_by_key(fs::DirEntry::file_name);
     for entry in entries {
         if entry.file_type().map_err(unreadable)?.is_dir() {
-            scan(&entry.path(), files)?;
+            files.extend(files_under(entry.path())?);
         } else if entry.path().is_file() {
-            files.push((entry.path(), false));
+            files.push(entry.path());
         }
     }
-    Ok(())
+    Ok(files)
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use posewright_formats::{Loaded, ReadOptions};
+use posewright_formats::{FormatError, Loaded, ReadOptions};
 
 use crate::character::apply_humanoid_map;
 use crate::{Error, ErrorKind};
@@ -15,13 +15,35 @@ const SETTINGS_BYTES: u64 = 16 << 20;
 
 /// Reads a motion file, in the format that its extension names.
 pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded, Error> {
-    let path = path.as_ref();
+    load_with(path.as_ref(), options, posewright_formats::read)
+}
+
+/// As [`load`], for a file in memory, such as an upload. Its `name` gives the format.
+///
+/// What it refers to (a glTF's buffers and textures, an AMC's skeleton) is looked for by name among its `companions`.
+/// No file is opened but those that `options` names.
+pub fn load_bytes(
+    name: &str,
+    bytes: &[u8],
+    companions: &[(&str, &[u8])],
+    options: &ReadOptions,
+) -> Result<Loaded, Error> {
+    load_with(Path::new(name), options, |name, options| {
+        posewright_formats::read_among(name, bytes, companions, options)
+    })
+}
+
+fn load_with(
+    path: &Path,
+    options: &ReadOptions,
+    read: impl FnOnce(&Path, &ReadOptions) -> Result<Loaded, FormatError>,
+) -> Result<Loaded, Error> {
     if VIDEOS.iter().any(|video| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(video))) {
-        let message = "this is a video, and tracking one is the job of the studio (`posewright studio`), which this \
-                       release does not have yet; run a pose tracker such as MediaPipe on it, and give its landmarks";
+        let message = "this is a video, which must be tracked first; run `posewright studio` and open it under \
+                       Capture, or give the landmarks from a pose tracker such as MediaPipe";
         return Err(Error::new(ErrorKind::Input, message).in_file(path));
     }
-    let mut loaded = posewright_formats::read(path, options).map_err(|error| Error::from(error).in_file(path))?;
+    let mut loaded = read(path, options).map_err(|error| Error::from(error).in_file(path))?;
     if let Some(map) = &options.humanoid_map {
         apply_humanoid_map(&mut loaded, map).map_err(|error| error.in_file(path))?;
     }

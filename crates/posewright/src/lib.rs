@@ -18,6 +18,7 @@
 
 mod blend;
 mod character;
+mod draft;
 mod error;
 mod find;
 mod frequency;
@@ -30,6 +31,7 @@ mod own_form;
 mod preview;
 mod prior;
 mod process;
+mod puppet;
 mod reshape;
 mod save;
 mod scale;
@@ -41,7 +43,8 @@ pub use character::{humanoid_map_text, load_character, load_humanoid_map, retarg
 pub use error::{Error, ErrorKind};
 pub use find::{cut_hit, find, locate_hit};
 pub use frequency::{filter, save_spectrum, spectrum};
-pub use input::{load, load_people};
+pub use gather::files_under;
+pub use input::{load, load_bytes, load_people};
 pub use library::{BuiltLibrary, build_library, open_library, save_library};
 pub use output::{OutputKind, check_output};
 pub use own_form::save_in_own_form;
@@ -57,6 +60,7 @@ pub use posewright_edit::{
 };
 pub use posewright_edit::{Quantity, ScaleOptions, Scaled, ScalingLaws, Sex, Size, centre_of_mass};
 pub use posewright_formats::{Character, Format, Loaded, Motion, ReadOptions};
+pub use posewright_formats::LiveLayout;
 pub use posewright_library::{FindOptions, Hit, Library};
 pub use posewright_prior::{FitOptions, Prior, PriorError};
 pub use posewright_render::PreviewOptions;
@@ -67,6 +71,8 @@ pub use posewright_repair::{
 pub use preview::{Figure, save_preview};
 pub use prior::{FittedPrior, fit_prior, open_prior, save_prior};
 pub use process::{repair, repair_together, repair_with_progress, solve, solve_together};
+pub use posewright_puppet::{ClipEntry, Layer, Performer, PuppetPose, Rig, RigError};
+pub use puppet::{Puppet, RecordOptions, Recording, load_puppet, propose_rig, save_rig};
 pub use reshape::{mirror, resample, trim, with_rotation_order};
 pub use save::{
     SaveOptions, save, save_clip, save_clip_with, save_repaired, save_repaired_with, save_report, write_clip,
@@ -82,3 +88,11 @@ pub use posewright_puppet::{
     BareHands, Calibration, Control, Extracted, Feature, Features, Guide, Hand, HandError, HandFeatures, HandLandmarks,
     HandOptions, HandPoints, HandTracks, MarkedHand, MarkerColours, MarkerTracker, Picture, Tips, Vec2,
 };
+
+/// What Posewright's own front ends share. It is no part of the stable interface.
+#[doc(hidden)]
+pub mod internal {
+    pub use posewright_formats::points::text_cell;
+
+    pub use crate::output::write_whole;
+}

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use posewright_formats::Format;
 
+use crate::draft::Draft;
 use crate::{Error, ErrorKind};
 
 /// What a file is to hold.
@@ -76,7 +77,7 @@ pub fn check_output(path: impl AsRef<Path>, kind: OutputKind) -> Result<(), Erro
 }
 
 /// Writes beside `path` and then renames, so that a failure leaves an existing file as it was.
-pub(crate) fn write_whole<E: std::fmt::Display>(
+pub fn write_whole<E: std::fmt::Display>(
     path: &Path,
     contents: impl FnOnce(&mut dyn Write) -> Result<(), E>,
 ) -> Result<(), Error> {
@@ -85,14 +86,12 @@ pub(crate) fn write_whole<E: std::fmt::Display>(
     };
     // A link keeps pointing at the file, which keeps its permissions.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let create = |name: &Path| fs::File::create_new(name);
-    let draft =
-        tempfile::Builder::new().prefix(".posewright-").make_in(folder_of(&target), create).map_err(|e| failed(&e))?;
-    let mut out = BufWriter::new(draft.as_file());
+    let draft = Draft::new(folder_of(&target)).map_err(|error| failed(&error))?;
+    let mut out = BufWriter::new(draft.file());
     contents(&mut out).map_err(|error| failed(&error))?;
     out.into_inner().map_err(|error| failed(error.error()))?;
     if let Ok(existing) = fs::metadata(&target) {
-        draft.as_file().set_permissions(existing.permissions()).map_err(|error| failed(&error))?;
+        draft.file().set_permissions(existing.permissions()).map_err(|error| failed(&error))?;
     }
-    draft.persist(&target).map(drop).map_err(|error| failed(&error.error))
+    draft.publish(folder_of(&target), &target).map_err(|error| failed(&error))
 }

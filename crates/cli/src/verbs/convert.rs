@@ -4,17 +4,18 @@ use std::path::PathBuf;
 
 use posewright::{Axis, Clip, Error, ErrorKind, FileSpace, Format, Loaded, Motion, Note, RotationOrder};
 
+use crate::batch::{FileVerb, Input};
 use crate::clips::OutputFlags;
 use crate::flags::{self, InputFlags};
 use crate::people::{self, PointFlags};
 use crate::terminal::Terminal;
 
 /// Write motion in another format. Points are solved to a skeleton, not repaired
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(after_help = "Example:\n  posewright convert walk.bvh -o walk.glb")]
 pub struct Args {
-    /// Points or a clip
-    input: PathBuf,
+    #[command(flatten)]
+    input: Input,
     #[command(flatten)]
     output: OutputFlags,
     /// Resample to this many frames a second [default: the input's own]
@@ -38,7 +39,7 @@ pub struct Args {
 }
 
 /// How a BVH's numbers are written. The other formats fix their own.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "BVH output")]
 struct NotationFlags {
     /// Its unit: m, cm, mm, in, ft or a length in metres [default: the input's own]
@@ -68,8 +69,12 @@ impl NotationFlags {
     }
 }
 
-impl Args {
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+impl FileVerb for Args {
+    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>) {
+        (&mut self.input, vec![(&mut self.output.output, "bvh")])
+    }
+
+    fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         self.output.check()?;
         if self.notation.is_given() && Format::of_path(&self.output.output) != Some(Format::Bvh) {
             let message = "only a BVH lets its unit, up axis and rotation order be chosen; write .bvh";
@@ -88,7 +93,9 @@ impl Args {
         }
         Ok(())
     }
+}
 
+impl Args {
     fn reshaped(&self, motion: Motion) -> Result<Motion, Error> {
         let motion = match (self.start, self.end) {
             (None, None) => motion,

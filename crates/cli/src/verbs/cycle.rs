@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use posewright::{CycleOptions, Error};
 
+use crate::batch::{FileVerb, Input};
 use crate::clips::{OutputFlags, Performance};
 use crate::flags::{self, InputFlags};
 use crate::terminal::Terminal;
@@ -11,11 +12,11 @@ use crate::terminal::Terminal;
 /// Make a seamless cycle of a clip
 ///
 /// The result's last frame is its first pose again.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(after_help = "Example:\n  posewright loop walk.bvh --length 1.1 --in-place -o cycle.glb")]
 pub struct Args {
-    /// A clip that comes back to much the same pose
-    input: PathBuf,
+    #[command(flatten)]
+    input: Input,
     #[command(flatten)]
     output: OutputFlags,
     /// How long the cycle lasts, give or take a fifth [default: as much of the clip as loops well]
@@ -37,8 +38,12 @@ pub struct Args {
     read: InputFlags,
 }
 
-impl Args {
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+impl FileVerb for Args {
+    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>) {
+        (&mut self.input, vec![(&mut self.output.output, "bvh")])
+    }
+
+    fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         self.output.check()?;
         let source = Performance::load(&self.input, &self.read, terminal)?;
         let mut options = CycleOptions::default();

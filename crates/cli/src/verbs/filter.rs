@@ -4,19 +4,20 @@ use std::path::PathBuf;
 
 use posewright::{Bands, Error, FilterOptions, Note};
 
+use crate::batch::{FileVerb, Input};
 use crate::clips::{JointFlags, OutputFlags, Performance};
 use crate::flags::InputFlags;
 use crate::terminal::Terminal;
 
 /// Smooth, calm or exaggerate motion, by its frequencies
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(after_help = "Examples:
   posewright filter take.bvh --lowpass 6 -o smooth.bvh
   posewright filter walk.bvh --gains 1,1.6,1.6,1 --branches LeftShoulder,RightShoulder -o swagger.bvh")]
 #[command(group(clap::ArgGroup::new("bands").required(true).multiple(true)))]
 pub struct Args {
-    /// A clip, or points, which are solved first
-    input: PathBuf,
+    #[command(flatten)]
+    input: Input,
     #[command(flatten)]
     output: OutputFlags,
     /// Keep what is slower than this
@@ -44,19 +45,12 @@ pub struct Args {
     read: InputFlags,
 }
 
-impl Args {
-    fn bands(&self) -> Result<Bands, Error> {
-        let bands = match (self.highpass, self.lowpass) {
-            (Some(low), Some(high)) => Bands::band_pass(low, high),
-            (Some(low), None) => Bands::high_pass(low),
-            (None, Some(high)) => Bands::low_pass(high),
-            (None, None) if self.edges.is_empty() => Bands::octaves(self.gains.clone()),
-            (None, None) => Bands::new(self.edges.clone(), self.gains.clone()),
-        };
-        bands.map_err(Error::usage)
+impl FileVerb for Args {
+    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>) {
+        (&mut self.input, vec![(&mut self.output.output, "bvh")])
     }
 
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+    fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         self.output.check()?;
         let (bands, mut options) = (self.bands()?, FilterOptions::default());
         (options.only, options.travel, options.free_feet) = (self.only.choice(), self.travel, self.free_feet);
@@ -68,5 +62,18 @@ impl Args {
         }
         let clip = posewright::filter(&source.clip, &bands, &options).map_err(|error| error.in_file(&self.input))?;
         self.output.save(&clip, source.character.as_ref())
+    }
+}
+
+impl Args {
+    fn bands(&self) -> Result<Bands, Error> {
+        let bands = match (self.highpass, self.lowpass) {
+            (Some(low), Some(high)) => Bands::band_pass(low, high),
+            (Some(low), None) => Bands::high_pass(low),
+            (None, Some(high)) => Bands::low_pass(high),
+            (None, None) if self.edges.is_empty() => Bands::octaves(self.gains.clone()),
+            (None, None) => Bands::new(self.edges.clone(), self.gains.clone()),
+        };
+        bands.map_err(Error::usage)
     }
 }

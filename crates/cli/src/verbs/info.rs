@@ -5,16 +5,17 @@ use std::path::PathBuf;
 use posewright::{Character, Clip, Error, Library, Loaded, Motion, Take};
 use serde_json::{Map, Value, json};
 
+use crate::batch::{FileVerb, Input};
 use crate::flags::InputFlags;
 use crate::terminal::Terminal;
 
 /// Say what a motion file or a library holds
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(after_help = "Example:\n  posewright info take.csv")]
 pub struct Args {
-    /// Points, a clip or a .pwl library
-    file: PathBuf,
-    /// Print JSON
+    #[command(flatten)]
+    input: Input,
+    /// Print JSON; for many files, a line each
     #[arg(long)]
     json: bool,
     /// Print the skeleton's humanoid map as TOML, to correct and give to --map or --to-map
@@ -24,21 +25,31 @@ pub struct Args {
     read: InputFlags,
 }
 
-impl Args {
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+impl FileVerb for Args {
+    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>) {
+        (&mut self.input, Vec::new())
+    }
+
+    fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         if self.map_template {
-            let character = posewright::load_character(&self.file, &self.read.read_options())?;
+            let character = posewright::load_character(&self.input, &self.read.read_options())?;
             terminal.answer(posewright::humanoid_map_text(character.skeleton()).trim_end());
             return Ok(());
         }
-        let facts = if self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pwl")) {
-            let library = posewright::open_library(&self.file)?;
+        let facts = if self.input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pwl")) {
+            let library = posewright::open_library(&self.input)?;
             library.verify()?;
             library_facts(&library)
         } else {
-            motion_facts(&self.read.load(&self.file, terminal)?)
+            motion_facts(&self.read.load(&self.input, terminal)?)
         };
-        terminal.answer(if self.json { format!("{facts:#}") } else { table(&facts) });
+        let file = self.input.to_string_lossy();
+        terminal.answer(match (self.json, terminal.is_held()) {
+            (true, false) => format!("{facts:#}"),
+            (false, false) => table(&facts),
+            (true, true) => json!({ "file": file, "facts": facts }).to_string(),
+            (false, true) => row(&file, &facts),
+        });
         Ok(())
     }
 }
@@ -97,6 +108,13 @@ fn library_facts(library: &Library) -> Value {
     let mut sources: Vec<&str> = library.clips().map(|clip| clip.source).collect();
     sources.dedup();
     json!({ "kind": "library", "poses": library.pose_count(), "sources": sources })
+}
+
+/// The main facts of one file among many.
+fn row(file: &str, facts: &Value) -> String {
+    let [frames, fps, seconds] = ["frames", "fps", "seconds"].map(|name| facts[name].as_f64().unwrap_or_default());
+    let (kind, joints) = (facts["kind"].as_str().unwrap_or_default(), facts["joints"].as_array().map_or(0, Vec::len));
+    format!("{kind:7}{joints:4} joints{frames:8} frames{fps:8.2} fps{seconds:9.2} s  {file}")
 }
 
 /// The same facts for people: one to a line, and a map's entries under its name.

@@ -6,6 +6,7 @@ use posewright::{
     Error, Figure, JointState, Loaded, Method, OutputKind, RepairOptions, Repaired, Report, Segment, Selection,
 };
 
+use crate::batch::{FileVerb, Input};
 use crate::clips::OutputFlags;
 use crate::flags::{self, InputFlags};
 use crate::people::{self, PointFlags};
@@ -14,11 +15,11 @@ use crate::target::{Target, TargetFlags};
 use crate::terminal::Terminal;
 
 /// Turn faulty capture into a clean animation
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(after_help = "Example:\n  posewright repair take.csv -o take.glb --report take.html")]
 pub struct Args {
-    /// Points or a clip
-    input: PathBuf,
+    #[command(flatten)]
+    input: Input,
     #[command(flatten)]
     output: OutputFlags,
     /// Also write what was replaced, and why: .html or .json
@@ -72,7 +73,7 @@ enum MethodName {
     Nearest,
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "With --method nearest")]
 struct NearestFlags {
     /// How much the library's pose must resemble the trusted joints [default: 1]
@@ -100,6 +101,36 @@ fn segment_weight(text: &str) -> Result<(Segment, f32), String> {
     Ok((Segment::ALL[index.ok_or_else(|| format!("the segments are {}", names.join(", ")))?], weight(value)?))
 }
 
+impl FileVerb for Args {
+    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>) {
+        let extras = [(self.report.as_mut(), "html"), (self.preview.as_mut(), "gif")];
+        let extras = extras.into_iter().filter_map(|(path, extension)| Some((path?, extension)));
+        (&mut self.input, std::iter::once((&mut self.output.output, "bvh")).chain(extras).collect())
+    }
+
+    fn prepare(&self) -> Result<(), Error> {
+        self.options().and(self.target.load(self.read.has_map())).map(drop)
+    }
+
+    fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+        let kind = if self.own_form { OutputKind::OwnForm } else { OutputKind::Motion };
+        posewright::check_output(&self.output.output, kind)?;
+        for (path, kind) in [(&self.report, OutputKind::Report), (&self.preview, OutputKind::Preview)] {
+            path.iter().try_for_each(|path| posewright::check_output(path, kind))?;
+        }
+        let (options, target) = (self.options()?, self.target.load(self.read.has_map())?);
+        let people = self.points.load(&self.input, &self.read, self.fps, terminal)?;
+        let results = repair(&people, &options, terminal).map_err(|error| error.in_file(&self.input))?;
+        results.iter().take(1).for_each(|repaired| terminal.notes(&self.input, &repaired.report.notes));
+        for (person, mut repaired) in people.iter().zip(results) {
+            repaired.report.notes.splice(..0, person.notes.iter().cloned());
+            let named = |path: &Path| people::path_for(path, person, &people);
+            self.write(&repaired, person, target.as_ref(), &named, terminal)?;
+        }
+        Ok(())
+    }
+}
+
 impl Args {
     fn options(&self) -> Result<RepairOptions, Error> {
         let mut options = RepairOptions::default();
@@ -120,24 +151,6 @@ impl Args {
             entries.iter().for_each(|&(segment, weight)| table[segment as usize] = weight);
         }
         Ok(options)
-    }
-
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
-        let kind = if self.own_form { OutputKind::OwnForm } else { OutputKind::Motion };
-        posewright::check_output(&self.output.output, kind)?;
-        for (path, kind) in [(&self.report, OutputKind::Report), (&self.preview, OutputKind::Preview)] {
-            path.iter().try_for_each(|path| posewright::check_output(path, kind))?;
-        }
-        let (options, target) = (self.options()?, self.target.load(self.read.has_map())?);
-        let people = self.points.load(&self.input, &self.read, self.fps, terminal)?;
-        let results = repair(&people, &options, terminal).map_err(|error| error.in_file(&self.input))?;
-        results.iter().take(1).for_each(|repaired| terminal.notes(&self.input, &repaired.report.notes));
-        for (person, mut repaired) in people.iter().zip(results) {
-            repaired.report.notes.splice(..0, person.notes.iter().cloned());
-            let named = |path: &Path| people::path_for(path, person, &people);
-            self.write(&repaired, person, target.as_ref(), &named, terminal)?;
-        }
-        Ok(())
     }
 
     fn write(

@@ -4,18 +4,19 @@ use std::path::PathBuf;
 
 use posewright::Error;
 
+use crate::batch::{FileVerb, Input};
 use crate::clips::{OutputFlags, Performance};
 use crate::flags::InputFlags;
 use crate::target::TargetFlags;
 use crate::terminal::Terminal;
 
 /// Put humanoid motion on your own character
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(after_help = "Example:\n  posewright retarget take.bvh --to avatar.vrm -o take.glb")]
 #[command(mut_arg("to", |to| to.required(true)))]
 pub struct Args {
-    /// A clip, or points, which are solved first
-    input: PathBuf,
+    #[command(flatten)]
+    input: Input,
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
@@ -24,8 +25,16 @@ pub struct Args {
     read: InputFlags,
 }
 
-impl Args {
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+impl FileVerb for Args {
+    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>) {
+        (&mut self.input, vec![(&mut self.output.output, "bvh")])
+    }
+
+    fn prepare(&self) -> Result<(), Error> {
+        self.target.load(self.read.has_map()).map(drop)
+    }
+
+    fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         self.output.check()?;
         let Some(target) = self.target.load(self.read.has_map())? else { return Ok(()) };
         let source = Performance::load(&self.input, &self.read, terminal)?;

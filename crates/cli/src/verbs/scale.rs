@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use posewright::{Error, Motion, Note, Quantity, ScaleOptions, Scaled, Sex, Size};
 
+use crate::batch::{FileVerb, Input};
 use crate::clips::{OutputFlags, Performance};
 use crate::flags::InputFlags;
 use crate::target::TargetFlags;
@@ -12,7 +13,7 @@ use crate::terminal::Terminal;
 /// Make a performance a child's or a giant's, under the same gravity
 ///
 /// Lengths go by L and time by its square root. The frame rate stays.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(after_help = "Examples:
   posewright scale take.bvh --age 7 -o child.glb
   posewright scale take.bvh --age 7 --childlike 1 -o child.glb
@@ -22,8 +23,8 @@ use crate::terminal::Terminal;
 #[command(group(clap::ArgGroup::new("goal").args(["factor", "height", "age", "to"]).required(true).multiple(true)))]
 #[command(group(clap::ArgGroup::new("size").args(["factor", "height", "age"])))]
 pub struct Args {
-    /// A clip, or points, which are solved first
-    input: PathBuf,
+    #[command(flatten)]
+    input: Input,
     #[command(flatten)]
     output: OutputFlags,
     /// Multiply every length, of any skeleton
@@ -67,18 +68,16 @@ enum Chart {
     Female,
 }
 
-impl Args {
-    fn options(&self) -> ScaleOptions {
-        let mut options = ScaleOptions::default();
-        options.length_only = self.length_only;
-        (options.childlike, options.seed) = (self.childlike.unwrap_or(0.0), self.seed.unwrap_or(0));
-        options.sex = self.sex.map(|chart| if matches!(chart, Chart::Male) { Sex::Male } else { Sex::Female });
-        (options.performer_height, options.performer_age) = (self.performer_height, self.performer_age);
-        options.retarget.partial_maps = self.read.has_map();
-        options
+impl FileVerb for Args {
+    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>) {
+        (&mut self.input, vec![(&mut self.output.output, "bvh")])
     }
 
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+    fn prepare(&self) -> Result<(), Error> {
+        self.target.load(self.read.has_map()).map(drop)
+    }
+
+    fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         self.output.check()?;
         let size = self.factor.map(Size::Factor).or(self.height.map(Size::Height)).or(self.age.map(Size::Age));
         let mut options = self.options();
@@ -107,6 +106,18 @@ impl Args {
         terminal.remark(self.summary(&scaled));
         self.warn_of_unit(&scaled, terminal);
         Ok(())
+    }
+}
+
+impl Args {
+    fn options(&self) -> ScaleOptions {
+        let mut options = ScaleOptions::default();
+        options.length_only = self.length_only;
+        (options.childlike, options.seed) = (self.childlike.unwrap_or(0.0), self.seed.unwrap_or(0));
+        options.sex = self.sex.map(|chart| if matches!(chart, Chart::Male) { Sex::Male } else { Sex::Female });
+        (options.performer_height, options.performer_age) = (self.performer_height, self.performer_age);
+        options.retarget.partial_maps = self.read.has_map();
+        options
     }
 
     fn summary(&self, scaled: &Scaled) -> String {

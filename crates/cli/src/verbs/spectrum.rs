@@ -4,16 +4,17 @@ use std::path::PathBuf;
 
 use posewright::{Error, OutputKind};
 
+use crate::batch::{FileVerb, Input};
 use crate::clips::{JointFlags, Performance};
 use crate::flags::{self, InputFlags};
 use crate::terminal::Terminal;
 
 /// Show the waves in a motion: each curve's Fourier coefficients, power and dominant period
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(after_help = "Example:\n  posewright spectrum walk.bvh -o walk.svg")]
 pub struct Args {
-    /// A clip, or points, which are solved first
-    input: PathBuf,
+    #[command(flatten)]
+    input: Input,
     /// An .svg chart or a .csv table
     #[arg(short, long)]
     output: PathBuf,
@@ -23,8 +24,12 @@ pub struct Args {
     read: InputFlags,
 }
 
-impl Args {
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+impl FileVerb for Args {
+    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>) {
+        (&mut self.input, vec![(&mut self.output, "svg")])
+    }
+
+    fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         posewright::check_output(&self.output, OutputKind::Spectrum)?;
         let clip = Performance::load(&self.input, &self.read, terminal)?.clip;
         let spectrum = posewright::spectrum(&clip, &self.only.choice()).map_err(|error| error.in_file(&self.input))?;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use posewright::{Error, KeyKind, KeyResidual};
 
+use crate::batch::{FileVerb, Input};
 use crate::clips::{OutputFlags, Performance};
 use crate::flags::InputFlags;
 use crate::terminal::Terminal;
@@ -24,11 +25,11 @@ with keys.toml (times are the input's; positions are in its unit and axes):
 The other keys are [[offset]], [[scale]], [[pose]] and [[release]]: see docs/warp.md.";
 
 /// Retime a clip and bend it to meet keys, keeping its detail
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Args {
-    /// A clip, or points, which are solved first
-    input: PathBuf,
+    #[command(flatten)]
+    input: Input,
     /// The keys
     #[arg(long, value_name = "KEYS.toml")]
     keys: PathBuf,
@@ -41,8 +42,16 @@ pub struct Args {
     read: InputFlags,
 }
 
-impl Args {
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+impl FileVerb for Args {
+    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>) {
+        (&mut self.input, vec![(&mut self.output.output, "bvh")])
+    }
+
+    fn prepare(&self) -> Result<(), Error> {
+        posewright::load_warp_keys(&self.keys).map(drop)
+    }
+
+    fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         self.output.check()?;
         let in_keys = |error: Error| error.in_file(&self.keys);
         let keys = posewright::load_warp_keys(&self.keys)?;

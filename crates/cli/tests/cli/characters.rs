@@ -108,4 +108,7 @@ fn a_toddler_comes_back_in_centimetres() {
     let (desk, clip) = desk_with(Action::Stand);
     desk.save("small.bvh", &clip.with_file_space(posewright::FileSpace::new(0.025, posewright::Axis::Y)));
     assert_eq!(desk.clip("small.bvh").file_space().metres_per_unit, 0.01);
+    // The same numbers under another exporter's names are an adult in inches.
+    desk.write("other.bvh", desk.text("small.bvh").replace("JOINT ", "JOINT rig:"));
+    assert_eq!(desk.clip("other.bvh").file_space().metres_per_unit, 0.0254);
 }

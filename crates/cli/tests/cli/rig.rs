@@ -1,6 +1,7 @@
 //! Rigs, and performances that are recorded with them.
 
 use posewright::Clip;
+use serde_json::json;
 
 use crate::{Desk, shared_data};
 
@@ -100,4 +101,29 @@ fn the_fox_gets_its_gaits_head_and_tail() {
     }
     desk.run(&format!("{PERFORM} --rig fox.toml -o fox.glb"));
     assert_eq!(desk.clip("fox.glb").frame_count(), 61);
+}
+
+#[test]
+fn a_vrm_expression_of_either_version_drives_its_morph_targets() {
+    let desk = desk();
+    desk.run(&format!("{PERFORM} -o robot.gltf"));
+    let mut file = desk.json("robot.gltf");
+    let body = file["nodes"].as_array().unwrap().len() - 1;
+    let old = json!({ "name": "happy", "binds": [{ "mesh": 0, "index": 1, "weight": 50 }] });
+    let new = json!({ "morphTargetBinds": [{ "node": body, "index": 1, "weight": 0.5 }] });
+    let mut record = |extensions, morph: &str, value: f32| {
+        file["extensions"] = extensions;
+        desk.write("avatar.gltf", file.to_string());
+        let rig = format!("character = 'avatar.gltf'\n[[bind]]\ndrive = 'morph'\nmorph = '{morph}'\nvalue = {value}");
+        desk.write("face.toml", rig);
+        desk.run(&format!("{PERFORM} --rig face.toml -o face.gltf"));
+        desk.json("face.gltf")["buffers"].take()
+    };
+    let old = json!({ "VRM": { "blendShapeMaster": { "blendShapeGroups": [old] } } });
+    let new = json!({ "VRMC_vrm": { "expressions": { "preset": { "happy": new } } } });
+    for extensions in [old, new] {
+        let expressed = record(extensions.clone(), "happy", 0.5);
+        assert!(expressed == record(extensions.clone(), "blink", 0.25));
+        assert!(expressed != record(extensions, "blink", 0.5));
+    }
 }

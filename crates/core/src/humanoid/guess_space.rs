@@ -56,7 +56,7 @@ pub fn guess_space(raw: &Clip) -> FileSpace {
 
 /// Whether the skeleton has the names that solving gives, whose BVH is in centimetres.
 fn is_solved(raw: &Clip) -> bool {
-    Landmark::BODY.iter().all(|joint| raw.skeleton().find(joint.name()).is_some())
+    Landmark::BODY.iter().all(|part| raw.skeleton().joints().iter().any(|joint| joint.name == part.name()))
 }
 
 fn leg_length(bodies: &[Points]) -> Option<f32> {

@@ -1,7 +1,6 @@
 //! Writing the page and the CSV files.
 
 use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 
 use super::Analysis;
@@ -33,14 +32,6 @@ fn check_not_input(path: &Path, inputs: &[&Path]) -> Result<(), StudyError> {
     }
 }
 
-/// Writes beside `path` and then renames.
 fn write(path: &Path, text: &str) -> Result<(), StudyError> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let attempt = || -> io::Result<()> {
-        let create = |name: &Path| fs::File::create_new(name);
-        let mut draft = tempfile::Builder::new().prefix(".posewright-").make_in(folder, create)?;
-        draft.write_all(text.as_bytes())?;
-        draft.persist(path).map(drop).map_err(|error| error.error)
-    };
-    attempt().map_err(|error| StudyError::file(path, format!("cannot be written: {error}")))
+    Ok(posewright::internal::write_whole(path, |out| out.write_all(text.as_bytes()))?)
 }

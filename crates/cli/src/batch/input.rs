@@ -1,0 +1,40 @@
+//! The input of a verb that works on one file, or on each of many.
+
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+const MANY: &str = "Many files";
+
+/// What to work on. While one file is being worked on, it stands for that file's path.
+#[derive(Debug, Clone, clap::Args)]
+pub struct Input {
+    /// A motion file; or several files or folders, each worked on alone
+    #[arg(value_name = "INPUT", required = true)]
+    pub(super) paths: Vec<PathBuf>,
+    /// The results' extension, when -o names a folder. -o may also be a pattern, such as out/{}.glb
+    #[arg(long, value_name = "EXTENSION", help_heading = MANY)]
+    pub(super) format: Option<String>,
+    /// Pass over each file whose results are there and newer than it
+    #[arg(long, help_heading = MANY)]
+    pub(super) resume: bool,
+    /// How many files to work on at once [default: one for each core]
+    #[arg(long, short, value_name = "N", help_heading = MANY, value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(super) jobs: Option<u16>,
+    /// Also write the table of what became of each file
+    #[arg(long, value_name = "FILE.csv", help_heading = MANY)]
+    pub(super) summary: Option<PathBuf>,
+}
+
+impl Deref for Input {
+    type Target = Path;
+
+    fn deref(&self) -> &Path {
+        self.paths.first().map_or(Path::new(""), PathBuf::as_path)
+    }
+}
+
+impl AsRef<Path> for Input {
+    fn as_ref(&self) -> &Path {
+        self
+    }
+}

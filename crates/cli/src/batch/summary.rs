@@ -1,0 +1,112 @@
+//! The table of what became of each file.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use posewright::Error;
+use posewright::internal::{text_cell, write_whole};
+
+use super::plan::Item;
+use crate::terminal::{Held, Progress, Terminal};
+
+/// The widest that the column of paths gets, in characters.
+const WIDEST: usize = 60;
+const WORDS: [&str; 4] = ["done", "kept", "skipped", "failed"];
+
+pub enum Status {
+    Done,
+    /// An earlier run made its results.
+    Kept,
+    /// It was found in a folder, and is not motion.
+    Skipped,
+    Failed(Error),
+    /// The flags would fail for any file.
+    Stopped(Error),
+}
+
+pub struct Outcome {
+    pub status: Status,
+    pub output: Option<PathBuf>,
+    pub said: Held,
+}
+
+/// Prints a row for each file as it is finished, and keeps only the counts.
+pub struct Summary<'a> {
+    terminal: &'a Terminal,
+    progress: Progress,
+    width: usize,
+    total: usize,
+    /// In the order of [`WORDS`].
+    counts: [usize; 4],
+    /// Where the table goes, and its rows so far in a file with no name.
+    table: Option<(&'a Path, BufWriter<File>)>,
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(items: &[Item], table: Option<&'a Path>, terminal: &'a Terminal) -> Result<Self, Error> {
+        let rows = |path: &'a Path| {
+            if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
+                return Err(Error::usage("the summary is a table; end its name in .csv").in_file(path));
+            }
+            Ok((path, BufWriter::new(tempfile::tempfile().map_err(|error| unwritable(path, &error))?)))
+        };
+        let width = items.iter().map(|item| item.path.to_string_lossy().chars().count()).max().unwrap_or(0).min(WIDEST);
+        let (table, progress) = (table.map(rows).transpose()?, terminal.bar("working"));
+        Ok(Self { terminal, progress, width, total: items.len(), counts: [0; 4], table })
+    }
+
+    pub fn add(&mut self, item: &Item, Outcome { status, output, said }: Outcome) -> Result<(), Error> {
+        let (path, output) = (item.path.to_string_lossy(), output.unwrap_or_default().to_string_lossy().into_owned());
+        let without = |text: &str, name: &str| text.strip_prefix(&format!("{name}: ")).unwrap_or(text).to_owned();
+        let (kind, output, detail) = match status {
+            Status::Done => (0, output.as_str(), without(&said.remarks.join("; "), &output)),
+            Status::Kept => (1, output.as_str(), "from an earlier run".into()),
+            Status::Skipped => (2, "", "not a motion file".into()),
+            Status::Failed(error) => (3, "", without(&error.to_string(), &path)),
+            Status::Stopped(error) => return Err(error),
+        };
+        self.counts[kind] += 1;
+        let result = [output, &detail].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ");
+        let row = format!("{:8} {path:width$}  {result}", WORDS[kind], width = self.width);
+        self.progress.above(|| {
+            said.answers.iter().for_each(|answer| self.terminal.answer(answer));
+            if kind == 3 {
+                self.terminal.alert(&row);
+            } else if said.answers.is_empty() || !output.is_empty() {
+                self.terminal.remark(&row);
+            }
+            said.notes.iter().for_each(|note| self.terminal.remark(format_args!("{:8} {note}", "")));
+        });
+        self.progress.set(self.counts.iter().sum::<usize>() as f32 / self.total as f32);
+        let Some((table, rows)) = &mut self.table else { return Ok(()) };
+        let cells = [&path, WORDS[kind], output, &detail, &said.notes.join("\n")].map(text_cell);
+        writeln!(rows, "{}", cells.join(",")).map_err(|error| unwritable(table, &error))
+    }
+
+    pub fn finish(self) -> Result<(), Error> {
+        drop(self.progress);
+        if let Some((path, rows)) = self.table {
+            write_whole(path, |out| {
+                let mut rows = rows.into_inner()?;
+                rows.rewind()?;
+                writeln!(out, "input,status,output,detail,notes")?;
+                io::copy(&mut rows, out).map(drop)
+            })?;
+        }
+        let counts = self.counts.iter().zip(WORDS).filter(|(count, _)| **count > 0);
+        let totals = counts.map(|(count, word)| format!("{count} {word}")).collect::<Vec<_>>().join(", ");
+        match self.counts {
+            [0, 0, _, 0] => Err(Error::input("no motion file was found; check the folder's path")),
+            [.., 0] => {
+                self.terminal.remark(totals);
+                Ok(())
+            }
+            _ => Err(Error::input(totals)),
+        }
+    }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::input(format!("cannot be written: {error}")).in_file(path)
+}

@@ -1,0 +1,95 @@
+//! Whole folders at once.
+
+use std::fs;
+
+use posewright_sample::Action;
+
+use crate::Desk;
+
+/// `in/` holds two clips, a take, a damaged clip and two files that are not motion.
+fn desk_with_folder() -> Desk {
+    let desk = Desk::new();
+    fs::create_dir_all(desk.path("in/deep")).unwrap();
+    desk.save("in/walk.bvh", &Action::Walk.clip(1.0, 30.0));
+    desk.save("in/deep/=wave.v2.bvh", &Action::Wave.clip(1.0, 30.0));
+    desk.write("in/walk.csv", desk.bytes("take.csv"));
+    desk.write("in/cut.bvh", &desk.bytes("in/walk.bvh")[..900]);
+    desk.write("in/README.txt", "These were recorded on a Tuesday.\n");
+    desk.write("in/notes.md", "# Notes\n");
+    desk
+}
+
+fn names(desk: &Desk, folder: &str) -> Vec<String> {
+    let files = posewright::files_under(desk.path(folder)).unwrap();
+    files
+        .iter()
+        .map(|path| path.strip_prefix(desk.path(folder)).unwrap().to_str().unwrap().replace('\\', "/"))
+        .collect()
+}
+
+#[test]
+fn a_bad_file_sets_the_exit_code_and_stops_no_other() {
+    let desk = desk_with_folder();
+    let said = desk.refuse("repair in -o out --format glb --report out/{}.json --summary all.csv", 1);
+    assert!(said.contains("3 done, 2 skipped, 1 failed"), "{said}");
+    assert!(
+        said.lines().any(|line| line.starts_with("failed") && line.contains("cut.bvh") && line.contains("cut short"))
+    );
+    let made = ["deep/=wave.v2", "walk.bvh", "walk.csv"].map(|name| [format!("{name}.glb"), format!("{name}.json")]);
+    assert_eq!(names(&desk, "out"), made.concat());
+    assert_eq!(desk.text("all.csv").lines().filter(|row| row.contains(",done,")).count(), 3);
+
+    desk.run("repair in/walk.csv -o walk.csv.glb");
+    assert_eq!(desk.bytes("out/walk.csv.glb"), desk.bytes("walk.csv.glb"));
+}
+
+#[test]
+fn the_number_of_jobs_changes_nothing() {
+    let desk = desk_with_folder();
+    let one = desk.refuse("filter in --lowpass 4 -o out --jobs 1", 1);
+    let bytes = desk.bytes("out/walk.bvh.bvh");
+    assert_eq!(desk.refuse("filter in --lowpass 4 -o out --jobs 4", 1), one);
+    assert_eq!(desk.bytes("out/walk.bvh.bvh"), bytes);
+}
+
+#[test]
+fn a_killed_run_leaves_whole_files_and_resumes() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("in")).unwrap();
+    desk.save("in/0.bvh", &Action::Walk.clip(20.0, 60.0));
+    (1..40).for_each(|copy| desk.write(&format!("in/{copy}.bvh"), desk.bytes("in/0.bvh")));
+    let mut run = desk.command("-q convert in -o in/out").spawn().unwrap();
+    while fs::read_dir(desk.path("in/out")).map_or(0, Iterator::count) < 3 && run.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    run.kill().unwrap();
+    run.wait().unwrap();
+    let finished = names(&desk, "in/out").len();
+    if cfg!(target_os = "linux") {
+        assert_eq!(fs::read_dir(desk.path("in/out")).unwrap().count(), finished);
+    }
+    assert!(desk.run("convert in -o in/out --resume").1.contains(&format!("{finished} kept")));
+    let all = names(&desk, "in/out");
+    assert_eq!(all.len(), 40);
+    assert!(all.iter().all(|name| desk.bytes(&format!("in/out/{name}")) == desk.bytes("in/out/0.bvh")));
+}
+
+#[test]
+fn inputs_are_not_overwritten_and_outputs_not_shared() {
+    let desk = desk_with_folder();
+    assert!(desk.refuse("convert in/deep -o in/deep", 2).contains("would be overwritten"));
+    assert!(desk.refuse("convert in -o all.glb", 2).contains("name a folder"));
+    assert!(desk.refuse("convert in -o out --format mp3", 2).contains(".glb"));
+    assert_eq!(desk.refuse("retarget in --to nobody.glb -o out", 1).lines().count(), 1);
+    desk.run("convert in/deep -o in/deep --format glb");
+    assert!(desk.run("convert in/deep -o in/deep --format glb --resume").1.ends_with("1 kept\n"));
+}
+
+#[test]
+fn info_gives_a_line_for_each_file() {
+    let desk = desk_with_folder();
+    let lines = desk.run("info in/walk.bvh in/walk.csv --json").0;
+    let rows: Vec<serde_json::Value> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!([&rows[0]["facts"]["frames"], &rows[1]["facts"]["frames"]], [31, 133]);
+    assert_eq!(desk.run("info in/deep").0.lines().count(), 1);
+}
