@@ -88,10 +88,13 @@ fn enlarge_swings(
         let changed = [0, 1, 2].map(|axis| {
             let enlarged = |frame: usize| {
                 let gain = SWING_GAIN * headroom(size[frame], SWING_HALF);
-                let more = gain * swings[frame][axis] + UNEVEN_SIZE * sizes[frame] * strokes[frame][axis];
-                let (now, more) = (turns[frame][axis], amount * more);
-                let room = if more > 0.0 { high[axis] - now } else { now - low[axis] };
-                f64::from(now + within(more, room + overshoot))
+                let add = |now: f32, more: f32| {
+                    let room = if more > 0.0 { high[axis] - now } else { now - low[axis] };
+                    now + within(amount * more, room + overshoot)
+                };
+                // The unevenness comes last, or the joint's limit would level it.
+                let grown = add(turns[frame][axis], gain * swings[frame][axis]);
+                f64::from(add(grown, UNEVEN_SIZE * sizes[frame] * strokes[frame][axis]))
             };
             (0..reading.count()).map(enlarged).collect()
         });
