@@ -1,6 +1,6 @@
 //! A child's manner: what still tells a child's motion from an adult's once the size and the time are scaled.
 //!
-//! [`reading`] finds the performance's footsteps, flights and repetitions. [`arms`], [`trunk`], [`steps`] and [`bounce`]
+//! [`reading`] finds the footsteps, flights and repetitions. [`arms`], [`trunk`], [`steps`] and [`bounce`]
 //! change it on its own timeline, [`legs`] joins the hips to the feet again, and [`tempo`] retimes the whole.
 //!
 //! Every change is a gain on the motion, a delay of it, or a step that lands elsewhere, so a still body stays still.

@@ -51,7 +51,7 @@ pub(super) struct Reading<'a> {
     pub feet: [Footfalls; 2],
     /// From each take-off to its landing, both included.
     pub flights: Vec<Range<usize>>,
-    /// 1 for a body on its feet, and 0 for one that lies, kneels or is on its hands, of which the recordings say nothing.
+    /// 1 for a body on its feet, and 0 for one that lies, kneels or is on its hands, as no recorded child does.
     pub upright: Vec<f32>,
     /// 0 on the spot and 1 on the way.
     pub travelling: Vec<f32>,
