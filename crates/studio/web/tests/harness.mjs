@@ -16,7 +16,13 @@ import { chromium } from "playwright-core";
  * @typedef {import("node:test").TestContext} TestContext
  */
 
-const { POSEWRIGHT_BIN, POSEWRIGHT_SHOTS, POSEWRIGHT_PAGE_DIR, CHROMIUM = "/usr/bin/chromium", INIT_CWD = "." } = process.env;
+const {
+  POSEWRIGHT_BIN,
+  POSEWRIGHT_SHOTS,
+  POSEWRIGHT_PAGE_DIR,
+  CHROMIUM = "/usr/bin/chromium",
+  INIT_CWD = ".",
+} = process.env;
 assert(POSEWRIGHT_BIN, "set POSEWRIGHT_BIN to the posewright binary");
 export const binary = resolve(INIT_CWD, POSEWRIGHT_BIN);
 
@@ -76,7 +82,8 @@ export async function openPage(t, browser, url, expected) {
   const faults = [];
   const watch = (/** @type {string} */ address) => {
     const { protocol, host } = new URL(address);
-    if (!["blob:", "data:"].includes(protocol) && host !== new URL(url).host) faults.push(`outside request: ${address}`);
+    if (!["blob:", "data:"].includes(protocol) && host !== new URL(url).host)
+      faults.push(`outside request: ${address}`);
   };
   context.on("request", (request) => watch(request.url()));
   page.on("websocket", (socket) => watch(socket.url()));
@@ -98,7 +105,10 @@ export async function openPage(t, browser, url, expected) {
  * @param {Record<string, Buffer | string>} files Contents by name.
  */
 export async function drop(page, files) {
-  const encoded = Object.entries(files).map(([name, content]) => ({ name, base64: Buffer.from(content).toString("base64") }));
+  const encoded = Object.entries(files).map(([name, content]) => ({
+    name,
+    base64: Buffer.from(content).toString("base64"),
+  }));
   await page.evaluate((list) => {
     const dataTransfer = new DataTransfer();
     for (const { name, base64 } of list) {

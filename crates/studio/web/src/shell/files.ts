@@ -1,11 +1,20 @@
 import { FileUp } from "lucide";
 import { ApiError, upload, type UploadOptions } from "../api";
 import type { Studio } from "../state/studio";
-import { emptyState } from "../ui/controls";
+import { button, emptyState, hint, select } from "../ui/controls";
 import { chooseFiles, h } from "../ui/dom";
-import { showMessage } from "../ui/messages";
+import { messageOf, showDialog, showMessage } from "../ui/messages";
 
 const VIDEO = /\.(mp4|m4v|mov|webm|mkv|ogv|avi)$/i;
+/** A refusal that names one of these flags can be met by saying more about the file. */
+const ASKS_FOR_OPTIONS = /--(layout|unit|(input-)?fps)\b/;
+const UNITS = [
+  ["", "Guess"],
+  ["1", "Metres"],
+  ["0.01", "Centimetres"],
+  ["0.001", "Millimetres"],
+  ["0.0254", "Inches"],
+] as const;
 const MEGABYTE = 2 ** 20;
 
 /** Takes in the files that are dropped on the page or chosen. */
@@ -17,7 +26,7 @@ export class Files {
   );
   /** What each document was read from, so that it can be read again with other options. */
   readonly sources = new Map<string, { files: File[]; options: UploadOptions }>();
-  /** The names of the files that are being read. */
+  /** The files that are being read. */
   readonly reading = new Set<File>();
 
   constructor(
@@ -49,22 +58,58 @@ export class Files {
     if (files.length === 0) return;
     for (const file of files) this.reading.add(file);
     this.studio.changed.emit();
-    await this.send(files, options).catch(this.studio.fail);
+    await this.send(files, options).catch((error: unknown) => {
+      if (ASKS_FOR_OPTIONS.test(messageOf(error))) this.askForOptions(files, options, messageOf(error));
+      else this.studio.fail(error);
+    });
     for (const file of files) this.reading.delete(file);
     this.studio.changed.emit();
+  }
+
+  /** Asks for what the files do not say about themselves, and reads them with it. */
+  askForOptions(files: File[], known: UploadOptions, reason: string): void {
+    const layout = h("input", { type: "text", placeholder: "Guess", value: known.layout });
+    const fps = h("input", { type: "number", min: 1, step: "any", placeholder: "Guess", value: known.fps });
+    let { unit } = known;
+    const units = select("Unit", UNITS, (value) => (unit = Number(value) || undefined));
+    units.set(String(unit ?? ""));
+    const read = () => {
+      dialog.close();
+      return this.open(files, {
+        ...known,
+        layout: layout.value.trim() || undefined,
+        fps: fps.valueAsNumber || undefined,
+        unit,
+      });
+    };
+    const dialog = showDialog(
+      "How to read the file",
+      hint(reason),
+      h("label", "field", h("span", {}, "Layout"), layout),
+      h("label", "field", h("span", {}, "Frame rate"), fps),
+      units.element,
+      button("Read", read, { kind: "primary" }),
+    );
+    dialog.classList.add("narrow");
   }
 
   private async send(files: File[], options: UploadOptions): Promise<void> {
     const { studio } = this;
     const limit = studio.session?.uploadLimit ?? Infinity;
     if (files.reduce((bytes, { size }) => bytes + size, 0) > limit) {
-      throw new ApiError(`The studio takes ${Math.floor(limit / MEGABYTE)} MB at a time. Use the command line for more.`, 413);
+      throw new ApiError(
+        `The studio takes ${Math.floor(limit / MEGABYTE)} MB at a time. Use the command line for more.`,
+        413,
+      );
     }
     // A dropped folder cannot be read, and would look like a lost server.
     for (const file of files) {
-      await file.slice(0, 1).arrayBuffer().catch(() => {
-        throw new Error(`${file.name} cannot be read. If it is a folder, drop the files in it.`);
-      });
+      await file
+        .slice(0, 1)
+        .arrayBuffer()
+        .catch(() => {
+          throw new Error(`${file.name} cannot be read. If it is a folder, drop the files in it.`);
+        });
     }
     const { documents, characters, problems } = await upload(files, options);
     for (const problem of problems) showMessage(problem, "error");

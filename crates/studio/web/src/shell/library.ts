@@ -1,4 +1,16 @@
-import { Bone, Check, FolderOpen, LoaderCircle, PersonStanding, Plus, UserRound, Video, Waypoints, X, type IconNode } from "lucide";
+import {
+  Bone,
+  Check,
+  FolderOpen,
+  LoaderCircle,
+  PersonStanding,
+  Plus,
+  UserRound,
+  Video,
+  Waypoints,
+  X,
+  type IconNode,
+} from "lucide";
 import type { CharacterInfo, DocumentInfo } from "../api";
 import type { App } from "../panel";
 import { button, hint } from "../ui/controls";
@@ -16,7 +28,14 @@ interface Entry {
 }
 
 function entry({ key, shape, name, detail, current, disabled, choose }: Entry, end: Child): HTMLElement {
-  const attributes = { type: "button", class: "entry", "data-key": key, title: name, disabled, "aria-current": current && "true" };
+  const attributes = {
+    type: "button",
+    class: "entry",
+    "data-key": key,
+    title: name,
+    disabled,
+    "aria-current": current && "true",
+  };
   const element = h("button", attributes, icon(shape), h("span", "text", h("b", {}, name), h("small", {}, detail)));
   element.onclick = choose;
   return h("li", {}, element, end);
@@ -29,14 +48,27 @@ export function library(app: App, files: Files): HTMLElement {
   const characters = h("ul", { "aria-label": "Characters" });
 
   const takeEntry = ({ id, name, origin, kind, seconds }: DocumentInfo) => {
-    const what = origin === "file" ? { take: "Points", clip: "Clip" }[kind] : { example: "Example", recording: "Recording" }[origin];
+    const what =
+      origin === "file"
+        ? { take: "Points", clip: "Clip" }[kind]
+        : { example: "Example", recording: "Recording" }[origin];
     const shape = origin === "recording" ? Video : { take: Waypoints, clip: Bone }[kind];
     const choose = () => {
       studio.open(id);
       if (["#capture", "#puppet"].includes(location.hash)) app.showTab("edit");
     };
     const close = button(`Close ${name}`, () => studio.close(id), { icon: X, kind: "icon" });
-    return entry({ key: id, shape, name, detail: `${what} · ${seconds.toFixed(1)} s`, current: id === studio.document?.id, choose }, close);
+    return entry(
+      {
+        key: id,
+        shape,
+        name,
+        detail: `${what} · ${seconds.toFixed(1)} s`,
+        current: id === studio.document?.id,
+        choose,
+      },
+      close,
+    );
   };
 
   const characterEntry = (character: CharacterInfo | null) => {
@@ -61,18 +93,32 @@ export function library(app: App, files: Files): HTMLElement {
     if (!session || state === shown) return;
     shown = state;
     const reading = [...files.reading].map(({ name }) =>
-      h("li", {}, h("div", "entry reading", icon(LoaderCircle), h("span", "text", h("b", {}, name), h("small", {}, "Reading…")))),
+      h(
+        "li",
+        {},
+        h("div", "entry reading", icon(LoaderCircle), h("span", "text", h("b", {}, name), h("small", {}, "Reading…"))),
+      ),
     );
     fill(takes, ...session.documents.map(takeEntry), ...reading);
     fill(characters, ...[null, ...session.characters].map(characterEntry));
     takes.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   });
 
-  const addCharacter = button("Add a character", () => files.choose(".vrm,.glb,.gltf,.bin,.fbx,image/*"), { icon: Plus, kind: "icon" });
+  const addCharacter = button("Add a character", () => files.choose(".vrm,.glb,.gltf,.bin,.fbx,image/*"), {
+    icon: Plus,
+    kind: "icon",
+  });
   return h(
     "nav",
     { class: "library", "aria-label": "Takes and characters" },
-    h("div", "lists", h("header", {}, h("h2", {}, "Takes")), takes, h("header", {}, h("h2", {}, "Characters"), addCharacter), characters),
+    h(
+      "div",
+      "lists",
+      h("header", {}, h("h2", {}, "Takes")),
+      takes,
+      h("header", {}, h("h2", {}, "Characters"), addCharacter),
+      characters,
+    ),
     h(
       "footer",
       {},

@@ -35,7 +35,12 @@ export class Shell implements App {
   private readonly footer = h("div", "footer");
   private readonly main = h("div", { class: "workspace", id: "workspace", role: "tabpanel" });
   private readonly tabs = TABS.map(({ name, label, shape }, index) => {
-    const attributes = { role: "tab", id: `tab-${name}`, "aria-controls": "workspace", title: `${label} (${index + 1})` };
+    const attributes = {
+      role: "tab",
+      id: `tab-${name}`,
+      "aria-controls": "workspace",
+      title: `${label} (${index + 1})`,
+    };
     const tab = h("button", attributes, icon(shape), label);
     tab.onclick = () => this.showTab(name);
     tab.onkeydown = (event) => {
@@ -56,7 +61,11 @@ export class Shell implements App {
     this.makers = makers;
     const { studio } = this;
     const lost = h("div", { class: "banner", role: "alert", hidden: true }, icon(Unplug));
-    lost.append("The studio is not answering. Is ", h("code", {}, "posewright studio"), " still running? Trying again…");
+    lost.append(
+      "The studio is not answering. Is ",
+      h("code", {}, "posewright studio"),
+      " still running? Trying again…",
+    );
     const stage = h("div", "stage", this.stage, this.viewport.canvas, messageArea);
     fill(this.main, stage, this.footer, this.sidebar);
     fill(document.body, this.header(), lost, h("main", {}, library(this, this.files), this.main), this.files.dropZone);
@@ -113,7 +122,16 @@ export class Shell implements App {
       "top",
       h("h1", {}, h("img", { src: "/icon.svg", alt: "" }), "Posewright ", h("span", {}, "Studio")),
       h("div", { role: "tablist", "aria-label": "Workspaces" }, ...this.tabs),
-      h("div", "tools", h("span", { class: "working", "aria-hidden": "true" }, "Working"), undo, redo, h("hr"), takes, help),
+      h(
+        "div",
+        "tools",
+        h("span", { class: "working", "aria-hidden": "true" }, "Working"),
+        undo,
+        redo,
+        h("hr"),
+        takes,
+        help,
+      ),
     );
   }
 

@@ -10,7 +10,15 @@ const RETRY_MILLISECONDS = 1500;
 export interface Outcome {
   id: string;
   recipe: Recipe;
+  /** Whether it is of the whole take, repaired but with no edit. */
+  plain: boolean;
   result: Result;
+}
+
+/** The repair and the character alone, so that the result keeps the document's clock. */
+function withoutEdits(recipe: Recipe): Recipe {
+  const warp = { ...recipe.warp, reach: [], retime: [] };
+  return { ...recipe, trim: null, blend: null, gains: recipe.gains.map(() => 1), age: null, childlike: 0, warp };
 }
 
 /** The open documents, the current one's recipe with its history, and what the server made of it. */
@@ -53,10 +61,16 @@ export class Studio {
   /** Reads the lists of documents and characters again, and opens the document `id`, such as a new recording. */
   async refresh(id?: string): Promise<void> {
     const session = await api.session();
+    // A server that was started anew gives the same ids to other documents.
+    const same = (old: DocumentInfo) => session.documents.some(({ id, name }) => id === old.id && name === old.name);
+    for (const old of this.session?.documents.filter((document) => !same(document)) ?? []) {
+      this.histories.delete(old.id);
+      this.unsaved.delete(old.id);
+      if (old.id === this.id) this.id = null;
+    }
     this.session = session;
     this.online = true;
     const has = (wanted: string | null | undefined) => session.documents.some((document) => document.id === wanted);
-    for (const known of this.histories.keys()) if (!has(known)) this.histories.delete(known);
     for (const { id, recipe } of session.documents) {
       if (!this.histories.has(id)) this.histories.set(id, new History(recipe));
     }
@@ -64,7 +78,7 @@ export class Studio {
   }
 
   open(id: string | null): void {
-    if (id !== this.id) {
+    if (id !== this.id || id === null) {
       this.outcome = this.inspection = this.problem = null;
       this.inspected = "";
     }
@@ -74,7 +88,6 @@ export class Studio {
 
   async close(id: string): Promise<void> {
     await api.closeDocument(id);
-    this.unsaved.delete(id);
     for (const [other, history] of this.histories) {
       if (history.present.blend?.document !== id) continue;
       history.push({ ...history.present, blend: null }, null);
@@ -104,10 +117,11 @@ export class Studio {
     this.update();
   }
 
-  /** Says whether `inspection` is to be kept up to date, which costs the server time. */
+  /** While inspecting, `inspection` is kept up to date and the outcome is plain. */
   inspect(wanted: boolean): void {
+    if (this.inspecting === wanted) return;
     this.inspecting = wanted;
-    if (wanted) this.update();
+    this.update();
   }
 
   /** Shows an error, or, if the server is gone, waits for it to return. */
@@ -173,11 +187,14 @@ export class Studio {
     this.changed.emit();
   }
 
-  private async fetchOutcome({ id, humanoid }: DocumentInfo, recipe: Recipe): Promise<void> {
-    if (this.outcome?.recipe !== recipe) {
-      const result = await api.evaluate(id, recipe);
+  private async fetchOutcome({ id, humanoid }: DocumentInfo, edited: Recipe): Promise<void> {
+    const plain = this.inspecting;
+    const recipe = plain ? withoutEdits(edited) : edited;
+    const known = JSON.stringify(this.outcome?.recipe) === JSON.stringify(recipe) ? this.outcome : null;
+    if (known?.plain !== plain) {
+      const result = known?.result ?? (await api.evaluate(id, recipe));
       if (id !== this.id) return;
-      this.outcome = { id, recipe, result };
+      this.outcome = { id, recipe, plain, result };
       this.changed.emit();
     }
     const subject = JSON.stringify([id, recipe.repair]);

@@ -108,10 +108,30 @@ export function select(label: string, choices: readonly Choice[], onChange: (val
   };
 }
 
+/** Seconds, typed or stepped. What is no number is put back. */
+export function secondsField(label: string, onChange: (seconds: number) => void): Control<number> {
+  const input = h("input", { type: "number", min: 0, step: 0.01, "aria-label": label });
+  let shown = "";
+  input.onchange = () => {
+    const typed = input.valueAsNumber;
+    input.value = shown;
+    if (Number.isFinite(typed)) onChange(typed);
+  };
+  const set = (seconds: number) => {
+    if (shown !== seconds.toFixed(2)) input.value = shown = seconds.toFixed(2);
+  };
+  const element = h("label", "seconds", h("span", {}, label), input, h("span", { "aria-hidden": "true" }, "s"));
+  return { element, set, disable: (disabled) => (input.disabled = disabled) };
+}
+
 let groups = 0;
 
 /** A row of choices, the first of them chosen. */
-export function segmented(label: string, choices: readonly Choice[], onChange: (value: string) => void): Control<string> {
+export function segmented(
+  label: string,
+  choices: readonly Choice[],
+  onChange: (value: string) => void,
+): Control<string> {
   const name = `choice-${++groups}`;
   const inputs = choices.map(([value], index) => h("input", { type: "radio", name, value, checked: index === 0 }));
   for (const input of inputs) input.onchange = () => onChange(input.value);
@@ -126,6 +146,13 @@ export function segmented(label: string, choices: readonly Choice[], onChange: (
 /** A titled group in a sidebar. */
 export function section(title: string, ...children: Child[]): HTMLElement {
   return h("section", "section", h("h2", {}, title), ...children);
+}
+
+/** A small button at the top right of a section. */
+export function corner(label: string, action: () => unknown, options: ButtonOptions = {}): HTMLButtonElement {
+  const element = button(label, action, { kind: "quiet", ...options });
+  element.classList.add("corner");
+  return element;
 }
 
 export function row(...children: Child[]): HTMLElement {

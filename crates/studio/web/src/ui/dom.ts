@@ -30,6 +30,16 @@ export function fill(parent: Element, ...children: Child[]): void {
   if (key) parent.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`)?.focus();
 }
 
+/** Gives a `fill` that builds the children only when `state`, which is plain data, has changed. */
+export function refiller(parent: Element): (state: unknown, build: () => Child[]) => void {
+  let shown: string | null = null;
+  return (state, build) => {
+    const next = JSON.stringify([state]);
+    if (next !== shown) fill(parent, ...build());
+    shown = next;
+  };
+}
+
 /** An inline SVG of an icon from `lucide`, hidden from screen readers. */
 export function icon(shape: IconNode): SVGElement {
   return createElement(shape, { class: "icon", "aria-hidden": "true", "stroke-width": 1.75 });

@@ -1,4 +1,13 @@
-import { Color, CylinderGeometry, Group, InstancedMesh, MeshLambertMaterial, Object3D, SphereGeometry, Vector3 } from "three";
+import {
+  Color,
+  CylinderGeometry,
+  Group,
+  InstancedMesh,
+  MeshLambertMaterial,
+  Object3D,
+  SphereGeometry,
+  Vector3,
+} from "three";
 import { TRUSTED, UNDETECTED } from "../api";
 
 /** For `TRUSTED`, `REPLACED` and `UNDETECTED`. styles/base.css has the same. */

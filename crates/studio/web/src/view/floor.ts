@@ -33,7 +33,10 @@ export class Floor extends Group {
     super();
     const plane = new PlaneGeometry(2, 2).rotateX(-Math.PI / 2);
     const shared = { transparent: true, depthWrite: false };
-    const grid = new Mesh(plane, new ShaderMaterial({ ...shared, vertexShader, fragmentShader, uniforms: { cell: this.cell } }));
+    const grid = new Mesh(
+      plane,
+      new ShaderMaterial({ ...shared, vertexShader, fragmentShader, uniforms: { cell: this.cell } }),
+    );
     const shadow = new Mesh(plane, new ShadowMaterial({ ...shared, opacity: 0.42 }));
     grid.scale.setScalar(GRID_RADIUS);
     grid.renderOrder = -2;

@@ -64,7 +64,8 @@ export class Orbit {
       drag(element, start, (event) => {
         const [across, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
         last = event;
-        if (start.button !== 0 || start.shiftKey) this.slide(across / element.clientHeight, down / element.clientHeight);
+        if (start.button !== 0 || start.shiftKey)
+          this.slide(across / element.clientHeight, down / element.clientHeight);
         else this.turnTo(this.yaw - across * RADIANS_PER_PIXEL, this.pitch + down * RADIANS_PER_PIXEL);
       });
     });

@@ -43,7 +43,14 @@ export class View {
     const { shadow } = this.sun;
     const reach = 1.1 * height;
     shadow.normalBias = 0.012 * height;
-    Object.assign(shadow.camera, { left: -reach, right: reach, top: reach, bottom: -reach, near: height, far: 7 * height });
+    Object.assign(shadow.camera, {
+      left: -reach,
+      right: reach,
+      top: reach,
+      bottom: -reach,
+      near: height,
+      far: 7 * height,
+    });
     shadow.camera.updateProjectionMatrix();
   }
 

@@ -25,7 +25,8 @@ export class Viewport {
   /** A new view, drawn whenever its `element` is on the stage. Views that share an orbit share a camera. */
   view(label: string, orbit = new Orbit(this.invalidate)): View {
     const view = new View(label, orbit, this.invalidate);
-    if (!this.renderer) view.element.append(h("p", "empty", "This browser has WebGL 2 switched off, so nothing can be drawn."));
+    if (!this.renderer)
+      view.element.append(h("p", "empty", "This browser has WebGL 2 switched off, so nothing can be drawn."));
     this.views.push(view);
     this.resizes.observe(view.element);
     return view;

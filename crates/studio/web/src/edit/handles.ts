@@ -1,0 +1,140 @@
+import { BufferGeometry, Line, LineBasicMaterial, Vector3 } from "three";
+import { reachKey, type Result } from "../api";
+import type { Player } from "../state/player";
+import { drag, h, refiller } from "../ui/dom";
+import { jointLabel } from "../ui/words";
+import type { View } from "../view/view";
+import type { Keys } from "./keys";
+
+/** An arrow key's step, and the least movement that is a drag. */
+const NUDGE_PIXELS = 8;
+const CLICK_PIXELS = 3;
+const ARROWS: Record<string, [number, number] | undefined> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+/** How far the path of the selected key's joint is drawn, before and after the key. */
+const TRAIL_SECONDS = 0.5;
+
+/** Rings on the hands, feet, hips and head. Moving one, by pointer or by arrow keys, sets a reach key. */
+export class Handles {
+  private readonly layer = h("div", "handles overlay");
+  private readonly refill = refiller(this.layer);
+  private readonly trail = new Line(
+    new BufferGeometry(),
+    new LineBasicMaterial({ color: 0xffe2b8, depthTest: false, transparent: true }),
+  );
+  private trailOf: { result: Result | null; key: string } = { result: null, key: "" };
+  /** The handle that is being moved, and where to in the world. It does not wait for the server. */
+  private moving: { handle: number; frame: number; goal: Vector3 } | null = null;
+
+  constructor(
+    private readonly view: View,
+    private readonly player: Player,
+    private readonly keys: Keys,
+  ) {
+    view.element.append(this.layer);
+    view.scene.add(this.trail);
+    view.onDrawn = () => this.place();
+  }
+
+  show(): void {
+    const handles = this.player.result?.handles ?? [];
+    this.refill(handles, () => handles.map(({ name }, index) => this.make(name, index)));
+    this.layer.classList.toggle("playing", this.player.playing);
+    this.drawTrail();
+  }
+
+  private make(name: string, handle: number): HTMLElement {
+    const label = jointLabel(name);
+    const element = h("button", {
+      type: "button",
+      class: "handle",
+      "aria-label": `Move ${label}`,
+      "data-label": label,
+    });
+    element.onpointerdown = (start) => {
+      if (start.button !== 0) return;
+      this.player.pause();
+      const from = this.positionOf(handle);
+      let moved = false;
+      const move = (event: PointerEvent) => {
+        const [across, down] = [event.clientX - start.clientX, event.clientY - start.clientY];
+        moved ||= Math.hypot(across, down) >= CLICK_PIXELS;
+        if (moved) this.move(handle, this.view.shift(from, across, down));
+      };
+      this.player.orbit.following = false;
+      drag(element, start, move, () => {
+        this.player.orbit.following = true;
+        element.blur();
+      });
+    };
+    element.onkeydown = (event) => {
+      const arrow = ARROWS[event.key];
+      if (!arrow) return;
+      event.preventDefault();
+      this.player.pause();
+      const step = NUDGE_PIXELS * (event.shiftKey ? 4 : 1);
+      this.move(handle, this.view.shift(this.positionOf(handle), arrow[0] * step, arrow[1] * step));
+    };
+    element.onblur = () => {
+      this.moving = null;
+      this.view.invalidate();
+    };
+    return element;
+  }
+
+  private positionOf(handle: number): Vector3 {
+    const { moving, player } = this;
+    if (moving?.handle === handle && moving.frame === player.frame) return moving.goal;
+    return player.avatar.jointPosition(player.result?.handles[handle]?.joint ?? 0);
+  }
+
+  private move(handle: number, goal: Vector3): void {
+    const { result, frame } = this.player;
+    if (!result) return;
+    this.moving = { handle, frame, goal };
+    this.keys.reach(reachKey(result, frame, handle, goal.toArray()), `reach ${handle} ${frame}`);
+    this.place();
+  }
+
+  private place(): void {
+    const { result, time } = this.player;
+    if (!result) return;
+    const here = this.keys.placed.filter((key) => Math.abs((key.time ?? Infinity) - time) < 0.51 * result.frameTime);
+    this.layer.querySelectorAll("button").forEach((element, handle) => {
+      const [x, y] = this.view.project(this.positionOf(handle));
+      const key = here.find(({ joint }) => joint === result.handles[handle]?.name);
+      element.style.translate = `${x}px ${y}px`;
+      element.classList.toggle("keyed", key !== undefined);
+      element.classList.toggle("missed", key?.miss != null);
+    });
+  }
+
+  private drawTrail(): void {
+    const { result, avatar, frame, lastFrame } = this.player;
+    const { selected } = this.keys;
+    const key = JSON.stringify(selected);
+    if (result === this.trailOf.result && key === this.trailOf.key) return;
+    this.trailOf = { result, key };
+    const joint = result?.handles.find(({ name }) => name === selected?.joint)?.joint;
+    const time = this.keys.placed.find(
+      ({ joint, moment }) => joint === selected?.joint && moment === selected.moment,
+    )?.time;
+    const points: Vector3[] = [];
+    if (result && joint !== undefined && time != null) {
+      const last = Math.min((time + TRAIL_SECONDS) / result.frameTime, lastFrame);
+      for (let at = Math.max(Math.round((time - TRAIL_SECONDS) / result.frameTime), 0); at <= last; at += 0.5) {
+        avatar.pose(result.poses, at);
+        points.push(avatar.jointPosition(joint));
+      }
+      avatar.pose(result.poses, frame);
+    }
+    this.trail.geometry.dispose();
+    this.trail.geometry = new BufferGeometry().setFromPoints(points);
+    this.trail.visible = points.length > 1;
+    this.view.invalidate();
+  }
+}

@@ -1,0 +1,150 @@
+/** The warp keys of a recipe: where they are in a result, and how they change. */
+
+import { retimeKey, type ReachKey, type Recipe, type Result } from "../api";
+import type { Player } from "../state/player";
+import { Signal } from "../state/signal";
+import type { Studio } from "../state/studio";
+import { clamp } from "../ui/dom";
+import { jointLabel } from "../ui/words";
+
+/** Document seconds within which two keys are at the same moment. */
+const SAME_MOMENT = 0.002;
+/** How near a timing key may come to its neighbour, as a share of the time that the performance had between them. */
+const MOST_SQUEEZE = 0.2;
+
+/** A reach key, or, with no joint, a timing key. */
+export interface KeyName {
+  joint: string | null;
+  /** Document seconds. */
+  moment: number;
+}
+
+export interface PlacedKey extends KeyName {
+  /** Seconds in the result, or null outside the trim. */
+  time: number | null;
+  /** Where its hold ends, likewise. */
+  until: number | null;
+  /** Metres by which the joint falls short, if it does. */
+  miss: number | null;
+}
+
+const near = (a: number, b: number) => Math.abs(a - b) < SAME_MOMENT;
+
+export function sameKey(a: KeyName, b: KeyName | null): boolean {
+  return a.joint === b?.joint && near(a.moment, b.moment);
+}
+
+export function keyLabel({ joint }: KeyName): string {
+  return joint === null ? "Timing" : jointLabel(joint);
+}
+
+function findReach({ warp }: Recipe, name: KeyName): ReachKey | undefined {
+  return warp.reach.find(({ joint, time }) => sameKey({ joint, moment: time }, name));
+}
+
+export class Keys {
+  readonly changed = new Signal();
+  selected: KeyName | null = null;
+
+  constructor(
+    private readonly studio: Studio,
+    private readonly player: Player,
+  ) {}
+
+  /** Those of the result that is shown, in order of time. */
+  get placed(): PlacedKey[] {
+    if (!this.player.outcome) return [];
+    const { recipe, result } = this.player.outcome;
+    const reach = recipe.warp.reach.map(({ joint, time: moment, until }, index) => {
+      const outcome = result.reach[index];
+      const last = until == null ? -1 : result.sourceTimes.findLastIndex((time) => time <= until + SAME_MOMENT);
+      const miss = outcome && !outcome.met ? outcome.distance : null;
+      return { joint, moment, time: outcome?.time ?? null, until: last < 0 ? null : last * result.frameTime, miss };
+    });
+    const timing = recipe.warp.retime.map(({ from }, index) => ({
+      joint: null,
+      moment: from,
+      time: result.retime[index] ?? null,
+      until: null,
+      miss: null,
+    }));
+    return [...reach, ...timing].sort((a, b) => a.moment - b.moment);
+  }
+
+  /** Selects a key, and takes the playhead to it if it is in the result. */
+  select(key: KeyName | null): void {
+    this.selected = key;
+    const time = this.placed.find((placed) => sameKey(placed, key))?.time;
+    if (time != null) this.player.seek(time);
+    this.changed.emit();
+  }
+
+  /** Selects the next key after the playhead, or the last before it. */
+  step(forward: boolean): void {
+    const { time, result } = this.player;
+    const slack = (result?.frameTime ?? 0) * 0.6;
+    const beyond = this.placed.filter(
+      (key) => key.time !== null && (forward ? key.time - time : time - key.time) > slack,
+    );
+    const key = beyond.at(forward ? 0 : -1);
+    if (key) this.select(key);
+  }
+
+  /** Sets a reach key, in place of the joint's key on the same frame. */
+  reach(key: ReachKey, gesture: string): void {
+    const { time, result } = this.player;
+    const onFrame = (placed: PlacedKey) => Math.abs((placed.time ?? Infinity) - time) < 0.51 * (result?.frameTime ?? 0);
+    const moment = this.placed.find((placed) => placed.joint === key.joint && onFrame(placed))?.moment ?? key.time;
+    const name = { joint: key.joint, moment };
+    this.selected = name;
+    this.studio.edit((recipe) => {
+      const old = findReach(recipe, name);
+      if (old) old.offset = key.offset;
+      else recipe.warp.reach.push(key);
+    }, gesture);
+  }
+
+  /** Makes a document second happen at `seconds` of the result, or as near as its neighbours allow. */
+  retime(result: Result, moment: number, seconds: number, gesture: string | null): void {
+    const { start } = result.clock;
+    if (moment <= start + result.frameTime / 2) return;
+    this.studio.edit(({ warp }) => {
+      const others = warp.retime.filter(({ from }) => !near(from, moment));
+      const earlier = others.findLast(({ from }) => from > start && from < moment) ?? { from: start, to: start };
+      const later = others.find(({ from }) => from > moment);
+      const low = earlier.to + MOST_SQUEEZE * (moment - earlier.from);
+      const high = later ? later.to - MOST_SQUEEZE * (later.from - moment) : Infinity;
+      const to = clamp(retimeKey(result, moment, seconds).to, low, high);
+      warp.retime = [...others, { from: moment, to }].sort((a, b) => a.from - b.from);
+    }, gesture);
+  }
+
+  /** Sets a timing key that keeps the playhead's moment where it is. */
+  pin(): void {
+    this.player.pause();
+    const { result, sourceTime, time } = this.player;
+    if (!result) return;
+    this.selected = { joint: null, moment: sourceTime };
+    this.retime(result, sourceTime, time, null);
+  }
+
+  /** Document seconds for which the selected reach key holds, or null if none is selected. */
+  get hold(): number | null {
+    const key = this.selected && this.studio.recipe && findReach(this.studio.recipe, this.selected);
+    return key ? (key.until ?? key.time) - key.time : null;
+  }
+
+  setHold(seconds: number): void {
+    this.studio.edit((recipe) => {
+      const key = this.selected && findReach(recipe, this.selected);
+      if (key) key.until = seconds > 0 ? key.time + seconds : null;
+    }, "hold");
+  }
+
+  remove(key: KeyName | null): void {
+    this.studio.edit(({ warp }) => {
+      warp.reach = warp.reach.filter(({ joint, time }) => !sameKey({ joint, moment: time }, key));
+      warp.retime = warp.retime.filter(({ from }) => !sameKey({ joint: null, moment: from }, key));
+    });
+  }
+}

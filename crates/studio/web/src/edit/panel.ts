@@ -1,0 +1,50 @@
+import type { App, Panel } from "../panel";
+import type { Player } from "../state/player";
+import { Timeline } from "../timeline/timeline";
+import { trimSection } from "../timeline/trim";
+import { playerPanel } from "../view/stage";
+import { bandsSection } from "./bands";
+import { Handles } from "./handles";
+import { Keys } from "./keys";
+import { KeyLanes } from "./lanes";
+import { blendSection, bodySection, keysSection } from "./sections";
+
+/** Posing, timing, filtering, blending and ageing. */
+export function editPanel(app: App, player: Player): Panel {
+  const { studio } = app;
+  const view = app.viewport.view("Edited motion", player.orbit);
+  const keys = new Keys(studio, player);
+  const handles = new Handles(view, player, keys);
+  const lanes = new KeyLanes(player, keys);
+  const timeline = new Timeline(player, [lanes.element]);
+  const sections = [keysSection(studio, keys), bandsSection(studio), blendSection(studio), bodySection(studio)];
+  const show = () => {
+    view.caption.textContent = studio.document?.name ?? "";
+    handles.show();
+    lanes.show(timeline);
+    for (const section of sections) section.show();
+  };
+  keys.changed.listen(show);
+  timeline.rescaled.listen(() => lanes.show(timeline));
+
+  return playerPanel(app, player, {
+    views: [view],
+    sections: [...sections.map(({ element }) => element), trimSection(studio)],
+    footer: timeline.element,
+    show,
+    shortcuts: [
+      ["T", "Pin this moment's timing"],
+      ["[ ]", "Go to the previous or next key"],
+      ["Delete", "Remove the selected key"],
+      ["Tab Arrows", "Move a ring or a key"],
+    ],
+    onKey({ key }) {
+      if (key.toLowerCase() === "t") keys.pin();
+      else if (key === "[" || key === "]") keys.step(key === "]");
+      else if (key === "Delete" || key === "Backspace") keys.remove(keys.selected);
+      else if (key === "Escape") keys.select(null);
+      else return false;
+      return true;
+    },
+  });
+}

@@ -1,0 +1,109 @@
+/** The Edit tab's groups of controls, but for the bands. */
+
+import { Pin, X } from "lucide";
+import type { Studio } from "../state/studio";
+import { button, corner, hint, section, select, slider, toggle } from "../ui/controls";
+import { h, refiller } from "../ui/dom";
+import { percent, seconds } from "../ui/words";
+import { keyLabel, sameKey, type Keys, type PlacedKey } from "./keys";
+
+/** The slider's last stop, past the oldest age, leaves the body as it is. */
+const AS_PERFORMED = 21;
+
+interface Section {
+  element: HTMLElement;
+  show(): void;
+}
+
+export function keysSection(studio: Studio, keys: Keys): Section {
+  const list = h("ul", { class: "items", "aria-label": "Keys" });
+  const fillList = refiller(list);
+  const help = hint("Drag a ring on the body to pose it at this frame. The motion around it bends to follow.");
+  const hold = slider("Hold in place", { min: 0, max: 5, step: 0.05, value: 0, format: seconds }, (value) =>
+    keys.setHold(value),
+  );
+  const falloff = slider("Ease in and out", { min: 0.1, max: 3, step: 0.05, value: 1, format: seconds }, (value) =>
+    studio.edit(({ warp }) => (warp.falloff = value), "falloff"),
+  );
+  const plant = toggle("Keep feet planted", true, (checked) => studio.edit(({ warp }) => (warp.plantFeet = checked)));
+  const pin = corner("Pin timing", () => keys.pin(), { icon: Pin, shortcut: "T" });
+
+  const item = (key: PlacedKey, index: number) => {
+    const when = key.time === null ? "trimmed away" : seconds(key.time);
+    const miss = key.miss !== null && h("small", "miss", `${(100 * key.miss).toFixed(0)} cm short`);
+    const attributes = {
+      type: "button",
+      class: "item",
+      "data-key": `key-${index}`,
+      "aria-pressed": String(sameKey(key, keys.selected)),
+    };
+    const element = h(
+      "button",
+      attributes,
+      h("i", key.joint === null ? "mark timing" : "mark"),
+      h("b", {}, keyLabel(key)),
+      miss,
+      h("small", {}, when),
+    );
+    element.onclick = () => keys.select(key);
+    return h(
+      "li",
+      {},
+      element,
+      button(`Remove the key: ${keyLabel(key)}, ${when}`, () => keys.remove(key), {
+        icon: X,
+        kind: "icon",
+        key: `remove-${index}`,
+      }),
+    );
+  };
+
+  const show = () => {
+    const { placed, selected } = keys;
+    fillList([placed, selected], () => placed.map(item));
+    help.hidden = placed.length > 0;
+    hold.element.hidden = keys.hold === null;
+    hold.set(keys.hold ?? 0);
+    falloff.set(studio.recipe?.warp.falloff ?? 1);
+    plant.set(studio.recipe?.warp.plantFeet ?? true);
+    plant.disable(!studio.document?.humanoid);
+  };
+  return { element: section("Keys", pin, help, list, hold.element, falloff.element, plant.element), show };
+}
+
+export function blendSection(studio: Studio): Section {
+  const other = select("Blend with", [], (document) =>
+    studio.edit((recipe) => (recipe.blend = document ? { document, weight: recipe.blend?.weight ?? 0.5 } : null)),
+  );
+  const weight = slider("Its weight", { min: 0, max: 1, step: 0.01, value: 0.5, format: percent }, (value) =>
+    studio.edit(({ blend }) => blend && (blend.weight = value), "weight"),
+  );
+  const help = hint("Open a second take to blend with this one.");
+  const show = () => {
+    const others = studio.session?.documents.filter(({ id }) => id !== studio.document?.id) ?? [];
+    const blend = studio.recipe?.blend;
+    other.offer([["", "Nothing"], ...others.map(({ id, name }) => [id, name] as const)]);
+    other.set(blend?.document ?? "");
+    other.element.hidden = others.length === 0 && !blend;
+    help.hidden = !other.element.hidden;
+    weight.element.hidden = !blend;
+    weight.set(blend?.weight ?? 0.5);
+  };
+  return { element: section("Blend", help, other.element, weight.element), show };
+}
+
+export function bodySection(studio: Studio): Section {
+  const format = (years: number) => (years === AS_PERFORMED ? "As performed" : `${years} years`);
+  const age = slider("Age", { min: 2, max: AS_PERFORMED, step: 1, value: AS_PERFORMED, format }, (years) =>
+    studio.edit((recipe) => (recipe.age = years === AS_PERFORMED ? null : years), "age"),
+  );
+  const childlike = slider("Childlike manner", { min: 0, max: 1, step: 0.05, value: 0, format: percent }, (value) =>
+    studio.edit((recipe) => (recipe.childlike = value), "childlike"),
+  );
+  const show = () => {
+    age.set(studio.recipe?.age ?? AS_PERFORMED);
+    childlike.set(studio.recipe?.childlike ?? 0);
+    for (const control of [age, childlike]) control.disable(!studio.document?.humanoid);
+  };
+  return { element: section("Body", age.element, childlike.element), show };
+}

@@ -1,0 +1,104 @@
+import { Check, Eraser, X } from "lucide";
+import type { Inspection } from "../api";
+import type { Player } from "../state/player";
+import type { Studio } from "../state/studio";
+import { button, hint, row, secondsField, section, select, type Choice } from "../ui/controls";
+import { h, refiller } from "../ui/dom";
+import { count, jointLabel, span } from "../ui/words";
+import { limbsOf } from "./limbs";
+import type { Range, Selection } from "./selection";
+
+/** All joints, each limb and each joint. A value is the joints' names, joined by commas. */
+function jointChoices(inspection: Inspection | null): Choice[] {
+  const names = (joints: number[]) => joints.map((joint) => inspection?.joints[joint]?.name ?? "");
+  const limbs = inspection ? limbsOf(inspection) : [];
+  return [
+    ["", "All joints"],
+    ...limbs.map(({ name, joints }): Choice => [names(joints).join(), name]),
+    ...limbs.flatMap(({ joints }) => names(joints).map((name): Choice => [name, jointLabel(name)])),
+  ];
+}
+
+/** Marks the selection. A newer mark replaces those that it covers. */
+export function markSelection(studio: Studio, selection: Selection, good: boolean): void {
+  const { range } = selection;
+  if (!range) return;
+  const covered = ({ joints, start, end }: Range) =>
+    start >= range.start &&
+    end <= range.end &&
+    (range.joints.length === 0 || (joints.length > 0 && joints.every((joint) => range.joints.includes(joint))));
+  studio.edit(({ repair }) => {
+    repair.on = true;
+    repair.marks = [...repair.marks.filter((mark) => !covered(mark)), { good, ...range }];
+  });
+  selection.set(null);
+}
+
+/** The selection as fields, for the keyboard, and the list of marks. */
+export function marksSection(
+  studio: Studio,
+  player: Player,
+  selection: Selection,
+): { element: HTMLElement; show(): void } {
+  const change = (part: Partial<Range>) => {
+    const range = { joints: [], start: 0, end: player.duration, ...selection.range, ...part };
+    selection.set({
+      ...range,
+      start: Math.min(range.start, player.duration),
+      end: Math.min(range.end, player.duration),
+    });
+  };
+  const joints = select("Joints", [], (names) => change({ joints: names ? names.split(",") : [] }));
+  const from = secondsField("From", (start) => change({ start }));
+  const to = secondsField("To", (end) => change({ end }));
+  const good = button("Good", () => markSelection(studio, selection, true), { icon: Check, shortcut: "G" });
+  const bad = button("Bad", () => markSelection(studio, selection, false), { icon: Eraser, shortcut: "B" });
+  const list = h("ul", { class: "items", "aria-label": "Marks" });
+  const fillList = refiller(list);
+
+  const show = () => {
+    const choices = jointChoices(studio.inspection);
+    const labelOf = (names: string[]) =>
+      choices.find(([value]) => value === names.join())?.[1] ?? count(names.length, "joint");
+    const { range } = selection;
+    const chosen = range?.joints ?? [];
+    joints.offer(
+      choices.some(([value]) => value === chosen.join()) ? choices : [[chosen.join(), labelOf(chosen)], ...choices],
+    );
+    joints.set(chosen.join());
+    from.set(range?.start ?? 0);
+    to.set(range?.end ?? player.duration);
+    good.disabled = bad.disabled = !range;
+    const marks = studio.recipe?.repair.marks ?? [];
+    fillList([marks, choices.length], () =>
+      marks.map((mark, index) => {
+        const kind = mark.good ? "good" : "bad";
+        const name = `${labelOf(mark.joints)}, ${kind}`;
+        const item = h(
+          "button",
+          { type: "button", class: "item" },
+          h("i", `dot ${kind}`),
+          h("b", {}, name),
+          h("small", {}, span(mark.start, mark.end)),
+        );
+        item.onclick = () => {
+          selection.set(mark);
+          player.seek(mark.start);
+        };
+        const remove = () => studio.edit(({ repair }) => repair.marks.splice(index, 1));
+        return h(
+          "li",
+          {},
+          item,
+          button(`Remove the mark: ${name}`, remove, { icon: X, kind: "icon", key: `mark-${index}` }),
+        );
+      }),
+    );
+  };
+  selection.changed.listen(show);
+  const help = hint("Drag over the map. What you mark good is kept as captured, and what you mark bad is replaced.");
+  return {
+    element: section("Mark a range", help, joints.element, row(from.element, to.element), row(good, bad), list),
+    show,
+  };
+}

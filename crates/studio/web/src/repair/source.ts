@@ -1,0 +1,40 @@
+import type { Files } from "../shell/files";
+import type { Studio } from "../state/studio";
+import { corner, hint, section, select } from "../ui/controls";
+import { h, refiller } from "../ui/dom";
+import { count } from "../ui/words";
+import { noteItems } from "../view/notes";
+
+/** What was guessed about the take's file, and ways to read it otherwise. */
+export function sourceSection(studio: Studio, files: Files): { element: HTMLElement; show(): void } {
+  const element = section("Source");
+  const refill = refiller(element);
+  const show = () => {
+    const { document } = studio;
+    const notes = [...(document?.notes ?? []), ...(studio.result?.notes ?? [])];
+    refill([document?.id, notes], () => {
+      const source = files.sources.get(document?.id ?? "");
+      const choice = (label: string, option: "person" | "clip", names: string[] = []) => {
+        if (!source || names.length < 2) return null;
+        const choices = names.map((name) => [name, name] as const);
+        const field = select(label, [["", "Open another…"], ...choices], (name) => {
+          field.set("");
+          if (name) void files.open(source.files, { ...source.options, [option]: name });
+        });
+        return field.element;
+      };
+      const reason = "Correct a guess. The file opens again as a new take.";
+      return [
+        h("h2", {}, "Source"),
+        source && corner("Read again…", () => files.askForOptions(source.files, source.options, reason)),
+        document &&
+          hint(`${count(document.frames, "frame")} of ${document.kind === "take" ? "points" : "a skeleton"}.`),
+        document?.path && hint("Saved as ", h("code", {}, document.path)),
+        choice("Person", "person", document?.people),
+        choice("Clip", "clip", document?.clips),
+        h("ul", { class: "notes", "aria-label": "Notes" }, ...noteItems(notes)),
+      ];
+    });
+  };
+  return { element, show };
+}

@@ -1,0 +1,159 @@
+import type { Result } from "../api";
+import type { App } from "../panel";
+import { clamp } from "../ui/dom";
+import { showError } from "../ui/messages";
+import { Avatar } from "../view/avatar";
+import { Orbit } from "../view/orbit";
+import { Signal } from "./signal";
+import type { Outcome } from "./studio";
+
+/** Where the playhead is kept over a reload. */
+const STORED_TIME = "posewright.time";
+/** After a longer wait, as in a hidden tab, play goes on from where it was. */
+const LONGEST_STEP_SECONDS = 0.5;
+
+/** The frame of a result that shows a document second. */
+export function frameShowing({ sourceTimes, frames }: Result, seconds: number): number {
+  const after = sourceTimes.findIndex((time) => time >= seconds);
+  if (after < 0) return frames - 1;
+  return seconds - (sourceTimes[after - 1] ?? -Infinity) < (sourceTimes[after] ?? 0) - seconds ? after - 1 : after;
+}
+
+/** Plays the studio's result on the avatar and with the camera that Repair, Edit and Export share. */
+export class Player {
+  readonly avatar = new Avatar();
+  readonly orbit: Orbit;
+  /** After the playhead or the pose changes. */
+  readonly moved = new Signal();
+  /** After anything else does. */
+  readonly changed = new Signal();
+  /** What the avatar shows. It lags the studio's outcome while a skin loads. */
+  outcome: Outcome | null = null;
+  /** It has a fraction during play. */
+  frame = 0;
+  playing = false;
+  looping = true;
+  speed = 1;
+  private awaited: Outcome | null = null;
+  private request = 0;
+  private active = false;
+  private playsOnOpening = !matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+  constructor(private readonly app: App) {
+    this.orbit = new Orbit(app.viewport.invalidate);
+    app.studio.changed.listen(() => void this.load().catch(showError));
+    addEventListener("pagehide", () => sessionStorage.setItem(STORED_TIME, String(this.sourceTime)));
+  }
+
+  get result(): Result | null {
+    return this.outcome?.result ?? null;
+  }
+
+  /** Seconds in the result. */
+  get time(): number {
+    return this.frame * (this.result?.frameTime ?? 0);
+  }
+
+  get duration(): number {
+    return this.lastFrame * (this.result?.frameTime ?? 0);
+  }
+
+  get lastFrame(): number {
+    return (this.result?.frames ?? 1) - 1;
+  }
+
+  /** The document seconds of the nearest frame. */
+  get sourceTime(): number {
+    return this.result?.sourceTimes[Math.round(this.frame)] ?? 0;
+  }
+
+  /** The clock runs only while a tab shows the player. */
+  activate(active: boolean): void {
+    this.active = active;
+    this.run();
+  }
+
+  play(): void {
+    if (this.frame >= this.lastFrame) this.frame = 0;
+    this.playing = this.lastFrame > 0;
+    this.run();
+    this.changed.emit();
+  }
+
+  /** Stops on a whole frame. */
+  pause(): void {
+    this.seekFrame(this.frame);
+  }
+
+  seekFrame(frame: number): void {
+    this.playing = false;
+    this.frame = clamp(Math.round(frame), 0, this.lastFrame);
+    this.run();
+    this.pose(0);
+    this.changed.emit();
+  }
+
+  seek(seconds: number): void {
+    this.seekFrame(seconds / (this.result?.frameTime ?? 1));
+  }
+
+  private run(): void {
+    cancelAnimationFrame(this.request);
+    if (!this.playing || !this.active) return;
+    let last: number | undefined;
+    const tick = (now: number) => {
+      const step = Math.min((now - (last ?? now)) / 1000, LONGEST_STEP_SECONDS) * this.speed;
+      const frame = this.frame + step / (this.result?.frameTime ?? 1);
+      last = now;
+      if (frame >= this.lastFrame && !this.looping) {
+        this.seekFrame(this.lastFrame);
+        return;
+      }
+      this.request = requestAnimationFrame(tick);
+      this.frame = frame % this.lastFrame || 0;
+      this.pose(frame > this.lastFrame ? 0 : step);
+    };
+    this.request = requestAnimationFrame(tick);
+  }
+
+  private pose(elapsed: number): void {
+    if (this.result) {
+      this.avatar.pose(this.result.poses, this.frame);
+      this.avatar.settle(elapsed);
+      this.orbit.follow(this.avatar.place);
+    }
+    this.moved.emit();
+    this.app.viewport.invalidate();
+  }
+
+  private async load(): Promise<void> {
+    const { outcome } = this.app.studio;
+    if (outcome === this.awaited) return;
+    this.awaited = outcome;
+    // A skin that arrives is worn even if a newer result waits for it, because that one follows at once.
+    if (outcome && !((await this.avatar.wear(outcome.result.figure)) && this.app.studio.outcome?.id === outcome.id))
+      return;
+    const old = this.outcome;
+    const { sourceTime } = this;
+    this.outcome = outcome;
+    this.avatar.visible = outcome !== null;
+    if (outcome) this.arrive(outcome, old, sourceTime);
+    else this.pose(0);
+    this.changed.emit();
+  }
+
+  /** Keeps the playhead on the same moment of the performance, and the body in the picture. */
+  private arrive({ id, recipe, result }: Outcome, old: Outcome | null, sourceTime: number): void {
+    const sameTake = id === old?.id;
+    if (sameTake && this.playing) this.frame = Math.min(this.frame, this.lastFrame);
+    else this.frame = frameShowing(result, sameTake ? sourceTime : Number(sessionStorage.getItem(STORED_TIME)));
+    sessionStorage.removeItem(STORED_TIME);
+    this.pose(0);
+    // The camera does not close in on a body that is made younger, so that it is seen to be small.
+    if (sameTake && recipe.character === old.recipe.character)
+      this.orbit.frame(Math.max(this.orbit.height, this.avatar.height));
+    else this.orbit.frame(this.avatar.height, this.avatar.place);
+    if (this.playsOnOpening) this.play();
+    this.playsOnOpening = false;
+  }
+}

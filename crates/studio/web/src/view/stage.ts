@@ -1,0 +1,94 @@
+/** What Repair, Edit and Export have in common on the stage. */
+
+import { CircleAlert, FolderOpen, LoaderCircle, LocateFixed, Undo2, Unplug } from "lucide";
+import type { App, Panel } from "../panel";
+import type { Player } from "../state/player";
+import { onPlayKey, PLAY_SHORTCUTS } from "../timeline/transport";
+import { onTrimKey } from "../timeline/trim";
+import { button, emptyState } from "../ui/controls";
+import { h, icon, refiller, type Child } from "../ui/dom";
+import type { View } from "./view";
+
+/** Radians: yaw and pitch. */
+const ANGLES = { Front: [0, 0.05], Side: [Math.PI / 2, 0.05], Top: [0, 1.55] } as const;
+
+interface Parts extends Omit<Panel, "stage" | "sidebar"> {
+  /** The avatar stands in the last. */
+  views: View[];
+  sections: Child[];
+  /** Whether it shows the repair of the whole take, without the edits. */
+  inspects?: boolean;
+  /** Brings the controls up to date. It is called on any change while the tab is shown. */
+  show(): void;
+}
+
+/** A tab that plays the current take, with its states of having none, of waiting and of failure. */
+export function playerPanel(app: App, player: Player, parts: Parts): Panel {
+  const { studio } = app;
+  const cover = h("div", "cover");
+  const problem = h("div", { class: "problem overlay", role: "alert" });
+  const stage = h("div", "views", ...parts.views.map((view) => view.element), cameraTools(player), problem, cover);
+  const sidebar = h("div", {}, ...parts.sections);
+  const [fillCover, fillProblem] = [refiller(cover), refiller(problem)];
+  const undo = () => studio.history?.canUndo && button("Undo", () => studio.undo(), { icon: Undo2 });
+
+  const show = () => {
+    if (!stage.isConnected) return;
+    const { document, session, online } = studio;
+    cover.hidden = player.outcome !== null;
+    problem.hidden = !cover.hidden || studio.problem === null;
+    sidebar.inert = document === null;
+    // The timeline would be on another clock until the server answers.
+    const settled = player.outcome?.plain === (parts.inspects ?? false);
+    stage.ariaBusy = String(studio.busy || (studio.outcome !== player.outcome && studio.problem === null));
+    if (parts.footer) parts.footer.inert = !settled;
+    fillProblem(studio.problem, () => [icon(CircleAlert), h("p", {}, studio.problem), undo()]);
+    fillCover([studio.problem, document?.name, session !== null, online], () => {
+      if (studio.problem !== null)
+        return [emptyState(CircleAlert, "This take cannot be shown", studio.problem, undo())];
+      if (!online) return [emptyState(Unplug, "No connection", "The take will show when the studio answers.")];
+      if (document || !session) return [emptyState(LoaderCircle, "Getting the take ready", document?.name ?? "")];
+      const record = button("Record a take", () => app.showTab("capture"), { kind: "primary" });
+      return [
+        emptyState(
+          FolderOpen,
+          "No take is open",
+          "Drop a motion file anywhere on this page, or stand before a camera.",
+          record,
+        ),
+      ];
+    });
+    cover.classList.toggle("waiting", online && studio.problem === null && (document !== null || !session));
+    parts.show();
+  };
+  studio.changed.listen(show);
+  player.changed.listen(show);
+
+  return {
+    stage,
+    sidebar,
+    footer: parts.footer,
+    shortcuts: [...PLAY_SHORTCUTS, ...(parts.shortcuts ?? [])],
+    onKey: (event) => parts.onKey?.(event) === true || onPlayKey(player, event) || onTrimKey(studio, player, event),
+    enter() {
+      parts.views.at(-1)?.scene.add(player.avatar);
+      studio.inspect(parts.inspects ?? false);
+      player.activate(true);
+      player.changed.emit();
+      parts.enter?.();
+    },
+    leave() {
+      player.activate(false);
+      parts.leave?.();
+    },
+  };
+}
+
+function cameraTools(player: Player): HTMLElement {
+  const { orbit } = player;
+  const angles = Object.entries(ANGLES).map(([name, [yaw, pitch]]) =>
+    button(name, () => orbit.turnTo(yaw, pitch), { kind: "quiet" }),
+  );
+  const reset = button("Reset the camera", () => orbit.reset(), { icon: LocateFixed, kind: "icon", shortcut: "F" });
+  return h("div", { class: "camera-tools overlay", role: "group", "aria-label": "Camera" }, ...angles, reset);
+}

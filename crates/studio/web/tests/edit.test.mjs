@@ -1,0 +1,102 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { test } from "node:test";
+import { binary, downloadBy, example, launch, screenshot } from "./harness.mjs";
+import { assertNear, boxOf, clock, column, dragBy, exportAs, openStudio, settled, showTab, slide } from "./studio.mjs";
+
+const browser = await launch();
+
+test("a dragged hand sets a key, which moves in time, is undone, and is repeated by the commands", async (t) => {
+  const { page, folder } = await openStudio(t, browser, { tab: "edit", files: [example("wave.bvh")] });
+  const hand = page.getByRole("button", { name: "Move Left hand" });
+  const key = page.getByRole("button", { name: /^Left hand key at/ });
+  await dragBy(page.getByRole("slider", { name: "Playhead" }), 0, 0, { x: 0.4, y: 0.5 });
+  const [atFirst, resting] = [await clock(page), await boxOf(hand)];
+
+  await dragBy(hand, 40, -70);
+  const raised = await boxOf(hand);
+  assertNear(raised.x, resting.x + 40, 4);
+  assertNear(raised.y, resting.y - 70, 4);
+  await dragBy(key, 80, 0);
+  const later = await clock(page);
+  assert(later.time > atFirst.time + 0.1 && later.duration > atFirst.duration + 0.1, "the key and the end come later");
+  assertNear((await boxOf(hand)).y, raised.y, 4);
+  await screenshot(page, "edit");
+
+  await page.keyboard.press("Control+z");
+  await settled(page);
+  assert.equal((await clock(page)).duration, atFirst.duration);
+  await page.getByRole("button", { name: "Undo" }).click();
+  await settled(page);
+  assert.equal(await key.count(), 0);
+  assertNear((await boxOf(hand)).y, resting.y, 1);
+  await page.getByRole("button", { name: "Redo" }).click();
+  await page.keyboard.press("Control+Shift+z");
+  await settled(page);
+  assert.equal((await clock(page)).duration, later.duration);
+
+  await page.getByRole("button", { name: "Move Right foot" }).press("Shift+ArrowUp");
+  await page.getByRole("button", { name: /^Right foot key at/ }).waitFor();
+  await page.keyboard.press("Delete");
+  await settled(page);
+  assert.equal(await page.getByRole("list", { name: "Keys" }).getByRole("listitem").count(), 2);
+
+  await showTab(page, "Export");
+  const exported = await exportAs(page, "csv");
+  await page.getByRole("button", { name: "Show the commands" }).click();
+  await page.getByRole("dialog").getByText("posewright warp").waitFor();
+  await screenshot(page, "commands");
+  writeFileSync(join(folder, "edit.sh"), (await downloadBy(page, "Save as a script")).bytes);
+  symlinkSync(binary, join(folder, "posewright"));
+  execFileSync("sh", ["edit.sh"], {
+    cwd: folder,
+    env: { PATH: [folder, process.env.PATH].join(delimiter) },
+    stdio: "pipe",
+  });
+  const [ours, repeated] = [
+    column(exported.bytes, "LeftHand.y"),
+    column(readFileSync(join(folder, exported.name)), "LeftHand.y"),
+  ];
+  assert.equal(repeated.length, ours.length);
+  repeated.forEach((height, frame) => assertNear(height, ours[frame] ?? NaN, 0.002));
+});
+
+test("each slider changes the motion, and every format is exported", async (t) => {
+  const { page } = await openStudio(t, browser, { tab: "edit", files: [example("walk.bvh"), example("wave.bvh")] });
+  await page.getByRole("list", { name: "Takes" }).getByRole("button", { name: /^walk/ }).click();
+  await settled(page);
+  await dragBy(page.getByRole("slider", { name: "Playhead" }), 0, 0, { x: 0.4, y: 0.5 });
+  /** @param {() => Promise<unknown>} change */
+  const assertMoves = async (change) => {
+    const places = () => page.locator(".handle").evaluateAll((rings) => rings.map((ring) => ring.style.translate));
+    const before = await places();
+    await change();
+    await settled(page);
+    assert.notDeepEqual(await places(), before);
+    assert.equal(await page.getByRole("alert").count(), 0);
+  };
+  await assertMoves(() => slide(page, "0.5 to 1 Hz", 1.6));
+  await assertMoves(() => page.getByRole("combobox", { name: "Blend with" }).selectOption({ label: "wave.bvh" }));
+  await assertMoves(() => slide(page, "Its weight", 0.2));
+  const head = page.getByRole("button", { name: "Move Head" });
+  const adult = await boxOf(head);
+  await slide(page, "Age", 5);
+  assert((await boxOf(head)).y > adult.y + 60, "a child is shorter");
+  await assertMoves(() => slide(page, "Childlike manner", 1));
+  await screenshot(page, "edit-sliders");
+
+  await showTab(page, "Export");
+  await screenshot(page, "export");
+  const starts = { glb: "glTF", gltf: "{", bvh: "HIERARCHY", vrma: "glTF", csv: "time,", trc: "PathFileType" };
+  const offered = await page
+    .locator("input[name=format]:enabled")
+    .evaluateAll((inputs) => inputs.map((input) => input.getAttribute("value")));
+  assert.deepEqual(offered, Object.keys(starts));
+  for (const [extension, start] of Object.entries(starts)) {
+    const { name, bytes } = await exportAs(page, extension);
+    assert.equal(name, `walk-edited.${extension}`);
+    assert.equal(bytes.toString("utf8", 0, start.length), start);
+  }
+});
