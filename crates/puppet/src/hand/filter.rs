@@ -7,10 +7,11 @@ use std::array::from_fn;
 
 use glam::DVec2;
 
-use super::model::{HandModel, Parameters};
+use super::model::{HandModel, Parameters, nearest_turn};
 
 /// The parameters and then their speeds.
 const STATES: usize = 12;
+const ROLL: usize = 2;
 type State = [f64; STATES];
 type Matrix = [State; STATES];
 
@@ -19,19 +20,32 @@ const TIP_NOISE: f64 = 1.0 / 300.0;
 /// How far a resting parameter's speed wanders in a second, in hand sizes (or radians) a second.
 const AGILITY: Parameters = [0.1, 0.1, 0.1, 0.2, 0.2, 0.2];
 /// A parameter that has just changed speed is expected to again, so that it, and not the others, takes up the motion.
-const LIVELINESS_GAIN: f64 = 2.0;
+const LIVELINESS_GAIN: f64 = 0.5;
 const LIVELINESS_SECONDS: f64 = 0.2;
 /// A frame whose squared, normalised surprise is above this (chi-squared, 6 degrees, 99.9%) is a sudden move.
 const SUDDEN: f64 = 22.5;
 /// Each try at a sudden move allows this many times the variance.
 const SUDDEN_GROWTH: f64 = 6.0;
-const SUDDEN_TRIES: usize = 7;
+const SUDDEN_TRIES: i32 = 10;
+/// The most that a speed can wander in a second, squared. A wrist turns much less briskly than fingers flick.
+const MOST_WANDER: Parameters = [1e3, 1e3, 10.0, 1e3, 1e3, 1e3];
+/// Real fingers also move sideways. A move that no wrist could make is put down to that: each further try lets the
+/// tips be this many times the variance off their lines, up to so many hand sizes, and for about so many seconds.
+const SLACK_GROWTH: f64 = 4.0;
+const MOST_SLACK: f64 = 0.2;
+const SLACK_SECONDS: f64 = 3.0;
+/// The fastest roll, in radians a second. Without a limit, a whole turn in each frame would fit the tips as well.
+const FASTEST_ROLL: f64 = 15.0;
+/// A second of frames says that the hand is upright to within this many radians, at the most slack.
+const ROLL_PULL: f64 = 0.15;
 const ITERATIONS: usize = 3;
 /// Seconds in which a speed dies away, with all three tips in sight and without.
-const COAST_SECONDS: [f64; 2] = [3.0, 0.2];
+const COAST_SECONDS: [f64; 2] = [1.5, 0.2];
 /// A second of frames says that a length is its calibrated one to within this many hand sizes. It matters only where
 /// the tips say nothing, and keeps the palm from sliding round the circle for good.
 const LENGTH_PULL: f64 = 0.15;
+/// A finger that is far from that length was put there, so its doubt grows by this share of the distance.
+const PULL_EASING: f64 = 1.0;
 /// The shortest and longest that a finger can be, as shares of its calibrated length.
 const LENGTH_LIMITS: (f64, f64) = (0.1, 3.0);
 /// How far the pose may be from a first guess, and how fast it may be moving, in hand sizes (a second).
@@ -47,6 +61,8 @@ pub(crate) struct Filter {
     covariance: Matrix,
     /// Recent squared change of speed, per second.
     liveliness: Parameters,
+    /// The variance of the tips off their lines, beyond noise, in square pixels.
+    slack: f64,
 }
 
 /// What one step leaves for the backward pass.
@@ -61,7 +77,7 @@ pub(crate) struct Link {
 impl Filter {
     /// Starts from a pose that is `known`, as at calibration, or only a guess.
     pub fn new(model: &HandModel, smoothing: f64, pose: Parameters, known: bool) -> Self {
-        let units = from_fn(|i| if i == 2 { 1.0 } else { model.size });
+        let units = from_fn(|i| if i == ROLL { 1.0 } else { model.size });
         let doubt = [if known { TIP_NOISE } else { FIRST_DOUBT }, FIRST_SPEED_DOUBT];
         Self {
             units,
@@ -69,6 +85,7 @@ impl Filter {
             state: from_fn(|i| pose.get(i).copied().unwrap_or(0.0)),
             covariance: from_fn(|i| from_fn(|j| if i == j { (doubt[i / 6] * units[i % 6]).powi(2) } else { 0.0 })),
             liveliness: [0.0; 6],
+            slack: 0.0,
         }
     }
 
@@ -91,18 +108,23 @@ impl Filter {
         let half = self.covariance.map(|row| advance(&row));
         let carried = transposed(&half).map(|row| advance(&row));
 
+        self.slack *= (-seconds / SLACK_SECONDS).exp();
         let mut boost = 1.0;
-        let (spread, state, covariance) = loop {
+        let (spread, mut state, covariance) = loop {
             let spread = self.with_wander(carried, seconds, boost);
             let (state, covariance, surprise) = self.correct(model, seconds, tips, &predicted, &spread);
-            boost *= SUDDEN_GROWTH;
-            if surprise <= SUDDEN || boost > SUDDEN_GROWTH.powi(SUDDEN_TRIES as i32) {
+            if surprise <= SUDDEN || boost >= SUDDEN_GROWTH.powi(SUDDEN_TRIES) {
                 break (spread, state, covariance);
             }
+            if self.wander(ROLL, boost) >= MOST_WANDER[ROLL] {
+                self.slack = (SLACK_GROWTH * self.slack.max(self.tip_variance)).min((MOST_SLACK * model.size).powi(2));
+            }
+            boost *= SUDDEN_GROWTH;
         };
         if !state.iter().all(|value| value.is_finite()) {
             return;
         }
+        state[ROLL + 6] = state[ROLL + 6].clamp(-FASTEST_ROLL, FASTEST_ROLL);
         let fresh = 1.0 - (-seconds / LIVELINESS_SECONDS).exp();
         for (i, liveliness) in self.liveliness.iter_mut().enumerate() {
             *liveliness += fresh * ((state[i + 6] - predicted[i + 6]).powi(2) / seconds - *liveliness);
@@ -113,9 +135,14 @@ impl Filter {
         (self.state, self.covariance) = (state, covariance);
     }
 
+    fn wander(&self, i: usize, boost: f64) -> f64 {
+        let usual = (AGILITY[i] * self.units[i]).powi(2) + LIVELINESS_GAIN * self.liveliness[i];
+        (boost * usual).min(MOST_WANDER[i] * self.units[i].powi(2))
+    }
+
     fn with_wander(&self, mut covariance: Matrix, seconds: f64, boost: f64) -> Matrix {
         for i in 0..6 {
-            let density = boost * ((AGILITY[i] * self.units[i]).powi(2) + LIVELINESS_GAIN * self.liveliness[i]);
+            let density = self.wander(i, boost);
             covariance[i][i] += density * seconds.powi(3) / 3.0;
             covariance[i][i + 6] += density * seconds.powi(2) / 2.0;
             covariance[i + 6][i] += density * seconds.powi(2) / 2.0;
@@ -139,17 +166,25 @@ impl Filter {
             (state, covariance, surprise) = (*predicted, *spread, 0.0);
             for (finger, tip) in tips.iter().enumerate() {
                 let Some(tip) = tip else { continue };
-                let (line, length) = (model.line(finger, around[2]), around[3 + finger]);
+                let (line, length) = (model.line(finger, around[ROLL]), around[3 + finger]);
                 let miss = *tip - DVec2::new(around[0], around[1]) - line * length;
-                for axis in 0..2 {
-                    let slopes = [(axis, 1.0), (2, line.perp()[axis] * length), (3 + finger, line[axis])];
+                let along = (line, (3 + finger, 1.0), self.tip_variance);
+                let across = (line.perp(), (ROLL, length), self.tip_variance + self.slack);
+                for (axis, own, variance) in [along, across] {
+                    let slopes = [(0, axis.x), (1, axis.y), own];
                     let moved: f64 = slopes.iter().map(|&(i, slope)| slope * (state[i] - around[i])).sum();
-                    surprise += observe(&mut state, &mut covariance, &slopes, miss[axis] - moved, self.tip_variance);
+                    surprise += observe(&mut state, &mut covariance, &slopes, miss.dot(axis) - moved, variance);
                 }
             }
             for i in 3..6 {
-                let (miss, variance) = (model.rest[i] - state[i], (LENGTH_PULL * model.size).powi(2) / seconds);
+                let miss = model.rest[i] - state[i];
+                let variance = ((LENGTH_PULL * model.size).powi(2) + (PULL_EASING * miss).powi(2)) / seconds;
                 observe(&mut state, &mut covariance, &[(i, 1.0)], miss, variance);
+            }
+            if self.slack > self.tip_variance {
+                let miss = nearest_turn(0.0, state[ROLL]) - state[ROLL];
+                let variance = (ROLL_PULL * MOST_SLACK * model.size).powi(2) / (self.slack * seconds);
+                observe(&mut state, &mut covariance, &[(ROLL, 1.0)], miss, variance);
             }
             for i in 3..6 {
                 let allowed = state[i].clamp(LENGTH_LIMITS.0 * model.rest[i], LENGTH_LIMITS.1 * model.rest[i]);

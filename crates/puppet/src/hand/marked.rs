@@ -158,6 +158,9 @@ pub(super) fn recorded(
         let mut poses: Vec<_> =
             frames.iter().zip(&mut links).map(|(tips, link)| hand.advance(tips, Some(link))).collect();
         smooth_backward(&mut poses, &links);
+        if options.smoothing >= LEAST_SMOOTHING {
+            poses.iter_mut().flatten().flat_map(|pose| &mut pose[3..]).for_each(|length| *length = length.max(0.0));
+        }
         hand.ranges.learn_all(&poses);
         frames.iter().zip(poses).map(|(tips, pose)| hand.features(tips, pose)).collect()
     };

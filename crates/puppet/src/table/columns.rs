@@ -41,8 +41,7 @@ fn problem(line: usize, problem: impl Into<String>) -> HandError {
 
 pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
     let heading = text.lines().next().unwrap_or_default();
-    let delimiter =
-        [b'\t', b';', b','].into_iter().max_by_key(|&mark| heading.matches(char::from(mark)).count()).unwrap_or(b',');
+    let delimiter = [b'\t', b';'].into_iter().find(|&mark| heading.contains(char::from(mark))).unwrap_or(b',');
     let mut reader =
         csv::ReaderBuilder::new().delimiter(delimiter).trim(csv::Trim::All).flexible(true).from_reader(text.as_bytes());
     let names: Vec<String> =

@@ -10,7 +10,8 @@ const MOST_CELLS: usize = 60_000;
 /// The most blobs of one colour, and the most peaks that are tried for them. The strongest come first.
 pub(super) const MOST_BLOBS: usize = 24;
 const MOST_PEAKS: usize = 400;
-/// A blob reaches out to this share of its peak's score, which parts it from weaker colour around it.
+/// A blob reaches out to this share of its peak's score, which parts it from weaker colour around it. A peak
+/// above the marker's own score is noise, and counts as that.
 const EDGE: f32 = 0.6;
 /// A pixel's weight rises from nothing to all between these shares of the blob's mean score.
 const RAMP: (f32, f32) = (0.45, 0.85);
@@ -36,6 +37,8 @@ pub(super) struct Blob {
     pub stretch: f32,
     /// The share that it covers of the ellipse with its moments: 1 for a disc, and little for a scribble.
     pub fill: f32,
+    /// The mean score around it beyond skin's, as a share of its own: high for a speck in a field of its colour.
+    pub halo: f32,
 }
 
 impl Blob {
@@ -114,7 +117,7 @@ impl Finder {
     /// stronger blob.
     fn grow(&mut self, peak: u32, columns: usize) -> Option<f32> {
         let mut sum = std::mem::replace(&mut self.scores[peak as usize], OWN);
-        let (edge, mut rim, mut done) = (EDGE * sum, false, 0);
+        let (edge, mut rim, mut done) = (EDGE * sum.min(1.0), false, 0);
         self.members.clear();
         self.members.push(peak);
         while let Some(&cell) = self.members.get(done) {
@@ -146,9 +149,11 @@ fn measure(picture: &Picture, window: Window, key: &Key, score: f32) -> Option<B
     let (low, gain) = (RAMP.0 * score, 1.0 / ((RAMP.1 - RAMP.0) * score));
     let (mut total, mut first, mut second) = (0.0, Vec2::ZERO, Vec3::ZERO);
     let (mut core, mut core_colour) = (0.0, Vec3::ZERO);
+    let (mut around, mut around_score) = (0.0_f32, 0.0);
     for y in (window.top..window.bottom).step_by(step) {
         for (column, rgb) in picture.row(window, y, step).enumerate() {
-            let weight = ((key.score(rgb) - low) * gain).min(1.0);
+            let own = key.score(rgb);
+            let weight = ((own - low) * gain).min(1.0);
             if weight > 0.0 {
                 let at = Vec2::new((column * step) as f32, (y - window.top) as f32);
                 total += weight;
@@ -157,6 +162,8 @@ fn measure(picture: &Picture, window: Window, key: &Key, score: f32) -> Option<B
                 if weight == 1.0 {
                     (core, core_colour) = (core + 1.0, core_colour + rgb);
                 }
+            } else {
+                (around, around_score) = (around + 1.0, around_score + own);
             }
         }
     }
@@ -174,6 +181,7 @@ fn measure(picture: &Picture, window: Window, key: &Key, score: f32) -> Option<B
         score,
         tint: tint(core_colour / core),
         stretch: long / short,
+        halo: (around_score / around.max(1.0) - key.skin()).max(0.0) / score,
         fill: (area / (std::f32::consts::PI * long * short)).min(1.0),
     })
 }

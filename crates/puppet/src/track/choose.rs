@@ -1,25 +1,36 @@
 //! Which three blobs, of all in the picture, are on one hand.
 
-use super::blobs::Blob;
+use glam::Vec2;
+
+use super::blobs::{Blob, MOST_BLOBS};
 
 /// The tips of one hand are within this many marker radii of each other.
-pub(super) const WIDEST_HAND: f32 = 40.0;
+const WIDEST_HAND: f32 = 40.0;
 /// The largest of one hand's markers has at most this many times the smallest one's area.
 const SIZE_RATIO: f32 = 8.0;
 /// A marker is no longer than this many times its width, and covers this share of its ellipse.
 const MOST_STRETCH: f32 = 4.0;
 const LEAST_FILL: f32 = 0.6;
+/// A marker is first found only with this radius or more, in pixels. Video codecs leave smaller specks of colour.
+const LEAST_RADIUS: f32 = 3.0;
+
+/// The largest blob at a picked pixel.
+pub(super) fn picked(blobs: &[Blob], pick: Vec2) -> Option<Blob> {
+    let near = blobs.iter().filter(|blob| pick.distance(blob.centre) < blob.radius() * (1.0 + blob.stretch));
+    near.max_by(|a, b| a.area.total_cmp(&b.area)).copied()
+}
 
 /// How unlike a piece of tape a blob is, from 0. `None` if it cannot be one.
 pub(super) fn oddness(blob: &Blob) -> Option<f32> {
-    let shapely = blob.stretch < MOST_STRETCH && blob.fill > LEAST_FILL;
+    let shapely = blob.stretch < MOST_STRETCH && blob.fill > LEAST_FILL && blob.radius() >= LEAST_RADIUS;
     // Of two alike, the larger is less likely to be a speck.
     let speck = 3.0 / blob.radius();
-    shapely.then(|| 0.5 * blob.stretch.ln() + 2.0 * (1.0 - blob.fill) - blob.score.min(1.0).ln() + speck)
+    shapely
+        .then(|| 0.5 * blob.stretch.ln() + 2.0 * (1.0 - blob.fill) - blob.score.min(1.0).ln() + 3.0 * blob.halo + speck)
 }
 
 /// How unlike one hand's markers three blobs are, from 0. `None` if they cannot be.
-pub(super) fn discord(blobs: [&Blob; 3]) -> Option<f32> {
+fn discord(blobs: [&Blob; 3]) -> Option<f32> {
     let pairs = [0, 1, 2].map(|i| (blobs[i], blobs[(i + 1) % 3]));
     let apart = pairs.iter().all(|(a, b)| a.centre.distance(b.centre) > a.radius().min(b.radius()));
     let span = pairs.iter().map(|(a, b)| a.centre.distance(b.centre)).fold(0.0, f32::max);
@@ -34,9 +45,7 @@ pub(super) fn best_three(
     cost: impl Fn(usize, &Blob) -> Option<f32>,
 ) -> Option<([Blob; 3], f32)> {
     let costs = [0, 1, 2].map(|marker| {
-        std::array::from_fn::<_, { super::blobs::MOST_BLOBS }, _>(|i| {
-            blobs[marker].get(i).and_then(|blob| cost(marker, blob))
-        })
+        std::array::from_fn::<_, MOST_BLOBS, _>(|i| blobs[marker].get(i).and_then(|blob| cost(marker, blob)))
     });
     let priced = |marker: usize| blobs[marker].iter().zip(costs[marker]).filter_map(|(blob, cost)| Some((blob, cost?)));
     let mut best: Option<([Blob; 3], f32)> = None;

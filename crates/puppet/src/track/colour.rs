@@ -2,6 +2,10 @@
 
 use glam::{Vec2, Vec3};
 
+use super::Picture;
+use crate::HandError;
+
+pub(super) const FINGERS: [&str; 3] = ["thumb", "index finger", "middle finger"];
 /// Added to a pixel's R + G + B, so that the noise of near black is no colour.
 const DARK: f32 = 40.0;
 /// How fast a wrong hue is punished. A pixel 45 degrees off scores nothing.
@@ -11,7 +15,7 @@ const SKIN: Vec3 = Vec3::new(140.0, 85.0, 75.0);
 /// A marker must be this many times as strong as such skin, and `LEAST_TINT` more.
 const SKIN_MARGIN: f32 = 1.3;
 /// A weaker tint than this is grey.
-pub(super) const LEAST_TINT: f32 = 0.06;
+const LEAST_TINT: f32 = 0.06;
 /// A marker is first sought down to this share of its stated tint.
 const FIRST_SHARE: f32 = 0.6;
 
@@ -41,8 +45,67 @@ impl Key {
         if along > across.abs() { along - HUE_PENALTY * across * across / along } else { 0.0 }
     }
 
+    /// The score of ruddy skin.
+    pub fn skin(&self) -> f32 {
+        self.score(SKIN)
+    }
+
     /// The least score of a marker that has not been seen yet. Real tape is much duller than the colour that one names.
     pub fn first_least(&self) -> f32 {
-        (SKIN_MARGIN * self.score(SKIN) + LEAST_TINT * self.axis.length()).min(FIRST_SHARE)
+        (SKIN_MARGIN * self.skin() + LEAST_TINT * self.axis.length()).min(FIRST_SHARE)
     }
+}
+
+/// The colours of the thumb's, index finger's and middle finger's markers.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum MarkerColours {
+    /// As RGB. They need be right in hue only.
+    Rgb([[u8; 3]; 3]),
+    /// Whatever is at these pixels in the first frame.
+    Picked([Vec2; 3]),
+}
+
+impl MarkerColours {
+    /// The hues of ordinary tape, by name.
+    pub const NAMED: &'static [(&'static str, [u8; 3])] = &[
+        ("red", [200, 30, 40]),
+        ("green", [30, 170, 80]),
+        ("blue", [35, 55, 200]),
+        ("yellow", [220, 210, 30]),
+        ("orange", [240, 120, 15]),
+        ("pink", [235, 50, 160]),
+        ("purple", [130, 40, 190]),
+        ("cyan", [30, 185, 205]),
+    ];
+}
+
+impl Default for MarkerColours {
+    /// Red, green and blue, as in the paper.
+    fn default() -> Self {
+        Self::Rgb([0, 1, 2].map(|finger| Self::NAMED[finger].1))
+    }
+}
+
+/// The colour at a picked pixel. Where glare has made that grey, it is the most vivid of that hue close by.
+pub(super) fn pick(picture: &Picture, point: Vec2) -> Option<[u8; 3]> {
+    const CLOSE_PIXELS: f32 = 6.0;
+    let (own, tint) = (picture.colour_at(point)?, |rgb: &[u8; 3]| tint(Vec3::from(rgb.map(f32::from))));
+    let close = (0..8u8).filter_map(|i| {
+        picture.colour_at(point + CLOSE_PIXELS * Vec2::from_angle(f32::from(i) * std::f32::consts::FRAC_PI_4))
+    });
+    let alike = close.filter(|rgb| {
+        tint(&own).length() < LEAST_TINT && tint(rgb).dot(tint(&own)) > tint(rgb).perp_dot(tint(&own)).abs()
+    });
+    Some(alike.max_by(|a, b| tint(a).length().total_cmp(&tint(b).length())).unwrap_or(own))
+}
+
+pub(super) fn tint_of(finger: usize, rgb: [u8; 3]) -> Result<Vec2, HandError> {
+    let (tint, [red, green, blue]) = (tint(Vec3::from(rgb.map(f32::from))), rgb);
+    (tint.length() >= LEAST_TINT).then_some(tint).ok_or_else(|| {
+        let name = FINGERS[finger];
+        HandError::Option(format!(
+            "the {name}'s colour, #{red:02x}{green:02x}{blue:02x}, is too near grey to follow; use a vivid one"
+        ))
+    })
 }

@@ -14,18 +14,26 @@ const MOST_DRIFT: f32 = 30.0_f32.to_radians();
 const LEAST_SCORE: f32 = 0.55;
 /// A smear has at least this share of the step from its ground to the marker's tint.
 const LEAST_SMEAR: f32 = 0.2;
+/// A smear covers at least this share of its ellipse.
+const LEAST_SMEAR_FILL: f32 = 0.7;
 /// A smear's area times its score is the marker's area, within this factor.
 const SMEAR_MISMATCH: f32 = 3.0;
 /// From one frame to the next, the area stays between these shares of the remembered one.
 const AREA_LIMITS: (f32, f32) = (0.2, 3.5);
-/// A blob's size counts as learnt only if it is rounder than this.
+/// A blob is learnt from only if its tint is within this share of the marker's, and it is less stretched than this
+/// many times the first one.
+const LEARNT_CHANGE: f32 = 0.35;
 const CLEAN_STRETCH: f32 = 2.5;
+/// A blob that is less unlike the marker than this is surely the marker.  
+const SURE: f32 = 0.9;
 /// The window reaches this many radii, and a frame's travel, from the prediction.
 const WINDOW_RADII: f32 = 4.0;
 /// The grid has about this many cells to a radius.
 const CELLS_PER_RADIUS: f32 = 3.0;
 /// Having gone this many radii from where it was found, it is not scenery.
-const PROOF_RADII: f32 = 2.0;
+const PROOF_RADII: f32 = 4.0;
+/// Only a blob with less halo than this counts toward that, since a speck can wander over a field of its colour.
+const PROOF_HALO: f32 = 0.25;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Marker {
@@ -57,6 +65,10 @@ impl Marker {
         ((AREA_LIMITS.0..AREA_LIMITS.1).contains(&size) && colour < LEAST_SCORE).then(|| size.ln().abs() + 2.0 * colour)
     }
 
+    pub fn is_sure_of(&self, blob: &Blob) -> bool {
+        self.unlikeness(blob).is_some_and(|unlikeness| unlikeness < SURE)
+    }
+
     /// Leaves in `blobs` what may be the marker near `expected`, to which the hand has come by `travel` pixels.
     pub fn look(&self, finder: &mut Finder, picture: &Picture, expected: Vec2, travel: f32, blobs: &mut Vec<Blob>) {
         let window = picture.around(expected, WINDOW_RADII * self.radius() + travel);
@@ -68,7 +80,10 @@ impl Marker {
             let ground = tint(picture.mean(picture.around(expected, 2.0 * self.radius() + 0.5 * travel), step));
             finder.find(picture, window, step, &Key::new(self.tint, ground), LEAST_SMEAR, blobs);
             blobs.retain(|blob| {
-                blob.area > self.area && (blob.area * blob.score / self.area).ln().abs() < SMEAR_MISMATCH.ln()
+                blob.area > self.area
+                    && blob.centre.distance(self.place) > self.radius()
+                    && blob.fill > LEAST_SMEAR_FILL
+                    && (blob.area * blob.score / self.area).ln().abs() < SMEAR_MISMATCH.ln()
             });
         }
     }
@@ -80,8 +95,12 @@ impl Marker {
             self.velocity = (blob.centre - self.place) / seconds;
         }
         (self.place, self.seen_at) = (blob.centre, time);
-        self.has_moved |= blob.centre.distance(self.first.centre) > PROOF_RADII * self.first.radius();
-        if blob.stretch < CLEAN_STRETCH * self.first.stretch && self.unlikeness(blob).is_some() {
+        self.has_moved |=
+            blob.halo < PROOF_HALO && blob.centre.distance(self.first.centre) > PROOF_RADII * self.first.radius();
+        if blob.stretch < CLEAN_STRETCH * self.first.stretch
+            && self.unlikeness(blob).is_some()
+            && blob.tint.distance(self.tint) < LEARNT_CHANGE * self.tint.length()
+        {
             let share = 1.0 - (-seconds / LEARNING_SECONDS).exp();
             self.area += share * (blob.area - self.area);
             let tint = self.tint.lerp(blob.tint, share);

@@ -10,10 +10,11 @@ mod marker;
 mod picture;
 mod scenery;
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use self::blobs::{Blob, Finder, MOST_BLOBS};
-use self::colour::{Key, LEAST_TINT, tint};
+pub use self::colour::MarkerColours;
+use self::colour::{FINGERS, Key, tint_of};
 use self::marker::Marker;
 pub use self::picture::Picture;
 use self::scenery::Scenery;
@@ -24,47 +25,36 @@ const SURVEY_SECONDS: f64 = 0.2;
 /// With no marker seen for this many seconds, all three are sought anew.
 const LOST_SECONDS: f64 = 0.3;
 /// A missing marker may be this many hand spans from where it is expected, and this many more each second.
-const STRAY_SPANS: (f32, f32) = (0.6, 3.0);
+const STRAY_SPANS: (f32, f32) = (1.5, 6.0);
+/// A blob that stands still can be a missing marker only within this many hand spans of where that is expected.
+const STILL_SPANS: f32 = 0.3;
+/// What a hand span of straying adds to a blob's unlikeness, and the most that the two may come to.
+const STRAY_COST: f32 = 0.3;
+const DEAREST: f32 = 1.5;
 /// No marker is farther than this many hand spans from another.
-const FARTHEST_SPANS: f32 = 2.0;
-/// What standing still costs a blob when the hand is chosen, and by how much a new choice must be better.
+const FARTHEST_SPANS: f32 = 2.5;
+/// A hand that is found with its fingers together may still open this wide, in marker radii.
+const LEAST_SPAN_RADII: f32 = 12.0;
+/// When the hand is chosen: what standing still costs a blob, and what having moved is worth to a marker.
 const STILL_COST: f32 = 1.0;
-const CHANGE_MARGIN: f32 = 0.7;
+const TRUST: f32 = 1.0;
+/// By how much another hand must be better, and by how much the same hand may be worse when it comes back.
+const CHANGE_MARGIN: f32 = 1.5;
+const RETURN_MARGIN: f32 = 4.0;
+/// Picked markers count as good ones, whatever they look like.
+const PICKED_COST: f32 = 4.0;
 /// Named colours must be this far apart in hue, in radians.
 const LEAST_HUE_GAP: f32 = 25.0_f32.to_radians();
 /// Frames are taken to be at least this many seconds apart.
 const LEAST_FRAME_SECONDS: f32 = 1e-3;
-const FINGERS: [&str; 3] = ["thumb", "index finger", "middle finger"];
 
-/// The colours of the thumb's, index finger's and middle finger's markers.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub enum MarkerColours {
-    /// As RGB. They need be right in hue only.
-    Rgb([[u8; 3]; 3]),
-    /// Whatever is at these pixels in the first frame.
-    Picked([Vec2; 3]),
-}
-
-impl MarkerColours {
-    /// The hues of ordinary tape, by name.
-    pub const NAMED: &'static [(&'static str, [u8; 3])] = &[
-        ("red", [200, 30, 40]),
-        ("green", [30, 170, 80]),
-        ("blue", [35, 55, 200]),
-        ("yellow", [220, 210, 30]),
-        ("orange", [240, 120, 15]),
-        ("pink", [235, 50, 160]),
-        ("purple", [130, 40, 190]),
-        ("cyan", [30, 185, 205]),
-    ];
-}
-
-impl Default for MarkerColours {
-    /// Red, green and blue, as in the paper.
-    fn default() -> Self {
-        Self::Rgb([0, 1, 2].map(|finger| Self::NAMED[finger].1))
-    }
+/// Three blobs to follow from now on.
+#[derive(Debug, Clone, Copy)]
+struct Choice {
+    blobs: [Blob; 3],
+    cost: f32,
+    /// Whether what was followed until now was not the hand.
+    afresh: bool,
 }
 
 /// Finds three coloured fingertips in each frame, to a fraction of a pixel and with no allocation.
@@ -76,6 +66,8 @@ pub struct MarkerTracker {
     markers: Option<[Marker; 3]>,
     /// The distance between the farthest two markers when they were found, in their mean radii.
     span_radii: f32,
+    /// How unlike a hand they were then.
+    cost: f32,
     scenery: [Scenery; 3],
     finder: Finder,
     surveyed: [Vec<Blob>; 3],
@@ -109,6 +101,7 @@ impl MarkerTracker {
             tints,
             markers: None,
             span_radii: 0.0,
+            cost: 0.0,
             scenery: std::array::from_fn(|_| Scenery::new()),
             finder: Finder::new(),
             surveyed: std::array::from_fn(|_| blobs()),
@@ -127,7 +120,7 @@ impl MarkerTracker {
             let ((width, height), name) = (picture.size(), FINGERS[finger]);
             let outside =
                 || HandError::Option(format!("the {name}'s pixel is outside the picture of {width} by {height}"));
-            self.tints[finger] = tint_of(finger, picture.colour_at(pick).ok_or_else(outside)?)?;
+            self.tints[finger] = tint_of(finger, colour::pick(picture, pick).ok_or_else(outside)?)?;
         }
         if picture.size() != self.size || time < self.time || !self.time.is_finite() {
             self.markers = None;
@@ -141,21 +134,14 @@ impl MarkerTracker {
             markers.iter().any(|marker| time - marker.seen_at <= LOST_SECONDS.max(1.5 * f64::from(seconds)))
         });
         let mut found = if following { self.look_nearby(picture, seconds) } else { [None; 3] };
-        if found.iter().any(Option::is_none) || time - self.surveyed_at >= SURVEY_SECONDS {
+        if (0..3).any(|i| !self.is_sure_of(i, &found)) || time - self.surveyed_at >= SURVEY_SECONDS {
             self.survey(picture);
             if following {
                 self.recover(&mut found, seconds);
             }
-            if let Some(chosen) = self.choose_hand(&found) {
-                tips.restarted = self.markers.is_some_and(|markers| {
-                    (0..3).any(|i| {
-                        !markers[i].has_moved
-                            && markers[i].place.distance(chosen[i].centre)
-                                > choose::WIDEST_HAND / 4.0 * markers[i].radius()
-                    })
-                });
-                self.start(chosen, tips.restarted);
-                found = chosen.map(Some);
+            if let Some(choice) = self.choose_hand(&found) {
+                self.start(&choice);
+                (found, tips.restarted) = (choice.blobs.map(Some), choice.afresh);
             }
             self.note_scenery(&found);
         }
@@ -196,6 +182,10 @@ impl MarkerTracker {
         found
     }
 
+    fn is_sure_of(&self, i: usize, found: &[Option<Blob>; 3]) -> bool {
+        self.markers.zip(found[i]).is_some_and(|(markers, blob)| markers[i].is_sure_of(&blob))
+    }
+
     /// Whether a blob is neither scenery nor another marker.
     fn is_free(&self, i: usize, blob: &Blob, found: &[Option<Blob>; 3]) -> bool {
         let area = self.markers.map_or(blob.area, |markers| markers[i].area);
@@ -215,67 +205,70 @@ impl MarkerTracker {
         self.span_radii * markers.iter().map(Marker::radius).sum::<f32>() / 3.0
     }
 
-    /// Looks in the survey for markers that were not where they were expected.
+    /// Looks in the survey for markers that were not where they were expected, or were only faintly there.
     fn recover(&self, found: &mut [Option<Blob>; 3], seconds: f32) {
         let Some(markers) = self.markers else { return };
         let span = self.span(&markers);
         for (i, marker) in markers.iter().enumerate() {
-            if found[i].is_some() {
+            if self.is_sure_of(i, found) {
                 continue;
             }
-            let reach = span * (STRAY_SPANS.0 + STRAY_SPANS.1 * (self.time - marker.seen_at) as f32);
+            let doubtful = found[i].take();
+            let reach = STRAY_SPANS.0 + STRAY_SPANS.1 * (self.time - marker.seen_at) as f32;
             let cost = |blob: &Blob| {
-                let stray = blob.centre.distance(marker.place + marker.velocity * seconds);
+                let stray = blob.centre.distance(marker.place + marker.velocity * seconds) / span;
+                let reach = if self.scenery[i].is_still(self.time, blob) { STILL_SPANS } else { reach };
                 let on_hand =
                     found.iter().flatten().all(|other| other.centre.distance(blob.centre) < FARTHEST_SPANS * span);
                 let possible = stray < reach && on_hand && self.is_free(i, blob, found);
-                marker.unlikeness(blob).filter(|_| possible).map(|unlikeness| unlikeness + stray / span)
+                marker.unlikeness(blob).filter(|_| possible).map(|unlikeness| unlikeness + STRAY_COST * stray)
             };
-            let priced = self.surveyed[i].iter().filter_map(|blob| Some((*blob, cost(blob)?)));
-            found[i] = priced.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(blob, _)| blob);
+            let dearest = doubtful.and_then(|blob| marker.unlikeness(&blob)).map_or(DEAREST, |own| own.min(DEAREST));
+            let priced =
+                self.surveyed[i].iter().filter_map(|blob| Some((*blob, cost(blob).filter(|&cost| cost < dearest)?)));
+            found[i] = priced.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(blob, _)| blob).or(doubtful);
         }
     }
 
-    /// Three blobs that make a better hand than `found`. A marker that is in sight and has moved is never given up.
-    fn choose_hand(&self, found: &[Option<Blob>; 3]) -> Option<[Blob; 3]> {
-        let trusted = |i: usize| found[i].filter(|_| self.markers.is_some_and(|markers| markers[i].has_moved));
+    /// Three blobs that make a better hand than the one that is followed, or are that hand come back.
+    fn choose_hand(&mut self, found: &[Option<Blob>; 3]) -> Option<Choice> {
+        let is_still = |i: usize, blob: &Blob| self.scenery[i].is_still(self.time, blob);
+        if let Some(picks) = self.picks {
+            let [thumb, index, middle] = [0, 1, 2].map(|i| choose::picked(&self.surveyed[i], picks[i]));
+            return Some(Choice { blobs: [thumb?, index?, middle?], cost: PICKED_COST, afresh: false });
+        }
         let cost = |i: usize, blob: &Blob| {
-            let still = if self.scenery[i].is_still(self.time, blob) { STILL_COST } else { 0.0 };
-            match (self.picks, trusted(i)) {
-                (Some(picks), _) => {
-                    (picks[i].distance(blob.centre) < blob.radius() * (1.0 + blob.stretch)).then_some(0.0)
-                }
-                (_, Some(own)) => is_among(blob, &[Some(own)]).then_some(0.0),
-                _ => choose::oddness(blob)
-                    .filter(|_| !self.scenery[i].spoils(blob, blob.area))
-                    .map(|oddness| oddness + still),
-            }
+            let oddness = choose::oddness(blob).filter(|_| !self.scenery[i].spoils(blob, blob.area))?;
+            Some(oddness + if is_still(i, blob) { STILL_COST } else { 0.0 })
         };
-        let (chosen, least) = choose::best_three(&self.surveyed, cost)?;
-        let Some(markers) = self.markers else { return Some(chosen) };
-        if let [Some(thumb), Some(index), Some(middle)] = found {
-            let own =
-                choose::best_three(&self.surveyed, |i, blob| cost(i, blob).filter(|_| is_among(blob, &found[i..=i])));
-            let changed = [thumb, index, middle].iter().zip(&chosen).any(|(own, new)| !is_among(new, &[Some(**own)]));
-            let moving =
-                (0..3).all(|i| is_among(&chosen[i], &found[i..=i]) || !self.scenery[i].is_still(self.time, &chosen[i]));
-            return (changed && moving && own.is_some_and(|(_, own)| least + CHANGE_MARGIN < own)).then_some(chosen);
+        let (blobs, cost) = choose::best_three(&self.surveyed, cost)?;
+        let Some(markers) = self.markers else { return Some(Choice { blobs, cost, afresh: false }) };
+        let changed = || (0..3).filter(|&i| !is_among(&blobs[i], &found[i..=i]));
+        if changed().count() == 0 {
+            self.cost = self.cost.min(cost);
+            return None;
         }
         // The hand may come back nearer or farther, but its markers keep their colours and their sizes to each other.
         let scale =
-            chosen.iter().map(|blob| blob.area).sum::<f32>() / markers.iter().map(|marker| marker.area).sum::<f32>();
-        let fits = |i: usize| match markers[i] {
-            _ if is_among(&chosen[i], &found[i..=i]) => true,
-            marker if marker.has_moved => {
-                let alike = marker.unlikeness(&Blob { area: chosen[i].area / scale, ..chosen[i] }).is_some();
-                alike && self.time - marker.seen_at > LOST_SECONDS
-            }
-            _ => !self.scenery[i].is_still(self.time, &chosen[i]),
+            blobs.iter().map(|blob| blob.area).sum::<f32>() / markers.iter().map(|marker| marker.area).sum::<f32>();
+        let is_back = |i: usize| {
+            let alike = markers[i].unlikeness(&Blob { area: blobs[i].area / scale, ..blobs[i] }).is_some();
+            // A marker that stayed when the other two left had fallen on scenery.
+            let alone = found.iter().flatten().count() == 1;
+            alike && if found[i].is_some() { alone } else { self.time - markers[i].seen_at > LOST_SECONDS }
         };
-        (0..3).all(fits).then_some(chosen)
+        if changed().all(is_back) && cost < self.cost + RETURN_MARGIN {
+            return Some(Choice { blobs, cost: self.cost, afresh: false });
+        }
+        let doubt: f32 = changed().map(|i| if markers[i].has_moved { -TRUST } else { STILL_COST }).sum();
+        let better = changed().all(|i| !is_still(i, &blobs[i])) && cost + CHANGE_MARGIN < self.cost + doubt;
+        // One marker that had strayed does not void what went before.
+        let afresh = changed().count() > 1 || doubt > 0.0;
+        better.then_some(Choice { blobs, cost, afresh })
     }
 
-    fn start(&mut self, blobs: [Blob; 3], afresh: bool) {
+    fn start(&mut self, choice: &Choice) {
+        let Choice { blobs, cost, afresh } = *choice;
         let mut markers = blobs.map(|blob| Marker::new(self.time, blob));
         for (marker, earlier) in markers.iter_mut().zip(self.markers.iter().flatten()) {
             marker.has_moved = earlier.has_moved && !afresh;
@@ -283,8 +276,8 @@ impl MarkerTracker {
         // Whoever picked the markers has said that they are not scenery.
         markers.iter_mut().for_each(|marker| marker.has_moved |= self.picks.is_some());
         let span = (0..3).map(|i| blobs[i].centre.distance(blobs[(i + 1) % 3].centre)).fold(0.0, f32::max);
-        self.span_radii = self.span_radii.max(3.0 * span / markers.iter().map(Marker::radius).sum::<f32>());
-        self.markers = Some(markers);
+        self.span_radii = (3.0 * span / markers.iter().map(Marker::radius).sum::<f32>()).max(LEAST_SPAN_RADII);
+        (self.markers, self.cost) = (Some(markers), cost);
     }
 
     fn note_scenery(&mut self, found: &[Option<Blob>; 3]) {
@@ -312,14 +305,4 @@ impl MarkerTracker {
 
 fn is_among(blob: &Blob, others: &[Option<Blob>]) -> bool {
     others.iter().flatten().any(|other| other.centre.distance(blob.centre) < other.radius().min(blob.radius()))
-}
-
-fn tint_of(finger: usize, rgb: [u8; 3]) -> Result<Vec2, HandError> {
-    let (tint, [red, green, blue]) = (tint(Vec3::from(rgb.map(f32::from))), rgb);
-    (tint.length() >= LEAST_TINT).then_some(tint).ok_or_else(|| {
-        let name = FINGERS[finger];
-        HandError::Option(format!(
-            "the {name}'s colour, #{red:02x}{green:02x}{blue:02x}, is too near grey to follow; use a vivid one"
-        ))
-    })
 }

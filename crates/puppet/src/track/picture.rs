@@ -28,6 +28,11 @@ impl<'a> Picture<'a> {
         (self.width, self.height)
     }
 
+    /// Its pixels, as they were given.
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
     /// The mean colour of the five by five pixels at `point`. `None` outside the picture.
     pub fn colour_at(&self, point: Vec2) -> Option<[u8; 3]> {
         let inside = point.cmpge(Vec2::ZERO).all() && point.x < self.width as f32 && point.y < self.height as f32;
