@@ -79,7 +79,7 @@ fn a_video_keeps_its_uneven_frame_times() {
             .all(|(found, drawn)| (found - drawn).abs() < 0.3)
     );
     assert!(
-        desk.refuse("puppet take:1.mkv --tracks t.csv --colours red,green,pink", 1).contains("middle finger's marker")
+        desk.refuse("puppet take:1.mkv --tracks t.csv --colours red,green,cyan", 1).contains("middle finger's marker")
     );
     desk.write("words.mp4", "not a video");
     assert!(desk.refuse("puppet words.mp4 --tracks t.csv", 1).contains("ffmpeg finds no video"));

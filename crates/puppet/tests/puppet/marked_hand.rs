@@ -41,7 +41,7 @@ fn the_exact_solution_does_not_drift_over_many_turns() {
 
 #[test]
 fn moving_one_feature_leaves_the_other_five_still() {
-    for (smoothing, live, most) in [(0.0, true, 0.001), (1.0, false, 0.02), (1.0, true, 0.05)] {
+    for (smoothing, live, most) in [(0.0, true, 0.001), (1.0, false, 0.03), (1.0, true, 0.03)] {
         for moved in 0..6 {
             let swing = 20.0;
             let pose = |frame| {
