@@ -38,17 +38,31 @@ pub(super) fn keys(json: &Value, tracks: &[MorphTrack], frames: usize) -> io::Re
         }
     }
     let (mut keys, mut known) = (Vec::new(), Vec::new());
+    let expressions: Vec<Option<&Value>> = tracks.iter().map(|track| expression(json, &track.name)).collect();
+    let mut found: Vec<bool> = expressions.iter().map(Option::is_some).collect();
     for (number, node) in list(&json["nodes"]).iter().enumerate() {
-        let Some(mesh) = index(&node["mesh"]).map(|mesh| &json["meshes"][mesh]) else { continue };
+        let Some(mesh_number) = index(&node["mesh"]) else { continue };
+        let mesh = &json["meshes"][mesh_number];
         let names = target_names(mesh);
         known.extend(names.iter().flatten().copied());
-        let track_of = |name: &Option<&str>| tracks.iter().find(|track| Some(track.name.as_str()) == *name);
-        let drivers: Vec<Option<&MorphTrack>> = names.iter().map(track_of).collect();
-        if drivers.iter().any(Option::is_some) {
+        let mesh_name = mesh["name"].as_str().map_or_else(|| format!("Mesh{mesh_number}"), String::from);
+        // For each target, the tracks that drive it and by how much.
+        let mut drivers = vec![Vec::new(); names.len()];
+        for (target, name) in names.iter().enumerate() {
+            let name = name.map_or_else(|| format!("{mesh_name}.{target}"), String::from);
+            for (at, track) in tracks.iter().enumerate() {
+                let bound = expressions[at].and_then(|expression| share(expression, number, mesh_number, target));
+                if let Some(share) = bound.or((track.name == name).then_some(1.0)) {
+                    drivers[target].push((track, share));
+                    found[at] = true;
+                }
+            }
+        }
+        if drivers.iter().any(|drivers| !drivers.is_empty()) {
             let at_rest = node.get("weights").unwrap_or(&mesh["weights"]);
-            let weight = |frame: usize, target: usize| match drivers[target] {
-                Some(track) => track.weights[frame],
-                None => at_rest[target].as_f64().unwrap_or(0.0) as f32,
+            let weight = |frame: usize, target: usize| match &drivers[target][..] {
+                [] => at_rest[target].as_f64().unwrap_or(0.0) as f32,
+                drivers => drivers.iter().map(|(track, share)| track.weights[frame] * share).sum(),
             };
             keys.push((
                 number,
@@ -56,12 +70,28 @@ pub(super) fn keys(json: &Value, tracks: &[MorphTrack], frames: usize) -> io::Re
             ));
         }
     }
-    let Some(lost) = tracks.iter().find(|track| !known.contains(&track.name.as_str())) else { return Ok(keys) };
+    let Some((lost, _)) = tracks.iter().zip(found).find(|&(_, found)| !found) else { return Ok(keys) };
     known.sort_unstable();
     known.dedup();
     let remedy =
         if known.is_empty() { "it has none with a name".into() } else { format!("it has {}", known.join(", ")) };
     Err(invalid(format!("the character has no morph target called `{}`; {remedy}", lost.name)))
+}
+
+/// The VRM expression called `name`, of either version.
+fn expression<'a>(json: &'a Value, name: &str) -> Option<&'a Value> {
+    let (new, old) = (&json["extensions"]["VRMC_vrm"]["expressions"], &json["extensions"]["VRM"]["blendShapeMaster"]);
+    let is_named = |group: &&Value| group["name"] == name || group["presetName"] == name;
+    new["preset"].get(name).or(new["custom"].get(name)).or_else(|| list(&old["blendShapeGroups"]).iter().find(is_named))
+}
+
+/// The weight that `expression` gives one target. VRM 1.0 binds a node; 0.x binds a mesh, in percent.
+fn share(expression: &Value, node: usize, mesh: usize, target: usize) -> Option<f32> {
+    let weight = |binds: &str, owner: &str, number: usize| {
+        let fits = |bind: &&Value| (index(&bind[owner]), index(&bind["index"])) == (Some(number), Some(target));
+        list(&expression[binds]).iter().find(fits)?["weight"].as_f64()
+    };
+    weight("morphTargetBinds", "node", node).or_else(|| Some(weight("binds", "mesh", mesh)? / 100.0)).map(|w| w as f32)
 }
 
 /// A name for each of a mesh's targets. Older VRM exporters put them on the primitives.

@@ -27,7 +27,7 @@ impl Default for GltfOptions {
 /// The weight of a morph target through a clip.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct MorphTrack {
-    /// The target's name. It drives every mesh that lists this name in `extras.targetNames`.
+    /// One of a character's morph names. It drives every target so named, and those of a VRM expression so named.
     pub name: String,
     /// One for each frame.
     pub weights: Vec<f32>,

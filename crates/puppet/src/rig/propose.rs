@@ -179,8 +179,8 @@ impl Draft<'_> {
         let mut fingers = if walks { vec!["index", "thumb"] } else { vec!["middle", "index", "thumb"] };
         let head = self.head(&groups).map(|group| groups.remove(group).remove(0));
         if walks {
-            // The clips have the legs, so a tail comes before them.
-            groups.sort_by_key(Vec::len);
+            // The clips have the legs, so a tail comes first, and then the highest limbs.
+            groups.sort_by(|a, b| a.len().cmp(&b.len()).then(b[0].ends[1].y.total_cmp(&a[0].ends[1].y)));
         }
         match &head {
             Some(head) => {
