@@ -37,11 +37,11 @@ use std::path::Path;
 
 use posewright_core::{Clip, Note, Take, limits};
 
-pub use character::Character;
+pub use character::{Character, made_character};
 pub use error::{FormatError, FormatErrorKind};
 pub use format::Format;
 pub use humanoid_map::{humanoid_map_text, read_humanoid_map};
-pub use layout::layout_names;
+pub use layout::{LiveLayout, layout_names};
 pub use options::ReadOptions;
 pub use recording::Restored;
 pub use resize::resize;
@@ -84,21 +84,45 @@ impl Loaded {
 
 /// Reads a motion file, in the format that its extension names.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
-    let format = Format::of_path(path).filter(|format| format.can_read());
-    let format = format.ok_or_else(|| match path.extension() {
-        _ if path.is_dir() => unsupported("this is a folder"),
-        Some(extension) => unsupported(format!("`.{}` files cannot be read", extension.display())),
-        None => unsupported("the name has no extension to tell the format by"),
-    })?;
+    let format = format_of(path).map_err(|error| if path.is_dir() { unsupported("this is a folder") } else { error })?;
     if format == Format::Amc {
         options.check()?;
         return asf::read_motion(&text::decode(&contents(path)?)?, Some(path), options);
     }
     if matches!(format, Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma) {
         options.check()?;
-        return gltf::read(&contents(path)?, Some(path), format, options);
+        return gltf::read(&contents(path)?, Some(path), &[], format, options);
     }
     read_bytes(&contents(path)?, format, options)
+}
+
+/// The name and the bytes of each file that one in memory may refer to.
+pub type Companions<'a> = &'a [(&'a str, &'a [u8])];
+
+/// As [`read`], for a file in memory. What it refers to is looked for among its `companions`, and never on disk.
+pub fn read_among(
+    name: &Path,
+    bytes: &[u8],
+    companions: Companions,
+    options: &ReadOptions,
+) -> Result<Loaded, FormatError> {
+    options.check()?;
+    match format_of(name)? {
+        Format::Amc if options.skeleton.is_none() => {
+            asf::read_motion_among(&text::decode(bytes)?, name, companions, options)
+        }
+        format @ (Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma) => {
+            gltf::read(bytes, None, companions, format, options)
+        }
+        format => read_bytes(bytes, format, options),
+    }
+}
+
+fn format_of(path: &Path) -> Result<Format, FormatError> {
+    Format::of_path(path).filter(|format| format.can_read()).ok_or_else(|| match path.extension() {
+        Some(extension) => unsupported(format!("`.{}` files cannot be read", extension.display())),
+        None => unsupported("the name has no extension to tell the format by"),
+    })
 }
 
 /// Reads a motion file that is already in memory.
@@ -115,7 +139,7 @@ pub fn read_bytes(bytes: &[u8], format: Format, options: &ReadOptions) -> Result
         Format::Amc => asf::read_motion(&text::decode(bytes)?, None, options),
         Format::Json => recording::interpret(json::parse(&text::decode(bytes)?, options)?, format, options),
         Format::Ntu => recording::interpret(ntu::parse(&text::decode(bytes)?, options)?, format, options),
-        Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma => gltf::read(bytes, None, format, options),
+        Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma => gltf::read(bytes, None, &[], format, options),
     }
 }
 

@@ -95,4 +95,5 @@ pub mod internal {
     pub use posewright_formats::points::text_cell;
 
     pub use crate::output::write_whole;
+    pub use crate::video::read_frames as read_video_frames;
 }

@@ -100,23 +100,30 @@ impl Binding {
         }
         let (width, full) = (self.matches.len(), self.landmarks.len());
         let mut all = Vec::with_capacity(positions.len() / width * full);
-        let mut sure: Vec<f32> = Vec::new();
+        let (mut sure, mut row) = (Vec::new(), vec![1.0; full]);
         for (frame, own) in positions.chunks_exact(width).enumerate() {
-            let start = all.len();
             all.extend_from_slice(own);
-            sure.extend(confidence.iter().flat_map(|values| &values[frame * width..][..width]));
-            for rules in &self.derived {
-                let found = rules.iter().map(|rule| (rule, rule.place(&all[start..]))).find(|(_, at)| at.is_finite());
-                all.push(found.map_or(Vec3::NAN, |(_, at)| at));
-                if confidence.is_some() {
-                    let least = |rule: &Rule<usize>| rule.weights.iter().map(|w| sure[start + w.0]).fold(1.0, f32::min);
-                    sure.push(found.map_or(0.0, |(rule, _)| least(rule)));
-                }
+            all.resize((frame + 1) * full, Vec3::NAN);
+            if let Some(values) = confidence {
+                row[..width].copy_from_slice(&values[frame * width..][..width]);
+            }
+            self.derive_in_place(&mut all[frame * full..], &mut row);
+            if confidence.is_some() {
+                sure.extend_from_slice(&row);
             }
         }
         *positions = all;
         if let Some(confidence) = confidence {
             *confidence = sure;
+        }
+    }
+
+    /// As [`Self::derive`], for one frame whose slices have room for the derived points.
+    pub(super) fn derive_in_place(&self, positions: &mut [Vec3], sure: &mut [f32]) {
+        for (point, rules) in (self.matches.len()..).zip(&self.derived) {
+            let found = rules.iter().map(|rule| (rule, rule.place(positions))).find(|(_, at)| at.is_finite());
+            positions[point] = found.map_or(Vec3::NAN, |(_, at)| at);
+            sure[point] = found.map_or(0.0, |(rule, _)| rule.weights.iter().map(|w| sure[w.0]).fold(1.0, f32::min));
         }
     }
 }

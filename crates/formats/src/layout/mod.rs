@@ -5,12 +5,14 @@
 
 mod binding;
 mod choose;
+mod live;
 mod names;
 mod shape;
 mod table;
 #[cfg(test)]
 pub(crate) mod tests;
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -19,6 +21,7 @@ use std::sync::LazyLock;
 use posewright_core::Note;
 
 pub(crate) use binding::Binding;
+pub use live::LiveLayout;
 pub(crate) use names::same_name;
 pub(crate) use shape::Sample;
 use table::Layout;
@@ -81,13 +84,17 @@ pub(crate) fn bind(
         binding.name = NONE.into();
         return Ok(binding);
     }
+    choose::named(&*find(wanted)?, names, sample, notes)
+}
+
+/// The built-in layout of this name, or the one in this `.toml` file.
+fn find(wanted: &str) -> Result<Cow<'static, Layout>, FormatError> {
     if Path::new(wanted).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-        return choose::named(&from_file(wanted)?, names, sample, notes);
+        return from_file(wanted).map(Cow::Owned);
     }
-    let layout = built_in().iter().find(|layout| layout.is_called(wanted)).ok_or_else(|| {
+    built_in().iter().find(|layout| layout.is_called(wanted)).map(Cow::Borrowed).ok_or_else(|| {
         FormatError::new(FormatErrorKind::Options, format!("there is no layout named {}", quoted(wanted)), choices())
-    })?;
-    choose::named(layout, names, sample, notes)
+    })
 }
 
 fn choices() -> String {

@@ -16,7 +16,7 @@ const VERSION: u32 = 1;
 const WEIGHT_TOLERANCE: f32 = 0.011;
 
 /// What one sensor or marker set calls the places on a body.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Layout {
     /// What `--layout` calls it.
     pub name: String,

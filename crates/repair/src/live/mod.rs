@@ -159,6 +159,11 @@ impl LiveRepair {
         pose
     }
 
+    /// The latest pose.
+    pub fn pose(&self) -> &LivePose {
+        &self.pose
+    }
+
     /// The skeleton that the poses belong to, with the bone lengths measured so far.
     pub fn skeleton(&self) -> Result<Skeleton, RepairError> {
         Ok(solve::skeleton(self.rig, self.mender.body())?)
@@ -211,6 +216,11 @@ impl LiveRigRepair {
             world: skeleton.rest_local(),
             pose: LivePose::new(skeleton.rest_local()),
         })
+    }
+
+    /// The latest pose.
+    pub fn pose(&self) -> &LivePose {
+        &self.pose
     }
 
     /// Takes the next pose, local to each parent, and gives it repaired. A joint that is absent from the slice, or

@@ -1,0 +1,8 @@
+//! Frames as lines of JSON. `docs/stream.md` gives the form.
+
+mod read;
+mod write;
+
+pub(crate) use read::MOST_POINTS;
+pub use read::{Line, LineBody, decode_line};
+pub(crate) use write::LineWriter;

@@ -1,0 +1,259 @@
+//! From a tracker's frames to an avatar's poses.
+
+use std::ops::RangeInclusive;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use posewright::{
+    Character, Error, Frame, Landmark, LiveLayout, LivePose, Measure, Note, ReadOptions, RepairOptions,
+    RetargetOptions, Retargeter, Skeleton, Transform, Vec3,
+};
+
+use crate::engine::{Engine, PointEngine, RigEngine};
+use crate::timeline::Timeline;
+
+/// The rate of most webcams and depth sensors, in hertz. Slower streams are repaired at this rate too.
+const USUAL_RATE: f64 = 30.0;
+/// The rates, in hertz, that repair takes from a stream.
+const OWN_RATES: RangeInclusive<f64> = 22.0..=250.0;
+/// A stream whose rate is within this share of the usual one is left at that.
+const NEAR_RATE: f64 = 0.1;
+
+/// How a stream is repaired, and whom it moves.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct PipelineOptions {
+    /// The points' `layout` and `unit`, and the `fps` at which repair runs. With no `fps`, the first frames show it.
+    pub read: ReadOptions,
+    /// How to repair. Unless it says otherwise, the skeleton has fingers if the layout has.
+    pub repair: RepairOptions,
+    /// The avatar. With none, the output is on the performer's own skeleton.
+    pub character: Option<Character>,
+    /// How motion is put on the avatar.
+    pub retarget: RetargetOptions,
+}
+
+/// A frame as it came, before repair.
+#[derive(Debug, Clone, Copy)]
+pub enum Given<'a> {
+    /// Landmarks in the sensor's own space, and what their numbers mean.
+    Points(&'a Frame, Measure),
+    /// A pose of the performer's skeleton, local to each parent.
+    Pose(&'a [Transform]),
+}
+
+/// One frame at every stage.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Output<'a> {
+    /// Seconds since the first frame. It always rises.
+    pub time: f64,
+    /// What came in.
+    pub given: Given<'a>,
+    /// The repaired pose of `performer`, with the raw points in the same world and each joint's state.
+    pub repaired: &'a LivePose,
+    /// The performer's skeleton. One that is solved from points changes while its bone lengths settle.
+    pub performer: &'a Skeleton,
+    /// Changes whenever `performer` does.
+    pub performer_id: u64,
+    /// The avatar, if there is one.
+    pub character: Option<&'a Character>,
+    /// The avatar's skeleton, or else the performer's.
+    pub skeleton: &'a Skeleton,
+    /// Changes whenever `skeleton` does.
+    pub skeleton_id: u64,
+    /// The pose of `skeleton`, local to each parent.
+    pub local: &'a [Transform],
+}
+
+#[derive(Debug, Clone)]
+struct Avatar {
+    character: Character,
+    id: u64,
+    retargeter: Retargeter,
+    local: Vec<Transform>,
+}
+
+/// Repairs and retargets a stream with no delay. Once bone lengths have settled, a step allocates nothing.
+///
+/// Each `step_` method takes the frame's time in seconds, on any clock, and gives `None` for a late or repeated frame.
+#[derive(Debug, Clone)]
+pub struct Pipeline {
+    options: PipelineOptions,
+    frame_time: f64,
+    timeline: Timeline,
+    /// The layout, with the names that it was chosen for.
+    layout: Option<(LiveLayout, Vec<String>)>,
+    engine: Engine,
+    performer_id: u64,
+    avatar: Option<Avatar>,
+}
+
+impl Pipeline {
+    /// Checks the options, and that the avatar is a humanoid.
+    pub fn new(options: &PipelineOptions) -> Result<Self, Error> {
+        LiveLayout::check(&options.read)?;
+        let (frame_time, solve) = (options.read.fps.unwrap_or(USUAL_RATE).recip(), &options.repair.solve);
+        let engine = PointEngine::new(frame_time, solve.measure, solve.fingers.unwrap_or(false), &options.repair)?;
+        let mut pipeline = Self {
+            options: options.clone(),
+            frame_time,
+            timeline: Timeline::default(),
+            layout: None,
+            engine: Engine::Points(Box::new(engine)),
+            performer_id: fresh_id(),
+            avatar: None,
+        };
+        pipeline.set_character(options.character.as_ref())?;
+        Ok(pipeline)
+    }
+
+    /// Changes the avatar, and keeps what has been learned of the performer. After an error the old one stays.
+    pub fn set_character(&mut self, character: Option<&Character>) -> Result<(), Error> {
+        self.avatar = match character {
+            Some(character) => Some(Avatar {
+                retargeter: self.fit(character)?,
+                character: character.clone(),
+                id: fresh_id(),
+                local: character.skeleton().rest_local(),
+            }),
+            None => None,
+        };
+        Ok(())
+    }
+
+    /// Takes a tracker's points in its own axes and unit.
+    ///
+    /// `names` is empty if the points are in their layout's order, and `confidence` may be empty. A missing point is
+    /// NaN, and a frame with nobody in it may have no points. The layout is chosen when a body is first seen, and again
+    /// if the names or their number change. Points that fit no layout are an error, which harms no later frame.
+    pub fn step_points(
+        &mut self,
+        time: f64,
+        names: &[String],
+        positions: &[Vec3],
+        confidence: &[f32],
+    ) -> Result<Option<Output<'_>>, Error> {
+        let is_seen = positions.iter().any(|point| point.is_finite() && *point != Vec3::ZERO);
+        let fits =
+            |(layout, known): &(LiveLayout, Vec<String>)| layout.point_count() == positions.len() && known == names;
+        if is_seen && !self.layout.as_ref().is_some_and(fits) {
+            self.layout = Some((LiveLayout::new(names, positions, &self.options.read)?, names.to_vec()));
+        }
+        let Some((layout, _)) = &mut self.layout else { return self.step_frame(time, &Frame::default()) };
+        let solve = &self.options.repair.solve;
+        let measure = if solve.measure == Measure::Unknown { layout.measure() } else { solve.measure };
+        let has_fingers = layout.has(Landmark::LeftIndexDistal) || layout.has(Landmark::RightIndexDistal);
+        let (frame, fingers) = (layout.frame(positions, confidence), solve.fingers.unwrap_or(has_fingers));
+        self.step_landmarks(time, &frame, measure, fingers)
+    }
+
+    /// Takes points that are landmarks already. The options say what their numbers mean, and whether fingers count.
+    pub fn step_frame(&mut self, time: f64, frame: &Frame) -> Result<Option<Output<'_>>, Error> {
+        let solve = &self.options.repair.solve;
+        self.step_landmarks(time, frame, solve.measure, solve.fingers.unwrap_or(false))
+    }
+
+    /// Takes a pose of a humanoid `skeleton`, local to each parent, in metres with Y up and the floor at zero.
+    pub fn step_pose(
+        &mut self,
+        time: f64,
+        skeleton: &Skeleton,
+        local: &[Transform],
+    ) -> Result<Option<Output<'_>>, Error> {
+        let Some((dt, new_rate)) = self.advance(time) else { return Ok(None) };
+        let is_new = new_rate || !matches!(&self.engine, Engine::Rig(engine) if engine.skeleton == *skeleton);
+        if is_new {
+            self.engine = Engine::Rig(Box::new(RigEngine::new(self.frame_time, skeleton, &self.options.repair)?));
+        }
+        if let Engine::Rig(engine) = &mut self.engine {
+            engine.step(dt, local);
+        }
+        self.move_avatar(dt, is_new)
+    }
+
+    /// The latest frame, or a T-pose before the first.
+    pub fn output(&self) -> Output<'_> {
+        let (repaired, performer, avatar) = (self.engine.pose(), self.engine.skeleton(), self.avatar.as_ref());
+        Output {
+            time: self.timeline.now(),
+            given: match &self.engine {
+                Engine::Points(engine) => Given::Points(&engine.frame, engine.measure),
+                Engine::Rig(engine) => Given::Pose(&engine.given),
+            },
+            repaired,
+            performer,
+            performer_id: self.performer_id,
+            character: avatar.map(|avatar| &avatar.character),
+            skeleton: avatar.map_or(performer, |avatar| avatar.character.skeleton()),
+            skeleton_id: avatar.map_or(self.performer_id, |avatar| avatar.id),
+            local: avatar.map_or(repaired.local(), |avatar| &avatar.local),
+        }
+    }
+
+    /// Seconds between the steps of repair.
+    pub fn frame_time(&self) -> f64 {
+        self.frame_time
+    }
+
+    /// What has been guessed so far, and what cannot be carried over to the avatar.
+    pub fn notes(&self) -> Vec<Note> {
+        let layout = self.layout.iter().flat_map(|(layout, _)| layout.notes());
+        let avatar = self.avatar.iter().flat_map(|avatar| avatar.retargeter.notes());
+        layout.chain(avatar).cloned().chain(self.engine.notes()).collect()
+    }
+
+    fn step_landmarks(
+        &mut self,
+        time: f64,
+        frame: &Frame,
+        measure: Measure,
+        fingers: bool,
+    ) -> Result<Option<Output<'_>>, Error> {
+        let Some((dt, new_rate)) = self.advance(time) else { return Ok(None) };
+        // Hands that leave the picture do not take the fingers off the skeleton.
+        let suits = |engine: &PointEngine| engine.measure == measure && (engine.fingers || !fingers);
+        let mut is_new = new_rate || !matches!(&self.engine, Engine::Points(engine) if suits(engine));
+        if is_new {
+            let engine = PointEngine::new(self.frame_time, measure, fingers, &self.options.repair)?;
+            self.engine = Engine::Points(Box::new(engine));
+        }
+        if let Engine::Points(engine) = &mut self.engine {
+            is_new |= engine.step(self.timeline.now(), frame)?;
+        }
+        self.move_avatar(dt, is_new)
+    }
+
+    /// The seconds since the last frame, and whether the stream has just shown another rate than was assumed.
+    fn advance(&mut self, time: f64) -> Option<(f64, bool)> {
+        let dt = self.timeline.advance(time, self.frame_time)?;
+        let is_better = |own: &f64| OWN_RATES.contains(&own.recip()) && (own * USUAL_RATE - 1.0).abs() > NEAR_RATE;
+        let own = self.timeline.learn_frame_time().filter(|own| self.options.read.fps.is_none() && is_better(own));
+        self.frame_time = own.unwrap_or(self.frame_time);
+        Some((dt, own.is_some()))
+    }
+
+    fn move_avatar(&mut self, dt: f64, is_new_performer: bool) -> Result<Option<Output<'_>>, Error> {
+        if is_new_performer {
+            self.performer_id = fresh_id();
+            let refitted = self.avatar.as_ref().map(|avatar| self.fit(&avatar.character)).transpose()?;
+            if let Some((avatar, retargeter)) = self.avatar.as_mut().zip(refitted) {
+                avatar.retargeter = retargeter;
+            }
+        }
+        if let Some(avatar) = &mut self.avatar {
+            let dt = if dt > 0.0 { dt } else { self.frame_time };
+            avatar.local.copy_from_slice(avatar.retargeter.step(self.engine.pose().local(), dt as f32));
+        }
+        Ok(Some(self.output()))
+    }
+
+    fn fit(&self, character: &Character) -> Result<Retargeter, Error> {
+        Ok(Retargeter::new(self.engine.skeleton(), character.skeleton(), character.meshes(), &self.options.retarget)?)
+    }
+}
+
+/// Differs between pipelines too, so that one sender or recorder may serve several in turn.
+fn fresh_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}

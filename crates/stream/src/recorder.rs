@@ -1,0 +1,159 @@
+//! A recording that is on disk as it goes.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use posewright::{Character, Error, Frame, Measure, Motion, OutputKind, SaveOptions, Skeleton, Transform};
+
+use crate::{Given, Output, spool};
+
+/// Appends each frame to `NAME.spool`, and turns that into the file `NAME` at the end.
+///
+/// A recorder that is dropped, or whose process is killed, leaves its spool for [`Recorder::recover`]. Its memory does
+/// not grow until it is finished.
+#[derive(Debug)]
+pub struct Recorder {
+    path: PathBuf,
+    spool_path: PathBuf,
+    spool: File,
+    fps: Option<f64>,
+    /// The id of the skeleton, or the measure of the points, that the spool last stated.
+    skeleton_id: Option<u64>,
+    measure: Option<Measure>,
+    rest: Vec<Transform>,
+    line: String,
+    frames: u64,
+}
+
+impl Recorder {
+    /// Starts a recording that will have `fps` frames a second, or else the usual rate nearest its own.
+    ///
+    /// It refuses to replace the spool of an unfinished recording.
+    pub fn create(path: impl AsRef<Path>, fps: Option<f64>) -> Result<Self, Error> {
+        let (path, spool_path) = (path.as_ref().to_owned(), Self::spool_of(&path));
+        posewright::check_output(&path, OutputKind::Motion)?;
+        let spool = File::create_new(&spool_path).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => {
+                let (spool, path) = (spool_path.display(), path.display());
+                let remedy = format!("save it with `posewright stream --recover {spool} -o {path}`, or delete it");
+                Error::output(format!("this is an unfinished recording; {remedy}")).in_file(&spool_path)
+            }
+            _ => unwritable(&spool_path, &error),
+        })?;
+        let (rest, line) = (Vec::new(), String::new());
+        Ok(Self { path, spool_path, spool, fps, skeleton_id: None, measure: None, rest, line, frames: 0 })
+    }
+
+    /// Where the recording of `path` is spooled.
+    pub fn spool_of(path: impl AsRef<Path>) -> PathBuf {
+        path.as_ref().with_added_extension("spool")
+    }
+
+    /// Adds the avatar's pose, or else the performer's repaired one. The recording starts once a body is seen.
+    pub fn push(&mut self, output: &Output) -> Result<(), Error> {
+        if !output.repaired.has_body() && self.frames == 0 {
+            return Ok(());
+        }
+        self.follow(output.skeleton, output.skeleton_id)?;
+        // A solved body's rotations go on the last skeleton, whose bone lengths have settled.
+        let is_solved = output.character.is_none() && matches!(output.given, Given::Points(..));
+        spool::write_pose(&mut self.line, output.time, output.local, &self.rest, is_solved);
+        self.append_frame()
+    }
+
+    /// Adds the frame as it came, for the better repair that a whole take allows. Points need a `.csv` or `.trc` name.
+    pub fn push_raw(&mut self, output: &Output) -> Result<(), Error> {
+        match output.given {
+            Given::Points(frame, measure) => self.push_frame(output.time, frame, measure),
+            Given::Pose(local) => {
+                self.follow(output.performer, output.performer_id)?;
+                self.push_pose(output.time, local)
+            }
+        }
+    }
+
+    /// Adds a sensor's landmarks at `time` seconds.
+    pub fn push_frame(&mut self, time: f64, frame: &Frame, measure: Measure) -> Result<(), Error> {
+        if self.measure.replace(measure) != Some(measure) {
+            self.line = spool::measure_line(measure);
+            self.append()?;
+        }
+        spool::write_points(&mut self.line, time, frame);
+        self.append_frame()
+    }
+
+    /// Names the skeleton of the poses that [`Self::push_pose`] will be given.
+    pub fn set_skeleton(&mut self, skeleton: &Skeleton) -> Result<(), Error> {
+        (self.rest, self.skeleton_id) = (skeleton.rest_local(), None);
+        self.line = spool::skeleton_line(skeleton, self.fps);
+        self.append()
+    }
+
+    /// Adds a pose, local to each parent, at `time` seconds.
+    pub fn push_pose(&mut self, time: f64, local: &[Transform]) -> Result<(), Error> {
+        spool::write_pose(&mut self.line, time, local, &self.rest, false);
+        self.append_frame()
+    }
+
+    /// How many frames it holds.
+    pub fn frame_count(&self) -> u64 {
+        self.frames
+    }
+
+    /// Writes the file, into `character` if the poses are on one, and removes the spool. After a failure the spool stays.
+    ///
+    /// With no frames there is no file, and the answer is `None`.
+    pub fn finish(self, character: Option<&Character>) -> Result<Option<Motion>, Error> {
+        drop(self.spool);
+        if self.frames == 0 {
+            return fs::remove_file(&self.spool_path).map(|()| None).map_err(|e| unwritable(&self.spool_path, &e));
+        }
+        Self::recover(&self.spool_path, &self.path, character)
+            .map(Some)
+            .map_err(|error| Error::output(format!("{error}\nThe recording is safe in {}", self.spool_path.display())))
+    }
+
+    /// As [`Self::finish`], for a spool that was left behind.
+    pub fn recover(spool: &Path, path: &Path, character: Option<&Character>) -> Result<Motion, Error> {
+        let mut motion = spool::read_spool(spool)?;
+        if let (Motion::Clip(clip), Some(character)) = (&mut motion, character) {
+            if !spool::has_same_joints(clip.skeleton(), character.skeleton()) {
+                return Err(Error::input("this was not recorded on that character; leave --to out").in_file(spool));
+            }
+            let poses = clip.poses().flatten().copied().collect();
+            let on_character = posewright::Clip::new(character.skeleton().clone(), clip.frame_time(), poses)?;
+            *clip = on_character.with_file_space(character.file_space());
+        }
+        match &motion {
+            Motion::Clip(clip) => posewright::save_clip_with(clip, path, &SaveOptions::on(character))?,
+            Motion::Take(_) => posewright::save(&motion, path)?,
+        }
+        fs::remove_file(spool).map_err(|error| unwritable(spool, &error))?;
+        Ok(motion)
+    }
+
+    fn follow(&mut self, skeleton: &Skeleton, id: u64) -> Result<(), Error> {
+        if self.skeleton_id != Some(id) {
+            self.set_skeleton(skeleton)?;
+            self.skeleton_id = Some(id);
+        }
+        Ok(())
+    }
+
+    fn append_frame(&mut self) -> Result<(), Error> {
+        self.append()?;
+        self.frames += 1;
+        Ok(())
+    }
+
+    /// One write for each line, with no buffer, so that a kill loses no more than that line.
+    fn append(&mut self) -> Result<(), Error> {
+        self.line.push('\n');
+        self.spool.write_all(self.line.as_bytes()).map_err(|error| unwritable(&self.spool_path, &error))
+    }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> Error {
+    Error::output(format!("cannot be written: {error}")).in_file(path)
+}

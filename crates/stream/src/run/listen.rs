@@ -1,0 +1,100 @@
+//! Frames from VMC.
+
+use std::io::{self, ErrorKind};
+use std::net::{SocketAddr, UdpSocket};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use posewright::{Error, Note, Skeleton};
+use serde_json::Map;
+
+use super::queue::Newest;
+use super::{Job, POLL};
+use crate::VmcSender;
+use crate::rig::Rig;
+use crate::vmc::{Gatherer, VmcFrame};
+
+/// The datagrams of one frame come within this of each other.
+const QUIET: Duration = Duration::from_millis(8);
+/// The most frames that wait for the pipeline: enough for a burst from Wi-Fi, which takes a millisecond to work off.
+const WAITING_FRAMES: usize = 8;
+/// The largest datagram that UDP carries.
+const DATAGRAM_BYTES: usize = 1 << 16;
+
+/// What is passed through would go round for ever.
+pub(super) fn refuse_a_loop(socket: &UdpSocket, receivers: &[SocketAddr]) -> Result<(), Error> {
+    let own = socket.local_addr().map_err(unheard)?;
+    let is_own = |to: &&SocketAddr| {
+        let is_here =
+            to.ip() == own.ip() || to.ip().is_unspecified() || (own.ip().is_unspecified() && to.ip().is_loopback());
+        is_here && to.port() == own.port()
+    };
+    receivers.iter().find(is_own).map_or(Ok(()), |to| {
+        Err(Error::usage(format!("VMC would be sent to {to}, where it is also received; give two different ports")))
+    })
+}
+
+pub(super) fn listen(
+    job: &mut Job,
+    socket: &UdpSocket,
+    avatar: Option<&Skeleton>,
+    receivers: &[SocketAddr],
+) -> Result<(), Error> {
+    socket.set_read_timeout(Some(QUIET)).map_err(unheard)?;
+    let mut forwarders: Vec<_> = receivers.iter().map(|&to| VmcSender::new(to, None)).collect::<Result<_, _>>()?;
+    let (frames, is_done, is_garbled) = (Newest::new(WAITING_FRAMES), AtomicBool::new(false), AtomicBool::new(false));
+    job.rig = avatar.map(Rig::of_avatar);
+    thread::scope(|scope| {
+        let ear = scope.spawn(|| hear(socket, &mut forwarders, &frames, &is_done, &is_garbled));
+        let mut outcome = Ok(());
+        while outcome.is_ok() && !ear.is_finished() && !job.is_over() {
+            if let Some(frame) = frames.pop(POLL) {
+                let taken = job.step_bones(frame.time, &frame.bones);
+                outcome = taken.map(|is_taken| job.deliver(is_taken, &frame.face, &Map::new()));
+            }
+            if is_garbled.load(Ordering::Relaxed) {
+                job.tell_once(Note::warning("some packets are not sound VMC, and are left out"));
+            }
+        }
+        is_done.store(true, Ordering::Relaxed);
+        let (gatherer, skipped) =
+            ear.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).map_err(unheard)?;
+        job.summary.late += gatherer.late;
+        job.summary.malformed += gatherer.malformed;
+        job.summary.skipped += skipped;
+        outcome
+    })
+}
+
+/// Passes faces on as they come, so that they wait for no body. Gives the count of frames that were skipped.
+fn hear(
+    socket: &UdpSocket,
+    forwarders: &mut [VmcSender],
+    frames: &Newest<VmcFrame>,
+    is_done: &AtomicBool,
+    is_garbled: &AtomicBool,
+) -> io::Result<(Gatherer, u64)> {
+    let (mut gatherer, mut datagram, start, mut skipped) =
+        (Gatherer::default(), vec![0; DATAGRAM_BYTES], Instant::now(), 0);
+    while !is_done.load(Ordering::Relaxed) {
+        match socket.recv_from(&mut datagram).map_err(|error| (error.kind(), error)) {
+            Ok((length, _)) => {
+                let others = gatherer.take(&datagram[..length], start.elapsed().as_secs_f64());
+                forwarders.iter_mut().for_each(|forwarder| forwarder.forward(others.iter().copied()));
+                is_garbled.store(gatherer.malformed > 0, Ordering::Relaxed);
+            }
+            Err((ErrorKind::WouldBlock | ErrorKind::TimedOut, _)) => gatherer.quiet(),
+            Err((ErrorKind::Interrupted | ErrorKind::ConnectionReset, _)) => {}
+            Err((_, error)) => return Err(error),
+        }
+        for frame in gatherer.frames.drain(..) {
+            skipped += u64::from(frames.push(frame).is_some());
+        }
+    }
+    Ok((gatherer, skipped))
+}
+
+fn unheard(error: io::Error) -> Error {
+    Error::input(format!("VMC cannot be received: {error}"))
+}

@@ -1,0 +1,201 @@
+//! The file that a recording is appended to: JSON lines, each of which stands if those after it are lost.
+//!
+//! A line that states a `skeleton` is followed by lines with a `pose`, and one that states a `measure` by `points`.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use posewright::{Clip, Error, Frame, Joint, Landmark, Measure, Motion, Skeleton, Take, Transform};
+use posewright_core::limits;
+use serde_json::{Value, json};
+
+use crate::text::{self, VERSION};
+use crate::timeline::usual_frame_time;
+
+/// The longest line, in bytes: a skeleton of tens of thousands of joints.
+const LINE_BYTES: u64 = 16 << 20;
+/// A joint that is nearer than this to its rest offset, in metres, has not moved.
+const AT_REST: f32 = 1e-6;
+/// A pose is held through a longer pause, in seconds, and not blended across it.
+const LONGEST_BRIDGE: f64 = 0.5;
+const MEASURES: [(Measure, &str); 2] = [(Measure::Metres, "metres"), (Measure::Image, "image")];
+
+pub(crate) fn skeleton_line(skeleton: &Skeleton, fps: Option<f64>) -> String {
+    let joint = |(index, joint): (usize, &Joint)| {
+        let (rotation, offset) = (joint.rest.rotation.to_array(), joint.rest.translation.to_array());
+        let bones = skeleton.humanoid().iter().filter(|&(_, mapped)| mapped == index);
+        let bones: Vec<&str> = bones.map(|(landmark, _)| landmark.name()).collect();
+        json!({
+            "name": joint.name, "parent": joint.parent, "rotation": rotation, "offset": offset,
+            "end": joint.is_end, "bones": bones,
+        })
+    };
+    let joints: Vec<Value> = skeleton.joints().iter().enumerate().map(joint).collect();
+    json!({ "version": VERSION, "fps": fps, "skeleton": joints }).to_string()
+}
+
+pub(crate) fn measure_line(measure: Measure) -> String {
+    let name = MEASURES.iter().find(|(known, _)| *known == measure).map_or("unknown", |(_, name)| name);
+    json!({ "version": VERSION, "measure": name }).to_string()
+}
+
+/// Each joint is its rotation, and then its translation if it has left its `rest` offset.
+pub(crate) fn write_pose(line: &mut String, time: f64, local: &[Transform], rest: &[Transform], is_rigid: bool) {
+    text::open_line(line, time);
+    line.push_str(",\"pose\":[");
+    for (joint, (local, rest)) in local.iter().zip(rest).enumerate() {
+        let has_moved = joint == 0 || !(is_rigid || local.translation.abs_diff_eq(rest.translation, AT_REST));
+        let translation = local.translation.to_array().into_iter().filter(|_| has_moved);
+        text::separate(line);
+        text::numbers(line, local.rotation.to_array().into_iter().chain(translation));
+    }
+    line.push_str("]}");
+}
+
+pub(crate) fn write_points(line: &mut String, time: f64, frame: &Frame) {
+    text::open_line(line, time);
+    line.push_str(",\"points\":{");
+    for &landmark in Landmark::ALL.iter().filter(|&&landmark| frame.points[landmark].is_finite()) {
+        text::key(line, landmark.name());
+        text::numbers(line, frame.points[landmark].extend(frame.confidence(landmark)).to_array());
+    }
+    line.push_str("}}");
+}
+
+pub(crate) fn has_same_joints(a: &Skeleton, b: &Skeleton) -> bool {
+    a.joints().iter().map(|joint| &joint.name).eq(b.joints().iter().map(|joint| &joint.name))
+}
+
+/// Reads a recording's spool, finished or not. Damaged lines, such as one that a kill cut short, are left out.
+pub fn read_spool(path: impl AsRef<Path>) -> Result<Motion, Error> {
+    let path = path.as_ref();
+    let unreadable = |error| Error::input(format!("the file cannot be read: {error}; check the path")).in_file(path);
+    let (mut file, mut bytes) = (BufReader::new(File::open(path).map_err(unreadable)?), Vec::new());
+    let mut contents = Contents::default();
+    while file.by_ref().take(LINE_BYTES).read_until(b'\n', &mut bytes).map_err(unreadable)? > 0 {
+        if let Ok(line) = serde_json::from_slice::<Value>(&bytes) {
+            text::check_version(&line).map_err(|cause| Error::input(cause).in_file(path))?;
+            contents.take(&line);
+        }
+        bytes.clear();
+    }
+    contents.into_motion().map_err(|error| error.in_file(path))
+}
+
+/// A pose whose translations are NaN where they are the skeleton's.
+struct Pose {
+    time: f64,
+    /// The index of its skeleton.
+    skeleton: usize,
+    local: Vec<Transform>,
+}
+
+#[derive(Default)]
+struct Contents {
+    skeletons: Vec<Skeleton>,
+    fps: Option<f64>,
+    poses: Vec<Pose>,
+    measure: Measure,
+    times: Vec<f64>,
+    frames: Vec<Frame>,
+}
+
+impl Contents {
+    fn take(&mut self, line: &Value) -> Option<()> {
+        if let Some(joints) = line["skeleton"].as_array() {
+            self.skeletons.push(skeleton(joints)?);
+            self.fps = line["fps"].as_f64();
+        } else if let Some(name) = line["measure"].as_str() {
+            self.measure = MEASURES.iter().find(|known| known.1 == name).map_or(Measure::Unknown, |known| known.0);
+        } else if let Some(joints) = line["pose"].as_array() {
+            let time = line["time"].as_f64().filter(|&time| self.poses.last().is_none_or(|last| time > last.time))?;
+            let joint = |entry: &Value| {
+                let entry = entry.as_array()?;
+                let rotation = text::unit_rotation(text::floats(entry)?)?;
+                Some(Transform::new(rotation, text::vector(&entry[4..]).unwrap_or(posewright::Vec3::NAN)))
+            };
+            let local: Vec<Transform> = joints.iter().map(joint).collect::<Option<_>>()?;
+            if local.len() == self.skeletons.last()?.joint_count() {
+                self.poses.push(Pose { time, skeleton: self.skeletons.len() - 1, local });
+            }
+        } else {
+            let time = line["time"].as_f64().filter(|time| self.times.last().is_none_or(|last| time > last))?;
+            let mut frame = Frame::default();
+            for (name, point) in line["points"].as_object()? {
+                let [x, y, z, confidence] = text::floats(point.as_array()?)?;
+                frame.set(Landmark::from_name(name)?, [x, y, z].into(), confidence);
+            }
+            self.times.push(time);
+            self.frames.push(frame);
+        }
+        Some(())
+    }
+
+    fn into_motion(self) -> Result<Motion, Error> {
+        match (self.poses.last(), self.frames.is_empty()) {
+            (Some(last), _) => self.clip(&self.skeletons[last.skeleton]).map(Motion::Clip),
+            (None, false) => self.points().map(Motion::Take),
+            (None, true) => Err(Error::input("this holds no recorded frame; give the .spool file of a recording")),
+        }
+    }
+
+    fn points(&self) -> Result<Take, Error> {
+        let even = Take::from_frames(&self.frames, 1.0)?;
+        let frames = 0..even.frame_count();
+        let positions = frames.clone().flat_map(|frame| even.positions(frame)).copied().collect();
+        let confidence: Vec<f32> = frames.filter_map(|frame| even.confidence(frame)).flatten().copied().collect();
+        let times = self.times.iter().map(|time| time - self.times[0]).collect();
+        let take = Take::new(even.names().to_vec(), times, positions)?.with_measure(self.measure);
+        Ok(if confidence.is_empty() { take } else { take.with_confidence(confidence)? })
+    }
+
+    /// The poses at even times on the last `skeleton`. Those of an earlier one are carried over by their joints' names.
+    fn clip(&self, skeleton: &Skeleton) -> Result<Clip, Error> {
+        let find = |earlier: &Skeleton| match has_same_joints(earlier, skeleton) {
+            true => (0..skeleton.joint_count()).map(Some).collect(),
+            false => skeleton.joints().iter().map(|joint| earlier.find(&joint.name)).collect(),
+        };
+        let sources: Vec<Vec<Option<usize>>> = self.skeletons.iter().map(find).collect();
+        let joint_of = |pose: &Pose, joint: usize| {
+            let rest = skeleton.joints()[joint].rest;
+            let local = sources[pose.skeleton][joint].map_or(rest, |source| pose.local[source]);
+            if local.translation.is_finite() { local } else { Transform::new(local.rotation, rest.translation) }
+        };
+        let times: Vec<f64> = self.poses.iter().map(|pose| pose.time - self.poses[0].time).collect();
+        let frame_time = self.fps.map(f64::recip).or_else(|| usual_frame_time(&times)).unwrap_or(f64::NAN);
+        let frames = (times[times.len() - 1] / frame_time).round() + 1.0;
+        if !(1.0..=limits::FRAMES as f64).contains(&frames) {
+            return Err(Error::input("the recording's times are damaged, or it is too long for one file; split it"));
+        }
+        let mut poses = Vec::new();
+        for time in (0..frames as usize).map(|frame| frame as f64 * frame_time) {
+            let before = times.partition_point(|&earlier| earlier <= time).saturating_sub(1);
+            let after = (before + 1).min(times.len() - 1);
+            let start = times[before].max(times[after] - LONGEST_BRIDGE);
+            let share = if times[after] > start { ((time - start) / (times[after] - start)).max(0.0) } else { 0.0 };
+            let between = |joint| {
+                let local =
+                    joint_of(&self.poses[before], joint).lerp(joint_of(&self.poses[after], joint), share as f32);
+                Transform::new(local.rotation.normalize(), local.translation)
+            };
+            poses.extend((0..skeleton.joint_count()).map(between));
+        }
+        Ok(Clip::new(skeleton.clone(), frame_time, poses)?)
+    }
+}
+
+fn skeleton(entries: &[Value]) -> Option<Skeleton> {
+    let joint = |entry: &Value| {
+        let rotation = text::unit_rotation(text::floats(entry["rotation"].as_array()?)?)?;
+        let rest = Transform::new(rotation, text::vector(entry["offset"].as_array()?)?);
+        let mut joint = Joint::new(entry["name"].as_str()?, entry["parent"].as_u64().map(|at| at as usize), rest);
+        joint.is_end = entry["end"] == true;
+        Some(joint)
+    };
+    let bones = entries.iter().enumerate().flat_map(|(joint, entry)| {
+        let names = entry["bones"].as_array().into_iter().flatten();
+        names.filter_map(move |name| Some((Landmark::from_name(name.as_str()?)?, joint)))
+    });
+    Some(Skeleton::new(entries.iter().map(joint).collect::<Option<_>>()?).ok()?.with_humanoid(&bones.collect()))
+}

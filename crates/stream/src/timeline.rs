@@ -1,0 +1,64 @@
+//! Makes a sender's times rise steadily from zero.
+
+use posewright::{Take, Vec3};
+
+/// A time that falls by more than this many seconds is a sender that has started again, not a late frame.
+pub(crate) const LATEST: f64 = 1.0;
+/// A longer leap forward, in seconds, is cut out.
+const LONGEST_PAUSE: f64 = 10.0;
+/// After this many late frames in a row, it is the time that they are compared with that was wrong.
+pub(crate) const MOST_LATE: u32 = 10;
+/// The frames that show a stream's rate.
+const TIMED_FRAMES: usize = 16;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Timeline {
+    /// The sender's time of the last frame that was taken.
+    sent: Option<f64>,
+    now: f64,
+    late: u32,
+    first_times: Vec<f64>,
+}
+
+impl Timeline {
+    /// Takes a frame's time, and gives the seconds since the last. A late or repeated frame has none.
+    pub fn advance(&mut self, time: f64, frame_time: f64) -> Option<f64> {
+        let step = match self.sent.map(|sent| time - sent) {
+            None => 0.0,
+            Some(step) if step > 0.0 && step <= LONGEST_PAUSE => step,
+            Some(step) if (-LATEST..=0.0).contains(&step) && self.late < MOST_LATE => {
+                self.late += 1;
+                return None;
+            }
+            // A clock that is stuck stays in doubt, so that every frame counts until it moves.
+            Some(0.0) => {
+                self.now += frame_time;
+                return Some(frame_time);
+            }
+            Some(_) => frame_time,
+        };
+        (self.sent, self.late) = (Some(time), 0);
+        self.now += step;
+        Some(step)
+    }
+
+    /// Seconds since the first frame.
+    pub fn now(&self) -> f64 {
+        self.now
+    }
+
+    /// Call it for each frame. It answers once, when enough frames have come to show their rate.
+    pub fn learn_frame_time(&mut self) -> Option<f64> {
+        if self.first_times.len() == TIMED_FRAMES {
+            return None;
+        }
+        self.first_times.push(self.now);
+        (self.first_times.len() == TIMED_FRAMES).then(|| usual_frame_time(&self.first_times))?
+    }
+}
+
+/// The frame time that a file with these times would be given.
+pub(crate) fn usual_frame_time(times: &[f64]) -> Option<f64> {
+    let take = Take::new(vec![String::new()], times.to_vec(), vec![Vec3::ZERO; times.len()]);
+    take.ok().map(|take| take.usual_frame_time())
+}
