@@ -44,6 +44,7 @@ enum Verb {
     Loop(verbs::cycle::Args),
     Find(verbs::find::Args),
     Puppet(verbs::puppet::Args),
+    Stream(verbs::stream::Args),
     Rig(verbs::rig::Args),
     #[command(subcommand)]
     Library(verbs::library::Verb),
@@ -72,6 +73,7 @@ fn main() -> ExitCode {
         Verb::Loop(args) => batch::run(args, &terminal),
         Verb::Find(args) => args.run(&terminal),
         Verb::Puppet(args) => args.run(&terminal),
+        Verb::Stream(args) => args.run(&terminal),
         Verb::Rig(args) => args.run(&terminal),
         Verb::Library(verb) => verb.run(&terminal),
         Verb::Prior(verb) => verb.run(&terminal),

@@ -16,6 +16,7 @@ pub mod retarget;
 pub mod rig;
 pub mod scale;
 pub mod spectrum;
+pub mod stream;
 pub mod study;
 pub mod warp;
 pub mod transition;

@@ -13,6 +13,7 @@ mod real_data;
 mod rig;
 mod scale;
 mod sensors;
+mod stream;
 mod study;
 mod warp;
 
