@@ -11,7 +11,7 @@ use std::path::Path;
 use posewright_core::{Clip, FileSpace, Joint, Note, Skeleton, Transform, humanoid};
 
 use crate::text::{self, quoted};
-use crate::{Format, FormatError, Loaded, Motion, ReadOptions};
+use crate::{Companions, Format, FormatError, Loaded, Motion, ReadOptions};
 use skeleton::Asf;
 
 /// Lengths are inches times the file's factor, as in the CMU database.
@@ -34,7 +34,6 @@ pub(crate) fn read_skeleton(text: &[u8], options: &ReadOptions) -> Result<Loaded
 /// An AMC, on the skeleton that the options name or that lies beside `path`.
 pub(crate) fn read_motion(text: &[u8], path: Option<&Path>, options: &ReadOptions) -> Result<Loaded, FormatError> {
     let mut notes = Vec::new();
-    let name = |path: &Path| quoted(path.file_name().unwrap_or_default().as_encoded_bytes());
     let skeleton = match (&options.skeleton, path) {
         (Some(skeleton), _) => skeleton.clone(),
         (None, Some(path)) => find::skeleton_beside(path).inspect(|found| {
@@ -42,9 +41,36 @@ pub(crate) fn read_motion(text: &[u8], path: Option<&Path>, options: &ReadOption
         })?,
         (None, None) => return Err(find::missing("none is given")),
     };
-    let asf = crate::contents(&skeleton).and_then(|bytes| skeleton::read(&text::decode(&bytes)?)).map_err(|error| {
+    on_skeleton(text, &skeleton, crate::contents(&skeleton), options, notes)
+}
+
+/// An AMC in memory, on the one of its `companions` that suits its name.
+pub(crate) fn read_motion_among(
+    text: &[u8],
+    motion: &Path,
+    companions: Companions,
+    options: &ReadOptions,
+) -> Result<Loaded, FormatError> {
+    let skeleton = find::skeleton_among(motion, companions.iter().map(|file| file.0.into()))?;
+    let bytes = companions.iter().find(|file| Path::new(file.0) == skeleton).map(|file| file.1.to_vec());
+    let notes = vec![Note::guess(format!("the skeleton is taken from {}", name(&skeleton)), "--skeleton")];
+    on_skeleton(text, &skeleton, Ok(bytes.unwrap_or_default()), options, notes)
+}
+
+fn name(path: &Path) -> String {
+    quoted(path.file_name().unwrap_or_default().as_encoded_bytes())
+}
+
+fn on_skeleton(
+    text: &[u8],
+    skeleton: &Path,
+    bytes: Result<Vec<u8>, FormatError>,
+    options: &ReadOptions,
+    mut notes: Vec<Note>,
+) -> Result<Loaded, FormatError> {
+    let asf = bytes.and_then(|bytes| skeleton::read(&text::decode(&bytes)?)).map_err(|error| {
         let line = error.line().map_or(String::new(), |line| format!(", line {line}"));
-        let cause = format!("its skeleton {}{line}: {}", name(&skeleton), error.cause());
+        let cause = format!("its skeleton {}{line}: {}", name(skeleton), error.cause());
         FormatError::new(error.kind(), cause, error.remedy())
     })?;
     let amc = motion::read(text, &asf, &mut notes)?;

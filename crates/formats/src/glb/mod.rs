@@ -8,6 +8,7 @@ mod existing;
 pub(crate) mod fresh;
 mod mesh;
 mod morphs;
+mod nodes;
 mod options;
 mod pack;
 mod prune;
@@ -18,6 +19,7 @@ use posewright_core::{Clip, Mesh, Skeleton};
 use serde_json::Value;
 
 use crate::Character;
+pub use nodes::{NodeRig, node_pose, node_rig};
 pub use options::{GltfOptions, MorphTrack, ScaleTrack};
 
 /// Writes `clip` as one skin and one animation, in metres with Y up. `meshes` may be empty.

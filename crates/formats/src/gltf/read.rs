@@ -10,12 +10,13 @@ use super::nodes::Nodes;
 use super::resources::Resources;
 use super::source::Source;
 use super::{animation, rig, vrm};
-use crate::{Character, Format, FormatError, Loaded, Motion, ReadOptions, clip_choice};
+use crate::{Character, Companions, Format, FormatError, Loaded, Motion, ReadOptions, clip_choice};
 
-/// Reads glTF in any dialect. Without its `path`, a file can refer to no other.
+/// Reads glTF in any dialect. Without its `path`, a file can refer to its `companions` only.
 pub(crate) fn read(
     bytes: &[u8],
     path: Option<&Path>,
+    companions: Companions,
     format: Format,
     options: &ReadOptions,
 ) -> Result<Loaded, FormatError> {
@@ -27,7 +28,7 @@ pub(crate) fn read(
     let parents = nodes.iter().map(|&node| tree.parents[node].and_then(joint_at)).collect();
     let (names, rest) = nodes.iter().map(|&node| (tree.name(node), tree.rest[node])).unzip();
 
-    let mut resources = Resources::new(path);
+    let mut resources = Resources::new(path, companions);
     let (buffers, images) = (resources.buffers(&json, binary)?, resources.images(&json, &mut notes));
     let (unit, vrm) = (options.unit.unwrap_or(1.0), vrm::extension(&json).map(|(kind, _)| kind));
     let source = Source { json, buffers, images, nodes, rest, parents, unit, vrm };

@@ -8,7 +8,7 @@ use posewright_core::{Note, limits};
 use serde_json::Value;
 
 use super::container::{damaged, list, whole};
-use crate::{FormatError, FormatErrorKind};
+use crate::{Companions, FormatError, FormatErrorKind};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -20,13 +20,15 @@ const SELF_CONTAINED: &str = "keep its files in the same folder or below it, or 
 pub(super) struct Resources<'a> {
     /// The document's own path. One in memory has none.
     path: Option<&'a Path>,
+    /// What one in memory may refer to, by file name alone.
+    companions: Companions<'a>,
     /// All references together count against the limit on one file.
     bytes_left: u64,
 }
 
 impl<'a> Resources<'a> {
-    pub fn new(path: Option<&'a Path>) -> Self {
-        Self { path, bytes_left: limits::FILE_BYTES }
+    pub fn new(path: Option<&'a Path>, companions: Companions<'a>) -> Self {
+        Self { path, companions, bytes_left: limits::FILE_BYTES }
     }
 
     /// Each buffer, cut to its length. `binary` is the container's chunk.
@@ -66,15 +68,29 @@ impl<'a> Resources<'a> {
     fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, FormatError> {
         let bytes = match uri.split_at_checked("data:".len()) {
             Some((scheme, data)) if scheme.eq_ignore_ascii_case("data:") => embedded(data)?,
+            _ if let Some(bytes) = self.companion(uri) => {
+                self.spend(bytes.len() as u64)?;
+                bytes.to_vec()
+            }
             _ => {
                 let path = self.locate(uri)?;
-                let size = path.metadata().map_err(FormatError::unreadable)?.len();
-                let too_large = || FormatError::too_large("bytes", limits::FILE_BYTES as usize);
-                self.bytes_left = self.bytes_left.checked_sub(size).ok_or_else(too_large)?;
+                self.spend(path.metadata().map_err(FormatError::unreadable)?.len())?;
                 crate::contents(&path)?
             }
         };
         Ok(bytes)
+    }
+
+    fn spend(&mut self, bytes: u64) -> Result<(), FormatError> {
+        let too_large = || FormatError::too_large("bytes", limits::FILE_BYTES as usize);
+        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or_else(too_large)?;
+        Ok(())
+    }
+
+    fn companion(&self, uri: &str) -> Option<&'a [u8]> {
+        let decoded = String::from_utf8_lossy(&unescape(uri)).into_owned();
+        let is_named = |name: &str| [&decoded, uri].iter().any(|path| path.rsplit(['/', '\\']).next() == Some(name));
+        self.companions.iter().find(|file| is_named(file.0)).map(|file| file.1)
     }
 
     fn locate(&self, uri: &str) -> Result<PathBuf, FormatError> {
