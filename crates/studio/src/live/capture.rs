@@ -1,0 +1,239 @@
+//! From a body's landmarks to the three drawn views, VMC and a recording.
+
+use std::fs;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+
+use posewright::{
+    Axis, Character, Clip, Error, Frame, Handedness, JointState, Landmark, LiveLayout, Measure, Points, ReadOptions,
+};
+use posewright_stream::{Output, Pipeline, PipelineOptions, Recorder, VmcSender, read_spool};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::body::Body;
+use super::session::{Reel, Stage};
+use super::wire::{Contents, WireFrame};
+use crate::Studio;
+use crate::figure::node_numbers;
+
+/// Of live repair, in hertz.
+const RATE: f64 = 30.0;
+/// Live repair takes a longer wait than this, in seconds, for a loss. A tracker that is so slow is shown sped up.
+const LONGEST_STEP: f64 = 0.3;
+
+/// How a page wants its performer followed.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CaptureSettings {
+    /// A character's id. With none, the mannequin.
+    pub character: Option<String>,
+    /// Whether the live poses and VMC are a mirror's. A recording never is.
+    pub mirror: bool,
+    /// Whether the live skeleton has fingers.
+    pub fingers: bool,
+    /// A VMC receiver: a port of this computer, or an IP address and a port.
+    pub vmc: Option<String>,
+}
+
+pub(super) struct Capture {
+    settings: CaptureSettings,
+    avatar: Option<Character>,
+    pipeline: Pipeline,
+    layout: Option<LiveLayout>,
+    sender: Option<VmcSender>,
+    /// The last frame's time on the page's clock and on the pipeline's.
+    clock: Option<(f64, f64)>,
+}
+
+fn pipeline(fingers: bool, avatar: Option<&Character>) -> Result<Pipeline, Error> {
+    let mut options = PipelineOptions::default();
+    (options.read.fps, options.character) = (Some(RATE), avatar.cloned());
+    let solve = &mut options.repair.solve;
+    (solve.measure, solve.fingers) = (Measure::Metres, Some(fingers));
+    (solve.up, solve.handedness) = (Some(Axis::Y), Some(Handedness::Right));
+    Pipeline::new(&options)
+}
+
+/// Names are not looked up, so that the studio asks no server for anything.
+fn vmc_address(text: &str) -> Result<SocketAddr, Error> {
+    let text = text.trim();
+    let local = text.strip_prefix("localhost:").unwrap_or(text).parse().map(|port| (Ipv4Addr::LOCALHOST, port).into());
+    local.or_else(|_| text.parse()).map_err(|_| {
+        Error::usage(
+            "VMC is not being sent. Give a port, such as 39539, or an IP address and a port, such as 127.0.0.1:39539.",
+        )
+    })
+}
+
+impl Capture {
+    /// Puts on the character with this id, or the mannequin, and gives the page's `Figure`.
+    fn wear(&mut self, studio: &Studio, id: Option<&str>) -> Result<Value, Error> {
+        let character = id.map(|id| studio.character(id)).transpose()?;
+        // The performer's own skeleton changes as it settles, and each change would need a new skin.
+        let skeleton = match &character {
+            Some(character) => character.skeleton().clone(),
+            None => pipeline(self.settings.fingers, None)?.output().performer.clone(),
+        };
+        let rest = skeleton.rest_local();
+        let still = Clip::new(skeleton, RATE.recip(), rest)?;
+        let figure = studio.figure(&still, id.zip(character.as_ref()))?;
+        let avatar = character.unwrap_or_else(|| Character::of_clip(&still));
+        self.pipeline.set_character(Some(&avatar))?;
+        self.avatar = Some(avatar);
+        Ok(figure)
+    }
+
+    fn frame_of(&mut self, body: &Body) -> Result<Frame, Error> {
+        if self.layout.is_none() && body.is_seen() {
+            let mut options = ReadOptions::default();
+            (options.layout, options.unit) = (Some("mediapipe".into()), Some(1.0));
+            self.layout = Some(LiveLayout::new(&Body::names(), &body.positions, &options)?);
+        }
+        Ok(self.layout.as_mut().map_or_else(Frame::default, |layout| layout.frame(&body.positions, &body.confidence)))
+    }
+
+    fn tick(&mut self, time: f64) -> f64 {
+        let step = |last: f64| if time > last { (time - last).clamp(1e-4, LONGEST_STEP) } else { RATE.recip() };
+        let now = self.clock.map_or(0.0, |(last, now)| now + step(last));
+        self.clock = Some((time, now));
+        now
+    }
+}
+
+impl Stage for Capture {
+    type Settings = CaptureSettings;
+    type Reel = Spool;
+
+    fn new() -> Result<Self, Error> {
+        let (settings, pipeline) = (CaptureSettings::default(), pipeline(false, None)?);
+        Ok(Self { settings, avatar: None, pipeline, layout: None, sender: None, clock: None })
+    }
+
+    fn configure(
+        &mut self,
+        studio: &Studio,
+        settings: CaptureSettings,
+        problems: &mut Vec<Error>,
+    ) -> Result<Value, Error> {
+        let before = std::mem::replace(&mut self.settings, settings.clone());
+        if (before.mirror, before.fingers) != (settings.mirror, settings.fingers) {
+            self.restart()?;
+        }
+        let figure = self.wear(studio, settings.character.as_deref()).or_else(|error| {
+            problems.push(error);
+            self.settings.character = None;
+            self.wear(studio, None)
+        })?;
+        if before.vmc != settings.vmc || self.sender.is_none() {
+            let sender = settings.vmc.as_deref().map(|text| VmcSender::new(vmc_address(text)?, None));
+            self.sender = sender.and_then(|sender| sender.map_err(|error| problems.push(error)).ok());
+        }
+        let index = |joint: Landmark| Landmark::BODY.iter().position(|&other| other == joint);
+        let parents: Vec<_> = Landmark::BODY.iter().map(|joint| joint.ancestors().find_map(index)).collect();
+        Ok(json!({ "figure": figure, "parents": parents, "sending": self.sender.is_some() }))
+    }
+
+    fn restart(&mut self) -> Result<(), Error> {
+        (self.pipeline, self.clock) = (pipeline(self.settings.fingers, self.avatar.as_ref())?, None);
+        Ok(())
+    }
+
+    fn step(&mut self, frame: &WireFrame) -> Result<(Value, Frame), Error> {
+        let Contents::Sighting(sighting) = &frame.contents else {
+            return Err(Error::input("capture takes landmarks, not pictures"));
+        };
+        let body = Body::of(sighting, frame.size);
+        let given = self.frame_of(&body)?;
+        let shown = if self.settings.mirror { self.frame_of(&body.mirrored())? } else { given };
+        let time = self.tick(frame.time);
+        self.pipeline.step_frame(time, &shown)?;
+        let output = self.pipeline.output();
+        if let Some(sender) = &mut self.sender {
+            sender.send(&output);
+        }
+        Ok((describe(&output, body.is_seen()), given))
+    }
+
+    fn begin(&mut self, studio: &Studio, token: &str, name: &str) -> Result<Spool, Error> {
+        // A folder that cannot be written must not stop a performance: the document then says to export it.
+        let open = |folder: &Path| Spool::open(studio, &folder.join(format!("{token}.csv")), name);
+        drop(fs::create_dir_all(studio.recordings_folder()));
+        open(studio.recordings_folder()).or_else(|_| open(&std::env::temp_dir()))
+    }
+
+    fn character(&self) -> Option<&str> {
+        self.settings.character.as_deref()
+    }
+}
+
+/// Numbers as the page takes them, to a hundredth of a millimetre. What is not finite is null.
+pub(super) fn brief(numbers: impl Iterator<Item = f32>) -> Value {
+    numbers.map(|number| (f64::from(number) * 1e5).round() / 1e5).collect()
+}
+
+fn describe(output: &Output, is_seen: bool) -> Value {
+    let pose = output.repaired;
+    let states = Landmark::BODY.iter().map(|&joint| match pose.verdict(joint).state {
+        JointState::Trusted => 0,
+        JointState::Replaced => 1,
+        _ => 2,
+    });
+    // The tracker has no spine, so the raw skeleton borrows the repaired one's.
+    let mut raw: Points = *pose.seen();
+    for &joint in Landmark::BODY.iter().filter(|&&joint| pose.verdict(joint).state != JointState::Undetected) {
+        raw[joint] = raw.get(joint).unwrap_or(pose.points()[joint]);
+    }
+    let places = |points: &Points| brief(Landmark::BODY.iter().flat_map(|&joint| points[joint].to_array()));
+    json!({
+        "seen": is_seen && pose.has_body(),
+        "raw": places(&raw),
+        "repaired": places(pose.points()),
+        "states": states.collect::<Value>(),
+        "nodes": brief(node_numbers(output.local, output.character)),
+    })
+}
+
+/// The unrepaired points of a recording, which are on disk before they are acknowledged.
+pub(super) struct Spool {
+    recorder: Recorder,
+    path: PathBuf,
+}
+
+impl Spool {
+    /// A spool that a killed studio left of this same recording becomes a document first.
+    fn open(studio: &Studio, file: &Path, name: &str) -> Result<Self, Error> {
+        let path = Recorder::spool_of(file);
+        if let Ok(motion) = read_spool(&path) {
+            studio.add_recording(name, &motion)?;
+        }
+        drop(fs::remove_file(&path));
+        Ok(Self { recorder: Recorder::create(file, None)?, path })
+    }
+}
+
+impl Reel for Spool {
+    type Sample = Frame;
+    const NOBODY: &str = "Nobody was found, so there is no take. Show at least the head and shoulders, in good light.";
+
+    fn push(&mut self, time: f64, frame: Frame) -> Result<bool, Error> {
+        self.recorder.push_frame(time, &frame, Measure::Metres)?;
+        Ok(Landmark::BODY.iter().any(|&joint| frame.points.has(joint)))
+    }
+
+    fn save(self, studio: &Studio, name: &str) -> Result<Value, Error> {
+        let kept = |error| Error::output(format!("{error}\nThe recording is safe in {}", self.path.display()));
+        let add = |motion| studio.add_recording(name, &motion).map_err(Error::from);
+        let document = read_spool(&self.path).and_then(add).map_err(kept)?;
+        if !document["path"].is_null() {
+            self.discard();
+        }
+        Ok(document)
+    }
+
+    fn discard(self) {
+        drop(self.recorder);
+        drop(fs::remove_file(self.path));
+    }
+}
