@@ -11,7 +11,7 @@ mod verbs;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use posewright::ErrorKind;
 
 /// Turns cheap motion capture into finished character animation.
@@ -44,6 +44,7 @@ enum Verb {
     Loop(verbs::cycle::Args),
     Find(verbs::find::Args),
     Puppet(verbs::puppet::Args),
+    Studio(verbs::studio::Args),
     Stream(verbs::stream::Args),
     Rig(verbs::rig::Args),
     #[command(subcommand)]
@@ -52,6 +53,7 @@ enum Verb {
     Prior(verbs::prior::Verb),
     #[command(subcommand)]
     Study(verbs::study::Verb),
+    Completions(verbs::completions::Args),
 }
 
 fn main() -> ExitCode {
@@ -72,12 +74,14 @@ fn main() -> ExitCode {
         Verb::Transition(args) => args.run(&terminal),
         Verb::Loop(args) => batch::run(args, &terminal),
         Verb::Find(args) => args.run(&terminal),
-        Verb::Puppet(args) => args.run(&terminal),
+        Verb::Puppet(args) => batch::run(args, &terminal),
+        Verb::Studio(args) => args.run(&terminal),
         Verb::Stream(args) => args.run(&terminal),
         Verb::Rig(args) => args.run(&terminal),
         Verb::Library(verb) => verb.run(&terminal),
         Verb::Prior(verb) => verb.run(&terminal),
         Verb::Study(verb) => verb.run(&terminal),
+        Verb::Completions(args) => args.run(Cli::command(), &terminal),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -1,6 +1,7 @@
 //! One module for each verb.
 
 pub mod blend;
+pub mod completions;
 pub mod convert;
 pub mod cycle;
 pub mod filter;
@@ -17,6 +18,7 @@ pub mod rig;
 pub mod scale;
 pub mod spectrum;
 pub mod stream;
+pub mod studio;
 pub mod study;
 pub mod warp;
 pub mod transition;

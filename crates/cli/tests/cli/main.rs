@@ -8,12 +8,14 @@ mod find;
 mod folders;
 mod frequency;
 mod hand;
+mod help;
 mod main_job;
 mod real_data;
 mod rig;
 mod scale;
 mod sensors;
 mod stream;
+mod studio;
 mod study;
 mod warp;
 
