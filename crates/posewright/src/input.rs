@@ -33,12 +33,17 @@ pub fn load_bytes(
     })
 }
 
+/// Whether the name is that of a video.
+pub fn is_video(path: &Path) -> bool {
+    VIDEOS.iter().any(|video| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(video)))
+}
+
 fn load_with(
     path: &Path,
     options: &ReadOptions,
     read: impl FnOnce(&Path, &ReadOptions) -> Result<Loaded, FormatError>,
 ) -> Result<Loaded, Error> {
-    if VIDEOS.iter().any(|video| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(video))) {
+    if is_video(path) {
         let message = "this is a video, which must be tracked first; run `posewright studio` and open it under \
                        Capture, or give the landmarks from a pose tracker such as MediaPipe";
         return Err(Error::new(ErrorKind::Input, message).in_file(path));

@@ -94,6 +94,7 @@ pub use posewright_puppet::{
 pub mod internal {
     pub use posewright_formats::points::text_cell;
 
+    pub use crate::input::is_video;
     pub use crate::output::write_whole;
     pub use crate::video::read_frames as read_video_frames;
 }

@@ -30,7 +30,7 @@ const USUAL_FRAME_SECONDS: f64 = 1.0 / 30.0;
 type Timing = (Option<f64>, Option<f64>);
 
 /// Calls `each` with every frame's time, its picture, and the share of the video that is done.
-pub(crate) fn read_frames(
+pub fn read_frames(
     path: &Path,
     notes: &mut Vec<Note>,
     mut each: impl FnMut(f64, &Picture, f32) -> Result<(), Error>,

@@ -12,7 +12,7 @@ use std::{fs, thread};
 
 pub use input::Input;
 use plan::{Item, Pattern};
-use posewright::{Error, ErrorKind};
+use posewright::{Error, ErrorKind, Format};
 use summary::{Outcome, Status, Summary};
 
 use crate::terminal::Terminal;
@@ -25,6 +25,11 @@ pub trait FileVerb: Clone + Sync {
     /// Works on the one file that its input stands for.
     fn run(&self, terminal: &Terminal) -> Result<(), Error>;
 
+    /// Whether a file that was found in a folder is worth opening. An ASF is only the skeleton of other files.
+    fn can_read(path: &Path) -> bool {
+        Format::of_path(path).is_some_and(|format| format.can_read() && format != Format::Asf)
+    }
+
     /// Refuses, before any file is read, what would fail for them all.
     fn prepare(&self) -> Result<(), Error> {
         Ok(())
@@ -32,7 +37,7 @@ pub trait FileVerb: Clone + Sync {
 }
 
 /// One bad file does not stop the others, but makes the whole an error.
-pub fn run(mut verb: impl FileVerb, terminal: &Terminal) -> Result<(), Error> {
+pub fn run<V: FileVerb>(mut verb: V, terminal: &Terminal) -> Result<(), Error> {
     let (input, outputs) = verb.files();
     let is_many = input.paths.len() > 1 || input.is_dir() || input.format.is_some() || input.summary.is_some();
     if !(is_many || outputs.iter().any(|(path, _)| Pattern::is_in(path))) {
@@ -46,7 +51,7 @@ pub fn run(mut verb: impl FileVerb, terminal: &Terminal) -> Result<(), Error> {
         Pattern::new(path, input.format.as_deref().filter(|_| index == 0).unwrap_or(usual))
     };
     let patterns: Vec<Pattern> = outputs.iter().enumerate().map(pattern).collect::<Result<_, _>>()?;
-    let mut items = plan::items(&std::mem::take(&mut input.paths), &patterns, input.resume)?;
+    let mut items = plan::items(&std::mem::take(&mut input.paths), &patterns, input.resume, V::can_read)?;
     let input = input.clone();
     items.retain(|item| input.summary.as_ref() != Some(&item.path));
     verb.prepare()?;
@@ -93,7 +98,7 @@ fn in_order(
 fn work_on(item: &Item, mut verb: impl FileVerb, patterns: &[Pattern], resume: bool) -> Outcome {
     let paths: Vec<PathBuf> = patterns.iter().map(|pattern| pattern.for_name(&item.name)).collect();
     let terminal = Terminal::held();
-    let status = if !item.may_be_motion() {
+    let status = if !item.may_be_motion {
         Status::Skipped
     } else if resume && are_fresh(&item.path, paths.iter().map(PathBuf::as_path)) {
         Status::Kept

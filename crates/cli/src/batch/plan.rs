@@ -54,13 +54,8 @@ pub struct Item {
     pub name: PathBuf,
     /// Whether the user named it. One that was only found may turn out to be no motion.
     pub is_named: bool,
-}
-
-impl Item {
     /// Whether it is worth opening.
-    pub fn may_be_motion(&self) -> bool {
-        self.is_named || Format::of_path(&self.path).is_some_and(|format| format.can_read() && format != Format::Asf)
-    }
+    pub may_be_motion: bool,
 }
 
 /// An absolute path with links and `..` taken out, as far as it exists.
@@ -72,7 +67,12 @@ fn resolved(path: &Path) -> PathBuf {
 }
 
 /// The files in and among `inputs`, each once and in order, with names that give no two the same output.
-pub fn items(inputs: &[PathBuf], outputs: &[Pattern], resume: bool) -> Result<Vec<Item>, Error> {
+pub fn items(
+    inputs: &[PathBuf],
+    outputs: &[Pattern],
+    resume: bool,
+    can_read: fn(&Path) -> bool,
+) -> Result<Vec<Item>, Error> {
     let folder_of = |input: &PathBuf| {
         resolved(if input.is_dir() { input } else { input.parent().filter(|up| *up != "").unwrap_or(Path::new(".")) })
     };
@@ -93,13 +93,13 @@ pub fn items(inputs: &[PathBuf], outputs: &[Pattern], resume: bool) -> Result<Ve
             let place = folder.join(below.unwrap_or(&path));
             let name = place.strip_prefix(shared).unwrap_or(&place).to_owned();
             if (is_named || !results.iter().any(|out| place.starts_with(out))) && seen.insert(name.clone()) {
-                items.push(Item { path, name, is_named });
+                items.push(Item { may_be_motion: is_named || can_read(&path), path, name, is_named });
             }
         }
     }
 
     let own_outputs = |item: &Item, name: &Path| -> Vec<PathBuf> {
-        outputs.iter().filter(|_| item.may_be_motion()).map(|pattern| resolved(&pattern.for_name(name))).collect()
+        outputs.iter().filter(|_| item.may_be_motion).map(|pattern| resolved(&pattern.for_name(name))).collect()
     };
     if resume {
         let by_others = |item: &Item| {
@@ -112,7 +112,7 @@ pub fn items(inputs: &[PathBuf], outputs: &[Pattern], resume: bool) -> Result<Ve
     drop_extensions(&mut items);
     let existing: HashSet<PathBuf> =
         items.iter().flat_map(|item| own_outputs(item, &item.name)).filter(|output| output.exists()).collect();
-    match items.iter().find(|item| item.may_be_motion() && existing.contains(&resolved(&item.path))) {
+    match items.iter().find(|item| item.may_be_motion && existing.contains(&resolved(&item.path))) {
         Some(item) => Err(Error::usage("this input would be overwritten; write to another folder").in_file(&item.path)),
         None => Ok(items),
     }
@@ -122,11 +122,11 @@ pub fn items(inputs: &[PathBuf], outputs: &[Pattern], resume: bool) -> Result<Ve
 fn drop_extensions(items: &mut [Item]) {
     let folded = |name: &Path| name.to_string_lossy().to_lowercase();
     let mut uses = HashMap::<String, usize>::new();
-    for item in items.iter().filter(|item| item.may_be_motion()) {
+    for item in items.iter().filter(|item| item.may_be_motion) {
         *uses.entry(folded(&item.name.with_extension(""))).or_default() += 1;
         *uses.entry(folded(&item.name)).or_default() += 1;
     }
-    for item in items.iter_mut().filter(|item| item.may_be_motion()) {
+    for item in items.iter_mut().filter(|item| item.may_be_motion) {
         if uses.get(&folded(&item.name.with_extension(""))) == Some(&1) {
             item.name.set_extension("");
         }

@@ -1,14 +1,18 @@
 //! `posewright puppet`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use posewright::{
-    Calibration, Error, Features, Guide, HandOptions, HandReadOptions, HandTracks, MarkerColours, OutputKind, Vec2,
+    Calibration, Error, Features, Format, Guide, HandOptions, HandReadOptions, HandTracks, MarkerColours, OutputKind,
+    Vec2,
 };
 
 use super::rig::RecordFlags;
+use crate::batch::{FileVerb, Input};
 use crate::terminal::Terminal;
 
+const INPUT: &str =
+    "A video of the markers, their tracks as CSV, or hand landmarks as CSV or JSON; or several, or folders";
 const EXAMPLE: &str = "Examples:
   posewright puppet hand.mp4 --rig squid -o squid.glb
   posewright puppet hand.mp4 --features features.csv
@@ -18,11 +22,12 @@ Put red tape on the thumb's tip, green on the index finger's and blue on the mid
 open. See docs/puppet.md.";
 
 /// Drive a character with three coloured fingertips, or a bare hand
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(after_help = EXAMPLE)]
+#[command(mut_arg("paths", |input| input.help(INPUT)))]
 pub struct Args {
-    /// A video of the markers, their tracks as CSV, or hand landmarks as CSV or JSON
-    input: PathBuf,
+    #[command(flatten)]
+    input: Input,
     /// Write the palm's place, the roll and the fingers' lengths
     #[arg(long, value_name = "F.csv")]
     features: Option<PathBuf>,
@@ -35,7 +40,7 @@ pub struct Args {
     hand: HandFlags,
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "The hand")]
 struct HandFlags {
     /// The base of the palm when all three tips are first seen, in pixels [default: a guess]
@@ -67,14 +72,29 @@ struct HandFlags {
     input_fps: Option<f64>,
 }
 
-impl Args {
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+impl FileVerb for Args {
+    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>) {
+        let outputs =
+            [(&mut self.record.output, "glb"), (&mut self.features, "features.csv"), (&mut self.tracks, "tracks.csv")];
+        (
+            &mut self.input,
+            outputs.into_iter().filter_map(|(path, extension)| Some((path.as_mut()?, extension))).collect(),
+        )
+    }
+
+    fn can_read(path: &Path) -> bool {
+        posewright::internal::is_video(path) || matches!(Format::of_path(path), Some(Format::Csv | Format::Json))
+    }
+
+    fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         if self.features.is_none() && self.tracks.is_none() && self.record.output.is_none() {
             return Err(Error::usage("there is nothing to write; give -o, --features or --tracks"));
         }
         self.record.record(&self.input, terminal, || self.follow_hand(terminal))
     }
+}
 
+impl Args {
     /// The input's features, with the tables that were asked for written on the way.
     fn follow_hand(&self, terminal: &Terminal) -> Result<Vec<Features>, Error> {
         for table in self.features.iter().chain(&self.tracks) {

@@ -15,7 +15,7 @@ const EXAMPLE: &str = "Examples:
 See docs/rigs.md.";
 
 /// Print a puppet's rig to edit, propose one for a character, or check one
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Args {
     /// robot, squid, a character (.glb, .gltf, .vrm, .fbx or .bvh), or a .toml rig to check
@@ -83,7 +83,7 @@ fn seen_from(rig: &Path, character: &Path) -> String {
 }
 
 /// Which character performs, over what, and where the recording goes.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 #[command(next_help_heading = "The character")]
 pub struct RecordFlags {
     /// robot, squid, a .toml rig, or a character's file, for which one is proposed [default: robot]

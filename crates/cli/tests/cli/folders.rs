@@ -93,3 +93,15 @@ fn info_gives_a_line_for_each_file() {
     assert_eq!([&rows[0]["facts"]["frames"], &rows[1]["facts"]["frames"]], [31, 133]);
     assert_eq!(desk.run("info in/deep").0.lines().count(), 1);
 }
+
+#[test]
+fn puppet_takes_a_folder_of_tracks() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("in")).unwrap();
+    let rows: String =
+        (0..9).map(|frame| format!("{},235,270,312,190,362,{}\n", f64::from(frame) / 30.0, 180 + frame)).collect();
+    let tracks = format!("time,thumb.x,thumb.y,index.x,index.y,middle.x,middle.y\n{rows}");
+    ["in/a.csv", "in/b.csv", "in/c.md"].iter().for_each(|name| desk.write(name, &tracks));
+    desk.run("puppet in --rig squid -o out --features out");
+    assert_eq!(names(&desk, "out"), ["a.features.csv", "a.glb", "b.features.csv", "b.glb"]);
+}
