@@ -65,7 +65,7 @@ test("it plays, steps and scrubs, with a camera that turns and follows", async (
     let count = 0;
     const context = document.querySelector("canvas.viewport");
     const gl = context instanceof HTMLCanvasElement ? context.getContext("webgl2") : null;
-    if (gl) gl.clear = () => void count++;
+    if (gl) gl.clear = () => count++;
     await new Promise((done) => setTimeout(done, 300));
     if (gl) Reflect.deleteProperty(gl, "clear");
     return gl && count;

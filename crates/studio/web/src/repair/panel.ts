@@ -63,7 +63,7 @@ export function repairPanel(app: App, player: Player, files: Files): Panel {
     if (!inspection) return;
     const { joints, frames, frameTime } = inspection;
     const frame = Math.min(Math.round(player.time / frameTime), frames - 1);
-    const at = <List extends Float32Array | Uint8Array>(list: List, size: number) =>
+    const at = (list: Float32Array | Uint8Array, size: number) =>
       list.subarray(frame * joints.length * size, (frame + 1) * joints.length * size);
     const parents = joints.map(({ parent }) => parent);
     raw.show(parents, at(inspection.before, 3), at(inspection.states, 1), at(inspection.after, 3));
