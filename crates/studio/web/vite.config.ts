@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineConfig, type Plugin } from "vite";
 
-/** The larger models, and the WebAssembly for browsers without SIMD, would triple the binary's size. */
-const LEFT_OUT = /_(full|heavy)\.tflite$|solution_wasm_bin|\.(md|json|ts)$/;
+/** The largest models, and the WebAssembly for browsers without SIMD, would triple the binary's size. */
+const LEFT_OUT = /(hand_landmark_full|_heavy)\.tflite$|solution_wasm_bin|\.(md|json|ts)$/;
 
 /** Copies the trackers to `mediapipe/pose/` and `mediapipe/hands/`, where they fetch their parts by name. */
 const trackers: Plugin = {

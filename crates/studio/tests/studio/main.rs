@@ -4,6 +4,7 @@ mod client;
 mod editing;
 mod files;
 mod guards;
+mod live;
 
 use std::ops::Deref;
 use std::thread::JoinHandle;
@@ -27,10 +28,15 @@ struct Bench {
 
 impl Bench {
     fn new() -> Self {
+        Self::serving(None)
+    }
+
+    fn serving(page: Option<Page>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let studio = Studio::new(folder.path().join("recordings"));
         studio.furnish().unwrap();
-        let server = StudioServer::bind(studio.clone(), Page::Folder(folder.path().join("page")), Some(0)).unwrap();
+        let page = page.unwrap_or_else(|| Page::Folder(folder.path().join("page")));
+        let server = StudioServer::bind(studio.clone(), page, Some(0)).unwrap();
         let (client, (stop, stopped)) = (Client::at(&server.url()), oneshot::channel());
         let thread = std::thread::spawn(|| server.run_until(async { stopped.await.unwrap() }).unwrap());
         Self { studio, client, folder, running: Some((stop, thread)) }

@@ -4,6 +4,7 @@ import "./styles/shell.css";
 import "./styles/timeline.css";
 import "./styles/panels.css";
 import { capturePanel } from "./capture/panel";
+import { recoverRecordings } from "./capture/recover";
 import { editPanel } from "./edit/panel";
 import { exportPanel } from "./export/panel";
 import { puppetPanel } from "./puppet/panel";
@@ -20,3 +21,4 @@ shell.start({
   puppet: puppetPanel,
   export: () => exportPanel(shell, player),
 });
+recoverRecordings(shell);

@@ -1,7 +1,216 @@
+import "./live.css";
+import { Film, RotateCcw } from "lucide";
+import type { DocumentInfo } from "../api";
 import type { App, Panel } from "../panel";
-import { section } from "../ui/controls";
-import { h } from "../ui/dom";
+import { button, hint, legend, section, select, toggle } from "../ui/controls";
+import { chooseFiles, h } from "../ui/dom";
+import { messageOf, showError, showMessage } from "../ui/messages";
+import type { Shot } from "./camera";
+import { Deck } from "./deck";
+import { Feed, waiting } from "./feed";
+import { Link } from "./link";
+import { Monitor } from "./monitor";
+import { remembered } from "./preferences";
+import { type Job, Queue } from "./queue";
+import { tracker, type Wanted } from "./tracker";
+import { videoShots } from "./video";
+import { type CapturePose, type CaptureScene, Views } from "./views";
+import { landmarkFrame } from "./wire";
+
+interface Settings {
+  character: string | null;
+  mirror: boolean;
+  fingers: boolean;
+  vmc: string | null;
+}
+
+/** The longest side of the tracker's picture, in pixels. Its models see 256, so only the hands gain from more. */
+const LONGEST = { body: 640, fingers: 1280 };
+/** Seconds without a body before the page says so. */
+const PATIENCE = 1;
+
+class Capture implements Panel {
+  readonly stage: HTMLElement;
+  readonly sidebar: HTMLElement;
+  readonly footer: HTMLElement;
+  readonly shortcuts: [string, string][] = [
+    ["Space", "Record or stop"],
+    ["Esc", "Discard the recording"],
+  ];
+  private readonly choices = remembered("capture", { mirror: true, fingers: false, accurate: true, vmc: "127.0.0.1:39539" });
+  private readonly monitor = new Monitor("Performer");
+  private readonly queue = new Queue((job) => this.trackVideo(job));
+  private readonly avatar = select("Character", [], (id) => this.change(() => (this.character = id)));
+  private readonly vmc = toggle("Send VMC", false, (on) => this.change(() => (this.sending = on)));
+  private readonly views: Views;
+  private readonly link: Link<Settings, CaptureScene, CapturePose>;
+  private readonly feed: Feed;
+  private readonly deck: Deck;
+  private character = "";
+  private known = new Set<string>();
+  private sending = false;
+  private entered = false;
+  private seenAt = 0;
+  private interruption: Promise<DocumentInfo> | null = null;
+
+  constructor(private readonly app: App) {
+    this.views = new Views(app.viewport);
+    this.link = new Link("capture", this.settings, {
+      scene: (scene) => {
+        void this.views.dress(scene);
+        this.vmc.set((this.sending &&= scene.sending));
+      },
+      pose: (pose) => this.views.show(pose),
+      problem: showError,
+      connected: (connected) => (this.deck.connected = connected),
+      interrupted: (outcome) => (this.queue.busy ? (this.interruption = outcome) : void this.deck.receive(outcome)),
+    });
+    const addVideos = async () => this.onVideos(await chooseFiles("video/*,.mkv,.mts,.m2ts"));
+    this.feed = new Feed(this.monitor, {
+      invitation: "Stand back until it sees you from head to foot, or track a video.",
+      alternative: () => button("Track a video", addVideos),
+      longest: () => (this.choices.fingers ? LONGEST.fingers : LONGEST.body),
+      prepare: () => this.prepare(this.wanted),
+      take: (shot) => this.follow(shot, this.wanted, () => this.feed.started),
+    });
+    this.deck = new Deck(app, this.link, this.feed, this.monitor, { stem: "take", review: "repair", aside: legend() });
+    this.stage = h("div", "views four", this.monitor.element, ...this.views.elements);
+    this.footer = this.deck.bar;
+    this.sidebar = this.controls(button("Add videos", addVideos, { icon: Film, kind: "quiet" }));
+    this.monitor.mirrored = this.choices.mirror;
+    this.feed.changed.listen(() => {
+      if (!this.feed.started) this.views.clear();
+    });
+    this.queue.changed.listen(() => {
+      this.change(() => !this.queue.busy && this.feed.stop());
+    });
+    app.studio.changed.listen(() => this.listCharacters());
+    this.listCharacters();
+  }
+
+  enter(): void {
+    this.entered = true;
+  }
+
+  /** The camera stays on only for a VMC receiver. Videos go on being tracked. */
+  leave(): void {
+    this.entered = false;
+    if (!this.sending && this.feed.started) this.feed.stop();
+  }
+
+  onKey(event: KeyboardEvent): boolean {
+    return this.deck.onKey(event);
+  }
+
+  onVideos(files: File[]): void {
+    if (files.length === 0) return;
+    if (!this.queue.busy) this.feed.stop();
+    this.queue.add(files);
+  }
+
+  private get wanted(): Wanted {
+    return { body: true, hands: this.choices.fingers, accurate: this.choices.accurate };
+  }
+
+  private get settings(): Settings {
+    const { mirror, fingers, vmc } = this.choices;
+    return { character: this.character || null, mirror: mirror && !this.queue.busy, fingers, vmc: this.sending ? vmc : null };
+  }
+
+  private change(work: () => unknown): void {
+    work();
+    this.monitor.mirrored = this.settings.mirror;
+    this.link.configure(this.settings);
+  }
+
+  private controls(add: HTMLElement): HTMLElement {
+    const switched = (label: string, key: "mirror" | "fingers" | "accurate") =>
+      toggle(label, this.choices[key], (on) => this.change(() => (this.choices[key] = on)));
+    const switches = [switched("Mirror", "mirror"), switched("Fingers", "fingers"), switched("Larger model", "accurate")];
+    const lock = () => switches.forEach((control) => control.disable(this.deck.state !== "idle" || this.queue.busy));
+    for (const { changed } of [this.deck, this.queue]) changed.listen(lock);
+    const address = h("input", { type: "text", value: this.choices.vmc, spellcheck: "false", "aria-label": "VMC receiver" });
+    address.onchange = () => this.change(() => (this.choices.vmc = address.value));
+    const again = button("Recalibrate", () => this.link.restart(), { icon: RotateCcw, kind: "quiet" });
+    again.title = "Measure the performer and the floor again";
+    for (const corner of [add, again]) corner.classList.add("corner");
+    return h(
+      "div",
+      "live-settings",
+      section("Tracking", again, this.feed.element, ...switches.map(({ element }) => element)),
+      section("Avatar", this.avatar.element, this.vmc.element, h("label", "field", h("span", {}, "Receiver"), address)),
+      this.deck.settings,
+      section("Videos", add, this.queue.element, hint("Drop videos here. Every frame is tracked, and each becomes a take.")),
+    );
+  }
+
+  /** A character that has just been dropped on the page is put on. */
+  private listCharacters(): void {
+    const characters = this.app.studio.session?.characters.filter(({ humanoid }) => humanoid) ?? [];
+    const fresh = characters.findLast(({ id }) => !this.known.has(id));
+    this.known = new Set(characters.map(({ id }) => id));
+    const wanted = fresh?.id ?? (this.known.has(this.character) ? this.character : "");
+    this.avatar.offer([["", "Mannequin"], ...characters.map(({ id, name }) => [id, name] as const)]);
+    if (wanted === this.character) return;
+    this.avatar.set(wanted);
+    this.change(() => (this.character = wanted));
+  }
+
+  private async prepare(wanted: Wanted): Promise<void> {
+    const detector = await tracker();
+    await detector.prepare(wanted);
+    await detector.reset();
+    this.link.restart();
+    this.seenAt = 0;
+  }
+
+  private async follow({ picture, time }: Shot, wanted: Wanted, stillWanted: () => boolean): Promise<void> {
+    const sighting = await (await tracker()).track(picture, wanted);
+    if (!stillWanted()) return;
+    this.link.send(landmarkFrame(time, picture, sighting));
+    this.monitor.show(picture);
+    this.monitor.outline(sighting);
+    if (sighting.body) this.seenAt = time;
+    this.monitor.say(time - this.seenAt > PATIENCE ? "Nobody is in view. Step back, or add light." : "");
+    await this.link.ready();
+  }
+
+  private async trackVideo({ file, signal, progress }: Job): Promise<DocumentInfo> {
+    const { wanted, link } = this;
+    const going = () => !signal.aborted && !this.interruption;
+    await this.deck.settled();
+    this.monitor.explain(waiting("Opening the video", file.name));
+    this.interruption = null;
+    let frames = 0;
+    const warn = (text: string) => showMessage(`${file.name}: ${text}`, "warning");
+    try {
+      for await (const shot of videoShots(file, warn)) {
+        if (frames === 0) {
+          await this.prepare(wanted);
+          link.begin(file.name.replace(/\.[^.]*$/, ""));
+        }
+        frames += 1;
+        await this.follow(shot, wanted, going);
+        if (!going()) break;
+        progress(frames, shot.done);
+      }
+    } catch (error) {
+      if (frames === 0) throw error;
+      warn(`only its first ${frames} frames were tracked. ${messageOf(error)}`);
+    }
+    if (signal.aborted) link.discard();
+    const document = await (this.takeInterruption() ?? link.finish());
+    await this.deck.keep(document, this.entered);
+    return document;
+  }
+
+  private takeInterruption(): Promise<DocumentInfo> | null {
+    const outcome = this.interruption;
+    this.interruption = null;
+    return outcome;
+  }
+}
 
 export function capturePanel(app: App): Panel {
-  return { stage: h("div", "views", app.viewport.view("Avatar").element), sidebar: h("div", {}, section("Capture")) };
+  return new Capture(app);
 }

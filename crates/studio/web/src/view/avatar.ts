@@ -1,5 +1,5 @@
 import { VRMLoaderPlugin, VRMUtils, type VRM } from "@pixiv/three-vrm";
-import { Box3, Group, Quaternion, Vector3, type Object3D } from "three";
+import { Box3, Group, Quaternion, Vector3, type Mesh, type Object3D } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Figure } from "../api";
 
@@ -7,6 +7,8 @@ import type { Figure } from "../api";
 export const POSE_STRIDE = 7;
 /** A longer step would throw hair and clothes about. */
 const LONGEST_SPRING_SECONDS = 0.05;
+
+const DISPOSAL_MILLISECONDS = 2000;
 
 interface Skin {
   scene: Group;
@@ -54,7 +56,9 @@ export class Avatar extends Group {
     });
     if (this.wanted !== wanted) return false;
     if (this.skin !== skin) {
-      if (this.skin) VRMUtils.deepDispose(this.skin.scene);
+      // Once the new skin has been drawn, it holds the shaders that the two share, and they need no compiling.
+      const old = this.skin?.scene;
+      if (old) setTimeout(() => VRMUtils.deepDispose(old), DISPOSAL_MILLISECONDS);
       this.clear().add(skin.scene);
       this.skin = skin;
     }
@@ -96,9 +100,34 @@ export class Avatar extends Group {
     vrm?.update(Math.min(Math.max(seconds, 0), LONGEST_SPRING_SECONDS));
   }
 
+  /** Scales each joint, and all that hangs from it, by a factor of its own size. */
+  swell(factors: readonly number[]): void {
+    this.figure?.joints.forEach(({ scale }, joint) => {
+      this.joints[joint]?.scale.fromArray(scale).multiplyScalar(factors[joint] ?? 1);
+    });
+  }
+
+  /** Sets the weight of a VRM's expression, or else of each morph target with this name. */
+  morph(name: string, weight: number): void {
+    const expression = this.skin?.vrm?.expressionManager?.getExpression(name);
+    if (expression) expression.weight = weight;
+    else {
+      this.traverse((object) => {
+        const { morphTargetDictionary, morphTargetInfluences } = object as Partial<Mesh>;
+        const target = morphTargetDictionary?.[name];
+        if (morphTargetInfluences && target !== undefined) morphTargetInfluences[target] = weight;
+      });
+    }
+  }
+
   /** In the world. */
   jointPosition(joint: number): Vector3 {
     return this.joints[joint]?.getWorldPosition(new Vector3()) ?? new Vector3();
+  }
+
+  /** The height in the world of the lowest joint. */
+  get lowest(): number {
+    return Math.min(...this.joints.map((_, joint) => this.jointPosition(joint).y));
   }
 
   /** What a camera should follow, in the world: the hips, or else the middle of the joints. */

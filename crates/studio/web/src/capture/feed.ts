@@ -1,0 +1,137 @@
+import { LoaderCircle, Video, VideoOff } from "lucide";
+import { Signal } from "../state/signal";
+import { button, emptyState, row, select } from "../ui/controls";
+import type { Child } from "../ui/dom";
+import { messageOf } from "../ui/messages";
+import { Camera, listCameras, type Shot } from "./camera";
+import type { Monitor } from "./monitor";
+import { remembered } from "./preferences";
+
+/** The frames over which the rate is measured. */
+const RATE_FRAMES = 20;
+const chosen = remembered("camera", { id: "" });
+
+export interface FeedOptions {
+  /** What to tell someone whose camera is off. */
+  invitation: string;
+  /** What else they can do. */
+  alternative?: () => Child;
+  /** The longest side of a picture, in pixels. */
+  longest: () => number;
+  /** Comes before the first picture. */
+  prepare: () => Promise<void>;
+  /** The next picture waits for it. */
+  take: (shot: Shot) => Promise<void>;
+}
+
+export function waiting(title: string, text: string): HTMLElement {
+  const element = emptyState(LoaderCircle, title, text);
+  element.classList.add("waiting");
+  return element;
+}
+
+/** The choice of camera, and the loop that hands on its pictures. */
+export class Feed {
+  /** After it starts or stops, and each picture. */
+  readonly changed = new Signal();
+  readonly element: HTMLElement;
+  private readonly choice = select("Camera", [["", "Default"]], (id) => {
+    chosen.id = id;
+    if (this.run) this.start();
+  });
+  private readonly off = button("Stop the camera", () => this.stop(), { icon: VideoOff, kind: "icon" });
+  private run: AbortController | null = null;
+  private times: number[] = [];
+
+  constructor(
+    private readonly monitor: Monitor,
+    private readonly options: FeedOptions,
+  ) {
+    this.element = row(this.choice.element, this.off);
+    if (isSecureContext) navigator.mediaDevices.addEventListener("devicechange", () => void this.list());
+    void this.list();
+    this.stop();
+  }
+
+  /** Whether pictures are coming. */
+  get live(): boolean {
+    return this.times.length > 0;
+  }
+
+  get started(): boolean {
+    return this.run !== null;
+  }
+
+  /** Pictures a second. */
+  get rate(): number {
+    return (this.times.length - 1) / ((this.times.at(-1) ?? 0) - (this.times[0] ?? 0)) || 0;
+  }
+
+  lock(locked: boolean): void {
+    this.choice.disable(locked);
+  }
+
+  start(): void {
+    this.end();
+    const run = (this.run = new AbortController());
+    this.off.disabled = false;
+    this.changed.emit();
+    this.follow(run.signal).catch((error: unknown) => {
+      if (run.signal.aborted) return;
+      this.end();
+      this.offer(emptyState(VideoOff, "No picture", messageOf(error), this.actions("Try again")));
+    });
+  }
+
+  stop(): void {
+    this.end();
+    this.offer(emptyState(Video, "The camera is off", this.options.invitation, this.actions("Start the camera")));
+  }
+
+  private actions(label: string): HTMLElement {
+    const actions = row(button(label, () => this.start(), { kind: "primary" }), this.options.alternative?.());
+    actions.classList.add("actions");
+    return actions;
+  }
+
+  private offer(content: HTMLElement): void {
+    this.monitor.explain(content);
+    this.changed.emit();
+  }
+
+  private end(): void {
+    this.run?.abort();
+    this.run = null;
+    this.times = [];
+    this.off.disabled = true;
+  }
+
+  private async list(): Promise<void> {
+    const cameras = await listCameras().catch(() => []);
+    if (cameras.length > 0) this.choice.offer(cameras.map(({ id, name }) => [id, name]));
+    if (cameras.some(({ id }) => id === chosen.id)) this.choice.set(chosen.id);
+  }
+
+  private async follow(signal: AbortSignal): Promise<void> {
+    const stopped = () => signal.aborted;
+    this.monitor.explain(waiting("Starting the camera", "Allow it, if the browser asks."));
+    const camera = await Camera.open(chosen.id);
+    signal.addEventListener("abort", () => camera.stop());
+    try {
+      if (stopped()) return;
+      chosen.id = camera.id;
+      void this.list();
+      this.monitor.explain(waiting("Loading the tracker", "It runs on this computer. No picture leaves it."));
+      await this.options.prepare();
+      if (stopped()) return;
+      for await (const shot of camera.shots(this.options.longest)) {
+        await this.options.take(shot);
+        if (stopped()) return;
+        this.times = [...this.times.slice(-RATE_FRAMES), shot.time];
+        this.changed.emit();
+      }
+    } finally {
+      camera.stop();
+    }
+  }
+}

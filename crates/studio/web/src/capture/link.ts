@@ -1,0 +1,246 @@
+/**
+ * A live socket that survives being dropped.
+ *
+ * A recording's frames are numbered, held until the server acknowledges them, and sent again on each new connection.
+ * Other frames are only for show, and are dropped when the server is away.
+ */
+
+import { API, type DocumentInfo } from "../api";
+import { forget, holding, stash, stashed, type Unfinished, unstash } from "./stash";
+import { type Frame, setNumber } from "./wire";
+
+/** Frames that may await an answer before `ready` makes the sender wait. */
+const WINDOW = 2;
+const RETRY_MILLISECONDS = { first: 200, longest: 3000 };
+/** An hour of landmarks, or a quarter of a minute of pictures. Frames beyond it leave a gap in the recording. */
+const MOST_HELD_BYTES = 256 << 20;
+/** While the server is away, the stash is renewed after this many frames, in case the browser crashes. */
+const STASH_EVERY = 60;
+
+type Reply<Scene, Pose> =
+  | { type: "scene"; scene: Scene }
+  | { type: "pose"; kept: number; pose: Pose | null }
+  | { type: "recorded"; take: string; document: DocumentInfo }
+  | { type: "lost"; take: string; text: string }
+  | { type: "problem"; text: string };
+
+export interface Listener<Scene, Pose> {
+  /** What the settings came to. */
+  scene?: (scene: Scene) => void;
+  pose?: (pose: Pose) => void;
+  problem?: (text: string) => void;
+  connected?: (connected: boolean) => void;
+  /** The server has ended the recording by itself: the disk is full, say. */
+  interrupted?: (outcome: Promise<DocumentInfo>) => void;
+}
+
+interface Take extends Unfinished {
+  ended: boolean;
+  heldBytes: number;
+  outcome: Promise<DocumentInfo>;
+  resolve: (document: DocumentInfo) => void;
+  reject: (error: Error) => void;
+}
+
+export function socketUrl(route: string): string {
+  return `${location.origin.replace(/^http/, "ws")}${API}/live/${route}`;
+}
+
+export class Link<Settings, Scene, Pose> {
+  private readonly route: string;
+  private readonly session: string;
+  private readonly listener: Listener<Scene, Pose>;
+  private socket: WebSocket | null = null;
+  private settings: Settings;
+  private take: Take | null = null;
+  private unanswered = 0;
+  private waiting: (() => void)[] = [];
+  private retry = RETRY_MILLISECONDS.first;
+  private readonly closing = new AbortController();
+
+  constructor(route: string, settings: Settings, listener: Listener<Scene, Pose>, session: string = crypto.randomUUID()) {
+    this.route = route;
+    this.settings = settings;
+    this.listener = listener;
+    this.session = session;
+    const { signal } = this.closing;
+    addEventListener("pagehide", () => this.take && stash(this.stored(this.take)), { signal });
+    const askIfUnsafe = (event: Event) => {
+      if (this.take && !this.connected && !stash(this.stored(this.take))) event.preventDefault();
+    };
+    addEventListener("beforeunload", askIfUnsafe, { signal });
+    this.connect();
+  }
+
+  get connected(): boolean {
+    return this.socket?.readyState === WebSocket.OPEN;
+  }
+
+  configure(settings: Settings): void {
+    this.settings = settings;
+    this.say({ type: "settings", settings });
+  }
+
+  /** Forgets the performer's size, the floor and the calibration. */
+  restart(): void {
+    this.say({ type: "restart" });
+  }
+
+  /** Resolves when the server has caught up, or is away. */
+  async ready(): Promise<void> {
+    while (this.connected && this.unanswered >= WINDOW) await new Promise<void>((wake) => this.waiting.push(wake));
+  }
+
+  send(frame: Frame): void {
+    const take = this.take;
+    if (take && !take.ended && take.heldBytes < MOST_HELD_BYTES) {
+      setNumber(frame, take.first + take.frames.length);
+      take.frames.push(frame);
+      take.heldBytes += frame.length;
+      if (!this.connected && take.frames.length % STASH_EVERY === 0) stash(this.stored(take));
+    }
+    this.transmit(frame);
+  }
+
+  /** Every frame from now on is recorded. The last recording must have been answered. */
+  begin(name: string): void {
+    const { route, session, settings } = this;
+    const take = this.adopt({ route, session, settings, id: crypto.randomUUID(), name, cut: 0, first: 0, frames: [] });
+    void holding(take.id, () => take.outcome.catch(() => null));
+    stash(this.stored(take));
+    this.announce(take);
+  }
+
+  /** Gives the document once the server has every frame, however long it is away. `cut` is trimmed off, in seconds. */
+  finish(cut = 0): Promise<DocumentInfo> {
+    const take = this.take;
+    if (!take) return Promise.reject(new Error("Nothing is being recorded."));
+    Object.assign(take, { ended: true, cut });
+    this.conclude(take);
+    return take.outcome;
+  }
+
+  /** Ends the recording and deletes it. */
+  discard(): void {
+    const take = this.release();
+    if (take) this.say({ type: "discard", take: take.id });
+    take?.reject(new Error("The recording was discarded."));
+  }
+
+  /** A recording that is still open is finished first. */
+  close(): void {
+    const end = () => {
+      this.closing.abort();
+      this.socket?.close();
+    };
+    if (this.take) this.finish(this.take.cut).then(end, end);
+    else end();
+  }
+
+  /** Finishes each recording that a page left open. Those of a tab that is still alive wait for it. */
+  static recover(found: (outcome: Promise<DocumentInfo>) => void): void {
+    for (const id of stashed()) {
+      void holding(id, async () => {
+        const left = unstash(id);
+        if (!left) return;
+        const link = new Link(left.route, left.settings, {}, left.session);
+        const { outcome } = link.adopt(left);
+        link.close();
+        found(outcome);
+        await outcome.catch(() => null);
+      });
+    }
+  }
+
+  private adopt(unfinished: Unfinished): Take {
+    const heldBytes = unfinished.frames.reduce((sum, frame) => sum + frame.length, 0);
+    let settle!: Pick<Take, "resolve" | "reject">;
+    const outcome = new Promise<DocumentInfo>((resolve, reject) => (settle = { resolve, reject }));
+    this.take = { ...unfinished, ended: false, heldBytes, outcome, ...settle };
+    return this.take;
+  }
+
+  private stored({ route, session, id, name, cut, first, frames }: Take): Unfinished {
+    return { route, session, settings: this.settings, id, name, cut, first, frames };
+  }
+
+  private release(): Take | null {
+    const take = this.take;
+    if (take) forget(take.id);
+    this.take = null;
+    return take;
+  }
+
+  private connect(): void {
+    if (this.closing.signal.aborted) return;
+    const socket = new WebSocket(socketUrl(`${this.route}?session=${this.session}`));
+    this.socket = socket;
+    socket.onopen = () => {
+      this.unanswered = 0;
+      this.retry = RETRY_MILLISECONDS.first;
+      this.configure(this.settings);
+      if (this.take) this.announce(this.take);
+      this.listener.connected?.(true);
+    };
+    socket.onmessage = (event) => {
+      this.hear(JSON.parse(event.data as string) as Reply<Scene, Pose>);
+    };
+    socket.onclose = () => {
+      this.wake();
+      if (this.closing.signal.aborted) return;
+      this.listener.connected?.(false);
+      setTimeout(this.connect.bind(this), this.retry);
+      this.retry = Math.min(2 * this.retry, RETRY_MILLISECONDS.longest);
+    };
+  }
+
+  private announce(take: Take): void {
+    this.say({ type: "begin", take: take.id, name: take.name, first: take.first });
+    for (const frame of take.frames) this.transmit(frame);
+    if (take.ended) this.conclude(take);
+  }
+
+  private conclude({ id, cut }: Take): void {
+    this.say({ type: "finish", take: id, cut });
+  }
+
+  private say(message: object): void {
+    if (this.connected) this.socket?.send(JSON.stringify(message));
+  }
+
+  private transmit(frame: Frame): void {
+    if (!this.connected) return;
+    this.unanswered += 1;
+    this.socket?.send(frame);
+  }
+
+  private wake(): void {
+    for (const wake of this.waiting.splice(0)) wake();
+  }
+
+  private hear(reply: Reply<Scene, Pose>): void {
+    if (reply.type === "scene") this.listener.scene?.(reply.scene);
+    else if (reply.type === "problem") this.listener.problem?.(reply.text);
+    else if (reply.type === "pose") {
+      this.unanswered -= 1;
+      this.acknowledge(reply.kept);
+      this.wake();
+      if (reply.pose) this.listener.pose?.(reply.pose);
+    } else if (reply.take === this.take?.id) {
+      const take = this.take;
+      this.release();
+      if (reply.type === "recorded") take.resolve(reply.document);
+      else take.reject(new Error(reply.text));
+      if (!take.ended) this.listener.interrupted?.(take.outcome);
+    }
+  }
+
+  private acknowledge(kept: number): void {
+    const take = this.take;
+    if (!take) return;
+    for (const frame of take.frames.splice(0, Math.max(0, kept - take.first))) {
+      take.heldBytes -= frame.length;
+      take.first += 1;
+    }
+  }
+}

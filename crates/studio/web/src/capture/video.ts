@@ -1,0 +1,128 @@
+/**
+ * Every frame of a video file, at its own time. Nothing is played, so nothing is dropped however slow the tracker is.
+ *
+ * The browser decodes what it can. The rest goes to the server, which has the user's ffmpeg decode it.
+ */
+
+import { paint, type Shot, within } from "./camera";
+import { socketUrl } from "./link";
+import { readPicture } from "./wire";
+
+/** Pixels. More only slows the tracker. */
+const LONGEST_SIDE = 1280;
+const CHUNK_BYTES = 1 << 20;
+
+export interface VideoShot extends Shot {
+  /** The share of the video that is done, or 0 if its length is not known. */
+  done: number;
+}
+
+type Answer = { type: "stored" } | { type: "done"; share: number } | { type: "end"; warning: string | null };
+
+async function* inBrowser(file: File): AsyncGenerator<VideoShot> {
+  const { BlobSource, CanvasSink, Input, MATROSKA, MP4, QTFF, WEBM } = await import("./demuxer");
+  const input = new Input({ source: new BlobSource(file), formats: [MP4, QTFF, WEBM, MATROSKA] });
+  try {
+    const track = await input.getPrimaryVideoTrack();
+    if (!track || !(await track.canDecode())) return;
+    const size = within({ width: await track.getDisplayWidth(), height: await track.getDisplayHeight() }, LONGEST_SIDE);
+    const end = await track.computeDuration();
+    const picture = document.createElement("canvas");
+    let start: number | undefined;
+    // Frames before zero are those that an edit list hides.
+    for await (const { canvas, timestamp, duration } of new CanvasSink(track, { ...size, fit: "fill", poolSize: 2 }).canvases(0)) {
+      start ??= timestamp;
+      paint(picture, canvas, size);
+      yield { picture, time: timestamp - start, done: (timestamp + duration - start) / (end - start) || 0 };
+    }
+  } finally {
+    input.dispose();
+  }
+}
+
+class Dropped extends Error {}
+
+/** A socket's messages, one at a time. */
+function inbox(socket: WebSocket): () => Promise<Answer | ArrayBuffer> {
+  const queue: (string | ArrayBuffer | null)[] = [];
+  let wake = () => undefined as unknown;
+  const push = (message: string | ArrayBuffer | null) => {
+    queue.push(message);
+    wake();
+  };
+  socket.binaryType = "arraybuffer";
+  socket.onopen = push.bind(null, JSON.stringify({ type: "stored" }));
+  socket.onclose = push.bind(null, null);
+  socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
+    push(data);
+  };
+  return async () => {
+    if (queue.length === 0) await new Promise<void>((resolve) => (wake = resolve));
+    const message = queue.shift();
+    if (!message) throw new Dropped("The studio is not answering. Is `posewright studio` still running?");
+    const answer = typeof message === "string" ? (JSON.parse(message) as Answer | { type: "problem"; text: string }) : message;
+    if (!(answer instanceof ArrayBuffer) && answer.type === "problem") throw new Error(answer.text);
+    return answer;
+  };
+}
+
+async function* onServer(file: File, warn: (text: string) => void): AsyncGenerator<VideoShot> {
+  const socket = new WebSocket(socketUrl("video"));
+  const next = inbox(socket);
+  const [whole, picture] = [document.createElement("canvas"), document.createElement("canvas")];
+  try {
+    await next();
+    for (let at = 0; at < file.size; at += CHUNK_BYTES) {
+      socket.send(await file.slice(at, at + CHUNK_BYTES).arrayBuffer());
+      await next();
+    }
+    socket.send("next");
+    for (let done = 0; ; ) {
+      const answer = await next();
+      if (answer instanceof ArrayBuffer) {
+        socket.send("next");
+        const { time, image } = readPicture(answer);
+        Object.assign(whole, { width: image.width, height: image.height }).getContext("2d")?.putImageData(image, 0, 0);
+        paint(picture, whole, within(image, LONGEST_SIDE));
+        yield { picture, time, done };
+      } else if (answer.type === "done") done = answer.share;
+      else if (answer.type === "end") {
+        if (answer.warning) warn(answer.warning);
+        return;
+      }
+    }
+  } finally {
+    socket.close();
+  }
+}
+
+/** It throws a message fit to show, and tells `warn` of damage that did not stop it. */
+export async function* videoShots(file: File, warn: (text: string) => void): AsyncGenerator<VideoShot> {
+  if (file.size === 0) throw new Error("This file is empty.");
+  let given = 0;
+  try {
+    for await (const shot of inBrowser(file)) {
+      given += 1;
+      yield shot;
+    }
+    if (given > 0) return;
+  } catch {
+    // Whatever the browser choked on, ffmpeg may read, and if not it gives the better reason.
+  }
+  // Each new attempt passes over the frames that have been given already. One that gains none is the last.
+  for (let stuck = false; ; ) {
+    const before = given;
+    try {
+      let frame = 0;
+      for await (const shot of onServer(file, warn)) {
+        if (frame++ < given) continue;
+        given += 1;
+        yield shot;
+      }
+      return;
+    } catch (error) {
+      if (!(error instanceof Dropped) || (stuck && given === before)) throw error;
+      stuck = given === before;
+    }
+  }
+}

@@ -1,0 +1,82 @@
+import type { Figure } from "../api";
+import { showError } from "../ui/messages";
+import { Avatar } from "../view/avatar";
+import { Bones } from "../view/bones";
+import type { View } from "../view/view";
+import type { Viewport } from "../view/viewport";
+
+export interface CaptureScene {
+  figure: Figure;
+  /** Of the joints of the two skeletons. */
+  parents: (number | null)[];
+  /** Whether VMC is being sent. */
+  sending: boolean;
+}
+
+export interface CapturePose {
+  seen: boolean;
+  /** x, y, z for each joint. Null where the tracker gave none. */
+  raw: (number | null)[];
+  repaired: number[];
+  states: number[];
+  /** For `Avatar.pose`. */
+  nodes: number[];
+}
+
+/** The paper's views of the raw skeleton, the repaired one and the avatar, through one camera. */
+export class Views {
+  readonly elements: HTMLElement[];
+  private readonly view: View;
+  private readonly skeletons: View;
+  private readonly raw = new Bones();
+  private readonly repaired = new Bones();
+  private readonly avatar = new Avatar();
+  private parents: (number | null)[] = [];
+  /** Whether the poses that come are for the skin that is on. */
+  private dressed = false;
+  private posedAt = 0;
+
+  constructor(viewport: Viewport) {
+    const raw = viewport.view("Raw");
+    const repaired = viewport.view("Repaired", raw.orbit);
+    this.view = viewport.view("Avatar");
+    raw.scene.add(this.raw);
+    repaired.scene.add(this.repaired);
+    this.view.scene.add(this.avatar);
+    this.elements = [raw, repaired, this.view].map(({ element }) => element);
+    this.skeletons = raw;
+  }
+
+  async dress({ figure, parents }: CaptureScene): Promise<void> {
+    this.parents = parents;
+    this.dressed &&= this.avatar.figure?.skin === figure.skin;
+    if (!(await this.avatar.wear(figure).catch(showError))) return;
+    this.dressed = true;
+    this.view.orbit.frame(this.avatar.height, this.avatar.place);
+  }
+
+  show({ seen, raw, repaired, states, nodes }: CapturePose): void {
+    if (!seen) {
+      this.clear();
+      return;
+    }
+    this.raw.visible = this.repaired.visible = true;
+    this.raw.show(this.parents, raw.map((number) => number ?? NaN), states, repaired);
+    this.repaired.show(this.parents, repaired);
+    this.skeletons.orbit.follow({ x: repaired[0] ?? 0, y: 0, z: repaired[2] ?? 0 });
+    if (this.dressed) {
+      const now = performance.now() / 1000;
+      this.avatar.pose(Float32Array.from(nodes));
+      this.avatar.settle(now - this.posedAt);
+      this.posedAt = now;
+      this.view.orbit.follow(this.avatar.place);
+    }
+    this.view.invalidate();
+  }
+
+  /** The skeletons go, and the avatar holds its pose. */
+  clear(): void {
+    if (this.raw.visible) this.view.invalidate();
+    this.raw.visible = this.repaired.visible = false;
+  }
+}

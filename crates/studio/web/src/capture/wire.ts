@@ -1,0 +1,62 @@
+/** The frames that the live sockets take. docs/capture.md gives their bytes. */
+
+/** Six numbers a point. A body's are x, y, z in metres, u, v as shares of the picture, and its visibility. */
+export const POINT = 6;
+
+/** What a tracker found in one picture. */
+export interface Sighting {
+  /** MediaPipe's 33 points. */
+  body: Float32Array | null;
+  /** 21 points each, as a body's but ending in a depth on the scale of u. They are in no order. */
+  hands: Float32Array[];
+}
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+export type Frame = Uint8Array<ArrayBuffer>;
+
+const HEADER = 20;
+const LANDMARKS = 1;
+const PICTURE = 2;
+const UNNUMBERED = 0xffffffff;
+
+function frame(kind: number, time: number, size: Size, parts: ArrayBufferView[]): Frame {
+  const bytes = new Uint8Array(parts.reduce((sum, part) => sum + part.byteLength, HEADER));
+  const header = new DataView(bytes.buffer);
+  header.setUint8(0, kind);
+  header.setUint32(4, UNNUMBERED, true);
+  header.setFloat64(8, time, true);
+  header.setUint16(16, size.width, true);
+  header.setUint16(18, size.height, true);
+  let offset = HEADER;
+  for (const part of parts) {
+    bytes.set(new Uint8Array(part.buffer, part.byteOffset, part.byteLength), offset);
+    offset += part.byteLength;
+  }
+  return bytes;
+}
+
+/** `time` is in seconds. */
+export function landmarkFrame(time: number, size: Size, { body, hands }: Sighting): Frame {
+  const bytes = frame(LANDMARKS, time, size, body ? [body, ...hands] : hands);
+  bytes.set([body ? 1 : 0, hands.length], 1);
+  return bytes;
+}
+
+export function pictureFrame(time: number, image: ImageData): Frame {
+  return frame(PICTURE, time, image, [image.data]);
+}
+
+export function readPicture(buffer: ArrayBuffer): { time: number; image: ImageData } {
+  const header = new DataView(buffer);
+  const image = new ImageData(new Uint8ClampedArray(buffer, HEADER), header.getUint16(16, true));
+  return { time: header.getFloat64(8, true), image };
+}
+
+/** Makes a frame part of the open recording. */
+export function setNumber(bytes: Frame, number: number): void {
+  new DataView(bytes.buffer, bytes.byteOffset).setUint32(4, number, true);
+}
