@@ -43,6 +43,13 @@ test("a dragged hand sets a key, which moves in time, is undone, and is repeated
   await settled(page);
   assert.equal(await page.getByRole("list", { name: "Keys" }).getByRole("listitem").count(), 2);
 
+  await page
+    .getByRole("list", { name: "Keys" })
+    .getByRole("button", { name: /^Left hand/ })
+    .click();
+  await slide(page, "Hold in place", 0.5);
+  await page.locator(".track .hold").waitFor();
+
   await showTab(page, "Export");
   const exported = await exportAs(page, "csv");
   await page.getByRole("button", { name: "Show the commands" }).click();
@@ -77,6 +84,13 @@ test("each slider changes the motion, and every format is exported", async (t) =
     assert.notDeepEqual(await places(), before);
     assert.equal(await page.getByRole("alert").count(), 0);
   };
+  await page.keyboard.press("t");
+  await settled(page);
+  await page.getByRole("button", { name: /^Timing key at/ }).press("Shift+ArrowRight");
+  await settled(page);
+  assertNear((await clock(page)).time, 1.6 + 10 / 30, 0.04);
+  await page.keyboard.press("Delete");
+  await settled(page);
   await assertMoves(() => slide(page, "0.5 to 1 Hz", 1.6));
   await assertMoves(() => page.getByRole("combobox", { name: "Blend with" }).selectOption({ label: "wave.bvh" }));
   await assertMoves(() => slide(page, "Its weight", 0.2));

@@ -75,7 +75,9 @@ export async function serve(t, words = []) {
  * @param {RegExp} [expected] Console errors that the test provokes, such as the browser's note of a refused request.
  */
 export async function openPage(t, browser, url, expected) {
-  const context = await browser.newContext({ viewport: { width: 1366, height: 768 }, reducedMotion: "reduce" });
+  // Software GL pays for each pixel, so unless screenshots are wanted the same layout gets a quarter of them.
+  const screen = { viewport: { width: 1366, height: 768 }, deviceScaleFactor: POSEWRIGHT_SHOTS ? 1 : 0.5 };
+  const context = await browser.newContext({ ...screen, reducedMotion: "reduce" });
   const page = await context.newPage();
   page.setDefaultTimeout(60_000);
   /** @type {string[]} */

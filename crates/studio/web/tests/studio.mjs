@@ -103,7 +103,7 @@ export function column(csv, name) {
 }
 
 /**
- * How many pixels of an element are near a colour, as the user sees them.
+ * How many CSS pixels of an element are near a colour, as the user sees them.
  * @param {import("playwright-core").Locator} locator
  * @param {"blue" | "red" | "yellow" | "wood"} colour
  */
@@ -121,7 +121,7 @@ export async function pixelsOf(locator, colour) {
         const tests = { blue: b > r + 60, red: r > g + 90, yellow: g > b + 90, wood: r > b + 35 && g > b + 15 };
         count += Number(tests[colour]);
       }
-      return count;
+      return count / devicePixelRatio ** 2;
     },
     { png, colour },
   );

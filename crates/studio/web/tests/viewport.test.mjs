@@ -53,6 +53,9 @@ test("it plays, steps and scrubs, with a camera that turns and follows", async (
   const { time, duration } = await clock(page);
   assertNear(time, duration / 2, 0.05);
 
+  await page.mouse.wheel(0, -600);
+  await page.getByRole("slider", { name: "Playhead" }).getByText("0 s", { exact: true }).waitFor({ state: "detached" });
+
   await page.keyboard.press("End");
   await page.getByRole("button", { name: "Side", exact: true }).click();
   await settled(page);
@@ -88,6 +91,18 @@ test("dropped files open, names stay text, and trouble gets a plain message", as
   await takes.locator("[aria-current]").getByText(name).waitFor();
   assert.equal(await page.locator("main img").count(), 0);
   await settled(page);
+
+  await showTab(page, "Repair");
+  await page.getByRole("button", { name: "Read again" }).click();
+  await page.getByRole("dialog").getByLabel("Frame rate").fill("60");
+  await screenshot(page, "options");
+  await page.getByRole("dialog").getByRole("button", { name: "Read" }).click();
+  await takes.locator("[aria-current]").getByText("2.0 s").waitFor();
+  await takes
+    .getByRole("button", { name: `Close ${name}` })
+    .first()
+    .click();
+  await showTab(page, "Export");
 
   await drop(page, { "avatar.vrm": makeAvatar(folder) });
   await page.getByRole("list", { name: "Characters" }).locator("[aria-current]").getByText("VRM avatar").waitFor();

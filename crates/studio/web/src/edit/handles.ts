@@ -20,6 +20,7 @@ const TRAIL_SECONDS = 0.5;
 
 /** Rings on the hands, feet, hips and head. Moving one, by pointer or by arrow keys, sets a reach key. */
 export class Handles {
+  dragging = false;
   private readonly layer = h("div", "handles overlay");
   private readonly refill = refiller(this.layer);
   private readonly trail = new Line(
@@ -40,7 +41,12 @@ export class Handles {
     view.onDrawn = () => this.place();
   }
 
-  show(): void {
+  /** `settled` says that the server has answered every change. */
+  show(settled: boolean): void {
+    if (settled && !this.dragging && this.moving) {
+      this.moving = null;
+      this.view.invalidate();
+    }
     const handles = this.player.result?.handles ?? [];
     this.refill(handles, () => handles.map(({ name }, index) => this.make(name, index)));
     this.layer.classList.toggle("playing", this.player.playing);
@@ -65,10 +71,14 @@ export class Handles {
         moved ||= Math.hypot(across, down) >= CLICK_PIXELS;
         if (moved) this.move(handle, this.view.shift(from, across, down));
       };
+      this.dragging = true;
       this.player.orbit.following = false;
       drag(element, start, move, () => {
+        this.dragging = false;
         this.player.orbit.following = true;
+        // The arrow keys go back to stepping through frames.
         element.blur();
+        this.keys.changed.emit();
       });
     };
     element.onkeydown = (event) => {
@@ -79,10 +89,7 @@ export class Handles {
       const step = NUDGE_PIXELS * (event.shiftKey ? 4 : 1);
       this.move(handle, this.view.shift(this.positionOf(handle), arrow[0] * step, arrow[1] * step));
     };
-    element.onblur = () => {
-      this.moving = null;
-      this.view.invalidate();
-    };
+
     return element;
   }
 

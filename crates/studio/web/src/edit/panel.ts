@@ -20,8 +20,9 @@ export function editPanel(app: App, player: Player): Panel {
   const sections = [keysSection(studio, keys), bandsSection(studio), blendSection(studio), bodySection(studio)];
   const show = () => {
     view.caption.textContent = studio.document?.name ?? "";
-    handles.show();
-    lanes.show(timeline);
+    handles.show(!studio.busy && studio.outcome === player.outcome);
+    // A new lane would resize the view under the pointer.
+    if (!handles.dragging) lanes.show(timeline);
     for (const section of sections) section.show();
   };
   keys.changed.listen(show);

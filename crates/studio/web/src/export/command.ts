@@ -21,7 +21,7 @@ export function showCommands({ commands, keys, shell, inputs }: Script, stem: st
   ]);
   showDialog(
     "The commands for this edit",
-    hint("They repeat the edit without the studio. Change the first file's name to apply it to another take."),
+    hint("They repeat the edit without the studio."),
     h("pre", { tabindex: 0, "aria-label": "Commands" }, ...commands.map((line) => h("span", {}, `${line}\n`))),
     keys !== null && h("details", {}, h("summary", {}, "keys.toml"), h("pre", { tabindex: 0 }, keys)),
     links.length > 0 && hint("Run them in a folder that holds ", ...links, "."),

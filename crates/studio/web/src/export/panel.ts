@@ -34,6 +34,10 @@ function stepsOf(
   ].filter((step) => typeof step === "string");
 }
 
+function formatLabel(extension: string): string {
+  return extension === "gltf" ? "glTF" : extension.toUpperCase();
+}
+
 function sizeLabel(bytes: number): string {
   return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
@@ -82,13 +86,13 @@ export function exportPanel(app: App, player: Player): Panel {
       localStorage.setItem(STORED_FORMAT, value);
       show();
     };
-    return h("label", {}, input, h("b", {}, value.toUpperCase()), h("small", {}, description));
+    return h("label", {}, input, h("b", {}, formatLabel(value)), h("small", {}, description));
   };
 
   const show = () => {
     const { recipe, result, session } = studio;
     fillFormats([result?.exports, extension(), session?.writes], () => {
-      relabel(save, `Export ${extension().toUpperCase()}`, Download);
+      relabel(save, `Export ${formatLabel(extension())}`, Download);
       return session?.writes.map(formatChoice) ?? [];
     });
     save.disabled = commands.disabled = !result;

@@ -1,4 +1,5 @@
 import { Bone } from "lucide";
+import { Vector3 } from "three";
 import { REPLACED, TRUSTED, UNDETECTED, type Inspection } from "../api";
 import type { App, Panel } from "../panel";
 import type { Files } from "../shell/files";
@@ -23,6 +24,16 @@ function tally({ states }: Inspection): HTMLElement[] {
   });
 }
 
+/** A person's height over the length from hip to ankle. */
+const HEIGHT_PER_LEG = 2.05;
+
+/** In metres, judged by a leg. */
+function heightOf({ joints, after }: Inspection): number {
+  const point = (wanted: string) => new Vector3().fromArray(after, 3 * joints.findIndex(({ name }) => name === wanted));
+  const knee = point("LeftLowerLeg");
+  return HEIGHT_PER_LEG * (knee.distanceTo(point("LeftUpperLeg")) + knee.distanceTo(point("LeftFoot"))) || 1.75;
+}
+
 /** Before and after, side by side, over the confidence map. */
 export function repairPanel(app: App, player: Player, files: Files): Panel {
   const { studio, viewport } = app;
@@ -38,6 +49,7 @@ export function repairPanel(app: App, player: Player, files: Files): Panel {
   before.element.append(unfit);
 
   let asSkeleton = false;
+  let performerHeight = 1;
   const look = segmented(
     "Show the result as",
     [
@@ -66,6 +78,14 @@ export function repairPanel(app: App, player: Player, files: Files): Panel {
     const at = (list: Float32Array | Uint8Array, size: number) =>
       list.subarray(frame * joints.length * size, (frame + 1) * joints.length * size);
     const parents = joints.map(({ parent }) => parent);
+    // Beside another character the skeleton takes its height and its place, since one camera sees both.
+    const scale = player.outcome?.recipe.character ? player.avatar.height / performerHeight : 1;
+    const [x = 0, , z = 0] = at(inspection.after, 3).subarray(3 * parents.indexOf(null));
+    const travel = (player.result?.clock.size ?? 1) - scale;
+    for (const bones of [raw, mended]) {
+      bones.scale.setScalar(scale);
+      bones.position.set(x * travel, 0, z * travel);
+    }
     raw.show(parents, at(inspection.before, 3), at(inspection.states, 1), at(inspection.after, 3));
     if (mended.visible) mended.show(parents, at(inspection.after, 3), at(inspection.states, 1));
   };
@@ -73,7 +93,8 @@ export function repairPanel(app: App, player: Player, files: Files): Panel {
 
   const selection = new Selection();
   const map = new ConfidenceMap(studio, player, selection);
-  const timeline = new Timeline(player, [map.element], legend());
+  const colours = legend();
+  const timeline = new Timeline(player, [map.element], colours);
   map.attach(timeline);
   addTrimHandles(studio, player, timeline);
 
@@ -109,7 +130,7 @@ export function repairPanel(app: App, player: Player, files: Files): Panel {
       strength.set(recipe?.repair.strength ?? 1);
       strength.disable(!repairing);
       unfit.hidden = humanoid;
-      look.element.hidden = marks.element.hidden = map.element.hidden = !humanoid;
+      look.element.hidden = marks.element.hidden = map.element.hidden = colours.hidden = !humanoid;
       const whenOff = asSkeleton ? "What repair would do" : "Repair is off";
       after.caption.textContent = repairing ? "After" : whenOff;
       marks.show();
@@ -117,7 +138,8 @@ export function repairPanel(app: App, player: Player, files: Files): Panel {
       if (inspection === inspected) return;
       inspected = inspection;
       fill(figures, ...(inspection ? tally(inspection) : []));
-      if (!inspection) selection.set(null);
+      if (inspection) performerHeight = heightOf(inspection);
+      else selection.set(null);
       pose();
     },
     enter: pose,

@@ -46,19 +46,24 @@ export class Files {
     });
   }
 
-  async choose(accept?: string): Promise<void> {
-    await this.open(await chooseFiles(accept));
+  async choose(): Promise<void> {
+    await this.open(await chooseFiles());
+  }
+
+  /** The current take moves onto the character, even if that brings motion of its own. */
+  async chooseCharacter(): Promise<void> {
+    await this.open(await chooseFiles(".vrm,.glb,.gltf,.bin,.fbx,image/*"), {}, true);
   }
 
   /** Any failure becomes a message. */
-  async open(all: File[], options: UploadOptions = {}): Promise<void> {
+  async open(all: File[], options: UploadOptions = {}, toWear = false): Promise<void> {
     const videos = all.filter(({ name }) => VIDEO.test(name));
     const files = all.filter((file) => !videos.includes(file));
     if (videos.length > 0) this.onVideos(videos);
     if (files.length === 0) return;
     for (const file of files) this.reading.add(file);
     this.studio.changed.emit();
-    await this.send(files, options).catch((error: unknown) => {
+    await this.send(files, options, toWear).catch((error: unknown) => {
       if (ASKS_FOR_OPTIONS.test(messageOf(error))) this.askForOptions(files, options, messageOf(error));
       else this.studio.fail(error);
     });
@@ -93,7 +98,7 @@ export class Files {
     dialog.classList.add("narrow");
   }
 
-  private async send(files: File[], options: UploadOptions): Promise<void> {
+  private async send(files: File[], options: UploadOptions, toWear: boolean): Promise<void> {
     const { studio } = this;
     const limit = studio.session?.uploadLimit ?? Infinity;
     if (files.reduce((bytes, { size }) => bytes + size, 0) > limit) {
@@ -114,9 +119,10 @@ export class Files {
     const { documents, characters, problems } = await upload(files, options);
     for (const problem of problems) showMessage(problem, "error");
     for (const { id } of documents) this.sources.set(id, { files, options });
-    await studio.refresh(documents.at(-1)?.id);
     const character = characters.at(-1);
-    if (!character || documents.length > 0) return;
+    const wears = character !== undefined && (toWear || documents.length === 0);
+    await studio.refresh(wears ? undefined : documents.at(-1)?.id);
+    if (!wears) return;
     if (character.humanoid && studio.document?.humanoid) studio.edit((recipe) => (recipe.character = character.id));
     else showMessage(`${character.name} was added. To wear it, both it and the take must be humanoid.`, "warning");
   }

@@ -104,7 +104,7 @@ export function library(app: App, files: Files): HTMLElement {
     takes.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   });
 
-  const addCharacter = button("Add a character", () => files.choose(".vrm,.glb,.gltf,.bin,.fbx,image/*"), {
+  const addCharacter = button("Add a character", () => files.chooseCharacter(), {
     icon: Plus,
     kind: "icon",
   });

@@ -74,12 +74,16 @@ export class Shell implements App {
       document.body.classList.toggle("busy", studio.busy);
       document.title = studio.document ? `${studio.document.name} · Posewright Studio` : "Posewright Studio";
     });
+    const moveFocus = (byKeyboard: boolean) => {
+      this.tabbing = byKeyboard;
+      studio.history?.endGesture();
+    };
     addEventListener("keydown", (event) => {
-      if (event.key === "Tab") this.tabbing = true;
+      if (event.key === "Tab") moveFocus(true);
       if (!event.defaultPrevented && !this.belongsToControl(event) && this.onKey(event)) event.preventDefault();
     });
-    addEventListener("pointerdown", () => (this.tabbing = false), true);
-    for (const type of ["pointerdown", "focusin"]) addEventListener(type, () => studio.history?.endGesture(), true);
+    addEventListener("pointerdown", () => moveFocus(false), true);
+
     const followAddress = () => this.showTab(TABS.find(({ name }) => `#${name}` === location.hash)?.name ?? "repair");
     addEventListener("hashchange", followAddress);
     followAddress();

@@ -1,7 +1,7 @@
 import type { Result } from "../api";
 import type { App } from "../panel";
 import { clamp } from "../ui/dom";
-import { showError } from "../ui/messages";
+import { messageOf } from "../ui/messages";
 import { Avatar } from "../view/avatar";
 import { Orbit } from "../view/orbit";
 import { Signal } from "./signal";
@@ -11,6 +11,10 @@ import type { Outcome } from "./studio";
 const STORED_TIME = "posewright.time";
 /** After a longer wait, as in a hidden tab, play goes on from where it was. */
 const LONGEST_STEP_SECONDS = 0.5;
+
+const GROUND_SAMPLES = 24;
+/** Feet that stay further from zero than this, in the body's heights, have a floor of their own. */
+const OFF_THE_FLOOR = 0.15;
 
 /** The frame of a result that shows a document second. */
 export function frameShowing({ sourceTimes, frames }: Result, seconds: number): number {
@@ -29,19 +33,22 @@ export class Player {
   readonly changed = new Signal();
   /** What the avatar shows. It lags the studio's outcome while a skin loads. */
   outcome: Outcome | null = null;
+  /** Why the studio's outcome cannot be drawn. */
+  problem: string | null = null;
   /** It has a fraction during play. */
   frame = 0;
   playing = false;
   looping = true;
   speed = 1;
   private awaited: Outcome | null = null;
+  private loading = false;
   private request = 0;
   private active = false;
   private playsOnOpening = !matchMedia("(prefers-reduced-motion: reduce)").matches;
 
   constructor(private readonly app: App) {
     this.orbit = new Orbit(app.viewport.invalidate);
-    app.studio.changed.listen(() => void this.load().catch(showError));
+    app.studio.changed.listen(() => void this.load());
     addEventListener("pagehide", () => sessionStorage.setItem(STORED_TIME, String(this.sourceTime)));
   }
 
@@ -126,20 +133,41 @@ export class Player {
     this.app.viewport.invalidate();
   }
 
+  /** One skin loads at a time, so that a slider that changes the skin is still followed while it is dragged. */
   private async load(): Promise<void> {
-    const { outcome } = this.app.studio;
-    if (outcome === this.awaited) return;
-    this.awaited = outcome;
-    // A skin that arrives is worn even if a newer result waits for it, because that one follows at once.
-    if (outcome && !((await this.avatar.wear(outcome.result.figure)) && this.app.studio.outcome?.id === outcome.id))
-      return;
-    const old = this.outcome;
-    const { sourceTime } = this;
+    const { studio } = this.app;
+    if (this.loading) return;
+    this.loading = true;
+    while (studio.outcome !== this.awaited) {
+      const outcome = (this.awaited = studio.outcome);
+      try {
+        if (outcome) await this.avatar.wear(outcome.result.figure);
+        this.problem = null;
+        this.show(outcome);
+      } catch (error) {
+        this.problem = messageOf(error);
+      }
+      this.changed.emit();
+    }
+    this.loading = false;
+  }
+
+  private show(outcome: Outcome | null): void {
+    const { outcome: old, sourceTime } = this;
     this.outcome = outcome;
     this.avatar.visible = outcome !== null;
     if (outcome) this.arrive(outcome, old, sourceTime);
-    else this.pose(0);
-    this.changed.emit();
+    else this.seekFrame(0);
+  }
+
+  /** A clip keeps its file's floor height, which need not be zero. */
+  private findGround({ poses, frames }: Result): number {
+    const lows = Array.from({ length: GROUND_SAMPLES }, (_, sample) => {
+      this.avatar.pose(poses, Math.floor((sample * frames) / GROUND_SAMPLES));
+      return this.avatar.lowest;
+    }).sort((a, b) => a - b);
+    const low = lows[GROUND_SAMPLES / 4] ?? 0;
+    return Math.abs(low) > OFF_THE_FLOOR * this.avatar.height ? low : 0;
   }
 
   /** Keeps the playhead on the same moment of the performance, and the body in the picture. */
@@ -148,11 +176,13 @@ export class Player {
     if (sameTake && this.playing) this.frame = Math.min(this.frame, this.lastFrame);
     else this.frame = frameShowing(result, sameTake ? sourceTime : Number(sessionStorage.getItem(STORED_TIME)));
     sessionStorage.removeItem(STORED_TIME);
+    const sameBody = sameTake && recipe.character === old.recipe.character;
+    const sameFloor = sameBody && result.clock.size === old.result.clock.size;
+    const ground = sameFloor ? this.orbit.centre.y : this.findGround(result);
     this.pose(0);
     // The camera does not close in on a body that is made younger, so that it is seen to be small.
-    if (sameTake && recipe.character === old.recipe.character)
-      this.orbit.frame(Math.max(this.orbit.height, this.avatar.height));
-    else this.orbit.frame(this.avatar.height, this.avatar.place);
+    if (sameBody) this.orbit.frame(Math.max(this.orbit.height, this.avatar.height), this.orbit.centre, ground);
+    else this.orbit.frame(this.avatar.height, this.avatar.place, ground);
     if (this.playsOnOpening) this.play();
     this.playsOnOpening = false;
   }

@@ -35,17 +35,17 @@ export function playerPanel(app: App, player: Player, parts: Parts): Panel {
   const show = () => {
     if (!stage.isConnected) return;
     const { document, session, online } = studio;
+    const trouble = studio.problem ?? player.problem;
     cover.hidden = player.outcome !== null;
-    problem.hidden = !cover.hidden || studio.problem === null;
+    problem.hidden = !cover.hidden || trouble === null;
     sidebar.inert = document === null;
     // The timeline would be on another clock until the server answers.
     const settled = player.outcome?.plain === (parts.inspects ?? false);
-    stage.ariaBusy = String(studio.busy || (studio.outcome !== player.outcome && studio.problem === null));
+    stage.ariaBusy = String(studio.busy || (studio.outcome !== player.outcome && trouble === null));
     if (parts.footer) parts.footer.inert = !settled;
-    fillProblem(studio.problem, () => [icon(CircleAlert), h("p", {}, studio.problem), undo()]);
-    fillCover([studio.problem, document?.name, session !== null, online], () => {
-      if (studio.problem !== null)
-        return [emptyState(CircleAlert, "This take cannot be shown", studio.problem, undo())];
+    fillProblem(trouble, () => [icon(CircleAlert), h("p", {}, trouble), undo()]);
+    fillCover([trouble, document?.name, session !== null, online], () => {
+      if (trouble !== null) return [emptyState(CircleAlert, "This take cannot be shown", trouble, undo())];
       if (!online) return [emptyState(Unplug, "No connection", "The take will show when the studio answers.")];
       if (document || !session) return [emptyState(LoaderCircle, "Getting the take ready", document?.name ?? "")];
       const record = button("Record a take", () => app.showTab("capture"), { kind: "primary" });
@@ -58,7 +58,7 @@ export function playerPanel(app: App, player: Player, parts: Parts): Panel {
         ),
       ];
     });
-    cover.classList.toggle("waiting", online && studio.problem === null && (document !== null || !session));
+    cover.classList.toggle("waiting", online && trouble === null && (document !== null || !session));
     parts.show();
   };
   studio.changed.listen(show);

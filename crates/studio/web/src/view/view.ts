@@ -4,7 +4,7 @@ import { Floor } from "./floor";
 import type { Orbit } from "./orbit";
 
 /** Toward the key light, in the subject's heights. */
-const SUN = new Vector3(1.1, 2.8, 1.7);
+const SUN = new Vector3(-0.8, 2.7, 1.9);
 
 /** A lit floor with a camera. Make one with `Viewport.view`, and add an `Avatar` or `Bones` to its scene. */
 export class View {
@@ -29,8 +29,8 @@ export class View {
     this.sun.shadow.mapSize.setScalar(1024);
     this.sun.shadow.radius = 3;
     const rim = new DirectionalLight(0xa9c4ff, 1.5);
-    rim.position.set(-2, 1.2, -1.6);
-    this.scene.add(new HemisphereLight(0xdfe7ff, 0x3a3430, 1.25), this.sun, this.sun.target, rim, this.floor);
+    rim.position.set(2.4, 1.2, -1);
+    this.scene.add(new HemisphereLight(0xdfe7ff, 0x4a433d, 1.5), this.sun, this.sun.target, rim, this.floor);
   }
 
   /** Brings the camera, the light and the floor to the subject. */
@@ -38,7 +38,7 @@ export class View {
     const { centre, height } = this.orbit;
     this.orbit.aim(aspect);
     this.floor.place(centre, height);
-    this.sun.target.position.copy(centre).setY(height / 2);
+    this.sun.target.position.copy(centre).setY(centre.y + height / 2);
     this.sun.position.copy(this.sun.target.position).addScaledVector(SUN, height);
     const { shadow } = this.sun;
     const reach = 1.1 * height;
