@@ -1,1 +1,59 @@
-//! The native half of the Python package.
+//! The native half of the Python package: plain functions over opaque handles, which `posewright/*.py` dresses in
+//! classes, keywords and NumPy arrays. Nothing here is public in Python, but pickles name `restore`.
+
+mod arrays;
+mod blend;
+mod edit;
+mod failure;
+mod files;
+mod hand;
+mod handle;
+mod keywords;
+mod library;
+mod live;
+mod model;
+mod options;
+mod puppet;
+mod repair;
+mod state;
+mod study;
+mod work;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::blend::{blend, cycle, matching_times, measure_blend, register, solve_blend, transition};
+    #[pymodule_export]
+    use crate::edit::{
+        filter, mirror, resample, retarget, save_spectrum, scale, scaling_laws, spectrum, trim, warp, warp_by_file,
+    };
+    #[pymodule_export]
+    use crate::files::{load, preview, save, save_bytes};
+    #[pymodule_export]
+    use crate::hand::{control_names, extract_features, load_hand, save_features, save_tracks};
+    #[pymodule_export]
+    use crate::handle::Handle;
+    #[pymodule_export]
+    use crate::library::{
+        build_library, cut_hit, find, fit_prior, library_facts, library_of, open_library, open_prior, save_library,
+        save_prior,
+    };
+    #[pymodule_export]
+    use crate::live::{finish_live, live_joints, live_notes, start_live, step_points, step_pose};
+    #[pymodule_export]
+    use crate::model::{
+        character_facts, character_of, clip_facts, layout_names, make_clip, make_skeleton, make_take, notate, poses,
+        rest_clip, skeleton_facts, standing_height, take_facts, to_take, with_poses,
+    };
+    #[pymodule_export]
+    use crate::puppet::{load_puppet, record_puppet, start_puppet, step_puppet};
+    #[pymodule_export]
+    use crate::repair::{in_form_of, repair, report_facts, save_in_own_form, save_report};
+    #[pymodule_export]
+    use crate::state::restore;
+    #[pymodule_export]
+    use crate::study::{analyze_study, new_study};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

@@ -24,6 +24,7 @@ mod ntu;
 mod markers;
 mod npy;
 mod options;
+mod parts;
 pub mod points;
 mod recording;
 mod resize;
@@ -43,7 +44,8 @@ pub use format::Format;
 pub use humanoid_map::{humanoid_map_text, read_humanoid_map};
 pub use layout::{LiveLayout, layout_names};
 pub use options::ReadOptions;
-pub use recording::Restored;
+pub use parts::{CharacterParts, DocumentParts};
+pub use recording::{Restored, read_arrays};
 pub use resize::resize;
 
 /// What a motion file holds.
@@ -179,7 +181,8 @@ fn unsupported(cause: impl Into<String>) -> FormatError {
     FormatError::new(FormatErrorKind::Unsupported, cause, format!("give a file that ends in one of {}", extensions.join(", ")))
 }
 
-fn contents(path: &Path) -> Result<Vec<u8>, FormatError> {
+/// A file's bytes, unless there are more than the limit.
+pub fn contents(path: &Path) -> Result<Vec<u8>, FormatError> {
     let too_large = || FormatError::too_large("bytes", limits::FILE_BYTES as usize);
     let file = File::open(path).map_err(FormatError::unreadable)?;
     let size = file.metadata().map_err(FormatError::unreadable)?.len();

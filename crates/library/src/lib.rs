@@ -15,6 +15,7 @@ mod file;
 mod find;
 mod index;
 mod library;
+mod parts;
 mod query;
 mod record;
 mod search;
@@ -24,6 +25,7 @@ pub use entry::Entry;
 pub use error::LibraryError;
 pub use find::{FindError, FindOptions, Hit, find};
 pub use library::{ClipInfo, Library};
+pub use parts::{hit_at, library_from_bytes};
 pub use query::{Match, Query, cost};
 pub use record::Root;
 

@@ -1,5 +1,6 @@
 //! What every container of points parses into, and how that becomes a take.
 
+mod arrays;
 mod confidence;
 mod depth;
 mod people;
@@ -11,6 +12,7 @@ mod zeros;
 use glam::Vec3;
 use posewright_core::{Measure, Note, Take};
 
+pub use arrays::read_arrays;
 pub(crate) use restore::Replacement;
 pub use restore::Restored;
 

@@ -8,6 +8,7 @@ pub(crate) mod ground;
 mod handedness;
 mod image;
 mod live;
+mod parts;
 mod size;
 mod slope;
 mod space;

@@ -1,0 +1,124 @@
+"""Turns cheap motion capture into finished character animation.
+
+    posewright.repair(posewright.load("take.csv")).save("take.bvh")
+
+Lengths are in metres, times in seconds and angles in degrees. Space is right-handed with Y up, and a body at rest faces
++Z. Quaternions are x, y, z, w. Only the names in `__all__` are public.
+"""
+
+from . import _native
+from ._blend import Blended, BlendOptions, Cycle, Outcome, Registration, Transition, blend, cycle, transition
+from ._errors import (
+    InputError,
+    MissingFileError,
+    MotionError,
+    MotionWarning,
+    NoBodyError,
+    Note,
+    OutputError,
+    PosewrightError,
+    UsageError,
+)
+from ._files import layouts, load, load_character, load_clip, load_people, load_take, preview
+from ._frequency import Curve, Spectrum, filter, spectrum
+from ._hand import Features, HandOptions, HandTracks, load_hand
+from ._library import Hit, Library, Prior, build_library, fit_prior, load_library, load_prior
+from ._live import LivePose, LiveRepairer
+from ._motion import Clip, Motion, Take
+from ._options import ReadOptions, RepairOptions, Selection, SolveOptions
+from ._picture import Picture
+from ._puppet import LivePuppet, Performance, Puppet, PuppetPose, load_puppet
+from ._repair import Repaired, Report, Run, repair, repair_together, solve, solve_together
+from ._scale import Scaled, retarget, scale, scaling_laws
+from ._skeleton import Character, Skeleton
+from ._study import Study, StudyAnalysis, analyze_study, new_study
+from ._warp import Amplify, Offset, Pose, Reach, Release, Residual, Retime, Warped, warp
+
+__version__: str = _native.VERSION
+__all__ = [
+    "Amplify",
+    "BlendOptions",
+    "Blended",
+    "Character",
+    "Clip",
+    "Curve",
+    "Cycle",
+    "Features",
+    "HandOptions",
+    "HandTracks",
+    "Hit",
+    "InputError",
+    "Library",
+    "LivePose",
+    "LivePuppet",
+    "LiveRepairer",
+    "MissingFileError",
+    "Motion",
+    "MotionError",
+    "MotionWarning",
+    "NoBodyError",
+    "Note",
+    "Offset",
+    "Outcome",
+    "OutputError",
+    "Performance",
+    "Picture",
+    "Pose",
+    "PosewrightError",
+    "Prior",
+    "Puppet",
+    "PuppetPose",
+    "Reach",
+    "ReadOptions",
+    "Registration",
+    "Release",
+    "RepairOptions",
+    "Repaired",
+    "Report",
+    "Residual",
+    "Retime",
+    "Run",
+    "Scaled",
+    "Selection",
+    "Skeleton",
+    "SolveOptions",
+    "Spectrum",
+    "Study",
+    "StudyAnalysis",
+    "Take",
+    "Transition",
+    "UsageError",
+    "Warped",
+    "analyze_study",
+    "blend",
+    "build_library",
+    "cycle",
+    "filter",
+    "fit_prior",
+    "layouts",
+    "load",
+    "load_character",
+    "load_clip",
+    "load_hand",
+    "load_library",
+    "load_people",
+    "load_prior",
+    "load_puppet",
+    "load_take",
+    "new_study",
+    "preview",
+    "repair",
+    "repair_together",
+    "retarget",
+    "scale",
+    "scaling_laws",
+    "solve",
+    "solve_together",
+    "spectrum",
+    "transition",
+    "warp",
+]
+
+# Pickles and tracebacks then name the package, and not a private module that may move.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,101 @@
+"""Reading files, and drawing motion."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._base import Progress, StrPath, made, need
+from ._errors import UsageError, announce, from_native
+from ._motion import Clip, Motion, Take
+from ._options import ReadOptions, read_keywords
+from ._picture import Picture, draw
+from ._repair import as_clip
+from ._skeleton import Character
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def layouts() -> tuple[str, ...]:
+    """The names of the built-in sensor layouts."""
+    return tuple(_native.layout_names())
+
+
+def _load(path: StrPath, people: list[str] | None, options: Mapping[str, object]) -> list[Take | Clip]:
+    keywords, source = read_keywords(options), Path(path).absolute()
+
+    def motion(loaded: dict[str, Any]) -> Take | Clip:
+        notes, read = announce(loaded["notes"], Path(path)), keywords | {"person": loaded["person"]}
+        fields = {"_handle": loaded["motion"], "_notes": notes, "_read": read, "source": source}
+        if not loaded["is_clip"]:
+            everyone = tuple(loaded["people"])
+            return made(Take, **fields, layout=loaded["layout"], people=everyone, person=loaded["person"])
+        is_mapped = keywords.get("humanoid_map") is not None
+        character = loaded["character"] and made(Character, _handle=loaded["character"], _is_mapped=is_mapped)
+        return made(Clip, **fields, _character=character)
+
+    return [motion(loaded) for loaded in _native.load(path, people, keywords)]
+
+
+def load(path: StrPath, **options: Unpack[ReadOptions]) -> Take | Clip:
+    """Reads a motion file, in the format that its extension names: points as a `Take`, a skeleton as a `Clip`."""
+    return _load(path, None, options)[0]
+
+
+def load_take(path: StrPath, **options: Unpack[ReadOptions]) -> Take:
+    """As `load`, but always points: a skeleton gives its joints' world positions."""
+    motion = load(path, **options)
+    return motion if isinstance(motion, Take) else motion.to_take()
+
+
+def load_clip(path: StrPath, **options: Unpack[ReadOptions]) -> Clip:
+    """As `load`, but always a clip: points are solved, not repaired."""
+    return as_clip(load(path, **options))
+
+
+def load_people(path: StrPath, people: Iterable[str | int] = (), **options: Unpack[ReadOptions]) -> list[Take]:
+    """Reads several people of one file, by id or by number from one. By default it is everyone."""
+    chosen = [people] if isinstance(people, str) else [str(person) for person in people]
+    return [motion if isinstance(motion, Take) else motion.to_take() for motion in _load(path, chosen, options)]
+
+
+def load_character(path: StrPath, **options: Unpack[ReadOptions]) -> Character:
+    """Reads the rigged figure in a glTF, VRM or FBX file, or the bare skeleton of any other clip."""
+    loaded = _native.load(path, None, read_keywords(options))[0]
+    if not loaded["is_clip"]:
+        message = f"{path}: this holds points and no skeleton; give a .glb, .gltf, .vrm, .fbx or .bvh character"
+        raise from_native("input", message, Path(path), None)
+    handle, is_mapped = loaded["character"] or _native.character_of(loaded["motion"]), options.get("humanoid_map")
+    # A character's file need not hold any motion, so what is odd about that is kept but not announced.
+    return made(Character, _handle=handle, _notes=tuple(loaded["notes"]), _is_mapped=is_mapped is not None)
+
+
+def preview(
+    *motions: Motion,
+    animated: bool = False,
+    faults: bool = False,
+    labels: Sequence[str] | None = None,
+    height: int | None = None,
+    frames: int | None = None,
+    azimuth: float | None = None,
+    elevation: float | None = None,
+    start: float | None = None,
+    end: float | None = None,
+    fps: float | None = None,
+    progress: Progress | None = None,
+) -> Picture:
+    """Draws motions side by side: a PNG of `frames` moments, or if `animated` a GIF at `fps`.
+
+    A take's joints are coloured by what repair would make of them. With `faults` so are a clip's, and a `Repaired` is
+    shown before and after. `height` is one figure's in pixels, and the camera's angles are in degrees.
+    """
+    if not motions or (labels is not None and len(labels) != len(motions)):
+        raise UsageError("give at least one motion, and one label for each or none")
+    names = [need(motion, Motion, "motion")._label for motion in motions]
+    figures = [motion._figure(label) for motion, label in zip(motions, labels or names)]
+    view = {"height": height, "frames": frames, "azimuth": azimuth, "elevation": elevation, "faults": faults}
+    timing = {"start": start, "end": end, "fps": fps, "progress": progress}
+    return draw(figures, "gif" if animated else "png", view | timing)

@@ -1,0 +1,48 @@
+"""Pictures, and how they show in a notebook."""
+
+from __future__ import annotations
+
+import base64
+import html
+from pathlib import Path
+from typing import Any, Literal
+
+from . import _native
+from ._base import Stored, StrPath, made, written
+from ._errors import UsageError
+
+Figure = tuple[str, _native.Handle, _native.Handle | None]
+
+
+class Picture(Stored):
+    """A PNG contact sheet or an animated GIF."""
+
+    data: bytes
+    format: Literal["png", "gif"]
+
+    def save(self, path: StrPath) -> None:
+        """Writes it under a name that ends in its format."""
+        if Path(path).suffix.lower() != f".{self.format}":
+            raise UsageError(f"{path}: this picture is a {self.format}; end the name so, or change `animated`")
+        _native.save_bytes(self.data, path)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.data if self.format == "png" else None
+
+    def _repr_html_(self) -> str:
+        source = f"data:image/{self.format};base64,{base64.b64encode(self.data).decode()}"
+        return f'<img src="{source}" alt="Motion preview" style="max-width:100%">'
+
+    def __repr__(self) -> str:
+        return f"<Picture: {self.format}, {len(self.data)} bytes>"
+
+
+def draw(figures: list[Figure], format: str, keywords: dict[str, Any]) -> Picture:
+    data = written(f"preview.{format}", lambda path: _native.preview(figures, path, keywords))
+    return made(Picture, data=data, format=format)
+
+
+def framed(page: str) -> str:
+    """A whole page, kept apart from the notebook's own styles."""
+    style = "width:100%;height:40em;border:0"
+    return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(page)}"></iframe>'

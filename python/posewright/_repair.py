@@ -1,0 +1,162 @@
+"""Solving and repair."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._base import Floats, Noted, Progress, StrPath, floats, known, made, need, written
+from ._errors import UsageError
+from ._motion import Clip, Motion, Take
+from ._options import RepairOptions, SolveOptions, repair_keywords
+from ._picture import framed
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+@dataclass(frozen=True)
+class Run:
+    """Consecutive frames in which one joint is not trusted."""
+
+    joint: str
+    frames: range
+    state: str
+    cue: str | None
+    """The strongest reason to doubt it."""
+
+
+def named(verdicts: Mapping[str, Any], what: str) -> NDArray[np.str_]:
+    """The name of each verdict's "state" or "cue"."""
+    return np.array(verdicts[f"{what}_names"]).take(np.frombuffer(verdicts[f"{what}s"], np.uint8))
+
+
+class Report(Noted):
+    """What became of each joint in each frame."""
+
+    _handle: _native.Handle
+    _title: str
+
+    @cached_property
+    def _facts(self) -> dict[str, Any]:
+        return _native.report_facts(self._handle)
+
+    @property
+    def joints(self) -> tuple[str, ...]:
+        """The humanoid joints that were judged, in the order of the arrays."""
+        return tuple(self._facts["joints"])
+
+    @property
+    def states(self) -> NDArray[np.str_]:
+        """(frames, joints): "trusted", "replaced" or "undetected"."""
+        return named(self._facts["verdicts"], "state").reshape(-1, len(self.joints))
+
+    @property
+    def cues(self) -> NDArray[np.str_]:
+        """(frames, joints): why a joint was doubted, or ""."""
+        return named(self._facts["verdicts"], "cue").reshape(-1, len(self.joints))
+
+    @property
+    def confidence(self) -> Floats:
+        """(frames, joints): the belief, from 0 to 1, that the sensor had it right."""
+        return floats(self._facts["verdicts"]["confidence"], -1, len(self.joints))
+
+    @property
+    def before(self) -> Floats:
+        """(frames, joints, 3): where the input had each, in the result's space; NaN where it had none."""
+        return floats(self._facts["before"], -1, len(self.joints), 3)
+
+    @property
+    def after(self) -> Floats:
+        """(frames, joints, 3): where repair put each."""
+        return floats(self._facts["after"], -1, len(self.joints), 3)
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """The share of all samples in each state."""
+        return dict(self._facts["shares"])
+
+    @property
+    def runs(self) -> list[Run]:
+        """Every stretch that is not trusted, joint by joint."""
+        return [Run(joint, range(start, end), state, cue) for joint, start, end, state, cue in self._facts["runs"]]
+
+    def save(self, path: StrPath, *, title: str | None = None) -> None:
+        """Writes one self-contained .html page, or .json."""
+        _native.save_report(self._handle, self._title if title is None else title, path)
+
+    def _repr_html_(self) -> str:
+        return framed(written("report.html", self.save).decode())
+
+    def __repr__(self) -> str:
+        return f"<Report: {', '.join(f'{share:.1%} {state}' for state, share in self.shares.items())}>"
+
+
+class Repaired(Clip):
+    """A solved or repaired clip."""
+
+    @cached_property
+    def report(self) -> Report:
+        """What was replaced, and why."""
+        return made(Report, _handle=self._handle, _title=self._label, _notes=self._notes)
+
+    def in_form_of(self, take: Take) -> Take:
+        """The `take` that was repaired, with its points mended: the same names, times, unit and axes."""
+        return need(take, Take, "take")._like(_native.in_form_of(self._handle, take._handle))
+
+    def save_in_own_form(self, path: StrPath) -> Path | None:
+        """Writes its source file again, with the points mended and each joint's state added.
+
+        Where the format has no room for the states, they go into a table beside it, whose path is returned.
+        """
+        if self.source is None or self._read is None:
+            raise UsageError("this motion was not read from a file; for arrays, use in_form_of")
+        return _native.save_in_own_form(self._handle, self.source, path, self._read)
+
+
+def _run(motions: Iterable[Motion], only_solve: bool, keywords: dict[str, Any]) -> list[Repaired]:
+    motions = [need(motion, Motion, "motion") for motion in motions]
+    if not motions:
+        return []
+    keywords["up"] = keywords.get("up") or motions[0]._was_read_with("up")
+    results = _native.repair([(motion._handle, motion._notes) for motion in motions], only_solve, keywords)
+    return [motion._then(Repaired, *result) for motion, result in zip(motions, results)]
+
+
+def solve(take: Take, **options: Unpack[SolveOptions]) -> Repaired:
+    """Gives points a rigid humanoid skeleton, believing all of them. Missing points are interpolated."""
+    return solve_together([take], **options)[0]
+
+
+def solve_together(takes: Iterable[Take], **options: Unpack[SolveOptions]) -> list[Repaired]:
+    """As `solve`, for several people of one recording, who stay in one space."""
+    return _run(takes, True, known(options, SolveOptions))
+
+
+def repair(
+    motion: Motion, *, live: bool = False, progress: Progress | None = None, **options: Unpack[RepairOptions]
+) -> Repaired:
+    """Finds and replaces the faulty joints. Points get a rigid humanoid skeleton; a clip keeps its own.
+
+    With `live`, no frame depends on a later one. `progress` is told the share that is done.
+    """
+    return _run([motion], False, repair_keywords(options) | {"live": live, "progress": progress})[0]
+
+
+def repair_together(
+    takes: Iterable[Take], *, live: bool = False, progress: Progress | None = None, **options: Unpack[RepairOptions]
+) -> list[Repaired]:
+    """As `repair`, for several people of one recording, who stay in one space."""
+    return _run(takes, False, repair_keywords(options) | {"live": live, "progress": progress})
+
+
+def as_clip(motion: Motion) -> Clip:
+    """Points are solved, not repaired, as on the command line."""
+    return solve(motion) if isinstance(motion, Take) else need(motion, Clip, "motion")

@@ -1,0 +1,65 @@
+//! The one native class: an opaque value, which a Python class wraps.
+
+use std::any::{Any, type_name};
+use std::borrow::Cow;
+
+use posewright::{Clip, Motion, Repaired, Take};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+
+use crate::failure::{Failure, Outcome};
+
+#[pyclass(frozen, module = "posewright._native")]
+pub struct Handle(Box<dyn Any + Send + Sync>);
+
+#[pymethods]
+impl Handle {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Outcome<(Bound<'py, PyAny>, (Vec<u8>,))> {
+        let state = py.detach(|| crate::state::dump(self))?;
+        Ok((py.import("posewright._native")?.getattr("restore")?, (state,)))
+    }
+}
+
+impl Handle {
+    pub fn new(value: impl Any + Send + Sync) -> Self {
+        Self(Box::new(value))
+    }
+
+    pub fn of_clip(clip: Clip) -> Self {
+        Self::new(Motion::Clip(clip))
+    }
+
+    pub fn held<T: Any>(&self) -> Option<&T> {
+        self.0.downcast_ref()
+    }
+
+    pub fn value<T: Any>(&self) -> Outcome<&T> {
+        self.held().ok_or_else(|| mismatch(type_name::<T>().rsplit("::").next().unwrap_or_default()))
+    }
+
+    pub fn clip(&self) -> Outcome<&Clip> {
+        match (self.held::<Motion>(), self.held::<Repaired>()) {
+            (Some(Motion::Clip(clip)), _) => Ok(clip),
+            (_, Some(repaired)) => Ok(&repaired.clip),
+            _ => Err(mismatch("Clip")),
+        }
+    }
+
+    pub fn take(&self) -> Outcome<&Take> {
+        match self.held() {
+            Some(Motion::Take(take)) => Ok(take),
+            _ => Err(mismatch("Take")),
+        }
+    }
+
+    pub fn motion(&self) -> Outcome<Cow<'_, Motion>> {
+        match self.held() {
+            Some(motion) => Ok(Cow::Borrowed(motion)),
+            None => Ok(Cow::Owned(Motion::Clip(self.clip()?.clone()))),
+        }
+    }
+}
+
+fn mismatch(wanted: &str) -> Failure {
+    PyTypeError::new_err(format!("a {wanted} is needed here")).into()
+}

@@ -1,0 +1,88 @@
+//! Solving, repair and its report.
+
+use std::path::PathBuf;
+
+use posewright::{Cue, JointState, Motion, Repaired, Take, Verdict};
+use pyo3::prelude::*;
+
+use crate::failure::Outcome;
+use crate::handle::Handle;
+use crate::keywords::{Dict, Keywords, NotePair, dict, note, pairs};
+use crate::{arrays, options, work};
+
+/// Several takes stay in one space. Each comes with the notes of its reading, which open its report.
+#[pyfunction]
+pub fn repair(
+    motions: Vec<(Py<Handle>, Vec<NotePair>)>,
+    only_solve: bool,
+    keywords: Dict<'_>,
+) -> Outcome<Vec<(Handle, Vec<NotePair>)>> {
+    let options = options::repair(&keywords)?;
+    let results = work::watch(keywords.py(), keywords.given("progress")?, |progress| {
+        let progress = &mut |share| progress(share);
+        let takes = || motions.iter().map(|(take, _)| take.get().take().cloned()).collect::<Outcome<Vec<Take>>>();
+        Ok(match (motions.as_slice(), only_solve) {
+            ([(take, _)], true) => vec![posewright::solve(take.get().take()?, &options.solve)?],
+            ([(one, _)], false) => vec![posewright::repair_with_progress(&*one.get().motion()?, &options, progress)?],
+            (_, true) => posewright::solve_together(&takes()?, &options.solve)?,
+            (_, false) => posewright::repair_together(&takes()?, &options, progress)?,
+        })
+    })?;
+    let finish = |(mut repaired, (_, earlier)): (Repaired, (Py<Handle>, Vec<NotePair>))| {
+        let new = pairs(&repaired.report.notes);
+        repaired.report.notes.splice(..0, earlier.into_iter().map(note));
+        (Handle::new(repaired), new)
+    };
+    Ok(results.into_iter().zip(motions).map(finish).collect())
+}
+
+/// The states' and the cues' names, then a byte into each list for each verdict, then the confidences. No cue is "".
+pub fn verdicts<'py>(py: Python<'py>, verdicts: &[Verdict]) -> Outcome<Dict<'py>> {
+    let state = |verdict: &Verdict| JointState::ALL.iter().take_while(|&&state| state != verdict.state).count() as u8;
+    let cue = |verdict: &Verdict| Cue::ALL.iter().take_while(|&&cue| Some(cue) != verdict.cue).count() as u8;
+    Ok(dict!(py,
+        state_names: JointState::ALL.iter().map(|state| state.name()).collect::<Vec<_>>(),
+        cue_names: Cue::ALL.iter().map(|cue| cue.name()).chain([""]).collect::<Vec<_>>(),
+        states: verdicts.iter().map(state).collect::<Vec<u8>>(),
+        cues: verdicts.iter().map(cue).collect::<Vec<u8>>(),
+        confidence: arrays::of_floats(verdicts.iter().map(|verdict| verdict.confidence)),
+    ))
+}
+
+#[pyfunction]
+pub fn report_facts<'py>(py: Python<'py>, repaired: &Handle) -> Outcome<Dict<'py>> {
+    let report = &repaired.value::<Repaired>()?.report;
+    let runs = report.runs().into_iter();
+    let runs =
+        runs.map(|run| (run.joint.name(), run.frames.start, run.frames.end, run.state.name(), run.cue.map(Cue::name)));
+    Ok(dict!(py,
+        joints: report.joints.iter().map(|joint| joint.name()).collect::<Vec<_>>(),
+        frame_time: report.frame_time,
+        verdicts: verdicts(py, &report.verdicts)?,
+        before: arrays::of_vectors(report.before.iter().copied()),
+        after: arrays::of_vectors(report.after.iter().copied()),
+        shares: JointState::ALL.iter().map(|&state| (state.name(), report.share(state))).collect::<Vec<_>>(),
+        runs: runs.collect::<Vec<_>>(),
+    ))
+}
+
+#[pyfunction]
+pub fn save_report(py: Python<'_>, repaired: &Handle, title: &str, path: PathBuf) -> Outcome<()> {
+    work::run(py, || Ok(posewright::save_report(&repaired.value::<Repaired>()?.report, title, path)?))
+}
+
+#[pyfunction]
+pub fn in_form_of(py: Python<'_>, repaired: &Handle, take: &Handle) -> Outcome<Handle> {
+    work::run(py, || Ok(Handle::new(Motion::Take(repaired.value::<Repaired>()?.in_form_of(take.take()?)?.0))))
+}
+
+#[pyfunction]
+pub fn save_in_own_form(
+    repaired: &Handle,
+    input: PathBuf,
+    path: PathBuf,
+    keywords: Dict<'_>,
+) -> Outcome<Option<PathBuf>> {
+    let options = options::read(&keywords)?;
+    work::run(keywords.py(), || Ok(posewright::save_in_own_form(repaired.value()?, input, &options, path)?))
+}
