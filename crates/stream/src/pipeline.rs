@@ -17,6 +17,8 @@ const USUAL_RATE: f64 = 30.0;
 const OWN_RATES: RangeInclusive<f64> = 22.0..=250.0;
 /// A stream whose rate is within this share of the usual one is left at that.
 const NEAR_RATE: f64 = 0.1;
+/// The layout is chosen again when this many more points are seen: half a hand.
+const MORE_POINTS: usize = 10;
 
 /// How a stream is repaired, and whom it moves.
 #[derive(Debug, Clone, Default)]
@@ -83,6 +85,8 @@ pub struct Pipeline {
     timeline: Timeline,
     /// The layout, with the names that it was chosen for.
     layout: Option<(LiveLayout, Vec<String>)>,
+    /// How many points were seen in the frame that it was chosen from.
+    chosen_from: usize,
     engine: Engine,
     performer_id: u64,
     avatar: Option<Avatar>,
@@ -99,6 +103,7 @@ impl Pipeline {
             frame_time,
             timeline: Timeline::default(),
             layout: None,
+            chosen_from: 0,
             engine: Engine::Points(Box::new(engine)),
             performer_id: fresh_id(),
             avatar: None,
@@ -133,12 +138,7 @@ impl Pipeline {
         positions: &[Vec3],
         confidence: &[f32],
     ) -> Result<Option<Output<'_>>, Error> {
-        let is_seen = positions.iter().any(|point| point.is_finite() && *point != Vec3::ZERO);
-        let fits =
-            |(layout, known): &(LiveLayout, Vec<String>)| layout.point_count() == positions.len() && known == names;
-        if is_seen && !self.layout.as_ref().is_some_and(fits) {
-            self.layout = Some((LiveLayout::new(names, positions, &self.options.read)?, names.to_vec()));
-        }
+        self.choose_layout(names, positions)?;
         let Some((layout, _)) = &mut self.layout else { return self.step_frame(time, &Frame::default()) };
         let solve = &self.options.repair.solve;
         let measure = if solve.measure == Measure::Unknown { layout.measure() } else { solve.measure };
@@ -200,6 +200,23 @@ impl Pipeline {
         let layout = self.layout.iter().flat_map(|(layout, _)| layout.notes());
         let avatar = self.avatar.iter().flat_map(|avatar| avatar.retargeter.notes());
         layout.chain(avatar).cloned().chain(self.engine.notes()).collect()
+    }
+
+    fn choose_layout(&mut self, names: &[String], positions: &[Vec3]) -> Result<(), Error> {
+        let seen = positions.iter().filter(|point| point.is_finite() && **point != Vec3::ZERO).count();
+        let fits =
+            |(layout, known): &(LiveLayout, Vec<String>)| layout.point_count() == positions.len() && known == names;
+        let fits = self.layout.as_ref().is_some_and(fits);
+        // Which of a list's hands is the left shows only once a hand is seen.
+        if seen > 0 && (!fits || seen >= self.chosen_from + MORE_POINTS) {
+            match LiveLayout::new(names, positions, &self.options.read) {
+                Ok(layout) => self.layout = Some((layout, names.to_vec())),
+                Err(_) if fits => {}
+                Err(error) => return Err(error.into()),
+            }
+            self.chosen_from = seen;
+        }
+        Ok(())
     }
 
     fn step_landmarks(

@@ -41,17 +41,24 @@ pub(super) fn listen(
     avatar: Option<&Skeleton>,
     receivers: &[SocketAddr],
 ) -> Result<(), Error> {
+    if let Some(missing) = avatar.map(|avatar| avatar.humanoid().missing()).filter(|missing| !missing.is_empty()) {
+        return Err(Error::input(format!(
+            "the sender's avatar has no {}; give the VRM file that it shows",
+            missing[0]
+        )));
+    }
     socket.set_read_timeout(Some(QUIET)).map_err(unheard)?;
     let mut forwarders: Vec<_> = receivers.iter().map(|&to| VmcSender::new(to, None)).collect::<Result<_, _>>()?;
     let (frames, is_done, is_garbled) = (Newest::new(WAITING_FRAMES), AtomicBool::new(false), AtomicBool::new(false));
     job.rig = avatar.map(Rig::of_avatar);
     thread::scope(|scope| {
         let ear = scope.spawn(|| hear(socket, &mut forwarders, &frames, &is_done, &is_garbled));
-        let mut outcome = Ok(());
-        while outcome.is_ok() && !ear.is_finished() && !job.is_over() {
+        while !ear.is_finished() && !job.is_over() {
             if let Some(frame) = frames.pop(POLL) {
-                let taken = job.step_bones(frame.time, &frame.bones);
-                outcome = taken.map(|is_taken| job.deliver(is_taken, &frame.face, &Map::new()));
+                match job.step_bones(frame.time, &frame.bones) {
+                    Ok(is_taken) => job.deliver(is_taken, &frame.face, &Map::new()),
+                    Err(error) => job.reject(error),
+                }
             }
             if is_garbled.load(Ordering::Relaxed) {
                 job.tell_once(Note::warning("some packets are not sound VMC, and are left out"));
@@ -63,7 +70,7 @@ pub(super) fn listen(
         job.summary.late += gatherer.late;
         job.summary.malformed += gatherer.malformed;
         job.summary.skipped += skipped;
-        outcome
+        Ok(())
     })
 }
 
