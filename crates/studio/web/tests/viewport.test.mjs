@@ -93,11 +93,15 @@ test("dropped files open, names stay text, and trouble gets a plain message", as
   await settled(page);
 
   await showTab(page, "Repair");
+  const guess = page.getByRole("list", { name: "Notes" }).getByText("unit");
+  await guess.waitFor();
   await page.getByRole("button", { name: "Read again" }).click();
-  await page.getByRole("dialog").getByLabel("Frame rate").fill("60");
+  await page.getByRole("dialog").getByRole("combobox", { name: "Unit" }).selectOption("Centimetres");
   await screenshot(page, "options");
   await page.getByRole("dialog").getByRole("button", { name: "Read" }).click();
-  await takes.locator("[aria-current]").getByText("2.0 s").waitFor();
+  await takes.getByText("Clip").nth(1).waitFor();
+  await settled(page);
+  assert.equal(await guess.count(), 0);
   await takes
     .getByRole("button", { name: `Close ${name}` })
     .first()
@@ -109,6 +113,9 @@ test("dropped files open, names stay text, and trouble gets a plain message", as
   await settled(page);
   assert((await pixelsOf(page.getByRole("group", { name: "What will be exported" }), "wood")) > 3000);
   assert((await exportAs(page, "vrm")).bytes.includes("VRMC_vrm"));
+
+  await page.getByRole("button", { name: "Remove avatar.vrm" }).click();
+  await page.locator("input[value=vrm]:disabled").waitFor();
 
   await drop(page, { "broken.bvh": "HIERARCHY\nROOT Hips\n{\nOFFSET 0 0" });
   await page.getByRole("alert").getByText("broken.bvh").waitFor();

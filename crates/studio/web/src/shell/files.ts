@@ -74,7 +74,13 @@ export class Files {
   /** Asks for what the files do not say about themselves, and reads them with it. */
   askForOptions(files: File[], known: UploadOptions, reason: string): void {
     const layout = h("input", { type: "text", placeholder: "Guess", value: known.layout });
-    const fps = h("input", { type: "number", min: 1, step: "any", placeholder: "Guess", value: known.fps });
+    const fps = h("input", {
+      type: "number",
+      min: 1,
+      step: "any",
+      placeholder: "For a file with no times",
+      value: known.fps,
+    });
     let { unit } = known;
     const units = select("Unit", UNITS, (value) => (unit = Number(value) || undefined));
     units.set(String(unit ?? ""));

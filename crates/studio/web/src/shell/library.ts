@@ -27,7 +27,7 @@ interface Entry {
   choose: () => void;
 }
 
-function entry({ key, shape, name, detail, current, disabled, choose }: Entry, end: Child): HTMLElement {
+function entry({ key, shape, name, detail, current, disabled, choose }: Entry, ...end: Child[]): HTMLElement {
   const attributes = {
     type: "button",
     class: "entry",
@@ -38,7 +38,7 @@ function entry({ key, shape, name, detail, current, disabled, choose }: Entry, e
   };
   const element = h("button", attributes, icon(shape), h("span", "text", h("b", {}, name), h("small", {}, detail)));
   element.onclick = choose;
-  return h("li", {}, element, end);
+  return h("li", {}, element, ...end);
 }
 
 /** The lists of takes and characters, on the left. */
@@ -82,7 +82,10 @@ export function library(app: App, files: Files): HTMLElement {
       disabled: !character.humanoid || !studio.document?.humanoid,
     };
     const choose = () => studio.edit((recipe) => (recipe.character = id));
-    return entry({ ...(look ?? own), key: `character-${id ?? ""}`, current, choose }, current && icon(Check));
+    const close =
+      character &&
+      button(`Remove ${character.name}`, () => studio.closeCharacter(character.id), { icon: X, kind: "icon" });
+    return entry({ ...(look ?? own), key: `character-${id ?? ""}`, current, choose }, close, current && icon(Check));
   };
 
   let shown = "";

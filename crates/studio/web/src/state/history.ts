@@ -24,6 +24,12 @@ export class History<Value> {
     this.gesture = gesture;
   }
 
+  rewrite(change: (value: Value) => Value): void {
+    this.past = this.past.map(change);
+    this.present = change(this.present);
+    this.future = this.future.map(change);
+  }
+
   endGesture(): void {
     this.gesture = null;
   }

@@ -88,11 +88,17 @@ export class Studio {
 
   async close(id: string): Promise<void> {
     await api.closeDocument(id);
-    for (const [other, history] of this.histories) {
-      if (history.present.blend?.document !== id) continue;
-      history.push({ ...history.present, blend: null }, null);
-      this.unsaved.set(other, history.present);
-    }
+    await this.forget((recipe) => (recipe.blend?.document === id ? { ...recipe, blend: null } : recipe));
+  }
+
+  async closeCharacter(id: string): Promise<void> {
+    await api.call(`/characters/${id}`, { method: "DELETE" });
+    await this.forget((recipe) => (recipe.character === id ? { ...recipe, character: null } : recipe));
+  }
+
+  /** Takes what was closed out of every step of every history, so that no undo brings it back. */
+  private async forget(without: (recipe: Recipe) => Recipe): Promise<void> {
+    for (const history of this.histories.values()) history.rewrite(without);
     await this.refresh();
   }
 
