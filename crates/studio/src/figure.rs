@@ -3,7 +3,8 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use axum::body::Bytes;
-use posewright::{Character, Clip, Transform};
+use posewright::{Character, Clip, Joint, Quat, Skeleton, Transform};
+use posewright_core::humanoid;
 use posewright_formats::glb;
 use serde_json::{Value, json};
 
@@ -73,11 +74,40 @@ fn skin(clip: &Clip, character: Option<&Character>) -> Result<Bytes, Problem> {
     Ok(bytes.into())
 }
 
+/// The turn about Y from a skeleton's space to the page's, in which every humanoid rests facing +Z.
+///
+/// Retargeting keeps a character's own heading, so without this a VRM 0 would turn its back on the camera.
+pub fn to_view(skeleton: &Skeleton) -> Quat {
+    let has_heading = skeleton.humanoid().missing().is_empty() && humanoid::rests_in_a_pose(skeleton);
+    if has_heading { humanoid::rest_heading(skeleton).conjugate() } else { Quat::IDENTITY }
+}
+
 /// One local pose as the page takes it: for each joint, its node's position and quaternion.
+///
+/// A humanoid `character` is turned to face +Z at rest.
 pub fn node_numbers(pose: &[Transform], character: Option<&Character>) -> impl Iterator<Item = f32> + use<> {
+    let skeleton = character.map(Character::skeleton);
+    let pose = skeleton.map_or_else(|| pose.to_vec(), |skeleton| turned(pose, skeleton, to_view(skeleton)));
+    flattened(pose, character)
+}
+
+/// As [`node_numbers`], for every frame.
+pub fn clip_numbers(clip: &Clip, character: Option<&Character>, view: Quat) -> impl Iterator<Item = f32> {
+    clip.poses().flat_map(move |pose| flattened(turned(pose, clip.skeleton(), view), character))
+}
+
+fn turned(pose: &[Transform], skeleton: &Skeleton, turn: Quat) -> Vec<Transform> {
+    let turn_root = |(local, joint): (&Transform, &Joint)| match joint.parent {
+        Some(_) => *local,
+        None => Transform::new(turn * local.rotation, turn * local.translation),
+    };
+    pose.iter().zip(skeleton.joints()).map(turn_root).collect()
+}
+
+fn flattened(pose: Vec<Transform>, character: Option<&Character>) -> impl Iterator<Item = f32> + use<> {
     let nodes = match character.filter(|character| !character.is_bare()) {
-        Some(character) => glb::node_pose(character, pose),
-        None => pose.to_vec(),
+        Some(character) => glb::node_pose(character, &pose),
+        None => pose,
     };
     nodes.into_iter().flat_map(|node| node.translation.to_array().into_iter().chain(node.rotation.to_array()))
 }

@@ -19,7 +19,7 @@ pub struct Goal {
     joint: String,
     pub time: f64,
     until: Option<f64>,
-    /// In the world.
+    /// In the body's world, which is its file's.
     pub position: Vec3,
 }
 
@@ -34,7 +34,8 @@ impl Placed {
             let joint = clip.skeleton().find(&key.joint).ok_or_else(|| {
                 Problem::unusable(format!("a key moves `{}`, which this body lacks; remove that key", key.joint))
             })?;
-            let position = sampler.world(time)[joint].translation + Vec3::from(key.offset) * clock.size;
+            let offset = prepared.view.conjugate() * Vec3::from(key.offset) * clock.size;
+            let position = sampler.world(time)[joint].translation + offset;
             let until = key.until.map(|until| clock.to_body(until).clamp(time, end));
             reach.push((index, Goal { joint: key.joint.clone(), time, until, position }));
         }

@@ -1,10 +1,10 @@
 //! What the page draws: a recipe's result, and what repair made of a document.
 
-use posewright::{Cue, JointState, KeyEntry, KeyKind, Landmark, Skeleton, Warped};
+use posewright::{Cue, JointState, KeyEntry, KeyKind, Landmark, Quat, Skeleton, Warped};
 use serde_json::{Value, json};
 
 use crate::document::describe_notes;
-use crate::figure::node_numbers;
+use crate::figure::{clip_numbers, to_view};
 use crate::keys::{Placed, Sampler};
 use crate::packet::Packet;
 use crate::recipe::{Recipe, Repair};
@@ -29,7 +29,7 @@ pub fn evaluate(studio: &Studio, id: &str, recipe: &Recipe) -> Result<Packet, Pr
     let (handles, mut sampler, mut anchors) = (handles(clip.skeleton()), Sampler::new(&body.clip), Vec::new());
     for &time in &times {
         let world = sampler.world(time);
-        anchors.extend(handles.iter().flat_map(|&(_, joint)| world[joint].translation.to_array()));
+        anchors.extend(handles.iter().flat_map(|&(_, joint)| (prepared.view * world[joint].translation).to_array()));
     }
     let mut retime = vec![None; recipe.warp.retime.len()];
     placed.retime.iter().for_each(|(index, key)| retime[*index] = Some(key.to));
@@ -39,7 +39,7 @@ pub fn evaluate(studio: &Studio, id: &str, recipe: &Recipe) -> Result<Packet, Pr
         "frames": clip.frame_count(),
         "frameTime": clip.frame_time(),
         "notes": describe_notes(repair_notes.chain(&mix.notes).chain(&body.notes).chain(&warped.notes)),
-        "reach": reach_outcomes(&placed, &warped, recipe.warp.reach.len()),
+        "reach": reach_outcomes(&placed, &warped, prepared.view, recipe.warp.reach.len()),
         "retime": retime,
         "spectrum": { "step": mix.step, "amplitudes": mix.amplitudes, "edges": recipe.bands()?.edges() },
         "clock": prepared.clock,
@@ -47,19 +47,19 @@ pub fn evaluate(studio: &Studio, id: &str, recipe: &Recipe) -> Result<Packet, Pr
         "exports": export::extensions_for(body),
     });
     Ok(Packet::new(header)
-        .floats("poses", clip.poses().flat_map(|pose| node_numbers(pose, character)))
+        .floats("poses", clip_numbers(clip, character, prepared.view))
         .floats("sourceTimes", times.iter().map(|&time| prepared.clock.to_document(time) as f32))
         .floats("anchors", anchors))
 }
 
-fn reach_outcomes(placed: &Placed, warped: &Warped, count: usize) -> Vec<Value> {
+fn reach_outcomes(placed: &Placed, warped: &Warped, view: Quat, count: usize) -> Vec<Value> {
     let mut outcomes = vec![Value::Null; count];
     for (place, (index, goal)) in placed.reach.iter().enumerate() {
         let entry = KeyEntry::new(KeyKind::Reach, place);
         let Some(residual) = warped.residuals.iter().find(|residual| residual.entry == entry) else { continue };
         outcomes[*index] = json!({
             "time": warped.time_map.to_result(goal.time),
-            "position": goal.position.to_array(),
+            "position": (view * goal.position).to_array(),
             "distance": residual.distance,
             "met": residual.met,
             "outOfReach": residual.out_of_reach,
@@ -92,11 +92,12 @@ pub fn inspect(studio: &Studio, id: &str, repair: Repair) -> Result<Packet, Prob
         "joints": report.joints.iter().map(joint).collect::<Value>(),
         "reasons": Cue::ALL.iter().map(|cue| cue.meaning()).collect::<Value>(),
     });
+    let view = to_view(base.clip.skeleton());
     let state = |state| JointState::ALL.iter().position(|&known| known == state).unwrap_or_default() as u8;
     let cue = |cue| Cue::ALL.iter().position(|&known| Some(known) == cue).map_or(NO_CUE, |index| index as u8);
     Ok(Packet::new(header)
-        .floats("before", report.before.iter().flat_map(|point| point.to_array()))
-        .floats("after", report.after.iter().flat_map(|point| point.to_array()))
+        .floats("before", report.before.iter().flat_map(|&point| (view * point).to_array()))
+        .floats("after", report.after.iter().flat_map(|&point| (view * point).to_array()))
         .floats("confidence", report.verdicts.iter().map(|verdict| verdict.confidence))
         .bytes("states", report.verdicts.iter().map(|verdict| state(verdict.state)))
         .bytes("cues", report.verdicts.iter().map(|verdict| cue(verdict.cue))))

@@ -19,7 +19,7 @@ struct Input {
     flags: Vec<String>,
 }
 
-/// What a file between two commands is: GLB if there is a skin to carry, and otherwise BVH.
+/// What a file between two commands is: GLB if there is a skin to carry, VRMA for a VRMA, and otherwise BVH.
 #[derive(Clone, Copy)]
 struct Carrier {
     format: Format,
@@ -35,12 +35,13 @@ struct Chain {
 }
 
 impl Carrier {
-    fn of(clip: &Clip, character: Option<&Character>) -> Self {
+    fn of(clip: &Clip, character: Option<&Character>, source: Format) -> Self {
         match character.filter(|character| !character.is_bare()) {
             Some(character) if glb::node_rig(character).is_none() => {
                 Self { format: Format::Glb, space: FileSpace::METRES }
             }
             Some(character) => Self { format: Format::Glb, space: character.file_space() },
+            None if source == Format::Vrma => Self { format: source, space: FileSpace::METRES },
             None => Self { format: Format::Bvh, space: clip.file_space() },
         }
     }
@@ -92,8 +93,8 @@ pub fn write(studio: &Studio, id: &str, recipe: &Recipe, format: Format) -> Resu
     let prepared = prepare(studio, id, recipe)?;
     let placed = Placed::new(&prepared, &recipe.warp)?;
     let Prepared { document, body, .. } = &prepared;
-    let own = Carrier::of(&prepared.base.clip, document.loaded.character.as_ref());
-    let last = Carrier::of(&body.clip, body.character.as_ref());
+    let own = Carrier::of(&prepared.base.clip, document.loaded.character.as_ref(), document.loaded.format);
+    let last = Carrier::of(&body.clip, body.character.as_ref(), document.loaded.format);
     let mut chain = Chain::new(document, export::stem(document));
 
     if recipe.repair.on {

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use posewright::{
-    Character, Clip, CurveKind, Landmark, Motion, Note, Registration, Report, ScaleOptions, Size, Skeleton, Weights,
+    Character, Clip, CurveKind, Landmark, Motion, Note, Quat, Registration, Report, ScaleOptions, Size, Skeleton,
+    Weights,
 };
 
 use crate::document::{Avatar, Document};
+use crate::figure::to_view;
 use crate::memo::Memo;
 use crate::recipe::{Recipe, Repair, Trim};
 use crate::{Problem, Studio};
@@ -59,6 +61,8 @@ pub struct Prepared {
     pub mix: Arc<Mix>,
     pub body: Arc<Body>,
     pub clock: Clock,
+    /// From the body's space to the page's.
+    pub view: Quat,
 }
 
 /// From the document's seconds and the performer's metres to the body's.
@@ -132,7 +136,8 @@ pub fn prepare(studio: &Studio, id: &str, recipe: &Recipe) -> Result<Prepared, P
     let rate = Some(body.clip.duration() / mix.seconds).filter(|rate| rate.is_normal()).unwrap_or(1.0);
     let size = leg_length(body.clip.skeleton()).zip(leg_length(base.clip.skeleton())).map(|(new, old)| new / old);
     let clock = Clock { start: mix.start, rate, size: size.filter(|size| size.is_normal()).unwrap_or(1.0) };
-    Ok(Prepared { document, other, avatar, base, mix, body, clock })
+    let view = to_view(body.clip.skeleton());
+    Ok(Prepared { document, other, avatar, base, mix, body, clock, view })
 }
 
 /// The frames that are kept, and the document seconds of the first.

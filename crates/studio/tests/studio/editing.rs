@@ -32,7 +32,7 @@ fn exported(bench: &Bench, id: &str, recipe: &Value) -> Clip {
     }
 }
 
-/// A mannequin whose nodes are in centimetres under a scaled root, as Blender and Mixamo write them.
+/// A mannequin whose nodes are in centimetres under a scaled root, as Mixamo writes them. It faces -Z, as a VRM 0 does.
 fn scaled_character() -> Vec<u8> {
     let wave = Action::Wave.clip(1.0, 30.0);
     let still = wave.with_poses(wave.skeleton().rest_local()).unwrap();
@@ -42,7 +42,7 @@ fn scaled_character() -> Vec<u8> {
     for node in nodes.iter_mut().filter(|node| node["translation"].is_array()) {
         node["translation"] = json!((vector(&node["translation"]) * 100.0).to_array());
     }
-    nodes.push(json!({ "name": "Rig", "scale": [0.01, 0.01, 0.01], "children": [0] }));
+    nodes.push(json!({ "name": "Rig", "scale": [0.01, 0.01, 0.01], "rotation": [0, 1, 0, 0], "children": [0] }));
     json["scenes"][0]["nodes"][0] = json!(nodes.len() - 1);
     json.to_string().into_bytes()
 }
@@ -102,6 +102,11 @@ fn a_dragged_hand_lands_where_it_is_put_on_any_body() {
         assert_eq!((&after.header["reach"][0], &after.header["reach"][1]["met"]), (&Value::Null, &json!(true)));
         assert!(shown(&after, frame)[hand].distance(goal) < 1e-3, "{recipe}");
         assert_eq!(after.header["figure"]["skin"], before.header["figure"]["skin"]);
+        assert!(vector(&after.header["reach"][1]["position"]).distance(goal) < 1e-3);
+        assert!(goal.x > 0.0, "the left hand is at +X, so that the body faces the camera");
+
+        // A file keeps its character's own heading.
+        let goal = if recipe["character"].is_null() { goal } else { goal * Vec3::new(-1.0, 1.0, -1.0) };
         let file = exported(&bench, &id, &recipe);
         assert!(file.world_pose(frame)[file.skeleton().find("LeftHand").unwrap()].translation.distance(goal) < 1e-3);
     }

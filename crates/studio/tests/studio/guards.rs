@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use posewright_studio::Page;
+
 use crate::Bench;
 
 #[test]
@@ -47,4 +49,18 @@ fn large_bodies_and_unknown_routes_are_refused_as_json() {
     claim("session", 0).refused(405, "another method");
     bench.get("/api/v1/nothing").refused(404, "nothing at this address");
     bench.get("/api/v1/skins/0").refused(404, "no longer held");
+}
+
+#[test]
+fn the_built_page_is_served_whole_or_its_absence_is_explained() {
+    let page = match Page::find() {
+        Ok(page) => page,
+        Err(absence) => return assert!(absence.to_string().contains("build"), "{absence}"),
+    };
+    let bench = Bench::serving(Some(page));
+    let index = String::from_utf8(bench.get("/").bytes()).unwrap();
+    assert!(index.trim_end().ends_with("</html>"));
+    let assets: Vec<&str> = index.split('"').filter(|part| part.starts_with("/assets/")).collect();
+    assert!(!assets.is_empty() && assets.iter().all(|path| !bench.get(path).bytes().is_empty()));
+    assert!(bench.get("/mediapipe/pose/pose_solution_simd_wasm_bin.wasm").bytes().starts_with(b"\0asm"));
 }
