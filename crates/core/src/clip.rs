@@ -2,7 +2,7 @@
 
 use std::slice::ChunksExact;
 
-use crate::{FileSpace, ModelError, Points, Skeleton, Take, Transform};
+use crate::{FileSpace, ModelError, Points, Skeleton, Take, Transform, abreast};
 
 /// A skeleton and at least one evenly timed pose of it, in metres with Y up.
 #[derive(Debug, Clone, PartialEq)]
@@ -116,7 +116,8 @@ impl Clip {
 
     /// The same motion with `frame_time` seconds between frames, lasting as long to within half a frame.
     pub fn resampled(&self, frame_time: f64) -> Result<Self, ModelError> {
-        let (frames, joints) = (frames_in(self.duration(), frame_time)?, self.skeleton.joint_count());
+        let joints = self.skeleton.joint_count();
+        let frames = frames_in(self.duration(), frame_time, joints)?;
         let mut poses = vec![Transform::IDENTITY; frames * joints];
         for (frame, local) in poses.chunks_exact_mut(joints).enumerate() {
             self.sample(frame as f64 * frame_time, local);
@@ -128,12 +129,7 @@ impl Clip {
     pub fn to_take(&self) -> Take {
         let joints = self.skeleton.joints();
         let kept: Vec<usize> = (0..joints.len()).filter(|&joint| !joints[joint].is_end || joint == 0).collect();
-        let mut world = self.skeleton.rest_local();
-        let mut positions = Vec::with_capacity(kept.len() * self.frame_count());
-        for local in self.poses() {
-            self.skeleton.to_world(local, &mut world);
-            positions.extend(kept.iter().map(|&joint| world[joint].translation));
-        }
+        let positions = abreast::world_positions(&self.skeleton, &self.poses, &kept);
         let names = kept.iter().map(|&joint| joints[joint].name.clone()).collect();
         let times = (0..self.frame_count()).map(|frame| frame as f64 * self.frame_time).collect();
         Take::from_checked_parts(names, times, positions)
@@ -141,12 +137,12 @@ impl Clip {
 }
 
 /// The number of frames, `frame_time` apart, that span `duration` seconds.
-pub(crate) fn frames_in(duration: f64, frame_time: f64) -> Result<usize, ModelError> {
+pub(crate) fn frames_in(duration: f64, frame_time: f64, joints: usize) -> Result<usize, ModelError> {
     if !(frame_time.is_finite() && frame_time > 0.0) {
         return Err(ModelError::FrameTime(frame_time));
     }
     let frames = (duration / frame_time).round() + 1.0;
-    if frames > crate::limits::FRAMES as f64 {
+    if frames > crate::limits::frames_of(joints) as f64 {
         return Err(ModelError::TooLong { seconds: duration, frames: frames as u64 });
     }
     Ok(frames as usize)

@@ -121,8 +121,9 @@ impl Landmark {
     }
 
     /// The joint that carries it on a body with every optional joint. The hips have none.
-    pub fn parent(self) -> Option<Self> {
-        (self != Self::Hips).then(|| PARENTS[self.index()])
+    #[inline]
+    pub const fn parent(self) -> Option<Self> {
+        if matches!(self, Self::Hips) { None } else { Some(PARENTS[self.index()]) }
     }
 
     /// Its parent, that one's parent, and so on up to the hips.
@@ -254,8 +255,15 @@ impl Points {
     }
 
     /// Every known position passed through `change`.
+    #[inline]
     pub fn map(&self, mut change: impl FnMut(Vec3) -> Vec3) -> Self {
-        Self(self.0.map(|point| if point.is_finite() { change(point) } else { Vec3::NAN }))
+        let mut changed = Self::MISSING;
+        for (slot, &point) in changed.0.iter_mut().zip(&self.0) {
+            if point.is_finite() {
+                *slot = change(point);
+            }
+        }
+        changed
     }
 }
 

@@ -9,6 +9,7 @@
 //!
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
 
+mod abreast;
 mod clip;
 pub mod contact;
 mod error;
@@ -20,6 +21,7 @@ mod mesh;
 pub mod posture;
 mod report;
 pub mod rotation;
+pub mod saved;
 mod skeleton;
 mod space;
 pub mod stats;

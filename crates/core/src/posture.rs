@@ -65,6 +65,7 @@ impl Segment {
     }
 
     /// From its start to its end; NaN if a landmark is missing.
+    #[inline(always)]
     pub fn vector(self, points: &Points) -> Vec3 {
         use Landmark as L;
         let line = |from, to| points[to] - points[from];

@@ -86,26 +86,31 @@ impl FileSpace {
     }
 
     /// A position or an offset of the file's, in our space.
+    #[inline]
     pub fn import_point(self, point: Vec3) -> Vec3 {
         self.import_axes(point) * self.metres_per_unit
     }
 
     /// A position or an offset of ours, in the file's space.
+    #[inline]
     pub fn export_point(self, point: Vec3) -> Vec3 {
         self.export_axes(point) / self.metres_per_unit
     }
 
     /// A rotation of the file's, in our space.
+    #[inline]
     pub fn import_rotation(self, rotation: Quat) -> Quat {
         Quat::from_vec4(self.import_axes(rotation.xyz()).extend(rotation.w))
     }
 
     /// A rotation of ours, in the file's space.
+    #[inline]
     pub fn export_rotation(self, rotation: Quat) -> Quat {
         Quat::from_vec4(self.export_axes(rotation.xyz()).extend(rotation.w))
     }
 
     // `Axis::to_y_up` as an exchange of components, which rounds nothing.
+    #[inline]
     fn import_axes(self, v: Vec3) -> Vec3 {
         match self.up {
             Axis::Y => v,
@@ -117,6 +122,7 @@ impl FileSpace {
         }
     }
 
+    #[inline]
     fn export_axes(self, v: Vec3) -> Vec3 {
         let inverse = [Axis::NegX, Axis::Y, Axis::NegZ, Axis::X, Axis::NegY, Axis::Z][self.up as usize];
         Self::new(1.0, inverse).import_axes(v)

@@ -1,6 +1,6 @@
 //! Repair of a whole recording, looking both ways.
 
-use posewright_core::{Clip, Frame, Landmark, Note, Report, Skeleton, Transform};
+use posewright_core::{Clip, Frame, Landmark, Note, Report, Skeleton, Transform, Vec3};
 
 use crate::aim::Aimer;
 use crate::body::{Gauge, Proportions};
@@ -50,7 +50,11 @@ impl<'a> Placed<'a> {
     fn carry(&mut self, frame: usize, root: &mut Transform, by: Transform) {
         *root = by * *root;
         self.placements[frame] = self.placements[frame].then(by);
-        self.frames[frame].points = self.frames[frame].points.map(|point| by.apply(point));
+        // Only the report reads them from here on, and it has only the body's joints.
+        let points = &mut self.frames[frame].points;
+        for &joint in Landmark::BODY {
+            points[joint] = points.get(joint).map_or(Vec3::NAN, |point| by.apply(point));
+        }
     }
 
     /// Stands the solved `poses` on the floor, unless the sensor's space is to be kept.
@@ -127,8 +131,7 @@ fn solve_drafts(
     options: &SolveOptions,
     dt: f32,
 ) -> Result<(Skeleton, Vec<Transform>), RepairError> {
-    let seen =
-        Landmark::ALL.iter().copied().filter(|&landmark| drafts.iter().any(|draft| draft.seen.points.has(landmark)));
+    let seen = drafts.iter().flat_map(|draft| Landmark::ALL.iter().copied().filter(|&at| draft.seen.points.has(at)));
     let rig = options.fingers.map_or_else(|| Rig::of(seen), |fingers| Rig { fingers });
     let mut solver = Solver::new(rig, dt);
     let mut poses = vec![Transform::IDENTITY; drafts.len() * rig.joint_count()];

@@ -60,9 +60,12 @@ pub(crate) struct Draft {
 impl Draft {
     /// Starts by believing the sensor.
     pub fn new(seen: Frame) -> Self {
-        let verdict = |landmark| if seen.points.has(landmark) { Verdict::trusted(1.0) } else { Verdict::UNDETECTED };
+        let mut verdicts = ByLandmark::all(Verdict::UNDETECTED);
+        for &landmark in Landmark::ALL.iter().filter(|&&landmark| seen.points.has(landmark)) {
+            verdicts[landmark] = Verdict::trusted(1.0);
+        }
         let (protected, overrides) = (ByLandmark::all(false), ByLandmark::all(None));
-        Self { seen, points: seen.points, verdicts: ByLandmark::from_fn(verdict), protected, overrides }
+        Self { seen, points: seen.points, verdicts, protected, overrides }
     }
 
     pub fn trusts(&self, landmark: Landmark) -> bool {

@@ -8,6 +8,8 @@ use std::f64::consts::{PI, SQRT_2};
 use glam::{DQuat, DVec2, Quat};
 use posewright_core::RotationOrder;
 
+/// The joints that a [`Tracker`] follows at once: two vectors of AVX2.
+pub(super) const LANES: usize = 8;
 /// Within about this many radians of gimbal lock, rounding in a quaternion shows in the outer angles.
 const NEAR_LOCK: f64 = 1e-3;
 /// The radians by which a rotation may be changed there to keep its curves steady: some ten roundings of an `f32`.
@@ -53,9 +55,18 @@ fn angle_of(direction: DVec2) -> f64 {
 
 /// 1 if the axes run in the cyclic order X, Y, Z, or else -1.
 #[inline(always)]
-fn parity([first, second, _]: [usize; 3]) -> f64 {
+const fn parity([first, second, _]: [usize; 3]) -> f64 {
     if second == first + 1 || first == second + 2 { 1.0 } else { -1.0 }
 }
+
+const PARITIES: [f64; RotationOrder::ALL.len()] = {
+    let (mut parities, mut order) = ([0.0; RotationOrder::ALL.len()], 0);
+    while order < parities.len() {
+        parities[order] = parity(RotationOrder::ALL[order].axes());
+        order += 1;
+    }
+    parities
+};
 
 /// The product of three turns, each given by [`half_sin_cos`].
 #[inline(always)]
@@ -75,29 +86,75 @@ pub(super) fn compose(order: RotationOrder, [[sa, ca], [sb, cb], [sc, cc]]: [[f6
     DQuat::from_xyzw(x, y, z, ca * cb * cc - sign * sa * sb * sc)
 }
 
-/// Of all the triples that make `rotation`, the one nearest `previous`.
-#[inline]
-pub(super) fn nearest(order: RotationOrder, rotation: Quat, previous: [f64; 3]) -> [f64; 3] {
-    let (parts, sign) = (rotation.as_dquat().to_array(), parity(order.axes()));
-    let ([i, j, k], w) = (order.axes().map(|axis| parts[axis]), parts[3]);
-    // As complex numbers, these have half the sum and half the difference of the outer angles as their arguments.
-    // At gimbal lock one of them vanishes and the other stays exact.
-    let (sum, difference) = (DVec2::new(w + j, i + sign * k), DVec2::new(w - j, i - sign * k));
-    let (sum_square, difference_square) = (sum.length_squared(), difference.length_squared());
-    let middle = angle_of(DVec2::new((sum_square * difference_square).sqrt(), (sum_square - difference_square) / 2.0));
-    let (first, last) = if sum_square.min(difference_square) > NEAR_LOCK * NEAR_LOCK {
-        (angle_of(sum.rotate(difference)), angle_of(sum.rotate(DVec2::new(difference.x, -difference.y))))
-    } else {
-        let half_sum = steadied(sum, (previous[0] + sign * previous[2]) / 2.0);
-        let half_difference = steadied(difference, (previous[0] - sign * previous[2]) / 2.0);
-        (half_sum + half_difference, half_sum - half_difference)
-    };
-    let steps_to = |angles: [f64; 3]| [0, 1, 2].map(|axis| wrap(angles[axis] - previous[axis], 360.0));
-    let size = |[a, b, c]: [f64; 3]| a * a + b * b + c * c;
-    let plain = steps_to([first, middle, sign * last]);
-    let flipped = steps_to([first + 180.0, 180.0 - middle, sign * last + 180.0]);
-    let steps = if size(flipped) < size(plain) { flipped } else { plain };
-    [0, 1, 2].map(|axis| previous[axis] + steps[axis])
+/// The Euler curves of [`LANES`] joints, side by side, so that one instruction works on several.
+#[derive(Clone, Default)]
+pub(super) struct Tracker {
+    /// Each rotation's parts along its three axes in turn, and then its real part.
+    parts: [[f64; LANES]; 4],
+    /// Zero in a lane that has no joint.
+    parities: [f64; LANES],
+    angles: [[f64; LANES]; 3],
+}
+
+impl Tracker {
+    /// Gives a joint its rotation in the next frame.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, order: RotationOrder, rotation: &Quat) {
+        let (parts, [i, j, k]): (&[f32; 4], _) = (rotation.as_ref(), order.axes());
+        for (lanes, part) in self.parts.iter_mut().zip([parts[i], parts[j], parts[k], parts[3]]) {
+            lanes[lane] = f64::from(part);
+        }
+        self.parities[lane] = PARITIES[order as usize];
+    }
+
+    /// Moves each joint on to that triple, of all that make its rotation, which is nearest its last.
+    #[inline(always)]
+    pub fn advance(&mut self) {
+        let (before, mut clearances) = (self.clone(), [0.0; LANES]);
+        for (lane, clearance) in clearances.iter_mut().enumerate() {
+            *clearance = self.step::<false>(&before, lane);
+        }
+        for (lane, &clearance) in clearances.iter().enumerate() {
+            if clearance <= NEAR_LOCK * NEAR_LOCK && self.parities[lane] != 0.0 {
+                self.step::<true>(&before, lane);
+            }
+        }
+    }
+
+    /// A joint's three angles, in degrees.
+    #[inline(always)]
+    pub fn angles(&self, lane: usize) -> [f64; 3] {
+        [self.angles[0][lane], self.angles[1][lane], self.angles[2][lane]]
+    }
+
+    /// Sets one joint's angles, and returns about the square of its distance from gimbal lock, in radians.
+    #[inline(always)]
+    fn step<const LOCKED: bool>(&mut self, before: &Self, lane: usize) -> f64 {
+        let [i, j, k, w] = [before.parts[0][lane], before.parts[1][lane], before.parts[2][lane], before.parts[3][lane]];
+        let (sign, [a, b, c]) = (before.parities[lane], before.angles(lane));
+        // As complex numbers, these have half the sum and half the difference of the outer angles as their arguments.
+        // At gimbal lock one of them vanishes and the other stays exact.
+        let (sum, difference) = (DVec2::new(w + j, i + sign * k), DVec2::new(w - j, i - sign * k));
+        let (sum_square, difference_square) = (sum.length_squared(), difference.length_squared());
+        let middle =
+            angle_of(DVec2::new((sum_square * difference_square).sqrt(), (sum_square - difference_square) / 2.0));
+        let (first, last) = if LOCKED {
+            let half_sum = steadied(sum, (a + sign * c) / 2.0);
+            let half_difference = steadied(difference, (a - sign * c) / 2.0);
+            (half_sum + half_difference, half_sum - half_difference)
+        } else {
+            (angle_of(sum.rotate(difference)), angle_of(sum.rotate(DVec2::new(difference.x, -difference.y))))
+        };
+        let plain = [wrap(first - a, 360.0), wrap(middle - b, 360.0), wrap(sign * last - c, 360.0)];
+        let flipped =
+            [wrap(first + 180.0 - a, 360.0), wrap(180.0 - middle - b, 360.0), wrap(sign * last + 180.0 - c, 360.0)];
+        let size = |[a, b, c]: [f64; 3]| a * a + b * b + c * c;
+        let flips = size(flipped) < size(plain);
+        for (axis, lanes) in self.angles.iter_mut().enumerate() {
+            lanes[lane] = before.angles[axis][lane] + if flips { flipped[axis] } else { plain[axis] };
+        }
+        sum_square.min(difference_square)
+    }
 }
 
 /// The angle of `direction`, drawn toward `previous` as far as its shortness leaves it open.

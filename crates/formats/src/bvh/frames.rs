@@ -1,10 +1,11 @@
 //! The `MOTION` section: timing, and rows of values that become poses.
 
+use fearless_simd::{Level, dispatch};
 use glam::{DQuat, DVec3};
-use posewright_core::{Joint, Note, Transform};
+use posewright_core::{Note, RotationOrder, Transform};
 
 use super::euler;
-use super::hierarchy::{Columns, Hierarchy};
+use super::hierarchy::Hierarchy;
 use super::scanner::Scanner;
 use crate::options::FRAME_TIMES;
 use crate::{FormatError, ReadOptions, joints, text};
@@ -25,7 +26,7 @@ pub(super) fn read(
     joints::check_size(hierarchy.joints.len(), declared).map_err(|error| scanner.here(error))?;
     let frame_time = read_frame_time(scanner, options, notes)?;
 
-    let mut poses = read_poses(scanner, hierarchy, declared, notes)?;
+    let mut poses = dispatch!(Level::new(), _simd => read_poses(scanner, hierarchy, declared, notes))?;
     if poses.is_empty() {
         notes.push(Note::warning("the file holds no motion, so its rest pose is the only frame"));
         poses.extend(hierarchy.joints.iter().map(|joint| joint.rest));
@@ -52,6 +53,8 @@ fn read_frame_time(scanner: &mut Scanner, options: &ReadOptions, notes: &mut Vec
     Ok(stated)
 }
 
+/// Inlined, as is all that it calls for each value, so that it is compiled for each set of vector instructions.
+#[inline(always)]
 fn read_poses(
     scanner: &mut Scanner,
     hierarchy: &Hierarchy,
@@ -67,6 +70,7 @@ fn read_poses(
     let room = (scanner.text.len() - scanner.at + 1).checked_div(2 * width).unwrap_or(0);
     let mut poses = Vec::with_capacity(declared.min(room) * joint_count);
     let (mut row, mut halves, mut frames) = (vec![0.0; width], vec![[0.0; 2]; width], 0);
+    let plan = Plan::new(hierarchy);
 
     while scanner.skip_space() {
         let start = scanner.clone();
@@ -92,9 +96,10 @@ fn read_poses(
             joints::check_size(joint_count, frames).map_err(|error| scanner.here(error))?;
         }
         // Done for the whole row, positions too, since that loop runs on vectors.
-        halves.iter_mut().zip(&row).for_each(|(half, &degrees)| *half = euler::half_sin_cos(degrees));
-        let joints = hierarchy.joints.iter().zip(&hierarchy.columns);
-        poses.extend(joints.map(|(joint, columns)| local(joint, columns, &row, &halves)));
+        for (half, &degrees) in halves.iter_mut().zip(&row) {
+            *half = euler::half_sin_cos(degrees);
+        }
+        plan.push_pose(&row, &halves, &mut poses);
     }
 
     if frames < declared && width > 0 {
@@ -112,20 +117,53 @@ fn read_poses(
     Ok(poses)
 }
 
-#[inline]
-fn local(joint: &Joint, columns: &Columns, row: &[f64], halves: &[[f64; 2]]) -> Transform {
-    let mut translation = joint.rest.translation;
-    if joint.channels.position {
-        for (axis, column) in columns.position.iter().enumerate() {
-            translation[axis] = column.map_or(translation[axis], |column| row[column] as f32);
+/// How a row becomes a pose, with each joint's case decided once.
+struct Plan<'a> {
+    rest: Vec<Transform>,
+    /// Joint, axis and column.
+    positions: Vec<[usize; 3]>,
+    /// The joints that turn about each axis once, by order: the joint, and its three columns.
+    eulers: [Vec<[usize; 4]>; RotationOrder::ALL.len()],
+    /// Any other joint that turns, with each turn's axis and column.
+    others: Vec<(usize, &'a [(usize, usize)])>,
+}
+
+impl<'a> Plan<'a> {
+    fn new(hierarchy: &'a Hierarchy) -> Self {
+        let rest = hierarchy.joints.iter().map(|joint| Transform::from_translation(joint.rest.translation)).collect();
+        let mut plan = Self { rest, positions: Vec::new(), eulers: Default::default(), others: Vec::new() };
+        for (index, (joint, columns)) in hierarchy.joints.iter().zip(&hierarchy.columns).enumerate() {
+            if joint.channels.position {
+                plan.positions.extend((0..3).filter_map(|axis| Some([index, axis, columns.position[axis]?])));
+            }
+            match (joint.channels.order, &columns.rotation[..]) {
+                (Some(order), &[(_, a), (_, b), (_, c)]) => plan.eulers[order as usize].push([index, a, b, c]),
+                (_, []) => {}
+                (_, turns) => plan.others.push((index, turns)),
+            }
+        }
+        plan
+    }
+
+    #[inline(always)]
+    fn push_pose(&self, row: &[f64], halves: &[[f64; 2]], poses: &mut Vec<Transform>) {
+        let start = poses.len();
+        poses.extend_from_slice(&self.rest);
+        let pose = &mut poses[start..];
+        for &[joint, axis, column] in &self.positions {
+            pose[joint].translation[axis] = row[column] as f32;
+        }
+        for (order, joints) in RotationOrder::ALL.into_iter().zip(&self.eulers) {
+            for &[joint, a, b, c] in joints {
+                pose[joint].rotation = euler::compose(order, [halves[a], halves[b], halves[c]]).as_quat();
+            }
+        }
+        for &(joint, turns) in &self.others {
+            let turned = |rotation, &(axis, column): &(usize, usize)| {
+                let [sin, cos] = halves[column];
+                rotation * DQuat::from_vec4((DVec3::AXES[axis] * sin).extend(cos))
+            };
+            pose[joint].rotation = turns.iter().fold(DQuat::IDENTITY, turned).as_quat();
         }
     }
-    let rotation = match (joint.channels.order, &columns.rotation[..]) {
-        (Some(order), &[(_, a), (_, b), (_, c)]) => euler::compose(order, [halves[a], halves[b], halves[c]]),
-        (_, turns) => turns.iter().fold(DQuat::IDENTITY, |rotation, &(axis, column)| {
-            let [sin, cos] = halves[column];
-            rotation * DQuat::from_vec4((DVec3::AXES[axis] * sin).extend(cos))
-        }),
-    };
-    Transform::new(rotation.as_quat(), translation)
 }

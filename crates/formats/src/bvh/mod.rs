@@ -74,7 +74,7 @@ fn file_space(
         return Ok(FileSpace::new(unit, up));
     }
     let stride = (poses.len() / joints.len()).div_ceil(FRAMES_FOR_GUESS);
-    let sample = poses.chunks_exact(joints.len()).step_by(stride).flatten().copied().collect();
+    let sample = poses.chunks_exact(joints.len()).step_by(stride).collect::<Vec<_>>().concat();
     let guess = humanoid::guess_space(&clip(joints.to_vec(), frame_time * stride as f64, sample)?);
     if options.unit.is_none() {
         notes.push(Note::guess(format!("one unit is taken to be {} m", guess.metres_per_unit), "--unit"));

@@ -70,11 +70,19 @@ impl<'a> Scanner<'a> {
     }
 
     /// Fills `values` from the rest of this line, as far as either goes, and returns how many it filled.
-    #[inline]
+    #[inline(always)]
     pub fn numbers_in_line(&mut self, values: &mut [f64]) -> Result<usize, FormatError> {
         let mut rest = &self.text[self.at..];
         let mut filled = 0;
         loop {
+            while let (Some(slot), Some(window)) = (values.get_mut(filled), rest.first_chunk())
+                && let Some((value, length)) = number::parse_short(window)
+                && matches!(window[length], b' ' | b'\t')
+            {
+                *slot = value;
+                filled += 1;
+                rest = &rest[length + 1..];
+            }
             while let [b' ' | b'\t' | b'\x0C', after @ ..] = rest {
                 rest = after;
             }

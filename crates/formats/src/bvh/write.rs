@@ -2,17 +2,17 @@
 
 use std::io::{self, Write};
 
+use fearless_simd::{Level, dispatch};
 use glam::{Quat, Vec3};
-use posewright_core::{Channels, Clip, RotationOrder};
+use posewright_core::{Axis, Channels, Clip, RotationOrder, Transform};
 
-use super::euler;
+use super::euler::{LANES, Tracker};
 use crate::joints;
-use crate::text::{self, number::push_fixed};
+use crate::text;
+use crate::text::number::{push_fixed, push_four_decimals};
 
 /// The order of Biovision's own files, for joints that bring none.
 const USUAL_ORDER: RotationOrder = RotationOrder::Zxy;
-/// Three angles rounded to this many decimals of a degree stay within a micrometre over a long bone.
-const ANGLE_DECIMALS: usize = 4;
 /// The coarsest step between written lengths, in metres: about the rounding of a body's height in `f32`.
 const LENGTH_STEP: f64 = 1.5e-7;
 /// The same, as a share of the longest offset, for skeletons far smaller than a body.
@@ -23,8 +23,6 @@ struct Curves {
     joint: usize,
     order: RotationOrder,
     position: bool,
-    /// The angles last written, in degrees.
-    angles: [f64; 3],
 }
 
 struct Writer<'a> {
@@ -42,24 +40,9 @@ pub fn write(clip: &Clip, out: &mut dyn Write) -> io::Result<()> {
     let rest_turns = turned.then(|| skeleton.rest_world().iter().map(|world| world.rotation).collect());
     let mut writer = Writer { clip, rest_turns, length_decimals: length_decimals(clip), text: Vec::new() };
 
-    let mut curves = writer.hierarchy()?;
+    let curves = writer.hierarchy()?;
     writeln!(writer.text, "MOTION\nFrames: {}\nFrame Time: {}", clip.frame_count(), clip.frame_time())?;
-    for pose in clip.poses() {
-        // Angles first and text after, so that the processor can overlap the joints' long sums.
-        for curves in &mut curves {
-            let rotation = writer.file_rotation(curves.joint, pose[curves.joint].rotation);
-            curves.angles = euler::nearest(curves.order, rotation, curves.angles);
-        }
-        for curves in &curves {
-            if curves.position {
-                writer.push_translation(curves.joint, pose[curves.joint].translation);
-            }
-            for angle in curves.angles {
-                push_fixed(&mut writer.text, angle, ANGLE_DECIMALS, b' ');
-            }
-        }
-        text::end_row(&mut writer.text, out)?;
-    }
+    dispatch!(Level::new(), _simd => writer.motion(&curves, out))?;
     out.write_all(&writer.text)
 }
 
@@ -112,12 +95,53 @@ impl Writer<'_> {
                 let start = if position { "6 Xposition Yposition Zposition" } else { "3" };
                 let [a, b, c] = order.axes().map(|axis| ['X', 'Y', 'Z'][axis]);
                 writeln!(self.text, "{indent}\tCHANNELS {start} {a}rotation {b}rotation {c}rotation")?;
-                curves.push(Curves { joint: index, order, position, angles: [0.0; 3] });
+                curves.push(Curves { joint: index, order, position });
             }
             pending.push((depth, None));
             pending.extend(children[index].iter().rev().map(|&child| (depth + 1, Some(child))));
         }
         Ok(curves)
+    }
+
+    /// Writes the rows. It is inlined so that it is compiled for each set of vector instructions.
+    #[inline(always)]
+    fn motion(&mut self, curves: &[Curves], out: &mut dyn Write) -> io::Result<()> {
+        let mut trackers = vec![Tracker::default(); curves.len().div_ceil(LANES)];
+        let (mut angles, mut turned) = (vec![[0.0; 3]; trackers.len() * LANES], Vec::new());
+        // The angles of a run stand together, with no position between them.
+        let runs: Vec<&[Curves]> = curves.chunk_by(|_, next| !next.position).collect();
+        for pose in self.clip.poses() {
+            // Each stage takes the whole row, so that the processor can overlap the joints' long sums.
+            if self.needs_turning() {
+                turned.clear();
+                turned.extend(pose.iter().enumerate().map(|(joint, &local)| self.with_file_rotation(joint, local)));
+            }
+            let in_file = if self.needs_turning() { &turned } else { pose };
+            for (tracker, curves) in trackers.iter_mut().zip(curves.chunks(LANES)) {
+                for (lane, curves) in curves.iter().enumerate() {
+                    tracker.set(lane, curves.order, &in_file[curves.joint].rotation);
+                }
+            }
+            for tracker in &mut trackers {
+                tracker.advance();
+            }
+            for (tracker, angles) in trackers.iter().zip(angles.as_chunks_mut::<LANES>().0) {
+                for (lane, angles) in angles.iter_mut().enumerate() {
+                    *angles = tracker.angles(lane);
+                }
+            }
+            let mut rest = angles.as_flattened();
+            for run in &runs {
+                if run[0].position {
+                    self.push_translation(run[0].joint, pose[run[0].joint].translation);
+                }
+                // Three angles to four decimals of a degree stay within a micrometre over a long bone.
+                push_four_decimals(&mut self.text, &rest[..3 * run.len()]);
+                rest = &rest[3 * run.len()..];
+            }
+            text::end_row(&mut self.text, out)?;
+        }
+        Ok(())
     }
 
     /// The rest rotations in the world of the joint's parent and of the joint, unless the skeleton has none.
@@ -128,10 +152,16 @@ impl Writer<'_> {
         Some((parent.map_or(Quat::IDENTITY, |parent| turns[parent]), turns[joint]))
     }
 
+    /// Whether the file's rotations differ from the clip's.
+    fn needs_turning(&self) -> bool {
+        self.rest_turns.is_some() || self.clip.file_space().up != Axis::Y
+    }
+
     #[inline]
-    fn file_rotation(&self, joint: usize, local: Quat) -> Quat {
-        let unturned = self.rest_turns(joint).map_or(local, |(parent, own)| parent * local * own.conjugate());
-        self.clip.file_space().export_rotation(unturned)
+    fn with_file_rotation(&self, joint: usize, local: Transform) -> Transform {
+        let turn = local.rotation;
+        let unturned = self.rest_turns(joint).map_or(turn, |(parent, own)| parent * turn * own.conjugate());
+        Transform::new(self.clip.file_space().export_rotation(unturned), local.translation)
     }
 
     fn push_translation(&mut self, joint: usize, local: Vec3) {

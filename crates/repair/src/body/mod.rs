@@ -53,6 +53,9 @@ impl Proportions {
 }
 
 /// The joint that carries `joint` in a solved skeleton, which has no upper chest.
-pub(crate) fn carrier(joint: Landmark) -> Option<Landmark> {
-    joint.ancestors().find(|&above| above != Landmark::UpperChest)
+pub(crate) const fn carrier(joint: Landmark) -> Option<Landmark> {
+    match joint.parent() {
+        Some(Landmark::UpperChest) => Landmark::UpperChest.parent(),
+        parent => parent,
+    }
 }

@@ -173,10 +173,37 @@ fn verdict(seen: &Frame, joint: Landmark, cue: Option<Cue>) -> Verdict {
 }
 
 /// Mends the torso of a whole take. False if it shows no body.
-///
+pub(crate) fn mend(drafts: &mut [Draft], dt: f32) -> bool {
+    let is_kept = |draft: &Draft, joint| draft.protected[joint] && draft.seen.points.has(joint);
+    let is_absent = |draft: &Draft, joint| !draft.seen.points.has(joint) && !draft.points.has(joint);
+    let is_settled = |joint| [is_kept, is_absent].iter().any(|holds| drafts.iter().all(|draft| holds(draft, joint)));
+    // Tracking can change no point that is always kept, or that is never seen.
+    if TORSO.into_iter().all(is_settled) {
+        for draft in drafts.iter_mut() {
+            for joint in TORSO {
+                let cue = (!draft.seen.points.has(joint)).then_some(Cue::Missing);
+                draft.verdicts[joint] = verdict(&draft.seen, joint, cue);
+            }
+        }
+    } else {
+        track_both_ways(drafts, dt);
+    }
+    // A frame whose torso has collapsed to a point borrows the nearest earlier one that has not.
+    let whole: Vec<bool> = drafts.iter_mut().map(|draft| derive_torso(&mut draft.points)).collect();
+    let Some(mut donor) = whole.iter().position(|&whole| whole) else { return false };
+    for (frame, whole) in whole.into_iter().enumerate() {
+        if whole {
+            donor = frame;
+        } else {
+            drafts[frame] = Draft { points: drafts[donor].points, ..Draft::new(Frame::default()) };
+        }
+    }
+    true
+}
+
 /// A point is doubted only where a forward and a backward pass agree: a real, lasting move surprises one of them just
 /// after it and the other just before it, but only an excursion surprises both in the same frames.
-pub(crate) fn mend(drafts: &mut [Draft], dt: f32) -> bool {
+fn track_both_ways(drafts: &mut [Draft], dt: f32) {
     let pass = |order: &mut dyn Iterator<Item = &Draft>| -> Vec<([Vec3; COUNT], [Option<Cue>; COUNT])> {
         let mut tracker = TorsoTracker::default();
         let step = |draft: &Draft| {
@@ -203,15 +230,4 @@ pub(crate) fn mend(drafts: &mut [Draft], dt: f32) -> bool {
             draft.verdicts[joint] = verdict(&draft.seen, joint, cue(frame));
         }
     }
-    // A frame whose torso has collapsed to a point borrows the nearest earlier one that has not.
-    let whole: Vec<bool> = drafts.iter_mut().map(|draft| derive_torso(&mut draft.points)).collect();
-    let Some(mut donor) = whole.iter().position(|&whole| whole) else { return false };
-    for (frame, whole) in whole.into_iter().enumerate() {
-        if whole {
-            donor = frame;
-        } else {
-            drafts[frame] = Draft { points: drafts[donor].points, ..Draft::new(Frame::default()) };
-        }
-    }
-    true
 }

@@ -1,6 +1,8 @@
 //! Fits rigid bones to points by least squares.
 
-use glam::{Quat, Vec3};
+use std::ops::AddAssign;
+
+use glam::{Quat, Vec3, Vec3A};
 use posewright_core::Landmark::{self, *};
 use posewright_core::{Points, Segment, rotation};
 
@@ -16,6 +18,19 @@ const ANKLE_WEIGHT: f32 = 2.0;
 const DIRECTION_REACH: f32 = 0.08;
 /// How firmly, in points, the hips and chest keep to the line of the trunk, where their own points leave pitch open.
 const TRUNK_PULL: f32 = 0.1;
+
+const JOINTS: usize = Landmark::BODY.len();
+/// The joint that carries each of the body's. The hips, which come first, carry themselves.
+const CARRIERS: [Landmark; JOINTS] = {
+    let (mut carriers, mut joint) = ([Hips; JOINTS], 0);
+    while joint < JOINTS {
+        if let Some(parent) = carrier(Landmark::BODY[joint]) {
+            carriers[joint] = parent;
+        }
+        joint += 1;
+    }
+    carriers
+};
 
 /// A rigid pose, in the world.
 pub(super) struct Fitted {
@@ -39,65 +54,89 @@ pub(super) fn fit(points: &Points, body: &Proportions) -> Fitted {
     let neck_pair = (offsets[Neck], points[Neck] - points[Chest]);
     let chest = rotation::best_fit(arm_pairs.into_iter().chain([neck_pair, pull]), upright(Segment::Shoulders));
 
-    // The clavicles ride on the chest and are no evidence of their own; nor is a toe that was not seen.
-    let mut targets = *points;
-    let mut weight = ByLandmark::all(0.0_f32);
-    let mut fitted = Fitted { root: points[Hips], pelvis, chest, bones: ByLandmark::all(Vec3::ZERO) };
-    for &joint in Landmark::BODY {
-        let parent = carrier(joint).unwrap_or(Hips);
-        if matches!(joint, LeftShoulder | RightShoulder) || !points.has(joint) {
-            targets[joint] = targets[parent] + chest * offsets[joint];
-        } else {
-            weight[joint] = if matches!(joint, LeftFoot | RightFoot) { ANKLE_WEIGHT } else { 1.0 };
-        }
-        fitted.bones[joint] = match parent {
-            Hips => pelvis * offsets[joint],
-            Chest => chest * offsets[joint],
-            _ => (targets[joint] - targets[parent]).normalize_or(Vec3::Y) * body.length(joint),
-        };
-    }
-    let seen = fitted.bones;
+    let mut chain = Chain::new(points, body, pelvis, chest);
     for _ in 0..SWEEPS {
-        sweep(&mut fitted, &targets, &weight, &seen, body);
+        chain.sweep(body);
     }
-    fitted
+    let mut bones = ByLandmark::all(Vec3::ZERO);
+    for (&joint, bone) in Landmark::BODY.iter().zip(chain.bones) {
+        bones[joint] = bone.into();
+    }
+    Fitted { root: chain.root.into(), pelvis: chain.pelvis, chest, bones }
 }
 
-/// Turns each bone, root to leaf, to take up the mean miss of all that it carries.
-fn sweep(fitted: &mut Fitted, targets: &Points, weight: &ByLandmark<f32>, seen: &ByLandmark<Vec3>, body: &Proportions) {
-    let mut place = ByLandmark::all(fitted.root);
-    let mut miss = ByLandmark::all(Vec3::ZERO);
-    let mut mass = *weight;
-    for &joint in Landmark::BODY {
-        place[joint] = carrier(joint).map_or(fitted.root, |parent| place[parent] + fitted.bones[joint]);
-        miss[joint] = (targets[joint] - place[joint]) * weight[joint];
-    }
-    for &joint in Landmark::BODY.iter().rev() {
-        if let Some(parent) = carrier(joint) {
-            (miss[parent], mass[parent]) = (miss[parent] + miss[joint], mass[parent] + mass[joint]);
+/// The pose that is being fitted, and what stays the same through the sweeps. Arrays are in the order of the body.
+struct Chain {
+    root: Vec3A,
+    pelvis: Quat,
+    bones: [Vec3A; JOINTS],
+    targets: [Vec3A; JOINTS],
+    weights: [f32; JOINTS],
+    /// The weight of each joint with all that it carries.
+    masses: [f32; JOINTS],
+    lengths: [f32; JOINTS],
+    /// Each bone as it was seen, times how firmly it holds that direction.
+    holds: [Vec3A; JOINTS],
+}
+
+impl Chain {
+    fn new(points: &Points, body: &Proportions, pelvis: Quat, chest: Quat) -> Self {
+        let [mut bones, mut targets, mut holds] = [[Vec3A::ZERO; JOINTS]; 3];
+        let [mut weights, mut lengths] = [[0.0; JOINTS]; 2];
+        for (index, &joint) in Landmark::BODY.iter().enumerate() {
+            let (parent, offset) = (CARRIERS[index], Vec3A::from(body.offsets[joint]));
+            targets[index] = points[joint].into();
+            // The clavicles ride on the chest and are no evidence of their own; nor is a toe that was not seen.
+            if matches!(joint, LeftShoulder | RightShoulder) || !points.has(joint) {
+                targets[index] = targets[parent.index()] + chest * offset;
+            } else {
+                weights[index] = if matches!(joint, LeftFoot | RightFoot) { ANKLE_WEIGHT } else { 1.0 };
+            }
+            lengths[index] = body.length(joint);
+            bones[index] = match parent {
+                Hips => pelvis * offset,
+                Chest => chest * offset,
+                _ => (targets[index] - targets[parent.index()]).normalize_or(Vec3A::Y) * lengths[index],
+            };
+            holds[index] = bones[index] * (DIRECTION_REACH * body.size / lengths[index].max(0.02)).powi(2);
         }
+        Self { root: points[Hips].into(), pelvis, bones, targets, weights, masses: carried(weights), lengths, holds }
     }
-    let mut moved = ByLandmark::all(miss[Hips] / mass[Hips]);
-    fitted.root += moved[Hips];
-    // Where the bone that ends at `joint` would best point, scaled by how much that matters.
-    let wish = |joint: Landmark, bone: Vec3, moved_above: Vec3| {
-        let firmness = (DIRECTION_REACH * body.size / body.length(joint).max(0.02)).powi(2);
-        (bone - moved_above) * mass[joint] + miss[joint] + seen[joint] * firmness
-    };
-    for &joint in &Landmark::BODY[1..] {
-        let parent = carrier(joint).unwrap_or(Hips);
-        if joint == Spine {
-            let wishes =
-                [Spine, LeftUpperLeg, RightUpperLeg].map(|c| (body.offsets[c], wish(c, fitted.bones[c], moved[Hips])));
-            fitted.pelvis = rotation::best_fit(wishes, fitted.pelvis);
+
+    /// Turns each bone, root to leaf, to take up the mean miss of all that it carries.
+    fn sweep(&mut self, body: &Proportions) {
+        let mut places = [self.root; JOINTS];
+        for joint in 1..JOINTS {
+            places[joint] = places[CARRIERS[joint].index()] + self.bones[joint];
         }
-        let bone = match parent {
-            Hips => fitted.pelvis * body.offsets[joint],
-            // The clavicles' roots are too close together to steer the chest, so it keeps its first fit.
-            Chest => fitted.bones[joint],
-            _ => wish(joint, fitted.bones[joint], moved[parent]).normalize_or(Vec3::Y) * body.length(joint),
+        let misses = carried(std::array::from_fn(|joint| (self.targets[joint] - places[joint]) * self.weights[joint]));
+        let mut moved = [misses[0] / self.masses[0]; JOINTS];
+        self.root += moved[0];
+        // Where the bone that ends at `joint` would best point, scaled by how much that matters.
+        let wish = |joint: usize, bone: Vec3A, moved_above: Vec3A| {
+            (bone - moved_above) * self.masses[joint] + misses[joint] + self.holds[joint]
         };
-        moved[joint] = moved[parent] + bone - fitted.bones[joint];
-        fitted.bones[joint] = bone;
+        let pair =
+            |child: Landmark| (body.offsets[child], wish(child.index(), self.bones[child.index()], moved[0]).into());
+        self.pelvis = rotation::best_fit([pair(Spine), pair(LeftUpperLeg), pair(RightUpperLeg)], self.pelvis);
+        for joint in 1..JOINTS {
+            let (parent, before) = (CARRIERS[joint], self.bones[joint]);
+            self.bones[joint] = match parent {
+                Hips => self.pelvis * Vec3A::from(body.offsets[Landmark::BODY[joint]]),
+                // The clavicles' roots are too close together to steer the chest, so it keeps its first fit.
+                Chest => before,
+                _ => wish(joint, before, moved[parent.index()]).normalize_or(Vec3A::Y) * self.lengths[joint],
+            };
+            moved[joint] = moved[parent.index()] + self.bones[joint] - before;
+        }
     }
+}
+
+/// Each joint's value plus those of all the joints below it.
+fn carried<T: Copy + AddAssign>(mut values: [T; JOINTS]) -> [T; JOINTS] {
+    for joint in (1..JOINTS).rev() {
+        let own = values[joint];
+        values[CARRIERS[joint].index()] += own;
+    }
+    values
 }

@@ -45,7 +45,11 @@ pub(crate) struct HingeReading {
 
 /// Reads the two `bones` of a limb under a torso turned by `base`.
 pub(crate) fn read_hinge(limb: Limb, base: Quat, bones: [Vec3; 2]) -> HingeReading {
-    let axis = untwisted(limb, base, bones[0]) * rest_axes(limb).1;
+    read_against(limb, untwisted(limb, base, bones[0]), bones)
+}
+
+fn read_against(limb: Limb, natural: Quat, bones: [Vec3; 2]) -> HingeReading {
+    let axis = natural * rest_axes(limb).1;
     let twist = rotation::signed_angle(axis, bones[0].cross(bones[1]), bones[0].normalize_or_zero());
     HingeReading { bend: rotation::angle_between(bones[0], bones[1]), twist: twist * outwards(limb) }
 }
@@ -75,7 +79,7 @@ impl Hinge {
     pub fn step(&mut self, limb: Limb, base: Quat, bones: [Vec3; 2], end: End, noise: f32, dt: f32) -> [Quat; 2] {
         let (along, axis) = rest_axes(limb);
         let (natural, direction) = (untwisted(limb, base, bones[0]), bones[0].normalize_or(along));
-        let reading = read_hinge(limb, base, bones);
+        let reading = read_against(limb, natural, bones);
 
         let (foot, surplus) = match end {
             End::Foot(line) => (line, 0.0),
