@@ -8,15 +8,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
 import faiss
 import numpy as np
+from measure import build
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
 
-REPOSITORY = Path(__file__).resolve().parent.parent
 DIMENSIONS = 42
 LEFT_ARM = range(12, 18)
 # faiss has no weights, so it gets an index of its own without the arm's columns.
@@ -32,11 +33,22 @@ PASSES = 3
 TIE = 2e-5
 
 
-def run_ours(clips: Path, takes: Path, out: Path, copies: int) -> dict[str, float]:
+@dataclass(frozen=True)
+class Faiss:
+    """What faiss did with one case. Times are seconds a query."""
+
+    poses: int
+    queries: int
+    ties: int
+    single: float
+    batched: float
+
+
+def run_ours(binary: Path, clips: Path, takes: Path, out: Path, copies: int) -> dict[str, float]:
     """Run the Rust half, which leaves its vectors and answers in `out`. Return its times in seconds."""
-    command = ["cargo", "bench", "--quiet", "-p", "posewright-library", "--bench", "search", "--"]
-    command += [str(clips.resolve()), str(takes.resolve()), str(out), str(copies)]
-    printed = subprocess.run(command, cwd=REPOSITORY, check=True, stdout=subprocess.PIPE, text=True).stdout
+    printed = subprocess.run(
+        [binary, clips, takes, out, str(copies)], check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
     return {name: float(seconds) for name, seconds in map(str.split, printed.splitlines())}
 
 
@@ -78,22 +90,28 @@ def check_answers(library: Vectors, queries: Vectors, ours: NDArray[np.uint32], 
     return int(np.count_nonzero(ours != theirs))
 
 
-def compare(case: str, out: Path, ours: dict[str, float]) -> float:
-    """Print one row of the table. Return how many times faster a cold query is than faiss's."""
-    label, columns = CASES[case]
+def time_faiss(case: str, out: Path) -> Faiss:
+    """Time faiss on the vectors in `out`, and check our answers against its own."""
+    faiss.omp_set_num_threads(1)
+    _, columns = CASES[case]
     library, queries = read_vectors(out / "library.f32", columns), read_vectors(out / "queries.f32", columns)
     index = faiss.IndexFlatL2(len(columns))
     index.add(library)
     single = time_singly(index, queries)
     batched, theirs = time_batched(index, queries)
     ties = check_answers(library, queries, np.fromfile(out / f"{case}.u32", "<u4"), theirs)
+    return Faiss(len(library), len(queries), ties, single, batched)
 
+
+def compare(case: str, out: Path, ours: dict[str, float]) -> float:
+    """Print one row of the table. Return how many times faster a cold query is than faiss's."""
+    (label, _), theirs = CASES[case], time_faiss(case, out)
     cold, streaming, sixteen = (ours[f"{case}_{kind}"] for kind in ("cold", "streaming", "sixteen"))
-    cells = [f"{len(library):,}", label, f"{single * 1e6:,.0f}", f"{batched * 1e6:,.0f}"]
-    cells += [f"{seconds * 1e6:.1f} ({single / seconds:.0f}×)" for seconds in (cold, streaming)]
-    cells += [f"{sixteen * 1e6:.1f}", f"{len(queries) - ties:,} of {len(queries):,}"]
+    cells = [f"{theirs.poses:,}", label, f"{theirs.single * 1e6:,.0f}", f"{theirs.batched * 1e6:,.0f}"]
+    cells += [f"{seconds * 1e6:.1f} ({theirs.single / seconds:.0f}×)" for seconds in (cold, streaming)]
+    cells += [f"{sixteen * 1e6:.1f}", f"{theirs.queries - theirs.ties:,} of {theirs.queries:,}"]
     print("|", " | ".join(cells), "|", flush=True)
-    return single / cold
+    return theirs.single / cold
 
 
 def main() -> None:
@@ -101,7 +119,7 @@ def main() -> None:
     parser.add_argument("clips", type=Path, help="a folder of BVH files for the library")
     parser.add_argument("takes", type=Path, help="a folder of BVH files of other actors, for the queries")
     arguments = parser.parse_args()
-    faiss.omp_set_num_threads(1)
+    binary = build(benches=["search"])["search"]
 
     print(f"Microseconds a query, beside faiss {faiss.__version__}.\n")
     print("| Poses | Weights | faiss | faiss, batched | Cold | Streaming | Cold, 16 nearest | Same frame |")
@@ -111,7 +129,7 @@ def main() -> None:
     for copies in (1, 10):
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder)
-            ours = run_ours(arguments.clips, arguments.takes, out, copies)
+            ours = run_ours(binary, arguments.clips, arguments.takes, out, copies)
             speed_ups += [compare(case, out, ours) for case in CASES]
             megabytes = (out / "library.pwl").stat().st_size / 1e6
             notes.append(f"{megabytes:.0f} MB: indexed in {ours['build']:.2f} s, opened in {ours['open'] * 1e3:.2f} ms")
