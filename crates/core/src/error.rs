@@ -30,12 +30,29 @@ pub enum ModelError {
     #[error("time runs backwards or is not a number at frame {0}")]
     TimeOrder(usize),
     /// Resampling would make more frames than the limit allows.
-    #[error("{seconds:.0} s at this rate make {frames} frames, over the limit of {}", crate::limits::FRAMES)]
+    #[error(
+        "{seconds:.0} s at this rate make {frames} frames, over the limit of {} frames or {} joints times frames; \
+         use a lower rate or a shorter part",
+        crate::limits::FRAMES,
+        crate::limits::SAMPLES
+    )]
     TooLong {
         /// The duration.
         seconds: f64,
         /// The frames that it would take.
         frames: u64,
+    },
+    /// A take is nearly all pauses, which would have to be filled with invented frames.
+    #[error(
+        "the clock leaps by {seconds:.0} s after frame {}, and the take would be nearly all pauses; \
+         correct the times, or split the file there",
+        frame + 1
+    )]
+    Pause {
+        /// The frame before the longest pause, counted from zero.
+        frame: usize,
+        /// That pause's length.
+        seconds: f64,
     },
 }
 

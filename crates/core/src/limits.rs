@@ -10,3 +10,8 @@ pub const DEPTH: usize = 512;
 pub const SAMPLES: usize = 40_000_000;
 /// The largest file that is read whole, in bytes.
 pub const FILE_BYTES: u64 = 1 << 30;
+
+/// The most frames of this many joints or points.
+pub fn frames_of(joints: usize) -> usize {
+    FRAMES.min(SAMPLES / joints.max(1))
+}

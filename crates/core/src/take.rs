@@ -11,6 +11,8 @@ const USUAL_RATES: [f64; 12] = [5.0, 10.0, 15.0, 20.0, 24.0, 25.0, 30.0, 50.0, 6
 const EVEN_TOLERANCE: f64 = 0.15;
 /// A longer pause between frames, in seconds, is a gap in the recording and is not bridged by resampling.
 const LONGEST_BRIDGE: f64 = 0.35;
+/// Pauses are refused once they add up to more than these seconds, and to more than this share of the take.
+const MOST_PAUSED: (f64, f64) = (600.0, 0.9);
 
 /// One sighting of a body.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -210,9 +212,23 @@ impl Take {
         })
     }
 
+    /// Refuses a take that is nearly all pauses: one damaged time would turn a few frames into hours of them.
+    pub fn check_pauses(&self) -> Result<(), ModelError> {
+        let bridge = LONGEST_BRIDGE.max(2.5 * self.usual_frame_time());
+        let pauses = self.times.windows(2).map(|pair| pair[1] - pair[0]).enumerate().filter(|&(_, step)| step > bridge);
+        let paused: f64 = pauses.clone().map(|(_, step)| step).sum();
+        match pauses.max_by(|a, b| a.1.total_cmp(&b.1)) {
+            Some((frame, seconds)) if paused > MOST_PAUSED.0.max(MOST_PAUSED.1 * self.duration()) => {
+                Err(ModelError::Pause { frame, seconds })
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The take at even times from zero, `frame_time` seconds apart. Pauses in the recording become missing points.
     pub fn resampled(&self, frame_time: f64) -> Result<Self, ModelError> {
-        let frames = frames_in(self.duration(), frame_time)?;
+        self.check_pauses()?;
+        let frames = frames_in(self.duration(), frame_time, self.names.len())?;
         let bridge = LONGEST_BRIDGE.max(2.5 * self.usual_frame_time());
         let mut positions = Vec::with_capacity(frames * self.names.len());
         let mut confidence = Vec::new();

@@ -165,7 +165,7 @@ impl Contents {
         let times: Vec<f64> = self.poses.iter().map(|pose| pose.time - self.poses[0].time).collect();
         let frame_time = self.fps.map(f64::recip).or_else(|| usual_frame_time(&times)).unwrap_or(f64::NAN);
         let frames = (times[times.len() - 1] / frame_time).round() + 1.0;
-        if !(1.0..=limits::FRAMES as f64).contains(&frames) {
+        if !(1.0..=limits::frames_of(skeleton.joint_count()) as f64).contains(&frames) {
             return Err(Error::input("the recording's times are damaged, or it is too long for one file; split it"));
         }
         let mut poses = Vec::new();

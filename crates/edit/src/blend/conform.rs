@@ -10,6 +10,8 @@ use crate::EditError;
 const LEAST_FRAMES: usize = 4;
 /// Frame times that differ by less than this share are one rate, rounded in two ways.
 const SAME_RATE: f64 = 2e-3;
+/// The most frames that resampling may make of each: enough for 5 frames a second beside 1,000.
+const MOST_RESAMPLING: f64 = 250.0;
 /// Bones that differ by less than this, in metres or as quaternions, are the same bone.
 const SAME_BONE: f32 = 5e-4;
 
@@ -20,6 +22,9 @@ pub(super) fn conform(clips: &[&Clip], notes: &mut Vec<Note>) -> Result<Vec<Clip
         let mut clip = clip.clone();
         if (clip.frame_time() / first.frame_time() - 1.0).abs() > SAME_RATE {
             let [from, to] = [clip.frame_time(), first.frame_time()].map(|time| (100.0 / time).round() / 100.0);
+            if clip.frame_time() > MOST_RESAMPLING * first.frame_time() {
+                return Err(BlendError::OtherRate { clip: index, fps: from, first: to }.into());
+            }
             notes.push(Note::warning(format!("clip {} was resampled from {from} to {to} fps", index + 1)));
             clip = clip.resampled(first.frame_time())?;
         }

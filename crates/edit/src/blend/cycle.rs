@@ -82,7 +82,7 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
     let (source, dt, joints) = (&sources[0], clip.frame_time(), rig.skeleton.joint_count());
     let seam = find_seam(source, options)?;
     let period = seam.start() - seam.enter;
-    let most = (limits::FRAMES.min(limits::SAMPLES / joints) / period).max(1);
+    let most = (limits::frames_of(joints) / period).max(1);
     if !(1..=most).contains(&options.repeats) {
         let (value, range) = (options.repeats as f64, format!("from 1 to {most}"));
         return Err(BlendError::Setting { name: "the number of repeats", value, range }.into());

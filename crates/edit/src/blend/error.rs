@@ -18,6 +18,9 @@ pub enum BlendError {
         clip + 1
     )]
     OtherSkeleton { clip: usize, joint: String },
+    /// A clip's rate is so far below the first one's that one of them is damaged.
+    #[error("clip {} has {fps} frames a second, and the first has {first}; check their frame times", clip + 1)]
+    OtherRate { clip: usize, fps: f64, first: f64 },
     /// Two clips cannot be matched from end to end within the slope limit.
     #[error(
         "clips {} and {} differ in length by more than the slope limit, {limit}; \
@@ -52,7 +55,10 @@ impl BlendError {
     /// Whether the fault is in what was asked for, rather than in the clips.
     pub fn is_usage(&self) -> bool {
         use BlendError::*;
-        !matches!(self, TooShort { .. } | OtherSkeleton { .. } | TooUnequal { .. } | NothingShared { .. })
+        !matches!(
+            self,
+            TooShort { .. } | OtherSkeleton { .. } | OtherRate { .. } | TooUnequal { .. } | NothingShared { .. }
+        )
     }
 
     /// The clip that is at fault, if just one is.

@@ -48,7 +48,7 @@ pub(super) fn play(clip: &Clip, pace: &[f32]) -> Result<Clip, EditError> {
     }
     let (length, joints) = (arrivals[pace.len() - 1], clip.skeleton().joint_count());
     let last = (length.round() as usize).max(1);
-    if last >= limits::FRAMES {
+    if last >= limits::frames_of(joints) {
         return Err(ModelError::TooLong { seconds: length * clip.frame_time(), frames: last as u64 + 1 }.into());
     }
     let mut poses = vec![Transform::IDENTITY; (last + 1) * joints];

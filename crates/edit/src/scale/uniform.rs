@@ -28,7 +28,7 @@ pub(super) fn lengths(clip: &Clip, factor: f32) -> Result<Clip, ModelError> {
 pub(super) fn time(clip: &Clip, factor: f64) -> Result<Clip, ModelError> {
     let (last, joints) = (clip.frame_count() - 1, clip.skeleton().joint_count());
     let frames = (last as f64 * factor + LATE) as usize + 1;
-    if frames > limits::FRAMES || frames * joints > limits::SAMPLES {
+    if frames > limits::frames_of(joints) {
         return Err(ModelError::TooLong { seconds: clip.duration() * factor, frames: frames as u64 });
     }
     let mut poses = Vec::with_capacity(frames * joints);

@@ -24,7 +24,7 @@ impl TimeMap {
     pub(super) fn new(clip: &Clip, keys: &[RetimeKey]) -> Result<Self, EditError> {
         let mut order: Vec<usize> = (0..keys.len()).collect();
         order.sort_by(|&a, &b| keys[a].from.total_cmp(&keys[b].from));
-        let most_frames = limits::FRAMES.min(limits::SAMPLES / clip.skeleton().joint_count());
+        let most_frames = limits::frames_of(clip.skeleton().joint_count());
         let (mut knots, mut earlier) = (vec![(0.0, [0.0])], "the start of the clip".to_owned());
         for index in order {
             let (entry, RetimeKey { from, to }) = (KeyEntry::new(KeyKind::Retime, index), &keys[index]);

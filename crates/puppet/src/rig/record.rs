@@ -35,7 +35,7 @@ pub fn record(
     let frame_time = frame_time.unwrap_or_else(|| clock.usual_frame_time());
     let (duration, joints) = (clock.duration().max(least_duration), performer.skeleton().joint_count());
     let frames = (duration / frame_time).round() + 1.0;
-    if !(1.0..=limits::FRAMES.min(limits::SAMPLES / joints) as f64).contains(&frames) {
+    if !(1.0..=limits::frames_of(joints) as f64).contains(&frames) {
         let message = format!("{duration:.0} s would make {frames} frames; record less, or at another rate");
         return Err(RigError::new(message));
     }

@@ -15,6 +15,7 @@ pub(crate) fn even_steps(take: &Take) -> Result<Even, RepairError> {
     if let Some(frame_time) = take.even_frame_time() {
         return Ok(Even { frames: take.frames().collect(), frame_time, was_uneven: false });
     }
+    take.check_pauses()?;
     let opening = take.times()[..take.frame_count().min(OPENING_FRAMES)].to_vec();
     let nowhere = vec![glam::Vec3::NAN; opening.len()];
     let frame_time = Take::new(vec![String::new()], opening, nowhere)?.usual_frame_time();
