@@ -56,10 +56,10 @@ pub fn load_hand(
 }
 
 fn read_text(path: &Path, options: &HandReadOptions, notes: &mut Vec<Note>) -> Result<HandTracks, Error> {
-    let bytes = std::fs::read(path).map_err(|error| Error::input(format!("cannot be read: {error}")))?;
+    let text = posewright_formats::decode_text(&posewright_formats::contents(path)?)?;
     let mut table = TableOptions::default();
     (table.fps, table.size) = (options.fps, options.size);
-    Ok(posewright_puppet::read_tracks(&String::from_utf8_lossy(&bytes), &table, notes)?)
+    Ok(posewright_puppet::read_tracks(&text, &table, notes)?)
 }
 
 fn follow_markers(

@@ -15,6 +15,7 @@ mod drawing;
 mod error;
 mod results;
 mod serve;
+mod sheet;
 mod sitting;
 mod sources;
 mod store;

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use posewright::{Format, Note};
 
+use crate::sheet::Sheet;
 use crate::{Cell, StudyError};
 
 const LAYOUT: &str = "name clips TYPE/ACTOR_ACTION.bvh or TYPE/ACTOR/ACTION.bvh, or give a manifest";
 const COLUMNS: [&str; 4] = ["actor_type", "actor", "action", "file"];
-const MANIFEST_BYTES: u64 = 16 << 20;
 
 pub type Sources = BTreeMap<Cell, PathBuf>;
 
@@ -74,36 +74,10 @@ fn list(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(), Stu
 
 fn in_manifest(path: &Path) -> Result<Sources, StudyError> {
     let refuse = |problem: String| StudyError::file(path, problem);
-    let unreadable = |error| refuse(format!("cannot be read: {error}; give a folder or a manifest"));
-    let about = fs::metadata(path).map_err(unreadable)?;
-    if !about.is_file() || about.len() > MANIFEST_BYTES {
-        return Err(refuse("this is neither a folder nor a manifest; check the path".into()));
-    }
-    let text = posewright_formats::decode_text(&fs::read(path).map_err(unreadable)?).map_err(posewright::Error::from);
-    let text = text.map_err(|error| error.in_file(path))?;
-    // Spreadsheets save with a semicolon where the comma is the decimal mark.
-    let first = text.lines().next().unwrap_or_default();
-    let delimiter = b",;\t".iter().copied().find(|mark| first.as_bytes().contains(mark)).unwrap_or(b',');
-    let mut table = csv::ReaderBuilder::new();
-    let mut table = table.delimiter(delimiter).trim(csv::Trim::All).flexible(true).from_reader(text.as_bytes());
-    let header = table.headers().map_err(|error| refuse(error.to_string()))?.clone();
-    let column = |name: &str| header.iter().position(|found| found.eq_ignore_ascii_case(name));
-    if let Some(name) = COLUMNS.iter().find(|name| column(name).is_none()) {
-        return Err(refuse(format!("line 1: no column is called {name}; a manifest starts {}", COLUMNS.join(","))));
-    }
-    let mut sources = Sources::new();
-    for row in table.records() {
-        let row = row.map_err(|error| refuse(error.to_string()))?;
-        // The reader's own count is one short after a CRLF, and after a blank line.
-        let (before, rest) = text.as_bytes().split_at(row.position().map_or(0, |at| at.byte() as usize));
-        let breaks = before.iter().chain(rest.iter().take_while(|byte| b"\r\n".contains(byte)));
-        let refuse = |problem: String| {
-            refuse(format!("line {}: {problem}", 1 + breaks.clone().filter(|&&byte| byte == b'\n').count()))
-        };
-        let cell = |name: &str| column(name).and_then(|at| row.get(at)).unwrap_or_default();
-        if row.iter().all(str::is_empty) {
-            continue;
-        }
+    let (sheet, mut sources) = (Sheet::read(path, &COLUMNS)?, Sources::new());
+    for row in sheet.rows() {
+        let refuse = |problem: String| refuse(format!("line {}: {problem}", sheet.line_of(row)));
+        let cell = |name: &str| sheet.cell(row, name);
         if !["", "1"].contains(&cell("version")) {
             return Err(refuse(format!("the version is {}, and this release reads 1; upgrade", cell("version"))));
         }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
-use posewright_core::limits;
+use posewright_core::{Note, limits};
 
 use super::clock::{Clock, Timing};
 use super::entries::{Entries, Entry, Table};
@@ -59,6 +59,9 @@ impl<'a> Parsed<'a> {
         } else {
             distinct(columns.points.iter().map(|point| point.name.clone()))
         };
+        if columns.is_long() {
+            notes.extend(spelling_warning(&names));
+        }
         number_names(&mut names, &mut places);
         let (wide_places, long_places) = if columns.is_long() {
             (vec![(None, 0)], places)
@@ -135,6 +138,15 @@ fn distinct(given: impl IntoIterator<Item = String>) -> (Vec<String>, Vec<usize>
     };
     let places = given.into_iter().map(place).collect();
     (names, places)
+}
+
+/// A joint that some rows spell in another way loses those rows to a second joint.
+fn spelling_warning(names: &[String]) -> Option<Note> {
+    let mut known = HashMap::new();
+    let letters = |name: &str| name.trim_end_matches(|char: char| !char.is_alphanumeric()).to_lowercase();
+    let pair = names.iter().find_map(|name| Some([known.insert(letters(name), name)?, name]))?;
+    let [first, second] = pair.map(text::quoted);
+    Some(Note::warning(format!("{first} and {second} are read as two joints; if they are one, spell them alike")))
 }
 
 /// A long table's joints. Each has its set's name in front if sets share labels, as `pose` and `face` share indices.

@@ -1,6 +1,7 @@
 //! Reading fingertips or landmarks from CSV.
 
 use glam::Vec3;
+use posewright_core::saved::{find_headings, line_from};
 
 use super::Stamp;
 use crate::hand::FARTHEST;
@@ -32,6 +33,11 @@ const LANDMARKS: [&str; 21] = [
     "pinkytip",
 ];
 
+/// How scripts and spreadsheets write a value that is not there, beside `NaN`.
+const MISSING: [&str; 7] = ["", "-", "NA", "N/A", "#N/A", "None", "null"];
+/// What a row of units under the headings may hold, without its punctuation.
+const UNITS: [&str; 6] = ["", "s", "sec", "seconds", "px", "pixels"];
+
 /// The columns of a point's x, y and z.
 type Columns = [Option<usize>; 3];
 
@@ -40,36 +46,50 @@ fn problem(line: usize, problem: impl Into<String>) -> HandError {
 }
 
 pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
-    let heading = text.lines().next().unwrap_or_default();
-    let delimiter = [b'\t', b';'].into_iter().find(|&mark| heading.contains(char::from(mark))).unwrap_or(b',');
+    let are_headings = |cells: &[&str]| {
+        let names: Vec<String> = cells.iter().map(|cell| cell.to_lowercase()).collect();
+        tip_columns(&names).is_ok() || !hand_columns(&names).is_empty()
+    };
+    // Where some column is lacking, the headings that come nearest let the message name it.
+    let (start, delimiter) = find_headings(text, are_headings)
+        .or_else(|| find_headings(text, |cells| cells.iter().any(|cell| cell.ends_with(['x', 'X']))))
+        .unwrap_or((0, b','));
+    let mut reader = csv::ReaderBuilder::new();
     let mut reader =
-        csv::ReaderBuilder::new().delimiter(delimiter).trim(csv::Trim::All).flexible(true).from_reader(text.as_bytes());
+        reader.delimiter(delimiter).trim(csv::Trim::All).flexible(true).from_reader(&text.as_bytes()[start..]);
+    let fault = |at: Option<&csv::Position>, cause: String| {
+        problem(line_from(text, start + at.map_or(0, |at| at.byte() as usize)), cause)
+    };
     let names: Vec<String> =
-        reader.headers().map_err(|error| problem(1, error.to_string()))?.iter().map(str::to_lowercase).collect();
+        reader.headers().map_err(|error| fault(None, error.to_string()))?.iter().map(str::to_lowercase).collect();
     let clocks = names.iter().enumerate().filter_map(|(column, name)| Some((column, Stamp::named(name)?)));
     let clock = clocks.min_by_key(|(_, stamp)| matches!(stamp(0.0), Stamp::Frame(_)));
     let hands = hand_columns(&names);
-    let tips = if hands.is_empty() { Some(tip_columns(&names)?) } else { None };
+    let tips = if hands.is_empty() { Some(tip_columns(&names).map_err(|cause| fault(None, cause))?) } else { None };
 
     let (mut stamps, mut marked, mut bare) = (Vec::<Stamp>::new(), Vec::new(), Vec::<HandLandmarks>::new());
     for record in reader.records() {
-        let record =
-            record.map_err(|error| problem(error.position().map_or(1, |at| at.line() as usize), error.to_string()))?;
-        let line = record.position().map_or(1, |at| at.line() as usize);
+        let record = record.map_err(|error| fault(error.position(), error.to_string()))?;
+        let refuse = |cause: &str| fault(record.position(), cause.into());
+        let is_blank = record.iter().all(str::is_empty) && (clock.is_some() || record.len() != names.len());
+        let is_units = || record.iter().all(|cell| UNITS.contains(&letters(&cell.to_lowercase()).as_str()));
+        if is_blank || (stamps.is_empty() && clock.is_some() && is_units()) {
+            continue;
+        }
         if record.len() != names.len() {
-            return Err(problem(
-                line,
-                format!("there are {} cells under {} headings; mend or remove the row", record.len(), names.len()),
-            ));
+            return Err(refuse(&format!(
+                "there are {} cells under {} headings; mend or remove the row",
+                record.len(),
+                names.len()
+            )));
         }
         let number = |column: usize| match &record[column] {
-            "" => Ok(None),
+            cell if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) => Ok(None),
             cell => match cell.parse().or_else(|_| cell.replace(',', ".").parse::<f64>()) {
                 Ok(value) => Ok(value.is_finite().then_some(value)),
-                Err(_) => Err(problem(
-                    line,
-                    format!("`{cell}` under {} is no number; leave a missing value empty", names[column]),
-                )),
+                Err(_) => {
+                    Err(refuse(&format!("`{cell}` under {} is no number; leave a missing value empty", names[column])))
+                }
             },
         };
         let point = |columns: &Columns| {
@@ -77,22 +97,20 @@ pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
             let point = x?.zip(y?).zip(z?).map(|((x, y), z)| Vec3::new(x as f32, y as f32, z as f32));
             match point {
                 Some(point) if point.abs().max_element() >= FARTHEST => {
-                    Err(problem(line, "a point is a million pixels out; give pixels"))
+                    Err(refuse("a point is a million pixels out; give pixels"))
                 }
                 _ => Ok(point),
             }
         };
         let stamp = match clock {
-            Some((column, stamp)) => {
-                stamp(number(column)?.ok_or_else(|| problem(line, "the time is missing; fill it in"))?)
-            }
+            Some((column, stamp)) => stamp(number(column)?.ok_or_else(|| refuse("the time is missing; fill it in"))?),
             None => Stamp::Frame(stamps.len() as f64),
         };
         // Landmarks may have a row for each hand.
         let same_frame = tips.is_none() && stamps.last() == Some(&stamp);
         if !same_frame {
             if stamps.last().is_some_and(|&last| !stamp.follows(last)) {
-                return Err(problem(line, "the time is not after the row before; put the rows in order"));
+                return Err(refuse("the time is not after the row before; put the rows in order"));
             }
             stamps.push(stamp);
         }
@@ -117,7 +135,7 @@ pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
         bare.push(HandLandmarks::new(0.0, seen));
     }
     if stamps.is_empty() {
-        return Err(problem(1, "there are headings and no rows"));
+        return Err(fault(None, "there are headings and no rows; record or export it again".into()));
     }
     Ok((stamps, if tips.is_some() { HandTracks::Markers(marked) } else { HandTracks::Landmarks(bare) }))
 }
@@ -126,14 +144,15 @@ fn letters(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).collect()
 }
 
-fn tip_columns(names: &[String]) -> Result<[Columns; 3], HandError> {
+fn tip_columns(names: &[String]) -> Result<[Columns; 3], String> {
     let column = |finger: &str, axis: char| {
         names.iter().position(|name| letters(name) == format!("{finger}{axis}")).map(Some).ok_or_else(|| {
             let wanted = "time,thumb.x,thumb.y,index.x,index.y,middle.x,middle.y";
-            problem(1, format!("there is no column {finger}.{axis}; give {wanted}, or all 21 hand landmarks as wrist.x or x0 and so on"))
+            let others = "all 21 hand landmarks as wrist.x or x0 and so on";
+            format!("there is no column {finger}.{axis}; give {wanted}, or {others}")
         })
     };
-    let [thumb, index, middle] = TIPS.map(|finger| Ok([column(finger, 'x')?, column(finger, 'y')?, None]));
+    let [thumb, index, middle] = TIPS.map(|finger| Ok::<_, String>([column(finger, 'x')?, column(finger, 'y')?, None]));
     Ok([thumb?, index?, middle?])
 }
 

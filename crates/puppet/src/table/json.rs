@@ -1,6 +1,7 @@
 //! Reading hand landmarks from JSON, as MediaPipe's several interfaces give them.
 
 use glam::Vec3;
+use posewright_core::saved::without_non_numbers;
 use serde_json::Value;
 
 use super::Stamp;
@@ -10,7 +11,8 @@ use crate::{HandError, HandLandmarks, HandPoints, HandTracks};
 type Contents = (Vec<Stamp>, HandTracks, Option<(u32, u32)>);
 
 pub(super) fn read(text: &str) -> Result<Contents, HandError> {
-    let documents = serde_json::Deserializer::from_str(text).into_iter().collect::<Result<Vec<Value>, _>>();
+    let text = without_non_numbers(text.as_bytes());
+    let documents = serde_json::Deserializer::from_slice(&text).into_iter().collect::<Result<Vec<Value>, _>>();
     let documents = documents
         .map_err(|error| HandError::Text { line: error.line(), problem: format!("this is not JSON: {error}") })?;
     let frames = match &documents[..] {
@@ -36,7 +38,7 @@ pub(super) fn read(text: &str) -> Result<Contents, HandError> {
         };
         if stamps.last().is_some_and(|&last| !stamp.follows(last)) {
             return Err(HandError::NoHand(format!(
-                "frame {} is not timed after the one before; put the frames in order",
+                "frame {} is not timed after the one before; give every frame a time, and put them in order",
                 number + 1
             )));
         }

@@ -43,6 +43,9 @@ pub fn read_tracks(text: &str, options: &TableOptions, notes: &mut Vec<Note>) ->
         return Err(HandError::Option("the frame rate and the picture's size must be above zero".into()));
     }
     let text = text.trim_start_matches('\u{feff}');
+    if text.trim().is_empty() {
+        return Err(HandError::NoHand("the file is empty; record, export or copy it again".into()));
+    }
     let (stamps, mut tracks, size) = if text.trim_start().starts_with(['[', '{']) {
         json::read(text)?
     } else {

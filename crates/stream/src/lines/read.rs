@@ -1,6 +1,7 @@
 //! Reads one line.
 
 use posewright::{Error, Landmark, Quat, Vec3};
+use posewright_core::saved::without_non_numbers;
 use serde_json::{Map, Value};
 
 use crate::rig::{Bones, FARTHEST};
@@ -51,20 +52,6 @@ pub fn decode_line(bytes: &[u8]) -> Result<Line, Error> {
         Error::input(format!("the text is not JSON at column {}; write one whole frame on each line", error.column()))
     })?;
     line(value).map_err(Error::input)
-}
-
-/// Python's `json.dumps` writes `NaN` and `Infinity`, which JSON lacks. They become `null`.
-fn without_non_numbers(mut rest: &[u8]) -> Vec<u8> {
-    let (mut out, mut is_quoted) = (Vec::with_capacity(rest.len()), false);
-    while let Some(&first) = rest.first() {
-        let word =
-            ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| !is_quoted && rest.starts_with(word.as_bytes()));
-        let length = word.map_or(if is_quoted && first == b'\\' { rest.len().min(2) } else { 1 }, str::len);
-        out.extend_from_slice(if word.is_some() { b"null" } else { &rest[..length] });
-        is_quoted ^= first == b'"';
-        rest = &rest[length..];
-    }
-    out
 }
 
 fn line(value: Value) -> Result<Line, String> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
+use crate::sheet::Sheet;
 use crate::{Answer, Results, StudyError};
 
 /// Words that name nothing.
@@ -27,19 +28,9 @@ pub struct Synonym {
 
 /// Reads a CSV file with the columns `typed` and `taken_as`, such as a corrected `actions.csv`.
 pub fn read_synonyms(path: impl AsRef<Path>) -> Result<Vec<Synonym>, StudyError> {
-    let path = path.as_ref();
-    let failed = |error: csv::Error| StudyError::file(path, format!("the synonyms cannot be read as CSV: {error}"));
-    let mut reader = csv::ReaderBuilder::new().flexible(true).trim(csv::Trim::All).from_path(path).map_err(failed)?;
-    let headings = reader.headers().map_err(failed)?;
-    let column = |name: &str| headings.iter().position(|heading| heading == name);
-    let (Some(typed), Some(action)) = (column("typed"), column("taken_as")) else {
-        return Err(StudyError::file(path, "the first line must name the columns typed and taken_as, with a comma"));
-    };
-    let synonym = |row: csv::StringRecord| {
-        let cell = |column: usize| row.get(column).unwrap_or_default().to_owned();
-        Synonym { typed: cell(typed), action: cell(action) }
-    };
-    reader.records().map(|row| row.map(synonym).map_err(failed)).collect()
+    let sheet = Sheet::read(path.as_ref(), &["typed", "taken_as"])?;
+    let synonym = |row| Synonym { typed: sheet.cell(row, "typed").into(), action: sheet.cell(row, "taken_as").into() };
+    Ok(sheet.rows().map(synonym).collect())
 }
 
 /// The action that each distinct answer is taken to name.

@@ -72,7 +72,10 @@ fn a_manifest_is_read_as_a_spreadsheet_saves_it() {
     let good = "\u{feff}File;Actor_type;actor;action\r\nin/a.bvh;young;Zoë;\"wave; twice\"\r\n;;;\r\n";
     let design = attempt(good).unwrap().design;
     assert_eq!((design.actions(), design.truth("young")), (vec!["wave; twice"], Some(Age::Child)));
+    let titled = "sep=;\nClips, by actor\n\nFile;Actor Type;Actor;Action\nin/a.bvh;young;1;wave\n";
+    assert_eq!(attempt(titled).unwrap().design.actors("young"), ["1"]);
     for (text, expected) in [
+        (format!("{titled}in/b.bvh;young;2;x"), "line 6: there is no"),
         (format!("{good}in/b.bvh;young;1;x"), "line 4: there is no"),
         (format!("{good}\r\nin/a.bvh;young;;x"), "line 5: the actor is empty"),
         (format!("{good}in/a.bvh;young;Zoë;\"wave; twice\""), "already does"),
