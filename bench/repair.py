@@ -9,7 +9,8 @@ from pathlib import Path
 
 import faiss
 import numpy as np
-from search import DIMENSIONS, REPOSITORY, time_singly
+from measure import REPOSITORY
+from search import DIMENSIONS, time_singly
 
 
 def main() -> None:

@@ -18,12 +18,11 @@ from pathlib import Path
 
 import numpy as np
 import pybvh
+import search
 from measure import build, hardware, run_timed
 from numpy.typing import NDArray
 from pymotion.io.bvh import BVH
 from pymotion.ops import skeleton
-
-import search
 
 Floats = NDArray[np.float64]
 
@@ -74,8 +73,8 @@ def time_pybvh(clip: Path, out: Path) -> dict[str, float]:
     """The two writers keep different decimals, so each is credited with its own bytes."""
     motion, theirs, ours = pybvh.read_bvh_file(clip), out / "theirs.bvh", out / "ours.bvh"
     seconds = least_seconds(lambda: pybvh.write_bvh_file(motion, theirs))
-    matrices = [one.to_rotmat()[1] for one in (motion, pybvh.read_bvh_file(ours))]
-    if not np.allclose(*matrices, rtol=0, atol=SAME_ANGLE):
+    before, after = (one.to_rotmat()[1] for one in (motion, pybvh.read_bvh_file(ours)))
+    if not np.allclose(before, after, rtol=0, atol=SAME_ANGLE):
         sys.exit(f"{clip}: pybvh reads other rotations from our copy")
     return {"peer_write": seconds, "peer_written": theirs.stat().st_size / 1e6, "written": ours.stat().st_size / 1e6}
 

@@ -46,6 +46,7 @@ CASES = [
     Case("repair points.csv -o out.bvh --live"),
     Case("repair points.csv -o out.bvh --library small.pwl --report out.html"),
     Case("repair clip.bvh -o out.bvh"),
+    Case("stream points.csv --fast -o out.bvh"),
     Case("retarget clip.bvh --to character.glb -o out.glb"),
     Case("warp clip.bvh --keys keys.toml -o out.bvh"),
     Case("filter clip.bvh --lowpass 6 -o out.bvh"),
