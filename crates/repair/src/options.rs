@@ -47,6 +47,8 @@ pub enum Travel {
 pub struct SolveOptions {
     /// Leaves the result in the sensor's axes and place, instead of level, on the floor and facing +Z.
     pub keep_space: bool,
+    /// Levels the points and puts them on the floor, but does not turn the body to open facing +Z.
+    pub keep_heading: bool,
     /// The sensor's axis that is nearest to up. With none, the body shows it.
     pub up: Option<Axis>,
     /// Whether the skeleton has fingers. With none, it has them if a take has finger points, and a stream's does not.

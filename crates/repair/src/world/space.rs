@@ -78,12 +78,12 @@ impl Space {
         let stated = options.up.map(|axis| Axis::nearest(axis.vector() * space.reflection()));
         space.up = upright::find(&points, stated.or(lens.map(|_| Axis::NegY)), lens.is_none() && !centred);
         space.transform.rotation = upright::level(space.up);
-        space.stand(samples, opening, size.unwrap_or(1.0) * scale);
+        space.stand(samples, opening, size.unwrap_or(1.0) * scale, options.keep_heading);
         space
     }
 
     /// Turns and shifts a level space so that a body of this `size` opens on the floor at the origin, facing +Z.
-    fn stand(&mut self, samples: &[&Frame], opening: &[&Frame], size: f32) {
+    fn stand(&mut self, samples: &[&Frame], opening: &[&Frame], size: f32, keep_heading: bool) {
         let levelled = |frame: &&Frame| {
             let view = self.lens.and_then(|lens| View::of(frame, &lens)).unwrap_or_default();
             self.placement(&view).apply(&Frame::new(believed(frame))).points
@@ -94,7 +94,7 @@ impl Space {
             None => (points[LeftUpperArm] - points[RightUpperArm]).cross(Vec3::Y).normalize_or_zero(),
         };
         let facing: Vec3 = opening.iter().map(facing).sum();
-        let turn = Quat::from_rotation_y(-facing.x.atan2(facing.z));
+        let turn = if keep_heading { Quat::IDENTITY } else { Quat::from_rotation_y(-facing.x.atan2(facing.z)) };
         let start = opening.first().map(centre).unwrap_or_default();
         let footed = samples.iter().map(levelled).filter(|points| points.has(LeftFoot) || points.has(RightFoot));
         let mut lows: Vec<f32> = footed.filter_map(|points| lowest(&points, size)).collect();

@@ -21,6 +21,9 @@ use crate::figure::node_numbers;
 const RATE: f64 = 30.0;
 /// Live repair takes a longer wait than this, in seconds, for a loss. A tracker that is so slow is shown sped up.
 const LONGEST_STEP: f64 = 0.3;
+/// The joints that are worked out from the hips and shoulders.
+const TRUNK: [Landmark; 6] =
+    [Landmark::Hips, Landmark::Spine, Landmark::Chest, Landmark::Neck, Landmark::LeftShoulder, Landmark::RightShoulder];
 
 /// How a page wants its performer followed.
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
@@ -53,6 +56,8 @@ fn pipeline(fingers: bool, avatar: Option<&Character>) -> Result<Pipeline, Error
     let solve = &mut options.repair.solve;
     (solve.measure, solve.fingers) = (Measure::Metres, Some(fingers));
     (solve.up, solve.handedness) = (Some(Axis::Y), Some(Handedness::Right));
+    // To face the camera is to face the viewer, whichever way the performer walked in.
+    solve.keep_heading = true;
     Pipeline::new(&options)
 }
 
@@ -132,7 +137,11 @@ impl Stage for Capture {
         }
         let index = |joint: Landmark| Landmark::BODY.iter().position(|&other| other == joint);
         let parents: Vec<_> = Landmark::BODY.iter().map(|joint| joint.ancestors().find_map(index)).collect();
-        Ok(json!({ "figure": figure, "parents": parents, "sending": self.sender.is_some() }))
+        // A skeleton at rest may have its hips at the origin, so the page is given a pose that stands on the floor.
+        let mut idle = pipeline(settings.fingers, self.avatar.as_ref())?;
+        idle.step_frame(0.0, &Frame::default())?;
+        let standing = brief(node_numbers(idle.output().local, self.avatar.as_ref()));
+        Ok(json!({ "figure": figure, "standing": standing, "parents": parents, "sending": self.sender.is_some() }))
     }
 
     fn restart(&mut self) -> Result<(), Error> {
@@ -175,16 +184,19 @@ pub(super) fn brief(numbers: impl Iterator<Item = f32>) -> Value {
 
 fn describe(output: &Output, is_seen: bool) -> Value {
     let pose = output.repaired;
-    let states = Landmark::BODY.iter().map(|&joint| match pose.verdict(joint).state {
-        JointState::Trusted => 0,
-        JointState::Replaced => 1,
-        _ => 2,
-    });
-    // The tracker has no spine, so the raw skeleton borrows the repaired one's.
+    // The tracker never has a spine, which is no loss: the raw skeleton borrows the repaired one's.
+    let has_face = pose.seen().has(Landmark::Nose);
+    let state = |joint: Landmark| match pose.verdict(joint).state {
+        JointState::Undetected if TRUNK.contains(&joint) || (joint == Landmark::Head && has_face) => {
+            JointState::Trusted
+        }
+        state => state,
+    };
     let mut raw: Points = *pose.seen();
-    for &joint in Landmark::BODY.iter().filter(|&&joint| pose.verdict(joint).state != JointState::Undetected) {
+    for &joint in Landmark::BODY.iter().filter(|&&joint| state(joint) != JointState::Undetected) {
         raw[joint] = raw.get(joint).unwrap_or(pose.points()[joint]);
     }
+    let states = Landmark::BODY.iter().map(|&joint| state(joint) as u8);
     let places = |points: &Points| brief(Landmark::BODY.iter().flat_map(|&joint| points[joint].to_array()));
     json!({
         "seen": is_seen && pose.has_body(),

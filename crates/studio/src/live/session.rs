@@ -124,8 +124,8 @@ impl<S: Stage> Session<S> {
             replies.extend(complaint.as_ref().map(problem));
             self.complaint = complaint;
         }
-        let kept = self.take.as_ref().map_or(0, |take| take.next);
-        replies.push(json!({ "type": "pose", "kept": kept, "pose": pose.ok() }));
+        let (take, kept) = self.take.as_ref().map(|take| (&take.token, take.next)).unzip();
+        replies.push(json!({ "type": "pose", "take": take, "kept": kept, "pose": pose.ok() }));
         replies
     }
 

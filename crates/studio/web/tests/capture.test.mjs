@@ -5,12 +5,25 @@ import { readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
 import { drop, launch, screenshot } from "./harness.mjs";
-import { count, film, launchWithCamera, needsData, openLive, press, recordings, shared, until, watchFrames } from "./live.mjs";
+import {
+  count,
+  film,
+  launchWithCamera,
+  needsData,
+  openLive,
+  press,
+  recordings,
+  shared,
+  until,
+  watchFrames,
+} from "./live.mjs";
 import { assertNear, column, pixelsOf, settled } from "./studio.mjs";
 
 /** The performer stands with his arms spread. */
 const performer = ["-ss", "5.3", "-i", shared("video/bodypose3d_sit_stand.mp4")];
-const browser = needsData.skip ? null : await launchWithCamera(film("body.y4m", [...performer, "-t", "0.6", "-s", "540x540"]));
+const browser = needsData.skip
+  ? null
+  : await launchWithCamera(film("body.y4m", [...performer, "-t", "0.6", "-s", "540x540"]));
 const cautious = await launch(["--use-fake-device-for-media-stream=device-count=2", "--deny-permission-prompts"]);
 
 test("a performer is followed in four views, sent as VMC and recorded with fingers", needsData, async (t) => {
@@ -18,6 +31,9 @@ test("a performer is followed in four views, sent as VMC and recorded with finge
   const { page, url } = await openLive(t, browser, "capture");
   const seen = watchFrames(page);
   await page.reload();
+  /** @type {(name: string, colour: "blue" | "wood") => Promise<number>} */
+  const pixels = (name, colour) => pixelsOf(page.getByRole("group", { name }), colour);
+  await until("the avatar stands", async () => (await pixels("Avatar", "wood")) > 200);
   await screenshot(page, "capture-off");
   const receiver = createSocket("udp4").bind(0, "127.0.0.1");
   t.after(() => receiver.close());
@@ -37,8 +53,6 @@ test("a performer is followed in four views, sent as VMC and recorded with finge
     return seen.withHands >= 3 && !/^0:0[0-2]$/.test(await page.getByLabel("Recorded").innerText());
   });
   await screenshot(page, "capture-recording");
-  /** @type {(name: string, colour: "blue" | "wood") => Promise<number>} */
-  const pixels = (name, colour) => pixelsOf(page.getByRole("group", { name }), colour);
   await until("the raw skeleton is drawn", async () => (await pixels("Raw", "blue")) > 50);
   await until("the repaired one is drawn", async () => (await pixels("Repaired", "blue")) > 200);
   await until("VMC has come", () => heard.includes("/VMC/Ext/Bone/Pos") && heard.includes("LeftIndexDistal"));
@@ -53,7 +67,9 @@ test("a performer is followed in four views, sent as VMC and recorded with finge
   assertNear(take.recipe.trim?.end ?? NaN, take.seconds - 1, 0.01);
   assert.match(take.bytes.toString(), /^[^\n]*IndexDistal\.x/);
   // The mirror is for the performer's eyes: in the take, the left arm is on the left.
-  const [left = NaN, right = NaN] = ["Left", "Right"].map((side) => Math.max(...column(take.bytes, `${side}UpperArm.x`)));
+  const [left = NaN, right = NaN] = ["Left", "Right"].map((side) =>
+    Math.max(...column(take.bytes, `${side}UpperArm.x`)),
+  );
   assert(left > right + 0.15);
   await press(page, "Review the take");
   await settled(page);
@@ -66,13 +82,14 @@ test("a dropped connection and then a reload lose no frame", needsData, async (t
   assert(browser);
   const { page, url } = await openLive(t, browser, "capture");
   const seen = { frames: 0, recorded: 0, withHands: 0 };
+  /** @type {{cut: boolean, sever: () => Promise<void>}} */
   let line = { cut: false, sever: () => Promise.resolve() };
   await page.routeWebSocket(/live\/capture/, (socket) => {
     const server = socket.connectToServer();
-    const own = (line = { cut: false, sever: () => socket.close() });
+    line = { cut: false, sever: () => socket.close() };
     socket.onMessage((message) => {
       count(seen, message);
-      if (!own.cut) server.send(message);
+      if (!line.cut) server.send(message);
     });
   });
   /** Frames go out, and never arrive. */
@@ -123,7 +140,10 @@ test("videos wait their turn, and every frame keeps its time whoever decodes it"
   assert.equal(seen.videoSockets, 3);
 
   const takes = await recordings(url);
-  assert.deepEqual(takes.map(({ name }) => name), ["b-phone.csv", "old.csv"]);
+  assert.deepEqual(
+    takes.map(({ name }) => name),
+    ["b-phone.csv", "old.csv"],
+  );
   for (const [index, rate] of [24000 / 1001, 20].entries()) {
     const bytes = takes[index]?.bytes ?? Buffer.of();
     column(bytes, "time").forEach((time, frame) => assertNear(time, frame / rate, 1e-4));
@@ -136,7 +156,7 @@ test("a refused camera and an empty room each get a plain message", async (t) =>
   await page.getByLabel("VMC receiver").fill("my avatar");
   await page.getByRole("switch", { name: "Send VMC" }).click();
   await page.getByText("VMC is not being sent").waitFor();
-  await press(page, "Dismiss");
+  await page.getByRole("switch", { name: "Send VMC" }).uncheck();
   await press(page, "Start the camera");
   await page.getByText("The camera is blocked").waitFor();
   assert(await page.getByRole("button", { name: "Record", exact: true }).isDisabled());
@@ -153,7 +173,10 @@ test("a refused camera and an empty room each get a plain message", async (t) =>
   await press(page, "Record");
   await page.getByRole("timer", { name: "Countdown" }).waitFor();
   await screenshot(page, "capture-countdown");
-  await page.getByRole("button", { name: "Stop", exact: true }).or(page.getByRole("button", { name: "Cancel" })).click();
+  await page
+    .getByRole("button", { name: "Stop", exact: true })
+    .or(page.getByRole("button", { name: "Cancel" }))
+    .click();
   await page.getByLabel("Countdown").and(page.getByRole("combobox")).selectOption("0");
   await page.getByLabel("Stop after").selectOption("5");
   await press(page, "Record");

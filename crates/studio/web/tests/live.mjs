@@ -21,7 +21,9 @@ after(() => rmSync(scratch, { recursive: true }));
 
 /** @param {string} name */
 export const shared = (name) => resolve(INIT_CWD, POSEWRIGHT_DATA ?? "", name);
-export const needsData = { skip: !(POSEWRIGHT_DATA && existsSync(shared("video"))) && "needs the videos in POSEWRIGHT_DATA" };
+export const needsData = {
+  skip: !(POSEWRIGHT_DATA && existsSync(shared("video"))) && "needs the videos in POSEWRIGHT_DATA",
+};
 
 /**
  * Has ffmpeg make a file, and gives its path.

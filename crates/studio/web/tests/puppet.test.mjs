@@ -33,10 +33,25 @@ function markedHand() {
       }
     }
   }
-  return film("markers.y4m", ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", `${WIDTH}x${HEIGHT}`, "-r", "10", "-i", "-"], pixels);
+  return film(
+    "markers.y4m",
+    ["-f", "rawvideo", "-pix_fmt", "rgb24", "-s", `${WIDTH}x${HEIGHT}`, "-r", "10", "-i", "-"],
+    pixels,
+  );
 }
 
-const hand = ["-ss", "5.6", "-t", "2", "-i", shared("video/handpose3d_cam0_test.mp4"), "-r", "10", "-vf", "crop=440:440:280:0"];
+const hand = [
+  "-ss",
+  "5.6",
+  "-t",
+  "2",
+  "-i",
+  shared("video/handpose3d_cam0_test.mp4"),
+  "-r",
+  "10",
+  "-vf",
+  "crop=440:440:280:0",
+];
 const marked = await launchWithCamera(markedHand());
 const bare = needsData.skip ? null : await launchWithCamera(film("hand.y4m", hand));
 
@@ -99,7 +114,7 @@ test("markers are picked, calibrated on the lines, and recorded on the squid", a
   await page.getByRole("group", { name: "Puppet" }).getByText("Squid").waitFor();
   const take = await perform(page, url, seen);
   await screenshot(page, "puppet-squid");
-  assert.match(take.name, /^puppet-.*\.glb$/);
+  assert.equal(take.name, "puppet.glb");
   assert.match(take.bytes.toString("latin1"), /mantle/i);
 });
 

@@ -68,11 +68,26 @@ fn a_mirror_changes_the_live_hand_and_not_the_recorded_one() {
         assert!(height(pose, raised) > height(pose, lowered) + 0.4);
         assert!(height(pose, LeftToes).abs() < 0.1);
         let joints = scene["figure"]["joints"].as_array().unwrap().len();
+        assert!(scene["standing"][1].as_f64().unwrap() > 0.8);
         assert_eq!(pose["nodes"].as_array().unwrap().len(), 7 * joints);
         line.finish(0.0);
         let points = take_of(&line.hear("recorded")["document"]).frames().nth(45).unwrap().points;
         assert!(points[RightHand].y > points[LeftHand].y + 0.4);
     }
+}
+
+#[test]
+fn someone_who_comes_in_sideways_and_turns_to_the_camera_faces_the_viewer() {
+    let bench = Bench::new();
+    let mut line = Line::open(&bench, ROUTE);
+    let turn = |(index, body): (usize, &[[f32; 6]; 33])| {
+        let (sin, cos) = (1.5 * ((45.0 - index as f32) / 25.0).clamp(0.0, 1.0)).sin_cos();
+        let body = body.map(|[x, y, z, u, v, sure]| [cos * x + sin * z, y, cos * z - sin * x, u, v, sure]);
+        line.step(seen(&body, index, false))
+    };
+    let poses: Vec<_> = waving().iter().enumerate().map(turn).collect();
+    let across = |joint: Landmark| poses[59]["pose"]["repaired"][3 * joint.index()].as_f64().unwrap();
+    assert!(across(LeftUpperArm) - across(RightUpperArm) > 0.25);
 }
 
 #[test]
@@ -84,7 +99,7 @@ fn a_foot_outside_the_picture_is_undetected_and_a_wild_hand_replaced() {
     bodies[50][15][0] += 0.9;
     bodies[50][27][4..].copy_from_slice(&[1.2, 0.05]);
     let poses: Vec<_> = bodies.iter().enumerate().map(|(at, body)| line.step(seen(body, at, false))).collect();
-    let states = [RightUpperArm, LeftHand, LeftFoot].map(|joint| poses[50]["pose"]["states"][joint.index()].clone());
+    let states = [Spine, LeftHand, LeftFoot].map(|joint| poses[50]["pose"]["states"][joint.index()].clone());
     assert_eq!(states, [0, 1, 2]);
     assert!(poses[50]["pose"]["raw"][3 * LeftFoot.index()].is_null());
 }

@@ -13,7 +13,7 @@ import { remembered } from "./preferences";
 type State = "idle" | "counting" | "recording" | "saving";
 
 export interface DeckOptions {
-  /** The start of a recording's name. */
+  /** A recording's name, to which the server adds a number. */
   stem: string;
   /** Where a new take is looked at. */
   review: TabName;
@@ -26,7 +26,10 @@ function clock(seconds: number): string {
 }
 
 function lengths(none: string, seconds: number[]): Choice[] {
-  return [["0", none], ...seconds.map((length): Choice => [String(length), length < 60 ? `${length} s` : `${length / 60} min`])];
+  return [
+    ["0", none],
+    ...seconds.map((length): Choice => [String(length), length < 60 ? `${length} s` : `${length / 60} min`]),
+  ];
 }
 
 /** Recording from a camera: the countdown, the button, the clock, and the way to the new take. */
@@ -37,7 +40,11 @@ export class Deck {
   state: State = "idle";
   private readonly choices;
   private readonly record = button("Record", () => this.press(), { kind: "danger" });
-  private readonly discard = button("Discard this take", () => this.cancel(), { icon: Trash2, kind: "icon", shortcut: "Esc" });
+  private readonly discard = button("Discard this take", () => this.cancel(), {
+    icon: Trash2,
+    kind: "icon",
+    shortcut: "Esc",
+  });
   private readonly review = button("Review the take", () => this.openLast(), { icon: ArrowRight });
   private readonly time = h("span", { class: "elapsed", role: "timer", "aria-label": "Recorded" }, clock(0));
   private readonly status = h("span", { class: "status", "aria-label": "Status" });
@@ -140,8 +147,7 @@ export class Deck {
       this.timer = window.setTimeout(() => this.count(left - 1), 1000);
       return;
     }
-    const local = new Date(Date.now() - 60_000 * new Date().getTimezoneOffset()).toISOString();
-    this.link.begin(`${this.options.stem}-${local.slice(0, 10)}-${local.slice(11, 19).replaceAll(":", "")}`);
+    this.link.begin(this.options.stem);
     this.enter("recording");
     const [start, { limit }] = [performance.now(), this.choices];
     this.timer = window.setInterval(() => {
@@ -171,7 +177,12 @@ export class Deck {
   private show(): void {
     const { state, feed } = this;
     if (this.shown !== state) {
-      const looks = { idle: ["Record", Circle], counting: ["Cancel", X], recording: ["Stop", Square], saving: ["Saving", Square] } as const;
+      const looks = {
+        idle: ["Record", Circle],
+        counting: ["Cancel", X],
+        recording: ["Stop", Square],
+        saving: ["Saving", Square],
+      } as const;
       relabel(this.record, looks[state][0], looks[state][1], "Space");
       this.shown = state;
     }

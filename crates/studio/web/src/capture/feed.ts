@@ -89,7 +89,10 @@ export class Feed {
   }
 
   private actions(label: string): HTMLElement {
-    const actions = row(button(label, () => this.start(), { kind: "primary" }), this.options.alternative?.());
+    const actions = row(
+      button(label, () => this.start(), { kind: "primary" }),
+      this.options.alternative?.(),
+    );
     actions.classList.add("actions");
     return actions;
   }

@@ -19,7 +19,7 @@ const STASH_EVERY = 60;
 
 type Reply<Scene, Pose> =
   | { type: "scene"; scene: Scene }
-  | { type: "pose"; kept: number; pose: Pose | null }
+  | { type: "pose"; take: string | null; kept: number | null; pose: Pose | null }
   | { type: "recorded"; take: string; document: DocumentInfo }
   | { type: "lost"; take: string; text: string }
   | { type: "problem"; text: string };
@@ -58,7 +58,12 @@ export class Link<Settings, Scene, Pose> {
   private retry = RETRY_MILLISECONDS.first;
   private readonly closing = new AbortController();
 
-  constructor(route: string, settings: Settings, listener: Listener<Scene, Pose>, session: string = crypto.randomUUID()) {
+  constructor(
+    route: string,
+    settings: Settings,
+    listener: Listener<Scene, Pose>,
+    session: string = crypto.randomUUID(),
+  ) {
     this.route = route;
     this.settings = settings;
     this.listener = listener;
@@ -223,7 +228,7 @@ export class Link<Settings, Scene, Pose> {
     else if (reply.type === "problem") this.listener.problem?.(reply.text);
     else if (reply.type === "pose") {
       this.unanswered -= 1;
-      this.acknowledge(reply.kept);
+      if (reply.take === this.take?.id) this.acknowledge(reply.kept ?? 0);
       this.wake();
       if (reply.pose) this.listener.pose?.(reply.pose);
     } else if (reply.take === this.take?.id) {

@@ -3,6 +3,7 @@
 import type { Hands, Results as HandResults } from "@mediapipe/hands";
 import type { Pose, Results as PoseResults } from "@mediapipe/pose";
 
+import { graphics } from "./graphics";
 import type { Tracker, Wanted } from "./tracker";
 import { type Crop, cropHands } from "./wrists";
 import { POINT, type Sighting } from "./wire";
@@ -29,16 +30,6 @@ async function make<T>(name: "Pose" | "Hands"): Promise<T> {
   return new (Reflect.get(window, name) as Maker<T>)({ locateFile });
 }
 
-/** On a software renderer the models run ten times as fast in WebAssembly as in shaders. */
-function lacksGpu(): boolean {
-  const gl = document.createElement("canvas").getContext("webgl2");
-  if (!gl) throw new Error("Tracking needs WebGL 2. Switch on graphics acceleration in the browser's settings.");
-  const info = gl.getExtension("WEBGL_debug_renderer_info");
-  const renderer = String(gl.getParameter(info ? info.UNMASKED_RENDERER_WEBGL : gl.RENDERER));
-  gl.getExtension("WEBGL_lose_context")?.loseContext();
-  return /swiftshader|llvmpipe|softpipe|software|basic render/i.test(renderer);
-}
-
 /** One model, whose results are returned and not called back. */
 class Model<Results extends { image: unknown }> {
   private readonly solution: Solution<Results>;
@@ -46,7 +37,9 @@ class Model<Results extends { image: unknown }> {
 
   constructor(solution: Solution<Results>, options: object) {
     this.solution = solution;
-    solution.setOptions({ ...options, useCpuInference: lacksGpu() });
+    if (graphics() === "none") throw new Error("Tracking needs WebGL 2. Switch it on in the browser's settings.");
+    // Without a GPU the models run far faster in WebAssembly than in shaders.
+    solution.setOptions({ ...options, useCpuInference: graphics() === "software" });
     solution.onResults((results) => {
       if (results.image instanceof ImageBitmap) results.image.close();
       this.results = results;
@@ -86,7 +79,10 @@ function handsOf(results: Partial<HandResults>, crop: Crop | null): Float32Array
     const restore = crop?.restorer(hand[0]?.x ?? 0);
     hand.forEach(({ x, y, z }, index) => {
       const world = results.multiHandWorldLandmarks?.[which]?.[index];
-      points.set([world?.x ?? NaN, world?.y ?? NaN, world?.z ?? NaN, ...(restore?.(x, y, z) ?? [x, y, z])], index * POINT);
+      points.set(
+        [world?.x ?? NaN, world?.y ?? NaN, world?.z ?? NaN, ...(restore?.(x, y, z) ?? [x, y, z])],
+        index * POINT,
+      );
     });
     return points;
   });

@@ -3,8 +3,20 @@ import { paint } from "./camera";
 import { POINT, type Sighting } from "./wire";
 
 /** MediaPipe's points, joined. */
-const BODY_LINES = [[15, 13, 11, 12, 14, 16], [11, 23, 24, 12], [23, 25, 27, 29, 31, 27], [24, 26, 28, 30, 32, 28]];
-const HAND_LINES = [[0, 1, 2, 3, 4], [0, 5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16], [0, 17, 18, 19, 20], [5, 9, 13, 17]];
+const BODY_LINES = [
+  [15, 13, 11, 12, 14, 16],
+  [11, 23, 24, 12],
+  [23, 25, 27, 29, 31, 27],
+  [24, 26, 28, 30, 32, 28],
+];
+const HAND_LINES = [
+  [0, 1, 2, 3, 4],
+  [0, 5, 6, 7, 8],
+  [9, 10, 11, 12],
+  [13, 14, 15, 16],
+  [0, 17, 18, 19, 20],
+  [5, 9, 13, 17],
+];
 /** Pixels on a side of the square whose mean is a picked colour. */
 const SAMPLE_SIDE = 5;
 
@@ -96,8 +108,11 @@ export class Monitor {
     const y = height / 2 + (clientY - box.top - box.height / 2) / this.scale;
     if (x < 0 || y < 0 || x > width || y > height) return;
     const corner = (at: number, end: number) => clamp(Math.round(at - SAMPLE_SIDE / 2), 0, end - SAMPLE_SIDE);
-    const pixels = this.picture.getContext("2d")?.getImageData(corner(x, width), corner(y, height), SAMPLE_SIDE, SAMPLE_SIDE);
-    const sum = (channel: number) => pixels?.data.reduce((total, value, at) => total + (at % 4 === channel ? value : 0), 0);
+    const pixels = this.picture
+      .getContext("2d")
+      ?.getImageData(corner(x, width), corner(y, height), SAMPLE_SIDE, SAMPLE_SIDE);
+    const sum = (channel: number) =>
+      pixels?.data.reduce((total, value, at) => total + (at % 4 === channel ? value : 0), 0);
     const mean = (channel: number) => Math.round((sum(channel) ?? 0) / SAMPLE_SIDE ** 2);
     this.onPick([mean(0), mean(1), mean(2)]);
   }

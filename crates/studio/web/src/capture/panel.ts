@@ -8,6 +8,7 @@ import { messageOf, showError, showMessage } from "../ui/messages";
 import type { Shot } from "./camera";
 import { Deck } from "./deck";
 import { Feed, waiting } from "./feed";
+import { graphics } from "./graphics";
 import { Link } from "./link";
 import { Monitor } from "./monitor";
 import { remembered } from "./preferences";
@@ -28,6 +29,8 @@ interface Settings {
 const LONGEST = { body: 640, fingers: 1280 };
 /** Seconds without a body before the page says so. */
 const PATIENCE = 1;
+/** Without a GPU, drawing costs as much as tracking, so while a take is made only one pose in this many is drawn. */
+const SOFTWARE_STRIDE = 4;
 
 class Capture implements Panel {
   readonly stage: HTMLElement;
@@ -37,20 +40,34 @@ class Capture implements Panel {
     ["Space", "Record or stop"],
     ["Esc", "Discard the recording"],
   ];
-  private readonly choices = remembered("capture", { mirror: true, fingers: false, accurate: true, vmc: "127.0.0.1:39539" });
+  private readonly choices = remembered("capture", {
+    mirror: true,
+    fingers: false,
+    accurate: true,
+    vmc: "127.0.0.1:39539",
+  });
   private readonly monitor = new Monitor("Performer");
   private readonly queue = new Queue((job) => this.trackVideo(job));
   private readonly avatar = select("Character", [], (id) => this.change(() => (this.character = id)));
   private readonly vmc = toggle("Send VMC", false, (on) => this.change(() => (this.sending = on)));
+  private readonly address = h("input", {
+    type: "text",
+    value: this.choices.vmc,
+    spellcheck: "false",
+    "aria-label": "VMC receiver",
+  });
   private readonly views: Views;
   private readonly link: Link<Settings, CaptureScene, CapturePose>;
   private readonly feed: Feed;
   private readonly deck: Deck;
   private character = "";
   private known = new Set<string>();
+  /** What the list of characters last marked, and for which take. */
+  private listed: { take?: string; character?: string } = {};
   private sending = false;
   private entered = false;
   private seenAt = 0;
+  private poses = 0;
   private interruption: Promise<DocumentInfo> | null = null;
 
   constructor(private readonly app: App) {
@@ -58,12 +75,15 @@ class Capture implements Panel {
     this.link = new Link("capture", this.settings, {
       scene: (scene) => {
         void this.views.dress(scene);
-        this.vmc.set((this.sending &&= scene.sending));
+        this.address.ariaInvalid = String(this.sending && !scene.sending);
       },
-      pose: (pose) => this.views.show(pose),
+      pose: (pose) => this.show(pose),
       problem: showError,
       connected: (connected) => (this.deck.connected = connected),
-      interrupted: (outcome) => (this.queue.busy ? (this.interruption = outcome) : void this.deck.receive(outcome)),
+      interrupted: (outcome) => {
+        if (this.queue.busy) this.interruption = outcome;
+        else void this.deck.receive(outcome);
+      },
     });
     const addVideos = async () => this.onVideos(await chooseFiles("video/*,.mkv,.mts,.m2ts"));
     this.feed = new Feed(this.monitor, {
@@ -114,7 +134,12 @@ class Capture implements Panel {
 
   private get settings(): Settings {
     const { mirror, fingers, vmc } = this.choices;
-    return { character: this.character || null, mirror: mirror && !this.queue.busy, fingers, vmc: this.sending ? vmc : null };
+    return {
+      character: this.character || null,
+      mirror: mirror && !this.queue.busy,
+      fingers,
+      vmc: this.sending ? vmc : null,
+    };
   }
 
   private change(work: () => unknown): void {
@@ -126,10 +151,14 @@ class Capture implements Panel {
   private controls(add: HTMLElement): HTMLElement {
     const switched = (label: string, key: "mirror" | "fingers" | "accurate") =>
       toggle(label, this.choices[key], (on) => this.change(() => (this.choices[key] = on)));
-    const switches = [switched("Mirror", "mirror"), switched("Fingers", "fingers"), switched("Larger model", "accurate")];
+    const switches = [
+      switched("Mirror", "mirror"),
+      switched("Fingers", "fingers"),
+      switched("Larger model", "accurate"),
+    ];
     const lock = () => switches.forEach((control) => control.disable(this.deck.state !== "idle" || this.queue.busy));
     for (const { changed } of [this.deck, this.queue]) changed.listen(lock);
-    const address = h("input", { type: "text", value: this.choices.vmc, spellcheck: "false", "aria-label": "VMC receiver" });
+    const { address } = this;
     address.onchange = () => this.change(() => (this.choices.vmc = address.value));
     const again = button("Recalibrate", () => this.link.restart(), { icon: RotateCcw, kind: "quiet" });
     again.title = "Measure the performer and the floor again";
@@ -140,20 +169,35 @@ class Capture implements Panel {
       section("Tracking", again, this.feed.element, ...switches.map(({ element }) => element)),
       section("Avatar", this.avatar.element, this.vmc.element, h("label", "field", h("span", {}, "Receiver"), address)),
       this.deck.settings,
-      section("Videos", add, this.queue.element, hint("Drop videos here. Every frame is tracked, and each becomes a take.")),
+      section(
+        "Videos",
+        add,
+        this.queue.element,
+        hint("Drop videos here. Every frame is tracked, and each becomes a take."),
+      ),
     );
   }
 
-  /** A character that has just been dropped on the page is put on. */
+  /** A character that has just been dropped on the page, or clicked in its list, is put on. */
   private listCharacters(): void {
     const characters = this.app.studio.session?.characters.filter(({ humanoid }) => humanoid) ?? [];
     const fresh = characters.findLast(({ id }) => !this.known.has(id));
     this.known = new Set(characters.map(({ id }) => id));
-    const wanted = fresh?.id ?? (this.known.has(this.character) ? this.character : "");
+    const { document, recipe } = this.app.studio;
+    const listed = { take: document?.id, character: recipe?.character ?? "" };
+    const isClicked = this.entered && listed.take === this.listed.take && listed.character !== this.listed.character;
+    const kept = isClicked ? listed.character : this.character;
+    const wanted = fresh?.id ?? (this.known.has(kept) ? kept : "");
+    this.listed = listed;
     this.avatar.offer([["", "Mannequin"], ...characters.map(({ id, name }) => [id, name] as const)]);
     if (wanted === this.character) return;
     this.avatar.set(wanted);
     this.change(() => (this.character = wanted));
+  }
+
+  private show(pose: CapturePose): void {
+    const isSparing = graphics() === "software" && (this.queue.busy || this.deck.state === "recording");
+    if (this.poses++ % SOFTWARE_STRIDE === 0 || !isSparing) this.views.show(pose);
   }
 
   private async prepare(wanted: Wanted): Promise<void> {

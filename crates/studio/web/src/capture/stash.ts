@@ -49,7 +49,10 @@ export function unstash(id: string): Unfinished | null {
   try {
     const stored = JSON.parse(localStorage.getItem(PREFIX + id) ?? "null") as Stored | null;
     if (stored?.version !== 1) return null;
-    return { ...stored, frames: stored.frames.map((text) => Uint8Array.from(atob(text), (char) => char.charCodeAt(0))) };
+    return {
+      ...stored,
+      frames: stored.frames.map((text) => Uint8Array.from(atob(text), (char) => char.charCodeAt(0))),
+    };
   } catch {
     return null;
   }

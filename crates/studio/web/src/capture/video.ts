@@ -30,7 +30,11 @@ async function* inBrowser(file: File): AsyncGenerator<VideoShot> {
     const picture = document.createElement("canvas");
     let start: number | undefined;
     // Frames before zero are those that an edit list hides.
-    for await (const { canvas, timestamp, duration } of new CanvasSink(track, { ...size, fit: "fill", poolSize: 2 }).canvases(0)) {
+    for await (const { canvas, timestamp, duration } of new CanvasSink(track, {
+      ...size,
+      fit: "fill",
+      poolSize: 2,
+    }).canvases(0)) {
       start ??= timestamp;
       paint(picture, canvas, size);
       yield { picture, time: timestamp - start, done: (timestamp + duration - start) / (end - start) || 0 };
@@ -60,7 +64,8 @@ function inbox(socket: WebSocket): () => Promise<Answer | ArrayBuffer> {
     if (queue.length === 0) await new Promise<void>((resolve) => (wake = resolve));
     const message = queue.shift();
     if (!message) throw new Dropped("The studio is not answering. Is `posewright studio` still running?");
-    const answer = typeof message === "string" ? (JSON.parse(message) as Answer | { type: "problem"; text: string }) : message;
+    const answer =
+      typeof message === "string" ? (JSON.parse(message) as Answer | { type: "problem"; text: string }) : message;
     if (!(answer instanceof ArrayBuffer) && answer.type === "problem") throw new Error(answer.text);
     return answer;
   };
@@ -77,7 +82,7 @@ async function* onServer(file: File, warn: (text: string) => void): AsyncGenerat
       await next();
     }
     socket.send("next");
-    for (let done = 0; ; ) {
+    for (let done = 0; ;) {
       const answer = await next();
       if (answer instanceof ArrayBuffer) {
         socket.send("next");
@@ -110,7 +115,7 @@ export async function* videoShots(file: File, warn: (text: string) => void): Asy
     // Whatever the browser choked on, ffmpeg may read, and if not it gives the better reason.
   }
   // Each new attempt passes over the frames that have been given already. One that gains none is the last.
-  for (let stuck = false; ; ) {
+  for (let stuck = false; ;) {
     const before = given;
     try {
       let frame = 0;

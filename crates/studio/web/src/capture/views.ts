@@ -7,6 +7,8 @@ import type { Viewport } from "../view/viewport";
 
 export interface CaptureScene {
   figure: Figure;
+  /** Its pose until someone is seen. */
+  standing: number[];
   /** Of the joints of the two skeletons. */
   parents: (number | null)[];
   /** Whether VMC is being sent. */
@@ -40,6 +42,8 @@ export class Views {
     const raw = viewport.view("Raw");
     const repaired = viewport.view("Repaired", raw.orbit);
     this.view = viewport.view("Avatar");
+    // Nearly from the front, as the camera sees the performer.
+    for (const { orbit } of [raw, this.view]) orbit.turnTo(0.2, 0.12);
     raw.scene.add(this.raw);
     repaired.scene.add(this.repaired);
     this.view.scene.add(this.avatar);
@@ -47,10 +51,11 @@ export class Views {
     this.skeletons = raw;
   }
 
-  async dress({ figure, parents }: CaptureScene): Promise<void> {
+  async dress({ figure, standing, parents }: CaptureScene): Promise<void> {
     this.parents = parents;
     this.dressed &&= this.avatar.figure?.skin === figure.skin;
     if (!(await this.avatar.wear(figure).catch(showError))) return;
+    if (!this.dressed) this.avatar.pose(Float32Array.from(standing));
     this.dressed = true;
     this.view.orbit.frame(this.avatar.height, this.avatar.place);
   }
@@ -61,7 +66,12 @@ export class Views {
       return;
     }
     this.raw.visible = this.repaired.visible = true;
-    this.raw.show(this.parents, raw.map((number) => number ?? NaN), states, repaired);
+    this.raw.show(
+      this.parents,
+      raw.map((number) => number ?? NaN),
+      states,
+      repaired,
+    );
     this.repaired.show(this.parents, repaired);
     this.skeletons.orbit.follow({ x: repaired[0] ?? 0, y: 0, z: repaired[2] ?? 0 });
     if (this.dressed) {

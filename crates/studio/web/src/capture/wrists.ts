@@ -42,7 +42,11 @@ export function cropHands(picture: HTMLCanvasElement, body: Float32Array, tiles:
     restorer(wrist) {
       const tile = wrist < 0.5 ? 0 : 1;
       const { left = 0, top = 0 } = squares[tile] ?? {};
-      return (u, v, depth) => [(left + (2 * u - tile) * side) / width, (top + v * side) / height, (2 * depth * side) / width];
+      return (u, v, depth) => [
+        (left + (2 * u - tile) * side) / width,
+        (top + v * side) / height,
+        (2 * depth * side) / width,
+      ];
     },
   };
 }

@@ -28,7 +28,9 @@ export class Markers {
   readonly element: HTMLElement;
   private readonly chosen = remembered("markers", { thumb: "#c81e28", index: "#1eaa50", middle: "#2337c8" });
   private readonly swatches;
-  private readonly picker = button("Pick from the picture", () => this.ask(this.asking === null ? 0 : null), { icon: Pipette });
+  private readonly picker = button("Pick from the picture", () => this.ask(this.asking === null ? 0 : null), {
+    icon: Pipette,
+  });
   /** The finger whose marker is to be clicked next. */
   private asking: number | null = null;
 
@@ -50,7 +52,11 @@ export class Markers {
 
   get colours(): Rgb[] {
     const channel = (colour: string, at: number) => parseInt(colour.slice(at, at + 2), 16) || 0;
-    return FINGERS.map((finger) => [channel(this.chosen[finger], 1), channel(this.chosen[finger], 3), channel(this.chosen[finger], 5)]);
+    return FINGERS.map((finger) => [
+      channel(this.chosen[finger], 1),
+      channel(this.chosen[finger], 3),
+      channel(this.chosen[finger], 5),
+    ]);
   }
 
   /** What to tell someone who is picking. */
@@ -88,7 +94,11 @@ export class Markers {
         if (lines) {
           const [angle, length, [x, y]] = [lines.angles[index] ?? 0, LINE_LENGTH * size[1], lines.palm];
           pen.setLineDash(lines.fits[index] ? [] : [5 * unit, 9 * unit]);
-          stroke(colour, lines.fits[index] ? 3 : 2, line(lines.palm, [x + length * Math.cos(angle), y + length * Math.sin(angle)]));
+          stroke(
+            colour,
+            lines.fits[index] ? 3 : 2,
+            line(lines.palm, [x + length * Math.cos(angle), y + length * Math.sin(angle)]),
+          );
           pen.setLineDash([]);
         }
         if (tip && palm) stroke(colour, 2, line(palm, tip));
@@ -112,7 +122,8 @@ export class Markers {
       return;
     }
     this.monitor.onPick = (colour) => {
-      swatch.value = this.chosen[finger] = `#${colour.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
+      swatch.value = this.chosen[finger] =
+        `#${colour.map((channel) => channel.toString(16).padStart(2, "0")).join("")}`;
       this.ask(FINGERS.indexOf(finger) + 1);
     };
   }

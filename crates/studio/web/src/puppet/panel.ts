@@ -49,12 +49,17 @@ interface Pose {
   morphs: number[];
 }
 
-const BUILT_IN = [["robot", "Robot"], ["squid", "Squid"]] as const;
+const BUILT_IN = [
+  ["robot", "Robot"],
+  ["squid", "Squid"],
+] as const;
 const WANTED = { body: false, hands: true, accurate: false };
 /** Pixels on the longest side of a picture. */
 const LONGEST = 640;
 /** Seconds without a hand before the page says so. */
 const PATIENCE = 1;
+/** A puppet is framed as if this much larger, since the hand slides and lifts it. */
+const ROOM = 1.2;
 
 class Theatre implements Panel {
   readonly stage: HTMLElement;
@@ -110,8 +115,8 @@ class Theatre implements Panel {
       take: (shot) => this.follow(shot),
     });
     this.deck = new Deck(app, this.link, this.feed, this.monitor, { stem: "puppet", review: "export" });
-    this.stage = h("div", "views", this.monitor.element, this.view.element);
-    this.footer = h("div", {}, this.meters.element, this.deck.bar);
+    this.stage = h("div", "views", h("div", "hand", this.monitor.element, this.meters.element), this.view.element);
+    this.footer = this.deck.bar;
     this.sidebar = this.controls();
     app.studio.changed.listen(() => this.listCharacters());
     this.listCharacters();
@@ -151,10 +156,19 @@ class Theatre implements Panel {
 
   private controls(): HTMLElement {
     const { choices } = this;
-    const source = segmented("What is followed", [["bare", "Bare hand"], ["markers", "Markers"]], (value) =>
-      this.change(() => (choices.markers = value === "markers")),
+    const source = segmented(
+      "What is followed",
+      [
+        ["bare", "Bare hand"],
+        ["markers", "Markers"],
+      ],
+      (value) => this.change(() => (choices.markers = value === "markers")),
     );
-    const ways = [["right", "Lines, right hand"], ["left", "Lines, left hand"], ["guess", "Where it appears"]] as const;
+    const ways = [
+      ["right", "Lines, right hand"],
+      ["left", "Lines, left hand"],
+      ["guess", "Where it appears"],
+    ] as const;
     const calibration = select("Calibration", ways, (value) => this.change(() => (choices.calibration = value)));
     const mirror = toggle("Mirror", choices.mirror, (on) => this.change(() => (choices.mirror = on)));
     const range = { min: 0, max: 4, step: 0.25, value: 1, format: (value: number) => (value ? `${value}×` : "None") };
@@ -162,19 +176,32 @@ class Theatre implements Panel {
     source.set(choices.markers ? "markers" : "bare");
     calibration.set(choices.calibration);
     smoothing.set(choices.smoothing);
-    const rig = button("Edit the rig", () => this.editor.open(this.names.get(this.puppet) ?? ""), { icon: FileCode, kind: "quiet" });
+    const rig = button("Edit the rig", () => this.editor.open(this.names.get(this.puppet) ?? ""), {
+      icon: FileCode,
+      kind: "quiet",
+    });
     const again = button("Recalibrate", () => this.link.restart(), { icon: RotateCcw, kind: "quiet", shortcut: "C" });
     for (const corner of [rig, again]) corner.classList.add("corner");
     this.deck.changed.listen(() => {
       rig.disabled = this.deck.state !== "idle";
-      for (const control of [source, calibration, mirror, smoothing, this.cast, this.markers]) control.disable(rig.disabled);
+      for (const control of [source, calibration, mirror, smoothing, this.cast, this.markers])
+        control.disable(rig.disabled);
     });
     this.markerSettings.append(this.markers.element, calibration.element);
     return h(
       "div",
       "live-settings",
       section("Puppet", rig, this.cast.element, hint("Drop any rigged glTF, VRM or FBX here.")),
-      section("Hand", again, source.element, this.bareHint, this.markerSettings, this.feed.element, mirror.element, smoothing.element),
+      section(
+        "Hand",
+        again,
+        source.element,
+        this.bareHint,
+        this.markerSettings,
+        this.feed.element,
+        mirror.element,
+        smoothing.element,
+      ),
       this.deck.settings,
     );
   }
@@ -203,7 +230,7 @@ class Theatre implements Panel {
     this.scene = scene;
     this.view.caption.textContent = this.names.get(this.puppet) ?? "Puppet";
     this.avatar.updateMatrixWorld(true);
-    if (isNew) this.view.orbit.frame(this.avatar.height, this.avatar.place);
+    if (isNew) this.view.orbit.frame(ROOM * this.avatar.height, this.avatar.place);
   }
 
   private async follow({ picture, time }: Shot): Promise<void> {

@@ -22,7 +22,9 @@ export class RigEditor {
       button("Start over", () => this.apply(null)),
       button("Apply", () => this.apply(this.text.value), { kind: "primary" }),
     );
-    const about = hint("Each binding lets one feature of the hand drive some joints. The command line takes the same file.");
+    const about = hint(
+      "Each binding lets one feature of the hand drive some joints. The command line takes the same file.",
+    );
     this.dialog = showDialog(`Rig of ${name}`, about, this.text, this.refusal, actions);
     this.text.setSelectionRange(0, 0);
     this.text.scrollTop = 0;
@@ -34,6 +36,19 @@ export class RigEditor {
     this.refusal.textContent = refusal;
     this.refusal.hidden = refusal === null;
     if (refusal === null) this.dialog?.close();
+    else this.point(Number(/^line (\d+)/i.exec(refusal)?.[1]));
     return this.dialog?.open ?? false;
+  }
+
+  /** Selects a line, counted from one, and scrolls to it. */
+  private point(line: number): void {
+    const { text } = this;
+    const lines = text.value.split("\n");
+    const wrong = lines[line - 1];
+    if (wrong === undefined) return;
+    const end = lines.slice(0, line).join("\n").length;
+    text.focus();
+    text.setSelectionRange(end - wrong.length, end);
+    text.scrollTop = (text.scrollHeight * line) / lines.length - text.clientHeight / 2;
   }
 }
