@@ -43,6 +43,7 @@ test("a performer is followed in four views, sent as VMC and recorded with finge
   await page.getByLabel("VMC receiver").fill(`127.0.0.1:${receiver.address().port}`);
   await page.getByRole("switch", { name: "Send VMC" }).check();
   await page.getByRole("switch", { name: "Fingers" }).check();
+  await page.getByRole("switch", { name: "Larger model" }).uncheck();
   await page.getByLabel("Trim the end").selectOption("1");
 
   await press(page, "Start the camera");
