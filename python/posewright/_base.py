@@ -30,6 +30,9 @@ class Stored:
 
     _notes: tuple[NotePair, ...] = ()
 
+    def __init__(self) -> None:
+        raise TypeError(f"a {type(self).__name__} is made by a function of the package; see its help")
+
     def __getstate__(self) -> tuple[int, dict[str, Any]]:
         cached = {name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)}
         return STATE_VERSION, {name: value for name, value in vars(self).items() if name not in cached}

@@ -14,8 +14,16 @@ NotePair = tuple[str, str | None]
 
 _LOG = logging.getLogger("posewright")
 # The engine words its remedies for the command line. Most flags are keywords of the same name.
-_KEYWORDS = {"--input-fps": "fps", "--map": "humanoid_map", "--to-map": "humanoid_map", "--sources": "folders"}
-_FLAG = re.compile(r"(?<![^\s(])--[a-z]+(?:-[a-z]+)*(?![\w./-]\w)")
+_KEYWORDS = {
+    "--input-fps": "fps",
+    "--fps": "resample()",
+    "--map": "humanoid_map",
+    "--to-map": "humanoid_map",
+    "--sources": "folders",
+    "--own-form": "save_in_own_form()",
+}
+# A whole command in backticks is matched so that it is left alone.
+_FLAG = re.compile(r"`[^`]*`|(?<![^\s(])--[a-z]+(?:-[a-z]+)*(?![\w./-]\w)")
 
 
 class PosewrightError(Exception):
@@ -60,16 +68,17 @@ class Note:
     """A guess or a warning."""
 
     text: str
-    keyword: str | None = None
-    """The keyword argument that overrides a guess. A warning has none."""
+    keywords: tuple[str, ...] = ()
+    """The keyword arguments, or a method such as "resample()", that override a guess. A warning has none."""
 
     @property
     def is_guess(self) -> bool:
         """Whether it is a guess, and not a warning."""
-        return self.keyword is not None
+        return bool(self.keywords)
 
     def __str__(self) -> str:
-        return f"{self.text} (override with {self.keyword}=)" if self.keyword else self.text
+        ways = " or ".join(name if name.endswith("()") else f"{name}=" for name in self.keywords)
+        return f"{self.text} (override with {ways})" if ways else self.text
 
 
 def _keyword(flag: str) -> str:
@@ -77,7 +86,7 @@ def _keyword(flag: str) -> str:
 
 
 def _reworded(text: str) -> str:
-    return _FLAG.sub(lambda flag: f"`{_keyword(flag[0])}`", text)
+    return _FLAG.sub(lambda flag: flag[0] if flag[0].startswith("`") else f"`{_keyword(flag[0])}`", text)
 
 
 def from_native(kind: str, message: str, path: Path | None, line: int | None) -> PosewrightError:
@@ -98,7 +107,7 @@ def _is_missing(path: Path) -> bool:
 
 
 def notes_of(pairs: Iterable[NotePair]) -> tuple[Note, ...]:
-    return tuple(Note(_reworded(text), flag and _keyword(flag)) for text, flag in pairs)
+    return tuple(Note(_reworded(text), tuple(map(_keyword, _FLAG.findall(flags or "")))) for text, flags in pairs)
 
 
 def announce(pairs: Iterable[NotePair], source: Path | None = None) -> tuple[NotePair, ...]:

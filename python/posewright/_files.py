@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -95,6 +96,12 @@ def preview(
     if not motions or (labels is not None and len(labels) != len(motions)):
         raise UsageError("give at least one motion, and one label for each or none")
     names = [need(motion, Motion, "motion")._label for motion in motions]
+    ranges: dict[str, tuple[float | None, float, float]] = {"height": (height, 64, 1440), "frames": (frames, 1, 256)}
+    ranges |= {"azimuth": (azimuth, -360, 360), "elevation": (elevation, -90, 90), "fps": (fps, 1, 50)}
+    ranges |= {"start": (start, 0, max(motion.duration for motion in motions)), "end": (end, start or 0, math.inf)}
+    for name, (value, least, most) in ranges.items():
+        if value is not None and not least <= value <= most:
+            raise UsageError(f"{name} must lie from {least:g} to {most:g}, and is {value}")
     figures = [motion._figure(label) for motion, label in zip(motions, labels or names)]
     view = {"height": height, "frames": frames, "azimuth": azimuth, "elevation": elevation, "faults": faults}
     timing = {"start": start, "end": end, "fps": fps, "progress": progress}

@@ -29,7 +29,7 @@ from ._base import (
     shaped,
     times_of,
 )
-from ._errors import NotePair, UsageError, announce
+from ._errors import NoBodyError, NotePair, UsageError, announce
 from ._options import read_keywords
 from ._picture import Figure, Picture, draw
 from ._skeleton import Character, Skeleton
@@ -49,6 +49,8 @@ class Motion(Noted):
     _character: Character | None = None
     _read: dict[str, Any] | None = None
     """The keywords that it was read with."""
+    _is_cut: bool = False
+    """Whether its times no longer match its file's."""
 
     @property
     def times(self) -> Doubles:
@@ -65,7 +67,7 @@ class Motion(Noted):
 
     def _then(self, cls: type[M], handle: _native.Handle, notes: Iterable[NotePair] = (), **fields: Any) -> M:
         """What an operation made of it, which keeps its origin, its notes and its character."""
-        kept = {"source": self.source, "_read": self._read, "_character": self._character}
+        kept = {"source": self.source, "_read": self._read, "_is_cut": self._is_cut, "_character": self._character}
         return made(cls, **kept | fields, _handle=handle, _notes=self._notes + announce(notes, self.source))
 
     def _was_read_with(self, keyword: str) -> Any:
@@ -175,12 +177,12 @@ class Take(Motion):
             raise UsageError(f"no point is called {name!r}; the points are {', '.join(self.names)}")
         return self.names.index(name)
 
-    def _like(self, handle: _native.Handle) -> Take:
-        return self._then(Take, handle, layout=self.layout, people=self.people, person=self.person)
+    def _like(self, handle: _native.Handle, **fields: Any) -> Take:
+        return self._then(Take, handle, layout=self.layout, people=self.people, person=self.person, **fields)
 
     def trim(self, start: float = 0.0, end: float = math.inf) -> Take:
         """The frames from `start` to `end`, both included, in seconds from the first."""
-        return self._like(_native.trim(self._handle, start, end))
+        return self._like(_native.trim(self._handle, start, end), _is_cut=True)
 
     def resample(self, fps: float) -> Take:
         """The same motion at an even rate."""
@@ -282,6 +284,15 @@ class Clip(Motion):
     def index(self, name: str) -> int:
         """The joint with this name, or else at this humanoid bone."""
         return self.skeleton.index(name)
+
+    def centre_of_mass(self, *, age: float = 20.0) -> Floats:
+        """(frames, 3), in the world, with the masses of a person of `age` years. At 20 they are an adult's."""
+        if not 0 <= age < math.inf:
+            raise UsageError(f"age must be a number of years, not {age}")
+        centres = _native.centre_of_mass(self._handle, age)
+        if centres is None:
+            raise NoBodyError("a centre of mass needs hips and shoulders; name them in a humanoid map")
+        return floats(centres, -1, 3)
 
     def with_poses(self, rotations: ArrayLike, translations: ArrayLike | None = None) -> Clip:
         """Other frames on the same skeleton and character, at the same rate.

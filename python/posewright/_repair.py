@@ -109,15 +109,17 @@ class Repaired(Clip):
 
     def in_form_of(self, take: Take) -> Take:
         """The `take` that was repaired, with its points mended: the same names, times, unit and axes."""
-        return need(take, Take, "take")._like(_native.in_form_of(self._handle, take._handle))
+        if abs(need(take, Take, "take").duration - self.duration) > max(1 / self.fps, 1 / take.fps):
+            raise UsageError(f"this take lasts {take.duration:.2f} s, so it is not the one that was repaired")
+        return take._like(_native.in_form_of(self._handle, take._handle))
 
     def save_in_own_form(self, path: StrPath) -> Path | None:
         """Writes its source file again, with the points mended and each joint's state added.
 
         Where the format has no room for the states, they go into a table beside it, whose path is returned.
         """
-        if self.source is None or self._read is None:
-            raise UsageError("this motion was not read from a file; for arrays, use in_form_of")
+        if self.source is None or self._read is None or self._is_cut:
+            raise UsageError("this is not the whole of a file; for arrays or a trimmed take, use in_form_of")
         return _native.save_in_own_form(self._handle, self.source, path, self._read)
 
 

@@ -77,10 +77,10 @@ pub fn feature_arrays(frames: &[Features]) -> FeatureArrays {
 
 pub fn features((times, values, seen): &FeatureArrays) -> Vec<Features> {
     let values = arrays::floats(values);
-    let rows = values.chunks_exact(2 * Control::all().count()).zip(seen.chunks_exact(2));
-    let frame = |(time, (values, seen)): (f64, (&[f32], &[u8]))| {
+    let rows = values.chunks_exact(2 * Control::all().count()).zip(seen.as_chunks().0);
+    let frame = |(time, (values, seen)): (f64, (&[f32], &[u8; 2]))| {
         let mut frame = Features::at(time);
-        Control::all().zip(values.chunks_exact(2)).for_each(|(control, pair)| frame.set(control, pair[0], pair[1]));
+        Control::all().zip(values.as_chunks::<2>().0).for_each(|(control, pair)| frame.set(control, pair[0], pair[1]));
         frame.hands.iter_mut().zip(seen).for_each(|(hand, &seen)| hand.seen = seen != 0);
         frame
     };

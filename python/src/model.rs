@@ -20,8 +20,8 @@ pub fn measure_name(measure: Measure) -> &'static str {
 }
 
 #[pyfunction]
-pub fn layout_names() -> Vec<String> {
-    posewright_formats::layout_names().into_iter().map(|name| name.to_string()).collect()
+pub fn layout_names() -> Vec<&'static str> {
+    posewright_formats::layout_names()
 }
 
 #[pyfunction]
@@ -134,6 +134,11 @@ pub fn poses(py: Python<'_>, clip: &Handle, in_world: bool) -> Outcome<Vec<u8>> 
         true => arrays::of_transforms((0..clip.frame_count()).flat_map(|frame| clip.world_pose(frame))),
         false => arrays::of_transforms(clip.poses().flatten().copied()),
     }))
+}
+
+#[pyfunction]
+pub fn centre_of_mass(py: Python<'_>, clip: &Handle, age: f32) -> Outcome<Option<Vec<u8>>> {
+    py.detach(|| Ok(posewright::centre_of_mass(clip.clip()?, age).map(arrays::of_vectors)))
 }
 
 #[pyfunction]

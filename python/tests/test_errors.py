@@ -38,6 +38,11 @@ REFUSALS: list[tuple[type[Exception], str, Callable[[Any, Any], object]]] = [
     (ValueError, "weight", lambda take, clip: pw.blend([clip, clip], [1])),
     (ValueError, "clip", lambda take, clip: pw.blend([])),
     (ValueError, "needs a time", lambda take, clip: pw.warp(clip, pw.Reach("LeftHand"))),
+    (ValueError, "trimmed", lambda take, clip: pw.solve(take.trim(1)).save_in_own_form("own.csv")),
+    (ValueError, "not the one", lambda take, clip: pw.solve(take.trim(1)).in_form_of(take)),
+    (pw.MotionError, "`factor`", lambda take, clip: pw.scale(pw.Clip(STICK, STILL, fps=30), height=1)),
+    (ValueError, "^height", lambda take, clip: pw.preview(clip, height=5)),
+    (TypeError, "function", lambda take, clip: pw.Character()),
     (TypeError, "strenght", lambda take, clip: anything.repair(take, strenght=2)),
     (TypeError, "strength", lambda take, clip: anything.repair(take, strength="high")),
     (TypeError, "open the file", lambda take, clip: anything.repair("take.csv")),
@@ -67,7 +72,8 @@ def test_an_error_keeps_its_file_and_line_through_a_pickle(name: str) -> None:
 def test_a_guess_names_its_keyword_is_logged_and_is_carried_on(take: pw.Take, caplog: pytest.LogCaptureFixture) -> None:
     with caplog.at_level(logging.INFO, "posewright"):
         untimed = pw.Take(take.positions, names=take.names)
-    (guess,) = (note for note in untimed.notes if note.keyword == "fps")
+    (guess,) = (note for note in untimed.notes if note.keywords == ("fps",))
+    assert ("up", "keep_space") in [note.keywords for note in pw.solve(untimed).notes]
     assert "override with fps=" in caplog.text
     assert guess in pw.filter(untimed, lowpass=5).mirror().notes
 

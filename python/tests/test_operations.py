@@ -53,6 +53,7 @@ def test_scaling_follows_its_laws(walk: pw.Clip) -> None:
     giant = pw.scale(walk, factor=4)
     assert giant.laws == pw.scaling_laws(4)
     assert giant.duration == pytest.approx(giant.laws["time"] * walk.duration, abs=0.04)
+    np.testing.assert_allclose(giant.centre_of_mass()[0], 4 * walk.centre_of_mass()[0], atol=1e-3)
     assert pw.scaling_laws(2, mass=3)["mass"] == 3
 
 

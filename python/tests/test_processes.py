@@ -106,7 +106,7 @@ def test_progress_rises_and_an_exception_from_it_stops_the_work(take: pw.Take) -
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        pw.fit_prior(["walk.bvh", "wave.bvh", "jump.bvh"], effort=10, progress=interrupt)
+        pw.preview(take, animated=True, fps=50, progress=interrupt)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forking is safe on Linux alone")
