@@ -3,7 +3,7 @@
 //! Arguments: a folder of clips for the library, and a folder of other actors' clips to corrupt. Prints `name value`.
 
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use posewright::{Frame, Landmark, LiveRepair, Motion, RepairOptions, Take, Vec3};
@@ -11,7 +11,7 @@ use posewright::{Frame, Landmark, LiveRepair, Motion, RepairOptions, Take, Vec3}
 const MINUTE: usize = 30 * 60;
 
 /// The clips end to end with 6 mm of jitter, each limb missing or far off for a fifth of the time.
-fn faulty_frames(folder: &PathBuf) -> Result<Vec<Frame>, Box<dyn Error>> {
+fn faulty_frames(folder: &Path) -> Result<Vec<Frame>, Box<dyn Error>> {
     use Landmark::*;
     let mut paths: Vec<PathBuf> = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<_>>()?;
     paths.sort();

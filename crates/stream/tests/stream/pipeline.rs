@@ -4,7 +4,7 @@ use std::net::UdpSocket;
 
 use posewright::{JointState, Landmark, Vec3};
 use posewright_sample::Action;
-use posewright_stream::{Pipeline, PipelineOptions, Recorder, VmcSender};
+use posewright_stream::{Given, Pipeline, PipelineOptions, Recorder, VmcSender};
 
 use crate::{STEP, avatar, mediapipe, place, sensed};
 
@@ -89,4 +89,36 @@ fn a_warm_stream_allocates_nothing() {
     };
     play(0..300);
     assert_eq!(allocation_counter::measure(|| play(300..420)).count_total, 0);
+}
+
+#[test]
+fn a_wrist_that_is_far_off_is_repaired_on_the_avatar() {
+    let (mut pipeline, mut before) = (webcam(1.0), Vec3::ZERO);
+    for (index, frame) in sensed(Action::Stand, 5.5).iter().enumerate() {
+        let (mut points, is_faulty) = (mediapipe(frame), index > 150);
+        points[15].z += 0.4 * f32::from(is_faulty);
+        let output = pipeline.step_points(index as f64 * STEP, &[], &points, &[1.0; 33]).unwrap().unwrap();
+        let hand = place(output.skeleton, output.local, Landmark::LeftHand);
+        if is_faulty {
+            assert_eq!(output.repaired.verdict(Landmark::LeftHand).state, JointState::Replaced, "frame {index}");
+            assert!(hand.distance(before) < 0.12, "frame {index}");
+        } else {
+            before = hand;
+        }
+    }
+}
+
+#[test]
+fn a_hand_that_comes_into_view_late_goes_on_its_own_wrist() {
+    for first_wrist in [15, 16] {
+        let mut pipeline = webcam(1.0);
+        for (index, frame) in sensed(Action::Stand, 0.3).iter().enumerate() {
+            let mut points = mediapipe(frame).to_vec();
+            let wrist = if index < 5 { Vec3::NAN } else { points[first_wrist] };
+            points.extend((0..21).map(|point| wrist + Vec3::Y * 0.005 * point as f32).chain([Vec3::NAN; 21]));
+            pipeline.step_points(index as f64 * STEP, &[], &points, &[]).unwrap();
+        }
+        let Given::Points(frame, _) = pipeline.output().given else { panic!() };
+        assert_eq!(frame.points.has(Landmark::LeftIndexTip), first_wrist == 15);
+    }
 }

@@ -141,3 +141,25 @@ fn vmc_is_never_sent_to_its_own_port() {
     );
     assert!(ran.unwrap_err().to_string().contains("two different ports"));
 }
+
+#[test]
+fn a_sender_of_the_head_alone_leaves_the_body_to_the_receiver() {
+    let (peer, mut outputs) = (UdpSocket::bind("127.0.0.1:0").unwrap(), Outputs::default());
+    outputs.vmc.push(peer.local_addr().unwrap());
+    let source = Source::Lines(Box::new(Cursor::new(r#"{"rotations":{"Head":[0.1,0,0,0.995]},"face":{"A":1}}"#)));
+    run(source, &PipelineOptions::default(), outputs, &AtomicBool::new(false), &mut drop).unwrap();
+    peer.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
+    let [face, pose] = [(); 2].map(|()| {
+        let mut buffer = [0; 2048];
+        let length = peer.recv(&mut buffer).unwrap();
+        buffer[..length].to_vec()
+    });
+    assert!(
+        matches!(&decode_vmc(&face).unwrap()[..], [VmcMessage::Expression(name, 1.0, _), VmcMessage::Other(_)] if name == "A")
+    );
+    let messages = decode_vmc(&pose).unwrap();
+    let [.., VmcMessage::Root(_), VmcMessage::Bone(Landmark::Head, head)] = messages[..] else {
+        panic!("{messages:?}")
+    };
+    assert!((head.rotation.x - 0.1).abs() < 0.01 && head.translation.y > 0.03, "{head:?}");
+}
