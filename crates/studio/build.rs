@@ -8,8 +8,6 @@ const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 /// What lies in `web/` and is no source of the page.
 const NOT_SOURCES: [&str; 5] = ["node_modules", "dist", "tests", "test-results", "playwright-report"];
 const LOCK: &str = "package-lock.json";
-/// A file of this name in the target folder leaves the page out, for every build that shares the folder.
-const SKIP_MARKER: &str = "skip-page";
 
 fn main() -> io::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("cargo set no OUT_DIR"))?);
@@ -28,10 +26,6 @@ fn main() -> io::Result<()> {
 fn absence(out: &Path) -> io::Result<Option<String>> {
     if env::var_os("POSEWRIGHT_NO_PAGE").is_some_and(|value| !value.is_empty() && value != "0") {
         return Ok(Some("POSEWRIGHT_NO_PAGE was set; build it again without that".into()));
-    }
-    if let Some(marker) = out.ancestors().take(6).map(|folder| folder.join(SKIP_MARKER)).find(|path| path.is_file()) {
-        println!("cargo::rerun-if-changed={}", marker.display());
-        return Ok(Some(format!("the target folder had a `{SKIP_MARKER}` file; remove that and build it again")));
     }
     if !Command::new(NPM).arg("--version").output().is_ok_and(|output| output.status.success()) {
         println!("cargo::rerun-if-env-changed=PATH");
