@@ -6,12 +6,12 @@
 
 mod blend;
 mod error;
-mod retarget;
 mod footing;
 mod frequency;
 mod joints;
 mod manner;
 mod mirror;
+mod retarget;
 mod scale;
 mod warp;
 
@@ -20,10 +20,12 @@ pub use blend::{
     SolvedBlend, Transition, TransitionOptions, Weights, cycle, transition,
 };
 pub use error::EditError;
-pub use retarget::{RetargetOptions, Retargeted, Retargeter, retarget};
 pub use frequency::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum, filter, spectrum};
 pub use mirror::mirror;
-pub use scale::{Quantity, ScaleOptions, Scaled, ScalingLaws, Sex, Size, centre_of_mass, scale, scale_to, standing_height};
+pub use retarget::{RetargetOptions, Retargeted, Retargeter, retarget};
+pub use scale::{
+    Quantity, ScaleOptions, Scaled, ScalingLaws, Sex, Size, centre_of_mass, scale, scale_to, standing_height,
+};
 pub use warp::{
     Falloff, KeyEntry, KeyKind, KeyResidual, OffsetAxes, OffsetKey, PoseBy, PoseKey, ReachKey, ReleaseKey, RetimeKey,
     ScaleAbout, ScaleKey, TimeMap, WarpKeys, Warped, warp,

@@ -41,7 +41,23 @@ pub enum Format {
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Bvh, Self::Csv, Self::Glb, Self::Gltf, Self::Vrm, Self::Vrma, Self::Fbx, Self::Json, Self::Ntu, Self::Trc, Self::C3d, Self::Asf, Self::Amc, Self::Npy, Self::Npz];
+    pub const ALL: &[Self] = &[
+        Self::Bvh,
+        Self::Csv,
+        Self::Glb,
+        Self::Gltf,
+        Self::Vrm,
+        Self::Vrma,
+        Self::Fbx,
+        Self::Json,
+        Self::Ntu,
+        Self::Trc,
+        Self::C3d,
+        Self::Asf,
+        Self::Amc,
+        Self::Npy,
+        Self::Npz,
+    ];
 
     /// The format that the path's extension names, in any letter case.
     pub fn of_path(path: &Path) -> Option<Self> {
@@ -57,7 +73,24 @@ impl Format {
 
     /// Whether files of this format can be read.
     pub const fn can_read(self) -> bool {
-        matches!(self, Self::Bvh | Self::Csv | Self::Glb | Self::Gltf | Self::Vrm | Self::Vrma | Self::Fbx | Self::Json | Self::Ntu | Self::Trc | Self::C3d | Self::Asf | Self::Amc | Self::Npy | Self::Npz)
+        matches!(
+            self,
+            Self::Bvh
+                | Self::Csv
+                | Self::Glb
+                | Self::Gltf
+                | Self::Vrm
+                | Self::Vrma
+                | Self::Fbx
+                | Self::Json
+                | Self::Ntu
+                | Self::Trc
+                | Self::C3d
+                | Self::Asf
+                | Self::Amc
+                | Self::Npy
+                | Self::Npz
+        )
     }
 
     /// Whether files of this format can be written.

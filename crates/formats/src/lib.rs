@@ -20,9 +20,9 @@ mod humanoid_map;
 mod joints;
 mod json;
 mod layout;
-mod ntu;
 mod markers;
 mod npy;
+mod ntu;
 mod options;
 mod parts;
 pub mod points;
@@ -86,7 +86,8 @@ impl Loaded {
 
 /// Reads a motion file, in the format that its extension names.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
-    let format = format_of(path).map_err(|error| if path.is_dir() { unsupported("this is a folder") } else { error })?;
+    let format =
+        format_of(path).map_err(|error| if path.is_dir() { unsupported("this is a folder") } else { error })?;
     if format == Format::Amc {
         options.check()?;
         return asf::read_motion(&text::decode(&contents(path)?)?, Some(path), options);
@@ -178,7 +179,11 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, FormatError> {
 fn unsupported(cause: impl Into<String>) -> FormatError {
     let readable = Format::ALL.iter().filter(|format| format.can_read());
     let extensions: Vec<String> = readable.map(|format| format!(".{}", format.extension())).collect();
-    FormatError::new(FormatErrorKind::Unsupported, cause, format!("give a file that ends in one of {}", extensions.join(", ")))
+    FormatError::new(
+        FormatErrorKind::Unsupported,
+        cause,
+        format!("give a file that ends in one of {}", extensions.join(", ")),
+    )
 }
 
 /// A file's bytes, unless there are more than the limit.

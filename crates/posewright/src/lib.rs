@@ -44,6 +44,7 @@ pub use error::{Error, ErrorKind};
 pub use find::{cut_hit, find, locate_hit};
 pub use frequency::{filter, save_spectrum, spectrum};
 pub use gather::files_under;
+pub use hand::{HandReadOptions, LoadedHand, extract_features, load_hand, save_features, save_tracks};
 pub use input::{load, load_bytes, load_people};
 pub use library::{BuiltLibrary, build_library, open_library, save_library};
 pub use output::{OutputKind, check_output};
@@ -53,16 +54,25 @@ pub use posewright_core::{
     Points, Quat, Report, RotationOrder, Run, Segment, Side, Skeleton, Take, Transform, Vec3, Verdict,
 };
 pub use posewright_edit::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum};
-pub use posewright_edit::{EditError, RetargetOptions, Retargeted, Retargeter};
 pub use posewright_edit::{
     Blend, BlendError, BlendGoal, BlendOptions, BlendOutcome, Cycle, CycleOptions, RegisterOptions, Registration,
     SolvedBlend, Transition, TransitionOptions, Weights,
 };
+pub use posewright_edit::{EditError, RetargetOptions, Retargeted, Retargeter};
+pub use posewright_edit::{
+    Falloff, KeyEntry, KeyKind, KeyResidual, OffsetAxes, OffsetKey, PoseBy, PoseKey, ReachKey, ReleaseKey, RetimeKey,
+    ScaleAbout, ScaleKey, TimeMap, WarpKeys, Warped,
+};
 pub use posewright_edit::{Quantity, ScaleOptions, Scaled, ScalingLaws, Sex, Size, centre_of_mass};
-pub use posewright_formats::{Character, Format, Loaded, Motion, ReadOptions};
 pub use posewright_formats::LiveLayout;
+pub use posewright_formats::{Character, Format, Loaded, Motion, ReadOptions};
 pub use posewright_library::{FindOptions, Hit, Library};
 pub use posewright_prior::{FitOptions, Prior, PriorError};
+pub use posewright_puppet::{
+    BareHands, Calibration, Control, Extracted, Feature, Features, Guide, Hand, HandError, HandFeatures, HandLandmarks,
+    HandOptions, HandPoints, HandTracks, MarkedHand, MarkerColours, MarkerTracker, Picture, Tips, Vec2,
+};
+pub use posewright_puppet::{ClipEntry, Layer, Performer, PuppetPose, Rig, RigError};
 pub use posewright_render::PreviewOptions;
 pub use posewright_repair::{
     Handedness, LivePose, LiveRepair, LiveRigRepair, Method, NearestWeights, RepairError, RepairOptions, Repaired,
@@ -71,23 +81,13 @@ pub use posewright_repair::{
 pub use preview::{Figure, save_preview};
 pub use prior::{FittedPrior, fit_prior, open_prior, save_prior};
 pub use process::{repair, repair_together, repair_with_progress, solve, solve_together};
-pub use posewright_puppet::{ClipEntry, Layer, Performer, PuppetPose, Rig, RigError};
 pub use puppet::{Puppet, RecordOptions, Recording, load_puppet, propose_rig, save_rig};
 pub use reshape::{mirror, resample, trim, with_rotation_order};
 pub use save::{
     SaveOptions, save, save_clip, save_clip_with, save_repaired, save_repaired_with, save_report, write_clip,
 };
-pub use posewright_edit::{
-    Falloff, KeyEntry, KeyKind, KeyResidual, OffsetAxes, OffsetKey, PoseBy, PoseKey, ReachKey, ReleaseKey, RetimeKey,
-    ScaleAbout, ScaleKey, TimeMap, WarpKeys, Warped,
-};
-pub use warp::{load_pose_clips, load_warp_keys, save_warp_keys, warp};
 pub use scale::{scale, scale_to, scaled_character, standing_height};
-pub use hand::{HandReadOptions, LoadedHand, extract_features, load_hand, save_features, save_tracks};
-pub use posewright_puppet::{
-    BareHands, Calibration, Control, Extracted, Feature, Features, Guide, Hand, HandError, HandFeatures, HandLandmarks,
-    HandOptions, HandPoints, HandTracks, MarkedHand, MarkerColours, MarkerTracker, Picture, Tips, Vec2,
-};
+pub use warp::{load_pose_clips, load_warp_keys, save_warp_keys, warp};
 
 /// What Posewright's own front ends share. It is no part of the stable interface.
 #[doc(hidden)]

@@ -16,13 +16,13 @@ mod track;
 
 pub use creatures::Creature;
 pub use features::{Control, Feature, Features, Hand, HandFeatures};
+pub use glam::Vec2;
 pub use hand::{
-    BareHands, Calibration, Extracted, Guide, HandError, HandLandmarks, HandOptions, HandPoints, HandTracks, MarkedHand,
-    Tips, extract_features,
+    BareHands, Calibration, Extracted, Guide, HandError, HandLandmarks, HandOptions, HandPoints, HandTracks,
+    MarkedHand, Tips, extract_features,
 };
 pub use rig::{
     Cast, ClipEntry, Layer, Performer, PuppetPose, Recorded, Rig, RigError, Subject, fit_clip, propose_rig, record,
 };
 pub use table::{TableOptions, read_tracks, write_features, write_tracks};
 pub use track::{MarkerColours, MarkerTracker, Picture};
-pub use glam::Vec2;

@@ -20,5 +20,5 @@ pub mod spectrum;
 pub mod stream;
 pub mod studio;
 pub mod study;
-pub mod warp;
 pub mod transition;
+pub mod warp;
