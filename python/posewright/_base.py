@@ -18,7 +18,7 @@ StrPath = str | os.PathLike[str]
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Unit = Literal["m", "cm", "mm", "in", "ft"] | float
-Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
+Axis = Literal["x", "y", "z"] | Literal["-x", "-y", "-z"]  # noqa: PYI030 (stubtest takes one Literal for no union)
 Progress = Callable[[float], object]
 T = TypeVar("T")
 

@@ -27,9 +27,7 @@ impl Clip {
         if !poses.len().is_multiple_of(per_frame) {
             return Err(ModelError::Shape { found: poses.len(), per_frame });
         }
-        if let Some(at) =
-            poses.iter().position(|local| !(local.translation.is_finite() && local.rotation.is_normalized()))
-        {
+        if let Some(at) = poses.iter().position(|local| !local.is_usable()) {
             return Err(ModelError::NotFinite(skeleton.joints()[at % per_frame].name.clone()));
         }
         Ok(Self { skeleton, frame_time, poses, file_space: FileSpace::CENTIMETRES })

@@ -12,7 +12,7 @@ pub enum ModelError {
     /// The named joint is listed before its parent.
     #[error("joint `{0}` is listed before its parent")]
     ParentAfterChild(String),
-    /// The named joint has a value that is NaN or infinite, or a rotation of zero length.
+    /// The named joint has a value that is NaN or far too large, or a rotation of zero length.
     #[error("joint `{0}` has a value that is not a usable number")]
     NotFinite(String),
     /// An array's length does not fit the numbers of joints and frames.

@@ -8,6 +8,8 @@ pub const JOINTS: usize = 4096;
 pub const DEPTH: usize = 512;
 /// The most joints times frames.
 pub const SAMPLES: usize = 40_000_000;
+/// The longest translation along an axis, in metres. Past it, the square of a chain's length could overflow.
+pub const METRES: f32 = 1e16;
 /// The largest file that is read whole, in bytes.
 pub const FILE_BYTES: u64 = 1 << 30;
 

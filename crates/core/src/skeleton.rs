@@ -100,7 +100,7 @@ impl Skeleton {
             if joint.parent.is_some_and(|parent| parent >= index) {
                 return Err(ModelError::ParentAfterChild(joint.name.clone()));
             }
-            if !(joint.rest.translation.is_finite() && joint.rest.rotation.is_normalized()) {
+            if !joint.rest.is_usable() {
                 return Err(ModelError::NotFinite(joint.name.clone()));
             }
         }

@@ -27,6 +27,12 @@ impl Transform {
         Self::new(Quat::IDENTITY, translation)
     }
 
+    /// Whether it is a rotation and a translation that arithmetic can go on with.
+    #[inline]
+    pub(crate) fn is_usable(self) -> bool {
+        self.translation.abs().cmple(Vec3::splat(crate::limits::METRES)).all() && self.rotation.is_normalized()
+    }
+
     /// Where `point` lands.
     #[inline]
     pub fn apply(self, point: Vec3) -> Vec3 {

@@ -20,7 +20,7 @@ const EDGE_TIMES: [f32; 4] = [0.0, 0.07, 0.2, 0.37];
 /// An edge further than this, in seconds, says nothing about the present.
 const FURTHEST_EDGE: f32 = 2.5;
 
-// These were chosen on clips of actors who are in neither the prior's training data nor the judge's.
+// These were chosen on clips of actors who are in neither the prior's training data nor the evaluation.
 /// What a steady difference at the edges, and the rest of the body's difference, add to a neighbour's misfit.
 const STEADY_SHARE: f32 = 0.25;
 const BODY_SHARE: f32 = 0.5;
