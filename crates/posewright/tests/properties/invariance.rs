@@ -138,7 +138,7 @@ fn repairing_points() {
             for &landmark in Landmark::ALL.iter().filter(|&&landmark| plain.has(landmark)) {
                 let (landmark, expected) = after(landmark, plain[landmark]);
                 let distance = result[landmark].distance(expected + shift);
-                assert!(distance < 5e-3, "{landmark} is {distance} m off in frame {frame}");
+                assert!(distance < 2e-3, "{landmark} is {distance} m off in frame {frame}");
             }
         }
     });

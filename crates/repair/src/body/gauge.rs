@@ -150,7 +150,7 @@ impl Gauge {
         let line = |slot: Landmark, adult: Vec3| {
             let Some((length, spread)) = measured[slot] else { return adult };
             // A sideways lean of the midline is kept only where the points are exact enough to show it.
-            let sideways = smoothstep(0.003, 0.001, spread.max(body.spread[LeftFoot]));
+            let sideways = smoothstep(0.003, 0.001, spread.max(body.spread[LeftFoot].max(body.spread[RightFoot])));
             (self.tapes[slot.index()].direction * Vec3::new(sideways, 1.0, 1.0)).normalize_or(adult.normalize())
                 * length
         };

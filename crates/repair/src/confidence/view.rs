@@ -85,6 +85,7 @@ fn hovers(drafts: &[Draft], body: &Proportions) -> bool {
     };
     let mut heights: Vec<f32> = drafts.iter().filter_map(underside).collect();
     let play = quantile(&mut heights, 0.75).zip(quantile(&mut heights, 0.25)).map_or(0.0, |(high, low)| high - low);
-    let stretch = body.spread[LeftLowerLeg] + body.spread[LeftFoot];
+    let stretch =
+        [LeftLowerLeg, LeftFoot, RightLowerLeg, RightFoot].iter().map(|&bone| body.spread[bone] / 2.0).sum::<f32>();
     heights.len() * 2 > drafts.len() && play > SEAT_PLAY * leg && stretch > FIRM_LEGS * leg
 }

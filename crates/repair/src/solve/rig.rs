@@ -51,13 +51,15 @@ impl Rig {
     /// From the landmark's parent to it, at rest.
     pub(super) fn offset(self, landmark: Landmark, body: &Proportions) -> Vec3 {
         let (offsets, size) = (&body.offsets, body.size);
+        let toe_on = |ball: Landmark| Vec3::Z * (0.19 - offsets[ball].z / size).clamp(0.04, 0.1) * size;
         match landmark {
             // Sensors put the head anywhere from the skull's base to its centre, so measure from the shoulders.
             HeadTop => {
                 let risen = (offsets[Neck] + offsets[Head] - offsets[LeftShoulder]).y / size;
                 Vec3::Y * (0.33 - risen).clamp(0.07, 0.2) * size
             }
-            LeftToeTip | RightToeTip => Vec3::Z * (0.19 - offsets[LeftToes].z / size).clamp(0.04, 0.1) * size,
+            LeftToeTip => toe_on(LeftToes),
+            RightToeTip => toe_on(RightToes),
             LeftMiddleTip if !self.fingers => Vec3::X * 0.17 * size,
             RightMiddleTip if !self.fingers => Vec3::NEG_X * 0.17 * size,
             _ => offsets[landmark],
