@@ -13,7 +13,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-import ezc3d  # type: ignore[import-untyped]
+import ezc3d
 import numpy as np
 from numpy.typing import NDArray
 

@@ -10,8 +10,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import bpy  # type: ignore[import-not-found]
-from io_anim_bvh import import_bvh  # type: ignore[import-not-found]
+import bpy
+from io_anim_bvh import import_bvh
 
 Joints = dict[str, list[list[float]]]
 

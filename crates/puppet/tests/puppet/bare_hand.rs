@@ -142,7 +142,8 @@ fn tracks_come_back_as_they_were_written() {
 fn bad_files_are_refused_with_their_line() {
     let heading = "time,thumb.x,thumb.y,index.x,index.y,middle.x,middle.y\n";
     for (text, message) in [
-        (String::new(), "line 1: there is no column thumb.x"),
+        (String::new(), "the file is empty"),
+        ("time,a\n0,1\n".into(), "line 1: there is no column thumb.x"),
         (heading.into(), "no rows"),
         (format!("{heading}0,1,2,3,4,5,6\n1,1,2,oops,4,5,6\n"), "line 3: `oops` under index.x"),
         (format!("{heading}1,1,2,3,4,5,6\n0,1,2,3,4,5,6\n"), "line 3: the time is not after"),

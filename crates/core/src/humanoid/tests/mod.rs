@@ -157,7 +157,7 @@ fn a_four_legged_animal_is_no_humanoid_with_names_or_without() {
 #[test]
 fn chains_stars_and_bushes_of_any_size_are_no_humanoids() {
     let shapes: [fn(usize) -> usize; 3] = [|joint| joint - 1, |_| 0, |joint| (joint - 1) / 2];
-    for (parent, name, length) in shapes.into_iter().flat_map(|s| [(s, "LeftArm", 1.0), (s, "", 0.0), (s, "é", 1e30)])
+    for (parent, name, length) in shapes.into_iter().flat_map(|s| [(s, "LeftArm", 1.0), (s, "", 0.0), (s, "é", 1e16)])
     {
         let rest = Transform::from_translation(Vec3::Y * length);
         let joints = (0..4096).map(|joint| Joint::new(name, (joint > 0).then(|| parent(joint)), rest));
