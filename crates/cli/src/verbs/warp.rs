@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use posewright::{Error, KeyKind, KeyResidual};
+use posewright::{Error, KeyKind, KeyResidual, Note};
 
 use crate::batch::{FileVerb, Input};
 use crate::clips::{OutputFlags, Performance};
@@ -64,6 +64,9 @@ impl FileVerb for Args {
             terminal.answer(format_args!("{report:#}"));
         } else {
             warped.residuals.iter().for_each(|residual| terminal.remark(line(residual)));
+        }
+        if warped.residuals.is_empty() && keys.scale.is_empty() {
+            terminal.notes(&self.keys, &[Note::warning("the file has no key, so the clip is written unchanged")]);
         }
         terminal.notes(&self.keys, &warped.notes);
         Ok(())

@@ -45,3 +45,12 @@ fn a_bad_key_names_its_file_and_entry_and_writes_nothing() {
         assert!(message.contains(expected) && !desk.path("out.bvh").exists(), "{message}");
     }
 }
+
+#[test]
+fn a_file_without_keys_is_pointed_out() {
+    let desk = Desk::new();
+    desk.save("stand.bvh", &Action::Stand.clip(1.0, 30.0));
+    desk.write("keys.toml", "# [[retime]]\n");
+    let (_, said) = desk.run("warp stand.bvh --keys keys.toml -o out.bvh");
+    assert!(said.contains("the file has no key"), "{said}");
+}

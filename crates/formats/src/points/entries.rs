@@ -55,6 +55,20 @@ impl<'a> Labels<'a> {
             self.list.len() as u32 - 1
         })
     }
+
+    /// A warning for the first two labels that differ only in case and punctuation: usually one of them is mistyped.
+    fn twins(&self) -> Option<Note> {
+        let mut seen = HashMap::new();
+        self.list.iter().find_map(|&(set, label)| {
+            let letters = label.iter().filter(|byte| !byte.is_ascii_punctuation() && !byte.is_ascii_whitespace());
+            let plain: Vec<u8> = letters.map(u8::to_ascii_lowercase).collect();
+            let first = seen.insert((set, plain), label).filter(|_| label.iter().any(u8::is_ascii_alphabetic))?;
+            let (first, second) = (quoted(first), quoted(label));
+            Some(Note::warning(format!(
+                "{first} and {second} are read as two joints; if they are one, spell them alike"
+            )))
+        })
+    }
 }
 
 /// Every row of data, in the file's order.
@@ -155,6 +169,7 @@ impl<'a> Table<'a> {
             let (cause, remedy) = ("the file has a header and no rows", "record, export or copy it again");
             return Err(FormatError::malformed(cause, remedy).at(sheet.text, header.end));
         }
+        notes.extend(entries.joints.twins());
         Ok(entries)
     }
 

@@ -202,6 +202,17 @@ fn long_tables() {
 }
 
 #[test]
+fn a_joint_spelled_two_ways_is_reported() {
+    let text = long("frame,joint,x,y,z\n", "$f,$n,$x,$y,$z");
+    let warns = |text: &str| {
+        let notes = read_bytes(text.as_bytes(), Format::Csv, &options()).unwrap().notes;
+        notes.iter().any(|note| note.text.contains("read as two joints"))
+    };
+    assert!(!warns(&text));
+    assert!(warns(&text.replace("\n3,Ma,", "\n3,MA.,")));
+}
+
+#[test]
 fn missing_points_are_filled_in_place() {
     let text = long("frame,id,joint,x,y,z,note\n", "$f,$i,$n,$x,$y,$z,ok");
     let lacking = text.replace(&fill("\n3,$i,$n,$x,$y,$z,ok", 3, 4), "");
