@@ -12,6 +12,10 @@ use posewright_core::{Clip, Frame, Take};
 use posewright_formats::{Format, Motion, ReadOptions, bvh, read_bytes};
 use posewright_repair::{SolveOptions, solve};
 
+/// The command line's allocator. The peer's reader gets it too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
 fn read(text: &[u8]) -> Outcome<Clip> {

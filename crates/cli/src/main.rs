@@ -14,6 +14,10 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand};
 use posewright::ErrorKind;
 
+/// With the system's allocator, a short run spends half of its time on page faults.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Turns cheap motion capture into finished character animation.
 ///
 /// Formats follow each file's extension. Exits with 0 on success, 1 on bad input and 2 on bad usage.

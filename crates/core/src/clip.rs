@@ -130,7 +130,7 @@ impl Clip {
         let positions = abreast::world_positions(&self.skeleton, &self.poses, &kept);
         let names = kept.iter().map(|&joint| joints[joint].name.clone()).collect();
         let times = (0..self.frame_count()).map(|frame| frame as f64 * self.frame_time).collect();
-        Take::from_checked_parts(names, times, positions)
+        Take::from_clean_parts(names, times, positions)
     }
 }
 

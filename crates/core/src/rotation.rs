@@ -1,6 +1,6 @@
 //! Rotation maths that stays exact at small angles and sound at half turns.
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3, Mat3A, Quat, Vec3, Vec3A};
 
 /// The angle between two vectors, in radians; zero if either has no length.
 #[inline]
@@ -75,27 +75,34 @@ pub fn from_up_left(up: Vec3, left: Vec3) -> Option<Quat> {
 /// Starts from `guess`, and keeps of it whatever the pairs leave open, such as the twist about a single pair.
 /// Pairs that are not finite are skipped. To weigh a pair, scale one of its vectors.
 pub fn best_fit(pairs: impl IntoIterator<Item = (Vec3, Vec3)>, guess: Quat) -> Quat {
-    let mut covariance = Mat3::ZERO;
-    for (from, to) in pairs.into_iter().filter(|(from, to)| from.is_finite() && to.is_finite()) {
-        covariance += Mat3::from_cols(to * from.x, to * from.y, to * from.z);
+    let mut covariance = Mat3A::ZERO;
+    for (from, to) in pairs {
+        let (from, to) = (Vec3A::from(from), Vec3A::from(to));
+        if from.is_finite() && to.is_finite() {
+            covariance += Mat3A::from_cols(to * from.x, to * from.y, to * from.z);
+        }
     }
     let size = covariance.x_axis.length() + covariance.y_axis.length() + covariance.z_axis.length();
-    if !(size > 1e-12 && size.is_finite()) {
-        return guess;
-    }
-    let covariance = covariance * size.recip();
-    let mut rotation = guess;
+    if size > 1e-12 && size.is_finite() { climb(covariance * size.recip(), guess) } else { guess }
+}
+
+/// Newton's method on the rotation group, for a covariance of about unit size.
+fn climb(covariance: Mat3A, mut rotation: Quat) -> Quat {
     for _ in 0..24 {
-        // Newton's method on the rotation group; far from the answer its curvature is no guide, so climb instead.
-        let m = covariance * Mat3::from_quat(rotation.conjugate());
-        let torque = Vec3::new(m.y_axis.z - m.z_axis.y, m.z_axis.x - m.x_axis.z, m.x_axis.y - m.y_axis.x);
+        let m = covariance * Mat3A::from_quat(rotation.conjugate());
+        let torque = Vec3A::new(m.y_axis.z - m.z_axis.y, m.z_axis.x - m.x_axis.z, m.x_axis.y - m.y_axis.x);
         let trace = m.x_axis.x + m.y_axis.y + m.z_axis.z;
-        let curvature = Mat3::from_diagonal(Vec3::splat(trace + 1e-4)) - (m + m.transpose()) * 0.5;
-        let minor = curvature.x_axis.x * curvature.y_axis.y - curvature.x_axis.y * curvature.y_axis.x;
-        let convex = curvature.x_axis.x > 0.0 && minor > 0.0 && curvature.determinant() > 1e-9;
-        let step = if convex { curvature.inverse() * torque } else { torque * 2.0 }.clamp_length_max(0.8);
-        rotation = (exp(step) * rotation).normalize();
-        if step.length_squared() < 1e-9 {
+        let curvature = Mat3A::from_diagonal(Vec3::splat(trace + 1e-4)) - (m + m.transpose()) * 0.5;
+        let (x, y, z) = (curvature.x_axis, curvature.y_axis, curvature.z_axis);
+        let adjugate = Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let determinant = z.dot(adjugate.z_axis);
+        // Far from the answer the curvature is no guide, so go straight uphill instead.
+        let convex = x.x > 0.0 && adjugate.z_axis.z > 0.0 && determinant > 1e-9;
+        let step = if convex { adjugate * torque / determinant } else { torque * 2.0 }.clamp_length_max(0.8);
+        // This is `exp` to second order, which is all that the method needs.
+        rotation = (Quat::from_vec4((step * 0.5).extend(1.0)) * rotation).normalize();
+        // What a step of Newton's leaves is about its square.
+        if step.length_squared() < if convex { 1e-6 } else { 1e-9 } {
             break;
         }
     }

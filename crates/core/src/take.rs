@@ -88,8 +88,13 @@ impl Take {
         Ok(Self::from_checked_parts(names, times, positions))
     }
 
-    pub(crate) fn from_checked_parts(names: Vec<String>, times: Vec<f64>, mut positions: Vec<Vec3>) -> Self {
+    fn from_checked_parts(names: Vec<String>, times: Vec<f64>, mut positions: Vec<Vec3>) -> Self {
         positions.iter_mut().filter(|point| !point.is_finite()).for_each(|point| *point = Vec3::NAN);
+        Self::from_clean_parts(names, times, positions)
+    }
+
+    /// Each position must be finite, or NaN on all three axes.
+    pub(crate) fn from_clean_parts(names: Vec<String>, times: Vec<f64>, positions: Vec<Vec3>) -> Self {
         let landmarks = names.iter().map(|name| Landmark::from_name(name)).collect();
         Self { names, landmarks, times, positions, confidence: None, measure: Measure::Unknown }
     }

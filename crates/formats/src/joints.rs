@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use glam::Vec3A;
 use posewright_core::{Clip, Landmark, Skeleton, limits};
 
 use crate::FormatError;
@@ -35,13 +36,14 @@ pub(crate) fn check_size(joints: usize, frames: usize) -> Result<(), FormatError
 /// For each joint, whether it ever leaves its rest translation.
 pub(crate) fn moving(clip: &Clip) -> Vec<bool> {
     let rest = clip.skeleton().rest_local();
-    let mut moves = vec![false; rest.len()];
+    // The farthest that each joint goes along each axis.
+    let mut spans = vec![Vec3A::ZERO; rest.len()];
     for pose in clip.poses() {
-        for ((moves, local), rest) in moves.iter_mut().zip(pose).zip(&rest) {
-            *moves |= local.translation.distance_squared(rest.translation) > STILL_METRES * STILL_METRES;
+        for ((span, local), rest) in spans.iter_mut().zip(pose).zip(&rest) {
+            *span = span.max((Vec3A::from(local.translation) - Vec3A::from(rest.translation)).abs());
         }
     }
-    moves
+    spans.iter().map(|span| span.length() > STILL_METRES).collect()
 }
 
 /// For each joint, those directly below it.

@@ -26,7 +26,10 @@ fn wrap(angle: f64, period: f64) -> f64 {
 /// The sum of `(-square)^n / divisors[n]`.
 #[inline(always)]
 fn alternating_series<const N: usize>(square: f64, divisors: [f64; N]) -> f64 {
-    divisors.iter().rev().fold(0.0, |sum, divisor| divisor.recip() - square * sum)
+    // Terms are taken in pairs, which halves the chain of operations that wait on each other.
+    let (pairs, odd_one) = divisors.as_chunks::<2>();
+    let (fourth, last) = (square * square, odd_one.first().map_or(0.0, |divisor| divisor.recip()));
+    pairs.iter().rev().fold(last, |sum, [plus, minus]| (plus.recip() - square * minus.recip()) + fourth * sum)
 }
 
 /// The sine and cosine of half an angle, or both negated, which makes the same rotation.

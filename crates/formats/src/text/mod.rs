@@ -15,7 +15,7 @@ use crate::{FormatError, FormatErrorKind};
 /// The most characters of a file's own text that a message repeats.
 const QUOTED_CHARS: usize = 40;
 /// Writers pass their text on in pieces of about this many bytes, which stay in the processor's cache.
-const CHUNK_BYTES: usize = 1 << 16;
+const CHUNK_BYTES: usize = 1 << 18;
 
 /// The text without byte-order mark or padding. UTF-16, which Windows tools write, becomes UTF-8.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>, FormatError> {

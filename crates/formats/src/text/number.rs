@@ -113,38 +113,38 @@ static WHOLES: [u64; 2000] = {
     table
 };
 
-/// The text of each four decimals.
-static FOUR_DIGITS: [u32; 10_000] = {
-    let (mut table, mut number) = ([0; 10_000], 0);
-    while number < table.len() {
-        table[number] = ((eight_digits(number as u32) | ZEROS) >> 32) as u32;
-        number += 1;
-    }
-    table
-};
+/// The text of a number below 10,000, first digit lowest. Vectors do this faster than a table can be read.
+#[inline(always)]
+fn four_digits(number: u32) -> u32 {
+    let hundreds = number.wrapping_mul(5243) >> 19;
+    let pairs = hundreds | number.wrapping_sub(100 * hundreds) << 16;
+    let tens = (pairs.wrapping_mul(103) >> 10) & 0x000F_000F;
+    tens | pairs.wrapping_sub(10 * tens) << 8 | ZEROS as u32
+}
 
-/// As [`push_fixed`] with four decimals and a space for each value, but by table, and so twice as fast below 1,000.
+/// As [`push_fixed`] with four decimals and a space for each value, and twice as fast below 1,000.
 #[inline(always)]
 pub(crate) fn push_four_decimals(out: &mut Vec<u8>, values: &[f64]) {
     /// The most bytes that are touched for one value, and the values that are put together before they are appended.
     const ROOM: usize = 16;
     const BATCH: usize = 32;
     for values in values.chunks(BATCH) {
-        let (mut steps, mut are_small) = ([0_i32; BATCH], true);
-        for (step, value) in steps.iter_mut().zip(values) {
+        let (mut wholes, mut decimals, mut are_small) = ([0; BATCH], [0; BATCH], true);
+        for ((whole, decimals), value) in wholes.iter_mut().zip(&mut decimals).zip(values) {
             let rounded = value.abs() * 1e4 + 0.5;
             are_small &= rounded < 1e7;
             // Adding 2^52 leaves a whole number in the low bits, which vectors can do where they cannot convert.
-            let size = (rounded.floor() + (1_u64 << 52) as f64).to_bits() as i32;
-            *step = if *value < 0.0 && size != 0 { size.wrapping_add(10_000_000) } else { size };
+            let size = (rounded.floor() + (1_u64 << 52) as f64).to_bits() as u32;
+            *whole = size / 10_000 + if *value < 0.0 && size != 0 { 1000 } else { 0 };
+            *decimals = four_digits(size % 10_000);
         }
         if !are_small {
             values.iter().for_each(|&value| push_fixed(out, value, 4, b' '));
             continue;
         }
         let (mut text, mut at) = ([0; ROOM * BATCH], 0);
-        for &step in &steps[..values.len()] {
-            let (whole, decimals) = (WHOLES[step as u32 as usize / 10_000], FOUR_DIGITS[step as u32 as usize % 10_000]);
+        for (&whole, &decimals) in wholes[..values.len()].iter().zip(&decimals) {
+            let whole = WHOLES[whole as usize];
             let (room, length) = (&mut text[at..at + ROOM], (whole >> 56) as usize & 7);
             room[..8].copy_from_slice(&whole.to_le_bytes());
             room[length..length + 8].copy_from_slice(&(u64::from(decimals) | u64::from(b' ') << 32).to_le_bytes());

@@ -36,6 +36,10 @@ pub(crate) fn assemble(draft: &mut Draft, posture: &Posture, body: &Proportions)
 
 /// Fills a whole take by going straight across each gap.
 pub(crate) fn bridge(drafts: &mut [Draft], body: &Proportions, dt: f32) {
+    let has_gap = |draft: &Draft| Limb::ALL.iter().any(|limb| limb.joints()[1..].iter().any(|&at| !draft.trusts(at)));
+    if !drafts.iter().any(has_gap) {
+        return;
+    }
     let track = Track::whole(drafts.iter().map(|draft| (draft.known_posture(), Vec3::ZERO)), dt);
     for (frame, draft) in drafts.iter_mut().enumerate() {
         let step = track.step(frame);
