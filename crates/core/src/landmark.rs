@@ -256,14 +256,18 @@ impl Points {
 
     /// Every known position passed through `change`.
     #[inline]
-    pub fn map(&self, mut change: impl FnMut(Vec3) -> Vec3) -> Self {
-        let mut changed = Self::MISSING;
-        for (slot, &point) in changed.0.iter_mut().zip(&self.0) {
-            if point.is_finite() {
-                *slot = change(point);
-            }
-        }
+    pub fn map(&self, change: impl FnMut(Vec3) -> Vec3) -> Self {
+        let mut changed = *self;
+        changed.change(change);
         changed
+    }
+
+    /// As [`Self::map`], in place.
+    #[inline]
+    pub fn change(&mut self, mut change: impl FnMut(Vec3) -> Vec3) {
+        for point in &mut self.0 {
+            *point = if point.is_finite() { change(*point) } else { Vec3::NAN };
+        }
     }
 }
 

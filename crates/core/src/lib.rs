@@ -28,6 +28,7 @@ pub mod stats;
 pub mod suggest;
 mod take;
 mod transform;
+pub mod trigonometry;
 
 pub use clip::Clip;
 pub use error::{ModelError, Note};

@@ -1,18 +1,25 @@
 //! Rotation maths that stays exact at small angles and sound at half turns.
 
-use glam::{Mat3, Mat3A, Quat, Vec3, Vec3A};
+use glam::{DVec2, Mat3, Mat3A, Quat, Vec3, Vec3A};
+
+use crate::trigonometry;
+
+#[inline]
+fn atan2(y: f32, x: f32) -> f32 {
+    trigonometry::angle_of(DVec2::new(x.into(), y.into())) as f32
+}
 
 /// The angle between two vectors, in radians; zero if either has no length.
 #[inline]
 pub fn angle_between(a: Vec3, b: Vec3) -> f32 {
-    a.cross(b).length().atan2(a.dot(b))
+    atan2(a.cross(b).length(), a.dot(b))
 }
 
 /// The angle of the turn from `a` to `b`, from 0 to π.
 #[inline]
 pub fn distance(a: Quat, b: Quat) -> f32 {
     let turn = a.conjugate() * b;
-    2.0 * turn.xyz().length().atan2(turn.w.abs())
+    2.0 * atan2(turn.xyz().length(), turn.w.abs())
 }
 
 /// The smallest rotation that turns `from` to point along `to`. Neither need be of unit length.
@@ -35,7 +42,7 @@ pub fn between(from: Vec3, to: Vec3) -> Quat {
 pub fn log(rotation: Quat) -> Vec3 {
     let rotation = if rotation.w < 0.0 { -rotation } else { rotation };
     let sine = rotation.xyz().length();
-    rotation.xyz() * if sine < 1e-6 { 2.0 } else { 2.0 * sine.atan2(rotation.w) / sine }
+    rotation.xyz() * if sine < 1e-6 { 2.0 } else { 2.0 * atan2(sine, rotation.w) / sine }
 }
 
 /// The rotation about `turn` by its length.
@@ -47,13 +54,13 @@ pub fn exp(turn: Vec3) -> Quat {
 /// The angle, from -π to π, by which `rotation` twists about the unit `axis`; what is left of it is a pure swing.
 #[inline]
 pub fn twist_angle(rotation: Quat, axis: Vec3) -> f32 {
-    wrap(2.0 * rotation.xyz().dot(axis).atan2(rotation.w))
+    wrap(2.0 * atan2(rotation.xyz().dot(axis), rotation.w))
 }
 
 /// The angle about the unit `axis` from `from` to `to`, as seen along it.
 #[inline]
 pub fn signed_angle(from: Vec3, to: Vec3, axis: Vec3) -> f32 {
-    from.cross(to).dot(axis).atan2(from.dot(to) - from.dot(axis) * to.dot(axis))
+    atan2(from.cross(to).dot(axis), from.dot(to) - from.dot(axis) * to.dot(axis))
 }
 
 /// The same angle, from -π to π.

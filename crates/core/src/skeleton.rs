@@ -88,6 +88,8 @@ pub struct Skeleton {
     // A compact copy of the joints' parents, for forward kinematics.
     parents: Vec<Option<u32>>,
     humanoid: HumanoidMap,
+    /// The map's entries as a list, which is quicker to walk for each frame.
+    mapped: Vec<(Landmark, usize)>,
 }
 
 impl Skeleton {
@@ -105,14 +107,15 @@ impl Skeleton {
             }
         }
         let parents = joints.iter().map(|joint| joint.parent.map(|parent| parent as u32)).collect();
-        let mut skeleton = Self { joints, parents, humanoid: HumanoidMap::default() };
-        skeleton.humanoid = crate::humanoid::recognise(&skeleton);
-        Ok(skeleton)
+        let skeleton = Self { joints, parents, humanoid: HumanoidMap::default(), mapped: Vec::new() };
+        let map = crate::humanoid::recognise(&skeleton);
+        Ok(skeleton.with_humanoid(&map))
     }
 
     /// The same joints under another humanoid map. Entries that point past the last joint are dropped.
     pub fn with_humanoid(mut self, map: &HumanoidMap) -> Self {
-        self.humanoid = map.iter().filter(|&(_, joint)| joint < self.joints.len()).collect();
+        self.mapped = map.iter().filter(|&(_, joint)| joint < self.joints.len()).collect();
+        self.humanoid = self.mapped.iter().copied().collect();
         self
     }
 
@@ -173,9 +176,10 @@ impl Skeleton {
     }
 
     /// The positions of the humanoid's landmarks in a `world` pose of this skeleton.
+    #[inline]
     pub fn points(&self, world: &[Transform]) -> Points {
         let mut points = Points::MISSING;
-        for (landmark, joint) in self.humanoid.iter() {
+        for &(landmark, joint) in &self.mapped {
             points[landmark] = world[joint].translation;
         }
         points

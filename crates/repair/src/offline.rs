@@ -152,8 +152,8 @@ fn report(frames: &[Frame], drafts: &[Draft], clip: &Clip) -> Report {
 /// Solves evenly timed points as they are. Only what is missing is filled, or there would be no rotation to give.
 pub(crate) fn solve_points(person: &Even, setting: &Setting, options: &SolveOptions) -> Result<Repaired, RepairError> {
     let (mut placed, dt) = (Placed::new(person, setting, options), person.frame_time as f32);
-    let believed = |frame: &Frame| Draft { protected: ByLandmark::all(true), ..Draft::new(*frame) };
-    let mut drafts: Vec<Draft> = placed.frames.iter().map(believed).collect();
+    let mut drafts: Vec<Draft> = placed.frames.iter().map(|frame| Draft::new(*frame)).collect();
+    drafts.iter_mut().for_each(|draft| draft.protected = ByLandmark::all(true));
     let body = mend_torso(&mut drafts, dt)?;
     crate::fill::bridge(&mut drafts, &body, dt);
     let (skeleton, mut poses) = solve_drafts(&drafts, &body, options, dt)?;

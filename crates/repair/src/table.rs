@@ -59,6 +59,7 @@ pub(crate) struct Draft {
 
 impl Draft {
     /// Starts by believing the sensor.
+    #[inline]
     pub fn new(seen: Frame) -> Self {
         let mut verdicts = ByLandmark::all(Verdict::UNDETECTED);
         for &landmark in Landmark::ALL.iter().filter(|&&landmark| seen.points.has(landmark)) {

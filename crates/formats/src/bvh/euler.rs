@@ -1,12 +1,9 @@
 //! Euler angles in degrees, to and from quaternions.
-//!
-//! The trigonometry is by series: good to a millionth of a degree, several times faster than the system's, and the
-//! same on every platform.
 
-use std::f64::consts::{PI, SQRT_2};
+use std::f64::consts::PI;
 
 use glam::{DQuat, DVec2, Quat};
-use posewright_core::RotationOrder;
+use posewright_core::{RotationOrder, trigonometry};
 
 /// The joints that a [`Tracker`] follows at once: two vectors of AVX2.
 pub(super) const LANES: usize = 8;
@@ -23,37 +20,16 @@ fn wrap(angle: f64, period: f64) -> f64 {
     angle - ((angle * period.recip() + ROUNDER) - ROUNDER) * period
 }
 
-/// The sum of `(-square)^n / divisors[n]`.
-#[inline(always)]
-fn alternating_series<const N: usize>(square: f64, divisors: [f64; N]) -> f64 {
-    // Terms are taken in pairs, which halves the chain of operations that wait on each other.
-    let (pairs, odd_one) = divisors.as_chunks::<2>();
-    let (fourth, last) = (square * square, odd_one.first().map_or(0.0, |divisor| divisor.recip()));
-    pairs.iter().rev().fold(last, |sum, [plus, minus]| (plus.recip() - square * minus.recip()) + fourth * sum)
-}
-
 /// The sine and cosine of half an angle, or both negated, which makes the same rotation.
 #[inline(always)]
 pub(super) fn half_sin_cos(degrees: f64) -> [f64; 2] {
-    let half = wrap(degrees, 360.0) * (PI / 360.0);
-    let sin =
-        half * alternating_series(half * half, [1.0, 6.0, 120.0, 5040.0, 362_880.0, 39_916_800.0, 6_227_020_800.0]);
-    [sin, alternating_series(half * half, [1.0, 2.0, 24.0, 720.0, 40_320.0, 3_628_800.0, 479_001_600.0])]
+    trigonometry::sin_cos(wrap(degrees, 360.0) * (PI / 360.0))
 }
 
 /// The angle from +X to `direction`, in degrees; zero for no direction.
 #[inline(always)]
 fn angle_of(direction: DVec2) -> f64 {
-    let (x, y) = (direction.x.abs(), direction.y.abs());
-    let (small, large) = if y < x { (y, x) } else { (x, y) };
-    // Measured from the nearer of the axis and the diagonal, the tangent is small enough for a short series.
-    let diagonal = small > large * (SQRT_2 - 1.0);
-    let (rise, run, base) = if diagonal { (small - large, small + large, 45.0) } else { (small, large, 0.0) };
-    let tangent = rise / (run + f64::MIN_POSITIVE);
-    let radians = tangent * alternating_series(tangent * tangent, [1.0, 3.0, 5.0, 7.0, 9.0, 11.0, 13.0, 15.0, 17.0]);
-    let in_octant = base + radians.to_degrees();
-    let in_quadrant = if y > x { 90.0 - in_octant } else { in_octant };
-    (if direction.x < 0.0 { 180.0 - in_quadrant } else { in_quadrant }).copysign(direction.y)
+    trigonometry::angle_of(direction).to_degrees()
 }
 
 /// 1 if the axes run in the cyclic order X, Y, Z, or else -1.
@@ -113,14 +89,30 @@ impl Tracker {
     /// Moves each joint on to that triple, of all that make its rotation, which is nearest its last.
     #[inline(always)]
     pub fn advance(&mut self) {
-        let (before, mut clearances) = (self.clone(), [0.0; LANES]);
-        for (lane, clearance) in clearances.iter_mut().enumerate() {
-            *clearance = self.step::<false>(&before, lane);
+        // Short loops, one for each stage, let the processor overlap their long chains of operations.
+        let ([mut xs, mut ys, mut found], mut clearances) = ([[[0.0; LANES]; 3]; 3], [0.0; LANES]);
+        for lane in 0..LANES {
+            let (sum, difference) = self.outer_halves(lane);
+            let (sum_square, difference_square) = (sum.length_squared(), difference.length_squared());
+            let middle = DVec2::new((sum_square * difference_square).sqrt(), (sum_square - difference_square) / 2.0);
+            let directions = [sum.rotate(difference), middle, sum.rotate(DVec2::new(difference.x, -difference.y))];
+            for (axis, direction) in directions.into_iter().enumerate() {
+                (xs[axis][lane], ys[axis][lane]) = (direction.x, direction.y);
+            }
+            // About the square of the distance from gimbal lock, in radians.
+            clearances[lane] = sum_square.min(difference_square);
+        }
+        for ((angle, &x), &y) in found.as_flattened_mut().iter_mut().zip(xs.as_flattened()).zip(ys.as_flattened()) {
+            *angle = angle_of(DVec2::new(x, y));
         }
         for (lane, &clearance) in clearances.iter().enumerate() {
             if clearance <= NEAR_LOCK * NEAR_LOCK && self.parities[lane] != 0.0 {
-                self.step::<true>(&before, lane);
+                (found[0][lane], found[2][lane]) = self.outer_angles_near_lock(lane);
             }
+        }
+        for lane in 0..LANES {
+            let angles = [found[0][lane], found[1][lane], self.parities[lane] * found[2][lane]];
+            [self.angles[0][lane], self.angles[1][lane], self.angles[2][lane]] = nearest(self.angles(lane), angles);
         }
     }
 
@@ -130,38 +122,36 @@ impl Tracker {
         [self.angles[0][lane], self.angles[1][lane], self.angles[2][lane]]
     }
 
-    /// Sets one joint's angles, and returns about the square of its distance from gimbal lock, in radians.
+    /// Complex numbers whose arguments are half the sum and half the difference of the outer angles.
+    /// At gimbal lock one of them vanishes and the other stays exact.
     #[inline(always)]
-    fn step<const LOCKED: bool>(&mut self, before: &Self, lane: usize) -> f64 {
-        let [i, j, k, w] = [before.parts[0][lane], before.parts[1][lane], before.parts[2][lane], before.parts[3][lane]];
-        let (sign, [a, b, c]) = (before.parities[lane], before.angles(lane));
-        // As complex numbers, these have half the sum and half the difference of the outer angles as their arguments.
-        // At gimbal lock one of them vanishes and the other stays exact.
-        let (sum, difference) = (DVec2::new(w + j, i + sign * k), DVec2::new(w - j, i - sign * k));
-        let (sum_square, difference_square) = (sum.length_squared(), difference.length_squared());
-        let middle =
-            angle_of(DVec2::new((sum_square * difference_square).sqrt(), (sum_square - difference_square) / 2.0));
-        let (first, last) = if LOCKED {
-            let half_sum = steadied(sum, (a + sign * c) / 2.0);
-            let half_difference = steadied(difference, (a - sign * c) / 2.0);
-            (half_sum + half_difference, half_sum - half_difference)
-        } else {
-            (angle_of(sum.rotate(difference)), angle_of(sum.rotate(DVec2::new(difference.x, -difference.y))))
-        };
-        let plain = [wrap(first - a, 360.0), wrap(middle - b, 360.0), wrap(sign * last - c, 360.0)];
-        let flipped =
-            [wrap(first + 180.0 - a, 360.0), wrap(180.0 - middle - b, 360.0), wrap(sign * last + 180.0 - c, 360.0)];
-        let size = |[a, b, c]: [f64; 3]| a * a + b * b + c * c;
-        let flips = size(flipped) < size(plain);
-        for (axis, lanes) in self.angles.iter_mut().enumerate() {
-            lanes[lane] = before.angles[axis][lane] + if flips { flipped[axis] } else { plain[axis] };
-        }
-        sum_square.min(difference_square)
+    fn outer_halves(&self, lane: usize) -> (DVec2, DVec2) {
+        let [i, j, k, w] = [self.parts[0][lane], self.parts[1][lane], self.parts[2][lane], self.parts[3][lane]];
+        (DVec2::new(w + j, i + self.parities[lane] * k), DVec2::new(w - j, i - self.parities[lane] * k))
+    }
+
+    #[cold]
+    fn outer_angles_near_lock(&self, lane: usize) -> (f64, f64) {
+        let ((sum, difference), sign, [a, _, c]) = (self.outer_halves(lane), self.parities[lane], self.angles(lane));
+        let half_sum = steadied(sum, (a + sign * c) / 2.0);
+        let half_difference = steadied(difference, (a - sign * c) / 2.0);
+        (half_sum + half_difference, half_sum - half_difference)
     }
 }
 
+/// Of all the triples that make the same rotation as the second, the one that is nearest the first.
+#[inline(always)]
+fn nearest([a, b, c]: [f64; 3], [first, middle, last]: [f64; 3]) -> [f64; 3] {
+    let plain = [wrap(first - a, 360.0), wrap(middle - b, 360.0), wrap(last - c, 360.0)];
+    let flipped = [wrap(first + 180.0 - a, 360.0), wrap(180.0 - middle - b, 360.0), wrap(last + 180.0 - c, 360.0)];
+    let size = |[a, b, c]: [f64; 3]| a * a + b * b + c * c;
+    // A product, where a choice would be compiled to a branch for each lane.
+    let flips = f64::from(u8::from(size(flipped) < size(plain)));
+    let step = |axis: usize| flipped[axis] * flips + plain[axis] * (1.0 - flips);
+    [a + step(0), b + step(1), c + step(2)]
+}
+
 /// The angle of `direction`, drawn toward `previous` as far as its shortness leaves it open.
-#[cold]
 fn steadied(direction: DVec2, previous: f64) -> f64 {
     let (angle, slack) = (angle_of(direction), (LOCK_SLACK / direction.length()).to_degrees());
     angle + wrap(previous - angle, 180.0).clamp(-slack, slack)

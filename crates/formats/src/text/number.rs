@@ -129,18 +129,22 @@ pub(crate) fn push_four_decimals(out: &mut Vec<u8>, values: &[f64]) {
     const ROOM: usize = 16;
     const BATCH: usize = 32;
     for values in values.chunks(BATCH) {
-        let (mut wholes, mut decimals, mut are_small) = ([0; BATCH], [0; BATCH], true);
-        for ((whole, decimals), value) in wholes.iter_mut().zip(&mut decimals).zip(values) {
+        let (mut steps, mut are_small) = ([0; BATCH], true);
+        for (step, value) in steps.iter_mut().zip(values) {
             let rounded = value.abs() * 1e4 + 0.5;
             are_small &= rounded < 1e7;
+            // A negative number's text is in the second half of `WHOLES`.
+            let shifted = rounded.floor() + if *value < 0.0 && rounded >= 1.0 { 1e7 } else { 0.0 };
             // Adding 2^52 leaves a whole number in the low bits, which vectors can do where they cannot convert.
-            let size = (rounded.floor() + (1_u64 << 52) as f64).to_bits() as u32;
-            *whole = size / 10_000 + if *value < 0.0 && size != 0 { 1000 } else { 0 };
-            *decimals = four_digits(size % 10_000);
+            *step = (shifted + (1_u64 << 52) as f64).to_bits() as u32;
         }
         if !are_small {
             values.iter().for_each(|&value| push_fixed(out, value, 4, b' '));
             continue;
+        }
+        let (mut wholes, mut decimals) = ([0; BATCH], [0; BATCH]);
+        for ((whole, decimals), step) in wholes.iter_mut().zip(&mut decimals).zip(&steps) {
+            (*whole, *decimals) = (step / 10_000, four_digits(step % 10_000));
         }
         let (mut text, mut at) = ([0; ROOM * BATCH], 0);
         for (&whole, &decimals) in wholes[..values.len()].iter().zip(&decimals) {

@@ -32,6 +32,13 @@ const CARRIERS: [Landmark; JOINTS] = {
     carriers
 };
 
+/// The joints below the hips, level by level. Neighbours here do not wait on each other, so the processor overlaps them.
+#[rustfmt::skip]
+const BY_LEVEL: [Landmark; JOINTS - 1] = [
+    Spine, LeftUpperLeg, RightUpperLeg, Chest, LeftLowerLeg, RightLowerLeg, Neck, LeftShoulder, RightShoulder, LeftFoot,
+    RightFoot, LeftUpperArm, RightUpperArm, Head, LeftLowerArm, RightLowerArm, LeftToes, RightToes, LeftHand, RightHand,
+];
+
 /// A rigid pose, in the world.
 pub(super) struct Fitted {
     pub root: Vec3,
@@ -119,7 +126,7 @@ impl Chain {
         let pair =
             |child: Landmark| (body.offsets[child], wish(child.index(), self.bones[child.index()], moved[0]).into());
         self.pelvis = rotation::best_fit([pair(Spine), pair(LeftUpperLeg), pair(RightUpperLeg)], self.pelvis);
-        for joint in 1..JOINTS {
+        for joint in BY_LEVEL.iter().map(|joint| joint.index()) {
             let (parent, before) = (CARRIERS[joint], self.bones[joint]);
             self.bones[joint] = match parent {
                 Hips => self.pelvis * Vec3A::from(body.offsets[Landmark::BODY[joint]]),

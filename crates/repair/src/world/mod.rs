@@ -39,7 +39,7 @@ impl Placement {
         if self.is_image {
             image::change_hand_depths(&mut placed.points, |depth, wrist| wrist + depth * self.scale.x / self.scale.z);
         }
-        placed.points = placed.points.map(|point| self.transform.apply(point * self.scale));
+        placed.points.change(|point| self.transform.apply(point * self.scale));
         placed
     }
 
