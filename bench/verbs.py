@@ -63,6 +63,7 @@ CASES = [
     Case("puppet hand.mp4 --tracks out.csv", steady=True),
     Case("rig clip.glb -o out.toml"),
     Case("laws --factor 0.7", steady=True),
+    Case("completions bash", steady=True),
     Case("info clips", steady=True),
     Case("convert clips -o out/{}.glb", steady=True),
     Case("repair clips -o out/{}.bvh", steady=True),

@@ -7,6 +7,10 @@ use std::time::Instant;
 use posewright_edit::{WarpKeys, warp};
 use posewright_sample::Action;
 
+/// The studio's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const RUNS: usize = 31;
 
 const RETIME: &str = "retime = [{from = 20, to = 22}, {from = 40, to = 39}]\n";

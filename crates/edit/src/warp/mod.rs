@@ -44,8 +44,9 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
     let mut poses = Poses { skeleton: clip.skeleton(), frame_time, local: time_map.poses(clip) };
     let mut reaches = reach::check(&poses, &keys.reach, &timeline)?;
     let releases = feet::releases(&keys.release, &timeline)?;
-    let changes_poses = keys.scale.len() + keys.pose.len() + keys.offset.len() + keys.reach.len() > 0;
-    let feet = (keys.plant_feet && changes_poses).then(|| Feet::new(clip, &time_map)).flatten();
+    let may_move_feet = keys.scale.len() + keys.pose.len() + keys.offset.len() > 0
+        || reaches.iter().any(|key| key.moves_a_foot(clip.skeleton()));
+    let feet = (keys.plant_feet && may_move_feet).then(|| Feet::new(clip, &time_map)).flatten();
     let planting = feet.as_ref().map(|feet| (feet, poses.clone()));
 
     let wishes = layers::apply(&mut poses, keys, clips, &timeline)?;

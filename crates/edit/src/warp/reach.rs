@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3};
+use posewright_core::{Limb, Skeleton};
 
 use super::chain::Chain;
 use super::curve::{Span, groups};
@@ -41,6 +42,11 @@ pub(super) fn check(poses: &Poses, keys: &[ReachKey], timeline: &Timeline) -> Re
 }
 
 impl Reach {
+    pub fn moves_a_foot(&self, skeleton: &Skeleton) -> bool {
+        let mut ankles = Limb::LEGS.into_iter().filter_map(|leg| skeleton.humanoid().get(leg.joints()[2]));
+        self.chain.leg.is_some() || ankles.any(|ankle| carries(skeleton, self.chain.links[0].joint, ankle))
+    }
+
     /// How far its place lies beyond what the chain could get to in `frame`, in metres.
     pub fn shortfall(&self, poses: &Poses, frame: usize) -> f32 {
         let at = |joint: usize| poses.world(frame, joint).translation;
