@@ -110,6 +110,7 @@ impl Tracker {
                 (found[0][lane], found[2][lane]) = self.outer_angles_near_lock(lane);
             }
         }
+        #[expect(clippy::needless_range_loop, reason = "the lane indexes three rows")]
         for lane in 0..LANES {
             let angles = [found[0][lane], found[1][lane], self.parities[lane] * found[2][lane]];
             [self.angles[0][lane], self.angles[1][lane], self.angles[2][lane]] = nearest(self.angles(lane), angles);
