@@ -40,6 +40,12 @@ export async function launch(flags = []) {
 }
 
 /**
+ * The pages of each test. They close before its server stops, or one that is still loading would log an error.
+ * @type {WeakMap<TestContext, import("playwright-core").BrowserContext[]>}
+ */
+const opened = new WeakMap();
+
+/**
  * Runs `posewright studio` in a folder of its own, which is also its home, until the test ends.
  * @param {TestContext} t
  * @param {string[]} words
@@ -58,6 +64,7 @@ export async function serve(t, words = []) {
     await ended;
   };
   t.after(async () => {
+    for (const context of opened.get(t) ?? []) await context.close();
     await stop();
     rmSync(folder, { recursive: true });
   });
@@ -78,6 +85,7 @@ export async function openPage(t, browser, url, expected) {
   // Software GL pays for each pixel, so unless screenshots are wanted the same layout gets a quarter of them.
   const screen = { viewport: { width: 1366, height: 768 }, deviceScaleFactor: POSEWRIGHT_SHOTS ? 1 : 0.5 };
   const context = await browser.newContext({ ...screen, reducedMotion: "reduce" });
+  opened.set(t, [...(opened.get(t) ?? []), context]);
   const page = await context.newPage();
   page.setDefaultTimeout(60_000);
   /** @type {string[]} */
