@@ -94,13 +94,17 @@ export class Camera {
       return;
     }
     const reader = new MediaStreamTrackProcessor({ track: this.track, maxBufferSize: 1 }).readable.getReader();
-    for (let next = await reader.read(); !next.done; next = await reader.read()) {
-      const image = next.value;
-      try {
+    let image: VideoFrame | undefined;
+    try {
+      while ((image = (await reader.read()).value)) {
         yield { image, size: { width: image.displayWidth, height: image.displayHeight }, time: image.timestamp / 1e6 };
-      } finally {
         image.close();
       }
+    } finally {
+      image?.close();
+      // A frame that is left in the stream holds one of the camera's few buffers until it is collected.
+      while (this.stopped && (image = (await reader.read()).value)) image.close();
+      await reader.cancel();
     }
   }
 

@@ -141,7 +141,7 @@ export class Shell implements App {
 
   private belongsToControl({ target, key }: KeyboardEvent): boolean {
     if (!(target instanceof HTMLElement)) return false;
-    if (target.closest("dialog, textarea, input:not([type=range], [type=checkbox], [type=radio])")) return true;
+    if (target.closest("dialog[open], textarea, input:not([type=range], [type=checkbox], [type=radio])")) return true;
     if (/^(Arrow|Home|End|Page)/.test(key)) return target.matches("select, [type=range], [type=radio]");
     // The space bar presses a button that was reached by keyboard, but plays after a click on one.
     if (key === " ") return this.tabbing && target.matches("button, summary, select, [type=checkbox], [type=radio]");
