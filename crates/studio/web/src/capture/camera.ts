@@ -14,6 +14,9 @@ declare const MediaStreamTrackProcessor:
   | (new (init: { track: MediaStreamTrack; maxBufferSize: number }) => { readable: ReadableStream<VideoFrame> })
   | undefined;
 
+/** A camera that gives no frame for this long is stopped without one. */
+const STALLED_MILLISECONDS = 3000;
+
 const REFUSALS: Record<string, string> = {
   NotAllowedError: "The camera is blocked. Allow it for this page in the browser's address bar, then try again.",
   NotFoundError: "No camera was found. Plug one in, then try again.",
@@ -41,6 +44,8 @@ export async function listCameras(): Promise<{ id: string; name: string }[]> {
 export class Camera {
   private readonly track: MediaStreamTrack;
   private stopped = false;
+  /** The frame that has been asked for last. */
+  private reading: Promise<unknown> = Promise.resolve();
 
   private constructor(track: MediaStreamTrack) {
     this.track = track;
@@ -71,8 +76,13 @@ export class Camera {
 
   stop(): void {
     this.stopped = true;
-    this.track.stop();
-    this.track.dispatchEvent(new Event("ended"));
+    const release = () => {
+      this.track.stop();
+      this.track.dispatchEvent(new Event("ended"));
+    };
+    // Chromium loses a frame that is on its way when the track stops, and with it one of the camera's few buffers.
+    this.reading.then(release, release);
+    setTimeout(release, STALLED_MILLISECONDS);
   }
 
   /** Always the newest picture, of at most `longest` pixels a side. It ends at `stop`, and throws if the camera goes. */
@@ -94,17 +104,14 @@ export class Camera {
       return;
     }
     const reader = new MediaStreamTrackProcessor({ track: this.track, maxBufferSize: 1 }).readable.getReader();
-    let image: VideoFrame | undefined;
-    try {
-      while ((image = (await reader.read()).value)) {
+    while (!this.stopped) {
+      const { value: image } = await (this.reading = reader.read());
+      if (!image) return;
+      try {
         yield { image, size: { width: image.displayWidth, height: image.displayHeight }, time: image.timestamp / 1e6 };
+      } finally {
         image.close();
       }
-    } finally {
-      image?.close();
-      // A frame that is left in the stream holds one of the camera's few buffers until it is collected.
-      while (this.stopped && (image = (await reader.read()).value)) image.close();
-      await reader.cancel();
     }
   }
 
