@@ -45,7 +45,7 @@ fn with_anatomy(doubt: [f32; 3], cues: &LimbCues) -> [f32; 3] {
         impossible =
             impossible.max(smoothstep(0.2, 0.7, cues[bone].limit)).max(smoothstep(0.35, 0.8, cues[bone].collision));
         let odds = doubt[bone] * (4.0 * impossible).exp();
-        (odds / (odds + 1.0 - doubt[bone])).max(if cues[bone].out_of_view { 0.95 } else { 0.0 })
+        (odds / (odds + (1.0 - doubt[bone]))).max(if cues[bone].out_of_view { 0.95 } else { 0.0 })
     })
 }
 
@@ -145,6 +145,20 @@ impl LiveJudge {
             let thresholds = replaced.map(|replaced| if replaced { self.threshold * RELEASE } else { onset });
             *replaced = [0, 1, 2].map(|bone| cues[bone].seen && doubt[bone] > thresholds[bone]);
             pass_verdicts(draft, limb, &cues, doubt, thresholds);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn doubt_near_certainty_does_not_round_past_it() {
+        for step in 0..2000 {
+            let doubt = 1.0 - step as f32 * f32::EPSILON / 2.0;
+            let cues = [JointCues { limit: 0.2 + (step % 50) as f32 * 0.01, ..JointCues::default() }; 3];
+            assert!(with_anatomy([doubt; 3], &cues).iter().all(|&raised| raised <= 1.0), "{doubt}");
         }
     }
 }
