@@ -27,6 +27,16 @@ pub fn distance(a: Quat, b: Quat) -> f32 {
 /// Gives no rotation if either has no direction, and some half turn if they are opposed.
 #[inline]
 pub fn between(from: Vec3, to: Vec3) -> Quat {
+    let (lengths, dot) = ((from.length_squared() * to.length_squared()).sqrt(), from.dot(to));
+    // The direct formula cancels towards a half turn, and its squares need room.
+    if dot > -0.5 * lengths && (1e-9..1e9).contains(&lengths) {
+        let real = lengths + dot;
+        return Quat::from_vec4(from.cross(to).extend(real) / (2.0 * lengths * real).sqrt());
+    }
+    between_any(from, to)
+}
+
+fn between_any(from: Vec3, to: Vec3) -> Quat {
     let (Some(from), Some(to)) = (from.try_normalize(), to.try_normalize()) else {
         return Quat::IDENTITY;
     };

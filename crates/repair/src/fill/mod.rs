@@ -36,7 +36,8 @@ pub(crate) fn assemble(draft: &mut Draft, posture: &Posture, body: &Proportions)
 
 /// Fills a whole take by going straight across each gap.
 pub(crate) fn bridge(drafts: &mut [Draft], body: &Proportions, dt: f32) {
-    let has_gap = |draft: &Draft| Limb::ALL.iter().any(|limb| limb.joints()[1..].iter().any(|&at| !draft.trusts(at)));
+    let joints: Vec<Landmark> = Limb::ALL.into_iter().flat_map(moving_joints).map(|(_, _, joint)| joint).collect();
+    let has_gap = |draft: &Draft| !joints.iter().all(|&joint| draft.trusts(joint));
     if !drafts.iter().any(has_gap) {
         return;
     }
