@@ -22,7 +22,7 @@ use posewright_core::Note;
 
 pub(crate) use binding::Binding;
 pub use live::LiveLayout;
-pub(crate) use names::same_name;
+pub(crate) use names::{letters, same_name};
 pub(crate) use shape::Sample;
 use table::Layout;
 

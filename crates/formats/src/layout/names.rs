@@ -8,11 +8,13 @@ const FILLERS: [&str; 10] =
 /// A first word that this many names share is a prefix. No part of the body starts so many.
 const SHARING_A_PREFIX: usize = 8;
 
+/// A name without its letter case and punctuation.
+pub(crate) fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|char| char.is_alphanumeric()).map(|char| char.to_ascii_lowercase())
+}
+
 /// Whether two names differ only in letter case and punctuation.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    fn letters(name: &str) -> impl Iterator<Item = char> {
-        name.chars().filter(|char| char.is_alphanumeric()).map(|char| char.to_ascii_lowercase())
-    }
     letters(a).eq(letters(b))
 }
 

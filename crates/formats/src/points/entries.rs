@@ -12,7 +12,7 @@ use super::stamp;
 use super::survey::Survey;
 use super::value::{self, Value};
 use crate::text::{self, number, quoted};
-use crate::{FormatError, joints};
+use crate::{FormatError, joints, layout};
 
 /// No clock reads more: nanoseconds since 1970 are near 2e18.
 const LATEST_TICK: f64 = 1e20;
@@ -60,8 +60,7 @@ impl<'a> Labels<'a> {
     fn twins(&self) -> Option<Note> {
         let mut seen = HashMap::new();
         self.list.iter().find_map(|&(set, label)| {
-            let letters = label.iter().filter(|byte| !byte.is_ascii_punctuation() && !byte.is_ascii_whitespace());
-            let plain: Vec<u8> = letters.map(u8::to_ascii_lowercase).collect();
+            let plain: String = layout::letters(&String::from_utf8_lossy(label)).collect();
             let first = seen.insert((set, plain), label).filter(|_| label.iter().any(u8::is_ascii_alphabetic))?;
             let (first, second) = (quoted(first), quoted(label));
             Some(Note::warning(format!(
