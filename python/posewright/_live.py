@@ -5,6 +5,7 @@ from __future__ import annotations
 import time as clock
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 import numpy as np
@@ -119,6 +120,8 @@ class LiveRepairer(Stream):
         self._told: set[NotePair] = set()
         self.recording: Clip | None = None
         """What was recorded, once it is closed."""
+        self.recording_path: Path | None = None
+        """Where that is: `record`, or the next free name if a file has that one."""
 
     def step(
         self, points: Points | None, confidence: ArrayLike | None = None, *, time: float | None = None
@@ -182,9 +185,11 @@ class LiveRepairer(Stream):
     def close(self) -> None:
         """Stops sending, and writes the recording if a body was seen."""
         self._is_closed = True
-        if (handle := _native.finish_live(self._handle)) is not None:
+        if (recorded := _native.finish_live(self._handle)) is not None:
+            handle, self.recording_path, renamed = recorded
             notes = tuple(_native.live_notes(self._handle))
             self.recording = made(Clip, _handle=handle, _character=self._character, _notes=notes)
+            announce(renamed)
         self._announce()
 
     def __enter__(self) -> Self:

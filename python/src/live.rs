@@ -127,9 +127,9 @@ pub fn live_notes(py: Python<'_>, live: &Handle) -> Outcome<Vec<NotePair>> {
     py.detach(|| Ok(pairs(&lock::<Live>(live)?.pipeline.notes())))
 }
 
-/// Writes the recording, if there is one with any frames.
+/// Writes the recording, if there is one with any frames, and gives it with its path.
 #[pyfunction]
-pub fn finish_live(py: Python<'_>, live: &Handle) -> Outcome<Option<Handle>> {
+pub fn finish_live(py: Python<'_>, live: &Handle) -> Outcome<Option<(Handle, PathBuf, Vec<NotePair>)>> {
     work::run(py, || {
         let (recorder, character) = {
             let mut live = lock::<Live>(live)?;
@@ -137,6 +137,7 @@ pub fn finish_live(py: Python<'_>, live: &Handle) -> Outcome<Option<Handle>> {
             (live.recorder.take(), live.character.clone())
         };
         let Some(recorder) = recorder else { return Ok(None) };
-        Ok(recorder.finish(character.as_ref())?.map(Handle::new))
+        let recorded = recorder.finish(character.as_ref())?;
+        Ok(recorded.map(|done| (Handle::new(done.motion), done.path, pairs(done.note.as_slice()))))
     })
 }

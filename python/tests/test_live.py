@@ -51,6 +51,19 @@ def test_a_stream_moves_a_character_is_sent_and_is_recorded(walk: pw.Clip) -> No
         live.step(None)
 
 
+def test_a_second_recording_takes_the_next_name_and_keeps_its_pause(walk: pw.Clip) -> None:
+    def record(times: list[float]) -> Path | None:
+        with pw.LiveRepairer(fps=10, record="twice.bvh") as live:
+            for time in times:
+                live.step_pose(walk.skeleton, walk.rotations[0], walk.translations[0], time=time)
+        return live.recording_path
+
+    assert record([0, 0.1, 0.2]) == Path("twice.bvh")
+    with pytest.warns(pw.MotionWarning, match="twice-2.bvh"):
+        assert record([0, 0.1, 12.1]) == Path("twice-2.bvh")
+    assert [len(pw.load(name)) for name in ("twice.bvh", "twice-2.bvh")] == [3, 122]
+
+
 def test_a_puppet_follows_tips_and_the_markers_in_pictures() -> None:
     robot, (rows, columns) = pw.load_puppet("robot"), np.mgrid[:240, :320]
     by_tips, by_image = pw.LivePuppet(robot, fps=30), pw.LivePuppet(robot, fps=30)

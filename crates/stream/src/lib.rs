@@ -25,6 +25,7 @@
 //!
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
 
+mod archive;
 mod bones;
 mod engine;
 mod lines;
@@ -37,10 +38,11 @@ mod text;
 mod timeline;
 mod vmc;
 
+pub use archive::{create_recording, renaming_note, save_recording};
 pub use bones::BoneSpace;
 pub use lines::{Line, LineBody, decode_line};
 pub use pipeline::{Given, Output, Pipeline, PipelineOptions};
-pub use recorder::Recorder;
+pub use recorder::{Recorded, Recorder};
 pub use rig::Bones;
 pub use run::{Outputs, Source, Summary, run};
 pub use spool::read_spool;

@@ -202,6 +202,11 @@ impl Pipeline {
         layout.chain(avatar).cloned().chain(self.engine.notes()).collect()
     }
 
+    /// For times that are known to be in seconds.
+    pub(crate) fn trust_clock(&mut self) {
+        self.timeline.counts_seconds = true;
+    }
+
     fn choose_layout(&mut self, names: &[String], positions: &[Vec3]) -> Result<(), Error> {
         let seen = positions.iter().filter(|point| point.is_finite() && **point != Vec3::ZERO).count();
         let fits =

@@ -1,14 +1,25 @@
 //! A recording that is on disk as it goes.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use posewright::{Character, Error, Frame, Measure, Motion, OutputKind, SaveOptions, Skeleton, Transform};
+use posewright::{Character, Error, Format, Frame, Measure, Motion, Note, OutputKind, SaveOptions, Skeleton, Transform};
 
-use crate::{Given, Output, spool};
+use crate::{Given, Output, renaming_note, save_recording, spool};
 
-/// Appends each frame to `NAME.spool`, and turns that into the file `NAME` at the end.
+/// A recording that is safely on the disk.
+#[derive(Debug)]
+pub struct Recorded {
+    /// The name that was asked for, or the next free one.
+    pub path: PathBuf,
+    /// Says so, if it is another.
+    pub note: Option<Note>,
+    /// What the file holds.
+    pub motion: Motion,
+}
+
+/// Appends each frame to `NAME.spool`, and turns that into the file `NAME` at the end, or into the next free name.
 ///
 /// A recorder that is dropped, or whose process is killed, leaves its spool for [`Recorder::recover`]. Its memory does
 /// not grow until it is finished.
@@ -41,6 +52,8 @@ impl Recorder {
             }
             _ => unwritable(&spool_path, &error),
         })?;
+        // Not every disk has locks, and a recording does not need one.
+        let _ = spool.try_lock();
         let (rest, line) = (Vec::new(), String::new());
         Ok(Self { path, spool_path, spool, fps, skeleton_id: None, measure: None, rest, line, frames: 0 })
     }
@@ -104,18 +117,26 @@ impl Recorder {
     /// Writes the file, into `character` if the poses are on one, and removes the spool. After a failure the spool stays.
     ///
     /// With no frames there is no file, and the answer is `None`.
-    pub fn finish(self, character: Option<&Character>) -> Result<Option<Motion>, Error> {
+    pub fn finish(self, character: Option<&Character>) -> Result<Option<Recorded>, Error> {
         drop(self.spool);
         if self.frames == 0 {
             return fs::remove_file(&self.spool_path).map(|()| None).map_err(|e| unwritable(&self.spool_path, &e));
         }
-        Self::recover(&self.spool_path, &self.path, character)
+        Self::save(&self.spool_path, &self.path, character)
             .map(Some)
             .map_err(|error| Error::output(format!("{error}\nThe recording is safe in {}", self.spool_path.display())))
     }
 
     /// As [`Self::finish`], for a spool that was left behind.
-    pub fn recover(spool: &Path, path: &Path, character: Option<&Character>) -> Result<Motion, Error> {
+    pub fn recover(spool: &Path, path: &Path, character: Option<&Character>) -> Result<Recorded, Error> {
+        posewright::check_output(path, OutputKind::Motion)?;
+        if File::open(spool).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock))) {
+            return Err(Error::input("this is still being recorded; stop that stream, which saves it").in_file(spool));
+        }
+        Self::save(spool, path, character)
+    }
+
+    fn save(spool: &Path, path: &Path, character: Option<&Character>) -> Result<Recorded, Error> {
         let mut motion = spool::read_spool(spool)?;
         if let (Motion::Clip(clip), Some(character)) = (&mut motion, character) {
             if !spool::has_same_joints(clip.skeleton(), character.skeleton()) {
@@ -125,12 +146,10 @@ impl Recorder {
             let on_character = posewright::Clip::new(character.skeleton().clone(), clip.frame_time(), poses)?;
             *clip = on_character.with_file_space(character.file_space());
         }
-        match &motion {
-            Motion::Clip(clip) => posewright::save_clip_with(clip, path, &SaveOptions::on(character))?,
-            Motion::Take(_) => posewright::save(&motion, path)?,
-        }
+        let bytes = encode(&motion, path, character).map_err(|error| error.in_file(path))?;
+        let saved = save_recording(path, &bytes).map_err(|error| unwritable(path, &error))?;
         fs::remove_file(spool).map_err(|error| unwritable(spool, &error))?;
-        Ok(motion)
+        Ok(Recorded { note: renaming_note(path, &saved), path: saved, motion })
     }
 
     fn follow(&mut self, skeleton: &Skeleton, id: u64) -> Result<(), Error> {
@@ -152,6 +171,23 @@ impl Recorder {
         self.line.push('\n');
         self.spool.write_all(self.line.as_bytes()).map_err(|error| unwritable(&self.spool_path, &error))
     }
+}
+
+fn encode(motion: &Motion, path: &Path, character: Option<&Character>) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    match (motion, Format::of_path(path).unwrap_or(Format::Bvh)) {
+        (Motion::Clip(clip), format) => {
+            let mut options = SaveOptions::on(character);
+            options.clip_name = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
+            posewright::write_clip(clip, format, &options, &mut bytes)?;
+        }
+        (Motion::Take(take), Format::Csv) => posewright_formats::points::write(take, &mut bytes).map_err(Error::output)?,
+        (Motion::Take(take), Format::Trc) if take.measure() != Measure::Image => {
+            posewright_formats::trc::write(take, &mut bytes).map_err(Error::output)?;
+        }
+        (Motion::Take(_), _) => return Err(Error::usage("these raw points do not fit this format; write .csv")),
+    }
+    Ok(bytes)
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {

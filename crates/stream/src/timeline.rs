@@ -4,8 +4,10 @@ use posewright::{Take, Vec3};
 
 /// A time that falls by more than this many seconds is a sender that has started again, not a late frame.
 pub(crate) const LATEST: f64 = 1.0;
-/// A longer leap forward, in seconds, is cut out.
-const LONGEST_PAUSE: f64 = 10.0;
+/// A longer leap forward, in seconds, is a clock that was set. A few such pauses would fill a clip.
+const LONGEST_PAUSE: f64 = 3600.0;
+/// A clock whose every step is longer than this counts something other than seconds, such as milliseconds.
+const LONGEST_STEP: f64 = 10.0;
 /// After this many late frames in a row, it is the time that they are compared with that was wrong.
 pub(crate) const MOST_LATE: u32 = 10;
 /// The frames that show a stream's rate.
@@ -18,6 +20,8 @@ pub(crate) struct Timeline {
     now: f64,
     late: u32,
     first_times: Vec<f64>,
+    /// Whether the sender's clock is known to count seconds, so that a long step of it is a pause.
+    pub counts_seconds: bool,
 }
 
 impl Timeline {
@@ -25,7 +29,10 @@ impl Timeline {
     pub fn advance(&mut self, time: f64, frame_time: f64) -> Option<f64> {
         let step = match self.sent.map(|sent| time - sent) {
             None => 0.0,
-            Some(step) if step > 0.0 && step <= LONGEST_PAUSE => step,
+            Some(step) if step > 0.0 && step <= if self.counts_seconds { LONGEST_PAUSE } else { LONGEST_STEP } => {
+                self.counts_seconds = true;
+                step
+            }
             Some(step) if (-LATEST..=0.0).contains(&step) && self.late < MOST_LATE => {
                 self.late += 1;
                 return None;

@@ -1,10 +1,9 @@
 //! Recordings, which go to disk before the page hears of them.
 
 use std::fs;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
 
 use posewright::{Format, Loaded, Measure, Motion, Note, ReadOptions};
+use posewright_stream::save_recording;
 use serde_json::Value;
 
 use crate::document::{Origin, Place, Source, plain_name};
@@ -52,10 +51,11 @@ impl Studio {
 
     /// A full or read-only disk must not cost the performance, so the document opens anyway.
     fn spool(&self, name: String, bytes: Vec<u8>, mut loaded: Loaded, options: ReadOptions) -> Value {
-        let (name, place) = match write_new(self.recordings_folder(), &name, &bytes) {
+        let folder = self.recordings_folder();
+        let (name, place) = match fs::create_dir_all(folder).and_then(|()| save_recording(&folder.join(&name), &bytes)) {
             Ok(path) => (plain_name(&path.to_string_lossy()), Place::Disk(path)),
             Err(error) => {
-                let folder = self.recordings_folder().display();
+                let folder = folder.display();
                 let text = format!("the recording could not be saved in {folder}: {error}; export it before you quit");
                 loaded.notes.insert(0, Note::warning(text));
                 (name, Place::Memory(bytes.into()))
@@ -72,23 +72,4 @@ fn file_name(name: &str, format: Format) -> String {
     let stem: String = plain_name(name).chars().map(safe).collect();
     let stem = stem[..stem.floor_char_boundary(LONGEST_STEM)].trim_matches('-');
     format!("{}.{}", if stem.is_empty() { "recording" } else { stem }, format.extension())
-}
-
-fn write_new(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<PathBuf> {
-    fs::create_dir_all(folder)?;
-    let mut draft =
-        tempfile::Builder::new().prefix(".posewright-").make_in(folder, |path| fs::File::create_new(path))?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    let (mut path, mut number) = (folder.join(name), 1);
-    loop {
-        match draft.persist_noclobber(&path) {
-            Ok(_) => return Ok(path),
-            Err(taken) if taken.error.kind() == io::ErrorKind::AlreadyExists => draft = taken.file,
-            Err(failed) => return Err(failed.error),
-        }
-        number += 1;
-        path = folder.join(format!("{stem}-{number}.{extension}"));
-    }
 }

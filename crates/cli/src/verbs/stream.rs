@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use posewright::{Error, ReadOptions};
-use posewright_stream::{BoneSpace, Outputs, PipelineOptions, Recorder, Source, Summary};
+use posewright_stream::{BoneSpace, Outputs, PipelineOptions, Recorder, Source, Summary, create_recording, renaming_note};
 use signal_hook::consts::TERM_SIGNALS;
 
 use crate::flags::{self, InputFlags};
@@ -53,7 +53,7 @@ pub struct Args {
     /// Wait for a slow reader of JSON lines, instead of giving it the newest frame
     #[arg(long)]
     every_frame: bool,
-    /// Record to this file, in any format that `convert` writes. May be repeated
+    /// Record to this file, in any format that `convert` writes; a name that is taken gets a number. May be repeated
     #[arg(long, short, value_name = "FILE")]
     output: Vec<PathBuf>,
     /// Also record the input unrepaired, for the better `repair` of a whole take
@@ -103,8 +103,9 @@ impl Args {
                 [path] => path.clone(),
                 _ => return Err(Error::usage("--recover writes one file; give one -o, and `convert` it afterwards")),
             };
-            Recorder::recover(spool, &path, options.character.as_ref())?;
-            terminal.remark(format_args!("saved {}", path.display()));
+            let recorded = Recorder::recover(spool, &path, options.character.as_ref())?;
+            terminal.notes(spool, recorded.note.as_slice());
+            terminal.remark(format_args!("saved {}", recorded.path.display()));
             return Ok(());
         }
         (options.read, options.repair.solve) = (self.read.read_options(), self.points.solve_options(&self.read));
@@ -118,7 +119,7 @@ impl Args {
         let name = self.input.as_deref().filter(|path| *path != Path::new(STANDARD));
         let label = name.unwrap_or(Path::new(if self.listen.is_some() { "VMC" } else { "stdin" }));
         let tell = &mut |note| terminal.notes(label, &[note]);
-        let summary = posewright_stream::run(source, &options, self.outputs()?, &stop, tell)?;
+        let summary = posewright_stream::run(source, &options, self.outputs(label, terminal)?, &stop, tell)?;
         self.report(&summary, terminal);
         Ok(())
     }
@@ -156,7 +157,7 @@ impl Args {
         }
     }
 
-    fn outputs(&self) -> Result<Outputs, Error> {
+    fn outputs(&self, label: &Path, terminal: &Terminal) -> Result<Outputs, Error> {
         let mut outputs = Outputs::default();
         (outputs.vmc, outputs.recordings) = (self.send.clone(), self.output.clone());
         (outputs.raw, outputs.fps) = (self.raw.iter().cloned().collect(), self.fps);
@@ -171,10 +172,14 @@ impl Args {
             if input.is_some() && path.canonicalize().ok() == input {
                 return Err(Error::usage("this is the input too; give --json another name").in_file(path));
             }
-            let file = if path == Path::new(STANDARD) { stdout() } else { File::create(path) };
-            outputs
-                .lines
-                .push(file.map_err(|error| Error::output(format!("cannot be written: {error}")).in_file(path))?);
+            let opened = match path == Path::new(STANDARD) {
+                true => stdout().map(|file| (file, path.to_owned())),
+                false => create_recording(path),
+            };
+            let (file, name) =
+                opened.map_err(|error| Error::output(format!("cannot be written: {error}")).in_file(path))?;
+            terminal.notes(label, renaming_note(path, &name).as_slice());
+            outputs.lines.push(file);
         }
         Ok(outputs)
     }
@@ -188,11 +193,8 @@ impl Args {
         ];
         let faults = faults.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}"));
         terminal.remark(format_args!("{} frames{}", summary.frames, faults.collect::<String>()));
-        for path in self.output.iter().chain(&self.raw) {
-            match summary.recordings.iter().find(|(saved, _)| saved == path) {
-                Some((_, seconds)) => terminal.remark(format_args!("saved {seconds:.1} s in {}", path.display())),
-                None => terminal.remark(format_args!("warning: {}: not written, as no body was seen", path.display())),
-            }
+        for (path, seconds) in &summary.recordings {
+            terminal.remark(format_args!("saved {seconds:.1} s in {}", path.display()));
         }
     }
 }

@@ -50,8 +50,45 @@ fn a_recording_survives_a_kill() {
     child.kill().unwrap();
     child.wait().unwrap();
     assert!(desk.refuse("stream take.csv --fast -o take.bvh", 1).contains("--recover take.bvh.spool"));
-    desk.run("stream --recover take.bvh.spool");
-    assert!(desk.clip("take.bvh").frame_count() >= frames - 1);
+    desk.write("take.bvh", "an earlier recording");
+    assert!(desk.run("stream --recover take.bvh.spool").1.contains("saved take-2.bvh"));
+    assert!(desk.clip("take-2.bvh").frame_count() >= frames - 1);
+    assert_eq!(desk.text("take.bvh"), "an earlier recording");
+}
+
+#[test]
+fn a_second_recording_takes_the_next_free_name() {
+    let (desk, outputs) = (Desk::new(), "--fast -o out.v1.bvh --raw raw.csv --json out.jsonl");
+    desk.save("wave.bvh", &posewright_sample::Action::Wave.clip(0.5, 30.0));
+    desk.run(&format!("stream take.csv {outputs}"));
+    let first = ["out.v1.bvh", "raw.csv", "out.jsonl"].map(|name| (name, desk.bytes(name)));
+    for number in [2, 3] {
+        let (_, said) = desk.run(&format!("stream wave.bvh {outputs}"));
+        for name in [format!("out.v1-{number}.bvh"), format!("raw-{number}.csv"), format!("out-{number}.jsonl")] {
+            assert!(said.contains(&format!("goes to {name}")) && !desk.bytes(&name).is_empty(), "{said}");
+        }
+    }
+    assert!(first.iter().all(|(name, bytes)| desk.bytes(name) == *bytes));
+    assert_eq!(desk.clip("out.v1-3.bvh").frame_count(), 16);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+#[ignore = "needs strace"]
+fn a_recording_is_on_the_disk_before_its_spool_goes() {
+    let desk = Desk::new();
+    let mut trace = std::process::Command::new("strace");
+    trace.args(["-fyo", "calls", "-e", "trace=fsync,%file", env!("CARGO_BIN_EXE_posewright")]);
+    trace.args(["stream", "take.csv", "--fast", "-q", "-o", "out.bvh"]).current_dir(desk.path(""));
+    assert!(trace.status().unwrap().success());
+    let calls = desk.text("calls");
+    let last = |call: &str, of: &str| {
+        let lines = calls.lines().enumerate().filter(|(_, line)| line.contains(call) && line.contains(of));
+        lines.last().unwrap_or_else(|| panic!("no {call} of {of} in {calls}")).0
+    };
+    let folder = format!("{}>", desk.path("").canonicalize().unwrap().display());
+    let order = [last("fsync", ".posewright-"), last(".posewright-", "out.bvh"), last("fsync", &folder), last("unlink", ".spool")];
+    assert!(order.is_sorted(), "{calls}");
 }
 
 #[test]

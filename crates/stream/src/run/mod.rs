@@ -86,7 +86,7 @@ pub struct Summary {
     pub skipped: u64,
     /// VMC datagrams that the system would not take.
     pub unsent: u64,
-    /// Each file that was recorded, with its seconds.
+    /// Each file that was recorded, under the name that it got, with its seconds.
     pub recordings: Vec<(PathBuf, f64)>,
 }
 
@@ -109,7 +109,10 @@ pub fn run(
         Source::Motion { motion, .. } => play::describe(motion, &mut options),
         Source::Lines(_) => {}
     }
-    let (pipeline, receivers) = (Pipeline::new(&options)?, outputs.vmc.clone());
+    let (mut pipeline, receivers) = (Pipeline::new(&options)?, outputs.vmc.clone());
+    if !matches!(source, Source::Lines(_)) {
+        pipeline.trust_clock();
+    }
     let sinks = Sinks::open(outputs, options.character.as_ref())?;
     let summary = Summary::default();
     let mut job = Job { pipeline, rig: None, sinks, summary, stop, tell, told: Vec::new(), body_since: None };
@@ -121,7 +124,7 @@ pub fn run(
     if job.body_since.is_some_and(f64::is_finite) {
         job.tell_guesses();
     }
-    let finished = job.sinks.finish(&mut job.summary);
+    let finished = job.sinks.finish(&mut job.summary, job.tell);
     ran.and(finished).map(|()| job.summary)
 }
 

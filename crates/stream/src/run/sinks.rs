@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::outlet::Outlet;
 use super::{Outputs, Summary};
 use crate::lines::LineWriter;
-use crate::{Given, Output, Recorder, VmcSender};
+use crate::{Given, Output, Recorded, Recorder, VmcSender};
 
 struct Recording {
     recorder: Recorder,
@@ -67,7 +67,7 @@ impl Sinks {
                     sinks.recordings.push(Recording { recorder, path: path.clone(), is_raw, has_failed: false })
                 }
                 Err(error) => {
-                    sinks.finish(&mut Summary::default())?;
+                    sinks.finish(&mut Summary::default(), &mut drop)?;
                     return Err(error);
                 }
             }
@@ -117,13 +117,20 @@ impl Sinks {
     }
 
     /// Closes everything, and gives the first failure.
-    pub fn finish(mut self, summary: &mut Summary) -> Result<(), Error> {
+    pub fn finish(mut self, summary: &mut Summary, tell: &mut dyn FnMut(Note)) -> Result<(), Error> {
         summary.unsent = self.senders.iter().map(VmcSender::unsent).sum();
-        for Recording { recorder, path, is_raw, .. } in self.recordings {
+        for Recording { recorder, path, is_raw, has_failed } in self.recordings {
             match recorder.finish(self.character.as_ref().filter(|_| !is_raw)) {
-                Ok(Some(Motion::Clip(clip))) => summary.recordings.push((path, clip.duration())),
-                Ok(Some(Motion::Take(take))) => summary.recordings.push((path, take.duration())),
-                Ok(None) => {}
+                Ok(Some(Recorded { path, note, motion })) => {
+                    note.into_iter().for_each(&mut *tell);
+                    let seconds = match motion {
+                        Motion::Clip(clip) => clip.duration(),
+                        Motion::Take(take) => take.duration(),
+                    };
+                    summary.recordings.push((path, seconds));
+                }
+                Ok(None) if has_failed => {}
+                Ok(None) => tell(Note::warning(format!("{} is not written, as no body was seen", path.display()))),
                 Err(error) => self.failure = self.failure.or(Some(error)),
             }
         }

@@ -56,6 +56,17 @@ fn time_always_rises_whatever_the_sender_says() {
 }
 
 #[test]
+fn a_pause_is_kept_but_milliseconds_are_no_pauses() {
+    let frame = sensed(Action::Stand, 0.1)[0];
+    let length = |times: &[f64]| {
+        let mut pipeline = Pipeline::new(&PipelineOptions::default()).unwrap();
+        times.iter().map(|&time| pipeline.step_frame(time, &frame).unwrap().unwrap().time).fold(0.0, f64::max)
+    };
+    assert_eq!(length(&[5.0, 5.25, 17.25, 617.25, 617.5]), 612.5);
+    assert!((length(&[0.0, 33.0, 67.0, 100.0]) - 3.0 * STEP).abs() < 1e-9);
+}
+
+#[test]
 fn repair_takes_up_the_streams_own_rate() {
     let (mut pipeline, clip) = (Pipeline::new(&PipelineOptions::default()).unwrap(), Action::Wave.clip(1.0, 60.0));
     for (index, local) in clip.poses().enumerate() {

@@ -37,9 +37,11 @@ fn a_dropped_recorder_leaves_a_spool_that_is_never_replaced() {
     for (index, frame) in sensed(Action::Squat, 2.0).iter().enumerate() {
         recorder.push(&pipeline.step_frame(index as f64 * STEP, frame).unwrap().unwrap()).unwrap();
     }
+    let refusal = Recorder::recover(&Recorder::spool_of(&path), &path, None).unwrap_err();
+    assert!(refusal.to_string().contains("still being recorded"), "{refusal}");
     drop(recorder);
     assert!(Recorder::create(&path, None).unwrap_err().to_string().contains("--recover"));
-    let Motion::Clip(clip) = Recorder::recover(&Recorder::spool_of(&path), &path, None).unwrap() else { panic!() };
+    let Motion::Clip(clip) = Recorder::recover(&Recorder::spool_of(&path), &path, None).unwrap().motion else { panic!() };
     assert_eq!(clip.frame_count(), 61);
     let is_rigid = |pose: &[posewright::Transform]| {
         pose.iter().zip(clip.pose(0)).skip(1).all(|(a, b)| a.translation.abs_diff_eq(b.translation, 1e-6))
@@ -54,7 +56,7 @@ fn raw_points_keep_their_times_confidence_and_measure() {
     let mut frame = sensed(Action::Stand, 0.1)[0];
     frame.set(Landmark::Head, frame.points[Landmark::Head], 0.25);
     [1.0, 1.25, 2.0].into_iter().for_each(|time| recorder.push_frame(time, &frame, Measure::Metres).unwrap());
-    let Some(Motion::Take(take)) = recorder.finish(None).unwrap() else { panic!() };
+    let Motion::Take(take) = recorder.finish(None).unwrap().unwrap().motion else { panic!() };
     assert_eq!((take.times(), take.measure()), (&[0.0, 0.25, 1.0][..], Measure::Metres));
     assert_eq!(take.frames().last().unwrap().confidence(Landmark::Head), 0.25);
 }

@@ -81,12 +81,16 @@ fn a_slow_reader_gets_the_newest_frame() {
 }
 
 fn vmc_frame(clip: &Clip, frame: usize) -> Vec<u8> {
+    vmc_frame_at(clip, frame, frame as f32 / 30.0)
+}
+
+fn vmc_frame_at(clip: &Clip, frame: usize, time: f32) -> Vec<u8> {
     let bone = |&bone: &Landmark| {
         let local = clip.pose(frame)[bone.index()];
         let (p, q) = (local.translation, local.rotation);
         message("/VMC/Ext/Bone/Pos", Some(bone.name()), &[-p.x, p.y, p.z, q.x, -q.y, -q.z, q.w])
     };
-    let time = message("/VMC/Ext/T", None, &[frame as f32 / 30.0]);
+    let time = message("/VMC/Ext/T", None, &[time]);
     bundle(&[time].into_iter().chain(Landmark::BODY.iter().map(bone)).collect::<Vec<_>>())
 }
 
@@ -126,6 +130,35 @@ fn vmc_goes_through_whatever_else_comes() {
         let miss = rotation.angle_between(clip.pose(frame)[Landmark::RightUpperArm.index()].rotation).to_degrees();
         assert!(miss < 8.0, "frame {frame}: {miss} degrees");
     }
+}
+
+#[test]
+fn a_long_pause_in_vmc_stays_in_the_recording() {
+    const PAUSE: Duration = Duration::from_secs(12);
+    let [socket, peer] = [(); 2].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
+    let (ours, stop, clip) = (socket.local_addr().unwrap(), AtomicBool::new(false), Action::Wave.clip(1.0, 30.0));
+    peer.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
+    let (folder, mut outputs) = (tempfile::tempdir().unwrap(), Outputs::default());
+    outputs.vmc.push(peer.local_addr().unwrap());
+    outputs.recordings.push(folder.path().join("take.bvh"));
+    let summary = std::thread::scope(|scope| {
+        let source = Source::Vmc { socket, avatar: None };
+        let job = scope.spawn(|| run(source, &PipelineOptions::default(), outputs, &stop, &mut drop));
+        let mut buffer = [0; 2048];
+        for frame in 0..20 {
+            if frame == 10 {
+                std::thread::sleep(PAUSE);
+            }
+            // The sender's clock has run on through the pause.
+            let time = frame as f32 / 30.0 + if frame < 10 { 0.0 } else { PAUSE.as_secs_f32() };
+            peer.send_to(&vmc_frame_at(&clip, frame, time), ours).unwrap();
+            let is_time = |message: &VmcMessage| matches!(message, VmcMessage::Time(_));
+            while peer.recv(&mut buffer).is_ok_and(|length| !decode_vmc(&buffer[..length]).unwrap().iter().any(is_time)) {}
+        }
+        stop.store(true, Ordering::Relaxed);
+        job.join().unwrap().unwrap()
+    });
+    assert!(summary.recordings[0].1 > 12.5, "{summary:?}");
 }
 
 #[test]

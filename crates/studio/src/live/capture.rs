@@ -235,11 +235,13 @@ impl Reel for Spool {
     }
 
     fn save(self, studio: &Studio, name: &str) -> Result<Value, Error> {
+        // On Windows, its lock would keep us from reading.
+        drop(self.recorder);
         let kept = |error| Error::output(format!("{error}\nThe recording is safe in {}", self.path.display()));
         let add = |motion| studio.add_recording(name, &motion).map_err(Error::from);
         let document = read_spool(&self.path).and_then(add).map_err(kept)?;
         if !document["path"].is_null() {
-            self.discard();
+            drop(fs::remove_file(&self.path));
         }
         Ok(document)
     }
