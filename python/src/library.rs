@@ -62,7 +62,8 @@ pub fn find(library: &Handle, query: &Handle, keywords: Dict<'_>) -> Outcome<Vec
 
 #[pyfunction]
 pub fn cut_hit(library: &Handle, place: Place, folders: Vec<PathBuf>, keywords: Dict<'_>) -> Outcome<Handle> {
-    let (options, hit) = (options::read(&keywords)?, posewright_library::hit_at(place.0, place.1, place.2, place.3));
+    let options = options::read(&keywords)?;
+    let hit = posewright_library::hit_at(library.value()?, place.0, place.1, place.2, place.3);
     work::run(keywords.py(), || {
         let source = posewright::locate_hit(&hit, &folders)?;
         Ok(Handle::of_clip(posewright::cut_hit(library.value()?, &hit, source, &options)?))

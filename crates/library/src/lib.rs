@@ -19,6 +19,7 @@ mod parts;
 mod query;
 mod record;
 mod search;
+mod sources;
 
 pub use builder::LibraryBuilder;
 pub use entry::Entry;

@@ -1,5 +1,6 @@
 //! A library in use: its clips, its frames and its search.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Write};
@@ -11,10 +12,10 @@ use fearless_simd::Level;
 use memmap2::Mmap;
 use posewright_core::Posture;
 
-use crate::file::{Section, Table};
+use crate::file::{self, Section, Table};
 use crate::index::{Index, Shape};
 use crate::record::{ClipBytes, ClipRecord, PostureBytes, RootBytes, decode_posture};
-use crate::{LibraryError, Match, Query, Root, search};
+use crate::{LibraryError, Match, Query, Root, search, sources};
 
 /// Postures of many clips with an index over them. It has at least one frame, and clones share their memory.
 ///
@@ -24,7 +25,6 @@ pub struct Library(Arc<Contents>);
 
 struct Contents {
     storage: Storage,
-    /// For messages.
     path: PathBuf,
     table: Table,
     shape: Shape,
@@ -49,7 +49,7 @@ impl Storage {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct ClipInfo<'a> {
-    /// The name under which it was added, usually a path.
+    /// The name under which it was added. In a saved library, a path starts from the library's folder.
     pub source: &'a str,
     /// The time of its first frame, in seconds from the start of the source.
     pub start_time: f64,
@@ -128,6 +128,41 @@ impl Library {
     /// Writes it as a `.pwl` file.
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(self.0.storage.bytes())
+    }
+
+    /// The same library as it should be saved in `folder`: with its source files named from there, and no absolute path.
+    pub fn relative_to(&self, folder: &Path) -> Result<Self, LibraryError> {
+        let file_of = |source: &str| {
+            let found = [self.folder().join(source), source.into()].into_iter().find(|file| file.is_file());
+            found.or_else(|| Path::new(source).has_root().then(|| source.into()))
+        };
+        let files: BTreeMap<&str, PathBuf> =
+            self.clips().filter_map(|clip| Some((clip.source, file_of(clip.source)?))).collect();
+        let paths: Vec<PathBuf> = files.values().cloned().collect();
+        let relative = sources::relative_names(&paths, folder, std::env::home_dir().as_deref());
+        let renamed: BTreeMap<&str, String> = files.into_keys().zip(relative).collect();
+
+        let (mut clips, mut names, mut places) = (Vec::new(), String::new(), BTreeMap::new());
+        for (row, clip) in self.clip_table().iter().zip(self.clips()) {
+            let name = places.entry(clip.source).or_insert_with(|| {
+                let start = names.len();
+                names.push_str(renamed.get(clip.source).map_or(clip.source, String::as_str));
+                start..names.len()
+            });
+            clips.push(ClipRecord { name: name.clone(), ..ClipRecord::decode(row) }.encode());
+        }
+        // New checksums must not bless old damage.
+        self.verify()?;
+        Self::from_bytes(file::assemble(Section::ALL.map(|section| match section {
+            Section::Clips => clips.as_flattened(),
+            Section::Names => names.as_bytes(),
+            _ => self.section(section),
+        })))
+    }
+
+    /// Where the names of its sources start from: the folder of its file, or else the current one.
+    pub(crate) fn folder(&self) -> &Path {
+        self.0.path.parent().unwrap_or(Path::new(""))
     }
 
     /// The number of frames, mirror images included.

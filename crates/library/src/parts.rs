@@ -8,6 +8,6 @@ pub fn library_from_bytes(bytes: Vec<u8>) -> Result<Library, LibraryError> {
 }
 
 /// A hit at this place, to be cut out of its source.
-pub fn hit_at(source: String, start: f64, end: f64, mirrored: bool) -> Hit {
-    Hit { source, start, end, mirrored, distance: 0.0, via: 0 }
+pub fn hit_at(library: &Library, source: String, start: f64, end: f64, mirrored: bool) -> Hit {
+    Hit { source, folder: library.folder().into(), start, end, mirrored, distance: 0.0, via: 0 }
 }

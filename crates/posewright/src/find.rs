@@ -23,15 +23,18 @@ pub fn find(library: &Library, query: &Clip, options: &FindOptions) -> Result<Ve
     })
 }
 
-/// Where a hit's source file is now: in the first of `folders` that holds its path or any tail of it, or else at the
-/// path from which the library was built.
+/// Where a hit's source file is now: in the first of `folders` that holds its path or any tail of it, or else where the
+/// library says, or beside the library.
 pub fn locate_hit(hit: &Hit, folders: &[PathBuf]) -> Result<PathBuf, Error> {
     // The library may have been built on another system, with the other separator.
     let parts: Vec<&str> = hit.source.split(['/', '\\']).filter(|part| !part.is_empty()).collect();
     let tails: Vec<PathBuf> = (0..parts.len()).map(|skipped| parts[skipped..].iter().collect()).collect();
     let moved = folders.iter().flat_map(|folder| tails.iter().map(move |tail| folder.join(tail)));
-    moved.chain([PathBuf::from(&hit.source)]).find(|path| path.is_file()).ok_or_else(|| {
-        let message = "the library was built from this file, which is no longer there; \
+    // The first release named sources from the folder in which it ran.
+    let named = [hit.folder.join(&hit.source), PathBuf::from(&hit.source)];
+    let beside = tails.iter().map(|tail| hit.folder.join(tail));
+    moved.chain(named).chain(beside).find(|path| path.is_file()).ok_or_else(|| {
+        let message = "the library was built from this file, which is not where the library says; \
                        name the folder that now holds it with --sources, or build the library again";
         Error::new(ErrorKind::Input, message).in_file(&hit.source)
     })

@@ -27,9 +27,10 @@ pub fn open_library(path: impl AsRef<Path>) -> Result<Library, Error> {
     Library::open(path.as_ref()).map_err(|error| Error::from(error).in_file(path))
 }
 
-/// Writes a library as `.pwl`.
+/// Writes a library as `.pwl`. Its sources are named from its new folder, so that the file holds no absolute path.
 pub fn save_library(library: &Library, path: impl AsRef<Path>) -> Result<(), Error> {
     OutputKind::Library.extension_of(path.as_ref())?;
+    let library = library.relative_to(&Path::new(".").join(&path).with_file_name(""))?;
     write_whole(path.as_ref(), |out| library.write(out))
 }
 

@@ -104,10 +104,7 @@ impl Args {
     ) -> Result<Vec<PathBuf>, Error> {
         let (mut inputs, mut clips) = (vec![self.query.clone()], Vec::new());
         for hit in hits {
-            // A library and its clips often move together, or are used from another folder than they were built in.
-            let beside = [self.library.parent().unwrap_or(Path::new("")).to_owned()];
-            let source =
-                posewright::locate_hit(hit, &self.sources).or_else(|_| posewright::locate_hit(hit, &beside))?;
+            let source = posewright::locate_hit(hit, &self.sources)?;
             // The input flags describe the query, but a source that needed flags most likely needed those.
             let cut = |options: &ReadOptions| posewright::cut_hit(library, hit, &source, options);
             clips.push(cut(&ReadOptions::default()).or_else(|error| cut(&self.read.read_options()).or(Err(error)))?);

@@ -70,6 +70,24 @@ fn a_source_that_has_moved_or_changed_is_named() {
 }
 
 #[test]
+fn a_library_built_from_absolute_paths_holds_none_and_moves_with_its_clips() {
+    let desk = desk();
+    fs::create_dir_all(desk.path("libraries")).unwrap();
+    let mut build = desk.command("library build -q");
+    assert!(build.arg(desk.path("clips")).arg("-o").arg(desk.path("libraries/l.pwl")).status().unwrap().success());
+    let private = desk.0.path().file_name().unwrap().to_str().unwrap();
+    assert!(!String::from_utf8_lossy(&desk.bytes("libraries/l.pwl")).contains(private));
+
+    fs::create_dir(desk.path("elsewhere")).unwrap();
+    for folder in ["libraries", "clips"] {
+        fs::rename(desk.path(folder), desk.path(&format!("elsewhere/{folder}"))).unwrap();
+    }
+    let found = hits(&desk, "query.bvh --library elsewhere/libraries/l.pwl --top 1 -o out");
+    assert_eq!(found[0]["clip"], "../clips/punches.bvh");
+    assert!(desk.path("out/01-punches.bvh").is_file());
+}
+
+#[test]
 fn no_hit_is_no_error_but_bad_input_is() {
     let desk = desk();
     desk.save("wheel.bvh", &Action::Cartwheel.clip(3.0, 30.0));

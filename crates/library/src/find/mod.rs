@@ -9,6 +9,8 @@ mod scan;
 mod select;
 mod warping;
 
+use std::path::PathBuf;
+
 use posewright_core::Clip;
 
 use crate::record::decode_posture;
@@ -54,8 +56,10 @@ impl Default for FindOptions {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
-    /// The name under which its clip was added, usually a path.
+    /// The name under which its clip was added, usually a path from `folder`.
     pub source: String,
+    /// The folder of the library's file. It is empty for a library that is only in memory.
+    pub folder: PathBuf,
     /// The time of its first frame, in seconds from the start of the source.
     pub start: f64,
     /// The time of its last frame.

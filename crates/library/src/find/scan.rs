@@ -103,6 +103,7 @@ impl<'a> Scanner<'a> {
         let time = |frame: usize| info.start_time + frame as f64 * FRAME_TIME;
         Hit {
             source: info.source.into(),
+            folder: self.library.folder().into(),
             start: time(found.frames.start),
             end: time(found.frames.end - 1),
             mirrored: info.mirrored,

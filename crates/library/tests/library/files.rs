@@ -52,6 +52,19 @@ fn a_version_1_file_opens_whole() {
 }
 
 #[test]
+fn saving_takes_the_absolute_paths_out_and_changes_nothing_else() {
+    let (folder, mut builder) = (tempfile::tempdir().unwrap(), posewright_library::LibraryBuilder::new());
+    for name in [folder.path().join("clips/wave.csv").to_str().unwrap(), "a name"] {
+        builder.add_points(name, &motion(10, FRAME_TIME), FRAME_TIME).unwrap();
+    }
+    let old = open(&bytes_of(&builder.build().unwrap())).unwrap();
+    let new = old.relative_to(folder.path()).unwrap();
+    assert!(new.clips().map(|clip| clip.source).eq(["clips/wave.csv", "clips/wave.csv", "a name", "a name"]));
+    assert!((0..40).all(|frame| new.posture(frame) == old.posture(frame) && finds_itself(&new, frame)));
+    assert!(bytes_of(&open(VERSION_1).unwrap().relative_to(folder.path()).unwrap()) == VERSION_1);
+}
+
+#[test]
 fn a_section_of_an_unknown_kind_is_passed_over() {
     // The table of seven rows ends at byte 184, and the first section starts at 192.
     let mut bytes = [&VERSION_1[..184], b"NEXT", &[0; 60], &VERSION_1[184..]].concat();
