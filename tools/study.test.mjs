@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -160,6 +160,42 @@ test("a participant goes through point lights by keyboard, past a reload, a kill
   await heading(page, "Who is moving?");
   assert.deepEqual(await second.stop("SIGINT"), [0, null]);
   assert.throws(() => makeStudy("points.db", []), /holds answers \(4\)/);
+});
+
+test("people who share a browser each keep their own label and place", async (t) => {
+  makeStudy("shared.db", []);
+  const { url } = await serve(t, "shared.db");
+  const page = await openPage(t, { width: 1200, height: 750 });
+  const takePart = async (/** @type {Page} */ tab, /** @type {number} */ answers) => {
+    await tab.getByRole("button", { name: "Start", exact: true }).click();
+    for (let position = 1; position <= answers; position++) {
+      await heading(tab, `Motion ${position} of 4`);
+      await answer(tab, "simulated");
+    }
+    await heading(tab, `Motion ${answers + 1} of 4`);
+  };
+  await page.goto(`${url}?participant=P01`);
+  await takePart(page, 1);
+  page.once("dialog", (dialog) => dialog.accept());
+  await page.getByRole("button", { name: "Start as another participant" }).click();
+  await heading(page, "Who is moving?");
+  await page.reload();
+  await takePart(page, 2);
+
+  const tab = await page.context().newPage();
+  await tab.goto(`${url}?participant=P%2002%3B%C3%A9`);
+  await takePart(tab, 3);
+  await page.reload();
+  await heading(page, "Motion 3 of 4");
+  await page.goto(`${url}?participant=P01`);
+  await heading(page, "Motion 2 of 4");
+  await answer(tab, "simulated");
+  await heading(tab, "Thank you");
+
+  execFileSync(binary, ["study", "analyze", "shared.db", "--csv", "shared", "-q"], { cwd: folder, stdio: "pipe" });
+  const rows = readFileSync(join(folder, "shared/participants.csv"), "utf8").trim().split("\n").slice(1);
+  const stored = rows.map((row) => row.split(",")).map((cells) => [cells[1]?.replaceAll('"', ""), cells[5]]);
+  assert.deepEqual(stored, [["P01", "1"], ["", "2"], ["P 02;é", "4"]]);
 });
 
 test("the mannequin moves on a phone, with the actions in a list", async (t) => {

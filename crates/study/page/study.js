@@ -19,7 +19,7 @@ function element(id, kind) {
 const part = (/** @type {string} */ id) => element(id, HTMLElement);
 
 const form = element("questions", HTMLFormElement);
-const label = new URLSearchParams(location.search).get("participant") ?? "";
+let label = new URLSearchParams(location.search).get("participant") ?? "";
 /** @type {Stage | undefined} */
 let stage;
 /** @type {{ticket: string, shown: number} | null} */
@@ -37,7 +37,19 @@ function notify(text) {
  * @returns {Promise<State>}
  */
 async function ask(route, body) {
-  return JSON.parse(new TextDecoder().decode(await call(route, body, notify)));
+  return JSON.parse(new TextDecoder().decode(await call(own(route), body, notify)));
+}
+
+/** Each tab speaks for the participant of its own link. */
+const own = (/** @type {string} */ route) => (label ? `${route}?${new URLSearchParams({ participant: label })}` : route);
+
+/**
+ * Puts the label in the address, so that a reload finds the same participant.
+ * @param {string} next
+ */
+function setLabel(next) {
+  label = next;
+  history.replaceState(null, "", own(location.pathname));
 }
 
 /** @param {string} name */
@@ -77,22 +89,17 @@ async function show({ study, progress }) {
   const bar = { hidden: !progress, max: study.trials, value: progress?.answered ?? 0 };
   Object.assign(element("progress", HTMLProgressElement), bar);
   if (!progress) return showScreen("welcome");
+  if (progress.label !== label) setLabel(progress.label);
   if (!progress.ticket) {
     part("code").textContent = progress.code;
     return showScreen("done");
   }
-  stage.show(readDrawing(await call(`stimulus/${progress.ticket}`, null, notify)));
+  stage.show(readDrawing(await call(own(`stimulus/${progress.ticket}`), null, notify)));
   trial = { ticket: progress.ticket, shown: performance.now() };
   form.reset();
   setPaused(false);
   part("position").textContent = `Motion ${progress.answered + 1} of ${study.trials}`;
   showScreen("trial");
-}
-
-async function resume() {
-  const state = await ask("state", null);
-  // On a shared computer, a link for someone else starts afresh.
-  return label && state.progress && state.progress.label !== label ? ask("leave", {}) : state;
 }
 
 /**
@@ -125,8 +132,11 @@ form.addEventListener("submit", (event) => {
 part("start").addEventListener("click", () => step(() => ask("join", { label })));
 part("pause").addEventListener("click", () => setPaused(!stage?.paused));
 part("leave").addEventListener("click", () => {
-  if (confirm("Start as another participant? The answers so far are kept, but cannot be continued.")) {
-    step(() => ask("leave", {}));
-  }
+  const fate = label ? "and can be continued from their own link" : "but cannot be continued";
+  if (!confirm(`Start as another participant? The answers so far are kept, ${fate}.`)) return;
+  step(() => {
+    setLabel("");
+    return ask("leave", {});
+  });
 });
-step(resume);
+step(() => ask("state", null));

@@ -9,6 +9,7 @@
 //! This crate is internal. The stable interface is the command line and the study's file.
 
 mod analysis;
+mod cookies;
 mod create;
 mod design;
 mod drawing;

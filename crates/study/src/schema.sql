@@ -22,12 +22,13 @@ CREATE TABLE stimuli (
 ) STRICT;
 
 CREATE TABLE participants (
-    id        INTEGER PRIMARY KEY,
-    token     TEXT NOT NULL UNIQUE,
-    code      TEXT NOT NULL,
-    label     TEXT NOT NULL,
-    simulated INTEGER NOT NULL,
-    joined    TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ'))
+    id         INTEGER PRIMARY KEY,
+    -- SHA-256 of the secret in their cookie, so that a copy of this file lets nobody answer for them.
+    token_hash TEXT NOT NULL UNIQUE,
+    code       TEXT NOT NULL,
+    label      TEXT NOT NULL,
+    simulated  INTEGER NOT NULL,
+    joined     TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ'))
 ) STRICT;
 
 -- Each participant's order. The ticket is random, and is all that the browser knows of a trial.

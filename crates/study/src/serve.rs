@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use axum::extract::{self, DefaultBodyLimit, FromRequestParts, State};
-use axum::http::{StatusCode, header, request::Parts};
-use axum::response::{IntoResponse, Response};
+use axum::extract::{self, DefaultBodyLimit, FromRequestParts, Query, State};
+use axum::http::{HeaderName, StatusCode, header, request::Parts};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use posewright_web::{Server, ServerOptions, random_token};
@@ -13,6 +13,7 @@ use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::cookies::Token;
 use crate::sitting::{self, Reply};
 use crate::{StudyError, store};
 
@@ -26,15 +27,13 @@ const FILES: [(&str, &str, &str); 7] = [
     ("/stage.js", SCRIPT, include_str!("../page/stage.js")),
     ("/mannequin.js", SCRIPT, include_str!("../page/mannequin.js")),
 ];
-const COOKIE: &str = "posewright-study";
-/// How long a participant can come back, in seconds: 90 days.
-const COOKIE_AGE: u32 = 90 * 86_400;
 /// The most characters in a typed answer or a label. The page has the same limit.
 const TEXT_LENGTH: usize = 200;
 const BODY_BYTES: usize = 4096;
 
 type Refusal = (StatusCode, &'static str);
 const NOT_DUE: Refusal = (StatusCode::CONFLICT, "That is not the trial that is due.");
+const NO_COOKIE: Refusal = (StatusCode::UNAUTHORIZED, "The study keeps your place in a cookie. Allow cookies, and reload.");
 const FAILED: Refusal = (StatusCode::SERVICE_UNAVAILABLE, "The study cannot be used just now.");
 
 /// How a study is served.
@@ -81,7 +80,8 @@ impl StudyServer {
         options: &ServeOptions,
         on_failure: impl Fn(StudyError) + Send + Sync + 'static,
     ) -> Result<Self, StudyError> {
-        let connection = store::open(path)?;
+        let mut connection = store::open(path)?;
+        store::migrate(&mut connection).map_err(|error| store::unusable(path, &error))?;
         let read = || {
             // Finds a file that cannot be written now, and not at the first answer.
             connection.execute_batch("BEGIN IMMEDIATE; UPDATE study SET view = view + 1; ROLLBACK")?;
@@ -136,41 +136,76 @@ impl Study {
         done.await.ok().flatten().ok_or(FAILED)
     }
 
-    async fn state(self: &Arc<Self>, Token(token): Token) -> Result<Response, Refusal> {
+    async fn state(self: &Arc<Self>, token: Token) -> Result<Response, Refusal> {
         let progress = self.with(move |study| sitting::progress(study, &token)).await?;
         Ok(Json(json!({ "study": self.settings, "progress": progress })).into_response())
     }
 }
 
-/// The secret in a participant's cookie. It is given out before they join, so joining twice makes one participant.
-#[derive(Clone)]
-struct Token(String);
+/// Whom a request comes from.
+struct Visitor {
+    /// What the link carries as `?participant=`; else empty.
+    label: String,
+    token: Option<Token>,
+    /// The token of the bare address, with its holder's label if they have joined.
+    bare: Option<(Token, Option<String>)>,
+}
 
-impl<S: Sync> FromRequestParts<S> for Token {
+#[derive(Deserialize)]
+struct Link {
+    #[serde(default)]
+    participant: String,
+}
+
+impl FromRequestParts<Arc<Study>> for Visitor {
     type Rejection = Refusal;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Refusal> {
-        let lines = parts.headers.get_all(header::COOKIE).iter();
-        let token = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b';')).find_map(|cookie| {
-            let token = str::from_utf8(cookie).ok()?.trim().strip_prefix(COOKIE)?.strip_prefix('=')?;
-            (token.len() == 32 && token.bytes().all(|digit| digit.is_ascii_hexdigit())).then(|| Self(token.into()))
-        });
-        token.ok_or((StatusCode::UNAUTHORIZED, "The study keeps your place in a cookie. Allow cookies, and reload."))
+    async fn from_request_parts(parts: &mut Parts, study: &Arc<Study>) -> Result<Self, Refusal> {
+        let link = Query::<Link>::try_from_uri(&parts.uri).map_err(|_| (StatusCode::BAD_REQUEST, "This link is damaged."))?;
+        let label = link.0.participant;
+        let bare = match Token::of(&parts.headers, "") {
+            Some(token) => Some((token.clone(), study.with(move |study| sitting::label(study, &token)).await?)),
+            None => None,
+        };
+        // Whoever joined under the first release has only the cookie of the bare address.
+        let own_bare = bare.as_ref().filter(|(_, holder)| holder.as_ref() == Some(&label)).map(|(token, _)| token.clone());
+        Ok(Self { token: Token::of(&parts.headers, &label).or(own_bare), label, bare })
     }
 }
 
-async fn state(State(study): State<Arc<Study>>, token: Result<Token, Refusal>) -> Result<Response, Refusal> {
-    match token {
-        Ok(token) => study.state(token).await,
-        Err(_) => leave(State(study)).await,
+impl Visitor {
+    fn token(&self) -> Result<Token, Refusal> {
+        self.token.clone().ok_or(NO_COOKIE)
+    }
+
+    /// The cookies that give the bare address to `token`, and leave whoever had it their place under their own link.
+    fn hand_over(&self, token: &Token) -> Vec<(HeaderName, String)> {
+        let mut cookies = vec![token.cookie("")];
+        if let Some((earlier, Some(label))) = &self.bare
+            && !label.is_empty()
+        {
+            cookies.push(earlier.cookie(label));
+        }
+        cookies
     }
 }
 
-/// Gives the browser a new token, with which it is nobody yet.
-async fn leave(State(study): State<Arc<Study>>) -> Result<Response, Refusal> {
-    let token = random_token().map_err(|_| FAILED)?;
-    let cookie = format!("{COOKIE}={token}; Max-Age={COOKIE_AGE}; HttpOnly; SameSite=Strict");
-    Ok(([(header::SET_COOKIE, cookie)], study.state(Token(token)).await?).into_response())
+fn new_token() -> Result<Token, Refusal> {
+    random_token().map(Token).map_err(|_| FAILED)
+}
+
+async fn state(State(study): State<Arc<Study>>, visitor: Visitor) -> Result<Response, Refusal> {
+    if let Some(token) = visitor.token {
+        return study.state(token).await;
+    }
+    let token = new_token()?;
+    Ok(([token.cookie(&visitor.label)], study.state(token).await?).into_response())
+}
+
+/// Gives the bare address a new token, with which it is nobody yet.
+async fn leave(State(study): State<Arc<Study>>, visitor: Visitor) -> Result<Response, Refusal> {
+    let token = new_token()?;
+    Ok((AppendHeaders(visitor.hand_over(&token)), study.state(token).await?).into_response())
 }
 
 #[derive(Deserialize)]
@@ -185,28 +220,36 @@ fn is_short_text(text: &str) -> bool {
 
 async fn join(
     State(study): State<Arc<Study>>,
-    token: Token,
+    visitor: Visitor,
     Json(Joining { label }): Json<Joining>,
 ) -> Result<Response, Refusal> {
     if !is_short_text(&label) {
         return Err((StatusCode::UNPROCESSABLE_ENTITY, "The participant's name in this link is too long."));
     }
-    let (Token(own), simulated) = (token.clone(), study.settings.simulated);
+    let holder = visitor.bare.as_ref().and_then(|(_, holder)| holder.as_deref());
+    // Someone may have joined by a link in another tab, while this one showed the first screen.
+    let is_taken = visitor.label.is_empty() && holder.is_some_and(|holder| holder != label);
+    let token = if is_taken { new_token()? } else { visitor.token()? };
+    let (own, simulated) = (token.clone(), study.settings.simulated);
     study.with(move |study| sitting::join(study, &own, &label, simulated)).await?;
-    study.state(token).await
+    // The bare address leads to the latest participant, unless it is someone's only way back.
+    let takes_over = is_taken || (!visitor.label.is_empty() && holder != Some(""));
+    let cookies = if takes_over { visitor.hand_over(&token) } else { Vec::new() };
+    Ok((AppendHeaders(cookies), study.state(token).await?).into_response())
 }
 
 async fn stimulus(
     State(study): State<Arc<Study>>,
-    Token(token): Token,
+    visitor: Visitor,
     extract::Path(ticket): extract::Path<String>,
 ) -> Result<Vec<u8>, Refusal> {
+    let token = visitor.token()?;
     let mut drawing = study.with(move |study| sitting::drawing(study, &token, &ticket)).await?.ok_or(NOT_DUE)?;
     drawing.resize(study.drawing_bytes, 0);
     Ok(drawing)
 }
 
-async fn answer(State(study): State<Arc<Study>>, token: Token, Json(reply): Json<Reply>) -> Result<Response, Refusal> {
+async fn answer(State(study): State<Arc<Study>>, visitor: Visitor, Json(reply): Json<Reply>) -> Result<Response, Refusal> {
     let names_an_action = match &study.settings.actions[..] {
         [] => is_short_text(&reply.action) && !reply.action.trim().is_empty(),
         listed => listed.contains(&reply.action),
@@ -214,7 +257,7 @@ async fn answer(State(study): State<Arc<Study>>, token: Token, Json(reply): Json
     if !names_an_action || !(1..=7).contains(&reply.confidence) || !(0.0..=f64::MAX).contains(&reply.seconds) {
         return Err((StatusCode::UNPROCESSABLE_ENTITY, "An answer needs an action, and a confidence from 1 to 7."));
     }
-    let Token(own) = token.clone();
+    let (token, own) = (visitor.token()?, visitor.token()?);
     if !study.with(move |study| sitting::answer(study, &own, &reply)).await? {
         return Err(NOT_DUE);
     }

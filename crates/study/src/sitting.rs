@@ -3,6 +3,8 @@
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 use serde::{Deserialize, Serialize};
 
+use crate::cookies::Token;
+
 /// All that a browser is told of its participant.
 #[derive(Debug, Serialize)]
 pub struct Progress {
@@ -25,18 +27,18 @@ pub struct Reply {
 
 const DUE_TICKET: &str =
     "SELECT ticket FROM trials JOIN participants ON id = participant LEFT JOIN answers USING (ticket)
-                          WHERE token = ? AND answered IS NULL ORDER BY position LIMIT 1";
+                          WHERE token_hash = ? AND answered IS NULL ORDER BY position LIMIT 1";
 
-fn due(study: &Connection, token: &str) -> rusqlite::Result<Option<String>> {
-    study.prepare_cached(DUE_TICKET)?.query_row([token], |row| row.get(0)).optional()
+fn due(study: &Connection, token: &Token) -> rusqlite::Result<Option<String>> {
+    study.prepare_cached(DUE_TICKET)?.query_row([token.hash()], |row| row.get(0)).optional()
 }
 
 /// None until the holder of `token` has joined.
-pub fn progress(study: &Connection, token: &str) -> rusqlite::Result<Option<Progress>> {
+pub fn progress(study: &Connection, token: &Token) -> rusqlite::Result<Option<Progress>> {
     let query = "SELECT label, code, (SELECT count(*) FROM trials JOIN answers USING (ticket) WHERE participant = id)
-                 FROM participants WHERE token = ?";
+                 FROM participants WHERE token_hash = ?";
     let ticket = due(study, token)?;
-    let found = study.prepare_cached(query)?.query_row([token], |row| row.try_into()).optional()?;
+    let found = study.prepare_cached(query)?.query_row([token.hash()], |row| row.try_into()).optional()?;
     Ok(found.map(|(label, code, answered)| Progress {
         label,
         answered,
@@ -45,12 +47,18 @@ pub fn progress(study: &Connection, token: &str) -> rusqlite::Result<Option<Prog
     }))
 }
 
+/// None until the holder of `token` has joined.
+pub fn label(study: &Connection, token: &Token) -> rusqlite::Result<Option<String>> {
+    let query = "SELECT label FROM participants WHERE token_hash = ?";
+    study.prepare_cached(query)?.query_row([token.hash()], |row| row.get(0)).optional()
+}
+
 /// Deals the participant an order of their own. Joining again changes nothing.
-pub fn join(study: &mut Connection, token: &str, label: &str, simulated: bool) -> rusqlite::Result<()> {
+pub fn join(study: &mut Connection, token: &Token, label: &str, simulated: bool) -> rusqlite::Result<()> {
     let study = study.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let person = "INSERT INTO participants (token, code, label, simulated) VALUES (?, hex(randomblob(4)), ?, ?)
-                  ON CONFLICT (token) DO NOTHING";
-    if study.execute(person, params![token, label, simulated])? == 1 {
+    let person = "INSERT INTO participants (token_hash, code, label, simulated) VALUES (?, hex(randomblob(4)), ?, ?)
+                  ON CONFLICT (token_hash) DO NOTHING";
+    if study.execute(person, params![token.hash(), label, simulated])? == 1 {
         // SQLite's generator is ChaCha20, seeded by the system.
         let order = "INSERT INTO trials
                      SELECT hex(randomblob(16)), ?, row_number() OVER (ORDER BY random()), id FROM stimuli";
@@ -60,7 +68,7 @@ pub fn join(study: &mut Connection, token: &str, label: &str, simulated: bool) -
 }
 
 /// The drawing of the trial that is due, if `ticket` is that trial.
-pub fn drawing(study: &Connection, token: &str, ticket: &str) -> rusqlite::Result<Option<Vec<u8>>> {
+pub fn drawing(study: &Connection, token: &Token, ticket: &str) -> rusqlite::Result<Option<Vec<u8>>> {
     if due(study, token)?.as_deref() != Some(ticket) {
         return Ok(None);
     }
@@ -69,12 +77,12 @@ pub fn drawing(study: &Connection, token: &str, ticket: &str) -> rusqlite::Resul
 }
 
 /// Whether the trial now has an answer on the disk. One that is sent twice is stored once, and the first stands.
-pub fn answer(study: &mut Connection, token: &str, reply: &Reply) -> rusqlite::Result<bool> {
+pub fn answer(study: &mut Connection, token: &Token, reply: &Reply) -> rusqlite::Result<bool> {
     let study = study.transaction_with_behavior(TransactionBehavior::Immediate)?;
     if due(&study, token)?.as_ref() != Some(&reply.ticket) {
         let earlier = "SELECT 1 FROM answers JOIN trials USING (ticket) JOIN participants ON id = participant
-                       WHERE token = ? AND ticket = ?";
-        return study.prepare_cached(earlier)?.exists([token, reply.ticket.as_str()]);
+                       WHERE token_hash = ? AND ticket = ?";
+        return study.prepare_cached(earlier)?.exists([&token.hash(), &reply.ticket]);
     }
     study.execute(
         "INSERT INTO answers (ticket, said_child, said_action, confidence, seconds) VALUES (?, ?, ?, ?, ?)",

@@ -3,15 +3,19 @@
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, Row, params};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Row, TransactionBehavior, params};
 
+use crate::cookies::Token;
 use crate::{ActorType, Age, Cell, Design, Look, StudyError};
 
 /// "PWST", in the header of the SQLite file.
 const APPLICATION_ID: i32 = 0x5057_5354;
-const VERSION: i32 = 1;
+/// Version 1 held participants' tokens as they are, and could hold absolute paths. Its results read alike.
+const VERSION: i32 = 2;
 /// How long to wait for another program that is using the file.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// On macOS, only `fullfsync` gets past the drive's own cache.
+const DURABLE: &str = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON";
 
 /// What a new study holds.
 pub struct Contents<'a> {
@@ -32,18 +36,45 @@ pub fn open(path: &Path) -> Result<Connection, StudyError> {
         let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         connection.busy_timeout(PATIENCE)?;
         // With a rollback journal and no write-ahead log, the one file holds every acknowledged answer.
-        connection.execute_batch("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON")?;
+        connection.execute_batch(DURABLE)?;
+        connection.pragma_update(None, "foreign_keys", true)?;
         let header = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
         Ok((header("application_id")?, header("user_version")?, connection))
     };
     match connect().map_err(|error| unusable(path, &error))? {
-        (APPLICATION_ID, VERSION, connection) => Ok(connection),
+        (APPLICATION_ID, 1..=VERSION, connection) => Ok(connection),
         (APPLICATION_ID, version, _) if version > VERSION => {
             let problem = format!("this study is of version {version}, and this release reads {VERSION}; upgrade");
             Err(StudyError::file(path, problem))
         }
         _ => Err(not_a_study(path)),
     }
+}
+
+/// Brings an earlier version up to date, in one transaction. Participants' cookies go on working.
+pub fn migrate(connection: &mut Connection) -> rusqlite::Result<()> {
+    connection.pragma_update(None, "secure_delete", true)?;
+    let study = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    if study.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))? == VERSION {
+        return Ok(());
+    }
+    for (id, token) in rows(&study, "SELECT id, token FROM participants", |row| <(i64, String)>::try_from(row))? {
+        study.execute("UPDATE participants SET token = ? WHERE id = ?", params![Token(token).hash(), id])?;
+    }
+    for (id, source) in rows(&study, "SELECT id, source FROM stimuli", |row| <(i64, String)>::try_from(row))? {
+        study.execute("UPDATE stimuli SET source = ?1 WHERE id = ?2 AND source != ?1", params![without_folders(&source), id])?;
+    }
+    study.execute_batch("ALTER TABLE participants RENAME token TO token_hash")?;
+    study.pragma_update(None, "user_version", VERSION)?;
+    study.commit()?;
+    // Old copies of rows linger in the unused parts of pages.
+    connection.execute_batch("VACUUM")
+}
+
+/// A clip outside the study's own folder keeps only its file's name, whichever system wrote the path.
+fn without_folders(source: &str) -> &str {
+    let is_outside = source.split(['/', '\\']).any(|part| part.is_empty() || part == ".." || part.ends_with(':'));
+    if is_outside { source.rsplit(['/', '\\']).next().unwrap_or(source) } else { source }
 }
 
 fn not_a_study(path: &Path) -> StudyError {
@@ -113,6 +144,7 @@ pub fn create(path: &Path, contents: &Contents) -> Result<(), StudyError> {
 
 fn fill(path: &Path, contents: &Contents) -> rusqlite::Result<()> {
     let (mut connection, design) = (Connection::open(path)?, contents.design);
+    connection.execute_batch(DURABLE)?;
     let study = connection.transaction()?;
     study.pragma_update(None, "application_id", APPLICATION_ID)?;
     study.pragma_update(None, "user_version", VERSION)?;
@@ -124,7 +156,7 @@ fn fill(path: &Path, contents: &Contents) -> rusqlite::Result<()> {
         study.execute("INSERT INTO actor_types VALUES (?, ?)", params![name, truth])?;
     }
     for (cell, (source, drawing)) in design.cells.iter().zip(&contents.stimuli) {
-        let stimulus = params![cell.actor_type, cell.actor, cell.action, source, drawing];
+        let stimulus = params![cell.actor_type, cell.actor, cell.action, without_folders(source), drawing];
         study.execute("INSERT INTO stimuli VALUES (NULL, ?, ?, ?, ?, ?)", stimulus)?;
     }
     study.commit()

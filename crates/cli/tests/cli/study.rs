@@ -252,6 +252,23 @@ fn a_version_1_study_carries_on() {
     assert_eq!(progress["answered"], 1);
     assert_eq!(browser.status(&served, &stimulus(&progress), None), 200);
     assert_eq!(browser.progress(&served.address, "/api/answer", Some(&reply(&progress, "x"))).unwrap()["answered"], 2);
+    assert!(!String::from_utf8_lossy(&desk.bytes("s.db")).contains(&"2".repeat(32)));
+    let results = read_results(desk.path("s.db")).unwrap();
+    assert_eq!((results.design.cells.len(), results.participants.len(), results.answers.len()), (2, 2, 4));
+}
+
+#[test]
+fn a_studys_file_holds_no_cookie_and_no_folder() {
+    let desk = study("");
+    let clip = desk.path("in/adults/ursula_Wave.bvh");
+    desk.write("clips.csv", format!("actor_type,actor,action,file\nadult,1,wave,{}", clip.display()));
+    desk.run("study new clips.csv -o s.db");
+    let served = Served::start(&desk);
+    let (browser, _) = Browser::joined(&served);
+    let file = String::from_utf8_lossy(&desk.bytes("s.db")).into_owned();
+    let (_, token) = browser.cookie.split_once('=').unwrap();
+    let private = desk.0.path().file_name().unwrap().to_str().unwrap();
+    assert!(file.contains("ursula_Wave.bvh") && !file.contains(token) && !file.contains(private));
 }
 
 #[test]

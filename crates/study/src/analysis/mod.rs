@@ -10,6 +10,7 @@ mod distributions;
 mod findings;
 mod grid;
 mod linear;
+mod matching;
 mod page;
 mod recognition;
 mod repeated;
@@ -111,6 +112,7 @@ pub fn analyze<'a>(results: &'a Results, options: &AnalysisOptions) -> Result<An
     if !imbalances.is_empty() {
         notes.push(format!("The design is not balanced: {}.", imbalances.join("; ")));
     }
+    notes.extend(readings.doubts(&kept));
     let grid = Grid::new(&kept);
     let (mut tests, mut comparisons) = (Vec::new(), Vec::new());
     if !kept.is_empty() {

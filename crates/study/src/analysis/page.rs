@@ -204,7 +204,6 @@ impl Analysis<'_> {
         let shown = [
             ("participant", "No."),
             ("status", "Status"),
-            ("label", "Label"),
             ("answers", "Answers"),
             ("correct", "Right"),
             ("judged", "Of"),

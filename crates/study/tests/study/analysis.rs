@@ -205,14 +205,14 @@ fn typed_actions_are_matched_by_their_words_or_by_synonyms() {
         ("jumpingjacks", "Jumping Jacks"),
         ("she waves hello", "Wave"),
         ("Waving", "Wave"),
-        ("star jumps", "Jumping Jacks"),
+        ("snow angels", "Jumping Jacks"),
         ("high", ""),
         ("???", ""),
     ];
     let mut results = simulated(1);
     results.answers.iter_mut().zip(readings).for_each(|(answer, (typed, _))| answer.said_action = typed.into());
     let mut options = keeping_all();
-    options.synonyms = vec![Synonym { typed: "Star-Jumps".into(), action: "jumping jacks".into() }];
+    options.synonyms = vec![Synonym { typed: "Snow-Angels".into(), action: "jumping jacks".into() }];
     let output = Output::of(&results, &options);
     for ((typed, meant), answer) in readings.into_iter().zip(&results.answers) {
         assert_eq!(output.cell("actions", &[&answer.action, typed], "taken_as"), meant, "{typed}");
@@ -222,7 +222,9 @@ fn typed_actions_are_matched_by_their_words_or_by_synonyms() {
     analyze(&results, &options).unwrap().save_csv(folder.path(), &[]).unwrap();
     let table = folder.path().join("actions.csv");
     options.synonyms = read_synonyms(&table).unwrap();
-    assert_eq!(Output::of(&results, &options).files, output.files);
+    let ruled = Output::of(&results, &options);
+    assert_eq!(ruled.files["answers.csv"], output.files["answers.csv"]);
+    assert!(output.notes.contains("\"high\" (1)") && !ruled.notes.contains("high"));
     let refusal = analyze(&results, &options).unwrap().save_csv(folder.path(), &[&table]).unwrap_err();
     assert!(refusal.to_string().contains("is an input"));
 }
@@ -235,7 +237,7 @@ fn typed_text_stays_text() {
     results.answers.iter_mut().filter(|one| one.action == "Wave").for_each(|one| one.action = "<script>".into());
     let output = Output::of(&results, &keeping_all());
     assert!(output.page.contains("&lt;script&gt;") && !output.page.contains("<script"));
-    assert!(!output.page.contains("<study>"));
+    assert!(!output.page.contains("<study>") && !output.page.contains("@SUM"));
     assert_eq!(output.cell("answers", &["1"], "typed"), "'=1+1,\"x\"\n<script>");
     assert_eq!(output.cell("participants", &["1"], "label"), "'@SUM(1)<script>");
 }

@@ -1,4 +1,5 @@
 //! The viewer study, through its library.
 
 mod analysis;
+mod answers;
 mod making;

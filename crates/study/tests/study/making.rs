@@ -5,7 +5,7 @@ use std::path::Path;
 
 use posewright::{Clip, Joint, Quat, Skeleton, Transform, Vec3};
 use posewright_sample::Action;
-use posewright_study::{Age, Look, NewOptions, NewStudy, StudyError, new_study, read_results};
+use posewright_study::{Age, Look, NewOptions, NewStudy, ServeOptions, StudyError, StudyServer, new_study, read_results};
 use tempfile::TempDir;
 
 fn folder(clips: &[(&str, Clip)]) -> TempDir {
@@ -146,6 +146,26 @@ fn different_rigs_become_one_mannequin() {
 }
 
 #[test]
+fn serving_a_version_1_study_takes_its_secrets_out_and_keeps_the_rest() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("s.db");
+    fs::write(&path, include_bytes!("version_1.db")).unwrap();
+    let paths = r"UPDATE stimuli SET source = iif(id = 1, '/home/ann/a.bvh', 'C:\Users\ann\b.bvh')";
+    rusqlite::Connection::open(&path).unwrap().execute_batch(paths).unwrap();
+    let (bytes, before) = (fs::read(&path).unwrap(), read_results(&path).unwrap());
+    assert!(bytes == fs::read(&path).unwrap(), "reading changes nothing");
+    let mut options = ServeOptions::default();
+    options.server.port = 0;
+    StudyServer::bind(&path, &options, drop).unwrap();
+    assert_eq!(read_results(&path).unwrap(), before);
+    let [old, new] = [bytes, fs::read(&path).unwrap()].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    for secret in ["/home/ann", r"Users\ann", &"2".repeat(32)] {
+        assert!(old.contains(secret) && !new.contains(secret), "{secret}");
+    }
+    assert!(new.contains("a.bvh") && new.contains("b.bvh"));
+}
+
+#[test]
 fn a_version_1_study_opens_and_a_later_one_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("s.db");
@@ -161,8 +181,8 @@ fn a_version_1_study_opens_and_a_later_one_is_refused() {
     assert!(results.answers.iter().all(|answer| answer.simulated));
 
     let whole = fs::read(&path).unwrap();
-    rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 2).unwrap();
-    assert!(read_results(&path).unwrap_err().to_string().contains("of version 2"));
+    rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 3).unwrap();
+    assert!(read_results(&path).unwrap_err().to_string().contains("of version 3"));
     for length in [0, 50, whole.len() / 2] {
         fs::write(&path, &whole[..length]).unwrap();
         assert!(read_results(&path).is_err());
