@@ -4,7 +4,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use posewright::{Character, Error, Format, Frame, Measure, Motion, Note, OutputKind, SaveOptions, Skeleton, Transform};
+use posewright::{
+    Character, Error, Format, Frame, Measure, Motion, Note, OutputKind, SaveOptions, Skeleton, Transform,
+};
 
 use crate::{Given, Output, renaming_note, save_recording, spool};
 
@@ -181,7 +183,9 @@ fn encode(motion: &Motion, path: &Path, character: Option<&Character>) -> Result
             options.clip_name = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
             posewright::write_clip(clip, format, &options, &mut bytes)?;
         }
-        (Motion::Take(take), Format::Csv) => posewright_formats::points::write(take, &mut bytes).map_err(Error::output)?,
+        (Motion::Take(take), Format::Csv) => {
+            posewright_formats::points::write(take, &mut bytes).map_err(Error::output)?
+        }
         (Motion::Take(take), Format::Trc) if take.measure() != Measure::Image => {
             posewright_formats::trc::write(take, &mut bytes).map_err(Error::output)?;
         }

@@ -52,7 +52,8 @@ impl Studio {
     /// A full or read-only disk must not cost the performance, so the document opens anyway.
     fn spool(&self, name: String, bytes: Vec<u8>, mut loaded: Loaded, options: ReadOptions) -> Value {
         let folder = self.recordings_folder();
-        let (name, place) = match fs::create_dir_all(folder).and_then(|()| save_recording(&folder.join(&name), &bytes)) {
+        let (name, place) = match fs::create_dir_all(folder).and_then(|()| save_recording(&folder.join(&name), &bytes))
+        {
             Ok(path) => (plain_name(&path.to_string_lossy()), Place::Disk(path)),
             Err(error) => {
                 let folder = folder.display();

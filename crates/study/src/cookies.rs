@@ -22,7 +22,8 @@ impl Token {
         let (name, lines) = (cookie_name(label), request.get_all(header::COOKIE).iter());
         lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b';')).find_map(|cookie| {
             let token = str::from_utf8(cookie).ok()?.trim().strip_prefix(&name)?.strip_prefix('=')?;
-            (token.len() == TOKEN_LENGTH && token.bytes().all(|digit| digit.is_ascii_hexdigit())).then(|| Self(token.into()))
+            (token.len() == TOKEN_LENGTH && token.bytes().all(|digit| digit.is_ascii_hexdigit()))
+                .then(|| Self(token.into()))
         })
     }
 

@@ -33,7 +33,8 @@ const BODY_BYTES: usize = 4096;
 
 type Refusal = (StatusCode, &'static str);
 const NOT_DUE: Refusal = (StatusCode::CONFLICT, "That is not the trial that is due.");
-const NO_COOKIE: Refusal = (StatusCode::UNAUTHORIZED, "The study keeps your place in a cookie. Allow cookies, and reload.");
+const NO_COOKIE: Refusal =
+    (StatusCode::UNAUTHORIZED, "The study keeps your place in a cookie. Allow cookies, and reload.");
 const FAILED: Refusal = (StatusCode::SERVICE_UNAVAILABLE, "The study cannot be used just now.");
 
 /// How a study is served.
@@ -161,14 +162,16 @@ impl FromRequestParts<Arc<Study>> for Visitor {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, study: &Arc<Study>) -> Result<Self, Refusal> {
-        let link = Query::<Link>::try_from_uri(&parts.uri).map_err(|_| (StatusCode::BAD_REQUEST, "This link is damaged."))?;
+        let link =
+            Query::<Link>::try_from_uri(&parts.uri).map_err(|_| (StatusCode::BAD_REQUEST, "This link is damaged."))?;
         let label = link.0.participant;
         let bare = match Token::of(&parts.headers, "") {
             Some(token) => Some((token.clone(), study.with(move |study| sitting::label(study, &token)).await?)),
             None => None,
         };
         // Whoever joined under the first release has only the cookie of the bare address.
-        let own_bare = bare.as_ref().filter(|(_, holder)| holder.as_ref() == Some(&label)).map(|(token, _)| token.clone());
+        let own_bare =
+            bare.as_ref().filter(|(_, holder)| holder.as_ref() == Some(&label)).map(|(token, _)| token.clone());
         Ok(Self { token: Token::of(&parts.headers, &label).or(own_bare), label, bare })
     }
 }
@@ -249,7 +252,11 @@ async fn stimulus(
     Ok(drawing)
 }
 
-async fn answer(State(study): State<Arc<Study>>, visitor: Visitor, Json(reply): Json<Reply>) -> Result<Response, Refusal> {
+async fn answer(
+    State(study): State<Arc<Study>>,
+    visitor: Visitor,
+    Json(reply): Json<Reply>,
+) -> Result<Response, Refusal> {
     let names_an_action = match &study.settings.actions[..] {
         [] => is_short_text(&reply.action) && !reply.action.trim().is_empty(),
         listed => listed.contains(&reply.action),

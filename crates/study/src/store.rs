@@ -62,7 +62,10 @@ pub fn migrate(connection: &mut Connection) -> rusqlite::Result<()> {
         study.execute("UPDATE participants SET token = ? WHERE id = ?", params![Token(token).hash(), id])?;
     }
     for (id, source) in rows(&study, "SELECT id, source FROM stimuli", |row| <(i64, String)>::try_from(row))? {
-        study.execute("UPDATE stimuli SET source = ?1 WHERE id = ?2 AND source != ?1", params![without_folders(&source), id])?;
+        study.execute(
+            "UPDATE stimuli SET source = ?1 WHERE id = ?2 AND source != ?1",
+            params![without_folders(&source), id],
+        )?;
     }
     study.execute_batch("ALTER TABLE participants RENAME token TO token_hash")?;
     study.pragma_update(None, "user_version", VERSION)?;

@@ -8,7 +8,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use posewright::{Error, ReadOptions};
-use posewright_stream::{BoneSpace, Outputs, PipelineOptions, Recorder, Source, Summary, create_recording, renaming_note};
+use posewright_stream::{
+    BoneSpace, Outputs, PipelineOptions, Recorder, Source, Summary, create_recording, renaming_note,
+};
 use signal_hook::consts::TERM_SIGNALS;
 
 use crate::flags::{self, InputFlags};

@@ -87,7 +87,12 @@ fn a_recording_is_on_the_disk_before_its_spool_goes() {
         lines.last().unwrap_or_else(|| panic!("no {call} of {of} in {calls}")).0
     };
     let folder = format!("{}>", desk.path("").canonicalize().unwrap().display());
-    let order = [last("fsync", ".posewright-"), last(".posewright-", "out.bvh"), last("fsync", &folder), last("unlink", ".spool")];
+    let order = [
+        last("fsync", ".posewright-"),
+        last(".posewright-", "out.bvh"),
+        last("fsync", &folder),
+        last("unlink", ".spool"),
+    ];
     assert!(order.is_sorted(), "{calls}");
 }
 

@@ -41,7 +41,9 @@ fn a_dropped_recorder_leaves_a_spool_that_is_never_replaced() {
     assert!(refusal.to_string().contains("still being recorded"), "{refusal}");
     drop(recorder);
     assert!(Recorder::create(&path, None).unwrap_err().to_string().contains("--recover"));
-    let Motion::Clip(clip) = Recorder::recover(&Recorder::spool_of(&path), &path, None).unwrap().motion else { panic!() };
+    let Motion::Clip(clip) = Recorder::recover(&Recorder::spool_of(&path), &path, None).unwrap().motion else {
+        panic!()
+    };
     assert_eq!(clip.frame_count(), 61);
     let is_rigid = |pose: &[posewright::Transform]| {
         pose.iter().zip(clip.pose(0)).skip(1).all(|(a, b)| a.translation.abs_diff_eq(b.translation, 1e-6))

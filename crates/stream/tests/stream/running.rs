@@ -153,7 +153,9 @@ fn a_long_pause_in_vmc_stays_in_the_recording() {
             let time = frame as f32 / 30.0 + if frame < 10 { 0.0 } else { PAUSE.as_secs_f32() };
             peer.send_to(&vmc_frame_at(&clip, frame, time), ours).unwrap();
             let is_time = |message: &VmcMessage| matches!(message, VmcMessage::Time(_));
-            while peer.recv(&mut buffer).is_ok_and(|length| !decode_vmc(&buffer[..length]).unwrap().iter().any(is_time)) {}
+            while peer.recv(&mut buffer).is_ok_and(|length| !decode_vmc(&buffer[..length]).unwrap().iter().any(is_time))
+            {
+            }
         }
         stop.store(true, Ordering::Relaxed);
         job.join().unwrap().unwrap()

@@ -134,7 +134,9 @@ fn is_among(list: &str, word: &str) -> bool {
 /// First letters are seldom wrong, and are all that parts "talking" from "walking".
 fn slips(word: &str) -> Vec<String> {
     let key = |letter: char| (0..).zip(KEYBOARD).find_map(|(row, keys)| Some((2 * keys.find(letter)? + row, row)));
-    let are_neighbours = |a, b| key(a).zip(key(b)).is_some_and(|(a, b)| a.0.abs_diff(b.0) + a.1.abs_diff(b.1) == 2 && a.1.abs_diff(b.1) < 2);
+    let are_neighbours = |a, b| {
+        key(a).zip(key(b)).is_some_and(|(a, b)| a.0.abs_diff(b.0) + a.1.abs_diff(b.1) == 2 && a.1.abs_diff(b.1) < 2)
+    };
     let mut slips = Vec::new();
     for at in 1..=word.len() {
         let (head, tail) = word.split_at(at);

@@ -64,7 +64,10 @@ impl<'a> Readings<'a> {
         for typed in results.answers.iter().map(|answer| answer.said_action.as_str()) {
             readings.entry(typed).or_insert_with(|| match rulings.get(&letters(typed)) {
                 Some(ruling) => ruling.map_or(Reading::NoAction, Reading::Action),
-                None => named(typed).copied().or_else(|| matcher.action_named(typed)).map_or(Reading::Doubtful, Reading::Action),
+                None => named(typed)
+                    .copied()
+                    .or_else(|| matcher.action_named(typed))
+                    .map_or(Reading::Doubtful, Reading::Action),
             });
         }
         Ok(Self(readings))
@@ -85,7 +88,8 @@ impl<'a> Readings<'a> {
         let total: usize = counts.values().sum();
         let mut counts = Vec::from_iter(counts);
         counts.sort_by_key(|&(_, count)| Reverse(count));
-        let quoted = Vec::from_iter(counts.iter().take(MOST_QUOTED).map(|(typed, count)| format!("\"{typed}\" ({count})")));
+        let quoted =
+            Vec::from_iter(counts.iter().take(MOST_QUOTED).map(|(typed, count)| format!("\"{typed}\" ({count})")));
         let more = if counts.len() > MOST_QUOTED { ", and more in the table of actions" } else { "" };
         (total > 0).then(|| {
             let (answers, quoted) = (counted(total, "answer"), quoted.join(", "));

@@ -8,12 +8,20 @@ fn check(rows: &[(&str, &str)]) -> String {
     let actions = rows.iter().map(|row| row.0).filter(|action| !action.is_empty());
     let cells = actions.map(|action| Cell { actor_type: "adult".into(), actor: "1".into(), action: action.into() });
     let mut results = Results { design: Design { cells: cells.collect(), ..Default::default() }, ..Default::default() };
-    let wanted = Vec::from_iter(rows.iter().flat_map(|&(action, typed)| typed.split('|').map(move |one| (one.trim(), action))));
+    let wanted =
+        Vec::from_iter(rows.iter().flat_map(|&(action, typed)| typed.split('|').map(move |one| (one.trim(), action))));
     for (&(typed, _), number) in wanted.iter().zip(1..) {
         let Cell { actor_type, actor, action } = results.design.cells[0].clone();
         results.participants.push(Participant { number, ..Default::default() });
         let said_action = typed.into();
-        results.answers.push(Answer { participant: number, actor_type, actor, action, said_action, ..Default::default() });
+        results.answers.push(Answer {
+            participant: number,
+            actor_type,
+            actor,
+            action,
+            said_action,
+            ..Default::default()
+        });
     }
     let mut options = AnalysisOptions::default();
     options.keep_unfinished = true;

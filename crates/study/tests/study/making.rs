@@ -5,7 +5,9 @@ use std::path::Path;
 
 use posewright::{Clip, Joint, Quat, Skeleton, Transform, Vec3};
 use posewright_sample::Action;
-use posewright_study::{Age, Look, NewOptions, NewStudy, ServeOptions, StudyError, StudyServer, new_study, read_results};
+use posewright_study::{
+    Age, Look, NewOptions, NewStudy, ServeOptions, StudyError, StudyServer, new_study, read_results,
+};
 use tempfile::TempDir;
 
 fn folder(clips: &[(&str, Clip)]) -> TempDir {
