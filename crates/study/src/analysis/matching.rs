@@ -10,7 +10,7 @@ const STOP_WORDS: &str = "a an and are as at be being can do does doing he her h
                           one or person she some someone sort kind the their them they think to while with you your";
 /// Words of manner, place and number. They tell two actions apart, but name none alone.
 const MODIFIERS: &str = "fast/quick/rapid slow high/big low far/long hard back/backward forward/ahead side/sideways \
-                         left right up down place/spot/stationary two/2/twice three/3 hand arm leg foot/feet hip head";
+                         left right up/ups down place/spot/stationary two/2/twice three/3 hand arm leg foot/feet hip head";
 /// What follows one of these, to the end of its clause, is what the action is not.
 const NEGATIONS: &str = "no not never neither nor isnt arent wasnt doesnt dont cant cannot without than instead except";
 const CLAUSE_STARTS: &str = "but maybe perhaps probably more just";
@@ -88,10 +88,10 @@ impl<'a> Matcher<'a> {
         is_all_said || (!typed.is_empty() && typed.is_subset(&named))
     }
 
-    /// Whether the name adds nothing to the answer, so that "walking" is Walk and not Walk Backwards.
+    /// Whether the name adds no more than a take's number to the answer, so that "walking" is Walk and not Walk Backwards.
     fn is_plain(&self, name: &Meaning, said: &Meaning) -> bool {
         let is_verb = |stem: &String| self.phrases.iter().any(|(phrase, _)| phrase[..] == [stem.clone()]);
-        name.stems.difference(&said.stems).all(is_verb)
+        name.stems.difference(&said.stems).all(|stem| is_verb(stem) || stem.chars().all(char::is_numeric))
     }
 
     fn meaning(&self, words: Vec<String>) -> Meaning {
@@ -121,6 +121,12 @@ impl<'a> Matcher<'a> {
             readings.extend(slips(word).iter().filter_map(|slip| Some(vec![known(slip)?])));
             let halves = (SHORTEST_STEM..word.len() - 1).map(|at| word.split_at(at));
             readings.extend(halves.filter_map(|(first, second)| Some(vec![known(first)?, known(second)?])));
+        }
+        // Of several readings, one that the study shows is by far the likeliest.
+        if readings.len() > 1 {
+            readings.retain(|stems| {
+                self.actions.iter().any(|(_, name)| stems.iter().all(|stem| name.stems.contains(stem)))
+            });
         }
         readings.pop_first().filter(|_| readings.is_empty()).unwrap_or_else(|| vec![stem(word)])
     }

@@ -62,7 +62,7 @@ fn the_kinder_gator_names() {
         ),
         (
             "Walk-in-place",
-            "walking | walks | marching in place | wlaking | walkin | walking fast | fast walk | walking on the spot |
+            "walking | walks | marching in place | wlaking | waking | walkin | walking fast | fast walk | walking on the spot |
              not sure, maybe walking | walking rather than running",
         ),
         (
@@ -74,7 +74,7 @@ fn the_kinder_gator_names() {
             "",
             "x | ??? | idk | no idea | in place | high | hand | two | as fast as you can | not walking | isn't jumping |
              anything but running | walking or running | run/walk | jumping and clapping | waving arms like a bird |
-             talking | waking | wading | frying | flipping | leaning | clapping | standing in place | dancing in place |
+             talking | working | wading | frying | flipping | leaning | clapping | standing in place | dancing in place |
              jump rope | high five | raising a hand | exercise | 走る",
         ),
     ]);
