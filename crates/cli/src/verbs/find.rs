@@ -64,6 +64,8 @@ impl Args {
             return Err(Error::usage("this is a file; name a folder for the hits").in_file(file));
         }
         let library = posewright::open_library(&self.library)?;
+        // The search reads all of it anyway.
+        library.verify()?;
         let mut options = FindOptions::default();
         (options.top, options.within, options.follow) = (self.top as usize, self.within, self.follow);
         options.mirrored = !self.no_mirror;

@@ -93,7 +93,11 @@ fn no_hit_is_no_error_but_bad_input_is() {
     desk.save("wheel.bvh", &Action::Cartwheel.clip(3.0, 30.0));
     let (json, remarks) = desk.run("find wheel.bvh --library l.pwl --json");
     assert!(json.trim() == "[]" && remarks.contains("--within"), "{json}{remarks}");
+    let mut damaged = desk.bytes("l.pwl");
+    damaged[2000] ^= 0x40;
+    desk.write("damaged.pwl", damaged);
     for (words, code, cause) in [
+        ("--library damaged.pwl", 1, "damaged in its postures"),
         ("--library query.bvh", 1, "not a motion library"),
         ("--library l.pwl --end 0.1", 1, "too short"),
         ("--library l.pwl --start 9", 1, "past the last frame"),
@@ -121,4 +125,11 @@ fn other_actors_walks_and_jumps_are_found() {
         let found = hits(&desk, &format!("query.bvh --library cmu.pwl --top {top}"));
         assert!(found.iter().filter(is_right).count() * 5 >= top * 4, "{found:?}");
     }
+    fs::copy(data.join("accad/Male1_C03_Run.bvh"), desk.path("run.bvh")).unwrap();
+    let found = hits(&desk, "run.bvh --library cmu.pwl --top 200");
+    let is_walk = |hit: &Value| {
+        let stem = std::path::Path::new(hit["clip"].as_str().unwrap()).file_stem().unwrap().to_str().unwrap();
+        index.lines().any(|line| line.starts_with(stem) && line.ends_with("\twalk"))
+    };
+    assert!(found.len() > 10 && !found.iter().any(is_walk), "{found:?}");
 }

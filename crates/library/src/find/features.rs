@@ -73,17 +73,22 @@ pub(super) fn describe(
 /// How far the hips move, as seen facing `heading`; how far the trunk, hands and feet move about the body; and how far
 /// it turns. All are in leg lengths.
 fn movement(from: &(Posture, Root), to: &(Posture, Root), heading: f32) -> ([Vec3; VELOCITIES], f32) {
-    use Segment::*;
     let change: [Vec3; Segment::COUNT] = array::from_fn(|segment| to.0.0[segment] - from.0.0[segment]);
-    let limb = |upper: Segment, lower: Segment, bone: f32| (change[upper as usize] + change[lower as usize]) * bone;
+    let [left_hand, right_hand, left_foot, right_foot] = limb_ends(&change);
     let travel = Quat::from_rotation_y(-heading) * (to.1.position - from.1.position);
-    let moves = [
-        travel.with_y(travel.y * RISE),
-        change[Trunk as usize] * TRUNK,
-        limb(LeftUpperArm, LeftForearm, ARM_BONE),
-        limb(RightUpperArm, RightForearm, ARM_BONE),
-        limb(LeftThigh, LeftShin, LEG_BONE),
-        limb(RightThigh, RightShin, LEG_BONE),
-    ];
+    let (hips, trunk) = (travel.with_y(travel.y * RISE), change[Segment::Trunk as usize] * TRUNK);
+    let moves = [hips, trunk, left_hand, right_hand, left_foot, right_foot];
     (moves, rotation::wrap(to.1.heading - from.1.heading) * TURN_RADIUS)
+}
+
+/// The hands from the shoulders and the feet from the hips, left before right, in leg lengths.
+pub(super) fn limb_ends(directions: &[Vec3; Segment::COUNT]) -> [Vec3; 4] {
+    use Segment::*;
+    let limbs = [
+        (LeftUpperArm, LeftForearm, ARM_BONE),
+        (RightUpperArm, RightForearm, ARM_BONE),
+        (LeftThigh, LeftShin, LEG_BONE),
+        (RightThigh, RightShin, LEG_BONE),
+    ];
+    limbs.map(|(upper, lower, bone)| (directions[upper as usize] + directions[lower as usize]) * bone)
 }

@@ -5,6 +5,7 @@
 //! library is scanned once for the query, and once for each of a few matches that are followed.
 
 mod features;
+mod profile;
 mod scan;
 mod select;
 mod warping;
@@ -16,6 +17,7 @@ use posewright_core::Clip;
 use crate::record::decode_posture;
 use crate::{Entry, FRAME_TIME, Library, LibraryError, Root};
 use features::Frame;
+use profile::Profile;
 use scan::Scanner;
 use select::Candidate;
 
@@ -96,8 +98,8 @@ pub fn find(library: &Library, query: &Clip, options: &FindOptions) -> Result<Ve
     if options.within.is_nan() || options.within <= 0.0 {
         return Err(FindError::Within(options.within));
     }
-    let query = frames_of(query)?;
-    let scanner = Scanner::new(library, options);
+    let (query, profile) = frames_of(query)?;
+    let scanner = Scanner::new(library, options, profile);
     let mut pool = scanner.matches(&query);
     let (mut followed, mut frames_left) = (Vec::<Candidate>::new(), options.follow.saturating_mul(FRAMES_PER_FOLLOW));
     loop {
@@ -122,7 +124,7 @@ fn frames_in(seconds: f64) -> usize {
 }
 
 /// The query's longest unbroken run, as the library would hold it.
-fn frames_of(query: &Clip) -> Result<Vec<Frame>, FindError> {
+fn frames_of(query: &Clip) -> Result<(Vec<Frame>, Profile), FindError> {
     let entry = Entry::from_clip("the query", query)?;
     let piece = entry.pieces.iter().max_by_key(|piece| piece.postures.len()).ok_or(FindError::TooShort(0.0))?;
     let count = piece.postures.len();
@@ -134,7 +136,7 @@ fn frames_of(query: &Clip) -> Result<Vec<Frame>, FindError> {
         return Err(FindError::TooLong(seconds));
     }
     let body = |frame: usize| (decode_posture(&piece.postures[frame]), Root::decode(&piece.roots[frame]));
-    Ok(features::describe(body, count, 0..count, 1))
+    Ok((features::describe(body, count, 0..count, 1), Profile::of((0..count).map(body))))
 }
 
 impl Hit {

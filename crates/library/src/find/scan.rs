@@ -7,6 +7,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::features::{self, Frame};
+use super::profile::Profile;
 use super::select::{Candidate, Claims};
 use super::warping::{Path, Pattern};
 use super::{FindOptions, Hit};
@@ -24,6 +25,8 @@ const CROWDED: f32 = 0.25;
 pub(super) struct Scanner<'a> {
     library: &'a Library,
     options: &'a FindOptions,
+    /// That of the user's query. Every hit must agree with it, however long the chain that leads there.
+    profile: Profile,
     clips: Vec<Searched<'a>>,
 }
 
@@ -34,7 +37,7 @@ struct Searched<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(library: &'a Library, options: &'a FindOptions) -> Self {
+    pub fn new(library: &'a Library, options: &'a FindOptions, profile: Profile) -> Self {
         let mut recordings = BTreeMap::new();
         let wanted = library.clips().filter(|info| options.mirrored || !info.mirrored).enumerate();
         let searched = |(index, info): (usize, ClipInfo<'a>)| {
@@ -43,7 +46,7 @@ impl<'a> Scanner<'a> {
         };
         let mut clips: Vec<Searched> = wanted.map(searched).collect();
         clips.par_iter_mut().for_each(|clip| clip.rough = read(library, &clip.info, 0..clip.info.frames.len(), STRIDE));
-        Self { library, options, clips }
+        Self { library, options, profile, clips }
     }
 
     /// Some frames of one of its clips.
@@ -67,7 +70,13 @@ impl<'a> Scanner<'a> {
             best.push(place);
         }
         let refined = best.into_par_iter().filter_map(|place| self.refine(&fine, &place));
-        refined.filter(|found| found.link.sqrt() <= self.options.within).collect()
+        refined.filter(|found| found.link.sqrt() <= self.options.within && self.agrees(found)).collect()
+    }
+
+    fn agrees(&self, found: &Candidate) -> bool {
+        let frames = found.frames.clone().map(|frame| self.clips[found.clip].info.frames.start + frame);
+        Profile::of(frames.map(|frame| (self.library.posture(frame), self.library.root(frame))))
+            .agrees_with(&self.profile)
     }
 
     fn rough_matches(&self, pattern: &Pattern, clip: usize) -> Vec<Candidate> {

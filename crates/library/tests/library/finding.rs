@@ -125,6 +125,20 @@ fn an_action_that_is_not_there_is_not_found() {
 }
 
 #[test]
+fn a_small_gesture_does_not_find_standing() {
+    let stand = Action::Stand.clip(2.0, 30.0);
+    let elbow = stand.skeleton().find("RightLowerArm").unwrap();
+    let beckon = |(frame, pose): (usize, &[Transform])| {
+        let mut pose = pose.to_vec();
+        pose[elbow].rotation *= Quat::from_rotation_y(0.7 - 0.7 * (frame as f32 * 0.3).cos());
+        pose
+    };
+    let beckoning = stand.with_poses(stand.poses().enumerate().flat_map(beckon).collect()).unwrap();
+    let hits = search(&library_of([("stand", stand), ("beckon", beckoning.clone())]), &beckoning, |_| {});
+    assert!(!hits.is_empty() && hits.iter().all(|hit| hit.source == "beckon"), "{hits:?}");
+}
+
+#[test]
 fn the_number_of_threads_changes_nothing() {
     let library = library_of([("a", walk_with_arms_out(0.3)), ("b", Action::Walk.clip(9.0, 30.0))]);
     let [one, three] = [1, 3].map(|threads| {
