@@ -25,9 +25,12 @@ pub struct InputFlags {
     /// The .asf skeleton of an .amc file [default: the one beside it]
     #[arg(long, value_name = "FILE")]
     skeleton: Option<PathBuf>,
-    /// Add a BVH's position channels to its offsets, for a file whose body collapses
+    /// Add a BVH's position channels to its offsets [default: if the body would collapse, but not in convert]
     #[arg(long)]
     add_offsets: bool,
+    /// `convert` changes the notation alone, so it keeps the file's numbers.
+    #[arg(skip)]
+    pub replace_offsets: bool,
     /// Which clip of a glTF or FBX to read: a name, or a number from 1 [default: the first]
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
@@ -42,6 +45,7 @@ impl InputFlags {
         (options.layout, options.unit, options.up, options.fps) =
             (self.layout.clone(), self.unit, self.up, self.input_fps);
         (options.skeleton, options.add_offsets) = (self.skeleton.clone(), self.add_offsets);
+        options.replace_offsets = self.replace_offsets;
         (options.clip, options.humanoid_map) = (self.clip.clone(), self.map.clone());
         options
     }

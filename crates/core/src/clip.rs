@@ -2,7 +2,7 @@
 
 use std::slice::ChunksExact;
 
-use crate::{FileSpace, ModelError, Points, Skeleton, Take, Transform, abreast};
+use crate::{FileSpace, HumanoidMap, ModelError, Points, Skeleton, Take, Transform, abreast};
 
 /// A skeleton and at least one evenly timed pose of it, in metres with Y up.
 #[derive(Debug, Clone, PartialEq)]
@@ -37,6 +37,11 @@ impl Clip {
     pub fn with_file_space(mut self, space: FileSpace) -> Self {
         self.file_space = space;
         self
+    }
+
+    /// The same motion under another humanoid map.
+    pub fn with_humanoid(self, map: &HumanoidMap) -> Self {
+        Self { skeleton: self.skeleton.with_humanoid(map), ..self }
     }
 
     /// Other poses of the same skeleton, at the same rate and in the same file space.

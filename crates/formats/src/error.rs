@@ -12,9 +12,11 @@ pub enum FormatErrorKind {
     Io,
     /// Its extension names no format that can be read.
     Unsupported,
-    /// It is empty, or holds something other than motion.
+    /// It is a sound file of another sort, such as a README, an index, settings or a model with no skeleton.
     NotMotion,
-    /// It is motion, but damaged or cut short.
+    /// It may be a take, in a form that could not be made out.
+    Unrecognised,
+    /// It is empty, damaged, cut short, or a take that cannot be used.
     Malformed,
     /// It is over one of the size limits.
     TooLarge,
@@ -59,6 +61,10 @@ impl FormatError {
 
     pub(crate) fn malformed(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self::new(FormatErrorKind::Malformed, cause, remedy)
+    }
+
+    pub(crate) fn of_kind(self, kind: FormatErrorKind) -> Self {
+        Self { kind, ..self }
     }
 
     pub(crate) fn cut_short(cause: impl Into<String>) -> Self {

@@ -24,6 +24,7 @@ mod markers;
 mod npy;
 mod ntu;
 mod options;
+mod other_files;
 mod parts;
 pub mod points;
 mod recording;
@@ -36,7 +37,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::Path;
 
-use posewright_core::{Clip, Note, Take, limits};
+use posewright_core::{Clip, Note, Take, humanoid, limits};
 
 pub use character::{Character, made_character};
 pub use error::{FormatError, FormatErrorKind};
@@ -82,6 +83,16 @@ impl Loaded {
     pub(crate) fn new(motion: Motion, notes: Vec<Note>, format: Format) -> Self {
         Self { motion, notes, format, layout: None, people: Vec::new(), person: None, character: None }
     }
+
+    /// A clip, and the character that it is on. The motion settles left and right where the skeleton does not.
+    pub(crate) fn of_clip(mut clip: Clip, mut character: Option<Character>, notes: Vec<Note>, format: Format) -> Self {
+        let has_table = character.as_ref().and_then(Character::source).is_some_and(|source| source.vrm.is_some());
+        if !has_table && let Some(map) = humanoid::sides_by_knees(&clip) {
+            clip = clip.with_humanoid(&map);
+            character = character.map(|character| character.with_humanoid(&map));
+        }
+        Self { character, ..Self::new(Motion::Clip(clip), notes, format) }
+    }
 }
 
 /// Reads a motion file, in the format that its extension names.
@@ -96,7 +107,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
         options.check()?;
         return gltf::read(&contents(path)?, Some(path), &[], format, options);
     }
-    read_bytes(&contents(path)?, format, options)
+    read_named(path, &contents(path)?, format, options)
 }
 
 /// The name and the bytes of each file that one in memory may refer to.
@@ -117,8 +128,17 @@ pub fn read_among(
         format @ (Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma) => {
             gltf::read(bytes, None, companions, format, options)
         }
-        format => read_bytes(bytes, format, options),
+        format => read_named(name, bytes, format, options),
     }
+}
+
+/// As [`read_bytes`], but a table or JSON that is sound and no take is told from a broken take.
+fn read_named(name: &Path, bytes: &[u8], format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
+    if !matches!(format, Format::Csv | Format::Json) {
+        return read_bytes(bytes, format, options);
+    }
+    other_files::refuse_our_own(bytes)?;
+    read_bytes(bytes, format, options).map_err(|error| other_files::sort_out(error, name, format, bytes))
 }
 
 fn format_of(path: &Path) -> Result<Format, FormatError> {

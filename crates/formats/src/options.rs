@@ -33,6 +33,8 @@ pub struct ReadOptions {
     pub clip: Option<String>,
     /// Whether a BVH's position channels add to its offsets, as three.js has it, and do not replace them, as Blender does.
     pub add_offsets: bool,
+    /// Whether they replace the offsets even where that collapses the body, so that the file's numbers are kept.
+    pub replace_offsets: bool,
     /// A TOML file that corrects which of a skeleton's joints is which humanoid bone.
     pub humanoid_map: Option<std::path::PathBuf>,
 }

@@ -35,6 +35,8 @@ pub struct DocumentParts {
     pub buffers: Vec<Vec<u8>>,
     /// The bytes of each image that lies outside the buffers.
     pub images: Vec<Option<Vec<u8>>>,
+    /// The chunks of an extension's own.
+    pub other_chunks: Vec<u8>,
     /// For each joint, its node.
     pub nodes: Vec<usize>,
     /// For each joint, its node's translation, rotation and scale at rest.
@@ -50,10 +52,10 @@ pub struct DocumentParts {
 impl From<&Character> for CharacterParts {
     fn from(character: &Character) -> Self {
         let document = character.source().cloned().map(|source| {
-            let Source { json, buffers, images, nodes, rest, parents, unit, vrm } = source;
+            let Source { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm } = source;
             let rest = rest.iter().map(|node| (node.translation, node.rotation, node.scale)).collect();
             let vrm = VRMS.iter().find(|known| Some(known.0) == vrm).map(|known| known.1.to_owned());
-            DocumentParts { json, buffers, images, nodes, rest, parents, unit, vrm }
+            DocumentParts { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm }
         });
         Self {
             skeleton: character.skeleton().clone(),
@@ -70,10 +72,11 @@ impl CharacterParts {
     /// The character that these were taken from. They are not checked.
     pub fn assemble(self) -> Character {
         let character = match self.document {
-            Some(DocumentParts { json, buffers, images, nodes, rest, parents, unit, vrm }) => {
+            Some(DocumentParts { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm }) => {
                 let rest = rest.into_iter().map(|(translation, rotation, scale)| Trs { translation, rotation, scale });
                 let vrm = VRMS.iter().find(|known| Some(known.1) == vrm.as_deref()).map(|known| known.0);
-                let source = Source { json, buffers, images, nodes, rest: rest.collect(), parents, unit, vrm };
+                let source =
+                    Source { json, buffers, images, other_chunks, nodes, rest: rest.collect(), parents, unit, vrm };
                 Character::from_source(self.skeleton, source, self.clip_names)
             }
             None => Character::from_parts(self.skeleton, self.meshes, self.clip_names),

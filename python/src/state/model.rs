@@ -29,7 +29,7 @@ stored_fields!(Transform: rotation, translation);
 stored_fields!(Texture: width, height, pixels);
 stored_fields!(Material: name, colour, texture);
 stored_fields!(Mesh: positions, normals, uvs, joints, weights, triangles, material);
-stored_fields!(DocumentParts: json, buffers, images, nodes, rest, parents, unit, vrm);
+stored_fields!(DocumentParts: json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm);
 stored_fields!(CharacterParts: skeleton, clip_names, morph_names, file_space, meshes, document);
 
 stored_as!(

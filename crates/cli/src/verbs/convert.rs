@@ -80,7 +80,9 @@ impl FileVerb for Args {
             let message = "only a BVH lets its unit, up axis and rotation order be chosen; write .bvh";
             return Err(Error::usage(message).in_file(&self.output.output));
         }
-        let people = self.points.load(&self.input, &self.read, self.fps, terminal)?;
+        let mut read = self.read.clone();
+        read.replace_offsets = true;
+        let people = self.points.load(&self.input, &read, self.fps, terminal)?;
         let motions = self.converted(&people, terminal).map_err(|error| error.in_file(&self.input))?;
         for (person, motion) in people.iter().zip(motions) {
             let path = people::path_for(&self.output.output, person, &people);

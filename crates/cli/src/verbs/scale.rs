@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use posewright::{Error, Motion, Note, Quantity, ScaleOptions, Scaled, Sex, Size};
+use posewright::{Error, Quantity, ScaleOptions, Scaled, Sex, Size};
 
 use crate::batch::{FileVerb, Input};
 use crate::clips::{OutputFlags, Performance};
@@ -104,7 +104,6 @@ impl FileVerb for Args {
         let character = character.map(|character| posewright::scaled_character(&character, &scaled)).transpose()?;
         self.output.save(&scaled.clip, character.as_ref())?;
         terminal.remark(self.summary(&scaled));
-        self.warn_of_unit(&scaled, terminal);
         Ok(())
     }
 }
@@ -131,19 +130,5 @@ impl Args {
         let manner = if self.options().childlike > 0.0 { " before the child's manner" } else { "" };
         let travel = scaled.laws.factor(Quantity::Length);
         format!("{height}travel times {travel:.3}, duration times {time:.3}{manner}{flights}")
-    }
-
-    /// A BVH states no unit, and a reader guesses it from the size of the body, which misleads for a giant.
-    fn warn_of_unit(&self, scaled: &Scaled, terminal: &Terminal) {
-        let path = &self.output.output;
-        if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bvh")) {
-            return;
-        }
-        let unit = scaled.clip.file_space().metres_per_unit;
-        let read = posewright::load(path, &Default::default()).map(|loaded| loaded.motion);
-        if matches!(read, Ok(Motion::Clip(clip)) if (clip.file_space().metres_per_unit / unit - 1.0).abs() > 1e-3) {
-            let text = format!("BVH states no unit, and this size hides it; read the file with --unit {unit}");
-            terminal.notes(path, &[Note::warning(text)]);
-        }
     }
 }

@@ -102,13 +102,3 @@ fn position_channels_add_to_the_offsets_when_asked() {
     desk.run("convert a.bvh --unit cm --up y --add-offsets -o added.glb");
     assert!(desk.clip("added.glb").world_pose(0)[1].translation.abs_diff_eq(Vec3::new(0.01, 1.0, 0.0), 1e-5));
 }
-
-#[test]
-fn a_toddler_comes_back_in_centimetres() {
-    let (desk, clip) = desk_with(Action::Stand);
-    desk.save("small.bvh", &clip.with_file_space(posewright::FileSpace::new(0.025, posewright::Axis::Y)));
-    assert_eq!(desk.clip("small.bvh").file_space().metres_per_unit, 0.01);
-    // The same numbers under another exporter's names are an adult in inches.
-    desk.write("other.bvh", desk.text("small.bvh").replace("JOINT ", "JOINT rig:"));
-    assert_eq!(desk.clip("other.bvh").file_space().metres_per_unit, 0.0254);
-}

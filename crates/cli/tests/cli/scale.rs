@@ -35,8 +35,20 @@ fn a_factor_shortens_the_clip_unless_lengths_alone_are_scaled() {
 #[test]
 fn a_giant_in_a_bvh_comes_with_its_unit() {
     let desk = desk_with_a_jump();
-    assert!(desk.run("scale jump.bvh --height 12 -o giant.bvh").1.contains("--unit 0.01"));
-    assert!(!desk.run("scale jump.bvh --age 8 --sex girl -o child.bvh").1.contains("read the file with"));
+    desk.run("scale jump.bvh --height 12 -o giant.bvh");
+    assert_eq!(desk.clip("giant.bvh").file_space().metres_per_unit, 0.01);
+}
+
+#[test]
+fn a_child_of_any_age_is_read_back_at_its_size_in_any_unit() {
+    let desk = desk_with_a_jump();
+    for (unit, metres) in [("cm", 0.01), ("m", 1.0), ("in", 0.0254), ("0.056444", 0.056_444)] {
+        desk.run(&format!("convert jump.bvh --end 0.2 --out-unit {unit} -o adult.bvh"));
+        for age in [2, 3, 4, 6, 9, 13, 20] {
+            desk.run(&format!("scale adult.bvh --age {age} -o child-{age}-{unit}.bvh"));
+            assert_eq!(desk.clip(&format!("child-{age}-{unit}.bvh")).file_space().metres_per_unit, metres, "{age}");
+        }
+    }
 }
 
 #[test]

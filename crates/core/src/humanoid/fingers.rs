@@ -17,6 +17,8 @@ pub(super) const LEFT_FINGERS: [[Landmark; 4]; 5] = {
 };
 /// The end of a hand with no fingers is its middle fingertip if this many forearms from the wrist. People have 0.73.
 const WHOLE_HAND: std::ops::Range<f32> = 0.45..1.2;
+/// A thumb's second joint is within this share of the other fingers' distance from the wrist. People have 0.6.
+const THUMB_REACH: f32 = 0.85;
 
 pub(super) fn map(rig: &Rig, side: Side, [_, elbow, wrist]: [usize; 3], map: &mut HumanoidMap) {
     // With no wrist joint, one bone of the palm stands for it, and the other fingers hang beside that.
@@ -60,12 +62,18 @@ fn by_name(rig: &Rig, wrist: usize, hand: &[usize]) -> [Vec<usize>; 5] {
     })
 }
 
-/// Five branches of the wrist: the thumb starts nearest to it, and the others follow by their distance from the thumb.
+/// Up to five branches of the wrist: the thumb starts nearest to it, and the others follow by their distance from the thumb.
 fn by_shape(rig: &Rig, wrist: usize) -> Option<[Vec<usize>; 5]> {
     let chain = |&base: &usize| rig.longest_way(base).filter(|&joint| !rig.names[joint].is_end).take(4).collect();
-    let chains: Vec<Vec<usize>> = rig.children[wrist].iter().map(chain).filter(|c: &Vec<_>| c.len() > 1).collect();
-    let mut fingers: [Vec<usize>; 5] = chains.try_into().ok()?;
-    let thumb = best(fingers.iter().map(|finger| finger[1]), |&joint| -rig.distance(wrist, joint))?;
-    fingers.sort_by(|a, b| rig.distance(thumb, a[1]).total_cmp(&rig.distance(thumb, b[1])));
-    Some(fingers)
+    let mut fingers: Vec<Vec<usize>> = rig.children[wrist].iter().map(chain).filter(|c: &Vec<_>| c.len() > 1).collect();
+    let reach = |finger: &Vec<usize>| rig.distance(wrist, finger[1]);
+    let thumb = best(&fingers, |finger| -reach(finger))?.clone();
+    // A hand with fewer fingers may be a claw, with no thumb among them.
+    let has_thumb = fingers.iter().all(|finger| *finger == thumb || reach(&thumb) < THUMB_REACH * reach(finger));
+    if !(fingers.len() == 5 || (has_thumb && (2..5).contains(&fingers.len()))) {
+        return None;
+    }
+    fingers.sort_by(|a, b| rig.distance(thumb[1], a[1]).total_cmp(&rig.distance(thumb[1], b[1])));
+    fingers.resize(5, Vec::new());
+    fingers.try_into().ok()
 }

@@ -14,6 +14,9 @@ const USUAL_RATIO: [f32; 2] = [1.15, 1.05];
 const WILDEST_RATIO: f32 = 4.0;
 /// The cost of a bone that has a joint along it, on the scale of `name_fit`.
 const SKIPPED_JOINT_COST: f32 = 0.5;
+/// The same for a twist joint, and how near it lies to its even division of the bone, in bone lengths.
+const TWIST_JOINT_COST: f32 = 0.05;
+const TWIST_TOLERANCE: f32 = 0.02;
 /// The cost of a limb that starts at the trunk's own joint, as only a clavicle or a pelvic bone does.
 const MIDLINE_COST: f32 = 1.0;
 /// The worth of a limb that is e times as long, which keeps fingers and toes from passing for one.
@@ -67,7 +70,7 @@ fn pick(rig: &Rig, chain: &[usize], leg: bool) -> Option<LimbJoints> {
         if misfit > WILDEST_RATIO.ln() {
             return f32::NAN;
         }
-        let skipped = (end - root - 2) as f32 * SKIPPED_JOINT_COST;
+        let skipped = skipping_cost(rig, &chain[root..=hinge]) + skipping_cost(rig, &chain[hinge..=end]);
         let from_trunk = rig.parent(chain[0]).map(|trunk| rig.distance(trunk, chain[root]));
         let on_midline = from_trunk.is_some_and(|distance| distance < 0.02 * upper);
         let shape = SIZE_WORTH * (upper + lower).ln() - misfit - skipped - if on_midline { MIDLINE_COST } else { 0.0 };
@@ -83,6 +86,15 @@ fn pick(rig: &Rig, chain: &[usize], leg: bool) -> Option<LimbJoints> {
     let count = chain.len();
     let triples = (0..count).flat_map(|a| (a + 1..count).flat_map(move |b| (b + 1..count).map(move |c| [a, b, c])));
     best(triples, worth).map(|picked| picked.map(|at| chain[at]))
+}
+
+/// The cost of taking these joints for one bone. Twist joints are placed to divide a bone evenly.
+fn skipping_cost(rig: &Rig, bone: &[usize]) -> f32 {
+    let parts = bone.len() - 1;
+    let (from, to) = (rig.places[bone[0]], rig.places[bone[parts]]);
+    let stray = |at: usize| rig.places[bone[at]].distance(from.lerp(to, at as f32 / parts as f32));
+    let is_twists = (1..parts).all(|at| stray(at) < TWIST_TOLERANCE * from.distance(to));
+    (parts - 1) as f32 * if is_twists { TWIST_JOINT_COST } else { SKIPPED_JOINT_COST }
 }
 
 /// Each limb lies on the way down the tree that names the most of its parts.

@@ -8,14 +8,16 @@ mod limbs;
 mod names;
 mod recognise;
 mod rig;
+mod sides;
 mod t_pose;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 pub use from_motion::{rests_in_a_pose, t_pose_of};
-pub use guess_space::guess_space;
+pub use guess_space::{guess_space, shows_its_unit};
 pub(crate) use recognise::recognise;
+pub use sides::sides_by_knees;
 pub use t_pose::{rest_heading, t_pose};
 
 use crate::{Landmark, Skeleton};

@@ -11,7 +11,7 @@ use std::path::Path;
 use posewright_core::{Clip, FileSpace, Joint, Note, Skeleton, Transform, humanoid};
 
 use crate::text::{self, quoted};
-use crate::{Companions, Format, FormatError, Loaded, Motion, ReadOptions};
+use crate::{Companions, Format, FormatError, Loaded, ReadOptions};
 use skeleton::Asf;
 
 /// Lengths are inches times the file's factor, as in the CMU database.
@@ -110,8 +110,7 @@ fn loaded(
     for local in poses.iter_mut().chain(asf.joints.iter_mut().map(|joint| &mut joint.rest)) {
         *local = Transform::new(space.import_rotation(local.rotation), space.import_point(local.translation));
     }
-    let motion = Motion::Clip(clip(asf.joints, frame_time, poses)?.with_file_space(space));
-    Ok(Loaded::new(motion, notes, format))
+    Ok(Loaded::of_clip(clip(asf.joints, frame_time, poses)?.with_file_space(space), None, notes, format))
 }
 
 fn clip(joints: Vec<Joint>, frame_time: f64, poses: Vec<Transform>) -> Result<Clip, FormatError> {

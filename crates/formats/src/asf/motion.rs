@@ -7,7 +7,7 @@ use super::skeleton::{Asf, Bone, DEGREE, Freedom};
 use super::words::{Line, lines};
 use crate::options::FRAME_TIMES;
 use crate::text::{self, quoted};
-use crate::{FormatError, FormatErrorKind, joints};
+use crate::{FormatError, joints};
 
 const OTHER_SKELETON: &str = "give --skeleton the .asf that this motion was made for";
 
@@ -50,7 +50,7 @@ pub(super) fn read(text: &[u8], asf: &Asf, notes: &mut Vec<Note>) -> Result<Amc,
             }
         } else {
             let cause = format!("{} stands where a frame's number should", quoted(line.key));
-            return Err(line.place(FormatError::new(FormatErrorKind::NotMotion, cause, "export it again as AMC")));
+            return Err(line.place(FormatError::malformed(cause, "export it again as AMC")));
         }
     }
 

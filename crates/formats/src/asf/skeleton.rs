@@ -7,7 +7,7 @@ use posewright_core::{Joint, RotationOrder, Transform, limits};
 
 use super::words::{Line, lines};
 use crate::text::{self, quoted};
-use crate::{FormatError, FormatErrorKind, joints};
+use crate::{FormatError, joints};
 
 pub(super) const DEGREE: f32 = std::f32::consts::PI / 180.0;
 
@@ -95,8 +95,7 @@ pub(super) fn read(text: &[u8]) -> Result<Asf, FormatError> {
         }
     }
     if section.is_empty() {
-        let error =
-            FormatError::new(FormatErrorKind::NotMotion, "the file has no ASF sections", "export it again as ASF");
+        let error = FormatError::malformed("the file has no ASF sections", "export it again as ASF");
         return Err(error.at(text, 0));
     }
     if !is_closed {

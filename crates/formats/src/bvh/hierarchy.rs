@@ -7,7 +7,7 @@ use posewright_core::{Joint, Note, RotationOrder, Transform, limits};
 
 use super::scanner::Scanner;
 use crate::text::{number, quoted};
-use crate::{FormatError, FormatErrorKind, joints};
+use crate::{FormatError, joints};
 
 /// Position, rotation and scale, on three axes each.
 const MOST_CHANNELS: usize = 9;
@@ -29,6 +29,8 @@ pub(super) struct Hierarchy {
     pub columns: Vec<Columns>,
     /// The number of values in a frame.
     pub width: usize,
+    /// Metres to a unit, if the file has the mark of one.
+    pub unit: Option<f32>,
     has_scale: bool,
 }
 
@@ -45,7 +47,7 @@ pub(super) fn read(scanner: &mut Scanner, notes: &mut Vec<Note>) -> Result<Hiera
     if !scanner.eat("HIERARCHY") && !scanner.clone().eat("ROOT") {
         let cause = format!("a BVH starts with `HIERARCHY`, and this file with {}", quoted(scanner.word()));
         let remedy = "export it as BVH, or give it the extension of its real format";
-        return Err(scanner.here(FormatError::new(FormatErrorKind::NotMotion, cause, remedy)));
+        return Err(scanner.here(FormatError::malformed(cause, remedy)));
     }
     let (mut hierarchy, mut open, mut without_offset) = (Hierarchy::default(), Vec::<Open>::new(), None);
     loop {
@@ -66,6 +68,9 @@ pub(super) fn read(scanner: &mut Scanner, notes: &mut Vec<Note>) -> Result<Hiera
         let joint = inner.joint;
         if !inner.has_offset && scanner.eat("OFFSET") {
             inner.has_offset = true;
+            if joint == 0 {
+                hierarchy.unit = super::unit_mark::unit_in(scanner.clone().word());
+            }
             let mut part = || scanner.number("an offset's value", |value| value.abs() <= number::LARGEST);
             hierarchy.joints[joint].rest.translation = Vec3::new(part()? as f32, part()? as f32, part()? as f32);
         } else if !inner.has_channels && scanner.eat("CHANNELS") {

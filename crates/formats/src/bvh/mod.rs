@@ -4,13 +4,14 @@ mod euler;
 mod frames;
 mod hierarchy;
 mod scanner;
+mod unit_mark;
 mod write;
 
 use posewright_core::{Clip, FileSpace, Joint, Note, Skeleton, Transform, humanoid};
 
 pub use write::write;
 
-use crate::{Format, FormatError, Loaded, Motion, ReadOptions};
+use crate::{Format, FormatError, Loaded, ReadOptions};
 use scanner::Scanner;
 
 /// The unit and the up axis are judged on at most this many frames, so that a long clip is never held twice.
@@ -27,12 +28,17 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatE
     let (frame_time, mut poses) = frames::read(&mut scanner, &hierarchy, options, &mut notes)?;
     let mut joints = hierarchy.joints;
 
-    if options.add_offsets {
+    let options = &ReadOptions { unit: options.unit.or(hierarchy.unit), ..options.clone() };
+    let would_collapse = !options.add_offsets && is_collapsed(&joints, &poses);
+    if options.add_offsets || (would_collapse && !options.replace_offsets) {
         for (local, joint) in poses.iter_mut().zip(joints.iter().cycle()).filter(|(_, joint)| joint.channels.position) {
             local.translation += joint.rest.translation;
         }
     }
-    let space = if is_collapsed(&joints, &poses) {
+    if would_collapse && !options.replace_offsets {
+        notes.push(Note::warning("the position channels are near zero, so they are added to the offsets"));
+    }
+    let space = if would_collapse && options.replace_offsets {
         notes.push(Note::warning(
             "position channels replace the offsets and are near zero, so the body collapses; if they were meant to \
              add to the offsets, give --add-offsets",
@@ -45,8 +51,7 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatE
     for local in poses.iter_mut().chain(joints.iter_mut().map(|joint| &mut joint.rest)) {
         *local = Transform::new(space.import_rotation(local.rotation), space.import_point(local.translation));
     }
-    let motion = Motion::Clip(clip(joints, frame_time, poses)?.with_file_space(space));
-    Ok(Loaded::new(motion, notes, Format::Bvh))
+    Ok(Loaded::of_clip(clip(joints, frame_time, poses)?.with_file_space(space), None, notes, Format::Bvh))
 }
 
 fn clip(joints: Vec<Joint>, frame_time: f64, poses: Vec<Transform>) -> Result<Clip, FormatError> {

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use fearless_simd::{Level, dispatch};
 use glam::{Quat, Vec3};
-use posewright_core::{Axis, Channels, Clip, RotationOrder, Transform};
+use posewright_core::{Axis, Channels, Clip, RotationOrder, Transform, humanoid};
 
 use super::euler::{LANES, Tracker};
+use super::unit_mark;
 use crate::joints;
 use crate::text;
 use crate::text::number::{push_fixed, push_four_decimals};
@@ -86,7 +87,14 @@ impl Writer<'_> {
                 _ => writeln!(self.text, "{indent}JOINT {}", names[index])?,
             }
             write!(self.text, "{indent}{{\n{indent}\tOFFSET ")?;
-            self.push_translation(index, if is_new_root { Vec3::ZERO } else { joint.rest.translation });
+            let offset = if is_new_root { Vec3::ZERO } else { joint.rest.translation };
+            if index == 0 && !humanoid::shows_its_unit(self.clip) {
+                let space = self.clip.file_space();
+                let [x, y, z] = space.export_point(offset).to_array();
+                write!(self.text, "{} {y} {z} ", unit_mark::marked(x, space.metres_per_unit))?;
+            } else {
+                self.push_translation(index, offset);
+            }
             self.text.pop();
             self.text.push(b'\n');
             if !is_site {

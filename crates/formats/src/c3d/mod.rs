@@ -76,7 +76,7 @@ fn labels(parameters: &Parameters, points: usize, notes: &mut Vec<Note>) -> Resu
     let labels: Vec<(usize, String)> = labels.into_iter().enumerate().filter(is_position).collect();
     if labels.is_empty() {
         let remedy = "export it again with the markers' trajectories";
-        return Err(FormatError::new(crate::FormatErrorKind::NotMotion, "the file has only a model's outputs", remedy));
+        return Err(FormatError::malformed("the file has only a model's outputs", remedy));
     }
     if labels.len() < points {
         let left_out = points - labels.len();

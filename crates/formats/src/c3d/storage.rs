@@ -50,7 +50,7 @@ impl Storage {
         let points = parameters.count("POINT", "USED").filter(|&used| used > 0).unwrap_or(word(2));
         if points == 0 {
             let remedy = "export it again with the markers' trajectories";
-            return Err(FormatError::new(FormatErrorKind::NotMotion, "the file has no markers", remedy));
+            return Err(FormatError::malformed("the file has no markers", remedy));
         }
         joints::check_size(points, 1)?;
         if word(2) != points && word(2) != 0 {
@@ -116,7 +116,7 @@ impl Storage {
 fn open(bytes: &[u8]) -> Result<(&[u8; BLOCK], Processor, usize), FormatError> {
     let &[block @ 2..=u8::MAX, SIGNATURE, ..] = bytes else {
         let cause = if bytes.is_empty() { "the file is empty" } else { "the file does not start as a C3D does" };
-        return Err(FormatError::new(FormatErrorKind::NotMotion, cause, EXPORT_AGAIN));
+        return Err(FormatError::malformed(cause, EXPORT_AGAIN));
     };
     let section = (usize::from(block) - 1) * BLOCK;
     let (header, &code) = (bytes.first_chunk().zip(bytes.get(section + 3)))

@@ -10,7 +10,7 @@ use posewright_core::{Axis, Clip, FileSpace, Note, limits};
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts, Scene, SceneRoot, WarningType};
 
 use crate::options::UNITS;
-use crate::{Character, Format, FormatError, FormatErrorKind, Loaded, Motion, ReadOptions, clip_choice, joints};
+use crate::{Character, Format, FormatError, FormatErrorKind, Loaded, ReadOptions, clip_choice, joints};
 use rig::Rig;
 use take::Take;
 
@@ -53,8 +53,7 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
     };
     let character = Character::from_parts(skeleton, surface::read(&scene, &rig, &mut notes), names);
     let character = character.with_file_space(file_space);
-    let loaded = Loaded::new(Motion::Clip(clip.with_file_space(file_space)), notes, Format::Fbx);
-    Ok(Loaded { character: Some(character), ..loaded })
+    Ok(Loaded::of_clip(clip.with_file_space(file_space), Some(character), notes, Format::Fbx))
 }
 
 fn parse(bytes: &[u8]) -> Result<SceneRoot, FormatError> {
@@ -70,7 +69,7 @@ fn parse(bytes: &[u8]) -> Result<SceneRoot, FormatError> {
         node_depth_limit: limits::DEPTH as u32,
         ..LoadOpts::default()
     };
-    let not_fbx = |cause| FormatError::new(FormatErrorKind::NotMotion, cause, "export it as FBX 2011 or later");
+    let not_fbx = |cause| FormatError::malformed(cause, "export it as FBX 2011 or later");
     let scene = ufbx::load_memory(bytes, settings).map_err(|error| match error.type_ {
         ErrorType::EmptyFile => not_fbx("the file is empty"),
         ErrorType::UnrecognizedFileFormat => not_fbx("this is not an FBX file"),

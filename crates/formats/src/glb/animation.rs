@@ -123,9 +123,10 @@ fn check_scales(tracks: &[ScaleTrack], clip: &Clip) -> io::Result<()> {
     Ok(())
 }
 
-/// Engines find a clip by its name, so a kept clip must not share it.
+/// A clip is found by its name, here in any letter case, so a kept clip must not share it.
 fn free_name(json: &Value, wanted: &str) -> String {
-    let is_free = |name: &String| super::list(&json["animations"]).iter().all(|kept| kept["name"] != **name);
+    let kept = crate::gltf::clip_names(json);
+    let is_free = |name: &String| kept.iter().all(|kept| kept.to_lowercase() != name.to_lowercase());
     let suffixed = (2..).map(|suffix| format!("{wanted}_{suffix}"));
     std::iter::once(wanted.to_owned()).chain(suffixed).find(is_free).unwrap_or_default()
 }

@@ -44,6 +44,8 @@ pub(crate) struct Document {
     /// An object.
     pub json: Value,
     buffer: Vec<u8>,
+    /// Whole chunks that follow the buffer in a binary file.
+    other_chunks: Vec<u8>,
 }
 
 impl Document {
@@ -52,12 +54,13 @@ impl Document {
         Self {
             json: json!({ "asset": { "version": "2.0", "generator": generator }, "buffers": [{}] }),
             buffer: Vec::new(),
+            other_chunks: Vec::new(),
         }
     }
 
     /// `json` is an object, and the first of its `buffers` an object that stands for `buffer`.
-    pub(super) fn from_parts(json: Value, buffer: Vec<u8>) -> Self {
-        Self { json, buffer }
+    pub(super) fn from_parts(json: Value, buffer: Vec<u8>, other_chunks: Vec<u8>) -> Self {
+        Self { json, buffer, other_chunks }
     }
 
     /// Appends `item` to a top-level list, such as `nodes`, and returns its index.
@@ -148,7 +151,7 @@ impl Document {
         const VERSION: u32 = 2;
         let mut text = serde_json::to_vec(&self.json)?;
         text.resize(text.len().next_multiple_of(ALIGNMENT), b' ');
-        let total = u32::try_from(HEADERS + text.len() + self.buffer.len())
+        let total = u32::try_from(HEADERS + text.len() + self.buffer.len() + self.other_chunks.len())
             .map_err(|_| super::invalid("a GLB holds at most 4 GB; write the clip in shorter parts"))?;
 
         out.write_all([*b"glTF", VERSION.to_le_bytes(), total.to_le_bytes()].as_flattened())?;
@@ -156,6 +159,6 @@ impl Document {
             out.write_all([(chunk.len() as u32).to_le_bytes(), kind].as_flattened())?;
             out.write_all(chunk)?;
         }
-        Ok(())
+        out.write_all(&self.other_chunks)
     }
 }

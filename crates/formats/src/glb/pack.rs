@@ -28,7 +28,7 @@ pub(super) fn document(mut json: Value, source: &Source) -> io::Result<Document>
     let is_placeholder = |buffer: usize| source.buffers.get(buffer).is_some_and(Vec::is_empty) && buffer < stated.len();
     let mut buffers = vec![json!({})];
     if let Some(Value::Object(first)) = stated.first().filter(|_| !is_placeholder(0)) {
-        let labels = first.iter().filter(|(key, _)| ["name", "extras"].contains(&key.as_str()));
+        let labels = first.iter().filter(|(key, _)| !["uri", "byteLength"].contains(&key.as_str()));
         labels.for_each(|(key, label)| buffers[0][key] = label.clone());
     }
     let mut packed = Vec::new();
@@ -43,7 +43,7 @@ pub(super) fn document(mut json: Value, source: &Source) -> io::Result<Document>
     }
     json["buffers"] = Value::Array(buffers);
 
-    let mut document = Document::from_parts(json, packed);
+    let mut document = Document::from_parts(json, packed, source.other_chunks.clone());
     for (image, bytes) in source.images.iter().enumerate() {
         if let Some(bytes) = bytes.as_ref().filter(|bytes| !bytes.is_empty()) {
             embed_image(&mut document, image, bytes);

@@ -3,7 +3,7 @@
 use posewright_core::Note;
 use serde_json::Value;
 
-use crate::{FormatError, FormatErrorKind};
+use crate::FormatError;
 
 const FILE_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
@@ -20,9 +20,17 @@ const HARMLESS: [&str; 9] = [
     "VRM",
 ];
 
-/// The document, and the binary chunk if there is one. The bytes decide between the two forms, whatever the name.
-pub(super) fn open(bytes: &[u8]) -> Result<(Value, Option<&[u8]>), FormatError> {
-    let (text, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+/// What a binary file holds beside its document.
+#[derive(Default)]
+pub(super) struct Chunks<'a> {
+    pub binary: Option<&'a [u8]>,
+    /// Those of an extension's own, with their headers.
+    pub others: Vec<u8>,
+}
+
+/// The document, and what lies beside it. The bytes decide between the two forms, whatever the name.
+pub(super) fn open(bytes: &[u8]) -> Result<(Value, Chunks<'_>), FormatError> {
+    let (text, chunks) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, Chunks::default()) };
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     // Some exporters pad the text with zeros in place of spaces.
     let text = &text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
@@ -34,13 +42,13 @@ pub(super) fn open(bytes: &[u8]) -> Result<(Value, Option<&[u8]>), FormatError> 
         false => damaged(format!("the glTF document is not valid JSON: {error}")),
     })?;
     match json["asset"]["version"].as_str() {
-        Some(version) if version.split('.').next() == Some("2") => Ok((json, binary)),
+        Some(version) if version.split('.').next() == Some("2") => Ok((json, chunks)),
         Some(version) => Err(other_version(version)),
         None => Err(not_gltf("this JSON has no `asset.version`, so it is not glTF")),
     }
 }
 
-fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), FormatError> {
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Chunks<'_>), FormatError> {
     let word = |at: usize| {
         let word = bytes.get(at..).and_then(|rest| rest.first_chunk());
         word.map(|&word| u32::from_le_bytes(word) as usize).ok_or_else(|| FormatError::cut_short("a header is missing"))
@@ -52,18 +60,18 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), FormatError> {
     if length > bytes.len() {
         return Err(FormatError::cut_short(format!("the file has {} of the {length} bytes it declares", bytes.len())));
     }
-    let (mut at, mut text, mut binary) = (FILE_HEADER, None, None);
+    let (mut at, mut text, mut chunks) = (FILE_HEADER, None, Chunks::default());
     while at + CHUNK_HEADER <= length {
         let chunk = bytes[at + CHUNK_HEADER..].get(..word(at)?);
         let chunk = chunk.ok_or_else(|| FormatError::cut_short("a chunk runs past the end of the file"))?;
         match &bytes[at + 4..at + CHUNK_HEADER] {
             b"JSON" => text = text.or(Some(chunk)),
-            b"BIN\0" => binary = binary.or(Some(chunk)),
-            _ => {}
+            b"BIN\0" => chunks.binary = chunks.binary.or(Some(chunk)),
+            _ => chunks.others.extend(&bytes[at..][..CHUNK_HEADER + chunk.len()]),
         }
         at += CHUNK_HEADER + chunk.len();
     }
-    Ok((text.ok_or_else(|| damaged("the file has no JSON chunk"))?, binary))
+    Ok((text.ok_or_else(|| damaged("the file has no JSON chunk"))?, chunks))
 }
 
 /// Warns of each extension that the file requires and that could change what is read.
@@ -111,9 +119,9 @@ pub(super) fn damaged(cause: impl Into<String>) -> FormatError {
 }
 
 fn not_gltf(cause: &str) -> FormatError {
-    FormatError::new(FormatErrorKind::NotMotion, cause, "check that the file was exported or downloaded whole")
+    FormatError::malformed(cause, "check that the file was exported or downloaded whole")
 }
 
 fn other_version(version: &str) -> FormatError {
-    FormatError::new(FormatErrorKind::Unsupported, format!("this is glTF {version}"), "export it as glTF 2.0")
+    FormatError::malformed(format!("this is glTF {version}"), "export it as glTF 2.0")
 }

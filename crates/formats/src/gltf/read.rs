@@ -10,7 +10,7 @@ use super::nodes::Nodes;
 use super::resources::Resources;
 use super::source::Source;
 use super::{animation, rig, vrm};
-use crate::{Character, Companions, Format, FormatError, Loaded, Motion, ReadOptions, clip_choice};
+use crate::{Character, Companions, Format, FormatError, Loaded, ReadOptions, clip_choice};
 
 /// Reads glTF in any dialect. Without its `path`, a file can refer to its `companions` only.
 pub(crate) fn read(
@@ -20,7 +20,7 @@ pub(crate) fn read(
     format: Format,
     options: &ReadOptions,
 ) -> Result<Loaded, FormatError> {
-    let ((json, binary), mut notes) = (container::open(bytes)?, Vec::new());
+    let ((json, chunks), mut notes) = (container::open(bytes)?, Vec::new());
     container::note_extensions(&json, &mut notes);
     let (tree, animated) = (Nodes::read(&json)?, rig::animated(&json));
     let nodes = rig::choose(&json, &tree, &animated)?;
@@ -29,15 +29,14 @@ pub(crate) fn read(
     let (names, rest) = nodes.iter().map(|&node| (tree.name(node), tree.rest[node])).unzip();
 
     let mut resources = Resources::new(path, companions);
-    let (buffers, images) = (resources.buffers(&json, binary)?, resources.images(&json, &mut notes));
+    let (buffers, images) = (resources.buffers(&json, chunks.binary)?, resources.images(&json, &mut notes));
     let (unit, vrm) = (options.unit.unwrap_or(1.0), vrm::extension(&json).map(|(kind, _)| kind));
-    let source = Source { json, buffers, images, nodes, rest, parents, unit, vrm };
+    let source = Source { json, buffers, images, other_chunks: chunks.others, nodes, rest, parents, unit, vrm };
     let skeleton = rig::skeleton(&source, names, &animated)?;
     note_options(&skeleton, options, &mut notes);
 
     let animations = list(&source.json["animations"]);
-    let name = |(index, clip)| name_of(clip).map_or_else(|| format!("Clip{}", index + 1), String::from);
-    let clip_names: Vec<String> = animations.iter().enumerate().map(name).collect();
+    let clip_names = clip_names(&source.json);
     let chosen = clip_choice::choose(&clip_names, options, &mut notes)?.map_or(&Value::Null, |clip| &animations[clip]);
     let space = FileSpace::new(unit, Axis::Y);
     let clip = animation::clip(&source, skeleton.clone(), chosen, options, &mut notes)?.with_file_space(space);
@@ -45,7 +44,13 @@ pub(crate) fn read(
     let morph_names = vrm::morph_names(&source.json);
     let character = Character::from_source(skeleton, source, clip_names);
     let character = Some(character.with_morph_names(morph_names).with_file_space(space));
-    Ok(Loaded { character, ..Loaded::new(Motion::Clip(clip), notes, format) })
+    Ok(Loaded::of_clip(clip, character, notes, format))
+}
+
+/// The name of each of a document's clips. One with none is called after its number.
+pub(crate) fn clip_names(json: &Value) -> Vec<String> {
+    let name = |(index, clip)| name_of(clip).map_or_else(|| format!("Clip{}", index + 1), String::from);
+    list(&json["animations"]).iter().enumerate().map(name).collect()
 }
 
 fn note_options(skeleton: &Skeleton, options: &ReadOptions, notes: &mut Vec<Note>) {

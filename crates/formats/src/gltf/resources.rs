@@ -97,7 +97,7 @@ impl<'a> Resources<'a> {
         let refuse = |kind, problem: &str| {
             FormatError::new(kind, format!("the file refers to `{}`, {problem}", uri.escape_debug()), SELF_CONTAINED)
         };
-        let outside = || refuse(FormatErrorKind::Unsupported, "which is outside its folder");
+        let outside = || refuse(FormatErrorKind::Io, "which is outside its folder");
         // The text is judged first, so that the answer says nothing of what exists elsewhere.
         let decoded = within_folder(&String::from_utf8_lossy(&unescape(uri))).ok_or_else(outside)?;
         let own = self.path.ok_or_else(|| refuse(FormatErrorKind::Io, "which was not given with it"))?;

@@ -25,6 +25,8 @@ pub(crate) struct Source {
     pub buffers: Vec<Vec<u8>>,
     /// For each of `images`, the bytes that its `uri` gave. It has none if it lies in a buffer view or was not found.
     pub images: Vec<Option<Vec<u8>>>,
+    /// The chunks of a binary file that are neither its document nor its buffer, with their headers.
+    pub other_chunks: Vec<u8>,
     /// For each joint, its node. A joint's parent is its node's parent.
     pub nodes: Vec<usize>,
     /// For each joint, its node's own transform at rest. A `matrix` has been taken apart.

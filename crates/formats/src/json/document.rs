@@ -181,13 +181,20 @@ fn refusal(text: &[u8], root: Option<Value>, is_cut: bool) -> FormatError {
     if is_cut {
         return FormatError::cut_short("the file ends before its first whole frame of points").at(text, text.len());
     }
-    let (cause, remedy) = if root.is_some_and(holds_points) {
-        ("the file holds points, but no series of frames", "save all frames in one list, or one frame on each line")
-    } else {
-        (
-            "this JSON holds no frames of points",
-            "give a recording in which a body was found, with x, y and z for each point",
-        )
+    if root.is_some_and(holds_points) {
+        let remedy = "save all frames in one list, or one frame on each line";
+        return FormatError::malformed("the file holds points, but no series of frames", remedy);
+    }
+    // A list of frames in which nobody was found is a take that failed.
+    let is_frame = |item: Value| match item.is_object() {
+        true => item.member(keys::FRAME_NUMBER).is_some() || super::times::has_time(item),
+        false => !item.is_string(),
     };
-    FormatError::new(FormatErrorKind::NotMotion, cause, remedy)
+    let is_frames = |value: Value| value.is_list() && value.children().all(is_frame);
+    let is_take = root.is_none_or(|root| {
+        root.children().next().is_none() || is_frames(root) || root.member(&["frames"]).is_some_and(|it| it.is_list())
+    });
+    let kind = if is_take { FormatErrorKind::Malformed } else { FormatErrorKind::Unrecognised };
+    let remedy = "give a recording in which a body was found, with x, y and z for each point";
+    FormatError::new(kind, "this JSON holds no frames of points", remedy)
 }

@@ -7,8 +7,8 @@ use super::keys::{self, Route};
 use super::point::{Point, Shape};
 use super::sets::{self, Owner, Set};
 use super::value::Value;
+use crate::FormatError;
 use crate::text::quoted;
-use crate::{FormatError, FormatErrorKind};
 
 /// The sizes of the usual bodies and hands. A flat list without names must be one of them.
 const USUAL_COUNTS: &[usize] = &[15, 17, 18, 19, 20, 21, 22, 24, 25, 26, 32, 33, 75, 133, 543];
@@ -42,7 +42,7 @@ pub(super) struct Sighting<'a> {
 
 pub(super) fn no_depth() -> FormatError {
     let remedy = "save z as well, or use a tracker that gives 3D points, such as MediaPipe's world landmarks";
-    FormatError::new(FormatErrorKind::NotMotion, "the points are 2D, with no depth", remedy)
+    FormatError::malformed("the points are 2D, with no depth", remedy)
 }
 
 impl Plan {

@@ -48,7 +48,7 @@ pub(super) fn extent(text: &[u8]) -> (usize, usize) {
 pub(super) fn is_cut(text: &[u8], start: usize) -> Result<bool, FormatError> {
     if !matches!(text.get(start), Some(b'[' | b'{' | b'n')) {
         let remedy = "give the file that the capture script wrote, or correct the extension";
-        let error = FormatError::new(FormatErrorKind::NotMotion, "this is not a JSON list or object", remedy);
+        let error = FormatError::malformed("this is not a JSON list or object", remedy);
         return Err(error.at(text, start));
     }
     let (mut closers, mut expect, mut at) = (Vec::new(), Expect::Value, start);

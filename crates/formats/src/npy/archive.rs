@@ -8,9 +8,9 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::array::{Array, LONGEST_HEADER};
 use super::axes::Axes;
+use crate::FormatError;
 use crate::layout::is_known_count;
 use crate::text::quoted;
-use crate::{FormatError, FormatErrorKind};
 
 const MOST_ARRAYS: usize = 4096;
 /// Parts of the keys under which points are saved, the surest first.
@@ -78,7 +78,7 @@ impl<'a> Archive<'a> {
             let keys: Vec<String> = self.keys.iter().take(12).map(quoted).collect();
             let cause = format!("no array holds the positions of points with depth, among [{}]", keys.join(", "));
             let remedy = "save them as `joints`, in the shape (frames, points, 3)";
-            return Err(FormatError::new(FormatErrorKind::NotMotion, cause, remedy));
+            return Err(FormatError::malformed(cause, remedy));
         }
         if found.len() > 1 {
             let (key, count) = (quoted(&self.keys[found[0].1]), found.len());

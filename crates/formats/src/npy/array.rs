@@ -2,8 +2,8 @@
 
 use half::f16;
 
+use crate::FormatError;
 use crate::text::quoted;
-use crate::{FormatError, FormatErrorKind};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself refuses a header of over 10,000 bytes.
@@ -55,7 +55,7 @@ impl Number {
             _ => format!("the array holds {}, not plain numbers", quoted(code)),
         };
         let remedy = "save the points alone, with numpy.save(path, numpy.asarray(points, dtype=float))";
-        Err(FormatError::new(FormatErrorKind::Unsupported, cause, remedy))
+        Err(FormatError::malformed(cause, remedy))
     }
 }
 
@@ -69,7 +69,7 @@ impl Array {
             Some([] | [1..=3, ..]) => return Err(cut()),
             _ => {
                 let cause = if bytes.is_empty() { "the file is empty" } else { "this is not a NumPy array" };
-                return Err(FormatError::new(FormatErrorKind::NotMotion, cause, "save it again with numpy.save"));
+                return Err(FormatError::malformed(cause, "save it again with numpy.save"));
             }
         };
         if length > LONGEST_HEADER - at {

@@ -3,8 +3,8 @@
 use posewright_core::{Note, stats};
 
 use super::array::Array;
+use crate::FormatError;
 use crate::layout::is_known_count;
-use crate::{FormatError, FormatErrorKind};
 
 /// An axis is time if numbers change this many times less along it than from point to point.
 const SMOOTHER: f32 = 2.0;
@@ -99,5 +99,5 @@ impl Axes {
 fn refuse(array: &Array, reason: &str) -> FormatError {
     let shape: Vec<String> = array.shape.iter().take(8).map(usize::to_string).collect();
     let cause = format!("the array of shape ({}) {reason}", shape.join(", "));
-    FormatError::new(FormatErrorKind::NotMotion, cause, "save 3D points in the shape (frames, points, 3)")
+    FormatError::malformed(cause, "save 3D points in the shape (frames, points, 3)")
 }

@@ -12,7 +12,7 @@ pub(crate) use rewrite::rewrite;
 
 use crate::recording::{Person, Recording};
 use crate::text::{quoted, string};
-use crate::{FormatError, FormatErrorKind, ReadOptions};
+use crate::{FormatError, ReadOptions};
 use scan::{JOINTS, Scanner};
 
 pub(crate) fn parse(text: &[u8], options: &ReadOptions) -> Result<Recording, FormatError> {
@@ -47,11 +47,7 @@ pub(crate) fn parse(text: &[u8], options: &ReadOptions) -> Result<Recording, For
         return Err(if scanner.is_cut() {
             FormatError::cut_short("the file ends before its first whole body").at(text, text.len())
         } else {
-            FormatError::new(
-                FormatErrorKind::NotMotion,
-                "no frame holds a body",
-                "give a take in which one was tracked",
-            )
+            FormatError::malformed("no frame holds a body", "give a take in which one was tracked")
         });
     }
     people.iter_mut().for_each(|person| grow(person, frames));

@@ -5,8 +5,8 @@ use std::ops::Range;
 use glam::Vec3;
 use posewright_core::{Note, limits};
 
+use crate::FormatError;
 use crate::text::{is_line_end, number, quoted};
-use crate::{FormatError, FormatErrorKind};
 
 /// The joints of a Kinect v2 body.
 pub(super) const JOINTS: usize = 25;
@@ -58,7 +58,7 @@ impl<'a> Scanner<'a> {
         scanner.next_line();
         scanner.declared = scanner.count().ok_or_else(|| {
             let cause = "this is not an NTU skeleton file, which starts with its number of frames";
-            FormatError::new(FormatErrorKind::NotMotion, cause, "check the file and its extension").at(text, scanner.at)
+            FormatError::malformed(cause, "check the file and its extension").at(text, scanner.at)
         })?;
         if scanner.declared > limits::FRAMES {
             return Err(FormatError::too_large("frames", limits::FRAMES).at(text, scanner.at));

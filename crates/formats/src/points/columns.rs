@@ -8,8 +8,8 @@ use super::heading::{self, key};
 use super::rows::Sheet;
 use super::survey::{Column, Survey};
 use super::{named, stamp, unnamed};
+use crate::FormatError;
 use crate::text::quoted;
-use crate::{FormatError, FormatErrorKind};
 
 /// What a heading may have after its main word, as in `frame_idx` and `LandmarkName`.
 const ENDINGS: [&str; 13] =
@@ -80,7 +80,7 @@ impl Columns {
         columns.find_labels(sheet, survey);
         if columns.joint.is_empty() && matches!(&columns.points[..], [only] if only.name.is_empty()) {
             let cause = "the table has one x, y and z, and no column that says which joint a row is";
-            return Err(at_top(FormatError::new(FormatErrorKind::NotMotion, cause, "head that column `joint`")));
+            return Err(at_top(FormatError::malformed(cause, "head that column `joint`")));
         }
         Ok(columns)
     }

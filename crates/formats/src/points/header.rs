@@ -6,8 +6,8 @@ use super::heading::{self, Part, key};
 use super::rows::{Row, Sheet};
 use super::survey::count_numbers;
 use super::{named, stamp, value};
+use crate::FormatError;
 use crate::options::FRAME_TIMES;
-use crate::{FormatError, FormatErrorKind};
 
 /// The most rows of titles and comments above a table.
 const PREAMBLE_ROWS: usize = 200;
@@ -130,7 +130,7 @@ fn top_rows(sheet: &Sheet) -> Result<Vec<Row>, FormatError> {
     }
     if top.is_empty() {
         let (cause, remedy) = ("every cell is empty", "record, export or copy it again");
-        return Err(FormatError::new(FormatErrorKind::NotMotion, cause, remedy).at(sheet.text, 0));
+        return Err(FormatError::malformed(cause, remedy).at(sheet.text, 0));
     }
     Ok(top)
 }

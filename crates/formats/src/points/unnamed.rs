@@ -124,7 +124,7 @@ fn unknown(columns: &Columns, width: usize) -> FormatError {
         None => format!("the layout is unknown: there is no header, and {width} columns do not divide into joints"),
     };
     let remedy = "start the file with a header such as `time,Hips.x,Hips.y,Hips.z,...` or `frame,joint,x,y,z`";
-    FormatError::new(FormatErrorKind::NotMotion, cause, remedy)
+    FormatError::new(FormatErrorKind::Unrecognised, cause, remedy)
 }
 
 /// The joint's column and the point's, if each row is one joint.

@@ -3,8 +3,8 @@
 use glam::Vec3;
 use posewright_core::stats;
 
+use crate::FormatError;
 use crate::layout::Sample;
-use crate::{FormatError, FormatErrorKind};
 
 /// Fewer points than this are no body, and may well lie in a plane.
 const FEWEST_POINTS: usize = 10;
@@ -20,7 +20,7 @@ const COMPARED_POINTS: usize = 33;
 pub(super) fn check(positions: &[Vec3], sample: &Sample) -> Result<(), FormatError> {
     let Some(reason) = reason(positions, sample) else { return Ok(()) };
     let remedy = "export x, y and z, or lift the points to 3D first with a tool such as MotionBERT";
-    Err(FormatError::new(FormatErrorKind::NotMotion, format!("the points have no depth: {reason}"), remedy))
+    Err(FormatError::malformed(format!("the points have no depth: {reason}"), remedy))
 }
 
 fn reason(positions: &[Vec3], sample: &Sample) -> Option<&'static str> {

@@ -10,7 +10,7 @@ use posewright_core::Note;
 
 pub(crate) use encoder::Encoder;
 
-use crate::{FormatError, FormatErrorKind};
+use crate::FormatError;
 
 /// The most characters of a file's own text that a message repeats.
 const QUOTED_CHARS: usize = 40;
@@ -37,7 +37,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>, FormatError> {
     };
     if text.trim_ascii().is_empty() {
         let remedy = "record, export or copy it again";
-        return Err(FormatError::new(FormatErrorKind::NotMotion, "the file is empty", remedy).at(&text, 0));
+        return Err(FormatError::malformed("the file is empty", remedy).at(&text, 0));
     }
     Ok(text)
 }

@@ -4,7 +4,7 @@ use posewright_core::{Note, limits};
 
 use super::cells::{Line, lines, value};
 use crate::options::FRAME_TIMES;
-use crate::{FormatError, FormatErrorKind, joints, markers, text};
+use crate::{FormatError, joints, markers, text};
 
 /// The markers are named on the fourth line. A few more allow for titles.
 const MOST_LINES: usize = 16;
@@ -29,7 +29,7 @@ pub(super) fn read(text: &[u8], notes: &mut Vec<Note>) -> Result<Header, FormatE
         let error = if top.first().is_some_and(|line| line.starts_with("PathFileType")) {
             FormatError::cut_short("no line starts with `Frame#` and names the markers")
         } else {
-            FormatError::new(FormatErrorKind::NotMotion, "the file has no TRC header", "export it again as TRC")
+            FormatError::malformed("the file has no TRC header", "export it again as TRC")
         };
         return Err(error.at(text, top.last().map_or(0, |line| line.offset)));
     };

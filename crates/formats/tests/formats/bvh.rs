@@ -66,7 +66,7 @@ fn oddities_are_noted() {
     assert!(notes(Format::Bvh, &ARM.replace(".04", "0")).contains("--input-fps"));
     assert!(notes(Format::Bvh, ARM).contains("--unit") && notes(Format::Bvh, ARM).contains("--up"));
     let added = ARM.replace("1 Yrotation", "1 Xposition").replace("1 0 0 5", "0 0 0 0");
-    assert!(notes(Format::Bvh, &added).contains("collapses") && !notes(Format::Bvh, ARM).contains("collapses"));
+    assert!(notes(Format::Bvh, &added).contains("are added") && !notes(Format::Bvh, ARM).contains("are added"));
     let twins = round_trip(&clip(ARM.replace("Hand_End", "Left Arm"), &raw()));
     assert_eq!(twins.skeleton().joints()[2].name, "Left Arm_2");
 }

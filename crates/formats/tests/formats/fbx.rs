@@ -238,7 +238,7 @@ fn damage_is_refused() {
     let kind = |text: &str| load(text, None).unwrap_err().kind();
     assert_eq!(kind(&ARM.replace("0,46186158000", "0,4618615800000000000")), FormatErrorKind::TooLarge);
     assert_eq!(kind(&ARM.replace("\"A\",20,0,0", "\"A\",1e300,0,0")), FormatErrorKind::Malformed);
-    assert_eq!(kind(""), FormatErrorKind::NotMotion);
+    assert_eq!(kind(""), FormatErrorKind::Malformed);
     assert!(load("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", None).is_err());
 }
 

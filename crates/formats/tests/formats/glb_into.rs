@@ -133,6 +133,46 @@ fn kept_clips_keep_their_names_and_leave_no_pose_behind() {
 }
 
 #[test]
+fn with_its_clips_kept_a_file_loses_nothing_however_often_it_is_written_into() {
+    let mut document = document();
+    let face = json!({ "samplers": [{ "input": 0, "output": 3 }], "channels": [{ "sampler": 0, "target": { "node": 3, "path": "weights" } }] });
+    let weights = json!({ "bufferView": 1, "componentType": 5126, "count": 4, "type": "SCALAR" });
+    let camera = json!({ "type": "perspective", "perspective": { "yfov": 0.5, "znear": 0.25 } });
+    for (list, item) in [
+        ("animations", face),
+        ("accessors", weights),
+        ("nodes", json!({ "camera": 0 })),
+        ("scenes", json!({ "nodes": [4] })),
+    ] {
+        document[list].as_array_mut().unwrap().push(item);
+    }
+    (document["cameras"], document["extras"]) = (json!([camera]), json!({ "author": "Ann" }));
+    (document["extensionsUsed"], document["extensions"]) =
+        (json!(["ACME_cloth"]), json!({ "ACME_cloth": { "pins": 2 } }));
+    let mut options = GltfOptions::default();
+    (options.keep_clips, options.name) = (true, "clip2".into());
+
+    let (mut first, chunk) = (written(&character(&document), &options), b"\x04\0\0\0ACMEdata");
+    first.extend(chunk);
+    let length = first.len() as u32;
+    first[8..12].copy_from_slice(&length.to_le_bytes());
+    let second = written(&read_bytes(&first, Format::Glb, &raw()).unwrap().character.unwrap(), &options);
+    let again = read_bytes(&second, Format::Glb, &raw()).unwrap().character.unwrap();
+    assert_eq!(again.clip_names(), ["Clip", "Clip2", "clip2_2", "clip2_3"]);
+    let mut second = second.strip_suffix(chunk).unwrap().to_vec();
+    let length = second.len() as u32;
+    second[8..12].copy_from_slice(&length.to_le_bytes());
+
+    let glb = Glb::parse(&second);
+    for key in ["asset", "scene", "scenes", "cameras", "skins", "meshes", "extras", "extensions", "extensionsUsed"] {
+        assert_eq!(glb.json[key], document[key], "{key}");
+    }
+    assert_eq!(items(&glb.json["animations"])[..2], *items(&document["animations"]));
+    assert_eq!(glb.floats(&json!(1)), [0.0, 25.0, 0.0, 0.0, 77.0, 0.0]);
+    assert_eq!((glb.bytes(&glb.json["images"][0]), glb.floats(&json!(2))), (PICTURE, CORNERS.to_vec()));
+}
+
+#[test]
 fn what_an_unknown_extension_may_refer_to_keeps_its_index() {
     let mut document = document();
     document["extensionsUsed"] = json!(["ACME_cloth"]);

@@ -1,6 +1,7 @@
 //! The readers and writers, through their public interface.
 
 mod asf;
+mod bodies;
 mod bvh;
 mod c3d;
 mod fbx;
@@ -13,6 +14,7 @@ mod humanoid_map;
 mod json;
 mod markers;
 mod ntu;
+mod other_files;
 mod points;
 mod real;
 mod tables;

@@ -61,7 +61,7 @@ fn a_cut_file_gives_its_whole_frames() {
 fn damage_is_refused_with_its_line() {
     let error = load(&fixture().replacen(" 277.4", "", 1)).unwrap_err();
     assert_eq!((error.kind(), error.line()), (FormatErrorKind::Malformed, Some(5)));
-    assert_eq!(load("2\n0\n0\n").unwrap_err().kind(), FormatErrorKind::NotMotion);
+    assert_eq!(load("2\n0\n0\n").unwrap_err().kind(), FormatErrorKind::Malformed);
     assert_eq!(load("99999999999\n").unwrap_err().kind(), FormatErrorKind::TooLarge);
 }
 

@@ -2,7 +2,7 @@ use glam::{Quat, Vec3, vec3};
 
 use super::guess_space;
 use crate::Landmark::{self, *};
-use crate::{Axis, Clip, FileSpace, Joint, Skeleton, Transform};
+use crate::{Axis, Clip, FileSpace, Joint, Limb, Skeleton, Transform};
 
 mod poses;
 mod trees;
@@ -197,4 +197,46 @@ fn usual_spaces_are_told_from_a_body_standing_lying_or_upside_down() {
 fn a_body_in_no_usual_unit_becomes_an_adult() {
     let space = guessed(FileSpace::new(20.0, Axis::Y), Transform::IDENTITY);
     assert!((space.metres_per_unit / 20.0 - 1.0).abs() < 0.05);
+}
+
+#[test]
+fn twist_joints_halfway_along_nameless_limbs_are_passed_over() {
+    let plain = Skeleton::new(STYLES[STYLES.len() - 1].joints()).unwrap();
+    let hinges_and_ends = Limb::ALL.map(|limb| [1, 2].map(|at| plain.humanoid().get(limb.joints()[at])));
+    let (mut joints, mut moved) = (Vec::new(), Vec::new());
+    for (index, joint) in plain.joints().iter().enumerate() {
+        let mut joint = Joint { parent: joint.parent.map(|parent| moved[parent]), ..joint.clone() };
+        if hinges_and_ends.as_flattened().contains(&Some(index)) {
+            joint.rest.translation /= 2.0;
+            joints.push(joint.clone());
+            joint.parent = Some(joints.len() - 1);
+        }
+        moved.push(joints.len());
+        joints.push(joint);
+    }
+    let twisted = Skeleton::new(joints).unwrap();
+    for &landmark in Landmark::BODY {
+        assert_eq!(twisted.humanoid().get(landmark), plain.humanoid().get(landmark).map(|at| moved[at]), "{landmark}");
+    }
+}
+
+#[test]
+fn a_nameless_hand_of_four_fingers_has_them_from_the_thumb_on() {
+    let mut joints = Style { arm: "f,g,h,i", ..STYLES[STYLES.len() - 1] }.joints();
+    let wrists: Vec<usize> = (0..joints.len()).filter(|&joint| joints[joint].name == "i").collect();
+    for (wrist, x) in wrists.into_iter().zip([-1.0, 1.0]) {
+        for (chain, along, ahead) in
+            [("r,r,r", 8.0, -2.0), ("t,t,t", 2.0, 3.0), ("p,p,p", 9.0, 2.0), ("q,q,q", 9.0, 0.0)]
+        {
+            add_chain(
+                &mut joints,
+                Some(wrist),
+                chain,
+                &[vec3(x * along, 0.0, ahead), Vec3::X * x * 3.0, Vec3::X * x * 2.0],
+            );
+        }
+    }
+    let skeleton = Skeleton::new(joints).unwrap();
+    let name = |landmark| skeleton.humanoid().get(landmark).map_or("", |joint| skeleton.joints()[joint].name.as_str());
+    assert_eq!(super::fingers::LEFT_FINGERS.map(|finger| name(finger[0])), ["t", "p", "q", "r", ""]);
 }
