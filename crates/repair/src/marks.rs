@@ -47,6 +47,13 @@ fn selected(selections: &[Selection], time: f64) -> ByLandmark<bool> {
 }
 
 impl Marks {
+    /// The seconds from `time` until the protection of one of `joints` next begins; infinite if it never does.
+    pub fn until_protected(&self, joints: &[Landmark], time: f64) -> f32 {
+        let covers = |it: &&Selection| it.joints.is_empty() || it.joints.iter().any(|joint| joints.contains(joint));
+        let waits = self.protect.iter().filter(covers).map(|selection| (selection.seconds.start() - time) as f32);
+        waits.filter(|&wait| wait > 0.0).fold(f32::INFINITY, f32::min)
+    }
+
     /// The draft of the sensor's `frame` at `time`: sides restored, and forced joints taken out so that they are filled.
     pub fn draft(&self, frame: &Frame, exchange: Exchange, time: f64) -> Draft {
         let (protected, forced) = (selected(&self.protect, time), selected(&self.force, time));

@@ -8,8 +8,7 @@ use crate::confidence::{self, torso};
 use crate::fill::{motion, nearest};
 use crate::solve::{self, Rig, Solver};
 use crate::table::{ByLandmark, Draft, blank_report, record, runs_where};
-use crate::world::ground::{self, Stance};
-use crate::world::{Placement, Space};
+use crate::world::{Placement, Space, Stance, ground};
 use crate::{
     Even, Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, body_frames, constrain, feet, sides,
     smooth,
@@ -104,12 +103,13 @@ fn mend_torso(drafts: &mut [Draft], dt: f32) -> Result<Proportions, RepairError>
 /// Judges every joint and replaces the doubtful ones.
 fn mend(
     frames: &[Frame],
+    may_be_mirrored: bool,
     frame_time: f64,
     options: &RepairOptions,
     progress: Progress,
 ) -> Result<(Vec<Draft>, Proportions), RepairError> {
     let (marks, dt) = (options.marks(), frame_time as f32);
-    let exchanged = frames.iter().zip(sides::find(frames, dt)).enumerate();
+    let exchanged = frames.iter().zip(sides::find(frames, may_be_mirrored, dt)).enumerate();
     let mut drafts: Vec<Draft> =
         exchanged.map(|(index, (frame, exchange))| marks.draft(frame, exchange, index as f64 * frame_time)).collect();
     let body = mend_torso(&mut drafts, dt)?;
@@ -168,7 +168,8 @@ pub(crate) fn repair_points(
     progress: Progress,
 ) -> Result<Repaired, RepairError> {
     let (mut placed, dt) = (Placed::new(person, setting, &options.solve), person.frame_time as f32);
-    let (mut drafts, body) = mend(&placed.frames, person.frame_time, options, progress)?;
+    let (mut drafts, body) =
+        mend(&placed.frames, options.solve.may_stay_mirrored(), person.frame_time, options, progress)?;
     smooth::points(&mut drafts, &body, dt, options.strength);
     constrain::all(&mut drafts, &body, dt);
     let (skeleton, mut poses) = solve_drafts(&drafts, &body, &options.solve, dt)?;
@@ -179,7 +180,7 @@ pub(crate) fn repair_points(
 
 pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
     let (frames, dt) = (body_frames(clip).collect::<Vec<_>>(), clip.frame_time() as f32);
-    let (mut drafts, body) = mend(&frames, clip.frame_time(), options, progress)?;
+    let (mut drafts, body) = mend(&frames, true, clip.frame_time(), options, progress)?;
     constrain::all(&mut drafts, &body, dt);
     let (mut aimer, joints) = (Aimer::new(clip.skeleton()), clip.skeleton().joint_count());
     let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();

@@ -49,8 +49,10 @@ pub struct SolveOptions {
     pub keep_space: bool,
     /// Levels the points and puts them on the floor, but does not turn the body to open facing +Z.
     pub keep_heading: bool,
-    /// The sensor's axis that is nearest to up. With none, the body shows it.
+    /// The sensor's axis that is up, exactly: no tilt is removed. With none, the body shows the axis and the tilt.
     pub up: Option<Axis>,
+    /// The axis that such a sensor has nearest to up as a rule. It wins unless the body clearly shows another.
+    pub usual_up: Option<Axis>,
     /// Whether the skeleton has fingers. With none, it has them if a take has finger points, and a stream's does not.
     pub fingers: Option<bool>,
     /// The handedness of the sensor's axes. With none, the toes, knees and nose show it.
@@ -66,6 +68,11 @@ pub struct SolveOptions {
 }
 
 impl SolveOptions {
+    /// Whether the points may still be left-handed once they are placed.
+    pub(crate) fn may_stay_mirrored(&self) -> bool {
+        self.keep_space && self.handedness.is_none()
+    }
+
     pub(crate) fn check(&self) -> Result<(), RepairError> {
         let ranges = [
             ("the image's width over its height", self.aspect, 0.1, 10.0),

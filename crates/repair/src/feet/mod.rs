@@ -1,10 +1,14 @@
 //! Keeps planted feet still and all feet out of the floor. The method is in `posewright_core::contact`.
 
 use posewright_core::contact::{self, LivePlanter, Settings, Trust};
+use posewright_core::stats::smoothstep;
 use posewright_core::{Landmark, Limb, Skeleton, Transform};
 
 use crate::body::Proportions;
 use crate::table::Draft;
+
+/// Live, a correction is taken back over this many seconds before protection begins.
+const LETTING_GO: f32 = 0.3;
 
 /// A leg counts as invented when its ankle is. Sensors doubt toes all the time, under ankles that they see well.
 fn trust(draft: &Draft) -> [Trust; 2] {
@@ -43,6 +47,9 @@ pub(crate) fn plant(
 #[derive(Debug, Clone)]
 pub(crate) struct LiveFeet {
     planter: Option<LivePlanter>,
+    /// For each of the skeleton's joints, the leg that it belongs to.
+    legs: Vec<Option<Limb>>,
+    unplanted: Vec<Transform>,
     dt: f32,
     strength: f32,
 }
@@ -50,12 +57,30 @@ pub(crate) struct LiveFeet {
 impl LiveFeet {
     /// Only the hierarchy and humanoid map of `skeleton` hold for good: bone lengths come with each pose.
     pub fn new(skeleton: &Skeleton, dt: f32, strength: f32) -> Self {
-        Self { planter: LivePlanter::new(skeleton), dt, strength }
+        let leg_of = |joint: usize| {
+            let carries = |hip: usize| hip == joint || skeleton.ancestors(joint).any(|above| above == hip);
+            Limb::LEGS.into_iter().find(|leg| skeleton.humanoid().get(leg.joints()[0]).is_some_and(carries))
+        };
+        let legs = (0..skeleton.joint_count()).map(leg_of).collect();
+        Self { planter: LivePlanter::new(skeleton), legs, unplanted: skeleton.rest_local(), dt, strength }
     }
 
-    pub fn step(&mut self, local: &mut [Transform], draft: &Draft, body: &Proportions) {
-        if let Some(planter) = &mut self.planter {
-            planter.step(local, trust(draft), &settings(std::slice::from_ref(draft), body, self.dt, self.strength));
+    /// `until_protected` gives the seconds until one of some joints is protected.
+    pub fn step(
+        &mut self,
+        local: &mut [Transform],
+        draft: &Draft,
+        body: &Proportions,
+        until_protected: impl Fn(&[Landmark]) -> f32,
+    ) {
+        let Some(planter) = &mut self.planter else { return };
+        self.unplanted.copy_from_slice(local);
+        planter.step(local, trust(draft), &settings(std::slice::from_ref(draft), body, self.dt, self.strength));
+        if until_protected(Landmark::BODY) < LETTING_GO {
+            for ((local, unplanted), leg) in local.iter_mut().zip(&self.unplanted).zip(&self.legs) {
+                let wait = leg.map_or_else(|| until_protected(Landmark::BODY), |leg| until_protected(&leg.joints()));
+                *local = unplanted.lerp(*local, smoothstep(0.0, LETTING_GO, wait));
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The causal repair of points, which streams of points and of rotations share.
 
-use posewright_core::Frame;
+use posewright_core::{Frame, Landmark};
 
 use crate::body::{Gauge, Proportions};
 use crate::confidence::LiveJudge;
@@ -37,7 +37,7 @@ pub(super) struct Mender {
 }
 
 impl Mender {
-    pub fn new(frame_time: f32, options: &RepairOptions) -> Self {
+    pub fn new(frame_time: f32, may_be_mirrored: bool, options: &RepairOptions) -> Self {
         Self {
             frame_time,
             torso: TorsoTracker::default(),
@@ -50,7 +50,7 @@ impl Mender {
             last: None,
             frames_seen: 0,
             marks: options.marks(),
-            sides: SideTracker::default(),
+            sides: SideTracker::new(may_be_mirrored),
             smoother: LiveSmoother::new(frame_time, options.strength),
             constraints: LiveConstraints::default(),
         }
@@ -58,6 +58,11 @@ impl Mender {
 
     pub fn body(&self) -> &Proportions {
         self.gauge.proportions()
+    }
+
+    /// The seconds from the latest frame until one of `joints` is protected; infinite if none will be.
+    pub fn until_protected(&self, joints: &[Landmark]) -> f32 {
+        self.marks.until_protected(joints, self.frames_seen.saturating_sub(1) as f64 * f64::from(self.frame_time))
     }
 
     /// The next frame, mended. None until a body has been seen.

@@ -11,8 +11,8 @@ use crate::body::carrier;
 use crate::feet::LiveFeet;
 use crate::solve::{self, Rig, Solver};
 use crate::table::{ByLandmark, Draft, decay};
-use crate::world::ground::{LiveGround, Stance};
-use crate::world::{LivePlacement, Placement};
+use crate::world::ground::LiveGround;
+use crate::world::{LivePlacement, Placement, Stance};
 use crate::{RepairError, RepairOptions, SolveOptions, body_frame};
 use clock::Clock;
 use mender::Mender;
@@ -97,7 +97,10 @@ impl LiveRepair {
     /// For a stream whose frames are `frame_time` seconds apart.
     pub fn new(frame_time: f64, options: &RepairOptions) -> Result<Self, RepairError> {
         let dt = checked(frame_time, options)?;
-        let (mender, rig) = (Mender::new(dt, options), Rig { fingers: options.solve.fingers.unwrap_or(false) });
+        let (mender, rig) = (
+            Mender::new(dt, options.solve.may_stay_mirrored(), options),
+            Rig { fingers: options.solve.fingers.unwrap_or(false) },
+        );
         Ok(Self {
             feet: LiveFeet::new(&solve::skeleton(rig, mender.body())?, dt, options.strength),
             options: options.solve.clone(),
@@ -142,10 +145,10 @@ impl LiveRepair {
                 if let Some(space) = space.filter(|_| !self.options.keep_space) {
                     let stance = Stance::new(&body_points(&pose.local), &draft, body);
                     to_result.translation =
-                        self.ground.step(&stance, frame, space, body.size, self.frame_time, self.options.travel);
+                        self.ground.step(&stance, frame, space, body, self.frame_time, self.options.travel);
                     pose.local[0] = to_result * pose.local[0];
                 }
-                self.feet.step(&mut pose.local, &draft, body);
+                self.feet.step(&mut pose.local, &draft, body, |joints| self.mender.until_protected(joints));
                 if let Some(space) = space.filter(|_| self.options.keep_space) {
                     to_result = space.to_sensor_axes();
                     pose.local[0] = to_result * pose.local[0];
@@ -209,7 +212,7 @@ impl LiveRigRepair {
         Ok(Self {
             skeleton: skeleton.clone(),
             frame_time: dt,
-            mender: Mender::new(dt, options),
+            mender: Mender::new(dt, true, options),
             aimer: Aimer::new(skeleton),
             feet: LiveFeet::new(skeleton, dt, options.strength),
             held: skeleton.joints().iter().map(|joint| (joint.rest.rotation, 0.0)).collect(),
@@ -237,7 +240,7 @@ impl LiveRigRepair {
         if let Some(draft) = self.mender.step(&frame).copied() {
             hold_doubted(&mut self.held, &self.aimer, &draft, &mut pose.local, self.frame_time);
             self.aimer.aim(&mut pose.local, &draft.points);
-            self.feet.step(&mut pose.local, &draft, self.mender.body());
+            self.feet.step(&mut pose.local, &draft, self.mender.body(), |joints| self.mender.until_protected(joints));
             (pose.verdicts, pose.has_body) = (draft.reported_verdicts(), true);
         }
         self.skeleton.to_world(&pose.local, &mut self.world);

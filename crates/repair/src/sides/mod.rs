@@ -83,9 +83,9 @@ impl Histories {
     }
 }
 
-/// The exchange that restores each frame of a whole take.
-pub(crate) fn find(frames: &[Frame], dt: f32) -> Vec<Exchange> {
-    let (mut shape, mut histories) = (Shape::default(), Histories::default());
+/// The exchange that restores each frame of a whole take. One that `may_be_mirrored` may face backwards throughout.
+pub(crate) fn find(frames: &[Frame], may_be_mirrored: bool, dt: f32) -> Vec<Exchange> {
+    let (mut shape, mut histories) = (Shape::new(may_be_mirrored), Histories::default());
     for frame in frames {
         shape.learn(frame, dt);
         shape.learn_handedness(frame, dt);
@@ -101,13 +101,17 @@ pub(crate) fn find(frames: &[Frame], dt: f32) -> Vec<Exchange> {
 }
 
 /// Finds exchanges in a stream.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub(crate) struct SideTracker {
     shape: Shape,
     histories: Histories,
 }
 
 impl SideTracker {
+    pub fn new(may_be_mirrored: bool) -> Self {
+        Self { shape: Shape::new(may_be_mirrored), histories: Histories::default() }
+    }
+
     pub fn step(&mut self, frame: &Frame, dt: f32) -> Exchange {
         self.shape.learn(frame, dt);
         self.histories.step(frame, &self.shape, dt);

@@ -62,6 +62,8 @@ pub(super) struct Shape {
     lengths: [Usual; BONES.len()],
     /// Seconds for which the body, as the sensor named it, faced forwards and backwards.
     facing: (f32, f32),
+    /// False for points that are known to be right-handed.
+    may_be_mirrored: bool,
 }
 
 /// From a pair's right point to its left one.
@@ -100,6 +102,10 @@ fn forwardness(points: &Points) -> [f32; 2] {
 }
 
 impl Shape {
+    pub fn new(may_be_mirrored: bool) -> Self {
+        Self { may_be_mirrored, ..Self::default() }
+    }
+
     /// The body's size over an adult's.
     pub fn size(&self) -> f32 {
         self.size.get().unwrap_or(1.0)
@@ -124,7 +130,7 @@ impl Shape {
     }
 
     pub fn seems_mirrored(&self) -> bool {
-        self.facing.1 > MIRRORED_ODDS * self.facing.0
+        self.may_be_mirrored && self.facing.1 > MIRRORED_ODDS * self.facing.0
     }
 
     /// The evidence against each exchange, in nats a second.

@@ -6,8 +6,11 @@ use posewright_core::stats::quantile;
 
 use crate::table::decay;
 
-/// A body whose lowest part is this far over the floor is in the air or on a step. The lowest stairs rise 0.12.
-const STEP: f32 = 0.1;
+/// A body whose lowest part is this far over the floor is in the air or on a step: for exact points, and for noisy ones.
+/// The lowest stairs rise 0.12.
+const STEP: (f32, f32) = (0.035, 0.1);
+/// Between those, a step is larger by this many times the noise of the bones.
+const STEP_OVER_NOISE: f32 = 12.0;
 /// How fast the floor may rise and fall, in metres a second: under a steady sensor, and under a loose one.
 const FIRM_SPEEDS: (f32, f32) = (0.05, 0.2);
 const LOOSE_SPEEDS: (f32, f32) = (0.25, 1.0);
@@ -54,10 +57,11 @@ impl Floor {
         Self { height, highest: height }
     }
 
-    /// Takes the next frame. True if the body is on the floor in it.
-    pub fn step(&mut self, sounding: Sounding, dt: f32) -> bool {
+    /// Takes the next frame of a body whose bones vary by `noise`. True if the body is on the floor in it.
+    pub fn step(&mut self, sounding: Sounding, noise: f32, dt: f32) -> bool {
+        let step = (STEP.0 + STEP_OVER_NOISE * noise).min(STEP.1);
         let (low, (rise, fall)) = match sounding {
-            Sounding::Firm(low) if low < self.highest + STEP => (low, FIRM_SPEEDS),
+            Sounding::Firm(low) if low < self.highest + step => (low, FIRM_SPEEDS),
             Sounding::Loose(low) => (low, LOOSE_SPEEDS),
             _ => return false,
         };
@@ -65,7 +69,7 @@ impl Floor {
         let closed = gap * (1.0 - decay(dt, if gap > 0.0 { CLOSING.0 } else { CLOSING.1 }));
         self.height += closed.clamp(-fall * dt, rise * dt);
         self.highest = self.height.max(self.highest - FORGETTING * dt);
-        gap > -STEP || matches!(sounding, Sounding::Loose(_))
+        gap > -STEP.1 || matches!(sounding, Sounding::Loose(_))
     }
 }
 
@@ -79,7 +83,7 @@ pub(super) fn of_take(soundings: &[Sounding], noise: f32, dt: f32) -> Option<Vec
     for order in [&mut (anchor..soundings.len()) as &mut dyn Iterator<Item = usize>, &mut (0..anchor).rev()] {
         let mut floor = Floor::at(level);
         for frame in order {
-            grounded[frame] = floor.step(soundings[frame], dt);
+            grounded[frame] = floor.step(soundings[frame], noise, dt);
             heights[frame] = floor.height;
         }
     }

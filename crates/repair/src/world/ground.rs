@@ -1,69 +1,27 @@
 //! Stands a solved body on the floor, frame by frame: the floor's drift goes, and lost travel comes back.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use posewright_core::Landmark::{self, *};
-use posewright_core::{Frame, Note, Points};
+use posewright_core::Landmark::*;
+use posewright_core::{Frame, Note};
 
 use super::Space;
 use super::floor::{self, Floor, Sounding};
+use super::live::SETTLING_SECONDS;
+use super::support::Stance;
 use super::travel::{self, Odometer, Pinning};
-use crate::body::{Proportions, TOE_HEIGHT};
-use crate::table::Draft;
+use crate::body::Proportions;
 use crate::{SolveOptions, Travel};
 
-/// The joints that can bear the body, each with its height over what it rests on, in an adult's metres.
-pub(super) const SUPPORTS: [(Landmark, f32); 12] = [
-    (LeftToes, TOE_HEIGHT),
-    (RightToes, TOE_HEIGHT),
-    (LeftFoot, 0.06),
-    (RightFoot, 0.06),
-    (LeftLowerLeg, 0.05),
-    (RightLowerLeg, 0.05),
-    (LeftHand, 0.03),
-    (RightHand, 0.03),
-    (LeftUpperLeg, 0.08),
-    (RightUpperLeg, 0.08),
-    (LeftUpperArm, 0.06),
-    (RightUpperArm, 0.06),
-];
 /// Invented legs say where the floor is while real ones have been seen in less than this share of the frames.
 const SELDOM_SEEN: f32 = 0.4;
 /// A floor that moves by less than this, in metres, is not worth a note.
 const NOTABLE_DRIFT: f32 = 0.05;
 /// One of several people who never comes within this many metres of their floor is standing on something.
 const RAISED: f32 = 0.3;
-
-/// The height of the body's lowest part, in a level space.
-pub(super) fn lowest(points: &Points, size: f32) -> Option<f32> {
-    SUPPORTS.iter().filter_map(|&(joint, height)| Some(points.get(joint)?.y - height * size)).reduce(f32::min)
-}
-
-/// What of a solved frame matters to the ground.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Stance {
-    pub(super) hips: Vec3,
-    /// The underside of each of [`SUPPORTS`], and the height of the lowest.
-    pub(super) parts: [Vec3; SUPPORTS.len()],
-    pub(super) low: f32,
-    /// Whether the lower ankle was really seen, and whether anything was.
-    feet_seen: bool,
-    body_seen: bool,
-}
+/// Hips that rise or sink more slowly than this, in metres a second, are getting up or sitting down and not jumping.
+const GETTING_UP: f32 = 1.1;
 
 impl Stance {
-    /// Of the solved `points` of `draft`.
-    pub fn new(points: &Points, draft: &Draft, body: &Proportions) -> Self {
-        let ankle = if points[LeftFoot].y < points[RightFoot].y { LeftFoot } else { RightFoot };
-        let level_with = |other: Landmark| points[other].y < points[ankle].y + 0.05 * body.size;
-        Self {
-            hips: points[Hips],
-            parts: SUPPORTS.map(|(joint, height)| points[joint] - Vec3::Y * height * body.size),
-            low: lowest(points, body.size).unwrap_or(0.0),
-            feet_seen: [LeftFoot, RightFoot].into_iter().any(|ankle| draft.trusts(ankle) && level_with(ankle)),
-            body_seen: super::shows_body(&draft.seen),
-        }
-    }
-
     /// `loose` is for images, and for legs that are seldom seen.
     fn sounding(&self, loose: bool, size: f32) -> Sounding {
         match () {
@@ -90,6 +48,11 @@ impl FromFeet {
             Travel::None => Self::default(),
         }
     }
+}
+
+/// How much the shins vary in length, on an adult's scale.
+fn noise(body: &Proportions) -> f32 {
+    body.spread[LeftFoot].max(body.spread[RightFoot]) / body.size
 }
 
 fn notes(from_feet: FromFeet, drift: f32, options: &SolveOptions) -> Vec<Note> {
@@ -130,8 +93,7 @@ pub(crate) fn shifts(
         let seldom_seen = count(|stance| stance.feet_seen) <= SELDOM_SEEN * count(|stance| stance.body_seen);
         let loose = seldom_seen || space.lens.is_some();
         let soundings: Vec<Sounding> = stances.iter().map(|stance| stance.sounding(loose, body.size)).collect();
-        let noise = body.spread[LeftFoot].max(body.spread[RightFoot]) / body.size;
-        let heights = floor::of_take(&soundings, noise, dt).unwrap_or_default();
+        let heights = floor::of_take(&soundings, noise(body), dt).unwrap_or_default();
         let (least, most) = heights.iter().fold((f32::INFINITY, f32::NEG_INFINITY), |(a, b), &h| (a.min(h), b.max(h)));
         let raised = if in_company && !loose && least > RAISED { least } else { 0.0 };
         shifts.iter_mut().zip(heights).for_each(|(shift, height)| shift.y = (raised - height) * body.size);
@@ -157,7 +119,16 @@ pub(crate) struct LiveGround {
 
 impl LiveGround {
     /// How far to move the body in the next frame. `frame` is in the sensor's own numbers.
-    pub fn step(&mut self, stance: &Stance, frame: &Frame, space: &Space, size: f32, dt: f32, travel: Travel) -> Vec3 {
+    pub fn step(
+        &mut self,
+        stance: &Stance,
+        frame: &Frame,
+        space: &Space,
+        body: &Proportions,
+        dt: f32,
+        travel: Travel,
+    ) -> Vec3 {
+        let size = body.size;
         self.pinning.add(frame);
         self.from_feet = FromFeet::choose(&self.pinning, space, travel);
         self.seen = (self.seen.0 + u64::from(stance.feet_seen), self.seen.1 + u64::from(stance.body_seen));
@@ -166,11 +137,16 @@ impl LiveGround {
         if self.from_feet.along {
             self.travelled += stride.velocity * dt - moved.xz();
         }
-        let loose = self.seen.0 as f32 <= SELDOM_SEEN * self.seen.1 as f32 || space.lens.is_some();
+        let invented = self.seen.0 as f32 <= SELDOM_SEEN * self.seen.1 as f32;
+        let loose = invented || space.lens.is_some();
+        // Until the space and the bones have settled, small steps cannot be told from their settling.
+        let noise = if (self.seen.1 as f32) * dt < SETTLING_SECONDS { f32::INFINITY } else { noise(body) };
         let floor = self.floor.get_or_insert(Floor::at(stance.low / size));
         if self.from_feet.height {
             *floor = Floor::at((stance.hips.y - stride.height) / size);
-        } else if floor.step(stance.sounding(loose, size), dt) && !loose {
+        } else if invented && (stance.low / size - floor.height).abs() < GETTING_UP * dt {
+            *floor = Floor::at(stance.low / size);
+        } else if floor.step(stance.sounding(loose, size), noise, dt) && !loose {
             self.range = (self.range.0.min(floor.height * size), self.range.1.max(floor.height * size));
         }
         Vec3::new(self.travelled.x, -floor.height * size, self.travelled.y)

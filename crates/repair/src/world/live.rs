@@ -9,8 +9,10 @@ use super::{Placement, Space, shows_body};
 use crate::SolveOptions;
 use crate::table::decay;
 
-/// A stream's space is learned from this many seconds of a visible body, and then freezes.
-const SETTLING_SECONDS: f32 = 3.0;
+/// A stream's space is learned from this many seconds of a standing body, and then freezes.
+pub(super) const SETTLING_SECONDS: f32 = 3.0;
+/// A second of running, sitting or lying shows less of it, and counts for this much.
+const NOT_STANDING: f32 = 0.25;
 /// The seconds between the frames that it is learned from.
 const SAMPLE_TIME: f32 = 0.06;
 /// The half-life, in seconds, with which the space in use closes on the latest finding.
@@ -21,8 +23,10 @@ pub(crate) struct LivePlacement {
     options: SolveOptions,
     dt: f32,
     samples: Vec<Frame>,
-    /// The frames so far that showed a body.
-    seen: usize,
+    /// The seconds so far that showed a body, as they count towards settling.
+    seen: f32,
+    /// The first frames, which say which way the body faces.
+    opening: Vec<Frame>,
     /// The space in use, and the latest finding. None until there is a body.
     spaces: Option<(Space, Space)>,
     view: Option<View>,
@@ -30,7 +34,15 @@ pub(crate) struct LivePlacement {
 
 impl LivePlacement {
     pub fn new(dt: f32, options: &SolveOptions) -> Self {
-        Self { options: options.clone(), dt, samples: Vec::new(), seen: 0, spaces: None, view: None }
+        Self {
+            options: options.clone(),
+            dt,
+            samples: Vec::new(),
+            seen: 0.0,
+            opening: Vec::new(),
+            spaces: None,
+            view: None,
+        }
     }
 
     pub fn space(&self) -> Option<&Space> {
@@ -44,7 +56,7 @@ impl LivePlacement {
         }
         let Some((current, latest)) = &mut self.spaces else { return Placement::IDENTITY };
         // After twenty half-lives nothing is left to ease.
-        if self.seen as f32 * self.dt < SETTLING_SECONDS + 20.0 * EASING {
+        if self.seen < SETTLING_SECONDS + 20.0 * EASING {
             *current = current.towards(*latest, 1.0 - decay(self.dt, EASING));
         }
         if let Some(seen) = current.lens.and_then(|lens| View::of(frame, &lens)) {
@@ -54,15 +66,21 @@ impl LivePlacement {
     }
 
     fn learn(&mut self, frame: &Frame) {
-        let stride = (SAMPLE_TIME / self.dt).ceil().max(1.0) as usize;
-        if self.seen.is_multiple_of(stride) && self.seen as f32 * self.dt < SETTLING_SECONDS {
+        if self.seen >= SETTLING_SECONDS {
+            self.seen += self.dt;
+            return;
+        }
+        if (self.opening.len() as f32) * self.dt < OPENING {
+            self.opening.push(*frame);
+        }
+        if self.seen >= self.samples.len() as f32 * SAMPLE_TIME {
             self.samples.push(*frame);
-            let samples: Vec<&Frame> = self.samples.iter().collect();
-            let opening = &samples[..samples.len().min((OPENING / (stride as f32 * self.dt)).ceil() as usize)];
-            let centred = Pinning::of(samples.iter().copied()).is_centred();
-            let latest = Space::survey(&samples, opening, centred, &self.options, self.space());
+            let [samples, opening] = [&self.samples, &self.opening].map(|frames| frames.iter().collect::<Vec<_>>());
+            let centred = Pinning::of(&self.samples).is_centred();
+            let latest = Space::survey(&samples, &opening, centred, &self.options, self.space());
             self.spaces = Some((self.space().copied().unwrap_or(latest), latest));
         }
-        self.seen = self.seen.saturating_add(1);
+        let standing = self.spaces.map_or(0.0, |(_, latest)| latest.shows_standing(frame));
+        self.seen += self.dt * (2.0 * standing).clamp(NOT_STANDING, 1.0);
     }
 }

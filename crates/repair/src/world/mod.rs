@@ -4,19 +4,21 @@
 //! feet can be believed, [`ground`] removes the floor's drift and gives back travel that the sensor left out.
 
 mod floor;
+mod gravity;
 pub(crate) mod ground;
 mod handedness;
 mod image;
 mod live;
 mod parts;
 mod size;
-mod slope;
 mod space;
+mod support;
 mod travel;
 mod upright;
 
 pub(crate) use live::LivePlacement;
 pub(crate) use space::Space;
+pub(crate) use support::Stance;
 
 use glam::Vec3;
 use posewright_core::{Frame, Landmark, Points, Transform};

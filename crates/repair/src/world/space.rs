@@ -2,14 +2,16 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::*;
-use posewright_core::stats::quantile;
-use posewright_core::{Axis, Frame, Limb, Measure, Note, Points, Posture, Transform, rotation};
+use posewright_core::stats::{quantile, smoothstep};
+use posewright_core::{Axis, Frame, Limb, Measure, Note, Points, Posture, Segment, Transform, rotation};
 
-use super::ground::lowest;
+use super::gravity::stretched;
 use super::image::{Lens, View};
 use super::size::{self, ADULT_HEIGHT, Unit};
+use super::support::lowest;
 use super::travel::Pinning;
-use super::{Placement, centre, handedness, shows_body, upright};
+use super::upright::{self, Sensor};
+use super::{Placement, centre, handedness, shows_body};
 use crate::body::ADULT_LEG;
 use crate::{Handedness, SolveOptions};
 
@@ -65,18 +67,25 @@ impl Space {
             (Some(_), None) => (1.0 / size.unwrap_or(1.0), Unit::Plain),
             _ => size::unit(size, options),
         };
+        let placed = lens.is_none() && !centred;
         let bar = if last.is_some_and(|last| last.left_handed) { -1.0 } else { 1.0 } * handedness::CONVINCING;
         let left_handed = match options.handedness {
             Some(stated) => stated == Handedness::Left,
-            None => handedness::evidence(&points) > bar,
+            None => handedness::evidence(&points, placed) > bar,
         };
         let reflected = left_handed && (!options.keep_space || options.handedness.is_some());
         let mut space = Self { lens, scale, unit, left_handed, reflected, up: Vec3::Y, transform: Transform::IDENTITY };
 
         let to_adult = space.reflection() / size.unwrap_or(1.0);
         points.iter_mut().for_each(|points| *points = points.map(|point| point * to_adult));
-        let stated = options.up.map(|axis| Axis::nearest(axis.vector() * space.reflection()));
-        space.up = upright::find(&points, stated.or(lens.map(|_| Axis::NegY)), lens.is_none() && !centred);
+        // Trackers that give a face and subtract the hips work on pictures, as MediaPipe does, and there Y is down.
+        let pictured = lens.is_some() || (centred && points.iter().any(|points| points.has(Nose)));
+        let usual = options.usual_up.or(pictured.then_some(Axis::NegY));
+        let sensor = Sensor { placed, usual, last: last.map(|last| Axis::nearest(last.up)) };
+        space.up = match options.up {
+            Some(axis) => axis.vector() * space.reflection(),
+            None => upright::find(&points, sensor, if lens.is_some() { &[Axis::NegY] } else { &Axis::ALL }),
+        };
         space.transform.rotation = upright::level(space.up);
         space.stand(samples, opening, size.unwrap_or(1.0) * scale, options.keep_heading);
         space
@@ -134,6 +143,14 @@ impl Space {
     /// The sensor's axis that is nearest to up.
     pub(super) fn up_axis(&self) -> Axis {
         Axis::nearest(self.up * self.reflection())
+    }
+
+    /// From 0 to 1: how plainly a frame shows someone standing, which is what shows a space best.
+    pub(super) fn shows_standing(&self, frame: &Frame) -> f32 {
+        let stretch = self.reflection() * self.lens.map_or(Vec3::ONE, |lens| lens.stretch);
+        let points = believed(frame).map(|point| point * stretch);
+        let upright = smoothstep(0.7, 0.9, Segment::Trunk.vector(&points).normalize_or_zero().dot(self.up));
+        if points.middle(LeftFoot).is_finite() { upright * stretched(&points) } else { upright }
     }
 
     /// This space, a `share` of the way to `next`. Spaces with nothing between them give `next` at once.

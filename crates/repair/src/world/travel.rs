@@ -5,7 +5,7 @@ use posewright_core::Landmark::*;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Axis, Frame, Segment};
 
-use super::ground::{SUPPORTS, Stance};
+use super::support::{SUPPORTS, Stance};
 use crate::table::{decay, runs_where};
 
 /// In metres a second squared.
@@ -14,6 +14,10 @@ const GRAVITY: f32 = 9.81;
 const TAKE_OFF: (f32, f32) = (0.45, 3.5);
 /// The seconds over which that speed is measured.
 const PUSH_TIME: f32 = 0.033;
+/// Until the body is this many metres clear of the ground, the toes may still be speeding it up.
+const TOE_OFF: f32 = 0.04;
+/// A runner is slowest while a foot is down, so the feet miss this share of the speed. From the CMU and ACCAD clips.
+const RUN_SHORTFALL: f32 = 0.06;
 /// No flight lasts longer, in seconds.
 const LONGEST_FLIGHT: f32 = 0.9;
 /// A part this many metres over the lowest is e times less likely to bear the weight.
@@ -22,13 +26,15 @@ const CLEARANCE: f32 = 0.015;
 const SURPRISE: f32 = 0.4;
 /// Feet swing forwards, so of a body that moves the part that is left behind fastest bears the weight: e times more
 /// likely for this many metres a second.
-const LEFT_BEHIND: f32 = 0.08;
+const LEFT_BEHIND: f32 = 0.1;
 /// The least belief in a part, however surprising, so that a wrong speed cannot defend itself.
 const SECOND_THOUGHTS: f32 = 0.005;
 /// Between these speeds, in metres a second, a body starts to count as moving.
 const MOVING: (f32, f32) = (0.25, 0.7);
 /// The hardest that such a body slows, in metres a second squared.
-const BRAKING: f32 = 3.0;
+const BRAKING: f32 = 4.5;
+/// The seconds after which the measured speed is believed.
+const WARM_UP: f32 = 0.3;
 /// The most seconds between where a take-off's arc ends and its landing's starts, for the two to be one flight.
 const UNEXPLAINED: f32 = 0.3;
 /// A root within this share of the trunk's length from the origin is on it, and within this share of its last place still.
@@ -124,19 +130,22 @@ impl Odometer {
         stride.flying = falling > standing && (stride.flying || speed + GRAVITY * dt > TAKE_OFF.0);
         if stride.flying {
             (stride.height, self.rising) = (falling, (speed, speed.max(0.0)));
-            return *stride;
+            if falling - standing > TOE_OFF {
+                return *stride;
+            }
+        } else {
+            // Toes that point in the air look like ground, but cannot slow the rise.
+            let now = ((standing - stride.height) / dt).max(if speed > TAKE_OFF.0 { speed } else { f32::MIN });
+            self.rising =
+                (now + (quick - now) * decay(dt, 0.25 * PUSH_TIME), quick + (slow - quick) * decay(dt, PUSH_TIME));
+            stride.height = standing;
         }
-        // Toes that point in the air look like ground, but cannot slow the rise.
-        let now = ((standing - stride.height) / dt).max(if speed > TAKE_OFF.0 { speed } else { f32::MIN });
-        self.rising =
-            (now + (quick - now) * decay(dt, 0.25 * PUSH_TIME), quick + (slow - quick) * decay(dt, PUSH_TIME));
-        stride.height = standing;
 
         let (mut sum, mut total) = (Vec2::ZERO, 0.0);
         // At the start the speed is not known, and nothing is a surprise.
         let surprise = SURPRISE * (1.0 + 10.0 * decay(self.measured as f32 * dt, 0.03));
         let (ahead, pace) = (stride.velocity.normalize_or_zero(), stride.velocity.length());
-        let moving = smoothstep(MOVING.0, MOVING.1, pace) * smoothstep(0.1, 0.3, self.measured as f32 * dt);
+        let moving = smoothstep(MOVING.0, MOVING.1, pace) * smoothstep(0.1, WARM_UP, self.measured as f32 * dt);
         for part in 0..SUPPORTS.len() {
             let (from, to) = (last.parts[part], stance.parts[part]);
             let velocity = ((from - last.hips) - (to - stance.hips)).xz() / dt;
@@ -146,7 +155,7 @@ impl Odometer {
             let weight = (-clearance / CLEARANCE).exp() * (left_behind.exp() * expected).max(SECOND_THOUGHTS);
             (sum, total) = (sum + velocity * weight, total + weight);
         }
-        if total > 1e-20 {
+        if total > 1e-20 && !(stride.flying && (sum / total).dot(ahead) < pace) {
             // A foot that skims the floor as it swings is lowest too, but no body changes speed so fast.
             let mut change = sum / total - stride.velocity;
             change *= (1.5 * surprise / change.length()).powi(2).clamp(dt.min(0.1) * 3.0, 1.0);
@@ -160,8 +169,14 @@ impl Odometer {
 /// The strides of a whole take. Played backwards, a landing is a take-off, so both ends of each flight are known.
 pub(super) fn of_take(stances: &[Stance], dt: f32) -> Vec<Stride> {
     let step = |odometer: &mut Odometer, stance| Some(odometer.step(stance, dt));
-    let mut strides: Vec<Stride> = stances.iter().scan(Odometer::default(), step).collect();
-    let mut backward: Vec<Stride> = stances.iter().rev().scan(Odometer::default(), step).collect();
+    // A pass that opens on a swinging foot sets off the wrong way, so each starts at the speed that the last ended with.
+    let after = |pass: &[Stride]| {
+        let stride = Stride { velocity: -pass.last().map_or(Vec2::ZERO, |last| last.velocity), ..Stride::default() };
+        Odometer { stride, measured: (WARM_UP / dt) as u32, ..Odometer::default() }
+    };
+    let first: Vec<Stride> = stances.iter().scan(Odometer::default(), step).collect();
+    let mut backward: Vec<Stride> = stances.iter().rev().scan(after(&first), step).collect();
+    let mut strides: Vec<Stride> = stances.iter().scan(after(&backward), step).collect();
     backward.reverse();
     let mut flights = runs_where(strides.len(), |frame| strides[frame].flying || backward[frame].flying);
     // Feet show less of a push than there was, so the two arcs of a high jump fall short of each other.
@@ -180,16 +195,15 @@ pub(super) fn of_take(stances: &[Stance], dt: f32) -> Vec<Stride> {
         };
         stride.height = stances[frame].hips.y - stances[frame].low;
         stride.velocity = (stride.velocity - back.velocity) / 2.0;
+        stride.velocity *= 1.0 + RUN_SHORTFALL * smoothstep(1.0, 3.0, stride.velocity.length());
     }
     for flight in flights.into_iter().filter(|flight| flight.len() as f32 * dt < LONGEST_FLIGHT) {
         let (start, end) = (flight.start.saturating_sub(1), flight.end.min(strides.len() - 1));
         let (from, to, seconds) = (strides[start].height, strides[end].height, (end - start) as f32 * dt);
-        let (leaving, arriving) = (strides[start].velocity, strides[end].velocity);
         for frame in flight {
             let time = (frame - start) as f32 * dt;
             let arc = from + (to - from) * time / seconds + GRAVITY / 2.0 * time * (seconds - time);
             strides[frame].height = strides[frame].height.max(arc);
-            strides[frame].velocity = leaving.midpoint(arriving);
         }
     }
     strides

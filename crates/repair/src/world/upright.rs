@@ -1,33 +1,69 @@
-//! Finds which way is up: roughly from how the body is carried, then finely from its balance and its footprints.
+//! Finds which way is up: the direction under which a take is least surprising.
 //!
-//! All points here are those of a body brought to an adult's size, in metres.
+//! Each way of setting up a sensor has a cost in nats, which is added to that of the [signs of gravity](Signs) in the
+//! take. So a usual, level space is left as it is unless the signs against it are strong. The costs were set on the CMU
+//! and ACCAD clips, level and turned.
 
-use glam::{Mat2, Quat, Vec3, Vec3Swizzles};
-use posewright_core::Landmark::{self, *};
-use posewright_core::stats::{mean, quantile, smoothstep};
-use posewright_core::{Axis, Limb, Points, Segment, rotation};
+use std::f32::consts::TAU;
 
-use super::ground::{SUPPORTS, lowest};
-use super::slope;
+use glam::{Quat, Vec3};
+use posewright_core::stats::smoothstep;
+use posewright_core::{Axis, Points, rotation};
 
-/// How far a body's mean balance is from the vertical, in radians: when it stands or walks, and when it runs or
-/// crouches. From 72 CMU clips.
-const BALANCE_ERROR: (f32, f32) = (0.03, 0.15);
-/// How far a trunk is from it, when there are no legs to see.
-const TRUNK_ERROR: f32 = 0.05;
-/// Ground that slopes against the body by more than this many of its errors is stairs.
-const STAIRS: (f32, f32) = (3.5, 5.0);
-/// Parts of the body within this many metres of its lowest may bear its weight.
-const BEARING: f32 = 0.12;
-/// Shares of the body's mass, lumped at the joints from Winter's table of segments.
-const MASSES: [(Landmark, f32); 6] = [
-    (LeftUpperLeg, 0.36),
-    (LeftUpperArm, 0.35),
-    (LeftLowerLeg, 0.14),
-    (LeftFoot, 0.07),
-    (LeftLowerArm, 0.05),
-    (LeftHand, 0.03),
-];
+use super::gravity::Signs;
+
+// The cost of each axis being up, in the order of `Axis::ALL`: X, Y, Z, -X, -Y, -Z.
+/// In a calibrated space, which has its origin on the floor.
+const CALIBRATED: [f32; 6] = [6.0, 0.0, 1.8, 6.0, 3.0, 5.0];
+/// In a sensor's own space.
+const UNCALIBRATED: [f32; 6] = [9.0, 2.5, 6.0, 9.0, 5.6, 8.5];
+/// With the hips subtracted.
+const CENTRED: [f32; 6] = [6.0, 0.0, 2.0, 6.0, 1.5, 5.0];
+/// What an axis costs when the sensor is known to have another one up as a rule.
+const UNUSUAL: [f32; 6] = [9.0, 2.5, 5.0, 9.0, 2.5, 8.0];
+/// What a stream pays for turning to another axis, which its viewers see.
+const SECOND_THOUGHTS: f32 = 1.0;
+
+/// The cost of any tilt, for exact points. A noisy sensor is a camera, and is as likely to be tilted as not.
+const TILTED: f32 = 1.3;
+/// Exact points that seem tilted by less than this, in radians, are level: the body shows up no better.
+const SLIGHT: f32 = 0.05;
+/// The cost of each radian of tilt, which doubles by one radian, and the cosine of the steepest.
+const STEEPNESS: f32 = 3.0;
+const STEEPEST: f32 = 0.55;
+/// The cost of a camera's upright body that makes no sense, as when its tracker has lost the legs.
+const JUNK: f32 = 6.5;
+/// A search gains no more than this on the best of its starts.
+const MOST_GAINED: f32 = 6.0;
+/// In radians: how far from an axis the search may start, its first step and its least.
+const SEARCH: (f32, f32, f32) = (0.35, 0.15, 0.005);
+
+/// What is known of a sensor before its points are looked at.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Sensor {
+    /// Whether the points keep their places in the room.
+    pub placed: bool,
+    /// The axis that such a sensor has nearest to up, as a rule.
+    pub usual: Option<Axis>,
+    /// The axis that a stream has had up so far.
+    pub last: Option<Axis>,
+}
+
+impl Sensor {
+    /// The cost of `axis` being up, in a space that is `calibrated` to this degree.
+    fn cost(self, axis: Axis, calibrated: f32) -> f32 {
+        let at = axis as usize;
+        let setting = match self.usual {
+            Some(usual) => {
+                let origin = if self.placed { UNCALIBRATED[Axis::Y as usize] * (1.0 - calibrated) } else { 0.0 };
+                origin + if axis == usual { 0.0 } else { UNUSUAL[at] }
+            }
+            None if self.placed => UNCALIBRATED[at] + (CALIBRATED[at] - UNCALIBRATED[at]) * calibrated,
+            None => CENTRED[at],
+        };
+        setting + if self.last.is_some_and(|last| last != axis) { SECOND_THOUGHTS } else { 0.0 }
+    }
+}
 
 /// The turn that takes `up` to +Y, and of the other axes disturbs the least.
 pub(super) fn level(up: Vec3) -> Quat {
@@ -35,124 +71,72 @@ pub(super) fn level(up: Vec3) -> Quat {
     rotation::between(coarse * up, Vec3::Y) * coarse
 }
 
-/// The direction of up. `axis` is the user's; `placed` says that the points keep their places in the room.
-pub(super) fn find(samples: &[Points], axis: Option<Axis>, placed: bool) -> Vec3 {
-    let lines: Vec<Vec3> = samples.iter().filter_map(balance_line).collect();
-    let settle = |start: Vec3| {
-        [0.6, 0.3, 0.15].into_iter().fold(start, |up, reach| {
-            let near = |&line: &Vec3| line / (1.0 + (rotation::angle_between(line, up) / reach).powi(4));
-            lines.iter().map(near).sum::<Vec3>().normalize_or(up)
-        })
-    };
-    // A body that never comes near an axis, as one that only lies, says nothing of the tilt from it.
-    let about =
-        |axis: Axis| Some(settle(axis.vector())).filter(|up| up.dot(axis.vector()) > 0.5).unwrap_or(axis.vector());
-    let usual = || settle(lines.iter().sum::<Vec3>().normalize_or(Vec3::Y));
-    let balance = axis.map_or_else(|| likeliest(samples, usual(), about, placed), about);
-
-    let standing = lines.iter().filter(|line| line.normalize().dot(balance) > 0.9).map(|line| line.length());
-    // Standing now and then is enough, as between squats. A runner never quite does.
-    let unsure = smoothstep(0.95, 0.5, quantile(&mut standing.collect::<Vec<_>>(), 0.85).unwrap_or(0.0));
-    let has_legs = samples.iter().filter(|points| points.middle(LeftFoot).is_finite()).count() * 4 > samples.len();
-    let error = if has_legs { BALANCE_ERROR.0 + (BALANCE_ERROR.1 - BALANCE_ERROR.0) * unsure } else { TRUNK_ERROR };
-    let (mut up, mut covariance) = (balance, Mat2::IDENTITY * error * error);
-    if let Some((normal, left)) = placed.then(|| slope::of_ground(samples, balance, error)).flatten() {
-        let flat = smoothstep(STAIRS.1, STAIRS.0, rotation::angle_between(normal, balance) / error);
-        (up, covariance) = (balance.lerp(normal, flat).normalize_or(balance), left * flat + covariance * (1.0 - flat));
-    }
-
-    // Most capture is level already, so a tilt that the evidence cannot tell from none is dropped.
-    let exact = Axis::nearest(up).vector();
-    let tilt = (level(up) * exact).xz();
-    exact.lerp(up, smoothstep(1.0, 2.0, tilt.dot(covariance.inverse() * tilt).max(0.0).sqrt())).normalize_or(exact)
-}
-
-/// The `usual` direction of the body, unless an axis explains the take better, as when much of it is spent lying.
-fn likeliest(samples: &[Points], usual: Vec3, about: impl Fn(Axis) -> Vec3, placed: bool) -> Vec3 {
-    let whole: Vec<&Points> =
-        samples.iter().filter(|p| p.middle(LeftFoot).is_finite() && mass_centre(p).is_finite()).collect();
-    if whole.len() * 2 <= samples.len() {
-        return usual;
-    }
-    let as_usual = Carriage::of(&whole, usual);
-    let (mut best, may_lie) = ((usual, as_usual.score(placed) + 0.05), placed && as_usual.erect < 0.5);
-    for up in [Axis::Y, Axis::Z, Axis::NegY, Axis::NegZ, Axis::X, Axis::NegX].map(about) {
-        let carriage = (up.dot(usual).abs() < 0.7).then(|| Carriage::of(&whole, up));
-        // Any flat pose balances on its side, so an axis must also show the body standing, or lying on a floor at zero.
-        let shown = carriage.filter(|it| it.erect > 0.1 || (may_lie && it.lying > 0.9 && it.floor_at_origin));
-        if let Some(score) = shown.map(|carriage| carriage.score(placed)).filter(|&score| score > best.1) {
-            best = (up, score);
+/// The direction of up, at or near one of `axes`, for a body of an adult's size in metres. It is exactly an axis unless
+/// a tilt explains the take better.
+pub(super) fn find(samples: &[Points], sensor: Sensor, axes: &[Axis]) -> Vec3 {
+    let mut signs = Signs::new(samples, sensor.placed);
+    let exactness = signs.exactness();
+    let mut axes = axes.to_vec();
+    axes.sort_by(|&a, &b| sensor.cost(a, 0.0).total_cmp(&sensor.cost(b, 0.0)));
+    let mut best = (Vec3::Y, f32::INFINITY);
+    for &axis in &axes {
+        if sensor.cost(axis, 1.0) < best.1 {
+            let up = axis.vector();
+            best = cheaper(best, (up, sensor.cost(axis, smoothstep(0.15, 0.5, signs.at_origin(up))) + signs.cost(up)));
         }
     }
-    best.0
-}
-
-/// How a take is carried, were some direction up. The numbers are shares of its frames.
-#[derive(Debug, Clone, Copy, Default)]
-struct Carriage {
-    /// With the trunk over feet of which one is flat.
-    erect: f32,
-    /// Otherwise upright, or with the mass over the lowest parts.
-    balanced: f32,
-    lying: f32,
-    on_floor: f32,
-    /// Optical systems put their origin on the floor.
-    floor_at_origin: bool,
-}
-
-impl Carriage {
-    fn of(frames: &[&Points], up: Vec3) -> Self {
-        let (turn, share) = (level(up), 1.0 / frames.len() as f32);
-        let (mut carriage, mut lows) = (Self::default(), Vec::new());
-        for points in frames.iter().map(|points| points.map(|point| turn * point)) {
-            let Some(low) = lowest(&points, 1.0) else { continue };
-            lows.push(low);
-            let bearing = SUPPORTS.iter().map(|&(joint, _)| points[joint]).filter(|at| at.y < low + 2.0 * BEARING);
-            let (least, most) = bearing.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(a, b), at| (a.min(at), b.max(at)));
-            let (mass, rise) = (mass_centre(&points), |segment: Segment| segment.vector(&points).normalize().y);
-            let on_feet = points[LeftFoot].y.min(points[RightFoot].y) < low + 1.5 * BEARING;
-            let upright = on_feet && rise(Segment::Trunk) > 0.6 && mass.y > low + 4.0 * BEARING;
-            let pointed = rise(Segment::LeftFoot).max(rise(Segment::RightFoot)) < -0.75;
-            if upright && !pointed {
-                carriage.erect += share;
-            } else if upright || (least - mass).max(mass - most).xz().max_element() < BEARING {
-                carriage.balanced += share;
+    for &axis in &axes {
+        let (about, setting) = (axis.vector(), sensor.cost(axis, 0.0) + TILTED * exactness);
+        if setting >= best.1 {
+            continue;
+        }
+        let body = signs.body_line(about);
+        // A slight pull to the axis settles what the take leaves open. The full price would bias the tilt.
+        let pull = |up: Vec3| if up.dot(about) < STEEPEST { f32::INFINITY } else { STEEPNESS * (1.0 - up.dot(about)) };
+        let mut cost = |up: Vec3| setting + signs.cost(up) + pull(up);
+        let plain =
+            around(about, SEARCH.0, 8, 0.0).fold((about, cost(about)), |start, up| cheaper(start, (up, cost(up))));
+        // A body that is far from all of those starts may be standing before a steep sensor, or lying before a level one.
+        let along = body.map(|up| (up, cost(up))).filter(|along| along.1 < plain.1);
+        let near = along.is_some_and(|along| along.0.distance(plain.0) < SEARCH.0);
+        for start in along.into_iter().chain((!near).then_some(plain)) {
+            if start.1 - MOST_GAINED >= best.1 {
+                continue;
             }
-            carriage.lying += share * f32::from(mass.y < low + 1.5 * BEARING);
+            let (up, cost) = descend(start, &mut cost);
+            let tilt = rotation::angle_between(up, about);
+            let up_or_axis = if tilt < SLIGHT * smoothstep(0.2, 0.5, exactness) { about } else { up };
+            best = cheaper(best, (up_or_axis, cost - pull(up) + STEEPNESS * tilt * (1.0 + tilt * tilt)));
         }
-        let floor = quantile(&mut lows, 0.3).unwrap_or(0.0);
-        let on_floor = mean(lows.iter().map(|low| f32::from((low - floor).abs() < BEARING))).unwrap_or(0.0);
-        Self { on_floor, floor_at_origin: floor.abs() < BEARING, ..carriage }
     }
-
-    fn score(self, placed: bool) -> f32 {
-        let floor = (0.5 + 0.2 * f32::from(self.floor_at_origin)) * self.on_floor;
-        self.erect + 0.7 * self.balanced + if placed { floor } else { 0.0 }
-    }
+    let usual = axes[0].vector();
+    let is_junk = signs.trunk_along(usual) && sensor.cost(axes[0], 0.0) + JUNK / (1.0 - exactness) < best.1;
+    if is_junk && best.0.dot(usual) < STEEPEST { usual } else { best.0 }
 }
 
-fn mass_centre(points: &Points) -> Vec3 {
-    let known = MASSES.into_iter().map(|(joint, mass)| (points.middle(joint), mass)).filter(|(at, _)| at.is_finite());
-    let (sum, total) = known.fold((Vec3::ZERO, 0.0), |(sum, total), (at, mass)| (sum + at * mass, total + mass));
-    sum / total
+fn cheaper(old: (Vec3, f32), new: (Vec3, f32)) -> (Vec3, f32) {
+    if new.1 < old.1 - 1e-3 { new } else { old }
 }
 
-/// The frame's own sign of up, as long as it is to be believed. On average a body's mass is over its feet.
-fn balance_line(points: &Points) -> Option<Vec3> {
-    let (hips, shoulders) = (points.middle(LeftUpperLeg), points.middle(LeftUpperArm));
-    let (trunk, mass) = (shoulders - hips, mass_centre(points));
-    let (mut support, mut stretch) = (Vec3::ZERO, 0.0);
-    for leg in Limb::LEGS {
-        let [hip, knee, ankle, toes] = leg.joints().map(|joint| points[joint]);
-        stretch += (ankle - hip - trunk).length() / (trunk.length() + hip.distance(knee) + knee.distance(ankle)) / 2.0;
-        // The weight falls near the middle of the foot.
-        let ahead = Segment::Pelvis.vector(points).cross(trunk).normalize() * 0.055;
-        support += if toes.is_finite() { ankle.lerp(toes, 0.42) } else { ankle + ahead } / 2.0;
+/// `count` directions in a ring, `radius` radians from `middle`, of which the first is `phase` radians round.
+fn around(middle: Vec3, radius: f32, count: u8, phase: f32) -> impl Iterator<Item = Vec3> {
+    let (across, along) = middle.any_orthonormal_pair();
+    (0..count).map(move |step| {
+        let (sin, cos) = (phase + TAU * f32::from(step) / f32::from(count)).sin_cos();
+        (middle + (across * cos + along * sin) * radius).normalize()
+    })
+}
+
+/// A compass search for the direction of least `cost`. The compass turns, so that no slanting valley stops it.
+fn descend(mut best: (Vec3, f32), mut cost: impl FnMut(Vec3) -> f32) -> (Vec3, f32) {
+    let (mut step, mut phase) = (SEARCH.1, 0.0);
+    while step > SEARCH.2 {
+        let from = best.0;
+        best = around(from, step, 4, phase).fold(best, |best, up| cheaper(best, (up, cost(up))));
+        if best.0 == from {
+            step *= 0.7;
+        }
+        phase += 0.6;
     }
-    let stands = smoothstep(0.88, 0.98, stretch);
-    // The line is taken from a little above the mass: the longer it is, the less a misplaced foot tilts it.
-    let standing =
-        (mass.midpoint(shoulders) - support).normalize() * stands + trunk.normalize() * 0.02 * (1.0 - stands);
-    let parts = [trunk, hips - points.middle(LeftFoot), points[Head] - shoulders, points.middle(LeftEar) - shoulders];
-    std::iter::once(standing).chain(parts.map(|part| part.normalize() * 0.02)).find(|line| line.is_finite())
+    best
 }

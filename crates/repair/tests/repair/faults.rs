@@ -189,7 +189,7 @@ fn a_body_that_hovers_on_stretching_legs_is_stood_up_and_one_that_sits_or_swings
                     frame.points[joint] = at + Vec3::new(0.0, up, ahead) * scale;
                 }
             }
-            frame.points = frame.points.map(|point| point + Vec3::Y * bob * (2.5 * seconds).sin());
+            frame.points = frame.points.map(|point| point + Vec3::new(0.5, bob * (2.5 * seconds).sin(), 2.0));
         }
         count(&repaired(&frames, &in_place(false)), LeftLowerLeg, 0..151, JointState::Replaced)
     };

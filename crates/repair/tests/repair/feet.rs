@@ -5,6 +5,7 @@ use posewright_core::Landmark::{self, *};
 use posewright_core::contact::{self, LivePlanter, Settings, Trust};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, Joint, Points, Skeleton, Transform, ik, rotation};
+use posewright_repair::{Selection, repair_clip};
 use posewright_sample::Action;
 
 use crate::{errors, in_place, largest, mean, performance, repaired};
@@ -210,6 +211,21 @@ fn strength_and_protection_are_obeyed() {
         assert_eq!(largest(&errors(&result, &points(&input), LeftToes)), 0.0);
         assert!(largest(&errors(&result, &points(&input), RightToes)) > 0.003);
     }
+}
+
+#[test]
+fn a_live_correction_is_taken_back_before_protection_begins() {
+    // The body creeps by a centimetre, against which the feet are held.
+    let input = shifted(&Action::Stand.clip(3.0, 30.0), |time| Vec3::Z * 0.012 * smoothstep(1.2, 1.7, time));
+    let repair = |protect: Vec<Selection>| {
+        let mut options = in_place(true);
+        options.protect = protect;
+        errors(&repair_clip(&input, &options, &mut |_| {}).unwrap().clip, &points(&input), LeftToes)
+    };
+    let held = repair(Vec::new())[59];
+    let moved = repair(vec![Selection::new(vec![LeftFoot, LeftToes, LeftLowerLeg], 2.0..=3.0)]);
+    assert!(held > 0.003 && moved[60] < 1e-4, "{held} m, then {} m", moved[60]);
+    assert!(moved[50..62].windows(2).all(|pair| (pair[0] - pair[1]).abs() < held / 2.0), "{:?}", &moved[50..62]);
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod feet;
 mod sides;
 mod smoothing;
 mod solving;
+mod upright;
 mod world;
 
 use glam::Vec3;

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
+use posewright_core::stats::smoothstep;
 use posewright_core::{Cue, Frame, Limb, Take, ik};
-use posewright_repair::{Repaired, repair_take};
+use posewright_repair::{Handedness, RepairOptions, Repaired, repair_take};
 use posewright_sample::{Action, sense};
 
 use crate::{errors, in_place, mean, performance, remove, repaired};
@@ -105,6 +106,23 @@ fn turns_cartwheels_and_mirrored_takes_are_left_alone() {
         exchange(&mut frames, BODY);
         assert_left_alone(&frames);
     }
+}
+
+#[test]
+fn a_back_that_is_turned_for_most_of_a_take_is_no_mirror() {
+    let (_, mut frames) = performance(Action::Wave, 10.0, JITTER);
+    // The performer stands 3 m along Z and soon turns away from the sensor, which from then on exchanges the sides.
+    for (index, frame) in frames.iter_mut().enumerate() {
+        let turn = Quat::from_rotation_y(std::f32::consts::PI * smoothstep(50.0, 30.0, index as f32));
+        frame.points = frame.points.map(|point| turn * point + Vec3::new(0.0, -1.0, 3.0));
+    }
+    exchange(&mut frames[40..], BODY);
+    let result = repaired(&frames, &RepairOptions::default());
+    assert_eq!(restored_frames(&result), (40..frames.len()).collect::<Vec<_>>());
+
+    let mut stated = in_place(false);
+    stated.solve.handedness = Some(Handedness::Right);
+    assert_eq!(restored_frames(&repaired(&frames[60..], &stated)).len(), frames.len() - 60);
 }
 
 #[test]

@@ -12,25 +12,25 @@ use crate::{errors, in_place, largest, mean, performance, remove, repaired, take
 const BOTH_WAYS: [bool; 2] = [false, true];
 const LEGS: [Landmark; 6] = [LeftLowerLeg, LeftFoot, LeftToes, RightLowerLeg, RightFoot, RightToes];
 
-fn options(live: bool) -> RepairOptions {
+pub fn options(live: bool) -> RepairOptions {
     let mut options = in_place(live);
     options.solve.keep_space = false;
     options
 }
 
 /// Each point of each frame passed through `change`, which is also told the time and the whole frame.
-fn seen_through(frames: &[Frame], change: impl Fn(f32, &Points, Vec3) -> Vec3) -> Vec<Frame> {
+pub fn seen_through(frames: &[Frame], change: impl Fn(f32, &Points, Vec3) -> Vec3) -> Vec<Frame> {
     let changed =
         |(index, frame): (usize, &Frame)| frame.points.map(|at| change(index as f32 / 30.0, &frame.points, at));
     frames.iter().enumerate().map(changed).map(Frame::new).collect()
 }
 
-fn hip_centred(frames: &[Frame]) -> Vec<Frame> {
+pub fn hip_centred(frames: &[Frame]) -> Vec<Frame> {
     seen_through(frames, |_, points, at| at - points.middle(LeftUpperLeg))
 }
 
 /// As MediaPipe gives a body from a level camera 4 m in front of the origin, with depths three times too large.
-fn filmed(frames: &[Frame], aspect: f32) -> Take {
+pub fn filmed(frames: &[Frame], aspect: f32) -> Take {
     let project = |_, points: &Points, at: Vec3| {
         let hips = points.middle(LeftUpperLeg);
         let zoom = 0.8 * aspect.max(1.0) / (4.0 - hips.z);
@@ -98,12 +98,17 @@ fn drift_goes_while_a_squat_and_a_jump_stay() {
 
 #[test]
 fn a_step_up_is_not_drift() {
-    let (_, frames) = performance(Action::Stand, 10.0, 0.003);
-    for live in BOTH_WAYS {
-        let climbed = seen_through(&frames, |time, _, at| at + Vec3::Y * 0.18 * smoothstep(4.0, 4.3, time));
+    for ((rise, jitter), live) in
+        [(0.18, 0.003), (0.06, 0.0005)].into_iter().flat_map(|it| BOTH_WAYS.map(|live| (it, live)))
+    {
+        let (_, frames) = performance(Action::Stand, 10.0, jitter);
+        let climbed = seen_through(&frames, |time, _, at| at + Vec3::Y * rise * smoothstep(4.0, 4.3, time));
         let found = points(&repaired(&climbed, &options(live)));
         let (before, after) = (toe_height(&found[100]), toe_height(&found[299]));
-        assert!((before - 0.02).abs() < 0.02 && (after - 0.2).abs() < 0.03, "live {live}: {before}, then {after}");
+        assert!(
+            (before - 0.02).abs() < 0.02 && (after - before - rise).abs() < 0.02,
+            "live {live}: {before}, then {after}"
+        );
     }
 }
 
@@ -206,6 +211,18 @@ fn invented_legs_stand_on_the_floor() {
             assert!((-0.01..0.06).contains(&toe_height(points)), "live {live}: {}", toe_height(points));
             assert!((points[Head] - points.middle(LeftFoot)).normalize().y > 0.97);
         }
+    }
+}
+
+#[test]
+fn invented_legs_stay_on_the_floor_as_the_performer_gets_up() {
+    let (_, mut frames) = performance(Action::Stand, 8.0, 0.003);
+    remove(&mut frames, &LEGS);
+    let frames = seen_through(&frames, |time, _, at| at + Vec3::Y * 0.45 * smoothstep(4.0, 5.0, time));
+    for live in BOTH_WAYS {
+        let highest =
+            largest(&points(&repaired(&frames, &options(live)))[30..].iter().map(toe_height).collect::<Vec<_>>());
+        assert!(highest < 0.07, "live {live}: {highest} m");
     }
 }
 

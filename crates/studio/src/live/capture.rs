@@ -55,7 +55,7 @@ fn pipeline(fingers: bool, avatar: Option<&Character>) -> Result<Pipeline, Error
     (options.read.fps, options.character) = (Some(RATE), avatar.cloned());
     let solve = &mut options.repair.solve;
     (solve.measure, solve.fingers) = (Measure::Metres, Some(fingers));
-    (solve.up, solve.handedness) = (Some(Axis::Y), Some(Handedness::Right));
+    (solve.usual_up, solve.handedness) = (Some(Axis::Y), Some(Handedness::Right));
     // To face the camera is to face the viewer, whichever way the performer walked in.
     solve.keep_heading = true;
     Pipeline::new(&options)
