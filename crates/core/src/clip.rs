@@ -2,7 +2,7 @@
 
 use std::slice::ChunksExact;
 
-use crate::{FileSpace, HumanoidMap, ModelError, Points, Skeleton, Take, Transform, abreast};
+use crate::{FileSpace, HumanoidMap, ModelError, Points, Skeleton, Take, Transform, abreast, humanoid};
 
 /// A skeleton and at least one evenly timed pose of it, in metres with Y up.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,6 +30,7 @@ impl Clip {
         if let Some(at) = poses.iter().position(|local| !local.is_usable()) {
             return Err(ModelError::NotFinite(skeleton.joints()[at % per_frame].name.clone()));
         }
+        let skeleton = humanoid::learn_t_pose(skeleton, &poses);
         Ok(Self { skeleton, frame_time, poses, file_space: FileSpace::CENTIMETRES })
     }
 
@@ -41,7 +42,7 @@ impl Clip {
 
     /// The same motion under another humanoid map.
     pub fn with_humanoid(self, map: &HumanoidMap) -> Self {
-        Self { skeleton: self.skeleton.with_humanoid(map), ..self }
+        Self { skeleton: humanoid::learn_t_pose(self.skeleton.with_humanoid(map), &self.poses), ..self }
     }
 
     /// Other poses of the same skeleton, at the same rate and in the same file space.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use crate::{HumanoidMap, Landmark, ModelError, Points, Transform};
 
@@ -82,7 +83,7 @@ impl Joint {
 }
 
 /// An immutable tree of joints, parents first. It may have several roots.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Skeleton {
     joints: Vec<Joint>,
     // A compact copy of the joints' parents, for forward kinematics.
@@ -90,6 +91,14 @@ pub struct Skeleton {
     humanoid: HumanoidMap,
     /// The map's entries as a list, which is quicker to walk for each frame.
     mapped: Vec<(Landmark, usize)>,
+    known_t_pose: Option<Arc<[Transform]>>,
+}
+
+/// What is known of the T-pose does not make it another skeleton.
+impl PartialEq for Skeleton {
+    fn eq(&self, other: &Self) -> bool {
+        self.joints == other.joints && self.humanoid == other.humanoid
+    }
 }
 
 impl Skeleton {
@@ -107,7 +116,8 @@ impl Skeleton {
             }
         }
         let parents = joints.iter().map(|joint| joint.parent.map(|parent| parent as u32)).collect();
-        let skeleton = Self { joints, parents, humanoid: HumanoidMap::default(), mapped: Vec::new() };
+        let skeleton =
+            Self { joints, parents, humanoid: HumanoidMap::default(), mapped: Vec::new(), known_t_pose: None };
         let map = crate::humanoid::recognise(&skeleton);
         Ok(skeleton.with_humanoid(&map))
     }
@@ -115,8 +125,25 @@ impl Skeleton {
     /// The same joints under another humanoid map. Entries that point past the last joint are dropped.
     pub fn with_humanoid(mut self, map: &HumanoidMap) -> Self {
         self.mapped = map.iter().filter(|&(_, joint)| joint < self.joints.len()).collect();
-        self.humanoid = self.mapped.iter().copied().collect();
+        let old = std::mem::replace(&mut self.humanoid, self.mapped.iter().copied().collect());
+        if let Some(known) = self.known_t_pose().filter(|_| old != self.humanoid) {
+            self.known_t_pose = Some(crate::humanoid::t_pose_from(&self, known.to_vec()).into());
+        }
         self
+    }
+
+    /// The same joints, known to stand in a T-pose that faces +Z when they are `local` to their parents.
+    ///
+    /// This is for a rig whose rest pose does not show how it stands. A pose of another length, or not finite, is dropped.
+    pub fn with_t_pose(mut self, local: Vec<Transform>) -> Self {
+        let fits = local.len() == self.joints.len() && local.iter().all(|joint| joint.is_usable());
+        self.known_t_pose = fits.then(|| local.into());
+        self
+    }
+
+    /// The T-pose that its motion or its skin has shown, if the rest pose does not.
+    pub fn known_t_pose(&self) -> Option<&[Transform]> {
+        self.known_t_pose.as_deref()
     }
 
     /// The joints, parents first.

@@ -56,7 +56,7 @@ impl Symmetry {
         let skeleton = clip.skeleton();
         if skeleton.humanoid().missing().is_empty() {
             let mut reference = skeleton.rest_local();
-            skeleton.to_world(&humanoid::t_pose_of(clip), &mut reference);
+            skeleton.to_world(&humanoid::t_pose(skeleton), &mut reference);
             let partners = pair(skeleton, &reference).0;
             return Self { reference, heading: humanoid::rest_heading(skeleton), partners };
         }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use posewright_core::{Mesh, Skeleton};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Character;
 use crate::gltf::Source;
@@ -41,7 +41,47 @@ fn nodes(source: &Source, skeleton: &Skeleton, factors: &[f32]) -> Source {
             node.insert("scale".into(), json!(rest.scale.to_array()));
         }
     }
+    let joints = source.joints_by_node();
+    let factor_of = |node: &Value| Some(f64::from(factors[(*joints.get(usize::try_from(node.as_u64()?).ok()?)?)?]));
+    if let Some(extensions) = source.json.get_mut("extensions") {
+        springs(extensions, factor_of);
+    }
     source
+}
+
+/// Makes a VRM's hair and cloth swing as they would at the new size, given each node's factor.
+///
+/// Radii are in metres, and do not follow their node's scale. Stiffness and gravity are accelerations, which stay.
+fn springs(extensions: &mut Value, factor_of: impl Fn(&Value) -> Option<f64>) {
+    let change = |owner: &mut Value, path: &str, law: &dyn Fn(f64) -> f64| {
+        if let Some((number, slot)) = owner.pointer_mut(path).and_then(|slot| Some((slot.as_f64()?, slot))) {
+            *slot = json!(law(number));
+        }
+    };
+    let spring = |spring: &mut Value, node: &str| {
+        let factor = spring.pointer(node).and_then(&factor_of).unwrap_or(1.0);
+        change(spring, "/hitRadius", &|radius| radius * factor);
+        // Drag is the share of its speed that a bone loses in one frame, and time goes by the root of the size.
+        change(spring, "/dragForce", &|drag| 1.0 - (1.0 - drag.clamp(0.0, 1.0)).powf(factor.sqrt().recip()));
+    };
+    items(extensions, "/VRM/secondaryAnimation/boneGroups").for_each(|group| spring(group, "/bones/0"));
+    for group in items(extensions, "/VRM/secondaryAnimation/colliderGroups") {
+        let factor = factor_of(&group["node"]).unwrap_or(1.0);
+        items(group, "/colliders").for_each(|collider| change(collider, "/radius", &|radius| radius * factor));
+    }
+    for chain in items(extensions, "/VRMC_springBone/springs") {
+        items(chain, "/joints").for_each(|joint| spring(joint, "/node"));
+    }
+    for collider in items(extensions, "/VRMC_springBone/colliders") {
+        let factor = factor_of(&collider["node"]).unwrap_or(1.0);
+        for path in ["/shape/sphere/radius", "/shape/capsule/radius"] {
+            change(collider, path, &|radius| radius * factor);
+        }
+    }
+}
+
+fn items<'a>(owner: &'a mut Value, path: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    owner.pointer_mut(path).and_then(Value::as_array_mut).into_iter().flatten()
 }
 
 fn skin(character: &Character, skeleton: &Skeleton, factors: &[f32]) -> Vec<Mesh> {

@@ -93,13 +93,13 @@ fn normalise(clip: &Clip, bones: &[Bone], avatar: Option<Vrm>) -> io::Result<Cli
     let skeleton = clip.skeleton();
     let to_front = match avatar {
         Some(Vrm::V0) => Quat::from_rotation_y(std::f32::consts::PI),
-        None if humanoid::rests_in_a_pose(skeleton) => humanoid::rest_heading(skeleton).conjugate(),
-        _ => Quat::IDENTITY,
+        None => humanoid::rest_heading(skeleton).conjugate(),
+        Some(_) => Quat::IDENTITY,
     };
     let mut standing = skeleton.rest_world();
     match avatar {
         Some(_) => standing.iter_mut().for_each(|joint| *joint = Transform::new(to_front, Vec3::ZERO) * *joint),
-        None => skeleton.to_world(&humanoid::t_pose_of(clip), &mut standing),
+        None => skeleton.to_world(&humanoid::t_pose(skeleton), &mut standing),
     }
     let lift = pelvis_above_hips(skeleton, &standing);
     standing[bones[0].joint].translation += lift;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use posewright::{
-    Character, Error, Frame, Landmark, LiveLayout, LivePose, Measure, Note, ReadOptions, RepairOptions,
+    Character, Clip, Error, Frame, Landmark, LiveLayout, LivePose, Measure, Note, ReadOptions, RepairOptions,
     RetargetOptions, Retargeter, Skeleton, Transform, Vec3,
 };
 
@@ -90,6 +90,8 @@ pub struct Pipeline {
     engine: Engine,
     performer_id: u64,
     avatar: Option<Avatar>,
+    /// The clip whose poses are to come, if they are known.
+    playing: Option<Clip>,
 }
 
 impl Pipeline {
@@ -107,6 +109,7 @@ impl Pipeline {
             engine: Engine::Points(Box::new(engine)),
             performer_id: fresh_id(),
             avatar: None,
+            playing: None,
         };
         pipeline.set_character(options.character.as_ref())?;
         Ok(pipeline)
@@ -124,6 +127,11 @@ impl Pipeline {
             None => None,
         };
         Ok(())
+    }
+
+    /// Says that the poses to come are those of `clip`, so that they are retargeted as the whole of it would be.
+    pub(crate) fn expect(&mut self, clip: &Clip) {
+        self.playing = Some(clip.clone());
     }
 
     /// Takes a tracker's points in its own axes and unit.
@@ -163,6 +171,9 @@ impl Pipeline {
         let Some((dt, new_rate)) = self.advance(time) else { return Ok(None) };
         let is_new = new_rate || !matches!(&self.engine, Engine::Rig(engine) if engine.skeleton == *skeleton);
         if is_new {
+            // A skeleton whose rest pose is no pose, and that came from no clip, learns how it stands from this one.
+            let first = Clip::new(skeleton.clone(), self.frame_time, local.to_vec());
+            let skeleton = first.as_ref().map_or(skeleton, Clip::skeleton);
             self.engine = Engine::Rig(Box::new(RigEngine::new(self.frame_time, skeleton, &self.options.repair)?));
         }
         if let Engine::Rig(engine) = &mut self.engine {
@@ -270,7 +281,11 @@ impl Pipeline {
     }
 
     fn fit(&self, character: &Character) -> Result<Retargeter, Error> {
-        Ok(Retargeter::new(self.engine.skeleton(), character.skeleton(), character.meshes(), &self.options.retarget)?)
+        let (source, target, skin) = (self.engine.skeleton(), character.skeleton(), character.meshes());
+        Ok(match self.playing.as_ref().filter(|clip| clip.skeleton() == source) {
+            Some(clip) => Retargeter::for_clip(clip, target, skin, &self.options.retarget)?,
+            None => Retargeter::new(source, target, skin, &self.options.retarget)?,
+        })
     }
 }
 

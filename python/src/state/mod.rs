@@ -19,6 +19,11 @@ pub fn dump(handle: &Handle) -> Outcome<Vec<u8>> {
         value.put(&mut out);
         out
     }
+    // What a skeleton knows of its T-pose comes last, where the first pickles had nothing.
+    fn with_t_pose(mut out: Vec<u8>, skeleton: &Skeleton) -> Vec<u8> {
+        skeleton.known_t_pose().unwrap_or_default().to_vec().put(&mut out);
+        out
+    }
     if let Some(library) = handle.held::<Library>() {
         let mut out = vec![VERSION, b'l'];
         library.write(&mut out).map_err(Error::output)?;
@@ -30,8 +35,10 @@ pub fn dump(handle: &Handle) -> Outcome<Vec<u8>> {
     });
     let state = motion
         .or_else(|| handle.held::<Repaired>().map(|repaired| tagged(b'r', repaired)))
-        .or_else(|| handle.held::<Skeleton>().map(|skeleton| tagged(b's', skeleton)))
-        .or_else(|| handle.held::<Character>().map(|character| tagged(b'f', character)))
+        .or_else(|| handle.held::<Skeleton>().map(|skeleton| with_t_pose(tagged(b's', skeleton), skeleton)))
+        .or_else(|| {
+            handle.held::<Character>().map(|character| with_t_pose(tagged(b'f', character), character.skeleton()))
+        })
         .or_else(|| handle.held::<Prior>().map(|prior| [vec![VERSION, b'p'], prior.to_bytes()].concat()));
     Ok(state.ok_or_else(|| PyTypeError::new_err("a live stream cannot be pickled; make one in each process"))?)
 }
@@ -49,8 +56,12 @@ pub fn restore(py: Python<'_>, state: &[u8]) -> Outcome<Handle> {
             b'c' => Handle::of_clip(pull::<Clip>(input)?),
             b't' => Handle::new(Motion::Take(pull::<Take>(input)?)),
             b'r' => Handle::new(pull::<Repaired>(input)?),
-            b's' => Handle::new(pull::<Skeleton>(input)?),
-            b'f' => Handle::new(pull::<Character>(input)?),
+            b's' => Handle::new(pull::<Skeleton>(input)?.with_t_pose(pull(input).unwrap_or_default())),
+            b'f' => {
+                let mut parts = pull::<posewright_formats::CharacterParts>(input)?;
+                parts.skeleton = parts.skeleton.with_t_pose(pull(input).unwrap_or_default());
+                Handle::new(parts.assemble())
+            }
             b'p' => Handle::new(Prior::from_bytes(input).ok()?),
             b'l' => Handle::new(posewright_library::library_from_bytes(input.to_vec()).ok()?),
             _ => return None,

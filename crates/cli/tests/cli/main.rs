@@ -14,6 +14,7 @@ mod real_data;
 mod rig;
 mod scale;
 mod sensors;
+mod standing;
 mod stream;
 mod studio;
 mod study;

@@ -6,11 +6,17 @@ use super::{
     FOOTPRINT_CONTACT, Foot, Goal, INVENTED_SPEED, LOW_RISE, Legs, RESTING_TIME, STANDING_TIME, Settings, TOE_SHAKE,
     Trust, UNREST_SHARE, stillness,
 };
-use crate::stats::quantile;
+use crate::stats::{quantile, smoothstep};
 use crate::{Skeleton, Transform};
 
-/// The shortest contact, in seconds: a runner's.
+/// The shortest contact of a body that does not run, in seconds.
 const WINDOW: f32 = 0.13;
+/// Between these speeds, in an adult's metres a second, a walk becomes a run, whose contacts may last a single frame.
+const RUNNING: (f32, f32) = (2.0, 3.0);
+/// A runner's foot is planted up to this share of the body's speed. It rolls and gives, and never quite stops.
+const RUNNING_SLIP: f32 = 0.08;
+/// The seconds to either side over which that speed is taken: a step.
+const PACE_TIME: f32 = 0.3;
 /// A contact that breaks for no more than this many seconds has not broken.
 const FLICKER: f32 = 0.07;
 /// Inside a still window, a single step may be this many times faster than the still speed.
@@ -56,7 +62,7 @@ pub fn contacts(feet: &[[Foot; 2]], settings: &Settings) -> Vec<[[f32; 2]; 2]> {
     if count < 2 {
         return found;
     }
-    let window = window(feet, settings);
+    let (window, paces) = (window(feet, settings), paces(feet, dt));
     for point in 0..2 {
         let usual = still_speed(feet, point, settings);
         for side in 0..2 {
@@ -69,7 +75,9 @@ pub fn contacts(feet: &[[Foot; 2]], settings: &Settings) -> Vec<[[f32; 2]; 2]> {
                 let covering = &speeds[(step + 1).saturating_sub(window)..=step.min(speeds.len() - 1)];
                 let calmest = covering.iter().copied().fold(f32::INFINITY, f32::min);
                 let now = feet[step][side].points[point].distance(feet[step + 1][side].points[point]) / dt;
+                let running = smoothstep(RUNNING.0, RUNNING.1, paces[frame] / settings.size.sqrt());
                 stillness(calmest.max(now / STEP_ALLOWANCE), still)
+                    .max(running * stillness(now, RUNNING_SLIP * paces[frame]))
             };
             let closed = close_dips((0..count).map(judge).collect(), (0.5 * FLICKER / dt).round() as usize);
             found.iter_mut().zip(closed).for_each(|(frame, contact)| frame[side][point] = contact);
@@ -129,6 +137,17 @@ pub fn pin(feet: &[[Foot; 2]], contacts: &[[[f32; 2]; 2]], settings: &Settings) 
         }
     }
     goals
+}
+
+/// The speed of the body along the floor about each of two frames or more, which is the mean velocity of its feet.
+fn paces(feet: &[[Foot; 2]], dt: f32) -> Vec<f32> {
+    let reach = ((PACE_TIME / dt) as usize).clamp(1, feet.len());
+    let between = |frame: usize| feet[frame][0].points[0].midpoint(feet[frame][1].points[0]).with_y(0.0);
+    let pace = |frame: usize| {
+        let (from, to) = (frame.saturating_sub(reach), (frame + reach).min(feet.len() - 1));
+        between(from).distance(between(to)) / ((to - from) as f32 * dt)
+    };
+    (0..feet.len()).map(pace).collect()
 }
 
 /// Fills each dip in `values` that is no wider than twice `radius`.

@@ -3,12 +3,14 @@
 //! Many exporters drop a rig's rest rotations, which leaves every bone along one axis of its joint. The clip's mean
 //! pose is then a real pose, and the joints' own axes say what of it is only the actor's habit.
 
+use std::f32::consts::FRAC_PI_2;
+
 use glam::{Mat3, Quat, Vec3, Vec4};
 
 use super::figure::Figure;
-use super::t_pose::{arm, flatten_hand, leg, plant_foot, straighten, t_pose};
+use super::t_pose::{FOOT_SLOPE, arm, flatten_hand, is_in_action, leg, plant_foot, straighten};
 use crate::Landmark::{self, *};
-use crate::{Clip, Limb, Side, Skeleton, Transform, rotation, stats};
+use crate::{Limb, Side, Skeleton, Transform, rotation, stats};
 
 /// How many frames, spread over the clip, are looked at.
 const SAMPLED_FRAMES: usize = 128;
@@ -22,17 +24,22 @@ const FAINT_BEND: f32 = 0.15;
 const STANDING_SHARE: f32 = 0.1;
 /// A foot that is farther than this, in radians, from how the mean pose has it was never stood on.
 const ANKLE_RANGE: f32 = 0.7;
-/// From ankle to toes, a flat foot slopes by about the first angle, in radians. Past the second it is on tiptoe.
-const FOOT_SLOPE: [f32; 2] = [0.4, 0.75];
 
-/// As [`t_pose`], but where the rest pose is no pose that a body could hold, the motion says how the joints are turned.
-pub fn t_pose_of(clip: &Clip) -> Vec<Transform> {
-    let skeleton = clip.skeleton();
-    let Some(hips) = skeleton.humanoid().get(Hips).filter(|_| !rests_in_a_pose(skeleton)) else {
-        return t_pose(skeleton);
-    };
-    let frames = (0..clip.frame_count()).step_by(clip.frame_count().div_ceil(SAMPLED_FRAMES));
-    let frames: Vec<Figure> = frames.map(|frame| Figure::new(skeleton, clip.pose(frame).to_vec())).collect();
+/// `skeleton`, with the T-pose that `poses` show if its rest pose is no pose that a body could hold.
+pub(crate) fn learn_t_pose(skeleton: Skeleton, poses: &[Transform]) -> Skeleton {
+    match skeleton.humanoid().get(Hips) {
+        Some(hips) if skeleton.known_t_pose().is_none() && !rests_in_a_pose(&skeleton) => {
+            let t_pose = from_motion(&skeleton, poses, hips);
+            skeleton.with_t_pose(t_pose)
+        }
+        _ => skeleton,
+    }
+}
+
+fn from_motion(skeleton: &Skeleton, poses: &[Transform], hips: usize) -> Vec<Transform> {
+    let poses = poses.chunks_exact(skeleton.joint_count());
+    let stride = poses.len().div_ceil(SAMPLED_FRAMES);
+    let frames: Vec<Figure> = poses.step_by(stride).map(|pose| Figure::new(skeleton, pose.to_vec())).collect();
     let mut figure = Figure::new(skeleton, mean_pose(&frames, hips));
     if let Some(body) = figure.up().zip(figure.left()).and_then(|(up, left)| rotation::from_up_left(up, left)) {
         figure.turn(hips, body.conjugate());
@@ -52,12 +59,23 @@ pub fn t_pose_of(clip: &Clip) -> Vec<Transform> {
     figure.local
 }
 
+/// The turn about Y from +Z to the rig's own forward. It is none if the rest pose does not show it.
+pub fn rest_heading(skeleton: &Skeleton) -> Quat {
+    if !rests_in_a_pose(skeleton) {
+        return Quat::IDENTITY;
+    }
+    let rest = Figure::new(skeleton, skeleton.rest_local());
+    // A body that was saved in mid-action is twisted away from the axis that it was modelled along.
+    let is_posed = skeleton.known_t_pose().is_some() || is_in_action(&rest);
+    Quat::from_rotation_y(if is_posed { (rest.heading() / FRAC_PI_2).round() * FRAC_PI_2 } else { rest.heading() })
+}
+
 /// Whether a body could hold the rig's rest pose: legs below the trunk, and the left side a mirror of the right.
 pub fn rests_in_a_pose(skeleton: &Skeleton) -> bool {
-    let rest = Figure::new(skeleton, skeleton.rest_local());
     if !skeleton.humanoid().missing().is_empty() {
         return true;
     }
+    let rest = Figure::new(skeleton, skeleton.rest_local());
     let (Some(up), Some(left)) = (rest.up(), rest.left()) else { return false };
     let mirrors = |from: Landmark, to: Landmark| {
         let both = rest.direction(from, to).zip(rest.direction(from.mirrored(), to.mirrored()));

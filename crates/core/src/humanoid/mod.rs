@@ -14,11 +14,12 @@ mod t_pose;
 mod tests;
 mod tree;
 
-pub use from_motion::{rests_in_a_pose, t_pose_of};
+pub(crate) use from_motion::learn_t_pose;
+pub use from_motion::{rest_heading, rests_in_a_pose};
 pub use guess_space::{guess_space, shows_its_unit};
 pub(crate) use recognise::recognise;
 pub use sides::sides_by_knees;
-pub use t_pose::{rest_heading, t_pose};
+pub use t_pose::{t_pose, t_pose_from};
 
 use crate::{Landmark, Skeleton};
 

@@ -25,31 +25,67 @@ const USUAL_HINGE: f32 = 0.8;
 const SWUNG_OUT: f32 = 0.26;
 /// A foot with less than this share of its length along the floor points nowhere.
 const LEVEL_SHARE: f32 = 0.2;
+/// From ankle to toes, a flat foot slopes by about the first angle, in radians. Past the second it is on tiptoe.
+pub(super) const FOOT_SLOPE: [f32; 2] = [0.4, 0.75];
+/// A knee that is bent by more than this, in radians, was posed. Riggers bend one by up to 0.5 for its IK.
+const CROUCHED: f32 = 0.7;
+/// So were thighs that are this far apart, seen from the side.
+const STRIDING: f32 = 0.2;
 
 /// Local transforms that stand the rig upright in a T-pose, facing +Z.
 ///
+/// This is the one that the skeleton knows, if any. Otherwise it is made from the rest pose.
 /// Arms lie along X with palms down and elbows that bend forward, legs hang straight, feet point forward at their
 /// rest pitch, and fingers are straight. The trunk, shoulders and head keep their shape, and whatever is in place
 /// already, or is not mapped, keeps its rest transform. The roots are turned about the origin, and not put on a floor.
 pub fn t_pose(skeleton: &Skeleton) -> Vec<Transform> {
-    let mut figure = Figure::new(skeleton, skeleton.rest_local());
+    skeleton.known_t_pose().map_or_else(|| t_pose_from(skeleton, skeleton.rest_local()), <[Transform]>::to_vec)
+}
+
+/// As [`t_pose`], but starting from this `local` pose.
+pub fn t_pose_from(skeleton: &Skeleton, local: Vec<Transform>) -> Vec<Transform> {
+    let mut figure = Figure::new(skeleton, local);
     let turn = Quat::from_rotation_y(-figure.heading()) * figure.righting();
     if turn != Quat::IDENTITY {
         figure.turn_all(turn);
     }
+    // The lean of a crouch and the pitch of a lifted foot are not how the body was modelled.
+    let is_posed = is_in_action(&figure);
+    let flat_feet = Side::BOTH.map(|side| resting_foot(&figure, side));
+    let flat_feet = if is_posed { levelled(&figure, flat_feet) } else { flat_feet };
+    if let Some(up) = figure.up().filter(|_| is_posed) {
+        figure.turn_all(between(up, Vec3::Y));
+    }
     for side in Side::BOTH {
         straighten(&mut figure, arm(side), None);
         flatten_hand(&mut figure, side);
-        let sole = resting_foot(&figure, side);
         straighten(&mut figure, leg(side), None);
-        plant_foot(&mut figure, side, sole);
+        plant_foot(&mut figure, side, flat_feet[side as usize]);
     }
     figure.local
 }
 
-/// The turn about Y from +Z to where the rig faces at rest. It is none for a rig that has no left and right.
-pub fn rest_heading(skeleton: &Skeleton) -> Quat {
-    Quat::from_rotation_y(Figure::new(skeleton, skeleton.rest_local()).heading())
+/// Whether the legs crouch, sit or stride, which no rig is modelled doing.
+pub(super) fn is_in_action(figure: &Figure) -> bool {
+    let [left, right] = Limb::LEGS.map(|leg| {
+        let [hip, knee, ankle, _] = leg.joints();
+        figure.direction(hip, knee).zip(figure.direction(knee, ankle))
+    });
+    let (Some(left), Some(right), Some(across)) = (left, right, figure.left()) else { return false };
+    let is_bent = |(thigh, shin): (Vec3, Vec3)| angle_between(thigh, shin) > CROUCHED;
+    is_bent(left) || is_bent(right) || signed_angle(left.0, right.0, across).abs() > STRIDING
+}
+
+/// The `feet`'s rotations once both have the slope of the one that stands, or the usual slope if neither does.
+fn levelled(figure: &Figure, feet: [Option<Quat>; 2]) -> [Option<Quat>; 2] {
+    let [usual, steepest] = FOOT_SLOPE;
+    let slopes = Side::BOTH.map(|side| {
+        let along = figure.bone(side.of(LeftFoot), &[side.of(LeftToes), side.of(LeftToeTip)])?;
+        Some(signed_angle(Vec3::Z, along, Vec3::X))
+    });
+    let standing = slopes.into_iter().flatten().filter(|slope| (0.0..steepest).contains(slope));
+    let flat = standing.min_by(|a, b| (a - usual).abs().total_cmp(&(b - usual).abs())).unwrap_or(usual);
+    [0, 1].map(|side| Some(Quat::from_rotation_x(slopes[side].map_or(0.0, |slope| flat - slope)) * feet[side]?))
 }
 
 pub(super) fn arm(side: Side) -> Limb {

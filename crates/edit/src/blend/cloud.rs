@@ -25,7 +25,8 @@ pub(super) struct Clouds {
 }
 
 impl Clouds {
-    pub fn new(rig: &Rig, clip: &Clip, contacts: &Contacts, floor: f32) -> Self {
+    /// Heights are measured from `floors`, which has one for each frame.
+    pub fn new(rig: &Rig, clip: &Clip, contacts: &Contacts, floors: &[f32]) -> Self {
         let (joints, last) = (rig.compared.len(), clip.frame_count() - 1);
         let mut world = rig.skeleton.rest_local();
         let mut places = Vec::with_capacity(joints * (last + 1));
@@ -39,7 +40,7 @@ impl Clouds {
         let reach = super::curves::frames(WINDOW, clip.frame_time()).clamp(1, (last / 2).max(1));
 
         let (mut lanes, mut cloud, mut row) = (Vec::new(), Vec::new(), Vec::new());
-        for frame in 0..=last {
+        for (frame, &floor) in floors.iter().enumerate() {
             cloud.clear();
             for joint in 0..joints {
                 let at = |frame: usize| places[frame * joints + joint];

@@ -11,10 +11,14 @@ use super::error::seconds_within;
 use super::feet::{self, Step};
 use super::mix::{Draft, carry, mix};
 use super::rig::Rig;
-use super::seam::{SEARCH_TIME, Seam, best_seam};
+use super::seam::{Seam, best_seam};
 use super::source::Source;
 use crate::EditError;
 
+/// The seconds at the end of a clip, and at its start, in which a seam is looked for.
+const SEARCH_TIME: f64 = 6.0;
+/// One that rises or falls by less than this, in an adult's metres, was meant to stay level. Stairs rise 0.12 or more.
+const LEVEL: f32 = 0.1;
 /// How long the end takes to fade into the start, in seconds.
 const FADE_TIME: f64 = 0.4;
 /// The shares of that which are tried, and what a seam's distance is multiplied by with each. A clip that holds just
@@ -94,10 +98,13 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
     }
 
     let mut parts = seam.parts([source; 2], seam.end(), seam.end());
-    parts[1].floor = parts[0].floor;
+    let height = |frame: usize| world_of(&rig.skeleton, source.clip.pose(frame), rig.body).translation.y;
+    let rise = (height(seam.start()) - height(seam.enter)).midpoint(height(seam.leave) - height(seam.end()));
+    let climbs = source.has_levels && rise.abs() > LEVEL * rig.size;
+    parts[1].floor = parts[0].floor - if climbs { rise } else { 0.0 };
     let mut draft = mix(&rig, &parts, &[1.0, 0.0]);
     let turn = if seam.length() == 0 { source.clouds.turn(seam.leave, &source.clouds, seam.enter) } else { 0.0 };
-    let mut lap = Lap::of(&rig, &draft.poses, (seam.length() == 0).then_some(turn)).tidied(rig.size);
+    let mut lap = Lap::of(&rig, &draft.poses, (seam.length() == 0).then_some(turn), climbs).tidied(rig.size);
     close(&rig, &mut draft.poses, &lap);
     if seam.length() == 0 {
         match_speeds(&rig, &mut draft.poses, &lap, frames(SPEED_TIME, dt).min(period / 2));
@@ -107,11 +114,11 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
         // Feet are planted in the middle one of three laps, which has the right neighbours at both ends.
         let three = Draft { poses: repeated(&rig, &poses, &lap, 3), steps: three_laps(&rig, &draft.steps, &lap) };
         let place = world_of(&rig.skeleton, &poses, rig.body).translation;
-        poses = feet::plant(&rig, three, dt as f32, |_| false)[period * joints..][..poses.len()].to_vec();
+        poses = feet::plant(&rig, three, dt as f32, |_| false, None)[period * joints..][..poses.len()].to_vec();
         let back = Transform::new(Quat::from_rotation_y(-lap.turn), Vec3::ZERO);
-        let shift = (place - back.apply(world_of(&rig.skeleton, &poses, rig.body).translation)).with_y(0.0);
+        let shift = (place - back.apply(world_of(&rig.skeleton, &poses, rig.body).translation)).with_y(-lap.travel.y);
         poses.chunks_exact_mut(joints).for_each(|pose| carry(&rig, pose, Transform { translation: shift, ..back }));
-        lap = Lap::of(&rig, &poses, Some(lap.turn)).tidied(rig.size);
+        lap = Lap::of(&rig, &poses, Some(lap.turn), climbs).tidied(rig.size);
         close(&rig, &mut poses, &lap);
     }
     let (travel, turn) = (lap.travel, lap.turn);
@@ -143,12 +150,12 @@ fn find_seam(source: &Source, options: &CycleOptions) -> Result<Seam, BlendError
         let fits = seam.start() >= seam.end() && periods.contains(&(seam.start() - seam.enter));
         lengths.iter().position(|&lengths| fits && lengths == seam.lengths).map(|fade| FADES[fade].1)
     };
-    let seam = best_seam([source; 2], leaves, 0..=reach, &lengths, factor);
+    let seam = best_seam([source; 2], leaves, 0..=reach, &lengths, f64::INFINITY, factor);
     // A length that is finer than the search's grid is taken as it is.
     Ok(seam.unwrap_or(Seam { leave: *periods.start().min(&last), enter: 0, lengths: [0; 2] }))
 }
 
-/// How one repeat moves the body over the floor.
+/// How one repeat moves the body over the floor, or up the stairs.
 #[derive(Debug, Clone, Copy)]
 struct Lap {
     start: Vec3,
@@ -160,11 +167,12 @@ struct Lap {
 
 impl Lap {
     /// Unless the `turn` is given, the first and the last of `poses` are the same pose.
-    fn of(rig: &Rig, poses: &[Transform], turn: Option<f32>) -> Self {
+    fn of(rig: &Rig, poses: &[Transform], turn: Option<f32>, climbs: bool) -> Self {
         let last = &poses[poses.len() - rig.skeleton.joint_count()..];
         let [first, last] = [poses, last].map(|pose| world_of(&rig.skeleton, pose, rig.body));
         let turn = turn.unwrap_or_else(|| rotation::twist_angle(last.rotation * first.rotation.conjugate(), Vec3::Y));
-        let travel = (last.translation - first.translation).with_y(0.0);
+        let travel = last.translation - first.translation;
+        let travel = if climbs { travel } else { travel.with_y(0.0) };
         Self { start: first.translation.with_y(0.0), travel, turn, seen_turn: turn }
     }
 
@@ -172,14 +180,15 @@ impl Lap {
     fn tidied(self, size: f32) -> Self {
         let turn = if self.turn.abs() < STRAIGHT { 0.0 } else { self.turn };
         let travel = Quat::from_rotation_y(0.5 * (turn - self.seen_turn)) * self.travel;
-        Self { turn, travel: if travel.length() < ON_THE_SPOT * size { Vec3::ZERO } else { travel }, ..self }
+        let stays = travel.with_y(0.0).length() < ON_THE_SPOT * size;
+        Self { turn, travel: if stays { Vec3::Y * travel.y } else { travel }, ..self }
     }
 
     /// The even movement, along an arc, that makes this `share` of a lap.
     fn part(&self, share: f32) -> Transform {
         let half = 0.5 * self.turn;
         let chord = if half == 0.0 { share } else { (half * share).sin() / half.sin() };
-        let travel = Quat::from_rotation_y(half * (share - 1.0)) * self.travel * chord;
+        let travel = Quat::from_rotation_y(half * (share - 1.0)) * (self.travel * Vec3::new(chord, share, chord));
         let rotation = Quat::from_rotation_y(self.turn * share);
         Transform::new(rotation, self.start + travel - rotation * self.start)
     }
@@ -268,7 +277,7 @@ fn three_laps(rig: &Rig, steps: &[Step], lap: &Lap) -> Vec<Step> {
     let (period, mut one) = (steps.len() / points - 1, steps.to_vec());
     for point in 0..points {
         let of_point = || steps[point..].iter().step_by(points);
-        let rise = steps[period * points + point].height - steps[point].height;
+        let rise = steps[period * points + point].height - steps[point].height - lap.travel.y;
         // A foot that never leaves the floor must end where it began, however it crept.
         let stays = lap.travel == Vec3::ZERO && of_point().all(|step| step.firmness > 0.5);
         let creep = if stays { of_point().map(|step| step.moved).sum::<Vec3>() / period as f32 } else { Vec3::ZERO };
@@ -279,7 +288,14 @@ fn three_laps(rig: &Rig, steps: &[Step], lap: &Lap) -> Vec<Step> {
     }
     let later = [1.0, 2.0].into_iter().flat_map(|laps| {
         let turn = Quat::from_rotation_y(lap.turn * laps);
-        one[points..].iter().map(move |step| Step { moved: turn * step.moved, ..*step })
+        let rise = lap.travel.y * laps;
+        let later = move |step: &Step| Step {
+            moved: turn * step.moved,
+            height: step.height + rise,
+            floor: step.floor + rise,
+            ..*step
+        };
+        one[points..].iter().map(later)
     });
     one.iter().copied().chain(later).collect()
 }

@@ -3,11 +3,14 @@
 //! A planted foot is made to move as it does in the clips that have it planted, which is hardly at all. So a clip's own
 //! shuffles and pivots stay, and a blend of one clip is not changed.
 
+use std::f32::consts::PI;
+use std::ops::Range;
+
 use glam::Vec3;
 use posewright_core::contact::{self, Foot, Goal, Legs, Settings, Trust};
-use posewright_core::ik::{turn_joint, world_of};
+use posewright_core::ik::{LimbChain, turn_joint, world_of};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Clip, Skeleton, Transform, rotation};
+use posewright_core::{Clip, Limb, Skeleton, Transform, rotation};
 
 use super::curves;
 use super::mix::{Draft, carry};
@@ -27,23 +30,37 @@ const FOOT_HEIGHT: f32 = 0.08;
 /// The most joints that bend to place such a foot, and the passes over them.
 const LIMB_JOINTS: usize = 4;
 const LIMB_PASSES: usize = 12;
+/// A standing foot that a fade moves further than this, in an adult's metres, takes a step to its new place.
+const STEP_LENGTH: f32 = 0.015;
+/// Such a step lasts this many seconds, and lifts the foot by at most this many of an adult's metres.
+const STEP_TIME: f32 = 0.4;
+const STEP_HEIGHT: f32 = 0.05;
+/// A foot that leaves the floor within this many seconds of the fade's end finds its new place then.
+const STEP_WAIT: f32 = 0.6;
 /// The weight that holds a frame where it is.
 const HELD: f32 = 1e7;
 
-/// The points on which a skeleton stands.
+/// The points on which a skeleton stands: a humanoid's left ankle and ball, then its right ones, then the `limbs`' tips.
 #[derive(Debug, Clone)]
-pub(super) enum Feet {
-    /// The left ankle and ball, then the right ones.
-    Human(Box<Legs>),
-    /// For each limb, its tip and then the joints that bend it, upwards.
-    Other(Vec<Vec<usize>>),
+pub(super) struct Feet {
+    legs: Option<Legs>,
+    /// Any other limb that reaches the floor, such as a crawler's arm: its tip, then the joints that bend it, upwards.
+    limbs: Vec<Vec<usize>>,
 }
 
 impl Feet {
     pub fn new(clips: &[Clip], body: usize, size: f32) -> Self {
-        let skeleton = clips[0].skeleton();
-        if let Some(legs) = Legs::new(skeleton) {
-            return Self::Human(Box::new(legs));
+        let (skeleton, legs) = (clips[0].skeleton(), Legs::new(clips[0].skeleton()));
+        let lowest = |joint: usize| {
+            let heights = clips[0].poses().map(|pose| world_of(skeleton, pose, joint).translation.y);
+            heights.fold(f32::MAX, f32::min)
+        };
+        if legs.is_some() {
+            let ankles = Limb::LEGS.into_iter().filter_map(|leg| skeleton.humanoid().get(leg.joints()[2]));
+            let floor = ankles.map(lowest).fold(f32::MAX, f32::min);
+            let arms = Limb::ARMS.into_iter().filter_map(|arm| LimbChain::new(skeleton, arm)).map(|arm| arm.joints());
+            let arms = arms.filter(|&[.., wrist]| lowest(wrist) < floor + FOOT_HEIGHT * size);
+            return Self { legs, limbs: arms.map(|[shoulder, elbow, wrist]| vec![wrist, elbow, shoulder]).collect() };
         }
         let mut children = vec![0; skeleton.joint_count()];
         skeleton.joints().iter().filter_map(|joint| joint.parent).for_each(|parent| children[parent] += 1);
@@ -53,21 +70,14 @@ impl Feet {
             std::iter::once(tip).chain(bending.take(LIMB_JOINTS)).collect::<Vec<_>>()
         };
         let mut limbs: Vec<Vec<usize>> = tips.map(limb).filter(|limb| limb.len() > 2).collect();
-        let lowest = |joint: usize| {
-            let heights = clips[0].poses().map(|pose| world_of(skeleton, pose, joint).translation.y);
-            heights.fold(f32::MAX, f32::min)
-        };
         let floor = limbs.iter().map(|limb| lowest(limb[0])).fold(lowest(body) - FOOT_HEIGHT * size, f32::min);
         limbs.retain(|limb| lowest(limb[0]) < floor + FOOT_HEIGHT * size);
-        Self::Other(limbs)
+        Self { legs, limbs }
     }
 
     /// The number of points.
     pub fn len(&self) -> usize {
-        match self {
-            Self::Human(_) => 4,
-            Self::Other(limbs) => limbs.len(),
-        }
+        4 * usize::from(self.legs.is_some()) + self.limbs.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -77,34 +87,33 @@ impl Feet {
     /// Fills `places` with where the points are in the world.
     pub fn places(&self, skeleton: &Skeleton, local: &[Transform], places: &mut Vec<Vec3>) {
         places.clear();
-        match self {
-            Self::Human(legs) => places.extend(legs.feet(local, [Trust::Seen; 2]).iter().flat_map(|foot| foot.points)),
-            Self::Other(limbs) => {
-                places.extend(limbs.iter().map(|limb| world_of(skeleton, local, limb[0]).translation))
-            }
-        }
+        places
+            .extend(self.legs.iter().flat_map(|legs| legs.feet(local, [Trust::Seen; 2])).flat_map(|foot| foot.points));
+        places.extend(self.limbs.iter().map(|limb| world_of(skeleton, local, limb[0]).translation));
     }
 
     /// When each point is planted in a clip.
     pub fn contacts(&self, clip: &Clip, size: f32) -> Contacts {
         let settings = Settings::new(clip.frame_time() as f32, size, 1.0);
         let most = (MATCH_TIME / clip.frame_time()).max(1.0) as f32;
-        let found = |feet: &dyn Fn(&[Transform]) -> [Foot; 2]| {
-            contact::contacts(&clip.poses().map(feet).collect::<Vec<_>>(), &settings)
-        };
-        Contacts(match self {
-            Self::Human(legs) => {
-                let found = found(&|pose| legs.feet(pose, [Trust::Seen; 2]));
-                (0..4).map(|point| depths(found.iter().map(|frame| frame[point / 2][point % 2]), most)).collect()
-            }
-            Self::Other(limbs) => {
-                let tip = |pose: &[Transform], limb: &[usize]| {
-                    [Foot { points: [world_of(clip.skeleton(), pose, limb[0]).translation; 2], trust: Trust::Seen }; 2]
-                };
-                let of = |limb: &Vec<usize>| found(&|pose| tip(pose, limb)).into_iter().map(|frame| frame[0][0]);
-                limbs.iter().map(|limb| depths(of(limb), most)).collect()
-            }
-        })
+        let feet: Vec<[Foot; 2]> =
+            self.legs.iter().flat_map(|legs| clip.poses().map(|pose| legs.feet(pose, [Trust::Seen; 2]))).collect();
+        let found = contact::contacts(&feet, &settings);
+        let of_legs = (0..self.len() - self.limbs.len())
+            .map(|point| depths(found.iter().map(|frame| frame[point / 2][point % 2]), most));
+        let of_limbs = self.limbs.iter().map(|limb| {
+            let tips: Vec<Vec3> =
+                clip.poses().map(|pose| world_of(clip.skeleton(), pose, limb[0]).translation).collect();
+            let as_feet: Vec<_> = tips.iter().map(|&tip| [Foot { points: [tip; 2], trust: Trust::Seen }; 2]).collect();
+            // A hand is often still in the air.
+            let is_down = |frame: usize| {
+                let ankles = feet.get(frame).map(|[left, right]| left.points[0].y.min(right.points[0].y));
+                ankles.is_none_or(|ankles| tips[frame].y < ankles + FOOT_HEIGHT * size)
+            };
+            let found = contact::contacts(&as_feet, &settings).into_iter().enumerate();
+            depths(found.map(|(frame, found)| if is_down(frame) { found[0][0] } else { 0.0 }), most)
+        });
+        Contacts(of_legs.chain(of_limbs).collect())
     }
 }
 
@@ -173,9 +182,16 @@ impl Step {
     }
 }
 
-/// The draft's poses with their feet planted. Feet stay as they are in the frames that are `held`.
-pub(super) fn plant(rig: &Rig, draft: Draft, frame_time: f32, held: impl Fn(usize) -> bool) -> Vec<Transform> {
-    let Draft { mut poses, steps } = draft;
+/// The draft's poses with their feet planted. Feet stay as they are in the frames that are `held`, and step from one
+/// stance to the other if they stand throughout a `fade`.
+pub(super) fn plant(
+    rig: &Rig,
+    draft: Draft,
+    frame_time: f32,
+    held: impl Fn(usize) -> bool,
+    fade: Option<Range<usize>>,
+) -> Vec<Transform> {
+    let Draft { mut poses, mut steps } = draft;
     let (joints, points) = (rig.skeleton.joint_count(), rig.feet.len());
     let frames = poses.len() / joints;
     if points == 0 || frames < 2 {
@@ -190,14 +206,9 @@ pub(super) fn plant(rig: &Rig, draft: Draft, frame_time: f32, held: impl Fn(usiz
             place.with_y(place.y + (step.height - place.y) * low)
         }));
     }
-    // How firmly a point is planted on its way to an index, and how far it slips there.
-    let slip = |goals: &[Vec3], at: usize| {
-        (steps[at].firmness.min(steps[at - points].firmness), goals[at] - goals[at - points] - steps[at].moved)
-    };
-
     // Slip that the planted feet share is a fault of the path, and legs could not take it up for long.
     let shared = |frame: usize| {
-        let slips = (frame * points..(frame + 1) * points).map(|at| slip(&goals, at));
+        let slips = (frame * points..(frame + 1) * points).map(|at| slip(&steps, &goals, at, points));
         let (sum, total) = slips.fold((Vec3::ZERO, 0.0), |(sum, total), (firm, by)| (sum + by * firm, total + firm));
         sum.with_y(0.0) / f32::max(total, 1.0)
     };
@@ -211,10 +222,14 @@ pub(super) fn plant(rig: &Rig, draft: Draft, frame_time: f32, held: impl Fn(usiz
         goals.iter_mut().for_each(|goal| *goal += drift);
     }
 
+    if let Some(fade) = fade.filter(|_| rig.feet.legs.is_some()) {
+        add_steps(rig, &mut steps, &mut goals, fade, frame_time);
+    }
+
     let weights: Vec<f32> = (0..frames).map(|frame| if held(frame) { HELD } else { 1.0 }).collect();
     for point in 0..points {
         let link = |frame: usize| {
-            let (firmness, slip) = slip(&goals, frame * points + point);
+            let (firmness, slip) = slip(&steps, &goals, frame * points + point, points);
             let time = FREE_TIME * (PLANTED_TIME / FREE_TIME).powf(firmness * firmness);
             ((time / frame_time).powi(2), -slip * firmness)
         };
@@ -222,22 +237,60 @@ pub(super) fn plant(rig: &Rig, draft: Draft, frame_time: f32, held: impl Fn(usiz
         goals.iter_mut().skip(point).step_by(points).zip(offsets).for_each(|(goal, offset)| *goal += offset);
     }
 
-    match &rig.feet {
-        Feet::Human(legs) => {
-            let goal = |at: usize| {
-                let contact = [steps[at].firmness, steps[at + 1].firmness];
-                Some(Goal { points: [goals[at], goals[at + 1]], contact, floor: None })
-            };
-            let goals: Vec<_> = (0..frames).map(|frame| [goal(4 * frame), goal(4 * frame + 2)]).collect();
-            contact::reach_goals(&mut legs.clone(), &mut poses, &goals, &Settings::new(frame_time, rig.size, 1.0));
-        }
-        Feet::Other(limbs) => {
-            for (pose, goals) in poses.chunks_exact_mut(joints).zip(goals.chunks_exact(points)) {
-                limbs.iter().zip(goals).for_each(|(limb, &goal)| bend_limb(&rig.skeleton, pose, limb, goal));
+    if let Some(legs) = &rig.feet.legs {
+        let goal = |at: usize| {
+            let contact = [steps[at].firmness, steps[at + 1].firmness];
+            Some(Goal { points: [goals[at], goals[at + 1]], contact, floor: None })
+        };
+        let goals: Vec<_> = (0..frames).map(|frame| [goal(points * frame), goal(points * frame + 2)]).collect();
+        contact::reach_goals(&mut legs.clone(), &mut poses, &goals, &Settings::new(frame_time, rig.size, 1.0));
+    }
+    for (point, limb) in (points - rig.feet.limbs.len()..).zip(&rig.feet.limbs) {
+        let mut arms = Limb::ARMS.into_iter().filter_map(|arm| LimbChain::new(&rig.skeleton, arm));
+        let mut arm = arms.find(|arm| arm.joints()[2] == limb[0]);
+        for (pose, goals) in poses.chunks_exact_mut(joints).zip(goals.chunks_exact(points)) {
+            match &mut arm {
+                Some(arm) => arm.reach(&rig.skeleton, pose, goals[point]),
+                None => bend_limb(&rig.skeleton, pose, limb, goals[point]),
             }
         }
     }
     poses
+}
+
+/// How firmly a point is planted on its way to index `at`, and how far it slips there. A frame has so many `points`.
+fn slip(steps: &[Step], goals: &[Vec3], at: usize, points: usize) -> (f32, Vec3) {
+    (steps[at].firmness.min(steps[at - points].firmness), goals[at] - goals[at - points] - steps[at].moved)
+}
+
+/// Has each foot that would creep through the frames of a `fade` cover that way in one step, the left before the right.
+fn add_steps(rig: &Rig, steps: &mut [Step], goals: &mut [Vec3], fade: Range<usize>, frame_time: f32) {
+    let points = rig.feet.len();
+    let (last, frames) = (steps.len() / points - 1, |seconds: f32| (seconds / frame_time) as usize);
+    let watched = fade.start.saturating_sub(frames(3.0 * PATH_TIME)) + 1..=last.min(fade.end + frames(STEP_WAIT));
+    let (mut start, length) = (fade.start, frames(STEP_TIME).min((last - fade.start) / 2));
+    for foot in [[0, 1], [2, 3]] {
+        let stands = |frame: usize| foot.iter().any(|point| steps[frame * points + point].firmness > 0.5);
+        let ways = foot.map(|point| {
+            let slips = watched.clone().map(|frame| slip(steps, goals, frame * points + point, points));
+            slips.map(|(firmness, slip)| slip * firmness).sum::<Vec3>()
+        });
+        let way = ways[0].length().max(ways[1].length());
+        if length < 2 || way < STEP_LENGTH * rig.size || !(fade.start..=*watched.end()).all(stands) {
+            continue;
+        }
+        let lift = |share: f32| Vec3::Y * way.min(STEP_HEIGHT * rig.size) * (PI * share).sin().powi(2);
+        for index in 1..=length {
+            let [before, now] = [index - 1, index].map(|index| index as f32 / length as f32);
+            for (point, way) in foot.into_iter().zip(ways) {
+                let at = (start + index) * points + point;
+                goals[at] += lift(now);
+                steps[at].moved += way * (smoothstep(0.0, 1.0, now) - smoothstep(0.0, 1.0, before));
+                steps[at].moved += lift(now) - lift(before);
+            }
+        }
+        start += length;
+    }
 }
 
 /// Cyclic coordinate descent, which suits the small corrections that are asked of it here.

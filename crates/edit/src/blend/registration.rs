@@ -215,7 +215,8 @@ impl Registration {
         };
         let draft = mix(&self.rig, &parts, &parts.iter().enumerate().map(share).collect::<Vec<_>>());
         let frame_time = self.frame_time() as f32;
-        let poses = if options.free_feet { draft.poses } else { feet::plant(&self.rig, draft, frame_time, |_| false) };
+        let poses =
+            if options.free_feet { draft.poses } else { feet::plant(&self.rig, draft, frame_time, |_| false, None) };
         Ok((self.sources[0].clip.with_poses(poses)?, knots))
     }
 

@@ -10,8 +10,6 @@ use super::source::Source;
 
 /// Seams are first tried this many seconds apart.
 const GRID_TIME: f64 = 1.0 / 30.0;
-/// The seconds at the end of a clip, or at its start, in which a seam is looked for.
-pub(super) const SEARCH_TIME: f64 = 6.0;
 /// Leaving out all of a clip's movement costs as much as joints that are this far apart, in an adult's metres.
 const LOSS_COST: f32 = 0.08;
 /// The moments at which the two sides of a fade are compared, as shares of it, with their weights.
@@ -93,19 +91,22 @@ impl Seam {
 
 /// The best seam among those that leave and enter in these ranges and have one of these `lengths`.
 ///
-/// `factor` gives what a seam's distance is multiplied by, or rules it out. Movement that a seam leaves out costs besides.
+/// `factor` gives what a seam's distance is multiplied by, or rules it out. Movement that a seam leaves out costs
+/// besides, by its share of the clip's; a clip that is longer than `counted` seconds counts as only that long.
 pub(super) fn best_seam(
     sources: [&Source; 2],
     leaves: RangeInclusive<usize>,
     enters: RangeInclusive<usize>,
     lengths: &[[usize; 2]],
+    counted: f64,
     factor: impl Fn(&Seam) -> Option<f32>,
 ) -> Option<Seam> {
     let done = sources.map(progress);
+    let [before, after] = sources.map(|source| (source.clip.duration() / counted).max(1.0) as f32);
     let best = |leaves: &[usize], enters: &[usize]| {
         let mut best: Option<(f32, Seam)> = None;
         for (&leave, &enter) in leaves.iter().flat_map(|leave| enters.iter().map(move |enter| (leave, enter))) {
-            let loss = LOSS_COST * (1.0 - done[0][leave] + done[1][enter]);
+            let loss = LOSS_COST * ((1.0 - done[0][leave]) * before + done[1][enter] * after);
             for seam in lengths.iter().map(|&lengths| Seam { leave, enter, lengths }) {
                 let least = best.map_or(f32::INFINITY, |best| best.0);
                 if loss >= least || seam.lengths[0] > leave || seam.end() > sources[1].last() {

@@ -14,6 +14,8 @@ use crate::EditError;
 const FLOOR_SHARE: f32 = 0.1;
 /// The floor at one moment is found from this many seconds to either side, which outlasts a jump.
 const FLOOR_TIME: f64 = 1.0;
+/// Feet that stand at heights this far apart, in an adult's metres, have climbed. The lowest stairs rise 0.12.
+const STAIR: f32 = 0.11;
 
 #[derive(Debug, Clone)]
 pub(super) struct Source {
@@ -22,6 +24,8 @@ pub(super) struct Source {
     pub clouds: Clouds,
     /// The height of the whole clip's floor.
     pub floor: f32,
+    /// Whether it stands at several heights, as on stairs.
+    pub has_levels: bool,
     /// The height of the lowest joint in each frame.
     lowest: Vec<f32>,
 }
@@ -46,7 +50,12 @@ impl Source {
             if rig.feet.is_empty() { vec![0.0; clip.frame_count()] } else { clip.poses().map(lowest_joint).collect() };
         let floor = quantile(&mut lowest.clone(), FLOOR_SHARE).unwrap_or(0.0);
         let contacts = rig.feet.contacts(&clip, rig.size);
-        Self { clouds: Clouds::new(rig, &clip, &contacts, floor), clip, contacts, floor, lowest }
+        let stands = |&frame: &usize| (0..contacts.len()).any(|point| contacts.firmness(point, frame as f64) > 0.5);
+        let mut levels: Vec<f32> = (0..lowest.len()).filter(stands).map(|frame| lowest[frame]).collect();
+        let [low, high] = [FLOOR_SHARE, 1.0 - FLOOR_SHARE].map(|share| quantile(&mut levels, share).unwrap_or(0.0));
+        let has_levels = high - low > STAIR * rig.size;
+        let floors = if has_levels { lowest.clone() } else { vec![floor; lowest.len()] };
+        Self { clouds: Clouds::new(rig, &clip, &contacts, &floors), clip, contacts, floor, has_levels, lowest }
     }
 
     /// The last frame.

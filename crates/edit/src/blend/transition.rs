@@ -7,10 +7,16 @@ use super::curves::frames;
 use super::error::seconds_within;
 use super::feet;
 use super::mix::mix;
-use super::seam::{SEARCH_TIME, best_seam};
+use super::seam::best_seam;
 use super::source::Source;
 use crate::EditError;
 
+/// The seconds at the end of one clip, and at the start of the other, in which a seam is looked for: a slow stride.
+const SEARCH_TIME: f64 = 1.5;
+/// What is left out of a clip is weighed against at most this many seconds of it, so a long clip loses no more.
+const COUNTED_TIME: f64 = 4.0;
+/// Leaving out more seconds than this, about a step, is worth a warning.
+const NOTABLE_LOSS: f64 = 0.5;
 /// How long a fade lasts, in seconds: about one step.
 const FADE_TIME: f64 = 0.5;
 /// A fade between poses that are far apart lasts this many seconds for each metre between them, up to a second.
@@ -84,7 +90,7 @@ pub fn transition(from: &Clip, to: &Clip, options: &TransitionOptions) -> Result
             [more, -more].map(|more| length.saturating_add_signed(more))
         });
         let factor = |[a, b]: [usize; 2]| 1.0 + SKEW_COST * a.abs_diff(b) as f32 / (a + b) as f32;
-        best_seam(sources, leaves.clone(), enters.clone(), &lengths, |seam| Some(factor(seam.lengths)))
+        best_seam(sources, leaves.clone(), enters.clone(), &lengths, COUNTED_TIME, |seam| Some(factor(seam.lengths)))
     };
     let usual = |seconds: f64| frames(seconds, dt).min((room as f64 * FADE_SHARE) as usize).max(2).min(room);
     let mut seam = seam_of(asked.map_or(usual(FADE_TIME), |asked| asked.min(room)))
@@ -94,10 +100,21 @@ pub fn transition(from: &Clip, to: &Clip, options: &TransitionOptions) -> Result
         seam = seam_of(calm).unwrap_or(seam);
     }
 
+    let losses = [(leave, "last", from.last() - seam.leave, "first"), (enter, "first", seam.enter, "second")];
+    for (told, end, lost, clip) in losses {
+        let lost = lost as f64 * dt;
+        if told.is_none() && lost > NOTABLE_LOSS {
+            notes.push(Note::warning(format!(
+                "the {end} {lost:.1} s of the {clip} clip are left out, for a better join"
+            )));
+        }
+    }
+
     let parts = seam.parts(sources, 0, to.last());
     let (draft, last) = (mix(&rig, &parts, &[1.0, 0.0]), parts[0].cues.len() - 1);
     let held = |frame: usize| frame <= seam.start().saturating_sub(frames(LEAD_TIME, dt)) || frame == last;
-    let poses = if options.free_feet { draft.poses } else { feet::plant(&rig, draft, dt as f32, held) };
+    let fading = seam.start()..seam.start() + seam.length();
+    let poses = if options.free_feet { draft.poses } else { feet::plant(&rig, draft, dt as f32, held, Some(fading)) };
     let [leave, enter, start, fade] =
         [seam.leave, seam.enter, seam.start(), seam.length()].map(|frames| frames as f64 * dt);
     let distance = seam.distance(sources) * rig.size;

@@ -5,7 +5,8 @@ use posewright_core::ik::LimbChain;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, Side, rotation};
 
-use super::body::{Actor, Body};
+use super::actor::Actor;
+use super::body::Body;
 use super::bulk::Bulk;
 use super::puppet::Puppet;
 use super::skin::Skin;

@@ -8,7 +8,8 @@ use posewright_core::ik::LimbChain;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Landmark, Limb, Side, rotation};
 
-use super::body::{Actor, Body, Sole};
+use super::actor::Actor;
+use super::body::{Body, Sole};
 use super::puppet::Puppet;
 
 /// Between these speeds, in leg lengths a second, a foot stops being planted.

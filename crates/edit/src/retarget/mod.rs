@@ -4,6 +4,7 @@
 //! skeleton with no rest rotations (`puppet`), on which each frame is solved: turns are copied (`turns`), the hips and
 //! feet are placed (`legs`), arms are fitted to the body (`arms`, `bulk`), and twist is shared out (`twist`).
 
+mod actor;
 mod arms;
 mod body;
 mod bulk;
@@ -15,10 +16,11 @@ mod stance;
 mod turns;
 mod twist;
 
-use posewright_core::{Clip, Landmark, Limb, Mesh, Note, Skeleton, Transform, humanoid};
+use posewright_core::{Clip, Landmark, Limb, Mesh, Note, Skeleton, Transform};
 
+use self::actor::Actor;
 use self::arms::Arms;
-use self::body::{Actor, Body};
+use self::body::Body;
 use self::legs::Legs;
 use self::puppet::Puppet;
 use self::skin::Skin;
@@ -57,8 +59,7 @@ pub fn retarget(
     skin: &[Mesh],
     options: &RetargetOptions,
 ) -> Result<Retargeted, EditError> {
-    let notes = check(clip.skeleton(), target, options)?;
-    let mut retargeter = Retargeter::of_actor(Actor::of_clip(clip), target, skin, options, notes)?;
+    let mut retargeter = Retargeter::for_clip(clip, target, skin, options)?;
     let mut poses = Vec::with_capacity(clip.frame_count() * target.joint_count());
     for pose in clip.poses() {
         poses.extend_from_slice(retargeter.step(pose, clip.frame_time() as f32));
@@ -80,7 +81,9 @@ pub struct Retargeter {
 }
 
 impl Retargeter {
-    /// Prepares to put poses of `source`, whose floor is at height zero, on `target`. The `skin` may be empty.
+    /// Prepares to put poses of `source` on `target`. The `skin` may be empty.
+    ///
+    /// The floor is at height zero, unless the body is seen to stand well above that.
     pub fn new(
         source: &Skeleton,
         target: &Skeleton,
@@ -88,7 +91,22 @@ impl Retargeter {
         options: &RetargetOptions,
     ) -> Result<Self, EditError> {
         let notes = check(source, target, options)?;
-        Self::of_actor(Actor::new(source, humanoid::t_pose(source)), target, skin, options, notes)
+        Self::of_actor(Actor::new(source), target, skin, options, notes)
+    }
+
+    /// Prepares to put the poses of `clip` on `target` as [`retarget`] does, with the floor and the feet that it shows.
+    pub fn for_clip(
+        clip: &Clip,
+        target: &Skeleton,
+        skin: &[Mesh],
+        options: &RetargetOptions,
+    ) -> Result<Self, EditError> {
+        let (mut notes, actor) = (check(clip.skeleton(), target, options)?, Actor::of_clip(clip));
+        if actor.is_raised() {
+            let text = format!("the motion stands {:.2} m above zero, and is brought down to the floor", actor.floor);
+            notes.push(Note::warning(text));
+        }
+        Self::of_actor(actor, target, skin, options, notes)
     }
 
     fn of_actor(
@@ -98,7 +116,7 @@ impl Retargeter {
         options: &RetargetOptions,
         notes: Vec<Note>,
     ) -> Result<Self, EditError> {
-        let mut body = Body::new(target, humanoid::t_pose(target));
+        let mut body = Body::new(target);
         let skin = Skin::new(&body, meshes);
         skin.measure(&mut body);
         let puppet = Puppet::new(&body, &skin, &actor.body)?;
@@ -129,6 +147,7 @@ impl Retargeter {
             self.arms.fit(&self.actor, &mut self.puppet);
             self.twists.share(&mut self.puppet);
             self.puppet.pose_target();
+            self.actor.follow_floor(dt);
         }
         self.puppet.target_pose()
     }

@@ -4,7 +4,7 @@
 //! limbs hang together as a body's do, whatever the rig's own hierarchy, and each has an end.
 
 use glam::{Quat, Vec3};
-use posewright_core::{HumanoidMap, Joint, Landmark, Limb, ModelError, Skeleton, Transform, ik};
+use posewright_core::{HumanoidMap, Joint, Landmark, Limb, ModelError, Skeleton, Transform, humanoid, ik};
 
 use super::body::Body;
 use super::helpers::{self, TwistJoint};
@@ -73,15 +73,23 @@ impl Puppet {
             }
         }
         let skeleton = Skeleton::new(nodes)?.with_humanoid(&map);
+        // A joint between two of the body's may have been saved in a pose, or in none at all.
+        let (t_pose, mut rig_local) = (humanoid::t_pose(&body.skeleton), body.skeleton.rest_local());
+        let is_tied = |joint: usize| ties[joint].is_some();
+        for joint in (0..ties.len()).filter(|&joint| is_tied(joint)).flat_map(|joint| body.skeleton.ancestors(joint)) {
+            if !is_tied(joint) && body.skeleton.ancestors(joint).any(is_tied) {
+                rig_local[joint].rotation = t_pose[joint].rotation;
+            }
+        }
         Ok(Self {
             local: skeleton.rest_local(),
             world: skeleton.rest_world(),
             skeleton,
             twist_joints,
             ties,
-            space: Transform::new(body.heading, Vec3::Y * body.floor),
+            space: Transform::new(body.heading, Vec3::ZERO),
             rig: body.skeleton.clone(),
-            rig_local: body.skeleton.rest_local(),
+            rig_local,
             rig_world: body.skeleton.rest_world(),
         })
     }

@@ -5,14 +5,10 @@ use posewright_core::{Landmark, Limb, Mesh, Transform, stats};
 
 use super::body::Body;
 
-/// A body whose up at rest has this cosine with Y stands on a floor of its own.
-const UPRIGHT: f32 = 0.99;
-
 #[derive(Debug, Clone, Copy)]
 struct Point {
     /// In the T-pose.
     place: Vec3,
-    rest_height: f32,
     /// The nearest mapped joint at or above the joint that moves it most.
     part: Option<Landmark>,
 }
@@ -42,7 +38,7 @@ impl Skin {
                 let place: Vec3 =
                     pulls.map(|(at, weight)| Some(moves.get(at)?.apply(position) * weight)).sum::<Option<_>>()?;
                 skin.bears[chief] = true;
-                place.is_finite().then_some(Point { place, rest_height: position.y, part: parts[chief] })
+                place.is_finite().then_some(Point { place, part: parts[chief] })
             };
             let bound = mesh.positions.iter().zip(mesh.joints.iter().zip(&mesh.weights));
             let vertices: Vec<Option<Point>> = bound.map(&mut vertex).collect();
@@ -62,30 +58,16 @@ impl Skin {
 
     /// The points of these parts of the body, in the T-pose.
     pub fn of<'a>(&'a self, parts: &'a [Landmark]) -> impl Iterator<Item = Vec3> + 'a {
-        self.points_of(parts).map(|point| point.place)
+        self.points.iter().filter(|point| point.part.is_some_and(|part| parts.contains(&part))).map(|point| point.place)
     }
 
-    fn points_of<'a>(&'a self, parts: &'a [Landmark]) -> impl Iterator<Item = &'a Point> {
-        self.points.iter().filter(|point| point.part.is_some_and(|part| parts.contains(&part)))
-    }
-
-    /// Tells `body` where its soles and its floor are, and where arms with no hands end.
+    /// Tells `body` where its soles are, and where arms with no hands end.
     pub fn measure(&self, body: &mut Body) {
-        let legs = Limb::LEGS.map(Limb::joints);
-        let lowest = |height: fn(&Point) -> f32| self.points_of(legs.as_flattened()).map(height).reduce(f32::min);
+        let lowest = self.of(Limb::LEGS.map(Limb::joints).as_flattened()).map(|point| point.y).reduce(f32::min);
         // A skin that stops above the ankles, as a placeholder's may, has no soles.
         let ankle = body.place(Landmark::LeftFoot).map_or(f32::INFINITY, |ankle| ankle.y);
         let slack = body.length(Limb::LeftLeg).unwrap_or(0.0) * 0.05;
-        if let Some(soles) = lowest(|point| point.place.y).filter(|&soles| soles < ankle + slack) {
-            body.soles = soles;
-            let stands = body.joint(Landmark::Hips).is_some_and(|hips| {
-                let righting = body.t_pose[hips].rotation * body.skeleton.rest_world()[hips].rotation.conjugate();
-                (righting * Vec3::Y).y > UPRIGHT
-            });
-            // A rig that rests with its hips at the origin, as one from a BVH does, stands on zero when it moves.
-            let sunk = -0.5 * body.length(Limb::LeftLeg).unwrap_or(f32::INFINITY);
-            body.floor = lowest(|point| point.rest_height).filter(|&floor| stands && floor > sunk).unwrap_or(0.0);
-        }
+        body.soles = lowest.filter(|&soles| soles < ankle + slack).unwrap_or(body.soles);
         for arm in Limb::ARMS {
             body.stumps[arm as usize] = self.stump(body, arm);
         }

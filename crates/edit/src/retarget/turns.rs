@@ -4,7 +4,8 @@ use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
 use posewright_core::{Limb, Side, Transform, rotation};
 
-use super::body::{Actor, Body};
+use super::actor::Actor;
+use super::body::Body;
 use super::puppet::Puppet;
 
 /// The four fingers of the left hand, side by side.

@@ -230,10 +230,13 @@ fn other_shape(clip: &Clip, stance: &Stance, body: &NewBody, options: &ScaleOpti
     let scaled = same_shape(clip, leg / old_leg, options)?;
     let (source, stance) = (&scaled.clip, Stance::of_clip(&scaled.clip));
     let retargeted = retarget(source, body.skeleton, body.skin, &options.retarget)?;
-    let (mut moved, mut spaces) = (retargeted.clip, [stance.space(), new_stance.space()]);
+    let (mut moved, mut notes) = (retargeted.clip, retargeted.notes);
+    let mut spaces = [stance.space(), new_stance.space()];
     if body.is_own_rig {
         moved = proportions::restore(source, &moved, spaces[0].translation.y)?;
         spaces[1] = spaces[0];
+        // The rig keeps its own joints and its own floor, so nothing was left behind.
+        notes.clear();
     }
     if !options.retarget.in_place {
         moved = hands::keep_down(source, &moved, spaces, leg)?;
@@ -241,5 +244,5 @@ fn other_shape(clip: &Clip, stance: &Stance, body: &NewBody, options: &ScaleOpti
     let flights = if options.length_only { Vec::new() } else { flight::find(source, &stance, options.source_age()) };
     let clip = flight::follow(&moved, &flights, body.age)?;
     let flights = flights.into_iter().map(|flight| flight.frames).collect();
-    Ok(Scaled { clip, flights, notes: retargeted.notes, ..scaled })
+    Ok(Scaled { clip, flights, notes, ..scaled })
 }

@@ -8,13 +8,20 @@ const LATE: f64 = 1e-3;
 
 /// `skeleton` with these `offsets` from each joint's parent at rest.
 pub(super) fn with_offsets(skeleton: &Skeleton, offsets: impl Iterator<Item = Vec3>) -> Result<Skeleton, ModelError> {
-    let mut joints = skeleton.joints().to_vec();
-    joints.iter_mut().zip(offsets).for_each(|(joint, offset)| joint.rest.translation = offset);
-    Ok(Skeleton::new(joints)?.with_humanoid(skeleton.humanoid()))
+    let (mut joints, mut t_pose) = (skeleton.joints().to_vec(), skeleton.known_t_pose().unwrap_or_default().to_vec());
+    for (index, (joint, offset)) in joints.iter_mut().zip(offsets).enumerate() {
+        if let Some(local) = t_pose.get_mut(index) {
+            local.translation += offset - joint.rest.translation;
+        }
+        joint.rest.translation = offset;
+    }
+    Ok(Skeleton::new(joints)?.with_humanoid(skeleton.humanoid()).with_t_pose(t_pose))
 }
 
 pub(super) fn skeleton(skeleton: &Skeleton, factor: f32) -> Result<Skeleton, ModelError> {
-    with_offsets(skeleton, skeleton.joints().iter().map(|joint| joint.rest.translation * factor))
+    let scaled = with_offsets(skeleton, skeleton.joints().iter().map(|joint| joint.rest.translation * factor))?;
+    let t_pose = skeleton.known_t_pose().unwrap_or_default().iter();
+    Ok(scaled.with_t_pose(t_pose.map(|local| Transform::new(local.rotation, local.translation * factor)).collect()))
 }
 
 /// Every length times `factor`, about the origin.

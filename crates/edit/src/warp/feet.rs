@@ -11,7 +11,6 @@ use posewright_core::ik::{self, LimbChain};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, Landmark, Limb, Transform, rotation};
 
-use super::chain::BENDS;
 use super::curve::{Span, Support};
 use super::entry::Timeline;
 use super::poses::{Poses, carries};
@@ -35,6 +34,10 @@ const ALOFT_HEIGHT: (f32, f32) = (0.2, 0.5);
 const FLIGHT: (f32, f32) = (0.05, 0.3);
 /// The furthest that a heel rises for a leg that is too short, in radians.
 const HEEL_RISE: f32 = 0.6;
+/// Past this share of its length, a bend of 32 degrees, a leg straightens ever more slowly.
+const EASY_SPAN: f32 = 0.96;
+/// The share of the length that it then has to spare which it will use up.
+const STRETCH: f32 = 0.75;
 /// A foot this near to its goal, in metres and in radians, is left as it is.
 const NEGLIGIBLE: f32 = 2e-5;
 
@@ -233,7 +236,11 @@ impl Leg {
         if now.distance(goal.translation).max(rotation::distance(joints[2].rotation, goal.rotation)) < NEGLIGIBLE {
             return 0.0;
         }
-        let longest = ((hip.distance(knee) + knee.distance(now)) * (0.5 * BENDS.0).cos()).max(hip.distance(now));
+        // A knee that ran into its stop would snap, so it slows as it straightens and leaves the rest to the heel.
+        let (length, far) = (hip.distance(knee) + knee.distance(now), hip.distance(goal.translation));
+        let easy = hip.distance(now).max(EASY_SPAN * length);
+        let spare = (STRETCH * (length - easy)).max(f32::EPSILON);
+        let longest = easy + spare * ((far - easy).max(0.0) / spare).tanh();
         if let Some(ball) = self.ball.filter(|_| hip.distance(goal.translation) > longest) {
             // A leg that is too short rises on the ball of its foot.
             let ball = goal.apply(joints[2].inverse().apply(poses.world(frame, ball).translation));

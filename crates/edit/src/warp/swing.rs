@@ -9,11 +9,15 @@ use posewright_core::rotation;
 const SLIGHT: f32 = 0.1;
 /// The largest factor that a pose may ask for. Beyond it, noise grows more than the motion does.
 const MOST_FACTOR: f32 = 3.0;
+/// The furthest that the main axis may swing, in radians. The angle about it then changes twice as fast as the rotation.
+const WIDEST_SWING: f32 = 2.1;
+/// How many other axes are tried.
+const AXES: usize = 100;
 
 /// Rotations as an unwrapped angle about the axis that they mostly turn about, and the swing of that axis.
 ///
 /// A plain logarithm jumps at a half turn, and an unwrapped one is singular at each whole turn. These coordinates are
-/// singular only where the main axis itself is turned upside down.
+/// singular only where the axis itself is turned upside down, so a motion that does that is given another axis.
 pub(super) struct Swings {
     reference: Quat,
     axis: Vec3,
@@ -27,7 +31,7 @@ impl Swings {
     pub fn new(rotations: &[Quat], rest: Option<Quat>) -> Self {
         let aligned = |rotation: &Quat| Vec4::from(*rotation) * rotation.dot(rotations[0]).signum();
         let reference = rest.unwrap_or_else(|| Quat::from_vec4(rotations.iter().map(aligned).sum()).normalize());
-        let axis = main_axis(rotations, reference);
+        let axis = upright_axis(rotations, reference);
         let mut swings = Self { reference, axis, coordinates: Vec::new(), centre: Vec4::ZERO };
         for &rotation in rotations {
             let near = swings.coordinates.last().map_or(0.0, |last| last.w);
@@ -56,6 +60,26 @@ impl Swings {
         let angle = near + rotation::wrap(rotation::twist_angle(turn, self.axis) - near);
         rotation::log(turn * Quat::from_axis_angle(self.axis, -angle)).extend(angle)
     }
+}
+
+/// The main axis of the turns from `reference`; or, if they turn that one over, the axis that they turn over least.
+fn upright_axis(rotations: &[Quat], reference: Quat) -> Vec3 {
+    /// The golden angle, in radians, which spreads the axes that are tried evenly over a hemisphere.
+    const SPREAD: f32 = 2.399_963;
+    let turns: Vec<Quat> = rotations.iter().map(|&rotation| reference.conjugate() * rotation).collect();
+    // The squared cosine of half the furthest swing of an axis.
+    let clearance =
+        |axis: Vec3| turns.iter().map(|turn| turn.w.powi(2) + turn.xyz().dot(axis).powi(2)).fold(1.0, f32::min);
+    let main = main_axis(rotations, reference);
+    if clearance(main) > (0.5 * WIDEST_SWING).cos().powi(2) {
+        return main;
+    }
+    let others = (0..AXES).map(|index| {
+        let height = (index as f32 + 0.5) / AXES as f32;
+        Quat::from_rotation_y(SPREAD * index as f32) * Vec3::new((1.0 - height * height).sqrt(), height, 0.0)
+    });
+    let rated = others.chain([main]).map(|axis| (clearance(axis), axis));
+    rated.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(main, |(_, axis)| axis)
 }
 
 /// The principal axis of the turns from `reference`, in its space.

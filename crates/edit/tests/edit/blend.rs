@@ -1,7 +1,8 @@
 //! Registration, blends, and solving for weights.
 
-use glam::{Vec3, vec3};
-use posewright_core::{Clip, Skeleton};
+use glam::{Quat, Vec3, vec3};
+use posewright_core::ik::LimbChain;
+use posewright_core::{Clip, Limb, Skeleton, Transform};
 use posewright_edit::{BlendGoal, BlendOptions, RegisterOptions, Registration, Weights};
 use posewright_sample::{Action, bent_walk, reach_to, retimed};
 
@@ -214,4 +215,50 @@ fn tiny_still_and_unlike_clips_give_sound_results() {
         assert!(posewright_edit::transition(a, b, &Default::default()).unwrap().fade > 0.0);
         assert!(posewright_edit::cycle(a, &Default::default()).unwrap().period > 0.0);
     }
+}
+
+#[test]
+fn a_sprints_brief_contacts_stay_planted() {
+    // At four times the pace, a foot is flat for under a tenth of a second.
+    let sprint = |stride: f32| retimed(&bent_walk(8.0, stride, 0.0), 2.0, |time| 4.0 * time);
+    let (long, short) = (sprint(1.0), sprint(0.7));
+    let registration = register([&long, &short]);
+    let [planted, free] = [false, true].map(|free_feet| {
+        let mut options = BlendOptions::default();
+        options.free_feet = free_feet;
+        let toes = track(&registration.blend(&Weights::Fixed(vec![0.5; 2]), &options).unwrap().clip, "LeftToes");
+        let down = toes.windows(2).filter(|pair| pair[0].y.max(pair[1].y) < 0.025);
+        down.map(|pair| pair[0].distance(pair[1])).filter(|&step| step < 0.01).sum::<f32>()
+    });
+    assert!(planted < 0.7 * free, "{planted} from {free}");
+}
+
+/// Push-ups that hinge on the ankles, with the wrists `spread` metres from the middle and `ahead` of the feet.
+fn push_ups(spread: f32, ahead: f32) -> Clip {
+    let still = Action::Stand.clip(0.0, 30.0);
+    let (skeleton, mut poses) = (still.skeleton(), Vec::new());
+    for frame in 0..90 {
+        let (mut pose, lean) = (skeleton.rest_local(), Quat::from_rotation_x(1.43 + 0.06 * (frame as f32 * 0.2).sin()));
+        pose[0] = Transform::new(lean, Vec3::Y * 0.1 + lean * Vec3::Y * 0.89);
+        for limb in Limb::ARMS {
+            let (mut arm, goal) =
+                (LimbChain::new(skeleton, limb).unwrap(), vec3(spread * limb.side().sign(), 0.04, ahead));
+            let span = arm.places(skeleton, &pose)[0].distance(goal);
+            arm.place(skeleton, &mut pose, goal, span);
+        }
+        poses.extend(pose);
+    }
+    still.with_poses(poses).unwrap()
+}
+
+#[test]
+fn hands_on_the_floor_are_planted() {
+    let registration = register([&push_ups(0.2, 1.1), &push_ups(0.38, 1.4)]);
+    let wander = |free_feet: bool| {
+        let mut options = BlendOptions::default();
+        options.free_feet = free_feet;
+        let hand = track(&registration.blend(&Weights::Fixed(vec![0.5; 2]), &options).unwrap().clip, "LeftHand");
+        largest(hand.iter().map(|place| place.distance(hand[0])))
+    };
+    assert!(wander(false) < 0.01 && wander(false) < 0.5 * wander(true), "{} {}", wander(false), wander(true));
 }

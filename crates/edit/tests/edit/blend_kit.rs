@@ -1,7 +1,8 @@
 //! Clips and measures for the tests of blending.
 
 use glam::{Quat, Vec3, vec3};
-use posewright_core::{Clip, Joint, Landmark, Points, Skeleton, Transform, ik, rotation};
+use posewright_core::{Clip, Joint, Landmark, Limb, Points, Skeleton, Transform, ik, rotation};
+use posewright_sample::Action;
 
 pub fn changed(clip: &Clip, change: impl Fn(&mut [Transform])) -> Clip {
     let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
@@ -12,6 +13,38 @@ pub fn changed(clip: &Clip, change: impl Fn(&mut [Transform])) -> Clip {
 /// The same motion somewhere else, facing another way.
 pub fn placed(clip: &Clip, degrees: f32, shift: Vec3) -> Clip {
     changed(clip, |pose| pose[0] = Transform::new(Quat::from_rotation_y(degrees.to_radians()), shift) * pose[0])
+}
+
+/// A walk that rises by 15 cm with each step after its first second, while one foot swings.
+pub fn stairs(seconds: f64) -> Clip {
+    const STEP_TIME: f32 = 0.54;
+    let clip = Action::Walk.clip(seconds, 30.0);
+    let (skeleton, mut poses) = (clip.skeleton(), Vec::new());
+    let stair = |place: Vec3| 0.15 * (place.z / (1.2 * STEP_TIME) - 2.0).max(0.0);
+    for pose in clip.poses() {
+        let mut raised = pose.to_vec();
+        raised[0].translation.y += stair(pose[0].translation) - stair(pose[0].translation).min(0.08);
+        for mut leg in Limb::LEGS.map(|leg| ik::LimbChain::new(skeleton, leg).unwrap()) {
+            let ankle = leg.places(skeleton, pose)[2];
+            let (hip, goal) = (leg.places(skeleton, &raised)[0], ankle + Vec3::Y * stair(ankle));
+            leg.place(skeleton, &mut raised, goal, hip.distance(goal));
+        }
+        poses.extend(raised);
+    }
+    clip.with_poses(poses).unwrap()
+}
+
+/// The same motion with the feet this many metres further apart, and the hips a little lower.
+pub fn astride(clip: &Clip, metres: f32) -> Clip {
+    let skeleton = clip.skeleton();
+    changed(clip, |pose| {
+        let legs = Limb::LEGS.map(|limb| (ik::LimbChain::new(skeleton, limb).unwrap(), limb.side().sign()));
+        let goals = legs.each_ref().map(|(leg, sign)| leg.places(skeleton, pose)[2] + Vec3::X * sign * metres / 2.0);
+        pose[0].translation.y -= 0.05;
+        for ((mut leg, _), goal) in legs.into_iter().zip(goals) {
+            leg.place(skeleton, pose, goal, leg.places(skeleton, pose)[0].distance(goal));
+        }
+    })
 }
 
 /// The same motion under an armature that stands still, turned as a Z-up exporter leaves it.

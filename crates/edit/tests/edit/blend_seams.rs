@@ -50,6 +50,43 @@ fn a_transition_does_not_cut_out_the_action() {
     assert!(joined.start > 1.4 && joined.enter < 0.5, "{} {}", joined.start, joined.enter);
 }
 
+#[test]
+fn a_long_clip_is_left_near_its_end_however_good_an_earlier_join_is() {
+    let (walk, wave) = (Action::Walk.clip(14.0, 30.0), Action::Wave.clip(6.0, 30.0));
+    let long = transition(&walk, &wave, &Default::default()).unwrap().clip;
+    let joined = transition(&long, &long, &Default::default()).unwrap();
+    assert!(long.duration() - joined.leave <= 1.5 && joined.enter <= 1.5, "{} {}", joined.leave, joined.enter);
+
+    let ends_badly = transition(&Action::Walk.clip(3.0, 30.0), &Action::Cartwheel.clip(1.5, 30.0), &Default::default());
+    let joined = transition(&ends_badly.unwrap().clip, &walk, &Default::default()).unwrap();
+    let told: Vec<String> = joined.notes.iter().map(ToString::to_string).collect();
+    assert!(told.iter().any(|note| note.contains("s of the first clip are left out")), "{told:?}");
+}
+
+#[test]
+fn feet_step_from_one_stance_to_another_and_do_not_creep() {
+    let narrow = Action::Stand.clip(3.0, 30.0);
+    let wide = astride(&Action::Wave.clip(4.0, 30.0), 0.3);
+    let out = transition(&narrow, &wide, &Default::default()).unwrap().clip;
+    let [left, right] = ["LeftToes", "RightToes"].map(|toes| track(&out, toes));
+    for toes in [&left, &right] {
+        let down = toes.windows(2).filter(|pair| pair[0].y.max(pair[1].y) < toes[0].y + 0.003);
+        let crept: f32 = down.map(|pair| (pair[1] - pair[0]).with_y(0.0).length()).sum();
+        assert!(crept < 0.015, "{crept}");
+    }
+    assert!(left.iter().zip(&right).all(|(left, right)| left.y.min(right.y) < 0.025), "one foot is always down");
+    assert!(bent_apart(out.pose(last(&out)), wide.pose(last(&wide))) < 2e-3);
+}
+
+#[test]
+fn a_loop_of_stairs_goes_on_climbing() {
+    let climb = retimed(&stairs(7.0), 4.0, |time| time + 3.0);
+    let made = seamless(&climb, Default::default());
+    assert!((made.travel.y / made.travel.z - 0.23).abs() < 0.01, "{}", made.travel);
+    let hips = track(&made.clip, "Hips");
+    assert!((hips[hips.len() - 1].y - hips[0].y - 3.0 * made.travel.y).abs() < 1e-3);
+}
+
 /// Three repeats, having checked that they join.
 fn seamless(clip: &Clip, mut options: CycleOptions) -> Cycle {
     options.repeats = 3;

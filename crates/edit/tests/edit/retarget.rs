@@ -7,8 +7,9 @@ use posewright_core::Landmark::{self, *};
 use posewright_core::ik::LimbChain;
 use posewright_core::{Clip, Limb, Mesh, Transform, rotation};
 use posewright_edit::{EditError, RetargetOptions, Retargeter, retarget};
-use posewright_sample::Action;
+use posewright_sample::{Action, retimed};
 
+use crate::blend_kit::{placed, stairs};
 use crate::retarget_rigs::Rig;
 
 const FPS: f64 = 30.0;
@@ -94,12 +95,49 @@ fn a_half_height_avatar_travels_half_as_far_on_the_floor() {
 #[test]
 fn a_floor_that_is_not_at_zero_is_found() {
     let clip = Action::Walk.clip(3.0, FPS);
-    for height in [-0.9, 0.06] {
+    for height in [-0.9, 0.06, 0.7] {
         let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
         poses.iter_mut().step_by(clip.skeleton().joint_count()).for_each(|hips| hips.translation.y += height);
         let out = onto(&clip.with_poses(poses).unwrap(), &Rig::new(), &[]);
         assert!(farthest(&clip, Quat::IDENTITY, &out, Landmark::BODY) < 5e-3);
     }
+}
+
+#[test]
+fn what_is_rightly_off_the_floor_stays_there() {
+    let up = |clip: &Clip, height: f32| placed(clip, 0.0, Vec3::Y * height);
+    let seated =
+        [("LeftUpperLeg", -FRAC_PI_2), ("RightUpperLeg", -FRAC_PI_2), ("LeftLowerLeg", 1.5), ("RightLowerLeg", 1.5)];
+    let hanging = [("LeftUpperArm", Quat::from_rotation_z(1.4)), ("RightUpperArm", Quat::from_rotation_z(-1.4))];
+    let held = |turns: &[(&str, Quat)]| retimed(&up(&posed(&Rig::new(), turns), 0.4), 2.0, |_| 0.0);
+    let jump = Action::Jump.clip(2.4, FPS);
+    let flight = up(&retimed(&jump, 0.4, |time| 0.95 + time), 0.3);
+    for clip in
+        [stairs(6.0), flight, jump, held(&hanging), held(&seated.map(|(at, by)| (at, Quat::from_rotation_x(by))))]
+    {
+        let off = farthest(&clip, Quat::IDENTITY, &onto(&clip, &Rig::new(), &[]), &[Hips, LeftFoot]);
+        assert!(off < 0.03, "{off} m in a clip of {} frames", clip.frame_count());
+    }
+}
+
+#[test]
+fn a_stream_comes_down_to_the_floor_once_it_has_stood() {
+    let clip = Action::Walk.clip(3.0, FPS);
+    let mut live = Retargeter::new(clip.skeleton(), clip.skeleton(), &[], &RetargetOptions::default()).unwrap();
+    for (frame, pose) in placed(&clip, 0.0, Vec3::Y * 0.7).poses().enumerate() {
+        let off = live.step(pose, 1.0 / FPS as f32)[0].translation.distance(clip.pose(frame)[0].translation);
+        assert!(frame < 30 || off < 0.01, "frame {frame}: {off}");
+    }
+}
+
+#[test]
+fn a_bare_rig_saved_in_a_crouch_stands_straight_on_flat_feet() {
+    let turns =
+        [("Hips", 0.5), ("LeftUpperLeg", -1.5), ("LeftLowerLeg", 1.9), ("RightUpperLeg", -1.5), ("RightLowerLeg", 1.9)];
+    let rig = turns.into_iter().fold(Rig::new(), |rig, (joint, angle)| rig.turned(joint, Quat::from_rotation_x(angle)));
+    let clip = Action::Walk.clip(2.0, FPS);
+    let off = farthest(&clip, Quat::IDENTITY, &onto(&clip, &rig, &[]), Landmark::BODY);
+    assert!(off < 0.02, "{off}");
 }
 
 #[test]

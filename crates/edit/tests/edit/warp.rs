@@ -109,6 +109,16 @@ fn scaling_is_sound_for_wide_swings_and_wobbling_spins() {
 }
 
 #[test]
+fn scaling_does_not_jump_when_a_spin_turns_upside_down() {
+    let tumble = tail(1, |time| Quat::from_rotation_x(0.4 * PI * time) * Quat::from_rotation_y(TAU * time));
+    for about in ["mean", "rest"] {
+        let keys = format!("scale = [{{time = 0, until = 4, joint = 'tail0', rotation = 0.7, about = '{about}'}}]");
+        let faster = fastest_turn(&warped(&tumble, &keys).clip) / fastest_turn(&tumble);
+        assert!(faster < 2.0, "{about}: {faster}");
+    }
+}
+
+#[test]
 fn a_pose_is_struck_in_place_and_planted_feet_come_first_unless_released() {
     let (clip, other) = (Action::Stand.clip(4.0, 30.0), Action::JumpingJacks.clip(2.0, 60.0));
     let away = Transform::new(Quat::from_rotation_y(2.0), Vec3::X * 5.0);

@@ -142,6 +142,19 @@ fn feet_stay_put_under_a_crouch_unless_told_otherwise() {
 }
 
 #[test]
+fn knees_do_not_snap_straight_when_the_hips_rise_across_a_take_off() {
+    let clip = Action::Jump.clip(2.4, 30.0);
+    let knee = |clip: &Clip| jolt(&track(clip, "LeftLowerLeg"));
+    for (centimetres, falloff) in [(5, 1.0), (15, 1.0), (15, 0.4), (-25, 0.4)] {
+        let keys = format!(
+            "offset = [{{time = 0.9, joint = 'Hips', translation = [0, {centimetres}, 0], falloff = {falloff}}}]"
+        );
+        let result = warped(&clip, &keys).clip;
+        assert!(knee(&result) < 1.2 * knee(&clip), "{centimetres}: {} from {}", knee(&result), knee(&clip));
+    }
+}
+
+#[test]
 fn footprints_follow_a_bent_path_and_do_not_slide() {
     let clip = Action::Walk.clip(8.0, 30.0);
     let mut keys = WarpKeys::default();

@@ -5,6 +5,7 @@
 
 mod accessor;
 mod animation;
+mod bind;
 mod container;
 mod curve;
 mod image;

@@ -9,7 +9,7 @@ use super::container::{self, list, name_of};
 use super::nodes::Nodes;
 use super::resources::Resources;
 use super::source::Source;
-use super::{animation, rig, vrm};
+use super::{animation, bind, rig, vrm};
 use crate::{Character, Companions, Format, FormatError, Loaded, ReadOptions, clip_choice};
 
 /// Reads glTF in any dialect. Without its `path`, a file can refer to its `companions` only.
@@ -31,8 +31,9 @@ pub(crate) fn read(
     let mut resources = Resources::new(path, companions);
     let (buffers, images) = (resources.buffers(&json, chunks.binary)?, resources.images(&json, &mut notes));
     let (unit, vrm) = (options.unit.unwrap_or(1.0), vrm::extension(&json).map(|(kind, _)| kind));
+    let world = tree.world(1.0);
     let source = Source { json, buffers, images, other_chunks: chunks.others, nodes, rest, parents, unit, vrm };
-    let skeleton = rig::skeleton(&source, names, &animated)?;
+    let skeleton = bind::with_bind_pose(rig::skeleton(&source, names, &animated)?, &source, &world);
     note_options(&skeleton, options, &mut notes);
 
     let animations = list(&source.json["animations"]);

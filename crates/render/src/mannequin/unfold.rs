@@ -24,7 +24,7 @@ fn standing(clip: &Clip) -> Option<Skeleton> {
         return None;
     }
     let mut joints = clip.skeleton().joints().to_vec();
-    joints.iter_mut().zip(humanoid::t_pose_of(clip)).for_each(|(joint, rest)| joint.rest = rest);
+    joints.iter_mut().zip(humanoid::t_pose(clip.skeleton())).for_each(|(joint, rest)| joint.rest = rest);
     Some(Skeleton::new(joints).ok()?.with_humanoid(clip.skeleton().humanoid()))
 }
 

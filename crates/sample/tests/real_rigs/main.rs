@@ -76,7 +76,7 @@ fn shape_alone_finds_the_limbs_of_every_cmu_actor() {
 #[ignore = "needs the shared data"]
 fn every_body_stands_in_a_t_pose() {
     for (file, clip) in clips("bvh") {
-        let local = posewright_core::humanoid::t_pose_of(&clip);
+        let local = posewright_core::humanoid::t_pose(clip.skeleton());
         let mut world = local.clone();
         clip.skeleton().to_world(&local, &mut world);
         let body = clip.skeleton().points(&world);

@@ -28,6 +28,9 @@ pub(super) fn describe(motion: &Motion, options: &mut PipelineOptions) {
 
 pub(super) fn play(job: &mut Job, motion: &Motion, in_real_time: bool, looping: bool) -> Result<(), Error> {
     let (start, step) = (in_real_time.then(Instant::now), frame_time(motion));
+    if let Motion::Clip(clip) = motion {
+        job.pipeline.expect(clip);
+    }
     let mut offset = 0.0;
     loop {
         match motion {

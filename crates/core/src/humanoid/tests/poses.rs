@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::Points;
-use crate::humanoid::{rest_heading, rests_in_a_pose, t_pose, t_pose_of};
+use crate::humanoid::{rest_heading, rests_in_a_pose, t_pose};
 
 fn points(skeleton: &Skeleton, local: &[Transform]) -> Points {
     let mut world = local.to_vec();
@@ -62,5 +62,5 @@ fn a_rig_that_lost_its_rest_rotations_gets_its_t_pose_from_the_motion() {
     }
     let clip = Clip::new(Skeleton::new(joints).unwrap(), 0.1, pose).unwrap();
     assert!(!rests_in_a_pose(clip.skeleton()));
-    assert_stands_as_built(clip.skeleton(), &t_pose_of(&clip));
+    assert_stands_as_built(clip.skeleton(), &t_pose(clip.skeleton()));
 }
