@@ -24,6 +24,10 @@ ACTIONS = 6
 NOISE = 0.01
 LOSSES_A_FRAME = 0.1
 LOST_FRAMES = 12
+PROJECT = """version = 1
+clip = [{ name = "shot", from = "points.csv", step = [{ do = "repair" }, { do = "retarget", to = "character.glb" }] }]
+output = [{ from = "shot", file = "out.glb" }]
+"""
 
 
 def write_clip(source: Path, path: Path, seconds: int, skip: int = 0) -> None:
@@ -81,7 +85,7 @@ def add_viewers(study: Path, viewers: int) -> None:
     with closing(sqlite3.connect(study)) as store, store:
         stimuli = store.execute("SELECT id, actor_type, action FROM stimuli").fetchall()
         for viewer in range(1, viewers + 1):
-            person = "INSERT INTO participants (id, token, code, label, simulated) VALUES (?, ?, ?, '', 1)"
+            person = "INSERT INTO participants (id, token_hash, code, label, simulated) VALUES (?, ?, ?, '', 1)"
             store.execute(person, (viewer, str(viewer), str(viewer)))
             for position, (stimulus, kind, action) in enumerate(stimuli):
                 ticket, said_child = f"{viewer}-{position}", (kind == "child") == (dice.random() < 0.8)
@@ -115,6 +119,7 @@ def prepare(posewright: Path, recording: Path, folder: Path, scale: int) -> None
     run("convert query.bvh -o character.glb")
     spoil(folder / "clip.csv", folder / "points.csv")
     write_keys(folder / "keys.toml", seconds)
+    (folder / "shot.toml").write_text(PROJECT)
     write_tracks(folder / "tracks.csv", seconds)
     if shutil.which("ffmpeg"):
         write_video(folder / "hand.mp4", VIDEO_SECONDS * scale)

@@ -61,6 +61,7 @@ CASES = [
     Case("preview clip.bvh --height 64 -o out.gif"),
     Case("puppet tracks.csv --rig robot -o out.glb"),
     Case("puppet hand.mp4 --tracks out.csv", steady=True),
+    Case("run shot.toml --all"),
     Case("rig clip.glb -o out.toml"),
     Case("laws --factor 0.7", steady=True),
     Case("completions bash", steady=True),

@@ -27,6 +27,7 @@ from ._live import LivePose, LiveRepairer
 from ._motion import Clip, Motion, Take
 from ._options import ReadOptions, RepairOptions, Selection, SolveOptions
 from ._picture import Picture
+from ._project import Project, load_project
 from ._puppet import LivePuppet, Performance, Puppet, PuppetPose, load_puppet
 from ._repair import Repaired, Report, Run, repair, repair_together, solve, solve_together
 from ._scale import Scaled, retarget, scale, scaling_laws
@@ -66,6 +67,7 @@ __all__ = [
     "Pose",
     "PosewrightError",
     "Prior",
+    "Project",
     "Puppet",
     "PuppetPose",
     "Reach",
@@ -103,6 +105,7 @@ __all__ = [
     "load_library",
     "load_people",
     "load_prior",
+    "load_project",
     "load_puppet",
     "load_take",
     "new_study",

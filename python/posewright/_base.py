@@ -12,7 +12,8 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._errors import InputError, Note, NotePair, UsageError, notes_of
+from . import _native
+from ._errors import InputError, Note, NoteParts, UsageError, notes_of
 
 StrPath = str | os.PathLike[str]
 Floats = NDArray[np.float32]
@@ -22,16 +23,21 @@ Axis = Literal["x", "y", "z"] | Literal["-x", "-y", "-z"]  # noqa: PYI030 (stubt
 Progress = Callable[[float], object]
 T = TypeVar("T")
 
-STATE_VERSION = 1
+STATE_VERSION = 2
 
 
 class Stored:
     """An immutable object that pickles as a version and its fields, without what it has cached."""
 
-    _notes: tuple[NotePair, ...] = ()
+    _notes: tuple[NoteParts, ...] = ()
+    _inputs: tuple[Path, ...] = ()
+    """The files that it was made from, which saving it does not replace unless told to."""
 
     def __init__(self) -> None:
         raise TypeError(f"a {type(self).__name__} is made by a function of the package; see its help")
+
+    def _spare(self, path: StrPath, overwrite: bool) -> None:
+        _native.spare(path, list(self._inputs), overwrite)
 
     def __getstate__(self) -> tuple[int, dict[str, Any]]:
         cached = {name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)}
@@ -40,7 +46,20 @@ class Stored:
     def __setstate__(self, state: tuple[int, dict[str, Any]]) -> None:
         if state[0] > STATE_VERSION:
             raise InputError("this was pickled by a later Posewright; upgrade the package")
-        vars(self).update(state[1])
+        vars(self).update(state[1] if state[0] > 1 else from_version_1(state[1]))
+
+
+def from_version_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept a note's flags as text, and the keywords of reading as the user gave them."""
+    fields = fields | {"_notes": tuple(_native.note_of_flags(*pair) for pair in fields.get("_notes", ()))}
+    return fields | {"_read": reading(fields["_read"])} if fields.get("_read") else fields
+
+
+def reading(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords of `ReadOptions`, under the engine's names."""
+    read = {{"fps": "input_fps", "humanoid_map": "map"}.get(name, name): value for name, value in keywords.items()}
+    person, clip = read.get("person"), read.get("clip")
+    return read | {"person": None if person is None else [str(person)], "clip": None if clip is None else str(clip)}
 
 
 class Noted(Stored):
@@ -122,6 +141,12 @@ def floats(data: bytes, *shape: int) -> Floats:
 
 def pack(rotations: Floats, translations: Floats) -> bytes:
     return np.concatenate([rotations, translations], axis=-1).tobytes()
+
+
+def inputs_in(path: StrPath, options: Mapping[str, Any]) -> tuple[Path, ...]:
+    """`path`, and the files that the options of reading it name."""
+    named = (options.get(name) for name in ("layout", "skeleton", "humanoid_map"))
+    return tuple(Path(file).absolute() for file in (path, *named) if file is not None)
 
 
 def written(name: str, write: Callable[[Path], object]) -> bytes:

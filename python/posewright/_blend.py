@@ -66,7 +66,7 @@ def _goals(reach: Reach | Sequence[Reach], speed: float | None, turn: float | No
         need(goal, Reach, "reach")
         if goal.position is None or (goal.until, goal.falloff, goal.from_joint) != (None, None, None):
             raise UsageError("in a blend, a Reach has a joint, a position and at most a time")
-        reaches.append((goal.joint, shaped(goal.position, "position", (3,)).tolist(), goal.time))
+        reaches.append({"joint": goal.joint, "position": shaped(goal.position, "position", (3,)), "time": goal.time})
     return {"reach": reaches, "speed": speed, "turn": turn}
 
 
@@ -97,11 +97,14 @@ class Registration(Noted):
         """The time in each clip that matches `time` in one of them. None outside its span."""
         return _native.matching_times(self._facts["registration"], range(len(self._clips))[clip], time)
 
-    def _result(self, done: dict[str, Any], weights: list[float] | None) -> Blended:
+    def _mix(self, keywords: dict[str, Any]) -> Blended:
+        done = _native.blend(self._facts["registration"], keywords)
+        weights = done["weights"]
         shares = None if weights is None else tuple(weight / sum(weights) for weight in weights)
-        outcomes = tuple(Outcome(**row) for row in done.get("outcomes", ()))
+        outcomes = tuple(Outcome(**row) for row in done["outcomes"])
         blended = self._clips[0]._then(Blended, done["clip"], done["notes"], weights=shares, outcomes=outcomes)
         blended._notes = (*self._notes, *done["notes"])
+        blended._inputs = tuple(file for clip in self._clips for file in clip._inputs)
         return blended
 
     def blend(
@@ -111,12 +114,14 @@ class Registration(Noted):
 
         A mapping gives weights at seconds of the result, or with `shares` at shares of the action from 0 to 1.
         """
-        keywords, fixed = known(options, BlendOptions), None
+        keywords = known(options, BlendOptions)
         if isinstance(weights, Mapping):
-            keywords |= {"keys": sorted((time, _list(row)) for time, row in weights.items()), "shares": shares}
-        else:
-            keywords["weights"] = fixed = [1.0] * len(self._clips) if weights is None else _list(weights)
-        return self._result(_native.blend(self._facts["registration"], keywords), fixed)
+            keywords["key"] = [
+                {"time": time, "is_share": shares, "weights": _list(weights[time])} for time in sorted(weights)
+            ]
+        elif weights is not None:
+            keywords["weights"] = _list(weights)
+        return self._mix(keywords)
 
     def solve(
         self,
@@ -127,9 +132,10 @@ class Registration(Noted):
         **options: Unpack[BlendOptions],
     ) -> Blended:
         """The blend that comes nearest to these goals: places, metres a second, and degrees to the left."""
-        keywords = known(options, BlendOptions) | _goals(reach, speed, turn)
-        done = _native.solve_blend(self._facts["registration"], keywords)
-        return self._result(done, done["weights"])
+        goals = _goals(reach, speed, turn)
+        if not goals["reach"] and speed is None and turn is None:
+            raise UsageError("give a goal: a reach, a speed or a turn")
+        return self._mix(known(options, BlendOptions) | goals)
 
     def measure(
         self,
@@ -181,11 +187,9 @@ def transition(
 ) -> Transition:
     """Plays `first`, fades into `second` where the two are most alike, and plays that from where the body stands."""
     one, other = as_clip(first), as_clip(second)
-    keywords = {"leave": leave, "enter": enter, "fade": fade, "free_feet": free_feet}
-    done = _native.transition(one._handle, other._handle, keywords)
-    notes = done.pop("notes")
-    joined = one._then(Transition, done.pop("clip"), notes, **done)
-    joined._notes = (*one._notes, *other._notes, *notes)
+    step = {"do": "transition", "to": "to", "leave": leave, "enter": enter, "fade": fade, "free_feet": free_feet}
+    joined = one._apply(Transition, step, to=other)
+    joined._notes = (*one._notes, *other._notes, *joined._notes[len(one._notes) :])
     return joined
 
 
@@ -214,7 +218,12 @@ def cycle(
     free_feet: bool = False,
 ) -> Cycle:
     """Loops a clip between the two moments of it that are most alike, about `length` seconds apart."""
-    clip = as_clip(motion)
-    keywords = {"length": length, "fade": fade, "repeats": repeats, "in_place": in_place, "free_feet": free_feet}
-    done = _native.cycle(clip._handle, keywords)
-    return clip._then(Cycle, done.pop("clip"), done.pop("notes"), **done)
+    step = {
+        "do": "loop",
+        "length": length,
+        "fade": fade,
+        "repeat": repeats,
+        "in_place": in_place,
+        "free_feet": free_feet,
+    }
+    return as_clip(motion)._apply(Cycle, step)

@@ -3,27 +3,17 @@
 from __future__ import annotations
 
 import logging
-import re
 import sys
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-NotePair = tuple[str, str | None]
+from . import _native
+
+NoteParts = tuple[str, bool, list[tuple[str, str, list[str]]]]
 
 _LOG = logging.getLogger("posewright")
-# The engine words its remedies for the command line. Most flags are keywords of the same name.
-_KEYWORDS = {
-    "--input-fps": "fps",
-    "--fps": "resample()",
-    "--map": "humanoid_map",
-    "--to-map": "humanoid_map",
-    "--sources": "folders",
-    "--own-form": "save_in_own_form()",
-}
-# A whole command in backticks is matched so that it is left alone.
-_FLAG = re.compile(r"`[^`]*`|(?<![^\s(])--[a-z]+(?:-[a-z]+)*(?![\w./-]\w)")
 
 
 class PosewrightError(Exception):
@@ -81,19 +71,11 @@ class Note:
         return f"{self.text} (override with {ways})" if ways else self.text
 
 
-def _keyword(flag: str) -> str:
-    return _KEYWORDS.get(flag, flag[2:].replace("-", "_"))
-
-
-def _reworded(text: str) -> str:
-    return _FLAG.sub(lambda flag: flag[0] if flag[0].startswith("`") else f"`{_keyword(flag[0])}`", text)
-
-
 def from_native(kind: str, message: str, path: Path | None, line: int | None) -> PosewrightError:
     """The exception that the native module raises."""
     kinds = {"input": InputError, "no body": NoBodyError, "usage": UsageError, "output": OutputError}
     is_missing = kind == "input" and path is not None and _is_missing(path)
-    error = (MissingFileError if is_missing else kinds.get(kind, MotionError))(_reworded(message))
+    error = (MissingFileError if is_missing else kinds.get(kind, MotionError))(message)
     error.path, error.line = path, line
     return error
 
@@ -106,14 +88,14 @@ def _is_missing(path: Path) -> bool:
     return False
 
 
-def notes_of(pairs: Iterable[NotePair]) -> tuple[Note, ...]:
-    return tuple(Note(_reworded(text), tuple(map(_keyword, _FLAG.findall(flags or "")))) for text, flags in pairs)
+def notes_of(parts: Iterable[NoteParts]) -> tuple[Note, ...]:
+    return tuple(Note(text, tuple(keywords)) for text, keywords in map(_native.word_note, parts))
 
 
-def announce(pairs: Iterable[NotePair], source: Path | None = None) -> tuple[NotePair, ...]:
+def announce(parts: Iterable[NoteParts], source: Path | None = None) -> tuple[NoteParts, ...]:
     """Logs new guesses, and issues new warnings at the caller's own line."""
-    pairs = tuple(pairs)
-    for note in notes_of(pairs):
+    parts = tuple(parts)
+    for note in notes_of(parts):
         text = f"{source}: {note}" if source else str(note)
         if note.is_guess:
             _LOG.info("%s", text)
@@ -122,4 +104,4 @@ def announce(pairs: Iterable[NotePair], source: Path | None = None) -> tuple[Not
         while frame.f_back and frame.f_globals.get("__package__") == __package__:
             frame, level = frame.f_back, level + 1
         warnings.warn(text, MotionWarning, stacklevel=level)
-    return pairs
+    return parts

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._base import Progress, StrPath, made, need
+from ._base import Progress, StrPath, inputs_in, made, need
 from ._errors import UsageError, announce, from_native
 from ._motion import Clip, Motion, Take
 from ._options import ReadOptions, read_keywords
@@ -26,16 +26,20 @@ def layouts() -> tuple[str, ...]:
 
 
 def _load(path: StrPath, people: list[str] | None, options: Mapping[str, object]) -> list[Take | Clip]:
-    keywords, source = read_keywords(options), Path(path).absolute()
+    keywords, source, inputs = read_keywords(options), Path(path).absolute(), inputs_in(path, options)
 
     def motion(loaded: dict[str, Any]) -> Take | Clip:
-        notes, read = announce(loaded["notes"], Path(path)), keywords | {"person": loaded["person"]}
-        fields = {"_handle": loaded["motion"], "_notes": notes, "_read": read, "source": source}
+        notes, read = (
+            announce(loaded["notes"], Path(path)),
+            keywords | {"person": loaded["person"] and [loaded["person"]]},
+        )
+        fields = {"_handle": loaded["motion"], "_notes": notes, "_read": read, "source": source, "_inputs": inputs}
         if not loaded["is_clip"]:
             everyone = tuple(loaded["people"])
             return made(Take, **fields, layout=loaded["layout"], people=everyone, person=loaded["person"])
-        is_mapped = keywords.get("humanoid_map") is not None
-        character = loaded["character"] and made(Character, _handle=loaded["character"], _is_mapped=is_mapped)
+        is_mapped = keywords.get("map") is not None
+        handle = loaded["character"]
+        character = handle and made(Character, _handle=handle, _is_mapped=is_mapped, _inputs=inputs)
         return made(Clip, **fields, _character=character)
 
     return [motion(loaded) for loaded in _native.load(path, people, keywords)]
@@ -71,7 +75,8 @@ def load_character(path: StrPath, **options: Unpack[ReadOptions]) -> Character:
         raise from_native("input", message, Path(path), None)
     handle, is_mapped = loaded["character"] or _native.character_of(loaded["motion"]), options.get("humanoid_map")
     # A character's file need not hold any motion, so what is odd about that is kept but not announced.
-    return made(Character, _handle=handle, _notes=tuple(loaded["notes"]), _is_mapped=is_mapped is not None)
+    fields = {"_notes": tuple(loaded["notes"]), "_inputs": inputs_in(path, options)}
+    return made(Character, _handle=handle, _is_mapped=is_mapped is not None, **fields)
 
 
 def preview(
@@ -105,4 +110,6 @@ def preview(
     figures = [motion._figure(label) for motion, label in zip(motions, labels or names)]
     view = {"height": height, "frames": frames, "azimuth": azimuth, "elevation": elevation, "faults": faults}
     timing = {"start": start, "end": end, "fps": fps, "progress": progress}
-    return draw(figures, "gif" if animated else "png", view | timing)
+    picture = draw(figures, "gif" if animated else "png", view | timing)
+    picture._inputs = tuple(file for motion in motions for file in motion._inputs)
+    return picture

@@ -45,7 +45,8 @@ class Spectrum(Noted):
 
     @cached_property
     def _facts(self) -> dict[str, Any]:
-        return _native.spectrum(self._clip, self._keywords)
+        (done,) = _native.apply({"do": "spectrum"} | self._keywords, [{"handle": self._clip}], {}, None)
+        return {"spectrum": done["handle"], **done["facts"]}
 
     @cached_property
     def curves(self) -> tuple[Curve, ...]:
@@ -72,8 +73,9 @@ class Spectrum(Noted):
                 return curve
         raise UsageError(f"there is no {kind} curve of {joint!r} along {axis!r}; only moving joints are in `curves`")
 
-    def save(self, path: StrPath, *, title: str | None = None) -> None:
+    def save(self, path: StrPath, *, title: str | None = None, overwrite: bool = False) -> None:
         """Writes an .svg chart or a .csv table, in degrees and centimetres."""
+        self._spare(path, overwrite)
         _native.save_spectrum(self._facts["spectrum"], self._title if title is None else title, path)
 
     def _repr_svg_(self) -> str:
@@ -87,8 +89,10 @@ class Spectrum(Noted):
 def spectrum(motion: Motion, *, joints: str | Sequence[str] = (), branches: str | Sequence[str] = ()) -> Spectrum:
     """Takes the moving curves apart into waves. `branches` are joints with all they carry; the default is every joint."""
     clip, keywords = as_clip(motion), {"joints": names_in(joints), "branches": names_in(branches)}
-    facts = _native.spectrum(clip._handle, keywords)
-    return made(Spectrum, _clip=clip._handle, _keywords=keywords, _title=clip._label, _notes=clip._notes, _facts=facts)
+    origin = {"_title": clip._label, "_notes": clip._notes, "_inputs": clip._inputs}
+    result = made(Spectrum, _clip=clip._handle, _keywords=keywords, **origin)
+    _ = result._facts  # A joint that does not exist is refused here, and not at the first use.
+    return result
 
 
 def filter(
@@ -113,4 +117,4 @@ def filter(
     keywords |= {"joints": names_in(joints), "branches": names_in(branches)}
     for name, values in (("gains", gains), ("edges", edges)):
         keywords[name] = None if values is None else numbers(values, name, np.float64).ravel().tolist()
-    return clip._then(Clip, _native.filter(clip._handle, keywords))
+    return clip._apply(Clip, keywords | {"do": "filter"})

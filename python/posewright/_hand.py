@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -33,6 +33,16 @@ class HandOptions(TypedDict, total=False):
     """0 gives the exact solution, and the default of 1 suits an ordinary camera."""
     mirror: bool
     """Reverse the normalised x and roll."""
+
+
+def markers(colours: Colours | None, pick: Sequence[Sequence[float]] | None) -> dict[str, Any]:
+    """The markers' colours, as the engine spells them."""
+    if pick is not None:
+        return {"pick": numbers(pick, "pick").ravel()}
+    words = (
+        colour if isinstance(colour, str) else "".join(f"{part:02x}" for part in colour) for colour in colours or ()
+    )
+    return {"colours": ",".join(words) or None}
 
 
 def two_hands(points: Floats, name: str) -> Floats:
@@ -70,12 +80,13 @@ class HandTracks(Noted):
         """The features of every frame. With `live`, no frame depends on a later one."""
         keywords = known(options, HandOptions) | {"live": live}
         arrays, notes = _native.extract_features(self._times, self._points, self._has_markers, keywords)
-        return made(Features, _arrays=arrays, _notes=self._notes + announce(notes))
+        return made(Features, _arrays=arrays, _notes=self._notes + announce(notes), _inputs=self._inputs)
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Writes three fingertips as .csv."""
         if not self._has_markers:
             raise UsageError("a bare hand has no markers to write; save its features")
+        self._spare(path, overwrite)
         _native.save_tracks(self._times, self._points, path)
 
     def __repr__(self) -> str:
@@ -96,10 +107,9 @@ def load_hand(
     The markers have these `colours`, or those at the three pixels `pick` of the first frame. `size` is the picture's,
     for landmarks that are shares of it.
     """
-    keywords = {"colours": colours, "pick": pick, "fps": fps, "size": size, "progress": progress}
-    loaded = _native.load_hand(path, keywords)
-    notes = announce(loaded.pop("notes"), Path(path))
-    return made(HandTracks, _notes=notes, **{f"_{name}": value for name, value in loaded.items()})
+    loaded = _native.load_hand(path, markers(colours, pick) | {"input_fps": fps, "size": size}, progress)
+    origin = {"_notes": announce(loaded.pop("notes"), Path(path)), "_inputs": (Path(path).absolute(),)}
+    return made(HandTracks, **origin, **{f"_{name}": value for name, value in loaded.items()})
 
 
 class Features(Noted):
@@ -146,8 +156,9 @@ class Features(Noted):
         """(frames, 2): whether each hand was seen."""
         return np.frombuffer(self._arrays[2], np.bool_).reshape(-1, 2)
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Writes the raw values as .csv."""
+        self._spare(path, overwrite)
         _native.save_features(self._arrays, path)
 
     def __repr__(self) -> str:

@@ -72,7 +72,7 @@ class Library(Noted):
         """A hit as a clip, read from its source file and mirrored if need be. `folders` are where that may have moved."""
         places = paths_in(folders) + ([self._folder] if self._folder and not Path(hit.source).is_file() else [])
         place = hit.source, hit.start, hit.end, hit.mirrored
-        return made(Clip, _handle=_native.cut_hit(self._handle, place, places, read_keywords(options)))
+        return made(Clip, _handle=_native.cut_hit(self._handle, place, places, {"read": read_keywords(options)}))
 
     def save(self, path: StrPath) -> None:
         """Writes a .pwl file."""
@@ -97,7 +97,7 @@ def build_library(
 
     A file in a folder that cannot be used is skipped with a warning.
     """
-    keywords = read_keywords(options) | {"progress": progress}
+    keywords = {"read": read_keywords(options), "progress": progress}
     if isinstance(sources, Mapping):
         clips = [(name, as_clip(motion)._handle) for name, motion in sources.items()]
         return made(Library, _handle=_native.library_of(clips, keywords))
@@ -137,6 +137,6 @@ def fit_prior(
     With few clips, go on from `start=load_prior()`.
     """
     first = None if start is None else need(start, Prior, "start")._handle
-    keywords = read_keywords(options) | {"start": first, "effort": effort, "seed": seed, "progress": progress}
+    keywords = {"read": read_keywords(options), "start": first, "effort": effort, "seed": seed, "progress": progress}
     handle, notes = _native.fit_prior(paths_in(sources), keywords)
     return made(Prior, _handle=handle, _notes=announce(notes))

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._base import Floats, StrPath, Unit, floats, made, misshapen, need, numbers, shaped
-from ._errors import Note, NotePair, UsageError, announce, notes_of
-from ._motion import Clip, pack_poses
+from ._errors import Note, NoteParts, UsageError, announce, notes_of
+from ._motion import Clip, asset, pack_poses
 from ._options import RepairOptions, read_keywords, repair_keywords
 from ._repair import named
 from ._skeleton import Character, Skeleton
@@ -110,14 +110,15 @@ class LiveRepairer(Stream):
 
         Poses are put on the character `to`, sent to the VMC receiver at `vmc`, and recorded to the file `record`.
         """
-        keywords = read_keywords({"layout": layout, "fps": fps, "unit": unit}) | repair_keywords(options)
-        keywords |= {"names": None if names is None else list(names), "vmc": vmc, "record": record}
+        repair, named = repair_keywords(options)
+        read = read_keywords({"layout": layout, "fps": fps, "unit": unit, "up": repair.pop("up", None)})
         if to is not None:
-            keywords |= {"to": need(to, Character, "to")._handle, "partial_maps": to._is_mapped}
-        self._handle = _native.start_live(keywords | {"in_place": in_place})
+            named["to"] = asset(need(to, Character, "to"))
+        keywords = {"names": None if names is None else list(names), "vmc": vmc, "record": record}
+        self._handle = _native.start_live(keywords, read, repair, {"to": to and "to", "in_place": in_place}, named)
         self._fps, self._character, self._is_closed = fps, to, False
         self._skeleton: Skeleton
-        self._told: set[NotePair] = set()
+        self._told: list[NoteParts] = []
         self.recording: Clip | None = None
         """What was recorded, once it is closed."""
         self.recording_path: Path | None = None
@@ -175,7 +176,7 @@ class LiveRepairer(Stream):
         )
 
     def _announce(self) -> None:
-        self._told.update(announce(note for note in _native.live_notes(self._handle) if note not in self._told))
+        self._told.extend(announce(note for note in _native.live_notes(self._handle) if note not in self._told))
 
     @property
     def notes(self) -> tuple[Note, ...]:

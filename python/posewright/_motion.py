@@ -29,7 +29,7 @@ from ._base import (
     shaped,
     times_of,
 )
-from ._errors import NoBodyError, NotePair, UsageError, announce
+from ._errors import NoBodyError, NoteParts, UsageError, announce
 from ._options import read_keywords
 from ._picture import Figure, Picture, draw
 from ._skeleton import Character, Skeleton
@@ -48,7 +48,7 @@ class Motion(Noted):
     _handle: _native.Handle
     _character: Character | None = None
     _read: dict[str, Any] | None = None
-    """The keywords that it was read with."""
+    """The options that it was read with, under the engine's names."""
     _is_cut: bool = False
     """Whether its times no longer match its file's."""
 
@@ -65,13 +65,38 @@ class Motion(Noted):
     def __len__(self) -> int:
         return len(self.times)
 
-    def _then(self, cls: type[M], handle: _native.Handle, notes: Iterable[NotePair] = (), **fields: Any) -> M:
+    def _then(self, cls: type[M], handle: _native.Handle, notes: Iterable[NoteParts] = (), **fields: Any) -> M:
         """What an operation made of it, which keeps its origin, its notes and its character."""
-        kept = {"source": self.source, "_read": self._read, "_is_cut": self._is_cut, "_character": self._character}
+        kept: dict[str, Any] = {
+            "source": self.source,
+            "_read": self._read,
+            "_is_cut": self._is_cut,
+            "_character": self._character,
+        }
+        kept["_inputs"] = self._inputs
         return made(cls, **kept | fields, _handle=handle, _notes=self._notes + announce(notes, self.source))
 
-    def _was_read_with(self, keyword: str) -> Any:
-        return (self._read or {}).get(keyword)
+    def _given(self) -> dict[str, Any]:
+        """It as the input of a step."""
+        character = self._character and self._character._handle
+        origin = {"source": self.source, "read": self._read, "notes": list(self._notes)}
+        return {"handle": self._handle, "character": character} | origin
+
+    def _apply(self, cls: type[M], step: dict[str, Any], **named: Motion | Character | StrPath) -> M:
+        """What the engine's `step` makes of it. The step's options call each of `named` by its keyword."""
+        (done,) = _native.apply(step, [self._given()], {name: asset(value) for name, value in named.items()}, None)
+        result = self._then(cls, done["handle"], done["notes"], **done["facts"])
+        result._inputs += tuple(file for value in named.values() for file in files_of(value))
+        if step["do"] == "scale" and done["character"]:
+            body = named.get("to") or self._character
+            fields = {"_is_mapped": getattr(body, "_is_mapped", False), "_inputs": getattr(body, "_inputs", ())}
+            result._character = made(Character, _handle=done["character"], **fields)
+        return result
+
+    def _save(self, path: StrPath, own_form: bool = False, **write: Any) -> list[Path]:
+        files, notes = _native.save(self._given(), path, own_form, list(self._inputs), write)
+        announce(notes, Path(path))
+        return files
 
     @property
     def _label(self) -> str:
@@ -91,6 +116,17 @@ class Motion(Noted):
     def _repr_html_(self) -> str:
         notes = "".join(f"<li>{html.escape(str(note))}</li>" for note in self.notes)
         return f"<div><p>{html.escape(repr(self)[1:-1])}</p>{self._glance._repr_html_()}<ul>{notes}</ul></div>"
+
+
+def asset(value: Motion | Character | StrPath) -> object:
+    """What a step names, as the native module takes it."""
+    if isinstance(value, Character):
+        return value._handle, value._is_mapped
+    return value._given() if isinstance(value, Motion) else value
+
+
+def files_of(value: Noted | StrPath) -> tuple[Path, ...]:
+    return value._inputs if isinstance(value, Noted) else (Path(value).absolute(),)
 
 
 class Take(Motion):
@@ -133,7 +169,7 @@ class Take(Motion):
             None if times is None else times_of(frames, times, fps).tobytes(),
             points[..., :3].tobytes(),
             None if sure is None else sure.tobytes(),
-            read_keywords({"layout": layout, "fps": fps, "unit": unit}),
+            {"read": read_keywords({"layout": layout, "fps": fps, "unit": unit})},
         )
         self._handle, self._notes, self.layout = loaded["motion"], announce(loaded["notes"]), loaded["layout"]
 
@@ -182,15 +218,15 @@ class Take(Motion):
 
     def trim(self, start: float = 0.0, end: float = math.inf) -> Take:
         """The frames from `start` to `end`, both included, in seconds from the first."""
-        return self._like(_native.trim(self._handle, start, end), _is_cut=True)
+        return self._like(self._apply(Take, {"do": "trim", "start": start, "end": end})._handle, _is_cut=True)
 
     def resample(self, fps: float) -> Take:
         """The same motion at an even rate."""
-        return self._like(_native.resample(self._handle, {"fps": fps}))
+        return self._like(self._apply(Take, {"do": "resample", "fps": fps})._handle)
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Writes the points as they are, to .csv or .trc. For other formats, `solve` or `repair` them."""
-        _native.save(self._handle, path, {})
+        self._save(path, overwrite=overwrite)
 
     def __repr__(self) -> str:
         return f"<Take: {len(self)} frames at {self.fps:.4g} fps, {len(self.names)} points, layout {self.layout}>"
@@ -212,7 +248,7 @@ class Clip(Motion):
         `translations` are every joint's (frames, joints, 3), or the root's (frames, 3). The rest keep their offsets.
         """
         poses = pack_poses(need(skeleton, Skeleton, "skeleton"), rotations, translations)
-        self._handle = _native.make_clip(skeleton._handle, poses, {"fps": fps})
+        self._handle = _native.make_clip(skeleton._handle, poses, fps)
 
     @cached_property
     def _facts(self) -> dict[str, Any]:
@@ -310,35 +346,33 @@ class Clip(Motion):
         rotation_order: Literal["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"] | None = None,
     ) -> Clip:
         """The same motion, to be written to BVH with another unit, up axis or order of rotations."""
-        keywords = {"unit": unit, "up": up, "rotation_order": rotation_order}
-        return self._then(Clip, _native.notate(self._handle, keywords))
+        return self._apply(Clip, {"do": "notation", "out_unit": unit, "out_up": up, "rotation_order": rotation_order})
 
     def trim(self, start: float = 0.0, end: float = math.inf) -> Clip:
         """The frames from `start` to `end`, both included, in seconds."""
-        return self._then(Clip, _native.trim(self._handle, start, end))
+        return self._apply(Clip, {"do": "trim", "start": start, "end": end})
 
     def resample(self, fps: float) -> Clip:
         """The same motion at another rate."""
-        return self._then(Clip, _native.resample(self._handle, {"fps": fps}))
+        return self._apply(Clip, {"do": "resample", "fps": fps})
 
     def mirror(self) -> Clip:
         """Exchanges left and right."""
-        return self._then(Clip, _native.mirror(self._handle))
+        return self._apply(Clip, {"do": "mirror"})
 
     def to_take(self) -> Take:
         """Its joints' world positions, without the bones' ends."""
         return self._then(Take, _native.to_take(self._handle), _character=None, _read=None)
 
-    def _saved(self) -> _native.Handle:
-        return self._handle
-
-    def save(self, path: StrPath, *, clip_name: str | None = None, keep_clips: bool = False) -> None:
+    def save(
+        self, path: StrPath, *, clip_name: str | None = None, keep_clips: bool = False, overwrite: bool = False
+    ) -> None:
         """Writes .bvh, .glb, .gltf, .vrm, .vrma, .csv or .trc, whole or not at all.
 
-        A glTF holds its character, or else a mannequin. `keep_clips` keeps the character's own clips beside this one.
+        A glTF holds its character, or else a mannequin. `keep_clips` keeps the character's own clips beside this one,
+        as is always done in the character's own file. A file that it was made from is replaced only with `overwrite`.
         """
-        character = self._character._handle if self._character else None
-        _native.save(self._saved(), path, {"character": character, "clip_name": clip_name, "keep_clips": keep_clips})
+        self._save(path, clip_name=clip_name, keep_clips=keep_clips, overwrite=overwrite)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self)} frames at {self.fps:.4g} fps, {len(self.skeleton)} joints>"

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from ._base import Axis, StrPath, Unit, known, names_in
+from ._base import Axis, Stored, StrPath, Unit, known, names_in, reading
 
 if TYPE_CHECKING:
     from ._library import Library, Prior
@@ -92,27 +91,22 @@ class RepairOptions(SolveOptions, total=False):
 
 
 def read_keywords(options: Mapping[str, object]) -> dict[str, Any]:
-    keywords = known(options, ReadOptions)
-    for name in ("person", "clip"):
-        if keywords.get(name) is not None:
-            keywords[name] = str(keywords[name])
-    if isinstance(keywords.get("layout"), os.PathLike):
-        keywords["layout"] = os.fspath(keywords["layout"])
-    return keywords
+    return reading(known(options, ReadOptions))
 
 
-def repair_keywords(options: Mapping[str, object]) -> dict[str, Any]:
-    keywords = known(options, RepairOptions)
+def repair_keywords(options: Mapping[str, object]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options of the engine's step, and the handles that they name."""
+    keywords, named = known(options, RepairOptions), {}
     for name in ("protect", "force"):
         given = keywords.get(name) or ()
         items = [given] if isinstance(given, str | Selection) else given
         chosen = [item if isinstance(item, Selection) else Selection(item) for item in items]
-        keywords[name] = [(names_in(item.joints), item.start, item.end) for item in chosen]
+        keywords[name] = [vars(item) | {"joints": names_in(item.joints)} for item in chosen]
     for name in ("distance_weights", "continuity_weights"):
         keywords[name] = list(dict(keywords.get(name) or {}).items())
     for name in ("library", "prior"):
-        given = keywords.get(name)
-        if isinstance(given, str | os.PathLike):
-            raise TypeError(f"{name} must be a {name.title()}; open the file with load_{name}")
-        keywords[name] = getattr(given, "_handle", given)
-    return keywords
+        if (given := keywords.get(name)) is not None:
+            if not isinstance(given, Stored) or type(given).__name__ != name.title():
+                raise TypeError(f"{name} must be a {name.title()}; open the file with load_{name}")
+            keywords[name], named[name] = name, vars(given)["_handle"]
+    return keywords, named

@@ -20,10 +20,11 @@ class Picture(Stored):
     data: bytes
     format: Literal["png", "gif"]
 
-    def save(self, path: StrPath) -> None:
+    def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Writes it under a name that ends in its format."""
         if Path(path).suffix.lower() != f".{self.format}":
             raise UsageError(f"{path}: this picture is a {self.format}; end the name so, or change `animated`")
+        self._spare(path, overwrite)
         _native.save_bytes(self.data, path)
 
     def _repr_png_(self) -> bytes | None:

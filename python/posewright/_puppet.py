@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._base import Floats, Noted, StrPath, Unit, floats, known, made, names_in, need
 from ._errors import UsageError, announce
-from ._hand import Colours, Features, HandOptions, HandTracks, two_hands
+from ._hand import Colours, Features, HandOptions, HandTracks, markers, two_hands
 from ._live import Stream, points_in
 from ._motion import Clip, Motion
 from ._repair import as_clip
@@ -24,9 +24,12 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
-def _layer(over: Motion | None, looped: bool, only: str | Sequence[str], replace: bool) -> dict[str, Any]:
-    under = None if over is None else as_clip(over)._handle
-    return {"over": under, "looped": looped, "only": names_in(only), "replace": replace}
+def _layer(
+    over: Motion | None, looped: bool, only: str | Sequence[str], replace: bool
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The options of the engine's step, and the clip that they name."""
+    named = {} if over is None else {"over": as_clip(over)._given()}
+    return {"over": "over" if named else None, "loop": looped, "only": names_in(only), "replace": replace}, named
 
 
 class Puppet(Noted):
@@ -37,7 +40,7 @@ class Puppet(Noted):
 
     @cached_property
     def _facts(self) -> dict[str, Any]:
-        return _native.load_puppet(self._source, {"unit": self._unit})
+        return _native.load_puppet(self._source, {"read": {"unit": self._unit}})
 
     @cached_property
     def character(self) -> Character:
@@ -69,10 +72,13 @@ class Puppet(Noted):
         With `only`, just those features act. With `replace`, they take the place of that clip's motion.
         """
         features = hand.features() if isinstance(hand, HandTracks) else need(hand, Features, "hand")
-        keywords = _layer(over, looped, only, replace) | {"fps": fps}
+        under = None if over is None else as_clip(over)._handle
+        keywords = {"over": under, "looped": looped, "only": names_in(only), "replace": replace, "fps": fps}
         performance = made(Performance, _puppet=self, _features=features, _keywords=keywords, _character=self.character)
-        performance._handle = performance._recorded["clip"]
-        performance._notes = self._notes + features._notes + announce(performance._recorded["notes"])
+        performance._handle = performance._recorded["handle"]
+        new = announce(note for note in performance._recorded["notes"] if note not in self._notes)
+        performance._notes = self._notes + features._notes + new
+        performance._inputs = (self._source, *features._inputs, *(() if over is None else over._inputs))
         return performance
 
     def __repr__(self) -> str:
@@ -88,7 +94,7 @@ def load_puppet(source: StrPath = "robot", *, unit: Unit | None = None) -> Puppe
 
 
 class Performance(Clip):
-    """A puppet's motion. A glTF or VRM of it gets its scales and morphs too, which a clip made from it lacks."""
+    """A puppet's motion, with the scales and morphs that it performed."""
 
     _puppet: Puppet
     _features: Features
@@ -96,11 +102,15 @@ class Performance(Clip):
 
     @cached_property
     def _recorded(self) -> dict[str, Any]:
-        return _native.record_puppet(self._puppet._facts["puppet"], self._features._arrays, self._keywords)
+        keywords = dict(self._keywords)
+        over, fps = keywords.pop("over"), keywords.pop("fps")
+        step, named = _layer(over and made(Clip, _handle=over), **keywords)
+        step |= {"do": "perform", "rig": "rig", "fps": fps}
+        named["rig"] = self._puppet._facts["puppet"]
+        return _native.apply(step, [{"features": self._features._arrays}], named, None)[0]
 
-    def _saved(self) -> _native.Handle:
-        handle: _native.Handle = self._recorded["recording"]
-        return handle
+    def _save(self, path: StrPath, own_form: bool = False, **write: Any) -> list[Path]:
+        return self._then(Clip, self._recorded["recording"])._save(path, own_form, **write)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,10 +146,11 @@ class LivePuppet(Stream):
         """The arguments are those of `load_hand`, `HandTracks.features` and `Puppet.perform`."""
         if fps is not None and not 0 < fps < np.inf:
             raise UsageError(f"fps must be above zero, not {fps}")
-        keywords = (
-            known(options, HandOptions) | _layer(over, looped, only, replace) | {"colours": colours, "pick": pick}
+        hand, rig = (
+            known(options, HandOptions) | markers(colours, pick),
+            need(puppet, Puppet, "puppet")._facts["puppet"],
         )
-        self._handle = _native.start_puppet(need(puppet, Puppet, "puppet")._facts["puppet"], keywords)
+        self._handle = _native.start_puppet(rig, hand, *_layer(over, looped, only, replace))
         self._fps, self._character = fps, puppet.character
         self._nobody = np.full((3, 2), np.nan, np.float32)
 

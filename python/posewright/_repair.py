@@ -88,8 +88,9 @@ class Report(Noted):
         """Every stretch that is not trusted, joint by joint."""
         return [Run(joint, range(start, end), state, cue) for joint, start, end, state, cue in self._facts["runs"]]
 
-    def save(self, path: StrPath, *, title: str | None = None) -> None:
+    def save(self, path: StrPath, *, title: str | None = None, overwrite: bool = False) -> None:
         """Writes one self-contained .html page, or .json."""
+        self._spare(path, overwrite)
         _native.save_report(self._handle, self._title if title is None else title, path)
 
     def _repr_html_(self) -> str:
@@ -105,7 +106,7 @@ class Repaired(Clip):
     @cached_property
     def report(self) -> Report:
         """What was replaced, and why."""
-        return made(Report, _handle=self._handle, _title=self._label, _notes=self._notes)
+        return made(Report, _handle=self._handle, _title=self._label, _notes=self._notes, _inputs=self._inputs)
 
     def in_form_of(self, take: Take) -> Take:
         """The `take` that was repaired, with its points mended: the same names, times, unit and axes."""
@@ -113,23 +114,30 @@ class Repaired(Clip):
             raise UsageError(f"this take lasts {take.duration:.2f} s, so it is not the one that was repaired")
         return take._like(_native.in_form_of(self._handle, take._handle))
 
-    def save_in_own_form(self, path: StrPath) -> Path | None:
+    def save_in_own_form(self, path: StrPath, *, overwrite: bool = False) -> Path | None:
         """Writes its source file again, with the points mended and each joint's state added.
 
         Where the format has no room for the states, they go into a table beside it, whose path is returned.
         """
         if self.source is None or self._read is None or self._is_cut:
             raise UsageError("this is not the whole of a file; for arrays or a trimmed take, use in_form_of")
-        return _native.save_in_own_form(self._handle, self.source, path, self._read)
+        return next(iter(self._save(path, own_form=True, overwrite=overwrite)[1:]), None)
 
 
-def _run(motions: Iterable[Motion], only_solve: bool, keywords: dict[str, Any]) -> list[Repaired]:
-    motions = [need(motion, Motion, "motion") for motion in motions]
-    if not motions:
-        return []
-    keywords["up"] = keywords.get("up") or motions[0]._was_read_with("up")
-    results = _native.repair([(motion._handle, motion._notes) for motion in motions], only_solve, keywords)
-    return [motion._then(Repaired, *result) for motion, result in zip(motions, results)]
+def _run(
+    motions: Iterable[Motion], step: dict[str, Any], named: dict[str, Any], progress: Progress | None
+) -> list[Repaired]:
+    motions, up = [need(motion, Motion, "motion") for motion in motions], step.pop("up", None)
+    people = [motion._given() | ({"read": (motion._read or {}) | {"up": up}} if up else {}) for motion in motions]
+    results = _native.apply(step, people, named, progress)
+    return [motion._then(Repaired, done["handle"], done["notes"]) for motion, done in zip(motions, results)]
+
+
+def _repair(
+    motions: Iterable[Motion], live: bool, progress: Progress | None, options: Mapping[str, object]
+) -> list[Repaired]:
+    keywords, named = repair_keywords(options)
+    return _run(motions, keywords | {"do": "repair", "live": live}, named, progress)
 
 
 def solve(take: Take, **options: Unpack[SolveOptions]) -> Repaired:
@@ -139,7 +147,7 @@ def solve(take: Take, **options: Unpack[SolveOptions]) -> Repaired:
 
 def solve_together(takes: Iterable[Take], **options: Unpack[SolveOptions]) -> list[Repaired]:
     """As `solve`, for several people of one recording, who stay in one space."""
-    return _run(takes, True, known(options, SolveOptions))
+    return _run([need(take, Take, "take") for take in takes], known(options, SolveOptions) | {"do": "solve"}, {}, None)
 
 
 def repair(
@@ -149,14 +157,14 @@ def repair(
 
     With `live`, no frame depends on a later one. `progress` is told the share that is done.
     """
-    return _run([motion], False, repair_keywords(options) | {"live": live, "progress": progress})[0]
+    return _repair([motion], live, progress, options)[0]
 
 
 def repair_together(
     takes: Iterable[Take], *, live: bool = False, progress: Progress | None = None, **options: Unpack[RepairOptions]
 ) -> list[Repaired]:
     """As `repair`, for several people of one recording, who stay in one space."""
-    return _run(takes, False, repair_keywords(options) | {"live": live, "progress": progress})
+    return _repair(takes, live, progress, options)
 
 
 def as_clip(motion: Motion) -> Clip:

@@ -49,7 +49,12 @@ def new_study(
         raise UsageError("actors must be at least 1, and seconds must lie from 0.5 to 120")
     if azimuth is not None and not abs(azimuth) <= 360:
         raise UsageError("azimuth must lie from -360 to 360 degrees")
-    keywords = read_keywords(options) | {"look": look, "actors": actors, "actions": names_in(actions)}
+    keywords: dict[str, object] = {
+        "read": read_keywords(options),
+        "look": look,
+        "actors": actors,
+        "actions": names_in(actions),
+    }
     keywords |= {"allow_unbalanced": allow_unbalanced, "child_type": child_type, "adult_type": adult_type}
     keywords |= {"lists_actions": list_actions, "introduction": introduction, "seconds": seconds, "azimuth": azimuth}
     done = _native.new_study(source, path, keywords | {"progress": progress})
@@ -98,5 +103,5 @@ def analyze_study(
         tables=dict(done["tables"]),
         is_simulated=done["is_simulated"],
         _page=done["page"],
-        _notes=announce([(note, None) for note in done["notes"]], Path(path)),
+        _notes=announce([(note, False, []) for note in done["notes"]], Path(path)),
     )

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _native
-from ._base import Doubles, StrPath, names_in, numbers
+from ._base import Doubles, StrPath, names_in
 from ._errors import UsageError
 from ._motion import Clip, Motion
 from ._repair import as_clip
@@ -130,13 +128,8 @@ class Warped(Clip):
         return np.frombuffer(self._source_times, np.float64)
 
 
-def _line(name: str, value: object) -> str:
-    if isinstance(value, str | bool) or name == "joints":
-        return f"{name} = {json.dumps(value, ensure_ascii=False)}"
-    return f"{name} = {numbers(np.asarray(value, object), name, np.float64).tolist()}"
-
-
-def _table(key: Key, poses: list[tuple[str, _native.Handle]]) -> list[str]:
+def _entry(key: Key, poses: dict[str, Clip]) -> dict[str, Any]:
+    """A key as the engine spells it. The clip of a pose is added to `poses`."""
     if type(key) not in _TABLES:
         raise TypeError(f"a key is one of {', '.join(kind.__name__ for kind in _TABLES)}, not {type(key).__name__}")
     fields = dict(vars(key))
@@ -147,8 +140,8 @@ def _table(key: Key, poses: list[tuple[str, _native.Handle]]) -> list[str]:
         fields["joints"] = names_in(key.joints) or None
         if key.clip is not None:
             fields["clip"] = f"pose {len(poses) + 1}"
-            poses.append((fields["clip"], as_clip(key.clip)._handle))
-    return [f"[[{_TABLES[type(key)]}]]", *(_line(name, value) for name, value in fields.items() if value is not None)]
+            poses[fields["clip"]] = as_clip(key.clip)
+    return fields
 
 
 def warp(
@@ -164,16 +157,16 @@ def warp(
     be met is a warning. `falloff` is for keys that have none.
     """
     clip = as_clip(motion)
-    settings = {"falloff": falloff, "plant_feet": plant_feet}
-    lines = [_line(name, value) for name, value in settings.items() if value is not None]
     if isinstance(keys, str | os.PathLike):
-        if lines:
+        if (falloff, plant_feet) != (None, None):
             raise UsageError("a keys file has its own falloff and plant_feet; set them there")
-        done = _native.warp_by_file(clip._handle, keys)
+        warped = clip._apply(Warped, {"do": "warp", "keys": "keys"}, keys=keys)
     else:
-        poses: list[tuple[str, _native.Handle]] = []
-        lines += [line for key in (keys if isinstance(keys, Iterable) else [keys]) for line in _table(key, poses)]
-        done = _native.warp(clip._handle, "\n".join(lines), poses)
-    residuals = tuple(Residual(*row) for row in done["residuals"])
-    fields = {"residuals": residuals, "foot_slip": done["foot_slip"], "_source_times": done["source_times"]}
-    return clip._then(Warped, done["clip"], done["notes"], **fields)
+        tables: dict[str, Any] = {"falloff": falloff, "plant_feet": plant_feet}
+        poses: dict[str, Clip] = {}
+        for key in keys if isinstance(keys, Iterable) else [keys]:
+            entry = _entry(key, poses)
+            tables.setdefault(_TABLES[type(key)], []).append(entry)
+        warped = clip._apply(Warped, {"do": "warp", "keys": tables}, **poses)
+    warped.residuals = tuple(Residual(*row) for row in vars(warped)["residuals"])
+    return warped

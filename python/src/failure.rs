@@ -59,5 +59,6 @@ fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>>
         ErrorKind::Output => "output",
         _ => "motion",
     };
-    py.import("posewright._errors")?.call_method1("from_native", (kind, error.to_string(), error.path(), error.line()))
+    py.import("posewright._errors")?
+        .call_method1("from_native", (kind, error.worded(&crate::notes::quoted), error.path(), error.line()))
 }

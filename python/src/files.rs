@@ -2,19 +2,22 @@
 
 use std::path::PathBuf;
 
-use posewright::{Character, Figure, Loaded, Motion, OutputKind, PreviewOptions, Recording, Repaired};
+use posewright::project::{Content, Write};
+use posewright::step::Read;
+use posewright::{Character, Figure, Loaded, Motion, OutputKind, PreviewOptions, Repaired, internal};
 use pyo3::prelude::*;
 
 use crate::failure::Outcome;
 use crate::handle::Handle;
-use crate::keywords::{Dict, Keywords, dict, fill, pairs};
-use crate::{options, work};
+use crate::keywords::{Dict, Keywords, dict, fill, parse};
+use crate::notes::{NoteParts, parts};
+use crate::{step, work};
 
 pub fn describe(py: Python<'_>, loaded: Loaded) -> Outcome<Dict<'_>> {
     Ok(dict!(py,
         is_clip: matches!(loaded.motion, Motion::Clip(_)),
         motion: Handle::new(loaded.motion),
-        notes: pairs(&loaded.notes),
+        notes: parts(&loaded.notes),
         layout: loaded.layout,
         people: loaded.people,
         person: loaded.person,
@@ -22,9 +25,10 @@ pub fn describe(py: Python<'_>, loaded: Loaded) -> Outcome<Dict<'_>> {
     ))
 }
 
+/// Each of `people`, or everyone if that is empty, or else the one whom `read` names.
 #[pyfunction]
-pub fn load(path: PathBuf, people: Option<Vec<String>>, keywords: Dict<'_>) -> Outcome<Vec<Dict<'_>>> {
-    let (py, options) = (keywords.py(), options::read(&keywords)?);
+pub fn load(path: PathBuf, people: Option<Vec<String>>, read: Dict<'_>) -> Outcome<Vec<Dict<'_>>> {
+    let (py, options) = (read.py(), parse::<Read>(&read)?.options()?);
     let loaded = work::run(py, || match people {
         Some(people) => Ok(posewright::load_people(path, &options, &people)?),
         None => Ok(vec![posewright::load(path, &options)?]),
@@ -32,23 +36,38 @@ pub fn load(path: PathBuf, people: Option<Vec<String>>, keywords: Dict<'_>) -> O
     loaded.into_iter().map(|loaded| describe(py, loaded)).collect()
 }
 
+/// Refuses a `path` that is one of `inputs`, or a file that one of them refers to.
 #[pyfunction]
-pub fn save(motion: &Handle, path: PathBuf, keywords: Dict<'_>) -> Outcome<()> {
-    let options = options::save(&keywords)?;
-    work::run(keywords.py(), || {
-        posewright::check_output(&path, OutputKind::Motion)?;
-        Ok(match (motion.held::<Repaired>(), motion.held::<Recording>(), motion.clip()) {
-            (Some(repaired), ..) => posewright::save_repaired_with(repaired, path, &options),
-            (_, Some(recording), _) => recording.save(path, &options),
-            (.., Ok(clip)) => posewright::save_clip_with(clip, path, &options),
-            _ => posewright::save(motion.value()?, path),
-        }?)
+pub fn spare(path: PathBuf, inputs: Vec<PathBuf>, overwrite: bool) -> Outcome<()> {
+    Ok(internal::spare(&path, overwrite, || with_side_files(&inputs))?)
+}
+
+fn with_side_files(inputs: &[PathBuf]) -> Vec<PathBuf> {
+    inputs.iter().flat_map(|input| internal::side_files(input)).chain(inputs.iter().cloned()).collect()
+}
+
+/// Writes a motion, or if `own_form` its repaired file. Gives the files that were written, and notes on them.
+#[pyfunction]
+pub fn save(
+    motion: Dict<'_>,
+    path: PathBuf,
+    own_form: bool,
+    inputs: Vec<PathBuf>,
+    write: Dict<'_>,
+) -> Outcome<(Vec<PathBuf>, Vec<NoteParts>)> {
+    let (outcome, write) = (step::given(&motion)?, parse::<Write>(&write)?);
+    let (what, kind) =
+        if own_form { (Content::OwnForm, OutputKind::OwnForm) } else { (Content::Result, OutputKind::Motion) };
+    work::run(motion.py(), || {
+        posewright::check_output(&path, kind)?;
+        let written = what.write(&outcome, &path, &write, &|| with_side_files(&inputs), &|_| {})?;
+        Ok((written.files, parts(&written.notes)))
     })
 }
 
 #[pyfunction]
 pub fn save_bytes(py: Python<'_>, bytes: &[u8], path: PathBuf) -> Outcome<()> {
-    Ok(py.detach(|| posewright::internal::write_whole(&path, |out| out.write_all(bytes)))?)
+    Ok(py.detach(|| internal::write_whole(&path, |out| out.write_all(bytes)))?)
 }
 
 /// Each figure is a label, a motion, and the character that it is on.

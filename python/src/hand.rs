@@ -2,15 +2,14 @@
 
 use std::path::PathBuf;
 
-use posewright::{
-    Calibration, Control, Features, Guide, HandLandmarks, HandOptions, HandPoints, HandReadOptions, HandTracks,
-    MarkerColours, Tips, Vec2, Vec3,
-};
+use posewright::step::{Hand, Made, ReadHand};
+use posewright::{Control, Features, HandLandmarks, HandPoints, HandTracks, Tips, Vec2, Vec3};
 use pyo3::prelude::*;
 
 use crate::failure::{Outcome, usage};
-use crate::keywords::{Dict, Keywords, NotePair, choose, dict, fill, pairs};
-use crate::{arrays, options, work};
+use crate::keywords::{Dict, dict, parse};
+use crate::notes::{NoteParts, parts};
+use crate::{arrays, work};
 
 /// Times; then the raw and the normalised value of every control, NaN if it has none; then which hands were seen.
 pub type FeatureArrays = (Vec<u8>, Vec<u8>, Vec<u8>);
@@ -18,37 +17,6 @@ pub type FeatureArrays = (Vec<u8>, Vec<u8>, Vec<u8>);
 #[pyfunction]
 pub fn control_names() -> Vec<String> {
     Control::all().map(|control| control.to_string()).collect()
-}
-
-pub fn hand_options(keywords: &Dict) -> Outcome<HandOptions> {
-    let mut options = HandOptions::default();
-    fill!(options, keywords, smoothing, mirror, live);
-    options.calibration = match (keywords.given("palm")?.map(Vec2::from_array), keywords.given::<[f32; 3]>("lines")?) {
-        (Some(palm), Some(degrees)) => Calibration::Lines(Guide::new(palm, degrees.map(f32::to_radians))),
-        (Some(palm), None) => Calibration::Palm(palm),
-        (None, None) => Calibration::Guess,
-        (None, Some(_)) => return Err(usage("the lines start from a palm; give palm too")),
-    };
-    options.check()?;
-    Ok(options)
-}
-
-pub fn colours(keywords: &Dict) -> Outcome<MarkerColours> {
-    if let Some(pixels) = keywords.given::<[[f32; 2]; 3]>("pick")? {
-        return Ok(MarkerColours::Picked(pixels.map(Vec2::from_array)));
-    }
-    let Some(given) = keywords.given::<[Py<PyAny>; 3]>("colours")? else { return Ok(MarkerColours::default()) };
-    let mut colours = [[0; 3]; 3];
-    for (rgb, given) in colours.iter_mut().zip(&given) {
-        let given = given.bind(keywords.py());
-        *rgb = match given.extract::<String>() {
-            Ok(name) => choose("colours", &name, MarkerColours::NAMED.iter().copied())?,
-            Err(_) => {
-                given.extract().map_err(|_| usage("colours: give names, or red, green and blue from 0 to 255"))?
-            }
-        };
-    }
-    Ok(MarkerColours::Rgb(colours))
 }
 
 pub fn tips(time: f64, numbers: &[f32; 6]) -> Tips {
@@ -87,13 +55,15 @@ pub fn features((times, values, seen): &FeatureArrays) -> Vec<Features> {
     arrays::doubles(times).into_iter().zip(rows).map(frame).collect()
 }
 
+/// Features alone, as the input of a performance.
+pub fn of_features(arrays: &FeatureArrays) -> Made {
+    Made::Hand(Hand { tracks: HandTracks::Markers(Vec::new()), features: features(arrays) })
+}
+
 #[pyfunction]
-pub fn load_hand(path: PathBuf, keywords: Dict<'_>) -> Outcome<Dict<'_>> {
-    let (py, mut options) = (keywords.py(), HandReadOptions::default());
-    (options.colours, options.fps) = (colours(&keywords)?, options::rate(&keywords)?);
-    options.size = keywords.given("size")?.map(|[width, height]: [u32; 2]| (width, height));
-    let loaded =
-        work::watch(py, keywords.given("progress")?, |progress| Ok(posewright::load_hand(path, &options, progress)?))?;
+pub fn load_hand(path: PathBuf, keywords: Dict<'_>, progress: Option<Py<PyAny>>) -> Outcome<Dict<'_>> {
+    let (py, options) = (keywords.py(), parse::<ReadHand>(&keywords)?.read_options()?);
+    let loaded = work::watch(py, progress, |progress| Ok(posewright::load_hand(path, &options, progress)?))?;
     let (times, points) = match &loaded.tracks {
         HandTracks::Markers(frames) => {
             let tips = frames.iter().flat_map(|frame| frame.points).flat_map(|tip| tip.unwrap_or(Vec2::NAN).to_array());
@@ -106,7 +76,7 @@ pub fn load_hand(path: PathBuf, keywords: Dict<'_>) -> Outcome<Dict<'_>> {
         _ => return Err(usage("these tracks are of a kind that Python cannot hold")),
     };
     let has_markers = matches!(loaded.tracks, HandTracks::Markers(_));
-    Ok(dict!(py, times: times, points: points, has_markers: has_markers, notes: pairs(&loaded.notes)))
+    Ok(dict!(py, times: times, points: points, has_markers: has_markers, notes: parts(&loaded.notes)))
 }
 
 #[pyfunction]
@@ -120,8 +90,8 @@ pub fn extract_features(
     points: &[u8],
     has_markers: bool,
     keywords: Dict<'_>,
-) -> Outcome<(FeatureArrays, Vec<NotePair>)> {
-    let options = hand_options(&keywords)?;
+) -> Outcome<(FeatureArrays, Vec<NoteParts>)> {
+    let options = parse::<ReadHand>(&keywords)?.options()?;
     work::run(keywords.py(), || {
         let tracks = if has_markers {
             HandTracks::Markers(all_tips(times, points))
@@ -131,7 +101,7 @@ pub fn extract_features(
             HandTracks::Landmarks(frames.map(|(time, frame)| landmarks(time, frame)).collect())
         };
         let extracted = posewright::extract_features(&tracks, &options)?;
-        Ok((feature_arrays(&extracted.features), pairs(&extracted.notes)))
+        Ok((feature_arrays(&extracted.features), parts(&extracted.notes)))
     })
 }
 

@@ -2,6 +2,7 @@
 
 use std::any::{Any, type_name};
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use posewright::{Clip, Motion, Repaired, Take};
 use pyo3::exceptions::PyTypeError;
@@ -10,7 +11,7 @@ use pyo3::prelude::*;
 use crate::failure::{Failure, Outcome};
 
 #[pyclass(frozen, module = "posewright._native")]
-pub struct Handle(Box<dyn Any + Send + Sync>);
+pub struct Handle(Arc<dyn Any + Send + Sync>);
 
 #[pymethods]
 impl Handle {
@@ -21,8 +22,20 @@ impl Handle {
 }
 
 impl Handle {
-    pub fn new(value: impl Any + Send + Sync) -> Self {
-        Self(Box::new(value))
+    pub fn new<T: Any + Send + Sync>(value: T) -> Self {
+        Self(Arc::new(value))
+    }
+
+    pub fn sharing<T: Any + Send + Sync>(value: Arc<T>) -> Self {
+        Self(value)
+    }
+
+    pub fn any(&self) -> Arc<dyn Any + Send + Sync> {
+        self.0.clone()
+    }
+
+    pub fn shared<T: Any + Send + Sync>(&self) -> Option<Arc<T>> {
+        self.any().downcast().ok()
     }
 
     pub fn of_clip(clip: Clip) -> Self {

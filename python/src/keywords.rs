@@ -1,22 +1,21 @@
 //! Keyword arguments in, and dictionaries out.
 
 use std::any::Any;
-use std::collections::BTreeSet;
-use std::fmt::Display;
-use std::str::FromStr;
-use std::sync::{Mutex, PoisonError};
 
-use posewright::Note;
+use posewright::ReadOptions;
+use posewright::step::Read;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyBool, PyDict, PyString};
+use serde::de::DeserializeOwned;
+use toml::{Table, Value};
 
 use crate::failure::{Outcome, usage};
 use crate::handle::Handle;
 
 pub type Dict<'py> = Bound<'py, PyDict>;
-/// A note's text, and the flag that overrides it.
-pub type NotePair = (String, Option<String>);
+/// Deeper than any step's options go. A list that holds itself goes on for ever.
+const DEEPEST: usize = 8;
 
 macro_rules! dict {
     ($py:expr, $($key:ident: $value:expr),* $(,)?) => {{
@@ -40,11 +39,6 @@ pub(crate) use fill;
 /// A keyword that is `None` counts as not given.
 pub trait Keywords<'py> {
     fn given<T: FromPyObjectOwned<'py>>(&self, key: &str) -> Outcome<Option<T>>;
-
-    fn parsed<T: FromStr<Err: Display>>(&self, key: &str) -> Outcome<Option<T>> {
-        let parse = |text: String| text.parse().map_err(|error| usage(format!("{key}: {error}")));
-        self.given(key)?.map(parse).transpose()
-    }
 
     fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)]) -> Outcome<Option<T>> {
         self.given(key)?.map(|name: String| choose(key, &name, choices.iter().copied())).transpose()
@@ -81,16 +75,49 @@ pub fn choose<N: AsRef<str>, T>(key: &str, name: &str, choices: impl IntoIterato
     Err(usage(format!("{key}: `{name}` is not one of {}", known.join(", "))))
 }
 
-pub fn pairs(notes: &[Note]) -> Vec<NotePair> {
-    notes.iter().map(|note| (note.text.clone(), note.flag.map(str::to_owned))).collect()
+/// A step, or a group of its options, from keywords of the same names.
+pub fn parse<T: DeserializeOwned>(keywords: &Dict) -> Outcome<T> {
+    let table = table(keywords, 0)?;
+    table.clone().try_into().map_err(|error: toml::de::Error| {
+        // The error does not say which keyword it is about, but that one fails alone too.
+        let alone =
+            |key: &&String| table.clone().into_iter().filter(|(other, _)| other == *key || other == "do").collect();
+        let key = table.keys().find(|key| Table::try_into::<T>(alone(key)).is_err());
+        let message = format!("{}: {}", key.map_or("", String::as_str), error.message());
+        if error.message().starts_with("invalid type") { PyTypeError::new_err(message).into() } else { usage(message) }
+    })
 }
 
-pub fn note((text, flag): NotePair) -> Note {
-    // A note's flag is static. There are few of them, and each is leaked once.
-    static FLAGS: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
-    let Some(flag) = flag else { return Note::warning(text) };
-    let mut flags = FLAGS.lock().unwrap_or_else(PoisonError::into_inner);
-    let flag = flags.get(flag.as_str()).copied().unwrap_or_else(|| flag.leak());
-    flags.insert(flag);
-    Note::guess(text, flag)
+/// The readers' options, from the keywords under `read`.
+pub fn read_options(keywords: &Dict) -> Outcome<ReadOptions> {
+    Ok(keywords.given::<Dict>("read")?.map(|read| parse::<Read>(&read)).transpose()?.unwrap_or_default().options()?)
+}
+
+/// By way of TOML's values, which unlike JSON's can be infinite or no number.
+fn table(keywords: &Dict, depth: usize) -> PyResult<Table> {
+    let entry = |(key, value): (Bound<PyAny>, Bound<PyAny>)| {
+        let key: String = key.extract()?;
+        let value =
+            plain(&value, depth).map_err(|error| PyTypeError::new_err(format!("{key}: {}", error.value(value.py()))));
+        Ok((key, value?))
+    };
+    keywords.iter().filter(|(_, value)| !value.is_none()).map(entry).collect()
+}
+
+fn plain(value: &Bound<PyAny>, depth: usize) -> PyResult<Value> {
+    Ok(if depth > DEEPEST {
+        return Err(PyTypeError::new_err("it is nested too deeply"));
+    } else if value.is_instance_of::<PyString>() || value.hasattr("__fspath__")? {
+        Value::String(value.extract::<std::path::PathBuf>()?.to_string_lossy().into_owned())
+    } else if let Ok(keywords) = value.cast::<PyDict>() {
+        Value::Table(table(keywords, depth + 1)?)
+    } else if value.hasattr("tolist")? {
+        plain(&value.call_method0("tolist")?, depth + 1)?
+    } else if let Ok(items) = value.try_iter() {
+        Value::Array(items.map(|item| plain(&item?, depth + 1)).collect::<PyResult<_>>()?)
+    } else if value.is_instance_of::<PyBool>() {
+        Value::Boolean(value.extract()?)
+    } else {
+        value.extract().map(Value::Integer).or_else(|_| value.extract().map(Value::Float))?
+    })
 }

@@ -3,32 +3,32 @@
 
 mod arrays;
 mod blend;
-mod edit;
 mod failure;
 mod files;
+mod frequency;
 mod hand;
 mod handle;
 mod keywords;
 mod library;
 mod live;
 mod model;
-mod options;
+mod notes;
+mod project;
 mod puppet;
 mod repair;
 mod state;
+mod step;
 mod study;
 mod work;
 
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::blend::{blend, cycle, matching_times, measure_blend, register, solve_blend, transition};
+    use crate::blend::{blend, matching_times, measure_blend, register};
     #[pymodule_export]
-    use crate::edit::{
-        filter, mirror, resample, retarget, save_spectrum, scale, scaling_laws, spectrum, trim, warp, warp_by_file,
-    };
+    use crate::files::{load, preview, save, save_bytes, spare};
     #[pymodule_export]
-    use crate::files::{load, preview, save, save_bytes};
+    use crate::frequency::save_spectrum;
     #[pymodule_export]
     use crate::hand::{control_names, extract_features, load_hand, save_features, save_tracks};
     #[pymodule_export]
@@ -43,14 +43,20 @@ mod _native {
     #[pymodule_export]
     use crate::model::{
         centre_of_mass, character_facts, character_of, clip_facts, layout_names, make_clip, make_skeleton, make_take,
-        notate, poses, rest_clip, skeleton_facts, standing_height, take_facts, to_take, with_poses,
+        poses, rest_clip, skeleton_facts, standing_height, take_facts, to_take, with_poses,
     };
     #[pymodule_export]
-    use crate::puppet::{load_puppet, record_puppet, start_puppet, step_puppet};
+    use crate::notes::{note_of_flags, word_note};
     #[pymodule_export]
-    use crate::repair::{in_form_of, repair, report_facts, save_in_own_form, save_report};
+    use crate::project::{project_facts, project_motion, run_project};
+    #[pymodule_export]
+    use crate::puppet::{load_puppet, start_puppet, step_puppet};
+    #[pymodule_export]
+    use crate::repair::{in_form_of, report_facts, save_report};
     #[pymodule_export]
     use crate::state::restore;
+    #[pymodule_export]
+    use crate::step::{apply, scaling_laws};
     #[pymodule_export]
     use crate::study::{analyze_study, new_study};
 

@@ -8,8 +8,9 @@ use pyo3::prelude::*;
 
 use crate::failure::Outcome;
 use crate::handle::Handle;
-use crate::keywords::{Dict, Keywords, NotePair, fill, pairs};
-use crate::{options, work};
+use crate::keywords::{Dict, Keywords, fill, read_options};
+use crate::notes::{NoteParts, parts};
+use crate::work;
 
 /// A hit's source, start, end and side.
 type Place = (String, f64, f64, bool);
@@ -20,11 +21,11 @@ pub fn open_library(py: Python<'_>, path: PathBuf) -> Outcome<Handle> {
 }
 
 #[pyfunction]
-pub fn build_library(inputs: Vec<PathBuf>, keywords: Dict<'_>) -> Outcome<(Handle, Vec<NotePair>)> {
-    let options = options::read(&keywords)?;
+pub fn build_library(inputs: Vec<PathBuf>, keywords: Dict<'_>) -> Outcome<(Handle, Vec<NoteParts>)> {
+    let options = read_options(&keywords)?;
     work::watch(keywords.py(), keywords.given("progress")?, |progress| {
         let built = posewright::build_library(&inputs, &options, progress)?;
-        Ok((Handle::new(built.library), pairs(&built.notes)))
+        Ok((Handle::new(built.library), parts(&built.notes)))
     })
 }
 
@@ -62,7 +63,7 @@ pub fn find(library: &Handle, query: &Handle, keywords: Dict<'_>) -> Outcome<Vec
 
 #[pyfunction]
 pub fn cut_hit(library: &Handle, place: Place, folders: Vec<PathBuf>, keywords: Dict<'_>) -> Outcome<Handle> {
-    let options = options::read(&keywords)?;
+    let options = read_options(&keywords)?;
     let hit = posewright_library::hit_at(library.value()?, place.0, place.1, place.2, place.3);
     work::run(keywords.py(), || {
         let source = posewright::locate_hit(&hit, &folders)?;
@@ -77,13 +78,13 @@ pub fn open_prior(py: Python<'_>, path: Option<PathBuf>) -> Outcome<Handle> {
 }
 
 #[pyfunction]
-pub fn fit_prior(inputs: Vec<PathBuf>, keywords: Dict<'_>) -> Outcome<(Handle, Vec<NotePair>)> {
-    let (read, mut options) = (options::read(&keywords)?, FitOptions::default());
+pub fn fit_prior(inputs: Vec<PathBuf>, keywords: Dict<'_>) -> Outcome<(Handle, Vec<NoteParts>)> {
+    let (read, mut options) = (read_options(&keywords)?, FitOptions::default());
     fill!(options, keywords, effort, seed);
     options.start = keywords.cloned("start")?;
     work::watch(keywords.py(), keywords.given("progress")?, |progress| {
         let fitted = posewright::fit_prior(&inputs, &read, &options, progress)?;
-        Ok((Handle::new(fitted.prior), pairs(&fitted.notes)))
+        Ok((Handle::new(fitted.prior), parts(&fitted.notes)))
     })
 }
 

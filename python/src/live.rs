@@ -4,14 +4,17 @@ use std::net::ToSocketAddrs;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use posewright::step::{Read, Repair, Retarget};
 use posewright::{Character, Error, Landmark, Skeleton, Transform, Verdict};
 use posewright_stream::{Output, Pipeline, PipelineOptions, Recorder, VmcSender};
 use pyo3::prelude::*;
 
 use crate::failure::{Outcome, usage};
 use crate::handle::Handle;
-use crate::keywords::{Dict, Keywords, NotePair, dict, pairs};
-use crate::{arrays, options, repair, work};
+use crate::keywords::{Dict, Keywords, dict, parse};
+use crate::notes::{NoteParts, parts};
+use crate::step::Named;
+use crate::{arrays, repair, work};
 
 struct Live {
     pipeline: Pipeline,
@@ -48,10 +51,23 @@ pub fn live_joints() -> Vec<&'static str> {
 }
 
 #[pyfunction]
-pub fn start_live(keywords: Dict<'_>) -> Outcome<Handle> {
+pub fn start_live(
+    keywords: Dict<'_>,
+    read: Dict<'_>,
+    repair: Dict<'_>,
+    target: Dict<'_>,
+    named: Dict<'_>,
+) -> Outcome<Handle> {
+    let (read, repair, target) = (parse::<Read>(&read)?, parse::<Repair>(&repair)?, parse::<Retarget>(&target)?);
     let mut options = PipelineOptions::default();
-    (options.read, options.repair) = (options::read(&keywords)?, options::repair(&keywords)?);
-    (options.character, options.retarget) = (keywords.cloned("to")?, options::retarget(&keywords)?);
+    options.read = read.options()?;
+    Named::of(&named)?.with(&|_| {}, |assets| {
+        let (target, retarget) = target.target(&read, assets)?;
+        options.character = target.map(|target| target.character.clone());
+        options.retarget = retarget;
+        options.repair = repair.options(&read, assets)?;
+        Ok(())
+    })?;
     let names = keywords.given("names")?.unwrap_or_default();
     let (vmc, record) = (keywords.given::<(String, u16)>("vmc")?, keywords.given::<PathBuf>("record")?);
     work::run(keywords.py(), || {
@@ -123,13 +139,13 @@ pub fn step_pose<'py>(py: Python<'py>, live: &Handle, time: f64, skeleton: &Hand
 }
 
 #[pyfunction]
-pub fn live_notes(py: Python<'_>, live: &Handle) -> Outcome<Vec<NotePair>> {
-    py.detach(|| Ok(pairs(&lock::<Live>(live)?.pipeline.notes())))
+pub fn live_notes(py: Python<'_>, live: &Handle) -> Outcome<Vec<NoteParts>> {
+    py.detach(|| Ok(parts(&lock::<Live>(live)?.pipeline.notes())))
 }
 
 /// Writes the recording, if there is one with any frames, and gives it with its path.
 #[pyfunction]
-pub fn finish_live(py: Python<'_>, live: &Handle) -> Outcome<Option<(Handle, PathBuf, Vec<NotePair>)>> {
+pub fn finish_live(py: Python<'_>, live: &Handle) -> Outcome<Option<(Handle, PathBuf, Vec<NoteParts>)>> {
     work::run(py, || {
         let (recorder, character) = {
             let mut live = lock::<Live>(live)?;
@@ -138,6 +154,6 @@ pub fn finish_live(py: Python<'_>, live: &Handle) -> Outcome<Option<(Handle, Pat
         };
         let Some(recorder) = recorder else { return Ok(None) };
         let recorded = recorder.finish(character.as_ref())?;
-        Ok(recorded.map(|done| (Handle::new(done.motion), done.path, pairs(done.note.as_slice()))))
+        Ok(recorded.map(|done| (Handle::new(done.motion), done.path, parts(done.note.as_slice()))))
     })
 }

@@ -1,13 +1,14 @@
 //! Takes, clips, skeletons and characters, to and from arrays.
 
-use posewright::{Character, Clip, FileSpace, Joint, Measure, Motion, Skeleton, Transform};
+use posewright::step::{Resample, Step};
+use posewright::{Character, Clip, Joint, Landmark, Measure, Motion, Skeleton, Transform};
 use posewright_core::limits;
 use pyo3::prelude::*;
 
 use crate::failure::{Outcome, usage};
 use crate::handle::Handle;
-use crate::keywords::{Dict, Keywords, dict};
-use crate::{arrays, files, options, work};
+use crate::keywords::{Dict, choose, dict, read_options};
+use crate::{arrays, files, work};
 
 pub const MEASURES: [Measure; 3] = [Measure::Unknown, Measure::Metres, Measure::Image];
 
@@ -32,7 +33,7 @@ pub fn make_take<'py>(
     confidence: Option<&[u8]>,
     keywords: Dict<'py>,
 ) -> Outcome<Dict<'py>> {
-    let (py, options) = (keywords.py(), options::read(&keywords)?);
+    let (py, options) = (keywords.py(), read_options(&keywords)?);
     let loaded = work::run(py, || {
         let (times, confidence) = (times.map(arrays::doubles), confidence.map(arrays::floats));
         Ok(posewright_formats::read_arrays(names, times, arrays::vectors(positions), confidence, &options)?)
@@ -82,7 +83,7 @@ pub fn make_skeleton(
     let entry = |(bone, name): &(String, String)| {
         let joint = skeleton.joints().iter().position(|joint| joint.name == *name);
         let joint = joint.ok_or_else(|| usage(format!("humanoid: `{name}` is not among the names")))?;
-        Ok((options::landmark("humanoid", bone)?, joint))
+        Ok((choose("humanoid", bone, Landmark::ALL.iter().map(|&known| (known.name(), known)))?, joint))
     };
     let map = humanoid.iter().map(entry).collect::<Outcome<_>>()?;
     Ok(Handle::new(skeleton.with_humanoid(&map)))
@@ -103,10 +104,10 @@ pub fn skeleton_facts<'py>(py: Python<'py>, skeleton: &Handle) -> Outcome<Dict<'
 }
 
 #[pyfunction]
-pub fn make_clip(skeleton: &Handle, poses: &[u8], keywords: Dict<'_>) -> Outcome<Handle> {
-    let (skeleton, fps) = (skeleton.value::<Skeleton>()?, options::rate(&keywords)?);
-    let frame_time = fps.ok_or_else(|| usage("fps: give the frames a second"))?.recip();
-    let clip = keywords.py().detach(|| Clip::new(skeleton.clone(), frame_time, arrays::transforms(poses)));
+pub fn make_clip(py: Python<'_>, skeleton: &Handle, poses: &[u8], fps: f64) -> Outcome<Handle> {
+    let skeleton = skeleton.value::<Skeleton>()?;
+    Step::Resample(Resample::to(fps)).check()?;
+    let clip = py.detach(|| Clip::new(skeleton.clone(), fps.recip(), arrays::transforms(poses)));
     Ok(Handle::of_clip(clip.map_err(usage)?))
 }
 
@@ -144,21 +145,6 @@ pub fn centre_of_mass(py: Python<'_>, clip: &Handle, age: f32) -> Outcome<Option
 #[pyfunction]
 pub fn to_take(py: Python<'_>, clip: &Handle) -> Outcome<Handle> {
     py.detach(|| Ok(Handle::new(Motion::Take(clip.clip()?.to_take()))))
-}
-
-/// The same clip, to be written with another unit, up axis or rotation order.
-#[pyfunction]
-pub fn notate(clip: &Handle, keywords: Dict<'_>) -> Outcome<Handle> {
-    let (clip, order) = (clip.clip()?, keywords.parsed("rotation_order")?);
-    let unit = options::unit(&keywords)?.unwrap_or(clip.file_space().metres_per_unit);
-    let space = FileSpace::new(unit, keywords.parsed("up")?.unwrap_or(clip.file_space().up));
-    keywords.py().detach(|| {
-        let clip = clip.clone().with_file_space(space);
-        Ok(Handle::of_clip(match order {
-            Some(order) => posewright::with_rotation_order(&clip, order)?,
-            None => clip,
-        }))
-    })
 }
 
 #[pyfunction]

@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use posewright::{
-    BareHands, Control, Features, Layer, MarkedHand, MarkerTracker, Performer, Picture, Puppet, RecordOptions,
-};
+use posewright::step::{Perform, ReadHand};
+use posewright::{BareHands, Control, Features, Layer, MarkedHand, MarkerTracker, Performer, Picture, Puppet};
 use pyo3::prelude::*;
 
 use crate::failure::{Outcome, usage};
-use crate::hand::{self, FeatureArrays};
+use crate::hand;
 use crate::handle::Handle;
-use crate::keywords::{Dict, Keywords, choose, dict, fill, pairs};
+use crate::keywords::{Dict, dict, parse, read_options};
 use crate::live::lock;
-use crate::{arrays, options, work};
+use crate::notes::parts;
+use crate::step::Named;
+use crate::{arrays, work};
 
 struct LivePuppet {
     tracker: MarkerTracker,
@@ -25,7 +26,7 @@ struct LivePuppet {
 
 #[pyfunction]
 pub fn load_puppet(source: PathBuf, keywords: Dict<'_>) -> Outcome<Dict<'_>> {
-    let (py, options) = (keywords.py(), options::read(&keywords)?);
+    let (py, options) = (keywords.py(), read_options(&keywords)?);
     let (puppet, performer) = work::run(py, || {
         let puppet = posewright::load_puppet(source, &options)?;
         let performer = puppet.performer(&Layer::default())?;
@@ -35,38 +36,17 @@ pub fn load_puppet(source: PathBuf, keywords: Dict<'_>) -> Outcome<Dict<'_>> {
         character: Handle::new(puppet.character().clone()),
         rig: puppet.rig().text(),
         controls: performer.controls().map(|control| control.to_string()).collect::<Vec<_>>(),
-        notes: pairs(puppet.notes()),
+        notes: parts(puppet.notes()),
         puppet: Handle::new(puppet),
     ))
 }
 
-fn layer(keywords: &Dict) -> Outcome<Layer> {
-    let mut layer = Layer::default();
-    fill!(layer, keywords, looped, replace);
-    layer.over = keywords.given("over")?.map(|clip: Py<Handle>| clip.get().clip().cloned()).transpose()?;
-    for name in keywords.given::<Vec<String>>("only")?.unwrap_or_default() {
-        let known = Control::all().map(|control| (control.to_string(), control));
-        layer.only.push(Control::named(&name).map_or_else(|| choose("only", &name, known), Ok)?);
-    }
-    Ok(layer)
-}
-
 #[pyfunction]
-pub fn record_puppet<'py>(puppet: &Handle, features: FeatureArrays, keywords: Dict<'py>) -> Outcome<Dict<'py>> {
-    let (py, mut options) = (keywords.py(), RecordOptions::default());
-    (options.layer, options.fps) = (layer(&keywords)?, options::rate(&keywords)?);
-    let recording = work::run(py, || Ok(puppet.value::<Puppet>()?.record(&hand::features(&features), &options)?))?;
-    Ok(dict!(py,
-        clip: Handle::of_clip(recording.clip().clone()),
-        notes: pairs(recording.notes()),
-        recording: Handle::new(recording),
-    ))
-}
-
-#[pyfunction]
-pub fn start_puppet(puppet: &Handle, keywords: Dict<'_>) -> Outcome<Handle> {
-    let (options, layer, colours) = (hand::hand_options(&keywords)?, layer(&keywords)?, hand::colours(&keywords)?);
-    work::run(keywords.py(), || {
+pub fn start_puppet(puppet: &Handle, hand: Dict<'_>, perform: Dict<'_>, named: Dict<'_>) -> Outcome<Handle> {
+    let (py, hand, perform) = (hand.py(), parse::<ReadHand>(&hand)?, parse::<Perform>(&perform)?);
+    let (options, colours) = (hand.options()?, hand.read_options()?.colours);
+    let layer = Named::of(&named)?.with(&|_| {}, |assets| Ok(perform.layer(assets)?))?;
+    work::run(py, || {
         Ok(Handle::new(Mutex::new(LivePuppet {
             tracker: MarkerTracker::new(colours)?,
             marked: MarkedHand::new(&options)?,

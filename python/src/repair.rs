@@ -1,40 +1,14 @@
-//! Solving, repair and its report.
+//! A repair's report.
 
 use std::path::PathBuf;
 
-use posewright::{Cue, JointState, Motion, Repaired, Take, Verdict};
+use posewright::{Cue, JointState, Motion, Repaired, Verdict};
 use pyo3::prelude::*;
 
 use crate::failure::Outcome;
 use crate::handle::Handle;
-use crate::keywords::{Dict, Keywords, NotePair, dict, note, pairs};
-use crate::{arrays, options, work};
-
-/// Several takes stay in one space. Each comes with the notes of its reading, which open its report.
-#[pyfunction]
-pub fn repair(
-    motions: Vec<(Py<Handle>, Vec<NotePair>)>,
-    only_solve: bool,
-    keywords: Dict<'_>,
-) -> Outcome<Vec<(Handle, Vec<NotePair>)>> {
-    let options = options::repair(&keywords)?;
-    let results = work::watch(keywords.py(), keywords.given("progress")?, |progress| {
-        let progress = &mut |share| progress(share);
-        let takes = || motions.iter().map(|(take, _)| take.get().take().cloned()).collect::<Outcome<Vec<Take>>>();
-        Ok(match (motions.as_slice(), only_solve) {
-            ([(take, _)], true) => vec![posewright::solve(take.get().take()?, &options.solve)?],
-            ([(one, _)], false) => vec![posewright::repair_with_progress(&*one.get().motion()?, &options, progress)?],
-            (_, true) => posewright::solve_together(&takes()?, &options.solve)?,
-            (_, false) => posewright::repair_together(&takes()?, &options, progress)?,
-        })
-    })?;
-    let finish = |(mut repaired, (_, earlier)): (Repaired, (Py<Handle>, Vec<NotePair>))| {
-        let new = pairs(&repaired.report.notes);
-        repaired.report.notes.splice(..0, earlier.into_iter().map(note));
-        (Handle::new(repaired), new)
-    };
-    Ok(results.into_iter().zip(motions).map(finish).collect())
-}
+use crate::keywords::{Dict, dict};
+use crate::{arrays, work};
 
 /// The states' and the cues' names, then a byte into each list for each verdict, then the confidences. No cue is "".
 pub fn verdicts<'py>(py: Python<'py>, verdicts: &[Verdict]) -> Outcome<Dict<'py>> {
@@ -74,15 +48,4 @@ pub fn save_report(py: Python<'_>, repaired: &Handle, title: &str, path: PathBuf
 #[pyfunction]
 pub fn in_form_of(py: Python<'_>, repaired: &Handle, take: &Handle) -> Outcome<Handle> {
     work::run(py, || Ok(Handle::new(Motion::Take(repaired.value::<Repaired>()?.in_form_of(take.take()?)?.0))))
-}
-
-#[pyfunction]
-pub fn save_in_own_form(
-    repaired: &Handle,
-    input: PathBuf,
-    path: PathBuf,
-    keywords: Dict<'_>,
-) -> Outcome<Option<PathBuf>> {
-    let options = options::read(&keywords)?;
-    work::run(keywords.py(), || Ok(posewright::save_in_own_form(repaired.value()?, input, &options, path)?))
 }

@@ -6,8 +6,9 @@ use posewright_study::{AnalysisOptions, Look, NewOptions};
 use pyo3::prelude::*;
 
 use crate::failure::Outcome;
-use crate::keywords::{Dict, Keywords, dict, fill, pairs};
-use crate::{options, work};
+use crate::keywords::{Dict, Keywords, dict, fill, read_options};
+use crate::notes::parts;
+use crate::work;
 
 #[pyfunction]
 pub fn new_study(input: PathBuf, output: PathBuf, keywords: Dict<'_>) -> Outcome<Dict<'_>> {
@@ -27,12 +28,12 @@ pub fn new_study(input: PathBuf, output: PathBuf, keywords: Dict<'_>) -> Outcome
     let looks = [("points", Look::PointLights), ("mannequin", Look::Mannequin)];
     options.look = keywords.choice("look", &looks)?.unwrap_or_default();
     (options.azimuth, options.read) =
-        (keywords.radians("azimuth")?.unwrap_or(options.azimuth), options::read(&keywords)?);
+        (keywords.radians("azimuth")?.unwrap_or(options.azimuth), read_options(&keywords)?);
     let made = work::watch(py, keywords.given("progress")?, |progress| {
         Ok(posewright_study::new_study(&input, &output, &options, progress)?)
     })?;
     let stimuli = made.design.cells.iter().map(|cell| (&cell.actor_type, &cell.actor, &cell.action));
-    Ok(dict!(py, stimuli: stimuli.collect::<Vec<_>>(), notes: pairs(&made.notes)))
+    Ok(dict!(py, stimuli: stimuli.collect::<Vec<_>>(), notes: parts(&made.notes)))
 }
 
 #[pyfunction]

@@ -26,7 +26,7 @@ def tips(frames: int = 45) -> np.ndarray:
 @pytest.fixture(scope="session")
 def inputs(tmp_path_factory: pytest.TempPathFactory) -> Path:
     folder = tmp_path_factory.mktemp("inputs")
-    for name in ("walk.bvh", "wave.bvh", "jump.bvh"):
+    for name in ("walk.bvh", "wave.bvh", "jump.bvh", "jumping-jacks.csv", "shot.toml"):
         shutil.copy(EXAMPLES / name, folder)
     shutil.copy(EXAMPLES / "jumping-jacks.csv", folder / "take.csv")
     walk = pw.load_clip(folder / "walk.bvh")

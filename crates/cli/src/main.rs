@@ -1,17 +1,15 @@
-//! The `posewright` command. Each verb resolves its flags into options and calls the `posewright` crate.
+//! The `posewright` command. Each verb turns its flags into steps, and shows what they made.
 
 mod batch;
-mod clips;
 mod flags;
-mod people;
-mod selection;
-mod target;
+mod job;
+mod summary;
 mod terminal;
 mod verbs;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, Parser};
 use posewright::ErrorKind;
 
 /// With the system's allocator, a short run spends half of its time on page faults.
@@ -25,72 +23,22 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(name = "posewright", version, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
-    verb: Verb,
+    verb: verbs::Verb,
     /// Print no guesses, warnings, summaries or progress
     #[arg(long, short, global = true, display_order = 100)]
     quiet: bool,
-}
-
-#[derive(Debug, Subcommand)]
-enum Verb {
-    Repair(verbs::repair::Args),
-    Retarget(verbs::retarget::Args),
-    Warp(verbs::warp::Args),
-    Convert(verbs::convert::Args),
-    Info(verbs::info::Args),
-    Preview(verbs::preview::Args),
-    Filter(verbs::filter::Args),
-    Spectrum(verbs::spectrum::Args),
-    Scale(verbs::scale::Args),
-    Laws(verbs::laws::Args),
-    Blend(verbs::blend::Args),
-    Transition(verbs::transition::Args),
-    Loop(verbs::cycle::Args),
-    Find(verbs::find::Args),
-    Puppet(verbs::puppet::Args),
-    Studio(verbs::studio::Args),
-    Stream(verbs::stream::Args),
-    Rig(verbs::rig::Args),
-    #[command(subcommand)]
-    Library(verbs::library::Verb),
-    #[command(subcommand)]
-    Prior(verbs::prior::Verb),
-    #[command(subcommand)]
-    Study(verbs::study::Verb),
-    Completions(verbs::completions::Args),
+    /// Let an output replace a file that it is made from
+    #[arg(long, global = true, display_order = 100)]
+    overwrite: bool,
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let terminal = terminal::Terminal::new(cli.quiet);
-    let outcome = match cli.verb {
-        Verb::Repair(args) => batch::run(args, &terminal),
-        Verb::Retarget(args) => batch::run(args, &terminal),
-        Verb::Warp(args) => batch::run(args, &terminal),
-        Verb::Convert(args) => batch::run(args, &terminal),
-        Verb::Info(args) => batch::run(args, &terminal),
-        Verb::Preview(args) => args.run(&terminal),
-        Verb::Filter(args) => batch::run(args, &terminal),
-        Verb::Spectrum(args) => batch::run(args, &terminal),
-        Verb::Scale(args) => batch::run(args, &terminal),
-        Verb::Laws(args) => args.run(&terminal),
-        Verb::Blend(args) => args.run(&terminal),
-        Verb::Transition(args) => args.run(&terminal),
-        Verb::Loop(args) => batch::run(args, &terminal),
-        Verb::Find(args) => args.run(&terminal),
-        Verb::Puppet(args) => batch::run(args, &terminal),
-        Verb::Studio(args) => args.run(&terminal),
-        Verb::Stream(args) => args.run(&terminal),
-        Verb::Rig(args) => args.run(&terminal),
-        Verb::Library(verb) => verb.run(&terminal),
-        Verb::Prior(verb) => verb.run(&terminal),
-        Verb::Study(verb) => verb.run(&terminal),
-        Verb::Completions(args) => args.run(Cli::command(), &terminal),
-    };
-    match outcome {
+    match cli.verb.run(cli.overwrite, &terminal, Cli::command).and_then(|()| terminal.finish()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            terminal.error(&error);
+            terminal.error(terminal.worded(&error));
             ExitCode::from(if error.kind() == ErrorKind::Usage { 2 } else { 1 })
         }
     }

@@ -3,17 +3,23 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use posewright::Note;
+use posewright::{Error, Note, Setting};
 
 const PROGRESS_STEPS: u64 = 1000;
 
+#[derive(Default)]
 pub struct Terminal {
     quiet: bool,
     /// While one file of many is worked on, its words wait here, so that they do not mix with another's.
     held: Option<Mutex<Held>>,
+    /// Why an answer could not be printed.
+    failure: OnceLock<io::Error>,
+    /// Whether options are written in a project, and not as flags.
+    in_project: AtomicBool,
 }
 
 /// What was said of one file.
@@ -41,12 +47,12 @@ impl Progress {
 
 impl Terminal {
     pub fn new(quiet: bool) -> Self {
-        Self { quiet, held: None }
+        Self { quiet, ..Self::default() }
     }
 
     /// One that prints nothing but alerts, and keeps the rest for [`Self::into_held`].
     pub fn held() -> Self {
-        Self { quiet: true, held: Some(Mutex::default()) }
+        Self { quiet: true, held: Some(Mutex::default()), ..Self::default() }
     }
 
     pub fn into_held(self) -> Held {
@@ -64,9 +70,34 @@ impl Terminal {
 
     /// The verb's answer, on stdout. A closed pipe is no failure: the reader has all that it wants.
     pub fn answer(&self, text: impl Display) {
-        if !self.hold(|held| held.answers.push(text.to_string())) {
-            let _ = writeln!(io::stdout(), "{}", printable(text));
+        if !self.hold(|held| held.answers.push(text.to_string()))
+            && let Err(error) = writeln!(io::stdout(), "{}", printable(text))
+            && error.kind() != io::ErrorKind::BrokenPipe
+        {
+            _ = self.failure.set(error);
         }
+    }
+
+    /// An error if any answer was lost.
+    pub fn finish(&self) -> Result<(), Error> {
+        self.failure.get().map_or(Ok(()), |error| Err(Error::output(format!("the answer cannot be written: {error}"))))
+    }
+
+    /// From now on, remedies name a project's options.
+    pub fn speak_of_project(&self) {
+        self.in_project.store(true, Ordering::Relaxed);
+    }
+
+    fn name(&self, setting: Setting) -> String {
+        match self.in_project.load(Ordering::Relaxed) {
+            true => format!("`{}`", setting.name()),
+            false => setting.flag(),
+        }
+    }
+
+    /// An error's cause and its remedies.
+    pub fn worded(&self, error: &Error) -> String {
+        error.worded(&|setting| self.name(setting))
     }
 
     pub fn remark(&self, text: impl Display) {
@@ -77,7 +108,8 @@ impl Terminal {
 
     pub fn notes(&self, file: &Path, notes: &[Note]) {
         for note in notes {
-            let kind = if note.flag.is_some() { "guess" } else { "warning" };
+            let kind = if note.is_guess { "guess" } else { "warning" };
+            let note = note.worded(&|setting| self.name(setting));
             if !self.hold(|held| held.notes.push(format!("{kind}: {note}"))) {
                 self.remark(format_args!("{kind}: {}: {note}", file.display()));
             }

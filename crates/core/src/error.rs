@@ -1,6 +1,4 @@
-//! What can be wrong with a skeleton, a clip or a take, and remarks that fall short of errors.
-
-use std::fmt;
+//! What can be wrong with a skeleton, a clip or a take.
 
 /// Data that does not make a valid skeleton, clip or take.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -54,35 +52,4 @@ pub enum ModelError {
         /// That pause's length.
         seconds: f64,
     },
-}
-
-/// Something that the user should know about work that succeeded.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Note {
-    /// One clause in lower case, with no full stop.
-    pub text: String,
-    /// For a guess, the command-line flag that overrides it. A warning has none.
-    pub flag: Option<&'static str>,
-}
-
-impl Note {
-    /// Something that the input did not state and we worked out.
-    pub fn guess(text: impl Into<String>, flag: &'static str) -> Self {
-        Self { text: text.into(), flag: Some(flag) }
-    }
-
-    /// Something odd about the input that did not stop the work.
-    pub fn warning(text: impl Into<String>) -> Self {
-        Self { text: text.into(), flag: None }
-    }
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.flag {
-            Some(flag) => write!(f, "{} (override with {flag})", self.text),
-            None => f.write_str(&self.text),
-        }
-    }
 }

@@ -18,6 +18,7 @@ pub mod ik;
 mod landmark;
 pub mod limits;
 mod mesh;
+mod note;
 pub mod posture;
 mod report;
 pub mod rotation;
@@ -31,14 +32,18 @@ mod transform;
 pub mod trigonometry;
 
 pub use clip::Clip;
-pub use error::{ModelError, Note};
+pub use error::ModelError;
 pub use glam::{Quat, Vec3};
 pub use humanoid::HumanoidMap;
 pub use landmark::{Landmark, Limb, Points, Side};
 pub use mesh::{Material, Mesh, Texture};
+pub use note::{Note, Remedy, Setting};
 pub use posture::{Posture, Segment};
 pub use report::{Cue, JointState, Report, Run, Verdict};
 pub use skeleton::{Channels, Joint, RotationOrder, Skeleton};
 pub use space::{Axis, FileSpace};
 pub use take::{Frame, Measure, Take};
 pub use transform::Transform;
+
+/// An adult's leg from hip to ankle, in metres. Distances that are given for an adult scale by a body's own over this.
+pub const ADULT_LEG: f32 = 0.85;

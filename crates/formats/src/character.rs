@@ -1,5 +1,6 @@
 //! A skeleton with a skin.
 
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use posewright_core::{Clip, FileSpace, HumanoidMap, Mesh, Skeleton};
@@ -15,6 +16,8 @@ pub struct Character {
     morph_names: Vec<String>,
     file_space: FileSpace,
     source: Option<Arc<Source>>,
+    file: Option<PathBuf>,
+    is_resized: bool,
 }
 
 impl Character {
@@ -56,6 +59,31 @@ impl Character {
         }
     }
 
+    /// The file that it was read from, as an absolute path.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    /// The same character, as read from `file`.
+    pub fn with_file(self, file: &Path) -> Self {
+        Self { file: std::path::absolute(file).ok(), ..self }
+    }
+
+    /// Whether it has another size than in its file, whose clips then do not suit it.
+    pub fn is_resized(&self) -> bool {
+        self.is_resized
+    }
+
+    /// The same character, as a new size of `original`.
+    pub(crate) fn resized_from(self, original: &Self) -> Self {
+        Self { file: original.file.clone(), is_resized: true, ..self }
+    }
+
+    /// Whether it came from a glTF or VRM, all of which can be written again.
+    pub fn is_gltf(&self) -> bool {
+        self.source.is_some()
+    }
+
     /// Whether it is a VRM avatar, 0.x or 1.0.
     pub fn is_vrm(&self) -> bool {
         self.source().is_some_and(|source| matches!(source.vrm, Some(Vrm::V0 | Vrm::V1)))
@@ -68,7 +96,16 @@ impl Character {
 
     pub(crate) fn from_parts(skeleton: Skeleton, meshes: Vec<Mesh>, clip_names: Vec<String>) -> Self {
         let (meshes, file_space) = (Arc::new(meshes.into()), FileSpace::CENTIMETRES);
-        Self { skeleton, meshes, clip_names, morph_names: Vec::new(), file_space, source: None }
+        Self {
+            skeleton,
+            meshes,
+            clip_names,
+            morph_names: Vec::new(),
+            file_space,
+            source: None,
+            file: None,
+            is_resized: false,
+        }
     }
 
     pub(crate) fn from_source(skeleton: Skeleton, source: Source, clip_names: Vec<String>) -> Self {

@@ -35,7 +35,7 @@ pub mod vrma;
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use posewright_core::{Clip, Note, Take, humanoid, limits};
 
@@ -108,6 +108,15 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
         return gltf::read(&contents(path)?, Some(path), &[], format, options);
     }
     read_named(path, &contents(path)?, format, options)
+}
+
+/// The other files that reading `path` would open: a glTF's buffers and textures, or an AMC's skeleton.
+pub fn side_files(path: &Path) -> Vec<PathBuf> {
+    match Format::of_path(path).filter(|_| path.is_file()) {
+        Some(Format::Amc) => asf::skeleton_beside(path).into_iter().collect(),
+        Some(Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma) => gltf::side_files(path).unwrap_or_default(),
+        _ => Vec::new(),
+    }
 }
 
 /// The name and the bytes of each file that one in memory may refer to.

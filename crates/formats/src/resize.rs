@@ -23,7 +23,12 @@ pub fn resize(character: &Character, skeleton: &Skeleton, factors: &[f32]) -> Op
         Some(source) => Character::from_source(skeleton.clone(), nodes(source, skeleton, factors), names),
         None => Character::from_parts(skeleton.clone(), skin(character, skeleton, factors), names),
     };
-    Some(resized.with_morph_names(character.morph_names().to_vec()).with_file_space(character.file_space()))
+    Some(
+        resized
+            .resized_from(character)
+            .with_morph_names(character.morph_names().to_vec())
+            .with_file_space(character.file_space()),
+    )
 }
 
 fn nodes(source: &Source, skeleton: &Skeleton, factors: &[f32]) -> Source {

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use posewright_core::{Clip, HumanoidMap, Note, Skeleton};
+use posewright_core::{Clip, HumanoidMap, Note, Remedy, Setting, Skeleton};
 use posewright_edit::{RetargetOptions, Retargeted};
 use posewright_formats::{Character, Loaded, Motion, ReadOptions};
 
+use crate::Error;
 use crate::input::read_settings;
 use crate::reshape::on_skeleton;
-use crate::{Error, ErrorKind};
 
 /// Reads the rigged figure in a glTF, VRM or FBX file, or the bare skeleton of any other clip.
 pub fn load_character(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Character, Error> {
@@ -20,11 +20,12 @@ pub(crate) fn load_noted_character(path: &Path, options: &ReadOptions) -> Result
     match (loaded.character, loaded.motion) {
         (Some(character), _) => Ok((character, loaded.notes)),
         (None, Motion::Clip(clip)) => Ok((Character::of_clip(&clip), loaded.notes)),
-        (None, Motion::Take(_)) => {
-            let message = "this holds points and no skeleton; give a .glb, .gltf, .vrm, .fbx or .bvh character";
-            Err(Error::new(ErrorKind::Input, message).in_file(path))
-        }
+        (None, Motion::Take(_)) => Err(no_skeleton().in_file(path)),
     }
+}
+
+pub(crate) fn no_skeleton() -> Error {
+    Error::input("this holds points and no skeleton; give a .glb, .gltf, .vrm, .fbx or .bvh character")
 }
 
 /// The humanoid map of `skeleton`, as a TOML file corrects it.
@@ -40,7 +41,8 @@ pub fn humanoid_map_text(skeleton: &Skeleton) -> String {
 
 pub(crate) fn apply_humanoid_map(loaded: &mut Loaded, path: &Path) -> Result<(), Error> {
     let Motion::Clip(clip) = &mut loaded.motion else {
-        return Err(Error::new(ErrorKind::Usage, "a humanoid map is for a skeleton; name points with --layout"));
+        return Err(Error::usage("a humanoid map is for a skeleton, and points are named by a layout")
+            .with(Remedy::Give(Setting::Layout)));
     };
     let map = load_humanoid_map(path, clip.skeleton())?;
     *clip = on_skeleton(clip, clip.skeleton().clone().with_humanoid(&map), clip.file_space())?;

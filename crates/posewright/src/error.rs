@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use posewright_core::ModelError;
+use posewright_core::{ModelError, Remedy, Setting};
 use posewright_edit::EditError;
 use posewright_formats::{FormatError, FormatErrorKind};
 use posewright_library::LibraryError;
@@ -26,20 +26,31 @@ pub enum ErrorKind {
     Output,
 }
 
-/// Why an operation failed. Its text names the file, the line, the cause and the remedy, as far as each is known.
+/// Why an operation failed. Its text names the file, the line and the cause, as far as each is known.
 #[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
     path: Option<PathBuf>,
     line: Option<usize>,
     message: String,
+    remedies: Vec<Remedy>,
+    /// The name of a project's clip, and the index of its step.
+    step: Option<Box<(String, usize)>>,
     /// The file is sound, but of another sort, such as an index or a README.
     not_motion: bool,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, path: None, line: None, message: message.to_string(), not_motion: false }
+        Self {
+            kind,
+            path: None,
+            line: None,
+            message: message.to_string(),
+            remedies: Vec::new(),
+            step: None,
+            not_motion: false,
+        }
     }
 
     pub(crate) fn at_line(self, line: usize) -> Self {
@@ -65,6 +76,32 @@ impl Error {
     pub fn in_file(mut self, path: impl AsRef<Path>) -> Self {
         self.path.get_or_insert_with(|| path.as_ref().to_owned());
         self
+    }
+
+    /// The same, with one more thing that the user can do about it.
+    pub fn with(mut self, remedy: Remedy) -> Self {
+        self.remedies.push(remedy);
+        self
+    }
+
+    pub(crate) fn in_step(mut self, clip: &str, index: usize) -> Self {
+        self.step.get_or_insert_with(|| Box::new((clip.into(), index)));
+        self
+    }
+
+    /// The options that would mend it, as alternatives.
+    pub fn remedies(&self) -> &[Remedy] {
+        &self.remedies
+    }
+
+    /// Its text and its remedies, with each setting called as `name` calls it.
+    pub fn worded(&self, name: &dyn Fn(Setting) -> String) -> String {
+        Remedy::after(self, &self.remedies, name)
+    }
+
+    /// The name of the project's clip that it arose in, and the index of the step.
+    pub fn step(&self) -> Option<(&str, usize)> {
+        self.step.as_deref().map(|(clip, index)| (clip.as_str(), *index))
     }
 
     /// What sort of thing went wrong.

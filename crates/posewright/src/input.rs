@@ -15,7 +15,9 @@ const SETTINGS_BYTES: u64 = 16 << 20;
 
 /// Reads a motion file, in the format that its extension names.
 pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded, Error> {
-    load_with(path.as_ref(), options, posewright_formats::read)
+    let mut loaded = load_with(path.as_ref(), options, posewright_formats::read)?;
+    loaded.character = loaded.character.map(|character| character.with_file(path.as_ref()));
+    Ok(loaded)
 }
 
 /// As [`load`], for a file in memory, such as an upload. Its `name` gives the format.

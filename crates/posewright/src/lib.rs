@@ -18,7 +18,6 @@
 
 mod blend;
 mod character;
-mod draft;
 mod error;
 mod find;
 mod frequency;
@@ -27,14 +26,17 @@ mod hand;
 mod input;
 mod library;
 mod output;
+mod overwrite;
 mod own_form;
 mod preview;
 mod prior;
 mod process;
+pub mod project;
 mod puppet;
 mod reshape;
 mod save;
 mod scale;
+pub mod step;
 mod video;
 mod warp;
 
@@ -51,7 +53,7 @@ pub use output::{OutputKind, check_output};
 pub use own_form::save_in_own_form;
 pub use posewright_core::{
     Axis, Channels, Clip, Cue, FileSpace, Frame, HumanoidMap, Joint, JointState, Landmark, Measure, ModelError, Note,
-    Points, Quat, Report, RotationOrder, Run, Segment, Side, Skeleton, Take, Transform, Vec3, Verdict,
+    Points, Quat, Remedy, Report, RotationOrder, Run, Segment, Setting, Side, Skeleton, Take, Transform, Vec3, Verdict,
 };
 pub use posewright_edit::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum};
 pub use posewright_edit::{
@@ -93,8 +95,10 @@ pub use warp::{load_pose_clips, load_warp_keys, save_warp_keys, warp};
 #[doc(hidden)]
 pub mod internal {
     pub use posewright_formats::points::text_cell;
+    pub use posewright_formats::side_files;
 
     pub use crate::input::is_video;
-    pub use crate::output::write_whole;
+    pub use crate::output::{write_durably, write_whole};
+    pub use crate::overwrite::{resolved, spare, would_overwrite};
     pub use crate::video::read_frames as read_video_frames;
 }

@@ -1,13 +1,15 @@
 //! Writing files, whole or not at all.
 
-use std::fs;
-use std::io::{BufWriter, Write};
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use posewright_formats::Format;
 
-use crate::draft::Draft;
 use crate::{Error, ErrorKind};
+
+const READ_ONLY: &str = "this file is read-only; write to another name, or make it writable";
 
 /// What a file is to hold.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -70,28 +72,55 @@ pub fn check_output(path: impl AsRef<Path>, kind: OutputKind) -> Result<(), Erro
     }
     let problem = match () {
         () if path.is_dir() => "this is a folder; name a file",
+        () if is_read_only(path) => READ_ONLY,
         () if !folder_of(path).is_dir() => "its folder does not exist; create it first",
         () => return Ok(()),
     };
     Err(Error::new(ErrorKind::Output, problem).in_file(path))
 }
 
+/// A rename asks leave of the folder only, so it would replace such a file.
+fn is_read_only(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.permissions().readonly())
+}
+
 /// Writes beside `path` and then renames, so that a failure leaves an existing file as it was.
-pub fn write_whole<E: std::fmt::Display>(
+pub fn write_whole<E: Display>(
     path: &Path,
     contents: impl FnOnce(&mut dyn Write) -> Result<(), E>,
 ) -> Result<(), Error> {
-    let failed = |cause: &dyn std::fmt::Display| {
-        Error::new(ErrorKind::Output, format!("cannot be written: {cause}")).in_file(path)
-    };
+    write(path, false, Box::new(|out| contents(out).map_err(|error| error.to_string())))
+}
+
+/// As [`write_whole`], for what cannot be made again: it is on the disk, under its name, when this returns.
+pub fn write_durably<E: Display>(
+    path: &Path,
+    contents: impl FnOnce(&mut dyn Write) -> Result<(), E>,
+) -> Result<(), Error> {
+    write(path, true, Box::new(|out| contents(out).map_err(|error| error.to_string())))
+}
+
+type Contents<'a> = Box<dyn FnOnce(&mut dyn Write) -> Result<(), String> + 'a>;
+
+fn write(path: &Path, sync: bool, contents: Contents) -> Result<(), Error> {
+    if is_read_only(path) {
+        return Err(Error::output(READ_ONLY).in_file(path));
+    }
     // A link keeps pointing at the file, which keeps its permissions.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let draft = Draft::new(folder_of(&target)).map_err(|error| failed(&error))?;
-    let mut out = BufWriter::new(draft.file());
-    contents(&mut out).map_err(|error| failed(&error))?;
-    out.into_inner().map_err(|error| failed(error.error()))?;
-    if let Ok(existing) = fs::metadata(&target) {
-        draft.file().set_permissions(existing.permissions()).map_err(|error| failed(&error))?;
-    }
-    draft.publish(folder_of(&target), &target).map_err(|error| failed(&error))
+    let attempt = || -> io::Result<()> {
+        let folder = folder_of(&target);
+        let draft = tempfile::Builder::new().prefix(".posewright-").make_in(folder, |name| File::create_new(name))?;
+        let mut out = BufWriter::new(draft.as_file());
+        contents(&mut out).map_err(io::Error::other)?;
+        let file = out.into_inner()?;
+        if let Ok(existing) = fs::metadata(&target) {
+            file.set_permissions(existing.permissions())?;
+        }
+        sync.then(|| file.sync_all()).transpose()?;
+        draft.persist(&target)?;
+        // Windows cannot open a folder, and records a rename itself.
+        (sync && cfg!(unix)).then(|| File::open(folder)?.sync_all()).transpose().map(drop)
+    };
+    attempt().map_err(|error| Error::output(format!("cannot be written: {error}")).in_file(path))
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use posewright_core::{Remedy, Setting};
 use posewright_formats::{Format, Motion, ReadOptions, Restored};
 use posewright_repair::Repaired;
 
@@ -26,9 +27,9 @@ pub fn save_in_own_form(
     let (input, output) = (input.as_ref(), output.as_ref());
     let loaded = crate::load(input, options)?;
     let Motion::Take(take) = &loaded.motion else {
-        return Err(
-            Error::new(ErrorKind::Usage, "a clip keeps its own form anyway; leave out --own-form").in_file(input)
-        );
+        return Err(Error::usage("a clip keeps its own form anyway")
+            .with(Remedy::LeaveOut(Setting::OwnForm))
+            .in_file(input));
     };
     if Format::of_path(output) != Some(loaded.format) {
         let message =
@@ -40,14 +41,19 @@ pub fn save_in_own_form(
     let bytes = std::fs::read(input).map_err(|error| Error::new(ErrorKind::Input, error).in_file(input))?;
     posewright_formats::rewrite(&bytes, loaded.format, options, &restored, &mut rewritten)
         .map_err(|error| Error::from(error).in_file(input))?;
-    let stateless =
-        STATELESS.iter().any(|known| output.extension().is_some_and(|given| given.eq_ignore_ascii_case(known)));
-    let beside = stateless.then(|| output.with_extension("states.csv"));
+    let beside = states_beside(output);
     if let Some(path) = &beside {
         write_whole(path, |out| write_states(&restored, out))?;
     }
     write_whole(output, |out| out.write_all(&rewritten))?;
     Ok(beside)
+}
+
+/// The table of states that goes with `output`, if its format has no room for them.
+pub(crate) fn states_beside(output: &Path) -> Option<PathBuf> {
+    let stateless =
+        STATELESS.iter().any(|known| output.extension().is_some_and(|given| given.eq_ignore_ascii_case(known)));
+    stateless.then(|| output.with_extension("states.csv"))
 }
 
 /// A row for each frame. Columns go by the points' places in the file, counted from zero, with the joint's name if any.

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use posewright_core::{Clip, Note, Vec3, suggest};
+use posewright_core::{Clip, Note, Setting, Vec3, suggest};
 use posewright_formats::glb::{MorphTrack, ScaleTrack};
 use posewright_formats::{Character, Format, Motion, ReadOptions};
 use posewright_puppet::{Cast, ClipEntry, Creature, Features, Layer, Performer, Recorded, Rig, RigError, Subject};
@@ -164,7 +164,7 @@ fn open_rig(path: &Path, mut read: ReadOptions) -> Result<Puppet, Error> {
 fn open_character(path: &Path, read: &ReadOptions) -> Result<(Character, Vec<Note>), Error> {
     let (character, mut notes) = crate::character::load_noted_character(path, read)?;
     // The clip that was read with it is not played.
-    notes.retain(|note| note.flag.is_some_and(|flag| flag != "--clip"));
+    notes.retain(|note| note.is_guess && !note.guesses(Setting::Clip));
     Ok((character, notes))
 }
 

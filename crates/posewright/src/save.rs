@@ -3,11 +3,12 @@
 use std::io::Write;
 use std::path::Path;
 
-use posewright_core::{Clip, Measure, Report, Take};
-use posewright_formats::{Character, Format, Motion, bvh, glb, points, trc, vrma};
+use posewright_core::{Clip, Measure, Remedy, Report, Setting, Take};
+use posewright_formats::{Character, Format, Motion, ReadOptions, bvh, glb, points, trc, vrma};
 use posewright_repair::Repaired;
 
-use crate::output::write_whole;
+use crate::output::{write_durably, write_whole};
+use crate::overwrite::resolved;
 use crate::{Error, ErrorKind, OutputKind};
 
 /// How a clip is written as glTF, VRM or VRMA.
@@ -20,6 +21,8 @@ pub struct SaveOptions {
     pub keep_clips: bool,
     /// What the clip is called in the file. With none, it is called after the file.
     pub clip_name: Option<String>,
+    /// Whether the character's own file is replaced. Otherwise a clip that is written there joins all that it holds.
+    pub overwrite: bool,
     pub(crate) morphs: Vec<glb::MorphTrack>,
     pub(crate) scales: Vec<glb::ScaleTrack>,
 }
@@ -29,6 +32,32 @@ impl SaveOptions {
     pub fn on(character: Option<&Character>) -> Self {
         Self { character: character.cloned(), ..Self::default() }
     }
+
+    pub(crate) fn goes_into_own_file(&self, path: &Path) -> bool {
+        !self.overwrite && self.character.as_ref().is_some_and(|character| is_own_file(character, path))
+    }
+}
+
+/// Whether the name is that of a format which holds a character and its clips.
+pub(crate) fn holds_many_clips(path: &Path) -> bool {
+    matches!(Format::of_path(path), Some(Format::Glb | Format::Gltf | Format::Vrm))
+}
+
+/// Whether `character` was read from `path`, which can take in another clip.
+pub(crate) fn is_own_file(character: &Character, path: &Path) -> bool {
+    holds_many_clips(path) && path.is_file() && character.file().is_some_and(|file| resolved(file) == resolved(path))
+}
+
+/// The character that `path` holds now, with any clip that it has gained since `character` was read from it.
+fn as_it_stands(character: &Character, path: &Path) -> Result<Character, Error> {
+    let mut read = ReadOptions::default();
+    read.unit = Some(character.file_space().metres_per_unit);
+    let current = crate::load_character(path, &read)?;
+    if current.skeleton().rest_local() != character.skeleton().rest_local() {
+        let problem = "the clip is on another body than this file's, whose own would be lost; write to another name";
+        return Err(Error::usage(problem).with(Remedy::Give(Setting::Overwrite)).in_file(path));
+    }
+    Ok(current.with_humanoid(character.skeleton().humanoid()))
 }
 
 /// Writes a clip as `.bvh` or `.vrma`, as `.glb` or `.gltf` with a wooden mannequin, or as `.csv` or `.trc` with its
@@ -38,13 +67,21 @@ pub fn save_clip(clip: &Clip, path: impl AsRef<Path>) -> Result<(), Error> {
 }
 
 /// As [`save_clip`], into a character. A VRM avatar can also be written as `.vrm`.
+///
+/// If `path` is the file that the character was read from, the clip joins all that the file holds.
 pub fn save_clip_with(clip: &Clip, path: impl AsRef<Path>, options: &SaveOptions) -> Result<(), Error> {
     let path = path.as_ref();
     let format = motion_format(path)?;
     let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let options = SaveOptions { clip_name: Some(options.clip_name.clone().unwrap_or_else(stem)), ..options.clone() };
+    let mut options =
+        SaveOptions { clip_name: Some(options.clip_name.clone().unwrap_or_else(stem)), ..options.clone() };
     check_fit(clip, format, &options).map_err(|error| error.in_file(path))?;
-    write_whole(path, |out| write_clip(clip, format, &options, out))
+    if !options.goes_into_own_file(path) {
+        return write_whole(path, |out| write_clip(clip, format, &options, out));
+    }
+    options.character = options.character.map(|character| as_it_stands(&character, path)).transpose()?;
+    options.keep_clips = true;
+    write_durably(path, |out| write_clip(clip, format, &options, out))
 }
 
 /// As [`save_clip_with`], to memory or a socket.
@@ -54,7 +91,8 @@ pub fn write_clip(clip: &Clip, format: Format, options: &SaveOptions, out: &mut 
     gltf.name = options.clip_name.clone().unwrap_or_else(|| "Clip".into());
     (gltf.binary, gltf.keep_clips) = (format != Format::Gltf, options.keep_clips);
     (gltf.morphs, gltf.scales) = (options.morphs.clone(), options.scales.clone());
-    let written = match (format, options.character.as_ref().filter(|character| !character.is_bare())) {
+    let is_kept = |character: &&Character| !character.is_bare() || (options.keep_clips && character.is_gltf());
+    let written = match (format, options.character.as_ref().filter(is_kept)) {
         (Format::Bvh, _) => bvh::write(clip, out),
         (Format::Csv, _) => points::write(&clip.to_take(), out),
         (Format::Trc, _) => trc::write(&clip.to_take(), out),

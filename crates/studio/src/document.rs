@@ -99,7 +99,7 @@ impl Avatar {
 }
 
 pub fn describe_notes<'a>(notes: impl IntoIterator<Item = &'a Note>) -> Value {
-    notes.into_iter().map(|note| json!({ "text": note.text, "warning": note.flag.is_none() })).collect()
+    notes.into_iter().map(|note| json!({ "text": note.text, "warning": !note.is_guess })).collect()
 }
 
 /// The last part of a name from outside, with no control characters. A long one loses its start.

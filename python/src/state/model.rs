@@ -8,8 +8,8 @@ use posewright_core::{Material, Mesh, Texture};
 use posewright_formats::{CharacterParts, DocumentParts};
 
 use super::codec::{Stored, pull, put_all, stored_as, stored_fields};
-use crate::keywords::{NotePair, note};
 use crate::model::{MEASURES, measure_name};
+use crate::notes;
 
 fn named<T: Copy>(all: &[T], name_of: fn(T) -> &'static str, name: &str) -> Option<T> {
     all.iter().copied().find(|&value| name_of(value) == name)
@@ -21,7 +21,15 @@ stored_as!(Landmark, String, |landmark| landmark.name().into(), |name| Landmark:
 stored_as!(JointState, String, |state| state.name().into(), |name| named(JointState::ALL, JointState::name, &name));
 stored_as!(Cue, String, |cue| cue.name().into(), |name| named(Cue::ALL, Cue::name, &name));
 stored_as!(Measure, String, |measure| measure_name(*measure).into(), |name| named(&MEASURES, measure_name, &name));
-stored_as!(Note, NotePair, |note| (note.text.clone(), note.flag.map(str::to_owned)), |pair| Some(note(pair)));
+stored_as!(
+    Note,
+    (String, Option<String>),
+    |note| (
+        note.text.clone(),
+        note.is_guess.then(|| note.remedies.iter().map(|one| one.setting().flag()).collect::<Vec<_>>().join(" or "))
+    ),
+    |(text, flags)| notes::assemble(notes::note_of_flags(text, flags))
+);
 stored_as!(FileSpace, (f32, Axis), |space| (space.metres_per_unit, space.up), |(unit, up)| Some(Self::new(unit, up)));
 stored_as!(Character, CharacterParts, |character| character.into(), |parts| Some(parts.assemble()));
 

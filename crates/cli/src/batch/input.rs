@@ -1,11 +1,12 @@
 //! The input of a verb that works on one file, or on each of many.
 
-use std::ops::Deref;
 use std::path::{Path, PathBuf};
+
+use posewright::Format;
 
 const MANY: &str = "Many files";
 
-/// What to work on. While one file is being worked on, it stands for that file's path.
+/// What to work on.
 #[derive(Debug, Clone, clap::Args)]
 pub struct Input {
     /// A motion file; or several files or folders, each worked on alone
@@ -14,7 +15,7 @@ pub struct Input {
     /// The results' extension, when -o names a folder. -o may also be a pattern, such as out/{}.glb
     #[arg(long, value_name = "EXTENSION", help_heading = MANY)]
     pub(super) format: Option<String>,
-    /// Pass over each file whose results are there and newer than it
+    /// Pass over each file whose results were made from the same contents, with the same flags
     #[arg(long, help_heading = MANY)]
     pub(super) resume: bool,
     /// How many files to work on at once [default: one for each core]
@@ -25,16 +26,12 @@ pub struct Input {
     pub(super) summary: Option<PathBuf>,
 }
 
-impl Deref for Input {
-    type Target = Path;
-
-    fn deref(&self) -> &Path {
-        self.paths.first().map_or(Path::new(""), PathBuf::as_path)
-    }
-}
-
-impl AsRef<Path> for Input {
-    fn as_ref(&self) -> &Path {
-        self
+impl Input {
+    /// The format of the results that go to `output`. Those in a folder have the `usual` one unless another is given.
+    pub fn format_of(&self, output: &Path, usual: Format) -> Option<Format> {
+        match &self.format {
+            Some(extension) => Format::of_path(Path::new(&format!("result.{}", extension.trim_start_matches('.')))),
+            None => Format::of_path(output).or(Some(usual)),
+        }
     }
 }

@@ -2,73 +2,111 @@
 
 mod input;
 mod plan;
-mod summary;
+mod table;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
-use std::{fs, thread};
+use std::thread;
 
 pub use input::Input;
 use plan::{Item, Pattern};
+use posewright::project::Freshness;
 use posewright::{Error, ErrorKind, Format};
-use summary::{Outcome, Status, Summary};
+use table::{Row, Status, Table};
 
 use crate::terminal::Terminal;
 
-/// A verb that makes its results from one file.
-pub trait FileVerb: Clone + Sync {
-    /// Its input, and each output that was asked for with its usual extension. The main result comes first.
-    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>);
-
-    /// Works on the one file that its input stands for.
-    fn run(&self, terminal: &Terminal) -> Result<(), Error>;
-
-    /// Whether a file that was found in a folder is worth opening. An ASF is only the skeleton of other files.
-    fn can_read(path: &Path) -> bool {
-        Format::of_path(path).is_some_and(|format| format.can_read() && format != Format::Asf)
+/// What a verb does with each file.
+pub trait FileWork: Sync {
+    /// Each output as the user named it, with its usual extension. The main result comes first.
+    fn outputs(&self) -> Vec<(&Path, &'static str)> {
+        Vec::new()
     }
 
-    /// Refuses, before any file is read, what would fail for them all.
-    fn prepare(&self) -> Result<(), Error> {
-        Ok(())
+    /// Whether a file that was found in a folder is worth opening.
+    fn can_read(&self, path: &Path) -> bool {
+        is_motion_name(path)
     }
+
+    /// Refuses, before any file is read, what would fail for them all. Gives the inputs that they all share.
+    fn prepare(&self) -> Result<Vec<PathBuf>, Error> {
+        Ok(Vec::new())
+    }
+
+    /// Makes `outputs` of `file`, and says whether there was anything to do.
+    fn work(
+        &self,
+        file: &Path,
+        outputs: &[PathBuf],
+        freshness: Freshness,
+        overwrite: bool,
+        terminal: &Terminal,
+    ) -> Result<bool, Error>;
+}
+
+/// An ASF is only the skeleton of other files.
+pub fn is_motion_name(path: &Path) -> bool {
+    Format::of_path(path).is_some_and(|format| format.can_read() && format != Format::Asf)
 }
 
 /// One bad file does not stop the others, but makes the whole an error.
-pub fn run<V: FileVerb>(mut verb: V, terminal: &Terminal) -> Result<(), Error> {
-    let (input, outputs) = verb.files();
-    let is_many = input.paths.len() > 1 || input.is_dir() || input.format.is_some() || input.summary.is_some();
-    if !(is_many || outputs.iter().any(|(path, _)| Pattern::is_in(path))) {
-        let is_done = input.resume && are_fresh(input, outputs.iter().map(|(path, _)| path.as_path()));
-        return if is_done { Ok(()) } else { verb.run(terminal) };
+pub fn run(input: &Input, verb: &dyn FileWork, overwrite: bool, terminal: &Terminal) -> Result<(), Error> {
+    let outputs = verb.outputs();
+    let is_listed =
+        input.format.is_some() || input.summary.is_some() || outputs.iter().any(|out| Pattern::is_in(out.0));
+    if let ([file], false) = (input.paths.as_slice(), is_listed)
+        && !file.is_dir()
+    {
+        let freshness = if input.resume { Freshness::KeepFresh } else { Freshness::Untracked };
+        let outputs: Vec<PathBuf> = outputs.iter().map(|output| output.0.into()).collect();
+        return verb.work(file, &outputs, freshness, overwrite, terminal).map(drop);
     }
     if input.format.is_some() && outputs.first().is_none_or(|(path, _)| Pattern::is_in(path)) {
         return Err(Error::usage("--format is for an output that is a folder; leave it out"));
     }
-    let pattern = |(index, (path, usual)): (usize, &(&mut PathBuf, &str))| {
+    let pattern = |(index, (path, usual)): (usize, &(&Path, &str))| {
         Pattern::new(path, input.format.as_deref().filter(|_| index == 0).unwrap_or(usual))
     };
     let patterns: Vec<Pattern> = outputs.iter().enumerate().map(pattern).collect::<Result<_, _>>()?;
-    let mut items = plan::items(&std::mem::take(&mut input.paths), &patterns, input.resume, V::can_read)?;
-    let input = input.clone();
-    items.retain(|item| input.summary.as_ref() != Some(&item.path));
-    verb.prepare()?;
+    let mut items = plan::items(&input.paths, &patterns, overwrite, &|path| verb.can_read(path))?;
+    let shared = verb.prepare()?;
+    if let Some(summary) = &input.summary {
+        table::make_room(summary, &mut items, shared, &patterns, overwrite)?;
+    }
 
-    let mut summary = Summary::new(&items, input.summary.as_deref(), terminal)?;
+    let mut table = Table::new(&items, input.summary.as_deref(), terminal)?;
     let jobs = input.jobs.map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from);
-    let work = |item: &Item| work_on(item, verb.clone(), &patterns, input.resume);
-    in_order(&items, jobs, work, |item, outcome| summary.add(item, outcome))?;
-    summary.finish()
+    let freshness = if input.resume { Freshness::KeepFresh } else { Freshness::Remake };
+    let work = |item: &Item| {
+        let (outputs, terminal) = (item.outputs(&patterns), Terminal::held());
+        let done = item.may_be_motion.then(|| verb.work(&item.path, &outputs, freshness, overwrite, &terminal));
+        Row { status: status(done, item), output: outputs.into_iter().next(), said: terminal.into_held() }
+    };
+    in_order(&items, jobs, work, |item, row| table.add(item, row))?;
+    table.finish()
+}
+
+fn status(done: Option<Result<bool, Error>>, item: &Item) -> Status {
+    match done {
+        None => Status::Skipped,
+        Some(Ok(true)) => Status::Done,
+        Some(Ok(false)) => Status::Kept,
+        Some(Err(error)) if error.is_not_motion() && !item.is_named => Status::Skipped,
+        Some(Err(error)) if error.kind() == ErrorKind::Usage && error.path() != Some(&item.path) => {
+            Status::Stopped(error)
+        }
+        Some(Err(error)) => Status::Failed(error),
+    }
 }
 
 /// Does `work` on several threads, and hands each result to `take` in the order of `items`, until that fails.
 fn in_order(
     items: &[Item],
     threads: usize,
-    work: impl Fn(&Item) -> Outcome + Sync,
-    mut take: impl FnMut(&Item, Outcome) -> Result<(), Error>,
+    work: impl Fn(&Item) -> Row + Sync,
+    mut take: impl FnMut(&Item, Row) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let (next, work) = (&AtomicUsize::new(0), &work);
     thread::scope(|scope| {
@@ -93,36 +131,4 @@ fn in_order(
         }
         Ok(())
     })
-}
-
-fn work_on(item: &Item, mut verb: impl FileVerb, patterns: &[Pattern], resume: bool) -> Outcome {
-    let paths: Vec<PathBuf> = patterns.iter().map(|pattern| pattern.for_name(&item.name)).collect();
-    let terminal = Terminal::held();
-    let status = if !item.may_be_motion {
-        Status::Skipped
-    } else if resume && are_fresh(&item.path, paths.iter().map(PathBuf::as_path)) {
-        Status::Kept
-    } else {
-        let (input, outputs) = verb.files();
-        input.paths = vec![item.path.clone()];
-        outputs.into_iter().zip(&paths).for_each(|((output, _), path)| output.clone_from(path));
-        // A folder that cannot be made is reported by the verb, as a missing one.
-        paths.iter().filter_map(|path| path.parent()).for_each(|folder| _ = fs::create_dir_all(folder));
-        match verb.run(&terminal) {
-            Ok(()) => Status::Done,
-            Err(error) if error.is_not_motion() && !item.is_named => Status::Skipped,
-            Err(error) if error.kind() == ErrorKind::Usage && error.path() != Some(&item.path) => {
-                Status::Stopped(error)
-            }
-            Err(error) => Status::Failed(error),
-        }
-    };
-    Outcome { status, output: paths.into_iter().next(), said: terminal.into_held() }
-}
-
-/// Files are written whole or not at all, so one that is there is complete.
-fn are_fresh<'a>(input: &Path, outputs: impl ExactSizeIterator<Item = &'a Path>) -> bool {
-    let changed = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
-    outputs.len() > 0
-        && outputs.map(changed).all(|output| output.zip(changed(input)).is_some_and(|(made, read)| made >= read))
 }

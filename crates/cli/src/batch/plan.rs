@@ -2,8 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use posewright::internal::{resolved, would_overwrite};
+use posewright::project::is_result;
 use posewright::{Error, Format};
 
 /// Stands for an input's name in the name of an output.
@@ -34,7 +36,7 @@ impl Pattern {
         Ok(Self { before: path.join("").into(), after: format!(".{}", extension.trim_start_matches('.')).into() })
     }
 
-    pub fn for_name(&self, name: &Path) -> PathBuf {
+    fn for_name(&self, name: &Path) -> PathBuf {
         [self.before.as_os_str(), name.as_os_str(), &self.after].into_iter().collect::<OsString>().into()
     }
 
@@ -58,20 +60,18 @@ pub struct Item {
     pub may_be_motion: bool,
 }
 
-/// An absolute path with links and `..` taken out, as far as it exists.
-fn resolved(path: &Path) -> PathBuf {
-    let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real = |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));
-    // Joining nothing leaves a trailing separator, under which a file is not found.
-    path.ancestors().find_map(real).unwrap_or_else(|| path.clone()).components().collect()
+impl Item {
+    pub fn outputs(&self, patterns: &[Pattern]) -> Vec<PathBuf> {
+        patterns.iter().map(|pattern| pattern.for_name(&self.name)).collect()
+    }
 }
 
 /// The files in and among `inputs`, each once and in order, with names that give no two the same output.
 pub fn items(
     inputs: &[PathBuf],
     outputs: &[Pattern],
-    resume: bool,
-    can_read: fn(&Path) -> bool,
+    overwrite: bool,
+    can_read: &dyn Fn(&Path) -> bool,
 ) -> Result<Vec<Item>, Error> {
     let folder_of = |input: &PathBuf| {
         resolved(if input.is_dir() { input } else { input.parent().filter(|up| *up != "").unwrap_or(Path::new(".")) })
@@ -101,21 +101,28 @@ pub fn items(
     let own_outputs = |item: &Item, name: &Path| -> Vec<PathBuf> {
         outputs.iter().filter(|_| item.may_be_motion).map(|pattern| resolved(&pattern.for_name(name))).collect()
     };
-    if resume {
-        let by_others = |item: &Item| {
-            let own = resolved(&item.path);
-            own_outputs(item, &item.name.with_extension("")).into_iter().filter(move |output| *output != own)
-        };
-        let written: HashSet<PathBuf> = items.iter().flat_map(by_others).filter(|output| output.exists()).collect();
-        items.retain(|item| item.is_named || !written.contains(&resolved(&item.path)));
-    }
+    let by_others = |item: &Item| {
+        let own = resolved(&item.path);
+        own_outputs(item, &item.name.with_extension("")).into_iter().filter(move |output| *output != own)
+    };
+    let written: HashSet<PathBuf> = items.iter().flat_map(by_others).filter(|output| output.exists()).collect();
+    items.retain(|item| item.is_named || !(written.contains(&resolved(&item.path)) && is_result(&item.path)));
     drop_extensions(&mut items);
-    let existing: HashSet<PathBuf> =
-        items.iter().flat_map(|item| own_outputs(item, &item.name)).filter(|output| output.exists()).collect();
-    match items.iter().find(|item| item.may_be_motion && existing.contains(&resolved(&item.path))) {
-        Some(item) => Err(Error::usage("this input would be overwritten; write to another folder").in_file(&item.path)),
-        None => Ok(items),
+
+    // All that lies in an input folder is the user's own, unless an earlier run wrote it.
+    let read: HashSet<PathBuf> = items.iter().map(|item| resolved(&item.path)).collect();
+    let is_inside =
+        |output: &Path| inputs.iter().zip(&folders).any(|(input, at)| input.is_dir() && output.starts_with(at));
+    let is_lost =
+        |output: &PathBuf| output.is_file() && (read.contains(output) || is_inside(output)) && !is_result(output);
+    for item in items.iter().filter(|_| !overwrite) {
+        let own = resolved(&item.path);
+        if let Some(output) = own_outputs(item, &item.name).into_iter().find(|output| *output == own || is_lost(output))
+        {
+            return Err(would_overwrite(&output));
+        }
     }
+    Ok(items)
 }
 
 /// Letter case is ignored, as some disks ignore it.

@@ -3,11 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use posewright::{Clip, Error, FindOptions, Hit, Library, Motion, Note, ReadOptions};
+use posewright::project::{Cache, Run};
+use posewright::step::{Read, Step, Trim};
+use posewright::{Clip, Error, FindOptions, Hit, Library, Note, ReadOptions};
 use serde_json::json;
 
-use crate::clips::Performance;
-use crate::flags::{self, InputFlags};
+use crate::job::{Job, RESULT};
+use crate::summary::Narrator;
 use crate::terminal::Terminal;
 
 /// Find an action in a motion library, at any speed, heading or body size
@@ -23,12 +25,8 @@ pub struct Args {
     /// The library to search, from `posewright library build`
     #[arg(long, value_name = "L.pwl")]
     library: PathBuf,
-    /// Where the action starts in the query [default: its first frame]
-    #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
-    start: Option<f64>,
-    /// Where it ends [default: the last frame]
-    #[arg(long, value_name = "SECONDS", value_parser = flags::seconds)]
-    end: Option<f64>,
+    #[command(flatten)]
+    trim: Trim,
     /// The most hits to give
     #[arg(long, value_name = "N", default_value_t = FindOptions::default().top as u32)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
@@ -55,7 +53,7 @@ pub struct Args {
     #[arg(long, value_name = "FOLDER", requires = "output")]
     sources: Vec<PathBuf>,
     #[command(flatten)]
-    read: InputFlags,
+    read: Read,
 }
 
 impl Args {
@@ -88,12 +86,10 @@ impl Args {
     }
 
     fn load_query(&self, terminal: &Terminal) -> Result<Clip, Error> {
-        let whole = Motion::Clip(Performance::load(&self.query, &self.read, terminal)?.clip);
-        let part = posewright::trim(&whole, self.start.unwrap_or(0.0), self.end.unwrap_or(f64::INFINITY));
-        match part.map_err(|error| error.in_file(&self.query))? {
-            Motion::Clip(clip) => Ok(clip),
-            Motion::Take(_) => unreachable!("a part of a clip is a clip"),
-        }
+        let mut job = Job::new(self.read.clone(), vec![Step::Solve(Default::default()), Step::Trim(self.trim.clone())]);
+        job.project.sources[0].file.clone_from(&self.query);
+        let (cache, narrator) = (Cache::default(), Narrator::new(terminal, false));
+        Run::new(&job.project, Path::new(""), &cache, &narrator).person(Path::new(RESULT))?.clip().cloned()
     }
 
     /// Cuts every hit before it writes any, so a missing source leaves no half of a family behind.
@@ -109,7 +105,7 @@ impl Args {
             let source = posewright::locate_hit(hit, &self.sources)?;
             // The input flags describe the query, but a source that needed flags most likely needed those.
             let cut = |options: &ReadOptions| posewright::cut_hit(library, hit, &source, options);
-            clips.push(cut(&ReadOptions::default()).or_else(|error| cut(&self.read.read_options()).or(Err(error)))?);
+            clips.push(cut(&ReadOptions::default()).or_else(|error| cut(&self.read.options()?).or(Err(error)))?);
             inputs.push(source);
         }
         let digits = hits.len().to_string().len().max(2);

@@ -1,12 +1,14 @@
 //! `posewright info`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use posewright::project::Freshness;
+use posewright::step::Read;
 use posewright::{Character, Clip, Error, Library, Loaded, Motion, Take};
 use serde_json::{Map, Value, json};
 
-use crate::batch::{FileVerb, Input};
-use crate::flags::InputFlags;
+use crate::batch::{FileWork, Input};
+use crate::flags;
 use crate::terminal::Terminal;
 
 /// Say what a motion file or a library holds
@@ -14,7 +16,7 @@ use crate::terminal::Terminal;
 #[command(after_help = "Example:\n  posewright info take.csv")]
 pub struct Args {
     #[command(flatten)]
-    input: Input,
+    pub input: Input,
     /// Print JSON; for many files, a line each
     #[arg(long)]
     json: bool,
@@ -22,35 +24,31 @@ pub struct Args {
     #[arg(long, conflicts_with = "json")]
     map_template: bool,
     #[command(flatten)]
-    read: InputFlags,
+    read: Read,
 }
 
-impl FileVerb for Args {
-    fn files(&mut self) -> (&mut Input, Vec<(&mut PathBuf, &'static str)>) {
-        (&mut self.input, Vec::new())
-    }
-
-    fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+impl FileWork for Args {
+    fn work(&self, file: &Path, _: &[PathBuf], _: Freshness, _: bool, terminal: &Terminal) -> Result<bool, Error> {
         if self.map_template {
-            let character = posewright::load_character(&self.input, &self.read.read_options())?;
+            let character = posewright::load_character(file, &self.read.options()?)?;
             terminal.answer(posewright::humanoid_map_text(character.skeleton()).trim_end());
-            return Ok(());
+            return Ok(true);
         }
-        let facts = if self.input.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pwl")) {
-            let library = posewright::open_library(&self.input)?;
+        let facts = if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pwl")) {
+            let library = posewright::open_library(file)?;
             library.verify()?;
             library_facts(&library)
         } else {
-            motion_facts(&self.read.load(&self.input, terminal)?)
+            motion_facts(&flags::load(file, &self.read, terminal)?)
         };
-        let file = self.input.to_string_lossy();
+        let file = file.to_string_lossy();
         terminal.answer(match (self.json, terminal.is_held()) {
             (true, false) => format!("{facts:#}"),
             (false, false) => table(&facts),
             (true, true) => json!({ "file": file, "facts": facts }).to_string(),
             (false, true) => row(&file, &facts),
         });
-        Ok(())
+        Ok(true)
     }
 }
 

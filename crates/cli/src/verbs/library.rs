@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use posewright::step::Read;
 use posewright::{Error, OutputKind};
 
-use crate::flags::InputFlags;
 use crate::terminal::Terminal;
 
 /// Make a motion library for repair to fill from
@@ -20,7 +20,7 @@ pub enum Verb {
         #[arg(short, long, value_name = "L.pwl")]
         output: PathBuf,
         #[command(flatten)]
-        read: InputFlags,
+        read: Read,
     },
 }
 
@@ -28,7 +28,7 @@ impl Verb {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         let Self::Build { inputs, output, read } = self;
         posewright::check_output(output, OutputKind::Library)?;
-        let built = posewright::build_library(inputs, &read.read_options(), &terminal.progress("reading clips"))?;
+        let built = posewright::build_library(inputs, &read.options()?, &terminal.progress("reading clips"))?;
         built.notes.iter().for_each(|note| terminal.remark(format_args!("warning: {note}")));
         posewright::save_library(&built.library, output)?;
         let (files, poses) = (built.files, built.library.pose_count());

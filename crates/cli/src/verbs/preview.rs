@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use posewright::step::Read;
 use posewright::{Error, Figure, Motion, OutputKind, PreviewOptions, RepairOptions};
 
-use crate::flags::{self, InputFlags};
+use crate::flags;
 use crate::terminal::Terminal;
 
 /// Draw motion: a character in its skin, or capture with its faults marked
@@ -38,7 +39,7 @@ pub struct Args {
     #[arg(long, value_name = "DEGREES", value_parser = |text: &str| flags::number_in(text, 0.0..=85.0))]
     elevation: Option<f64>,
     #[command(flatten)]
-    read: InputFlags,
+    read: Read,
 }
 
 impl Args {
@@ -53,12 +54,14 @@ impl Args {
         options
     }
 
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+    pub fn run(&self, overwrite: bool, terminal: &Terminal) -> Result<(), Error> {
         posewright::check_output(&self.output, OutputKind::Preview)?;
+        let textures = || self.inputs.iter().flat_map(|input| posewright::internal::side_files(input)).collect();
+        posewright::internal::spare(&self.output, overwrite, textures)?;
         let mut repair = RepairOptions::default();
-        repair.solve = self.read.solve_options();
+        repair.solve.up = self.read.up;
         let figure = |path: &PathBuf| {
-            let (loaded, label) = (self.read.load(path, terminal)?, flags::label(path));
+            let (loaded, label) = (flags::load(path, &self.read, terminal)?, flags::label(path));
             match (&loaded.motion, &loaded.character) {
                 (Motion::Clip(clip), Some(character)) => Ok(Figure::of_character(&label, clip, character)),
                 (motion, _) => Figure::judged(&label, motion, &repair).map_err(|error| error.in_file(path)),

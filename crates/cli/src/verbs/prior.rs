@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use posewright::step::Read;
 use posewright::{Error, FitOptions, OutputKind, Prior};
 
-use crate::flags::{self, InputFlags};
+use crate::flags;
 use crate::terminal::Terminal;
 
 /// Teach repair your own kind of motion
@@ -29,7 +30,7 @@ pub enum Verb {
         #[arg(long, default_value_t = 0)]
         seed: u64,
         #[command(flatten)]
-        read: InputFlags,
+        read: Read,
     },
 }
 
@@ -39,7 +40,7 @@ impl Verb {
         posewright::check_output(output, OutputKind::Prior)?;
         let mut options = FitOptions::default();
         (options.effort, options.seed, options.start) = (*effort as f32, *seed, from_built_in.then(Prior::built_in));
-        let fitted = posewright::fit_prior(inputs, &read.read_options(), &options, &terminal.progress("learning"))?;
+        let fitted = posewright::fit_prior(inputs, &read.options()?, &options, &terminal.progress("learning"))?;
         fitted.notes.iter().for_each(|note| terminal.remark(format_args!("warning: {note}")));
         posewright::save_prior(&fitted.prior, output)?;
         terminal.remark(format_args!("{}: fitted on {:.1} minutes of motion", output.display(), fitted.seconds / 60.0));

@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use posewright::internal::spare;
+use posewright::project::{Cache, Run};
+use posewright::step::{Read, Repair, Retarget, Solve, Step};
 use posewright::{Error, ReadOptions};
 use posewright_stream::{
     BoneSpace, Outputs, PipelineOptions, Recorder, Source, Summary, create_recording, renaming_note,
 };
 use signal_hook::consts::TERM_SIGNALS;
 
-use crate::flags::{self, InputFlags};
-use crate::people::PointFlags;
-use crate::target::TargetFlags;
+use crate::flags;
 use crate::terminal::Terminal;
 
 /// The name that stands for stdin or stdout.
@@ -73,15 +74,15 @@ pub struct Args {
     /// A prior made by `prior fit`, instead of the built-in one
     #[arg(long, value_name = "P.pwp")]
     prior: Option<PathBuf>,
-    /// How readily joints are doubted, smoothed and planted: 0 only fills what is missing, 2 is heavy
-    #[arg(long, value_name = "0..2", default_value_t = 1.0, value_parser = |text: &str| flags::number_in(text, 0.0..=2.0))]
-    strength: f64,
+    /// How readily joints are doubted, smoothed and planted: 0 only fills what is missing, 2 is heavy [default: 1]
+    #[arg(long, value_name = "0..2")]
+    strength: Option<f64>,
     #[command(flatten)]
-    target: TargetFlags,
+    target: Retarget,
     #[command(flatten)]
-    points: PointFlags,
+    solve: Solve,
     #[command(flatten)]
-    read: InputFlags,
+    read: Read,
 }
 
 #[derive(Debug, Clone, Copy, clap::ValueEnum)]
@@ -96,9 +97,16 @@ enum Space {
 impl Args {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         let mut options = PipelineOptions::default();
-        if let Some(target) = self.target.load(self.read.has_map())? {
-            (options.character, options.retarget) = (Some(target.character), target.options);
+        for output in self.output.iter().chain(&self.raw).chain(&self.json) {
+            spare(output, false, || self.input.iter().cloned().collect())
+                .map_err(|_| Error::usage("this is the input too; write to another name").in_file(output))?;
         }
+        let (project, cache) = (Default::default(), Cache::default());
+        let files = Run::new(&project, Path::new(""), &cache, &());
+        let assets = files.assets(&Step::Retarget(self.target.clone()))?;
+        let (target, retarget) = self.target.target(&self.read, &assets)?;
+        options.character = target.map(|target| target.character.clone());
+        options.retarget = retarget;
         if let Some(spool) = &self.recover {
             let path = match self.output.as_slice() {
                 [] => spool.with_extension(""),
@@ -110,12 +118,14 @@ impl Args {
             terminal.remark(format_args!("saved {}", recorded.path.display()));
             return Ok(());
         }
-        (options.read, options.repair.solve) = (self.read.read_options(), self.points.solve_options(&self.read));
-        options.repair.strength = self.strength as f32;
-        options.repair.library = self.library.as_ref().map(posewright::open_library).transpose()?;
-        if let Some(prior) = &self.prior {
-            options.repair.prior = posewright::open_prior(prior)?;
-        }
+        let mut repair = Repair::default();
+        repair.library.clone_from(&self.library);
+        repair.prior.clone_from(&self.prior);
+        repair.strength = self.strength;
+        repair.solve = self.solve.clone();
+        let step = Step::Repair(Box::new(repair.clone()));
+        options.read = self.read.options()?;
+        options.repair = repair.options(&self.read, &files.assets(&step)?)?;
         let stop = stop_flag()?;
         let source = self.source(terminal)?;
         let name = self.input.as_deref().filter(|path| *path != Path::new(STANDARD));
@@ -143,9 +153,7 @@ impl Args {
                 Err(Error::usage("there is no input; give --listen PORT or a file, or pipe JSON lines in"))
             }
             Some(path) if !is_lines(path) => {
-                let mut people = self.points.load(path, &self.read, None, terminal)?;
-                let person = people.pop().filter(|_| people.is_empty());
-                let person = person.ok_or_else(|| Error::usage("a stream carries one person; give one --person"))?;
+                let person = flags::load(path, &self.read, terminal)?;
                 Ok(Source::Motion { motion: person.motion, in_real_time: !self.fast, looping: self.looping })
             }
             _ if self.looping => Err(Error::usage("JSON lines cannot be looped; record them with -o, and loop that")),

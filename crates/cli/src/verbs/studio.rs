@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use posewright::Error;
+use posewright::step::Read;
 use posewright_studio::{Page, Studio, StudioServer};
 
-use crate::flags::InputFlags;
 use crate::terminal::Terminal;
 
 /// Capture, repair, edit and export in your browser, until Ctrl-C. Prints its address on stdout
@@ -26,14 +26,14 @@ pub struct Args {
     #[arg(long, value_name = "FOLDER", default_value = "recordings")]
     recordings: PathBuf,
     #[command(flatten)]
-    read: InputFlags,
+    read: Read,
 }
 
 impl Args {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         let (page, studio) = (Page::find()?, Studio::new(&self.recordings));
         for file in &self.files {
-            terminal.notes(file, &studio.open(file, &self.read.read_options())?);
+            terminal.notes(file, &studio.open(file, &self.read.options()?)?);
         }
         studio.furnish()?;
         let server = StudioServer::bind(studio.clone(), page, self.port)?;

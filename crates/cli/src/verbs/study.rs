@@ -7,9 +7,10 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use posewright::Error;
+use posewright::step::Read;
 use posewright_study::{Design, Look, NewOptions, ServeOptions, StudyServer};
 
-use crate::flags::{self, InputFlags};
+use crate::flags;
 use crate::terminal::Terminal;
 
 /// Ask viewers whether motions are a child's or an adult's
@@ -71,11 +72,11 @@ pub struct New {
     #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = |text: &str| flags::number_in(text, -360.0..=360.0))]
     azimuth: Option<f64>,
     #[command(flatten)]
-    read: InputFlags,
+    read: Read,
 }
 
 impl New {
-    fn options(&self) -> NewOptions {
+    fn options(&self) -> Result<NewOptions, Error> {
         let mut options = NewOptions::default();
         (options.look, options.lists_actions) = (self.look, self.list_actions);
         (options.actors, options.actions) = (self.actors.map(usize::from), self.actions.clone());
@@ -84,15 +85,15 @@ impl New {
         options.introduction = self.introduction.clone().unwrap_or_default();
         options.seconds = self.seconds.unwrap_or(options.seconds);
         options.azimuth = self.azimuth.map_or(options.azimuth, |degrees| degrees.to_radians() as f32);
-        options.read = self.read.read_options();
-        options
+        options.read = self.read.options()?;
+        Ok(options)
     }
 
     fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         let made = posewright_study::new_study(
             &self.input,
             &self.output,
-            &self.options(),
+            &self.options()?,
             &terminal.progress("reading clips"),
         )?;
         terminal.notes(&self.input, &made.notes);

@@ -58,8 +58,8 @@ fn weights_and_goals_that_do_not_fit_are_named() {
         ("--weights 1,x", 2, "entry 2, `x`"),
         ("--key 1:1,0 --key 0.5:0,1", 2, "key 2 is not later"),
         ("--key 1:1,0 --key 50%:0,1", 2, "key 2 mixes seconds with percentages"),
-        ("--weights 1,1 --speed 1", 2, "cannot be used with"),
-        ("--reach LeftFoot=1,2", 2, "three numbers"),
+        ("--weights 1,1 --speed 1", 2, "only one of weights, keys and goals"),
+        ("--reach LeftFoot=1,2", 2, "3 numbers"),
         ("--reach LeftFot=1,2,3", 1, "did you mean `LeftFoot`"),
     ] {
         let error = desk.refuse(&format!("blend long.bvh short.bvh {flags} -o out.bvh"), code);

@@ -58,17 +58,17 @@ fn a_killed_run_leaves_whole_files_and_resumes() {
     fs::create_dir(desk.path("in")).unwrap();
     desk.save("in/0.bvh", &Action::Walk.clip(20.0, 60.0));
     (1..40).for_each(|copy| desk.write(&format!("in/{copy}.bvh"), desk.bytes("in/0.bvh")));
-    let mut run = desk.command("-q convert in -o in/out").spawn().unwrap();
-    while fs::read_dir(desk.path("in/out")).map_or(0, Iterator::count) < 3 && run.try_wait().unwrap().is_none() {
+    let mut run = desk.command("-q convert in -o in/out --jobs 1").spawn().unwrap();
+    while fs::read_dir(desk.path("in/out")).map_or(0, Iterator::count) < 6 && run.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
     run.kill().unwrap();
     run.wait().unwrap();
     let finished = names(&desk, "in/out").len();
-    if cfg!(target_os = "linux") {
-        assert_eq!(fs::read_dir(desk.path("in/out")).unwrap().count(), finished);
-    }
-    assert!(desk.run("convert in -o in/out --resume").1.contains(&format!("{finished} kept")));
+    let said = desk.run("convert in -o in/out --resume --jobs 1").1;
+    // The kill may come between a result and its stamp.
+    let kept = said.lines().filter(|line| line.starts_with("kept")).count();
+    assert!(kept + 1 >= finished && kept <= finished, "{finished} were finished: {said}");
     let all = names(&desk, "in/out");
     assert_eq!(all.len(), 40);
     assert!(all.iter().all(|name| desk.bytes(&format!("in/out/{name}")) == desk.bytes("in/out/0.bvh")));
@@ -104,4 +104,46 @@ fn puppet_takes_a_folder_of_tracks() {
     ["in/a.csv", "in/b.csv", "in/c.md"].iter().for_each(|name| desk.write(name, &tracks));
     desk.run("puppet in --rig squid -o out --features out");
     assert_eq!(names(&desk, "out"), ["a.features.csv", "a.glb", "b.features.csv", "b.glb"]);
+}
+
+#[test]
+fn a_result_is_kept_only_while_all_that_made_it_is_the_same() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("in")).unwrap();
+    desk.save("in/a.bvh", &Action::Walk.clip(1.0, 30.0));
+    desk.save("body.bvh", &Action::Wave.clip(1.0, 30.0));
+    let outcome = |flags: &str| desk.run(&format!("retarget in -o out --to body.bvh --resume {flags}")).1;
+    assert!(outcome("").ends_with("1 done\n") && outcome("--jobs 2").ends_with("1 kept\n"));
+    assert!(outcome("--in-place").ends_with("1 done\n"));
+    for changed in ["in/a.bvh", "body.bvh", "out/a.bvh"] {
+        assert!(outcome("--in-place").ends_with("1 kept\n"));
+        desk.save(changed, &Action::Jump.clip(2.0, 30.0));
+        let file = fs::File::options().write(true).open(desk.path(changed)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        assert!(outcome("--in-place").ends_with("1 done\n"), "{changed}");
+    }
+    assert!(!desk.text("out/.posewright/a.bvh.stamp").contains("body"));
+}
+
+#[test]
+fn a_file_in_an_input_folder_is_not_taken_for_an_earlier_result() {
+    let desk = Desk::new();
+    fs::create_dir_all(desk.path("in/day2")).unwrap();
+    desk.write("in/a.csv", desk.bytes("take.csv"));
+    desk.write("in/day2/a.bvh", "another take");
+    assert!(desk.refuse("convert in -o in/day2", 2).contains("would be overwritten"));
+    desk.write("in/a.json", "another take");
+    desk.attempt("repair in -o out --report in/{}.json --resume");
+    assert_eq!([desk.text("in/a.json"), desk.text("in/day2/a.bvh")], ["another take"; 2]);
+}
+
+#[test]
+fn a_summary_among_the_inputs_is_written_again() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("in")).unwrap();
+    desk.write("in/a.csv", desk.bytes("take.csv"));
+    for _ in 0..2 {
+        assert!(desk.run("convert in -o out --summary in/all.csv").1.ends_with("1 done\n"));
+    }
+    assert!(desk.refuse("convert in -o out --format csv --summary out/a.csv", 2).contains("its own"));
 }

@@ -25,7 +25,7 @@ fn heads(desk: &Desk, name: &str) -> Vec<Vec3> {
 #[test]
 fn a_factor_shortens_the_clip_unless_lengths_alone_are_scaled() {
     let desk = desk_with_a_jump();
-    assert!(desk.run("scale jump.bvh --factor 0.64 -o small.bvh").1.contains("duration times 0.800"));
+    assert!(desk.run("scale jump.bvh --factor 0.64 -o small.bvh").1.contains("travel times 0.640, lasting 1.60 s"));
     desk.run("scale jump.bvh --factor 0.64 --length-only -o slow.bvh");
     let [adult, small, slow] = ["jump.bvh", "small.bvh", "slow.bvh"].map(|name| heads(&desk, name));
     assert_eq!((small.len(), slow.len()), (49, 61));
@@ -82,9 +82,11 @@ fn a_character_gives_the_size_or_takes_one() {
 fn unusable_sizes_are_bad_usage() {
     let desk = desk_with_a_jump();
     assert!(desk.refuse("scale jump.bvh --age 40 -o x.bvh", 2).contains("from 2 to 20"));
-    for flags in ["", "--factor -1", "--height nan", "--factor 2 --age 7", "--factor 2 --keep-clips"] {
+    for flags in ["", "--factor -1", "--height nan", "--factor 2 --age 7"] {
         desk.refuse(&format!("scale jump.bvh {flags} -o x.glb"), 2);
     }
+    desk.run("convert jump.bvh -o figure.glb");
+    assert!(desk.refuse("scale figure.glb --factor 2 --keep-clips -o x.glb", 2).contains("leave out --keep-clips"));
     desk.refuse("laws --mass 0", 2);
 }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::{Format, FormatError, FormatErrorKind};
 
 /// The .asf in the folder of `motion` that suits it.
-pub(super) fn skeleton_beside(motion: &Path) -> Result<PathBuf, FormatError> {
+pub(crate) fn skeleton_beside(motion: &Path) -> Result<PathBuf, FormatError> {
     let folder = motion.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| motion.with_file_name(entry.file_name()));
     skeleton_among(motion, paths)

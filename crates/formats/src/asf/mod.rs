@@ -12,6 +12,7 @@ use posewright_core::{Clip, FileSpace, Joint, Note, Skeleton, Transform, humanoi
 
 use crate::text::{self, quoted};
 use crate::{Companions, Format, FormatError, Loaded, ReadOptions};
+pub(crate) use find::skeleton_beside;
 use skeleton::Asf;
 
 /// Lengths are inches times the file's factor, as in the CMU database.

@@ -23,5 +23,6 @@ mod vrm;
 pub(crate) use image::decode as decode_image;
 pub(crate) use meshes::decode as decode_meshes;
 pub(crate) use read::{clip_names, read};
+pub(crate) use resources::side_files;
 pub(crate) use scale::Trs;
 pub(crate) use source::{Source, Vrm};

@@ -113,6 +113,14 @@ impl<'a> Resources<'a> {
     }
 }
 
+/// The files that the document at `path` refers to.
+pub(crate) fn side_files(path: &Path) -> Result<Vec<PathBuf>, FormatError> {
+    let (json, resources) = (super::container::open(&crate::contents(path)?)?.0, Resources::new(Some(path), &[]));
+    let uris =
+        ["buffers", "images"].into_iter().flat_map(|kind| list(&json[kind])).filter_map(|item| item["uri"].as_str());
+    Ok(uris.filter(|uri| !uri.starts_with("data:")).filter_map(|uri| resources.locate(uri).ok()).collect())
+}
+
 /// The reference as a plain relative path, unless it has a scheme, a drive or a root, or climbs out.
 fn within_folder(reference: &str) -> Option<PathBuf> {
     if reference.contains([':', '\0']) {

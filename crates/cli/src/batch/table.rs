@@ -1,17 +1,18 @@
 //! The table of what became of each file.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use posewright::Error;
-use posewright::internal::{text_cell, write_whole};
+use posewright::internal::{resolved, spare, text_cell, write_whole};
+use posewright::{Error, OutputKind};
 
-use super::plan::Item;
+use super::plan::{Item, Pattern};
 use crate::terminal::{Held, Progress, Terminal};
 
 /// The widest that the column of paths gets, in characters.
 const WIDEST: usize = 60;
+const HEADINGS: &str = "input,status,output,detail,notes";
 const WORDS: [&str; 4] = ["done", "kept", "skipped", "failed"];
 
 pub enum Status {
@@ -25,14 +26,33 @@ pub enum Status {
     Stopped(Error),
 }
 
-pub struct Outcome {
+pub struct Row {
     pub status: Status,
     pub output: Option<PathBuf>,
     pub said: Held,
 }
 
+/// Takes an earlier run's table at `path` out of the `items`, and refuses a `path` that is an input or a result.
+pub fn make_room(
+    path: &Path,
+    items: &mut Vec<Item>,
+    shared: Vec<PathBuf>,
+    patterns: &[Pattern],
+    overwrite: bool,
+) -> Result<(), Error> {
+    let (real, mut start) = (resolved(path), [0; HEADINGS.len()]);
+    if File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == HEADINGS.as_bytes() {
+        items.retain(|item| resolved(&item.path) != real);
+    }
+    let mut results = items.iter().filter(|item| item.may_be_motion).flat_map(|item| item.outputs(patterns));
+    if results.any(|result| resolved(&result) == real) {
+        return Err(Error::usage("a result has this name too; give the summary its own").in_file(path));
+    }
+    spare(path, overwrite, || items.iter().map(|item| item.path.clone()).chain(shared).collect())
+}
+
 /// Prints a row for each file as it is finished, and keeps only the counts.
-pub struct Summary<'a> {
+pub struct Table<'a> {
     terminal: &'a Terminal,
     progress: Progress,
     width: usize,
@@ -43,27 +63,27 @@ pub struct Summary<'a> {
     table: Option<(&'a Path, BufWriter<File>)>,
 }
 
-impl<'a> Summary<'a> {
+impl<'a> Table<'a> {
     pub fn new(items: &[Item], table: Option<&'a Path>, terminal: &'a Terminal) -> Result<Self, Error> {
         let rows = |path: &'a Path| {
-            if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
-                return Err(Error::usage("the summary is a table; end its name in .csv").in_file(path));
-            }
-            Ok((path, BufWriter::new(tempfile::tempfile().map_err(|error| unwritable(path, &error))?)))
+            // It may lie among the results, whose folder is made with the first of them.
+            _ = path.parent().map(std::fs::create_dir_all);
+            posewright::check_output(path, OutputKind::Table)?;
+            Ok::<_, Error>((path, BufWriter::new(tempfile::tempfile().map_err(|error| unwritable(path, &error))?)))
         };
         let width = items.iter().map(|item| item.path.to_string_lossy().chars().count()).max().unwrap_or(0).min(WIDEST);
         let (table, progress) = (table.map(rows).transpose()?, terminal.bar("working"));
         Ok(Self { terminal, progress, width, total: items.len(), counts: [0; 4], table })
     }
 
-    pub fn add(&mut self, item: &Item, Outcome { status, output, said }: Outcome) -> Result<(), Error> {
+    pub fn add(&mut self, item: &Item, Row { status, output, said }: Row) -> Result<(), Error> {
         let (path, output) = (item.path.to_string_lossy(), output.unwrap_or_default().to_string_lossy().into_owned());
         let without = |text: &str, name: &str| text.strip_prefix(&format!("{name}: ")).unwrap_or(text).to_owned();
         let (kind, output, detail) = match status {
             Status::Done => (0, output.as_str(), without(&said.remarks.join("; "), &output)),
             Status::Kept => (1, output.as_str(), "from an earlier run".into()),
             Status::Skipped => (2, "", "not a motion file".into()),
-            Status::Failed(error) => (3, "", without(&error.to_string(), &path)),
+            Status::Failed(error) => (3, "", without(&self.terminal.worded(&error), &path)),
             Status::Stopped(error) => return Err(error),
         };
         self.counts[kind] += 1;
@@ -90,7 +110,7 @@ impl<'a> Summary<'a> {
             write_whole(path, |out| {
                 let mut rows = rows.into_inner()?;
                 rows.rewind()?;
-                writeln!(out, "input,status,output,detail,notes")?;
+                writeln!(out, "{HEADINGS}")?;
                 io::copy(&mut rows, out).map(drop)
             })?;
         }

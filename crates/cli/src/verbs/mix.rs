@@ -1,0 +1,58 @@
+//! `posewright blend` and `posewright transition`, which make one clip of several.
+
+use std::path::PathBuf;
+
+use posewright::Error;
+use posewright::step::{Blend, Read, Step, Transition};
+
+use crate::job::{Job, OutputFlags};
+use crate::terminal::Terminal;
+
+#[derive(Debug, clap::Args)]
+pub struct BlendArgs {
+    /// The clips. The result has the first one's skeleton, rate and unit
+    #[arg(required = true, num_args = 2..)]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    output: OutputFlags,
+    /// Print the weights, the matched spans and how near each goal came, as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    blend: Blend,
+    #[command(flatten)]
+    read: Read,
+}
+
+impl BlendArgs {
+    pub fn run(mut self, overwrite: bool, terminal: &Terminal) -> Result<(), Error> {
+        let mut job = Job::of_clip(self.read.clone(), Vec::new(), self.output);
+        self.blend.with = self.inputs.drain(1..).map(|file| job.add_source(file, self.read.clone())).collect();
+        job.push(Step::Blend(self.blend));
+        job.json = self.json;
+        job.run(&self.inputs[0], overwrite, terminal)
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct TransitionArgs {
+    /// The clip that plays first. The result has its skeleton, rate, unit, place and heading
+    first: PathBuf,
+    /// The clip that follows
+    second: PathBuf,
+    #[command(flatten)]
+    output: OutputFlags,
+    #[command(flatten)]
+    transition: Transition,
+    #[command(flatten)]
+    read: Read,
+}
+
+impl TransitionArgs {
+    pub fn run(mut self, overwrite: bool, terminal: &Terminal) -> Result<(), Error> {
+        let mut job = Job::of_clip(self.read.clone(), Vec::new(), self.output);
+        self.transition.to = job.add_source(self.second, self.read);
+        job.push(Step::Transition(self.transition));
+        job.run(&self.first, overwrite, terminal)
+    }
+}

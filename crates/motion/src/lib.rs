@@ -1,0 +1,3 @@
+//! The methods that repair and editing share, each written once.
+//!
+//! This crate is internal. The stable interface is what the `posewright` crate exports.

@@ -1,0 +1,190 @@
+//! A file to write, and the writing of it.
+
+use std::path::{Path, PathBuf};
+
+use posewright_core::{Note, Remedy, Setting};
+use posewright_formats::{Format, Motion};
+use posewright_puppet::HandTracks;
+use posewright_repair::Repaired;
+use serde::{Deserialize, Serialize};
+
+use crate::overwrite::{resolved, spare};
+use crate::preview::{Figure, save_preview};
+use crate::save::{self, SaveOptions};
+use crate::step::{Made, Outcome};
+use crate::{Error, frequency, hand, own_form};
+
+/// A file to write.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Output {
+    /// The clip or the source that it is made of.
+    pub from: PathBuf,
+    /// Its path, whose extension gives the format.
+    pub file: PathBuf,
+    /// What it holds.
+    #[serde(default, skip_serializing_if = "Content::is_result")]
+    pub what: Content,
+    /// How it is written.
+    #[serde(flatten)]
+    pub write: Write,
+}
+
+impl Output {
+    /// Whether points must be solved for it. A table holds them as they are.
+    pub(super) fn needs_clip(&self) -> bool {
+        self.what.is_result() && !matches!(Format::of_path(&self.file), Some(Format::Csv | Format::Trc))
+    }
+}
+
+/// What an output holds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Content {
+    /// What the last step made: motion, a spectrum, or a hand's features.
+    #[default]
+    Result,
+    /// The source's file again, with its points repaired.
+    OwnForm,
+    /// What the latest repair replaced, and why.
+    Report,
+    /// A picture of the result, after the latest repair's input and result if there was one.
+    Preview,
+    /// A hand's markers.
+    Tracks,
+}
+
+/// How an output is written.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[non_exhaustive]
+pub struct Write {
+    /// Keep the character's own clips beside the new one, as is always done in the character's own file
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub keep_clips: bool,
+    /// What the new clip is called in a glTF [default: the output's name]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
+    pub clip_name: Option<String>,
+    /// Let it replace a file that it was made from.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub overwrite: bool,
+}
+
+/// What was written for an output.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Written {
+    /// The file, and then any that goes with it.
+    pub files: Vec<PathBuf>,
+    /// What it lacks.
+    pub notes: Vec<Note>,
+}
+
+impl Content {
+    fn is_result(&self) -> bool {
+        *self == Self::Result
+    }
+
+    /// Writes this of `outcome` to `path`. It replaces none of `inputs` unless `write` allows that.
+    pub fn write(
+        self,
+        outcome: &Outcome,
+        path: &Path,
+        write: &Write,
+        inputs: &dyn Fn() -> Vec<PathBuf>,
+        progress: &dyn Fn(f32),
+    ) -> Result<Written, Error> {
+        let mut written = Written { files: vec![path.into()], notes: Vec::new() };
+        written.files.extend(own_form::states_beside(path).filter(|_| self == Self::OwnForm));
+        if !(self.is_result() && outcome.character().is_some_and(|character| save::is_own_file(character, path))) {
+            written.files.iter().try_for_each(|file| spare(file, write.overwrite, inputs))?;
+        }
+        match (self, &outcome.made) {
+            (Self::Result, Made::Spectrum(spectrum)) => frequency::save_spectrum(spectrum, &outcome.label(), path)?,
+            (Self::Result, Made::Hand(hand)) => hand::save_features(&hand.features, path)?,
+            (Self::Result, Made::Motion(points @ Motion::Take(_))) => save::save(points, path)?,
+            (Self::Result, _) => written.notes = write_clip(outcome, path, write)?,
+            (Self::OwnForm, _) => write_own_form(outcome, path)?,
+            (Self::Report, _) => save::save_report(&repair_of(outcome)?.report, &outcome.label(), path)?,
+            (Self::Preview, _) => {
+                save_preview(figures(outcome)?, &Default::default(), path, &mut |share| progress(share))?
+            }
+            (Self::Tracks, Made::Hand(hand)) if let HandTracks::Markers(tips) = &hand.tracks => {
+                hand::save_tracks(tips, path)?;
+            }
+            (Self::Tracks, _) => return Err(Error::usage("only a hand with markers has tracks to write").in_file(path)),
+        }
+        Ok(written)
+    }
+}
+
+impl Write {
+    /// The writers' own options, for the clip of `outcome`.
+    pub fn options(&self, outcome: &Outcome) -> SaveOptions {
+        let mut options = SaveOptions::on(outcome.character());
+        options.keep_clips = self.keep_clips;
+        options.clip_name.clone_from(&self.clip_name);
+        options.overwrite = self.overwrite;
+        options
+    }
+}
+
+fn write_clip(outcome: &Outcome, path: &Path, write: &Write) -> Result<Vec<Note>, Error> {
+    let (clip, options) = (outcome.clip()?, write.options(outcome));
+    let is_resized = outcome.character().is_some_and(|character| character.is_resized());
+    if write.keep_clips && is_resized {
+        let problem = "a character's own clips do not suit its new size";
+        return Err(Error::usage(problem).with(Remedy::LeaveOut(Setting::KeepClips)));
+    }
+    let keeps_all = write.keep_clips || options.goes_into_own_file(path);
+    match &outcome.made {
+        Made::Repaired(repaired) => save::save_repaired_with(repaired, path, &options)?,
+        Made::Performed(recording) => recording.save(path, &options)?,
+        _ => save::save_clip_with(clip, path, &options)?,
+    }
+    let loses_clips = !keeps_all && save::holds_many_clips(path);
+    Ok(clips_left_out(outcome, is_resized).filter(|_| loses_clips).into_iter().collect())
+}
+
+/// The clips of the character's file that the output lacks. The one that was read is there, as the result.
+fn clips_left_out(outcome: &Outcome, is_resized: bool) -> Option<Note> {
+    let character = outcome.character()?;
+    let was_read =
+        character.file().zip(outcome.origin.file.as_ref()).is_some_and(|(own, read)| resolved(own) == resolved(read));
+    let note = Note::warning(match character.clip_names().len().saturating_sub(was_read.into()) {
+        0 => return None,
+        1 => "one of the character's own clips is left out".into(),
+        count => format!("{count} of the character's own clips are left out"),
+    });
+    Some(if character.is_gltf() && !is_resized { note.with(Remedy::Give(Setting::KeepClips)) } else { note })
+}
+
+fn repair_of(outcome: &Outcome) -> Result<&Repaired, Error> {
+    outcome.repair.as_deref().ok_or_else(|| Error::usage("this output tells of a repair, and no step before it is one"))
+}
+
+fn write_own_form(outcome: &Outcome, path: &Path) -> Result<(), Error> {
+    let (Made::Repaired(repaired), Some(file)) = (&outcome.made, &outcome.origin.file) else {
+        return Err(Error::usage("only a file whose last step is a repair can be written in its own form"));
+    };
+    let person = outcome.origin.person.as_ref().map(|person| person.0.clone());
+    own_form::save_in_own_form(repaired, file, &outcome.origin.read.options_for(person)?, path).map(drop)
+}
+
+fn figures(outcome: &Outcome) -> Result<Vec<Figure>, Error> {
+    let mut figures = Vec::new();
+    if let Some(repaired) = &outcome.repair {
+        figures.extend([Figure::before("before", repaired)?, Figure::after("after", repaired)]);
+    }
+    match (&outcome.made, outcome.character()) {
+        (Made::Repaired(_), _) => {}
+        (Made::Motion(points @ Motion::Take(_)), _) => {
+            figures.push(Figure::judged(&outcome.label(), points, &Default::default())?);
+        }
+        (_, Some(character)) => figures.push(Figure::of_character("character", outcome.clip()?, character)),
+        (_, None) => figures.push(Figure::of_clip("result", outcome.clip()?)),
+    }
+    Ok(figures)
+}

@@ -1,0 +1,113 @@
+//! Each operation and its options, as plain data.
+//!
+//! An option is named, given its default and checked here, and nowhere else. The command line parses its flags into
+//! these types, Python its keywords, and a [`Project`](crate::project::Project) holds them as text. Times are in seconds
+//! and angles in degrees.
+
+mod assets;
+mod blend;
+mod check;
+mod filter;
+mod join;
+mod memo;
+mod outcome;
+mod puppet;
+mod read;
+mod repair;
+mod reshape;
+mod retarget;
+mod scale;
+mod solve;
+mod values;
+mod warp;
+
+use std::sync::Arc;
+
+pub use assets::{Assets, Need, Target};
+pub use blend::{Blend, Reach, WeightKey};
+pub use filter::{Filter, Joints, Spectrum};
+pub use join::{Loop, Transition};
+pub use memo::Memo;
+pub use outcome::{Blended, Hand, Made, Origin, Outcome};
+pub use puppet::{Perform, ReadHand};
+pub use read::Read;
+pub use repair::{Method, Repair, SegmentWeight, Selection};
+pub use reshape::{Mirror, Notation, Resample, Trim};
+pub use retarget::Retarget;
+pub use scale::{Scale, Sex};
+use serde::{Deserialize, Serialize};
+pub use solve::{Handedness, Solve, Travel};
+pub use values::{Aspect, Colours, Numbers, Unit};
+pub use warp::{Keys, KeysFile, Warp};
+
+use self::assets::Operation;
+use crate::Error;
+
+/// One operation on motion, with its options.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub enum Step {
+    Solve(Solve),
+    Repair(Box<Repair>),
+    Resample(Resample),
+    Trim(Trim),
+    Mirror(Mirror),
+    Notation(Notation),
+    Retarget(Retarget),
+    Scale(Scale),
+    Filter(Filter),
+    Spectrum(Spectrum),
+    Warp(Warp),
+    Blend(Blend),
+    Transition(Transition),
+    Loop(Loop),
+    Hand(ReadHand),
+    Perform(Perform),
+}
+
+impl Step {
+    fn operation(&self) -> &dyn Operation {
+        match self {
+            Self::Solve(step) => step,
+            Self::Repair(step) => step.as_ref(),
+            Self::Resample(step) => step,
+            Self::Trim(step) => step,
+            Self::Mirror(step) => step,
+            Self::Notation(step) => step,
+            Self::Retarget(step) => step,
+            Self::Scale(step) => step,
+            Self::Filter(step) => step,
+            Self::Spectrum(step) => step,
+            Self::Warp(step) => step,
+            Self::Blend(step) => step,
+            Self::Transition(step) => step,
+            Self::Loop(step) => step,
+            Self::Hand(step) => step,
+            Self::Perform(step) => step,
+        }
+    }
+
+    /// Refuses options that would fail for any input.
+    pub fn check(&self) -> Result<(), Error> {
+        self.operation().check()
+    }
+
+    /// What it names besides its input. Each must be among the assets that it is applied with.
+    pub fn needs(&self) -> Vec<Need<'_>> {
+        self.operation().needs()
+    }
+
+    /// Whether its input must be a clip, so that points are to be solved first.
+    pub fn needs_clip(&self) -> bool {
+        self.operation().needs_clip()
+    }
+
+    /// What it makes of each of `inputs`, who are the people of one recording. Most often there is one.
+    pub fn apply(&self, inputs: &[Arc<Outcome>], assets: &Assets) -> Result<Vec<Arc<Outcome>>, Error> {
+        self.check()?;
+        let made = self.operation().apply_together(inputs, assets);
+        made.map_err(|error| inputs.iter().fold(error, |error, input| input.blame(error)))
+    }
+}
