@@ -1,17 +1,40 @@
 //! A skeleton and its motion.
 
+use std::collections::BTreeMap;
 use std::slice::ChunksExact;
+use std::sync::Arc;
 
-use crate::{FileSpace, HumanoidMap, ModelError, Points, Skeleton, Take, Transform, abreast, humanoid};
+use glam::Vec3;
+
+use crate::annotations::{Annotations, Ingredient};
+use crate::{
+    Character, Contacts, Curves, FileSpace, HumanoidMap, ModelError, Points, Property, Skeleton, Spans, Take,
+    Transform, abreast, humanoid,
+};
 
 /// A skeleton and at least one evenly timed pose of it, in metres with Y up.
-#[derive(Debug, Clone, PartialEq)]
+///
+/// It carries its [curves](Self::curves), its [contacts](Self::contacts), which stretches were
+/// [invented](Self::invented), and its [character](Self::character). An operation passes them on by making its result
+/// with [`with_poses`](Self::with_poses), [`retimed`](Self::retimed), [`mixed`](Self::mixed),
+/// [`mirrored`](Self::mirrored) or [`on_skeleton`](Self::on_skeleton).
+#[derive(Debug, Clone)]
 pub struct Clip {
     skeleton: Skeleton,
     frame_time: f64,
     // Frame after frame, each local to the parents.
     poses: Vec<Transform>,
     file_space: FileSpace,
+    annotations: Arc<Annotations>,
+    character: Option<Arc<Character>>,
+}
+
+/// The same motion on another character is still the same clip.
+impl PartialEq for Clip {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.skeleton, self.frame_time, self.file_space) == (&other.skeleton, other.frame_time, other.file_space)
+            && (&self.poses, &self.annotations) == (&other.poses, &other.annotations)
+    }
 }
 
 impl Clip {
@@ -31,7 +54,14 @@ impl Clip {
             return Err(ModelError::NotFinite(skeleton.joints()[at % per_frame].name.clone()));
         }
         let skeleton = humanoid::learn_t_pose(skeleton, &poses);
-        Ok(Self { skeleton, frame_time, poses, file_space: FileSpace::CENTIMETRES })
+        Ok(Self {
+            skeleton,
+            frame_time,
+            poses,
+            file_space: FileSpace::CENTIMETRES,
+            annotations: Arc::default(),
+            character: None,
+        })
     }
 
     /// The same motion, to be written in `space` where the format leaves a choice. The default is centimetres, Y up.
@@ -40,14 +70,178 @@ impl Clip {
         self
     }
 
-    /// The same motion under another humanoid map.
+    /// The same motion, and its character, under another humanoid map.
     pub fn with_humanoid(self, map: &HumanoidMap) -> Self {
-        Self { skeleton: humanoid::learn_t_pose(self.skeleton.with_humanoid(map), &self.poses), ..self }
+        let character = self.character.map(|character| Arc::new(Arc::unwrap_or_clone(character).with_humanoid(map)));
+        Self { skeleton: self.skeleton.with_humanoid(map), character, ..self }
     }
 
-    /// Other poses of the same skeleton, at the same rate and in the same file space.
+    /// The same motion on `character`, which must have its joints, or on none.
+    pub fn with_character(self, character: Option<Character>) -> Result<Self, ModelError> {
+        if character.as_ref().is_some_and(|character| !character.skeleton().has_same_joints(&self.skeleton)) {
+            return Err(ModelError::OtherSkeleton);
+        }
+        Ok(Self { character: character.map(Arc::new), ..self })
+    }
+
+    /// The same motion with these curves, in place of any that it had.
+    pub fn with_curves(mut self, curves: Curves) -> Result<Self, ModelError> {
+        for (property, values) in &curves {
+            let is_stray = matches!(*property, Property::Scale { joint, axis } if joint >= self.skeleton.joint_count() || axis > 2);
+            if is_stray || values.len() != self.frame_count() || !values.iter().all(|value| value.is_finite()) {
+                return Err(ModelError::Curve(property.clone()));
+            }
+        }
+        Arc::make_mut(&mut self.annotations).curves = curves;
+        Ok(self)
+    }
+
+    /// The same motion with these contacts, or with none known. Frames past the last are left out.
+    pub fn with_contacts(mut self, contacts: Option<Contacts>) -> Self {
+        let frames = self.frame_count();
+        let within = |contacts: Contacts| Contacts::from_fn(|foot, part| contacts.feet[foot][part].within(frames));
+        Arc::make_mut(&mut self.annotations).contacts = contacts.map(within);
+        self
+    }
+
+    /// The same motion with these frames of these joints marked as invented too. Any past the last are left out.
+    pub fn with_invented(mut self, more: impl IntoIterator<Item = (usize, Spans)>) -> Self {
+        let (frames, joints) = (self.frame_count(), self.skeleton.joint_count());
+        let invented = &mut Arc::make_mut(&mut self.annotations).invented;
+        for (joint, spans) in more.into_iter().filter(|&(joint, _)| joint < joints) {
+            let known = invented.entry(joint).or_default();
+            *known = known.ranges().iter().chain(spans.within(frames).ranges()).cloned().collect();
+        }
+        invented.retain(|_, spans| !spans.is_empty());
+        self
+    }
+
+    /// Other poses for the same frames, with all else kept.
+    ///
+    /// Another number of frames keeps the character, and nothing that goes by frame: use [`retimed`](Self::retimed).
     pub fn with_poses(&self, poses: Vec<Transform>) -> Result<Self, ModelError> {
-        Ok(Self::new(self.skeleton.clone(), self.frame_time, poses)?.with_file_space(self.file_space))
+        let annotations = if poses.len() == self.poses.len() { self.annotations.clone() } else { Arc::default() };
+        Ok(Self { annotations, ..self.successor(self.frame_time, poses)? })
+    }
+
+    /// Other frames, `frame_time` apart. `source_time` gives the moment of this clip, in seconds, that each shows.
+    pub fn retimed(
+        &self,
+        frame_time: f64,
+        poses: Vec<Transform>,
+        source_time: impl Fn(usize) -> f64,
+    ) -> Result<Self, ModelError> {
+        self.successor(frame_time, poses)?.annotated_from(&[self], |_, frame| (source_time(frame), 1.0))
+    }
+
+    /// Frames at this clip's rate and on its character, mixed from `sources`, which have its joints.
+    ///
+    /// For a source's place and a new frame, `cue` gives the source's moment in seconds and its weight. A frame's
+    /// weights sum to 1.
+    pub fn mixed(
+        &self,
+        poses: Vec<Transform>,
+        sources: &[&Self],
+        cue: impl Fn(usize, usize) -> (f64, f32),
+    ) -> Result<Self, ModelError> {
+        self.successor(self.frame_time, poses)?.annotated_from(sources, cue)
+    }
+
+    /// The `poses` of its mirror image, in which each joint does what its entry in `partners` did.
+    pub fn mirrored(&self, poses: Vec<Transform>, partners: &[usize]) -> Result<Self, ModelError> {
+        let clip = self.with_poses(poses)?;
+        let partners = &partners[..partners.len().min(self.skeleton.joint_count())];
+        let annotations = clip.annotations.mirrored(partners, self.character().map_or(&[], Character::morph_names));
+        Ok(Self { annotations: Arc::new(annotations), ..clip })
+    }
+
+    /// The same frames as `poses` of `skeleton`. The character stays only if the joints are still its own.
+    pub fn on_skeleton(&self, skeleton: Skeleton, poses: Vec<Transform>) -> Result<Self, ModelError> {
+        let mut clip = Self::new(skeleton, self.frame_time, poses)?.with_file_space(self.file_space);
+        if clip.frame_count() != self.frame_count() {
+            return Err(ModelError::Shape { found: clip.poses.len(), per_frame: clip.skeleton.joint_count() });
+        }
+        if clip.skeleton.has_same_joints(&self.skeleton) {
+            clip.annotations = self.annotations.clone();
+            clip.character = self.character.clone();
+        } else {
+            clip.annotations = Arc::new(self.annotations.moved(&self.skeleton, &clip.skeleton));
+        }
+        Ok(clip)
+    }
+
+    /// A clip with this one's skeleton, file space and character.
+    fn successor(&self, frame_time: f64, poses: Vec<Transform>) -> Result<Self, ModelError> {
+        let clip = Self::new(self.skeleton.clone(), frame_time, poses)?;
+        Ok(Self { file_space: self.file_space, character: self.character.clone(), ..clip })
+    }
+
+    fn annotated_from(self, sources: &[&Self], cue: impl Fn(usize, usize) -> (f64, f32)) -> Result<Self, ModelError> {
+        if sources.iter().any(|source| source.skeleton.joint_count() != self.skeleton.joint_count()) {
+            return Err(ModelError::OtherSkeleton);
+        }
+        if sources.iter().all(|source| *source.annotations == Annotations::default()) {
+            return Ok(self);
+        }
+        let mut ingredients = Vec::with_capacity(sources.len());
+        for (place, source) in sources.iter().enumerate() {
+            let taps = |frame: usize| {
+                let (time, weight) = cue(place, frame);
+                let (before, after, share) = source.frames_around(time);
+                [(before, weight * (1.0 - share)), (after, weight * share)]
+            };
+            let taps = (0..self.frame_count()).map(taps).collect();
+            ingredients.push(Ingredient { annotations: &source.annotations, taps });
+        }
+        let Annotations { curves, contacts, invented } = Annotations::mix(&ingredients, self.frame_count());
+        Ok(self.with_curves(curves)?.with_contacts(contacts).with_invented(invented))
+    }
+
+    /// Its morphs' and expressions' weights, and its joints' scales.
+    pub fn curves(&self) -> &Curves {
+        &self.annotations.curves
+    }
+
+    /// The name and the values of each curve that is a weight.
+    pub fn weights(&self) -> impl Iterator<Item = (&str, &[f32])> {
+        self.curves().iter().filter_map(|(property, values)| match property {
+            Property::Weight(name) => Some((name.as_str(), &values[..])),
+            Property::Scale { .. } => None,
+        })
+    }
+
+    /// Each joint that a curve scales, with its factors along its own axes in each frame.
+    pub fn scales(&self) -> BTreeMap<usize, Vec<Vec3>> {
+        let mut scales = BTreeMap::new();
+        for (property, values) in self.curves() {
+            if let Property::Scale { joint, axis } = *property {
+                let factors = scales.entry(joint).or_insert_with(|| vec![Vec3::ONE; values.len()]);
+                factors.iter_mut().zip(values.iter()).for_each(|(factor, &value)| factor[axis] = value);
+            }
+        }
+        scales
+    }
+
+    /// When its feet are planted, if that is known.
+    pub fn contacts(&self) -> Option<&Contacts> {
+        self.annotations.contacts.as_ref()
+    }
+
+    /// For each joint that has any, the frames in which its motion was made up and not captured.
+    pub fn invented(&self) -> &BTreeMap<usize, Spans> {
+        &self.annotations.invented
+    }
+
+    /// The figure that it is on.
+    pub fn character(&self) -> Option<&Character> {
+        self.character.as_deref()
+    }
+
+    /// The frames before and after `time` seconds, which is clamped to the clip, and how far it is between them.
+    pub fn frames_around(&self, time: f64) -> (usize, usize, f32) {
+        let last = self.frame_count() - 1;
+        let at = (time / self.frame_time).clamp(0.0, last as f64);
+        (at as usize, (at as usize + 1).min(last), at.fract() as f32)
     }
 
     /// Its skeleton.
@@ -110,11 +304,9 @@ impl Clip {
 
     /// Fills `local` with the pose at `time` seconds, which is clamped to the clip.
     pub fn sample(&self, time: f64, local: &mut [Transform]) {
-        let last = self.frame_count() - 1;
-        let at = (time / self.frame_time).clamp(0.0, last as f64);
-        let (before, after) = (self.pose(at as usize), self.pose((at as usize + 1).min(last)));
-        for ((out, before), after) in local.iter_mut().zip(before).zip(after) {
-            *out = before.lerp(*after, at.fract() as f32);
+        let (before, after, share) = self.frames_around(time);
+        for ((out, before), after) in local.iter_mut().zip(self.pose(before)).zip(self.pose(after)) {
+            *out = before.lerp(*after, share);
         }
     }
 
@@ -126,7 +318,7 @@ impl Clip {
         for (frame, local) in poses.chunks_exact_mut(joints).enumerate() {
             self.sample(frame as f64 * frame_time, local);
         }
-        Ok(Self::new(self.skeleton.clone(), frame_time, poses)?.with_file_space(self.file_space))
+        self.retimed(frame_time, poses, |frame| frame as f64 * frame_time)
     }
 
     /// The world positions of its joints, without the bone ends, under their own names.
@@ -137,6 +329,13 @@ impl Clip {
         let names = kept.iter().map(|&joint| joints[joint].name.clone()).collect();
         let times = (0..self.frame_count()).map(|frame| frame as f64 * self.frame_time).collect();
         Take::from_clean_parts(names, times, positions)
+    }
+}
+
+impl Character {
+    /// The bare skeleton of `clip`, which keeps the clip's unit and axes.
+    pub fn of_clip(clip: &Clip) -> Self {
+        Self::new(clip.skeleton.clone(), Vec::new()).with_file_space(clip.file_space)
     }
 }
 

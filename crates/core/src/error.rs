@@ -21,6 +21,12 @@ pub enum ModelError {
         /// The number of values in one frame.
         per_frame: usize,
     },
+    /// A curve lacks a finite value for some frame, or is for a joint or an axis that there is not.
+    #[error("the curve for {0:?} needs one finite value for each frame, and a joint that the skeleton has")]
+    Curve(crate::Property),
+    /// A clip and a character, or the clips of a mix, have different joints.
+    #[error("the clip is on another skeleton; retarget it first")]
+    OtherSkeleton,
     /// The time between frames, in seconds, is not a positive number.
     #[error("the time between frames must be positive, and is {0} s")]
     FrameTime(f64),

@@ -10,9 +10,12 @@
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
 
 mod abreast;
+mod annotations;
+mod character;
 mod clip;
 pub mod contact;
 mod error;
+pub mod face;
 pub mod humanoid;
 pub mod ik;
 mod landmark;
@@ -25,23 +28,27 @@ pub mod rotation;
 pub mod saved;
 mod skeleton;
 mod space;
+mod spans;
 pub mod stats;
 pub mod suggest;
 mod take;
 mod transform;
 pub mod trigonometry;
 
+pub use annotations::{Curves, Property, scale_curves};
+pub use character::{Character, CharacterDocument};
 pub use clip::Clip;
 pub use error::ModelError;
 pub use glam::{Quat, Vec3};
 pub use humanoid::HumanoidMap;
 pub use landmark::{Landmark, Limb, Points, Side};
-pub use mesh::{Material, Mesh, Texture};
+pub use mesh::{Material, Mesh, Morph, Texture, morph_names};
 pub use note::{Note, Remedy, Setting};
 pub use posture::{Posture, Segment};
 pub use report::{Cue, JointState, Report, Run, Verdict};
 pub use skeleton::{Channels, Joint, RotationOrder, Skeleton};
 pub use space::{Axis, FileSpace};
+pub use spans::{Contacts, Spans};
 pub use take::{Frame, Measure, Take};
 pub use transform::Transform;
 

@@ -19,6 +19,28 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     /// How the surface looks.
     pub material: Material,
+    /// The morph targets that move it. A glTF character's are in its document, and not here.
+    pub morphs: Vec<Morph>,
+}
+
+/// A morph target's share in one mesh.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Morph {
+    /// The same in every mesh that it moves.
+    pub name: String,
+    /// Each vertex that it moves, and how far at a weight of 1, in the world at rest.
+    pub offsets: Vec<(u32, Vec3)>,
+}
+
+/// The names of the morph targets of `meshes`, each once.
+pub fn morph_names(meshes: &[Mesh]) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    meshes
+        .iter()
+        .flat_map(|mesh| &mesh.morphs)
+        .map(|morph| morph.name.clone())
+        .filter(|name| seen.insert(name.clone()))
+        .collect()
 }
 
 /// A matt surface.

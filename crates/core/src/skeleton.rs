@@ -156,6 +156,11 @@ impl Skeleton {
         self.joints.len()
     }
 
+    /// Whether `other` has the same names in the same tree, whatever its rest pose.
+    pub fn has_same_joints(&self, other: &Self) -> bool {
+        self.parents == other.parents && self.joints.iter().zip(&other.joints).all(|(a, b)| a.name == b.name)
+    }
+
     /// Which joints are which parts of a human body.
     pub fn humanoid(&self) -> &HumanoidMap {
         &self.humanoid

@@ -9,7 +9,6 @@
 mod asf;
 pub mod bvh;
 mod c3d;
-mod character;
 mod clip_choice;
 mod error;
 mod fbx;
@@ -20,6 +19,7 @@ mod humanoid_map;
 mod joints;
 mod json;
 mod layout;
+mod losses;
 mod markers;
 mod npy;
 mod ntu;
@@ -39,13 +39,14 @@ use std::path::{Path, PathBuf};
 
 use posewright_core::{Clip, Note, Take, humanoid, limits};
 
-pub use character::{Character, made_character};
 pub use error::{FormatError, FormatErrorKind};
 pub use format::Format;
 pub use humanoid_map::{humanoid_map_text, read_humanoid_map};
 pub use layout::{LiveLayout, layout_names};
+pub use losses::losses;
 pub use options::ReadOptions;
 pub use parts::{CharacterParts, DocumentParts};
+pub use posewright_core::Character;
 pub use recording::{Restored, read_arrays};
 pub use resize::resize;
 
@@ -84,14 +85,13 @@ impl Loaded {
         Self { motion, notes, format, layout: None, people: Vec::new(), person: None, character: None }
     }
 
-    /// A clip, and the character that it is on. The motion settles left and right where the skeleton does not.
-    pub(crate) fn of_clip(mut clip: Clip, mut character: Option<Character>, notes: Vec<Note>, format: Format) -> Self {
-        let has_table = character.as_ref().and_then(Character::source).is_some_and(|source| source.vrm.is_some());
+    /// A clip, with its character. The motion settles left and right where the skeleton does not.
+    pub(crate) fn of_clip(mut clip: Clip, notes: Vec<Note>, format: Format) -> Self {
+        let has_table = clip.character().and_then(gltf::Source::of).is_some_and(|source| source.vrm.is_some());
         if !has_table && let Some(map) = humanoid::sides_by_knees(&clip) {
             clip = clip.with_humanoid(&map);
-            character = character.map(|character| character.with_humanoid(&map));
         }
-        Self { character, ..Self::new(Motion::Clip(clip), notes, format) }
+        Self { character: clip.character().cloned(), ..Self::new(Motion::Clip(clip), notes, format) }
     }
 }
 

@@ -16,8 +16,6 @@ pub struct CharacterParts {
     pub skeleton: Skeleton,
     /// The clips in its file.
     pub clip_names: Vec<String>,
-    /// Its expressions and morph targets.
-    pub morph_names: Vec<String>,
     /// The unit and axes of a clip on it.
     pub file_space: FileSpace,
     /// Its surfaces, unless the document holds them.
@@ -51,7 +49,7 @@ pub struct DocumentParts {
 
 impl From<&Character> for CharacterParts {
     fn from(character: &Character) -> Self {
-        let document = character.source().cloned().map(|source| {
+        let document = Source::of(character).cloned().map(|source| {
             let Source { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm } = source;
             let rest = rest.iter().map(|node| (node.translation, node.rotation, node.scale)).collect();
             let vrm = VRMS.iter().find(|known| Some(known.0) == vrm).map(|known| known.1.to_owned());
@@ -60,7 +58,6 @@ impl From<&Character> for CharacterParts {
         Self {
             skeleton: character.skeleton().clone(),
             clip_names: character.clip_names().to_vec(),
-            morph_names: character.morph_names().to_vec(),
             file_space: character.file_space(),
             meshes: if document.is_some() { Vec::new() } else { character.meshes().to_vec() },
             document,
@@ -77,10 +74,10 @@ impl CharacterParts {
                 let vrm = VRMS.iter().find(|known| Some(known.1) == vrm.as_deref()).map(|known| known.0);
                 let source =
                     Source { json, buffers, images, other_chunks, nodes, rest: rest.collect(), parents, unit, vrm };
-                Character::from_source(self.skeleton, source, self.clip_names)
+                Character::from_document(self.skeleton, source)
             }
-            None => Character::from_parts(self.skeleton, self.meshes, self.clip_names),
+            None => Character::new(self.skeleton, self.meshes),
         };
-        character.with_morph_names(self.morph_names).with_file_space(self.file_space)
+        character.with_clip_names(self.clip_names).with_file_space(self.file_space)
     }
 }

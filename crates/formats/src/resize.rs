@@ -12,23 +12,17 @@ use crate::gltf::Source;
 /// A glTF's nodes are scaled, so all else in its file stays. It is `None` if the joints are not the character's.
 pub fn resize(character: &Character, skeleton: &Skeleton, factors: &[f32]) -> Option<Character> {
     let old = character.skeleton();
-    if !crate::glb::have_same_joints(old, skeleton) || factors.len() != old.joint_count() {
+    if !old.has_same_joints(skeleton) || factors.len() != old.joint_count() {
         return None;
     }
     if factors.iter().all(|&factor| factor == 1.0) && old.rest_local() == skeleton.rest_local() {
         return Some(character.clone());
     }
-    let names = character.clip_names().to_vec();
-    let resized = match character.source() {
-        Some(source) => Character::from_source(skeleton.clone(), nodes(source, skeleton, factors), names),
-        None => Character::from_parts(skeleton.clone(), skin(character, skeleton, factors), names),
+    let resized = match Source::of(character) {
+        Some(source) => Character::from_document(skeleton.clone(), nodes(source, skeleton, factors)),
+        None => Character::new(skeleton.clone(), skin(character, skeleton, factors)),
     };
-    Some(
-        resized
-            .resized_from(character)
-            .with_morph_names(character.morph_names().to_vec())
-            .with_file_space(character.file_space()),
-    )
+    Some(resized.resized_from(character))
 }
 
 fn nodes(source: &Source, skeleton: &Skeleton, factors: &[f32]) -> Source {
@@ -99,6 +93,10 @@ fn skin(character: &Character, skeleton: &Skeleton, factors: &[f32]) -> Vec<Mesh
                 Some((new.get(joint)?.translation + (*position - old[joint].translation) * factors[joint]) * weight)
             };
             *position = joints.iter().zip(weights).map(pull).sum::<Option<Vec3>>().unwrap_or(*position);
+        }
+        for (vertex, offset) in mesh.morphs.iter_mut().flat_map(|morph| &mut morph.offsets) {
+            let strongest = mesh.joints.get(*vertex as usize).map_or(0, |joints| usize::from(joints[0]));
+            *offset *= factors.get(strongest).copied().unwrap_or(1.0);
         }
     }
     meshes

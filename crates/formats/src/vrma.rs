@@ -2,16 +2,18 @@
 //!
 //! The file's skeleton is the clip's T-pose with no rest rotations, so its keys are VRM's normalised rotations.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
-use posewright_core::{Clip, HumanoidMap, Joint, Side, Skeleton, Transform, humanoid, stats};
+use posewright_core::{Clip, Curves, HumanoidMap, Joint, Side, Skeleton, Transform, face, humanoid, stats};
 use serde_json::{Map, Value, json};
 
 use crate::Character;
 use crate::glb::{GltfOptions, fresh, invalid};
-use crate::gltf::Vrm;
+use crate::gltf::morphs::Morphs;
+use crate::gltf::{Source, Vrm};
 
 const EXTENSION: &str = "VRMC_vrm_animation";
 /// How far above the floor the lowest joint of a standing foot may be, as a share of the hips' height above it.
@@ -32,27 +34,51 @@ struct Bone {
     parent: Option<usize>,
 }
 
-/// Writes the humanoid bones of `clip` as an animation called `name`.
+/// Writes the humanoid bones and the face of `clip` as an animation called `name`.
 ///
 /// Other joints are folded in, so each bone keeps its rotation in the world. A rig that rests facing another way than
 /// +Z is turned, motion and all. If a bone that VRM requires is missing, the error is [`io::ErrorKind::InvalidInput`].
 pub fn write(clip: &Clip, name: &str, out: &mut dyn Write) -> io::Result<()> {
-    write_on(clip, None, name, out)
+    write_on(clip, clip.character(), name, out)
 }
 
 /// As [`write()`], for a clip that is on `character`. A VRM avatar's own rest pose is the T-pose, as players take it to
 /// be even where its limbs are not quite straight, so that avatar plays the clip exactly.
 pub fn write_on(clip: &Clip, character: Option<&Character>, name: &str, out: &mut dyn Write) -> io::Result<()> {
     let bones = bones(clip.skeleton().humanoid())?;
-    let avatar = character.filter(|character| character.is_vrm()).and_then(|avatar| avatar.source()?.vrm);
-    let normalised = normalise(clip, &bones, avatar)?;
+    let avatar = character.filter(|character| character.is_vrm()).and_then(Source::of);
+    let normalised = normalise(clip, &bones, avatar.and_then(|avatar| avatar.vrm))?;
     let options = GltfOptions { name: name.into(), ..GltfOptions::default() };
     let mut document = fresh::document(normalised.skeleton(), &[], &normalised, &options)?;
     let table: Map<String, Value> =
         bones.iter().enumerate().map(|(node, bone)| (vrm_name(bone.landmark), json!({ "node": node }))).collect();
     document.json["extensionsUsed"] = json!([EXTENSION]);
     document.json["extensions"] = json!({ EXTENSION: { "specVersion": "1.0", "humanoid": { "humanBones": table } } });
+    for ((group, name), weights) in expressions(clip, avatar) {
+        let node = document.add_control(&name, weights.into_iter().map(|weight| weight.clamp(0.0, 1.0)));
+        document.json["extensions"][EXTENSION]["expressions"][group][&name] = json!({ "node": node });
+    }
     document.write(true, out)
+}
+
+/// Whether VRMA allows no curve of this name, because the eyes follow a gaze.
+pub(crate) fn is_gaze(name: &str) -> bool {
+    face::preset(name).is_some_and(|preset| preset.starts_with("look"))
+}
+
+/// The clip's weights by their group and name in the file. Those that mean one of VRM's presets become it.
+fn expressions(clip: &Clip, avatar: Option<&Source>) -> BTreeMap<(&'static str, String), Vec<f32>> {
+    let morphs = avatar.map(|avatar| Morphs::of(&avatar.json));
+    let mut expressions = BTreeMap::new();
+    for (name, weights) in clip.weights() {
+        let preset = face::preset(name).or_else(|| morphs.as_ref()?.preset(name));
+        if !is_gaze(preset.unwrap_or(name)) {
+            let key = preset.map_or_else(|| ("custom", name.to_owned()), |preset| ("preset", preset.to_owned()));
+            let sums = expressions.entry(key).or_insert(vec![0.0; weights.len()]);
+            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight);
+        }
+    }
+    expressions
 }
 
 /// The hips first, and parents before their children.
@@ -129,7 +155,7 @@ fn normalise(clip: &Clip, bones: &[Bone], avatar: Option<Vrm>) -> io::Result<Cli
     }
     let map = bones.iter().enumerate().map(|(joint, bone)| (bone.landmark, joint)).collect();
     Skeleton::new(joints)
-        .and_then(|skeleton| Clip::new(skeleton.with_humanoid(&map), clip.frame_time(), poses))
+        .and_then(|skeleton| clip.on_skeleton(skeleton.with_humanoid(&map), poses)?.with_curves(Curves::new()))
         .map_err(|error| invalid(format!("the clip cannot be stood in a T-pose: {error}")))
 }
 

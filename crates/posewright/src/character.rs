@@ -8,7 +8,6 @@ use posewright_formats::{Character, Loaded, Motion, ReadOptions};
 
 use crate::Error;
 use crate::input::read_settings;
-use crate::reshape::on_skeleton;
 
 /// Reads the rigged figure in a glTF, VRM or FBX file, or the bare skeleton of any other clip.
 pub fn load_character(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Character, Error> {
@@ -45,16 +44,17 @@ pub(crate) fn apply_humanoid_map(loaded: &mut Loaded, path: &Path) -> Result<(),
             .with(Remedy::Give(Setting::Layout)));
     };
     let map = load_humanoid_map(path, clip.skeleton())?;
-    *clip = on_skeleton(clip, clip.skeleton().clone().with_humanoid(&map), clip.file_space())?;
+    *clip = clip.clone().with_humanoid(&map);
     loaded.character = loaded.character.take().map(|character| character.with_humanoid(&map));
     Ok(())
 }
 
 /// Puts a humanoid's motion on another humanoid, of any rest pose, bone axes and proportions.
 ///
-/// Save the result with the character in [`SaveOptions`](crate::SaveOptions) to keep its meshes.
+/// The result is on `character`, and is saved with its meshes.
 pub fn retarget(clip: &Clip, character: &Character, options: &RetargetOptions) -> Result<Retargeted, Error> {
     let mut retargeted = posewright_edit::retarget(clip, character.skeleton(), character.meshes(), options)?;
-    retargeted.clip = retargeted.clip.with_file_space(character.file_space());
+    retargeted.clip =
+        retargeted.clip.with_file_space(character.file_space()).with_character(Some(character.clone()))?;
     Ok(retargeted)
 }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use posewright_formats::{FormatError, Loaded, ReadOptions};
+use posewright_formats::{FormatError, Loaded, Motion, ReadOptions};
 
 use crate::character::apply_humanoid_map;
 use crate::{Error, ErrorKind};
@@ -17,6 +17,9 @@ const SETTINGS_BYTES: u64 = 16 << 20;
 pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded, Error> {
     let mut loaded = load_with(path.as_ref(), options, posewright_formats::read)?;
     loaded.character = loaded.character.map(|character| character.with_file(path.as_ref()));
+    if let Motion::Clip(clip) = loaded.motion {
+        loaded.motion = Motion::Clip(clip.with_character(loaded.character.clone())?);
+    }
     Ok(loaded)
 }
 

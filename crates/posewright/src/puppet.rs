@@ -3,10 +3,9 @@
 use std::io::Write;
 use std::path::Path;
 
-use posewright_core::{Clip, Note, Setting, Vec3, suggest};
-use posewright_formats::glb::{MorphTrack, ScaleTrack};
+use posewright_core::{Clip, Note, Setting, suggest};
 use posewright_formats::{Character, Format, Motion, ReadOptions};
-use posewright_puppet::{Cast, ClipEntry, Creature, Features, Layer, Performer, Recorded, Rig, RigError, Subject};
+use posewright_puppet::{Cast, ClipEntry, Creature, Features, Layer, Performer, Rig, RigError, Subject};
 
 use crate::input::read_settings;
 use crate::output::write_whole;
@@ -29,8 +28,6 @@ pub struct Puppet {
     character: Character,
     rig: Rig,
     clips: Vec<Clip>,
-    /// The shapes of a built-in character's morphs. A file's character has its own.
-    shapes: Vec<Vec<Vec<Vec3>>>,
     notes: Vec<Note>,
 }
 
@@ -47,16 +44,13 @@ impl Puppet {
     /// The robot or the squid, with its own rig.
     pub fn built_in(name: &str) -> Result<Self, Error> {
         let unknown = || Error::usage(format!("no puppet `{name}` is built in; give {}", Self::BUILT_IN.join(" or ")));
-        let Creature { skeleton, meshes, morphs, rig } = Creature::named(name)?.ok_or_else(unknown)?;
-        let (names, shapes) = morphs.into_iter().unzip();
-        let character = posewright_formats::made_character(skeleton, meshes, names);
-        Ok(Self { shapes, ..Self::new(character, Rig::from_toml(rig)?, Vec::new())? })
+        let Creature { character, rig } = Creature::named(name)?.ok_or_else(unknown)?;
+        Self::new(character, Rig::from_toml(rig)?, Vec::new())
     }
 
     /// Puts `rig` on `character`, with one of `clips` for each of [`Rig::clips`]. No file is read.
     pub fn new(character: Character, rig: Rig, clips: Vec<Clip>) -> Result<Self, Error> {
-        Self { character, rig: rig.clone(), clips: Vec::new(), shapes: Vec::new(), notes: Vec::new() }
-            .with_rig(rig, clips)
+        Self { character, rig: rig.clone(), clips: Vec::new(), notes: Vec::new() }.with_rig(rig, clips)
     }
 
     /// The same character under another rig, with one of `clips` for each of [`Rig::clips`]. No file is read.
@@ -98,11 +92,9 @@ impl Puppet {
         let under = options.layer.over.as_ref().filter(|clip| !options.layer.looped && clip.frame_count() > 1);
         let frame_time = options.fps.map(f64::recip).or(under.map(Clip::frame_time));
         let mut performer = self.performer(&options.layer)?;
-        let mut recorded =
-            posewright_puppet::record(&mut performer, take, frame_time, under.map_or(0.0, Clip::duration))?;
-        recorded.clip = recorded.clip.with_file_space(self.character.file_space());
-        let (character, shapes) = (self.character.clone(), self.shapes.clone());
-        Ok(Recording { clip: recorded.baked()?, recorded, character, shapes })
+        let recorded = posewright_puppet::record(&mut performer, take, frame_time, under.map_or(0.0, Clip::duration))?;
+        let clip = recorded.clip.with_file_space(self.character.file_space());
+        Ok(Recording { clip: clip.with_character(Some(self.character.clone()))?, notes: recorded.notes })
     }
 
     fn fit(&self, clip: &Clip) -> Result<Clip, Error> {
@@ -213,53 +205,27 @@ pub struct RecordOptions {
 #[derive(Debug, Clone)]
 pub struct Recording {
     clip: Clip,
-    recorded: Recorded,
-    character: Character,
-    shapes: Vec<Vec<Vec<Vec3>>>,
+    notes: Vec<Note>,
 }
 
 impl Recording {
-    /// The performance as an ordinary clip. A part's scale shows in the lengths of its bones, and morphs are left out.
+    /// The performance as an ordinary clip on the puppet's character, with curves for its morphs and scales.
     pub fn clip(&self) -> &Clip {
         &self.clip
     }
 
     /// Warnings, such as of a feature that the rig binds and the take lacks.
     pub fn notes(&self) -> &[Note] {
-        &self.recorded.notes
+        &self.notes
     }
 
-    /// Writes it as [`save_clip_with`](crate::save_clip_with) does, on its own character. glTF and VRM get its scales
-    /// and morphs too.
+    /// Writes its clip, as [`save_clip_with`](crate::save_clip_with) does.
     pub fn save(&self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<(), Error> {
-        let (clip, options) = self.dressed(Format::of_path(path.as_ref()), options);
-        crate::save_clip_with(clip, path, &options)
+        crate::save_clip_with(&self.clip, path, options)
     }
 
     /// As [`save`](Self::save), to memory or a socket.
     pub fn write(&self, format: Format, options: &SaveOptions, out: &mut dyn Write) -> Result<(), Error> {
-        let (clip, options) = self.dressed(Some(format), options);
-        crate::write_clip(clip, format, &options, out)
-    }
-
-    fn dressed(&self, format: Option<Format>, options: &SaveOptions) -> (&Clip, SaveOptions) {
-        let options = SaveOptions { character: Some(self.character.clone()), ..options.clone() };
-        if !matches!(format, Some(Format::Glb | Format::Gltf | Format::Vrm)) {
-            return (&self.clip, options);
-        }
-        let Recorded { clip, scales, morphs, .. } = &self.recorded;
-        let scale = |(joint, factors): &(usize, Vec<f32>)| ScaleTrack {
-            joint: *joint,
-            factors: factors.iter().copied().map(Vec3::splat).collect(),
-        };
-        // A built-in character's shapes are all written, driven or not.
-        let morph = |(index, name): (usize, &String)| {
-            let (driven, offsets) = (morphs.iter().find(|(morph, _)| *morph == index), self.shapes.get(index));
-            let still = || offsets.map(|_| vec![0.0; clip.frame_count()]);
-            let weights = driven.map(|(_, weights)| weights.clone()).or_else(still)?;
-            Some(MorphTrack { name: name.clone(), weights, offsets: offsets.cloned().unwrap_or_default() })
-        };
-        let morphs = self.character.morph_names().iter().enumerate().filter_map(morph).collect();
-        (clip, SaveOptions { morphs, scales: scales.iter().map(scale).collect(), ..options })
+        crate::write_clip(&self.clip, format, options, out)
     }
 }

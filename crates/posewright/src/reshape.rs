@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use posewright_core::{Clip, FileSpace, RotationOrder, Skeleton, Take};
+use posewright_core::{Clip, RotationOrder, Skeleton, Take};
 use posewright_formats::Motion;
 
 use crate::{Error, ErrorKind};
@@ -35,7 +35,8 @@ pub fn trim(motion: &Motion, start: f64, end: f64) -> Result<Motion, Error> {
 
 pub(crate) fn trim_clip(clip: &Clip, start: f64, end: f64) -> Result<Clip, Error> {
     let frames = frames_between((0..clip.frame_count()).map(|frame| frame as f64 * clip.frame_time()), start, end)?;
-    Ok(clip.with_poses(frames.flat_map(|frame| clip.pose(frame)).copied().collect())?)
+    let poses = frames.clone().flat_map(|frame| clip.pose(frame)).copied().collect();
+    Ok(clip.retimed(clip.frame_time(), poses, |frame| (frames.start + frame) as f64 * clip.frame_time())?)
 }
 
 fn frames_between(times: impl Iterator<Item = f64>, start: f64, end: f64) -> Result<Range<usize>, Error> {
@@ -72,10 +73,6 @@ pub fn with_rotation_order(clip: &Clip, order: RotationOrder) -> Result<Clip, Er
         }
         joint.channels.order = Some(order);
     }
-    on_skeleton(clip, Skeleton::new(joints)?.with_humanoid(clip.skeleton().humanoid()), clip.file_space())
-}
-
-/// The poses of `clip` on a skeleton with as many joints.
-pub(crate) fn on_skeleton(clip: &Clip, skeleton: Skeleton, space: FileSpace) -> Result<Clip, Error> {
-    Ok(Clip::new(skeleton, clip.frame_time(), clip.poses().flatten().copied().collect())?.with_file_space(space))
+    let skeleton = Skeleton::new(joints)?.with_humanoid(clip.skeleton().humanoid());
+    Ok(clip.on_skeleton(skeleton, clip.poses().flatten().copied().collect())?)
 }

@@ -15,7 +15,8 @@ use crate::{Error, ErrorKind, OutputKind};
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct SaveOptions {
-    /// The figure whose skeleton the clip is on. Everything in its file is kept. With none, the mannequin stands in.
+    /// The figure whose skeleton the clip is on. Everything in its file is kept. With none, it is the clip's own,
+    /// or else the mannequin.
     pub character: Option<Character>,
     /// Whether the character's own clips stay beside the new one.
     pub keep_clips: bool,
@@ -23,8 +24,6 @@ pub struct SaveOptions {
     pub clip_name: Option<String>,
     /// Whether the character's own file is replaced. Otherwise a clip that is written there joins all that it holds.
     pub overwrite: bool,
-    pub(crate) morphs: Vec<glb::MorphTrack>,
-    pub(crate) scales: Vec<glb::ScaleTrack>,
 }
 
 impl SaveOptions {
@@ -60,7 +59,8 @@ fn as_it_stands(character: &Character, path: &Path) -> Result<Character, Error> 
     Ok(current.with_humanoid(character.skeleton().humanoid()))
 }
 
-/// Writes a clip as `.bvh` or `.vrma`, as `.glb` or `.gltf` with a wooden mannequin, or as `.csv` or `.trc` with its
+/// Writes a clip as `.bvh` or `.vrma`, as `.glb` or `.gltf` on its character or a wooden mannequin,
+/// or as `.csv` or `.trc` with its
 /// joints' world positions.
 pub fn save_clip(clip: &Clip, path: impl AsRef<Path>) -> Result<(), Error> {
     save_clip_with(clip, path, &SaveOptions::default())
@@ -75,6 +75,7 @@ pub fn save_clip_with(clip: &Clip, path: impl AsRef<Path>, options: &SaveOptions
     let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut options =
         SaveOptions { clip_name: Some(options.clip_name.clone().unwrap_or_else(stem)), ..options.clone() };
+    options.character = options.character.or_else(|| clip.character().cloned());
     check_fit(clip, format, &options).map_err(|error| error.in_file(path))?;
     if !options.goes_into_own_file(path) {
         return write_whole(path, |out| write_clip(clip, format, &options, out));
@@ -87,16 +88,16 @@ pub fn save_clip_with(clip: &Clip, path: impl AsRef<Path>, options: &SaveOptions
 /// As [`save_clip_with`], to memory or a socket.
 pub fn write_clip(clip: &Clip, format: Format, options: &SaveOptions, out: &mut dyn Write) -> Result<(), Error> {
     check_fit(clip, format, options)?;
+    let character = options.character.as_ref().or(clip.character());
     let mut gltf = glb::GltfOptions::default();
     gltf.name = options.clip_name.clone().unwrap_or_else(|| "Clip".into());
     (gltf.binary, gltf.keep_clips) = (format != Format::Gltf, options.keep_clips);
-    (gltf.morphs, gltf.scales) = (options.morphs.clone(), options.scales.clone());
     let is_kept = |character: &&Character| !character.is_bare() || (options.keep_clips && character.is_gltf());
-    let written = match (format, options.character.as_ref().filter(is_kept)) {
+    let written = match (format, character.filter(is_kept)) {
         (Format::Bvh, _) => bvh::write(clip, out),
         (Format::Csv, _) => points::write(&clip.to_take(), out),
         (Format::Trc, _) => trc::write(&clip.to_take(), out),
-        (Format::Vrma, _) => vrma::write_on(clip, options.character.as_ref(), &gltf.name, out),
+        (Format::Vrma, _) => vrma::write_on(clip, character, &gltf.name, out),
         (_, Some(character)) => glb::write_into(character, clip, &gltf, out),
         (_, None) => glb::write_new(clip, &posewright_render::mannequin_for(clip), &gltf, out),
     };
@@ -105,7 +106,7 @@ pub fn write_clip(clip: &Clip, format: Format, options: &SaveOptions, out: &mut 
 
 fn check_fit(clip: &Clip, format: Format, options: &SaveOptions) -> Result<(), Error> {
     match format {
-        Format::Vrm if options.character.as_ref().is_some_and(Character::is_vrm) => Ok(()),
+        Format::Vrm if options.character.as_ref().or(clip.character()).is_some_and(Character::is_vrm) => Ok(()),
         Format::Vrm => {
             Err(Error::new(ErrorKind::Usage, "only a VRM avatar can be written as .vrm; write .vrma or .glb"))
         }

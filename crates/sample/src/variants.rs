@@ -18,7 +18,8 @@ pub fn retimed(clip: &Clip, seconds: f64, source_time: impl Fn(f64) -> f64) -> C
     for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
         clip.sample(source_time(frame as f64 * clip.frame_time()), pose);
     }
-    clip.with_poses(poses).expect("the times are numbers")
+    clip.retimed(clip.frame_time(), poses, |frame| source_time(frame as f64 * clip.frame_time()))
+        .expect("the times are numbers")
 }
 
 /// A walk at 30 fps whose steps are `stride` times the usual, on a path that bends left by `bend` radians a metre.

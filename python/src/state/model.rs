@@ -4,7 +4,7 @@ use posewright::{
     Axis, Character, Clip, Cue, FileSpace, Joint, JointState, Landmark, Measure, Note, Repaired, Report, RotationOrder,
     Skeleton, Take, Transform, Vec3, Verdict,
 };
-use posewright_core::{Material, Mesh, Texture};
+use posewright_core::{Material, Mesh, Morph, Texture};
 use posewright_formats::{CharacterParts, DocumentParts};
 
 use super::codec::{Stored, pull, put_all, stored_as, stored_fields};
@@ -36,9 +36,10 @@ stored_as!(Character, CharacterParts, |character| character.into(), |parts| Some
 stored_fields!(Transform: rotation, translation);
 stored_fields!(Texture: width, height, pixels);
 stored_fields!(Material: name, colour, texture);
-stored_fields!(Mesh: positions, normals, uvs, joints, weights, triangles, material);
+stored_fields!(Mesh: positions, normals, uvs, joints, weights, triangles, material, morphs);
+stored_fields!(Morph: name, offsets);
 stored_fields!(DocumentParts: json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm);
-stored_fields!(CharacterParts: skeleton, clip_names, morph_names, file_space, meshes, document);
+stored_fields!(CharacterParts: skeleton, clip_names, file_space, meshes, document);
 
 stored_as!(
     Joint,

@@ -111,7 +111,7 @@ fn loaded(
     for local in poses.iter_mut().chain(asf.joints.iter_mut().map(|joint| &mut joint.rest)) {
         *local = Transform::new(space.import_rotation(local.rotation), space.import_point(local.translation));
     }
-    Ok(Loaded::of_clip(clip(asf.joints, frame_time, poses)?.with_file_space(space), None, notes, format))
+    Ok(Loaded::of_clip(clip(asf.joints, frame_time, poses)?.with_file_space(space), notes, format))
 }
 
 fn clip(joints: Vec<Joint>, frame_time: f64, poses: Vec<Transform>) -> Result<Clip, FormatError> {

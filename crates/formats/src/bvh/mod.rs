@@ -51,7 +51,7 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatE
     for local in poses.iter_mut().chain(joints.iter_mut().map(|joint| &mut joint.rest)) {
         *local = Transform::new(space.import_rotation(local.rotation), space.import_point(local.translation));
     }
-    Ok(Loaded::of_clip(clip(joints, frame_time, poses)?.with_file_space(space), None, notes, Format::Bvh))
+    Ok(Loaded::of_clip(clip(joints, frame_time, poses)?.with_file_space(space), notes, Format::Bvh))
 }
 
 fn clip(joints: Vec<Joint>, frame_time: f64, poses: Vec<Transform>) -> Result<Clip, FormatError> {

@@ -11,8 +11,8 @@ use ufbx::{AllocatorOpts, ErrorType, LoadOpts, Scene, SceneRoot, WarningType};
 
 use crate::options::UNITS;
 use crate::{Character, Format, FormatError, FormatErrorKind, Loaded, ReadOptions, clip_choice, joints};
-use rig::Rig;
-use take::Take;
+use rig::Armature;
+use take::Stack;
 
 /// The parser may always use this many bytes, for its work and again for its result.
 const BASE_MEMORY: usize = 64 << 20;
@@ -34,7 +34,7 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
     notes.extend(mended.take(1).map(|warning| Note::warning(format!("the file has a flaw: {}", warning.description))));
 
     let (file_space, to_ours) = space(&scene, options, &mut notes);
-    let rig = Rig::new(&scene, to_ours)?;
+    let rig = Armature::new(&scene, to_ours)?;
     if rig.joint_count() == 0 {
         let remedy = "export it again with the armature selected";
         return Err(FormatError::new(FormatErrorKind::NotMotion, "the file holds no skeleton", remedy));
@@ -45,15 +45,16 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
     }
     let mut names: Vec<String> = scene.anim_stacks.iter().map(|stack| stack.element.name.to_string()).collect();
     joints::make_unique(&mut names, |_| false);
-    let take = |index: usize| Take::new(&scene, &scene.anim_stacks[index], &rig);
+    let take = |index: usize| Stack::new(&scene, &scene.anim_stacks[index], &rig);
     let first_moving = (0..names.len()).find(|&index| take(index).moves()).unwrap_or(0);
     let clip = match clip_choice::choose_or(first_moving, &names, options, &mut notes)? {
         Some(index) => take(index).sample(&scene, &rig, skeleton.clone(), options, &mut notes)?,
         None => Clip::new(skeleton.clone(), STILL_FRAME_TIME, skeleton.rest_local()).map_err(FormatError::invalid)?,
     };
-    let character = Character::from_parts(skeleton, surface::read(&scene, &rig, &mut notes), names);
-    let character = character.with_file_space(file_space);
-    Ok(Loaded::of_clip(clip.with_file_space(file_space), Some(character), notes, Format::Fbx))
+    let character = Character::new(skeleton, surface::read(&scene, &rig, &mut notes));
+    let character = character.with_clip_names(names).with_file_space(file_space);
+    let clip = clip.with_file_space(file_space).with_character(Some(character)).map_err(FormatError::invalid)?;
+    Ok(Loaded::of_clip(clip, notes, Format::Fbx))
 }
 
 fn parse(bytes: &[u8]) -> Result<SceneRoot, FormatError> {

@@ -2,7 +2,7 @@
 //!
 //! FBX has three ways for a node to inherit scale, so poses are worked out as world matrices and only then made rigid.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 use posewright_core::{Joint, Skeleton, Transform};
 use ufbx::{Anim, InheritMode, Node, Scene};
 
@@ -13,7 +13,7 @@ use crate::{FormatError, joints};
 const STALE_BIND_SHARE: f64 = 0.01;
 
 /// The nodes that make the skeleton, parents first. A joint's parent is its node's parent.
-pub(super) struct Rig<'a> {
+pub(super) struct Armature<'a> {
     nodes: Vec<&'a Node>,
     parents: Vec<Option<usize>>,
     /// For each of the scene's nodes, its joint.
@@ -38,7 +38,7 @@ impl Placed {
     const ROOT: Self = Self { world: DAffine3::IDENTITY, unscaled: DAffine3::IDENTITY, scale: DVec3::ONE };
 }
 
-impl<'a> Rig<'a> {
+impl<'a> Armature<'a> {
     /// Takes the bones and all above them. A scene without bones gives every node but its cameras and lights.
     pub fn new(scene: &'a Scene, space: DAffine3) -> Result<Self, FormatError> {
         let wanted = wanted_nodes(scene);
@@ -76,8 +76,8 @@ impl<'a> Rig<'a> {
         Skeleton::new(joints.collect()).map_err(FormatError::invalid)
     }
 
-    /// The local pose at `time` seconds. Only the joints that are `animated` have their curves evaluated.
-    pub fn pose(&self, anim: &Anim, animated: &[bool], time: f64) -> Vec<Transform> {
+    /// Each joint's matrix in our world at `time` seconds. Only those that are `animated` have their curves evaluated.
+    pub fn matrices(&self, anim: &Anim, animated: &[bool], time: f64) -> Vec<DAffine3> {
         let mut placed: Vec<Placed> = Vec::with_capacity(self.nodes.len());
         for ((node, parent), &animated) in self.nodes.iter().zip(&self.parents).zip(animated) {
             // This has the pivots, their offsets, and the pre- and post-rotations in it.
@@ -94,11 +94,21 @@ impl<'a> Rig<'a> {
             };
             placed.push(Placed { world: unscaled * DAffine3::from_scale(scale), unscaled, scale });
         }
-        self.rigid(&placed.iter().map(|placed| self.space * placed.world).collect::<Vec<_>>())
+        placed.iter().map(|placed| self.space * placed.world).collect()
+    }
+
+    /// How much larger `joint` is against its parent in these `matrices` than at rest, along its own axes.
+    pub fn scale(&self, joint: usize, matrices: &[DAffine3]) -> Vec3 {
+        let size = |matrices: &[DAffine3]| {
+            let above = self.parents[joint].map_or(DMat3::IDENTITY, |parent| matrices[parent].matrix3);
+            let own = above.try_inverse().unwrap_or(DMat3::NAN) * matrices[joint].matrix3;
+            DVec3::new(own.x_axis.length(), own.y_axis.length(), own.z_axis.length())
+        };
+        Some((size(matrices) / size(&self.rest)).as_vec3()).filter(|factor| factor.is_finite()).unwrap_or(Vec3::ONE)
     }
 
     /// Local rigid transforms that put each joint where its world matrix does.
-    fn rigid(&self, matrices: &[DAffine3]) -> Vec<Transform> {
+    pub fn rigid(&self, matrices: &[DAffine3]) -> Vec<Transform> {
         let mut turns: Vec<DQuat> = Vec::with_capacity(matrices.len());
         let local = |(matrix, parent): (&DAffine3, &Option<usize>)| {
             let (above, origin) =

@@ -3,14 +3,16 @@
 use std::collections::{BTreeMap, HashMap};
 
 use glam::{DAffine3, DVec3, Vec2};
-use posewright_core::{Material, Mesh, Note};
-use ufbx::{Node, Scene};
+use posewright_core::{Material, Mesh, Morph, Note};
+use ufbx::{BlendChannel, Node, Scene};
 
 use super::maths::{affine, vector};
-use super::rig::Rig;
+use super::rig::Armature;
 
 /// The most triangles that are kept, instances counted: ten times a detailed game character's.
 const MOST_TRIANGLES: usize = 2_000_000;
+/// A vertex in this many blend shapes takes as much memory as one more triangle.
+const SHAPES_PER_TRIANGLE: usize = 16;
 /// The most texture pixels that are kept, over all materials.
 const MOST_PIXELS: usize = 1 << 26;
 
@@ -24,7 +26,7 @@ struct Bound {
 }
 
 /// One mesh for each material. A node that has no skin and hangs on no joint is scenery, and is left out.
-pub(super) fn read(scene: &Scene, rig: &Rig, notes: &mut Vec<Note>) -> Vec<Mesh> {
+pub(super) fn read(scene: &Scene, rig: &Armature, notes: &mut Vec<Note>) -> Vec<Mesh> {
     let (mut by_material, mut triangles) = (BTreeMap::new(), 0);
     for node in scene.nodes.iter().filter(|node| node.visible) {
         let Some(source) = node.mesh.as_deref() else { continue };
@@ -32,7 +34,7 @@ pub(super) fn read(scene: &Scene, rig: &Rig, notes: &mut Vec<Note>) -> Vec<Mesh>
         if carried.is_none() && source.skin_deformers.is_empty() {
             continue;
         }
-        triangles += source.num_triangles.max(source.num_vertices);
+        triangles += source.num_triangles.max(source.num_vertices) * (1 + shapes(source).count() / SHAPES_PER_TRIANGLE);
         if triangles > MOST_TRIANGLES {
             notes.push(Note::warning(format!("meshes past the first {MOST_TRIANGLES} triangles are left out")));
             break;
@@ -53,6 +55,30 @@ pub(super) fn read(scene: &Scene, rig: &Rig, notes: &mut Vec<Note>) -> Vec<Mesh>
     by_material.into_iter().filter(|(_, mesh): &(_, Mesh)| !mesh.triangles.is_empty()).map(dressed).collect()
 }
 
+fn shapes(source: &ufbx::Mesh) -> impl Iterator<Item = &BlendChannel> {
+    source.blend_deformers.iter().flat_map(|deformer| deformer.channels.iter().map(|channel| &**channel))
+}
+
+/// Maya puts its deformer's name and a full stop before a blend shape's own.
+pub(super) fn shape_name(channel: &BlendChannel) -> String {
+    let name: &str = &channel.element.name;
+    let own = channel.target_shape.as_ref().map(|shape| &*shape.element.name);
+    own.filter(|own| name.strip_suffix(own).is_some_and(|prefix| prefix.ends_with('.'))).unwrap_or(name).to_owned()
+}
+
+/// Adds the blend shapes of `source`. `copies` has the vertices of `mesh` that were made of each of its own.
+fn add_morphs(mesh: &mut Mesh, source: &ufbx::Mesh, copies: &HashMap<usize, Vec<u32>>, vertices: &[Bound]) {
+    for (channel, shape) in shapes(source).filter_map(|channel| Some((channel, channel.target_shape.as_ref()?))) {
+        let mut offsets = Vec::new();
+        for (&vertex, &offset) in shape.offset_vertices.iter().zip(shape.position_offsets.iter()) {
+            let Some(copies) = copies.get(&(vertex as usize)) else { continue };
+            let offset = vertices[vertex as usize].matrix.transform_vector3(vector(offset)).as_vec3();
+            offsets.extend(copies.iter().map(|&copy| (copy, offset)).filter(|_| offset.is_finite()));
+        }
+        mesh.morphs.push(Morph { name: shape_name(channel), offsets });
+    }
+}
+
 impl Bound {
     fn rigid(joint: usize, matrix: DAffine3) -> Self {
         Self { matrix, joints: [joint as u16, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] }
@@ -60,7 +86,7 @@ impl Bound {
 }
 
 /// The tie of a node's geometry to the nearest joint at or above it.
-fn carried(node: &Node, rig: &Rig) -> Option<Bound> {
+fn carried(node: &Node, rig: &Armature) -> Option<Bound> {
     let mut matrix = affine(&node.geometry_to_node);
     for above in std::iter::successors(Some(node), |node| node.parent.as_deref()) {
         if let Some(joint) = rig.joint(above) {
@@ -72,7 +98,7 @@ fn carried(node: &Node, rig: &Rig) -> Option<Bound> {
 }
 
 /// The tie of a vertex to its four heaviest joints, if it has any. ufbx lists the heaviest first.
-fn skinned(source: &ufbx::Mesh, vertex: usize, rig: &Rig) -> Option<Bound> {
+fn skinned(source: &ufbx::Mesh, vertex: usize, rig: &Armature) -> Option<Bound> {
     let skin = source.skin_deformers.first()?;
     let range = skin.vertices.get(vertex)?;
     let listed = skin.weights.get(range.weight_begin as usize..)?.iter().take(range.num_weights as usize);
@@ -97,6 +123,7 @@ fn skinned(source: &ufbx::Mesh, vertex: usize, rig: &Rig) -> Option<Bound> {
 /// Adds `faces` as triangles. Corners that agree in vertex, normal and texture coordinate become one vertex.
 fn add_faces(mesh: &mut Mesh, source: &ufbx::Mesh, faces: &[u32], vertices: &[Bound]) {
     let (mut corners, mut known) = (vec![0; 3 * source.max_face_triangles], HashMap::new());
+    let mut copies: HashMap<usize, Vec<u32>> = HashMap::new();
     let (normals, uvs) = (&source.vertex_normal, &source.vertex_uv);
     for face in faces.iter().filter_map(|&face| source.faces.get(face as usize)) {
         let count = ufbx::triangulate_face(&mut corners, source, *face) as usize;
@@ -116,6 +143,9 @@ fn add_faces(mesh: &mut Mesh, source: &ufbx::Mesh, faces: &[u32], vertices: &[Bo
                 is_mirrored = bound.matrix.matrix3.determinant() < 0.0;
                 let key = (vertex, normal.as_vec3().to_array().map(f32::to_bits), uv.to_array().map(f32::to_bits));
                 let add = || {
+                    if !source.blend_deformers.is_empty() {
+                        copies.entry(vertex).or_default().push(mesh.positions.len() as u32);
+                    }
                     let to_world = bound.matrix.matrix3.try_inverse().unwrap_or_default().transpose();
                     mesh.positions.push(position);
                     mesh.normals.push((to_world * normal).normalize_or(DVec3::Y).as_vec3());
@@ -131,6 +161,7 @@ fn add_faces(mesh: &mut Mesh, source: &ufbx::Mesh, faces: &[u32], vertices: &[Bo
             }
         }
     }
+    add_morphs(mesh, source, &copies, vertices);
 }
 
 fn read_material(material: &ufbx::Material, pixels_left: &mut usize) -> Material {

@@ -1,9 +1,10 @@
 //! A take's curves, sampled to even frames.
 
-use posewright_core::{Clip, Note, Skeleton};
-use ufbx::{AnimCurve, AnimProp, AnimStack, ElementType, Scene};
+use posewright_core::{Clip, Curves, Note, Property, Skeleton, scale_curves};
+use ufbx::{AnimCurve, AnimProp, AnimStack, BlendChannel, ElementType, Scene};
 
-use super::rig::Rig;
+use super::rig::Armature;
+use super::surface::shape_name;
 use crate::options::FRAME_TIMES;
 use crate::{FormatError, ReadOptions, joints};
 
@@ -13,28 +14,43 @@ const EVEN_SHARE: f64 = 0.01;
 const LEAST_SAMPLED_KEYS: usize = 8;
 
 /// One of a file's takes, with its curves on the joints.
-pub(super) struct Take<'a> {
+pub(super) struct Stack<'a> {
     stack: &'a AnimStack,
     curves: Vec<&'a AnimCurve>,
     /// For each joint, whether the take sets anything on it.
     animated: Vec<bool>,
+    /// The blend shapes that it weighs.
+    shapes: Vec<&'a BlendChannel>,
+    /// Whether the scale of any joint changes.
+    scales: bool,
 }
 
-impl<'a> Take<'a> {
-    pub fn new(scene: &'a Scene, stack: &'a AnimStack, rig: &Rig) -> Self {
+impl<'a> Stack<'a> {
+    pub fn new(scene: &'a Scene, stack: &'a AnimStack, rig: &Armature) -> Self {
         let (mut curves, mut animated) = (Vec::new(), vec![false; rig.joint_count()]);
         let joint = |property: &AnimProp| {
             let owner = Some(&property.element).filter(|owner| owner.type_ == ElementType::Node)?;
             rig.joint(scene.nodes.get(owner.typed_id as usize)?)
         };
+        let shape = |property: &AnimProp| {
+            let owner = Some(&property.element).filter(|owner| owner.type_ == ElementType::BlendChannel)?;
+            scene.blend_channels.get(owner.typed_id as usize).map(|channel| &**channel)
+        };
+        let (mut shapes, mut scales) = (Vec::new(), false);
         for property in stack.layers.iter().flat_map(|layer| &layer.anim_props) {
+            let own = property.anim_value.curves.iter().filter_map(|curve| curve.as_deref());
+            let own = own.filter(|curve| !curve.keyframes.is_empty());
             if let Some(joint) = joint(property) {
                 animated[joint] = true;
-                let own = property.anim_value.curves.iter().filter_map(|curve| curve.as_deref());
-                curves.extend(own.filter(|curve| !curve.keyframes.is_empty()));
+                scales |=
+                    &*property.prop_name == "Lcl Scaling" && own.clone().any(|curve| curve.min_value < curve.max_value);
+                curves.extend(own);
+            } else if let Some(shape) = shape(property) {
+                shapes.push(shape);
+                curves.extend(own);
             }
         }
-        Self { stack, curves, animated }
+        Self { stack, curves, animated, shapes, scales }
     }
 
     /// Whether any joint has more than one key. Exporters often leave an empty `Take 001` before the real one.
@@ -45,7 +61,7 @@ impl<'a> Take<'a> {
     pub fn sample(
         &self,
         scene: &Scene,
-        rig: &Rig,
+        rig: &Armature,
         skeleton: Skeleton,
         options: &ReadOptions,
         notes: &mut Vec<Note>,
@@ -55,11 +71,25 @@ impl<'a> Take<'a> {
         // The cast saturates, so that an absurd span is refused by its size.
         let frames = (((end - start) / frame_time).round() as usize).saturating_add(1);
         joints::check_size(rig.joint_count(), frames)?;
+        joints::check_size(self.shapes.len(), frames)?;
+        let times = || (0..frames).map(|frame| (start + frame as f64 * frame_time).min(end));
         let mut poses = Vec::with_capacity(frames * rig.joint_count());
-        for frame in 0..frames {
-            poses.extend(rig.pose(&self.stack.anim, &self.animated, (start + frame as f64 * frame_time).min(end)));
+        let mut scales = vec![Vec::new(); if self.scales { rig.joint_count() } else { 0 }];
+        for time in times() {
+            let matrices = rig.matrices(&self.stack.anim, &self.animated, time);
+            poses.extend(rig.rigid(&matrices));
+            scales.iter_mut().enumerate().for_each(|(joint, factors)| factors.push(rig.scale(joint, &matrices)));
         }
-        Clip::new(skeleton, frame_time, poses).map_err(FormatError::invalid)
+        let mut curves: Curves =
+            scales.iter().enumerate().flat_map(|(joint, factors)| scale_curves(joint, factors)).collect();
+        for shape in &self.shapes {
+            let weights: Vec<f32> =
+                times().map(|time| shape.evaluate_blend_weight(&self.stack.anim, time) as f32).collect();
+            if weights.iter().any(|&weight| weight != 0.0) {
+                curves.insert(Property::Weight(shape_name(shape)), weights.into());
+            }
+        }
+        Clip::new(skeleton, frame_time, poses).and_then(|clip| clip.with_curves(curves)).map_err(FormatError::invalid)
     }
 
     /// The take's own start and end in seconds, or its keys' if it states none.

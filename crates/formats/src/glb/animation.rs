@@ -1,13 +1,15 @@
 //! A clip as a glTF animation.
 
-use std::io;
+use std::collections::BTreeMap;
 
 use glam::{Mat4, Vec3};
 use posewright_core::{Clip, Transform, rotation};
 use serde_json::{Value, json};
 
 use super::document::{Document, Shape};
-use super::{GltfOptions, ScaleTrack, invalid, morphs};
+use super::options::GltfOptions;
+use crate::gltf::morphs::{self, Morphs};
+use crate::gltf::{Baking, Trs, extras};
 
 /// A node has not moved if it stays within this many of its own units of its rest place, plus this share of its offset.
 const STILL_UNITS: f32 = 1e-6;
@@ -24,6 +26,7 @@ pub(super) struct Driven {
     /// Whether it gets a track even when still, lest it keep the pose of whatever an engine played before.
     pub holds_rotation: bool,
     pub holds_translation: bool,
+    pub holds_scale: bool,
 }
 
 /// The channels of one animation, which share their key times.
@@ -41,15 +44,14 @@ impl Tracks {
     }
 }
 
-/// Adds an animation with the timing of `clip`. `poses` has the own transform of each of `driven`, frame after frame.
-pub(super) fn add(
-    document: &mut Document,
-    clip: &Clip,
-    poses: &[&[Transform]],
-    driven: &[Driven],
-    options: &GltfOptions,
-) -> io::Result<()> {
-    check_scales(&options.scales, clip)?;
+/// Adds `clip` as an animation of the `driven` nodes, one for each joint.
+///
+/// `unit` is that of a character's own document, in metres. With none, the nodes are in metres and rest unscaled.
+pub(super) fn add(document: &mut Document, clip: &Clip, driven: &[Driven], unit: Option<f32>, options: &GltfOptions) {
+    let scales = clip.scales();
+    let unbaked = unit.or((!scales.is_empty()).then_some(1.0)).map(|unit| node_poses(clip, driven, &scales, unit));
+    let poses: Vec<&[Transform]> =
+        unbaked.as_ref().map_or(clip.poses(), |all| all.chunks_exact(driven.len())).collect();
     let times = key_times(clip);
     let input = document.add_floats(Shape::Scalar, times.iter().copied(), None);
     document.set_bounds(input, &times[..1], &times[times.len() - 1..]);
@@ -74,15 +76,17 @@ pub(super) fn add(
             });
             tracks.add(document, target.node, "rotation", Shape::Vec4, values);
         }
-        if let Some(track) = options.scales.iter().find(|track| track.joint == joint) {
-            let values = track.factors.iter().flat_map(|&factor| (factor * target.scale).to_array());
+        if target.holds_scale || scales.contains_key(&joint) {
+            let factor = |frame: usize| scales.get(&joint).map_or(Vec3::ONE, |factors| factors[frame]);
+            let values = (0..poses.len()).flat_map(|frame| (factor(frame) * target.scale).to_array());
             tracks.add(document, target.node, "scale", Shape::Vec3, values);
         }
         if tracks.channels.len() > before {
             replace_matrix(document, target.node, |_| (rest, target.scale));
         }
     }
-    for (node, weights) in morphs::keys(&document.json, &options.morphs, clip.frame_count())? {
+    let morphs = Morphs::of(&document.json);
+    for (node, weights) in weight_keys(&document.json, &morphs, clip) {
         tracks.add(document, node, "weights", Shape::Scalar, weights.into_iter());
         replace_matrix(document, node, |matrix| {
             let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
@@ -90,8 +94,47 @@ pub(super) fn add(
         });
     }
     let name = free_name(&document.json, &options.name);
-    document.add("animations", json!({ "name": name, "samplers": tracks.samplers, "channels": tracks.channels }));
-    Ok(())
+    let mut animation = json!({ "name": name, "samplers": tracks.samplers, "channels": tracks.channels });
+    if let Some(extras) = extras::of_clip(clip, clip.weights().any(|(name, _)| !morphs.has_target(name))) {
+        animation["extras"] = extras;
+    }
+    document.add("animations", animation);
+}
+
+/// Each node's own translation and rotation, frame after frame. A clip's poses have every scale baked into them.
+fn node_poses(clip: &Clip, driven: &[Driven], scales: &BTreeMap<usize, Vec<Vec3>>, unit: f32) -> Vec<Transform> {
+    let parents: Vec<Option<usize>> = clip.skeleton().joints().iter().map(|joint| joint.parent).collect();
+    let (mut baking, mut poses) = (Baking::new(&parents, unit), Vec::with_capacity(clip.frame_count() * driven.len()));
+    for (frame, pose) in clip.poses().enumerate() {
+        for (joint, (&local, node)) in pose.iter().zip(driven).enumerate() {
+            let scale = node.scale * scales.get(&joint).map_or(Vec3::ONE, |factors| factors[frame]);
+            let at_rest = Trs { translation: node.rest.translation, rotation: node.rest.rotation, scale };
+            poses.push(baking.unbake(joint, local, &at_rest));
+        }
+    }
+    poses
+}
+
+/// Each node whose mesh a curve drives, with the weights of all that mesh's targets, frame after frame.
+fn weight_keys(json: &Value, morphs: &Morphs, clip: &Clip) -> Vec<(usize, Vec<f32>)> {
+    let mut driven: BTreeMap<usize, BTreeMap<usize, Vec<f32>>> = BTreeMap::new();
+    for (name, weights) in clip.weights() {
+        for bind in morphs.binds(name) {
+            let sums = driven.entry(bind.node).or_default().entry(bind.target).or_insert(vec![0.0; weights.len()]);
+            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight * bind.share);
+        }
+    }
+    let mut keys = Vec::new();
+    for (node, sums) in driven {
+        let targets = morphs::targets_of(json, node);
+        let mut weights = Vec::with_capacity(clip.frame_count() * targets.len());
+        for frame in 0..clip.frame_count() {
+            let weight = |target: usize| sums.get(&target).map_or(targets[target].1, |sums| sums[frame]);
+            weights.extend((0..targets.len()).map(weight));
+        }
+        keys.extend((!targets.is_empty()).then_some((node, weights)));
+    }
+    keys
 }
 
 /// An animated node may not have a `matrix`.
@@ -106,21 +149,6 @@ fn replace_matrix(document: &mut Document, node: usize, parts: impl FnOnce(Mat4)
         node.insert("rotation".into(), json!(rest.rotation.normalize().to_array()));
     }
     node.insert("scale".into(), json!(scale.to_array()));
-}
-
-fn check_scales(tracks: &[ScaleTrack], clip: &Clip) -> io::Result<()> {
-    for (index, ScaleTrack { joint, factors }) in tracks.iter().enumerate() {
-        let Some(name) = clip.skeleton().joints().get(*joint).map(|joint| &joint.name) else {
-            return Err(invalid(format!("a scale track is for joint {joint}, which the clip lacks")));
-        };
-        if factors.len() != clip.frame_count() || !factors.iter().all(|factor| factor.is_finite()) {
-            return Err(invalid(format!("the scale track of `{name}` needs one finite value for each frame")));
-        }
-        if tracks[..index].iter().any(|earlier| earlier.joint == *joint) {
-            return Err(invalid(format!("`{name}` has two scale tracks; give it one")));
-        }
-    }
-    Ok(())
 }
 
 /// A clip is found by its name, here in any letter case, so a kept clip must not share it.

@@ -8,8 +8,9 @@ use serde_json::{Value, json};
 
 use super::animation::{self, Driven};
 use super::document::Document;
-use super::{GltfOptions, index, list, pack, prune};
-use crate::gltf::Source;
+use super::options::GltfOptions;
+use super::{pack, prune};
+use crate::gltf::{Source, list, whole};
 use crate::joints;
 
 /// The document of `source`, whose joints are those of `skeleton`, with `clip` in it.
@@ -30,16 +31,14 @@ pub(super) fn document(
         document.add("skins", json!({ "joints": source.nodes }));
     }
     let driven = driven(&document.json, source, skeleton);
-    let poses: Vec<Vec<Transform>> = clip.poses().map(|pose| source.node_pose(pose)).collect();
-    let poses: Vec<&[Transform]> = poses.iter().map(Vec::as_slice).collect();
-    animation::add(&mut document, clip, &poses, &driven, options)?;
+    animation::add(&mut document, clip, &driven, Some(source.unit), options);
     Ok(document)
 }
 
 fn driven(json: &Value, source: &Source, skeleton: &Skeleton) -> Vec<Driven> {
     let skinned: HashSet<usize> =
-        list(&json["skins"]).iter().flat_map(|skin| list(&skin["joints"])).filter_map(index).collect();
-    let (turned, moved) = (animated(json, "rotation"), animated(json, "translation"));
+        list(&json["skins"]).iter().flat_map(|skin| list(&skin["joints"])).filter_map(whole).collect();
+    let [turned, moved, scaled] = ["rotation", "translation", "scale"].map(|path| animated(json, path));
     let of_joint = |(joint, &node): (usize, &usize)| {
         let (rest, landmark) = (&source.rest[joint], skeleton.humanoid().landmark_of(joint));
         let is_body =
@@ -52,6 +51,7 @@ fn driven(json: &Value, source: &Source, skeleton: &Skeleton) -> Vec<Driven> {
             scale: rest.scale,
             holds_rotation: is_bone || turned.contains(&node),
             holds_translation: landmark == Some(Landmark::Hips) || moved.contains(&node),
+            holds_scale: scaled.contains(&node),
         }
     };
     source.nodes.iter().enumerate().map(of_joint).collect()
@@ -61,5 +61,5 @@ fn driven(json: &Value, source: &Source, skeleton: &Skeleton) -> Vec<Driven> {
 fn animated(json: &Value, path: &str) -> HashSet<usize> {
     let channels = list(&json["animations"]).iter().flat_map(|animation| list(&animation["channels"]));
     let targets = channels.map(|channel| &channel["target"]).filter(|target| target["path"] == path);
-    targets.filter_map(|target| index(&target["node"])).collect()
+    targets.filter_map(|target| whole(&target["node"])).collect()
 }

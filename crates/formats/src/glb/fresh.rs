@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::animation::{self, Driven};
 use super::document::{Document, Shape};
-use super::{GltfOptions, mesh};
+use super::mesh;
+use super::options::GltfOptions;
 use crate::joints;
 
 /// `meshes` are bound to the rest pose of `skeleton`, whose joints the clip has. A joint's index is its node's.
@@ -44,7 +45,7 @@ pub(crate) fn document(
     let skin = document.add("skins", skin);
 
     let mut scene = vec![root];
-    if let Some(mesh) = mesh::add(&mut document, meshes, all.len(), body_name, &options.morphs)? {
+    if let Some(mesh) = mesh::add(&mut document, meshes, all.len(), body_name)? {
         scene.push(document.add("nodes", json!({ "name": body_name, "mesh": mesh, "skin": skin })));
     }
     document.json["scene"] = json!(document.add("scenes", json!({ "name": options.name, "nodes": scene })));
@@ -55,8 +56,9 @@ pub(crate) fn document(
         scale: Vec3::ONE,
         holds_rotation: !joint.is_end || joint.parent.is_none(),
         holds_translation: skeleton.humanoid().get(Landmark::Hips) == Some(node),
+        holds_scale: false,
     });
-    animation::add(&mut document, clip, &clip.poses().collect::<Vec<_>>(), &driven.collect::<Vec<_>>(), options)?;
+    animation::add(&mut document, clip, &driven.collect::<Vec<_>>(), None, options);
     Ok(document)
 }
 

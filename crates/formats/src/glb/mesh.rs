@@ -7,7 +7,7 @@ use posewright_core::{Material, Mesh, Texture};
 use serde_json::{Value, json};
 
 use super::document::{Component, Document, Shape, Target};
-use super::{MorphTrack, invalid, morphs};
+use super::invalid;
 
 /// A matt surface with a slight sheen, from 0 for a mirror to 1.
 const ROUGHNESS: f64 = 0.7;
@@ -16,13 +16,8 @@ const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 
 /// Adds one glTF mesh with a primitive for each of `meshes`, unless none has a triangle.
-pub(super) fn add(
-    document: &mut Document,
-    meshes: &[Mesh],
-    joints: usize,
-    name: &str,
-    tracks: &[MorphTrack],
-) -> io::Result<Option<usize>> {
+pub(super) fn add(document: &mut Document, meshes: &[Mesh], joints: usize, name: &str) -> io::Result<Option<usize>> {
+    let morphs = posewright_core::morph_names(meshes);
     let (mut primitives, mut materials) = (Vec::new(), Vec::<(&Material, usize)>::new());
     for (index, mesh) in meshes.iter().enumerate().filter(|(_, mesh)| !mesh.triangles.is_empty()) {
         if let Some(flaw) = flaw(mesh, joints) {
@@ -33,8 +28,8 @@ pub(super) fn add(
             None => add_material(document, &mesh.material).inspect(|&added| materials.push((&mesh.material, added)))?,
         };
         let mut primitive = primitive(document, mesh, material);
-        if !tracks.is_empty() {
-            primitive["targets"] = morphs::targets(document, tracks, index, mesh.positions.len())?;
+        if !morphs.is_empty() {
+            primitive["targets"] = targets(document, mesh, &morphs);
         }
         primitives.push(primitive);
     }
@@ -42,10 +37,26 @@ pub(super) fn add(
         return Ok(None);
     }
     let mut mesh = json!({ "name": name, "primitives": primitives });
-    if !tracks.is_empty() {
-        mesh["extras"] = json!({ "targetNames": tracks.iter().map(|track| &track.name).collect::<Vec<_>>() });
+    if !morphs.is_empty() {
+        mesh["extras"] = json!({ "targetNames": morphs });
     }
     Ok(Some(document.add("meshes", mesh)))
+}
+
+/// Every primitive of a glTF mesh has every target, so those that leave this one still share one accessor.
+fn targets(document: &mut Document, mesh: &Mesh, names: &[String]) -> Value {
+    let mut still = None;
+    let target = |name: &String| {
+        let mut offsets = vec![Vec3::ZERO; mesh.positions.len()];
+        let own = mesh.morphs.iter().filter(|morph| morph.name == *name).flat_map(|morph| &morph.offsets);
+        own.clone().for_each(|&(vertex, offset)| offsets[vertex as usize] = offset);
+        let accessor = match own.count() {
+            0 => *still.get_or_insert_with(|| document.add_positions(&offsets)),
+            _ => document.add_positions(&offsets),
+        };
+        json!({ "POSITION": accessor })
+    };
+    names.iter().map(target).collect()
 }
 
 /// What would make the file invalid, if anything would.
@@ -53,7 +64,9 @@ fn flaw(mesh: &Mesh, joints: usize) -> Option<&'static str> {
     let count = mesh.positions.len();
     let uvs = if mesh.material.texture.is_some() { mesh.uvs.len() } else { count };
     let usable = |weights: &[f32; 4]| weights.iter().all(|&w| w >= 0.0) && weights.iter().sum::<f32>().is_normal();
+    let mut offsets = mesh.morphs.iter().flat_map(|morph| &morph.offsets);
     let flaws = [
+        (offsets.any(|&(vertex, by)| vertex as usize >= count || !by.is_finite()), "a morph that does not fit it"),
         ([mesh.normals.len(), uvs, mesh.joints.len(), mesh.weights.len()] != [count; 4], "arrays of unequal length"),
         (mesh.triangles.as_flattened().iter().any(|&vertex| vertex as usize >= count), "a triangle with no vertex"),
         (mesh.joints.as_flattened().iter().any(|&joint| usize::from(joint) >= joints), "a joint that the clip lacks"),

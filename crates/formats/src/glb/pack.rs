@@ -6,8 +6,8 @@ use std::ops::Range;
 use serde_json::{Value, json};
 
 use super::document::{ALIGNMENT, Document};
-use super::{index, invalid, list};
-use crate::gltf::Source;
+use super::invalid;
+use crate::gltf::{Source, list, whole};
 
 /// Extensions of a buffer view that name a stretch of a buffer, as the view itself does.
 const COMPRESSIONS: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
@@ -55,9 +55,9 @@ pub(super) fn document(mut json: Value, source: &Source) -> io::Result<Document>
 fn spans(json: &Value) -> Vec<Span> {
     let span = |pointer: String| {
         let named = json.pointer(&pointer)?;
-        let start = index(&named["byteOffset"]).unwrap_or(0);
-        let bytes = start..start.saturating_add(index(&named["byteLength"])?);
-        Some(Span { buffer: index(&named["buffer"])?, bytes, pointer })
+        let start = whole(&named["byteOffset"]).unwrap_or(0);
+        let bytes = start..start.saturating_add(whole(&named["byteLength"])?);
+        Some(Span { buffer: whole(&named["buffer"])?, bytes, pointer })
     };
     let pointers = (0..list(&json["bufferViews"]).len()).flat_map(|view| {
         let compressed = COMPRESSIONS.map(|name| format!("/bufferViews/{view}/extensions/{name}"));

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{index, list};
+use crate::gltf::{list, whole};
 
 /// How the names start of extensions that refer to no accessor or buffer view, or only in ways that are followed here.
 const UNDERSTOOD: &[&str] = &[
@@ -23,10 +23,10 @@ type Visit<'a> = &'a mut dyn FnMut(&mut Value);
 pub(super) fn drop_animations(json: &mut Value) {
     let Some(animations) = json.as_object_mut().and_then(|top| top.shift_remove("animations")) else { return };
     let samplers = list(&animations).iter().flat_map(|animation| list(&animation["samplers"]));
-    let accessors = samplers.flat_map(|sampler| [&sampler["input"], &sampler["output"]]).filter_map(index).collect();
+    let accessors = samplers.flat_map(|sampler| [&sampler["input"], &sampler["output"]]).filter_map(whole).collect();
     let mut views = Vec::new();
     for mut accessor in remove_unused(json, "accessors", accessors, each_accessor_use) {
-        each_view_use(&mut accessor, &mut |view| views.extend(index(view)));
+        each_view_use(&mut accessor, &mut |view| views.extend(whole(view)));
     }
     remove_unused(json, "bufferViews", views, each_view_use);
 
@@ -45,7 +45,7 @@ fn remove_unused(json: &mut Value, key: &str, candidates: Vec<usize>, each_use: 
     let fixed = fixed_below(json, count, false);
     let mut keep = vec![true; count];
     candidates.into_iter().filter(|at| (fixed..count).contains(at)).for_each(|at| keep[at] = false);
-    let within = |used: &Value| index(used).filter(|&at| at < count);
+    let within = |used: &Value| whole(used).filter(|&at| at < count);
     each_use(json, &mut |used| within(used).into_iter().for_each(|at| keep[at] = true));
 
     let Some(Value::Array(items)) = json.get_mut(key) else { return Vec::new() };
@@ -72,7 +72,7 @@ fn fixed_below(value: &Value, count: usize, is_foreign: bool) -> usize {
     match value {
         Value::Object(members) => members.iter().map(in_member).max().unwrap_or(0),
         Value::Array(items) => items.iter().map(|item| fixed_below(item, count, is_foreign)).max().unwrap_or(0),
-        _ => index(value).filter(|&at| is_foreign && at < count).map_or(0, |at| at + 1),
+        _ => whole(value).filter(|&at| is_foreign && at < count).map_or(0, |at| at + 1),
     }
 }
 

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use glam::{Vec3, Vec4};
-use posewright_core::{Clip, Note, Skeleton};
+use posewright_core::{Clip, Curves, Note, Property, Skeleton, scale_curves};
 use serde_json::Value;
 
 use super::accessor::Accessors;
 use super::container::{damaged, item, list, whole};
-use super::curve::{Curve, Interpolation, Property};
+use super::curve::{Curve, Interpolation, Path};
 use super::scale::Baking;
 use super::source::Source;
-use super::{timing, vrm};
+use super::{extras, morphs, timing, vrm};
 use crate::{FormatError, ReadOptions, joints};
 
 /// Even keys at this rate in hertz, or faster, were baked frame by frame. Slower ones are poses to move between.
@@ -20,8 +20,8 @@ const SLOWEST_BAKED: f64 = 9.5;
 /// The same for splines and steps, whose shape between the keys would be lost.
 const SLOWEST_SHAPED: f64 = 23.0;
 
-/// The node and the property that a channel drives, if it drives a transform.
-pub(super) fn target(channel: &Value) -> Option<(usize, Property)> {
+/// The node and the part of it that a channel drives, if it drives a transform or morph weights.
+pub(super) fn target(channel: &Value) -> Option<(usize, Path)> {
     let target = &channel["target"];
     let (node, path) = match target["extensions"]["KHR_animation_pointer"]["pointer"].as_str() {
         Some(pointer) => {
@@ -31,9 +31,10 @@ pub(super) fn target(channel: &Value) -> Option<(usize, Property)> {
         None => (whole(&target["node"])?, target["path"].as_str()?),
     };
     match path {
-        "translation" => Some((node, Property::Translation)),
-        "rotation" => Some((node, Property::Rotation)),
-        "scale" => Some((node, Property::Scale)),
+        "translation" => Some((node, Path::Translation)),
+        "rotation" => Some((node, Path::Rotation)),
+        "scale" => Some((node, Path::Scale)),
+        "weights" => Some((node, Path::Weights)),
         _ => None,
     }
 }
@@ -47,26 +48,13 @@ pub(super) fn clip(
     notes: &mut Vec<Note>,
 ) -> Result<Clip, FormatError> {
     let mut reader = Reader { accessors: Accessors::new(&source.json, &source.buffers), times: BTreeMap::new() };
-    let (joint_of, controls) = (source.joints_by_node(), vrm::control_nodes(&source.json));
-    let (mut curves, mut driven, mut has_face) = (Vec::new(), HashSet::new(), false);
-    for channel in list(&animation["channels"]) {
-        has_face |= channel["target"]["path"] == "weights";
-        let Some((node, property)) = target(channel) else { continue };
-        has_face |= controls.contains(&node);
-        let joint = joint_of[item(&source.json, "nodes", &node.into())?.0];
-        if let Some(joint) = joint.filter(|&joint| driven.insert((joint, property as u8))) {
-            curves.push((joint, reader.curve(item(animation, "samplers", &channel["sampler"])?.1, property)?));
-        }
-    }
-    if has_face {
-        notes.push(Note::warning("the clip's curves for morphs, expressions and gaze are not read"));
-    }
-    if curves.is_empty() && !animation.is_null() {
+    let (curves, weights) = reader.channels(source, animation, notes)?;
+    if curves.is_empty() && weights.is_empty() && !animation.is_null() {
         notes.push(Note::warning("the clip moves no joint, so the rest pose is read as one frame"));
     }
 
     let is_ours = source.json["asset"]["generator"].as_str().is_some_and(|name| name.starts_with("Posewright"));
-    let slowest = match curves.iter().all(|(_, curve)| curve.is_straight()) {
+    let slowest = match curves.iter().map(|(_, curve)| curve).chain(weights.values()).all(Curve::is_straight) {
         true if is_ours => 0.0,
         true => SLOWEST_BAKED,
         false => SLOWEST_SHAPED,
@@ -74,17 +62,32 @@ pub(super) fn clip(
     let keys: Vec<&[f32]> = reader.times.values().map(|times| &times[..]).collect();
     let frames = timing::frames(&keys, slowest, options, notes);
     joints::check_size(source.nodes.len(), frames.count)?;
+    joints::check_size(weights.len(), frames.count)?;
 
     let (mut nodes, mut baking) = (source.rest.clone(), Baking::new(&source.parents, source.unit));
     let mut poses = Vec::with_capacity(frames.count * nodes.len());
-    for frame in 0..frames.count {
-        for (joint, curve) in &curves {
-            curve.apply(frames.start + frame as f64 * frames.step, frames.slack, &mut nodes[*joint]);
-        }
+    let times = || (0..frames.count).map(|frame| frames.start + frame as f64 * frames.step);
+    for time in times() {
+        curves.iter().for_each(|(joint, curve)| curve.apply(time, frames.slack, &mut nodes[*joint]));
         poses.extend(nodes.iter().enumerate().map(|(joint, node)| baking.bake(joint, node)));
     }
-    Clip::new(skeleton, frames.step, poses).map_err(FormatError::invalid)
+
+    let mut carried = Curves::new();
+    for (joint, curve) in curves.iter().filter(|(_, curve)| curve.path == Path::Scale) {
+        let factor = |time| curve.at(time, frames.slack).truncate() / source.rest[*joint].scale;
+        let factors: Vec<Vec3> =
+            times().map(factor).map(|factor| if factor.is_finite() { factor } else { Vec3::ONE }).collect();
+        carried.extend(scale_curves(*joint, &factors));
+    }
+    for (name, curve) in weights {
+        carried.insert(Property::Weight(name), times().map(|time| curve.at(time, frames.slack).x).collect());
+    }
+    let clip = Clip::new(skeleton, frames.step, poses).and_then(|clip| clip.with_curves(carried));
+    Ok(extras::restore(clip.map_err(FormatError::invalid)?, animation, notes))
 }
+
+/// The curves of the joints' transforms, and those of the weights by name.
+type Channels = (Vec<(usize, Curve)>, BTreeMap<String, Curve>);
 
 struct Reader<'a> {
     accessors: Accessors<'a>,
@@ -93,7 +96,60 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn curve(&mut self, sampler: &Value, property: Property) -> Result<Curve, FormatError> {
+    fn channels(&mut self, source: &Source, animation: &Value, notes: &mut Vec<Note>) -> Result<Channels, FormatError> {
+        let (joint_of, vrma) = (source.joints_by_node(), &source.json["extensions"]["VRMC_vrm_animation"]);
+        let (mut curves, mut weights, mut driven) = (Vec::new(), BTreeMap::new(), HashSet::new());
+        for channel in list(&animation["channels"]) {
+            let Some((node, path)) = target(channel).filter(|&target| driven.insert(target)) else { continue };
+            let sampler = || Ok(item(animation, "samplers", &channel["sampler"])?.1);
+            let expression = vrm::expressions(vrma).find(|(_, expression)| whole(&expression["node"]) == Some(node));
+            if path == Path::Weights {
+                match sampler().and_then(|sampler| self.weights(sampler, morphs::targets_of(&source.json, node))) {
+                    Ok(found) => weights.extend(found),
+                    Err(error) => notes.push(Note::warning(format!("morph weights are left out: {}", error.cause()))),
+                }
+            } else if let Some(joint) = joint_of[item(&source.json, "nodes", &node.into())?.0] {
+                curves.push((joint, self.curve(sampler()?, path)?));
+            } else if let Some((name, _)) = expression.filter(|_| path == Path::Translation) {
+                // A VRMA keeps an expression's weight as its node's place along X.
+                weights.insert(name.to_owned(), self.curve(sampler()?, path)?);
+            } else if whole(&vrma["lookAt"]["node"]) == Some(node) {
+                notes.push(Note::warning("the clip's gaze is not read"));
+            }
+        }
+        Ok((curves, weights))
+    }
+
+    fn curve(&mut self, sampler: &Value, path: Path) -> Result<Curve, FormatError> {
+        let output = &sampler["output"];
+        let values: Vec<Vec4> = match path {
+            Path::Rotation => self.accessors.floats(output)?.into_iter().map(Vec4::from_array).collect(),
+            _ => self.accessors.floats(output)?.into_iter().map(|value| Vec3::from_array(value).extend(0.0)).collect(),
+        };
+        let (interpolation, times) = self.keys(sampler, values.len(), 1)?;
+        Ok(Curve { path, interpolation, times, values })
+    }
+
+    /// A curve for each of `targets` that leaves its weight at rest.
+    fn weights(&mut self, sampler: &Value, targets: Vec<(String, f32)>) -> Result<Vec<(String, Curve)>, FormatError> {
+        let (all, width) = (self.accessors.floats::<1>(&sampler["output"])?.into_flattened(), targets.len());
+        let (interpolation, times) = self.keys(sampler, all.len(), width)?;
+        let curve = |(target, (name, at_rest)): (usize, (String, f32))| {
+            let own = || all[target..].iter().step_by(width);
+            let values =
+                own().any(|&weight| weight != at_rest).then(|| own().map(|&weight| Vec4::X * weight).collect())?;
+            Some((name, Curve { path: Path::Weights, interpolation, times: times.clone(), values }))
+        };
+        Ok(targets.into_iter().enumerate().filter_map(curve).collect())
+    }
+
+    /// How a sampler interpolates, and its key times. It has this many `values`, for `width` curves.
+    fn keys(
+        &mut self,
+        sampler: &Value,
+        values: usize,
+        width: usize,
+    ) -> Result<(Interpolation, Rc<[f32]>), FormatError> {
         let (interpolation, per_key) = match sampler["interpolation"].as_str() {
             None | Some("LINEAR") => (Interpolation::Linear, 1),
             Some("STEP") => (Interpolation::Step, 1),
@@ -101,14 +157,10 @@ impl Reader<'_> {
             Some(_) => return Err(damaged(format!("{} is not an interpolation of glTF", sampler["interpolation"]))),
         };
         let (times, output) = (self.times(&sampler["input"])?, &sampler["output"]);
-        let values: Vec<Vec4> = match property {
-            Property::Rotation => self.accessors.floats(output)?.into_iter().map(Vec4::from_array).collect(),
-            _ => self.accessors.floats(output)?.into_iter().map(|value| Vec3::from_array(value).extend(0.0)).collect(),
-        };
-        if values.len() != times.len() * per_key {
-            return Err(damaged(format!("accessor {output} has {} values for {} keys", values.len(), times.len())));
+        if values != times.len() * per_key * width {
+            return Err(damaged(format!("accessor {output} has {values} values for {} keys", times.len())));
         }
-        Ok(Curve { property, interpolation, times, values })
+        Ok((interpolation, times))
     }
 
     fn times(&mut self, input: &Value) -> Result<Rc<[f32]>, FormatError> {

@@ -86,12 +86,12 @@ pub(super) fn note_extensions(json: &Value, notes: &mut Vec<Note>) {
 }
 
 /// The items of an array. Anything else has none.
-pub(super) fn list(value: &Value) -> &[Value] {
+pub(crate) fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// An index, a count or a length.
-pub(super) fn whole(value: &Value) -> Option<usize> {
+pub(crate) fn whole(value: &Value) -> Option<usize> {
     let written_as_float = || value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0);
     value.as_u64().or_else(|| written_as_float().map(|number| number as u64))?.try_into().ok()
 }

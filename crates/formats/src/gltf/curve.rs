@@ -7,11 +7,12 @@ use glam::{Quat, Vec4};
 use super::nodes::unit_rotation;
 use super::scale::Trs;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Property {
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Path {
     Translation,
     Rotation,
     Scale,
+    Weights,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,7 +23,7 @@ pub(super) enum Interpolation {
 }
 
 pub(super) struct Curve {
-    pub property: Property,
+    pub path: Path,
     pub interpolation: Interpolation,
     /// In seconds: at least one, and never falling. Curves often share them.
     pub times: Rc<[f32]>,
@@ -36,10 +37,11 @@ impl Curve {
     /// A rotation of no length becomes NaN, which no clip accepts.
     pub fn apply(&self, time: f64, slack: f64, node: &mut Trs) {
         let value = self.at(time, slack);
-        match self.property {
-            Property::Translation => node.translation = value.truncate(),
-            Property::Rotation => node.rotation = rotation(value),
-            Property::Scale => node.scale = value.truncate(),
+        match self.path {
+            Path::Translation => node.translation = value.truncate(),
+            Path::Rotation => node.rotation = rotation(value),
+            Path::Scale => node.scale = value.truncate(),
+            Path::Weights => {}
         }
     }
 
@@ -48,7 +50,8 @@ impl Curve {
         self.interpolation == Interpolation::Linear || self.values.iter().all(|&value| value == self.values[0])
     }
 
-    fn at(&self, time: f64, slack: f64) -> Vec4 {
+    /// Its value at `time`. A weight is the first of the four numbers.
+    pub fn at(&self, time: f64, slack: f64) -> Vec4 {
         let next = self.times.partition_point(|&key| f64::from(key) <= time + slack);
         let key = next.saturating_sub(1);
         let since = time - f64::from(self.times[key]);
@@ -57,9 +60,9 @@ impl Curve {
         }
         let (from, to, span) = (self.value(key), self.value(next), self.times[next] - self.times[key]);
         let share = since as f32 / span;
-        match (self.interpolation, self.property) {
+        match (self.interpolation, self.path) {
             (Interpolation::Step, _) => from,
-            (Interpolation::Linear, Property::Rotation) => rotation(from).slerp(rotation(to), share).into(),
+            (Interpolation::Linear, Path::Rotation) => rotation(from).slerp(rotation(to), share).into(),
             (Interpolation::Linear, _) => from.lerp(to, share),
             (Interpolation::CubicSpline, _) => {
                 let (leaving, arriving, rest) = (self.values[3 * key + 2], self.values[3 * next], 1.0 - share);

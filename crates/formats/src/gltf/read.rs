@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use posewright_core::{Axis, FileSpace, Note, Skeleton};
+use posewright_core::{Axis, CharacterDocument, FileSpace, Mesh, Note, Skeleton};
 use serde_json::Value;
 
 use super::container::{self, list, name_of};
 use super::nodes::Nodes;
 use super::resources::Resources;
-use super::source::Source;
+use super::source::{Source, Vrm};
 use super::{animation, bind, rig, vrm};
 use crate::{Character, Companions, Format, FormatError, Loaded, ReadOptions, clip_choice};
 
@@ -42,10 +42,30 @@ pub(crate) fn read(
     let space = FileSpace::new(unit, Axis::Y);
     let clip = animation::clip(&source, skeleton.clone(), chosen, options, &mut notes)?.with_file_space(space);
 
-    let morph_names = vrm::morph_names(&source.json);
-    let character = Character::from_source(skeleton, source, clip_names);
-    let character = Some(character.with_morph_names(morph_names).with_file_space(space));
-    Ok(Loaded::of_clip(clip, character, notes, format))
+    let character = Character::from_document(skeleton, source).with_clip_names(clip_names).with_file_space(space);
+    Ok(Loaded::of_clip(clip.with_character(Some(character)).map_err(FormatError::invalid)?, notes, format))
+}
+
+impl CharacterDocument for Source {
+    fn meshes(&self) -> Vec<Mesh> {
+        super::meshes::decode(self)
+    }
+
+    fn has_meshes(&self) -> bool {
+        list(&self.json["nodes"]).iter().any(|node| node["mesh"].is_u64())
+    }
+
+    fn morph_names(&self) -> Vec<String> {
+        super::morphs::names(&self.json)
+    }
+
+    fn is_vrm(&self) -> bool {
+        matches!(self.vrm, Some(Vrm::V0 | Vrm::V1))
+    }
+
+    fn equals(&self, other: &dyn std::any::Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
 }
 
 /// The name of each of a document's clips. One with none is called after its number.

@@ -55,7 +55,7 @@ impl Leftover {
 }
 
 /// Converts poses joint by joint, parents first.
-pub(super) struct Baking<'a> {
+pub(crate) struct Baking<'a> {
     parents: &'a [Option<usize>],
     world: Leftover,
     leftovers: Vec<Leftover>,

@@ -1,6 +1,6 @@
 //! A character's own document, kept so that a clip can be written into it.
 
-use posewright_core::Transform;
+use posewright_core::{Character, Transform};
 use serde_json::Value;
 
 use super::scale::{Baking, Trs};
@@ -39,16 +39,16 @@ pub(crate) struct Source {
 }
 
 impl Source {
+    /// The document that `character` was read from, if that was glTF.
+    pub fn of(character: &Character) -> Option<&Self> {
+        character.document()
+    }
+
     /// For each node, its joint.
     pub fn joints_by_node(&self) -> Vec<Option<usize>> {
         let mut joints = vec![None; self.json["nodes"].as_array().map_or(0, Vec::len)];
         self.nodes.iter().enumerate().for_each(|(joint, &node)| joints[node] = Some(joint));
         joints
-    }
-
-    /// Whether any node shows a mesh.
-    pub fn has_meshes(&self) -> bool {
-        self.json["nodes"].as_array().is_some_and(|nodes| nodes.iter().any(|node| node["mesh"].is_u64()))
     }
 
     /// Turns one local pose of the skeleton into each node's own translation and rotation, for use with its rest scale.

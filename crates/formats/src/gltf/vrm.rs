@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use posewright_core::{HumanoidMap, Landmark, Skeleton};
 use serde_json::Value;
 
-use super::container::{item, list, name_of, whole};
+use super::container::{item, list, whole};
 use super::source::Vrm;
 use crate::FormatError;
 
@@ -55,28 +55,8 @@ pub(super) fn control_nodes(json: &Value) -> HashSet<usize> {
     controls.filter_map(|control| whole(&control["node"])).collect()
 }
 
-/// The names of the expressions, and then of the morph targets, each once.
-pub(super) fn morph_names(json: &Value) -> Vec<String> {
-    let mut names: Vec<String> = Vec::new();
-    if let Some((_, extension)) = extension(json) {
-        let groups = list(&extension["blendShapeMaster"]["blendShapeGroups"]).iter();
-        names.extend(groups.filter_map(|group| name_of(group).or(group["presetName"].as_str())).map(String::from));
-        names.extend(expressions(extension).map(|(name, _)| name.into()));
-    }
-    for (index, mesh) in list(&json["meshes"]).iter().enumerate() {
-        let primitive = &mesh["primitives"][0];
-        let mesh_name = name_of(mesh).map_or_else(|| format!("Mesh{index}"), String::from);
-        for target in 0..list(&primitive["targets"]).len() {
-            let name = [mesh, primitive].into_iter().find_map(|owner| owner["extras"]["targetNames"][target].as_str());
-            names.push(name.map_or_else(|| format!("{mesh_name}.{target}"), String::from));
-        }
-    }
-    let mut seen = HashSet::new();
-    names.retain(|name| seen.insert(name.clone()));
-    names
-}
-
-fn expressions(extension: &Value) -> impl Iterator<Item = (&str, &Value)> {
+/// The expressions of a VRM 1.0 or a VRMA, by name.
+pub(super) fn expressions(extension: &Value) -> impl Iterator<Item = (&str, &Value)> {
     ["preset", "custom"].into_iter().flat_map(|group| entries(&extension["expressions"][group]))
 }
 

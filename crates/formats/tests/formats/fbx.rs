@@ -4,6 +4,8 @@ use glam::Vec3;
 use posewright_core::{Axis, Clip};
 use posewright_formats::{Format, FormatError, FormatErrorKind, Loaded, Motion, ReadOptions, read, read_bytes};
 
+use super::clip_in;
+
 /// In `Swing` the upper arm turns 90 degrees about Z in one second, which is 46186158000 ticks.
 const ARM: &str = r#"; FBX 7.4.0 project file
 FBXHeaderExtension: {
@@ -253,4 +255,54 @@ fn real_files_are_read_whole_and_refused_when_cut() {
     for end in (0..bytes.len() * 9 / 10).step_by(9973) {
         assert!(read_bytes(&bytes[..end], Format::Fbx, &ReadOptions::default()).is_err(), "cut at {end}");
     }
+}
+
+#[test]
+fn blend_shapes_and_scales_become_curves() {
+    let curve = |id: u32, values: &str| {
+        format!(
+            "AnimationCurve: {id}, \"AnimCurve::\", \"\" {{\nKeyTime: *2 {{ a: 0,46186158000 }}\nKeyValueFloat: *2 {{ a: {values} }}\n\
+             KeyAttrFlags: *1 {{ a: 4 }}\nKeyAttrDataFloat: *4 {{ a: 0,0,0,0 }}\nKeyAttrRefCount: *1 {{ a: 2 }}\n}}\n"
+        )
+    };
+    let objects = r#"Deformer: 40, "Deformer::", "BlendShape" {
+      }
+      Deformer: 41, "SubDeformer::face.Puff", "BlendShapeChannel" {
+        FullWeights: *1 { a: 100 }
+      }
+      Geometry: 42, "Geometry::Puff", "Shape" {
+        Indexes: *1 { a: 3 }
+        Vertices: *3 { a: 0,0,5 }
+      }
+      AnimationCurveNode: 43, "AnimCurveNode::DeformPercent", "" {
+      }
+      AnimationCurveNode: 45, "AnimCurveNode::S", "" {
+        Properties70: {
+          P: "d|X", "Number", "", "A",1
+          P: "d|Y", "Number", "", "A",1
+          P: "d|Z", "Number", "", "A",1
+        }
+      }
+    "#;
+    let connections = r#"C: "OO",40,20
+      C: "OO",41,40
+      C: "OO",42,41
+      C: "OO",43,32
+      C: "OP",43,41, "DeformPercent"
+      C: "OP",44,43, "d|DeformPercent"
+      C: "OO",45,32
+      C: "OP",45,11, "Lcl Scaling"
+      C: "OP",46,45, "d|X"
+    "#;
+    let objects = [objects, &curve(44, "0,50"), &curve(46, "1,2")].concat();
+    let clip = clip_in(ARM.replace(";objects", &objects).replace(";connections", connections).as_bytes(), Format::Fbx);
+    let (last, weights) = (clip.frame_count() - 1, clip.weights().collect::<Vec<_>>());
+    assert_eq!((weights.len(), weights[0].0, weights[0].1[last]), (1, "Puff", 0.5));
+    assert!(clip.scales().keys().eq([&1]) && clip.scales()[&1][last].abs_diff_eq(Vec3::new(2.0, 1.0, 1.0), 1e-5));
+    let mesh = &clip.character().unwrap().meshes()[0];
+    let [(vertex, offset)] = mesh.morphs[0].offsets[..] else { panic!("{:?}", mesh.morphs) };
+    assert!(
+        mesh.positions[vertex as usize].abs_diff_eq(Vec3::new(0.0, 1.1, 0.0), 1e-5)
+            && offset.abs_diff_eq(Vec3::Z * 0.05, 1e-6)
+    );
 }

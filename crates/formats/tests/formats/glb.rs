@@ -1,5 +1,6 @@
+use posewright_core::{Contacts, Morph, Property, Spans, scale_curves};
 use posewright_core::{Mesh, Texture, Vec3};
-use posewright_formats::glb::{GltfOptions, MorphTrack, ScaleTrack, write_new};
+use posewright_formats::glb::{GltfOptions, write_new};
 use serde_json::{Value, json};
 
 use super::*;
@@ -117,27 +118,48 @@ fn text_holds_the_same_document_and_its_buffer() {
 }
 
 #[test]
-fn morphs_and_scales_become_channels_unless_they_do_not_fit() {
-    let (arm, mut options) = (clip(bvh::ARM, &raw()), GltfOptions::default());
-    let (frames, meshes) = (arm.frame_count(), [triangle(), triangle()]);
-    let morph = |name: &str, weight| MorphTrack {
-        name: name.into(),
-        weights: vec![weight; frames],
-        offsets: vec![vec![Vec3::Y; 3]],
-    };
-    options.morphs = vec![morph("Smile", 0.25), morph("Blink", 1.0)];
-    options.scales = vec![ScaleTrack { joint: 1, factors: vec![Vec3::new(1.0, 2.0, 3.0); frames] }];
-    let file = written(&arm, &meshes, &options).unwrap();
+fn curves_become_channels_and_are_read_back_with_the_joints_in_place() {
+    let arm = clip(bvh::ARM, &raw());
+    let (frames, mut meshes) = (arm.frame_count(), [triangle(), triangle()]);
+    let morph = |name: &str| Morph { name: name.into(), offsets: (0..3).map(|vertex| (vertex, Vec3::Y)).collect() };
+    meshes[0].morphs = vec![morph("Smile"), morph("Blink")];
+    let mut curves = scale_curves(1, &vec![Vec3::new(1.0, 2.0, 4.0); frames]);
+    curves.extend(
+        [("Smile", 0.25), ("Blink", 1.0)].map(|(name, by)| (Property::Weight(name.into()), vec![by; frames].into())),
+    );
+    let arm = arm.with_curves(curves).unwrap();
+
+    let file = written(&arm, &meshes, &GltfOptions::default()).unwrap();
     keep("morphs.glb", &file);
     let glb = Glb::parse(&file);
     assert_eq!(glb.tracks("weights"), [(4, [0.25, 1.0].repeat(frames))]);
-    assert_eq!(glb.tracks("scale"), [(1, [1.0, 2.0, 3.0].repeat(frames))]);
+    assert_eq!(glb.tracks("scale"), [(1, [1.0, 2.0, 4.0].repeat(frames))]);
     let offsets = |part: usize| glb.floats(&glb.json["meshes"][0]["primitives"][part]["targets"][1]["POSITION"]);
     assert_eq!([offsets(0), offsets(1)], [[0.0, 1.0, 0.0].repeat(3), vec![0.0; 9]]);
+    assert!(glb.json["animations"][0].get("extras").is_none());
+    let back = clip_in(&file, Format::Glb);
+    assert!(back.curves() == arm.curves() && furthest(&arm, &back) < 1e-4);
+    assert_eq!(back.character().unwrap().morph_names(), ["Smile", "Blink"]);
+}
 
-    assert!(written(&arm, &[], &options).unwrap_err().contains("no morph target called `Smile`"));
-    options.morphs[1].weights[0] = f32::NAN;
-    assert!(written(&arm, &meshes, &options).unwrap_err().contains("`Blink` needs one finite weight"));
-    options.scales[0].factors.pop();
-    assert!(written(&arm, &meshes, &options).unwrap_err().contains("for each frame"));
+#[test]
+fn what_no_channel_holds_survives_in_extras_while_the_frames_do() {
+    let arm = clip(bvh::ARM, &raw());
+    let second = || Spans::from_flags([false, true]);
+    let mut contacts = Contacts::default();
+    contacts.feet[1][0] = second();
+    let arm = arm.with_contacts(Some(contacts)).with_invented([(1, second())]);
+    let arm = arm.with_curves([(Property::Weight("Smile".into()), [0.0, 0.5].into())].into()).unwrap();
+    let file = written(&arm, &[], &GltfOptions::default()).unwrap();
+    let back = clip_in(&file, Format::Glb);
+    assert_eq!((back.curves(), back.contacts(), back.invented()), (arm.curves(), arm.contacts(), arm.invented()));
+    for (format, words) in [(Format::Glb, "no morph for `Smile`"), (Format::Bvh, "BVH cannot hold")] {
+        assert!(posewright_formats::losses(&arm, None, format)[0].text.contains(words));
+    }
+
+    for (stated, other) in [(&b"\"frames\":2"[..], b'3'), (b"\"version\":1", b'2')] {
+        let mut changed = file.clone();
+        changed[file.windows(stated.len()).position(|part| part == stated).unwrap() + stated.len() - 1] = other;
+        assert_eq!(clip_in(&changed, Format::Glb).contacts(), None);
+    }
 }

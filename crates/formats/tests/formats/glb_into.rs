@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use glam::{Quat, Vec3};
-use posewright_core::Transform;
+use posewright_core::{Property, Transform};
 use posewright_formats::Character;
-use posewright_formats::glb::{GltfOptions, MorphTrack, write_into};
+use posewright_formats::glb::{GltfOptions, write_into};
 use serde_json::{Value, json};
 
 use super::glb::{Glb, items, keep, number};
@@ -194,15 +194,39 @@ fn overlapping_and_compressed_views_follow_their_bytes() {
     assert_eq!(glb.buffer[start..start + 4], 1.0_f32.to_le_bytes());
 }
 
+/// `character` with a wiggle, in which the curve called `name` goes from 0 by 0.25 to 1.
+fn with_face(character: &Character, name: &str) -> (Clip, Vec<u8>) {
+    let curves = [(Property::Weight(name.into()), [0.0, 0.25, 1.0].into())].into();
+    let (clip, mut file) = (wiggle(character).with_curves(curves).unwrap(), Vec::new());
+    write_into(character, &clip, &GltfOptions::default(), &mut file).unwrap();
+    (clip, file)
+}
+
 #[test]
-fn a_morph_is_found_by_name_and_the_others_keep_their_weights() {
-    let (character, mut options) = (character(&document()), GltfOptions::default());
-    options.morphs = vec![MorphTrack { name: "Smile".into(), weights: vec![0.0, 0.25, 1.0], ..MorphTrack::default() }];
-    let glb = Glb::parse(&written(&character, &options));
-    assert_eq!(glb.tracks("weights"), [(3, vec![0.5, 0.0, 0.5, 0.25, 0.5, 1.0])]);
-    options.morphs[0].name = "Grin".into();
-    let error = write_into(&character, &wiggle(&character), &options, &mut Vec::new()).unwrap_err();
-    assert!(error.to_string().contains("`Grin`; it has Frown, Smile"), "{error}");
+fn a_morph_is_found_by_name_or_meaning_and_the_others_keep_their_weights() {
+    let character = character(&document());
+    for name in ["Smile", "happy"] {
+        let (clip, file) = with_face(&character, name);
+        assert_eq!(Glb::parse(&file).tracks("weights"), [(3, vec![0.5, 0.0, 0.5, 0.25, 0.5, 1.0])]);
+        assert_eq!(clip_in(&file, Format::Glb).curves(), clip.curves());
+        assert_eq!(posewright_formats::losses(&clip, Some(&character), Format::Glb), []);
+    }
+}
+
+#[test]
+fn an_expression_drives_its_targets_in_either_version_of_vrm() {
+    let old = json!([{ "name": "喜", "presetName": "joy", "binds": [{ "mesh": 0, "index": 0, "weight": 50 }] }]);
+    let new = json!({ "preset": { "happy": { "morphTargetBinds": [{ "node": 3, "index": 0, "weight": 0.5 }] } } });
+    for extensions in [
+        json!({ "VRM": { "blendShapeMaster": { "blendShapeGroups": old } } }),
+        json!({ "VRMC_vrm": { "expressions": new } }),
+    ] {
+        let mut document = document();
+        document["extensions"] = extensions;
+        let (clip, file) = with_face(&character(&document), "joy");
+        assert_eq!(Glb::parse(&file).tracks("weights"), [(3, vec![0.0, 0.0, 0.125, 0.0, 0.5, 0.0])]);
+        assert_eq!(clip_in(&file, Format::Vrm).curves(), clip.curves());
+    }
 }
 
 #[test]

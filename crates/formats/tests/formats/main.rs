@@ -35,6 +35,11 @@ fn clip(text: impl AsRef<[u8]>, options: &ReadOptions) -> Clip {
     clip
 }
 
+fn clip_in(file: &[u8], format: Format) -> Clip {
+    let Motion::Clip(clip) = read_bytes(file, format, &ReadOptions::default()).unwrap().motion else { panic!() };
+    clip
+}
+
 fn take(text: impl AsRef<[u8]>) -> Take {
     let Motion::Take(take) = read_bytes(text.as_ref(), Format::Csv, &raw()).unwrap().motion else { panic!() };
     take

@@ -160,3 +160,19 @@ fn hips_that_lie_on_the_floor_are_written_at_the_pelvis() {
     let foot = number(&bones(&glb)["leftFoot"]["node"]);
     assert!(places(&glb, 0)[foot].distance(still.world_pose(0)[skeleton.find("LeftFoot").unwrap()].translation) < 1e-4);
 }
+
+#[test]
+fn weights_become_expressions_and_come_back_with_the_contacts() {
+    use posewright_core::{Contacts, Property};
+    let curve = |name: &str| (Property::Weight(name.into()), [0.0, 0.5, 1.0].into());
+    let stand = Action::Stand.clip(0.2, 10.0).with_contacts(Some(Contacts::from_weights(&[[[1.0, 0.0]; 2]; 3])));
+    let stand = stand.with_curves(["smile", "puff", "lookUp"].map(curve).into()).unwrap();
+    let mut file = Vec::new();
+    posewright_formats::vrma::write(&stand, "Smile", &mut file).unwrap();
+    keep("smile.vrma", &file);
+    let expressions = &Glb::parse(&file).json["extensions"]["VRMC_vrm_animation"]["expressions"];
+    assert!(expressions["preset"]["happy"]["node"].is_u64() && expressions["custom"]["puff"]["node"].is_u64());
+    let back = clip_in(&file, Format::Vrma);
+    assert_eq!((back.curves(), back.contacts()), (&["happy", "puff"].map(curve).into(), stand.contacts()));
+    assert!(posewright_formats::losses(&stand, None, Format::Vrma)[0].text.contains("for `lookUp`,"));
+}

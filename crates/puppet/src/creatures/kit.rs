@@ -1,10 +1,8 @@
 //! Joints and painted parts, placed in the world.
 
 use glam::Vec3;
-use posewright_core::{Joint, Material, Mesh, ModelError, Skeleton, Transform};
+use posewright_core::{Character, Joint, Material, Mesh, ModelError, Morph, Skeleton, Transform};
 use posewright_render::{Axes, Binding, Ring, Shape, rigid, sphere, turn};
-
-use super::Creature;
 
 /// A name and a linear RGB colour.
 pub type Paint = (&'static str, [f32; 3]);
@@ -24,7 +22,6 @@ pub struct Kit {
     joints: Vec<Joint>,
     places: Vec<Vec3>,
     meshes: Vec<Mesh>,
-    morphs: Vec<(String, Vec<Vec<Vec3>>)>,
 }
 
 impl Kit {
@@ -78,11 +75,14 @@ impl Kit {
 
     /// A morph target over the parts made so far. `shift` moves a vertex, given its paint's name and its place.
     pub fn morph(&mut self, name: &str, shift: impl Fn(&str, Vec3) -> Vec3) {
-        let of_mesh = |mesh: &Mesh| mesh.positions.iter().map(|&place| shift(&mesh.material.name, place)).collect();
-        self.morphs.push((name.into(), self.meshes.iter().map(of_mesh).collect()));
+        for mesh in &mut self.meshes {
+            let shifts = (0..).zip(&mesh.positions).map(|(vertex, &place)| (vertex, shift(&mesh.material.name, place)));
+            let offsets = shifts.filter(|&(_, offset)| offset != Vec3::ZERO).collect();
+            mesh.morphs.push(Morph { name: name.into(), offsets });
+        }
     }
 
-    pub fn finish(self, rig: &'static str) -> Result<Creature, ModelError> {
-        Ok(Creature { skeleton: Skeleton::new(self.joints)?, meshes: self.meshes, morphs: self.morphs, rig })
+    pub fn finish(self) -> Result<Character, ModelError> {
+        Ok(Character::new(Skeleton::new(self.joints)?, self.meshes))
     }
 }

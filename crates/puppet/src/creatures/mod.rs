@@ -4,18 +4,13 @@ mod kit;
 mod robot;
 mod squid;
 
-use glam::Vec3;
-use posewright_core::{Mesh, ModelError, Skeleton};
+use posewright_core::{Character, ModelError};
 
 /// A character that is built in.
 #[derive(Debug, Clone)]
 pub struct Creature {
-    /// Its skeleton, in metres.
-    pub skeleton: Skeleton,
-    /// Its skin: a mesh for each colour.
-    pub meshes: Vec<Mesh>,
-    /// Its morph targets: a name and, for each mesh, how far each vertex moves at weight 1.
-    pub morphs: Vec<(String, Vec<Vec<Vec3>>)>,
+    /// Its skeleton, and a mesh for each colour.
+    pub character: Character,
     /// Its rig, as TOML.
     pub rig: &'static str,
 }
@@ -27,8 +22,8 @@ impl Creature {
     /// Builds the one called `name`, if there is one.
     pub fn named(name: &str) -> Result<Option<Self>, ModelError> {
         match name {
-            "robot" => robot::build().map(Some),
-            "squid" => squid::build().map(Some),
+            "robot" => Ok(Some(Self { character: robot::build()?, rig: include_str!("../../rigs/robot.toml") })),
+            "squid" => Ok(Some(Self { character: squid::build()?, rig: include_str!("../../rigs/squid.toml") })),
             _ => Ok(None),
         }
     }

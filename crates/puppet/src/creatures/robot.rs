@@ -1,10 +1,10 @@
 //! A toy robot, 1.6 m to the tip of its antenna. It rests in a T-pose, under the humanoid names.
 
 use glam::{Vec3, vec3};
+use posewright_core::Character;
 use posewright_core::ModelError;
 use posewright_render::{Axes, Shape, rigid, sphere};
 
-use super::Creature;
 use super::kit::{BLACK, BLUE, GREEN, Kit, Paint, RED};
 
 const SHELL: Paint = ("Shell", [0.78, 0.8, 0.82]);
@@ -17,7 +17,7 @@ const EYE_LEVEL: f32 = 1.27;
 const MOUTH_LEVEL: f32 = 1.17;
 const MOUTH_REACH: f32 = 0.065;
 
-pub fn build() -> Result<Creature, ModelError> {
+pub fn build() -> Result<Character, ModelError> {
     let mut kit = Kit::default();
     let up = |height: f32| Vec3::Y * height;
     let hips = kit.joint("Hips", None, up(0.62));
@@ -51,7 +51,7 @@ pub fn build() -> Result<Creature, ModelError> {
         }
     });
     kit.morph("blink", |paint, at| if paint == EYES.0 { Vec3::Y * 0.85 * (EYE_LEVEL - at.y) } else { Vec3::ZERO });
-    kit.finish(include_str!("../../rigs/robot.toml"))
+    kit.finish()
 }
 
 fn face(kit: &mut Kit, head: usize) {

@@ -3,10 +3,10 @@
 use std::f32::consts::PI;
 
 use glam::{Vec3, vec3};
+use posewright_core::Character;
 use posewright_core::ModelError;
 use posewright_render::{Axes, Ring, Shape};
 
-use super::Creature;
 use super::kit::{BLACK, BLUE, GREEN, Kit, Paint, RED, WHITE};
 
 const SKIN: Paint = ("Skin", [0.9, 0.27, 0.2]);
@@ -32,7 +32,7 @@ struct Limb {
     club: Option<Paint>,
 }
 
-pub fn build() -> Result<Creature, ModelError> {
+pub fn build() -> Result<Character, ModelError> {
     let mut kit = Kit::default();
     let body = kit.joint("Body", None, Vec3::Y * HEAD);
     kit.ball(SKIN, Vec3::Y * HEAD, [0.215, 0.19, 0.195], body);
@@ -55,7 +55,7 @@ pub fn build() -> Result<Creature, ModelError> {
         let swell = 0.35 * (PI * ((at.y - RIM) / (TIP - RIM)).clamp(0.0, 1.0)).sin();
         if paint == MANTLE.0 || paint == SPOTS.0 { at.with_y(0.0) * swell } else { Vec3::ZERO }
     });
-    kit.finish(include_str!("../../rigs/squid.toml"))
+    kit.finish()
 }
 
 /// The mantle's radius in metres, from its rim at 0 to its tip at 1.

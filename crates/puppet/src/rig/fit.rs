@@ -55,5 +55,5 @@ pub fn fit_clip(clip: &Clip, skeleton: &Skeleton) -> Option<Clip> {
             poses.push(Transform::new(local.rotation.normalize(), translation));
         }
     }
-    Clip::new(skeleton.clone(), clip.frame_time(), poses).ok()
+    clip.on_skeleton(skeleton.clone(), poses).ok()
 }

@@ -1,36 +1,24 @@
 //! A rig at work, frame by frame.
 
 use glam::Quat;
-use posewright_core::{Skeleton, Transform};
+use posewright_core::Skeleton;
 
 use super::error::RigError;
 use super::file::{ClipEntry, Drive, Rig};
 use super::player::Player;
+use super::pose::{FACTORS, PuppetPose};
 use super::signal::Signal;
 use super::tie::{Cast, Layer, Link, Tied, roots, tie};
 use crate::{Control, Features};
 
-/// The least and the most that a part is scaled or stretched by, however far a spring overshoots.
-const FACTORS: (f32, f32) = (0.01, 100.0);
 /// A longer pause between frames, in seconds, counts as this long.
 const LONGEST_STEP: f64 = 3600.0;
-
-/// A character in one frame of a performance.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct PuppetPose {
-    /// For each joint, its transform local to its parent, before any scale.
-    pub local: Vec<Transform>,
-    /// For each joint, the factor that scales it and all that hangs from it.
-    pub scales: Vec<f32>,
-    /// For each of the character's morph targets, its weight.
-    pub morphs: Vec<f32>,
-}
 
 /// Turns each frame's features into a pose. It never looks ahead, and allocates nothing after it is made.
 #[derive(Debug, Clone)]
 pub struct Performer {
     skeleton: Skeleton,
+    morph_names: Vec<String>,
     signals: Vec<Signal>,
     links: Vec<Link>,
     feet: Vec<usize>,
@@ -50,13 +38,12 @@ impl Performer {
         }
         let Tied { signals, links, feet } = tie(rig, cast, layer)?;
         let entry = ClipEntry { looped: layer.looped, ..ClipEntry::default() };
+        let pose = PuppetPose::at_rest(&skeleton, cast.morphs.len());
         let player = match &layer.over {
-            Some(clip) => Player::new([(clip, &entry)].into_iter(), joints),
-            None => Player::new(cast.clips.iter().zip(rig.clips()), joints),
+            Some(clip) => Player::new([(clip, &entry)].into_iter(), cast.morphs, &pose),
+            None => Player::new(cast.clips.iter().zip(rig.clips()), cast.morphs, &pose),
         };
-        let (scales, morphs) = (vec![1.0; joints], vec![0.0; cast.morphs.len()]);
-        let pose = PuppetPose { local: skeleton.rest_local(), scales, morphs };
-        Ok(Self { skeleton, signals, links, feet, player, started: false, pose })
+        Ok(Self { skeleton, morph_names: cast.morphs.to_vec(), signals, links, feet, player, started: false, pose })
     }
 
     /// The skeleton that its poses are of.
@@ -96,9 +83,10 @@ impl Performer {
         &self.pose
     }
 
-    /// Whether any binding sets this joint or morph in this way.
-    pub(super) fn drives(&self, drive: Drive, target: usize) -> bool {
-        self.links.iter().any(|link| (link.drive, link.target) == (drive, target))
+    /// The name of each morph, and whether a binding sets it.
+    pub(super) fn morphs(&self) -> impl Iterator<Item = (&str, bool)> {
+        let is_driven = |morph| self.links.iter().any(|link| (link.drive, link.target) == (Drive::Morph, morph));
+        self.morph_names.iter().enumerate().map(move |(morph, name)| (name.as_str(), is_driven(morph)))
     }
 
     fn value(&self, link: &Link) -> f32 {
@@ -114,16 +102,22 @@ impl Performer {
         self.pose.local.iter_mut().zip(self.skeleton.joints()).for_each(|(local, joint)| *local = joint.rest);
         self.pose.scales.fill(1.0);
         self.pose.morphs.fill(0.0);
-        self.player.play(dt * f64::from(speed), blend, &mut self.pose.local);
+        self.player.play(dt * f64::from(speed), blend, &mut self.pose);
     }
 
     fn clear_replaced(&mut self) {
-        for link in self.links.iter().filter(|link| link.replace && link.drive <= Drive::Z) {
-            let (local, rest) = (&mut self.pose.local[link.target], self.skeleton.joints()[link.target].rest);
-            if link.drive <= Drive::Twist {
-                local.rotation = rest.rotation;
-            } else {
-                local.translation += (rest.translation - local.translation).project_onto_normalized(link.axis);
+        let PuppetPose { local, scales, morphs } = &mut self.pose;
+        for &Link { drive, target, axis, .. } in self.links.iter().filter(|link| link.replace) {
+            let rest = || self.skeleton.joints()[target].rest;
+            match drive {
+                Drive::X | Drive::Y | Drive::Z => {
+                    let back = rest().translation - local[target].translation;
+                    local[target].translation += back.project_onto_normalized(axis);
+                }
+                Drive::Scale => scales[target] = 1.0,
+                Drive::Morph => morphs[target] = 0.0,
+                Drive::Stretch | Drive::Speed | Drive::Blend => {}
+                _ => local[target].rotation = rest().rotation,
             }
         }
     }

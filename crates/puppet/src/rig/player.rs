@@ -3,14 +3,18 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use posewright_core::{Clip, Landmark, Transform};
+use posewright_core::{Clip, Landmark, face};
 
 use super::file::ClipEntry;
+use super::pose::{FACTORS, PuppetPose};
 use super::tie::roots;
 
 #[derive(Debug, Clone)]
-struct Track {
+struct Playback {
     clip: Arc<Clip>,
+    /// The morphs that its curves weigh, and the joints that they scale, each with a value for every frame.
+    weights: Vec<(usize, Vec<f32>)>,
+    scales: Vec<(usize, Vec<f32>)>,
     /// Cycles a second; zero for a single pose.
     rate: f64,
     looped: bool,
@@ -23,20 +27,40 @@ struct Track {
 
 #[derive(Debug, Clone)]
 pub(super) struct Player {
-    tracks: Vec<Track>,
+    tracks: Vec<Playback>,
     /// How far the clips have carried the body. Adding it up lets a walk go on across loops and blends.
     travelled: Vec3,
-    other: Vec<Transform>,
+    other: PuppetPose,
 }
 
 impl Player {
-    pub fn new<'a>(clips: impl Iterator<Item = (&'a Clip, &'a ClipEntry)>, joints: usize) -> Self {
+    pub fn new<'a>(
+        clips: impl Iterator<Item = (&'a Clip, &'a ClipEntry)>,
+        morphs: &[String],
+        at_rest: &PuppetPose,
+    ) -> Self {
         let track = |(clip, entry): (&Clip, &ClipEntry)| {
             let rate = if clip.frame_count() > 1 { f64::from(entry.speed) / clip.duration() } else { 0.0 };
             let synced = entry.sync && entry.looped && rate != 0.0;
-            Track { clip: Arc::new(clip.clone()), rate, looped: entry.looped, synced, phase: 0.0, travel: travel(clip) }
+            let shown = |(name, values): (&str, &[f32])| {
+                face::counterparts(name, morphs).into_iter().map(|morph| (morph, values.to_vec())).collect::<Vec<_>>()
+            };
+            // A puppet's parts scale evenly, so a clip's scale counts by its volume.
+            let even = |factor: &Vec3| factor.element_product().abs().cbrt().clamp(FACTORS.0, FACTORS.1);
+            let scales = clip.scales().into_iter().map(|(joint, factors)| (joint, factors.iter().map(even).collect()));
+            let (weights, scales) = (clip.weights().flat_map(shown).collect(), scales.collect());
+            Playback {
+                clip: Arc::new(clip.clone()),
+                weights,
+                scales,
+                rate,
+                looped: entry.looped,
+                synced,
+                phase: 0.0,
+                travel: travel(clip),
+            }
         };
-        Self { tracks: clips.map(track).collect(), travelled: Vec3::ZERO, other: vec![Transform::IDENTITY; joints] }
+        Self { tracks: clips.map(track).collect(), travelled: Vec3::ZERO, other: at_rest.clone() }
     }
 
     pub fn rewind(&mut self) {
@@ -44,8 +68,8 @@ impl Player {
         self.tracks.iter_mut().for_each(|track| track.phase = 0.0);
     }
 
-    /// Plays `seconds` on, which may be negative, and fills `local`. `blend` counts the clips from zero.
-    pub fn play(&mut self, seconds: f64, blend: f32, local: &mut [Transform]) {
+    /// Plays `seconds` on, which may be negative, and fills `pose`. `blend` counts the clips from zero.
+    pub fn play(&mut self, seconds: f64, blend: f32, pose: &mut PuppetPose) {
         let Some(last) = self.tracks.len().checked_sub(1) else { return };
         let blend = blend.clamp(0.0, last as f32);
         let weight = |track: usize| (1.0 - (blend - track as f32).abs()).max(0.0);
@@ -62,19 +86,30 @@ impl Player {
             track.phase = if track.looped { onward.rem_euclid(1.0) } else { onward };
         }
         let (first, share) = (blend as usize, blend.fract());
-        self.tracks[first].sample(self.travelled, local);
+        self.tracks[first].sample(self.travelled, pose);
         if share > 0.0 {
             self.tracks[first + 1].sample(self.travelled, &mut self.other);
-            local.iter_mut().zip(&self.other).for_each(|(joint, &other)| *joint = joint.lerp(other, share));
+            pose.blend(&self.other, share);
         }
     }
 }
 
-impl Track {
-    fn sample(&self, travelled: Vec3, local: &mut [Transform]) {
-        self.clip.sample(self.phase * self.clip.duration(), local);
+impl Playback {
+    fn sample(&self, travelled: Vec3, pose: &mut PuppetPose) {
+        let time = self.phase * self.clip.duration();
+        let (before, after, share) = self.clip.frames_around(time);
+        let now = |values: &[f32]| values[before] + (values[after] - values[before]) * share;
+        self.clip.sample(time, &mut pose.local);
+        pose.morphs.fill(0.0);
+        self.weights.iter().for_each(|(morph, weights)| pose.morphs[*morph] += now(weights));
+        pose.scales.fill(1.0);
+        self.scales.iter().for_each(|(joint, factors)| pose.scales[*joint] = now(factors));
+        for joint in (0..pose.local.len()).filter(|_| !self.scales.is_empty()) {
+            let factor = pose.scale_above(self.clip.skeleton(), joint);
+            pose.local[joint].translation /= factor;
+        }
         for root in roots(self.clip.skeleton()) {
-            local[root].translation += travelled - self.travel * self.phase as f32;
+            pose.local[root].translation += travelled - self.travel * self.phase as f32;
         }
     }
 }

@@ -1,22 +1,17 @@
 //! A whole performance as a clip.
 
 use glam::Vec3;
-use posewright_core::{Clip, Note, Take, limits};
+use posewright_core::{Clip, Curves, Note, Property, Take, Transform, limits, scale_curves};
 
 use super::error::RigError;
-use super::file::Drive;
 use super::performer::Performer;
 use crate::{Control, Features};
 
-/// A performance, with what a clip cannot hold beside it.
+/// A performance.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Recorded {
-    /// The joints before any scale.
+    /// Its poses, with curves for its morphs and scales.
     pub clip: Clip,
-    /// Each joint that is scaled, with its factor in every frame.
-    pub scales: Vec<(usize, Vec<f32>)>,
-    /// Each morph that is driven, with its weight in every frame.
-    pub morphs: Vec<(usize, Vec<f32>)>,
     /// Warnings.
     pub notes: Vec<Note>,
 }
@@ -40,24 +35,30 @@ pub fn record(
         return Err(RigError::new(message));
     }
 
-    performer.reset();
-    let morph_count = performer.step(&take[0], 0.0).morphs.len();
-    let tracks = |drive, count| -> Vec<(usize, Vec<f32>)> {
-        (0..count).filter(|&target| performer.drives(drive, target)).map(|target| (target, Vec::new())).collect()
-    };
-    let (mut scales, mut morphs) = (tracks(Drive::Scale, joints), tracks(Drive::Morph, morph_count));
+    let skeleton = performer.skeleton().clone();
     let mut poses = Vec::with_capacity(frames as usize * joints);
+    let (mut scales, mut weights) = (vec![Vec::new(); joints], vec![Vec::new(); performer.morphs().count()]);
     performer.reset();
     for frame in 0..frames as usize {
         let pose = performer.step(&sample(take, take[0].time + frame as f64 * frame_time), frame_time);
-        poses.extend_from_slice(&pose.local);
-        scales.iter_mut().for_each(|(joint, factors)| factors.push(pose.scales[*joint]));
-        morphs.iter_mut().for_each(|(morph, weights)| weights.push(pose.morphs[*morph]));
+        for (joint, local) in pose.local.iter().enumerate() {
+            poses.push(Transform::new(local.rotation, local.translation * pose.scale_above(&skeleton, joint)));
+            scales[joint].push(Vec3::splat(pose.scales[joint]));
+        }
+        weights.iter_mut().zip(&pose.morphs).for_each(|(weights, &weight)| weights.push(weight));
     }
-    let clip = Clip::new(performer.skeleton().clone(), frame_time, poses).map_err(RigError::new)?;
+    let mut curves: Curves =
+        scales.iter().enumerate().flat_map(|(joint, factors)| scale_curves(joint, factors)).collect();
+    for ((name, is_driven), weights) in performer.morphs().zip(weights) {
+        if is_driven || weights.iter().any(|&weight| weight != 0.0) {
+            curves.insert(Property::Weight(name.into()), weights.into());
+        }
+    }
+    let clip =
+        Clip::new(skeleton, frame_time, poses).and_then(|clip| clip.with_curves(curves)).map_err(RigError::new)?;
     let absent = performer.controls().filter(|&control| take.iter().all(|frame| frame.normalised(control).is_none()));
     let warn = |control| Note::warning(format!("the source has no `{control}`, so its bindings stay relaxed"));
-    Ok(Recorded { clip, scales, morphs, notes: absent.map(warn).collect() })
+    Ok(Recorded { clip, notes: absent.map(warn).collect() })
 }
 
 fn sample(take: &[Features], time: f64) -> Features {
@@ -72,23 +73,4 @@ fn sample(take: &[Features], time: f64) -> Features {
         }
     }
     features
-}
-
-impl Recorded {
-    /// The clip with each scale put into the lengths of the bones below it, for formats that have no scale.
-    pub fn baked(&self) -> Result<Clip, RigError> {
-        let joints = self.clip.skeleton().joints();
-        let (mut poses, mut factors) = (Vec::new(), vec![1.0; joints.len()]);
-        for (frame, pose) in self.clip.poses().enumerate() {
-            factors.fill(1.0);
-            self.scales.iter().for_each(|(joint, track)| factors[*joint] = track[frame]);
-            for (index, (joint, mut local)) in joints.iter().zip(pose.iter().copied()).enumerate() {
-                let above = joint.parent.map_or(1.0, |parent| factors[parent]);
-                factors[index] *= above;
-                local.translation *= above;
-                poses.push(local);
-            }
-        }
-        self.clip.with_poses(poses).map_err(RigError::new)
-    }
 }

@@ -55,8 +55,7 @@ fn world(skeleton: &Skeleton, pose: &PuppetPose) -> Vec<Transform> {
 
 fn built_in(name: &str) -> (Creature, Performer) {
     let creature = Creature::named(name).unwrap().unwrap();
-    let morphs: Vec<String> = creature.morphs.iter().map(|(name, _)| name.clone()).collect();
-    let cast = Cast { skeleton: &creature.skeleton, morphs: &morphs, clips: &[] };
+    let cast = Cast { skeleton: creature.character.skeleton(), morphs: creature.character.morph_names(), clips: &[] };
     let performer = Performer::new(&Rig::from_toml(creature.rig).unwrap(), cast, &Layer::default()).unwrap();
     (creature, performer)
 }
@@ -171,8 +170,8 @@ fn a_recording_evens_the_frames_bakes_scale_and_names_missing_features() {
     };
     let recorded = record(&mut performer, &[0.0, 0.1, 0.2, 0.5, 0.6, 0.7, 1.0].map(at), None, 0.0).unwrap();
     assert_eq!(recorded.clip.frame_count(), 11);
-    assert!((recorded.scales[0].1[4] - 1.4).abs() < 1e-4);
-    assert!(recorded.baked().unwrap().world_pose(10)[4].translation.abs_diff_eq(vec3(0.0, 1.0, -6.0), 1e-4));
+    assert!((recorded.clip.scales().values().next().unwrap()[4].x - 1.4).abs() < 1e-4);
+    assert!(recorded.clip.world_pose(10)[4].translation.abs_diff_eq(vec3(0.0, 1.0, -6.0), 1e-4));
     assert!(recorded.notes[0].text.contains("`ring`"));
     assert!(record(&mut performer, &[], None, 0.0).is_err());
     assert!(record(&mut performer, &[0.0, 1e12].map(at), Some(0.1), 0.0).is_err());
@@ -183,7 +182,7 @@ fn a_clip_fits_its_own_figure_in_other_axes_and_no_other() {
     let (clip, odd) = (stride(4, 1.0), beast(rotation::exp(vec3(0.3, 2.0, -1.0))));
     let fitted = fit_clip(&clip, &odd).unwrap();
     assert!(fitted.world_pose(4)[4].translation.abs_diff_eq(clip.world_pose(4)[4].translation, 1e-4));
-    assert!(fit_clip(&clip, &built_in("squid").0.skeleton).is_none());
+    assert!(fit_clip(&clip, built_in("squid").0.character.skeleton()).is_none());
 }
 
 #[test]
@@ -231,7 +230,9 @@ fn each_feature_moves_its_own_part_of_the_robot_and_the_squid() {
         let (creature, mut performer) = built_in(name);
         let mut place = |features: Features, part: &str| {
             performer.reset();
-            world(&creature.skeleton, performer.step(&features, 0.0))[creature.skeleton.find(part).unwrap()].translation
+            world(creature.character.skeleton(), performer.step(&features, 0.0))
+                [creature.character.skeleton().find(part).unwrap()]
+            .translation
         };
         for (feature, own) in parts {
             for (_, part) in parts.into_iter().filter(|&(_, part)| feature != Feature::Roll || part == own) {
@@ -245,11 +246,11 @@ fn each_feature_moves_its_own_part_of_the_robot_and_the_squid() {
 #[test]
 fn the_robot_squats_with_its_soles_flat_on_the_floor() {
     let (robot, mut performer) = built_in("robot");
-    assert!(robot.skeleton.humanoid().missing().is_empty());
-    let pose = world(&robot.skeleton, performer.step(&hand(Feature::Middle, 0.0), 0.0));
+    assert!(robot.character.skeleton().humanoid().missing().is_empty());
+    let pose = world(robot.character.skeleton(), performer.step(&hand(Feature::Middle, 0.0), 0.0));
     assert!(pose[0].translation.y < 0.45);
-    let [ankle, toes] = ["LeftFoot", "RightToes"].map(|name| robot.skeleton.find(name).unwrap());
-    let rest = robot.skeleton.rest_world();
+    let [ankle, toes] = ["LeftFoot", "RightToes"].map(|name| robot.character.skeleton().find(name).unwrap());
+    let rest = robot.character.skeleton().rest_world();
     assert!(pose[ankle].translation.abs_diff_eq(rest[ankle].translation, 1e-4));
     assert!((pose[toes].translation.y - rest[toes].translation.y).abs() < 1e-4);
 }
@@ -257,7 +258,12 @@ fn the_robot_squats_with_its_soles_flat_on_the_floor() {
 #[test]
 fn a_proposal_fits_any_skeleton_and_gives_every_finger_work() {
     let point = Skeleton::new(vec![Joint::new("a \"b\"\\\n", None, Transform::IDENTITY)]).unwrap();
-    let skeletons = [built_in("robot").0.skeleton, built_in("squid").0.skeleton, beast(Quat::IDENTITY), point];
+    let skeletons = [
+        built_in("robot").0.character.skeleton().clone(),
+        built_in("squid").0.character.skeleton().clone(),
+        beast(Quat::IDENTITY),
+        point,
+    ];
     for (skeleton, path) in skeletons.iter().zip(["robot.glb", "squid.glb", "C:\\a \"b\".glb", "point.glb"]) {
         let text = propose_rig(&Subject { path, unit: None, skeleton, meshes: &[], clips: &[], morphs: &[] });
         assert_eq!(Rig::from_toml(&text).unwrap().character(), Some(path));
@@ -270,4 +276,24 @@ fn a_proposal_fits_any_skeleton_and_gives_every_finger_work() {
     let rig = Rig::from_toml(&propose_rig(&subject)).unwrap();
     let played: Vec<_> = rig.clips().iter().filter_map(|clip| clip.name.as_deref()).collect();
     assert_eq!((played, rig.unit()), (vec!["Idle", "Walk", "Armature|Run"], Some(0.01)));
+}
+
+#[test]
+fn a_layer_keeps_the_morphs_and_scales_under_it_unless_it_replaces_them() {
+    let recorded = |keys: &str, layer: &Layer| {
+        let mut performer =
+            tied(&format!("[[bind]]\nfeature = 'index'\n{keys}"), &beast(Quat::IDENTITY), &[], layer).unwrap();
+        record(&mut performer, &[index(1.0)], Some(0.1), 0.2).unwrap().clip
+    };
+    let (smile, mut layer) = ("drive = 'morph'\nmorph = 'smile'\nrange = [0, 0.25]", Layer::default());
+    layer.over = Some(recorded("drive = 'scale'\nrange = [1, 2]", &layer));
+    let first = layer.over.clone().unwrap();
+    for (replace, weight) in [(false, 0.25), (false, 0.5), (true, 0.25)] {
+        layer.replace = replace;
+        let clip = recorded(smile, &layer);
+        assert_eq!(clip.weights().collect::<Vec<_>>(), [("smile", &[weight; 3][..])]);
+        assert!(clip.scales()[&0][2].abs_diff_eq(Vec3::splat(2.0), 1e-5));
+        assert!(clip.world_pose(2)[2].translation.abs_diff_eq(first.world_pose(2)[2].translation, 1e-5));
+        layer.over = Some(clip);
+    }
 }
