@@ -1,3 +1,8 @@
 //! The methods that repair and editing share, each written once.
 //!
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
+
+pub mod banded;
+pub mod collision;
+pub mod range;
+pub mod smooth;

@@ -2,11 +2,12 @@
 //!
 //! The version fixes the networks' shapes and the meaning of their inputs.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use half::f16;
 
-use crate::{Prior, Weights, detector, filler};
+use crate::weights::{Prior, Weights};
+use crate::{detector, filler};
 
 const MAGIC: &[u8; 8] = b"PWPRIOR\n";
 const VERSION: u32 = 1;
@@ -16,7 +17,7 @@ const VERSION: u32 = 1;
 #[non_exhaustive]
 pub enum PriorError {
     /// The file is something else.
-    #[error("not a prior; make one with `posewright prior fit`")]
+    #[error("not a prior; a prior is made by fitting one on clips")]
     Foreign,
     /// The file has this version, which is from a later release.
     #[error("the prior is of version {0}, newer than the version {VERSION} that this release reads; update Posewright")]
@@ -29,7 +30,21 @@ pub enum PriorError {
     NoMotion,
 }
 
+impl Default for Prior {
+    fn default() -> Self {
+        Self::built_in()
+    }
+}
+
 impl Prior {
+    /// The one inside the program, fitted on the CMU and ACCAD motion capture collections.
+    pub fn built_in() -> Self {
+        static BUILT_IN: LazyLock<Prior> = LazyLock::new(|| {
+            Prior::from_bytes(include_bytes!("../built-in.pwp")).expect("the built-in prior is checked by a test")
+        });
+        BUILT_IN.clone()
+    }
+
     /// Reads the contents of a `.pwp` file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, PriorError> {
         let rest = bytes.strip_prefix(MAGIC).ok_or(PriorError::Foreign)?;

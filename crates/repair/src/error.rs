@@ -1,6 +1,6 @@
 //! Why a take or a clip could not be solved or repaired.
 
-use posewright_core::{Landmark, ModelError};
+use posewright_core::{Landmark, ModelError, Skeleton};
 
 /// Why a take or a clip could not be solved or repaired.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -24,4 +24,9 @@ pub enum RepairError {
 
 fn list(landmarks: &[Landmark]) -> String {
     landmarks.iter().map(|landmark| landmark.name()).collect::<Vec<_>>().join(", ")
+}
+
+pub(crate) fn require_humanoid(skeleton: &Skeleton) -> Result<(), RepairError> {
+    let missing = skeleton.humanoid().missing();
+    if missing.is_empty() { Ok(()) } else { Err(RepairError::NotHumanoid(missing)) }
 }

@@ -1,26 +1,27 @@
-//! Repair of a whole recording, looking both ways.
+//! The offline driver: each stage runs over the whole recording, looking both ways.
 
-use posewright_core::{Clip, Frame, Landmark, Note, Report, Skeleton, Transform, Vec3};
+use posewright_core::{Clip, Frame, Landmark, Note, Skeleton, Transform, Vec3};
 
 use crate::aim::Aimer;
 use crate::body::{Gauge, Proportions};
 use crate::confidence::{self, torso};
-use crate::fill::{motion, nearest};
-use crate::solve::{self, Rig, Solver};
-use crate::table::{ByLandmark, Draft, blank_report, record, runs_where};
+use crate::even::Even;
+use crate::fill::{self, motion, nearest};
+use crate::marks::Marks;
+use crate::sides::{self, Exchange};
+use crate::solve::{self, JointSet, Solver};
+use crate::stage::Stage;
+use crate::table::{Draft, blank_report, body_frame, judged_joints, record, runs_where};
 use crate::world::{Placement, Space, Stance, ground};
-use crate::{
-    Even, Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, body_frames, constrain, feet, sides,
-    smooth,
-};
+use crate::{Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, constrain, feet, smooth};
 
-/// The space of a recording.
-pub(crate) struct Setting {
+/// The space of a recording, which all its people share.
+pub(crate) struct Scene {
     space: Space,
     has_several_people: bool,
 }
 
-impl Setting {
+impl Scene {
     pub fn of(people: &[Even], options: &SolveOptions) -> Self {
         let takes: Vec<&[Frame]> = people.iter().map(|person| &person.frames[..]).collect();
         let dt = people.first().map_or(1.0, |person| person.frame_time as f32);
@@ -28,180 +29,206 @@ impl Setting {
     }
 }
 
-/// One person's frames in the level world, and how they got there.
-struct Placed<'a> {
-    person: &'a Even,
-    setting: &'a Setting,
-    options: &'a SolveOptions,
+/// Where the frames came from, and so what is posed from them.
+#[derive(Clone, Copy)]
+enum Input<'a> {
+    Points(&'a Even, &'a Scene, &'a SolveOptions),
+    Clip(&'a Clip),
+}
+
+/// A recording on its way through the stages.
+struct Driver<'a> {
+    input: Input<'a>,
+    frame_time: f64,
+    /// What the sensor saw, in the result's space, and for points how each frame got there.
     frames: Vec<Frame>,
     placements: Vec<Placement>,
+    drafts: Vec<Draft>,
+    body: Proportions,
+    /// The skeleton, and its local transforms frame after frame. Points have none before [`Stage::Pose`].
+    skeleton: Option<Skeleton>,
+    poses: Vec<Transform>,
     notes: Vec<Note>,
 }
 
-impl<'a> Placed<'a> {
-    fn new(person: &'a Even, setting: &'a Setting, options: &'a SolveOptions) -> Self {
-        let placements = setting.space.placements(&person.frames, person.frame_time as f32);
-        let frames = person.frames.iter().zip(&placements).map(|(frame, placement)| placement.apply(frame)).collect();
-        Self { person, setting, options, frames, placements, notes: setting.space.notes(options) }
+/// Solves one person's points, and repairs them too if there are options for that.
+pub(crate) fn points(
+    person: &Even,
+    scene: &Scene,
+    options: &SolveOptions,
+    repair: Option<&RepairOptions>,
+    progress: Progress,
+) -> Result<Repaired, RepairError> {
+    let placements = scene.space.placements(&person.frames, person.frame_time as f32);
+    let frames = person.frames.iter().zip(&placements).map(|(frame, placement)| placement.apply(frame)).collect();
+    let driver = Driver::new(Input::Points(person, scene, options), person.frame_time, frames);
+    let mut driver = Driver { placements, notes: scene.space.notes(options), ..driver };
+    let skeleton = driver.run(repair, progress)?;
+    if options.keep_space {
+        driver.carry(std::iter::repeat(scene.space.to_sensor_axes()));
+    }
+    let clip = Clip::new(skeleton, person.frame_time, std::mem::take(&mut driver.poses))?;
+    Ok(driver.finish(clip))
+}
+
+/// Repairs a humanoid clip.
+pub(crate) fn clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
+    let frames = clip.points().map(|points| body_frame(&points)).collect();
+    let driver = Driver::new(Input::Clip(clip), clip.frame_time(), frames);
+    let mut driver =
+        Driver { skeleton: Some(clip.skeleton().clone()), poses: clip.poses().flatten().copied().collect(), ..driver };
+    driver.run(Some(options), progress)?;
+    let clip = clip.with_poses(std::mem::take(&mut driver.poses))?;
+    Ok(driver.finish(clip))
+}
+
+impl<'a> Driver<'a> {
+    fn new(input: Input<'a>, frame_time: f64, frames: Vec<Frame>) -> Self {
+        let (placements, drafts, poses, notes) = Default::default();
+        Self { input, frame_time, frames, placements, drafts, body: Gauge::measure(&[]), skeleton: None, poses, notes }
     }
 
-    /// Moves one frame's placement and what the sensor saw, along with the `root` of its pose.
-    fn carry(&mut self, frame: usize, root: &mut Transform, by: Transform) {
-        *root = by * *root;
-        self.placements[frame] = self.placements[frame].then(by);
-        // Only the report reads them from here on, and it has only the body's joints.
-        let points = &mut self.frames[frame].points;
-        for &joint in Landmark::BODY {
-            points[joint] = points.get(joint).map_or(Vec3::NAN, |point| by.apply(point));
+    /// With no options for `repair`, every point is believed, and only what is missing is filled.
+    fn run(&mut self, repair: Option<&RepairOptions>, progress: Progress) -> Result<Skeleton, RepairError> {
+        let dt = self.frame_time as f32;
+        for stage in Stage::ORDER {
+            let (drafts, body) = (&mut self.drafts, &mut self.body);
+            match (stage, repair) {
+                (Stage::Sides, _) => self.restore_sides(repair),
+                (Stage::Torso, _) => {
+                    *body = torso::mend(drafts, dt).then(|| Gauge::measure(drafts)).ok_or(RepairError::NoBody)?;
+                    progress(0.1);
+                }
+                (Stage::Judge, Some(options)) => {
+                    confidence::judge(drafts, body, options, dt);
+                    *body = Gauge::measure(drafts);
+                    progress(0.3);
+                }
+                (Stage::Fill, Some(options)) => match options.method {
+                    Method::Motion => motion::fill(drafts, body, options, dt, &mut |share| progress(0.3 + 0.6 * share)),
+                    Method::Nearest => nearest::fill(drafts, body, &options.nearest, options.library.as_ref(), dt),
+                },
+                (Stage::Fill, None) => fill::bridge(drafts, body, dt),
+                (Stage::Smooth, Some(options)) => match self.input {
+                    Input::Points(..) => smooth::points(drafts, body, dt, options.strength),
+                    Input::Clip(clip) => self.smooth_rotations(clip, options.strength),
+                },
+                (Stage::Constrain, Some(_)) => constrain::all(drafts, body, dt),
+                (Stage::Pose, _) => match self.input {
+                    Input::Points(_, _, options) => self.solve(options)?,
+                    Input::Clip(clip) => self.aim(&mut Aimer::new(clip.skeleton())),
+                },
+                (Stage::Ground, _) => self.ground(),
+                (Stage::Plant, Some(options)) => {
+                    let skeleton = self.skeleton.as_ref().ok_or(RepairError::NoBody)?;
+                    feet::plant(skeleton, &mut self.poses, drafts, body, dt, options.strength);
+                }
+                (Stage::Judge | Stage::Smooth | Stage::Constrain | Stage::Plant, None) => {}
+            }
         }
+        self.skeleton.take().ok_or(RepairError::NoBody)
     }
 
-    /// Stands the solved `poses` on the floor, unless the sensor's space is to be kept.
-    fn ground(&mut self, skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft], body: &Proportions) {
-        if self.options.keep_space {
-            return;
-        }
-        let mut world = skeleton.rest_local();
-        let stance = |(local, draft)| {
-            skeleton.to_world(local, &mut world);
-            Stance::new(&skeleton.points(&world), draft, body)
+    /// Makes the drafts.
+    fn restore_sides(&mut self, repair: Option<&RepairOptions>) {
+        let may_be_mirrored = match self.input {
+            Input::Points(_, _, options) => options.may_stay_mirrored(),
+            Input::Clip(_) => true,
         };
-        let stances: Vec<Stance> = poses.chunks_exact(skeleton.joint_count()).zip(drafts).map(stance).collect();
-        let (Setting { space, has_several_people }, dt) = (self.setting, self.person.frame_time as f32);
-        let (shifts, notes) =
-            ground::shifts(&stances, &self.person.frames, space, body, dt, *has_several_people, self.options);
-        for (frame, (root, shift)) in poses.iter_mut().step_by(skeleton.joint_count()).zip(shifts).enumerate() {
-            self.carry(frame, root, Transform::from_translation(shift));
+        let (marks, exchanges) = match repair {
+            Some(options) => (options.marks(), sides::find(&self.frames, may_be_mirrored, self.frame_time as f32)),
+            None => (Marks { protect_rest: true, ..Marks::default() }, vec![Exchange::default(); self.frames.len()]),
+        };
+        let draft = |(index, (frame, exchange))| marks.draft(frame, exchange, index as f64 * self.frame_time);
+        self.drafts = self.frames.iter().zip(exchanges).enumerate().map(draft).collect();
+    }
+
+    /// A clip shakes in its twists too, which points do not show. So it is posed and smoothed, and its points read again.
+    fn smooth_rotations(&mut self, clip: &Clip, strength: f32) {
+        let (skeleton, mut aimer) = (clip.skeleton(), Aimer::new(clip.skeleton()));
+        let (joints, count) = (skeleton.joint_count(), self.drafts.len());
+        // For the same reason, a doubted joint first goes straight across its gap.
+        let doubted: Vec<Vec<(usize, bool)>> = self.drafts.iter().map(|draft| aimer.doubted(draft).collect()).collect();
+        for (slot, &(joint, _)) in doubted[0].iter().enumerate() {
+            for run in runs_where(count, |frame| doubted[frame][slot].1) {
+                let edge = |frame: usize| (frame < count).then(|| clip.pose(frame)[joint].rotation);
+                let (before, after) = (run.start.checked_sub(1).and_then(edge), edge(run.end));
+                let (Some(from), Some(to)) = (before.or(after), after.or(before)) else { continue };
+                for (step, frame) in run.clone().enumerate() {
+                    let share = (step + 1) as f32 / (run.len() + 1) as f32;
+                    self.poses[frame * joints + joint].rotation = from.slerp(to, share);
+                }
+            }
         }
+        self.aim(&mut aimer);
+        smooth::rig(skeleton, &mut self.poses, &self.drafts, self.frame_time as f32, strength);
+        let mut world = skeleton.rest_local();
+        for (draft, local) in self.drafts.iter_mut().zip(self.poses.chunks_exact(joints)) {
+            skeleton.to_world(local, &mut world);
+            let points = skeleton.points(&world);
+            judged_joints().filter(|&joint| points.has(joint)).for_each(|joint| draft.points[joint] = points[joint]);
+        }
+    }
+
+    fn aim(&mut self, aimer: &mut Aimer) {
+        let joints = self.poses.len() / self.drafts.len();
+        self.drafts
+            .iter()
+            .zip(self.poses.chunks_exact_mut(joints))
+            .for_each(|(draft, local)| aimer.aim(local, &draft.points));
+    }
+
+    fn solve(&mut self, options: &SolveOptions) -> Result<(), RepairError> {
+        let seen = self.drafts.iter().flat_map(|it| Landmark::ALL.iter().copied().filter(|&at| it.seen.points.has(at)));
+        let joints = options.fingers.map_or_else(|| JointSet::of(seen), |fingers| JointSet { fingers });
+        let mut solver = Solver::new(joints, self.frame_time as f32);
+        self.poses = vec![Transform::IDENTITY; self.drafts.len() * joints.joint_count()];
+        for (draft, local) in self.drafts.iter().zip(self.poses.chunks_exact_mut(joints.joint_count())) {
+            solver.step(&draft.points, &self.body, local);
+        }
+        self.skeleton = Some(solve::skeleton(joints, &self.body)?);
+        Ok(())
+    }
+
+    /// A clip, and points whose space is to be kept, stay where they are.
+    fn ground(&mut self) {
+        let Input::Points(
+            person,
+            Scene { space, has_several_people },
+            options @ SolveOptions { keep_space: false, .. },
+        ) = self.input
+        else {
+            return;
+        };
+        let stance = |(local, draft)| Stance::new(&solve::points(local), draft, &self.body);
+        let poses = self.poses.chunks_exact(self.poses.len() / self.drafts.len());
+        let (stances, dt) = (poses.zip(&self.drafts).map(stance).collect::<Vec<_>>(), self.frame_time as f32);
+        let (shifts, notes) =
+            ground::shifts(&stances, &person.frames, space, &self.body, dt, *has_several_people, options);
+        self.carry(shifts.into_iter().map(Transform::from_translation));
         self.notes.extend(notes);
     }
 
-    /// Makes the clip in the space that was asked for, and writes up how it relates to the sensor's frames.
-    fn finish(
-        mut self,
-        skeleton: Skeleton,
-        mut poses: Vec<Transform>,
-        drafts: &[Draft],
-    ) -> Result<Repaired, RepairError> {
-        if self.options.keep_space {
-            for (frame, root) in poses.iter_mut().step_by(skeleton.joint_count()).enumerate() {
-                self.carry(frame, root, self.setting.space.to_sensor_axes());
+    /// Moves each frame's solved pose, along with its placement and what the sensor saw.
+    fn carry(&mut self, moves: impl Iterator<Item = Transform>) {
+        let joints = self.poses.len() / self.drafts.len();
+        for (frame, (root, by)) in self.poses.iter_mut().step_by(joints).zip(moves).enumerate() {
+            *root = by * *root;
+            self.placements[frame] = self.placements[frame].then(by);
+            // Only the report reads them from here on, and it has only the body's joints.
+            let points = &mut self.frames[frame].points;
+            for &joint in Landmark::BODY {
+                points[joint] = points.get(joint).map_or(Vec3::NAN, |point| by.apply(point));
             }
         }
-        let clip = Clip::new(skeleton, self.person.frame_time, poses)?;
-        let mut report = report(&self.frames, drafts, &clip);
+    }
+
+    fn finish(self, clip: Clip) -> Repaired {
+        let mut report = blank_report(clip.skeleton(), clip.frame_time());
+        for ((frame, draft), after) in self.frames.iter().zip(&self.drafts).zip(clip.points()) {
+            record(&mut report, &draft.reported_verdicts(), &frame.points, &after);
+        }
         report.notes = self.notes;
-        Ok(Repaired { clip, report, streamed: None, placements: self.placements })
+        Repaired { clip, report, streamed: None, placements: self.placements }
     }
-}
-
-/// Mends the torso of each draft, and measures the body that they show.
-fn mend_torso(drafts: &mut [Draft], dt: f32) -> Result<Proportions, RepairError> {
-    if torso::mend(drafts, dt) { Ok(Gauge::measure(drafts)) } else { Err(RepairError::NoBody) }
-}
-
-/// Judges every joint and replaces the doubtful ones.
-fn mend(
-    frames: &[Frame],
-    may_be_mirrored: bool,
-    frame_time: f64,
-    options: &RepairOptions,
-    progress: Progress,
-) -> Result<(Vec<Draft>, Proportions), RepairError> {
-    let (marks, dt) = (options.marks(), frame_time as f32);
-    let exchanged = frames.iter().zip(sides::find(frames, may_be_mirrored, dt)).enumerate();
-    let mut drafts: Vec<Draft> =
-        exchanged.map(|(index, (frame, exchange))| marks.draft(frame, exchange, index as f64 * frame_time)).collect();
-    let body = mend_torso(&mut drafts, dt)?;
-    progress(0.1);
-    confidence::judge(&mut drafts, &body, options, dt);
-    progress(0.3);
-    let body = Gauge::measure(&drafts);
-    match options.method {
-        Method::Motion => motion::fill(&mut drafts, &body, options, dt, &mut |share| progress(0.3 + 0.6 * share)),
-        Method::Nearest => nearest::fill(&mut drafts, &body, &options.nearest, options.library.as_ref(), dt),
-    }
-    Ok((drafts, body))
-}
-
-/// The solved skeleton, and its local transforms frame after frame.
-fn solve_drafts(
-    drafts: &[Draft],
-    body: &Proportions,
-    options: &SolveOptions,
-    dt: f32,
-) -> Result<(Skeleton, Vec<Transform>), RepairError> {
-    let seen = drafts.iter().flat_map(|draft| Landmark::ALL.iter().copied().filter(|&at| draft.seen.points.has(at)));
-    let rig = options.fingers.map_or_else(|| Rig::of(seen), |fingers| Rig { fingers });
-    let mut solver = Solver::new(rig, dt);
-    let mut poses = vec![Transform::IDENTITY; drafts.len() * rig.joint_count()];
-    for (draft, local) in drafts.iter().zip(poses.chunks_exact_mut(rig.joint_count())) {
-        solver.step(&draft.points, body, local);
-    }
-    Ok((solve::skeleton(rig, body)?, poses))
-}
-
-fn report(frames: &[Frame], drafts: &[Draft], clip: &Clip) -> Report {
-    let mut report = blank_report(clip.skeleton(), clip.frame_time());
-    for ((frame, draft), after) in frames.iter().zip(drafts).zip(clip.points()) {
-        record(&mut report, &draft.reported_verdicts(), &frame.points, &after);
-    }
-    report
-}
-
-/// Solves evenly timed points as they are. Only what is missing is filled, or there would be no rotation to give.
-pub(crate) fn solve_points(person: &Even, setting: &Setting, options: &SolveOptions) -> Result<Repaired, RepairError> {
-    let (mut placed, dt) = (Placed::new(person, setting, options), person.frame_time as f32);
-    let mut drafts: Vec<Draft> = placed.frames.iter().map(|frame| Draft::new(*frame)).collect();
-    drafts.iter_mut().for_each(|draft| draft.protected = ByLandmark::all(true));
-    let body = mend_torso(&mut drafts, dt)?;
-    crate::fill::bridge(&mut drafts, &body, dt);
-    let (skeleton, mut poses) = solve_drafts(&drafts, &body, options, dt)?;
-    placed.ground(&skeleton, &mut poses, &drafts, &body);
-    placed.finish(skeleton, poses, &drafts)
-}
-
-pub(crate) fn repair_points(
-    person: &Even,
-    setting: &Setting,
-    options: &RepairOptions,
-    progress: Progress,
-) -> Result<Repaired, RepairError> {
-    let (mut placed, dt) = (Placed::new(person, setting, &options.solve), person.frame_time as f32);
-    let (mut drafts, body) =
-        mend(&placed.frames, options.solve.may_stay_mirrored(), person.frame_time, options, progress)?;
-    smooth::points(&mut drafts, &body, dt, options.strength);
-    constrain::all(&mut drafts, &body, dt);
-    let (skeleton, mut poses) = solve_drafts(&drafts, &body, &options.solve, dt)?;
-    placed.ground(&skeleton, &mut poses, &drafts, &body);
-    feet::plant(&skeleton, &mut poses, &drafts, &body, dt, options.strength);
-    placed.finish(skeleton, poses, &drafts)
-}
-
-pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
-    let (frames, dt) = (body_frames(clip).collect::<Vec<_>>(), clip.frame_time() as f32);
-    let (mut drafts, body) = mend(&frames, true, clip.frame_time(), options, progress)?;
-    constrain::all(&mut drafts, &body, dt);
-    let (mut aimer, joints) = (Aimer::new(clip.skeleton()), clip.skeleton().joint_count());
-    let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
-
-    // Points say nothing of a bone's twist, so a doubted joint first goes straight across its gap.
-    let doubted: Vec<Vec<(usize, bool)>> = drafts.iter().map(|draft| aimer.doubted(draft).collect()).collect();
-    for (slot, &(joint, _)) in doubted[0].iter().enumerate() {
-        for run in runs_where(drafts.len(), |frame| doubted[frame][slot].1) {
-            let edge = |frame: usize| (frame < drafts.len()).then(|| clip.pose(frame)[joint].rotation);
-            let (before, after) = (run.start.checked_sub(1).and_then(edge), edge(run.end));
-            let (Some(from), Some(to)) = (before.or(after), after.or(before)) else { continue };
-            for (step, frame) in run.clone().enumerate() {
-                poses[frame * joints + joint].rotation = from.slerp(to, (step + 1) as f32 / (run.len() + 1) as f32);
-            }
-        }
-    }
-    for (draft, local) in drafts.iter().zip(poses.chunks_exact_mut(joints)) {
-        aimer.aim(local, &draft.points);
-    }
-    smooth::rig(clip.skeleton(), &mut poses, &drafts, dt, options.strength);
-    feet::plant(clip.skeleton(), &mut poses, &drafts, &body, dt, options.strength);
-    let clip = clip.with_poses(poses)?;
-    Ok(Repaired { report: report(&frames, &drafts, &clip), clip, streamed: None, placements: Vec::new() })
 }

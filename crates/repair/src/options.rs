@@ -7,6 +7,9 @@ use posewright_prior::Prior;
 use crate::marks::Marks;
 use crate::{RepairError, Selection};
 
+/// Told, now and then, the share of the work that is done, from 0 to 1.
+pub type Progress<'a> = &'a mut dyn FnMut(f32);
+
 /// How doubtful joints are found and replaced.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]

@@ -118,8 +118,17 @@ pub(crate) fn runs_where(count: usize, holds: impl Fn(usize) -> bool) -> Vec<std
     runs
 }
 
-/// The share of a quantity that is left after `seconds`, if half is left after `half_life`.
-#[inline]
-pub(crate) fn decay(seconds: f32, half_life: f32) -> f32 {
-    (-seconds / half_life).exp2()
+/// The body joint that a point of the hands, face or feet rides on. A body joint has none.
+pub(crate) fn mount(landmark: Landmark) -> Option<Landmark> {
+    let in_body = |landmark: &Landmark| landmark.index() < Landmark::BODY.len();
+    if in_body(&landmark) { None } else { landmark.ancestors().find(in_body) }
+}
+
+/// A rig's joints as a sensor would report them: those that are judged, and no others.
+pub(crate) fn body_frame(points: &Points) -> Frame {
+    let mut frame = Frame::default();
+    for joint in judged_joints() {
+        frame.points[joint] = points[joint];
+    }
+    frame
 }

@@ -11,6 +11,7 @@ use posewright_core::contact::{self, Foot, Goal, Legs, Settings, Trust};
 use posewright_core::ik::{LimbChain, turn_joint, world_of};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, Limb, Skeleton, Transform, rotation};
+use posewright_motion::smooth::blur_path;
 
 use super::curves;
 use super::mix::{Draft, carry};
@@ -216,7 +217,7 @@ pub(super) fn plant(
         *drift -= shared(frame);
         Some(*drift)
     });
-    let drift = curves::smoothed(&[Vec3::ZERO].into_iter().chain(drift).collect::<Vec<_>>(), PATH_TIME / frame_time);
+    let drift = blur_path(&[Vec3::ZERO].into_iter().chain(drift).collect::<Vec<_>>(), PATH_TIME / frame_time);
     for ((pose, goals), drift) in poses.chunks_exact_mut(joints).zip(goals.chunks_exact_mut(points)).zip(drift) {
         carry(rig, pose, Transform::from_translation(drift));
         goals.iter_mut().for_each(|goal| *goal += drift);

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use posewright_core::ik::world_of;
 use posewright_core::{Clip, Landmark, rotation, stats};
+use posewright_motion::smooth::blur_path;
 
 use super::rig::Rig;
 use super::{BlendError, Registration, curves};
@@ -142,7 +143,7 @@ fn moment_of(registration: &Registration, name: &str, time: Option<f64>) -> Resu
 fn speed(rig: &Rig, clip: &Clip) -> f32 {
     let path: Vec<Vec3> =
         clip.poses().map(|pose| world_of(&rig.skeleton, pose, rig.body).translation.with_y(0.0)).collect();
-    let path = curves::smoothed(&path, SWAY_TIME / clip.frame_time() as f32);
+    let path = blur_path(&path, SWAY_TIME / clip.frame_time() as f32);
     let length: f32 = path.windows(2).map(|step| step[0].distance(step[1])).sum();
     length / clip.duration().max(clip.frame_time()) as f32
 }

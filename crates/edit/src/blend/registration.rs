@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use posewright_core::rotation::wrap;
 use posewright_core::{Clip, Note};
+use posewright_motion::smooth::blur_path;
 
 use super::mix::{Cue, Part, mix};
 use super::rig::Rig;
@@ -102,7 +103,7 @@ impl Registration {
                 let path = time_warp(base, &source.clouds, Rules { slope_limit: limit, whole: options.whole });
                 let clips = [reference.min(clip), reference.max(clip)];
                 let path = path.ok_or(BlendError::TooUnequal { clips, limit })?;
-                Path { frames: curves::smoothed(&path.frames, WARP_TIME / frame_time), ..path }
+                Path { frames: blur_path(&path.frames, WARP_TIME / frame_time), ..path }
             };
             paths.push(path);
         }
@@ -130,7 +131,7 @@ impl Registration {
                 let text = format!("clips {other} and {clip} are hardly the same action: {apart:.0} cm apart at best");
                 notes.push(Note::warning(text));
             }
-            tracks.push(Track { frames, turns: curves::smoothed(&turns, ALIGNMENT_TIME / frame_time), distance });
+            tracks.push(Track { frames, turns: blur_path(&turns, ALIGNMENT_TIME / frame_time), distance });
         }
         Ok(Self { rig, sources, tracks, notes })
     }

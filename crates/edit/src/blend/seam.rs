@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use posewright_core::stats::smoothstep;
+use posewright_motion::smooth::blur_path;
 
 use super::curves;
 use super::mix::{Cue, Part};
@@ -62,7 +63,7 @@ impl Seam {
             let [a, b] = self.frames(share).map(|frame| frame.round() as usize);
             from.clouds.turn(a, &to.clouds, b)
         }));
-        let turns = curves::smoothed(&turns, 0.25 * self.length() as f32);
+        let turns = blur_path(&turns, 0.25 * self.length() as f32);
         let before = (first..self.start()).map(|frame| ([frame as f64, self.enter as f64], turns[0], 0.0));
         let during =
             shares.iter().zip(&turns).map(|(&at, &turn)| (self.frames(at), turn, smoothstep(0.0, 1.0, at as f32)));

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::{FloatExt, Vec3};
+use posewright_motion::smooth;
 
 use crate::footing::smooth_cover;
 use crate::frequency::{Bands, Fourier};
@@ -37,8 +38,10 @@ impl Clock {
 
     /// A weighted mean over `seconds` to either side.
     pub fn blur(self, values: &[f32], seconds: f32) -> Vec<f32> {
-        let radius = self.frames(seconds / 2.0).min(values.len());
-        running_mean(&running_mean(values, radius), radius)
+        // Weights that fall evenly to nothing over that time have this deviation.
+        let (mut blurred, width) = (values.to_vec(), seconds / self.0 / 6.0_f32.sqrt());
+        smooth::blur(&mut blurred, width);
+        blurred
     }
 
     /// The local root mean square.
@@ -59,18 +62,6 @@ impl Clock {
 pub(super) fn by_axis(path: &[Vec3], change: impl Fn(&[f32]) -> Vec<f32>) -> Vec<Vec3> {
     let [x, y, z] = [0, 1, 2].map(|axis| change(&path.iter().map(|place| place[axis]).collect::<Vec<_>>()));
     (0..path.len()).map(|frame| Vec3::new(x[frame], y[frame], z[frame])).collect()
-}
-
-fn running_mean(values: &[f32], radius: usize) -> Vec<f32> {
-    let mut sums = vec![0.0; values.len() + 1];
-    for (index, &value) in values.iter().enumerate() {
-        sums[index + 1] = sums[index] + f64::from(value);
-    }
-    let mean = |index: usize| {
-        let (start, end) = (index.saturating_sub(radius), (index + radius + 1).min(values.len()));
-        ((sums[end] - sums[start]) / (end - start) as f64) as f32
-    };
-    (0..values.len()).map(mean).collect()
 }
 
 /// The share of a gain that a motion of this `size` gets: half at the size `half`.

@@ -4,6 +4,7 @@ use glam::Vec3;
 use posewright_core::Landmark::*;
 use posewright_core::stats::{self, smoothstep};
 use posewright_core::{Side, Transform};
+use posewright_motion::collision::Ellipsoid;
 
 use super::body::Body;
 use super::puppet::Puppet;
@@ -32,8 +33,8 @@ struct Volume {
     centre: Vec3,
     radii: Vec3,
     is_slice: bool,
-    /// From the world to the volume's own space, in the latest pose.
-    from_world: Transform,
+    /// From the volume's own space to the world, in the latest pose.
+    place: Transform,
 }
 
 #[derive(Debug, Clone)]
@@ -43,7 +44,7 @@ impl Bulk {
     pub fn new(body: &Body, skin: &Skin, puppet: &Puppet) -> Self {
         let volume = |joint: usize, (centre, radii): (Vec3, Vec3), is_slice: bool| {
             let (node, centre) = (puppet.node_of(joint)?, centre - body.at(joint));
-            Some(Volume { node, centre, radii, is_slice, from_world: Transform::IDENTITY })
+            Some(Volume { node, centre, radii, is_slice, place: Transform::IDENTITY })
         };
         let [spine, _] = body.spine_and_neck();
         let slice = |number: usize| {
@@ -66,29 +67,23 @@ impl Bulk {
     /// Moves the volumes to where the puppet's trunk now is.
     pub fn follow(&mut self, puppet: &Puppet) {
         for volume in &mut self.0 {
-            volume.from_world = (puppet.world(volume.node) * Transform::from_translation(volume.centre)).inverse();
+            volume.place = puppet.world(volume.node) * Transform::from_translation(volume.centre);
         }
     }
 
     /// `point`, moved outward until it is `margin` clear of the body. It leaves the head towards its own `side`.
     pub fn outside(&self, point: Vec3, margin: f32, side: Option<Side>) -> Vec3 {
         self.0.iter().fold(point, |point, volume| {
-            let (local, radii) = (volume.from_world.apply(point), volume.radii + margin);
-            // In this space the volume is the unit ball.
-            let (inside, strength, aside) = if volume.is_slice {
-                let height = local.y.abs() / volume.radii.y;
-                (local.with_y(0.0) / radii, smoothstep(SLICE_FADE.1, SLICE_FADE.0, height), 0.0)
-            } else {
-                (local / radii, 1.0, side.map_or(0.0, Side::sign))
-            };
-            if inside.length() >= 1.0 {
-                return point;
+            let mut solid = Ellipsoid { place: volume.place, radii: volume.radii + margin };
+            let (mut strength, mut aside) = (1.0, side.map_or(0.0, Side::sign));
+            if volume.is_slice {
+                // A slice is tested at the point's own height, and pushes less the further that is from its middle.
+                let height = solid.locate(point).y * solid.radii.y;
+                solid.place.translation = solid.place.apply(Vec3::Y * height);
+                (strength, aside) = (smoothstep(SLICE_FADE.1, SLICE_FADE.0, height.abs() / volume.radii.y), 0.0);
             }
-            let way = inside + Vec3::X * aside * SIDEWAYS * (1.0 - inside.length());
-            let along = inside.dot(way.normalize_or_zero());
-            let distance = (along * along + (1.0 - inside.length_squared()).max(0.0)).sqrt() - along;
-            point
-                + volume.from_world.rotation.conjugate() * (way / way.length().max(CORE) * radii * distance * strength)
+            let way = |inside: Vec3| (inside + Vec3::X * aside * SIDEWAYS * (1.0 - inside.length())) / CORE;
+            point + solid.way_out(point, way).unwrap_or_default() * strength
         })
     }
 }

@@ -3,13 +3,14 @@
 use glam::{Quat, Vec3};
 use posewright_core::ik::{LimbChain, world_of};
 use posewright_core::{Landmark, Limb, Skeleton, Transform, rotation};
+use posewright_motion::range;
 
 use super::KeyEntry;
 use super::poses::{Poses, carries};
 use crate::EditError;
 
 /// The bends, in radians, between which a knee or an elbow is kept. The least costs a limb 0.05% of its length.
-pub(super) const BENDS: (f32, f32) = (0.06, 2.8);
+pub(super) const BENDS: (f32, f32) = (0.06, range::HINGE.1);
 /// The sine of the bend under which a limb's own plane is no guide to its hinge.
 const CLEAR_BEND: f32 = 0.3;
 /// How much harder a humanoid's trunk and collar bones are to turn than its limbs.

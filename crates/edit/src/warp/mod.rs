@@ -14,7 +14,6 @@ mod outcome;
 mod poses;
 mod reach;
 mod retime;
-mod skyline;
 mod spacetime;
 mod swing;
 mod text;

@@ -8,11 +8,11 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 use posewright_core::{Transform, rotation};
+use posewright_motion::banded::Banded;
 
 use super::chain::{BENDS, Chain, Freedom, Link};
 use super::curve::{Span, Spline, Support, groups};
 use super::poses::Poses;
-use super::skyline::Skyline;
 use super::swing::unwrapped;
 
 /// Changes faster than this, in seconds, cost by their acceleration, and slower ones by their size.
@@ -256,7 +256,7 @@ impl<'a> Problem<'a> {
             let columns = || goal.knots.iter().flat_map(|&knot| self.knots[knot].columns.clone());
             couple(&mut columns(), columns().min().unwrap_or(0));
         }
-        let mut smoothness = Skyline::new(firsts);
+        let mut smoothness = Banded::<f64>::new(firsts);
         cost.iter().for_each(|(weight, term)| smoothness.add_square(*weight, term));
 
         let (mut columns, mut places, mut best) = (Vec::new(), Vec::new(), (f64::INFINITY, self.values.clone()));
@@ -286,7 +286,11 @@ impl<'a> Problem<'a> {
             } else if total < best.0 {
                 best = (total, self.values.clone());
             }
-            if (step >= SMOOTHING_STEPS && worst < EXACT) || !matrix.solve(&mut right) {
+            if step >= SMOOTHING_STEPS && worst < EXACT {
+                break;
+            }
+            matrix.solve(&mut right);
+            if !right.iter().all(|step| step.is_finite()) {
                 break;
             }
             let turning = self.knots.iter().filter(|knot| knot.link.freedom != Freedom::Slide);

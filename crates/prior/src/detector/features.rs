@@ -33,7 +33,7 @@ fn compress_vector(vector: Vec3, scale: f32) -> Vec3 {
 /// One joint's past. Lengths are in adult metres.
 #[derive(Debug, Clone)]
 struct Past {
-    /// From the limb's root, newest at `Watcher::now`; the last sighting stands in for a missing one.
+    /// From the limb's root, newest at `FeatureReader::now`; the last sighting stands in for a missing one.
     places: [Vec3; HISTORY],
     world: Vec3,
     bone: Vec3,
@@ -58,14 +58,14 @@ impl Default for Past {
 
 /// Turns frame after frame into the detector's inputs.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Watcher {
+pub(crate) struct FeatureReader {
     joints: [[Past; 3]; 4],
     /// Each limb root's last place and velocity.
     roots: [Option<(Vec3, Vec3)>; 4],
     frames: usize,
 }
 
-impl Watcher {
+impl FeatureReader {
     pub fn step(&mut self, frame: &Frame, build: &Build) -> [[f32; FEATURES]; 4] {
         let posture = Posture::of(&frame.points);
         let facing = Mat3::from_rotation_y(-posture.heading().unwrap_or_default());

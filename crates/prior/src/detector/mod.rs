@@ -6,11 +6,12 @@
 mod features;
 
 pub use features::Build;
-pub(crate) use features::{FEATURES, Watcher};
+pub(crate) use features::{FEATURES, FeatureReader};
 use posewright_core::Frame;
 
+use crate::Prior;
+use crate::net::TICK;
 use crate::net::{Dense, Gru, relu, sigmoid};
-use crate::{Prior, TICK};
 
 pub(crate) const EMBEDDED: usize = 96;
 pub(crate) const HIDDEN: usize = 64;
@@ -81,9 +82,9 @@ impl Prior {
         let (weights, stride) = (&self.0.detector, stride(frame_time));
         let mut doubts = vec![[[0.0; 3]; 4]; frames.len()];
         for phase in 0..stride.min(frames.len()) {
-            let (mut watcher, mut states) = (Watcher::default(), [[0.0; Gru::WIDTH]; 4]);
+            let (mut reader, mut states) = (FeatureReader::default(), [[0.0; Gru::WIDTH]; 4]);
             let read = |frame: &Frame| {
-                let embedded = watcher.step(frame, build).map(|features| embed(weights, &features));
+                let embedded = reader.step(frame, build).map(|features| embed(weights, &features));
                 states
                     .iter_mut()
                     .zip(&embedded)
@@ -108,7 +109,7 @@ impl Prior {
 #[derive(Debug, Clone)]
 pub struct LiveDetector {
     prior: Prior,
-    streams: Vec<(Watcher, [[f32; Gru::WIDTH]; 4])>,
+    streams: Vec<(FeatureReader, [[f32; Gru::WIDTH]; 4])>,
     next: usize,
 }
 
@@ -117,7 +118,7 @@ impl LiveDetector {
     pub fn new(prior: &Prior, frame_time: f32) -> Self {
         Self {
             prior: prior.clone(),
-            streams: vec![(Watcher::default(), [[0.0; Gru::WIDTH]; 4]); stride(frame_time)],
+            streams: vec![(FeatureReader::default(), [[0.0; Gru::WIDTH]; 4]); stride(frame_time)],
             next: 0,
         }
     }
@@ -125,8 +126,8 @@ impl LiveDetector {
     /// As [`Prior::doubts`], for the next frame, from the frames so far.
     pub fn step(&mut self, frame: &Frame, build: &Build) -> [[f32; 3]; 4] {
         self.next = (self.next + 1) % self.streams.len();
-        let ((watcher, states), weights) = (&mut self.streams[self.next], &self.prior.0.detector);
-        let features = watcher.step(frame, build);
+        let ((reader, states), weights) = (&mut self.streams[self.next], &self.prior.0.detector);
+        let features = reader.step(frame, build);
         std::array::from_fn(|limb| {
             let embedded = embed(weights, &features[limb]);
             NET.forward.step(weights, &embedded, &mut states[limb]);

@@ -3,9 +3,8 @@
 use glam::{Mat3, Vec3};
 use posewright_core::{Limb, Posture, Segment, Side};
 
-use super::track::{NEVER, Step, Track};
-use crate::TICK;
-use crate::net::Inputs;
+use super::track::{NEVER, PostureTrack, TrackFrame};
+use crate::net::{Inputs, TICK};
 
 pub(crate) const FEATURES: usize = 496;
 /// The ways in which a segment may stray from its plain continuation, which the network mixes.
@@ -20,7 +19,7 @@ const FURTHEST_EDGE: f32 = 75.0;
 
 /// One unknown limb in one frame, mirrored to the left.
 #[derive(Clone)]
-pub(crate) struct Question {
+pub(crate) struct FillerInput {
     pub features: [f32; FEATURES],
     /// For each segment, its plain continuation and its hints.
     pub bases: [Vec3; 3],
@@ -44,22 +43,22 @@ impl Mirror {
         if self.0 { segment.mirrored() } else { segment }
     }
 
-    fn posture(self, step: &Step) -> Posture {
+    fn posture(self, step: &TrackFrame) -> Posture {
         if self.0 { step.posture.mirrored() } else { step.posture }
     }
 
-    fn direction(self, step: &Step, segment: Segment) -> Vec3 {
+    fn direction(self, step: &TrackFrame, segment: Segment) -> Vec3 {
         self.vector(step.posture[self.segment(segment)])
     }
 }
 
-impl Question {
-    pub fn new(track: &Track, frame: usize, limb: Limb) -> Self {
+impl FillerInput {
+    pub fn new(track: &PostureTrack, frame: usize, limb: Limb) -> Self {
         let (mirror, now) = (Mirror::of(limb), track.step(frame));
         let left = if limb.is_leg() { Limb::LeftLeg } else { Limb::LeftArm };
         let (own, posture) = (Segment::of(left), mirror.posture(now));
-        let mut question = Self { features: [0.0; FEATURES], bases: [Vec3::ZERO; 3], hints: [[Vec3::ZERO; HINTS]; 3] };
-        let mut inputs = Inputs::new(&mut question.features);
+        let mut input = Self { features: [0.0; FEATURES], bases: [Vec3::ZERO; 3], hints: [[Vec3::ZERO; HINTS]; 3] };
+        let mut inputs = Inputs::new(&mut input.features);
         let ticks =
             |frames: u32| (frames != NEVER).then(|| (frames as f32 * track.frame_time() / TICK).min(FURTHEST_EDGE));
         let edges = |segment: Segment| {
@@ -83,7 +82,7 @@ impl Question {
                 (Some(edge), None) | (None, Some(edge)) => posture[segment] - at(edge, segment),
                 _ => Vec3::ZERO,
             };
-            let hints = &mut question.hints[bone];
+            let hints = &mut input.hints[bone];
             for (side, (edge, outwards)) in [(before, -1.0), (after, 1.0)].into_iter().enumerate() {
                 let reach = edge.map_or(f32::INFINITY, f32::abs);
                 let [near, mid, far] =
@@ -102,7 +101,7 @@ impl Question {
             }
             hints[6] = stray(if bone > 0 { own[bone - 1] } else { Segment::Trunk });
             inputs.vector(2.0 * hints[4]);
-            question.bases[bone] = base;
+            input.bases[bone] = base;
         }
 
         // The rest of the body at fixed times, and at the edges of the gap in the limb's outermost unknown long bone.
@@ -126,6 +125,6 @@ impl Question {
             }
         }
         inputs.finish();
-        question
+        input
     }
 }

@@ -6,10 +6,10 @@
 mod features;
 mod track;
 
-pub(crate) use features::{FEATURES, HINTS, Mirror, Question};
+pub(crate) use features::{FEATURES, FillerInput, HINTS, Mirror};
 use glam::Vec3;
 use posewright_core::{Limb, Segment};
-pub use track::{Step, Track};
+pub use track::{PostureTrack, TrackFrame};
 
 use crate::Prior;
 use crate::net::{Dense, relu};
@@ -42,7 +42,7 @@ pub struct Guess {
     pub error: f32,
 }
 
-impl Question {
+impl FillerInput {
     /// The direction, of about unit length, and the expected error that the network's `outputs` give for one segment.
     pub(crate) fn answer(&self, bone: usize, outputs: &[f32]) -> (Vec3, f32) {
         let outputs = &outputs[bone * PER_SEGMENT..][..PER_SEGMENT];
@@ -55,18 +55,18 @@ impl Question {
 impl Prior {
     /// Where each segment of `limb` points in `frame` of `track`. An arm has two.
     #[doc(hidden)]
-    pub fn guess(&self, track: &Track, frame: usize, limb: Limb) -> [Guess; 3] {
-        let (weights, question) = (&self.0.fillers[usize::from(limb.is_leg())], Question::new(track, frame, limb));
+    pub fn guess(&self, track: &PostureTrack, frame: usize, limb: Limb) -> [Guess; 3] {
+        let (weights, input) = (&self.0.fillers[usize::from(limb.is_leg())], FillerInput::new(track, frame, limb));
         let (mut first, mut second, mut outputs) = ([0.0; WIDTHS[0]], [0.0; WIDTHS[1]], [0.0; OUTPUTS]);
-        NET.layers[0].apply(weights, &question.features, &mut first);
+        NET.layers[0].apply(weights, &input.features, &mut first);
         relu(&mut first);
         NET.layers[1].apply(weights, &first, &mut second);
         relu(&mut second);
         NET.layers[2].apply(weights, &second, &mut outputs);
         let mut guesses = [Guess::default(); 3];
         for (bone, guess) in guesses.iter_mut().enumerate().take(Segment::of(limb).len()) {
-            let (direction, error) = question.answer(bone, &outputs);
-            *guess = Guess { direction: Mirror::of(limb).vector(direction.normalize_or(question.bases[bone])), error };
+            let (direction, error) = input.answer(bone, &outputs);
+            *guess = Guess { direction: Mirror::of(limb).vector(direction.normalize_or(input.bases[bone])), error };
         }
         guesses
     }

@@ -3,16 +3,16 @@
 use glam::{Quat, Vec3};
 use posewright_core::{Posture, Segment, rotation};
 
-use crate::TICK;
+use crate::net::TICK;
 
 /// The heading follows the torso's with this half-life, in seconds, so that the torso's jitter stays out of the limbs.
 const HEADING_FOLLOW: f32 = 0.033;
-/// In `Step::since` and `until`: there is no such frame.
+/// In `TrackFrame::since` and `until`: there is no such frame.
 pub(crate) const NEVER: u32 = u32::MAX;
 
 /// One frame of a track.
 #[derive(Debug, Clone, Copy)]
-pub struct Step {
+pub struct TrackFrame {
     /// Turned by `heading` to face +Z. An unknown segment goes straight across its gap, or in a stream is held.
     pub posture: Posture,
     /// In radians, and continuous from frame to frame.
@@ -24,7 +24,7 @@ pub struct Step {
     pub(crate) until: [u32; Segment::COUNT],
 }
 
-impl Step {
+impl TrackFrame {
     /// Whether the segment's direction came from the sensor.
     pub fn knows(&self, segment: Segment) -> bool {
         self.since[segment as usize] == 0
@@ -33,8 +33,8 @@ impl Step {
 
 /// Frames of a whole take, or the latest ones of a stream.
 #[derive(Debug, Clone)]
-pub struct Track {
-    steps: Vec<Step>,
+pub struct PostureTrack {
+    steps: Vec<TrackFrame>,
     /// The most steps that are kept; the oldest give way.
     capacity: usize,
     count: usize,
@@ -42,7 +42,7 @@ pub struct Track {
     is_live: bool,
 }
 
-impl Track {
+impl PostureTrack {
     /// An empty track for a stream, which remembers this many `seconds`. The fillers look back three.
     pub fn live(seconds: f32, frame_time: f32) -> Self {
         Self::with_capacity(((seconds / frame_time) as usize).max(2), frame_time)
@@ -70,7 +70,7 @@ impl Track {
             (last, seen) => seen.or(last.map(|last| last.heading)).unwrap_or_default(),
         };
         let posture = posture.rotated(Quat::from_rotation_y(-heading));
-        let mut step = Step { posture, heading, root, since: [0; Segment::COUNT], until: [0; Segment::COUNT] };
+        let mut step = TrackFrame { posture, heading, root, since: [0; Segment::COUNT], until: [0; Segment::COUNT] };
         for segment in Segment::ALL.into_iter().filter(|&segment| !posture[segment].is_finite()) {
             step.posture[segment] = last.map_or(Posture::STANDING, |last| last.posture)[segment];
             step.since[segment as usize] = last.map_or(NEVER, |last| last.since[segment as usize].saturating_add(1));
@@ -111,7 +111,7 @@ impl Track {
     ///
     /// # Panics
     /// If it is empty.
-    pub fn step(&self, frame: usize) -> &Step {
+    pub fn step(&self, frame: usize) -> &TrackFrame {
         let frame = frame.clamp(self.count - self.steps.len(), self.count - 1);
         &self.steps[if frame < self.capacity { frame } else { frame % self.capacity }]
     }
@@ -133,7 +133,7 @@ impl Track {
     }
 
     /// The step `ticks` 30ths of a second after `frame`. A stream has nothing after the present.
-    pub(crate) fn near(&self, frame: usize, ticks: f32) -> &Step {
+    pub(crate) fn near(&self, frame: usize, ticks: f32) -> &TrackFrame {
         let offset = (ticks * TICK / self.frame_time).round() as isize;
         self.step(frame.saturating_add_signed(if self.is_live { offset.min(0) } else { offset }))
     }

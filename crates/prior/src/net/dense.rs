@@ -70,25 +70,25 @@ impl Dense {
         );
     }
 
-    /// Adds a batch's share to the `gradient` of the weights, given the loss's `slope` at the outputs.
-    pub fn learn(self, input: &[f32], slope: &[f32], gradient: &mut [f32]) {
+    /// Adds a batch's share to the `gradient` of the weights, given the loss's `grad` at the outputs.
+    pub fn learn(self, input: &[f32], grad: &[f32], gradient: &mut [f32]) {
         let (matrix, bias) = gradient[self.start..self.end()].split_at_mut(self.inputs * self.outputs);
         general_mat_mul(
             1.0,
             &rows(input, self.inputs).t(),
-            &rows(slope, self.outputs),
+            &rows(grad, self.outputs),
             1.0,
             &mut rows_mut(matrix, self.outputs),
         );
-        for row in slope.chunks_exact(self.outputs) {
+        for row in grad.chunks_exact(self.outputs) {
             bias.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
         }
     }
 
-    /// Adds to the loss's slope at the inputs, given its `slope` at the outputs.
-    pub fn backward(self, weights: &[f32], slope: &[f32], input_slope: &mut [f32]) {
+    /// Adds to the loss's gradient at the inputs, given its `grad` at the outputs.
+    pub fn backward(self, weights: &[f32], grad: &[f32], input_grad: &mut [f32]) {
         let matrix = rows(self.split(weights).0, self.outputs);
-        general_mat_mul(1.0, &rows(slope, self.outputs), &matrix.t(), 1.0, &mut rows_mut(input_slope, self.inputs));
+        general_mat_mul(1.0, &rows(grad, self.outputs), &matrix.t(), 1.0, &mut rows_mut(input_grad, self.inputs));
     }
 }
 
@@ -106,7 +106,7 @@ pub(crate) fn relu(values: &mut [f32]) {
     values.iter_mut().for_each(|value| *value = value.max(0.0));
 }
 
-/// Takes `slope` back through a rectifier whose outputs were `values`.
-pub(crate) fn relu_backward(values: &[f32], slope: &mut [f32]) {
-    slope.iter_mut().zip(values).for_each(|(slope, &value)| *slope = if value > 0.0 { *slope } else { 0.0 });
+/// Takes `grad` back through a rectifier whose outputs were `values`.
+pub(crate) fn relu_backward(values: &[f32], grad: &mut [f32]) {
+    grad.iter_mut().zip(values).for_each(|(grad, &value)| *grad = if value > 0.0 { *grad } else { 0.0 });
 }

@@ -12,9 +12,9 @@ fn squash(value: f32) -> f32 {
     value / (1.0 + value * value).sqrt()
 }
 
-/// The slope of `squash` where it gave `result`.
+/// The derivative of `squash` where it gave `result`.
 #[inline(always)]
-fn squash_slope(result: f32) -> f32 {
+fn squash_grad(result: f32) -> f32 {
     let rest = (1.0 - result * result).max(0.0);
     rest * rest.sqrt()
 }
@@ -95,22 +95,22 @@ impl Gru {
         }
     }
 
-    /// Backpropagation through time. Overwrites the tape's gates with the loss's slopes at them.
-    pub fn backward(self, weights: &[f32], slope: &[f32], order: &[usize], tape: &mut GruTape) {
-        let narrow = slope.len() / order.len();
+    /// Backpropagation through time. Overwrites the tape's gates with the loss's gradient at them.
+    pub fn backward(self, weights: &[f32], grad: &[f32], order: &[usize], tape: &mut GruTape) {
+        let narrow = grad.len() / order.len();
         let mut carried = vec![0.0; narrow];
         for &time in order.iter().rev() {
             for (row, carried) in carried.chunks_exact_mut(WIDTH).enumerate() {
                 let at = time * narrow + row * WIDTH;
                 let (gates, recurrent) =
                     (&mut tape.gates[3 * at..][..3 * WIDTH], &mut tape.recurrent[3 * at..][..3 * WIDTH]);
-                let (slope, earlier) = (&slope[at..][..WIDTH], &tape.earlier[at..][..WIDTH]);
+                let (grad, earlier) = (&grad[at..][..WIDTH], &tape.earlier[at..][..WIDTH]);
                 for i in 0..WIDTH {
                     let (reset, update, candidate) = (gates[i], gates[WIDTH + i], gates[2 * WIDTH + i]);
-                    let at_state = carried[i] + slope[i];
-                    let at_candidate = at_state * (0.5 + 0.5 * update) * squash_slope(candidate);
-                    let at_update = at_state * (candidate - earlier[i]) * 0.5 * squash_slope(update);
-                    let at_reset = at_candidate * recurrent[2 * WIDTH + i] * 0.5 * squash_slope(reset);
+                    let at_state = carried[i] + grad[i];
+                    let at_candidate = at_state * (0.5 + 0.5 * update) * squash_grad(candidate);
+                    let at_update = at_state * (candidate - earlier[i]) * 0.5 * squash_grad(update);
+                    let at_reset = at_candidate * recurrent[2 * WIDTH + i] * 0.5 * squash_grad(reset);
                     (gates[i], gates[WIDTH + i], gates[2 * WIDTH + i]) = (at_reset, at_update, at_candidate);
                     (recurrent[i], recurrent[WIDTH + i]) = (at_reset, at_update);
                     recurrent[2 * WIDTH + i] = at_candidate * (0.5 + 0.5 * reset);
@@ -121,11 +121,11 @@ impl Gru {
         }
     }
 
-    /// After `backward`: adds to the weights' gradient and to the slope at the inputs.
-    pub fn learn(self, weights: &[f32], input: &[f32], tape: &GruTape, gradient: &mut [f32], input_slope: &mut [f32]) {
+    /// After `backward`: adds to the weights' gradient and to the gradient at the inputs.
+    pub fn learn(self, weights: &[f32], input: &[f32], tape: &GruTape, gradient: &mut [f32], input_grad: &mut [f32]) {
         self.from_state.learn(&tape.earlier, &tape.recurrent, gradient);
         self.from_input.learn(input, &tape.gates, gradient);
-        self.from_input.backward(weights, &tape.gates, input_slope);
+        self.from_input.backward(weights, &tape.gates, input_grad);
     }
 }
 

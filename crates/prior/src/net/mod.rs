@@ -6,6 +6,9 @@ mod gru;
 pub(crate) use dense::{Dense, relu, relu_backward};
 pub(crate) use gru::{Gru, GruTape};
 
+/// The networks see 30 frames a second. Faster input is read at a stride.
+pub(crate) const TICK: f32 = 1.0 / 30.0;
+
 pub(crate) fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }

@@ -4,9 +4,9 @@ use glam::{Mat3, Quat, Vec3};
 use posewright_core::Landmark::{self, *};
 use posewright_core::{Clip, Limb, Points, Posture, Segment, rotation};
 
-use super::dice::Dice;
 use super::posing;
-use crate::TICK;
+use super::random::Random;
+use crate::net::TICK;
 
 /// An adult's hip-to-ankle length, in metres. Every performance is scaled to it.
 pub(super) const LEG: f32 = 0.84;
@@ -73,29 +73,29 @@ impl Corpus {
 
     /// Up to `frames` frames of one clip, at another tempo, on another body, under a tilted sensor. With `repeat`, a
     /// clip that runs out is played back and forth to make up the number.
-    pub(super) fn draw(&self, frames: usize, tempo: f32, repeat: bool, dice: &mut Dice) -> Vec<Points> {
-        self.perform(frames, tempo, repeat, false, dice)
+    pub(super) fn draw(&self, frames: usize, tempo: f32, repeat: bool, random: &mut Random) -> Vec<Points> {
+        self.perform(frames, tempo, repeat, false, random)
     }
 
     /// A pose that a tracker might imagine, mostly at rest.
-    pub(super) fn imagine(&self, frames: usize, dice: &mut Dice) -> Vec<Points> {
-        let posed = dice.chance(0.5);
-        if dice.chance(0.65) {
-            self.perform(1, 1.0, true, posed, dice).repeat(frames)
+    pub(super) fn imagine(&self, frames: usize, random: &mut Random) -> Vec<Points> {
+        let posed = random.chance(0.5);
+        if random.chance(0.65) {
+            self.perform(1, 1.0, true, posed, random).repeat(frames)
         } else {
-            self.perform(frames, 1.0, true, posed, dice)
+            self.perform(frames, 1.0, true, posed, random)
         }
     }
 
-    fn perform(&self, frames: usize, tempo: f32, repeat: bool, posed: bool, dice: &mut Dice) -> Vec<Points> {
-        let chosen = dice.between(0.0, self.chances[self.chances.len() - 1]);
+    fn perform(&self, frames: usize, tempo: f32, repeat: bool, posed: bool, random: &mut Random) -> Vec<Points> {
+        let chosen = random.between(0.0, self.chances[self.chances.len() - 1]);
         let piece = &self.pieces[self.chances.partition_point(|&total| total < chosen).min(self.pieces.len() - 1)];
         let last = (piece.len() - 1) as f32;
         let advance = |time: &mut f32, speed: f32| Some(std::mem::replace(time, *time + tempo * speed));
-        let mut times: Vec<f32> = posing::pauses(frames, dice).into_iter().scan(0.0, advance).collect();
+        let mut times: Vec<f32> = posing::pauses(frames, random).into_iter().scan(0.0, advance).collect();
         times.retain(|&time| repeat || time <= last);
         let span = times.last().copied().unwrap_or_default();
-        let start = dice.between(0.0, (last - span).max(0.0));
+        let start = random.between(0.0, (last - span).max(0.0));
         let sample = |time: f32| {
             // Easing into each turn, so that the reversal is no jolt.
             let at = if span > last { last * (1.0 - (time / last * 2.2).cos()) / 2.0 } else { start + time };
@@ -106,8 +106,8 @@ impl Corpus {
             )
         };
         let (mut postures, roots): (Vec<Posture>, Vec<Vec3>) = times.into_iter().map(sample).unzip();
-        posing::pose(&mut postures, posed, dice);
-        let figure = Figure::new(dice);
+        posing::pose(&mut postures, posed, random);
+        let figure = Figure::new(random);
         postures.iter().zip(roots).map(|(posture, root)| figure.pose(posture, root)).collect()
     }
 }
@@ -121,18 +121,18 @@ struct Figure {
 }
 
 impl Figure {
-    fn new(dice: &mut Dice) -> Self {
-        let mut vary = |length: f32, share: f32| length * dice.between(1.0 - share, 1.0 + share);
+    fn new(random: &mut Random) -> Self {
+        let mut vary = |length: f32, share: f32| length * random.between(1.0 - share, 1.0 + share);
         let (upper, fore, thigh, foot) = (vary(0.29, 0.15), vary(0.23, 0.2), vary(0.43, 0.12), vary(0.13, 0.35));
         let torso = [vary(0.18, 0.25), vary(0.48, 0.12), vary(0.35, 0.15), vary(0.2, 0.35)];
         let limbs = [upper, fore, upper, fore, thigh, LEG - thigh, foot, thigh, LEG - thigh, foot];
         let lengths = std::array::from_fn(|i| if i < 4 { torso[i] } else { limbs[i - 4] });
-        let amount = dice.between(0.0, 1.0);
+        let amount = random.between(0.0, 1.0);
         let mut leans =
-            Segment::ALL.map(|segment| dice.vector() * amount * if segment == Segment::Head { 0.2 } else { 0.06 });
-        let foot_drop = Vec3::Y * amount * dice.between(-0.9, 0.3);
+            Segment::ALL.map(|segment| random.vector() * amount * if segment == Segment::Head { 0.2 } else { 0.06 });
+        let foot_drop = Vec3::Y * amount * random.between(-0.9, 0.3);
         [Segment::LeftFoot, Segment::RightFoot].into_iter().for_each(|foot| leans[foot as usize] += foot_drop);
-        let tilt = rotation::exp(dice.vector() * 0.06 * amount) * Quat::from_rotation_y(dice.between(0.0, 6.3));
+        let tilt = rotation::exp(random.vector() * 0.06 * amount) * Quat::from_rotation_y(random.between(0.0, 6.3));
         Self { lengths, leans, tilt: Mat3::from_quat(tilt) }
     }
 

@@ -4,12 +4,12 @@ use posewright_core::stats::{median_of, smoothstep};
 use posewright_core::{Limb, Points, Segment};
 
 use super::corpus::Corpus;
-use super::dice::Dice;
 use super::faults;
 use super::noise::Sensor;
 use super::optimiser::Optimiser;
+use super::random::Random;
 use crate::Build;
-use crate::detector::{EMBEDDED, FEATURES, HIDDEN, Head, NET, Watcher};
+use crate::detector::{EMBEDDED, FEATURES, FeatureReader, HIDDEN, Head, NET};
 use crate::net::{Gru, GruTape, relu, relu_backward, sigmoid};
 
 /// Performances in a batch, each giving four limbs, and their length in frames.
@@ -26,10 +26,10 @@ struct Batch {
     labels: Vec<(f32, f32)>,
 }
 
-fn measure(seen: &[Points], dice: &mut Dice) -> Build {
-    let mut build = Build { lengths: [[0.0; 3]; 4], spread: [[0.0; 3]; 4], size: dice.between(0.85, 1.15) };
+fn measure(seen: &[Points], random: &mut Random) -> Build {
+    let mut build = Build { lengths: [[0.0; 3]; 4], spread: [[0.0; 3]; 4], size: random.between(0.85, 1.15) };
     // A stream measures its body from the first frames only.
-    let sample = &seen[..dice.pick(&[(FRAMES, 0.6), (FRAMES / 2, 0.3), (FRAMES / 5, 0.1)])];
+    let sample = &seen[..random.pick(&[(FRAMES, 0.6), (FRAMES / 2, 0.3), (FRAMES / 5, 0.1)])];
     for limb in Limb::ALL {
         for (bone, segment) in Segment::of(limb).iter().enumerate() {
             let lengths = || sample.iter().map(|points| segment.vector(points).length());
@@ -43,19 +43,19 @@ fn measure(seen: &[Points], dice: &mut Dice) -> Build {
 }
 
 impl Batch {
-    fn draw(&mut self, corpus: &Corpus, dice: &mut Dice) {
+    fn draw(&mut self, corpus: &Corpus, random: &mut Random) {
         for body in 0..BODIES {
             // Children, sped-up files and slow cameras all look like a quicker tempo.
-            let tempo = if dice.chance(0.25) { dice.magnitude(1.3, 2.6) } else { dice.magnitude(0.7, 1.4) };
-            let truth = corpus.draw(FRAMES, tempo, true, dice);
-            let pause = if dice.chance(0.15) { 1e5 } else { dice.magnitude(35.0, 300.0) };
-            let (episodes, mut seen) = (faults::episodes(FRAMES, pause, dice), truth.clone());
-            episodes.iter().for_each(|episode| faults::corrupt(&mut seen, &truth, episode, corpus, dice));
+            let tempo = if random.chance(0.25) { random.magnitude(1.3, 2.6) } else { random.magnitude(0.7, 1.4) };
+            let truth = corpus.draw(FRAMES, tempo, true, random);
+            let pause = if random.chance(0.15) { 1e5 } else { random.magnitude(35.0, 300.0) };
+            let (episodes, mut seen) = (faults::episodes(FRAMES, pause, random), truth.clone());
+            episodes.iter().for_each(|episode| faults::corrupt(&mut seen, &truth, episode, corpus, random));
             let faulted = seen.clone();
-            Sensor::new(dice).observe(&mut seen, &truth[0], dice);
-            let (build, mut watcher) = (measure(&seen, dice), Watcher::default());
-            for (time, frame) in faults::flag(&seen, &episodes, dice).iter().enumerate() {
-                for (limb, features) in Limb::ALL.into_iter().zip(watcher.step(frame, &build)) {
+            Sensor::new(random).observe(&mut seen, &truth[0], random);
+            let (build, mut reader) = (measure(&seen, random), FeatureReader::default());
+            for (time, frame) in faults::flag(&seen, &episodes, random).iter().enumerate() {
+                for (limb, features) in Limb::ALL.into_iter().zip(reader.step(frame, &build)) {
                     let row = time * BATCH + 4 * body + limb as usize;
                     self.features[row * FEATURES..][..FEATURES].copy_from_slice(&features);
                     for (bone, &joint) in limb.joints()[1..].iter().enumerate() {
@@ -73,13 +73,13 @@ impl Batch {
     }
 }
 
-/// Runs a head forwards and backwards, adding to the `slopes` at its inputs. Returns its loss.
+/// Runs a head forwards and backwards, adding to the `grads` at its inputs. Returns its loss.
 fn train_head(
     head: &Head,
     weights: &[f32],
     inputs: [&[f32]; 3],
     batch: &Batch,
-    slopes: &mut [Vec<f32>; 3],
+    grads: &mut [Vec<f32>; 3],
     gradient: &mut [f32],
 ) -> f32 {
     let (mut hidden, mut part, mut logits) = (vec![0.0; ROWS * HIDDEN], vec![0.0; ROWS * HIDDEN], vec![0.0; ROWS * 3]);
@@ -99,20 +99,20 @@ fn train_head(
     part.fill(0.0);
     head.out.backward(weights, &logits, &mut part);
     relu_backward(&hidden, &mut part);
-    for ((layer, input), slope) in head.from.iter().flatten().zip(inputs).zip(slopes) {
+    for ((layer, input), grad) in head.from.iter().flatten().zip(inputs).zip(grads) {
         layer.learn(input, &part, gradient);
-        layer.backward(weights, &part, slope);
+        layer.backward(weights, &part, grad);
     }
     loss / ROWS as f32
 }
 
-fn initial_weights(dice: &mut Dice) -> Vec<f32> {
+fn initial_weights(random: &mut Random) -> Vec<f32> {
     let mut weights = vec![0.0; NET.size];
-    NET.embed.initialise(&mut weights, 1.4, &mut dice.0);
-    [NET.forward, NET.backward].into_iter().for_each(|gru| gru.initialise(&mut weights, &mut dice.0));
+    NET.embed.initialise(&mut weights, 1.4, &mut random.0);
+    [NET.forward, NET.backward].into_iter().for_each(|gru| gru.initialise(&mut weights, &mut random.0));
     for head in [NET.live, NET.offline] {
-        head.from.iter().flatten().for_each(|layer| layer.initialise(&mut weights, 1.0, &mut dice.0));
-        head.out.initialise(&mut weights, 0.5, &mut dice.0);
+        head.from.iter().flatten().for_each(|layer| layer.initialise(&mut weights, 1.0, &mut random.0));
+        head.out.initialise(&mut weights, 0.5, &mut random.0);
         head.out.bias(&mut weights).fill(-2.0);
     }
     weights
@@ -122,30 +122,30 @@ pub(super) fn train(
     corpus: &Corpus,
     start: Option<&[f32]>,
     steps: usize,
-    dice: &mut Dice,
+    random: &mut Random,
     progress: &mut dyn FnMut(f32, [f32; 2]),
 ) -> Vec<f32> {
-    let mut weights = start.map_or_else(|| initial_weights(dice), <[f32]>::to_vec);
+    let mut weights = start.map_or_else(|| initial_weights(random), <[f32]>::to_vec);
     let mut optimiser = Optimiser::new(NET.size, 5e-3, 0.02, steps, start.is_some());
     let mut batch = Batch { features: vec![0.0; ROWS * FEATURES], labels: vec![(0.0, 0.0); ROWS * 3] };
     let mut embedded = vec![0.0; ROWS * EMBEDDED];
-    let mut slopes = [EMBEDDED, Gru::WIDTH, Gru::WIDTH].map(|width| vec![0.0; ROWS * width]);
+    let mut grads = [EMBEDDED, Gru::WIDTH, Gru::WIDTH].map(|width| vec![0.0; ROWS * width]);
     let mut passes: [(Gru, Vec<usize>, GruTape); 2] = [
         (NET.forward, (0..FRAMES).collect(), GruTape::default()),
         (NET.backward, (0..FRAMES).rev().collect(), GruTape::default()),
     ];
     for step in 1..=steps {
-        batch.draw(corpus, dice);
+        batch.draw(corpus, random);
         NET.embed.forward(&weights, &batch.features, &mut embedded);
         relu(&mut embedded);
         passes.iter_mut().for_each(|(gru, order, tape)| gru.forward(&weights, &embedded, BATCH, order, tape));
-        slopes.iter_mut().for_each(|slope| slope.fill(0.0));
+        grads.iter_mut().for_each(|grad| grad.fill(0.0));
         let (inputs, gradient) = ([&embedded[..], &passes[0].2.states, &passes[1].2.states], &mut optimiser.gradient);
         let losses =
-            [NET.live, NET.offline].map(|head| train_head(&head, &weights, inputs, &batch, &mut slopes, gradient));
-        let [at_embedded, at_states @ ..] = &mut slopes;
-        for ((gru, order, tape), slope) in passes.iter_mut().zip(at_states) {
-            gru.backward(&weights, slope, order, tape);
+            [NET.live, NET.offline].map(|head| train_head(&head, &weights, inputs, &batch, &mut grads, gradient));
+        let [at_embedded, at_states @ ..] = &mut grads;
+        for ((gru, order, tape), grad) in passes.iter_mut().zip(at_states) {
+            gru.backward(&weights, grad, order, tape);
             gru.learn(&weights, &embedded, tape, gradient, at_embedded);
         }
         relu_backward(&embedded, at_embedded);

@@ -5,13 +5,14 @@ use posewright_core::Landmark::LeftUpperLeg;
 use posewright_core::{Limb, Points, Posture, Segment};
 
 use super::corpus::{Corpus, LEG};
-use super::dice::Dice;
 use super::faults::{self, Episode};
 use super::noise::Sensor;
 use super::optimiser::Optimiser;
-use crate::filler::{FEATURES, HINTS, Mirror, NET, OUTPUT_GAIN, OUTPUTS, PER_SEGMENT, Question, WIDTHS};
+use super::random::Random;
+use crate::PostureTrack;
+use crate::filler::{FEATURES, FillerInput, HINTS, Mirror, NET, OUTPUT_GAIN, OUTPUTS, PER_SEGMENT, WIDTHS};
+use crate::net::TICK;
 use crate::net::{relu, relu_backward};
-use crate::{TICK, Track};
 
 const BATCH: usize = 192;
 /// Examples wait in a pool this large, so that a batch draws on many performances.
@@ -20,35 +21,35 @@ const FRAMES: usize = 150;
 /// The share of a performance's unknown frames that become examples. Neighbouring frames teach little more.
 const KEPT: f32 = 0.35;
 
-/// A question, and for each segment its true direction if it is to be guessed.
+/// A input, and for each segment its true direction if it is to be guessed.
 #[derive(Clone)]
 struct Example {
-    question: Question,
+    input: FillerInput,
     truth: [Option<Vec3>; 3],
 }
 
-fn add_examples(pool: &mut Vec<Example>, corpus: &Corpus, legs: bool, dice: &mut Dice) {
-    let truth = corpus.draw(FRAMES, dice.magnitude(0.7, 1.5), false, dice);
+fn add_examples(pool: &mut Vec<Example>, corpus: &Corpus, legs: bool, random: &mut Random) {
+    let truth = corpus.draw(FRAMES, random.magnitude(0.7, 1.5), false, random);
     let mut seen = truth.clone();
-    Sensor::new(dice).observe(&mut seen, &truth[0], dice);
+    Sensor::new(random).observe(&mut seen, &truth[0], random);
     let limbs = if legs { Limb::LEGS } else { Limb::ARMS };
-    let mut gaps = faults::episodes(truth.len(), dice.magnitude(25.0, 70.0), dice);
-    let other_gaps = dice.between(0.0, 1.0);
-    gaps.retain(|gap| limbs.contains(&gap.limb) || dice.chance(other_gaps));
+    let mut gaps = faults::episodes(truth.len(), random.magnitude(25.0, 70.0), random);
+    let other_gaps = random.between(0.0, 1.0);
+    gaps.retain(|gap| limbs.contains(&gap.limb) || random.chance(other_gaps));
     // Some sensors never see the legs, or the toes.
-    let never = dice.pick(&[(None, 0.9), (Some(0), 0.04), (Some(1), 0.02), (Some(2), 0.04)]);
+    let never = random.pick(&[(None, 0.9), (Some(0), 0.04), (Some(1), 0.02), (Some(2), 0.04)]);
     gaps.extend(
         never.into_iter().flat_map(|bone| Limb::LEGS.map(|limb| Episode { limb, bone, frames: 0..truth.len() })),
     );
-    if dice.chance(0.02) {
-        gaps.push(Episode { limb: Limb::ALL[dice.below(4)], bone: dice.below(2), frames: 0..truth.len() });
+    if random.chance(0.02) {
+        gaps.push(Episode { limb: Limb::ALL[random.below(4)], bone: random.below(2), frames: 0..truth.len() });
     }
     for gap in &gaps {
         seen[gap.frames.clone()].iter_mut().for_each(|points| gap.joints().for_each(|joint| points[joint] = Vec3::NAN));
     }
     // A webcam's points are centred on the hips, and show no travel.
-    let travel = if dice.chance(0.1) { 0.0 } else { 1.0 / LEG };
-    let mut track = Track::with_capacity(seen.len(), TICK);
+    let travel = if random.chance(0.1) { 0.0 } else { 1.0 / LEG };
+    let mut track = PostureTrack::with_capacity(seen.len(), TICK);
     seen.iter().for_each(|points: &Points| track.push(&Posture::of(points), points.middle(LeftUpperLeg) * travel));
     for live in [true, false] {
         if !live {
@@ -57,22 +58,22 @@ fn add_examples(pool: &mut Vec<Example>, corpus: &Corpus, legs: bool, dice: &mut
         for (frame, limb) in (0..truth.len()).flat_map(|frame| limbs.map(|limb| (frame, limb))) {
             let (step, segments) = (track.step(frame), Segment::of(limb));
             let kept = if never.is_some() && legs { KEPT / 3.0 } else { KEPT };
-            if segments.iter().all(|&segment| step.knows(segment)) || !dice.chance(kept) {
+            if segments.iter().all(|&segment| step.knows(segment)) || !random.chance(kept) {
                 continue;
             }
             let facing = glam::Quat::from_rotation_y(-step.heading);
             let answer =
                 |segment: &Segment| Mirror::of(limb).vector(facing * segment.vector(&truth[frame]).normalize());
             let truth = [0, 1, 2].map(|bone| segments.get(bone).filter(|&&segment| !step.knows(segment)).map(answer));
-            pool.push(Example { question: Question::new(&track, frame, limb), truth });
+            pool.push(Example { input: FillerInput::new(&track, frame, limb), truth });
         }
     }
 }
 
-/// Replaces `outputs` by the slope of the loss, which is the distance of each invented joint from the truth. Returns
+/// Replaces `outputs` by the grad of the loss, which is the distance of each invented joint from the truth. Returns
 /// that distance's sum in metres, and the number of joints.
-fn slope_of_loss(example: &Example, outputs: &mut [f32], lengths: [f32; 3]) -> (f32, usize) {
-    let answers = [0, 1, 2].map(|bone| example.question.answer(bone, outputs));
+fn grad_of_loss(example: &Example, outputs: &mut [f32], lengths: [f32; 3]) -> (f32, usize) {
+    let answers = [0, 1, 2].map(|bone| example.input.answer(bone, outputs));
     let (mut miss, mut pulls, mut total) = (Vec3::ZERO, [Vec3::ZERO; 3], 0.0);
     for bone in 0..3 {
         let Some(truth) = example.truth[bone] else { continue };
@@ -81,15 +82,15 @@ fn slope_of_loss(example: &Example, outputs: &mut [f32], lengths: [f32; 3]) -> (
         pulls[..=bone].iter_mut().for_each(|pull| *pull += miss / (miss.length() + 0.003));
     }
     outputs.fill(0.0);
-    for (bone, slope) in outputs.chunks_exact_mut(PER_SEGMENT).enumerate() {
+    for (bone, grad) in outputs.chunks_exact_mut(PER_SEGMENT).enumerate() {
         let (Some(truth), (answer, expected)) = (example.truth[bone], answers[bone]) else { continue };
         let (unit, length) = (answer.normalize_or_zero(), answer.length().max(0.3));
         // The second term keeps the answer near unit length, where normalising it is well behaved.
         let pull = (pulls[bone].reject_from_normalized(unit) * lengths[bone] / length + unit * 0.05 * (length - 1.0))
             * OUTPUT_GAIN;
-        pull.write_to_slice(slope);
-        slope[3..].iter_mut().zip(example.question.hints[bone]).for_each(|(slope, hint)| *slope = pull.dot(hint));
-        slope[3 + HINTS] = 0.02 * (1.0 - unit.distance(truth) / expected).max(-5.0);
+        pull.write_to_slice(grad);
+        grad[3..].iter_mut().zip(example.input.hints[bone]).for_each(|(grad, hint)| *grad = pull.dot(hint));
+        grad[3 + HINTS] = 0.02 * (1.0 - unit.distance(truth) / expected).max(-5.0);
     }
     (total, example.truth.iter().flatten().count())
 }
@@ -99,7 +100,7 @@ pub(super) fn train(
     legs: bool,
     start: Option<&[f32]>,
     steps: usize,
-    dice: &mut Dice,
+    random: &mut Random,
     progress: &mut dyn FnMut(f32, [f32; 2]),
 ) -> Vec<f32> {
     let mut weights = start.map_or_else(|| vec![0.0; NET.size], <[f32]>::to_vec);
@@ -107,24 +108,24 @@ pub(super) fn train(
         NET.layers
             .into_iter()
             .zip([1.0, 1.2, 0.1])
-            .for_each(|(layer, gain)| layer.initialise(&mut weights, gain, &mut dice.0));
+            .for_each(|(layer, gain)| layer.initialise(&mut weights, gain, &mut random.0));
     }
     let mut optimiser = Optimiser::new(NET.size, 1.2e-3, 0.15, steps, start.is_some());
     let lengths = if legs { [0.43, 0.41, 0.14] } else { [0.29, 0.23, 0.0] };
     let (mut pool, mut examples) = (Vec::new(), Vec::with_capacity(BATCH));
     let mut values = [FEATURES, WIDTHS[0], WIDTHS[1], OUTPUTS].map(|width| vec![0.0; BATCH * width]);
-    let mut slopes = WIDTHS.map(|width| vec![0.0; BATCH * width]);
+    let mut grads = WIDTHS.map(|width| vec![0.0; BATCH * width]);
     for step in 1..=steps {
         while pool.len() < POOL {
-            add_examples(&mut pool, corpus, legs, dice);
+            add_examples(&mut pool, corpus, legs, random);
         }
         examples.clear();
-        examples.extend((0..BATCH).map(|_| pool.swap_remove(dice.below(pool.len()))));
-        let ([input, first, second, outputs], [at_first, at_second]) = (&mut values, &mut slopes);
+        examples.extend((0..BATCH).map(|_| pool.swap_remove(random.below(pool.len()))));
+        let ([input, first, second, outputs], [at_first, at_second]) = (&mut values, &mut grads);
         input
             .chunks_exact_mut(FEATURES)
             .zip(&examples)
-            .for_each(|(row, example)| row.copy_from_slice(&example.question.features));
+            .for_each(|(row, example)| row.copy_from_slice(&example.input.features));
         NET.layers[0].forward(&weights, input, first);
         relu(first);
         NET.layers[1].forward(&weights, first, second);
@@ -132,12 +133,12 @@ pub(super) fn train(
         NET.layers[2].forward(&weights, second, outputs);
         let mut sums = [(0.0, 0); 2];
         for (example, outputs) in examples.iter().zip(outputs.chunks_exact_mut(OUTPUTS)) {
-            let (miss, joints) = slope_of_loss(example, outputs, lengths);
-            let sum = &mut sums[usize::from(example.question.features[0] == 0.0)];
+            let (miss, joints) = grad_of_loss(example, outputs, lengths);
+            let sum = &mut sums[usize::from(example.input.features[0] == 0.0)];
             *sum = (sum.0 + miss, sum.1 + joints);
         }
         let gradient = &mut optimiser.gradient;
-        [&mut *at_first, &mut *at_second].into_iter().for_each(|slope| slope.fill(0.0));
+        [&mut *at_first, &mut *at_second].into_iter().for_each(|grad| grad.fill(0.0));
         NET.layers[2].learn(second, outputs, gradient);
         NET.layers[2].backward(&weights, outputs, at_second);
         relu_backward(second, at_second);

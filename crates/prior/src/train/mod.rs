@@ -2,18 +2,19 @@
 
 mod corpus;
 mod detector;
-mod dice;
 mod faults;
 mod filler;
 mod noise;
 mod optimiser;
 mod posing;
+mod random;
 
 use std::sync::Arc;
 
 pub use corpus::Corpus;
 
-use crate::{Prior, PriorError, Weights};
+use crate::weights::Weights;
+use crate::{Prior, PriorError};
 
 /// The optimiser's steps for the detector and for each filler, at an effort of 1.
 const STEPS: [f32; 3] = [12000.0, 30000.0, 30000.0];
@@ -50,7 +51,7 @@ pub fn fit(corpus: &Corpus, options: &FitOptions, progress: &(dyn Fn(f32) + Sync
             }
         })
     };
-    // Each network has its own thread and its own dice, so the result does not depend on their timing.
+    // Each network has its own thread and its own random numbers, so the result does not depend on their timing.
     let [detector, arms, legs] = std::thread::scope(|scope| {
         let threads = [0, 1, 2].map(|part| scope.spawn(move || train(part)));
         threads.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
@@ -62,15 +63,15 @@ pub fn fit(corpus: &Corpus, options: &FitOptions, progress: &(dyn Fn(f32) + Sync
 /// The weights of the detector (0) or a filler (1, 2). `progress` is told the share done and the latest loss.
 fn fit_part(corpus: &Corpus, options: &FitOptions, part: usize, progress: &mut dyn FnMut(f32, [f32; 2])) -> Vec<f32> {
     let steps = ((STEPS[part] * options.effort) as usize).max(1);
-    let (start, mut dice) = (options.start.as_ref().map(|prior| &*prior.0), dice::Dice::new(options.seed, part));
+    let (start, mut random) = (options.start.as_ref().map(|prior| &*prior.0), random::Random::new(options.seed, part));
     match part {
-        0 => detector::train(corpus, start.map(|weights| &weights.detector[..]), steps, &mut dice, progress),
+        0 => detector::train(corpus, start.map(|weights| &weights.detector[..]), steps, &mut random, progress),
         _ => filler::train(
             corpus,
             part == 2,
             start.map(|weights| &weights.fillers[part - 1][..]),
             steps,
-            &mut dice,
+            &mut random,
             progress,
         ),
     }

@@ -5,7 +5,7 @@ use posewright_core::Landmark::{LeftToes, RightToes};
 use posewright_core::{Limb, Points, Segment};
 
 use super::corpus::JOINTS;
-use super::dice::{Dice, Wander};
+use super::random::{Random, SmoothNoise};
 
 /// One sensor's habits. Distances are in metres.
 pub(super) struct Sensor {
@@ -28,7 +28,7 @@ pub(super) struct Sensor {
 }
 
 impl Sensor {
-    pub fn new(dice: &mut Dice) -> Self {
+    pub fn new(random: &mut Random) -> Self {
         let exact = Self {
             white: 0.0,
             slow: 0.0,
@@ -40,20 +40,21 @@ impl Sensor {
             follow: 1.0,
             stutter: 0.0,
         };
-        let even = Self { white: dice.magnitude(0.002, 0.016), slow: dice.magnitude(0.002, 0.014), ..exact };
-        let rig = Self { white: dice.magnitude(0.0003, 0.007), slow: dice.between(0.0, 0.003), rigid: true, ..exact };
+        let even = Self { white: random.magnitude(0.002, 0.016), slow: random.magnitude(0.002, 0.014), ..exact };
+        let rig =
+            Self { white: random.magnitude(0.0003, 0.007), slow: random.between(0.0, 0.003), rigid: true, ..exact };
         let camera = Self {
-            white: dice.magnitude(0.001, 0.012),
-            slow: dice.magnitude(0.003, 0.022),
-            refit: dice.between(0.0, 0.035),
-            warp: dice.between(0.0, 0.03),
-            guessed_depth: if dice.chance(0.3) { dice.magnitude(0.015, 0.07) } else { 0.0 },
+            white: random.magnitude(0.001, 0.012),
+            slow: random.magnitude(0.003, 0.022),
+            refit: random.between(0.0, 0.035),
+            warp: random.between(0.0, 0.03),
+            guessed_depth: if random.chance(0.3) { random.magnitude(0.015, 0.07) } else { 0.0 },
             bursty: true,
-            rigid: dice.chance(0.1),
-            follow: if dice.chance(0.3) { dice.between(0.4, 0.9) } else { 1.0 },
-            stutter: if dice.chance(0.25) { dice.between(0.02, 0.3) } else { 0.0 },
+            rigid: random.chance(0.1),
+            follow: if random.chance(0.3) { random.between(0.4, 0.9) } else { 1.0 },
+            stutter: if random.chance(0.25) { random.between(0.02, 0.3) } else { 0.0 },
         };
-        match dice.pick(&[(0, 0.08), (1, 0.3), (2, 0.17), (3, 0.45)]) {
+        match random.pick(&[(0, 0.08), (1, 0.3), (2, 0.17), (3, 0.45)]) {
             0 => Self { rigid: true, ..exact },
             1 => even,
             2 => rig,
@@ -62,53 +63,55 @@ impl Sensor {
     }
 
     /// Adds its noise to `frames`. A rigid sensor keeps the bone lengths of `truth`.
-    pub fn observe(&self, frames: &mut [Points], truth: &Points, dice: &mut Dice) {
-        let (depth, extra_depth) = (dice.direction().with_y(0.0).normalize_or(Vec3::Z), dice.between(0.0, 1.5));
+    pub fn observe(&self, frames: &mut [Points], truth: &Points, random: &mut Random) {
+        let (depth, extra_depth) = (random.direction().with_y(0.0).normalize_or(Vec3::Z), random.between(0.0, 1.5));
         for joint in JOINTS {
             let parent = joint.parent().filter(|parent| JOINTS.contains(parent));
             let mut gain = 1.0;
             if self.bursty {
-                let outer = if matches!(joint, LeftToes | RightToes) { dice.between(1.0, 2.5) } else { 1.0 };
-                gain = dice.between(0.6, 1.4) * outer * if parent.is_some() { 1.0 } else { 0.5 };
+                let outer = if matches!(joint, LeftToes | RightToes) { random.between(1.0, 2.5) } else { 1.0 };
+                gain = random.between(0.6, 1.4) * outer * if parent.is_some() { 1.0 } else { 0.5 };
             }
-            let warp = Mat3::from_cols(dice.vector(), dice.vector(), dice.vector()) * (0.6 * self.warp);
-            let (mut slow, mut burst) = (Wander::new(dice.magnitude(1.5, 12.0), dice), Wander::new(5.0, dice));
-            let (mut refit, refit_chance) = (Vec3::ZERO, dice.magnitude(0.01, 0.15));
+            let warp = Mat3::from_cols(random.vector(), random.vector(), random.vector()) * (0.6 * self.warp);
+            let (mut slow, mut burst) =
+                (SmoothNoise::new(random.magnitude(1.5, 12.0), random), SmoothNoise::new(5.0, random));
+            let (mut refit, refit_chance) = (Vec3::ZERO, random.magnitude(0.01, 0.15));
             for points in frames.iter_mut() {
-                let mut error = dice.vector() * self.white;
+                let mut error = random.vector() * self.white;
                 if self.bursty {
-                    error *= (0.55 * burst.next(dice).x).exp().min(3.0);
+                    error *= (0.55 * burst.next(random).x).exp().min(3.0);
                     error += depth * (extra_depth * error.dot(depth));
-                    if dice.chance(refit_chance) {
-                        refit = if dice.chance(0.5) { Vec3::ZERO } else { dice.vector() * self.refit };
+                    if random.chance(refit_chance) {
+                        refit = if random.chance(0.5) { Vec3::ZERO } else { random.vector() * self.refit };
                     }
                     error +=
                         refit + warp * parent.map_or(Vec3::ZERO, |p| (points[joint] - points[p]).normalize_or_zero());
                 }
-                points[joint] += (error + slow.next(dice) * self.slow) * gain;
+                points[joint] += (error + slow.next(random) * self.slow) * gain;
             }
         }
         for limb in Limb::ALL.into_iter().filter(|_| self.guessed_depth > 0.0) {
-            let (mut errors, joints) = (Wander::new(dice.magnitude(1.0, 8.0), dice), limb.joints());
+            let (mut errors, joints) = (SmoothNoise::new(random.magnitude(1.0, 8.0), random), limb.joints());
             for points in frames.iter_mut() {
                 let mut carried = 0.0;
-                for (&joint, error) in joints[1..].iter().zip((errors.next(dice) * Vec3::new(1.0, 1.0, 0.4)).to_array())
+                for (&joint, error) in
+                    joints[1..].iter().zip((errors.next(random) * Vec3::new(1.0, 1.0, 0.4)).to_array())
                 {
                     carried += error * self.guessed_depth;
                     points[joint] += depth * carried;
                 }
             }
         }
-        self.finish(frames, truth, dice);
+        self.finish(frames, truth, random);
     }
 
     /// What the sensor's own software does to its sightings.
-    fn finish(&self, frames: &mut [Points], truth: &Points, dice: &mut Dice) {
+    fn finish(&self, frames: &mut [Points], truth: &Points, random: &mut Random) {
         // A Kinect keeps the lower bones' lengths nearly fixed.
-        let lower_rigid = self.bursty && dice.chance(0.2);
+        let lower_rigid = self.bursty && random.chance(0.2);
         for index in 0..frames.len() {
             let (last, keep) =
-                (frames[index.saturating_sub(1)], if dice.chance(self.stutter) { 1.0 } else { 1.0 - self.follow });
+                (frames[index.saturating_sub(1)], if random.chance(self.stutter) { 1.0 } else { 1.0 - self.follow });
             let points = &mut frames[index];
             for joint in JOINTS.into_iter().filter(|&joint| keep > 0.0 && last.has(joint)) {
                 points[joint] = points[joint].lerp(last[joint], keep);

@@ -46,13 +46,13 @@ impl Optimiser {
         self.usual_length = if self.done == 1 { length } else { 0.95 * self.usual_length + 0.05 * length * clip };
         let warm = |keep: f32| 1.0 - keep.powi(self.done.min(10_000) as i32);
         let (stride, shrink) = (rate * warm(0.99).sqrt() / warm(0.9), 1.0 - rate * self.decay);
-        for (((weight, slope), mean), variance) in
+        for (((weight, grad), mean), variance) in
             weights.iter_mut().zip(&mut self.gradient).zip(&mut self.mean).zip(&mut self.variance)
         {
             // The small constants keep an idle weight's moments out of the slow denormal range.
-            let slope = std::mem::take(slope) * clip;
-            *mean = 0.9 * *mean + 0.1 * slope + 1e-20;
-            *variance = 0.99 * *variance + 0.01 * slope * slope + 1e-20;
+            let grad = std::mem::take(grad) * clip;
+            *mean = 0.9 * *mean + 0.1 * grad + 1e-20;
+            *variance = 0.99 * *variance + 0.01 * grad * grad + 1e-20;
             *weight = *weight * shrink - stride * *mean / (variance.sqrt() + 1e-8);
         }
     }

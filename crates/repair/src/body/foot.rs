@@ -18,7 +18,7 @@ fn slope_of(line: Vec3) -> f32 {
 #[derive(Debug, Clone)]
 pub(super) struct FootGauge {
     slopes: Tape,
-    toe_slopes: Tape,
+    toe_pitchs: Tape,
     /// From each ankle to its heel, axis by axis, with Z towards the toes and X level.
     heels: [[Tape; 3]; 2],
 }
@@ -26,7 +26,7 @@ pub(super) struct FootGauge {
 impl FootGauge {
     pub fn new(capacity: usize) -> Self {
         let tape = || Tape::new(capacity);
-        Self { slopes: tape(), toe_slopes: tape(), heels: std::array::from_fn(|_| [tape(), tape(), tape()]) }
+        Self { slopes: tape(), toe_pitchs: tape(), heels: std::array::from_fn(|_| [tape(), tape(), tape()]) }
     }
 
     /// Measures this leg's foot, if the leg looks like one that bears weight.
@@ -41,7 +41,7 @@ impl FootGauge {
         let Some(to_foot) = rotation::from_up_left(foot.cross(left), left).map(Quat::conjugate) else { return false };
         let heel = to_foot * (points[side.of(LeftHeel)] - points[ankle]);
         let mut added = self.slopes.add(slope_of(foot));
-        added |= self.toe_slopes.add(slope_of(points[side.of(LeftToeTip)] - points[toes]));
+        added |= self.toe_pitchs.add(slope_of(points[side.of(LeftToeTip)] - points[toes]));
         for (tape, value) in self.heels[side as usize].iter_mut().zip(heel.to_array()) {
             added |= tape.add(value);
         }
@@ -52,7 +52,7 @@ impl FootGauge {
     pub fn estimate(&mut self, lengths: [f32; 2], body: &mut Proportions, scratch: &mut Vec<f32>) {
         // Lifting the heel only steepens the foot, so the flat foot lies below the median.
         let flat = Quat::from_rotation_x(self.slopes.quantile(0.4).unwrap_or(USUAL_SLOPE).clamp(0.0, 1.1));
-        body.toe_slope = self.toe_slopes.quantile(0.5).unwrap_or(0.0).clamp(-0.6, 0.6);
+        body.toe_pitch = self.toe_pitchs.quantile(0.5).unwrap_or(0.0).clamp(-0.6, 0.6);
         for ((side, length), tapes) in Limb::LEGS.map(Limb::side).into_iter().zip(lengths).zip(&mut self.heels) {
             body.offsets[side.of(LeftToes)] = flat * Vec3::Z * length;
             if let [Some(x), Some(y), Some(z)] = tapes.each_mut().map(|tape| tape.measured(scratch)) {

@@ -9,11 +9,9 @@ use super::face::{Face, FaceGauge};
 use super::foot::FootGauge;
 use super::hand::HandGauge;
 use super::tape::Tape;
-use super::{ADULT_LEG, Proportions};
+use super::{ADULT_LEG, ADULT_SHOULDERS, ADULT_TRUNK, Proportions};
 use crate::table::{ByLandmark, Draft, moving_joints};
 
-/// An adult's trunk, from between the hip joints to between the shoulder joints, in metres.
-const ADULT_TRUNK: f32 = 0.48;
 /// Left and right bones truly differ by about this much, in metres. A difference within the sensor's noise is dropped.
 const TRUE_ASYMMETRY: f32 = 0.01;
 /// The sensor's own confidence below which a point is not measured.
@@ -67,7 +65,7 @@ impl Gauge {
                 face: Face::default(),
                 palm_noise: 0.0,
                 has_toes: false,
-                toe_slope: 0.0,
+                toe_pitch: 0.0,
             },
         };
         gauge.estimate();
@@ -157,7 +155,7 @@ impl Gauge {
         let spine = [(Spine, 0.12), (Chest, 0.15), (Neck, 0.2), (Head, 0.11)].map(|(j, up)| (j, line(j, Vec3::Y * up)));
         let (to_hips, to_shoulders) = (line(LeftUpperLeg, Vec3::NEG_Y * 0.06), line(LeftUpperArm, Vec3::Y * 0.15));
         let half_width = |slot: Landmark, adult: f32| measured[slot].map_or(adult, |(width, _)| width) / 2.0;
-        let (half_hips, half_shoulders) = (half_width(RightUpperLeg, 0.18), half_width(RightUpperArm, 0.35));
+        let (half_hips, half_shoulders) = (half_width(RightUpperLeg, 0.18), half_width(RightUpperArm, ADULT_SHOULDERS));
 
         for (joint, offset) in spine {
             body.offsets[joint] = offset;

@@ -5,57 +5,10 @@ mod face;
 mod foot;
 mod gauge;
 mod hand;
+mod proportions;
 mod tape;
 
 pub(crate) use derive::derive_torso;
 pub(crate) use gauge::Gauge;
 pub(crate) use hand::{Evidence, FINGERS, Palm, finger_direction, on_side};
-
-use glam::Vec3;
-use posewright_core::{Landmark, Limb};
-
-use crate::table::ByLandmark;
-
-/// An adult's hip-to-ankle length, in metres. Distances elsewhere are stated for this body and scaled by `size`.
-pub(crate) const ADULT_LEG: f32 = 0.84;
-/// The height of an adult's toe joint above the sole, in metres.
-pub(crate) const TOE_HEIGHT: f32 = 0.02;
-
-/// The rigid skeleton of one performer.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Proportions {
-    /// From each joint's parent to the joint, in the T-pose.
-    pub offsets: ByLandmark<Vec3>,
-    /// How much the sensor's length of the bone that ends at each joint varies: a robust deviation, in metres.
-    pub spread: ByLandmark<f32>,
-    /// The body's size over an adult's.
-    pub size: f32,
-    pub face: face::Face,
-    /// The angular noise of the line across the palm, in radians.
-    pub palm_noise: f32,
-    /// Whether the sensor has shown any toes.
-    pub has_toes: bool,
-    /// How far the sensor's line from the toes to their tip runs down on a flat foot, in radians.
-    pub toe_slope: f32,
-}
-
-impl Proportions {
-    /// The length of the bone that ends at `joint`.
-    pub fn length(&self, joint: Landmark) -> f32 {
-        self.offsets[joint].length()
-    }
-
-    /// The lengths of the two bones about the limb's hinge.
-    pub fn limb_lengths(&self, limb: Limb) -> [f32; 2] {
-        let [_, middle, end, _] = limb.joints();
-        [self.length(middle), self.length(end)]
-    }
-}
-
-/// The joint that carries `joint` in a solved skeleton, which has no upper chest.
-pub(crate) const fn carrier(joint: Landmark) -> Option<Landmark> {
-    match joint.parent() {
-        Some(Landmark::UpperChest) => Landmark::UpperChest.parent(),
-        parent => parent,
-    }
-}
+pub(crate) use proportions::{ADULT_LEG, ADULT_SHOULDERS, ADULT_TRUNK, Proportions, TOE_HEIGHT, carrier};

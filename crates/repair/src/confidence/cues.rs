@@ -3,11 +3,13 @@
 use glam::{Quat, Vec3};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Cue, Landmark, Limb, Points};
+use posewright_motion::collision::Trunk;
+use posewright_motion::range;
+use posewright_motion::smooth::decay;
 
-use super::view::{GUESSED, LegView};
-use crate::anatomy::{self, Trunk};
+use super::visibility::{GUESSED, LegView};
 use crate::body::Proportions;
-use crate::table::{Draft, decay, moving_joints};
+use crate::table::{Draft, moving_joints};
 
 /// Even exact capture accelerates hard: steps under this, in metres per frame at 30 Hz, are never remarkable.
 const ORDINARY_STEP: f32 = 0.035;
@@ -78,7 +80,7 @@ impl JointCues {
 
 /// One joint's recent motion, relative to its limb's root.
 #[derive(Debug, Clone, Copy, Default)]
-struct Track {
+struct JointHistory {
     last: Option<Vec3>,
     velocity: Vec3,
     /// Frames since `last`.
@@ -87,7 +89,7 @@ struct Track {
     usual_step: f32,
 }
 
-impl Track {
+impl JointHistory {
     /// The surprise of the next sighting, in multiples of the usual.
     fn step(&mut self, now: Vec3, floor: f32, dt: f32) -> f32 {
         self.unseen += 1.0;
@@ -108,7 +110,7 @@ impl Track {
 /// Reads the cues of frame after frame.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct CueReader {
-    tracks: [[Track; 3]; 4],
+    histories: [[JointHistory; 3]; 4],
     last: Points,
     view: LegView,
     /// The hips' recent fastest rise or fall, in metres a second.
@@ -129,7 +131,7 @@ impl CueReader {
             let root_step = points[limb.joints()[0]].distance(last[limb.joints()[0]]);
             let limits = limit_excess(points, limb, trunk.base(limb));
             for (bone, (_, from, to)) in moving_joints(limb).enumerate() {
-                let track = &mut self.tracks[limb as usize][bone];
+                let track = &mut self.histories[limb as usize][bone];
                 let step = track.step(points[to] - points[limb.joints()[0]], floor, dt);
                 if !points.has(to) {
                     continue;
@@ -160,5 +162,5 @@ impl CueReader {
 fn limit_excess(points: &Points, limb: Limb, base: Quat) -> [f32; 3] {
     let [root, middle, end, tip] = limb.joints().map(|joint| points[joint]);
     let foot = if limb.is_leg() { tip - end } else { Vec3::NAN };
-    anatomy::limit_excess(limb, base, [middle - root, end - middle, foot])
+    range::limit_excess(limb, base, [middle - root, end - middle, foot])
 }

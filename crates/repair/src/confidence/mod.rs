@@ -5,6 +5,7 @@ mod excursions;
 mod runs;
 pub(crate) mod torso;
 mod view;
+mod visibility;
 
 use posewright_core::stats::smoothstep;
 use posewright_core::{Frame, Limb, Verdict};
@@ -50,7 +51,7 @@ fn with_anatomy(doubt: [f32; 3], cues: &LimbCues) -> [f32; 3] {
 }
 
 /// Clears each doubted run in and around which no cue finds anything amiss. Motion is not wrong for being unfamiliar.
-fn acquit(doubts: &mut [[f32; 3]], cues: &[LimbCues], threshold: f32, dt: f32) {
+fn clear_unsupported(doubts: &mut [[f32; 3]], cues: &[LimbCues], threshold: f32, dt: f32) {
     let margin = (SUSPICION / dt) as usize;
     for run in runs_where(doubts.len(), |frame| doubts[frame].iter().any(|&doubt| doubt > threshold)) {
         let around = &cues[run.start.saturating_sub(margin)..(run.end + margin + 1).min(cues.len())];
@@ -91,7 +92,7 @@ pub(crate) fn judge(drafts: &mut [Draft], body: &Proportions, options: &RepairOp
             Some(doubts) => {
                 let mut doubts: Vec<_> =
                     doubts.iter().zip(&cues).map(|(doubt, cues)| with_anatomy(doubt[limb as usize], cues)).collect();
-                acquit(&mut doubts, &cues, options.threshold(), dt);
+                clear_unsupported(&mut doubts, &cues, options.threshold(), dt);
                 excursions::reject(drafts, limb, &cues, &mut doubts, options.threshold(), body, dt);
                 doubts
             }
@@ -112,7 +113,7 @@ pub(crate) struct LiveJudge {
     threshold: f32,
     replaced: [[bool; 3]; 4],
     /// Seconds since a cue found something amiss with each limb.
-    blameless: [f32; 4],
+    since_cue: [f32; 4],
 }
 
 impl LiveJudge {
@@ -124,7 +125,7 @@ impl LiveJudge {
             runs: Default::default(),
             threshold: options.threshold(),
             replaced: [[false; 3]; 4],
-            blameless: [f32::INFINITY; 4],
+            since_cue: [f32::INFINITY; 4],
         }
     }
 
@@ -138,10 +139,10 @@ impl LiveJudge {
             let replaced = &mut self.replaced[limb as usize];
             // With no later frame to tell by, a flight or a landing looks like the start of a fault.
             let jumping = cues[..2].iter().all(|cues| cues.jumping);
-            let blameless = &mut self.blameless[limb as usize];
-            *blameless = if cues.iter().any(JointCues::is_amiss) { 0.0 } else { *blameless + dt };
+            let since_cue = &mut self.since_cue[limb as usize];
+            *since_cue = if cues.iter().any(JointCues::is_amiss) { 0.0 } else { *since_cue + dt };
             let onset =
-                if jumping || (*blameless > SUSPICION && !replaced.contains(&true)) { 1.0 } else { self.threshold };
+                if jumping || (*since_cue > SUSPICION && !replaced.contains(&true)) { 1.0 } else { self.threshold };
             let thresholds = replaced.map(|replaced| if replaced { self.threshold * RELEASE } else { onset });
             *replaced = [0, 1, 2].map(|bone| cues[bone].seen && doubt[bone] > thresholds[bone]);
             pass_verdicts(draft, limb, &cues, doubt, thresholds);

@@ -7,9 +7,10 @@ use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
 use posewright_core::stats::{median, smoothstep};
 use posewright_core::{Cue, Frame, Transform, Verdict, rotation};
+use posewright_motion::smooth::decay;
 
 use crate::body::derive_torso;
-use crate::table::{Draft, decay, runs_where};
+use crate::table::{Draft, runs_where};
 
 pub(crate) const TORSO: [Landmark; 9] =
     [Hips, Spine, Chest, Neck, Head, LeftUpperArm, RightUpperArm, LeftUpperLeg, RightUpperLeg];

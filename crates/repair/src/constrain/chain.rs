@@ -2,9 +2,8 @@
 
 use glam::{FloatExt, Quat, Vec3};
 use posewright_core::{Cue, Limb, ik, rotation};
-
-use crate::anatomy::{Limits, ORDINARY_GIRTH, Trunk, swing_middle};
-use crate::solve::{HingeReading, read_hinge};
+use posewright_motion::collision::{ORDINARY_GIRTH, Trunk};
+use posewright_motion::range::{HingeReading, Limits, read_hinge, swing_middle};
 
 /// Meeting one constraint can break another, so they are met in turn, this many times at most.
 const ROUNDS: usize = 12;

@@ -8,10 +8,12 @@ mod chain;
 use glam::{FloatExt, Vec3};
 use posewright_core::Landmark::{self, Head, Neck};
 use posewright_core::{Cue, Limb, Segment};
+use posewright_motion::collision::Trunk;
+use posewright_motion::range::{Limits, NECK};
+use posewright_motion::smooth::{blur, decay};
 
-use crate::anatomy::{Limits, NECK, Trunk};
 use crate::body::Proportions;
-use crate::table::{Draft, decay};
+use crate::table::Draft;
 use chain::{Chain, Hold, into_cone};
 
 /// Half-lives, in seconds: of a correction that is no longer needed, and of the limits' change with a joint's verdict.
@@ -19,8 +21,8 @@ const RELEASE: f32 = 0.04;
 const TIGHTENING: f32 = 0.05;
 /// How much faster than the limb itself a correction may change, in metres a second on an adult.
 const FASTEST_CHANGE: f32 = 1.2;
-/// Offline, a correction is spread over this many seconds each way, this many times over.
-const EASING: f32 = 0.07;
+/// Offline, a correction is blurred by this many seconds, this many times over.
+const EASING: f32 = 0.038;
 const EASING_ROUNDS: usize = 3;
 /// The most that is put back after each easing, in metres on an adult. More would be a jump, where a limb changes side.
 const MOST_SETTLING: f32 = 0.008;
@@ -45,10 +47,9 @@ pub(crate) fn all(drafts: &mut [Draft], body: &Proportions, dt: f32) {
         found.iter_mut().zip(outcomes).for_each(|(limb, outcome)| limb.push(outcome));
         strictness.push(causal.strictness);
     }
-    let reach = ((EASING / dt).round() as usize).min(drafts.len());
     for (limb, mut outcomes) in Limb::ALL.into_iter().zip(found) {
         for _ in 0..EASING_ROUNDS {
-            outcomes = eased(&outcomes, reach, |frame, moves| {
+            outcomes = eased(&outcomes, EASING / dt, |frame, moves| {
                 let mut chain = chain_of(&drafts[frame], limb, &strictness[frame])?;
                 let given = chain.joints;
                 chain.shift(moves);
@@ -66,18 +67,19 @@ pub(crate) fn all(drafts: &mut [Draft], body: &Proportions, dt: f32) {
     }
 }
 
-/// Averages corrections over `reach` frames each way, so that each begins before it is needed, and passes the
-/// averages through `settle`, which makes them sufficient again.
-fn eased(outcomes: &[Outcome], reach: usize, settle: impl Fn(usize, Moves) -> Option<Moves>) -> Vec<Outcome> {
+/// Blurs corrections by `width` frames, so that each begins before it is needed, and passes them through `settle`, which
+/// makes them sufficient again.
+fn eased(outcomes: &[Outcome], width: f32, settle: impl Fn(usize, Moves) -> Option<Moves>) -> Vec<Outcome> {
+    let [hinge, end] = [0, 1].map(|joint| {
+        let mut moves: Vec<Vec3> = outcomes.iter().map(|it| it.map_or(Vec3::ZERO, |(moves, _)| moves[joint])).collect();
+        blur(&mut moves, width);
+        moves
+    });
+    let reach = (3.0 * width).ceil() as usize;
     let ease = |frame: usize| {
-        let window = frame.saturating_sub(reach)..(frame + reach + 1).min(outcomes.len());
-        let (_, cue) = outcomes[frame].or_else(|| window.clone().find_map(|near| outcomes[near]))?;
-        let weight = |near: usize| (reach + 1 - near.abs_diff(frame)) as f32;
-        let total: f32 = window.clone().map(weight).sum();
-        let sum = |joint: usize| -> Vec3 {
-            window.clone().filter_map(|near| Some(outcomes[near]?.0[joint] * weight(near))).sum()
-        };
-        worthwhile(settle(frame, [sum(0) / total, sum(1) / total])?, cue)
+        let near = &outcomes[frame.saturating_sub(reach)..(frame + reach + 1).min(outcomes.len())];
+        let (_, cue) = outcomes[frame].or_else(|| near.iter().find_map(|outcome| *outcome))?;
+        worthwhile(settle(frame, [hinge[frame], end[frame]])?, cue)
     };
     (0..outcomes.len()).map(ease).collect()
 }

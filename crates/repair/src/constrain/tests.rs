@@ -2,11 +2,11 @@
 
 use posewright_core::Landmark::*;
 use posewright_core::{Frame, Points, Verdict};
+use posewright_motion::range::read_hinge;
 use posewright_sample::Action;
 
 use super::*;
 use crate::body::Gauge;
-use crate::solve::read_hinge;
 
 const DT: f32 = 1.0 / 30.0;
 

@@ -7,7 +7,7 @@ mod stance;
 
 use glam::{Quat, Vec3};
 use posewright_core::{Landmark, Limb, Posture, ik};
-use posewright_prior::Track;
+use posewright_prior::PostureTrack;
 
 use crate::body::Proportions;
 use crate::table::{Draft, moving_joints};
@@ -41,7 +41,7 @@ pub(crate) fn bridge(drafts: &mut [Draft], body: &Proportions, dt: f32) {
     if !drafts.iter().any(has_gap) {
         return;
     }
-    let track = Track::whole(drafts.iter().map(|draft| (draft.known_posture(), Vec3::ZERO)), dt);
+    let track = PostureTrack::whole(drafts.iter().map(|draft| (draft.known_posture(), Vec3::ZERO)), dt);
     for (frame, draft) in drafts.iter_mut().enumerate() {
         let step = track.step(frame);
         assemble(draft, &step.posture.rotated(Quat::from_rotation_y(step.heading)), body);

@@ -5,11 +5,11 @@ use posewright_core::Landmark::LeftUpperLeg;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, Posture, Segment};
 use posewright_library::Library;
-use posewright_prior::{Guess, Prior, Track};
+use posewright_prior::{Guess, PostureTrack, Prior};
 
 use super::assemble;
 use super::neighbours::{Neighbours, OWN_REACH};
-use super::stance::Stance;
+use super::stance::CalmLegs;
 use crate::body::{ADULT_LEG, Proportions};
 use crate::table::Draft;
 use crate::{Progress, RepairOptions};
@@ -25,7 +25,7 @@ struct Filler {
     prior: Prior,
     library: Option<Library>,
     neighbours: [Neighbours; 4],
-    stance: Option<Stance>,
+    stance: Option<CalmLegs>,
 }
 
 impl Filler {
@@ -39,7 +39,7 @@ impl Filler {
     }
 
     /// The whole posture of one frame, in the world.
-    fn posture(&mut self, track: &Track, frame: usize, draft: &Draft, body: &Proportions) -> Posture {
+    fn posture(&mut self, track: &PostureTrack, frame: usize, draft: &Draft, body: &Proportions) -> Posture {
         let step = track.step(frame);
         let edges =
             [Segment::LeftThigh, Segment::RightThigh].into_iter().flat_map(|thigh| track.edges(frame, thigh)).flatten();
@@ -64,7 +64,7 @@ impl Filler {
         }
         let mut posture = posture.rotated(Quat::from_rotation_y(step.heading));
         self.stance = (calm > 0.0).then(|| {
-            let mut stance = self.stance.unwrap_or_else(|| Stance::new(&draft.points, step.heading, body));
+            let mut stance = self.stance.unwrap_or_else(|| CalmLegs::new(&draft.points, step.heading, body));
             stance.step(&mut posture, calm, &draft.points, step.heading, body, track.frame_time());
             stance
         });
@@ -73,7 +73,7 @@ impl Filler {
 }
 
 /// Where the prior expects to be far off, it has seen nothing like this, and going straight across is the safer guess.
-fn give_way(track: &Track, frame: usize, limb: Limb, guesses: &mut [Guess; 3]) {
+fn give_way(track: &PostureTrack, frame: usize, limb: Limb, guesses: &mut [Guess; 3]) {
     for (&segment, guess) in Segment::of(limb).iter().zip(guesses) {
         if track.edges(frame, segment).iter().all(Option::is_some) {
             let lost = smoothstep(LOST.0, LOST.1, guess.error);
@@ -89,7 +89,7 @@ fn root(draft: &Draft, size: f32) -> Vec3 {
 
 /// Fills a whole take.
 pub(crate) fn fill(drafts: &mut [Draft], body: &Proportions, options: &RepairOptions, dt: f32, progress: Progress) {
-    let track = Track::whole(drafts.iter().map(|draft| (draft.known_posture(), root(draft, body.size))), dt);
+    let track = PostureTrack::whole(drafts.iter().map(|draft| (draft.known_posture(), root(draft, body.size))), dt);
     let (mut filler, count) = (Filler::new(options), drafts.len());
     for (frame, draft) in drafts.iter_mut().enumerate() {
         let posture = filler.posture(&track, frame, draft, body);
@@ -102,14 +102,14 @@ pub(crate) fn fill(drafts: &mut [Draft], body: &Proportions, options: &RepairOpt
 #[derive(Debug, Clone)]
 pub(crate) struct LiveFiller {
     filler: Filler,
-    track: Track,
+    track: PostureTrack,
     /// The last frame's place between the hips, in metres, and the way travelled, in leg lengths.
     last: Option<(Vec3, Vec3)>,
 }
 
 impl LiveFiller {
     pub fn new(options: &RepairOptions, dt: f32) -> Self {
-        Self { filler: Filler::new(options), track: Track::live(OWN_REACH, dt), last: None }
+        Self { filler: Filler::new(options), track: PostureTrack::live(OWN_REACH, dt), last: None }
     }
 
     /// The whole posture of the next frame, in the world.

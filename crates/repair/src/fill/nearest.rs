@@ -4,11 +4,12 @@ use glam::{Quat, Vec3};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, Points, Posture, Segment};
 use posewright_library::{Entry, Library, LibraryBuilder, Query, cost};
+use posewright_motion::smooth::decay;
 
 use super::assemble;
 use crate::NearestWeights;
 use crate::body::Proportions;
-use crate::table::{Draft, decay, moving_joints, runs_where};
+use crate::table::{Draft, moving_joints, runs_where};
 
 /// Replaced joints close on the library's pose with this half-life, in seconds, so that a change of pose does not pop.
 const BLEND: f32 = 0.08;

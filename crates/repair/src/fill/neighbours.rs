@@ -3,9 +3,9 @@
 use glam::Vec3;
 use posewright_core::{Limb, Posture, Segment};
 use posewright_library::{FRAME_TIME, Library, Match, Query, cost};
-use posewright_prior::{Guess, Track};
+use posewright_prior::{Guess, PostureTrack};
 
-/// How many moments are followed, and how many each search of a source proposes.
+/// How many moments are followed, and how many each search of a origin proposes.
 const FOLLOWED: usize = 8;
 const PROPOSED: usize = 16;
 /// Seconds between searches, while a gap lasts.
@@ -32,7 +32,7 @@ const EDGE_HOLD: f32 = 0.2;
 const CAUTION: f32 = 0.5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Source {
+enum Origin {
     Library,
     Own,
     OwnMirrored,
@@ -41,8 +41,8 @@ enum Source {
 /// A moment elsewhere that is played alongside the take.
 #[derive(Debug, Clone, Copy)]
 struct Neighbour {
-    source: Source,
-    /// Its frame in the source, which goes with frame `anchor` of the take.
+    origin: Origin,
+    /// Its frame in the origin, which goes with frame `anchor` of the take.
     frame: usize,
     anchor: usize,
     /// The squared error, in radians, that its proposal is expected to have far from the gap's edges.
@@ -52,7 +52,7 @@ struct Neighbour {
 
 /// The take's side of the comparison, for one limb in one frame.
 struct Gap<'a> {
-    track: &'a Track,
+    track: &'a PostureTrack,
     library: Option<&'a Library>,
     frame: usize,
     limb: Limb,
@@ -73,12 +73,12 @@ impl Gap<'_> {
     /// The neighbour's posture alongside `frame` of the take, if its clip reaches that far.
     fn beside(&self, neighbour: &Neighbour, frame: usize) -> Option<Posture> {
         let seconds = (frame as isize - neighbour.anchor as isize) as f32 * self.track.frame_time();
-        match (neighbour.source, self.library) {
-            (Source::Library, Some(library)) => {
+        match (neighbour.origin, self.library) {
+            (Origin::Library, Some(library)) => {
                 let at = neighbour.frame.checked_add_signed((seconds / FRAME_TIME as f32).round() as isize)?;
                 library.frames_around(neighbour.frame).contains(&at).then(|| library.posture(at))
             }
-            (Source::OwnMirrored, _) => Some(self.seen(self.shifted(neighbour.frame, seconds)?).mirrored()),
+            (Origin::OwnMirrored, _) => Some(self.seen(self.shifted(neighbour.frame, seconds)?).mirrored()),
             _ => Some(self.seen(self.shifted(neighbour.frame, seconds)?)),
         }
     }
@@ -131,7 +131,7 @@ impl Gap<'_> {
 
     /// Slides an appraised neighbour along its clip while that improves it. It was found by one pose, not by its motion.
     fn align(&self, neighbour: &mut Neighbour) {
-        let tick = if neighbour.source == Source::Library {
+        let tick = if neighbour.origin == Origin::Library {
             1
         } else {
             (FRAME_TIME as f32 / self.track.frame_time()).ceil() as isize
@@ -140,7 +140,7 @@ impl Gap<'_> {
             for _ in 0..3 {
                 let mut slid = Neighbour { frame: neighbour.frame.saturating_add_signed(way), ..*neighbour };
                 let inside = |library: &Library| slid.frame < library.pose_count();
-                if slid.source == Source::Library && !self.library.is_some_and(inside) {
+                if slid.origin == Origin::Library && !self.library.is_some_and(inside) {
                     break;
                 }
                 self.appraise(&mut slid);
@@ -188,7 +188,7 @@ impl Neighbours {
     }
 
     /// Moves the prior's `guesses` towards the neighbours' motion, as far as that is expected to be the better one.
-    pub fn refine(&mut self, track: &Track, library: Option<&Library>, frame: usize, guesses: &mut [Guess; 3]) {
+    pub fn refine(&mut self, track: &PostureTrack, library: Option<&Library>, frame: usize, guesses: &mut [Guess; 3]) {
         let gap = Gap { track, library, frame, limb: self.limb };
         let continues = self.last.replace(frame).is_some_and(|last| last + 1 == frame);
         if !continues {
@@ -232,18 +232,18 @@ impl Neighbours {
             query.target[segment] = if unknown { guess.direction } else { query.target[segment] };
         }
         if let Some(library) = gap.library {
-            let hint = self.followed.iter().find(|neighbour| neighbour.source == Source::Library).map(|n| n.frame);
+            let hint = self.followed.iter().find(|neighbour| neighbour.origin == Origin::Library).map(|n| n.frame);
             library.nearest_k(&query, 2 * PROPOSED, hint, &mut self.matches);
-            self.follow(gap, Source::Library);
+            self.follow(gap, Origin::Library);
         }
         self.search_own(gap, &query);
-        self.follow(gap, Source::Own);
+        self.follow(gap, Origin::Own);
         let weights = Segment::ALL.map(|segment| query.weights[segment.mirrored() as usize]);
         self.search_own(
             &Gap { limb: gap.limb.mirrored(), ..*gap },
             &Query { target: query.target.mirrored(), weights },
         );
-        self.follow(gap, Source::OwnMirrored);
+        self.follow(gap, Origin::OwnMirrored);
     }
 
     fn search_own(&mut self, gap: &Gap, query: &Query) {
@@ -268,20 +268,20 @@ impl Neighbours {
     }
 
     /// Follows the latest matches, but for those that are followed already.
-    fn follow(&mut self, gap: &Gap, source: Source) {
-        // The frames of the source that pass in one of the take, and the nearest that two neighbours may lie.
+    fn follow(&mut self, gap: &Gap, origin: Origin) {
+        // The frames of the origin that pass in one of the take, and the nearest that two neighbours may lie.
         let (pace, apart) =
-            if source == Source::Library { (gap.track.frame_time() / FRAME_TIME as f32, 2.5) } else { (1.0, 0.5) };
+            if origin == Origin::Library { (gap.track.frame_time() / FRAME_TIME as f32, 2.5) } else { (1.0, 0.5) };
         let room = self.followed.len() + PROPOSED;
         for found in &self.matches {
             let same = |n: &Neighbour| {
-                n.source == source
+                n.origin == origin
                     && (n.frame as f64 - found.frame as f64 + f64::from((gap.frame - n.anchor) as f32 * pace)).abs()
                         < apart
             };
             if self.followed.len() < room && !self.followed.iter().any(same) {
                 self.followed.push(Neighbour {
-                    source,
+                    origin,
                     frame: found.frame,
                     anchor: gap.frame,
                     misfit: 0.0,

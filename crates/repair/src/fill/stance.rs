@@ -4,9 +4,9 @@ use glam::{Quat, Vec3};
 use posewright_core::Landmark::LeftUpperLeg;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, Points, Posture, Segment, ik, rotation};
+use posewright_motion::smooth::decay;
 
 use crate::body::Proportions;
-use crate::table::decay;
 
 // Distances are in leg lengths.
 /// The hips' height over the ankles when standing at ease.
@@ -32,14 +32,14 @@ struct Foot {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Stance {
+pub(super) struct CalmLegs {
     feet: [Foot; 2],
     ankle_height: f32,
     hips: Vec3,
     velocity: Vec3,
 }
 
-impl Stance {
+impl CalmLegs {
     pub fn new(points: &Points, heading: f32, body: &Proportions) -> Self {
         let hips = points.middle(LeftUpperLeg);
         let feet = Limb::LEGS.map(|leg| Foot { place: points[leg.joints()[0]], heading, stepped: 1.0 });

@@ -2,10 +2,12 @@
 
 use posewright_core::{Clip, Frame, Landmark, ModelError, Take, Transform, limits};
 
-use super::{Clock, LiveRepair, LiveRigRepair};
+use super::clock::Clock;
+use super::streams::{LiveRepair, LiveRigRepair};
+use crate::even::Even;
 use crate::table::{blank_report, record};
 use crate::world::shows_body;
-use crate::{Even, Progress, RepairError, RepairOptions, Repaired};
+use crate::{Progress, RepairError, RepairOptions, Repaired};
 
 /// The rate of an unevenly timed take is chosen from this many of its first frames.
 const OPENING_FRAMES: usize = 12;

@@ -11,7 +11,7 @@ mod shape;
 use posewright_core::Frame;
 
 pub(crate) use exchange::Exchange;
-use motion::{Tracks, Watcher};
+use motion::{PairPredictors, Watcher};
 use shape::Shape;
 
 // Costs are in nats, and were set on exchanges and faults added to the CMU and ACCAD clips.
@@ -19,7 +19,7 @@ use shape::Shape;
 const MISTAKE: f32 = 6.0;
 const RECOVERY: f32 = 3.0;
 /// For each second of each mistake, so that the sensor's names win where nothing else decides.
-const RENT: f32 = 2.0;
+const PERSISTENCE: f32 = 2.0;
 /// For a take that opens with an exchange, on top of the mistake.
 const OPENING: f32 = 2.0;
 /// In a stream the sensor's own names are never further behind than this, so a wrong decision cannot last.
@@ -32,7 +32,7 @@ const HOPELESS: f32 = 40.0;
 struct Histories {
     /// Above the cheapest.
     costs: [f32; Exchange::COUNT],
-    tracks: [Tracks; Exchange::COUNT],
+    tracks: [PairPredictors; Exchange::COUNT],
     watcher: Watcher,
 }
 
@@ -65,8 +65,8 @@ impl Histories {
                 }
             }
         }
-        for (number, objection) in shape.objections(frame).into_iter().enumerate() {
-            costs[number] += (objection + RENT * mistakes(number)) * dt;
+        for (number, cost) in shape.costs(frame).into_iter().enumerate() {
+            costs[number] += (cost + PERSISTENCE * mistakes(number)) * dt;
         }
         let least = costs.into_iter().fold(f32::INFINITY, f32::min);
         self.costs = costs.map(|cost| cost - least);

@@ -3,9 +3,9 @@
 use glam::Vec3;
 use posewright_core::Frame;
 use posewright_core::Landmark::*;
+use posewright_motion::smooth::decay;
 
 use super::exchange::PAIRS;
-use crate::table::decay;
 
 /// The least that a point is expected to miss its course by, in metres on an adult.
 const LEAST_MISS: f32 = 0.02;
@@ -35,14 +35,14 @@ pub(super) struct Sighting {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Track {
+struct Predictor {
     place: Vec3,
     velocity: Vec3,
     /// Seconds from `place` to the last frame.
     age: f32,
 }
 
-impl Track {
+impl Predictor {
     /// Where the point should be after `dt`, and by how much it may miss, in metres.
     fn forecast(&self, seen: &Sighting, dt: f32) -> (Vec3, f32) {
         let elapsed = self.age + dt;
@@ -69,15 +69,15 @@ impl Track {
 
 /// The recent motion of every pair, under one history of exchanges.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Tracks([[Track; 2]; PAIRS.len()]);
+pub(super) struct PairPredictors([[Predictor; 2]; PAIRS.len()]);
 
-impl Default for Tracks {
+impl Default for PairPredictors {
     fn default() -> Self {
-        Self([[Track { place: Vec3::NAN, velocity: Vec3::ZERO, age: 0.0 }; 2]; PAIRS.len()])
+        Self([[Predictor { place: Vec3::NAN, velocity: Vec3::ZERO, age: 0.0 }; 2]; PAIRS.len()])
     }
 }
 
-impl Tracks {
+impl PairPredictors {
     /// For each pair, the surprise in nats of taking it as named, and of taking it exchanged.
     pub fn surprise(&self, sightings: &[Sighting; PAIRS.len()], dt: f32) -> [[f32; 2]; PAIRS.len()] {
         std::array::from_fn(|pair| {

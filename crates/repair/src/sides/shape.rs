@@ -6,6 +6,7 @@ use posewright_core::stats::smoothstep;
 use posewright_core::{Frame, Limb, Points, Segment};
 
 use super::exchange::{ANKLES, ELBOWS, Exchange, HIPS, KNEES, PAIRS, SHOULDERS, WRISTS};
+use crate::body::{ADULT_SHOULDERS, ADULT_TRUNK};
 
 // A sensor's errors last, so evidence is counted in nats a second and not frame by frame. The rates were set on
 // exchanges and faults added to the CMU and ACCAD clips.
@@ -13,7 +14,7 @@ use super::exchange::{ANKLES, ELBOWS, Exchange, HIPS, KNEES, PAIRS, SHOULDERS, W
 const WRONG_LENGTH: f32 = 20.0;
 /// For knees, or elbows, that are each on the other's side.
 const CROSSED: f32 = 20.0;
-/// For any two bones that cross. It is less than an exchange's rent, so legs may stay crossed for good.
+/// For any two bones that cross. It is less than an exchange's cost for lasting, so legs may stay crossed for good.
 const CROSSING_BONES: f32 = 1.5;
 /// For hips that face away from the shoulders.
 const WRUNG: f32 = 60.0;
@@ -26,8 +27,6 @@ const LENGTH_ERROR: (f32, f32) = (0.04, 0.2);
 const MIRRORED_ODDS: f32 = 5.0;
 /// That is settled after this many seconds of facing backwards.
 const MIRRORED_SECONDS: f32 = 3.0;
-/// An adult's trunk and the width of the shoulders, in metres.
-const ADULT: (f32, f32) = (0.48, 0.35);
 /// The pairs that end a bone which an exchange can break. The pair before each starts it.
 const BONES: [usize; 4] = [ELBOWS, WRISTS, KNEES, ANKLES];
 
@@ -113,8 +112,8 @@ impl Shape {
 
     pub fn learn(&mut self, frame: &Frame, dt: f32) {
         let points = &frame.points;
-        let trunk = Segment::Trunk.vector(points).length() / ADULT.0;
-        self.size.add(if trunk.is_finite() { trunk } else { across(points, SHOULDERS).length() / ADULT.1 }, dt);
+        let trunk = Segment::Trunk.vector(points).length() / ADULT_TRUNK;
+        self.size.add(if trunk.is_finite() { trunk } else { across(points, SHOULDERS).length() / ADULT_SHOULDERS }, dt);
         for (usual, pair) in self.lengths.iter_mut().zip(BONES) {
             // Bones that do not cross are seldom exchanged ones.
             if across(points, pair - 1).dot(across(points, pair)) > 0.0 {
@@ -134,7 +133,7 @@ impl Shape {
     }
 
     /// The evidence against each exchange, in nats a second.
-    pub fn objections(&self, frame: &Frame) -> [f32; Exchange::COUNT] {
+    pub fn costs(&self, frame: &Frame) -> [f32; Exchange::COUNT] {
         let (points, root) = (&frame.points, leg_root(&frame.points));
         let sure = |pair: usize| frame.confidence(PAIRS[pair]).min(frame.confidence(PAIRS[pair].mirrored()));
         let mut costs = [0.0; Exchange::COUNT];

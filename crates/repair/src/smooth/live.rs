@@ -4,12 +4,11 @@
 
 use glam::Vec3;
 use posewright_core::Landmark::{self, *};
+use posewright_motion::smooth::Inertializer;
 
-use super::ease::Ease;
-use super::noise::{NoiseMeter, Sensor, stride};
-use super::{TICK, mount, noise_gain, sensor_at};
+use super::noise::{NoiseMeter, Sensor, TICK, noise_gain, sensor_at, stride};
 use crate::body::Proportions;
-use crate::table::{ByLandmark, Draft};
+use crate::table::{ByLandmark, Draft, mount};
 
 /// The points whose common surprise is the whole body's.
 const TORSO: [Landmark; 9] = [Hips, Spine, Chest, Neck, Head, LeftUpperArm, RightUpperArm, LeftUpperLeg, RightUpperLeg];
@@ -25,8 +24,8 @@ const DRIFT_MEMORY: f32 = 0.71;
 /// The squared mean surprise, in variances of the noise, above which it counts in full as acceleration.
 const CLEAR_DRIFT: f32 = 45.0;
 /// The variance of the acceleration: as a share of the noise's at rest, and of the squared speed about the hips.
-const RESTING_AGILITY: f32 = 3e-4;
-const MOVING_AGILITY: f32 = 0.05;
+const RESTING_PROCESS_NOISE: f32 = 3e-4;
+const MOVING_PROCESS_NOISE: f32 = 0.05;
 /// How far an unforeseen acceleration moves the place and the velocity together.
 const COUPLING: f32 = 0.74;
 /// The share of a change of velocity that is expected again in the next tick.
@@ -41,16 +40,18 @@ const LENGTH_MEMORY: f32 = 0.7;
 const STRETCH_SLACK: (f32, f32) = (2.5, 0.01);
 /// A spike's size over the change of length that it causes.
 const SPIKE_PER_STRETCH: f32 = 3.0;
+/// The half-life, in seconds, with which a hidden step is let out. A fiftieth of it is left after 0.14 s.
+const EASING: f32 = 0.033;
 
 /// The filter of one point. Each axis has its own variances.
 #[derive(Debug, Clone, Copy)]
-struct Follower {
+struct PointFilter {
     /// NaN while the point is absent.
     place: Vec3,
     velocity: Vec3,
     acceleration: Vec3,
     /// The variance of the place, its covariance with the velocity, and the variance of that.
-    doubt: [Vec3; 3],
+    covariance: [Vec3; 3],
     drift: Vec3,
     /// How far this frame's samples moved the place from its prediction.
     correction: Vec3,
@@ -58,22 +59,22 @@ struct Follower {
     length: f32,
     trusted: bool,
     spiked: bool,
-    ease: Ease,
+    ease: Inertializer,
 }
 
-impl Follower {
+impl PointFilter {
     fn at(place: Vec3, trusted: bool) -> Self {
         Self {
             place,
             velocity: Vec3::ZERO,
             acceleration: Vec3::ZERO,
-            doubt: [Vec3::splat(1e-4), Vec3::ZERO, Vec3::splat(1e-3)],
+            covariance: [Vec3::splat(1e-4), Vec3::ZERO, Vec3::splat(1e-3)],
             drift: Vec3::ZERO,
             correction: Vec3::ZERO,
             length: f32::NAN,
             trusted,
             spiked: false,
-            ease: Ease::default(),
+            ease: Inertializer::default(),
         }
     }
 
@@ -88,15 +89,15 @@ impl Follower {
         let surprise = sample - self.place - shared;
         self.drift = surprise.lerp(self.drift, DRIFT_MEMORY.powf(ticks));
         let drift = 0.8 * self.drift * self.drift + 0.2 * self.drift.length_squared() / 3.0;
-        let agility = variance * RESTING_AGILITY
+        let process_noise = variance * RESTING_PROCESS_NOISE
             + drift * drift / (drift + variance * (CLEAR_DRIFT * ticks.min(1.0)))
-            + MOVING_AGILITY * self.velocity.distance_squared(hips_velocity) / 3.0;
-        let ([place, both, velocity], added) = (self.doubt, agility * ticks);
+            + MOVING_PROCESS_NOISE * self.velocity.distance_squared(hips_velocity) / 3.0;
+        let ([place, both, velocity], added) = (self.covariance, process_noise * ticks);
         let place = place + (2.0 * both + (velocity + added) * ticks) * ticks;
         let both = both + (velocity + added * COUPLING) * ticks;
         let total = place + variance;
         let (gain, velocity_gain, left) = (place / total, both / total, variance / total);
-        self.doubt = [place * left, both * left, (velocity + added - velocity_gain * both).max(Vec3::ZERO)];
+        self.covariance = [place * left, both * left, (velocity + added - velocity_gain * both).max(Vec3::ZERO)];
 
         self.correction = shared + gain * surprise;
         self.place += self.correction;
@@ -107,7 +108,7 @@ impl Follower {
 
     /// Goes along with a `step` that is no motion, and lets the output follow gently.
     fn jump(&mut self, step: Vec3) {
-        self.ease.absorb(step);
+        self.ease.offset -= step;
         self.place += step;
         (self.length, self.drift) = (f32::NAN, Vec3::ZERO);
     }
@@ -139,14 +140,14 @@ pub(crate) struct LiveSmoother {
     strength: f32,
     /// Frames until the noise is next read.
     countdown: usize,
-    followers: Box<ByLandmark<Follower>>,
+    filters: Box<ByLandmark<PointFilter>>,
     meters: Box<ByLandmark<NoiseMeter>>,
 }
 
 impl LiveSmoother {
     pub fn new(dt: f32, strength: f32) -> Self {
-        let followers = Box::new(ByLandmark::all(Follower::at(Vec3::NAN, false)));
-        Self { dt, strength, countdown: 0, followers, meters: Box::new(ByLandmark::all(NoiseMeter::NEW)) }
+        let filters = Box::new(ByLandmark::all(PointFilter::at(Vec3::NAN, false)));
+        Self { dt, strength, countdown: 0, filters, meters: Box::new(ByLandmark::all(NoiseMeter::NEW)) }
     }
 
     pub fn step(&mut self, draft: &mut Draft, body: &Proportions) {
@@ -155,31 +156,31 @@ impl LiveSmoother {
         }
         let ticks = self.dt / TICK;
         let variances = self.measure(draft, body);
-        let hips_velocity = self.followers[Hips].velocity;
+        let hips_velocity = self.filters[Hips].velocity;
         for &landmark in Landmark::ALL {
-            let (follower, sample) = (&mut self.followers[landmark], draft.points[landmark]);
+            let (filter, sample) = (&mut self.filters[landmark], draft.points[landmark]);
             let trusted = draft.trusts(landmark);
-            if !(sample.is_finite() && follower.place.is_finite()) {
-                *follower = Follower::at(Vec3::NAN, trusted);
+            if !(sample.is_finite() && filter.place.is_finite()) {
+                *filter = PointFilter::at(Vec3::NAN, trusted);
                 continue;
             }
-            follower.predict(hips_velocity, ticks);
-            if follower.trusted != trusted {
+            filter.predict(hips_velocity, ticks);
+            if filter.trusted != trusted {
                 // The source has changed. What noise explains of the step is left to the filter.
-                let step = sample - follower.place;
+                let step = sample - filter.place;
                 let size = step.length_squared();
-                follower.jump(step * (size / (size + 4.0 * variances[landmark].element_sum())));
-                follower.trusted = trusted;
+                filter.jump(step * (size / (size + 4.0 * variances[landmark].element_sum())));
+                filter.trusted = trusted;
             }
         }
         let torso = self.torso_surprise(draft, &variances, ticks);
         for &landmark in Landmark::ALL {
             let sample = draft.points[landmark];
-            if !self.followers[landmark].place.is_finite() {
-                self.followers[landmark].place = sample;
+            if !self.filters[landmark].place.is_finite() {
+                self.filters[landmark].place = sample;
                 continue;
             }
-            let parent = mount(landmark).or(landmark.parent()).map(|parent| &self.followers[parent]);
+            let parent = mount(landmark).or(landmark.parent()).map(|parent| &self.filters[parent]);
             let (shared, length) = match parent {
                 Some(parent) if mount(landmark).is_some() => (parent.correction * MOUNTED_SHARE, f32::NAN),
                 Some(parent) if !TORSO.contains(&landmark) => {
@@ -187,11 +188,11 @@ impl LiveSmoother {
                 }
                 _ => (torso, f32::NAN),
             };
-            let follower = &mut self.followers[landmark];
-            let length = if follower.trusted { length } else { f32::NAN };
-            let sample = follower.screened(sample, length, variances[landmark], ticks);
-            follower.correct(sample, variances[landmark], shared, hips_velocity, ticks);
-            let eased = follower.place + follower.ease.advance(self.dt);
+            let filter = &mut self.filters[landmark];
+            let length = if filter.trusted { length } else { f32::NAN };
+            let sample = filter.screened(sample, length, variances[landmark], ticks);
+            filter.correct(sample, variances[landmark], shared, hips_velocity, ticks);
+            let eased = filter.place + filter.ease.step(self.dt, EASING);
             if !draft.protected[landmark] && eased.is_finite() {
                 draft.points[landmark] = eased;
             }
@@ -221,7 +222,7 @@ impl LiveSmoother {
     fn torso_surprise(&self, draft: &Draft, variances: &ByLandmark<Vec3>, ticks: f32) -> Vec3 {
         let (mut sum, mut weight) = (Vec3::ZERO, Vec3::splat(1e-6));
         for joint in TORSO {
-            let surprise = draft.points[joint] - self.followers[joint].place;
+            let surprise = draft.points[joint] - self.filters[joint].place;
             if surprise.is_finite() {
                 (sum, weight) = (sum + surprise / variances[joint], weight + variances[joint].recip());
             }

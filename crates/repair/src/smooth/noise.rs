@@ -1,11 +1,21 @@
 //! Measures a track's noise by its sixth differences, which human motion barely reaches.
 
+use std::f32::consts::SQRT_2;
+
 use glam::Vec3;
+use posewright_core::Landmark;
 use posewright_core::stats::{median, smoothstep};
+use posewright_motion::smooth::blur;
 
-use super::TICK;
-use super::spline::blur;
+use crate::body::Proportions;
 
+/// The frame time, in seconds, for which the constants here are stated. They were tuned on CMU clips with added noise.
+pub(super) const TICK: f32 = 1.0 / 30.0;
+/// A bone whose length varies by this much, in metres, is surely not from a rig or an optical system.
+const LOOSE_BONE: f32 = 0.002;
+/// The share of a bone's variation in length that counts as jitter. Trackers filter their output, which hides much of
+/// their noise from differences between frames; the bones still show it.
+const JITTER_IN_SPREAD: f32 = 0.3;
 const SIXTH: [f32; 7] = [1.0, -6.0, 15.0, -20.0, 15.0, -6.0, 1.0];
 /// The deviations of the second and the sixth difference of unit white noise: √6 and √924.
 const SECOND_GAIN: f32 = 2.449;
@@ -33,6 +43,17 @@ pub(super) struct Sensor {
     pub least_noise: f32,
     /// How far a short rough stretch is blamed on the sensor and not on an impact, from 0 to 1.
     pub bursts: f32,
+}
+
+/// By how much the measured noise is multiplied at this strength.
+pub(super) fn noise_gain(strength: f32) -> f32 {
+    strength * strength.sqrt()
+}
+
+/// What the bones tell of the sensor at `landmark`.
+pub(super) fn sensor_at(landmark: Landmark, body: &Proportions) -> Sensor {
+    let loosest = Landmark::BODY.iter().map(|&joint| body.spread[joint]).fold(0.0, f32::max);
+    Sensor { least_noise: JITTER_IN_SPREAD * body.spread[landmark], bursts: smoothstep(0.0, LOOSE_BONE, loosest) }
 }
 
 /// How many frames apart differences are taken, so that every frame rate measures the same band.
@@ -101,7 +122,7 @@ impl Roughness {
         let knots: Vec<Vec3> = (0..count / hop + 2).map(knot).collect();
         let [seconds, sixths] = [self.seconds, self.sixths].map(|mut values| {
             values.iter_mut().for_each(|value| *value = if value.is_finite() { *value * *value } else { Vec3::ZERO });
-            blur(&mut values, BURST_SECONDS / self.dt);
+            blur(&mut values, SQRT_2 * BURST_SECONDS / self.dt);
             values
         });
         let variance = |i: usize| {

@@ -4,9 +4,8 @@ use glam::Vec3;
 use posewright_core::stats::{quantile, smoothstep};
 use posewright_core::{Landmark, Limb, Skeleton, Transform, rotation};
 
-use super::noise::Sensor;
-use super::noise_gain;
-use super::track::{Role, Track};
+use super::noise::{Sensor, noise_gain};
+use super::series::{Role, Series};
 use crate::table::{Draft, moving_joints};
 
 /// A rotation is smoothed as the arc of a lever this long, in metres.
@@ -27,14 +26,14 @@ pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft]
     let (count, humanoid) = (skeleton.joint_count(), skeleton.humanoid());
     let mapped: Vec<(Landmark, usize)> = Landmark::ALL.iter().filter_map(|&l| Some((l, humanoid.get(l)?))).collect();
     let landmark_of = |joint: usize| mapped.iter().find(|&&(_, index)| index == joint).map(|&(landmark, _)| landmark);
-    let angular_noise = |track: &Track| track.noise().element_sum() / (3.0 * LEVER);
+    let angular_noise = |track: &Series| track.noise().element_sum() / (3.0 * LEVER);
     let limb_noise =
         |from| Some(angular_noise(&turns(poses, count, humanoid.get(from)?, roles(drafts, Some(from)), dt)));
     let mut noises: Vec<f32> =
         Limb::ALL.into_iter().flat_map(moving_joints).filter_map(|bone| limb_noise(bone.1)).collect();
     let rig_shakes =
         smoothstep(RIG_SHAKE.0, RIG_SHAKE.1, quantile(&mut noises, 0.25).unwrap_or(0.0) * strength.max(1.0));
-    let smoothed = |track: &Track| {
+    let smoothed = |track: &Series| {
         let shakes = rig_shakes.max(smoothstep(JOINT_SHAKE.0, JOINT_SHAKE.1, angular_noise(track) * strength.max(1.0)));
         let gain = noise_gain(strength) * (CLEAN_GAIN + (1.0 - CLEAN_GAIN) * shakes);
         track.smoothed_by(Sensor { least_noise: 0.0, bursts: shakes }, gain, strength)
@@ -58,7 +57,7 @@ pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft]
         }
         if (1..drafts.len()).any(|frame| poses[own(frame)].translation != poses[joint].translation) {
             let places = (0..drafts.len()).map(|frame| poses[own(frame)].translation);
-            let track = Track::new(places.zip(roles(drafts, Some(Landmark::Hips))), dt);
+            let track = Series::new(places.zip(roles(drafts, Some(Landmark::Hips))), dt);
             let smooth = smoothed(&track);
             (0..drafts.len()).filter(free).for_each(|frame| poses[own(frame)].translation = smooth[frame]);
         }
@@ -76,12 +75,12 @@ fn roles(drafts: &[Draft], landmark: Option<Landmark>) -> impl Iterator<Item = R
 }
 
 /// A joint's turns from frame to frame, summed in its own axes: a track with no wrap and no gimbal lock.
-fn turns(poses: &[Transform], count: usize, joint: usize, roles: impl Iterator<Item = Role>, dt: f32) -> Track {
+fn turns(poses: &[Transform], count: usize, joint: usize, roles: impl Iterator<Item = Role>, dt: f32) -> Series {
     let (mut last, mut sum) = (poses[joint].rotation, Vec3::ZERO);
     let sums = poses[joint..].iter().step_by(count).map(|pose| {
         sum += rotation::log(last.conjugate() * pose.rotation) * LEVER;
         last = pose.rotation;
         sum
     });
-    Track::new(sums.zip(roles), dt)
+    Series::new(sums.zip(roles), dt)
 }

@@ -4,11 +4,11 @@ use glam::{Quat, Vec3};
 use posewright_core::Landmark::*;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, Points, rotation};
+use posewright_motion::smooth::decay;
 
 use super::fit::Fitted;
 use super::steady::Steady;
 use crate::body::Proportions;
-use crate::table::decay;
 
 /// An unseen foot returns to rest with this half-life, in seconds.
 const RELAXING: f32 = 0.3;
@@ -76,7 +76,7 @@ impl Foot {
 
         let tip = foot.conjugate() * (points[side.of(LeftToeTip)] - points[toes]);
         let bend = (0.01..LONGEST_TOE).contains(&(tip.length() / body.size)).then(|| {
-            Vec3::X * (rotation::signed_angle(Vec3::Z, tip, Vec3::X) - body.toe_slope).clamp(TOE_RANGE.0, TOE_RANGE.1)
+            Vec3::X * (rotation::signed_angle(Vec3::Z, tip, Vec3::X) - body.toe_pitch).clamp(TOE_RANGE.0, TOE_RANGE.1)
         });
         let bend = self.toe_bend.step(bend, Vec3::ZERO, body.spread[toes] / tip.length().max(0.01), FASTEST_ANKLE, dt);
         [foot, foot * rotation::exp(bend)]

@@ -2,10 +2,10 @@
 
 use glam::{EulerRot, Quat, Vec3};
 use posewright_core::{Points, rotation};
+use posewright_motion::smooth::decay;
 
 use super::steady::Steady;
 use crate::body::Proportions;
-use crate::table::decay;
 
 /// How far a head turns, nods and tilts on the chest, in radians, with a little to spare for the chest's own error.
 const RANGE: Vec3 = Vec3::new(1.45, 1.1, 0.8);

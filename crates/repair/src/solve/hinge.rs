@@ -3,11 +3,9 @@
 use glam::{Quat, Vec3};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, rotation};
+use posewright_motion::range::{HINGE, outwards, read_against, rest_axes, untwisted};
+use posewright_motion::smooth::decay;
 
-use crate::table::decay;
-
-/// How far a hinge may bend, backwards and forwards, in radians.
-const BEND_RANGE: (f32, f32) = (-0.17, 2.8);
 /// The fastest twist of an upper arm or a thigh, in radians a second. Noise near a straight limb asks for far more.
 const FASTEST_TWIST: f32 = 18.0;
 /// While a limb is straight its twist returns to the natural one with this half-life, in seconds.
@@ -18,46 +16,6 @@ const TWIST_LAG: f32 = 0.2;
 const LONGEST_LAG: f32 = 0.12;
 /// A straight arm takes over its forearm's surplus twist with this half-life, in seconds, up to this many radians.
 const TAKING_OVER: (f32, f32) = (0.03, 1.9);
-
-/// The limb's direction in the T-pose, and the axis about which it then bends.
-fn rest_axes(limb: Limb) -> (Vec3, Vec3) {
-    let sign = limb.side().sign();
-    if limb.is_leg() { (Vec3::NEG_Y, Vec3::X) } else { (Vec3::X * sign, Vec3::NEG_Y * sign) }
-}
-
-/// The upper bone's rotation when it points along `direction` with no twist of its own, under a torso turned by `base`.
-///
-/// It swings from the middle of the joint's range, which puts the swing's singularity where no limb can point.
-fn untwisted(limb: Limb, base: Quat, direction: Vec3) -> Quat {
-    let sign = limb.side().sign();
-    let middle = if limb.is_leg() { Vec3::new(0.15 * sign, -0.8, 0.6) } else { Vec3::new(0.8 * sign, -0.35, 0.5) };
-    rotation::between(base * middle, direction) * base * rotation::between(rest_axes(limb).0, middle)
-}
-
-/// A limb's angles as its points show them, in radians.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct HingeReading {
-    /// From straight; never negative.
-    pub bend: f32,
-    /// The upper bone's twist that would explain the bend, outwards from its natural one.
-    pub twist: f32,
-}
-
-/// Reads the two `bones` of a limb under a torso turned by `base`.
-pub(crate) fn read_hinge(limb: Limb, base: Quat, bones: [Vec3; 2]) -> HingeReading {
-    read_against(limb, untwisted(limb, base, bones[0]), bones)
-}
-
-fn read_against(limb: Limb, natural: Quat, bones: [Vec3; 2]) -> HingeReading {
-    let axis = natural * rest_axes(limb).1;
-    let twist = rotation::signed_angle(axis, bones[0].cross(bones[1]), bones[0].normalize_or_zero());
-    HingeReading { bend: rotation::angle_between(bones[0], bones[1]), twist: twist * outwards(limb) }
-}
-
-/// The sign of a twist about the bone that turns the limb outwards.
-fn outwards(limb: Limb) -> f32 {
-    -limb.side().sign()
-}
 
 /// What the end of a limb says of its twist while it is straight.
 #[derive(Debug, Clone, Copy)]
@@ -111,7 +69,7 @@ impl Hinge {
         let upper = Quat::from_axis_angle(direction, twist * outwards(limb)) * natural;
         // A clear bend keeps its size while the twist catches up, so that the limb still reaches its end.
         let in_plane = rotation::signed_angle(bones[0], bones[1], upper * axis);
-        let bend = (in_plane + (reading.bend - in_plane) * trust).clamp(BEND_RANGE.0, BEND_RANGE.1);
+        let bend = (in_plane + (reading.bend - in_plane) * trust).clamp(HINGE.0, HINGE.1);
         let lower = upper * Quat::from_axis_angle(axis, bend);
         let end = upper * along * bones[0].length() + lower * along * bones[1].length();
         let aim = rotation::between(end, bones[0] + bones[1]);

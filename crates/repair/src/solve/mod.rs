@@ -9,7 +9,7 @@ mod fit;
 mod foot;
 mod head;
 mod hinge;
-mod rig;
+mod joints;
 mod steady;
 mod wrist;
 
@@ -23,14 +23,13 @@ use fingers::Fingers;
 use foot::{Foot, foot_line};
 use head::Gaze;
 use hinge::{End, Hinge};
-pub(crate) use hinge::{HingeReading, read_hinge};
-pub(crate) use rig::{Rig, skeleton};
+pub(crate) use joints::{JointSet, skeleton};
 use wrist::Wrist;
 
 /// Solves frame after frame, carrying on each twist that the points leave open.
 #[derive(Debug, Clone)]
 pub(crate) struct Solver {
-    rig: Rig,
+    joints: JointSet,
     frame_time: f32,
     gaze: Gaze,
     hinges: [Hinge; 4],
@@ -40,9 +39,9 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    pub fn new(rig: Rig, frame_time: f32) -> Self {
+    pub fn new(joints: JointSet, frame_time: f32) -> Self {
         let (gaze, hinges, wrists, fingers, feet) = Default::default();
-        Self { rig, frame_time, gaze, hinges, wrists, fingers, feet }
+        Self { joints, frame_time, gaze, hinges, wrists, fingers, feet }
     }
 
     /// Fills `local` from `points`, which must hold the body's joints but for the clavicles and toes.
@@ -71,7 +70,7 @@ impl Solver {
                 let arm = hinge.step(limb, fitted.chest, bones, End::Hand(wrist.surplus()), noise, dt);
                 world[side.of(LeftShoulder)] = aimed(fitted.chest, root);
                 [world[root], world[middle], world[end]] = [arm[0], arm[1], wrist.step(side, arm, palm, body, dt)];
-                if self.rig.fingers {
+                if self.joints.fingers {
                     self.fingers[side as usize].step((side, palm), points, body, dt, &mut turns);
                 }
             }
@@ -80,18 +79,28 @@ impl Solver {
             turns[joint] =
                 carrier(joint).map_or(world[joint], |parent| (world[parent].conjugate() * world[joint]).normalize());
         }
-        for (slot, landmark) in local.iter_mut().zip(self.rig.landmarks()) {
-            *slot = Transform::new(turns[landmark], self.rig.offset(landmark, body));
+        for (slot, landmark) in local.iter_mut().zip(self.joints.landmarks()) {
+            *slot = Transform::new(turns[landmark], self.joints.offset(landmark, body));
         }
         local[Hips.index()].translation = fitted.root;
     }
 }
 
 /// Fills `local` with this body in a T-pose, standing on the floor.
-pub(crate) fn stand(rig: Rig, body: &Proportions, local: &mut [Transform]) {
-    for (slot, landmark) in local.iter_mut().zip(rig.landmarks()) {
-        *slot = Transform::from_translation(rig.offset(landmark, body));
+pub(crate) fn stand(joints: JointSet, body: &Proportions, local: &mut [Transform]) {
+    for (slot, landmark) in local.iter_mut().zip(joints.landmarks()) {
+        *slot = Transform::from_translation(joints.offset(landmark, body));
     }
     let leg: Vec3 = Limb::LeftLeg.joints().into_iter().map(|joint| body.offsets[joint]).sum();
     local[Hips.index()].translation = Vec3::Y * (TOE_HEIGHT * body.size - leg.y);
+}
+
+/// Where the joints of a solved skeleton's pose are.
+pub(crate) fn points(local: &[Transform]) -> Points {
+    let (mut world, mut points) = (ByLandmark::all(Transform::IDENTITY), Points::MISSING);
+    for (&joint, &local) in Landmark::BODY.iter().zip(local) {
+        world[joint] = carrier(joint).map_or(local, |parent| world[parent] * local);
+        points[joint] = world[joint].translation;
+    }
+    points
 }

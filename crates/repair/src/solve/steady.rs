@@ -1,8 +1,7 @@
 //! Follows noisy angles that come and go.
 
 use glam::Vec3;
-
-use crate::table::decay;
+use posewright_motion::smooth::decay;
 
 /// Angles follow their readings with a half-life of this many seconds for each radian of noise, up to the second value.
 const LAG: (f32, f32) = (0.7, 0.2);

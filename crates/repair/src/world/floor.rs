@@ -3,8 +3,7 @@
 //! Lengths are an adult's, in metres.
 
 use posewright_core::stats::quantile;
-
-use crate::table::decay;
+use posewright_motion::smooth::{blur_weighted, decay, envelope};
 
 /// A body whose lowest part is this far over the floor is in the air or on a step: for exact points, and for noisy ones.
 /// The lowest stairs rise 0.12.
@@ -18,8 +17,8 @@ const LOOSE_SPEEDS: (f32, f32) = (0.25, 1.0);
 const CLOSING: (f32, f32) = (0.2, 0.07);
 /// How fast an earlier, higher floor is forgotten, in metres a second. A foot that was only lost returns to it.
 const FORGETTING: f32 = 0.01;
-/// The seconds over which a whole take's floor is averaged: under a steady sensor, and under a loose one.
-const REACH: (f32, f32) = (1.0, 0.3);
+/// The seconds by which a whole take's floor is blurred: under a steady sensor, and under a loose one.
+const REACH: (f32, f32) = (1.41, 0.42);
 /// A planted foot rolls and hovers by this much.
 const HOVER: f32 = 0.012;
 /// No jump stays in the air for longer than this, in seconds.
@@ -27,7 +26,7 @@ const LONGEST_FLIGHT: f32 = 0.8;
 
 /// What one frame says of the floor.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Sounding {
+pub(super) enum FloorSample {
     /// Nothing: the feet are briefly unseen.
     None,
     /// The height of the body's lowest part, from a sensor that can tell a step from drift.
@@ -36,7 +35,7 @@ pub(super) enum Sounding {
     Loose(f32),
 }
 
-impl Sounding {
+impl FloorSample {
     fn height(self) -> Option<f32> {
         match self {
             Self::None => None,
@@ -58,39 +57,39 @@ impl Floor {
     }
 
     /// Takes the next frame of a body whose bones vary by `noise`. True if the body is on the floor in it.
-    pub fn step(&mut self, sounding: Sounding, noise: f32, dt: f32) -> bool {
+    pub fn step(&mut self, sample: FloorSample, noise: f32, dt: f32) -> bool {
         let step = (STEP.0 + STEP_OVER_NOISE * noise).min(STEP.1);
-        let (low, (rise, fall)) = match sounding {
-            Sounding::Firm(low) if low < self.highest + step => (low, FIRM_SPEEDS),
-            Sounding::Loose(low) => (low, LOOSE_SPEEDS),
+        let (low, (rise, fall)) = match sample {
+            FloorSample::Firm(low) if low < self.highest + step => (low, FIRM_SPEEDS),
+            FloorSample::Loose(low) => (low, LOOSE_SPEEDS),
             _ => return false,
         };
         let gap = low - self.height;
         let closed = gap * (1.0 - decay(dt, if gap > 0.0 { CLOSING.0 } else { CLOSING.1 }));
         self.height += closed.clamp(-fall * dt, rise * dt);
         self.highest = self.height.max(self.highest - FORGETTING * dt);
-        gap > -STEP.1 || matches!(sounding, Sounding::Loose(_))
+        gap > -STEP.1 || matches!(sample, FloorSample::Loose(_))
     }
 }
 
 /// The floor's height in each frame of a take whose bones vary by `noise`. None if no frame shows it.
-pub(super) fn of_take(soundings: &[Sounding], noise: f32, dt: f32) -> Option<Vec<f32>> {
+pub(super) fn of_take(samples: &[FloorSample], noise: f32, dt: f32) -> Option<Vec<f32>> {
     // The floor is the lowest level that lasts, and a noisy sensor's feet sink for longer than an exact one's.
-    let mut lows: Vec<f32> = soundings.iter().filter_map(|sounding| sounding.height()).collect();
+    let mut lows: Vec<f32> = samples.iter().filter_map(|sample| sample.height()).collect();
     let level = quantile(&mut lows, (0.03 + 20.0 * noise).min(0.3))?;
-    let anchor = soundings.iter().position(|sounding| sounding.height() == Some(level))?;
-    let (mut heights, mut grounded) = (vec![level; soundings.len()], vec![false; soundings.len()]);
-    for order in [&mut (anchor..soundings.len()) as &mut dyn Iterator<Item = usize>, &mut (0..anchor).rev()] {
+    let anchor = samples.iter().position(|sample| sample.height() == Some(level))?;
+    let (mut heights, mut grounded) = (vec![level; samples.len()], vec![false; samples.len()]);
+    for order in [&mut (anchor..samples.len()) as &mut dyn Iterator<Item = usize>, &mut (0..anchor).rev()] {
         let mut floor = Floor::at(level);
         for frame in order {
-            grounded[frame] = floor.step(soundings[frame], noise, dt);
+            grounded[frame] = floor.step(samples[frame], noise, dt);
             heights[frame] = floor.height;
         }
     }
-    let low = |frame: usize| soundings[frame].height().filter(|_| grounded[frame]).unwrap_or(heights[frame]);
-    let lows: Vec<f32> = (0..soundings.len()).map(low).collect();
-    let loose = soundings.iter().filter(|sounding| matches!(sounding, Sounding::Loose(_))).count();
-    let is_loose = loose * 2 > soundings.len();
+    let low = |frame: usize| samples[frame].height().filter(|_| grounded[frame]).unwrap_or(heights[frame]);
+    let lows: Vec<f32> = (0..samples.len()).map(low).collect();
+    let loose = samples.iter().filter(|sample| matches!(sample, FloorSample::Loose(_))).count();
+    let is_loose = loose * 2 > samples.len();
     let reach = if is_loose { REACH.1 } else { REACH.0 } / dt;
     for _ in 0..4 {
         let weight = |frame: usize| {
@@ -99,9 +98,10 @@ pub(super) fn of_take(soundings: &[Sounding], noise: f32, dt: f32) -> Option<Vec
         };
         let weights: Vec<f32> = (0..lows.len()).map(weight).collect();
         // A second pass over what the first has left follows a steady drift to the ends of the take.
-        let first = blur(&lows, &weights, reach);
+        let first = blur_weighted(&lows, &weights, reach);
         let left: Vec<f32> = lows.iter().zip(&first).map(|(low, first)| low - first).collect();
-        heights = first.iter().zip(blur(&left, &weights, reach)).map(|(first, second)| first + second).collect();
+        heights =
+            first.iter().zip(blur_weighted(&left, &weights, reach)).map(|(first, second)| first + second).collect();
     }
     if is_loose {
         heights.iter_mut().zip(without_jumps(&lows, dt)).for_each(|(height, low)| *height = height.max(low));
@@ -112,23 +112,5 @@ pub(super) fn of_take(soundings: &[Sounding], noise: f32, dt: f32) -> Option<Vec
 /// The body's `lows`, with each peak cut off that is short enough to be a jump. A rise that lasts stays.
 fn without_jumps(lows: &[f32], dt: f32) -> Vec<f32> {
     let reach = (LONGEST_FLIGHT / 2.0 / dt) as usize;
-    let nearby = |values: &[f32], pick: fn(f32, f32) -> f32| -> Vec<f32> {
-        let window = |at: usize| &values[at.saturating_sub(reach)..(at + reach + 1).min(values.len())];
-        (0..values.len()).map(|at| window(at).iter().copied().fold(values[at], pick)).collect()
-    };
-    nearby(&nearby(lows, f32::min), f32::max)
-}
-
-/// The local means of `values` under positive `weights`, which also fall off both ways over `reach` frames.
-pub(super) fn blur(values: &[f32], weights: &[f32], reach: f32) -> Vec<f32> {
-    let kept = (-1.0 / reach).exp();
-    let add = |sum: &mut (f32, f32), (&value, &weight): (&f32, &f32)| {
-        *sum = (sum.0 * kept + value * weight, sum.1 * kept + weight);
-        Some(*sum)
-    };
-    let samples = || values.iter().zip(weights);
-    let backward: Vec<(f32, f32)> = samples().rev().scan((0.0, 0.0), add).collect();
-    let sums = samples().scan((0.0, 0.0), add).zip(backward.into_iter().rev()).zip(samples());
-    sums.map(|((before, after), (value, weight))| (before.0 + after.0 - value * weight) / (before.1 + after.1 - weight))
-        .collect()
+    envelope(&envelope(lows, reach, f32::min), reach, f32::max)
 }

@@ -5,10 +5,10 @@ use posewright_core::Landmark::*;
 use posewright_core::{Frame, Note};
 
 use super::Space;
-use super::floor::{self, Floor, Sounding};
+use super::floor::{self, Floor, FloorSample};
 use super::live::SETTLING_SECONDS;
 use super::support::Stance;
-use super::travel::{self, Odometer, Pinning};
+use super::travel::{self, Odometer, RootLock};
 use crate::body::Proportions;
 use crate::{SolveOptions, Travel};
 
@@ -23,11 +23,11 @@ const GETTING_UP: f32 = 1.1;
 
 impl Stance {
     /// `loose` is for images, and for legs that are seldom seen.
-    fn sounding(&self, loose: bool, size: f32) -> Sounding {
+    fn floor_sample(&self, loose: bool, size: f32) -> FloorSample {
         match () {
-            () if loose => Sounding::Loose(self.low / size),
-            () if self.feet_seen => Sounding::Firm(self.low / size),
-            () => Sounding::None,
+            () if loose => FloorSample::Loose(self.low / size),
+            () if self.feet_seen => FloorSample::Firm(self.low / size),
+            () => FloorSample::None,
         }
     }
 }
@@ -40,10 +40,10 @@ struct FromFeet {
 }
 
 impl FromFeet {
-    fn choose(pinning: &Pinning, space: &Space, travel: Travel) -> Self {
-        let height = pinning.is_centred();
+    fn choose(root_lock: &RootLock, space: &Space, travel: Travel) -> Self {
+        let height = root_lock.is_centred();
         match travel {
-            Travel::Auto => Self { along: pinning.is_in_place(space.up_axis()), height },
+            Travel::Auto => Self { along: root_lock.is_in_place(space.up_axis()), height },
             Travel::Feet => Self { along: true, height },
             Travel::None => Self::default(),
         }
@@ -78,7 +78,7 @@ pub(crate) fn shifts(
     in_company: bool,
     options: &SolveOptions,
 ) -> (Vec<Vec3>, Vec<Note>) {
-    let from_feet = FromFeet::choose(&Pinning::of(frames), space, options.travel);
+    let from_feet = FromFeet::choose(&RootLock::of(frames), space, options.travel);
     let (mut shifts, mut drift) = (vec![Vec3::ZERO; stances.len()], 0.0);
     if from_feet.along {
         let mut place = stances[0].hips.xz();
@@ -92,8 +92,8 @@ pub(crate) fn shifts(
         let count = |seen: fn(&&Stance) -> bool| stances.iter().filter(seen).count() as f32;
         let seldom_seen = count(|stance| stance.feet_seen) <= SELDOM_SEEN * count(|stance| stance.body_seen);
         let loose = seldom_seen || space.lens.is_some();
-        let soundings: Vec<Sounding> = stances.iter().map(|stance| stance.sounding(loose, body.size)).collect();
-        let heights = floor::of_take(&soundings, noise(body), dt).unwrap_or_default();
+        let samples: Vec<FloorSample> = stances.iter().map(|stance| stance.floor_sample(loose, body.size)).collect();
+        let heights = floor::of_take(&samples, noise(body), dt).unwrap_or_default();
         let (least, most) = heights.iter().fold((f32::INFINITY, f32::NEG_INFINITY), |(a, b), &h| (a.min(h), b.max(h)));
         let raised = if in_company && !loose && least > RAISED { least } else { 0.0 };
         shifts.iter_mut().zip(heights).for_each(|(shift, height)| shift.y = (raised - height) * body.size);
@@ -105,7 +105,7 @@ pub(crate) fn shifts(
 /// The same for a stream.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct LiveGround {
-    pinning: Pinning,
+    root_lock: RootLock,
     from_feet: FromFeet,
     odometer: Odometer,
     floor: Option<Floor>,
@@ -129,8 +129,8 @@ impl LiveGround {
         travel: Travel,
     ) -> Vec3 {
         let size = body.size;
-        self.pinning.add(frame);
-        self.from_feet = FromFeet::choose(&self.pinning, space, travel);
+        self.root_lock.add(frame);
+        self.from_feet = FromFeet::choose(&self.root_lock, space, travel);
         self.seen = (self.seen.0 + u64::from(stance.feet_seen), self.seen.1 + u64::from(stance.body_seen));
         let stride = self.odometer.step(stance, dt);
         let moved = stance.hips - self.last_hips.replace(stance.hips).unwrap_or(stance.hips);
@@ -146,7 +146,7 @@ impl LiveGround {
             *floor = Floor::at((stance.hips.y - stride.height) / size);
         } else if invented && (stance.low / size - floor.height).abs() < GETTING_UP * dt {
             *floor = Floor::at(stance.low / size);
-        } else if floor.step(stance.sounding(loose, size), noise, dt) && !loose {
+        } else if floor.step(stance.floor_sample(loose, size), noise, dt) && !loose {
             self.range = (self.range.0.min(floor.height * size), self.range.1.max(floor.height * size));
         }
         Vec3::new(self.travelled.x, -floor.height * size, self.travelled.y)

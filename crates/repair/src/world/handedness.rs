@@ -14,7 +14,7 @@ const BACK_TURNED: f32 = 0.06;
 /// How much a frame's names are believed. The sensor is at the origin of `placed` points, and else looks along Z.
 fn belief(points: &Points, placed: bool) -> f32 {
     let ahead = [points.middle(LeftToes) - points.middle(LeftFoot), points[Nose] - points.middle(LeftEar)];
-    let to_sensor = if placed { -super::centre(points).normalize_or_zero() } else { Vec3::NEG_Z };
+    let to_sensor = if placed { -super::support::centre(points).normalize_or_zero() } else { Vec3::NEG_Z };
     let faces = ahead.into_iter().find_map(Vec3::try_normalize).map_or(1.0, |ahead| ahead.dot(to_sensor));
     BACK_TURNED + (1.0 - BACK_TURNED) * smoothstep(-0.4, -0.1, faces)
 }

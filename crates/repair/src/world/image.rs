@@ -4,10 +4,9 @@ use glam::Vec3;
 use posewright_core::Landmark::{self, *};
 use posewright_core::stats::{mean, median, median_of};
 use posewright_core::{Frame, Note, Points, Side};
+use posewright_motion::smooth::{blur_weighted, decay};
 
-use super::floor::blur;
-use super::{centre, shows_body};
-use crate::table::decay;
+use super::support::{centre, shows_body};
 
 /// The usual shapes of an image, each with what it must explain to be preferred, in the units of [`misfit`].
 const ASPECTS: [(u8, u8, f32); 5] = [(16, 9, 0.0), (4, 3, 0.002), (9, 16, 0.004), (3, 4, 0.01), (1, 1, 0.01)];
@@ -18,7 +17,7 @@ const DEPTH_PRIOR: f32 = 0.02;
 /// A webcam's or a phone's focal length, over the image's longer side: a view of 64 degrees.
 const FOCAL_LENGTH: f32 = 0.8;
 /// The seconds over which the body's apparent size is averaged.
-const ZOOM_TIME: f32 = 0.2;
+const ZOOM_TIME: f32 = 0.28;
 /// The apparent size varies by this share with the pose alone, which is not taken as a move towards the camera.
 const DISTANCE_PLAY: f32 = 0.05;
 /// This many frames settle a lens.
@@ -147,9 +146,9 @@ impl View {
 
     /// The view `dt` seconds after this one, when that frame on its own gives `seen`.
     pub fn towards(self, seen: Self, dt: f32) -> Self {
-        let zoom = seen.zoom + (self.zoom - seen.zoom) * decay(dt, 0.7 * ZOOM_TIME);
+        let zoom = seen.zoom + (self.zoom - seen.zoom) * decay(dt, 0.5 * ZOOM_TIME);
         let held = self.distance.clamp(zoom - DISTANCE_PLAY, zoom + DISTANCE_PLAY);
-        Self { centre: seen.centre, zoom, distance: held + (self.distance - held) * decay(dt, 0.7 * ZOOM_TIME) }
+        Self { centre: seen.centre, zoom, distance: held + (self.distance - held) * decay(dt, 0.5 * ZOOM_TIME) }
     }
 
     /// The views of a whole take. Looking both ways takes out the lag.
@@ -162,7 +161,7 @@ impl View {
             last
         };
         let mut views: Vec<Self> = seen.into_iter().map(hold).collect();
-        let zooms = blur(&views.iter().map(|view| view.zoom).collect::<Vec<_>>(), &weights, ZOOM_TIME / dt);
+        let zooms = blur_weighted(&views.iter().map(|view| view.zoom).collect::<Vec<_>>(), &weights, ZOOM_TIME / dt);
         let play = |held: &mut f32, &zoom: &f32| {
             *held = held.clamp(zoom - DISTANCE_PLAY, zoom + DISTANCE_PLAY);
             Some(*held)
@@ -170,7 +169,8 @@ impl View {
         let forward: Vec<f32> = zooms.iter().scan(zooms[0], play).collect();
         let backward: Vec<f32> = zooms.iter().rev().scan(forward[forward.len() - 1], play).collect();
         let both: Vec<f32> = forward.iter().zip(backward.iter().rev()).map(|(a, b)| (a + b) / 2.0).collect();
-        for ((view, zoom), distance) in views.iter_mut().zip(zooms).zip(blur(&both, &weights, ZOOM_TIME / dt)) {
+        for ((view, zoom), distance) in views.iter_mut().zip(zooms).zip(blur_weighted(&both, &weights, ZOOM_TIME / dt))
+        {
             (view.zoom, view.distance) = (zoom, distance);
         }
         views

@@ -1,13 +1,13 @@
 //! The placement of a stream, from its frames so far.
 
 use posewright_core::Frame;
+use posewright_motion::smooth::decay;
 
 use super::image::View;
 use super::space::OPENING;
-use super::travel::Pinning;
+use super::travel::RootLock;
 use super::{Placement, Space, shows_body};
 use crate::SolveOptions;
-use crate::table::decay;
 
 /// A stream's space is learned from this many seconds of a standing body, and then freezes.
 pub(super) const SETTLING_SECONDS: f32 = 3.0;
@@ -76,7 +76,7 @@ impl LivePlacement {
         if self.seen >= self.samples.len() as f32 * SAMPLE_TIME {
             self.samples.push(*frame);
             let [samples, opening] = [&self.samples, &self.opening].map(|frames| frames.iter().collect::<Vec<_>>());
-            let centred = Pinning::of(&self.samples).is_centred();
+            let centred = RootLock::of(&self.samples).is_centred();
             let latest = Space::survey(&samples, &opening, centred, &self.options, self.space());
             self.spaces = Some((self.space().copied().unwrap_or(latest), latest));
         }

@@ -8,10 +8,10 @@ use posewright_core::{Axis, Frame, Limb, Measure, Note, Points, Posture, Segment
 use super::gravity::stretched;
 use super::image::{Lens, View};
 use super::size::{self, ADULT_HEIGHT, Unit};
-use super::support::lowest;
-use super::travel::Pinning;
+use super::support::{centre, lowest, shows_body};
+use super::travel::RootLock;
 use super::upright::{self, Sensor};
-use super::{Placement, centre, handedness, shows_body};
+use super::{Placement, handedness};
 use crate::body::ADULT_LEG;
 use crate::{Handedness, SolveOptions};
 
@@ -44,7 +44,7 @@ impl Space {
         let bodies = || takes.iter().flat_map(|frames| frames.iter()).filter(|frame| shows_body(frame));
         let samples: Vec<&Frame> = bodies().step_by(bodies().count().div_ceil(MOST_SAMPLES).max(1)).collect();
         let opening: Vec<&Frame> = bodies().take((OPENING / dt).ceil() as usize).collect();
-        let centred = Pinning::of(samples.iter().copied()).is_centred();
+        let centred = RootLock::of(samples.iter().copied()).is_centred();
         Self::survey(&samples, &opening, centred, options, None)
     }
 

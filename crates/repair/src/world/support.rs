@@ -1,8 +1,8 @@
-//! The parts of a body that can bear its weight, and how high they are.
+//! Where a body is: its centre, the parts that can bear its weight, and how high they are.
 
 use glam::Vec3;
 use posewright_core::Landmark::{self, *};
-use posewright_core::Points;
+use posewright_core::{Frame, Points};
 
 use crate::body::{Proportions, TOE_HEIGHT};
 use crate::table::Draft;
@@ -50,7 +50,20 @@ impl Stance {
             parts: SUPPORTS.map(|(joint, height)| points[joint] - Vec3::Y * height * body.size),
             low: lowest(points, body.size).unwrap_or(0.0),
             feet_seen: [LeftFoot, RightFoot].into_iter().any(|ankle| draft.trusts(ankle) && level_with(ankle)),
-            body_seen: super::shows_body(&draft.seen),
+            body_seen: shows_body(&draft.seen),
         }
     }
+}
+
+/// The middle of the hips, or else of the shoulders; NaN if there is neither.
+pub(super) fn centre(points: &Points) -> Vec3 {
+    let centres =
+        [points.middle(Landmark::LeftUpperLeg), points[Landmark::Hips], points.middle(Landmark::LeftUpperArm)];
+    centres.into_iter().find(|centre| centre.is_finite()).unwrap_or(Vec3::NAN)
+}
+
+/// Whether there is enough of a torso to learn about the space from.
+pub(crate) fn shows_body(frame: &Frame) -> bool {
+    let apart = |left: Landmark| frame.points[left].distance_squared(frame.points[left.mirrored()]) > 0.0;
+    apart(Landmark::LeftUpperArm) || apart(Landmark::LeftUpperLeg)
 }

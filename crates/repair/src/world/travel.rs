@@ -4,9 +4,10 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use posewright_core::Landmark::*;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Axis, Frame, Segment};
+use posewright_motion::smooth::decay;
 
 use super::support::{SUPPORTS, Stance};
-use crate::table::{decay, runs_where};
+use crate::table::runs_where;
 
 /// In metres a second squared.
 const GRAVITY: f32 = 9.81;
@@ -43,7 +44,7 @@ const UNMOVED: f32 = 2e-5;
 
 /// Counts the frames in which the root of the body stays where no real one would.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Pinning {
+pub(super) struct RootLock {
     frames: u64,
     /// For each joint that trackers centre on.
     roots: [Root; 3],
@@ -56,11 +57,11 @@ struct Root {
     unmoved: [u64; 3],
 }
 
-impl Pinning {
+impl RootLock {
     pub fn of<'a>(frames: impl IntoIterator<Item = &'a Frame>) -> Self {
-        let mut pinning = Self::default();
-        frames.into_iter().for_each(|frame| pinning.add(frame));
-        pinning
+        let mut root_lock = Self::default();
+        frames.into_iter().for_each(|frame| root_lock.add(frame));
+        root_lock
     }
 
     /// Takes a frame in the sensor's own numbers.

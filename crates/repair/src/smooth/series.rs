@@ -1,10 +1,9 @@
 //! Smooths one whole track, looking both ways.
 
 use glam::Vec3;
+use posewright_motion::smooth::{blur, fit};
 
-use super::noise::{Roughness, Sensor};
-use super::spline::{blur, fit};
-use super::{TICK, noise_gain};
+use super::noise::{Roughness, Sensor, TICK, noise_gain};
 use crate::table::runs_where;
 
 /// Rounds in which the motion's acceleration is measured on the last curve, and the curve fitted again.
@@ -15,8 +14,8 @@ const FIRST_STIFFNESS: f32 = 1.0;
 const MOST_STIFFNESS: f32 = 100.0;
 /// Enough stiffness to carry the curve across a gap, and too little to move a sample.
 const LEAST_STIFFNESS: f32 = 1e-4;
-/// The motion's acceleration is averaged over about this many seconds each way.
-const ACTIVITY_SECONDS: f32 = 0.05;
+/// The motion's acceleration is averaged by a blur of this many seconds.
+const ACTIVITY_SECONDS: f32 = 0.0694;
 /// The variance of the motion's acceleration over that of the curve's, which has lost some.
 const ACTIVITY_GAIN: f32 = 1.3;
 /// The curve is stiffened, in up to this many rounds, wherever it accelerates harder than this, in metres a second
@@ -47,13 +46,13 @@ pub(super) enum Role {
 }
 
 /// Evenly timed samples in metres, NaN where there is none.
-pub(super) struct Track {
+pub(super) struct Series {
     samples: Vec<Vec3>,
     roles: Vec<Role>,
     dt: f32,
 }
 
-impl Track {
+impl Series {
     pub fn new(samples: impl Iterator<Item = (Vec3, Role)>, dt: f32) -> Self {
         let (samples, roles) = samples.unzip();
         Self { samples, roles, dt }

@@ -20,12 +20,12 @@ const fn span(first: Landmark, last: Landmark) -> &'static [Landmark] {
 /// Which optional joints a solved skeleton has. The body's joints always come first, in the order of `Landmark::BODY`;
 /// then come the fingers, and last the bone ends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub(crate) struct Rig {
+pub(crate) struct JointSet {
     pub fingers: bool,
 }
 
-impl Rig {
-    /// The rig for a sensor that reports these landmarks.
+impl JointSet {
+    /// The joints for a sensor that reports these landmarks.
     pub fn of(landmarks: impl Iterator<Item = Landmark>) -> Self {
         let mut reported = ByLandmark::all(false);
         landmarks.for_each(|landmark| reported[landmark] = true);
@@ -68,15 +68,15 @@ impl Rig {
 }
 
 /// The skeleton of this body in a T-pose, with its root at the origin.
-pub(crate) fn skeleton(rig: Rig, body: &Proportions) -> Result<Skeleton, ModelError> {
+pub(crate) fn skeleton(joints: JointSet, body: &Proportions) -> Result<Skeleton, ModelError> {
     let joint = |landmark: Landmark| {
         let parent = std::iter::successors(carrier(landmark), |&above| carrier(above))
-            .find_map(|above| Some((above, rig.landmarks().position(|joint| joint == above)?)));
-        let offset = rig.offset(landmark, body);
+            .find_map(|above| Some((above, joints.landmarks().position(|joint| joint == above)?)));
+        let offset = joints.offset(landmark, body);
         match parent {
             Some((parent, index)) if !landmark.is_joint() => Joint::end(parent.name(), index, offset),
             _ => Joint::new(landmark.name(), parent.map(|(_, index)| index), Transform::from_translation(offset)),
         }
     };
-    Ok(Skeleton::new(rig.landmarks().map(joint).collect())?.with_humanoid(&rig.landmarks().zip(0..).collect()))
+    Ok(Skeleton::new(joints.landmarks().map(joint).collect())?.with_humanoid(&joints.landmarks().zip(0..).collect()))
 }

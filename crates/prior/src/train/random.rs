@@ -5,9 +5,9 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64Mcg;
 
-pub(super) struct Dice(pub Pcg64Mcg);
+pub(super) struct Random(pub Pcg64Mcg);
 
-impl Dice {
+impl Random {
     pub fn new(seed: u64, stream: usize) -> Self {
         Self(Pcg64Mcg::seed_from_u64(seed.wrapping_mul(8).wrapping_add(stream as u64)))
     }
@@ -64,22 +64,22 @@ impl Dice {
 }
 
 /// Smooth noise of unit variance along each axis.
-pub(super) struct Wander {
+pub(super) struct SmoothNoise {
     stages: [Vec3; 2],
     keep: f32,
 }
 
-impl Wander {
+impl SmoothNoise {
     /// Noise that changes over about this many `frames`.
-    pub fn new(frames: f32, dice: &mut Dice) -> Self {
-        let start = dice.vector();
+    pub fn new(frames: f32, random: &mut Random) -> Self {
+        let start = random.vector();
         Self { stages: [start * 1.3, start], keep: (-1.0 / frames).exp() }
     }
 
-    pub fn next(&mut self, dice: &mut Dice) -> Vec3 {
+    pub fn next(&mut self, random: &mut Random) -> Vec3 {
         let keep = self.keep;
         let gain = ((1.0 + keep).powi(3) * (1.0 - keep) / (1.0 + keep * keep)).sqrt();
-        self.stages[0] = self.stages[0] * keep + dice.vector() * gain;
+        self.stages[0] = self.stages[0] * keep + random.vector() * gain;
         self.stages[1] = self.stages[1] * keep + self.stages[0] * (1.0 - keep);
         self.stages[1]
     }

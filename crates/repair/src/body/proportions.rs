@@ -1,0 +1,54 @@
+//! The rigid skeleton of one performer.
+
+use glam::Vec3;
+use posewright_core::{Landmark, Limb};
+
+use super::face::Face;
+use crate::table::ByLandmark;
+
+/// An adult's hip-to-ankle length, in metres. Distances elsewhere are stated for this body and scaled by `size`.
+pub(crate) const ADULT_LEG: f32 = 0.84;
+/// An adult's trunk, from between the hip joints to between the shoulder joints, and the width of those, in metres.
+pub(crate) const ADULT_TRUNK: f32 = 0.48;
+pub(crate) const ADULT_SHOULDERS: f32 = 0.35;
+/// The height of an adult's toe joint above the sole, in metres.
+pub(crate) const TOE_HEIGHT: f32 = 0.02;
+
+/// The rigid skeleton of one performer.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Proportions {
+    /// From each joint's parent to the joint, in the T-pose.
+    pub offsets: ByLandmark<Vec3>,
+    /// How much the sensor's length of the bone that ends at each joint varies: a robust deviation, in metres.
+    pub spread: ByLandmark<f32>,
+    /// The body's size over an adult's.
+    pub size: f32,
+    pub face: Face,
+    /// The angular noise of the line across the palm, in radians.
+    pub palm_noise: f32,
+    /// Whether the sensor has shown any toes.
+    pub has_toes: bool,
+    /// How far the sensor's line from the toes to their tip runs down on a flat foot, in radians.
+    pub toe_pitch: f32,
+}
+
+impl Proportions {
+    /// The length of the bone that ends at `joint`.
+    pub fn length(&self, joint: Landmark) -> f32 {
+        self.offsets[joint].length()
+    }
+
+    /// The lengths of the two bones about the limb's hinge.
+    pub fn limb_lengths(&self, limb: Limb) -> [f32; 2] {
+        let [_, middle, end, _] = limb.joints();
+        [self.length(middle), self.length(end)]
+    }
+}
+
+/// The joint that carries `joint` in a solved skeleton, which has no upper chest.
+pub(crate) const fn carrier(joint: Landmark) -> Option<Landmark> {
+    match joint.parent() {
+        Some(Landmark::UpperChest) => Landmark::UpperChest.parent(),
+        parent => parent,
+    }
+}

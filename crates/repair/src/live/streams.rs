@@ -1,0 +1,148 @@
+//! The two kinds of stream: a sensor's points, and a rig's poses.
+
+use glam::Vec3;
+use posewright_core::{Frame, Note, Skeleton, Transform};
+
+use super::clock::Clock;
+use super::driver::Driver;
+use super::pose::LivePose;
+use crate::body::Proportions;
+use crate::error::require_humanoid;
+use crate::solve::{self, JointSet};
+use crate::table::body_frame;
+use crate::world::ground::LiveGround;
+use crate::world::{LivePlacement, Placement, Stance};
+use crate::{RepairError, RepairOptions, SolveOptions};
+
+/// A stream that pauses for longer, in seconds, goes on from where it was: catching up would only add delay.
+const LONGEST_PAUSE: f64 = 2.0;
+
+/// Repairs and solves a sensor's points, frame by frame, adding no delay.
+///
+/// Poses come from the first frame on. Bone lengths, the unit and the tilt settle over the first seconds and then freeze.
+#[derive(Debug, Clone)]
+pub struct LiveRepair {
+    options: SolveOptions,
+    clock: Clock,
+    placement: LivePlacement,
+    ground: LiveGround,
+    /// From the sensor's numbers to the space of the latest pose.
+    pub(super) placed_by: Placement,
+    joints: JointSet,
+    driver: Driver,
+}
+
+impl LiveRepair {
+    /// For a stream whose frames are `frame_time` seconds apart.
+    pub fn new(frame_time: f64, options: &RepairOptions) -> Result<Self, RepairError> {
+        let joints = JointSet { fingers: options.solve.fingers.unwrap_or(false) };
+        Ok(Self {
+            driver: Driver::new(None, joints, frame_time, options)?,
+            options: options.solve.clone(),
+            clock: Clock::new(frame_time),
+            placement: LivePlacement::new(frame_time as f32, &options.solve),
+            ground: LiveGround::default(),
+            placed_by: Placement::IDENTITY,
+            joints,
+        })
+    }
+
+    /// Takes the next frame and gives its pose. For a frame that was lost, pass `Frame::default()`.
+    pub fn step(&mut self, frame: &Frame) -> &LivePose {
+        self.step_guided(frame, frame)
+    }
+
+    /// Takes a frame that was captured at `time`, in seconds, and gives the latest pose. Times may be uneven.
+    ///
+    /// It makes as many even steps as that time has reached, which may be none, and never waits for a later frame. After
+    /// a time that falls, or a pause of over two seconds, it makes one step and counts on from there.
+    pub fn step_at(&mut self, time: f64, frame: &Frame) -> &LivePose {
+        self.clock.push(time, frame, LONGEST_PAUSE);
+        while let Some(frame) = self.clock.pop() {
+            self.step(&frame);
+        }
+        self.pose()
+    }
+
+    /// As [`Self::step`], learning the sensor's space from `guide`.
+    pub(super) fn step_guided(&mut self, frame: &Frame, guide: &Frame) -> &LivePose {
+        let placement = self.placement.step(frame, guide);
+        let (placed, dt, mut to_result) = (placement.apply(frame), self.driver.dt, Transform::IDENTITY);
+        let (space, SolveOptions { keep_space, travel, .. }) = (self.placement.space(), self.options.clone());
+        let (ground, shift) = (&mut self.ground, &mut to_result.translation);
+        let ground = space.filter(|_| !keep_space).map(|space| {
+            move |stance: &Stance, body: &Proportions| {
+                *shift = ground.step(stance, frame, space, body, dt, travel);
+                *shift
+            }
+        });
+        self.driver.step(&placed, ground);
+        if !self.driver.pose.has_body {
+            let body = self.driver.body().clone();
+            solve::stand(self.joints, &body, &mut self.driver.pose.local);
+        } else if let Some(space) = space.filter(|_| keep_space) {
+            to_result = space.to_sensor_axes();
+            self.driver.pose.local[0] = to_result * self.driver.pose.local[0];
+        }
+        let pose = &mut self.driver.pose;
+        (pose.points, pose.seen) = (solve::points(&pose.local), placed.points.map(|point| to_result.apply(point)));
+        self.placed_by = placement.then(to_result);
+        pose
+    }
+
+    /// The latest pose.
+    pub fn pose(&self) -> &LivePose {
+        &self.driver.pose
+    }
+
+    /// The skeleton that the poses belong to, with the bone lengths measured so far.
+    pub fn skeleton(&self) -> Result<Skeleton, RepairError> {
+        Ok(solve::skeleton(self.joints, self.driver.body())?)
+    }
+
+    /// What has been guessed about the sensor's space so far.
+    pub fn notes(&self) -> Vec<Note> {
+        let mut notes = self.placement.space().map_or_else(Vec::new, |space| space.notes(&self.options));
+        notes.extend(self.ground.notes(&self.options));
+        notes
+    }
+}
+
+/// Repairs the poses of a humanoid skeleton, frame by frame, adding no delay.
+#[derive(Debug, Clone)]
+pub struct LiveRigRepair {
+    skeleton: Skeleton,
+    driver: Driver,
+    world: Vec<Transform>,
+}
+
+impl LiveRigRepair {
+    /// For a stream of poses of `skeleton` that are `frame_time` seconds apart, in metres with Y up.
+    pub fn new(skeleton: &Skeleton, frame_time: f64, options: &RepairOptions) -> Result<Self, RepairError> {
+        require_humanoid(skeleton)?;
+        let driver = Driver::new(Some(skeleton), JointSet::default(), frame_time, options)?;
+        Ok(Self { skeleton: skeleton.clone(), driver, world: skeleton.rest_local() })
+    }
+
+    /// The latest pose.
+    pub fn pose(&self) -> &LivePose {
+        &self.driver.pose
+    }
+
+    /// Takes the next pose, local to each parent, and gives it repaired. A joint that is absent from the slice, or
+    /// not finite, keeps its last transform.
+    pub fn step(&mut self, local: &[Transform]) -> &LivePose {
+        for (slot, given) in self.driver.pose.local.iter_mut().zip(local) {
+            if given.translation.is_finite() && given.rotation.is_normalized() {
+                *slot = *given;
+            }
+        }
+        self.skeleton.to_world(&self.driver.pose.local, &mut self.world);
+        let frame = body_frame(&self.skeleton.points(&self.world));
+        self.driver.step(&frame, None::<fn(&Stance, &Proportions) -> Vec3>);
+        let pose = &mut self.driver.pose;
+        self.skeleton.to_world(&pose.local, &mut self.world);
+        (pose.points, pose.seen) = (self.skeleton.points(&self.world), frame.points);
+        pose
+    }
+}
