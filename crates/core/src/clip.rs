@@ -73,7 +73,7 @@ impl Clip {
     /// The same motion, and its character, under another humanoid map.
     pub fn with_humanoid(self, map: &HumanoidMap) -> Self {
         let character = self.character.map(|character| Arc::new(Arc::unwrap_or_clone(character).with_humanoid(map)));
-        Self { skeleton: self.skeleton.with_humanoid(map), character, ..self }
+        Self { skeleton: humanoid::learn_t_pose(self.skeleton.with_humanoid(map), &self.poses), character, ..self }
     }
 
     /// The same motion on `character`, which must have its joints, or on none.

@@ -182,6 +182,11 @@ impl Skeleton {
         std::iter::successors(self.joints.get(joint).and_then(|joint| joint.parent), |&above| self.joints[above].parent)
     }
 
+    /// Whether `joint` is `above`, or hangs from it.
+    pub fn carries(&self, above: usize, joint: usize) -> bool {
+        above == joint || self.ancestors(joint).any(|ancestor| ancestor == above)
+    }
+
     /// The rest pose, local to each parent.
     pub fn rest_local(&self) -> Vec<Transform> {
         self.joints.iter().map(|joint| joint.rest).collect()

@@ -1,5 +1,7 @@
 //! Robust summaries of a few numbers.
 
+use std::ops::Range;
+
 use glam::Vec3;
 
 /// The value below which `share` of `values` lie. Reorders them; they must not be NaN.
@@ -36,4 +38,16 @@ pub fn mean(values: impl IntoIterator<Item = f32>) -> Option<f32> {
 pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
+}
+
+/// The stretches of the first `count` frames for which `holds` is true.
+pub fn runs(count: usize, holds: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    for frame in (0..count).filter(|&frame| holds(frame)) {
+        match found.last_mut() {
+            Some(last) if last.end == frame => last.end += 1,
+            _ => found.push(frame..frame + 1),
+        }
+    }
+    found
 }

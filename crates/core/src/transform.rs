@@ -46,6 +46,12 @@ impl Transform {
         Self::new(rotation, -(rotation * self.translation))
     }
 
+    /// Turns a joint whose rotation in the world is `world` by a rotation given in the world.
+    #[inline]
+    pub fn turn_in_world(&mut self, world: Quat, turn: Quat) {
+        self.rotation = (self.rotation * (world.conjugate() * turn * world)).normalize();
+    }
+
     /// `self` at 0 and `other` at 1, turning the short way.
     pub fn lerp(self, other: Self, share: f32) -> Self {
         Self::new(self.rotation.slerp(other.rotation, share), self.translation.lerp(other.translation, share))

@@ -6,7 +6,6 @@
 
 mod blend;
 mod error;
-mod footing;
 mod frequency;
 mod joints;
 mod manner;

@@ -4,5 +4,8 @@
 
 pub mod banded;
 pub mod collision;
+pub mod contact;
+pub mod flight;
+pub mod ik;
 pub mod range;
 pub mod smooth;

@@ -93,6 +93,15 @@ pub fn envelope(values: &[f32], radius: usize, pick: fn(f32, f32) -> f32) -> Vec
     (0..values.len()).map(|at| about(at).iter().copied().fold(values[at], pick)).collect()
 }
 
+/// A smooth curve that is under neither `values` nor zero: the mean, over `radius` to either side, of their dilation.
+pub fn cover(values: &[f32], radius: usize) -> Vec<f32> {
+    let largest = envelope(values, radius, f32::max);
+    let about = |at: usize| &largest[at.saturating_sub(radius)..values.len().min(at + radius + 1)];
+    (0..values.len())
+        .map(|at| about(at).iter().map(|value| value.max(0.0)).sum::<f32>() / about(at).len() as f32)
+        .collect()
+}
+
 /// The share of a quantity that is left after `seconds`, if half is left after `half_life`.
 #[inline]
 pub fn decay(seconds: f32, half_life: f32) -> f32 {

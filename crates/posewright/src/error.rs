@@ -144,13 +144,12 @@ impl From<FormatError> for Error {
 
 impl From<EditError> for Error {
     fn from(error: EditError) -> Self {
-        if matches!(&error, EditError::Blend(error) if error.is_usage()) {
-            return Self::new(ErrorKind::Usage, error);
-        }
-        if let EditError::KeysText { line, .. } = error {
-            return Self { line: Some(line), ..Self::new(ErrorKind::Input, error) };
-        }
-        Self::new(ErrorKind::Motion, error)
+        let (kind, line) = match &error {
+            EditError::Blend(error) if error.is_usage() => (ErrorKind::Usage, None),
+            EditError::KeysText { line, .. } => (ErrorKind::Input, Some(*line)),
+            _ => (ErrorKind::Motion, None),
+        };
+        Self { line, remedies: error.remedies(), ..Self::new(kind, error) }
     }
 }
 

@@ -4,7 +4,8 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{Quat, Vec3, vec3};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Joint, Landmark, Limb, Side, Skeleton, Transform, ik, rotation};
+use posewright_core::{Joint, Landmark, Limb, Side, Skeleton, Transform, rotation};
+use posewright_motion::ik;
 
 use crate::curves::drift;
 

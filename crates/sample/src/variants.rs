@@ -1,10 +1,10 @@
 //! Families of one action, done in different ways.
 
 use glam::{Quat, Vec3};
-use posewright_core::contact::{Goal, Legs, Settings, Trust};
-use posewright_core::ik::LimbChain;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, Limb, Transform};
+use posewright_motion::contact::{Goal, Legs, Settings, Trust};
+use posewright_motion::ik::LimbChain;
 
 use crate::Action;
 

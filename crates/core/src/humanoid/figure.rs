@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 
-use crate::{Axis, Landmark, Skeleton, Transform, ik, rotation};
+use crate::{Axis, Landmark, Skeleton, Transform, rotation};
 
 /// A trunk within this many radians of an axis stands along that axis; the rest is the shape of its back.
 const STOOP: f32 = 0.6;
@@ -55,7 +55,7 @@ impl<'a> Figure<'a> {
             let held =
                 |&(end, carrier): &(usize, usize)| (end, carrier, self.world[carrier].inverse() * self.world[end]);
             let held: Vec<_> = self.loose.iter().filter(|&&(end, _)| end != joint).map(held).collect();
-            ik::turn_in_world(&mut self.local[joint], self.world[joint].rotation, turn);
+            self.local[joint].turn_in_world(self.world[joint].rotation, turn);
             self.skeleton.to_world(&self.local, &mut self.world);
             for (end, carrier, offset) in held {
                 self.put(end, self.world[carrier] * offset);

@@ -3,8 +3,8 @@
 use glam::{Vec3, Vec4};
 use posewright_core::Clip;
 
-use super::feet::Contacts;
 use super::rig::Rig;
+use super::supports::Contacts;
 
 /// A cloud also holds the joints this many seconds earlier and later, so that it tells how they move.
 const WINDOW: f64 = 0.067;

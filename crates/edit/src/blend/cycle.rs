@@ -1,15 +1,15 @@
 //! A clip that can be played over and over.
 
 use glam::{Quat, Vec3};
-use posewright_core::ik::world_of;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, Note, Transform, limits, rotation};
+use posewright_motion::ik::world_of;
 
 use super::BlendError;
 use super::curves::frames;
 use super::error::seconds_within;
-use super::feet::{self, Step};
-use super::mix::{Draft, carry, mix};
+use super::feet;
+use super::mix::{Draft, Step, carry, mix};
 use super::rig::Rig;
 use super::seam::{Seam, best_seam};
 use super::source::Source;

@@ -14,7 +14,7 @@ pub enum BlendError {
     /// A clip cannot be put on the first one's skeleton.
     #[error(
         "clip {} has no joint `{joint}` where the first has, and they are not both humanoids; \
-         give clips of one skeleton, or name their bones in a humanoid map (--map)",
+         give clips of one skeleton",
         clip + 1
     )]
     OtherSkeleton { clip: usize, joint: String },
@@ -24,13 +24,13 @@ pub enum BlendError {
     /// Two clips cannot be matched from end to end within the slope limit.
     #[error(
         "clips {} and {} differ in length by more than the slope limit, {limit}; \
-         trim one, raise --slope-limit or leave out --whole",
+         trim one",
         clips[0] + 1, clips[1] + 1
     )]
     TooUnequal { clips: [usize; 2], limit: usize },
     /// No stretch of the action is in every clip.
     #[error(
-        "clips {} and {} match different parts of the action; trim them to the same part, or use --whole",
+        "clips {} and {} match different parts of the action; trim them to the same part",
         clips[0] + 1, clips[1] + 1
     )]
     NothingShared { clips: [usize; 2] },

@@ -1,4 +1,4 @@
-//! Matches the clips' contacts, and takes out the sliding that blending adds.
+//! Takes out the sliding that blending adds.
 //!
 //! A planted foot is made to move as it does in the clips that have it planted, which is hardly at all. So a clip's own
 //! shuffles and pivots stay, and a blend of one clip is not changed.
@@ -7,29 +7,22 @@ use std::f32::consts::PI;
 use std::ops::Range;
 
 use glam::Vec3;
-use posewright_core::contact::{self, Foot, Goal, Legs, Settings, Trust};
-use posewright_core::ik::{LimbChain, turn_joint, world_of};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Clip, Limb, Skeleton, Transform, rotation};
+use posewright_core::{Limb, Skeleton, Transform, rotation};
+use posewright_motion::contact::{self, Goal, HoldTimes, Settings};
+use posewright_motion::ik::{LimbChain, turn_joint, world_of};
 use posewright_motion::smooth::blur_path;
 
-use super::curves;
-use super::mix::{Draft, carry};
-use super::rig::{Rig, carries};
+use super::mix::{Draft, Step, carry};
+use super::rig::Rig;
 
-/// The ends of contacts that are within this many seconds of each other are matched, and meet at their weighted mean.
-const MATCH_TIME: f64 = 0.2;
-/// The seconds over which a free foot lets go of a correction, and those over which a planted one does.
-const FREE_TIME: f32 = 0.1;
-const PLANTED_TIME: f32 = 20.0;
+/// A blend has no drift to follow, so a planted foot is held for long.
+const HOLD: HoldTimes = HoldTimes { free: 0.1, planted: 20.0 };
 /// The width, in seconds, of the blur on the correction of the body's path.
 const PATH_TIME: f32 = 0.12;
 /// Between these heights over the floor, in an adult's metres, a foot stops keeping the mean of the clips' heights.
 const LOW: (f32, f32) = (0.12, 0.3);
-/// The tip of a limb that is not a humanoid's leg is a foot if it comes this near to the lowest one, in the same unit.
-const FOOT_HEIGHT: f32 = 0.08;
-/// The most joints that bend to place such a foot, and the passes over them.
-const LIMB_JOINTS: usize = 4;
+/// The passes over the joints of a limb that is not a human one.
 const LIMB_PASSES: usize = 12;
 /// A standing foot that a fade moves further than this, in an adult's metres, takes a step to its new place.
 const STEP_LENGTH: f32 = 0.015;
@@ -40,148 +33,6 @@ const STEP_HEIGHT: f32 = 0.05;
 const STEP_WAIT: f32 = 0.6;
 /// The weight that holds a frame where it is.
 const HELD: f32 = 1e7;
-
-/// The points on which a skeleton stands: a humanoid's left ankle and ball, then its right ones, then the `limbs`' tips.
-#[derive(Debug, Clone)]
-pub(super) struct Feet {
-    legs: Option<Legs>,
-    /// Any other limb that reaches the floor, such as a crawler's arm: its tip, then the joints that bend it, upwards.
-    limbs: Vec<Vec<usize>>,
-}
-
-impl Feet {
-    pub fn new(clips: &[Clip], body: usize, size: f32) -> Self {
-        let (skeleton, legs) = (clips[0].skeleton(), Legs::new(clips[0].skeleton()));
-        let lowest = |joint: usize| {
-            let heights = clips[0].poses().map(|pose| world_of(skeleton, pose, joint).translation.y);
-            heights.fold(f32::MAX, f32::min)
-        };
-        if legs.is_some() {
-            let ankles = Limb::LEGS.into_iter().filter_map(|leg| skeleton.humanoid().get(leg.joints()[2]));
-            let floor = ankles.map(lowest).fold(f32::MAX, f32::min);
-            let arms = Limb::ARMS.into_iter().filter_map(|arm| LimbChain::new(skeleton, arm)).map(|arm| arm.joints());
-            let arms = arms.filter(|&[.., wrist]| lowest(wrist) < floor + FOOT_HEIGHT * size);
-            return Self { legs, limbs: arms.map(|[shoulder, elbow, wrist]| vec![wrist, elbow, shoulder]).collect() };
-        }
-        let mut children = vec![0; skeleton.joint_count()];
-        skeleton.joints().iter().filter_map(|joint| joint.parent).for_each(|parent| children[parent] += 1);
-        let tips = (0..children.len()).filter(|&joint| children[joint] == 0 && carries(skeleton, body, joint));
-        let limb = |tip: usize| {
-            let bending = skeleton.ancestors(tip).take_while(|&joint| children[joint] == 1 && joint != body);
-            std::iter::once(tip).chain(bending.take(LIMB_JOINTS)).collect::<Vec<_>>()
-        };
-        let mut limbs: Vec<Vec<usize>> = tips.map(limb).filter(|limb| limb.len() > 2).collect();
-        let floor = limbs.iter().map(|limb| lowest(limb[0])).fold(lowest(body) - FOOT_HEIGHT * size, f32::min);
-        limbs.retain(|limb| lowest(limb[0]) < floor + FOOT_HEIGHT * size);
-        Self { legs, limbs }
-    }
-
-    /// The number of points.
-    pub fn len(&self) -> usize {
-        4 * usize::from(self.legs.is_some()) + self.limbs.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// Fills `places` with where the points are in the world.
-    pub fn places(&self, skeleton: &Skeleton, local: &[Transform], places: &mut Vec<Vec3>) {
-        places.clear();
-        places
-            .extend(self.legs.iter().flat_map(|legs| legs.feet(local, [Trust::Seen; 2])).flat_map(|foot| foot.points));
-        places.extend(self.limbs.iter().map(|limb| world_of(skeleton, local, limb[0]).translation));
-    }
-
-    /// When each point is planted in a clip.
-    pub fn contacts(&self, clip: &Clip, size: f32) -> Contacts {
-        let settings = Settings::new(clip.frame_time() as f32, size, 1.0);
-        let most = (MATCH_TIME / clip.frame_time()).max(1.0) as f32;
-        let feet: Vec<[Foot; 2]> =
-            self.legs.iter().flat_map(|legs| clip.poses().map(|pose| legs.feet(pose, [Trust::Seen; 2]))).collect();
-        let found = contact::contacts(&feet, &settings);
-        let of_legs = (0..self.len() - self.limbs.len())
-            .map(|point| depths(found.iter().map(|frame| frame[point / 2][point % 2]), most));
-        let of_limbs = self.limbs.iter().map(|limb| {
-            let tips: Vec<Vec3> =
-                clip.poses().map(|pose| world_of(clip.skeleton(), pose, limb[0]).translation).collect();
-            let as_feet: Vec<_> = tips.iter().map(|&tip| [Foot { points: [tip; 2], trust: Trust::Seen }; 2]).collect();
-            // A hand is often still in the air.
-            let is_down = |frame: usize| {
-                let ankles = feet.get(frame).map(|[left, right]| left.points[0].y.min(right.points[0].y));
-                ankles.is_none_or(|ankles| tips[frame].y < ankles + FOOT_HEIGHT * size)
-            };
-            let found = contact::contacts(&as_feet, &settings).into_iter().enumerate();
-            depths(found.map(|(frame, found)| if is_down(frame) { found[0][0] } else { 0.0 }), most)
-        });
-        Contacts(of_legs.chain(of_limbs).collect())
-    }
-}
-
-/// For each point and frame, the frames to the nearest end of a contact: positive inside one and negative outside.
-/// The weighted mean of these changes sign at the weighted mean of matching ends.
-#[derive(Debug, Clone)]
-pub(super) struct Contacts(Vec<Vec<f32>>);
-
-impl Contacts {
-    /// The number of points.
-    pub fn len(&self) -> usize {
-        self.0.len()
-    }
-
-    pub fn depth(&self, point: usize, frame: f64) -> f32 {
-        curves::at(&self.0[point], frame)
-    }
-
-    /// From 0, free, to 1, planted.
-    pub fn firmness(&self, point: usize, frame: f64) -> f32 {
-        firmness(self.depth(point, frame))
-    }
-}
-
-fn firmness(depth: f32) -> f32 {
-    smoothstep(-0.5, 0.5, depth)
-}
-
-/// `contacts` tells how firmly a point is planted from each frame to the next.
-fn depths(contacts: impl Iterator<Item = f32>, most: f32) -> Vec<f32> {
-    let until_next: Vec<bool> = contacts.map(|contact| contact > 0.5).collect();
-    let count = until_next.len();
-    let planted: Vec<bool> = (0..count).map(|frame| until_next[frame] || until_next[frame.saturating_sub(1)]).collect();
-    let mut depths = Vec::with_capacity(count);
-    for run in planted.chunk_by(|a, b| a == b) {
-        let (is_first, is_last) = (depths.is_empty(), depths.len() + run.len() == count);
-        depths.extend((0..run.len()).map(|index| {
-            let since = if is_first { most } else { index as f32 + 0.5 };
-            let until = if is_last { most } else { (run.len() - index) as f32 - 0.5 };
-            since.min(until).min(most) * if run[0] { 1.0 } else { -1.0 }
-        }));
-    }
-    depths
-}
-
-/// What the clips say of one point in one frame of a blend.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Step {
-    /// The mean of their heights, in the world, and the height of the blend's floor.
-    pub height: f32,
-    pub floor: f32,
-    /// How firmly it is planted.
-    pub firmness: f32,
-    /// How far it has moved since the last frame in those that have it planted.
-    pub moved: Vec3,
-}
-
-impl Step {
-    /// Each vote is a clip's weight, how firmly it has the point planted, and how far it moves it.
-    pub fn new(height: f32, floor: f32, depth: f32, votes: impl Iterator<Item = (f32, f32, Vec3)>) -> Self {
-        let (sum, total) = votes.fold((Vec3::ZERO, 0.0), |(sum, total), (weight, firmness, moved)| {
-            let say = weight * (firmness + 1e-4);
-            (sum + moved * say, total + say)
-        });
-        Self { height, floor, firmness: firmness(depth), moved: if total > 0.0 { sum / total } else { Vec3::ZERO } }
-    }
-}
 
 /// The draft's poses with their feet planted. Feet stay as they are in the frames that are `held`, and step from one
 /// stance to the other if they stand throughout a `fade`.
@@ -229,12 +80,8 @@ pub(super) fn plant(
 
     let weights: Vec<f32> = (0..frames).map(|frame| if held(frame) { HELD } else { 1.0 }).collect();
     for point in 0..points {
-        let link = |frame: usize| {
-            let (firmness, slip) = slip(&steps, &goals, frame * points + point, points);
-            let time = FREE_TIME * (PLANTED_TIME / FREE_TIME).powf(firmness * firmness);
-            ((time / frame_time).powi(2), -slip * firmness)
-        };
-        let offsets = contact::solve_chain(&weights, &(1..frames).map(link).collect::<Vec<_>>());
+        let slips = (1..frames).map(|frame| slip(&steps, &goals, frame * points + point, points));
+        let offsets = contact::cancel_slip(slips, &weights, HOLD, frame_time);
         goals.iter_mut().skip(point).step_by(points).zip(offsets).for_each(|(goal, offset)| *goal += offset);
     }
 

@@ -1,8 +1,8 @@
 //! What a blend can be asked to do, and how that is measured.
 
 use glam::Vec3;
-use posewright_core::ik::world_of;
 use posewright_core::{Clip, Landmark, rotation, stats};
+use posewright_motion::ik::world_of;
 use posewright_motion::smooth::blur_path;
 
 use super::rig::Rig;

@@ -5,11 +5,11 @@
 
 use glam::{DVec3, Quat, Vec3, Vec4};
 use posewright_core::Transform;
-use posewright_core::ik::world_of;
+use posewright_motion::ik::world_of;
 
-use super::feet::Step;
 use super::rig::Rig;
 use super::source::Source;
+use super::supports::firmness;
 
 /// What one clip gives to one frame of a blend.
 #[derive(Debug, Clone, Copy)]
@@ -40,6 +40,29 @@ impl Part<'_> {
             clip.sample(at * clip.frame_time(), local);
         }
         world_of(&rig.skeleton, local, rig.body).translation.with_y(self.floor)
+    }
+}
+
+/// What the clips say of one point in one frame of a blend.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Step {
+    /// The mean of their heights, in the world, and the height of the blend's floor.
+    pub height: f32,
+    pub floor: f32,
+    /// How firmly it is planted.
+    pub firmness: f32,
+    /// How far it has moved since the last frame in those that have it planted.
+    pub moved: Vec3,
+}
+
+impl Step {
+    /// Each vote is a clip's weight, how firmly it has the point planted, and how far it moves it.
+    pub fn new(height: f32, floor: f32, depth: f32, votes: impl Iterator<Item = (f32, f32, Vec3)>) -> Self {
+        let (sum, total) = votes.fold((Vec3::ZERO, 0.0), |(sum, total), (weight, firmness, moved)| {
+            let say = weight * (firmness + 1e-4);
+            (sum + moved * say, total + say)
+        });
+        Self { height, floor, firmness: firmness(depth), moved: if total > 0.0 { sum / total } else { Vec3::ZERO } }
     }
 }
 

@@ -20,6 +20,7 @@ mod rig;
 mod seam;
 mod solve;
 mod source;
+mod supports;
 mod time_warp;
 mod transition;
 mod weights;

@@ -1,11 +1,10 @@
 //! What blending needs to know of the skeleton that the clips share.
 
-use posewright_core::{Clip, Landmark, Limb, Skeleton};
+use posewright_core::{ADULT_LEG, Clip, Landmark, Limb, Skeleton};
 
-use super::feet::Feet;
+use super::supports::Feet;
 
-/// An adult's leg from hip to ankle, and an adult's height, in metres.
-const ADULT_LEG: f32 = 0.85;
+/// In metres.
 const ADULT_HEIGHT: f32 = 1.7;
 /// The most joints by which poses are compared.
 const COMPARED: usize = 24;
@@ -61,7 +60,7 @@ impl Rig {
 fn body_of(skeleton: &Skeleton, shifts: &[bool]) -> usize {
     let map = skeleton.humanoid();
     if let Some(hips) = map.get(Landmark::Hips).filter(|_| map.missing().is_empty()) {
-        let carries_all = |&top: &usize| map.iter().all(|(_, joint)| carries(skeleton, top, joint));
+        let carries_all = |&top: &usize| map.iter().all(|(_, joint)| skeleton.carries(top, joint));
         return std::iter::once(hips).chain(skeleton.ancestors(hips)).find(carries_all).unwrap_or(hips);
     }
     let mut carried = vec![1_usize; skeleton.joint_count()];
@@ -75,10 +74,6 @@ fn body_of(skeleton: &Skeleton, shifts: &[bool]) -> usize {
     moves.or_else(|| carried.iter().position(|&count| count == most)).unwrap_or(0)
 }
 
-pub(super) fn carries(skeleton: &Skeleton, top: usize, joint: usize) -> bool {
-    joint == top || skeleton.ancestors(joint).any(|above| above == top)
-}
-
 fn compared(skeleton: &Skeleton, body: usize) -> Vec<(usize, f32)> {
     let map = skeleton.humanoid();
     if map.missing().is_empty() {
@@ -89,7 +84,7 @@ fn compared(skeleton: &Skeleton, body: usize) -> Vec<(usize, f32)> {
         let all = limbs.chain([(Landmark::Hips, 1.0), (Landmark::Head, 1.0)]);
         return all.filter_map(|(landmark, weight)| Some((map.get(landmark)?, weight))).collect();
     }
-    let own: Vec<usize> = (0..skeleton.joint_count()).filter(|&joint| carries(skeleton, body, joint)).collect();
+    let own: Vec<usize> = (0..skeleton.joint_count()).filter(|&joint| skeleton.carries(body, joint)).collect();
     own.iter().rev().step_by(own.len().div_ceil(COMPARED)).map(|&joint| (joint, 1.0)).collect()
 }
 

@@ -6,8 +6,8 @@ use posewright_core::{Clip, Note};
 use super::cloud::Clouds;
 use super::conform::conform;
 use super::curves::frames;
-use super::feet::Contacts;
 use super::rig::Rig;
+use super::supports::Contacts;
 use crate::EditError;
 
 /// The floor is where the lowest joint stays under for this share of the time.

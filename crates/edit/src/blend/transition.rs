@@ -1,6 +1,6 @@
 //! One clip, and then another.
 
-use posewright_core::{Clip, Note};
+use posewright_core::{Clip, Note, Remedy, Setting};
 
 use super::BlendError;
 use super::curves::frames;
@@ -100,13 +100,15 @@ pub fn transition(from: &Clip, to: &Clip, options: &TransitionOptions) -> Result
         seam = seam_of(calm).unwrap_or(seam);
     }
 
-    let losses = [(leave, "last", from.last() - seam.leave, "first"), (enter, "first", seam.enter, "second")];
-    for (told, end, lost, clip) in losses {
+    let losses = [
+        (leave, Setting::Leave, "last", from.last() - seam.leave, "first"),
+        (enter, Setting::Enter, "first", seam.enter, "second"),
+    ];
+    for (told, setting, end, lost, clip) in losses {
         let lost = lost as f64 * dt;
         if told.is_none() && lost > NOTABLE_LOSS {
-            notes.push(Note::warning(format!(
-                "the {end} {lost:.1} s of the {clip} clip are left out, for a better join"
-            )));
+            let text = format!("the {end} {lost:.1} s of the {clip} clip are left out, for a better join");
+            notes.push(Note::warning(text).with(Remedy::Give(setting)));
         }
     }
 

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 use posewright_core::stats::smoothstep;
-use posewright_core::{Landmark, Limb, Transform, ik};
+use posewright_core::{Landmark, Limb, Transform};
+use posewright_motion::ik;
 
 use super::reading::Reading;
 use super::rhythm::Rhythm;
@@ -39,8 +40,7 @@ pub(super) fn loosen(reading: &Reading, rhythm: &mut Rhythm, amount: f32, poses:
     let joints = skeleton.joint_count();
     for limb in Limb::ARMS {
         let [shoulder, elbow, _] = reading.chains[limb as usize].joints();
-        let carried = |&joint: &usize| joint == shoulder || skeleton.ancestors(joint).any(|above| above == shoulder);
-        let arm: Vec<usize> = (0..joints).filter(carried).collect();
+        let arm: Vec<usize> = (0..joints).filter(|&joint| skeleton.carries(shoulder, joint)).collect();
 
         let sizes = rhythm.variation();
         for (joint, overshoot) in [shoulder, elbow].into_iter().zip(OVERSHOOT) {

@@ -2,7 +2,8 @@
 
 use glam::{FloatExt, Vec3};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Limb, Transform, ik};
+use posewright_core::{Limb, Transform};
+use posewright_motion::ik::{self, Softening};
 
 use super::bounce::Bounce;
 use super::reading::Reading;
@@ -33,11 +34,8 @@ pub(super) fn carry(reading: &Reading, steps: &Steps, bounce: &Bounce, amount: f
         hip.distance(ankle)
     };
     let freedom = |frame: usize, side: usize| smoothstep(0.0, FREE_FOOT * leg, reading.feet[side].clearance[frame]);
-    let mut chains = Limb::LEGS.map(|limb| reading.chains[limb as usize].clone());
-    let lengths = Limb::LEGS.map(|limb| {
-        let [hip, knee, ankle] = reading.limb(0, limb);
-        hip.distance(knee) + knee.distance(ankle)
-    });
+    let mut legs = reading.legs.clone();
+    let lengths = [0, 1].map(|side| legs.chain(side).length(skeleton, reading.clip.pose(0)));
 
     let (mut dips, mut shortfalls) = (Vec::new(), Vec::new());
     for (frame, pose) in poses.chunks_exact(joints).enumerate() {
@@ -47,9 +45,8 @@ pub(super) fn carry(reading: &Reading, steps: &Steps, bounce: &Bounce, amount: f
         let shortfall = |side: usize| {
             let softening = SOFT_KNEE * amount * reading.upright[frame] * leg;
             let span = (old_span(frame, side) - softening).max(LONGEST_SPAN * lengths[side]);
-            let way = chains[side].places(skeleton, pose)[0] + moved - goal(frame, side);
-            let highest = (span * span - way.with_y(0.0).length_squared()).max(0.25 * span * span).sqrt();
-            (way.y - highest) * (1.0 - freedom(frame, side))
+            let hip = legs.chain(side).places(skeleton, pose)[0] + moved;
+            ik::excess_height(hip, goal(frame, side), span) * (1.0 - freedom(frame, side))
         };
         dips.push(dip);
         shortfalls.push(shortfall(0).max(shortfall(1)));
@@ -59,22 +56,25 @@ pub(super) fn carry(reading: &Reading, steps: &Steps, bounce: &Bounce, amount: f
     straighten(&mut drops, &reading.flights);
 
     for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
-        let parent = ik::world_of(skeleton, pose, reading.pelvis).rotation * pose[reading.pelvis].rotation.conjugate();
-        let moved = steps.body[frame] + Vec3::Y * (bounce.rise[frame] - drops[frame]);
-        pose[reading.pelvis].translation += parent.conjugate() * moved;
-        for (side, chain) in chains.iter_mut().enumerate() {
-            let (goal, was, ankle) = (goal(frame, side), old_span(frame, side), chain.joints()[2]);
-            let wanted = chain.places(skeleton, pose)[0].distance(goal);
-            let wanted = wanted.min(was.max(LONGEST_SPAN * lengths[side]));
+        ik::shift_joint(
+            skeleton,
+            pose,
+            reading.pelvis,
+            steps.body[frame] + Vec3::Y * (bounce.rise[frame] - drops[frame]),
+        );
+        for (side, length) in lengths.into_iter().enumerate() {
+            let (goal, was, hip) =
+                (goal(frame, side), old_span(frame, side), legs.chain(side).places(skeleton, pose)[0]);
+            let wanted = hip.distance(goal).min(was.max(LONGEST_SPAN * length));
             // A free leg nears its tightest fold gradually.
             let eased = if wanted < was { was - within(was - wanted, was - SHORTEST_SPAN * leg) } else { wanted };
             let span = wanted.lerp(eased, freedom(frame, side)).max(was.min(SHORTEST_SPAN * leg));
+            let foot = legs.chain(side).world(skeleton, reading.clip.pose(frame))[2].rotation;
             // A knee that is locked backwards cannot be given an exact span, so it is first bent forwards.
-            chain.place(skeleton, pose, goal, span.min(BENT_SPAN * lengths[side]));
-            chain.clone().place(skeleton, pose, goal, span);
-            let [old, new] =
-                [reading.clip.pose(frame), &*pose].map(|pose| ik::world_of(skeleton, pose, ankle).rotation);
-            ik::turn_joint(skeleton, pose, ankle, old * new.conjugate());
+            for span in [span.min(BENT_SPAN * length), span] {
+                let ankle = Transform::new(foot, hip + (goal - hip).normalize_or_zero() * span);
+                legs.place(side, pose, ankle, Softening::beyond(span), 0.0);
+            }
         }
     }
 }

@@ -3,17 +3,15 @@
 use std::ops::Range;
 
 use glam::{FloatExt, Vec3};
-use posewright_core::contact::{self, Legs, Settings, Trust};
-use posewright_core::ik::LimbChain;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, Landmark, Limb};
+use posewright_motion::contact::{self, Legs, Trust};
+use posewright_motion::flight::{self, Ends};
+use posewright_motion::ik::LimbChain;
 
-use super::signal::{Clock, by_axis, runs};
+use super::signal::{Clock, by_axis};
 use crate::EditError;
-use crate::footing::{ADULT_LEG, FIRM};
 
-/// In metres a second squared.
-const GRAVITY: f32 = 9.81;
 /// Both feet are this far up in a flight, in leg lengths.
 const FLIGHT_CLEARANCE: f32 = 0.012;
 /// A foot this far up, in leg lengths, is stepping and not shuffling.
@@ -41,6 +39,7 @@ pub(super) struct Reading<'a> {
     pub pelvis: usize,
     /// In the order of [`Limb::ALL`].
     pub chains: [LimbChain; 4],
+    pub legs: Legs,
     /// The root, hinge and end of each of those limbs.
     pub limbs: Vec<[[Vec3; 3]; 4]>,
     /// Midway between the hip joints.
@@ -83,30 +82,27 @@ impl<'a> Reading<'a> {
             return Err(lacking());
         };
         let chains = [a, b, c, d];
-        let carries_all = |&joint: &usize| {
-            chains.iter().all(|chain| skeleton.ancestors(chain.joints()[0]).any(|above| above == joint))
-        };
+        let carries_all = |&joint: &usize| chains.iter().all(|chain| skeleton.carries(joint, chain.joints()[0]));
         let mut above_hips = std::iter::once(hips_joint).chain(skeleton.ancestors(hips_joint));
         let pelvis = above_hips.find(carries_all).ok_or(EditError::SourceNotHumanoid(vec![Landmark::Hips]))?;
 
         let limbs: Vec<_> =
             clip.poses().map(|pose| chains.each_ref().map(|limb| limb.places(skeleton, pose))).collect();
-        let [hip, knee, ankle] = limbs[0][Limb::LeftLeg as usize];
-        let leg = (hip.distance(knee) + knee.distance(ankle)).max(1e-4);
+        let leg = legs.chain(0).length(skeleton, clip.pose(0)).max(1e-4);
         let between = |pair: [Limb; 2]| -> Vec<Vec3> {
             limbs.iter().map(|at| at[pair[0] as usize][0].midpoint(at[pair[1] as usize][0])).collect()
         };
         let (hips, shoulders) = (between(Limb::LEGS), between(Limb::ARMS));
 
         let soles: Vec<_> = clip.poses().map(|pose| legs.feet(pose, [Trust::Seen; 2])).collect();
-        let contacts = contact::contacts(&soles, &Settings::new(clock.0, leg / ADULT_LEG, 1.0));
+        let contacts = legs.contacts(clip);
         let feet = [0, 1].map(|side| {
-            // A contact lasts until the next frame.
-            let firm = |frame: usize| contacts[frame][side].iter().any(|&firmness| firmness > FIRM);
-            let stances = runs(soles.len(), |frame| firm(frame) || firm(frame.saturating_sub(1)));
-            Footfalls::of(&soles.iter().map(|feet| feet[side].points).collect::<Vec<_>>(), stances, leg)
+            let points: Vec<_> = soles.iter().map(|feet| feet[side].points).collect();
+            Footfalls::of(&points, contact::stances(&contacts, side), leg)
         });
-        let flights = flights(&feet, &hips, leg, clock);
+        let is_clear = |frame: usize| feet.iter().all(|foot| foot.clearance[frame] > FLIGHT_CLEARANCE * leg);
+        let flights = flight::find(&hips, clock.0, is_clear, Ends::OnTheFloor, FLIGHT_FALL..f32::INFINITY);
+        let flights = flights.into_iter().map(|flight| flight.frames).collect();
 
         let off_its_feet = |frame: usize| {
             let [left_arm, right_arm, left_leg, right_leg] = limbs[frame];
@@ -123,7 +119,7 @@ impl<'a> Reading<'a> {
         };
         let velocities = by_axis(&(0..hips.len()).map(velocity).collect::<Vec<_>>(), |v| clock.blur(v, TRAVEL_TIME));
         let travelling = velocities.iter().map(|velocity| smoothstep(TRAVEL.0, TRAVEL.1, velocity.length())).collect();
-        Ok(Self { clip, clock, leg, pelvis, chains, limbs, hips, shoulders, feet, flights, upright, travelling })
+        Ok(Self { clip, clock, leg, pelvis, chains, legs, limbs, hips, shoulders, feet, flights, upright, travelling })
     }
 
     /// The number of frames.
@@ -189,16 +185,4 @@ fn running_sum(steps: impl Iterator<Item = f32>) -> Vec<f32> {
 pub(super) fn progress(covered: &[f32], swing: Range<usize>, frame: usize) -> f32 {
     let (from, to) = (covered[swing.start], covered[swing.end]);
     (covered[frame] - from) / (to - from).max(1e-9)
-}
-
-fn flights(feet: &[Footfalls; 2], hips: &[Vec3], leg: f32, clock: Clock) -> Vec<Range<usize>> {
-    let clear = runs(hips.len(), |frame| feet.iter().all(|foot| foot.clearance[frame] > FLIGHT_CLEARANCE * leg));
-    let falls = |span: &Range<usize>| {
-        let (first, last) = (hips[span.start].y, hips[span.end - 1].y);
-        let seconds = (span.len() - 1) as f32 * clock.0;
-        let rise = span.clone().map(|frame| hips[frame].y - first.midpoint(last)).sum::<f32>() * clock.0;
-        // The area between a parabola and its chord.
-        span.len() > 2 && rise > FLIGHT_FALL * GRAVITY * seconds.powi(3) / 12.0
-    };
-    clear.into_iter().map(|run| run.start.saturating_sub(1)..(run.end + 1).min(hips.len())).filter(falls).collect()
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use glam::{FloatExt, Vec3};
 use posewright_motion::smooth;
 
-use crate::footing::smooth_cover;
 use crate::frequency::{Bands, Fourier};
 
 /// The seconds to either side over which a curve's local size is taken: about one repetition.
@@ -54,7 +53,7 @@ impl Clock {
     pub fn cover(self, values: &[f32], seconds: f32) -> Vec<f32> {
         // Once would leave corners, which show as jerks.
         let radius = self.frames(seconds / 4.0).min(values.len());
-        smooth_cover(&smooth_cover(values, radius), radius)
+        smooth::cover(&smooth::cover(values, radius), radius)
     }
 }
 
@@ -84,16 +83,4 @@ pub(super) fn straighten(values: &mut [f32], spans: &[Range<usize>]) {
             values[frame] = first.lerp(last, (frame - span.start) as f32 / (span.len() - 1).max(1) as f32);
         }
     }
-}
-
-/// The stretches of the first `count` frames for which `holds` is true.
-pub(super) fn runs(count: usize, holds: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
-    let mut found: Vec<Range<usize>> = Vec::new();
-    for frame in (0..count).filter(|&frame| holds(frame)) {
-        match found.last_mut() {
-            Some(last) if last.end == frame => last.end += 1,
-            _ => found.push(frame..frame + 1),
-        }
-    }
-    found
 }

@@ -1,7 +1,8 @@
 //! A trunk that sways and turns further, and goes along with the arms.
 
 use glam::Vec3;
-use posewright_core::{Landmark, Limb, Transform, ik, rotation};
+use posewright_core::{Landmark, Limb, Transform, rotation};
+use posewright_motion::ik;
 
 use super::reading::Reading;
 use super::rhythm::Rhythm;

@@ -1,9 +1,9 @@
 //! Keeping arms out of a wider body, and bringing together hands that met.
 
 use glam::Vec3;
-use posewright_core::ik::LimbChain;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, Side, rotation};
+use posewright_motion::ik::LimbChain;
 
 use super::actor::Actor;
 use super::body::Body;

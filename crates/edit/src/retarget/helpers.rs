@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use posewright_core::Landmark::*;
-use posewright_core::{Landmark, Limb};
+use posewright_core::{Landmark, Limb, Side};
 
 use super::body::Body;
 use super::skin::Skin;
@@ -13,6 +13,25 @@ const ON_THE_BONE: f32 = 0.03;
 const COINCIDENT: f32 = 0.01;
 /// In leg lengths: a stray joint with skin is part of a bone that is this near.
 const NEARBY: f32 = 0.25;
+
+/// The four fingers of the left hand, side by side.
+const FINGERS: [[Landmark; 3]; 4] = [
+    [LeftIndexProximal, LeftIndexIntermediate, LeftIndexDistal],
+    [LeftMiddleProximal, LeftMiddleIntermediate, LeftMiddleDistal],
+    [LeftRingProximal, LeftRingIntermediate, LeftRingDistal],
+    [LeftLittleProximal, LeftLittleIntermediate, LeftLittleDistal],
+];
+
+/// The source's joint whose turn a landmark takes. A finger that the source lacks moves with the nearest that it has.
+pub(super) fn driver(source: &Body, landmark: Landmark) -> Option<usize> {
+    source.joint(landmark).or_else(|| {
+        let side: Side = landmark.side()?;
+        let is_this = |&left: &Landmark| side.of(left) == landmark;
+        let (finger, bone) = FINGERS.iter().enumerate().find_map(|(at, f)| Some((at, f.iter().position(is_this)?)))?;
+        let others = (0..FINGERS.len()).filter_map(|at| Some((at, source.joint(side.of(FINGERS[at][bone]))?)));
+        others.min_by_key(|&(at, _)| at.abs_diff(finger)).map(|(_, joint)| joint)
+    })
+}
 
 /// A joint that spreads a limb's twist along one of its bones.
 #[derive(Debug, Clone, Copy)]

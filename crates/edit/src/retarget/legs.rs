@@ -3,10 +3,11 @@
 //! Travel is scaled by the hips' height over the ankles. A foot follows the source's scaled path, plus an offset that
 //! makes up for other hips and feet. The offset changes only while the source's foot moves, so no slide is added.
 
-use glam::Vec3;
-use posewright_core::ik::LimbChain;
+use glam::{FloatExt, Vec3};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Landmark, Limb, Side, rotation};
+use posewright_core::{Landmark, Limb, Side, Transform, rotation};
+use posewright_motion::contact;
+use posewright_motion::ik::{Softening, excess_height};
 
 use super::actor::Actor;
 use super::body::{Body, Sole};
@@ -24,13 +25,13 @@ const RELEASE_TIME: f32 = 0.1;
 const LEASH: f32 = 0.35;
 /// The share of its spare length that a leg gives before the hips come down. The last of it snaps the knee.
 const STRETCH: f32 = 0.6;
+/// A foot this near to its goal, in leg lengths, is left as it is.
+const NEAR_ENOUGH: f32 = 1e-4;
 
 #[derive(Debug, Clone)]
 struct Leg {
     hip: usize,
     foot: usize,
-    /// None for a leg with no knee.
-    chain: Option<LimbChain>,
     length: f32,
     sole: Sole,
     source_foot: usize,
@@ -73,6 +74,8 @@ pub(super) struct Legs {
     scale: f32,
     pelvis: Option<Pelvis>,
     legs: Option<[Leg; 2]>,
+    /// None for legs with no knees.
+    planter: Option<contact::Legs>,
 }
 
 impl Legs {
@@ -99,7 +102,6 @@ impl Legs {
             Some(Leg {
                 hip: puppet.node(hip)?,
                 foot: puppet.node(foot)?,
-                chain: LimbChain::new(&puppet.skeleton, limb),
                 length: target.length(limb)?,
                 sole: target.sole(side)?,
                 source_foot: source.joint(foot)?,
@@ -107,7 +109,8 @@ impl Legs {
                 last: None,
             })
         };
-        Self { scale, pelvis: pelvis(), legs: leg(Side::Left).zip(leg(Side::Right)).map(Into::into) }
+        let legs = leg(Side::Left).zip(leg(Side::Right)).map(Into::into);
+        Self { scale, pelvis: pelvis(), legs, planter: contact::Legs::new(&puppet.skeleton) }
     }
 
     pub fn place(&mut self, actor: &Actor, puppet: &mut Puppet, dt: f32, in_place: bool) {
@@ -121,10 +124,21 @@ impl Legs {
             let sunk = heights[0].min(heights[1]).min(0.0);
             let goals = [0, 1].map(|side| legs[side].goal(actor, puppet, self.scale, heights[side] - sunk, dt));
             puppet.local[pelvis.node].translation.y += hip_rise(legs, &goals, puppet);
-            for (leg, goal) in legs.iter_mut().zip(goals) {
-                leg.reach(puppet, goal);
+            for (side, (leg, goal)) in legs.iter().zip(goals).enumerate() {
+                let (hip, foot) = (puppet.at(leg.hip), puppet.world(leg.foot));
+                let ankle = goal.ankle.with_y(foot.translation.y.lerp(goal.ankle.y, goal.grounded));
+                if ankle.distance(foot.translation) < NEAR_ENOUGH * leg.length {
+                    continue;
+                }
+                if let Some(planter) = &mut self.planter {
+                    let knee = Softening::beyond(leg.longest(hip, foot.translation));
+                    planter.place(side, &mut puppet.local, Transform::new(foot.rotation, ankle), knee, 0.0);
+                } else {
+                    puppet.turn(leg.hip, rotation::between(foot.translation - hip, ankle - hip));
+                    puppet.orient(leg.foot, foot.rotation);
+                }
             }
-            if legs.iter().any(|leg| leg.chain.is_none()) {
+            if self.planter.is_none() {
                 // Stiff legs cannot crouch: the body stands on whichever reaches lower.
                 let lowest = puppet.at(legs[0].foot).y.min(puppet.at(legs[1].foot).y);
                 let rise = goals[0].ankle.y.min(goals[1].ankle.y) - lowest;
@@ -142,11 +156,7 @@ fn hip_rise(legs: &[Leg; 2], goals: &[Goal; 2], puppet: &Puppet) -> f32 {
     let needs = [0, 1].map(|side| {
         let (leg, goal) = (&legs[side], goals[side]);
         let (hip, ankle) = (puppet.at(leg.hip), puppet.at(leg.foot));
-        let span = hip.distance(ankle);
-        let longest = span + STRETCH * (leg.length - span).max(0.0);
-        let aside = (goal.ankle - hip).with_y(0.0).length();
-        let at_full_stretch = goal.ankle.y + (longest * longest - aside * aside).max(0.0).sqrt() - hip.y;
-        (goal.ankle.y - ankle.y, at_full_stretch, goal.grounded)
+        (goal.ankle.y - ankle.y, -excess_height(hip, goal.ankle, leg.longest(hip, ankle)), goal.grounded)
     });
     let weight = (needs[0].2 + needs[1].2).max(1.0);
     let rise = needs.iter().map(|(rise, _, grounded)| rise * grounded).sum::<f32>() / weight;
@@ -186,21 +196,8 @@ impl Leg {
         Goal { ankle: (ankle + now.offset).with_y(height + self.sole.depth(foot.rotation)), grounded }
     }
 
-    fn reach(&mut self, puppet: &mut Puppet, goal: Goal) {
-        const NEAR_ENOUGH: f32 = 1e-4;
-        let (hip, foot) = (puppet.at(self.hip), puppet.world(self.foot));
-        let ankle = goal.ankle.with_y(foot.translation.y + (goal.ankle.y - foot.translation.y) * goal.grounded);
-        if ankle.distance(foot.translation) < NEAR_ENOUGH * self.length {
-            return;
-        }
-        if let Some(chain) = &mut self.chain {
-            let span = hip.distance(foot.translation);
-            let longest = span + STRETCH * (self.length - span).max(0.0);
-            chain.place(&puppet.skeleton, &mut puppet.local, ankle, hip.distance(ankle).min(longest));
-        } else {
-            let swing = rotation::between(foot.translation - hip, ankle - hip);
-            puppet.turn(self.hip, swing);
-            puppet.orient(self.foot, foot.rotation);
-        }
+    /// The furthest that it stretches for its goal, from where the copied turns put its joints.
+    fn longest(&self, hip: Vec3, ankle: Vec3) -> f32 {
+        hip.distance(ankle) + STRETCH * (self.length - hip.distance(ankle)).max(0.0)
     }
 }

@@ -4,12 +4,12 @@
 //! limbs hang together as a body's do, whatever the rig's own hierarchy, and each has an end.
 
 use glam::{Quat, Vec3};
-use posewright_core::{HumanoidMap, Joint, Landmark, Limb, ModelError, Skeleton, Transform, humanoid, ik};
+use posewright_core::{HumanoidMap, Joint, Landmark, Limb, ModelError, Skeleton, Transform, humanoid};
+use posewright_motion::ik;
 
 use super::body::Body;
-use super::helpers::{self, TwistJoint};
+use super::helpers::{self, TwistJoint, driver};
 use super::skin::Skin;
-use super::turns::driver;
 
 /// A joint that would move by less than this, in metres, keeps its rest translation.
 const UNMOVED: f32 = 1e-5;

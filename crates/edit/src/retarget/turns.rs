@@ -1,31 +1,13 @@
 //! Copying how far each part of the body has turned since the T-pose.
 
 use glam::{Quat, Vec3};
-use posewright_core::Landmark::{self, *};
-use posewright_core::{Limb, Side, Transform, rotation};
+use posewright_core::Landmark::LeftUpperArm;
+use posewright_core::{Limb, Transform, rotation};
 
 use super::actor::Actor;
 use super::body::Body;
+use super::helpers::driver;
 use super::puppet::Puppet;
-
-/// The four fingers of the left hand, side by side.
-const FINGERS: [[Landmark; 3]; 4] = [
-    [LeftIndexProximal, LeftIndexIntermediate, LeftIndexDistal],
-    [LeftMiddleProximal, LeftMiddleIntermediate, LeftMiddleDistal],
-    [LeftRingProximal, LeftRingIntermediate, LeftRingDistal],
-    [LeftLittleProximal, LeftLittleIntermediate, LeftLittleDistal],
-];
-
-/// The source's joint whose turn a landmark takes. A finger that the source lacks moves with the nearest that it has.
-pub(super) fn driver(source: &Body, landmark: Landmark) -> Option<usize> {
-    source.joint(landmark).or_else(|| {
-        let side: Side = landmark.side()?;
-        let is_this = |&left: &Landmark| side.of(left) == landmark;
-        let (finger, bone) = FINGERS.iter().enumerate().find_map(|(at, f)| Some((at, f.iter().position(is_this)?)))?;
-        let others = (0..FINGERS.len()).filter_map(|at| Some((at, source.joint(side.of(FINGERS[at][bone]))?)));
-        others.min_by_key(|&(at, _)| at.abs_diff(finger)).map(|(_, joint)| joint)
-    })
-}
 
 /// A turn `share` of the way from that of one source joint to that of another.
 #[derive(Debug, Clone, Copy)]

@@ -1,8 +1,8 @@
 //! Keeps hands that bear weight on the floor.
 
-use posewright_core::ik::LimbChain;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, Limb, ModelError, Transform};
+use posewright_motion::ik::LimbChain;
 
 /// Between these heights of the wrist, in leg lengths, the floor stops mattering to a hand.
 const NEAR_FLOOR: (f32, f32) = (0.14, 0.45);

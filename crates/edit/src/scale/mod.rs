@@ -14,7 +14,7 @@ mod uniform;
 
 use std::ops::{Range, RangeInclusive};
 
-use posewright_core::{Clip, Mesh, Note, Skeleton};
+use posewright_core::{Clip, Mesh, Note, Setting, Skeleton};
 
 use self::growth::Part;
 pub use self::growth::Sex;
@@ -95,8 +95,7 @@ impl Size {
             Self::Height(height) => height,
             Self::Age(age) => growth::stature(age, sex),
         };
-        let problem = "only a humanoid's height can be measured; scale by --factor, or give --performer-height";
-        Ok(wanted / height.ok_or_else(|| EditError::Unmeasured(problem.into()))?)
+        Ok(wanted / height.ok_or(EditError::NoHeight)?)
     }
 }
 
@@ -130,7 +129,7 @@ pub fn scale(clip: &Clip, size: Size, options: &ScaleOptions) -> Result<Scaled, 
     };
     scaled.height = height.map(|height| size.factor(Some(height), options.sex).unwrap_or(1.0) * height);
     if let (Some(height), None, Size::Height(_) | Size::Age(_)) = (height, options.performer_height, size) {
-        scaled.notes.insert(0, Note::guess(format!("the performer is {height:.2} m tall"), "--performer-height"));
+        scaled.notes.insert(0, Note::guess(format!("the performer is {height:.2} m tall"), Setting::PerformerHeight));
     }
     with_manner(scaled, options)
 }
@@ -183,7 +182,7 @@ pub fn standing_height(skeleton: &Skeleton, skin: &[Mesh]) -> Option<f32> {
 
 fn same_shape(clip: &Clip, factor: f32, options: &ScaleOptions) -> Result<Scaled, EditError> {
     if !FACTORS.contains(&factor) {
-        return Err(EditError::Unmeasured(format!("that takes a factor of {factor}; check the input's --unit")));
+        return Err(EditError::UnlikelyFactor(factor));
     }
     let laws = ScalingLaws::geometric(factor.into())?;
     let resized = uniform::lengths(clip, factor)?;
@@ -225,7 +224,7 @@ struct NewBody<'a> {
 fn other_shape(clip: &Clip, stance: &Stance, body: &NewBody, options: &ScaleOptions) -> Result<Scaled, EditError> {
     let new_stance = Stance::of_rig(body.skeleton, body.skin);
     let (Some(old_leg), Some(leg)) = (stance.leg(), new_stance.leg()) else {
-        return Err(EditError::Unmeasured("sizes are compared by the legs; name them in --map or --to-map".into()));
+        return Err(EditError::NoLegs);
     };
     let scaled = same_shape(clip, leg / old_leg, options)?;
     let (source, stance) = (&scaled.clip, Stance::of_clip(&scaled.clip));

@@ -1,10 +1,10 @@
 //! Takes the pose of a pose key from its clip.
 
 use glam::{Quat, Vec3};
-use posewright_core::ik::world_of;
 use posewright_core::{Clip, Landmark, Skeleton, Transform, rotation};
+use posewright_motion::ik::world_of;
 
-use super::poses::{Poses, carries};
+use super::poses::Poses;
 use super::{KeyEntry, PoseKey};
 use crate::EditError;
 
@@ -21,10 +21,10 @@ pub(super) fn borrow(
 ) -> Result<Vec<(usize, Transform)>, EditError> {
     let skeleton = poses.skeleton;
     let tops = key.joints.iter().map(|name| entry.joint(skeleton, name)).collect::<Result<Vec<_>, _>>()?;
-    let is_set = |&joint: &usize| tops.is_empty() || tops.iter().any(|&top| carries(skeleton, top, joint));
+    let is_set = |&joint: &usize| tops.is_empty() || tops.iter().any(|&top| skeleton.carries(top, joint));
     let hips = skeleton.humanoid().get(Landmark::Hips).unwrap_or(0);
     // Joints above the hips carry the body about the floor, and that is the clip's own business.
-    let is_above = |joint: usize| joint != hips && carries(skeleton, joint, hips);
+    let is_above = |joint: usize| joint != hips && skeleton.carries(joint, hips);
     let set: Vec<usize> = (0..skeleton.joint_count()).filter(is_set).filter(|&joint| !is_above(joint)).collect();
 
     let mut pose = other.skeleton().rest_local();

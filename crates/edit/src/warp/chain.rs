@@ -1,12 +1,12 @@
 //! The joints that turn to meet a reach key, and how each may.
 
 use glam::{Quat, Vec3};
-use posewright_core::ik::{LimbChain, world_of};
 use posewright_core::{Landmark, Limb, Skeleton, Transform, rotation};
+use posewright_motion::ik::{LimbChain, relative, world_of};
 use posewright_motion::range;
 
 use super::KeyEntry;
-use super::poses::{Poses, carries};
+use super::poses::Poses;
 use crate::EditError;
 
 /// The bends, in radians, between which a knee or an elbow is kept. The least costs a limb 0.05% of its length.
@@ -47,13 +47,9 @@ impl Link {
     /// A hinge's axis in a `local` pose, in the parent's space, and its bend. Other joints have neither.
     pub fn hinge(&self, skeleton: &Skeleton, local: &[Transform]) -> (Vec3, f32) {
         let Freedom::Hinge { axis, limb: [root, middle, end] } = self.freedom else { return (Vec3::ZERO, 0.0) };
-        let within = |above: usize, joint: usize| {
-            let between = skeleton.ancestors(joint).take_while(|&at| at != above);
-            between.fold(local[joint], |below, at| local[at] * below)
-        };
-        let hinge = within(root, middle);
+        let hinge = relative(skeleton, local, root, middle);
         let upper = (local[middle].rotation * hinge.rotation.conjugate() * hinge.translation).normalize_or_zero();
-        let lower = (local[middle].rotation * within(middle, end).translation).normalize_or_zero();
+        let lower = (local[middle].rotation * relative(skeleton, local, middle, end).translation).normalize_or_zero();
         let plane = upper.cross(lower);
         let axis = (plane + axis * (CLEAR_BEND - plane.dot(axis)).max(0.0)).normalize_or(axis);
         (axis, rotation::signed_angle(upper, lower, axis))
@@ -92,7 +88,7 @@ impl Chain {
     pub fn new(entry: KeyEntry, poses: &Poses, joint: usize, from: Option<usize>) -> Result<Self, EditError> {
         let skeleton = poses.skeleton;
         let name = |joint: usize| &skeleton.joints()[joint].name;
-        if let Some(from) = from.filter(|&from| from == joint || !carries(skeleton, from, joint)) {
+        if let Some(from) = from.filter(|&from| from == joint || !skeleton.carries(from, joint)) {
             let problem = format!("`{}` does not carry `{}`; give in `from` a joint above it", name(from), name(joint));
             return Err(entry.error(problem));
         }
@@ -106,15 +102,13 @@ impl Chain {
             let (from, thigh) = (name(from), name(limb.joints()[0]));
             return Err(entry.error(format!("a leg turns from `{thigh}` at most; move `{from}` with a key of its own")));
         }
-        let ankle = limb
-            .as_ref()
-            .map(|limb| limb.joints()[2])
-            .filter(|&ankle| leg.is_some() && carries(skeleton, ankle, joint));
+        let ankle =
+            limb.as_ref().map(|limb| limb.joints()[2]).filter(|&ankle| leg.is_some() && skeleton.carries(ankle, joint));
         let end = ankle.filter(|&ankle| from.is_none_or(|from| from < ankle)).unwrap_or(joint);
 
         let hips = skeleton.humanoid().get(Landmark::Hips);
         let is_base = |joint: usize| {
-            skeleton.joints()[joint].parent.is_none() || hips.is_some_and(|hips| carries(skeleton, joint, hips))
+            skeleton.joints()[joint].parent.is_none() || hips.is_some_and(|hips| skeleton.carries(joint, hips))
         };
         if from.is_none() && is_base(joint) {
             let links = vec![Link { joint, freedom: Freedom::Slide, stiffness: 1.0 }];

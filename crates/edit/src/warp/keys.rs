@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::text::Version;
+use super::version::Version;
 
 /// A falloff of this many seconds never ends. JSON has no infinity.
 const FOR_EVER: f64 = 1e9;

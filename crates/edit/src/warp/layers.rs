@@ -7,9 +7,9 @@ use posewright_core::{Clip, Transform, rotation};
 
 use super::borrow::borrow;
 use super::curve::{Span, groups, through};
-use super::entry::{Timeline, check_apart};
 use super::poses::Poses;
 use super::swing::{Swings, unwrapped};
+use super::timeline::{Timeline, check_apart};
 use super::{KeyEntry, KeyKind, OffsetAxes, PoseBy, ScaleAbout, WarpKeys};
 use crate::EditError;
 

@@ -5,6 +5,7 @@
 
 mod borrow;
 mod chain;
+mod checks;
 mod curve;
 mod entry;
 mod feet;
@@ -17,10 +18,13 @@ mod retime;
 mod spacetime;
 mod swing;
 mod text;
+mod timeline;
+mod version;
 
 use std::collections::BTreeMap;
 
 use posewright_core::Clip;
+use posewright_motion::contact::Footprints;
 
 pub use entry::{KeyEntry, KeyKind};
 pub use keys::{
@@ -30,9 +34,8 @@ pub use outcome::{KeyResidual, Warped};
 pub use retime::TimeMap;
 
 use crate::EditError;
-use entry::Timeline;
-use feet::Feet;
 use poses::Poses;
+use timeline::Timeline;
 
 /// Warps `clip` to meet `keys`. `clips` holds the clips that pose keys name.
 ///
@@ -45,12 +48,13 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
     let releases = feet::releases(&keys.release, &timeline)?;
     let may_move_feet = keys.scale.len() + keys.pose.len() + keys.offset.len() > 0
         || reaches.iter().any(|key| key.moves_a_foot(clip.skeleton()));
-    let feet = (keys.plant_feet && may_move_feet).then(|| Feet::new(clip, &time_map)).flatten();
-    let planting = feet.as_ref().map(|feet| (feet, poses.clone()));
+    let feet = (keys.plant_feet && may_move_feet).then(|| feet::planter(clip, &time_map)).flatten();
+    let planting = feet.as_ref().map(|feet| (feet, poses.local.clone()));
 
     let wishes = layers::apply(&mut poses, keys, clips, &timeline)?;
     reach::apply(&mut poses, reaches.iter_mut().filter(|key| key.chain.leg.is_none()).collect(), None);
-    let slip = planting.map(|(feet, source)| feet.plant(&source, &mut poses, &releases));
+    let freed = |side: usize, frame: usize| feet::freedom(&releases[side], frame);
+    let slip = planting.map(|(feet, source)| feet.plant(&source, &mut poses.local, Footprints::FollowHips, freed));
     reach::apply(&mut poses, reaches.iter_mut().filter(|key| key.chain.leg.is_some()).collect(), feet.as_ref());
 
     let retimed = keys.retime.iter().enumerate().map(|(index, key)| {

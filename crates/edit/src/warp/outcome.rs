@@ -1,9 +1,9 @@
 //! How nearly each key was met.
 
 use posewright_core::{Clip, Note, rotation};
+use posewright_motion::contact::Slip;
 use serde::Serialize;
 
-use super::feet::Slip;
 use super::layers::Wish;
 use super::poses::Poses;
 use super::reach::Reach;

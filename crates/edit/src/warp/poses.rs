@@ -1,8 +1,8 @@
 //! The frames that are being warped.
 
 use glam::Quat;
-use posewright_core::ik::world_of;
 use posewright_core::{Skeleton, Transform};
+use posewright_motion::ik::world_of;
 
 #[derive(Clone)]
 pub(super) struct Poses<'a> {
@@ -40,9 +40,4 @@ impl Poses<'_> {
     pub fn orient(&mut self, frame: usize, joint: usize, rotation: Quat) {
         self.frame_mut(frame)[joint].rotation = (self.parent(frame, joint).rotation.conjugate() * rotation).normalize();
     }
-}
-
-/// Whether `joint` is `above`, or hangs from it.
-pub(super) fn carries(skeleton: &Skeleton, above: usize, joint: usize) -> bool {
-    above == joint || skeleton.ancestors(joint).any(|ancestor| ancestor == above)
 }

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use glam::{Quat, Vec3};
 use posewright_core::{Limb, Skeleton};
+use posewright_motion::contact::Replanter;
 
 use super::chain::Chain;
 use super::curve::{Span, groups};
-use super::entry::{Timeline, check_apart};
-use super::feet::Feet;
-use super::poses::{Poses, carries};
+use super::feet::footstep;
+use super::poses::Poses;
 use super::spacetime::{self, Task};
+use super::timeline::{Timeline, check_apart};
 use super::{KeyEntry, KeyKind, ReachKey};
 use crate::EditError;
 
@@ -44,7 +45,7 @@ pub(super) fn check(poses: &Poses, keys: &[ReachKey], timeline: &Timeline) -> Re
 impl Reach {
     pub fn moves_a_foot(&self, skeleton: &Skeleton) -> bool {
         let mut ankles = Limb::LEGS.into_iter().filter_map(|leg| skeleton.humanoid().get(leg.joints()[2]));
-        self.chain.leg.is_some() || ankles.any(|ankle| carries(skeleton, self.chain.links[0].joint, ankle))
+        self.chain.leg.is_some() || ankles.any(|ankle| skeleton.carries(self.chain.links[0].joint, ankle))
     }
 
     /// How far its place lies beyond what the chain could get to in `frame`, in metres.
@@ -58,7 +59,7 @@ impl Reach {
 }
 
 /// Meets the keys. With `feet`, a key on a foot moves a whole footstep and leaves the steps about it planted.
-pub(super) fn apply(poses: &mut Poses, mut keys: Vec<&mut Reach>, feet: Option<&Feet>) {
+pub(super) fn apply(poses: &mut Poses, mut keys: Vec<&mut Reach>, feet: Option<&Replanter>) {
     let spans: Vec<(usize, Span)> = keys.iter().map(|key| (key.chain.end, key.span)).collect();
     let mut tasks = Vec::new();
     for key in &mut keys {
@@ -66,8 +67,10 @@ pub(super) fn apply(poses: &mut Poses, mut keys: Vec<&mut Reach>, feet: Option<&
         let at = |frame: usize, joint: usize| poses.world(frame, joint).translation;
         let place = *key.place.get_or_insert(at(key.span.first, joint));
         let mut span = key.span;
-        if let Some((feet, side)) = feet.zip(key.chain.leg).filter(|(feet, side)| end == feet.ankle(*side)) {
-            let step = feet.footstep(side, span);
+        if let Some((feet, side)) =
+            feet.zip(key.chain.leg).filter(|(feet, side)| end == feet.legs().chain(*side).joints()[2])
+        {
+            let step = footstep(feet, poses.frame_time, side, span);
             let is_alone = spans.iter().filter(|other| other.0 == end && other.1.overlaps(step)).count() == 1;
             span = if is_alone { step } else { span };
         }
@@ -96,7 +99,7 @@ pub(super) fn apply(poses: &mut Poses, mut keys: Vec<&mut Reach>, feet: Option<&
 
 /// Parts the tasks into sets that do not disturb one another, so that an impossible one slows and spoils no others.
 fn clusters<'a>(poses: &Poses, tasks: &'a [Task]) -> Vec<Vec<&'a Task>> {
-    let moves = |a: &Task, b: &Task| carries(poses.skeleton, a.chain.links[0].joint, b.chain.end);
+    let moves = |a: &Task, b: &Task| poses.skeleton.carries(a.chain.links[0].joint, b.chain.end);
     let meet = |a: &Task, b: &Task| a.span.support.meets(b.span.support) && (moves(a, b) || moves(b, a));
     let mut clusters: Vec<Vec<&Task>> = Vec::new();
     for task in tasks {

@@ -1,34 +1,10 @@
 //! Keys as TOML text.
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::WarpKeys;
+use super::version::Version;
 use crate::EditError;
-
-const VERSION: i64 = 1;
-
-/// The format's version, which refuses to be read as any other.
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
-#[serde(try_from = "i64", into = "i64")]
-pub(super) struct Version;
-
-impl TryFrom<i64> for Version {
-    type Error = String;
-
-    fn try_from(version: i64) -> Result<Self, String> {
-        match version {
-            VERSION => Ok(Self),
-            ..VERSION => Err(format!("there is no version {version} of the keys; write `version = {VERSION}`")),
-            _ => Err(format!("these keys are version {version}, and this release reads {VERSION}; update Posewright")),
-        }
-    }
-}
-
-impl From<Version> for i64 {
-    fn from(_: Version) -> Self {
-        VERSION
-    }
-}
 
 impl WarpKeys {
     /// Reads keys from TOML. Their times and joints are checked when they meet a clip.
@@ -38,7 +14,6 @@ impl WarpKeys {
             #[serde(default, rename = "version")]
             _version: Version,
         }
-        let text = text.trim_start_matches('\u{feff}');
         // A later version is refused as such, not for the first field that it has added.
         toml::from_str::<Versioned>(text).and_then(|_| toml::from_str(text)).map_err(|error| locate(text, &error))
     }

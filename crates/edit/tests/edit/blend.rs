@@ -1,9 +1,9 @@
 //! Registration, blends, and solving for weights.
 
 use glam::{Quat, Vec3, vec3};
-use posewright_core::ik::LimbChain;
 use posewright_core::{Clip, Limb, Skeleton, Transform};
 use posewright_edit::{BlendGoal, BlendOptions, RegisterOptions, Registration, Weights};
+use posewright_motion::ik::LimbChain;
 use posewright_sample::{Action, bent_walk, reach_to, retimed};
 
 use crate::blend_kit::*;

@@ -1,7 +1,8 @@
 //! Clips and measures for the tests of blending.
 
 use glam::{Quat, Vec3, vec3};
-use posewright_core::{Clip, Joint, Landmark, Limb, Points, Skeleton, Transform, ik, rotation};
+use posewright_core::{Clip, Joint, Landmark, Limb, Points, Skeleton, Transform, rotation};
+use posewright_motion::ik;
 use posewright_sample::Action;
 
 pub fn changed(clip: &Clip, change: impl Fn(&mut [Transform])) -> Clip {

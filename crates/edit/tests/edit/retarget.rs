@@ -4,9 +4,9 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{Quat, Vec3, vec3};
 use posewright_core::Landmark::{self, *};
-use posewright_core::ik::LimbChain;
 use posewright_core::{Clip, Limb, Mesh, Transform, rotation};
 use posewright_edit::{EditError, RetargetOptions, Retargeter, retarget};
+use posewright_motion::ik::LimbChain;
 use posewright_sample::{Action, retimed};
 
 use crate::blend_kit::{placed, stairs};

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
-use posewright_core::{Clip, Joint, Skeleton, Transform};
+use posewright_core::{Clip, Joint, Remedy, Setting, Skeleton, Transform};
 use posewright_edit::{EditError, Quantity, ScaleOptions, ScalingLaws, Sex, Size, centre_of_mass, scale, scale_to};
 use posewright_sample::Action;
 
@@ -256,7 +256,7 @@ fn sizes_that_cannot_be_given_are_refused() {
     for size in [Size::Factor(0.0), Size::Factor(f32::NAN), Size::Height(-1.0), Size::Age(1.0), Size::Age(21.0)] {
         assert!(matches!(refusal(&body, size), EditError::Size(_)), "{size:?}");
     }
-    assert!(refusal(&thing, Size::Height(1.0)).to_string().contains("--performer-height"));
+    assert!(refusal(&thing, Size::Height(1.0)).remedies().contains(&Remedy::Give(Setting::PerformerHeight)));
     assert!(matches!(refusal(&thing, Size::Age(7.0)), EditError::SourceNotHumanoid(_)));
     assert!(matches!(refusal(&thing, Size::Factor(1000.0)), EditError::Model(_)));
 }

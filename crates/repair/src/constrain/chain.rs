@@ -1,8 +1,9 @@
 //! One limb in one frame, and the smallest change that makes it possible.
 
 use glam::{FloatExt, Quat, Vec3};
-use posewright_core::{Cue, Limb, ik, rotation};
+use posewright_core::{Cue, Limb, rotation};
 use posewright_motion::collision::{ORDINARY_GIRTH, Trunk};
+use posewright_motion::ik;
 use posewright_motion::range::{HingeReading, Limits, read_hinge, swing_middle};
 
 /// Meeting one constraint can break another, so they are met in turn, this many times at most.

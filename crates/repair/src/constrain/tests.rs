@@ -33,7 +33,7 @@ fn corrected(given: &[Draft], live: bool) -> Vec<Draft> {
 fn reach(points: &mut Points, limb: Limb, goal: Vec3, pole: Vec3) {
     let [root, middle, end, tip] = limb.joints();
     let lengths = [points[root].distance(points[middle]), points[middle].distance(points[end])];
-    let (found, last) = (posewright_core::ik::two_bone(points[root], lengths, goal, pole), points[tip] - points[end]);
+    let (found, last) = (posewright_motion::ik::two_bone(points[root], lengths, goal, pole), points[tip] - points[end]);
     (points[middle], points[end], points[tip]) = (found.middle, found.end, found.end + last);
 }
 

@@ -1,8 +1,8 @@
-//! Keeps planted feet still and all feet out of the floor. The method is in `posewright_core::contact`.
+//! Keeps planted feet still and all feet out of the floor. The method is in `posewright_motion::contact`.
 
-use posewright_core::contact::{self, LivePlanter, Settings, Trust};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Landmark, Limb, Skeleton, Transform};
+use posewright_motion::contact::{self, LivePlanter, Settings, Trust};
 
 use crate::body::Proportions;
 use crate::table::Draft;

@@ -6,7 +6,8 @@ mod neighbours;
 mod stance;
 
 use glam::{Quat, Vec3};
-use posewright_core::{Landmark, Limb, Posture, ik};
+use posewright_core::{Landmark, Limb, Posture};
+use posewright_motion::ik;
 use posewright_prior::PostureTrack;
 
 use crate::body::Proportions;

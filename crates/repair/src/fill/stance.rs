@@ -3,7 +3,8 @@
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::LeftUpperLeg;
 use posewright_core::stats::smoothstep;
-use posewright_core::{Limb, Points, Posture, Segment, ik, rotation};
+use posewright_core::{Limb, Points, Posture, Segment, rotation};
+use posewright_motion::ik;
 use posewright_motion::smooth::decay;
 
 use crate::body::Proportions;

@@ -2,9 +2,10 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
-use posewright_core::contact::{self, LivePlanter, Settings, Trust};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Clip, Joint, Points, Skeleton, Transform, ik, rotation};
+use posewright_core::{Clip, Joint, Points, Skeleton, Transform, rotation};
+use posewright_motion::contact::{self, LivePlanter, Settings, Trust};
+use posewright_motion::ik;
 use posewright_repair::{Selection, repair_clip};
 use posewright_sample::Action;
 

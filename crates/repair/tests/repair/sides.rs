@@ -5,7 +5,8 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Cue, Frame, Limb, Take, ik};
+use posewright_core::{Cue, Frame, Limb, Take};
+use posewright_motion::ik;
 use posewright_repair::{Handedness, RepairOptions, Repaired, repair_take};
 use posewright_sample::{Action, sense};
 

@@ -5,7 +5,8 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Axis, Frame, Limb, Points, Take, ik};
+use posewright_core::{Axis, Frame, Limb, Points, Take};
+use posewright_motion::ik;
 use posewright_repair::{RepairOptions, Repaired, repair_take};
 use posewright_sample::Action;
 

@@ -1,15 +1,15 @@
 //! Contacts and pins in a stream, from past frames alone.
 
-use std::f32::consts::LN_2;
-
 use glam::Vec3;
+use posewright_core::stats::smoothstep;
+use posewright_core::{Skeleton, Transform};
 
-use super::{
-    FOOTPRINT_CONTACT, Foot, Goal, INVENTED_SPEED, LOW_RISE, Legs, RESTING_TIME, STANDING_TIME, Settings, TOE_SHAKE,
-    Trust, UNREST_SHARE, stillness,
+use super::foot::{
+    FOOTPRINT_CONTACT, Foot, Goal, INVENTED_SPEED, LOW_RISE, RESTING_TIME, STANDING_TIME, Settings, TOE_SHAKE, Trust,
+    UNREST_SHARE, stillness,
 };
-use crate::stats::smoothstep;
-use crate::{Skeleton, Transform};
+use super::legs::Legs;
+use crate::smooth::{Inertializer, decay};
 
 // Half-lives, in seconds.
 /// Of the velocity by which stillness is judged.
@@ -36,23 +36,7 @@ const MOVING_SPEED: f32 = 0.4;
 
 /// Moves `value` towards `target` for `dt` seconds.
 fn follow(value: &mut f32, target: f32, dt: f32, half_life: f32) {
-    *value = target + (*value - target) * (-dt / half_life).exp2();
-}
-
-/// An offset that dies away as a critically damped spring does, so that neither it nor its speed ever jumps.
-#[derive(Debug, Clone, Copy, Default)]
-struct Inertializer {
-    offset: Vec3,
-    velocity: Vec3,
-}
-
-impl Inertializer {
-    fn step(&mut self, dt: f32, half_life: f32) {
-        let rate = 2.0 * LN_2 / half_life;
-        let (push, kept) = (self.velocity + self.offset * rate, (-rate * dt).exp());
-        self.offset = (self.offset + push * dt) * kept;
-        self.velocity = (self.velocity - push * rate * dt) * kept;
-    }
+    *value = target + (*value - target) * decay(dt, half_life);
 }
 
 /// An ankle or a ball.
@@ -70,7 +54,7 @@ struct Pin {
 impl Pin {
     fn observe(&mut self, place: Vec3, dt: f32) {
         self.step = place - self.last.replace(place).unwrap_or(place);
-        self.velocity = (self.step / dt).lerp(self.velocity, (-dt / VELOCITY_MEMORY).exp2());
+        self.velocity = (self.step / dt).lerp(self.velocity, decay(dt, VELOCITY_MEMORY));
     }
 
     fn stillness(&self, still_speed: f32, dt: f32) -> f32 {
@@ -85,7 +69,7 @@ impl Pin {
         let outward = offset.normalize_or_zero();
         let dragged = outward * outward.dot(-self.step).max(0.0) * smoothstep(0.5 * leash, leash, offset.length());
         self.correction.offset -= (self.step + dragged) * self.contact;
-        self.correction.velocity *= 1.0 - self.contact * (1.0 - (-dt / RELEASING).exp2());
+        self.correction.velocity *= 1.0 - self.contact * (1.0 - decay(dt, RELEASING));
         // A young lock may have caught the foot early, so it gives way as a running mean does.
         self.age = (self.age + dt) * self.contact.powf(dt / RELEASING);
         self.correction.step(dt, (RELEASING + FIRMING * self.age).min(SETTLING));
@@ -104,7 +88,7 @@ struct LiveFoot {
 
 /// Finds contacts and goals for two feet, frame by frame, adding no delay.
 #[derive(Debug, Clone)]
-pub struct LivePins {
+struct LivePins {
     feet: [LiveFoot; 2],
     /// The speed at which planted ankles and balls wander, on an adult's scale.
     unrest: [f32; 2],
@@ -119,7 +103,7 @@ impl Default for LivePins {
 
 impl LivePins {
     /// The goals of the next frame's left and right foot. A protected foot has none.
-    pub fn step(&mut self, feet: &[Foot; 2], settings: &Settings) -> [Option<Goal>; 2] {
+    fn step(&mut self, feet: &[Foot; 2], settings: &Settings) -> [Option<Goal>; 2] {
         if !feet.iter().flat_map(|foot| foot.points).all(Vec3::is_finite) {
             return [None; 2];
         }
@@ -145,7 +129,7 @@ impl LivePins {
             state.doubt = state.doubt.max(invented);
             let lifts = state.floor.map_or([0.0; 2], |floor| settings.lifts(held, floor, state.doubt));
             // A lift ends gently, or a foot that turns out to be stepping down would drop with a jolt.
-            state.lifts = [0, 1].map(|point| lifts[point].max(state.lifts[point] * (-dt / FOLLOWING).exp2()));
+            state.lifts = [0, 1].map(|point| lifts[point].max(state.lifts[point] * decay(dt, FOLLOWING)));
             let offsets = [0, 1].map(|point| offsets[point] + Vec3::Y * state.lifts[point]);
             settings.goal(foot, offsets, state.pins.map(|pin| pin.contact), state.floor)
         })

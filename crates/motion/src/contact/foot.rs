@@ -1,50 +1,37 @@
-//! Finds when feet are planted, holds them still there, and keeps them out of the floor.
-//!
-//! [`contacts`] and [`pin`] work on the whole tracks of two feet, and [`LivePins`] on one frame at a time. They give a
-//! [`Goal`] for each foot, which [`Legs`] reaches on a skeleton. [`plant`] and [`LivePlanter`] do all of it.
-//!
-//! Y is roughly up. The floor is never taken to be at zero: it is wherever the feet have stood nearby.
-
-mod legs;
-mod live;
-mod offline;
+//! Feet, their goals, and the measures by which they are judged offline and live alike.
 
 use glam::Vec3;
-
-use crate::stats::smoothstep;
-pub use legs::Legs;
-pub use live::{LivePins, LivePlanter};
-pub use offline::{contacts, pin, plant, reach_goals, solve_chain};
+use posewright_core::stats::smoothstep;
 
 // Lengths and speeds are an adult's, and are scaled by `Settings::size`.
 
 /// Planted feet are taken to wander at the speed that the slower foot stays under for this share of the time.
-const UNREST_SHARE: f32 = 0.3;
+pub(super) const UNREST_SHARE: f32 = 0.3;
 /// A point is still up to this many times the speed at which the take's planted feet wander.
 const STILL_OVER_UNREST: f32 = 2.3;
 /// The bounds of that speed, in metres a second: from optical capture to a depth camera.
 const STILL_SPEED_MIN: f32 = 0.03;
 const STILL_SPEED_MAX: f32 = 0.14;
 /// How much faster an invented foot may drift and still be planted.
-const INVENTED_SPEED: f32 = 3.5;
+pub(super) const INVENTED_SPEED: f32 = 3.5;
 /// A point is held within the distance that it covers in this many seconds at the still speed. Beyond, it is sliding.
 const LEASH_TIME: f32 = 0.09;
 /// The shortest leash of an ankle and of a ball, in metres.
 const LEASH_MIN: [f32; 2] = [0.005, 0.012];
 /// An ankle that is still for this many seconds is standing.
-const STANDING_TIME: f32 = 0.7;
+pub(super) const STANDING_TIME: f32 = 0.7;
 /// Under a standing ankle, a ball is still up to this speed, in metres a second. Depth cameras barely see toes.
-const TOE_SHAKE: f32 = 0.2;
+pub(super) const TOE_SHAKE: f32 = 0.2;
 /// How much longer the leash of an invented foot is.
 const INVENTED_LEASH: f32 = 6.0;
 /// Between these heights over the lowest foot of late, in metres, a brief pause stops counting as a contact.
 const LOW: (f32, f32) = (0.04, 0.09);
 /// How fast that lowest height is forgotten, in metres a second.
-const LOW_RISE: f32 = 0.12;
+pub(super) const LOW_RISE: f32 = 0.12;
 /// A foot that is still for this many seconds rests on something, however high it is.
-const RESTING_TIME: f32 = 0.35;
+pub(super) const RESTING_TIME: f32 = 0.35;
 /// A ball that is planted this firmly leaves a footprint. A heel does not, as its height under the ankle is unknown.
-const FOOTPRINT_CONTACT: f32 = 0.9;
+pub(super) const FOOTPRINT_CONTACT: f32 = 0.9;
 /// The least height of an ankle over the ball of a flat foot, in metres.
 const ANKLE_RISE: f32 = 0.02;
 /// How far the floor may fall away from a footprint, as a slope: two degrees.
@@ -75,34 +62,34 @@ impl Settings {
     }
 
     /// The speed under which a point is still, where planted ones wander at `unrest`.
-    fn still_speed(&self, unrest: f32) -> f32 {
+    pub(super) fn still_speed(&self, unrest: f32) -> f32 {
         let usual = (STILL_OVER_UNREST * unrest).clamp(STILL_SPEED_MIN * self.size, STILL_SPEED_MAX * self.size);
         usual * self.strength.max(1.0).sqrt()
     }
 
     /// How far a point may be held from where it was seen.
-    fn leash(&self, point: usize, still_speed: f32, trust: Trust) -> f32 {
+    pub(super) fn leash(&self, point: usize, still_speed: f32, trust: Trust) -> f32 {
         let usual = (still_speed * LEASH_TIME).max(LEASH_MIN[point] * self.size);
         usual * self.strength.max(1.0).sqrt() * trust.if_invented(INVENTED_LEASH)
     }
 
     /// The height of a foot's lowest part, measured as that of its ball.
-    fn sole(&self, [ankle, ball]: [Vec3; 2]) -> f32 {
+    pub(super) fn sole(&self, [ankle, ball]: [Vec3; 2]) -> f32 {
         ball.y.min(ankle.y - ANKLE_RISE * self.size)
     }
 
     /// 1 for a sole near the `lowest` one, and 0 well above it.
-    fn lowness(&self, sole: f32, lowest: f32) -> f32 {
+    pub(super) fn lowness(&self, sole: f32, lowest: f32) -> f32 {
         smoothstep(LOW.1, LOW.0, (sole - lowest) / self.size)
     }
 
     /// Where a foot stands.
-    fn footprint(&self, points: [Vec3; 2]) -> Vec3 {
+    pub(super) fn footprint(&self, points: [Vec3; 2]) -> Vec3 {
         points[1].with_y(self.sole(points))
     }
 
     /// The floor's height at `place`: that of the lowest footprint about it, less what a slope could hide.
-    fn floor(&self, footprints: impl Iterator<Item = Vec3>, place: Vec3) -> Option<f32> {
+    pub(super) fn floor(&self, footprints: impl Iterator<Item = Vec3>, place: Vec3) -> Option<f32> {
         let bounds = footprints.map(|print| {
             let tilt = FLOOR_SLOPE * (print - place).with_y(0.0).length();
             (print.y + tilt, tilt)
@@ -112,14 +99,14 @@ impl Settings {
     }
 
     /// How far an ankle and a ball must rise to be out of the floor. `doubt` is 1 for an invented foot.
-    fn lifts(&self, [ankle, ball]: [Vec3; 2], floor: f32, doubt: f32) -> [f32; 2] {
+    pub(super) fn lifts(&self, [ankle, ball]: [Vec3; 2], floor: f32, doubt: f32) -> [f32; 2] {
         let depths = [floor + ANKLE_RISE * self.size - ankle.y, floor - ball.y].map(|depth| depth.max(0.0));
         let shallow = smoothstep(STEP_DOWN.1, STEP_DOWN.0, depths[0].max(depths[1]) / self.size);
         depths.map(|depth| depth * shallow.max(doubt))
     }
 
     /// The goal of a foot that is to move by `offsets`, which a strength under 1 shortens.
-    fn goal(&self, foot: &Foot, offsets: [Vec3; 2], contact: [f32; 2], floor: Option<f32>) -> Option<Goal> {
+    pub(super) fn goal(&self, foot: &Foot, offsets: [Vec3; 2], contact: [f32; 2], floor: Option<f32>) -> Option<Goal> {
         let share = self.strength.min(1.0);
         let points = [0, 1].map(|point| foot.points[point] + offsets[point] * share);
         (share > 0.0 && foot.trust != Trust::Protected).then_some(Goal { points, contact, floor })
@@ -140,7 +127,7 @@ pub enum Trust {
 }
 
 impl Trust {
-    fn if_invented(self, factor: f32) -> f32 {
+    pub(super) fn if_invented(self, factor: f32) -> f32 {
         if self == Self::Invented { factor } else { 1.0 }
     }
 }
@@ -166,6 +153,6 @@ pub struct Goal {
 }
 
 /// 1 up to the `still` speed, and 0 from twice that.
-fn stillness(speed: f32, still: f32) -> f32 {
+pub(super) fn stillness(speed: f32, still: f32) -> f32 {
     smoothstep(2.0 * still, still, speed)
 }

@@ -1,18 +1,22 @@
 //! Brings a skeleton's feet to their goals.
 
 use glam::{Quat, Vec3};
+use posewright_core::stats::smoothstep;
+use posewright_core::{ADULT_LEG, Clip, Landmark, Limb, Skeleton, Transform, rotation};
 
-use super::{Foot, Goal, Settings, Trust};
-use crate::ik::{LimbChain, relative, soft_span, turn_in_world, turn_joint, world_of};
-use crate::stats::smoothstep;
-use crate::{Landmark, Limb, Skeleton, Transform, rotation};
+use super::find::{FootContacts, contacts};
+use super::foot::{Foot, Goal, Settings, Trust};
+use crate::ik::{LimbChain, Softening, relative, shift_joint, turn_joint};
 
 /// A foot this near to its goal, in metres, is left as it is.
 const NEGLIGIBLE: f32 = 1e-5;
 /// The furthest that a foot is turned to suit its goal, in radians.
 const FOOT_TURN: f32 = 0.6;
-/// The furthest that a heel rises or sinks to spare the knee, in metres.
+/// The furthest that a heel rises or sinks to spare the knee, in metres and in radians.
 const HEEL_TRAVEL: f32 = 0.025;
+const HEEL_ROLL: f32 = 0.3;
+/// A heel is rolled in up to this many steps, each of which takes the roll to be straight.
+const HEEL_STEPS: usize = 4;
 /// The hips come down for a leg that is short by more than this, in metres.
 const HIPS_SPARED: f32 = 0.015;
 /// The furthest that they do, in metres.
@@ -41,24 +45,40 @@ pub struct Legs {
 impl Legs {
     /// None unless the skeleton has two legs.
     pub fn new(skeleton: &Skeleton) -> Option<Self> {
-        let carries = |above: usize, joint: usize| skeleton.ancestors(joint).any(|ancestor| ancestor == above);
         let [left, right] = Limb::LEGS.map(|limb| {
             let chain = LimbChain::new(skeleton, limb)?;
             let ankle = chain.joints()[2];
-            let toes = skeleton.humanoid().get(limb.joints()[3]).filter(|&toes| carries(ankle, toes));
+            let toes = skeleton.humanoid().get(limb.joints()[3]).filter(|&toes| skeleton.carries(ankle, toes));
             let tip = toes.and_then(|toes| skeleton.children(toes).next());
             Some(Leg { chain, ball: toes.or_else(|| skeleton.children(ankle).next()).unwrap_or(ankle), tip })
         });
         let legs = [left?, right?];
         let pelvis = skeleton.humanoid().get(Landmark::Hips).and_then(|hips| {
-            let carries_legs = |&joint: &usize| legs.iter().all(|leg| carries(joint, leg.ball));
+            let carries_legs = |&joint: &usize| legs.iter().all(|leg| skeleton.carries(joint, leg.ball));
             std::iter::once(hips).chain(skeleton.ancestors(hips)).find(carries_legs)
         });
         Some(Self { skeleton: skeleton.clone(), legs, pelvis })
     }
 
-    pub(super) fn joint_count(&self) -> usize {
-        self.skeleton.joint_count()
+    pub(super) fn skeleton(&self) -> &Skeleton {
+        &self.skeleton
+    }
+
+    /// The left leg, at 0, or the right one.
+    pub fn chain(&self, side: usize) -> &LimbChain {
+        &self.legs[side].chain
+    }
+
+    /// The joint at the ball of a foot, which is the ankle if there is no other.
+    pub(super) fn ball(&self, side: usize) -> usize {
+        self.legs[side].ball
+    }
+
+    /// When the feet of `clip`, which is on this skeleton, are planted.
+    pub fn contacts(&self, clip: &Clip) -> Vec<FootContacts> {
+        let size = self.chain(0).length(&self.skeleton, clip.pose(0)) / ADULT_LEG;
+        let feet: Vec<_> = clip.poses().map(|local| self.feet(local, [Trust::Seen; 2])).collect();
+        contacts(&feet, &Settings::new(clip.frame_time() as f32, size, 1.0))
     }
 
     /// The left and the right foot of a `local` pose.
@@ -77,7 +97,7 @@ impl Legs {
                 let (joints, ball) = leg.world(&self.skeleton, local);
                 let places = joints.map(|joint| joint.translation);
                 let way = fit_foot([places[2], ball.translation], goal).0 - places[0];
-                let short = way.length() - soft_span(places, way.length()) - HIPS_SPARED * settings.size;
+                let short = way.length() - Softening::FULL.span(places, way.length()) - HIPS_SPARED * settings.size;
                 let standing = smoothstep(0.5, 0.8, -way.normalize_or_zero().y) * goal.contact[0].max(goal.contact[1]);
                 short.clamp(0.0, HIPS_TRAVEL * settings.size) * standing
             });
@@ -86,17 +106,38 @@ impl Legs {
 
     /// Lowers the hips by `drop`, and brings each foot that has a goal to it.
     pub fn reach(&mut self, local: &mut [Transform], goals: &[Option<Goal>; 2], drop: f32, settings: &Settings) {
-        let lowers = settings.lower_hips && drop > 1e-6 && goals.iter().all(Option::is_some);
-        if let Some(pelvis) = self.pelvis.filter(|_| lowers) {
-            let parent = world_of(&self.skeleton, local, pelvis).rotation * local[pelvis].rotation.conjugate();
-            local[pelvis].translation -= parent.conjugate() * Vec3::Y * drop;
+        if settings.lower_hips && goals.iter().all(Option::is_some) {
+            self.lower_hips(local, drop);
         }
         for (leg, goal) in self.legs.iter_mut().zip(goals) {
-            if let Some(goal) = goal {
-                leg.reach(&self.skeleton, local, goal, settings);
-                leg.bend_toes(&self.skeleton, local, goal, settings);
+            let Some(goal) = goal else { continue };
+            let seen @ ([.., ankle], ball) = leg.world(&self.skeleton, local);
+            let points = [ankle.translation, ball.translation];
+            if !points.iter().zip(goal.points).all(|(point, goal)| point.abs_diff_eq(goal, NEGLIGIBLE)) {
+                let (place, turn) = fit_foot(points, goal);
+                let heel = (HEEL_TRAVEL * settings.size / points[0].distance(points[1])).min(HEEL_ROLL);
+                leg.place(&self.skeleton, local, seen, (place, turn), Softening::FULL, heel);
             }
+            leg.bend_toes(&self.skeleton, local, goal, settings);
         }
+    }
+
+    pub(super) fn lower_hips(&self, local: &mut [Transform], drop: f32) {
+        if let Some(pelvis) = self.pelvis.filter(|_| drop > 1e-6) {
+            shift_joint(&self.skeleton, local, pelvis, Vec3::NEG_Y * drop);
+        }
+    }
+
+    /// Gives one ankle this transform in the world, and tells by how many metres the ball of the foot misses.
+    ///
+    /// What the `knee` will not give, the foot gives by rolling about its ball, by up to about `heel` radians.
+    pub fn place(&mut self, side: usize, local: &mut [Transform], ankle: Transform, knee: Softening, heel: f32) -> f32 {
+        let seen @ ([.., now], _) = self.legs[side].world(&self.skeleton, local);
+        let turn = ankle.rotation * now.rotation.conjugate();
+        if now.translation.abs_diff_eq(ankle.translation, NEGLIGIBLE) && turn.xyz().length() < NEGLIGIBLE {
+            return 0.0;
+        }
+        self.legs[side].place(&self.skeleton, local, seen, (ankle.translation, turn), knee, heel)
     }
 }
 
@@ -115,27 +156,31 @@ impl Leg {
         (joints, joints[2] * relative(skeleton, local, self.chain.joints()[2], self.ball))
     }
 
-    fn reach(&mut self, skeleton: &Skeleton, local: &mut [Transform], goal: &Goal, settings: &Settings) {
-        let (joints, ball) = self.world(skeleton, local);
-        let (places @ [hip, _, seen_ankle], seen_ball) = (joints.map(|joint| joint.translation), ball.translation);
-        if seen_ankle.abs_diff_eq(goal.points[0], NEGLIGIBLE) && seen_ball.abs_diff_eq(goal.points[1], NEGLIGIBLE) {
-            return;
-        }
-        let (mut ankle, mut turn) = fit_foot([seen_ankle, seen_ball], goal);
-        let span = soft_span(places, hip.distance(ankle));
-
-        // What the knee will not give, the foot gives by rolling about its ball.
-        let foot = turn * (seen_ankle - seen_ball);
-        if let Some(along) = foot.try_normalize() {
-            let (ball, lever) = (ankle - foot, (hip - ankle).normalize_or_zero().reject_from_normalized(along));
+    /// Moves the ankle from where it is `seen` to a place, turns the foot in the world, and tells how far it misses.
+    fn place(
+        &mut self,
+        skeleton: &Skeleton,
+        local: &mut [Transform],
+        (joints, ball): ([Transform; 3], Transform),
+        (ankle, turn): (Vec3, Quat),
+        knee: Softening,
+        heel: f32,
+    ) -> f32 {
+        let places @ [hip, _, seen] = joints.map(|joint| joint.translation);
+        let (span, foot) = (knee.span(places, hip.distance(ankle)), turn * (seen - ball.translation));
+        let (ball, mut rolled) = (ankle - foot, foot);
+        for _ in 0..HEEL_STEPS {
+            let to_hip = hip - (ball + rolled);
+            let short = to_hip.length() - span;
+            let Some(along) = rolled.try_normalize().filter(|_| heel > 0.0 && short.abs() > NEGLIGIBLE) else { break };
+            let lever = to_hip.normalize_or_zero().reject_from_normalized(along);
             // A pointed foot has no leverage, so the division is damped.
-            let shift = lever * (hip.distance(ankle) - span) / lever.length_squared().max(0.3);
-            let limit = (HEEL_TRAVEL * settings.size).min(0.3 * foot.length());
-            let roll = rotation::between(foot, foot + shift.clamp_length_max(limit));
-            (ankle, turn) = (ball + roll * foot, roll * turn);
+            let shifted = (rolled + lever * short / lever.length_squared().max(0.3)).normalize() * foot.length();
+            rolled = (foot + (shifted - foot).clamp_length_max(heel * foot.length())).normalize() * foot.length();
         }
-        self.chain.place(skeleton, local, ankle, span);
-        turn_in_world(&mut local[self.chain.joints()[2]], joints[2].rotation, turn);
+        self.chain.place(skeleton, local, ball + rolled, span);
+        local[self.chain.joints()[2]].turn_in_world(joints[2].rotation, rotation::between(foot, rolled) * turn);
+        (hip.distance(ball + rolled) - span).abs()
     }
 
     /// Toes that follow the foot would go through the floor as the heel rises.

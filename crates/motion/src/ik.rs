@@ -1,9 +1,8 @@
 //! Inverse kinematics for a limb of two bones.
 
 use glam::{Quat, Vec3};
-
-use crate::stats::smoothstep;
-use crate::{Landmark, Limb, Skeleton, Transform, rotation};
+use posewright_core::stats::smoothstep;
+use posewright_core::{Landmark, Limb, Skeleton, Transform, rotation};
 
 /// Between these bends, in radians, a limb's own plane takes over from its remembered hinge axis.
 const CLEAR_BEND: (f32, f32) = (0.25, 0.6);
@@ -29,6 +28,7 @@ pub struct Reach {
 /// Places two bones of these `lengths` from `root` to `goal`, with the hinge on the side that `pole` points to.
 ///
 /// A goal at the root leaves the limb folded, and a pole along the limb bends it to an arbitrary side.
+#[inline]
 pub fn two_bone(root: Vec3, lengths: [f32; 2], goal: Vec3, pole: Vec3) -> Reach {
     let [upper, lower] = lengths;
     let (axis, wanted) = ((goal - root).normalize_or(Vec3::NEG_Y), root.distance(goal));
@@ -43,6 +43,7 @@ pub fn two_bone(root: Vec3, lengths: [f32; 2], goal: Vec3, pole: Vec3) -> Reach 
 }
 
 /// The world transform of one joint of a `local` pose.
+#[inline]
 pub fn world_of(skeleton: &Skeleton, local: &[Transform], joint: usize) -> Transform {
     skeleton.ancestors(joint).fold(local[joint], |below, above| local[above] * below)
 }
@@ -50,32 +51,65 @@ pub fn world_of(skeleton: &Skeleton, local: &[Transform], joint: usize) -> Trans
 /// Turns `joint`, and all that it carries, by a rotation given in the world.
 pub fn turn_joint(skeleton: &Skeleton, local: &mut [Transform], joint: usize, turn: Quat) {
     let world = world_of(skeleton, local, joint).rotation;
-    turn_in_world(&mut local[joint], world, turn);
+    local[joint].turn_in_world(world, turn);
 }
 
-/// The same for a joint whose `world` rotation is known.
-pub fn turn_in_world(local: &mut Transform, world: Quat, turn: Quat) {
-    local.rotation = (local.rotation * (world.conjugate() * turn * world)).normalize();
+/// Moves `joint`, and all that it carries, by a shift given in the world.
+pub fn shift_joint(skeleton: &Skeleton, local: &mut [Transform], joint: usize, shift: Vec3) {
+    let parent = world_of(skeleton, local, joint).rotation * local[joint].rotation.conjugate();
+    local[joint].translation += parent.conjugate() * shift;
 }
 
 /// The transform of `joint` in the space of `above`, which is that joint or carries it.
-pub(crate) fn relative(skeleton: &Skeleton, local: &[Transform], above: usize, joint: usize) -> Transform {
+#[inline]
+pub fn relative(skeleton: &Skeleton, local: &[Transform], above: usize, joint: usize) -> Transform {
     if joint == above {
         return Transform::IDENTITY;
     }
     skeleton.ancestors(joint).take_while(|&at| at != above).fold(local[joint], |below, at| local[at] * below)
 }
 
-/// The distance from root to end that a limb with these `joints` settles for when asked for `wanted`.
+/// How a limb spares its hinge, which a small change of reach throws far when the limb is nearly straight.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Softening {
+    /// The distance from root to end, in metres, past which it straightens ever more slowly. It is at least the present one.
+    pub from: f32,
+    /// From 0 to 1: how readily a straight limb misses its goal by a little rather than bend, and straightens
+    /// slowly from wherever it is.
+    pub slack: f32,
+}
+
+impl Softening {
+    /// For corrections of a few millimetres, which matter less than a calm hinge.
+    pub const FULL: Self = Self { from: 0.0, slack: 1.0 };
+
+    /// For a goal that is met exactly as long as it is no further from the root than `span` metres.
+    pub fn beyond(span: f32) -> Self {
+        Self { from: span, slack: 0.0 }
+    }
+
+    /// The distance from root to end that a limb with these `joints` settles for when asked for `wanted`.
+    ///
+    /// It is the present distance if that is what is asked.
+    pub fn span(self, joints: [Vec3; 3], wanted: f32) -> f32 {
+        let (upper, lower) = (joints[1] - joints[0], joints[2] - joints[1]);
+        let (span, length) = ((upper + lower).length(), upper.length() + lower.length());
+        let up_to = |limit: f32, value: f32| if limit > 1e-7 { limit * (value / limit).tanh() } else { 0.0 };
+        let (mut wanted, from) = (wanted, span + (self.from - span).max(0.0) * (1.0 - self.slack));
+        if self.slack > 0.0 {
+            let straightness = 1.0 / (1.0 + (rotation::angle_between(upper, lower) / SLACK_BEND).powi(4));
+            wanted -= self.slack * straightness * up_to(SLACK * length, wanted - span);
+        }
+        if wanted > from { from + up_to(STRETCH * (length - from), wanted - from) } else { wanted }
+    }
+}
+
+/// How far `hip` is too high for a leg of this `span` to reach `ankle`. It is negative if there is height to spare.
 ///
-/// It is the present distance if that is what is asked, and it keeps the hinge from moving fast near a straight limb.
-pub fn soft_span(joints: [Vec3; 3], wanted: f32) -> f32 {
-    let (upper, lower) = (joints[1] - joints[0], joints[2] - joints[1]);
-    let (span, length) = ((upper + lower).length(), upper.length() + lower.length());
-    let up_to = |limit: f32, value: f32| if limit > 1e-7 { limit * (value / limit).tanh() } else { 0.0 };
-    let straightness = 1.0 / (1.0 + (rotation::angle_between(upper, lower) / SLACK_BEND).powi(4));
-    let change = wanted - span - straightness * up_to(SLACK * length, wanted - span);
-    span + if change > 0.0 { up_to(STRETCH * (length - span), change) } else { change }
+/// A leg that lies nearly level gains little from lower hips, so it never asks for them under half its span.
+pub fn excess_height(hip: Vec3, ankle: Vec3, span: f32) -> f32 {
+    let leg = hip - ankle;
+    leg.y - (span * span - leg.with_y(0.0).length_squared()).max(0.25 * span * span).sqrt()
 }
 
 /// An arm or a leg of a skeleton, which may have any rest pose and helper joints between its bones.
@@ -113,6 +147,12 @@ impl LimbChain {
         self.world(skeleton, local).map(|joint| joint.translation)
     }
 
+    /// Both bones together, in metres.
+    pub fn length(&self, skeleton: &Skeleton, local: &[Transform]) -> f32 {
+        let [root, middle, end] = self.places(skeleton, local);
+        root.distance(middle) + middle.distance(end)
+    }
+
     /// The world transforms of those joints.
     pub fn world(&self, skeleton: &Skeleton, local: &[Transform]) -> [Transform; 3] {
         let root = world_of(skeleton, local, self.joints[0]);
@@ -120,11 +160,11 @@ impl LimbChain {
         [root, middle, middle * relative(skeleton, local, self.joints[1], self.joints[2])]
     }
 
-    /// Brings the limb's end towards `goal`, as far as [`soft_span`] allows. The hand or foot keeps its rotation in
+    /// Brings the limb's end towards `goal`, as far as [`Softening::FULL`] allows. The hand or foot keeps its rotation in
     /// the world, and a goal at the present end changes nothing.
     pub fn reach(&mut self, skeleton: &Skeleton, local: &mut [Transform], goal: Vec3) {
         let places = self.places(skeleton, local);
-        self.place(skeleton, local, goal, soft_span(places, places[0].distance(goal)));
+        self.place(skeleton, local, goal, Softening::FULL.span(places, places[0].distance(goal)));
     }
 
     /// Points the limb at `goal` and bends it until its end is `span` from its root, or as near as it gets.
@@ -154,9 +194,9 @@ impl LimbChain {
         };
         let bent = Quat::from_axis_angle(axis, turn);
         let aim = rotation::between(upper + bent * lower, goal - root.translation);
-        turn_in_world(&mut local[self.joints[1]], middle.rotation, bent);
-        turn_in_world(&mut local[self.joints[0]], root.rotation, aim);
-        turn_in_world(&mut local[self.joints[2]], end.rotation, (aim * bent).conjugate());
+        local[self.joints[1]].turn_in_world(middle.rotation, bent);
+        local[self.joints[0]].turn_in_world(root.rotation, aim);
+        local[self.joints[2]].turn_in_world(end.rotation, (aim * bent).conjugate());
     }
 }
 
@@ -184,7 +224,7 @@ mod tests {
     /// A straight limb of two 40 cm bones along `direction`, with a helper joint halfway down the first.
     fn limb_along(limb: Limb, direction: Vec3) -> (Skeleton, LimbChain) {
         let joint = |(index, length): (usize, f32)| {
-            crate::Joint::new(
+            posewright_core::Joint::new(
                 format!("j{index}"),
                 index.checked_sub(1),
                 Transform::from_translation(direction * length),
