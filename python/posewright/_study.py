@@ -103,5 +103,5 @@ def analyze_study(
         tables=dict(done["tables"]),
         is_simulated=done["is_simulated"],
         _page=done["page"],
-        _notes=announce([(note, False, []) for note in done["notes"]], Path(path)),
+        _notes=announce(done["notes"], Path(path)),
     )

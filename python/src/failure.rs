@@ -3,7 +3,6 @@
 use posewright::{EditError, Error, ErrorKind, HandError, ModelError, RigError};
 use posewright_formats::FormatError;
 use posewright_library::LibraryError;
-use posewright_study::StudyError;
 use pyo3::prelude::*;
 
 pub type Outcome<T> = Result<T, Failure>;
@@ -26,7 +25,7 @@ macro_rules! ours {
         }
     )*};
 }
-ours!(EditError, FormatError, HandError, LibraryError, ModelError, RigError, StudyError);
+ours!(EditError, FormatError, HandError, LibraryError, ModelError, RigError);
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {

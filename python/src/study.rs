@@ -46,7 +46,7 @@ pub fn analyze_study(path: PathBuf, keywords: Dict<'_>) -> Outcome<Dict<'_>> {
         let results = posewright_study::read_results(&path)?;
         let analysis = posewright_study::analyze(&results, &options)?;
         let page = analysis.page(&path.file_name().unwrap_or_default().to_string_lossy());
-        Ok((analysis.findings(), analysis.notes().to_vec(), analysis.is_simulated(), analysis.csv_files(), page))
+        Ok((analysis.findings(), parts(analysis.notes()), analysis.is_simulated(), analysis.csv_files(), page))
     })?;
     Ok(dict!(py, findings: findings, notes: notes, is_simulated: simulated, tables: tables, page: page))
 }

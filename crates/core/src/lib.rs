@@ -13,6 +13,7 @@ mod abreast;
 mod annotations;
 mod character;
 mod clip;
+pub mod clock;
 mod error;
 pub mod face;
 pub mod humanoid;

@@ -2,15 +2,9 @@
 
 use glam::Vec3;
 
-use crate::clip::frames_in;
-use crate::{Landmark, ModelError, Points, stats};
+use crate::clock::{self, Between};
+use crate::{Landmark, ModelError, Points};
 
-/// The frame rates of cameras and editors, in hertz.
-const USUAL_RATES: [f64; 12] = [5.0, 10.0, 15.0, 20.0, 24.0, 25.0, 30.0, 50.0, 60.0, 90.0, 100.0, 120.0];
-/// Times count as even while each lies within this share of a frame of its place. Whole milliseconds at 120 Hz do.
-const EVEN_TOLERANCE: f64 = 0.15;
-/// A longer pause between frames, in seconds, is a gap in the recording and is not bridged by resampling.
-const LONGEST_BRIDGE: f64 = 0.35;
 /// Pauses are refused once they add up to more than these seconds, and to more than this share of the take.
 const MOST_PAUSED: (f64, f64) = (600.0, 0.9);
 
@@ -189,37 +183,17 @@ impl Take {
 
     /// The seconds between frames, if they are evenly timed. A single frame counts as 30 to the second.
     pub fn even_frame_time(&self) -> Option<f64> {
-        let steps = self.times.len() - 1;
-        if steps == 0 {
-            return Some(1.0 / 30.0);
-        }
-        let fits = |step: f64, tolerance: f64| {
-            let off = |(frame, time): (usize, &f64)| (time - self.times[0] - frame as f64 * step).abs();
-            step > 0.0 && self.times.iter().enumerate().map(off).all(|off| off <= tolerance)
-        };
-        let step = self.duration() / steps as f64;
-        // Times are rounded in text, so prefer the whole rate that explains them: it does not depend on the length.
-        let whole = 1.0 / (1.0 / step).round().max(1.0);
-        [(whole, 1e-3_f64.min(whole * EVEN_TOLERANCE)), (step, step * EVEN_TOLERANCE)]
-            .into_iter()
-            .find_map(|(step, tolerance)| fits(step, tolerance).then_some(step))
+        clock::even_frame_time(&self.times)
     }
 
     /// Its own frame time if even, or else that of the usual rate nearest its own.
     pub fn usual_frame_time(&self) -> f64 {
-        self.even_frame_time().unwrap_or_else(|| {
-            let steps = || self.times.windows(2).map(|pair| (pair[1] - pair[0]) as f32).filter(|&step| step > 0.0);
-            // Clocks that tick coarsely alternate short and long steps, so average those that are no dropped frame.
-            let typical = stats::median(&mut steps().collect::<Vec<_>>()).unwrap_or(1.0 / 30.0);
-            let step = stats::mean(steps().filter(|&step| step < 1.75 * typical)).unwrap_or(typical);
-            let distance = |rate: &f64| (rate * f64::from(step)).ln().abs();
-            1.0 / USUAL_RATES.into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(30.0)
-        })
+        clock::usual_frame_time(&self.times)
     }
 
     /// Refuses a take that is nearly all pauses: one damaged time would turn a few frames into hours of them.
     pub fn check_pauses(&self) -> Result<(), ModelError> {
-        let bridge = LONGEST_BRIDGE.max(2.5 * self.usual_frame_time());
+        let bridge = clock::longest_bridge(self.usual_frame_time());
         let pauses = self.times.windows(2).map(|pair| pair[1] - pair[0]).enumerate().filter(|&(_, step)| step > bridge);
         let paused: f64 = pauses.clone().map(|(_, step)| step).sum();
         match pauses.max_by(|a, b| a.1.total_cmp(&b.1)) {
@@ -233,17 +207,15 @@ impl Take {
     /// The take at even times from zero, `frame_time` seconds apart. Pauses in the recording become missing points.
     pub fn resampled(&self, frame_time: f64) -> Result<Self, ModelError> {
         self.check_pauses()?;
-        let frames = frames_in(self.duration(), frame_time, self.names.len())?;
-        let bridge = LONGEST_BRIDGE.max(2.5 * self.usual_frame_time());
+        let frames = clock::frame_count(self.duration(), frame_time, self.names.len())?;
+        let bridge = clock::longest_bridge(self.usual_frame_time());
         let mut positions = Vec::with_capacity(frames * self.names.len());
         let mut confidence = Vec::new();
         for frame in 0..frames {
             let time = self.times[0] + frame as f64 * frame_time;
-            let before = self.times.partition_point(|&earlier| earlier <= time).saturating_sub(1);
-            let after = (before + 1).min(self.times.len() - 1);
+            let at = Between::at_time(&self.times, time);
+            let (Between { before, after, share }, nearest) = (at, at.nearest());
             let span = self.times[after] - self.times[before];
-            let share = if span > 0.0 { ((time - self.times[before]) / span) as f32 } else { 0.0 };
-            let nearest = if share < 0.5 { before } else { after };
             let in_pause = span > bridge && (self.times[nearest] - time).abs() > frame_time / 2.0;
             let pairs = self.positions(before).iter().zip(self.positions(after)).zip(self.positions(nearest));
             positions.extend(pairs.map(|((from, to), &near)| match from.lerp(*to, share) {

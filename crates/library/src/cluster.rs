@@ -2,9 +2,10 @@
 
 use std::array;
 
-use crate::index::FAN;
 use crate::record::DIMENSIONS;
 
+/// Poses in a leaf, and children of a node: one 256-bit vector of 16-bit lanes.
+pub(crate) const FAN: usize = 16;
 /// Poses that choose the direction of a cut.
 const SAMPLE: usize = 128;
 /// Rounds of two-means on that sample.

@@ -3,7 +3,8 @@
 use std::array;
 
 use glam::Vec3;
-use posewright_core::{Clip, Landmark, Limb, ModelError, Points, Posture, Segment, limits, rotation, stats};
+use posewright_core::clock::{self, Between};
+use posewright_core::{Clip, Landmark, Limb, ModelError, Points, Posture, Segment, rotation, stats};
 
 use crate::record::{PostureBytes, RootBytes, encode_posture};
 use crate::{FRAME_TIME, LibraryError, Root};
@@ -81,10 +82,7 @@ fn stride(frame_count: usize, frame_time: f64) -> Result<f64, ModelError> {
     if !(frame_time.is_normal() && frame_time > 0.0) {
         return Err(ModelError::FrameTime(frame_time));
     }
-    let seconds = frame_count.saturating_sub(1) as f64 * frame_time;
-    if seconds / FRAME_TIME > limits::FRAMES as f64 {
-        return Err(ModelError::TooLong { seconds, frames: (seconds / FRAME_TIME) as u64 });
-    }
+    clock::frame_count(frame_count.saturating_sub(1) as f64 * frame_time, FRAME_TIME, 1)?;
     let stride = FRAME_TIME / frame_time;
     Ok(if (stride.round() / stride - 1.0).abs() < RATE_TOLERANCE { stride.round() } else { stride })
 }
@@ -97,12 +95,10 @@ fn starts_with_lead_in(samples: &[Option<Sample>], leg_length: f32) -> bool {
 
 impl Piece {
     fn resampled(run: &[&Sample], start_time: f64, stride: f64, leg_length: f32) -> Self {
-        let last = run.len() - 1;
-        let count = (last as f64 / stride + RATE_TOLERANCE) as usize + 1;
+        let count = ((run.len() - 1) as f64 / stride + RATE_TOLERANCE) as usize + 1;
         let frames = (0..count).map(|frame| {
-            let at = frame as f64 * stride;
-            let (before, after) = (run[(at as usize).min(last)], run[(at as usize + 1).min(last)]);
-            let share = at.fract() as f32;
+            let Between { before, after, share } = Between::at_index(frame as f64 * stride, run.len());
+            let (before, after) = (run[before], run[after]);
             let (posture, heading) = before.posture_towards(after, share);
             let position = before.hips.lerp(after.hips, share) / leg_length;
             (encode_posture(&posture), Root { position, heading: rotation::wrap(heading) }.encode())

@@ -37,12 +37,11 @@ pub enum LibraryError {
     Foreign { path: PathBuf },
     /// A later release wrote the file.
     #[error(
-        "{}: the library is of version {version}, newer than the version {} that this release reads; \
+        "{}: the library is of version {version}, newer than the version {known} that this release reads; \
          update Posewright, or {REBUILD}",
-        path.display(),
-        crate::file::VERSION
+        path.display()
     )]
-    Newer { path: PathBuf, version: u32 },
+    Newer { path: PathBuf, version: u32, known: u32 },
     /// The file ends before its contents do. Sizes are in bytes.
     #[error("{}: the library is cut short, at {found} bytes of at least {needed}; {REBUILD}", path.display())]
     Cut { path: PathBuf, found: u64, needed: u64 },

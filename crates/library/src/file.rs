@@ -8,7 +8,7 @@ use crate::record::field;
 
 /// As in PNG, the high byte and the line ends expose a transfer in text mode.
 const MAGIC: [u8; 8] = *b"\x89PWL\r\n\x1a\n";
-pub(crate) const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 const HEADER_BYTES: usize = 16;
 const ROW_BYTES: usize = 24;
 /// Sections start on a cache line.
@@ -64,7 +64,7 @@ impl Table {
         match u32::from_le_bytes(field(header, 8)) {
             VERSION => {}
             0 => return Err(LibraryError::Corrupt { path: path.into(), part: "header" }),
-            version => return Err(LibraryError::Newer { path: path.into(), version }),
+            version => return Err(LibraryError::Newer { path: path.into(), version, known: VERSION }),
         }
         let row_count = u64::from(u32::from_le_bytes(field(header, 12)));
         let rows = prefix(HEADER_BYTES as u64 + row_count * ROW_BYTES as u64)?[HEADER_BYTES..].as_chunks::<ROW_BYTES>();

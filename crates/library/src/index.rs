@@ -5,12 +5,10 @@
 
 use std::array;
 
-use crate::cluster;
+use crate::cluster::{self, FAN};
 use crate::file::Section;
 use crate::record::{DIMENSIONS, PostureBytes, decode_posture};
 
-/// Poses in a leaf, and children of a node: one 256-bit vector of 16-bit lanes.
-pub(crate) const FAN: usize = 16;
 /// Levels of nodes that 2^32 poses need.
 pub(crate) const MAX_LEVELS: usize = 7;
 /// Steps of the grid in a coordinate of 1.

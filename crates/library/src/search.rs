@@ -8,7 +8,8 @@ use fearless_simd::{Level, dispatch, f32x8, f32x16, prelude::*, u8x16, u16x16};
 use glam::Vec3;
 use posewright_core::Segment;
 
-use crate::index::{FAN, GRID, Index, Leaf, MAX_LEVELS, Node, Row, to_grid};
+use crate::cluster::FAN;
+use crate::index::{GRID, Index, Leaf, MAX_LEVELS, Node, Row, to_grid};
 use crate::record::decode_posture;
 use crate::{Match, Query, cost};
 

@@ -9,3 +9,4 @@ pub mod flight;
 pub mod ik;
 pub mod range;
 pub mod smooth;
+pub mod clock;

@@ -17,8 +17,6 @@ use crate::Error;
 const FFMPEG_VARIABLE: &str = "POSEWRIGHT_FFMPEG";
 /// Makes pixels square, and logs each frame's time in microseconds.
 const FILTERS: &str = "scale=round(iw*sar):ih,format=rgb24,settb=1/1000000,showinfo=checksum=0";
-/// The option that passes every frame once, as ffmpeg has called it since 5.1 and before.
-const TIMING_OPTIONS: [&str; 2] = ["-fps_mode", "-vsync"];
 /// 8K by 8K.
 const MOST_PIXELS: usize = 1 << 26;
 /// A frame's time is logged before the frame is sent, so it is late only if this is no ffmpeg that we know.
@@ -35,37 +33,32 @@ pub fn read_frames(
     notes: &mut Vec<Note>,
     mut each: impl FnMut(f64, &Picture, f32) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let mut complaint = None;
-    for option in TIMING_OPTIONS {
-        let (mut ffmpeg, mut pictures, timings) = Ffmpeg::start(path, option)?;
-        let (mut bytes, mut first, mut last) = (Vec::new(), None, None::<f64>);
-        let broken = |cause: &dyn std::fmt::Display| Error::input(format!("ffmpeg's frames cannot be read: {cause}"));
-        while let Some((width, height)) = read_picture(&mut pictures, &mut bytes).map_err(|error| broken(&error))? {
-            let (time, length) = timings.recv_timeout(PATIENCE).map_err(|_| broken(&"it gave no time for one"))?;
-            let time =
-                time.map(|time| time - *first.get_or_insert(time)).filter(|&time| last.is_none_or(|last| time > last));
-            let time = time.unwrap_or(last.map_or(0.0, |last| last + USUAL_FRAME_SECONDS));
-            last = Some(time);
-            each(
-                time,
-                &Picture::new(&bytes, width, height)?,
-                length.map_or(0.0, |length| (time / length).min(1.0) as f32),
-            )?;
-        }
-        complaint = ffmpeg.finish();
-        if last.is_some() {
-            notes.extend(
-                complaint
-                    .map(|text| Note::warning(format!("the video is damaged, and frames may be missing ({text})"))),
-            );
-            return Ok(());
-        }
-        if !complaint.as_ref().is_some_and(|text| text.contains(&option[1..])) {
-            break;
-        }
+    let (mut ffmpeg, mut pictures, timings) = Ffmpeg::start(path)?;
+    let (mut bytes, mut first, mut last) = (Vec::new(), None, None::<f64>);
+    let broken = |cause: &dyn std::fmt::Display| Error::input(format!("ffmpeg's frames cannot be read: {cause}"));
+    while let Some((width, height)) = read_picture(&mut pictures, &mut bytes).map_err(|error| broken(&error))? {
+        let (time, length) = timings.recv_timeout(PATIENCE).map_err(|_| broken(&"it gave no time for one"))?;
+        let time =
+            time.map(|time| time - *first.get_or_insert(time)).filter(|&time| last.is_none_or(|last| time > last));
+        let time = time.unwrap_or(last.map_or(0.0, |last| last + USUAL_FRAME_SECONDS));
+        last = Some(time);
+        each(
+            time,
+            &Picture::new(&bytes, width, height)?,
+            length.map_or(0.0, |length| (time / length).min(1.0) as f32),
+        )?;
+    }
+    let complaint = ffmpeg.finish();
+    if last.is_some() {
+        notes.extend(
+            complaint.map(|text| Note::warning(format!("the video is damaged, and frames may be missing ({text})"))),
+        );
+        return Ok(());
     }
     let cause = complaint.unwrap_or_else(|| "it has no frames".into());
-    Err(Error::input(format!("ffmpeg finds no video in it ({cause}); give a video, or tracks as .csv or .json")))
+    Err(Error::input(format!(
+        "ffmpeg finds no video in it ({cause}); give a video, with ffmpeg 5.1 or later, or tracks as .csv or .json"
+    )))
 }
 
 /// A running ffmpeg, which is ended when this is dropped.
@@ -75,7 +68,7 @@ struct Ffmpeg {
 }
 
 impl Ffmpeg {
-    fn start(path: &Path, timing_option: &str) -> Result<(Self, BufReader<ChildStdout>, Receiver<Timing>), Error> {
+    fn start(path: &Path) -> Result<(Self, BufReader<ChildStdout>, Receiver<Timing>), Error> {
         let program = std::env::var_os(FFMPEG_VARIABLE).unwrap_or_else(|| "ffmpeg".into());
         // With the prefix and the list, neither the name nor a playlist inside the file can lead to the network.
         let mut input = OsString::from("file:");
@@ -91,7 +84,7 @@ impl Ffmpeg {
             "file",
             "-i",
         ]);
-        command.arg(input).args(["-map", "0:v:0", "-vf", FILTERS, timing_option, "passthrough"]);
+        command.arg(input).args(["-map", "0:v:0", "-vf", FILTERS, "-fps_mode", "passthrough"]);
         command.args(["-enc_time_base", "1/1000000", "-c:v", "ppm", "-f", "image2pipe", "pipe:1"]);
         command.env("AV_LOG_FORCE_NOCOLOR", "1").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(|error| {

@@ -8,16 +8,16 @@
 
 mod colours;
 mod error;
+mod head;
 mod mannequin;
 mod preview;
 mod report;
 mod spectrum;
-mod text;
 
 pub use error::RenderError;
+pub use head::PageHead;
 pub use mannequin::lathe::{Axes, Binding, Ring, Shape, rigid, sphere, turn};
 pub use mannequin::{mannequin, mannequin_for};
 pub use preview::{Figure, PreviewOptions, contact_sheet, gif};
 pub use report::{report_html, report_json};
 pub use spectrum::{SpectrumPanel, spectrum_svg};
-pub use text::escaped;

@@ -3,13 +3,14 @@
 use posewright::{
     Error, Frame, LivePose, LiveRepair, LiveRigRepair, Measure, Note, RepairOptions, Skeleton, Transform,
 };
+use posewright_motion::clock::{Clock, Step};
 
 /// A solved bone that has changed by more than this, in metres, makes a new skeleton.
 const SETTLED: f32 = 0.002;
 /// The fewest seconds between new skeletons, each of which fits the avatar again.
 const REFIT_SECONDS: f64 = 0.5;
 /// A pose that is due within this many steps of the next step makes that one step, so that jitter causes no stutter.
-const SLACK: f64 = 0.7;
+const TOLERANCE: f64 = 0.7;
 /// The most steps that are made to catch up after a pause.
 const MOST_STEPS: f64 = 30.0;
 
@@ -58,15 +59,17 @@ pub(crate) struct RigEngine {
     pub given: Vec<Transform>,
     before: Vec<Transform>,
     between: Vec<Transform>,
-    /// The steps that time has called for and that have not been made; none before the first.
-    owed: Option<f64>,
+    clock: Clock,
+    /// Seconds since the first pose, with long pauses cut short.
+    time: f64,
 }
 
 impl RigEngine {
     pub fn new(frame_time: f64, skeleton: &Skeleton, options: &RepairOptions) -> Result<Self, Error> {
         let (repair, rest) = (LiveRigRepair::new(skeleton, frame_time, options)?, skeleton.rest_local());
         let (skeleton, given, before) = (skeleton.clone(), rest.clone(), rest.clone());
-        Ok(Self { repair, frame_time, skeleton, given, before, between: rest, owed: None })
+        let clock = Clock::new(frame_time, TOLERANCE);
+        Ok(Self { repair, frame_time, skeleton, given, before, between: rest, clock, time: 0.0 })
     }
 
     /// Takes a pose that comes `dt` seconds after the last, and makes as many even steps as that calls for.
@@ -77,17 +80,15 @@ impl RigEngine {
                 *slot = *given;
             }
         }
-        let owed = self.owed.map_or(1.0, |owed| (owed + dt / self.frame_time).min(MOST_STEPS));
-        let steps = if (owed - 1.0).abs() < SLACK { 1.0 } else { owed.round().max(0.0) };
-        self.owed = Some(owed - steps);
-        for step in 1..steps as usize {
-            for ((slot, before), given) in self.between.iter_mut().zip(&self.before).zip(&self.given) {
-                *slot = before.lerp(*given, step as f32 / steps as f32);
+        self.time += dt.min(MOST_STEPS * self.frame_time);
+        self.clock.push(self.time, f64::INFINITY);
+        while let Some(step) = self.clock.pop() {
+            if let Step::Between(share) | Step::Pause(share) = step {
+                for ((slot, before), given) in self.between.iter_mut().zip(&self.before).zip(&self.given) {
+                    *slot = before.lerp(*given, share);
+                }
             }
-            self.repair.step(&self.between);
-        }
-        if steps > 0.0 {
-            self.repair.step(&self.given);
+            self.repair.step(if step == Step::Latest { &self.given } else { &self.between });
         }
     }
 }

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use posewright::{
-    Character, Error, Format, Frame, Measure, Motion, Note, OutputKind, SaveOptions, Skeleton, Transform,
+    Character, Error, Format, Frame, Measure, Motion, Note, OutputKind, Remedy, SaveOptions, Setting, Skeleton,
+    Transform,
 };
 
 use crate::{Given, Output, renaming_note, save_recording, spool};
@@ -48,9 +49,8 @@ impl Recorder {
         posewright::check_output(&path, OutputKind::Motion)?;
         let spool = File::create_new(&spool_path).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => {
-                let (spool, path) = (spool_path.display(), path.display());
-                let remedy = format!("save it with `posewright stream --recover {spool} -o {path}`, or delete it");
-                Error::output(format!("this is an unfinished recording; {remedy}")).in_file(&spool_path)
+                let error = Error::output("this is an unfinished recording; delete it").in_file(&spool_path);
+                error.with(Remedy::Choose(Setting::Recover, vec![spool_path.display().to_string()]))
             }
             _ => unwritable(&spool_path, &error),
         })?;
@@ -142,7 +142,8 @@ impl Recorder {
         let mut motion = spool::read_spool(spool)?;
         if let (Motion::Clip(clip), Some(character)) = (&mut motion, character) {
             if !spool::has_same_joints(clip.skeleton(), character.skeleton()) {
-                return Err(Error::input("this was not recorded on that character; leave --to out").in_file(spool));
+                let error = Error::input("this was not recorded on that character").in_file(spool);
+                return Err(error.with(Remedy::LeaveOut(Setting::To)));
             }
             let poses = clip.poses().flatten().copied().collect();
             let on_character = posewright::Clip::new(character.skeleton().clone(), clip.frame_time(), poses)?;

@@ -70,7 +70,7 @@ impl Bones {
 
 /// The skeleton that a sender's bones are put on, in its latest pose.
 #[derive(Debug)]
-pub(crate) struct Rig {
+pub(crate) struct SenderSkeleton {
     pub skeleton: Skeleton,
     pub local: Vec<Transform>,
     /// The bones that the sender gives.
@@ -85,7 +85,7 @@ pub(crate) struct Rig {
     frames_unlike: u32,
 }
 
-impl Rig {
+impl SenderSkeleton {
     pub fn of_avatar(skeleton: &Skeleton) -> Self {
         let parent = skeleton.humanoid().get(Landmark::Hips).and_then(|hips| skeleton.joints()[hips].parent);
         let above_hips = parent.map_or(Transform::IDENTITY, |parent| skeleton.rest_world()[parent]);
@@ -159,7 +159,7 @@ impl Rig {
             let heading = humanoid::rest_heading(&build(&joints)?);
             joints[0].rest.rotation = (heading.conjugate() * joints[0].rest.rotation).normalize();
             let text = "the sender's bones have axes of their own, so its first pose is taken to be its rest pose";
-            note = Some(Note::guess(text, "--from-avatar"));
+            note = Some(Note::guess(text, posewright::Setting::FromAvatar));
         }
         let hanging = build(&joints)?;
         let points = hanging.points(&hanging.rest_world());

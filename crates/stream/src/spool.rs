@@ -7,18 +7,15 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use posewright::{Clip, Error, Frame, Joint, Landmark, Measure, Motion, Skeleton, Take, Transform};
-use posewright_core::limits;
+use posewright_core::clock::{self, Between};
 use serde_json::{Value, json};
 
 use crate::text::{self, VERSION};
-use crate::timeline::usual_frame_time;
 
 /// The longest line, in bytes: a skeleton of tens of thousands of joints.
 const LINE_BYTES: u64 = 16 << 20;
 /// A joint that is nearer than this to its rest offset, in metres, has not moved.
 const AT_REST: f32 = 1e-6;
-/// A pose is held through a longer pause, in seconds, and not blended across it.
-const LONGEST_BRIDGE: f64 = 0.5;
 const MEASURES: [(Measure, &str); 2] = [(Measure::Metres, "metres"), (Measure::Image, "image")];
 
 pub(crate) fn skeleton_line(skeleton: &Skeleton, fps: Option<f64>) -> String {
@@ -163,20 +160,16 @@ impl Contents {
             if local.translation.is_finite() { local } else { Transform::new(local.rotation, rest.translation) }
         };
         let times: Vec<f64> = self.poses.iter().map(|pose| pose.time - self.poses[0].time).collect();
-        let frame_time = self.fps.map(f64::recip).or_else(|| usual_frame_time(&times)).unwrap_or(f64::NAN);
-        let frames = (times[times.len() - 1] / frame_time).round() + 1.0;
-        if !(1.0..=limits::frames_of(skeleton.joint_count()) as f64).contains(&frames) {
-            return Err(Error::input("the recording's times are damaged, or it is too long for one file; split it"));
-        }
+        let own_frame_time = clock::usual_frame_time(&times);
+        let (frame_time, bridge) = (self.fps.map_or(own_frame_time, f64::recip), clock::longest_bridge(own_frame_time));
         let mut poses = Vec::new();
-        for time in (0..frames as usize).map(|frame| frame as f64 * frame_time) {
-            let before = times.partition_point(|&earlier| earlier <= time).saturating_sub(1);
-            let after = (before + 1).min(times.len() - 1);
-            let start = times[before].max(times[after] - LONGEST_BRIDGE);
-            let share = if times[after] > start { ((time - start) / (times[after] - start)).max(0.0) } else { 0.0 };
+        for frame in 0..clock::frame_count(times[times.len() - 1], frame_time, skeleton.joint_count())? {
+            let Between { before, after, share } = Between::at_time(&times, frame as f64 * frame_time);
+            // A pose is held through a pause, and gives way to the next only at its end.
+            let bridges = ((times[after] - times[before]) / bridge).max(1.0) as f32;
+            let share = (1.0 - (1.0 - share) * bridges).max(0.0);
             let between = |joint| {
-                let local =
-                    joint_of(&self.poses[before], joint).lerp(joint_of(&self.poses[after], joint), share as f32);
+                let local = joint_of(&self.poses[before], joint).lerp(joint_of(&self.poses[after], joint), share);
                 Transform::new(local.rotation.normalize(), local.translation)
             };
             poses.extend((0..skeleton.joint_count()).map(between));

@@ -1,6 +1,6 @@
 //! Makes a sender's times rise steadily from zero.
 
-use posewright::{Take, Vec3};
+use posewright_core::clock::usual_frame_time;
 
 /// A time that falls by more than this many seconds is a sender that has started again, not a late frame.
 pub(crate) const LATEST: f64 = 1.0;
@@ -60,12 +60,6 @@ impl Timeline {
             return None;
         }
         self.first_times.push(self.now);
-        (self.first_times.len() == TIMED_FRAMES).then(|| usual_frame_time(&self.first_times))?
+        (self.first_times.len() == TIMED_FRAMES).then(|| usual_frame_time(&self.first_times))
     }
-}
-
-/// The frame time that a file with these times would be given.
-pub(crate) fn usual_frame_time(times: &[f64]) -> Option<f64> {
-    let take = Take::new(vec![String::new()], times.to_vec(), vec![Vec3::ZERO; times.len()]);
-    take.ok().map(|take| take.usual_frame_time())
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use posewright::{Clip, Error, Landmark, Motion, Note, OutputKind, ReadOptions, SolveOptions, Take};
+use posewright::{Clip, Error, Landmark, Motion, Note, OutputKind, ReadOptions, Remedy, Setting, SolveOptions, Take};
 use posewright_core::{stats, suggest};
 use rayon::prelude::*;
 
 use crate::drawing::{self, Drawing};
-use crate::sources::{self, Sources};
-use crate::{ActorType, Age, Design, Look, StudyError, store};
+use crate::sources::{self, ClipFiles};
+use crate::{ActorType, Age, Design, Look, store};
 
 const CHILD_NAMES: [&str; 4] = ["child", "children", "kid", "kids"];
 const ADULT_NAMES: [&str; 2] = ["adult", "adults"];
@@ -81,9 +81,9 @@ pub fn new_study(
     output: &Path,
     options: &NewOptions,
     progress: &(dyn Fn(f32) + Sync),
-) -> Result<NewStudy, StudyError> {
+) -> Result<NewStudy, Error> {
     if !SECONDS.contains(&options.seconds) || !options.azimuth.is_finite() || options.actors == Some(0) {
-        return Err(StudyError::Option("show at least one actor, for 0.5 to 120 seconds, from a finite angle".into()));
+        return Err(Error::usage("show at least one actor, for 0.5 to 120 seconds, from a finite angle"));
     }
     posewright::check_output(output, OutputKind::OwnForm)?;
     store::check_replaceable(output)?;
@@ -102,17 +102,23 @@ pub fn new_study(
     Ok(NewStudy { design, notes })
 }
 
-fn check_known(what: &str, name: &str, known: &[&str]) -> Result<(), StudyError> {
+fn unbalanced(gaps: &[String]) -> Error {
+    let error =
+        Error::input(format!("the design is not balanced:\n  {}\nit needs every clip; add those", gaps.join("\n  ")));
+    [Setting::Actors, Setting::Actions, Setting::AllowUnbalanced].into_iter().map(Remedy::Give).fold(error, Error::with)
+}
+
+fn check_known(what: &str, name: &str, known: &[&str]) -> Result<(), Error> {
     if known.contains(&name) {
         return Ok(());
     }
     let hint = suggest::nearest(name, known.iter().copied())
         .map_or_else(|| format!("choose from {}", known.join(", ")), |near| format!("did you mean {near}?"));
-    Err(StudyError::Option(format!("no {what} is called {name}; {hint}")))
+    Err(Error::usage(format!("no {what} is called {name}; {hint}")))
 }
 
 /// Drops the sources that the options leave out, and gives the design of the rest.
-fn choose(sources: &mut Sources, options: &NewOptions, notes: &mut Vec<Note>) -> Result<Design, StudyError> {
+fn choose(sources: &mut ClipFiles, options: &NewOptions, notes: &mut Vec<Note>) -> Result<Design, Error> {
     let mut design = Design {
         actor_types: actor_types(sources, options, notes)?,
         cells: sources.keys().cloned().collect(),
@@ -130,17 +136,20 @@ fn choose(sources: &mut Sources, options: &NewOptions, notes: &mut Vec<Note>) ->
                 short.push(format!("{name} has {} actors, not {wanted}", actors.len()));
             } else if actors.len() > wanted {
                 actors.truncate(wanted);
-                notes.push(Note::guess(format!("the actors of {name} are {}", actors.join(", ")), "a manifest"));
+                notes.push(Note::warning(format!(
+                    "the actors of {name} are {}; a manifest can choose others",
+                    actors.join(", ")
+                )));
             }
             design.cells.retain(|cell| cell.actor_type != *name || actors.contains(&cell.actor.as_str()));
         }
         if !short.is_empty() && !options.allow_unbalanced {
-            return Err(StudyError::Unbalanced(short));
+            return Err(unbalanced(&short));
         }
     }
     let imbalances = design.imbalances();
     if !imbalances.is_empty() && !options.allow_unbalanced {
-        return Err(StudyError::Unbalanced(imbalances));
+        return Err(unbalanced(&imbalances));
     }
     notes.extend(imbalances.iter().map(|imbalance| Note::warning(format!("the design is not balanced: {imbalance}"))));
     design.actor_types.retain(|kind| design.cells.iter().any(|cell| cell.actor_type == kind.name));
@@ -148,35 +157,31 @@ fn choose(sources: &mut Sources, options: &NewOptions, notes: &mut Vec<Note>) ->
     Ok(design)
 }
 
-fn actor_types(sources: &Sources, options: &NewOptions, notes: &mut Vec<Note>) -> Result<Vec<ActorType>, StudyError> {
+fn actor_types(sources: &ClipFiles, options: &NewOptions, notes: &mut Vec<Note>) -> Result<Vec<ActorType>, Error> {
     let names = Vec::from_iter(sources.keys().map(|cell| cell.actor_type.as_str()).collect::<BTreeSet<_>>());
     let given = [options.child_type.as_deref(), options.adult_type.as_deref()];
     given.iter().flatten().try_for_each(|name| check_known("actor type", name, &names))?;
     if given[0].is_some() && given[0] == given[1] {
-        return Err(StudyError::Option("--child-type and --adult-type name one type; name two".into()));
+        return Err(Error::usage("one type cannot be both children and adults").with(Remedy::Check(Setting::AdultType)));
     }
     let mut types: Vec<ActorType> = names.iter().map(|&name| ActorType { name: name.into(), truth: None }).collect();
-    let ages = [(Age::Child, &CHILD_NAMES[..], "--child-type"), (Age::Adult, &ADULT_NAMES[..], "--adult-type")];
-    for ((age, usual, flag), named) in ages.into_iter().zip(given) {
+    let ages = [(Age::Child, &CHILD_NAMES[..], Setting::ChildType), (Age::Adult, &ADULT_NAMES[..], Setting::AdultType)];
+    for ((age, usual, setting), named) in ages.into_iter().zip(given) {
         let fits = |name: &str| match named {
             Some(named) => named == name,
             None => usual.contains(&name.to_lowercase().as_str()) && !given.contains(&Some(name)),
         };
         types.iter_mut().filter(|kind| fits(&kind.name)).for_each(|kind| kind.truth = Some(age));
         if !names.iter().any(|name| fits(name)) {
-            let text =
-                format!("no type is called {}, so accuracy cannot be judged on it; name it with {flag}", usual[0]);
-            notes.push(Note::warning(text));
+            let text = format!("no type is called {}, so accuracy cannot be judged on it", usual[0]);
+            notes.push(Note::warning(text).with(Remedy::Give(setting)));
         }
     }
     Ok(types)
 }
 
 /// The outcomes in order, so that the first bad file is the one that is named on any number of threads.
-fn each<T: Sync, U: Send>(
-    items: &[T],
-    work: impl Fn(&T) -> Result<U, StudyError> + Sync + Send,
-) -> Result<Vec<U>, StudyError> {
+fn each<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> Result<U, Error> + Sync + Send) -> Result<Vec<U>, Error> {
     items.par_iter().map(work).collect::<Vec<_>>().into_iter().collect()
 }
 
@@ -185,7 +190,7 @@ fn draw_all(
     options: &NewOptions,
     progress: &(dyn Fn(f32) + Sync),
     notes: &mut Vec<Note>,
-) -> Result<Vec<Drawing>, StudyError> {
+) -> Result<Vec<Drawing>, Error> {
     let done = AtomicUsize::new(0);
     let clips = each(files, |&file| {
         let loaded = posewright::load(file, &options.read)?;
@@ -210,7 +215,7 @@ fn draw_all(
     let cut = clips.iter().filter(|(_, clip, _)| clip.duration() > options.seconds).count();
     if cut > 0 {
         let text = format!("{cut} of the clips are cut to their first {} s", options.seconds);
-        notes.push(Note::guess(text, "--seconds"));
+        notes.push(Note::guess(text, Setting::Seconds));
     }
 
     let rig = |clip: &Clip| (clip.skeleton().joint_count(), clip.skeleton().humanoid().iter().collect::<Vec<_>>());
@@ -225,7 +230,7 @@ fn draw_all(
         let needs_common_rig = rigs_differ && options.look == Look::Mannequin;
         let common = needs_common_rig.then(|| on_common_rig(clip)).transpose().map_err(|error| error.in_file(file))?;
         drawing::draw(common.as_ref().unwrap_or(clip), options.look, options.seconds, options.azimuth)
-            .map_err(|problem| StudyError::file(file, problem))
+            .map_err(|error| error.in_file(file))
     })
 }
 
@@ -251,7 +256,8 @@ fn duration_warning(design: &Design, drawings: &[Drawing]) -> Option<Note> {
     (most > least * TELLING_DURATION).then(|| {
         Note::warning(format!(
             "clips of {short} last {least:.1} s on average and those of {long} {most:.1} s, which viewers may \
-             notice; even them with --seconds"
+             notice"
         ))
+        .with(Remedy::Give(Setting::Seconds))
     })
 }

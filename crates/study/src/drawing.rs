@@ -7,7 +7,7 @@
 //! - each bone's position at rest;
 //! - frame after frame, each bone's position and, if there are meshes, its turn from rest as a quaternion.
 
-use posewright::{ScaleOptions, Size};
+use posewright::{Error, Remedy, ScaleOptions, Setting, Size};
 use posewright_core::{Clip, Landmark, Limb, Mesh, Points, Posture, Quat, Transform, Vec3, stats};
 
 use crate::Look;
@@ -27,8 +27,13 @@ const MARGIN: f32 = 0.12;
 /// The mannequin's soles are found from one frame in this many.
 const SOLE_STRIDE: usize = 4;
 
-const INCOMPLETE: &str = "a stimulus needs a head, and arms and legs of three joints each; name them with --map";
-const NO_SIZE: &str = "the body is of no likely size; check the skeleton, or give --unit";
+fn incomplete() -> Error {
+    Error::input("a stimulus needs a head, and arms and legs of three joints each").with(Remedy::Give(Setting::Map))
+}
+
+fn no_size() -> Error {
+    Error::input("the body is of no likely size; check the skeleton").with(Remedy::Give(Setting::Unit))
+}
 
 pub struct Drawing {
     pub bytes: Vec<u8>,
@@ -95,15 +100,15 @@ fn middles(frames: &[Points], leash: f32) -> Vec<Vec3> {
 }
 
 /// The mannequin gives a small body a child's large head, which would tell the actor's real size.
-fn at_adult_size(clip: &Clip) -> Result<Clip, &'static str> {
-    let own = stats::median_of(clip.points().map(|points| length(&points))).ok_or(INCOMPLETE)?;
+fn at_adult_size(clip: &Clip) -> Result<Clip, Error> {
+    let own = stats::median_of(clip.points().map(|points| length(&points))).ok_or_else(incomplete)?;
     let mut options = ScaleOptions::default();
     options.length_only = true;
-    Ok(posewright::scale(clip, Size::Factor(ADULT_LENGTH / own), &options).map_err(|_| NO_SIZE)?.clip)
+    Ok(posewright::scale(clip, Size::Factor(ADULT_LENGTH / own), &options).map_err(|_| no_size())?.clip)
 }
 
 /// Draws the first `seconds`, from `azimuth` radians round from the body's front.
-pub fn draw(clip: &Clip, look: Look, seconds: f64, azimuth: f32) -> Result<Drawing, &'static str> {
+pub fn draw(clip: &Clip, look: Look, seconds: f64, azimuth: f32) -> Result<Drawing, Error> {
     let resized = (look == Look::Mannequin).then(|| at_adult_size(clip)).transpose()?;
     let clip = resized.as_ref().unwrap_or(clip);
     let (skeleton, seconds) = (clip.skeleton(), seconds.min(clip.duration()));
@@ -116,10 +121,10 @@ pub fn draw(clip: &Clip, look: Look, seconds: f64, azimuth: f32) -> Result<Drawi
     let poses: Vec<Vec<Transform>> = (0..=(seconds * FPS).round() as usize).map(pose).collect();
     let frames: Vec<Points> = poses.iter().map(|world| skeleton.points(world)).collect();
     if poses.len() < 2 {
-        return Err("this is one pose and no motion; give a longer clip");
+        return Err(Error::input("this is one pose and no motion; give a longer clip"));
     }
     if !frames.iter().flat_map(lights).all(Vec3::is_finite) {
-        return Err(INCOMPLETE);
+        return Err(incomplete());
     }
 
     let lower_ankle = |points: &Points| points[Landmark::LeftFoot].y.min(points[Landmark::RightFoot].y);
@@ -128,7 +133,7 @@ pub fn draw(clip: &Clip, look: Look, seconds: f64, azimuth: f32) -> Result<Drawi
     let (floor, crown) = if meshes.is_empty() { (ankles, 0.0) } else { soles_and_crown(clip, &meshes, &poses) };
     let height = stats::median_of(frames.iter().map(length)).unwrap_or_default() + crown + (ankles - floor).max(0.0);
     if !height.is_normal() {
-        return Err(NO_SIZE);
+        return Err(no_size());
     }
     let headings = frames.iter().filter_map(|points| Posture::of(points).heading());
     let facing: Vec3 = headings.map(|heading| Quat::from_rotation_y(heading) * Vec3::Z).sum();

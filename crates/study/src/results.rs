@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use posewright::Error;
 use rusqlite::Connection;
 
-use crate::{Design, StudyError, store};
+use crate::{Design, store};
 
 /// What one participant said of one stimulus.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -44,7 +45,7 @@ pub struct Participant {
     pub code: String,
     /// When they started, in ISO 8601 and UTC.
     pub joined: String,
-    /// They joined a server that was started with `--simulated`.
+    /// They joined a server that marks all its participants so.
     pub simulated: bool,
 }
 
@@ -60,7 +61,7 @@ pub struct Results {
 }
 
 /// Reads a study, which may be running.
-pub fn read_results(path: impl AsRef<Path>) -> Result<Results, StudyError> {
+pub fn read_results(path: impl AsRef<Path>) -> Result<Results, Error> {
     let path = path.as_ref();
     read(&mut store::open(path)?).map_err(|error| store::unusable(path, &error))
 }

@@ -8,14 +8,15 @@ use axum::http::{HeaderName, StatusCode, header, request::Parts};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use posewright_web::{Server, ServerOptions, random_token};
+use posewright::Error;
+use posewright_web::{Server, ServerOptions, WebError, random_token};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::cookies::Token;
 use crate::sitting::{self, Reply};
-use crate::{StudyError, store};
+use crate::store;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 const FILES: [(&str, &str, &str); 7] = [
@@ -65,7 +66,7 @@ struct Study {
     settings: Settings,
     /// Every drawing is padded to the longest, so that its size says nothing.
     drawing_bytes: usize,
-    on_failure: Box<dyn Fn(StudyError) + Send + Sync>,
+    on_failure: Box<dyn Fn(Error) + Send + Sync>,
 }
 
 /// A study with its port taken.
@@ -79,8 +80,8 @@ impl StudyServer {
     pub fn bind(
         path: &Path,
         options: &ServeOptions,
-        on_failure: impl Fn(StudyError) + Send + Sync + 'static,
-    ) -> Result<Self, StudyError> {
+        on_failure: impl Fn(Error) + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
         let mut connection = store::open(path)?;
         store::migrate(&mut connection).map_err(|error| store::unusable(path, &error))?;
         let read = || {
@@ -100,7 +101,7 @@ impl StudyServer {
             drawing_bytes: longest as usize,
             on_failure: Box::new(on_failure),
         };
-        Ok(Self { server: Server::bind(&options.server)?, study })
+        Ok(Self { server: Server::bind(&options.server).map_err(unserved)?, study })
     }
 
     /// What to open in a browser on this machine.
@@ -109,7 +110,7 @@ impl StudyServer {
     }
 
     /// Serves until Ctrl-C.
-    pub fn run(self) -> Result<(), StudyError> {
+    pub fn run(self) -> Result<(), Error> {
         let mut routes = Router::new()
             .route("/api/state", get(state))
             .route("/api/join", post(join))
@@ -119,8 +120,14 @@ impl StudyServer {
         for (path, kind, text) in FILES {
             routes = routes.route(path, get(move || async move { ([(header::CONTENT_TYPE, kind)], text) }));
         }
-        Ok(self.server.run(routes.layer(DefaultBodyLimit::max(BODY_BYTES)).with_state(Arc::new(self.study)))?)
+        self.server
+            .run(routes.layer(DefaultBodyLimit::max(BODY_BYTES)).with_state(Arc::new(self.study)))
+            .map_err(unserved)
     }
+}
+
+fn unserved(error: WebError) -> Error {
+    if matches!(error, WebError::Name(_)) { Error::usage(error) } else { Error::input(error) }
 }
 
 impl Study {

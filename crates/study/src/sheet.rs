@@ -4,9 +4,8 @@ use std::fs;
 use std::path::Path;
 
 use csv::StringRecord;
+use posewright::Error;
 use posewright_core::saved::{find_headings, line_from};
-
-use crate::StudyError;
 
 const MOST_BYTES: u64 = 16 << 20;
 
@@ -25,15 +24,15 @@ fn is_called(heading: &str, name: &str) -> bool {
 
 impl Sheet {
     /// Reads the table that has all of `columns`, in any encoding and under any titles.
-    pub fn read(path: &Path, columns: &[&str]) -> Result<Self, StudyError> {
-        let refuse = |problem: String| StudyError::file(path, problem);
+    pub fn read(path: &Path, columns: &[&str]) -> Result<Self, Error> {
+        let refuse = |problem: String| Error::input(problem).in_file(path);
         let unreadable = |error| refuse(format!("cannot be read: {error}; check the path"));
         let about = fs::metadata(path).map_err(unreadable)?;
         if !about.is_file() || about.len() > MOST_BYTES {
             return Err(refuse(format!("this is no table of up to {} MB; check the path", MOST_BYTES >> 20)));
         }
         let text = posewright_formats::decode_text(&fs::read(path).map_err(unreadable)?);
-        let text = text.map_err(|error| posewright::Error::from(error).in_file(path))?;
+        let text = text.map_err(|error| Error::from(error).in_file(path))?;
         let count =
             |cells: &[&str]| columns.iter().filter(|name| cells.iter().any(|cell| is_called(cell, name))).count();
         let (start, delimiter) = find_headings(&text, |cells| count(cells) == columns.len())

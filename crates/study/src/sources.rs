@@ -4,25 +4,25 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use posewright::{Format, Note};
+use posewright::{Error, Format, Note};
 
+use crate::Cell;
 use crate::sheet::Sheet;
-use crate::{Cell, StudyError};
 
 const LAYOUT: &str = "name clips TYPE/ACTOR_ACTION.bvh or TYPE/ACTOR/ACTION.bvh, or give a manifest";
 const COLUMNS: [&str; 4] = ["actor_type", "actor", "action", "file"];
 
-pub type Sources = BTreeMap<Cell, PathBuf>;
+pub type ClipFiles = BTreeMap<Cell, PathBuf>;
 
-pub fn find(input: &Path, notes: &mut Vec<Note>) -> Result<Sources, StudyError> {
+pub fn find(input: &Path, notes: &mut Vec<Note>) -> Result<ClipFiles, Error> {
     let sources = if input.is_dir() { in_folder(input, notes)? } else { in_manifest(input)? };
     if sources.is_empty() {
-        return Err(StudyError::file(input, format!("no clips were found; {LAYOUT}")));
+        return Err(Error::input(format!("no clips were found; {LAYOUT}")).in_file(input));
     }
     Ok(sources)
 }
 
-fn add(sources: &mut Sources, [actor_type, actor, action]: [&str; 3], file: PathBuf) -> Result<(), String> {
+fn add(sources: &mut ClipFiles, [actor_type, actor, action]: [&str; 3], file: PathBuf) -> Result<(), String> {
     let cell = Cell { actor_type: actor_type.into(), actor: actor.into(), action: action.into() };
     match sources.insert(cell, file) {
         Some(other) => Err(format!("{actor_type} {actor} already does {action} in {}; keep one", other.display())),
@@ -30,8 +30,8 @@ fn add(sources: &mut Sources, [actor_type, actor, action]: [&str; 3], file: Path
     }
 }
 
-fn in_folder(folder: &Path, notes: &mut Vec<Note>) -> Result<Sources, StudyError> {
-    let (mut files, mut sources) = (Vec::new(), Sources::new());
+fn in_folder(folder: &Path, notes: &mut Vec<Note>) -> Result<ClipFiles, Error> {
+    let (mut files, mut sources) = (Vec::new(), ClipFiles::new());
     list(folder, 3, &mut files)?;
     for file in files {
         let bare = file.strip_prefix(folder).unwrap_or(&file).with_extension("");
@@ -46,7 +46,7 @@ fn in_folder(folder: &Path, notes: &mut Vec<Note>) -> Result<Sources, StudyError
             _ if !holds_motion(&file) => skip("not a motion file"),
             None => skip(LAYOUT),
             Some(names) => {
-                add(&mut sources, names, file.clone()).map_err(|problem| StudyError::file(&file, problem))?
+                add(&mut sources, names, file.clone()).map_err(|problem| Error::input(problem).in_file(&file))?
             }
         }
     }
@@ -61,9 +61,9 @@ fn holds_motion(file: &Path) -> bool {
 }
 
 /// Adds what lies up to `depth` levels below `folder`, in order of name. Hidden entries are passed over.
-fn list(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(), StudyError> {
+fn list(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(), Error> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let mut entries = entries.map_err(|error| StudyError::file(folder, format!("cannot be listed: {error}")))?;
+    let mut entries = entries.map_err(|error| Error::input(format!("cannot be listed: {error}")).in_file(folder))?;
     entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     entries.sort_by_key(fs::DirEntry::file_name);
     for path in entries.iter().map(fs::DirEntry::path) {
@@ -72,9 +72,9 @@ fn list(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(), Stu
     Ok(())
 }
 
-fn in_manifest(path: &Path) -> Result<Sources, StudyError> {
-    let refuse = |problem: String| StudyError::file(path, problem);
-    let (sheet, mut sources) = (Sheet::read(path, &COLUMNS)?, Sources::new());
+fn in_manifest(path: &Path) -> Result<ClipFiles, Error> {
+    let refuse = |problem: String| Error::input(problem).in_file(path);
+    let (sheet, mut sources) = (Sheet::read(path, &COLUMNS)?, ClipFiles::new());
     for row in sheet.rows() {
         let refuse = |problem: String| refuse(format!("line {}: {problem}", sheet.line_of(row)));
         let cell = |name: &str| sheet.cell(row, name);

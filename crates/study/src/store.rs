@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::time::Duration;
 
+use posewright::Error;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, TransactionBehavior, params};
 
 use crate::cookies::Token;
-use crate::{ActorType, Age, Cell, Design, Look, StudyError};
+use crate::{ActorType, Age, Cell, Design, Look};
 
 /// "PWST", in the header of the SQLite file.
 const APPLICATION_ID: i32 = 0x5057_5354;
@@ -28,9 +29,9 @@ pub struct Contents<'a> {
 }
 
 /// Opens for writing where it can: after a kill, even a reader has to roll an unfinished transaction back.
-pub fn open(path: &Path) -> Result<Connection, StudyError> {
+pub fn open(path: &Path) -> Result<Connection, Error> {
     if !path.is_file() {
-        return Err(StudyError::file(path, "there is no such file; make one with `posewright study new`"));
+        return Err(Error::input("there is no such file; make one with `posewright study new`").in_file(path));
     }
     let connect = || {
         let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
@@ -45,7 +46,7 @@ pub fn open(path: &Path) -> Result<Connection, StudyError> {
         (APPLICATION_ID, 1..=VERSION, connection) => Ok(connection),
         (APPLICATION_ID, version, _) if version > VERSION => {
             let problem = format!("this study is of version {version}, and this release reads {VERSION}; upgrade");
-            Err(StudyError::file(path, problem))
+            Err(Error::input(problem).in_file(path))
         }
         _ => Err(not_a_study(path)),
     }
@@ -80,11 +81,11 @@ fn without_folders(source: &str) -> &str {
     if is_outside { source.rsplit(['/', '\\']).next().unwrap_or(source) } else { source }
 }
 
-fn not_a_study(path: &Path) -> StudyError {
-    StudyError::file(path, "this is not a study; give a file that `posewright study new` made")
+fn not_a_study(path: &Path) -> Error {
+    Error::input("this is not a study; give a file that `posewright study new` made").in_file(path)
 }
 
-pub fn unusable(path: &Path, error: &rusqlite::Error) -> StudyError {
+pub fn unusable(path: &Path, error: &rusqlite::Error) -> Error {
     let remedy = match error.sqlite_error_code() {
         Some(ErrorCode::NotADatabase) => return not_a_study(path),
         Some(ErrorCode::DatabaseBusy) => "close the program that holds it",
@@ -94,7 +95,7 @@ pub fn unusable(path: &Path, error: &rusqlite::Error) -> StudyError {
         Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => "check the disk",
         _ => "if it is damaged, go back to a copy",
     };
-    StudyError::file(path, format!("the study cannot be used: {error}; {remedy}"))
+    Error::input(format!("the study cannot be used: {error}; {remedy}")).in_file(path)
 }
 
 pub fn rows<T>(
@@ -121,7 +122,7 @@ pub fn design(connection: &Connection) -> rusqlite::Result<Design> {
 }
 
 /// Answers cannot be made again, so only a study that is known to have none is replaced.
-pub fn check_replaceable(path: &Path) -> Result<(), StudyError> {
+pub fn check_replaceable(path: &Path) -> Result<(), Error> {
     if !path.exists() {
         return Ok(());
     }
@@ -132,12 +133,12 @@ pub fn check_replaceable(path: &Path) -> Result<(), StudyError> {
         Some(count) => format!("this study holds answers ({count})"),
         None => "this exists and is not an empty study".into(),
     };
-    Err(StudyError::file(path, format!("{reason}, so it is not replaced; choose another name, or move it away")))
+    Err(Error::input(format!("{reason}, so it is not replaced; choose another name, or move it away")).in_file(path))
 }
 
 /// Writes beside `path` and then renames.
-pub fn create(path: &Path, contents: &Contents) -> Result<(), StudyError> {
-    let failed = |cause: &dyn std::fmt::Display| StudyError::file(path, format!("cannot be written: {cause}"));
+pub fn create(path: &Path, contents: &Contents) -> Result<(), Error> {
+    let failed = |cause: &dyn std::fmt::Display| Error::input(format!("cannot be written: {cause}")).in_file(path);
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let draft = tempfile::Builder::new().prefix(".posewright-").tempfile_in(folder).map_err(|error| failed(&error))?;
     fill(draft.path(), contents).map_err(|error| failed(&error))?;

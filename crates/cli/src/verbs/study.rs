@@ -146,6 +146,6 @@ impl Serve {
             terminal.remark("warning: anyone who can reach this port can take part, and the traffic is not encrypted");
         }
         terminal.remark(format_args!("answers go to {}; stop with Ctrl-C", self.study.display()));
-        Ok(server.run()?)
+        server.run()
     }
 }

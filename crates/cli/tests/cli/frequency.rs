@@ -13,7 +13,7 @@ fn a_spectrum_gives_the_period_and_keeps_names_as_text() {
     assert!(desk.run("spectrum clip.bvh -o waves.csv").1.contains("dominant period 1.1"));
     assert!(desk.text("waves.csv").contains("\n\"'=1+<b>\",rotation,x,deg,0.000000,"));
     desk.run("spectrum clip.bvh -o waves.svg");
-    assert!(desk.text("waves.svg").contains(">=1+&lt;b&gt; rotation<"));
+    assert!(desk.text("waves.svg").contains(">=1+&#60;b&#62; rotation<"));
 }
 
 #[test]

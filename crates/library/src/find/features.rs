@@ -32,7 +32,7 @@ const TURN_RADIUS: f32 = 0.3;
 const BRISK: f32 = 4.0;
 
 #[derive(Debug, Clone)]
-pub(super) struct Frame {
+pub(super) struct Features {
     /// Scaled so that the cost of a pair of frames is the squared distance between these.
     pub values: [f32; WIDTH],
     /// How much it counts in a query. An action is told by where it moves, not by the standing about on either side.
@@ -45,7 +45,7 @@ pub(super) fn describe(
     count: usize,
     frames: Range<usize>,
     stride: usize,
-) -> Vec<Frame> {
+) -> Vec<Features> {
     let total: f32 = SEGMENT_WEIGHTS.iter().sum();
     let scales = SEGMENT_WEIGHTS.map(|weight| (weight / total).sqrt());
     let describe_one = |frame: usize| {
@@ -65,7 +65,7 @@ pub(super) fn describe(
             velocities.copy_from_slice(&moves.map(|step| (step * scale).to_array()));
             values[WIDTH - 1] = turn * scale;
         }
-        Frame { values, importance: STILL + speed.min(BRISK) }
+        Features { values, importance: STILL + speed.min(BRISK) }
     };
     frames.step_by(stride).map(describe_one).collect()
 }

@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::features::{self, Frame};
+use super::features::{self, Features};
+use super::hit::{FindOptions, Hit};
 use super::profile::Profile;
 use super::select::{Candidate, Claims};
-use super::warping::{Path, Pattern};
-use super::{FindOptions, Hit};
+use super::warping::{Alignment, Pattern};
 use crate::{ClipInfo, FRAME_TIME, Library};
 
 /// The rough pass takes one frame in this many, which leaves seven in a running stride.
@@ -33,7 +33,7 @@ pub(super) struct Scanner<'a> {
 struct Searched<'a> {
     info: ClipInfo<'a>,
     recording: usize,
-    rough: Vec<Frame>,
+    rough: Vec<Features>,
 }
 
 impl<'a> Scanner<'a> {
@@ -50,12 +50,12 @@ impl<'a> Scanner<'a> {
     }
 
     /// Some frames of one of its clips.
-    pub fn frames(&self, clip: usize, frames: Range<usize>) -> Vec<Frame> {
+    pub fn frames(&self, clip: usize, frames: Range<usize>) -> Vec<Features> {
         read(self.library, &self.clips[clip].info, frames, 1)
     }
 
     /// The best direct matches of `query`. They may overlap.
-    pub fn matches(&self, query: &[Frame]) -> Vec<Candidate> {
+    pub fn matches(&self, query: &[Features]) -> Vec<Candidate> {
         let [rough, fine] = [STRIDE, 1].map(|stride| Pattern::new(&query.iter().step_by(stride).collect::<Vec<_>>()));
         let clips = (0..self.clips.len()).into_par_iter();
         let places: Vec<_> = clips.flat_map_iter(|clip| self.rough_matches(&rough, clip)).map(Reverse).collect();
@@ -89,7 +89,7 @@ impl<'a> Scanner<'a> {
                 && endings[last + 1..].iter().take(reach).all(|other| cost <= other.cost)
         };
         let candidate = |last: usize| {
-            let Path { cost, first } = endings[last];
+            let Alignment { cost, first } = endings[last];
             self.candidate(clip, first as usize * STRIDE..last * STRIDE + 1, cost)
         };
         (0..endings.len()).filter(is_best_around).map(candidate).collect()
@@ -122,7 +122,7 @@ impl<'a> Scanner<'a> {
     }
 }
 
-fn read(library: &Library, clip: &ClipInfo, frames: Range<usize>, stride: usize) -> Vec<Frame> {
+fn read(library: &Library, clip: &ClipInfo, frames: Range<usize>, stride: usize) -> Vec<Features> {
     let body = |frame: usize| (library.posture(clip.frames.start + frame), library.root(clip.frames.start + frame));
     features::describe(body, clip.frames.len(), frames, stride)
 }

@@ -1,6 +1,7 @@
 //! What a preview draws, and its pose at a time.
 
 use glam::Vec3;
+use posewright_core::clock::Between;
 use posewright_core::{Clip, JointState, Landmark, Mesh, Report, Take, Transform};
 
 use crate::RenderError;
@@ -102,9 +103,7 @@ impl Figure {
             Motion::Take(take) => {
                 // A sensor's jumps are shown as they were, not smoothed by blending frames.
                 let (times, time) = (take.times(), take.times()[0] + time);
-                let after = times.partition_point(|&earlier| earlier < time).min(times.len() - 1);
-                let before = after.saturating_sub(1);
-                let frame = if time - times[before] < times[after] - time { before } else { after };
+                let frame = Between::at_time(times, time).nearest();
                 (take.positions(frame).to_vec(), times[frame] - times[0])
             }
         };

@@ -3,11 +3,11 @@
 use std::io::{self, BufWriter, Write};
 
 use glam::Vec3;
-use posewright_core::{Cue, JointState, Report, Run};
+use posewright_core::{Cue, JointState, Note, Report, Run, Setting};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-use super::Track;
+use super::column::JointColumn;
 use crate::RenderError;
 
 /// Raised when a field changes its meaning or goes away.
@@ -50,6 +50,14 @@ fn rounded(value: impl Into<f64>) -> f64 {
     (value.into() * 1e5).round() / 1e5
 }
 
+fn note(note: &Note) -> Value {
+    if !note.is_guess {
+        return json!({ "text": note.worded(&Setting::flag), "flag": null });
+    }
+    let flags: Vec<String> = note.remedies.iter().map(|remedy| remedy.setting().flag()).collect();
+    json!({ "text": note.text, "flag": flags.join(" or ") })
+}
+
 /// Writes the whole report as one JSON object, whose fields docs/reports.md lists.
 pub fn report_json(report: &Report, title: &str, out: &mut dyn Write) -> Result<(), RenderError> {
     let run = |run: &Run| {
@@ -63,16 +71,16 @@ pub fn report_json(report: &Report, title: &str, out: &mut dyn Write) -> Result<
             "end": rounded(run.frames.end as f64 * report.frame_time),
         })
     };
-    let joint = |track: Track| {
+    let joint = |column: JointColumn| {
         let positions = |all: &[Vec3]| {
-            let points = (0..report.frame_count()).map(|frame| track.position(all, frame));
+            let points = (0..report.frame_count()).map(|frame| column.position(all, frame));
             points.map(|point| point.is_finite().then(|| point.to_array().map(rounded))).collect()
         };
         Joint {
-            name: track.name(),
-            state: track.verdicts().map(|verdict| verdict.state.name()).collect(),
-            confidence: track.verdicts().map(|verdict| rounded(verdict.confidence)).collect(),
-            cue: track.verdicts().map(|verdict| verdict.cue.map(Cue::name)).collect(),
+            name: column.name(),
+            state: column.verdicts().map(|verdict| verdict.state.name()).collect(),
+            confidence: column.verdicts().map(|verdict| rounded(verdict.confidence)).collect(),
+            cue: column.verdicts().map(|verdict| verdict.cue.map(Cue::name)).collect(),
             before: positions(&report.before),
             after: positions(&report.after),
         }
@@ -88,9 +96,9 @@ pub fn report_json(report: &Report, title: &str, out: &mut dyn Write) -> Result<
             .map(|&state| (state.name().into(), rounded(report.share(state)).into()))
             .collect(),
         cues: Cue::ALL.iter().map(|cue| (cue.name().into(), cue.meaning().into())).collect(),
-        notes: report.notes.iter().map(|note| json!({ "text": note.text, "flag": note.flag })).collect(),
+        notes: report.notes.iter().map(note).collect(),
         runs: Streamed(|| runs.iter().map(run)),
-        joints: Streamed(|| Track::all(report).map(joint)),
+        joints: Streamed(|| JointColumn::all(report).map(joint)),
     };
     let mut out = BufWriter::new(out);
     serde_json::to_writer(&mut out, &document).map_err(io::Error::from)?;

@@ -31,7 +31,7 @@ fn the_page_names_each_cue_and_keeps_text_as_text() {
     let mut report = faulty_report(&Action::Wave.clip(3.0, 10.0));
     report.notes.push(Note::warning("<img src=x>"));
     let page = page(&report, "<script>&");
-    assert!(page.contains("&lt;script&gt;&amp;") && page.contains("&lt;img src=x&gt;"));
+    assert!(page.contains("&#60;script&#62;&#38;") && page.contains("&#60;img src=x&#62;"));
     assert!(page.contains("LeftHand, 1.00–2.00 s: replaced, as it was inside another part of the body"));
     assert!(page.contains("<td>15–24<td>1.50–2.50<td>missing"));
     for unwanted in ["<script", "<img", "://", "NaN"] {

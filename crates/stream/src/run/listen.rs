@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 use posewright::{Error, Note, Skeleton};
 use serde_json::Map;
 
-use super::queue::Newest;
-use super::{Job, POLL};
+use super::job::Job;
+use super::queue::{Newest, POLL};
 use crate::VmcSender;
-use crate::rig::Rig;
+use crate::rig::SenderSkeleton;
 use crate::vmc::{Gatherer, VmcFrame};
 
 /// The datagrams of one frame come within this of each other.
@@ -50,7 +50,7 @@ pub(super) fn listen(
     socket.set_read_timeout(Some(QUIET)).map_err(unheard)?;
     let mut forwarders: Vec<_> = receivers.iter().map(|&to| VmcSender::new(to, None)).collect::<Result<_, _>>()?;
     let (frames, is_done, is_garbled) = (Newest::new(WAITING_FRAMES), AtomicBool::new(false), AtomicBool::new(false));
-    job.rig = avatar.map(Rig::of_avatar);
+    job.rig = avatar.map(SenderSkeleton::of_avatar);
     thread::scope(|scope| {
         let ear = scope.spawn(|| hear(socket, &mut forwarders, &frames, &is_done, &is_garbled));
         while !ear.is_finished() && !job.is_over() {

@@ -7,8 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use super::POLL;
-use super::queue::Newest;
+use super::queue::{Newest, POLL};
 
 /// How often a pipe is asked whether its reader has caught up.
 const GLANCE: Duration = Duration::from_millis(1);

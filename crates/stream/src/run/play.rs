@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use posewright::{Error, Landmark, Measure, Motion};
 use serde_json::Map;
 
-use super::{Job, POLL};
+use super::job::Job;
+use super::queue::POLL;
 use crate::PipelineOptions;
 
 /// A frame that is more than this many seconds overdue is skipped.

@@ -4,6 +4,9 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
+/// The longest that a thread waits before it looks whether it should stop.
+pub(super) const POLL: Duration = Duration::from_millis(50);
+
 #[derive(Debug)]
 pub(super) struct Newest<T> {
     items: Mutex<VecDeque<T>>,

@@ -6,7 +6,8 @@ use std::thread;
 
 use posewright::{Error, Vec3};
 
-use super::{Job, POLL};
+use super::job::Job;
+use super::queue::POLL;
 use crate::lines::MOST_POINTS;
 use crate::rig::Bones;
 use crate::{Line, LineBody, decode_line};

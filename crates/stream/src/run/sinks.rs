@@ -1,15 +1,55 @@
 //! Hands each frame to every output. One that fails does not stop the others.
 
+use std::fs::File;
 use std::io;
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use posewright::{Character, Error, Landmark, Motion, Note};
 use serde_json::{Map, Value};
 
 use super::outlet::Outlet;
-use super::{Outputs, Summary};
 use crate::lines::LineWriter;
-use crate::{Given, Output, Recorded, Recorder, VmcSender};
+use crate::{BoneSpace, Given, Output, Recorded, Recorder, VmcSender};
+
+/// Where frames go.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Outputs {
+    /// VMC receivers.
+    pub vmc: Vec<SocketAddr>,
+    /// The space of their rotations. With none, VMC that is not retargeted leaves as it came, and other motion is in
+    /// the space [`BoneSpace::usual_for`] its avatar.
+    pub bone_space: Option<BoneSpace>,
+    /// Files and pipes for JSON lines.
+    pub lines: Vec<File>,
+    /// Waits for a slow reader of JSON lines, instead of giving it the newest frame.
+    pub every_frame: bool,
+    /// Recordings of the result.
+    pub recordings: Vec<PathBuf>,
+    /// Recordings of the input, unrepaired.
+    pub raw: Vec<PathBuf>,
+    /// The frames a second of recordings. With none, it is the usual rate nearest the stream's.
+    pub fps: Option<f64>,
+}
+
+/// What became of a stream.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The frames that went through.
+    pub frames: u64,
+    /// Frames and packets that were late or repeated.
+    pub late: u64,
+    /// Lines, packets and messages that could not be used.
+    pub malformed: u64,
+    /// Frames that gave way to a newer one, because a reader or this machine was behind.
+    pub skipped: u64,
+    /// VMC datagrams that the system would not take.
+    pub unsent: u64,
+    /// Each file that was recorded, under the name that it got, with its seconds.
+    pub recordings: Vec<(PathBuf, f64)>,
+}
 
 struct Recording {
     recorder: Recorder,

@@ -40,7 +40,7 @@ fn a_dropped_recorder_leaves_a_spool_that_is_never_replaced() {
     let refusal = Recorder::recover(&Recorder::spool_of(&path), &path, None).unwrap_err();
     assert!(refusal.to_string().contains("still being recorded"), "{refusal}");
     drop(recorder);
-    assert!(Recorder::create(&path, None).unwrap_err().to_string().contains("--recover"));
+    assert!(Recorder::create(&path, None).unwrap_err().remedies()[0].setting() == posewright::Setting::Recover);
     let Motion::Clip(clip) = Recorder::recover(&Recorder::spool_of(&path), &path, None).unwrap().motion else {
         panic!()
     };

@@ -1,10 +1,29 @@
 //! The ordinary two-way ANOVA, with type II sums of squares.
 
-use super::Model;
+use nalgebra::{DMatrix, DVector};
+use posewright::Note;
+
 use super::distributions::f_tail;
 use super::grid::Grid;
-use super::linear::{Basis, dot, mean, settled, spread};
-use super::repeated::Sphericity;
+use super::squares::{mean, residual, settled, spread};
+
+/// The two readings of the same scores.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Model {
+    /// Every score is taken as an independent observation.
+    Ordinary,
+    /// Both factors vary within participants.
+    Repeated,
+}
+
+impl Model {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ordinary => "ordinary",
+            Self::Repeated => "repeated",
+        }
+    }
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
@@ -35,6 +54,16 @@ impl Variation {
     pub fn mean_square(self) -> Option<f64> {
         (self.df > 0 && self.squares > 0.0).then(|| self.squares / self.df as f64)
     }
+}
+
+/// How far an effect's contrasts are from being uncorrelated and equally variable.
+#[derive(Debug, Clone, Copy)]
+pub struct Sphericity {
+    pub greenhouse_geisser: f64,
+    /// It takes three participants.
+    pub huynh_feldt: Option<f64>,
+    /// W and its p. It takes two contrasts or more, with a covariance of full rank.
+    pub mauchly: Option<(f64, f64)>,
 }
 
 /// One row of an ANOVA.
@@ -72,48 +101,50 @@ pub fn within(columns: &[Vec<f64>]) -> Variation {
 }
 
 /// Each main effect is adjusted for the other. Degrees of freedom are ranks, so cells may be empty.
-pub fn ordinary(grid: &Grid, notes: &mut Vec<String>) -> Vec<Test> {
+pub fn ordinary(grid: &Grid, notes: &mut Vec<Note>) -> Vec<Test> {
     let columns = grid.columns();
     // Fitting the cells' means, weighted by their counts, is the same as fitting the scores.
     let weights: Vec<f64> = columns.iter().map(|column| (column.len() as f64).sqrt()).collect();
-    let means: Vec<f64> = columns.iter().zip(&weights).map(|(column, weight)| mean(column) * weight).collect();
-    let indicator = |chosen: &dyn Fn((usize, usize)) -> bool| -> Vec<f64> {
-        weights.iter().enumerate().map(|(cell, &weight)| if chosen(grid.levels(cell)) { weight } else { 0.0 }).collect()
+    let means = DVector::from_fn(columns.len(), |cell, _| mean(&columns[cell]) * weights[cell]);
+    let (types, actions) = (grid.types.len(), grid.actions.len());
+    // One column for each actor type, and then one for each action.
+    let design = DMatrix::from_fn(columns.len(), types + actions, |cell, level| {
+        let (kind, action) = grid.levels(cell);
+        if level == kind || level == types + action { weights[cell] } else { 0.0 }
+    });
+    let fit = |first: usize, count: usize| residual(&design.columns(first, count).into_owned(), &means);
+    let gain = |smaller: &(DVector<f64>, usize), larger: &(DVector<f64>, usize)| Variation {
+        squares: settled((&smaller.0 - &larger.0).norm_squared()),
+        df: larger.1.saturating_sub(smaller.1),
     };
-    let types: Vec<_> = (0..grid.types.len()).map(|kind| indicator(&|levels| levels.0 == kind)).collect();
-    let actions: Vec<_> = (0..grid.actions.len()).map(|action| indicator(&|levels| levels.1 == action)).collect();
-    let fit = |factors: &[&Vec<Vec<f64>>]| {
-        let mut basis = Basis::default();
-        for level in factors.iter().copied().flatten() {
-            basis.add(level.clone());
-        }
-        (basis.residual(means.clone()), basis.rank())
-    };
-    let gain = |smaller: &(Vec<f64>, usize), larger: &(Vec<f64>, usize)| {
-        let change: Vec<f64> = smaller.0.iter().zip(&larger.0).map(|(before, after)| before - after).collect();
-        Variation { squares: settled(dot(&change, &change)), df: larger.1.saturating_sub(smaller.1) }
-    };
-    let additive = fit(&[&types, &actions]);
-    let full = (vec![0.0; means.len()], columns.iter().filter(|column| !column.is_empty()).count());
+    let additive = fit(0, types + actions);
+    let full = (DVector::zeros(columns.len()), columns.iter().filter(|column| !column.is_empty()).count());
 
     let error = within(&columns);
     if error.df == 0 {
-        notes.push("No cell has two participants' scores, so the ordinary ANOVA has no F and no Tukey test.".into());
+        notes.push(Note::warning(
+            "no cell has two participants' scores, so the ordinary ANOVA has no F and no Tukey test",
+        ));
     } else if error.mean_square().is_none() {
-        notes.push("Scores have no variance within cells, so the ordinary ANOVA has no F and no Tukey test.".into());
+        notes.push(Note::warning(
+            "scores have no variance within cells, so the ordinary ANOVA has no F and no Tukey test",
+        ));
     }
-    let (several_types, several_actions) = (types.len() > 1, actions.len() > 1);
+    let (several_types, several_actions) = (types > 1, actions > 1);
     let mut tests = Vec::new();
     for (effect, explained, varies) in [
-        (Effect::ActorType, gain(&fit(&[&actions]), &additive), several_types),
-        (Effect::Action, gain(&fit(&[&types]), &additive), several_actions),
+        (Effect::ActorType, gain(&fit(types, actions), &additive), several_types),
+        (Effect::Action, gain(&fit(0, types), &additive), several_actions),
         (Effect::Interaction, gain(&additive, &full), several_types && several_actions),
     ] {
         if explained.df > 0 {
             let participants = grid.scores.len();
             tests.push(Test { model: Model::Ordinary, effect, participants, explained, error, sphericity: None });
         } else if varies {
-            notes.push(format!("Empty cells leave no way to tell the {} from the other effects.", effect.name()));
+            notes.push(Note::warning(format!(
+                "empty cells leave no way to tell the {} from the other effects",
+                effect.name()
+            )));
         }
     }
     tests

@@ -1,10 +1,10 @@
 //! The results in a few sentences.
 
-use super::anova::{Effect, Test};
+use super::Analysis;
+use super::anova::{Effect, Model, Test};
 use super::summary::By;
-use super::table::{p_phrase, percent};
+use super::table::{counted, p_phrase, percent};
 use super::tukey::Comparison;
-use super::{Analysis, Model, counted};
 
 impl Analysis<'_> {
     /// The results in a few sentences. They quote repeated measures where there are any.

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::numbered;
+use posewright::Note;
+
+use super::table::numbered;
 use crate::{Answer, Design};
 
 /// Cells are numbered by type, then action. Every type and action has a score somewhere.
@@ -48,7 +50,7 @@ impl<'a> Grid<'a> {
         (0..self.types.len() * self.actions.len()).map(column).collect()
     }
 
-    pub fn note_gaps(&self, design: &Design, notes: &mut Vec<String>) {
+    pub fn note_gaps(&self, design: &Design, notes: &mut Vec<Note>) {
         let has_scores = |kind: &str, action: &str| {
             let cell = self.cell(self.types.binary_search(&kind).ok()?, self.actions.binary_search(&action).ok()?);
             self.scores.values().find_map(|row| row[cell])
@@ -59,28 +61,32 @@ impl<'a> Grid<'a> {
             gaps.extend(lacking.map(|action| format!("{} × {action}", kind.name)));
         }
         if !gaps.is_empty() {
-            notes.push(format!(
-                "There are no answers for {}. The ordinary ANOVA uses the cells that remain, and its Tukey test \
-                 compares two levels over the cells that both have.",
+            notes.push(Note::warning(format!(
+                "there are no answers for {}. The ordinary ANOVA uses the cells that remain, and its Tukey test \
+                 compares two levels over the cells that both have",
                 gaps.join(", ")
-            ));
+            )));
         }
         for (factor, levels) in [("actor type", &self.types), ("action", &self.actions)] {
             if let [only] = levels[..] {
-                notes.push(format!("There is one {factor} ({only}), so neither it nor the interaction is tested."));
+                notes.push(Note::warning(format!(
+                    "there is one {factor} ({only}), so neither it nor the interaction is tested"
+                )));
             }
         }
     }
 
     /// A part with no gap: the actions that every type has, and the participants with a score in all of those.
-    pub fn complete(&self, notes: &mut Vec<String>) -> Self {
+    pub fn complete(&self, notes: &mut Vec<Note>) -> Self {
         let (columns, types) = (self.columns(), 0..self.types.len());
         let (shared, partial): (Vec<usize>, Vec<usize>) = (0..self.actions.len())
             .partition(|&action| types.clone().all(|kind| !columns[self.cell(kind, action)].is_empty()));
         let names = |actions: &[usize]| actions.iter().map(|&action| self.actions[action]).collect::<Vec<_>>();
         if !partial.is_empty() {
             let partial = names(&partial).join(", ");
-            notes.push(format!("Repeated measures leave out the actions that some actor type lacks: {partial}."));
+            notes.push(Note::warning(format!(
+                "repeated measures leave out the actions that some actor type lacks: {partial}"
+            )));
         }
         let cells: Vec<usize> =
             types.flat_map(|kind| shared.iter().map(move |&action| self.cell(kind, action))).collect();
@@ -93,7 +99,10 @@ impl<'a> Grid<'a> {
             }
         }
         if !lacking.is_empty() {
-            notes.push(format!("Repeated measures leave out those with an empty cell: {}.", numbered(&lacking)));
+            notes.push(Note::warning(format!(
+                "repeated measures leave out those with an empty cell: {}",
+                numbered(&lacking)
+            )));
         }
         Self { types: self.types.clone(), actions: names(&shared), scores }
     }

@@ -9,13 +9,14 @@ mod charts;
 mod distributions;
 mod findings;
 mod grid;
-mod linear;
 mod matching;
+mod options;
 mod page;
 mod recognition;
 mod repeated;
 mod save;
 mod screening;
+mod squares;
 mod summary;
 mod table;
 mod tables;
@@ -23,58 +24,18 @@ mod tukey;
 
 use std::collections::BTreeSet;
 
-pub use recognition::{Synonym, read_synonyms};
+pub use options::{AnalysisOptions, Synonym, read_synonyms};
 
-use crate::{Answer, Results, StudyError};
+use posewright::{Error, Note, Remedy, Setting};
+
+use crate::{Answer, Results};
 use anova::Test;
 use grid::Grid;
+use options::ALPHAS;
 use recognition::Readings;
 use screening::{Standing, Status};
 use summary::Summary;
 use tukey::Comparison;
-
-/// The significance levels that are taken.
-const ALPHAS: std::ops::RangeInclusive<f64> = 1e-6..=0.5;
-
-/// Who counts, and how strictly.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct AnalysisOptions {
-    /// The significance level of the screening and the tests. Intervals cover `1 - alpha`.
-    pub alpha: f64,
-    /// Keep participants who do no better than chance.
-    pub keep_at_chance: bool,
-    /// Keep participants who did not answer every stimulus.
-    pub keep_unfinished: bool,
-    /// The numbers of participants to leave out.
-    pub exclude: Vec<u32>,
-    /// How to read typed actions that word matching misses or gets wrong.
-    pub synonyms: Vec<Synonym>,
-}
-
-impl Default for AnalysisOptions {
-    fn default() -> Self {
-        Self { alpha: 0.05, keep_at_chance: false, keep_unfinished: false, exclude: Vec::new(), synonyms: Vec::new() }
-    }
-}
-
-/// The two readings of the same scores.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Model {
-    /// Every score is taken as an independent observation.
-    Ordinary,
-    /// Both factors vary within participants.
-    Repeated,
-}
-
-impl Model {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Ordinary => "ordinary",
-            Self::Repeated => "repeated",
-        }
-    }
-}
 
 /// Everything that was worked out from one study.
 #[derive(Debug)]
@@ -90,15 +51,16 @@ pub struct Analysis<'a> {
     summaries: Vec<Summary<'a>>,
     tests: Vec<Test>,
     comparisons: Vec<Comparison<'a>>,
-    notes: Vec<String>,
+    notes: Vec<Note>,
 }
 
 /// Screens, summarises and tests. It fails only on an option that does not fit the study.
-pub fn analyze<'a>(results: &'a Results, options: &AnalysisOptions) -> Result<Analysis<'a>, StudyError> {
+pub fn analyze<'a>(results: &'a Results, options: &AnalysisOptions) -> Result<Analysis<'a>, Error> {
     let alpha = options.alpha;
     if !ALPHAS.contains(&alpha) {
         let (least, most) = ALPHAS.into_inner();
-        return Err(StudyError::Option(format!("--alpha is {alpha}; give a level from {least} to {most}")));
+        return Err(Error::usage(format!("the level {alpha} is not from {least} to {most}"))
+            .with(Remedy::Check(Setting::Alpha)));
     }
     let mut notes = Vec::new();
     let readings = Readings::new(results, &options.synonyms)?;
@@ -110,7 +72,7 @@ pub fn analyze<'a>(results: &'a Results, options: &AnalysisOptions) -> Result<An
 
     let imbalances = results.design.imbalances();
     if !imbalances.is_empty() {
-        notes.push(format!("The design is not balanced: {}.", imbalances.join("; ")));
+        notes.push(Note::warning(format!("the design is not balanced: {}", imbalances.join("; "))));
     }
     notes.extend(readings.doubts(&kept));
     let grid = Grid::new(&kept);
@@ -129,7 +91,7 @@ pub fn analyze<'a>(results: &'a Results, options: &AnalysisOptions) -> Result<An
 
 impl Analysis<'_> {
     /// Who was left out, what is missing, and which figures could not be given.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Note] {
         &self.notes
     }
 
@@ -153,15 +115,4 @@ impl Analysis<'_> {
         ];
         tables.iter().map(|table| (format!("{}.csv", table.name), table.csv(self.is_simulated()))).collect()
     }
-}
-
-/// "1 answer", "2 answers".
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-/// "participant 3", "participants 3, 7".
-fn numbered(participants: &[u32]) -> String {
-    let numbers: Vec<String> = participants.iter().map(u32::to_string).collect();
-    format!("participant{} {}", if numbers.len() == 1 { "" } else { "s" }, numbers.join(", "))
 }

@@ -2,31 +2,16 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
 
-use super::counted;
+use posewright::{Error, Note, Remedy, Setting};
+
 use super::matching::Matcher;
-use crate::sheet::Sheet;
-use crate::{Answer, Results, StudyError};
+use super::options::Synonym;
+use super::table::counted;
+use crate::{Answer, Results};
 
 /// The most answers that a note quotes. `actions.csv` has them all.
 const MOST_QUOTED: usize = 12;
-
-/// The researcher's ruling on one typed answer.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Synonym {
-    /// Case, spaces and punctuation do not matter.
-    pub typed: String,
-    /// An action of the design, or empty for none of them.
-    pub action: String,
-}
-
-/// Reads a CSV file with the columns `typed` and `taken_as`, such as a corrected `actions.csv`.
-pub fn read_synonyms(path: impl AsRef<Path>) -> Result<Vec<Synonym>, StudyError> {
-    let sheet = Sheet::read(path.as_ref(), &["typed", "taken_as"])?;
-    let synonym = |row| Synonym { typed: sheet.cell(row, "typed").into(), action: sheet.cell(row, "taken_as").into() };
-    Ok(sheet.rows().map(synonym).collect())
-}
 
 /// The action that each distinct answer is taken to name.
 #[derive(Debug)]
@@ -41,7 +26,7 @@ enum Reading<'a> {
 }
 
 impl<'a> Readings<'a> {
-    pub fn new(results: &'a Results, synonyms: &[Synonym]) -> Result<Self, StudyError> {
+    pub fn new(results: &'a Results, synonyms: &[Synonym]) -> Result<Self, Error> {
         let actions = results.design.actions();
         let named = |text: &str| {
             let exact = actions.iter().find(|&&action| action == text);
@@ -53,10 +38,10 @@ impl<'a> Readings<'a> {
             let meant = named(action).copied();
             if meant.is_none() && !action.is_empty() {
                 let known = actions.join(", ");
-                return Err(StudyError::Option(format!("--synonyms names the action {action:?}; use one of {known}")));
+                return Err(Error::usage(format!("the synonyms name the action {action:?}; use one of {known}")));
             }
             if rulings.insert(letters(typed), meant).is_some_and(|earlier| earlier != meant) {
-                return Err(StudyError::Option(format!("--synonyms gives {typed:?} two meanings; keep one")));
+                return Err(Error::usage(format!("the synonyms give {typed:?} two meanings; keep one")));
             }
         }
         let matcher = Matcher::new(&actions);
@@ -78,7 +63,7 @@ impl<'a> Readings<'a> {
     }
 
     /// Lists those of `answers` that could not be read, the commonest first.
-    pub fn doubts(&self, answers: &[&Answer]) -> Option<String> {
+    pub fn doubts(&self, answers: &[&Answer]) -> Option<Note> {
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
         for typed in answers.iter().map(|answer| answer.said_action.as_str()) {
             if self.0.get(typed) == Some(&Reading::Doubtful) {
@@ -93,7 +78,8 @@ impl<'a> Readings<'a> {
         let more = if counts.len() > MOST_QUOTED { ", and more in the table of actions" } else { "" };
         (total > 0).then(|| {
             let (answers, quoted) = (counted(total, "answer"), quoted.join(", "));
-            format!("{answers} named no one action for certain (counted as not recognised): {quoted}{more}.")
+            let text = format!("{answers} named no one action for certain (counted as not recognised): {quoted}{more}");
+            Note::warning(text).with(Remedy::Give(Setting::Synonyms))
         })
     }
 

@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
+use posewright::{Error, Note, Remedy, Setting};
+
 use super::distributions::binomial_tail;
-use super::{AnalysisOptions, counted, numbered};
-use crate::{Age, Answer, Design, Participant, Results, StudyError};
+use super::options::AnalysisOptions;
+use super::table::{counted, numbered};
+use crate::{Age, Answer, Design, Participant, Results};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
@@ -29,12 +32,13 @@ impl Status {
     }
 }
 
-const REASONS: [(Status, &str); 5] = [
-    (Status::Excluded, "Left out by --exclude"),
-    (Status::NoAnswers, "Joined and gave no answer"),
-    (Status::Simulated, "Left out as simulated, since people have answered too"),
-    (Status::Unfinished, "Left out as unfinished (--keep-unfinished keeps them)"),
-    (Status::AtChance, "Screened out as no better than chance (--keep-at-chance keeps them)"),
+/// Each with the setting that would keep them.
+const REASONS: [(Status, &str, Option<Setting>); 5] = [
+    (Status::Excluded, "excluded by number", None),
+    (Status::NoAnswers, "joined and gave no answer", None),
+    (Status::Simulated, "left out as simulated, since people have answered too", None),
+    (Status::Unfinished, "left out as unfinished", Some(Setting::KeepUnfinished)),
+    (Status::AtChance, "screened out as no better than chance", Some(Setting::KeepAtChance)),
 ];
 
 #[derive(Debug)]
@@ -62,17 +66,20 @@ pub fn is_correct(design: &Design, answer: &Answer) -> Option<bool> {
 
 /// The accuracy of always giving the commoner right answer, which is a half in a balanced design. None if not even a
 /// perfect participant would be told from it.
-pub fn chance(design: &Design, alpha: f64, notes: &mut Vec<String>) -> Option<f64> {
+pub fn chance(design: &Design, alpha: f64, notes: &mut Vec<Note>) -> Option<f64> {
     let count = |age| design.cells.iter().filter(|cell| design.truth(&cell.actor_type) == Some(age)).count();
     let (children, adults) = (count(Age::Child), count(Age::Adult));
     if children == 0 || adults == 0 {
-        notes.push("Nobody is screened: that takes both real children and real adults among the stimuli.".into());
+        notes
+            .push(Note::warning("nobody is screened: that takes both real children and real adults among the stimuli"));
         return None;
     }
     let judged = children + adults;
     let chance = children.max(adults) as f64 / judged as f64;
     if binomial_tail(judged, judged, chance)? >= alpha {
-        notes.push(format!("Nobody is screened: even {judged} right answers of {judged} could be chance."));
+        notes.push(Note::warning(format!(
+            "nobody is screened: even {judged} right answers of {judged} could be chance"
+        )));
         return None;
     }
     Some(chance)
@@ -82,12 +89,13 @@ pub fn screen<'a>(
     results: &'a Results,
     chance: Option<f64>,
     options: &AnalysisOptions,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Standing<'a>>, StudyError> {
+    notes: &mut Vec<Note>,
+) -> Result<Vec<Standing<'a>>, Error> {
     let is_known = |number: u32| results.participants.iter().any(|participant| participant.number == number);
     if let Some(unknown) = options.exclude.iter().find(|&&number| !is_known(number)) {
         let known = counted(results.participants.len(), "participant");
-        return Err(StudyError::Option(format!("--exclude names {unknown}, but the study has {known}, from 1")));
+        return Err(Error::usage(format!("there is no participant {unknown}: the study has {known}, from 1"))
+            .with(Remedy::Check(Setting::Exclude)));
     }
     let mut answers: HashMap<u32, Vec<&Answer>> = HashMap::new();
     results.answers.iter().for_each(|answer| answers.entry(answer.participant).or_default().push(answer));
@@ -110,24 +118,25 @@ pub fn screen<'a>(
     };
     let standings: Vec<Standing> = results.participants.iter().map(stand).collect();
 
-    let mut note = |reason: &str, applies: &dyn Fn(&Standing) -> bool| {
+    let mut note = |reason: &str, keep: Option<Setting>, applies: &dyn Fn(&Standing) -> bool| {
         let numbers: Vec<u32> = standings.iter().filter(|one| applies(one)).map(|one| one.participant.number).collect();
         if !numbers.is_empty() {
-            notes.push(format!("{reason}: {}.", numbered(&numbers)));
+            let note = Note::warning(format!("{reason}: {}", numbered(&numbers)));
+            notes.push(keep.map(Remedy::Give).into_iter().fold(note, Note::with));
         }
     };
-    for (status, reason) in REASONS {
-        note(reason, &|one| one.status == status);
+    for (status, reason, keep) in REASONS {
+        note(reason, keep, &|one| one.status == status);
     }
     let stimuli = results.design.cells.len();
-    note("Kept though unfinished", &|one| one.status == Status::Kept && one.answers.len() < stimuli);
-    note("Kept though no better than chance", &|one| {
+    note("kept though unfinished", None, &|one| one.status == Status::Kept && one.answers.len() < stimuli);
+    note("kept though no better than chance", None, &|one| {
         one.status == Status::Kept && one.p.is_some_and(|p| p >= options.alpha)
     });
     if results.answers.is_empty() {
-        notes.push("Nobody has answered yet; collect answers with `posewright study serve`.".into());
+        notes.push(Note::warning("nobody has answered yet; collect answers with `posewright study serve`"));
     } else if standings.iter().all(|one| one.status != Status::Kept) {
-        notes.push("No participant remains, so there are no shares and no tests.".into());
+        notes.push(Note::warning("no participant remains, so there are no shares and no tests"));
     }
     Ok(standings)
 }

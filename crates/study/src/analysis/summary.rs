@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::distributions::t_critical;
-use super::linear::{mean, standard_error};
 use super::recognition::Readings;
+use super::squares::{mean, standard_error};
 use crate::Answer;
 
 /// What answers are grouped by.

@@ -1,7 +1,7 @@
-//! A table of figures, as CSV and as HTML.
+//! Figures as text: in a sentence, and in a table as CSV or HTML.
 
+use askama::Template;
 use posewright_formats::points::text_cell;
-use posewright_render::escaped;
 
 /// The page gives smaller p-values as a bound, and CSV files give smaller numbers with an exponent.
 const SMALL: f64 = 0.001;
@@ -29,6 +29,17 @@ pub fn p_phrase(p: f64) -> String {
     if p < SMALL { format!("< {SMALL}") } else { format!("= {p:.3}") }
 }
 
+/// "1 answer", "2 answers".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// "participant 3", "participants 3, 7".
+pub fn numbered(participants: &[u32]) -> String {
+    let numbers: Vec<String> = participants.iter().map(u32::to_string).collect();
+    format!("participant{} {}", if numbers.len() == 1 { "" } else { "s" }, numbers.join(", "))
+}
+
 impl Value {
     fn csv(&self) -> String {
         match *self {
@@ -39,20 +50,6 @@ impl Value {
                 Some(number) => number.to_string(),
                 None => String::new(),
             },
-        }
-    }
-
-    fn html(&self, alpha: f64) -> String {
-        match *self {
-            Self::Text(ref text) => format!(r#"<td class="text"><bdi>{}</bdi>"#, escaped(text)),
-            Self::Count(count) => format!("<td>{count}"),
-            Self::Number(Some(number)) => format!("<td>{number:.3}"),
-            Self::Share(Some(share)) => format!("<td>{}", percent(share)),
-            Self::P(Some(p)) => {
-                let class = if p < alpha { r#" class="significant""# } else { "" };
-                format!("<td{class}>{}", escaped(p_phrase(p).trim_start_matches("= ")))
-            }
-            _ => "<td>–".into(),
         }
     }
 }
@@ -84,25 +81,28 @@ impl Table {
         }
         csv
     }
+}
 
-    /// The rows whose named columns hold the given texts, under the headings in `shown`, by column.
-    pub fn html(&self, only: &[(&str, &str)], shown: &[(&str, &str)], alpha: f64) -> String {
-        let at = |name: &str| self.columns.iter().position(|&column| column == name);
-        let holds = |row: &[Value], &(column, wanted): &(&str, &str)| {
-            at(column).is_some_and(|column| matches!(&row[column], Value::Text(text) if text == wanted))
+/// A part of a table, on the page.
+#[derive(Template)]
+#[template(path = "table.html")]
+pub struct TableView<'a> {
+    /// Each column's index and heading.
+    shown: Vec<(usize, &'a str)>,
+    rows: Vec<&'a Vec<Value>>,
+    alpha: f64,
+}
+
+impl<'a> TableView<'a> {
+    /// The rows that begin with the texts in `start`, in the columns that `shown` lists as `name: Heading`. Both lists
+    /// are parted by commas.
+    pub fn new(table: &'a Table, start: &str, shown: &'a str, alpha: f64) -> Self {
+        let is_text = |(wanted, value): (&str, &Value)| matches!(value, Value::Text(text) if text == wanted.trim());
+        let rows = table.rows.iter().filter(|row| start.split_terminator(',').zip(*row).all(is_text)).collect();
+        let column = |entry: &'a str| {
+            let (name, heading) = entry.split_once(':')?;
+            Some((table.columns.iter().position(|&column| column == name.trim())?, heading.trim()))
         };
-        let rows: Vec<_> = self.rows.iter().filter(|row| only.iter().all(|wanted| holds(row, wanted))).collect();
-        let Some(first) = rows.first() else { return r#"<p class="none">None.</p>"#.into() };
-        let shown: Vec<_> = shown.iter().filter_map(|&(column, heading)| Some((at(column)?, heading))).collect();
-        let mut html = String::from(r#"<div class="scroll"><table><tr>"#);
-        for &(column, heading) in &shown {
-            let class = if matches!(first[column], Value::Text(_)) { r#" class="text""# } else { "" };
-            html += &format!("<th{class}>{heading}");
-        }
-        for row in rows {
-            html += "\n<tr>";
-            html.extend(shown.iter().map(|&(column, _)| row[column].html(alpha)));
-        }
-        html + "</table></div>\n"
+        Self { shown: shown.split(',').filter_map(column).collect(), rows, alpha }
     }
 }

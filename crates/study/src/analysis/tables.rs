@@ -166,7 +166,11 @@ impl Analysis<'_> {
     }
 
     pub(super) fn note_table(&self) -> Table {
-        let level = format!("The significance level is {}.", self.alpha);
-        Table::new("notes", "note", [&level].into_iter().chain(&self.notes).map(|note| vec![text(note)]))
+        let level = format!("the significance level is {}", self.alpha);
+        Table::new(
+            "notes",
+            "note",
+            [&level].into_iter().chain(self.notes.iter().map(|note| &note.text)).map(|note| vec![text(note)]),
+        )
     }
 }

@@ -4,11 +4,10 @@ use std::f64::consts::SQRT_2;
 
 use rayon::prelude::*;
 
-use super::Model;
-use super::anova::{Effect, within};
+use super::anova::{Effect, Model, within};
 use super::distributions::StudentizedRange;
 use super::grid::Grid;
-use super::linear::{mean, settled, standard_error};
+use super::squares::{mean, settled, standard_error};
 
 /// Two levels, and the cells over which they are compared.
 #[derive(Debug)]
@@ -29,11 +28,11 @@ pub struct Comparison<'a> {
     /// The second's mean less the first's. None if they have no cells in common.
     pub difference: Option<f64>,
     /// None if the difference has no variance.
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<Significance>,
 }
 
 #[derive(Debug, Clone, Copy)]
-pub struct Verdict {
+pub struct Significance {
     pub standard_error: f64,
     pub q: f64,
     pub p: f64,
@@ -84,7 +83,7 @@ fn compare<'a>(
             let found = found.map(|(size, error)| (if settled(size * size) > 0.0 { size } else { 0.0 }, error));
             let verdict = found.filter(|&(_, error)| error > 0.0).map(|(difference, standard_error)| {
                 let q = SQRT_2 * difference.abs() / standard_error;
-                Verdict { standard_error, q, p: family.tail(q), margin: critical * standard_error / SQRT_2 }
+                Significance { standard_error, q, p: family.tail(q), margin: critical * standard_error / SQRT_2 }
             });
             Comparison { model, effect, pair, family, difference: found.map(|found| found.0), verdict }
         }));

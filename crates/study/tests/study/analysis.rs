@@ -58,7 +58,7 @@ impl Output {
         for text in files.values().chain([&page]) {
             assert!(!text.split(|letter: char| !letter.is_alphabetic()).any(|word| word == "NaN" || word == "inf"));
         }
-        Self { files, page, notes: analysis.notes().join("\n") }
+        Self { files, page, notes: analysis.notes().iter().map(|note| format!("{note}\n")).collect() }
     }
 
     /// From the first row that starts with `start`.
@@ -123,7 +123,7 @@ fn those_at_chance_and_the_unfinished_are_left_out_and_named() {
     let output = Output::of(&results, &options);
     let statuses = ["1", "2", "3", "4", "5", "7"].map(|number| output.cell("participants", &[number], "status"));
     assert_eq!(statuses, ["at chance", "at chance", "no answers", "excluded", "kept", "unfinished"]);
-    output.expect_note("participants 1, 2.");
+    output.expect_note("participants 1, 2\n");
     output.expect("anova", &["repeated"], &[("participants", 2.0)]);
     Output::of(&results, &keeping_all()).expect("anova", &["repeated"], &[("participants", 6.0)]);
 }
@@ -136,7 +136,7 @@ fn one_constant_answer_is_chance_when_adults_outnumber_children() {
     results.answers.iter_mut().for_each(|answer| answer.said_child = false);
     let output = Output::of(&results, &Default::default());
     output.expect("participants", &["1"], &[("accuracy", 0.8), ("chance", 0.8)]);
-    output.expect_note("No participant remains");
+    output.expect_note("no participant remains");
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn an_unfinished_participant_counts_in_the_ordinary_anova_alone() {
     let output = Output::of(&results, &keeping_all());
     output.expect("anova", &["ordinary", "action"], &[("ss", 0.01548119248), ("p", 0.8119361172)]);
     output.expect("anova", &["repeated"], &[("participants", 5.0)]);
-    output.expect_note("an empty cell: participant 6.");
+    output.expect_note("an empty cell: participant 6\n");
 }
 
 #[test]
@@ -162,9 +162,9 @@ fn a_missing_cell_costs_a_degree_of_freedom_and_is_named() {
 
 #[test]
 fn figures_that_cannot_be_had_are_empty_and_explained() {
-    Output::of(&simulated(0), &keeping_all()).expect_note("Nobody has answered");
+    Output::of(&simulated(0), &keeping_all()).expect_note("nobody has answered");
     let alone = Output::of(&simulated(1), &keeping_all());
-    alone.expect_note("No cell has two participants");
+    alone.expect_note("no cell has two participants");
     assert_eq!(alone.cell("anova", &["ordinary"], "f") + &alone.cell("summary", &[], "child_low"), "");
 
     let mut perfect = simulated(4);
@@ -183,7 +183,7 @@ fn figures_that_cannot_be_had_are_empty_and_explained() {
     one_type.design.cells.retain(|cell| cell.actor_type == "scaled");
     one_type.answers.retain(|answer| answer.actor_type == "scaled");
     let one_type = Output::of(&one_type, &Default::default());
-    one_type.expect_note("Nobody is screened");
+    one_type.expect_note("nobody is screened");
     one_type.expect("anova", &["repeated", "action"], &[("df", 2.0)]);
 }
 
@@ -192,7 +192,7 @@ fn any_subset_of_the_answers_gives_finite_figures() {
     for stride in [2, 5, 11, 17, 37, 59, 200] {
         let mut results = simulated(3);
         results.answers = results.answers.into_iter().step_by(stride).collect();
-        Output::of(&results, &keeping_all()).expect_note("Kept though unfinished");
+        Output::of(&results, &keeping_all()).expect_note("kept though unfinished");
     }
 }
 
@@ -236,7 +236,7 @@ fn typed_text_stays_text() {
     results.answers[0].said_action = "=1+1,\"x\"\n<script>".into();
     results.answers.iter_mut().filter(|one| one.action == "Wave").for_each(|one| one.action = "<script>".into());
     let output = Output::of(&results, &keeping_all());
-    assert!(output.page.contains("&lt;script&gt;") && !output.page.contains("<script"));
+    assert!(output.page.contains("&#60;script&#62;") && !output.page.contains("<script"));
     assert!(!output.page.contains("<study>") && !output.page.contains("@SUM"));
     assert_eq!(output.cell("answers", &["1"], "typed"), "'=1+1,\"x\"\n<script>");
     assert_eq!(output.cell("participants", &["1"], "label"), "'@SUM(1)<script>");
@@ -252,7 +252,7 @@ fn simulated_answers_are_called_so_and_never_mixed_with_others() {
     results.participants[0].simulated = false;
     results.answers.iter_mut().for_each(|answer| answer.simulated = answer.participant != 1);
     let output = Output::of(&results, &Default::default());
-    output.expect_note("simulated, since people have answered too: participants 2, 3.");
+    output.expect_note("simulated, since people have answered too: participants 2, 3\n");
     assert!(!output.page.contains("Simulated answers."));
 }
 
@@ -263,7 +263,7 @@ fn options_that_do_not_fit_are_refused() {
         change(&mut options);
         analyze(&simulated(2), &options).unwrap_err().to_string()
     };
-    assert!(refusal(|options| options.alpha = f64::NAN).contains("--alpha"));
+    assert!(refusal(|options| options.alpha = f64::NAN).contains("the level NaN"));
     assert!(refusal(|options| options.exclude = vec![9]).contains("has 2 participants"));
     let unknown = refusal(|options| options.synonyms.push(Synonym { typed: "hop".into(), action: "Skip".into() }));
     assert!(unknown.contains("Jump High, Jumping Jacks, Wave"));

@@ -32,7 +32,7 @@ fn check(rows: &[(&str, &str)]) -> String {
     let taken = Vec::from_iter(reader.records().map(|row| row.unwrap()[column].to_owned()));
     let wrong = Vec::from_iter(wanted.iter().zip(&taken).filter(|((_, action), taken)| action != taken));
     assert!(wrong.is_empty() && taken.len() == wanted.len(), "{wrong:#?}");
-    analysis.notes().join("\n")
+    analysis.notes().iter().map(|note| format!("{note}\n")).collect()
 }
 
 #[test]

@@ -3,11 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use posewright::{Clip, Joint, Quat, Skeleton, Transform, Vec3};
+use posewright::{Clip, Error, Joint, Quat, Remedy, Setting, Skeleton, Transform, Vec3};
 use posewright_sample::Action;
-use posewright_study::{
-    Age, Look, NewOptions, NewStudy, ServeOptions, StudyError, StudyServer, new_study, read_results,
-};
+use posewright_study::{Age, Look, NewOptions, NewStudy, ServeOptions, StudyServer, new_study, read_results};
 use tempfile::TempDir;
 
 fn folder(clips: &[(&str, Clip)]) -> TempDir {
@@ -24,7 +22,7 @@ fn waves(names: &[&str]) -> TempDir {
     folder(&Vec::from_iter(names.iter().map(|&name| (name, Action::Wave.clip(0.5, 30.0)))))
 }
 
-fn make(folder: &TempDir, input: &str, change: impl FnOnce(&mut NewOptions)) -> Result<NewStudy, StudyError> {
+fn make(folder: &TempDir, input: &str, change: impl FnOnce(&mut NewOptions)) -> Result<NewStudy, Error> {
     let mut options = NewOptions::default();
     change(&mut options);
     new_study(&folder.path().join(input), &folder.path().join("s.db"), &options, &|_| {})
@@ -60,7 +58,8 @@ fn an_unbalanced_design_is_named_and_can_be_cut_to_balance() {
     assert!(message.contains("adult 1 lacks b") && message.contains("adult 2, child 1"), "{message}");
     assert!(!folder.path().join("s.db").exists());
     assert_eq!(make(&folder, "in", |options| options.actors = Some(1)).unwrap().design.actors("adult"), ["2"]);
-    assert!(matches!(make(&folder, "in", |options| options.actors = Some(3)), Err(StudyError::Unbalanced(_))));
+    let too_many = make(&folder, "in", |options| options.actors = Some(3)).unwrap_err();
+    assert!(too_many.remedies().contains(&Remedy::Give(Setting::AllowUnbalanced)));
     assert_eq!(make(&folder, "in", |options| options.allow_unbalanced = true).unwrap().design.cells.len(), 5);
 }
 

@@ -55,7 +55,7 @@ impl Analyze {
             analysis.save_page(&self.study.file_name().unwrap_or_default().to_string_lossy(), page, &inputs)?;
         }
         analysis.findings().iter().for_each(|line| terminal.answer(line));
-        analysis.notes().iter().for_each(|note| terminal.remark(format_args!("note: {note}")));
+        terminal.notes(&self.study, analysis.notes());
         Ok(())
     }
 
