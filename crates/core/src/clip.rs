@@ -7,6 +7,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::annotations::{Annotations, Ingredient};
+use crate::clock::{self, Between};
 use crate::{
     Character, Contacts, Curves, FileSpace, HumanoidMap, ModelError, Points, Property, Skeleton, Spans, Take,
     Transform, abreast, humanoid,
@@ -187,7 +188,7 @@ impl Clip {
         for (place, source) in sources.iter().enumerate() {
             let taps = |frame: usize| {
                 let (time, weight) = cue(place, frame);
-                let (before, after, share) = source.frames_around(time);
+                let Between { before, after, share } = source.frames_around(time);
                 [(before, weight * (1.0 - share)), (after, weight * share)]
             };
             let taps = (0..self.frame_count()).map(taps).collect();
@@ -237,11 +238,9 @@ impl Clip {
         self.character.as_deref()
     }
 
-    /// The frames before and after `time` seconds, which is clamped to the clip, and how far it is between them.
-    pub fn frames_around(&self, time: f64) -> (usize, usize, f32) {
-        let last = self.frame_count() - 1;
-        let at = (time / self.frame_time).clamp(0.0, last as f64);
-        (at as usize, (at as usize + 1).min(last), at.fract() as f32)
+    /// Where `time` seconds falls among its frames.
+    pub fn frames_around(&self, time: f64) -> Between {
+        Between::at_index(time / self.frame_time, self.frame_count())
     }
 
     /// Its skeleton.
@@ -304,7 +303,7 @@ impl Clip {
 
     /// Fills `local` with the pose at `time` seconds, which is clamped to the clip.
     pub fn sample(&self, time: f64, local: &mut [Transform]) {
-        let (before, after, share) = self.frames_around(time);
+        let Between { before, after, share } = self.frames_around(time);
         for ((out, before), after) in local.iter_mut().zip(self.pose(before)).zip(self.pose(after)) {
             *out = before.lerp(*after, share);
         }
@@ -313,7 +312,7 @@ impl Clip {
     /// The same motion with `frame_time` seconds between frames, lasting as long to within half a frame.
     pub fn resampled(&self, frame_time: f64) -> Result<Self, ModelError> {
         let joints = self.skeleton.joint_count();
-        let frames = frames_in(self.duration(), frame_time, joints)?;
+        let frames = clock::frame_count(self.duration(), frame_time, joints)?;
         let mut poses = vec![Transform::IDENTITY; frames * joints];
         for (frame, local) in poses.chunks_exact_mut(joints).enumerate() {
             self.sample(frame as f64 * frame_time, local);
@@ -337,16 +336,4 @@ impl Character {
     pub fn of_clip(clip: &Clip) -> Self {
         Self::new(clip.skeleton.clone(), Vec::new()).with_file_space(clip.file_space)
     }
-}
-
-/// The number of frames, `frame_time` apart, that span `duration` seconds.
-pub(crate) fn frames_in(duration: f64, frame_time: f64, joints: usize) -> Result<usize, ModelError> {
-    if !(frame_time.is_finite() && frame_time > 0.0) {
-        return Err(ModelError::FrameTime(frame_time));
-    }
-    let frames = (duration / frame_time).round() + 1.0;
-    if frames > crate::limits::frames_of(joints) as f64 {
-        return Err(ModelError::TooLong { seconds: duration, frames: frames as u64 });
-    }
-    Ok(frames as usize)
 }

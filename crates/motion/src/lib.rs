@@ -3,10 +3,10 @@
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
 
 pub mod banded;
+pub mod clock;
 pub mod collision;
 pub mod contact;
 pub mod flight;
 pub mod ik;
 pub mod range;
 pub mod smooth;
-pub mod clock;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use posewright_core::clock::Between;
 use posewright_core::{Clip, Landmark, face};
 
 use super::file::ClipEntry;
@@ -97,7 +98,7 @@ impl Player {
 impl Playback {
     fn sample(&self, travelled: Vec3, pose: &mut PuppetPose) {
         let time = self.phase * self.clip.duration();
-        let (before, after, share) = self.clip.frames_around(time);
+        let Between { before, after, share } = self.clip.frames_around(time);
         let now = |values: &[f32]| values[before] + (values[after] - values[before]) * share;
         self.clip.sample(time, &mut pose.local);
         pose.morphs.fill(0.0);

@@ -1,7 +1,8 @@
 //! A whole performance as a clip.
 
 use glam::Vec3;
-use posewright_core::{Clip, Curves, Note, Property, Take, Transform, limits, scale_curves};
+use posewright_core::clock::{self, Between};
+use posewright_core::{Clip, Curves, Note, Property, Transform, scale_curves};
 
 use super::error::RigError;
 use super::performer::Performer;
@@ -26,21 +27,21 @@ pub fn record(
     least_duration: f64,
 ) -> Result<Recorded, RigError> {
     let times: Vec<f64> = take.iter().map(|frame| frame.time).collect();
-    let clock = Take::new(vec!["hand".into()], times, vec![Vec3::ZERO; take.len()]).map_err(RigError::new)?;
-    let frame_time = frame_time.unwrap_or_else(|| clock.usual_frame_time());
-    let (duration, joints) = (clock.duration().max(least_duration), performer.skeleton().joint_count());
-    let frames = (duration / frame_time).round() + 1.0;
-    if !(1.0..=limits::frames_of(joints) as f64).contains(&frames) {
-        let message = format!("{duration:.0} s would make {frames} frames; record less, or at another rate");
-        return Err(RigError::new(message));
-    }
+    let Some(span) = times.first().zip(times.last()).filter(|_| times.is_sorted()).map(|(first, last)| last - first)
+    else {
+        return Err(RigError::new("a performance needs frames whose times do not fall"));
+    };
+    let (frame_time, joints) =
+        (frame_time.unwrap_or_else(|| clock::usual_frame_time(&times)), performer.skeleton().joint_count());
+    let frames = clock::frame_count(span.max(least_duration), frame_time, joints).map_err(RigError::new)?;
 
     let skeleton = performer.skeleton().clone();
-    let mut poses = Vec::with_capacity(frames as usize * joints);
+    let mut poses = Vec::with_capacity(frames * joints);
     let (mut scales, mut weights) = (vec![Vec::new(); joints], vec![Vec::new(); performer.morphs().count()]);
     performer.reset();
-    for frame in 0..frames as usize {
-        let pose = performer.step(&sample(take, take[0].time + frame as f64 * frame_time), frame_time);
+    for frame in 0..frames {
+        let pose =
+            performer.step(&sample(take, Between::at_time(&times, times[0] + frame as f64 * frame_time)), frame_time);
         for (joint, local) in pose.local.iter().enumerate() {
             poses.push(Transform::new(local.rotation, local.translation * pose.scale_above(&skeleton, joint)));
             scales[joint].push(Vec3::splat(pose.scales[joint]));
@@ -61,11 +62,8 @@ pub fn record(
     Ok(Recorded { clip, notes: absent.map(warn).collect() })
 }
 
-fn sample(take: &[Features], time: f64) -> Features {
-    let next = take.partition_point(|frame| frame.time <= time);
-    let mut features = take[next.saturating_sub(1)];
-    let Some(after) = take.get(next) else { return features };
-    let share = ((time - features.time) / (after.time - features.time)) as f32;
+fn sample(take: &[Features], Between { before, after, share }: Between) -> Features {
+    let (mut features, after) = (take[before], &take[after]);
     for control in Control::all() {
         if let Some((from, to)) = features.normalised(control).zip(after.normalised(control)) {
             // A rig reads no raw value.

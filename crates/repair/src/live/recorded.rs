@@ -1,6 +1,7 @@
 //! Plays a recording through live repair.
 
-use posewright_core::{Clip, Frame, Landmark, ModelError, Take, Transform, limits};
+use posewright_core::clock::{frame_count, usual_frame_time};
+use posewright_core::{Clip, Frame, Landmark, Take, Transform};
 
 use super::clock::Clock;
 use super::streams::{LiveRepair, LiveRigRepair};
@@ -18,13 +19,8 @@ pub(crate) fn even_steps(take: &Take) -> Result<Even, RepairError> {
         return Ok(Even { frames: take.frames().collect(), frame_time, was_uneven: false });
     }
     take.check_pauses()?;
-    let opening = take.times()[..take.frame_count().min(OPENING_FRAMES)].to_vec();
-    let nowhere = vec![glam::Vec3::NAN; opening.len()];
-    let frame_time = Take::new(vec![String::new()], opening, nowhere)?.usual_frame_time();
-    let steps = take.duration() / frame_time;
-    if steps >= limits::FRAMES as f64 {
-        return Err(ModelError::TooLong { seconds: take.duration(), frames: steps as u64 }.into());
-    }
+    let frame_time = usual_frame_time(&take.times()[..take.frame_count().min(OPENING_FRAMES)]);
+    frame_count(take.duration(), frame_time, 1)?;
     let (mut clock, mut frames) = (Clock::new(frame_time), Vec::new());
     for (&time, frame) in take.times().iter().zip(take.frames()) {
         clock.push(time, &frame, f64::INFINITY);
