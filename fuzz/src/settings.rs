@@ -27,7 +27,7 @@ pub fn layout(bytes: &[u8]) {
 }
 
 pub fn humanoid_map(bytes: &[u8]) {
-    let Ok(map) = decode_text(bytes).and_then(|text| read_humanoid_map(&text, WALK.skeleton())) else { return };
+    let Ok(map) = read_humanoid_map(&decode_text(bytes).0, WALK.skeleton()) else { return };
     let poses = WALK.poses().take(4).flatten().copied().collect();
     let clip = Clip::new(WALK.skeleton().clone().with_humanoid(&map), WALK.frame_time(), poses).unwrap();
     assert_written_soundly(&clip, None, pick(bytes, &[Format::Vrma, Format::Glb]));
@@ -38,7 +38,7 @@ pub fn humanoid_map(bytes: &[u8]) {
 }
 
 pub fn warp_keys(bytes: &[u8]) {
-    let Some(keys) = decode_text(bytes).ok().and_then(|text| WarpKeys::from_toml(&text).ok()) else { return };
+    let Ok(keys) = WarpKeys::from_toml(&decode_text(bytes).0) else { return };
     assert!(WarpKeys::from_toml(&keys.to_toml()).is_ok(), "the keys that were written are refused");
     if keys.retime.iter().any(|key| key.to.abs() > LONGEST_WARP_SECONDS) {
         return;
@@ -52,7 +52,7 @@ pub fn warp_keys(bytes: &[u8]) {
 pub fn rig(bytes: &[u8]) {
     static PUPPETS: LazyLock<Vec<Puppet>> =
         LazyLock::new(|| Puppet::BUILT_IN.iter().map(|name| Puppet::built_in(name).unwrap()).collect());
-    let Some(rig) = decode_text(bytes).ok().and_then(|text| Rig::from_toml(&text).ok()) else { return };
+    let Ok(rig) = Rig::from_toml(&decode_text(bytes).0) else { return };
     let clips = vec![WALK.clone(); rig.clips().len()];
     let characters = PUPPETS.iter().map(|puppet| puppet.character().clone()).chain([Character::of_clip(&WALK)]);
     for puppet in characters.filter_map(|character| Puppet::new(character, rig.clone(), clips.clone()).ok()) {

@@ -39,6 +39,15 @@ impl Property {
     }
 }
 
+impl std::fmt::Display for Property {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Weight(name) => write!(f, "`{name}`"),
+            Self::Scale { joint, axis } => write!(f, "the scale of joint {joint} along axis {axis}"),
+        }
+    }
+}
+
 /// For each property, one value for each frame.
 pub type Curves = BTreeMap<Property, Arc<[f32]>>;
 

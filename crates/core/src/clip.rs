@@ -90,7 +90,7 @@ impl Clip {
         for (property, values) in &curves {
             let is_stray = matches!(*property, Property::Scale { joint, axis } if joint >= self.skeleton.joint_count() || axis > 2);
             if is_stray || values.len() != self.frame_count() || !values.iter().all(|value| value.is_finite()) {
-                return Err(ModelError::Curve(property.clone()));
+                return Err(ModelError::Curve(property.to_string()));
             }
         }
         Arc::make_mut(&mut self.annotations).curves = curves;

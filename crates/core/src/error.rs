@@ -22,8 +22,8 @@ pub enum ModelError {
         per_frame: usize,
     },
     /// A curve lacks a finite value for some frame, or is for a joint or an axis that there is not.
-    #[error("the curve for {0:?} needs one finite value for each frame, and a joint that the skeleton has")]
-    Curve(crate::Property),
+    #[error("the curve for {0} needs one finite value for each frame, and a joint that the skeleton has")]
+    Curve(String),
     /// A clip and a character, or the clips of a mix, have different joints.
     #[error("the clip is on another skeleton; retarget it first")]
     OtherSkeleton,

@@ -25,7 +25,13 @@ pub fn find_headings(text: &str, are_headings: impl Fn(&[&str]) -> bool) -> Opti
 pub fn line_from(text: &str, offset: usize) -> usize {
     let text = text.as_bytes();
     let end = (offset..text.len()).find(|&at| !b"\r\n".contains(&text[at])).unwrap_or(text.len());
-    1 + (0..end).filter(|&at| text[at] == b'\n' || (text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'))).count()
+    line_at(text, end)
+}
+
+/// The line of byte `offset`, counted from one.
+pub fn line_at(text: &[u8], offset: usize) -> usize {
+    let ends_line = |&at: &usize| text[at] == b'\n' || (text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
+    1 + (0..offset.min(text.len())).filter(ends_line).count()
 }
 
 /// JSON with `null` for each bare `NaN` and `Infinity`, which Python writes.

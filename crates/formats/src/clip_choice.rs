@@ -1,6 +1,6 @@
 //! Which clip to read from a file that can hold several.
 
-use posewright_core::{Note, suggest};
+use posewright_core::{Note, Remedy, Setting, suggest};
 
 use crate::{FormatError, FormatErrorKind, ReadOptions};
 
@@ -26,7 +26,9 @@ pub(crate) fn choose_or(
         match names {
             [] => notes.push(Note::warning("the file has no animation, so its rest pose is read as one frame")),
             [_] => {}
-            _ => notes.push(Note::guess(format!("of {} clips, `{}` is read", names.len(), names[usual]), "--clip")),
+            _ => {
+                notes.push(Note::guess(format!("of {} clips, `{}` is read", names.len(), names[usual]), Setting::Clip))
+            }
         }
         return Ok((!names.is_empty()).then_some(usual));
     };
@@ -44,16 +46,14 @@ pub(crate) fn choose_or(
 fn unknown(wanted: &str, names: &[String]) -> FormatError {
     if names.is_empty() {
         let cause = format!("there is no clip `{wanted}`, as the file has no animation");
-        return FormatError::new(FormatErrorKind::Options, cause, "leave out --clip");
+        return FormatError::setting(cause, Remedy::LeaveOut(Setting::Clip));
     }
     let listed: Vec<String> = names.iter().map(|name| format!("`{name}`")).collect();
-    let remedy = match suggest::nearest(wanted, names.iter().map(String::as_str)) {
-        Some(nearest) => format!("did you mean `{nearest}`?"),
-        None => format!("give --clip one of these names, or a number from 1 to {}", names.len()),
-    };
-    FormatError::new(
-        FormatErrorKind::Options,
-        format!("there is no clip `{wanted}` among {}", listed.join(", ")),
-        remedy,
-    )
+    let cause = format!("there is no clip `{wanted}` among {}", listed.join(", "));
+    match suggest::nearest(wanted, names.iter().map(String::as_str)) {
+        Some(nearest) => FormatError::new(FormatErrorKind::Options, cause, format!("did you mean `{nearest}`?")),
+        None => {
+            FormatError::setting(format!("{cause}, or the numbers 1 to {}", names.len()), Remedy::Check(Setting::Clip))
+        }
+    }
 }

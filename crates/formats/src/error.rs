@@ -2,7 +2,8 @@
 
 use std::{fmt, io};
 
-use posewright_core::ModelError;
+use posewright_core::saved::line_at;
+use posewright_core::{ModelError, Remedy};
 
 /// The broad reason for a [`FormatError`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,7 +32,8 @@ pub struct FormatError {
     kind: FormatErrorKind,
     line: Option<usize>,
     cause: String,
-    remedy: String,
+    advice: String,
+    remedies: Vec<Remedy>,
 }
 
 impl FormatError {
@@ -50,13 +52,33 @@ impl FormatError {
         &self.cause
     }
 
-    /// What to do, as a clause in lower case.
-    pub fn remedy(&self) -> &str {
-        &self.remedy
+    /// What to do about the file, as a clause in lower case. It is empty if only a setting can help.
+    pub fn advice(&self) -> &str {
+        &self.advice
     }
 
-    pub(crate) fn new(kind: FormatErrorKind, cause: impl Into<String>, remedy: impl Into<String>) -> Self {
-        Self { kind, line: None, cause: cause.into(), remedy: remedy.into() }
+    /// The settings that would mend it, as alternatives.
+    pub fn remedies(&self) -> &[Remedy] {
+        &self.remedies
+    }
+
+    pub(crate) fn new(kind: FormatErrorKind, cause: impl Into<String>, advice: impl Into<String>) -> Self {
+        Self { kind, line: None, cause: cause.into(), advice: advice.into(), remedies: Vec::new() }
+    }
+
+    /// A setting that is missing or cannot be used.
+    pub(crate) fn setting(cause: impl Into<String>, remedy: Remedy) -> Self {
+        Self::new(FormatErrorKind::Options, cause, "").with(remedy)
+    }
+
+    pub(crate) fn with(mut self, remedy: Remedy) -> Self {
+        self.remedies.push(remedy);
+        self
+    }
+
+    /// The same fault, as one of a `part` of the input, whose lines are not the file's.
+    pub(crate) fn within(self, part: &str) -> Self {
+        Self { line: None, cause: format!("{part}{}", self.cause), ..self }
     }
 
     pub(crate) fn malformed(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
@@ -95,7 +117,7 @@ impl FormatError {
 
     /// Places the error on the line of byte `offset`. Readers track offsets, as only a failure needs the line.
     pub(crate) fn at(self, text: &[u8], offset: usize) -> Self {
-        Self { line: Some(crate::text::line_at(text, offset)), ..self }
+        Self { line: Some(line_at(text, offset)), ..self }
     }
 }
 
@@ -104,7 +126,7 @@ impl fmt::Display for FormatError {
         if let Some(line) = self.line {
             write!(f, "line {line}: ")?;
         }
-        write!(f, "{}; {}", self.cause, self.remedy)
+        write!(f, "{}{}{}", self.cause, if self.advice.is_empty() { "" } else { "; " }, self.advice)
     }
 }
 

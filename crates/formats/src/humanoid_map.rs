@@ -40,7 +40,6 @@ enum JointChoice {
 
 /// The humanoid map of `skeleton`, with the entries that `text` sets or removes.
 pub fn read_humanoid_map(text: &str, skeleton: &Skeleton) -> Result<HumanoidMap, FormatError> {
-    let text = text.trim_start_matches('\u{feff}');
     let mut entries: Vec<_> = parse(text)?.bones.into_iter().collect();
     entries.sort_by_key(|(bone, _)| bone.span().start);
 

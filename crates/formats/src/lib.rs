@@ -37,7 +37,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use posewright_core::{Clip, Note, Take, humanoid, limits};
+use posewright_core::{Clip, Note, Remedy, Setting, Take, humanoid, limits};
 
 pub use error::{FormatError, FormatErrorKind};
 pub use format::Format;
@@ -49,6 +49,7 @@ pub use parts::{CharacterParts, DocumentParts};
 pub use posewright_core::Character;
 pub use recording::{Restored, read_arrays};
 pub use resize::resize;
+pub use text::decode as decode_text;
 
 /// What a motion file holds.
 #[derive(Debug, Clone, PartialEq)]
@@ -86,8 +87,12 @@ impl Loaded {
     }
 
     /// A clip, with its character. The motion settles left and right where the skeleton does not.
-    pub(crate) fn of_clip(mut clip: Clip, notes: Vec<Note>, format: Format) -> Self {
-        let has_table = clip.character().and_then(gltf::Source::of).is_some_and(|source| source.vrm.is_some());
+    pub(crate) fn of_clip(mut clip: Clip, mut notes: Vec<Note>, format: Format, options: &ReadOptions) -> Self {
+        if options.layout.is_some() {
+            let text = format!("{format} files have their own skeleton, so the layout is not used");
+            notes.push(Note::warning(text).with(Remedy::LeaveOut(Setting::Layout)));
+        }
+        let has_table = clip.character().and_then(gltf::GltfDocument::of).is_some_and(|source| source.vrm.is_some());
         if !has_table && let Some(map) = humanoid::sides_by_knees(&clip) {
             clip = clip.with_humanoid(&map);
         }
@@ -101,7 +106,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
         format_of(path).map_err(|error| if path.is_dir() { unsupported("this is a folder") } else { error })?;
     if format == Format::Amc {
         options.check()?;
-        return asf::read_motion(&text::decode(&contents(path)?)?, Some(path), options);
+        return as_text(&contents(path)?, |text| asf::read_motion(text, Some(path), options));
     }
     if matches!(format, Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma) {
         options.check()?;
@@ -132,7 +137,7 @@ pub fn read_among(
     options.check()?;
     match format_of(name)? {
         Format::Amc if options.skeleton.is_none() => {
-            asf::read_motion_among(&text::decode(bytes)?, name, companions, options)
+            as_text(bytes, |text| asf::read_motion_among(text, name, companions, options))
         }
         format @ (Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma) => {
             gltf::read(bytes, None, companions, format, options)
@@ -161,16 +166,16 @@ fn format_of(path: &Path) -> Result<Format, FormatError> {
 pub fn read_bytes(bytes: &[u8], format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
     options.check()?;
     match format {
-        Format::Bvh => bvh::read(&text::decode(bytes)?, options),
-        Format::Csv => points::read(&text::decode(bytes)?, options),
+        Format::Bvh => as_text(bytes, |text| bvh::read(text, options)),
+        Format::Csv => as_text(bytes, |text| points::read(text, options)),
         Format::Npy | Format::Npz => npy::read(bytes, format, options),
-        Format::Trc => trc::read(&text::decode(bytes)?, options),
+        Format::Trc => as_text(bytes, |text| trc::read(text, options)),
         Format::Fbx => fbx::read(bytes, options),
         Format::C3d => c3d::read(bytes, options),
-        Format::Asf => asf::read_skeleton(&text::decode(bytes)?, options),
-        Format::Amc => asf::read_motion(&text::decode(bytes)?, None, options),
-        Format::Json => recording::interpret(json::parse(&text::decode(bytes)?, options)?, format, options),
-        Format::Ntu => recording::interpret(ntu::parse(&text::decode(bytes)?, options)?, format, options),
+        Format::Asf => as_text(bytes, |text| asf::read_skeleton(text, options)),
+        Format::Amc => as_text(bytes, |text| asf::read_motion(text, None, options)),
+        Format::Json => as_text(bytes, |text| recording::interpret(json::parse(text, options)?, format, options)),
+        Format::Ntu => as_text(bytes, |text| recording::interpret(ntu::parse(text, options)?, format, options)),
         Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma => gltf::read(bytes, None, &[], format, options),
     }
 }
@@ -188,9 +193,9 @@ pub fn rewrite(
     options.check()?;
     match format {
         Format::Csv => points::rewrite(bytes, options, restored, out),
-        Format::Json => json::rewrite(&text::decode(bytes)?, options, restored, out),
-        Format::Ntu => ntu::rewrite(&text::decode(bytes)?, options, restored, out),
-        Format::Trc => trc::rewrite(&text::decode(bytes)?, options, restored, out),
+        Format::Json => json::rewrite(text::content(&text::decode(bytes).0)?, options, restored, out),
+        Format::Ntu => ntu::rewrite(text::content(&text::decode(bytes).0)?, options, restored, out),
+        Format::Trc => trc::rewrite(text::content(&text::decode(bytes).0)?, options, restored, out),
         Format::C3d => c3d::rewrite(bytes, options, restored, out),
         Format::Npy | Format::Npz => npy::rewrite(bytes, options, restored, out),
         _ => {
@@ -200,9 +205,12 @@ pub fn rewrite(
     }
 }
 
-/// The text of a file in UTF-8, UTF-16 or Windows-1252, without its byte-order mark.
-pub fn decode_text(bytes: &[u8]) -> Result<String, FormatError> {
-    if bytes.trim_ascii().is_empty() { Ok(String::new()) } else { Ok(text::string(&text::decode(bytes)?)) }
+/// Gives `read` the text of a file, and adds any warning about that text to what it makes of it.
+fn as_text(bytes: &[u8], read: impl FnOnce(&[u8]) -> Result<Loaded, FormatError>) -> Result<Loaded, FormatError> {
+    let (text, warning) = text::decode(bytes);
+    let mut loaded = read(text::content(&text)?)?;
+    loaded.notes.extend(warning);
+    Ok(loaded)
 }
 
 fn unsupported(cause: impl Into<String>) -> FormatError {

@@ -2,7 +2,7 @@
 
 use posewright_core::{Character, Clip, Note, face};
 
-use crate::gltf::Source;
+use crate::gltf::GltfDocument;
 use crate::gltf::morphs::Morphs;
 use crate::text::quoted;
 use crate::{Format, vrma};
@@ -13,7 +13,7 @@ const MOST_NAMED: usize = 4;
 /// A warning for the weights, and one for the scales, that will not show when `clip` is written on `character`.
 pub fn losses(clip: &Clip, character: Option<&Character>, format: Format) -> Vec<Note> {
     let is_gltf = matches!(format, Format::Glb | Format::Gltf | Format::Vrm);
-    let morphs = character.and_then(Source::of).map(|source| Morphs::of(&source.json));
+    let morphs = character.and_then(GltfDocument::of).map(|source| Morphs::of(&source.json));
     let shows = |name: &str| match &morphs {
         _ if format == Format::Vrma => !vrma::is_gaze(name),
         _ if !is_gltf => false,

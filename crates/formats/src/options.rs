@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use posewright_core::{Axis, Note};
+use posewright_core::{Axis, Note, Remedy, Setting};
 
-use crate::{FormatError, FormatErrorKind};
+use crate::FormatError;
 
 /// Seconds between frames, from a megahertz to one frame an hour. Anything else is a damaged number.
 pub(crate) const FRAME_TIMES: RangeInclusive<f64> = 1e-6..=3600.0;
@@ -41,12 +41,12 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     pub(crate) fn check(&self) -> Result<(), FormatError> {
-        let refuse = |cause: String, remedy| Err(FormatError::new(FormatErrorKind::Options, cause, remedy));
+        let refuse = |cause: String, setting| Err(FormatError::setting(cause, Remedy::Check(setting)));
         if let Some(fps) = self.fps.filter(|fps| !FRAME_TIMES.contains(&fps.recip())) {
-            return refuse(format!("{fps} is not a usable frame rate"), "give --input-fps a rate such as 30");
+            return refuse(format!("{fps} is not a usable frame rate"), Setting::InputFps);
         }
         if let Some(unit) = self.unit.filter(|unit| !UNITS.contains(unit)) {
-            return refuse(format!("{unit} m is not a usable unit"), "give --unit a length such as 0.01");
+            return refuse(format!("{unit} m is not a usable unit"), Setting::Unit);
         }
         Ok(())
     }
@@ -54,7 +54,10 @@ impl ReadOptions {
     /// The seconds between the frames of a file that does not say.
     pub(crate) fn unstated_frame_time(&self, notes: &mut Vec<Note>) -> f64 {
         if self.fps.is_none() {
-            notes.push(Note::guess(format!("the file states no frame rate, so {USUAL_FPS} is assumed"), "--input-fps"));
+            notes.push(Note::guess(
+                format!("the file states no frame rate, so {USUAL_FPS} is assumed"),
+                Setting::InputFps,
+            ));
         }
         self.fps.unwrap_or(USUAL_FPS).recip()
     }
@@ -62,7 +65,10 @@ impl ReadOptions {
     /// Tells a user who gave a rate that the file's own is used.
     pub(crate) fn note_stated_rate(&self, notes: &mut Vec<Note>) {
         if self.fps.is_some() {
-            notes.push(Note::warning("the file states its own timing, so --input-fps is not used"));
+            notes.push(
+                Note::warning("the file states its own timing, which is used")
+                    .with(Remedy::LeaveOut(Setting::InputFps)),
+            );
         }
     }
 }

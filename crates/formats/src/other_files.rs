@@ -21,7 +21,7 @@ const SAMPLE: usize = 1 << 20;
 
 /// Refuses a result of ours by its start, as its numbers could pass for points.
 pub(crate) fn refuse_our_own(bytes: &[u8]) -> Result<(), FormatError> {
-    let start = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
+    let start = text::decode(&bytes[..bytes.len().min(4096)]).0;
     let has_keys = |keys: [&str; 3]| keys.iter().all(|key| start.contains(&format!("\"{key}\":")));
     let second_cell = start.lines().nth(1).and_then(|row| row.split(',').nth(1));
     let is_state = posewright_core::JointState::ALL.iter().any(|state| Some(state.name()) == second_cell);
@@ -40,11 +40,11 @@ pub(crate) fn refuse_our_own(bytes: &[u8]) -> Result<(), FormatError> {
 
 /// `error`, as [`FormatErrorKind::NotMotion`] if the file is prose, a table of words or JSON with no coordinates.
 pub(crate) fn sort_out(error: FormatError, name: &Path, format: Format, bytes: &[u8]) -> FormatError {
-    let Ok(decoded) = text::decode(bytes) else { return error };
-    let text = String::from_utf8_lossy(&decoded[..decoded.len().min(SAMPLE)]);
+    let (text, _) = text::decode(&bytes[..bytes.len().min(SAMPLE)]);
     let is_garbled = text.chars().any(|char| char.is_ascii_control() && !char.is_ascii_whitespace());
     let is_unrecognised = error.kind() == FormatErrorKind::Unrecognised;
     let is_other = match format {
+        _ if text.trim().is_empty() => false,
         Format::Json => is_unrecognised,
         _ if name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt")) && is_prose(&text) => {
             is_unrecognised || error.kind() == FormatErrorKind::Malformed

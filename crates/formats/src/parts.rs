@@ -5,7 +5,7 @@ use posewright_core::{FileSpace, Mesh, Skeleton};
 use serde_json::Value;
 
 use crate::Character;
-use crate::gltf::{Source, Trs, Vrm};
+use crate::gltf::{GltfDocument, Trs, Vrm};
 
 const VRMS: [(Vrm, &str); 3] = [(Vrm::V0, "VRM"), (Vrm::V1, "VRMC_vrm"), (Vrm::Animation, "VRMC_vrm_animation")];
 
@@ -49,8 +49,8 @@ pub struct DocumentParts {
 
 impl From<&Character> for CharacterParts {
     fn from(character: &Character) -> Self {
-        let document = Source::of(character).cloned().map(|source| {
-            let Source { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm } = source;
+        let document = GltfDocument::of(character).cloned().map(|source| {
+            let GltfDocument { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm } = source;
             let rest = rest.iter().map(|node| (node.translation, node.rotation, node.scale)).collect();
             let vrm = VRMS.iter().find(|known| Some(known.0) == vrm).map(|known| known.1.to_owned());
             DocumentParts { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm }
@@ -72,8 +72,17 @@ impl CharacterParts {
             Some(DocumentParts { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm }) => {
                 let rest = rest.into_iter().map(|(translation, rotation, scale)| Trs { translation, rotation, scale });
                 let vrm = VRMS.iter().find(|known| Some(known.1) == vrm.as_deref()).map(|known| known.0);
-                let source =
-                    Source { json, buffers, images, other_chunks, nodes, rest: rest.collect(), parents, unit, vrm };
+                let source = GltfDocument {
+                    json,
+                    buffers,
+                    images,
+                    other_chunks,
+                    nodes,
+                    rest: rest.collect(),
+                    parents,
+                    unit,
+                    vrm,
+                };
                 Character::from_document(self.skeleton, source)
             }
             None => Character::new(self.skeleton, self.meshes),

@@ -5,7 +5,7 @@ use posewright_core::{Mesh, Skeleton};
 use serde_json::{Value, json};
 
 use crate::Character;
-use crate::gltf::Source;
+use crate::gltf::GltfDocument;
 
 /// `character` on `skeleton`, which is its own with other offsets. The skin about each joint grows by its factor.
 ///
@@ -18,14 +18,14 @@ pub fn resize(character: &Character, skeleton: &Skeleton, factors: &[f32]) -> Op
     if factors.iter().all(|&factor| factor == 1.0) && old.rest_local() == skeleton.rest_local() {
         return Some(character.clone());
     }
-    let resized = match Source::of(character) {
+    let resized = match GltfDocument::of(character) {
         Some(source) => Character::from_document(skeleton.clone(), nodes(source, skeleton, factors)),
         None => Character::new(skeleton.clone(), skin(character, skeleton, factors)),
     };
     Some(resized.resized_from(character))
 }
 
-fn nodes(source: &Source, skeleton: &Skeleton, factors: &[f32]) -> Source {
+fn nodes(source: &GltfDocument, skeleton: &Skeleton, factors: &[f32]) -> GltfDocument {
     let mut source = source.clone();
     for (joint, rest) in source.rest.iter_mut().enumerate() {
         rest.scale *= factors[joint] / source.parents[joint].map_or(1.0, |parent| factors[parent]);

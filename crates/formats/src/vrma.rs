@@ -13,7 +13,7 @@ use serde_json::{Map, Value, json};
 use crate::Character;
 use crate::glb::{GltfOptions, fresh, invalid};
 use crate::gltf::morphs::Morphs;
-use crate::gltf::{Source, Vrm};
+use crate::gltf::{GltfDocument, Vrm};
 
 const EXTENSION: &str = "VRMC_vrm_animation";
 /// How far above the floor the lowest joint of a standing foot may be, as a share of the hips' height above it.
@@ -46,7 +46,7 @@ pub fn write(clip: &Clip, name: &str, out: &mut dyn Write) -> io::Result<()> {
 /// be even where its limbs are not quite straight, so that avatar plays the clip exactly.
 pub fn write_on(clip: &Clip, character: Option<&Character>, name: &str, out: &mut dyn Write) -> io::Result<()> {
     let bones = bones(clip.skeleton().humanoid())?;
-    let avatar = character.filter(|character| character.is_vrm()).and_then(Source::of);
+    let avatar = character.filter(|character| character.is_vrm()).and_then(GltfDocument::of);
     let normalised = normalise(clip, &bones, avatar.and_then(|avatar| avatar.vrm))?;
     let options = GltfOptions { name: name.into(), ..GltfOptions::default() };
     let mut document = fresh::document(normalised.skeleton(), &[], &normalised, &options)?;
@@ -67,7 +67,7 @@ pub(crate) fn is_gaze(name: &str) -> bool {
 }
 
 /// The clip's weights by their group and name in the file. Those that mean one of VRM's presets become it.
-fn expressions(clip: &Clip, avatar: Option<&Source>) -> BTreeMap<(&'static str, String), Vec<f32>> {
+fn expressions(clip: &Clip, avatar: Option<&GltfDocument>) -> BTreeMap<(&'static str, String), Vec<f32>> {
     let morphs = avatar.map(|avatar| Morphs::of(&avatar.json));
     let mut expressions = BTreeMap::new();
     for (name, weights) in clip.weights() {

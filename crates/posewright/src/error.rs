@@ -138,7 +138,12 @@ impl std::error::Error for Error {}
 impl From<FormatError> for Error {
     fn from(error: FormatError) -> Self {
         let not_motion = matches!(error.kind(), FormatErrorKind::NotMotion | FormatErrorKind::Unsupported);
-        Self { line: error.line(), not_motion, ..Self::new(ErrorKind::Input, error) }
+        Self {
+            line: error.line(),
+            remedies: error.remedies().to_vec(),
+            not_motion,
+            ..Self::new(ErrorKind::Input, error)
+        }
     }
 }
 

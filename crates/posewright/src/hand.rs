@@ -56,7 +56,9 @@ pub fn load_hand(
 }
 
 fn read_text(path: &Path, options: &HandReadOptions, notes: &mut Vec<Note>) -> Result<HandTracks, Error> {
-    let text = posewright_formats::decode_text(&posewright_formats::contents(path)?)?;
+    let bytes = posewright_formats::contents(path)?;
+    let (text, warning) = posewright_formats::decode_text(&bytes);
+    notes.extend(warning);
     let mut table = TableOptions::default();
     (table.fps, table.size) = (options.fps, options.size);
     Ok(posewright_puppet::read_tracks(&text, &table, notes)?)
@@ -103,7 +105,7 @@ impl From<HandError> for Error {
         match error {
             HandError::Option(_) => Self::new(ErrorKind::Usage, error),
             HandError::Text { line, .. } => Self::input(error).at_line(line),
-            _ => Self::input(error),
+            _ => error.remedies().iter().cloned().fold(Self::input(&error), Self::with),
         }
     }
 }

@@ -73,7 +73,8 @@ pub(crate) fn read_settings(path: &Path) -> Result<String, Error> {
             SETTINGS_BYTES >> 20
         )));
     }
-    posewright_formats::decode_text(&bytes).map_err(|error| Error::from(error).in_file(path))
+    // A name that lost letters matches nothing, and is refused where it is used.
+    Ok(posewright_formats::decode_text(&bytes).0.into_owned())
 }
 
 /// Reads several people of one file: those that `people` names, by id or by number from one, or everyone if it is empty.

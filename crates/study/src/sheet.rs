@@ -31,8 +31,12 @@ impl Sheet {
         if !about.is_file() || about.len() > MOST_BYTES {
             return Err(refuse(format!("this is no table of up to {} MB; check the path", MOST_BYTES >> 20)));
         }
-        let text = posewright_formats::decode_text(&fs::read(path).map_err(unreadable)?);
-        let text = text.map_err(|error| Error::from(error).in_file(path))?;
+        let bytes = fs::read(path).map_err(unreadable)?;
+        let (text, warning) = posewright_formats::decode_text(&bytes);
+        // Viewers see these names, and they lead to files.
+        if let Some(warning) = warning {
+            return Err(refuse(warning.text));
+        }
         let count =
             |cells: &[&str]| columns.iter().filter(|name| cells.iter().any(|cell| is_called(cell, name))).count();
         let (start, delimiter) = find_headings(&text, |cells| count(cells) == columns.len())
@@ -48,7 +52,7 @@ impl Sheet {
             return Err(refuse(format!("line {line}: no column is called {name}; head the table {wanted}")));
         }
         let rows = reader.records().collect::<Result<_, _>>().map_err(|error| refuse(error.to_string()))?;
-        Ok(Self { text, start, headings, rows })
+        Ok(Self { text: text.into_owned(), start, headings, rows })
     }
 
     /// Those that are not blank.

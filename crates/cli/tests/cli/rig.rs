@@ -14,7 +14,7 @@ fn desk() -> Desk {
         for (ray, length, rate) in [(-140.0, 120.0, 3.0), (-90.0, 100.0, 4.0), (-68.0, 170.0, 5.0)] {
             let (sin, cos) = (ray + 20.0 * time.sin()).to_radians().sin_cos();
             let length = length + 20.0 * (rate * time).sin();
-            table += &format!(",{},{}", 320.0 + 30.0 * time + length * cos, 330.0 + length * sin);
+            table += &format!(",{},{}", 320.0 + 30.0 * time + length * cos, 330.0 - 20.0 * time + length * sin);
         }
     }
     let desk = Desk::new();

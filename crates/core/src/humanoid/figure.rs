@@ -11,6 +11,21 @@ const ASYMMETRY: f32 = 0.09;
 /// Joints nearer than this, in metres, give no direction.
 const SHORTEST_BONE: f32 = 1e-5;
 
+/// Each mapped joint that does not hang below the bone that carries it in a body, with that bone's joint.
+///
+/// An IK rig's feet and Rigify's limbs are such. Whoever poses the rig has to move them, in the order given.
+pub fn loose_joints(skeleton: &Skeleton) -> Vec<(usize, usize)> {
+    let map = skeleton.humanoid();
+    let mut mapped: Vec<(Landmark, usize)> = map.iter().collect();
+    mapped.sort_by_key(|(landmark, _)| landmark.ancestors().count());
+    let loose = |(landmark, joint): (Landmark, usize)| {
+        let carrier = landmark.ancestors().find_map(|above| map.get(above))?;
+        let is_below = |low: usize, high: usize| skeleton.ancestors(low).any(|above| above == high);
+        (joint != carrier && !is_below(joint, carrier) && !is_below(carrier, joint)).then_some((joint, carrier))
+    };
+    mapped.into_iter().filter_map(loose).collect()
+}
+
 pub(super) struct Figure<'a> {
     pub skeleton: &'a Skeleton,
     pub local: Vec<Transform>,
@@ -22,7 +37,7 @@ impl<'a> Figure<'a> {
     pub fn new(skeleton: &'a Skeleton, local: Vec<Transform>) -> Self {
         let mut world = local.clone();
         skeleton.to_world(&local, &mut world);
-        Self { skeleton, local, world, loose: super::loose_joints(skeleton) }
+        Self { skeleton, local, world, loose: loose_joints(skeleton) }
     }
 
     pub fn joint(&self, landmark: Landmark) -> Option<usize> {

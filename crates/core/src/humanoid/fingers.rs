@@ -1,7 +1,7 @@
 //! The fingers of one hand.
 
+use super::body_tree::{BodyTree, best};
 use super::names::Part;
-use super::rig::{Rig, best};
 use crate::{HumanoidMap, Landmark, Side};
 
 /// From the thumb to the little finger, each from its base to its tip.
@@ -20,7 +20,7 @@ const WHOLE_HAND: std::ops::Range<f32> = 0.45..1.2;
 /// A thumb's second joint is within this share of the other fingers' distance from the wrist. People have 0.6.
 const THUMB_REACH: f32 = 0.85;
 
-pub(super) fn map(rig: &Rig, side: Side, [_, elbow, wrist]: [usize; 3], map: &mut HumanoidMap) {
+pub(super) fn map(rig: &BodyTree, side: Side, [_, elbow, wrist]: [usize; 3], map: &mut HumanoidMap) {
     // With no wrist joint, one bone of the palm stands for it, and the other fingers hang beside that.
     let carrier = rig.parent(wrist).filter(|_| rig.names[wrist].in_palm).unwrap_or(wrist);
     let hand: Vec<usize> = rig.below(carrier).into_iter().filter(|&joint| joint != wrist).collect();
@@ -42,7 +42,7 @@ pub(super) fn map(rig: &Rig, side: Side, [_, elbow, wrist]: [usize; 3], map: &mu
     }
 }
 
-fn by_name(rig: &Rig, wrist: usize, hand: &[usize]) -> [Vec<usize>; 5] {
+fn by_name(rig: &BodyTree, wrist: usize, hand: &[usize]) -> [Vec<usize>; 5] {
     let digit = |joint: usize| Some(rig.names[joint].number.filter(|_| rig.part(joint) == Part::NumberedFinger)?.0);
     // 3ds Max counts from `Finger0` and MakeHuman to `finger5`.
     let thumb_digit = u8::from(hand.iter().any(|&joint| digit(joint) == Some(5)));
@@ -63,7 +63,7 @@ fn by_name(rig: &Rig, wrist: usize, hand: &[usize]) -> [Vec<usize>; 5] {
 }
 
 /// Up to five branches of the wrist: the thumb starts nearest to it, and the others follow by their distance from the thumb.
-fn by_shape(rig: &Rig, wrist: usize) -> Option<[Vec<usize>; 5]> {
+fn by_shape(rig: &BodyTree, wrist: usize) -> Option<[Vec<usize>; 5]> {
     let chain = |&base: &usize| rig.longest_way(base).filter(|&joint| !rig.names[joint].is_end).take(4).collect();
     let mut fingers: Vec<Vec<usize>> = rig.children[wrist].iter().map(chain).filter(|c: &Vec<_>| c.len() > 1).collect();
     let reach = |finger: &Vec<usize>| rig.distance(wrist, finger[1]);

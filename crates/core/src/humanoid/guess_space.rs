@@ -4,12 +4,10 @@ use std::ops::RangeInclusive;
 
 use glam::Vec3;
 
-use crate::{Axis, Clip, FileSpace, Landmark, Limb, Points, Skeleton, Transform, stats};
+use crate::{ADULT_LEG, Axis, Clip, FileSpace, Landmark, Limb, Points, Skeleton, Transform, stats};
 
 /// How many frames, spread over the clip, are looked at.
 const SAMPLED_FRAMES: usize = 64;
-/// Hip to ankle of an adult of 1.7 m, in metres (Winter's ratio of 0.49).
-const ADULT_LEG: f32 = 0.83;
 /// Metres, centimetres and millimetres.
 const METRIC_UNITS: [f32; 3] = [1.0, 0.01, 0.001];
 /// The CMU database's unit, in metres.

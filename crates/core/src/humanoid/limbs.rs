@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
+use super::body_tree::{BodyTree, best};
 use super::names::Part;
-use super::rig::{Rig, best};
 use crate::{Axis, Limb};
 
 /// How many joints from the trunk are searched for a limb's three. MakeHuman's wrist is the seventh.
@@ -55,7 +55,7 @@ fn name_fit(part: Part, leg: bool) -> Option<[f32; 3]> {
 }
 
 /// The three joints of `chain` that make the best limb, by their names and the lengths between them.
-fn pick(rig: &Rig, chain: &[usize], leg: bool) -> Option<LimbJoints> {
+fn pick(rig: &BodyTree, chain: &[usize], leg: bool) -> Option<LimbJoints> {
     let chain = &chain[..chain.len().min(LONGEST_CHAIN)];
     let named = |at: usize, slot: usize| {
         let part = rig.part(chain[at]);
@@ -89,7 +89,7 @@ fn pick(rig: &Rig, chain: &[usize], leg: bool) -> Option<LimbJoints> {
 }
 
 /// The cost of taking these joints for one bone. Twist joints are placed to divide a bone evenly.
-fn skipping_cost(rig: &Rig, bone: &[usize]) -> f32 {
+fn skipping_cost(rig: &BodyTree, bone: &[usize]) -> f32 {
     let parts = bone.len() - 1;
     let (from, to) = (rig.places[bone[0]], rig.places[bone[parts]]);
     let stray = |at: usize| rig.places[bone[at]].distance(from.lerp(to, at as f32 / parts as f32));
@@ -98,7 +98,7 @@ fn skipping_cost(rig: &Rig, bone: &[usize]) -> f32 {
 }
 
 /// Each limb lies on the way down the tree that names the most of its parts.
-pub(super) fn by_name(rig: &Rig) -> Limbs {
+pub(super) fn by_name(rig: &BodyTree) -> Limbs {
     Limb::ALL.map(|limb| {
         let on_side = |joint: usize| rig.names[joint].side == Some(limb.side());
         let mut parts_so_far: Vec<Vec<Part>> = Vec::with_capacity(rig.names.len());
@@ -123,7 +123,7 @@ pub(super) fn by_name(rig: &Rig) -> Limbs {
 }
 
 /// The one or two joints of a limb that has no more, as a toy figure's.
-pub(super) fn stump(rig: &Rig, limb: Limb) -> Vec<usize> {
+pub(super) fn stump(rig: &BodyTree, limb: Limb) -> Vec<usize> {
     let suits = |joint: usize, slot: usize| {
         let fit = name_fit(rig.part(joint), limb.is_leg());
         rig.names[joint].side == Some(limb.side()) && fit.is_some_and(|fit| fit[slot] >= 2.0)
@@ -138,7 +138,7 @@ struct Pair {
     chains: [Vec<usize>; 2],
 }
 
-fn pairs(rig: &Rig) -> Vec<Pair> {
+fn pairs(rig: &BodyTree) -> Vec<Pair> {
     let mut pairs = Vec::new();
     for (fork, children) in rig.children.iter().enumerate().filter(|(_, children)| children.len() > 1) {
         let mut branches = children.clone();
@@ -162,7 +162,7 @@ fn pairs(rig: &Rig) -> Vec<Pair> {
 }
 
 /// The longest two pairs of like branches that stand as a person's arms and legs do.
-pub(super) fn by_shape(rig: &Rig) -> Option<Limbs> {
+pub(super) fn by_shape(rig: &BodyTree) -> Option<Limbs> {
     let pairs = pairs(rig);
     pairs.iter().flat_map(|legs| pairs.iter().map(move |arms| (arms, legs))).find_map(|(arms, legs)| {
         let carries = |pair: &Pair, other: &Pair| {
@@ -191,7 +191,7 @@ pub(super) fn by_shape(rig: &Rig) -> Option<Limbs> {
 }
 
 /// The way the feet point; without feet, the usual front of a body with this `up`.
-fn forward(rig: &Rig, legs: [LimbJoints; 2], up: Vec3) -> Vec3 {
+fn forward(rig: &BodyTree, legs: [LimbJoints; 2], up: Vec3) -> Vec3 {
     let foot =
         |[_, _, ankle]: LimbJoints| rig.places[rig.longest_way(ankle).last().unwrap_or(ankle)] - rig.places[ankle];
     let ahead = (foot(legs[0]) + foot(legs[1])).reject_from_normalized(up);
@@ -200,7 +200,7 @@ fn forward(rig: &Rig, legs: [LimbJoints; 2], up: Vec3) -> Vec3 {
 }
 
 /// At rest, the unit direction of the trunk, and the mean directions of the legs and of the arms.
-fn directions(rig: &Rig, arms: [LimbJoints; 2], legs: [LimbJoints; 2]) -> [Vec3; 3] {
+fn directions(rig: &BodyTree, arms: [LimbJoints; 2], legs: [LimbJoints; 2]) -> [Vec3; 3] {
     let middle = |pair: [LimbJoints; 2], slot: usize| rig.places[pair[0][slot]].midpoint(rig.places[pair[1][slot]]);
     let along = |[root, _, end]: LimbJoints| (rig.places[end] - rig.places[root]).normalize_or_zero();
     let mean = |pair: [LimbJoints; 2]| along(pair[0]).midpoint(along(pair[1]));
@@ -208,7 +208,7 @@ fn directions(rig: &Rig, arms: [LimbJoints; 2], legs: [LimbJoints; 2]) -> [Vec3;
 }
 
 /// Whether all four limbs hang the same way from a level trunk, as a four-legged animal's do.
-pub(super) fn on_all_fours(rig: &Rig, limbs: &Limbs) -> bool {
+pub(super) fn on_all_fours(rig: &BodyTree, limbs: &Limbs) -> bool {
     let [Some(a), Some(b), Some(c), Some(d)] = *limbs else { return false };
     let [trunk, legs, arms] = directions(rig, [a, b], [c, d]);
     trunk.dot(legs).abs() < 0.6 && arms.dot(legs) > 0.6

@@ -1,10 +1,10 @@
 //! Recognising a humanoid. The limbs are found first; the trunk and the head are what joins and tops them.
 
+use super::body_tree::{BodyTree, best};
 use super::limbs;
 use super::names::Part;
-use super::rig::{Rig, best};
 use super::{REQUIRED, fingers};
-use crate::{HumanoidMap, Landmark, Limb, Side, Skeleton};
+use crate::{HumanoidMap, Joint, Landmark, Limb, Side, Transform};
 
 /// Joints nearer than this share of a limb's length are at one place. Exporters pad empty bones to about 0.002.
 const SAME_PLACE: f32 = 0.015;
@@ -17,8 +17,8 @@ const LONGEST_NECK: usize = 3;
 /// Up to three joints of each limb, from the trunk outwards, in the order of [`Limb::ALL`].
 type Limbs = [Vec<usize>; 4];
 
-pub(crate) fn recognise(skeleton: &Skeleton) -> HumanoidMap {
-    let rig = Rig::new(skeleton);
+pub(crate) fn recognise(all: &[Joint], rest_world: &[Transform]) -> HumanoidMap {
+    let rig = BodyTree::new(all, rest_world);
     let mut limbs = limbs::by_name(&rig);
     if limbs.contains(&None) {
         limbs = limbs::by_shape(&rig).unwrap_or(limbs);
@@ -30,9 +30,9 @@ pub(crate) fn recognise(skeleton: &Skeleton) -> HumanoidMap {
     let found = map_body(&rig, &joints);
 
     let exact = |name: &str| Landmark::from_name(name).filter(|landmark| landmark.name() == name);
-    let named = rig.source.iter().map(|&joint| &skeleton.joints()[joint]).enumerate().rev();
+    let named = rig.source.iter().map(|&joint| &all[joint]).enumerate().rev();
     let ours: HumanoidMap = named.filter_map(|(index, joint)| Some((exact(&joint.name)?, index))).collect();
-    let only_ours = skeleton.joints().iter().all(|joint| joint.is_end || exact(&joint.name).is_some());
+    let only_ours = all.iter().all(|joint| joint.is_end || exact(&joint.name).is_some());
     let map = if only_ours || REQUIRED.iter().all(|&landmark| ours.get(landmark).is_some()) {
         completed(&rig, ours, &found)
     } else {
@@ -42,7 +42,7 @@ pub(crate) fn recognise(skeleton: &Skeleton) -> HumanoidMap {
 }
 
 /// `map` with those entries of `more` that it lacks and that have a place in its hierarchy.
-fn completed(rig: &Rig, mut map: HumanoidMap, more: &HumanoidMap) -> HumanoidMap {
+fn completed(rig: &BodyTree, mut map: HumanoidMap, more: &HumanoidMap) -> HumanoidMap {
     for (landmark, joint) in more.iter() {
         let agrees = |(other, at): (Landmark, usize)| {
             let carries = |above: Landmark, below: Landmark| below.ancestors().any(|ancestor| ancestor == above);
@@ -58,7 +58,7 @@ fn completed(rig: &Rig, mut map: HumanoidMap, more: &HumanoidMap) -> HumanoidMap
     map
 }
 
-fn map_body(rig: &Rig, limbs: &Limbs) -> HumanoidMap {
+fn map_body(rig: &BodyTree, limbs: &Limbs) -> HumanoidMap {
     let mut map = HumanoidMap::default();
     let length = |limb: &Vec<usize>| limb.windows(2).map(|bone| rig.distance(bone[0], bone[1])).sum::<f32>();
     let size = limbs.iter().map(length).fold(0.0, f32::max);
@@ -88,7 +88,7 @@ fn map_body(rig: &Rig, limbs: &Limbs) -> HumanoidMap {
 }
 
 /// The `base` that carries legs and trunk alike, unless it or its parent is named the hips.
-fn find_hips(rig: &Rig, base: Option<usize>, chest: Option<usize>) -> Option<usize> {
+fn find_hips(rig: &BodyTree, base: Option<usize>, chest: Option<usize>) -> Option<usize> {
     let named = |&joint: &usize| rig.part(joint) == Part::Hip && rig.names[joint].side.is_none();
     match base {
         // 3ds Max hangs the thighs on the first joint of the spine.
@@ -97,7 +97,7 @@ fn find_hips(rig: &Rig, base: Option<usize>, chest: Option<usize>) -> Option<usi
     }
 }
 
-fn map_toes(rig: &Rig, side: Side, ankle: usize, size: f32, map: &mut HumanoidMap) {
+fn map_toes(rig: &BodyTree, side: Side, ankle: usize, size: f32, map: &mut HumanoidMap) {
     let named = |&joint: &usize| rig.part(joint) == Part::Toe && rig.distance(ankle, joint) > SAME_PLACE * size;
     let far = |&joint: &usize| rig.part(joint) != Part::Helper && rig.distance(ankle, joint) > SHORTEST_FOOT * size;
     let Some(toes) = rig.below(ankle).into_iter().find(named).or_else(|| rig.longest_way(ankle).find(far)) else {
@@ -109,7 +109,7 @@ fn map_toes(rig: &Rig, side: Side, ankle: usize, size: f32, map: &mut HumanoidMa
 }
 
 /// Maps the spine, neck and head. `fork` carries both arms, and joints within `near` of each other are at one place.
-fn map_trunk(rig: &Rig, hips: usize, fork: usize, limbs: &Limbs, near: f32, map: &mut HumanoidMap) {
+fn map_trunk(rig: &BodyTree, hips: usize, fork: usize, limbs: &Limbs, near: f32, map: &mut HumanoidMap) {
     let apart = |joint: usize| rig.parent(joint).is_none_or(|parent| rig.distance(parent, joint) > near);
     let usable = |&joint: &usize| rig.part(joint) != Part::Helper && !rig.names[joint].is_end;
     let head = find_head(rig, hips, fork, limbs, apart);
@@ -147,7 +147,7 @@ fn map_trunk(rig: &Rig, hips: usize, fork: usize, limbs: &Limbs, near: f32, map:
 }
 
 /// The joint named so, or else one on the branch that leads farthest from the hips and is no limb.
-fn find_head(rig: &Rig, hips: usize, fork: usize, limbs: &Limbs, apart: impl Fn(usize) -> bool) -> Option<usize> {
+fn find_head(rig: &BodyTree, hips: usize, fork: usize, limbs: &Limbs, apart: impl Fn(usize) -> bool) -> Option<usize> {
     let named = |&joint: &usize| rig.part(joint) == Part::Head && rig.names[joint].side.is_none();
     rig.below(fork).into_iter().find(named).or_else(|| rig.below(hips).into_iter().find(named)).or_else(|| {
         let no_limb = |&top: &usize| limbs.iter().flatten().all(|&joint| joint != top && !rig.is_below(joint, top));
@@ -166,7 +166,7 @@ fn find_head(rig: &Rig, hips: usize, fork: usize, limbs: &Limbs, apart: impl Fn(
     })
 }
 
-fn map_head(rig: &Rig, head: usize, near: f32, map: &mut HumanoidMap) {
+fn map_head(rig: &BodyTree, head: usize, near: f32, map: &mut HumanoidMap) {
     map.set(Landmark::Head, Some(head));
     let is_top =
         |&end: &usize| rig.names[end].is_end && rig.names[end].side.is_none() && rig.distance(head, end) > near;

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Format, FormatError, FormatErrorKind};
+use posewright_core::{Remedy, Setting};
+
+use crate::{Format, FormatError};
 
 /// The .asf in the folder of `motion` that suits it.
 pub(crate) fn skeleton_beside(motion: &Path) -> Result<PathBuf, FormatError> {
@@ -35,5 +37,5 @@ pub(super) fn skeleton_among(motion: &Path, paths: impl Iterator<Item = PathBuf>
 
 pub(super) fn missing(why: &str) -> FormatError {
     let cause = format!("an AMC needs its skeleton, and {why}");
-    FormatError::new(FormatErrorKind::Options, cause, "give the .asf with --skeleton")
+    FormatError::setting(cause, Remedy::Give(Setting::Skeleton))
 }

@@ -8,7 +8,7 @@ mod words;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use posewright_core::{Clip, FileSpace, Joint, Note, Skeleton, Transform, humanoid};
+use posewright_core::{Clip, FileSpace, Joint, Note, Setting, Skeleton, Transform, humanoid};
 
 use crate::text::{self, quoted};
 use crate::{Companions, Format, FormatError, Loaded, ReadOptions};
@@ -38,7 +38,7 @@ pub(crate) fn read_motion(text: &[u8], path: Option<&Path>, options: &ReadOption
     let skeleton = match (&options.skeleton, path) {
         (Some(skeleton), _) => skeleton.clone(),
         (None, Some(path)) => find::skeleton_beside(path).inspect(|found| {
-            notes.push(Note::guess(format!("the skeleton is taken from {}", name(found)), "--skeleton"));
+            notes.push(Note::guess(format!("the skeleton is taken from {}", name(found)), Setting::Skeleton));
         })?,
         (None, None) => return Err(find::missing("none is given")),
     };
@@ -54,7 +54,7 @@ pub(crate) fn read_motion_among(
 ) -> Result<Loaded, FormatError> {
     let skeleton = find::skeleton_among(motion, companions.iter().map(|file| file.0.into()))?;
     let bytes = companions.iter().find(|file| Path::new(file.0) == skeleton).map(|file| file.1.to_vec());
-    let notes = vec![Note::guess(format!("the skeleton is taken from {}", name(&skeleton)), "--skeleton")];
+    let notes = vec![Note::guess(format!("the skeleton is taken from {}", name(&skeleton)), Setting::Skeleton)];
     on_skeleton(text, &skeleton, Ok(bytes.unwrap_or_default()), options, notes)
 }
 
@@ -69,16 +69,15 @@ fn on_skeleton(
     options: &ReadOptions,
     mut notes: Vec<Note>,
 ) -> Result<Loaded, FormatError> {
-    let asf = bytes.and_then(|bytes| skeleton::read(&text::decode(&bytes)?)).map_err(|error| {
+    let asf = bytes.and_then(|bytes| skeleton::read(text::content(&text::decode(&bytes).0)?)).map_err(|error| {
         let line = error.line().map_or(String::new(), |line| format!(", line {line}"));
-        let cause = format!("its skeleton {}{line}: {}", name(skeleton), error.cause());
-        FormatError::new(error.kind(), cause, error.remedy())
+        error.within(&format!("its skeleton {}{line}: ", name(skeleton)))
     })?;
     let amc = motion::read(text, &asf, &mut notes)?;
     if amc.frame_time.is_some() {
         options.note_stated_rate(&mut notes);
     } else if options.fps.is_none() {
-        notes.push(Note::guess(format!("the file states no frame rate, so {USUAL_FPS} is assumed"), "--input-fps"));
+        notes.push(Note::guess(format!("the file states no frame rate, so {USUAL_FPS} is assumed"), Setting::InputFps));
     }
     let frame_time = amc.frame_time.unwrap_or(options.fps.unwrap_or(USUAL_FPS).recip());
     loaded(asf, frame_time, amc.poses, Format::Amc, options, notes)
@@ -92,9 +91,6 @@ fn loaded(
     options: &ReadOptions,
     mut notes: Vec<Note>,
 ) -> Result<Loaded, FormatError> {
-    if options.layout.is_some() {
-        notes.push(Note::warning(format!("an {format} has its own skeleton, so --layout is not used")));
-    }
     let stride = (poses.len() / asf.joints.len()).div_ceil(FRAMES_FOR_GUESS);
     let sample = poses.chunks_exact(asf.joints.len()).step_by(stride).flatten().copied().collect();
     let guess = humanoid::guess_space(&clip(asf.joints.clone(), frame_time * stride as f64, sample)?);
@@ -102,16 +98,16 @@ fn loaded(
     let inches = inches.filter(|unit| LIKELY_SIZES.contains(&(unit / guess.metres_per_unit)));
     let unit = options.unit.or(inches).unwrap_or(guess.metres_per_unit);
     if options.unit.is_none() {
-        notes.push(Note::guess(format!("one unit is taken to be {unit} m"), "--unit"));
+        notes.push(Note::guess(format!("one unit is taken to be {unit} m"), Setting::Unit));
     }
     if options.up.is_none() {
-        notes.push(Note::guess(format!("the up axis is taken to be {}", guess.up), "--up"));
+        notes.push(Note::guess(format!("the up axis is taken to be {}", guess.up), Setting::Up));
     }
     let space = FileSpace::new(unit, options.up.unwrap_or(guess.up));
     for local in poses.iter_mut().chain(asf.joints.iter_mut().map(|joint| &mut joint.rest)) {
         *local = Transform::new(space.import_rotation(local.rotation), space.import_point(local.translation));
     }
-    Ok(Loaded::of_clip(clip(asf.joints, frame_time, poses)?.with_file_space(space), notes, format))
+    Ok(Loaded::of_clip(clip(asf.joints, frame_time, poses)?.with_file_space(space), notes, format, options))
 }
 
 fn clip(joints: Vec<Joint>, frame_time: f64, poses: Vec<Transform>) -> Result<Clip, FormatError> {

@@ -1,15 +1,13 @@
 //! An AMC: the values of each bone's freedoms, frame by frame.
 
 use glam::{Quat, Vec3};
-use posewright_core::{Note, Transform};
+use posewright_core::{Note, Remedy, Setting, Transform};
 
 use super::skeleton::{Asf, Bone, DEGREE, Freedom};
 use super::words::{Line, lines};
 use crate::options::FRAME_TIMES;
 use crate::text::{self, quoted};
 use crate::{FormatError, joints};
-
-const OTHER_SKELETON: &str = "give --skeleton the .asf that this motion was made for";
 
 pub(super) struct Amc {
     /// Frames times joints, local to the parents, in the file's unit.
@@ -80,7 +78,12 @@ fn frame_number(line: &Line) -> Option<u64> {
 
 /// The joint that a line poses, and its transform.
 fn posed(line: &Line, asf: &Asf, radians_per_unit: f32) -> Result<(usize, Transform), FormatError> {
-    let mismatch = |cause: String| line.place(FormatError::malformed(cause, OTHER_SKELETON));
+    let mismatch = |cause: String| {
+        line.place(
+            FormatError::malformed(cause, "use the .asf that this motion was made for")
+                .with(Remedy::Check(Setting::Skeleton)),
+        )
+    };
     let Some(Bone { joint, axes, freedoms }) = asf.bones.get(&line.key.to_ascii_lowercase()) else {
         return Err(mismatch(format!("the skeleton has no bone named {}", quoted(line.key))));
     };

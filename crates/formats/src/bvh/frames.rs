@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch};
 use glam::{DQuat, DVec3};
-use posewright_core::{Note, RotationOrder, Transform};
+use posewright_core::{Note, RotationOrder, Setting, Transform};
 
 use super::euler;
 use super::hierarchy::Hierarchy;
@@ -47,7 +47,10 @@ fn read_frame_time(scanner: &mut Scanner, options: &ReadOptions, notes: &mut Vec
         if let Some(fps) = options.fps {
             return Ok(fps.recip());
         }
-        notes.push(Note::guess(format!("frames are {stated} s apart, as stated, which is very slow"), "--input-fps"));
+        notes.push(Note::guess(
+            format!("frames are {stated} s apart, as stated, which is very slow"),
+            Setting::InputFps,
+        ));
     }
     options.note_stated_rate(notes);
     Ok(stated)

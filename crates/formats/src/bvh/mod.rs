@@ -7,7 +7,7 @@ mod scanner;
 mod unit_mark;
 mod write;
 
-use posewright_core::{Clip, FileSpace, Joint, Note, Skeleton, Transform, humanoid};
+use posewright_core::{Clip, FileSpace, Joint, Note, Remedy, Setting, Skeleton, Transform, humanoid};
 
 pub use write::write;
 
@@ -21,9 +21,6 @@ const COLLAPSED_SHARE: f32 = 0.05;
 
 pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
     let (mut scanner, mut notes) = (Scanner::new(text), Vec::new());
-    if options.layout.is_some() {
-        notes.push(Note::warning("a BVH has its own skeleton, so --layout is not used"));
-    }
     let hierarchy = hierarchy::read(&mut scanner, &mut notes)?;
     let (frame_time, mut poses) = frames::read(&mut scanner, &hierarchy, options, &mut notes)?;
     let mut joints = hierarchy.joints;
@@ -39,10 +36,8 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatE
         notes.push(Note::warning("the position channels are near zero, so they are added to the offsets"));
     }
     let space = if would_collapse && options.replace_offsets {
-        notes.push(Note::warning(
-            "position channels replace the offsets and are near zero, so the body collapses; if they were meant to \
-             add to the offsets, give --add-offsets",
-        ));
+        let text = "position channels replace the offsets and are near zero, so the body collapses";
+        notes.push(Note::warning(text).with(Remedy::Give(Setting::AddOffsets)));
         let rest: Vec<Transform> = joints.iter().map(|joint| joint.rest).collect();
         file_space(&joints, frame_time, &rest, options, &mut notes)?
     } else {
@@ -51,7 +46,7 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatE
     for local in poses.iter_mut().chain(joints.iter_mut().map(|joint| &mut joint.rest)) {
         *local = Transform::new(space.import_rotation(local.rotation), space.import_point(local.translation));
     }
-    Ok(Loaded::of_clip(clip(joints, frame_time, poses)?.with_file_space(space), notes, Format::Bvh))
+    Ok(Loaded::of_clip(clip(joints, frame_time, poses)?.with_file_space(space), notes, Format::Bvh, options))
 }
 
 fn clip(joints: Vec<Joint>, frame_time: f64, poses: Vec<Transform>) -> Result<Clip, FormatError> {
@@ -82,10 +77,10 @@ fn file_space(
     let sample = poses.chunks_exact(joints.len()).step_by(stride).collect::<Vec<_>>().concat();
     let guess = humanoid::guess_space(&clip(joints.to_vec(), frame_time * stride as f64, sample)?);
     if options.unit.is_none() {
-        notes.push(Note::guess(format!("one unit is taken to be {} m", guess.metres_per_unit), "--unit"));
+        notes.push(Note::guess(format!("one unit is taken to be {} m", guess.metres_per_unit), Setting::Unit));
     }
     if options.up.is_none() {
-        notes.push(Note::guess(format!("the up axis is taken to be {}", guess.up), "--up"));
+        notes.push(Note::guess(format!("the up axis is taken to be {}", guess.up), Setting::Up));
     }
     Ok(FileSpace::new(options.unit.unwrap_or(guess.metres_per_unit), options.up.unwrap_or(guess.up)))
 }

@@ -6,7 +6,7 @@ mod surface;
 mod take;
 
 use glam::{DAffine3, DMat3, DVec3};
-use posewright_core::{Axis, Clip, FileSpace, Note, limits};
+use posewright_core::{Axis, Clip, FileSpace, Note, Setting, limits};
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts, Scene, SceneRoot, WarningType};
 
 use crate::options::UNITS;
@@ -25,9 +25,6 @@ const STILL_FRAME_TIME: f64 = 1.0 / 30.0;
 
 pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
     let (scene, mut notes) = (parse(bytes)?, Vec::new());
-    if options.layout.is_some() {
-        notes.push(Note::warning("an FBX has its own skeleton, so --layout is not used"));
-    }
     // Text in a Windows code page is common, and harmless.
     let harmless = [WarningType::EmptyFaceRemoved, WarningType::BadUnicode];
     let mended = scene.metadata.warnings.iter().filter(|warning| !harmless.contains(&warning.type_));
@@ -41,7 +38,8 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
     }
     let skeleton = rig.skeleton()?;
     if let Some(shin) = joints::unbelievable_shin(&skeleton).filter(|_| options.unit.is_none()) {
-        notes.push(Note::guess(format!("the file's own unit makes this figure's shin {shin:.3} m long"), "--unit"));
+        notes
+            .push(Note::guess(format!("the file's own unit makes this figure's shin {shin:.3} m long"), Setting::Unit));
     }
     let mut names: Vec<String> = scene.anim_stacks.iter().map(|stack| stack.element.name.to_string()).collect();
     joints::make_unique(&mut names, |_| false);
@@ -54,7 +52,7 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
     let character = Character::new(skeleton, surface::read(&scene, &rig, &mut notes));
     let character = character.with_clip_names(names).with_file_space(file_space);
     let clip = clip.with_file_space(file_space).with_character(Some(character)).map_err(FormatError::invalid)?;
-    Ok(Loaded::of_clip(clip, notes, Format::Fbx))
+    Ok(Loaded::of_clip(clip, notes, Format::Fbx, options))
 }
 
 fn parse(bytes: &[u8]) -> Result<SceneRoot, FormatError> {
@@ -100,7 +98,7 @@ fn is_whole_text(bytes: &[u8]) -> bool {
 fn space(scene: &Scene, options: &ReadOptions, notes: &mut Vec<Note>) -> (FileSpace, DAffine3) {
     let stated_unit = Some(scene.settings.unit_meters as f32).filter(|unit| UNITS.contains(unit));
     let unit = options.unit.or(stated_unit).unwrap_or_else(|| {
-        notes.push(Note::guess("the file states no usable unit, so centimetres are assumed", "--unit"));
+        notes.push(Note::guess("the file states no usable unit, so centimetres are assumed", Setting::Unit));
         FileSpace::CENTIMETRES.metres_per_unit
     });
     let direction = |axis: ufbx::CoordinateAxis| {
@@ -113,7 +111,7 @@ fn space(scene: &Scene, options: &ReadOptions, notes: &mut Vec<Note>) -> (FileSp
         Some(up) => DMat3::from_quat(up.to_y_up().as_dquat().normalize()),
         None if stated.determinant() != 0.0 => stated,
         None => {
-            notes.push(Note::guess("the file states no usable axes, so Y is taken to be up", "--up"));
+            notes.push(Note::guess("the file states no usable axes, so Y is taken to be up", Setting::Up));
             DMat3::IDENTITY
         }
     };

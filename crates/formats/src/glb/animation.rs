@@ -30,13 +30,13 @@ pub(super) struct Driven {
 }
 
 /// The channels of one animation, which share their key times.
-struct Tracks {
+struct Channels {
     input: usize,
     samplers: Vec<Value>,
     channels: Vec<Value>,
 }
 
-impl Tracks {
+impl Channels {
     fn add(&mut self, document: &mut Document, node: usize, path: &str, shape: Shape, keys: impl Iterator<Item = f32>) {
         let output = document.add_floats(shape, keys, None);
         self.channels.push(json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }));
@@ -55,7 +55,7 @@ pub(super) fn add(document: &mut Document, clip: &Clip, driven: &[Driven], unit:
     let times = key_times(clip);
     let input = document.add_floats(Shape::Scalar, times.iter().copied(), None);
     document.set_bounds(input, &times[..1], &times[times.len() - 1..]);
-    let mut tracks = Tracks { input, samplers: Vec::new(), channels: Vec::new() };
+    let mut tracks = Channels { input, samplers: Vec::new(), channels: Vec::new() };
 
     for (joint, target) in driven.iter().enumerate() {
         let (rest, before) = (target.rest, tracks.channels.len());

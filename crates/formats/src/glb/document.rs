@@ -173,7 +173,7 @@ impl Document {
         let mut text = serde_json::to_vec(&self.json)?;
         text.resize(text.len().next_multiple_of(ALIGNMENT), b' ');
         let total = u32::try_from(HEADERS + text.len() + self.buffer.len() + self.other_chunks.len())
-            .map_err(|_| super::invalid("a GLB holds at most 4 GB; write the clip in shorter parts"))?;
+            .map_err(|_| invalid("a GLB holds at most 4 GB; write the clip in shorter parts"))?;
 
         out.write_all([*b"glTF", VERSION.to_le_bytes(), total.to_le_bytes()].as_flattened())?;
         for (kind, chunk) in [(*b"JSON", &text), (*b"BIN\0", &self.buffer)] {
@@ -182,4 +182,8 @@ impl Document {
         }
         out.write_all(&self.other_chunks)
     }
+}
+
+pub(crate) fn invalid(cause: impl Into<String>) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidInput, cause.into())
 }

@@ -10,12 +10,12 @@ use super::animation::{self, Driven};
 use super::document::Document;
 use super::options::GltfOptions;
 use super::{pack, prune};
-use crate::gltf::{Source, list, whole};
+use crate::gltf::{GltfDocument, list, whole};
 use crate::joints;
 
 /// The document of `source`, whose joints are those of `skeleton`, with `clip` in it.
 pub(super) fn document(
-    source: &Source,
+    source: &GltfDocument,
     skeleton: &Skeleton,
     clip: &Clip,
     options: &GltfOptions,
@@ -35,7 +35,7 @@ pub(super) fn document(
     Ok(document)
 }
 
-fn driven(json: &Value, source: &Source, skeleton: &Skeleton) -> Vec<Driven> {
+fn driven(json: &Value, source: &GltfDocument, skeleton: &Skeleton) -> Vec<Driven> {
     let skinned: HashSet<usize> =
         list(&json["skins"]).iter().flat_map(|skin| list(&skin["joints"])).filter_map(whole).collect();
     let [turned, moved, scaled] = ["rotation", "translation", "scale"].map(|path| animated(json, path));

@@ -17,7 +17,8 @@ use std::io::{self, Write};
 use posewright_core::{Clip, Mesh};
 
 use crate::Character;
-use crate::gltf::Source;
+use crate::gltf::GltfDocument;
+pub(crate) use document::invalid;
 pub use nodes::{NodeRig, node_pose, node_rig};
 pub use options::GltfOptions;
 
@@ -34,13 +35,9 @@ pub fn write_into(character: &Character, clip: &Clip, options: &GltfOptions, out
     if !skeleton.has_same_joints(clip.skeleton()) {
         return Err(invalid("the clip is on another skeleton than the character's; retarget it first"));
     }
-    let document = match Source::of(character) {
+    let document = match GltfDocument::of(character) {
         Some(source) => existing::document(source, skeleton, clip, options)?,
         None => fresh::document(skeleton, character.meshes(), clip, options)?,
     };
     document.write(options.binary, out)
-}
-
-pub(crate) fn invalid(cause: impl Into<String>) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidInput, cause.into())
 }

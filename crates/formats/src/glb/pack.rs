@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::document::{ALIGNMENT, Document};
 use super::invalid;
-use crate::gltf::{Source, list, whole};
+use crate::gltf::{GltfDocument, list, whole};
 
 /// Extensions of a buffer view that name a stretch of a buffer, as the view itself does.
 const COMPRESSIONS: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
@@ -20,7 +20,7 @@ struct Span {
 }
 
 /// Makes a document of `json`, which is the source's own less some buffer views. Bytes in no view are left behind.
-pub(super) fn document(mut json: Value, source: &Source) -> io::Result<Document> {
+pub(super) fn document(mut json: Value, source: &GltfDocument) -> io::Result<Document> {
     let mut spans = spans(&json);
     spans.sort_by_key(|span| (span.buffer, span.bytes.start));
 

@@ -11,7 +11,7 @@ use super::accessor::Accessors;
 use super::container::{damaged, item, list, whole};
 use super::curve::{Curve, Interpolation, Path};
 use super::scale::Baking;
-use super::source::Source;
+use super::source::GltfDocument;
 use super::{extras, morphs, timing, vrm};
 use crate::{FormatError, ReadOptions, joints};
 
@@ -41,7 +41,7 @@ pub(super) fn target(channel: &Value) -> Option<(usize, Path)> {
 
 /// Samples `animation`. One that drives no joint gives the rest pose.
 pub(super) fn clip(
-    source: &Source,
+    source: &GltfDocument,
     skeleton: Skeleton,
     animation: &Value,
     options: &ReadOptions,
@@ -96,7 +96,12 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn channels(&mut self, source: &Source, animation: &Value, notes: &mut Vec<Note>) -> Result<Channels, FormatError> {
+    fn channels(
+        &mut self,
+        source: &GltfDocument,
+        animation: &Value,
+        notes: &mut Vec<Note>,
+    ) -> Result<Channels, FormatError> {
         let (joint_of, vrma) = (source.joints_by_node(), &source.json["extensions"]["VRMC_vrm_animation"]);
         let (mut curves, mut weights, mut driven) = (Vec::new(), BTreeMap::new(), HashSet::new());
         for channel in list(&animation["channels"]) {

@@ -5,7 +5,7 @@ use posewright_core::{Landmark, Skeleton, Transform, humanoid, rotation};
 
 use super::accessor::Accessors;
 use super::container::{list, whole};
-use super::source::Source;
+use super::source::GltfDocument;
 
 /// A joint that is turned further than this from its bind pose, in radians, was posed.
 const POSED: f32 = 0.05;
@@ -13,7 +13,7 @@ const POSED: f32 = 0.05;
 /// `skeleton`, with the T-pose of its bind pose if its nodes hold another. A VRM's nodes are its T-pose by definition.
 ///
 /// `node_matrices` are in the world.
-pub(super) fn with_bind_pose(skeleton: Skeleton, source: &Source, node_matrices: &[Mat4]) -> Skeleton {
+pub(super) fn with_bind_pose(skeleton: Skeleton, source: &GltfDocument, node_matrices: &[Mat4]) -> Skeleton {
     let Some(turns) = turns_since_binding(&skeleton, source, node_matrices).filter(|_| source.vrm.is_none()) else {
         return skeleton;
     };
@@ -40,7 +40,11 @@ pub(super) fn with_bind_pose(skeleton: Skeleton, source: &Source, node_matrices:
 }
 
 /// How far each joint of the body's skin has turned in the world. None unless the trunk, the head or a leg was posed.
-fn turns_since_binding(skeleton: &Skeleton, source: &Source, node_matrices: &[Mat4]) -> Option<Vec<Option<Quat>>> {
+fn turns_since_binding(
+    skeleton: &Skeleton,
+    source: &GltfDocument,
+    node_matrices: &[Mat4],
+) -> Option<Vec<Option<Quat>>> {
     use Landmark::*;
     let hips = skeleton.humanoid().get(Hips)?;
     let has_hips = |joints: &[serde_json::Value]| joints.iter().any(|node| whole(node) == Some(source.nodes[hips]));

@@ -31,9 +31,9 @@ pub(super) struct Chunks<'a> {
 /// The document, and what lies beside it. The bytes decide between the two forms, whatever the name.
 pub(super) fn open(bytes: &[u8]) -> Result<(Value, Chunks<'_>), FormatError> {
     let (text, chunks) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, Chunks::default()) };
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let (text, _) = crate::text::decode(text);
     // Some exporters pad the text with zeros in place of spaces.
-    let text = &text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    let text = text.trim_end_matches('\0').as_bytes();
     if !text.trim_ascii_start().starts_with(b"{") {
         return Err(not_gltf(if bytes.is_empty() { "the file is empty" } else { "this is not a glTF file" }));
     }

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::accessor::Accessors;
 use super::container::{item, name_of, numbers, whole};
-use super::source::Source;
+use super::source::GltfDocument;
 
 /// A blended surface that is less opaque than this is not drawn, as previews draw everything solid.
 const LEAST_OPACITY: f32 = 0.1;
@@ -18,14 +18,14 @@ const MOST_PIXELS: usize = 1 << 26;
 const MOST_IMAGES: usize = 128;
 
 pub(super) struct Materials<'a> {
-    source: &'a Source,
+    source: &'a GltfDocument,
     accessors: &'a Accessors<'a>,
     images: HashMap<usize, Option<Texture>>,
     pixels_left: usize,
 }
 
 impl<'a> Materials<'a> {
-    pub fn new(source: &'a Source, accessors: &'a Accessors<'a>) -> Self {
+    pub fn new(source: &'a GltfDocument, accessors: &'a Accessors<'a>) -> Self {
         Self { source, accessors, images: HashMap::new(), pixels_left: MOST_PIXELS }
     }
 

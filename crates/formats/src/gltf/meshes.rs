@@ -8,13 +8,13 @@ use super::accessor::Accessors;
 use super::container::{item, list, whole};
 use super::material::Materials;
 use super::nodes::Nodes;
-use super::source::Source;
+use super::source::GltfDocument;
 
 /// The numbers that a [`Mesh`] holds for each vertex.
 const VERTEX_NUMBERS: usize = 14;
 
 /// One mesh for each primitive that the skeleton moves. Those that are compressed, damaged or unseen are left out.
-pub(crate) fn decode(source: &Source) -> Vec<Mesh> {
+pub(crate) fn decode(source: &GltfDocument) -> Vec<Mesh> {
     let Ok(nodes) = Nodes::read(&source.json) else { return Vec::new() };
     let accessors = Accessors::new(&source.json, &source.buffers);
     let scene = Scene { json: &source.json, accessors: &accessors, world: nodes.world(source.unit) };

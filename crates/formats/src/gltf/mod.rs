@@ -27,4 +27,4 @@ pub(crate) use image::decode as decode_image;
 pub(crate) use read::{clip_names, read};
 pub(crate) use resources::side_files;
 pub(crate) use scale::{Baking, Trs};
-pub(crate) use source::{Source, Vrm};
+pub(crate) use source::{GltfDocument, Vrm};

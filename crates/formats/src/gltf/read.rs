@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use posewright_core::{Axis, CharacterDocument, FileSpace, Mesh, Note, Skeleton};
+use posewright_core::{Axis, CharacterDocument, FileSpace, Mesh, Note, Remedy, Setting, Skeleton};
 use serde_json::Value;
 
 use super::container::{self, list, name_of};
 use super::nodes::Nodes;
 use super::resources::Resources;
-use super::source::{Source, Vrm};
+use super::source::{GltfDocument, Vrm};
 use super::{animation, bind, rig, vrm};
 use crate::{Character, Companions, Format, FormatError, Loaded, ReadOptions, clip_choice};
 
@@ -32,7 +32,7 @@ pub(crate) fn read(
     let (buffers, images) = (resources.buffers(&json, chunks.binary)?, resources.images(&json, &mut notes));
     let (unit, vrm) = (options.unit.unwrap_or(1.0), vrm::extension(&json).map(|(kind, _)| kind));
     let world = tree.world(1.0);
-    let source = Source { json, buffers, images, other_chunks: chunks.others, nodes, rest, parents, unit, vrm };
+    let source = GltfDocument { json, buffers, images, other_chunks: chunks.others, nodes, rest, parents, unit, vrm };
     let skeleton = bind::with_bind_pose(rig::skeleton(&source, names, &animated)?, &source, &world);
     note_options(&skeleton, options, &mut notes);
 
@@ -43,10 +43,10 @@ pub(crate) fn read(
     let clip = animation::clip(&source, skeleton.clone(), chosen, options, &mut notes)?.with_file_space(space);
 
     let character = Character::from_document(skeleton, source).with_clip_names(clip_names).with_file_space(space);
-    Ok(Loaded::of_clip(clip.with_character(Some(character)).map_err(FormatError::invalid)?, notes, format))
+    Ok(Loaded::of_clip(clip.with_character(Some(character)).map_err(FormatError::invalid)?, notes, format, options))
 }
 
-impl CharacterDocument for Source {
+impl CharacterDocument for GltfDocument {
     fn meshes(&self) -> Vec<Mesh> {
         super::meshes::decode(self)
     }
@@ -75,14 +75,13 @@ pub(crate) fn clip_names(json: &Value) -> Vec<String> {
 }
 
 fn note_options(skeleton: &Skeleton, options: &ReadOptions, notes: &mut Vec<Note>) {
-    if options.layout.is_some() {
-        notes.push(Note::warning("a glTF file has its own skeleton, so --layout is not used"));
-    }
     if options.up.is_some_and(|up| up != Axis::Y) {
-        notes.push(Note::warning("glTF is always Y up, so --up is not used"));
+        notes.push(Note::warning("glTF is always Y up, so no other axis is used").with(Remedy::LeaveOut(Setting::Up)));
     }
     if let Some(shin) = crate::joints::unbelievable_shin(skeleton).filter(|_| options.unit.is_none()) {
-        notes
-            .push(Note::guess(format!("glTF is in metres, which makes this figure's shin {shin:.3} m long"), "--unit"));
+        notes.push(Note::guess(
+            format!("glTF is in metres, which makes this figure's shin {shin:.3} m long"),
+            Setting::Unit,
+        ));
     }
 }

@@ -7,7 +7,7 @@ use super::container::{item, list};
 use super::curve::Path;
 use super::nodes::Nodes;
 use super::scale::Baking;
-use super::source::Source;
+use super::source::GltfDocument;
 use super::{animation, vrm};
 use crate::{FormatError, FormatErrorKind, joints};
 
@@ -83,7 +83,11 @@ fn bones(json: &Value, nodes: &Nodes) -> Result<Vec<bool>, FormatError> {
 }
 
 /// The skeleton at rest, under the humanoid table of a VRM if there is one.
-pub(super) fn skeleton(source: &Source, mut names: Vec<String>, animated: &[bool]) -> Result<Skeleton, FormatError> {
+pub(super) fn skeleton(
+    source: &GltfDocument,
+    mut names: Vec<String>,
+    animated: &[bool],
+) -> Result<Skeleton, FormatError> {
     let joint_of = source.joints_by_node();
     let table = vrm::human_bones(&source.json)?.into_iter().filter_map(|(bone, node)| Some((bone, joint_of[node]?)));
     let table: posewright_core::HumanoidMap = table.collect();

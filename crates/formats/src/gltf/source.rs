@@ -18,7 +18,7 @@ pub(crate) enum Vrm {
 
 /// A glTF document with all that it refers to, and the tie between its nodes and a skeleton's joints.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Source {
+pub(crate) struct GltfDocument {
     /// An object, as the file had it.
     pub json: Value,
     /// The bytes of each of `buffers`, cut to its `byteLength`. A placeholder that has no data is empty.
@@ -38,7 +38,7 @@ pub(crate) struct Source {
     pub vrm: Option<Vrm>,
 }
 
-impl Source {
+impl GltfDocument {
     /// The document that `character` was read from, if that was glTF.
     pub fn of(character: &Character) -> Option<&Self> {
         character.document()

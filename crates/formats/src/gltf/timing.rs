@@ -1,6 +1,6 @@
 //! Even frames for a clip. glTF has no frame rate, only the times of keys.
 
-use posewright_core::Note;
+use posewright_core::{Note, Setting};
 
 use crate::ReadOptions;
 use crate::options::FRAME_TIMES;
@@ -70,7 +70,7 @@ pub(super) fn frames(keys: &[&[f32]], slowest: f64, options: &ReadOptions, notes
             let frames = grid.unwrap_or_else(|| free(usual_gap.recip().clamp(FREE_RATES.0, FREE_RATES.1)));
             let rate = (100.0 / frames.step).round() / 100.0;
             let text = format!("the keys are sparse or uneven, so the clip is sampled at {rate} frames a second");
-            notes.push(Note::guess(text, "--input-fps"));
+            notes.push(Note::guess(text, Setting::InputFps));
             frames
         })
     };

@@ -113,7 +113,8 @@ impl<'a> Document<'a> {
 
     fn find_headers(&mut self) {
         let first = self.records[0];
-        let is_stamped = |record: Value| record.member(keys::FRAME_NUMBER).is_some() || super::times::has_time(record);
+        let is_stamped =
+            |record: Value| record.member(keys::FRAME_NUMBER).is_some() || super::time_key::has_time(record);
         let describes = |object: Value| object.member(keys::RATE).is_some() || names_in(object).is_some();
         let is_header = first.is_object()
             && !holds_points(first)
@@ -173,7 +174,7 @@ fn holds_points(record: Value) -> bool {
 /// Whether this is the points of a single frame.
 fn is_pose(value: Value) -> bool {
     let Some(first) = value.children().find(|child| !child.is_scalar()) else { return false };
-    let is_row = first.member(keys::FRAME_NUMBER).is_some() || super::times::has_time(first);
+    let is_row = first.member(keys::FRAME_NUMBER).is_some() || super::time_key::has_time(first);
     !is_row && point::Point::of(first, false).is_some() && matches!(point::shape(value), Shape::Points(_))
 }
 
@@ -187,7 +188,7 @@ fn refusal(text: &[u8], root: Option<Value>, is_cut: bool) -> FormatError {
     }
     // A list of frames in which nobody was found is a take that failed.
     let is_frame = |item: Value| match item.is_object() {
-        true => item.member(keys::FRAME_NUMBER).is_some() || super::times::has_time(item),
+        true => item.member(keys::FRAME_NUMBER).is_some() || super::time_key::has_time(item),
         false => !item.is_string(),
     };
     let is_frames = |value: Value| value.is_list() && value.children().all(is_frame);

@@ -13,6 +13,7 @@ mod read;
 mod rewrite;
 mod sets;
 mod syntax;
+mod time_key;
 mod times;
 mod value;
 

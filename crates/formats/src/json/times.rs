@@ -4,10 +4,11 @@ use posewright_core::Note;
 
 use super::document::Document;
 use super::keys;
+use super::time_key::{time_among, time_of};
 use super::value::Value;
 use crate::options::FRAME_TIMES;
 use crate::points::clock::{self, Clock};
-use crate::{FormatError, ReadOptions, text};
+use crate::{FormatError, ReadOptions};
 
 /// What a record says of its place in time. NaN where it says nothing.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,25 +22,6 @@ impl Stamp {
     pub fn matches(self, other: Self) -> bool {
         self.number == other.number || (self.number.is_nan() && other.number.is_nan() && self.tick == other.tick)
     }
-}
-
-/// The member that holds the time. A plural, as in `timestamps`, counts as well.
-fn time_among(members: Vec<Value>) -> Option<(Value, Clock)> {
-    let heading = |member: &Value| text::string(member.key).replace("stamps", "stamp");
-    let headings: Vec<String> =
-        members.iter().map(heading).map(|it| if it == "times" { "time".into() } else { it }).collect();
-    // Scripts name their clocks freely, as in `device_timestamp` or `timestamp_unix`.
-    let other =
-        || headings.iter().position(|it| it.to_lowercase().contains("timestamp")).map(|it| (it, Clock::Unstated));
-    clock::find(&headings).or_else(other).map(|(place, clock)| (members[place], clock))
-}
-
-fn time_of(record: Value) -> Option<(Value, Clock)> {
-    time_among(record.is_object().then(|| record.children().filter(|member| member.is_scalar()).collect())?)
-}
-
-pub(super) fn has_time(record: Value) -> bool {
-    time_of(record).is_some()
 }
 
 fn tick(value: Value) -> f64 {

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use posewright_core::Landmark;
 
-use super::table::{Layout, Rule, Source};
+use super::table::{Layout, Rule, Term};
 use crate::joints;
 
 /// Which of a file's points are which landmarks, and how to derive the others.
@@ -47,8 +47,8 @@ impl Binding {
                 continue;
             }
             let find = |source| match source {
-                Source::Point(own) => in_file[own],
-                Source::Landmark(landmark) => place(&landmarks, landmark),
+                Term::Point(own) => in_file[own],
+                Term::Landmark(landmark) => place(&landmarks, landmark),
             };
             let rules = layout.rules.iter().filter(|rule| rule.landmark == landmark);
             let rules: Vec<Rule<usize>> = rules.filter_map(|rule| rule.bound(find)).collect();
@@ -128,9 +128,9 @@ impl Binding {
     }
 }
 
-impl Rule<Source> {
+impl Rule<Term> {
     /// The rule on a file's points, if it has them all.
-    fn bound(&self, find: impl Fn(Source) -> Option<usize>) -> Option<Rule<usize>> {
+    fn bound(&self, find: impl Fn(Term) -> Option<usize>) -> Option<Rule<usize>> {
         let weights =
             self.weights.iter().map(|&(source, weight)| Some((find(source)?, weight))).collect::<Option<_>>()?;
         let offset = match self.offset {

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use posewright_core::{Note, humanoid};
+use posewright_core::{Note, Remedy, Setting, humanoid};
 
 use super::shape::{self, Sample, Shape};
 use super::table::Layout;
 use super::{Binding, OWN, built_in, names};
+use crate::FormatError;
 use crate::text::quoted;
-use crate::{FormatError, FormatErrorKind};
 
 /// The largest misfit of a person. Noisy Kinect takes reach 0.35, and a wrong layout starts near 0.7.
 const WORST_MISFIT: f32 = 0.5;
@@ -52,9 +52,8 @@ impl Fit {
     fn accept(self, notes: &mut Vec<Note>) -> Binding {
         if self.shape.is_some() && !self.is_human {
             let title = &self.binding.title;
-            notes.push(Note::warning(format!(
-                "read as {title}, the points do not have a person's proportions; check their names and --layout"
-            )));
+            let text = format!("read as {title}, the points do not have a person's proportions; check their names");
+            notes.push(Note::warning(text).with(Remedy::Give(Setting::Layout)));
         }
         self.binding
     }
@@ -75,8 +74,11 @@ fn is_recognised(binding: &Binding) -> bool {
     limb_joints(binding) >= FEWEST_LIMB_JOINTS || 2 * binding.known() > binding.matches.len()
 }
 
-fn refuse(cause: String, remedy: impl Into<String>) -> FormatError {
-    FormatError::new(FormatErrorKind::Options, cause, remedy)
+/// The layout that was asked for does not exist, or does not fit.
+pub(super) fn no_such(cause: String) -> FormatError {
+    let known = built_in().iter().map(|layout| layout.name.clone()).chain(["a .toml file".into()]);
+    FormatError::setting(cause, Remedy::LeaveOut(Setting::Layout))
+        .with(Remedy::Choose(Setting::Layout, known.collect()))
 }
 
 /// Lays `layout`, which the user or the container named, over the points.
@@ -100,14 +102,15 @@ pub(super) fn named(
         if !counts.is_empty() {
             cause += &format!(", and there are {count} of them, not {}", counts.join(" or "));
         }
-        return Err(refuse(cause, super::choices()));
+        return Err(no_such(cause));
     };
     if fit.shape.is_some()
         && !fit.is_human
         && let Some(other) = by_shape(&numbers, sample).into_iter().find(|other| other.is_human)
     {
         let cause = format!("the points have a person's shape as {} joints, and not as {title}", other.binding.title);
-        return Err(refuse(cause, format!("leave --layout out, or give --layout {}", other.binding.name)));
+        return Err(FormatError::setting(cause, Remedy::LeaveOut(Setting::Layout))
+            .with(Remedy::Choose(Setting::Layout, vec![other.binding.name])));
     }
     Ok(fit.accept(notes))
 }
@@ -123,31 +126,31 @@ pub(super) fn guess(names: &[String], sample: &Sample, notes: &mut Vec<Note>) ->
     });
     if let Some((binding, _)) = best {
         if binding.name != OWN {
-            notes.push(Note::guess(format!("the layout is taken to be {}", binding.title), "--layout"));
+            notes.push(Note::guess(format!("the layout is taken to be {}", binding.title), Setting::Layout));
         }
         return Ok(Fit::new(binding, sample).accept(notes));
     }
 
     let count = names.len();
     let mut fits = names::numbers(names).map_or_else(Vec::new, |numbers| by_shape(&numbers, sample));
-    let listed = |fits: &[Fit]| fits.iter().map(|fit| fit.binding.name.as_str()).collect::<Vec<_>>().join(" or ");
+    let listed = |fits: &[Fit]| fits.iter().map(|fit| fit.binding.name.clone()).collect::<Vec<_>>();
     if fits.iter().any(|fit| fit.is_human) {
         fits.retain(|fit| fit.is_human);
         let lead = fits[0].misfit() + CLEAR_LEAD;
         fits.retain(|fit| fit.misfit() < lead);
         if fits.len() > 1 {
             let cause = format!("the {count} points have no names, and their shape does not settle the layout");
-            return Err(refuse(cause, format!("give --layout {}", listed(&fits))));
+            return Err(FormatError::setting(cause, Remedy::Choose(Setting::Layout, listed(&fits))));
         }
         let binding = fits.swap_remove(0).binding;
         let text = format!("by their shape, the {count} unnamed points are read as {} joints", binding.title);
-        notes.push(Note::guess(text, "--layout"));
+        notes.push(Note::guess(text, Setting::Layout));
         return Ok(binding);
     }
     if !fits.is_empty() {
-        let listed = listed(&fits);
+        let listed = listed(&fits).join(" or ");
         let text = format!("the {count} unnamed points have no person's shape as {listed}, so they stay plain points");
-        notes.push(Note::guess(text, "--layout"));
+        notes.push(Note::guess(text, Setting::Layout));
     }
     Ok(Binding::new(&built_in()[0], vec![None; count]))
 }

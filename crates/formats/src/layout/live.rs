@@ -1,10 +1,11 @@
 //! A layout laid over the points of a stream.
 
 use glam::Vec3;
-use posewright_core::{Frame, Landmark, Measure, Note};
+use posewright_core::{Frame, Landmark, Measure, Note, Setting};
 
+use super::choose::no_such;
 use super::{Binding, Sample};
-use crate::{FormatError, FormatErrorKind, ReadOptions};
+use crate::{FormatError, ReadOptions};
 
 /// Fewer landmarks than this are no body.
 const FEWEST_LANDMARKS: usize = 4;
@@ -34,9 +35,8 @@ impl LiveLayout {
     /// `names` has one name for each point, or is empty if the points are in a layout's own order.
     pub fn new(names: &[String], first: &[Vec3], options: &ReadOptions) -> Result<Self, FormatError> {
         options.check()?;
-        let refuse = |cause: String| FormatError::new(FormatErrorKind::Options, cause, super::choices());
         if first.is_empty() || !(names.is_empty() || names.len() == first.len()) {
-            return Err(refuse(format!("there are {} points and {} names", first.len(), names.len())));
+            return Err(no_such(format!("there are {} points and {} names", first.len(), names.len())));
         }
         let numbers: Vec<String> = (0..first.len()).map(|point| point.to_string()).collect();
         let first: Vec<Vec3> = first.iter().map(|&point| sound(point)).collect();
@@ -44,12 +44,15 @@ impl LiveLayout {
         let names = if names.is_empty() { &numbers } else { names };
         let binding = super::bind(names, &sample, options.layout.as_deref(), &mut notes)?;
         if binding.landmarks.iter().flatten().count() < FEWEST_LANDMARKS {
-            return Err(refuse(format!("the {} points are not a body in any known layout", first.len())));
+            return Err(no_such(format!("the {} points are not a body in any known layout", first.len())));
         }
         let measure = match options.unit {
             Some(_) => Measure::Metres,
             None if sample.is_image(&binding) => {
-                notes.push(Note::guess("the landmarks are taken to be normalised to an image, not lengths", "--unit"));
+                notes.push(Note::guess(
+                    "the landmarks are taken to be normalised to an image, not lengths",
+                    Setting::Unit,
+                ));
                 Measure::Image
             }
             None => Measure::Unknown,

@@ -18,7 +18,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use posewright_core::Note;
+use posewright_core::{Note, Remedy, Setting};
 
 pub(crate) use binding::Binding;
 pub use live::LiveLayout;
@@ -26,8 +26,8 @@ pub(crate) use names::{letters, same_name};
 pub(crate) use shape::Sample;
 use table::Layout;
 
+use crate::FormatError;
 use crate::text::{self, quoted};
-use crate::{FormatError, FormatErrorKind};
 
 /// The layout whose points are named after landmarks.
 const OWN: &str = "posewright";
@@ -92,23 +92,20 @@ fn find(wanted: &str) -> Result<Cow<'static, Layout>, FormatError> {
     if Path::new(wanted).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         return from_file(wanted).map(Cow::Owned);
     }
-    built_in().iter().find(|layout| layout.is_called(wanted)).map(Cow::Borrowed).ok_or_else(|| {
-        FormatError::new(FormatErrorKind::Options, format!("there is no layout named {}", quoted(wanted)), choices())
-    })
-}
-
-fn choices() -> String {
-    format!("leave --layout out, or give a .toml file or one of {}", layout_names().join(", "))
+    built_in()
+        .iter()
+        .find(|layout| layout.is_called(wanted))
+        .map(Cow::Borrowed)
+        .ok_or_else(|| choose::no_such(format!("there is no layout named {}", quoted(wanted))))
 }
 
 fn from_file(path: &str) -> Result<Layout, FormatError> {
-    let refuse = |cause: &str| {
-        FormatError::new(FormatErrorKind::Options, format!("the layout {path}: {cause}"), "check what --layout names")
-    };
+    let refuse =
+        |cause: &str| FormatError::setting(format!("the layout {path}: {cause}"), Remedy::Check(Setting::Layout));
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
     if read.map_err(|error| refuse(FormatError::unreadable(error).cause()))? as u64 > LARGEST_FILE {
         return Err(refuse(&format!("the file is over the limit of {LARGEST_FILE} bytes")));
     }
-    Layout::parse(&text::string(&text::decode(&bytes).map_err(|error| refuse(error.cause()))?), path)
+    Layout::parse(&text::decode(&bytes).0, path)
 }

@@ -18,7 +18,7 @@ const WEIGHT_TOLERANCE: f32 = 0.011;
 /// What one sensor or marker set calls the places on a body.
 #[derive(Debug, Clone)]
 pub(super) struct Layout {
-    /// What `--layout` calls it.
+    /// What a user calls it.
     pub name: String,
     /// What its maker calls it.
     pub title: String,
@@ -29,12 +29,12 @@ pub(super) struct Layout {
     pub by_key: HashMap<String, usize>,
     /// The orders in which unnamed points may come: for each place, the point there, if it is used.
     pub orders: Vec<Vec<Option<usize>>>,
-    pub rules: Vec<Rule<Source>>,
+    pub rules: Vec<Rule<Term>>,
 }
 
 /// What a rule takes a position from.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Source {
+pub(super) enum Term {
     Point(usize),
     Landmark(Landmark),
 }
@@ -182,13 +182,13 @@ impl Layout {
         Ok(order)
     }
 
-    fn rule(&self, entry: &RuleEntry) -> Result<Rule<Source>, Fault> {
+    fn rule(&self, entry: &RuleEntry) -> Result<Rule<Term>, Fault> {
         // A landmark in its exact spelling comes first, as `LeftHand` may also be a spelling of a point.
         let source = |name: &str, span: Range<usize>| {
             let is_point = self.points.iter().any(|(own, _)| own == name);
             match Landmark::from_name(name).filter(|landmark| landmark.name() == name && !is_point) {
-                Some(landmark) => Ok(Source::Landmark(landmark)),
-                None => self.point(name, span).map(Source::Point),
+                Some(landmark) => Ok(Term::Landmark(landmark)),
+                None => self.point(name, span).map(Term::Point),
             }
         };
         let (from, span) = (entry.from.get_ref(), entry.from.span());

@@ -1,6 +1,6 @@
 use glam::Vec3;
 use posewright_core::Landmark::{self, *};
-use posewright_core::{Measure, Points, Side, Take};
+use posewright_core::{Measure, Points, Remedy, Side, Take};
 use posewright_sample::Action;
 
 use super::*;
@@ -110,8 +110,9 @@ fn a_rig_keeps_its_neck_whichever_joint_that_is() {
 
 #[test]
 fn a_wrong_layout_is_refused_with_the_right_one() {
-    let refusal = |wanted| load(unnamed("h36m17", 0, Action::Walk), Some(wanted)).unwrap_err().to_string();
-    assert!(refusal("coco").contains("--layout h36m17"));
+    let refusal = |wanted| load(unnamed("h36m17", 0, Action::Walk), Some(wanted)).unwrap_err();
+    let refusal = |wanted| Remedy::after(refusal(wanted), refusal(wanted).remedies(), &|setting| setting.name().into());
+    assert!(refusal("coco").contains("give layout h36m17"));
     assert!(refusal("kinect2").contains("17 of them, not 25"));
     assert!(refusal("nonesuch").contains("kinect1, kinect2, azure"));
 }
@@ -121,7 +122,7 @@ fn a_cloud_stays_plain_points() {
     let scatter = |at: usize, _| Vec3::from_array([1.7, 2.9, 4.3].map(|rate| (rate * (at * at % 997) as f32).sin()));
     let loaded = load(changed(unnamed("h36m17", 0, Action::Walk), scatter), None).unwrap();
     assert!(take_of(&loaded).landmarks().iter().all(Option::is_none));
-    assert!(["coco17", "h36m17", "--layout"].iter().all(|word| loaded.notes[0].to_string().contains(word)));
+    assert!(["coco17", "h36m17"].iter().all(|word| loaded.notes[0].to_string().contains(word)));
 }
 
 #[test]

@@ -71,8 +71,7 @@ impl<'a> Archive<'a> {
         found.sort_by_key(|(order, ..)| *order);
         let is_doubtful = found.first().is_none_or(|(order, ..)| *order == (true, true, POINT_KEYS.len()));
         if is_doubtful && let Some((_, entry, error)) = refusals.into_iter().min_by_key(|(rank, ..)| *rank) {
-            let cause = format!("under {}, {}", quoted(&self.keys[entry]), error.cause());
-            return Err(FormatError::new(error.kind(), cause, error.remedy()));
+            return Err(error.within(&format!("under {}, ", quoted(&self.keys[entry]))));
         }
         if is_doubtful && (found.is_empty() || self.keys.len() > 1) {
             let keys: Vec<String> = self.keys.iter().take(12).map(quoted).collect();

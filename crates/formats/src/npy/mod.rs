@@ -21,7 +21,7 @@ use array::Array;
 use axes::Axes;
 
 /// The array of points in a file.
-struct Source<'a> {
+struct PointArray<'a> {
     /// The array as a `.npy` file.
     bytes: Cow<'a, [u8]>,
     array: Array,
@@ -30,7 +30,7 @@ struct Source<'a> {
     archive: Option<(Archive<'a>, usize)>,
 }
 
-fn open<'a>(bytes: &'a [u8], options: &ReadOptions) -> Result<(Source<'a>, Recording), FormatError> {
+fn open<'a>(bytes: &'a [u8], options: &ReadOptions) -> Result<(PointArray<'a>, Recording), FormatError> {
     let mut notes = Vec::new();
     // The content decides, since `numpy.savez` writes an archive into an open file of any name.
     let (bytes, array, mut archive) = if bytes.starts_with(b"PK") {
@@ -79,7 +79,7 @@ fn open<'a>(bytes: &'a [u8], options: &ReadOptions) -> Result<(Source<'a>, Recor
         notes,
         ..Recording::default()
     };
-    Ok((Source { bytes, array, axes, archive }, recording))
+    Ok((PointArray { bytes, array, axes, archive }, recording))
 }
 
 pub(crate) fn read(bytes: &[u8], format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
@@ -94,7 +94,7 @@ pub(crate) fn rewrite(
     restored: &Restored,
     out: &mut dyn Write,
 ) -> Result<(), FormatError> {
-    let (Source { bytes, array, axes, archive }, recording) = open(bytes, options)?;
+    let (PointArray { bytes, array, axes, archive }, recording) = open(bytes, options)?;
     let replacement = Replacement::new(&recording, options, restored)?;
     let (frames, width) = (recording.times.len(), recording.names.len());
     let (mut bytes, mut states) = (bytes.into_owned(), array::byte_table_header(frames, width));

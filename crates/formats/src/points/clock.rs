@@ -1,6 +1,6 @@
 //! The time column, and the unit that it counts in.
 
-use posewright_core::{Note, stats};
+use posewright_core::{Note, Setting, stats};
 
 use super::heading::{self, key};
 use crate::ReadOptions;
@@ -91,7 +91,7 @@ impl Timing {
             Some(fps) => {
                 notes.push(Note::guess(
                     format!("the frame rate is taken to be the {fps} that the file mentions"),
-                    "--input-fps",
+                    Setting::InputFps,
                 ));
                 fps.recip()
             }
@@ -143,7 +143,7 @@ fn by_clock(
         _ => {
             let misfit = |unit: f64| (step * unit / USUAL_STEP).ln().abs();
             let (name, unit, _) = UNITS.into_iter().min_by(|a, b| misfit(a.1).total_cmp(&misfit(b.1)))?;
-            notes.push(Note::guess(format!("times are taken to be in {name}"), "--input-fps"));
+            notes.push(Note::guess(format!("times are taken to be in {name}"), Setting::InputFps));
             return Some(ticks.iter().map(|tick| (tick - ticks[0]) * unit).collect());
         }
     };

@@ -5,6 +5,7 @@ use posewright_core::Note;
 use super::clock::{self, Clock};
 use super::header::Header;
 use super::heading::{self, key};
+use super::roles::Columns;
 use super::rows::Sheet;
 use super::survey::{Column, Survey};
 use super::{named, stamp, unnamed};
@@ -36,32 +37,6 @@ const VAGUE_JOINTS: [&str; 7] = ["name", "part", "id", "index", "idx", "label", 
 /// These say which set a numbered joint is in, such as `pose` or `left_hand`.
 const SETS: [&str; 10] =
     ["type", "landmarktype", "part", "bodypart", "hand", "handedness", "side", "group", "category", "source"];
-
-/// The columns of one point.
-pub(super) struct Point {
-    pub name: String,
-    /// Whose it is, where a row holds several people.
-    pub person: Option<String>,
-    pub position: [usize; 3],
-    pub confidence: Option<usize>,
-}
-
-/// The meaning of the columns, counted after cells of several numbers are unpacked.
-#[derive(Default)]
-pub(super) struct Columns {
-    /// Empty for a table with no header.
-    pub headings: Vec<String>,
-    /// A long table has one, which each row names.
-    pub points: Vec<Point>,
-    pub time: Option<(usize, Clock)>,
-    pub frame: Option<usize>,
-    pub person: Option<usize>,
-    /// In a long table, the columns that name the row's point, the best first.
-    pub joint: Vec<usize>,
-    pub set: Option<usize>,
-    pub fps: Option<f64>,
-    pub metres_per_unit: Option<f32>,
-}
 
 impl Columns {
     pub fn find(sheet: &Sheet, header: &Header, survey: &Survey, notes: &mut Vec<Note>) -> Result<Self, FormatError> {

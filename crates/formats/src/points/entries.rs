@@ -5,8 +5,9 @@ use std::collections::HashMap;
 use glam::Vec3;
 use posewright_core::{Note, limits};
 
-use super::columns::{Columns, wrong_width};
+use super::columns::wrong_width;
 use super::header::Header;
+use super::roles::Columns;
 use super::rows::{Row, Sheet};
 use super::stamp;
 use super::survey::Survey;
@@ -178,7 +179,7 @@ impl<'a> Table<'a> {
         let cell = self.sheet.cell(row, last);
         let stops_in = |[_, y, z]: [usize; 3]| z == last && value::is_number(self.sheet.cell(row, y));
         let is_start = cell.iter().all(|byte| b"+-.eE0123456789".contains(byte)) && !value::is_number(cell);
-        let ends = |point: &super::columns::Point| {
+        let ends = |point: &super::roles::Point| {
             stops_in(point.position) || (point.confidence == Some(last) && !cell.is_empty())
         };
         is_start && self.columns.points.iter().any(ends)

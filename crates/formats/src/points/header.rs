@@ -101,7 +101,7 @@ impl Header {
         // A name for each point makes a header a third as wide as its rows, or less.
         let is_header = |row: &Row| {
             let filled = sheet.filled_width(row);
-            filled + 1 >= width || (!row.is_comment && filled >= super::unnamed::FEWEST_POINTS)
+            filled + 1 >= width || (!row.is_comment && filled >= super::survey::FEWEST_POINTS)
         };
         let Some(main) = top[..first].iter().rposition(is_header) else {
             return (Self { end: above.span.end, ..Self::default() }, first);

@@ -13,6 +13,7 @@ mod heading;
 mod named;
 mod read;
 mod rewrite;
+mod roles;
 mod rows;
 mod stamp;
 mod survey;

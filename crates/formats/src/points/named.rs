@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use posewright_core::Note;
 
-use super::columns::Point;
 use super::heading::{self, Part, key};
+use super::roles::Point;
 use crate::FormatError;
 use crate::text::quoted;
 

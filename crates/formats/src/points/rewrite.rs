@@ -36,8 +36,8 @@ pub(crate) fn rewrite(
     restored: &Restored,
     out: &mut dyn Write,
 ) -> Result<(), FormatError> {
-    let text = text::decode(bytes)?;
-    let parsed = Parsed::new(&text, options)?;
+    let (text, _) = text::decode(bytes);
+    let parsed = Parsed::new(text::content(&text)?, options)?;
     let Parsed { table, entries, recording, .. } = &parsed;
     let state_names: Vec<&str> =
         if table.columns.is_long() { vec![""] } else { recording.names.iter().map(String::as_str).collect() };
@@ -94,10 +94,7 @@ impl Rewriter<'_> {
                 _ => STATE.into(),
             };
             let cell = if sheet.separator == b' ' { cell.replace(' ', "_") } else { cell };
-            // Names that came from this file go back in its own encoding.
-            let latin: Option<Vec<u8>> = cell.chars().map(|char| u8::try_from(char).ok()).collect();
-            let is_latin = || header.rows.iter().any(|row| str::from_utf8(&sheet.text[row.span.clone()]).is_err());
-            self.push_cell(&latin.filter(|_| !cell.is_ascii() && is_latin()).unwrap_or(cell.into_bytes()), line);
+            self.push_cell(cell.as_bytes(), line);
         }
     }
 

@@ -186,7 +186,7 @@ impl<'a> Sheet<'a> {
 
     /// A cell as a name.
     pub fn word(&self, row: &Row, column: usize) -> String {
-        crate::text::string(self.cell(row, column)).replace("\"\"", "\"").trim_start_matches('\u{feff}').into()
+        crate::text::string(self.cell(row, column)).replace("\"\"", "\"")
     }
 
     /// The number of cells in a row, without the empty ones at its end.

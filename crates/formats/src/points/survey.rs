@@ -6,6 +6,8 @@ use super::rows::{Row, Sheet, Span};
 use super::stamp;
 use super::value::{self, Value};
 
+/// Fewer unnamed points than this are more likely some other table of numbers.
+pub(super) const FEWEST_POINTS: usize = 8;
 /// The sample ends once it has this many rows with a body in them: a few frames of a long table.
 const ROWS: usize = 160;
 /// It also ends at this many cells, though not before it has `FEWEST_ROWS`.

@@ -2,18 +2,16 @@
 
 use std::collections::HashSet;
 
-use posewright_core::{Note, stats};
+use posewright_core::{Note, Setting, stats};
 
 use super::clock::{self, Clock};
-use super::columns::{Columns, Point};
 use super::named::no_depth;
-use super::survey::{Column, Survey};
+use super::roles::{Columns, Point};
+use super::survey::{Column, FEWEST_POINTS, Survey};
 use crate::layout::is_known_count;
 use crate::text::quoted;
 use crate::{FormatError, FormatErrorKind};
 
-/// Fewer unnamed points than this are more likely some other table of numbers.
-pub(super) const FEWEST_POINTS: usize = 8;
 /// The most columns before the first point, and after the last.
 const MOST_EXTRAS: usize = 8;
 /// The most columns to a point: NTU's position, four image coordinates, quaternion and state, and an index.
@@ -72,7 +70,7 @@ pub(super) fn find(columns: &mut Columns, survey: &Survey, notes: &mut Vec<Note>
         (columns.joint, columns.points) = (vec![joint], vec![point]);
         notes.push(Note::guess(
             format!("no heading names an axis, so each row is read as the joint in column {}", joint + 1),
-            "--layout",
+            Setting::Layout,
         ));
         labels
     } else {
@@ -88,7 +86,7 @@ pub(super) fn find(columns: &mut Columns, survey: &Survey, notes: &mut Vec<Note>
         columns.points = names.into_iter().enumerate().map(point).collect();
         let (with, first) = (if confidence.is_some() { " with a confidence" } else { "" }, lead + x + 1);
         let text = format!("no heading names an axis, so a row is read as {count} points{with}, from column {first}");
-        notes.push(Note::guess(text, "--layout"));
+        notes.push(Note::guess(text, Setting::Layout));
         (0..lead).chain(lead + count * stride..width).collect()
     };
 

@@ -1,6 +1,7 @@
 //! What one cell says: a number, nothing, a tracking state, or several numbers.
 
-use super::rows::Span;
+use std::ops::Range;
+
 use crate::text::number;
 
 /// What NumPy, R, JSON, Python, C, .NET and people write for a missing value, in any letter case.
@@ -146,7 +147,7 @@ pub(super) fn state(cell: &[u8]) -> Option<f64> {
 }
 
 /// Finds the numbers of a cell such as `(1, 2, 3)`, `1 2 3` or `x: 1 y: 2 z: 3`, and says whether it is one.
-pub(super) fn split_tuple(text: &[u8], cell: Span, parts: &mut Vec<Span>) -> bool {
+pub(super) fn split_tuple(text: &[u8], cell: Range<usize>, parts: &mut Vec<Range<usize>>) -> bool {
     let whole = &text[cell.clone()];
     parts.clear();
     if whole.len() > LARGEST_TUPLE * LONGEST_NUMBER || is_number(whole) {

@@ -10,7 +10,7 @@ mod tests;
 mod zeros;
 
 use glam::Vec3;
-use posewright_core::{Measure, Note, Take};
+use posewright_core::{Measure, Note, Setting, Take};
 
 pub use arrays::read_arrays;
 pub(crate) use restore::Replacement;
@@ -92,7 +92,7 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
         positions.iter_mut().for_each(|point| *point *= unit);
         Measure::Metres
     } else if sample.is_image(&binding) {
-        notes.push(Note::guess("the landmarks are taken to be normalised to an image, not lengths", "--unit"));
+        notes.push(Note::guess("the landmarks are taken to be normalised to an image, not lengths", Setting::Unit));
         Measure::Image
     } else {
         Measure::Unknown

@@ -1,11 +1,11 @@
 //! Who is in a recording, and which of them to read.
 
 use glam::Vec3;
-use posewright_core::{Note, stats};
+use posewright_core::{Note, Remedy, Setting, stats};
 
 use super::{Person, Recording};
+use crate::FormatError;
 use crate::text::quoted;
-use crate::{FormatError, FormatErrorKind};
 
 /// A tracker that loses someone for longer than this many seconds may have found someone else.
 const LONGEST_LOSS: f64 = 3.0;
@@ -21,7 +21,7 @@ const HALF_LIVELY: f32 = 0.05;
 const LISTED_IDS: usize = 12;
 
 /// One id, over the frames in which it is seen.
-struct Track {
+struct Appearance {
     person: usize,
     first: usize,
     last: usize,
@@ -52,7 +52,7 @@ fn middle(points: impl Iterator<Item = Vec3>) -> Option<Vec3> {
     (count > 0).then(|| sum / count as f32)
 }
 
-impl Track {
+impl Appearance {
     fn new(person: usize, positions: &[Vec3], width: usize) -> Option<Self> {
         let frames = positions.chunks_exact(width).enumerate();
         let seen: Vec<_> = frames.filter_map(|(frame, all)| Some((frame, all, middle(all.iter().copied())?))).collect();
@@ -80,9 +80,9 @@ impl Track {
 }
 
 /// The tracks of each person. One is joined to another only if it can continue no other.
-fn join(mut tracks: Vec<Track>, times: &[f64]) -> Vec<Vec<Track>> {
+fn join(mut tracks: Vec<Appearance>, times: &[f64]) -> Vec<Vec<Appearance>> {
     tracks.sort_by_key(|track| track.first);
-    let mut people: Vec<Vec<Track>> = Vec::new();
+    let mut people: Vec<Vec<Appearance>> = Vec::new();
     for track in tracks {
         let mut lost = people.iter_mut().filter(|own| own.last().is_some_and(|last| track.continues(last, times)));
         match (lost.next(), lost.next()) {
@@ -101,11 +101,11 @@ fn listed<'a>(ids: impl ExactSizeIterator<Item = &'a String>) -> String {
 /// Picks the `wanted` person, by id or by number from one, or else the one who moves most.
 pub(super) fn choose(recording: &Recording, wanted: Option<&str>) -> Result<Choice, FormatError> {
     let Recording { names, times, people: all, .. } = recording;
-    let tracks = all.iter().enumerate().filter_map(|(index, own)| Track::new(index, &own.positions, names.len()));
-    let mut tracks: Vec<Track> = if all.len() > 1 { tracks.collect() } else { Vec::new() };
+    let tracks = all.iter().enumerate().filter_map(|(index, own)| Appearance::new(index, &own.positions, names.len()));
+    let mut tracks: Vec<Appearance> = if all.len() > 1 { tracks.collect() } else { Vec::new() };
     if tracks.is_empty() {
         // There is nothing to choose between, and so nothing to measure.
-        tracks.push(Track { person: 0, first: 0, last: 0, ends: [Vec3::ZERO; 2], size: 0.0, activity: 0.0 });
+        tracks.push(Appearance { person: 0, first: 0, last: 0, ends: [Vec3::ZERO; 2], size: 0.0, activity: 0.0 });
     }
     let groups = join(tracks, times);
     let people: Vec<String> = groups.iter().map(|own| all[own[0].person].id.clone()).collect();
@@ -118,8 +118,9 @@ pub(super) fn choose(recording: &Recording, wanted: Option<&str>) -> Result<Choi
             let by_number = wanted.parse::<usize>().ok().filter(|number| (1..=groups.len()).contains(number));
             by_id.or(by_number.map(|number| number - 1)).ok_or_else(|| {
                 let (ids, count) = (listed(people.iter()), people.len());
-                let remedy = format!("give --person one of the ids {ids}, or a number from 1 to {count}");
-                FormatError::new(FormatErrorKind::Options, format!("there is no person {}", quoted(wanted)), remedy)
+                let cause =
+                    format!("there is no person {} among the ids {ids}, or the numbers 1 to {count}", quoted(wanted));
+                FormatError::setting(cause, Remedy::Check(Setting::Person))
             })?
         }
     };
@@ -127,7 +128,7 @@ pub(super) fn choose(recording: &Recording, wanted: Option<&str>) -> Result<Choi
     let (own, id, mut notes) = (&groups[chosen], people[chosen].clone(), Vec::new());
     if wanted.is_none() && people.len() > 1 {
         let text = format!("of the people {}, {} moves most and is read", listed(people.iter()), quoted(&id));
-        notes.push(Note::guess(text, "--person"));
+        notes.push(Note::guess(text, Setting::Person));
     }
     if own.len() > 1 {
         let ids = listed(own.iter().map(|track| &all[track.person].id));

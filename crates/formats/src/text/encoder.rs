@@ -2,7 +2,10 @@
 
 use std::io::{self, Write};
 
-use super::CHUNK_BYTES;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+/// Writers pass their text on in pieces of about this many bytes, which stay in the processor's cache.
+pub(super) const CHUNK_BYTES: usize = 1 << 18;
 
 /// Undoes [`super::decode`].
 pub(crate) struct Encoder<'a> {
@@ -15,9 +18,9 @@ pub(crate) struct Encoder<'a> {
 impl<'a> Encoder<'a> {
     /// Takes the encoding and any byte-order mark from `original`.
     pub fn like(original: &[u8], out: &'a mut dyn Write) -> Self {
-        let (mark, wide) = super::encoding(original);
-        let wide =
-            wide.map(|is_little| if is_little { u16::to_le_bytes as fn(u16) -> [u8; 2] } else { u16::to_be_bytes });
+        let (encoding, mark) = Encoding::for_bom(original).unwrap_or((UTF_8, 0));
+        let orders = [(UTF_16LE, u16::to_le_bytes as fn(u16) -> [u8; 2]), (UTF_16BE, u16::to_be_bytes)];
+        let wide = orders.into_iter().find(|order| order.0 == encoding).map(|order| order.1);
         Self { out, wide, pending: original[..mark].to_vec() }
     }
 

@@ -7,56 +7,46 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use posewright_core::Note;
+pub(crate) use posewright_core::saved::line_at;
 
+use encoder::CHUNK_BYTES;
 pub(crate) use encoder::Encoder;
 
 use crate::FormatError;
 
 /// The most characters of a file's own text that a message repeats.
 const QUOTED_CHARS: usize = 40;
-/// Writers pass their text on in pieces of about this many bytes, which stay in the processor's cache.
-const CHUNK_BYTES: usize = 1 << 18;
 
-/// The text without byte-order mark or padding. UTF-16, which Windows tools write, becomes UTF-8.
-pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, [u8]>, FormatError> {
-    let wide = |body: &[u8], unit: fn([u8; 2]) -> u16| {
-        let chars = char::decode_utf16(body.as_chunks().0.iter().map(|&pair| unit(pair)));
-        let text: String = chars.map(|char| char.unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
-        Cow::Owned(text.into_bytes())
+/// The text of a file in UTF-8, or in UTF-16 with a byte-order mark, and a warning if some bytes are neither.
+pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<Note>) {
+    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    let warn = |at: usize| {
+        let line = line_at(text.as_bytes(), at);
+        Note::warning(format!(
+            "line {line}: the text is not UTF-8, so some letters of its names are lost; save it as UTF-8"
+        ))
     };
-    let (mark, is_little) = encoding(bytes);
-    let body = &bytes[mark..];
-    let text = match is_little {
-        Some(true) => wide(body, u16::from_le_bytes),
-        Some(false) => wide(body, u16::from_be_bytes),
-        None => {
-            // A recorder that crashed leaves zeros, and DOS tools end with Ctrl-Z.
-            let end = body.iter().rposition(|byte| !matches!(byte, 0 | 0x1A)).map_or(0, |last| last + 1);
-            Cow::Borrowed(&body[..end])
-        }
-    };
+    let warning = is_lossy.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten().map(warn);
+    (text, warning)
+}
+
+/// Decoded text without its padding, unless nothing is left.
+pub(crate) fn content(text: &str) -> Result<&[u8], FormatError> {
+    // A recorder that crashed leaves zeros, and DOS tools end with Ctrl-Z.
+    let text = text.trim_end_matches(['\0', '\x1A']).as_bytes();
     if text.trim_ascii().is_empty() {
-        let remedy = "record, export or copy it again";
-        return Err(FormatError::malformed("the file is empty", remedy).at(&text, 0));
+        return Err(FormatError::malformed("the file is empty", "record, export or copy it again").at(text, 0));
+    }
+    if text.iter().take(2).any(|&byte| byte == 0) {
+        let cause = "the text holds zero bytes, as UTF-16 with no byte-order mark does";
+        return Err(FormatError::malformed(cause, "save it as UTF-8").at(text, 0));
     }
     Ok(text)
 }
 
-/// The length of the byte-order mark and, for UTF-16, whether the low byte comes first.
-fn encoding(bytes: &[u8]) -> (usize, Option<bool>) {
-    match bytes {
-        [0xFF, 0xFE, ..] => (2, Some(true)),
-        [0xFE, 0xFF, ..] => (2, Some(false)),
-        [0xEF, 0xBB, 0xBF, ..] => (3, None),
-        [1..=255, 0, 1..=255, 0, ..] => (0, Some(true)),
-        [0, 1..=255, 0, 1..=255, ..] => (0, Some(false)),
-        _ => (0, None),
-    }
-}
-
-/// UTF-8 if it is valid, or else Latin-1, which keeps different names different.
+/// A piece of decoded text, or a label in a binary file.
 pub(crate) fn string(bytes: &[u8]) -> String {
-    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(|&byte| char::from(byte)).collect(), String::from)
+    decode(bytes).0.into_owned()
 }
 
 /// A piece of the file, short and safe enough to show on a terminal.
@@ -71,12 +61,6 @@ pub(crate) fn quoted(bytes: impl AsRef<[u8]>) -> String {
 #[inline]
 pub(crate) fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
-}
-
-/// The line of byte `offset`, counted from one. Lines end in LF, CR LF or CR.
-pub(crate) fn line_at(text: &[u8], offset: usize) -> usize {
-    let ends_line = |&at: &usize| text[at] == b'\n' || (text[at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
-    1 + (0..offset.min(text.len())).filter(ends_line).count()
 }
 
 /// A warning if the text stops in a number with fewer decimals than the two before it share.

@@ -46,11 +46,11 @@ fn turns_follow_each_bones_axes_and_order() {
 fn the_skeleton_is_found_by_name_or_given() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
-    assert!(moved(folder, AMC).unwrap_err().remedy().contains("--skeleton"));
+    assert!(moved(folder, AMC).unwrap_err().remedies()[0].setting() == posewright_core::Setting::Skeleton);
     fs::write(folder.join("1.asf"), ASF).unwrap();
     assert_eq!(moved(folder, AMC).unwrap().frame_count(), 2);
     fs::write(folder.join("other.asf"), "").unwrap();
-    assert!(moved(folder, AMC).unwrap_err().remedy().contains("--skeleton"));
+    assert!(moved(folder, AMC).unwrap_err().remedies()[0].setting() == posewright_core::Setting::Skeleton);
     let mut options = raw();
     options.skeleton = Some(folder.join("1.asf"));
     assert_eq!(read_bytes(AMC.as_bytes(), Format::Amc, &options).unwrap().format, Format::Amc);

@@ -63,8 +63,8 @@ fn dialects_read_alike() {
 #[test]
 fn oddities_are_noted() {
     assert!(notes(Format::Bvh, &ARM.replace("Frames: 2", "Frames: 1")).contains("declares 1 frames and holds 2"));
-    assert!(notes(Format::Bvh, &ARM.replace(".04", "0")).contains("--input-fps"));
-    assert!(notes(Format::Bvh, ARM).contains("--unit") && notes(Format::Bvh, ARM).contains("--up"));
+    assert!(notes(Format::Bvh, &ARM.replace(".04", "0")).contains("InputFps"));
+    assert!(notes(Format::Bvh, ARM).contains("Give(Unit)") && notes(Format::Bvh, ARM).contains("Give(Up)"));
     let added = ARM.replace("1 Yrotation", "1 Xposition").replace("1 0 0 5", "0 0 0 0");
     assert!(notes(Format::Bvh, &added).contains("are added") && !notes(Format::Bvh, ARM).contains("are added"));
     let twins = round_trip(&clip(ARM.replace("Hand_End", "Left Arm"), &raw()));
@@ -160,4 +160,15 @@ fn one_motion_at_30_and_120_fps_lasts_as_long_and_agrees_to_its_last_frame() {
     assert_eq!(filled.frame_count(), fast.frame_count());
     let last = |clip: &Clip| clip.world_pose(clip.frame_count() - 1);
     assert!(last(&filled).iter().zip(last(&fast)).all(|(a, b)| a.translation.distance(b.translation) < 1e-4));
+}
+
+#[test]
+fn a_latin_1_file_gives_its_motion_and_a_warning_about_its_names() {
+    let latin: Vec<u8> = ARM.replace("Left Arm", "B\u{e4}r").chars().map(|letter| letter as u8).collect();
+    let loaded = read_bytes(&latin, Format::Bvh, &raw()).unwrap();
+    assert!(loaded.notes.iter().any(|note| note.text.contains("not UTF-8")));
+    let (found, clean) = (clip(&latin, &raw()), clip(ARM, &raw()));
+    assert!(found.poses().eq(clean.poses()) && found.skeleton().joints()[1].name == "B\u{fffd}r");
+    let unmarked: Vec<u8> = ARM.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(read_bytes(&unmarked, Format::Bvh, &raw()).unwrap_err().cause().contains("UTF-16"));
 }

@@ -147,7 +147,7 @@ fn no_damaged_byte_causes_a_panic_or_more_frames_than_fit() {
             bytes[at] = byte;
             match read_bytes(&bytes, Format::C3d, &ReadOptions::default()).map(|loaded| loaded.motion) {
                 Ok(motion) => assert!(matches!(motion, Motion::Take(take) if take.frame_count() < 32)),
-                Err(error) => assert!(!error.remedy().is_empty()),
+                Err(error) => assert!(!error.advice().is_empty()),
             }
         }
     }

@@ -148,7 +148,7 @@ fn a_take_is_chosen_by_name_or_number_and_a_slip_gets_a_suggestion() {
     let frames = |name| clip_of(load(ARM, Some(name)).unwrap()).frame_count();
     assert_eq!([frames("Swing"), frames("2"), frames("Take 001")], [31, 31, 1]);
     let error = load(ARM, Some("Swnig")).unwrap_err();
-    assert!(error.kind() == FormatErrorKind::Options && error.remedy().contains("Swing"), "{error}");
+    assert!(error.kind() == FormatErrorKind::Options && error.advice().contains("Swing"), "{error}");
     assert!(load(ARM, Some("3")).is_err());
 }
 

@@ -176,7 +176,7 @@ fn a_clip_is_chosen_by_name_or_number() {
     };
     assert_eq!(["Idle", "walking", "3"].map(|name| choose(name).unwrap()), [1.0, 2.0, 3.0]);
     let error = choose("Wlaking").unwrap_err();
-    assert!(error.cause().contains("`Idle`, `Rig|Walking`") && error.remedy().contains("Rig|Walking"), "{error}");
+    assert!(error.cause().contains("`Idle`, `Rig|Walking`") && error.advice().contains("Rig|Walking"), "{error}");
     assert_eq!(choose("0").unwrap_err().kind(), FormatErrorKind::Options);
 
     assert_eq!(Draft::arm().motion().frame_count(), 1);

@@ -73,7 +73,12 @@ fn furthest(a: &Clip, b: &Clip) -> f32 {
 #[track_caller]
 fn assert_refused(format: Format, text: &str, line: usize, cause: &str) {
     let error: FormatError = read_bytes(text.as_bytes(), format, &raw()).unwrap_err();
-    assert!(error.line() == Some(line) && error.cause().contains(cause) && !error.remedy().is_empty(), "{error}");
+    assert!(
+        error.line() == Some(line)
+            && error.cause().contains(cause)
+            && !(error.advice().is_empty() && error.remedies().is_empty()),
+        "{error}"
+    );
 }
 
 fn notes(format: Format, text: &str) -> String {

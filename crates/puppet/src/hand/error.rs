@@ -1,5 +1,7 @@
 //! What can go wrong between a picture and its features.
 
+use posewright_core::{Remedy, Setting};
+
 /// Why a hand could not be followed.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -28,4 +30,17 @@ pub enum HandError {
     /// There is no hand to follow.
     #[error("{0}")]
     NoHand(String),
+    /// The markers were not found by their colours.
+    #[error("{0}")]
+    NoMarkers(String),
+}
+
+impl HandError {
+    /// The settings that would mend it, as alternatives.
+    pub fn remedies(&self) -> &'static [Remedy] {
+        match self {
+            Self::NoMarkers(_) => &[Remedy::Give(Setting::Colours), Remedy::Give(Setting::Pick)],
+            _ => &[],
+        }
+    }
 }

@@ -6,6 +6,7 @@
 use std::array::from_fn;
 
 use glam::DVec2;
+use nalgebra::SMatrix;
 
 use super::model::{HandModel, Parameters, nearest_turn};
 
@@ -22,7 +23,7 @@ const AGILITY: Parameters = [0.1, 0.1, 0.1, 0.2, 0.2, 0.2];
 /// A parameter that has just changed speed is expected to again, so that it, and not the others, takes up the motion.
 const LIVELINESS_GAIN: f64 = 0.5;
 const LIVELINESS_SECONDS: f64 = 0.2;
-/// A frame whose squared, normalised surprise is above this (chi-squared, 6 degrees, 99.9%) is a sudden move.
+/// A frame whose squared, normalised innovation is above this (chi-squared, 6 degrees, 99.9%) is a sudden move.
 const SUDDEN: f64 = 22.5;
 /// Each try at a sudden move allows this many times the variance.
 const SUDDEN_GROWTH: f64 = 6.0;
@@ -49,8 +50,8 @@ const PULL_EASING: f64 = 1.0;
 /// The shortest and longest that a finger can be, as shares of its calibrated length.
 const LENGTH_LIMITS: (f64, f64) = (0.1, 3.0);
 /// How far the pose may be from a first guess, and how fast it may be moving, in hand sizes (a second).
-const FIRST_DOUBT: f64 = 0.15;
-const FIRST_SPEED_DOUBT: f64 = 1.0;
+const FIRST_DEVIATION: f64 = 0.15;
+const FIRST_SPEED_DEVIATION: f64 = 1.0;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Filter {
@@ -67,7 +68,7 @@ pub(crate) struct Filter {
 
 /// What one step leaves for the backward pass.
 #[derive(Debug, Clone)]
-pub(crate) struct Link {
+pub(crate) struct SmootherStep {
     before: State,
     predicted: State,
     after: State,
@@ -78,7 +79,7 @@ impl Filter {
     /// Starts from a pose that is `known`, as at calibration, or only a guess.
     pub fn new(model: &HandModel, smoothing: f64, pose: Parameters, known: bool) -> Self {
         let units = from_fn(|i| if i == ROLL { 1.0 } else { model.size });
-        let doubt = [if known { TIP_NOISE } else { FIRST_DOUBT }, FIRST_SPEED_DOUBT];
+        let doubt = [if known { TIP_NOISE } else { FIRST_DEVIATION }, FIRST_SPEED_DEVIATION];
         Self {
             units,
             tip_variance: (TIP_NOISE * smoothing * model.size).powi(2),
@@ -99,7 +100,7 @@ impl Filter {
         model: &HandModel,
         seconds: f64,
         tips: &[Option<DVec2>; 3],
-        link: Option<&mut Option<Link>>,
+        link: Option<&mut Option<SmootherStep>>,
     ) {
         let keep = (-seconds / COAST_SECONDS[usize::from(tips.contains(&None))]).exp();
         let advance =
@@ -111,9 +112,9 @@ impl Filter {
         self.slack *= (-seconds / SLACK_SECONDS).exp();
         let mut boost = 1.0;
         let (spread, mut state, covariance) = loop {
-            let spread = self.with_wander(carried, seconds, boost);
-            let (state, covariance, surprise) = self.correct(model, seconds, tips, &predicted, &spread);
-            if surprise <= SUDDEN || boost >= SUDDEN_GROWTH.powi(SUDDEN_TRIES) {
+            let spread = self.with_process_noise(carried, seconds, boost);
+            let (state, covariance, innovation) = self.correct(model, seconds, tips, &predicted, &spread);
+            if innovation <= SUDDEN || boost >= SUDDEN_GROWTH.powi(SUDDEN_TRIES) {
                 break (spread, state, covariance);
             }
             if self.wander(ROLL, boost) >= MOST_WANDER[ROLL] {
@@ -130,7 +131,8 @@ impl Filter {
             *liveliness += fresh * ((state[i + 6] - predicted[i + 6]).powi(2) / seconds - *liveliness);
         }
         if let Some(link) = link {
-            *link = divide(&half, &spread).map(|gain| Link { before: self.state, predicted, after: state, gain });
+            *link =
+                divide(&half, &spread).map(|gain| SmootherStep { before: self.state, predicted, after: state, gain });
         }
         (self.state, self.covariance) = (state, covariance);
     }
@@ -140,7 +142,7 @@ impl Filter {
         (boost * usual).min(MOST_WANDER[i] * self.units[i].powi(2))
     }
 
-    fn with_wander(&self, mut covariance: Matrix, seconds: f64, boost: f64) -> Matrix {
+    fn with_process_noise(&self, mut covariance: Matrix, seconds: f64, boost: f64) -> Matrix {
         for i in 0..6 {
             let density = self.wander(i, boost);
             covariance[i][i] += density * seconds.powi(3) / 3.0;
@@ -151,7 +153,7 @@ impl Filter {
         covariance
     }
 
-    /// The state and covariance after the tips, and how much they surprised.
+    /// The state and covariance after the tips, and the squared, normalised innovation.
     fn correct(
         &self,
         model: &HandModel,
@@ -160,53 +162,53 @@ impl Filter {
         predicted: &State,
         spread: &Matrix,
     ) -> (State, Matrix, f64) {
-        let (mut state, mut covariance, mut surprise) = (*predicted, *spread, 0.0);
+        let (mut state, mut covariance, mut innovation) = (*predicted, *spread, 0.0);
         for _ in 0..ITERATIONS {
             let around = state;
-            (state, covariance, surprise) = (*predicted, *spread, 0.0);
+            (state, covariance, innovation) = (*predicted, *spread, 0.0);
             for (finger, tip) in tips.iter().enumerate() {
                 let Some(tip) = tip else { continue };
                 let (line, length) = (model.line(finger, around[ROLL]), around[3 + finger]);
-                let miss = *tip - DVec2::new(around[0], around[1]) - line * length;
+                let residual = *tip - DVec2::new(around[0], around[1]) - line * length;
                 let along = (line, (3 + finger, 1.0), self.tip_variance);
                 let across = (line.perp(), (ROLL, length), self.tip_variance + self.slack);
                 for (axis, own, variance) in [along, across] {
-                    let slopes = [(0, axis.x), (1, axis.y), own];
-                    let moved: f64 = slopes.iter().map(|&(i, slope)| slope * (state[i] - around[i])).sum();
-                    surprise += observe(&mut state, &mut covariance, &slopes, miss.dot(axis) - moved, variance);
+                    let jacobian = [(0, axis.x), (1, axis.y), own];
+                    let moved: f64 = jacobian.iter().map(|&(i, derivative)| derivative * (state[i] - around[i])).sum();
+                    innovation += observe(&mut state, &mut covariance, &jacobian, residual.dot(axis) - moved, variance);
                 }
             }
             for i in 3..6 {
-                let miss = model.rest[i] - state[i];
-                let variance = ((LENGTH_PULL * model.size).powi(2) + (PULL_EASING * miss).powi(2)) / seconds;
-                observe(&mut state, &mut covariance, &[(i, 1.0)], miss, variance);
+                let residual = model.rest[i] - state[i];
+                let variance = ((LENGTH_PULL * model.size).powi(2) + (PULL_EASING * residual).powi(2)) / seconds;
+                observe(&mut state, &mut covariance, &[(i, 1.0)], residual, variance);
             }
             if self.slack > self.tip_variance {
-                let miss = nearest_turn(0.0, state[ROLL]) - state[ROLL];
+                let residual = nearest_turn(0.0, state[ROLL]) - state[ROLL];
                 let variance = (ROLL_PULL * MOST_SLACK * model.size).powi(2) / (self.slack * seconds);
-                observe(&mut state, &mut covariance, &[(ROLL, 1.0)], miss, variance);
+                observe(&mut state, &mut covariance, &[(ROLL, 1.0)], residual, variance);
             }
             for i in 3..6 {
                 let allowed = state[i].clamp(LENGTH_LIMITS.0 * model.rest[i], LENGTH_LIMITS.1 * model.rest[i]);
                 if allowed != state[i] {
-                    let miss = allowed - state[i];
-                    observe(&mut state, &mut covariance, &[(i, 1.0)], miss, self.tip_variance);
+                    let residual = allowed - state[i];
+                    observe(&mut state, &mut covariance, &[(i, 1.0)], residual, self.tip_variance);
                 }
             }
         }
-        (state, covariance, surprise)
+        (state, covariance, innovation)
     }
 }
 
-/// Takes in one linear measurement, and gives its squared, normalised surprise.
-fn observe(state: &mut State, covariance: &mut Matrix, slopes: &[(usize, f64)], miss: f64, variance: f64) -> f64 {
-    let shared: State = from_fn(|row| slopes.iter().map(|&(i, slope)| slope * covariance[row][i]).sum());
-    let total = variance + slopes.iter().map(|&(i, slope)| slope * shared[i]).sum::<f64>().max(0.0);
+/// Takes in one linear measurement, and gives its squared, normalised innovation.
+fn observe(state: &mut State, covariance: &mut Matrix, jacobian: &[(usize, f64)], residual: f64, variance: f64) -> f64 {
+    let shared: State = from_fn(|row| jacobian.iter().map(|&(i, derivative)| derivative * covariance[row][i]).sum());
+    let total = variance + jacobian.iter().map(|&(i, derivative)| derivative * shared[i]).sum::<f64>().max(0.0);
     for ((value, row), own) in state.iter_mut().zip(covariance).zip(shared) {
-        *value += own * miss / total;
+        *value += own * residual / total;
         row.iter_mut().zip(shared).for_each(|(cell, other)| *cell -= own * other / total);
     }
-    miss * miss / total
+    residual * residual / total
 }
 
 fn transposed(matrix: &Matrix) -> Matrix {
@@ -215,26 +217,14 @@ fn transposed(matrix: &Matrix) -> Matrix {
 
 /// `top` times the inverse of `bottom`, by Cholesky's factors. `None` unless `bottom` is positive definite.
 fn divide(top: &Matrix, bottom: &Matrix) -> Option<Matrix> {
-    let mut lower = [[0.0; STATES]; STATES];
-    for i in 0..STATES {
-        for j in 0..=i {
-            let rest = bottom[i][j] - (0..j).map(|k| lower[i][k] * lower[j][k]).sum::<f64>();
-            lower[i][j] = if i == j { (rest > 0.0).then(|| rest.sqrt())? } else { rest / lower[j][j] };
-        }
-    }
-    Some(top.map(|mut row| {
-        for i in 0..STATES {
-            row[i] = (row[i] - (0..i).map(|k| lower[i][k] * row[k]).sum::<f64>()) / lower[i][i];
-        }
-        for i in (0..STATES).rev() {
-            row[i] = (row[i] - (i + 1..STATES).map(|k| lower[k][i] * row[k]).sum::<f64>()) / lower[i][i];
-        }
-        row
-    }))
+    // Our rows are nalgebra's columns, so this solves the transposed system, whose `bottom` is the same.
+    let solved =
+        SMatrix::<f64, STATES, STATES>::from(*bottom).cholesky()?.solve(&SMatrix::<f64, STATES, STATES>::from(*top));
+    Some(solved.into())
 }
 
 /// Lets each pose profit from the later frames (Rauch, Tung and Striebel). `links[n]` leads to frame `n`.
-pub(crate) fn smooth_backward(poses: &mut [Option<Parameters>], links: &[Option<Link>]) {
+pub(crate) fn smooth_backward(poses: &mut [Option<Parameters>], links: &[Option<SmootherStep>]) {
     let mut later: Option<State> = None;
     for (frame, link) in links.iter().enumerate().skip(1).rev() {
         later = link.as_ref().map(|link| {

@@ -1,9 +1,9 @@
 //! Six features from three fingertips.
 
 use glam::Vec2;
-use posewright_core::Note;
+use posewright_core::{Note, Setting};
 
-use super::filter::{Filter, Link, smooth_backward};
+use super::filter::{Filter, SmootherStep, smooth_backward};
 use super::model::{HandModel, Parameters, guess_palm};
 use super::ranges::Ranges;
 use super::{Calibration, FARTHEST, HandError, HandOptions, LOST_SECONDS};
@@ -87,7 +87,7 @@ impl MarkedHand {
         features
     }
 
-    fn advance(&mut self, tips: &Tips, link: Option<&mut Option<Link>>) -> Option<Parameters> {
+    fn advance(&mut self, tips: &Tips, link: Option<&mut Option<SmootherStep>>) -> Option<Parameters> {
         let (time, points) =
             (tips.time, tips.points.map(|tip| tip.filter(|tip| tip.abs().cmplt(Vec2::splat(FARTHEST)).all())));
         if tips.restarted {
@@ -177,7 +177,7 @@ pub(super) fn recorded(
         return Err(HandError::NoHand(problem.into()));
     };
     if options.calibration == Calibration::Guess {
-        notes.push(Note::guess(format!("the palm starts at {:.0},{:.0}", model.rest[0], model.rest[1]), "--palm"));
+        notes.push(Note::guess(format!("the palm starts at {:.0},{:.0}", model.rest[0], model.rest[1]), Setting::Palm));
     }
     for (finger, feature) in Feature::OF_MARKERS[3..].iter().enumerate() {
         super::note_absence(

@@ -1,5 +1,6 @@
 //! What can be wrong with a rig.
 
+use posewright_core::saved::line_at;
 use posewright_core::suggest;
 
 /// The most names that a message lists.
@@ -23,12 +24,8 @@ impl RigError {
 
     /// An error at byte `offset` of the rig's `text`.
     pub(super) fn at(text: &str, offset: usize, message: impl ToString) -> Self {
-        Self { line: Some(line_at(text, offset)), ..Self::new(message) }
+        Self { line: Some(line_at(text.as_bytes(), offset)), ..Self::new(message) }
     }
-}
-
-pub(super) fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
 /// Says that there is no `kind` of thing called `name`, and which of the `known` may have been meant.
@@ -37,7 +34,9 @@ pub(super) fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'
     let remedy = match suggest::nearest(name, known.clone()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None if listed.is_empty() => "the character has none".into(),
-        None if known.count() > MOST_LISTED => "`posewright info` lists those of a character".into(),
+        None if known.clone().count() > MOST_LISTED => {
+            format!("the character has {}, such as {}", known.count(), listed.join(", "))
+        }
         None => format!("use one of {}", listed.join(", ")),
     };
     format!("there is no {kind} `{name}`; {remedy}")

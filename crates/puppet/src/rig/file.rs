@@ -2,10 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use posewright_core::saved::line_at;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::error::{RigError, line_at, unknown};
+use super::error::{RigError, unknown};
 use crate::Control;
 
 const VERSION: i64 = 1;
@@ -180,7 +181,6 @@ impl Rig {
         struct Versioned {
             version: Option<Spanned<i64>>,
         }
-        let text = text.trim_start_matches('\u{feff}');
         // A later version is refused as such, not for the first key that it has added.
         let Versioned { version } = toml::from_str(text).map_err(|error| locate(text, &error))?;
         if let Some(version) = version.filter(|version| *version.get_ref() != VERSION) {
@@ -189,13 +189,13 @@ impl Rig {
         }
         let file: RigFile = toml::from_str(text).map_err(|error| locate(text, &error))?;
         if file.bind.is_empty() {
-            return Err(RigError::new("the rig has no [[bind]]; `posewright rig robot` prints an example"));
+            return Err(RigError::new("the rig has no [[bind]]; the robot's rig is an example to start from"));
         }
         let clip = |entry: Spanned<ClipEntry>| {
             let (at, entry) = (Place { text, offset: entry.span().start }, entry.into_inner());
             at.within("speed", entry.speed, -100.0..=100.0)?;
             at.require(entry.name.is_some() || entry.file.is_some(), "a [[clip]] needs a `name` or a `file`")?;
-            Ok(ClipEntry { line: line_at(text, at.offset), ..entry })
+            Ok(ClipEntry { line: line_at(text.as_bytes(), at.offset), ..entry })
         };
         let unit = |unit: Spanned<f32>| {
             Place { text, offset: unit.span().start }.within("unit", unit.into_inner(), 1e-6..=1e3)

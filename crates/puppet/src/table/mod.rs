@@ -5,7 +5,7 @@ mod json;
 mod write;
 
 use glam::Vec3;
-use posewright_core::Note;
+use posewright_core::{Note, Setting};
 
 pub use write::{write_features, write_tracks};
 
@@ -42,7 +42,6 @@ pub fn read_tracks(text: &str, options: &TableOptions, notes: &mut Vec<Note>) ->
     {
         return Err(HandError::Option("the frame rate and the picture's size must be above zero".into()));
     }
-    let text = text.trim_start_matches('\u{feff}');
     if text.trim().is_empty() {
         return Err(HandError::NoHand("the file is empty; record, export or copy it again".into()));
     }
@@ -87,7 +86,7 @@ fn seconds(stamps: &[Stamp], fps: Option<f64>, notes: &mut Vec<Note>) -> Vec<f64
     let steps = stamps.windows(2).map(|pair| (pair[1].value() - pair[0].value()) as f32);
     let per_second = match stamps.first() {
         Some(Stamp::Frame(_)) => fps.unwrap_or_else(|| {
-            notes.push(Note::guess(format!("there are no times, so {USUAL_FPS} frames a second"), "--input-fps"));
+            notes.push(Note::guess(format!("there are no times, so {USUAL_FPS} frames a second"), Setting::InputFps));
             USUAL_FPS
         }),
         _ if posewright_core::stats::median_of(steps).is_some_and(|step| f64::from(step) > LONGEST_FRAME_SECONDS) => {
@@ -107,7 +106,7 @@ fn into_pixels(frames: &mut [HandLandmarks], size: Option<(u32, u32)>, notes: &m
     let (width, height) = size.unwrap_or_else(|| {
         notes.push(Note::guess(
             format!("the landmarks are shares of a picture of {}x{}", USUAL_SIZE.0, USUAL_SIZE.1),
-            "--size",
+            Setting::Size,
         ));
         USUAL_SIZE
     });

@@ -158,7 +158,7 @@ impl MarkerTracker {
             Some(finger) => format!("nothing has the colour of the {}'s marker", FINGERS[finger]),
             None => "the three markers are never seen together on one hand".into(),
         };
-        Some(HandError::NoHand(format!("{problem}; name the colours with --colours, or point at them with --pick")))
+        Some(HandError::NoMarkers(problem))
     }
 
     fn look_nearby(&mut self, picture: &Picture, seconds: f32) -> [Option<Blob>; 3] {

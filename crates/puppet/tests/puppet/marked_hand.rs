@@ -132,7 +132,7 @@ fn the_palm_is_guessed_for_either_hand_at_any_angle() {
             extract_features(&HandTracks::Markers(vec![Tips::new(0.0, points)]), &HandOptions::default()).unwrap();
         let [x, y, ..] = raw(&extracted.features[0]);
         assert!(Vec2::new(x, y).distance(PALM) < 25.0, "{x}, {y}");
-        assert_eq!(extracted.notes[0].flag, Some("--palm"));
+        assert!(extracted.notes[0].guesses(posewright_core::Setting::Palm));
     }
 }
 

@@ -47,7 +47,7 @@ pub enum LineBody {
 
 /// Reads a line of JSON, with or without its line end.
 pub fn decode_line(bytes: &[u8]) -> Result<Line, Error> {
-    let bytes = without_non_numbers(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    let bytes = without_non_numbers(posewright_formats::decode_text(bytes).0.as_bytes());
     let value = serde_json::from_slice(&bytes).map_err(|error| {
         Error::input(format!("the text is not JSON at column {}; write one whole frame on each line", error.column()))
     })?;

@@ -3,11 +3,11 @@
 use glam::Vec3;
 
 use super::names::{Name, Part};
-use crate::Skeleton;
+use crate::Joint;
 
 /// Each joint that may be part of the body, with its parent's place in the list. Parents come first.
-pub(super) fn of_body(skeleton: &Skeleton, names: &[Name], places: &[Vec3]) -> Vec<(usize, Option<usize>)> {
-    let parents = skeleton.joints().iter().map(|joint| joint.parent).collect();
+pub(super) fn of_body(joints: &[Joint], names: &[Name], places: &[Vec3]) -> Vec<(usize, Option<usize>)> {
+    let parents = joints.iter().map(|joint| joint.parent).collect();
     let mut tree = Tree { names, parents, kept: vec![true; names.len()] };
     tree.keep_deforming(places);
     tree.attach_loose_ends();

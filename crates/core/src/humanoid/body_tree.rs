@@ -2,12 +2,12 @@
 
 use glam::Vec3;
 
+use super::control_rigs;
 use super::names::{self, Name, Part};
-use super::tree;
-use crate::Skeleton;
+use crate::{Joint, Transform};
 
 /// Its joints are numbered on their own, parents first.
-pub(super) struct Rig {
+pub(super) struct BodyTree {
     /// Each joint's index in the skeleton.
     pub source: Vec<usize>,
     parents: Vec<Option<usize>>,
@@ -19,11 +19,11 @@ pub(super) struct Rig {
     pub reach: Vec<f32>,
 }
 
-impl Rig {
-    pub fn new(skeleton: &Skeleton) -> Self {
-        let names = names::read(skeleton.joints());
-        let places: Vec<Vec3> = skeleton.rest_world().iter().map(|joint| joint.translation).collect();
-        let (source, parents): (Vec<_>, Vec<_>) = tree::of_body(skeleton, &names, &places).into_iter().unzip();
+impl BodyTree {
+    pub fn new(joints: &[Joint], rest_world: &[Transform]) -> Self {
+        let names = names::read(joints);
+        let places: Vec<Vec3> = rest_world.iter().map(|joint| joint.translation).collect();
+        let (source, parents): (Vec<_>, Vec<_>) = control_rigs::of_body(joints, &names, &places).into_iter().unzip();
         let (names, places): (Vec<_>, Vec<_>) = source.iter().map(|&joint| (names[joint], places[joint])).unzip();
         let mut children = vec![Vec::new(); source.len()];
         let mut reach = vec![0.0_f32; source.len()];

@@ -1,0 +1,24 @@
+//! Which member of a frame is its time.
+
+use super::value::Value;
+use crate::points::clock::{self, Clock};
+use crate::text;
+
+/// The member that holds the time. A plural, as in `timestamps`, counts as well.
+pub(super) fn time_among(members: Vec<Value>) -> Option<(Value, Clock)> {
+    let heading = |member: &Value| text::string(member.key).replace("stamps", "stamp");
+    let headings: Vec<String> =
+        members.iter().map(heading).map(|it| if it == "times" { "time".into() } else { it }).collect();
+    // Scripts name their clocks freely, as in `device_timestamp` or `timestamp_unix`.
+    let other =
+        || headings.iter().position(|it| it.to_lowercase().contains("timestamp")).map(|it| (it, Clock::Unstated));
+    clock::find(&headings).or_else(other).map(|(place, clock)| (members[place], clock))
+}
+
+pub(super) fn time_of(record: Value) -> Option<(Value, Clock)> {
+    time_among(record.is_object().then(|| record.children().filter(|member| member.is_scalar()).collect())?)
+}
+
+pub(super) fn has_time(record: Value) -> bool {
+    time_of(record).is_some()
+}
