@@ -8,6 +8,7 @@ mod blend;
 mod error;
 mod frequency;
 mod joints;
+mod lifted;
 mod manner;
 mod mirror;
 mod retarget;

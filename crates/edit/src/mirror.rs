@@ -48,7 +48,7 @@ pub fn mirror(clip: &Clip) -> Result<Clip, ModelError> {
             poses.push(local);
         }
     }
-    clip.with_poses(poses)
+    clip.mirrored(poses, &symmetry.partners)
 }
 
 impl Symmetry {

@@ -3,8 +3,8 @@
 use glam::{Vec3, Vec4};
 use posewright_core::Clip;
 
-use super::rig::Rig;
-use super::supports::Contacts;
+use super::armature::Armature;
+use super::supports::ContactDepths;
 
 /// A cloud also holds the joints this many seconds earlier and later, so that it tells how they move.
 const WINDOW: f64 = 0.067;
@@ -26,7 +26,7 @@ pub(super) struct Clouds {
 
 impl Clouds {
     /// Heights are measured from `floors`, which has one for each frame.
-    pub fn new(rig: &Rig, clip: &Clip, contacts: &Contacts, floors: &[f32]) -> Self {
+    pub fn new(rig: &Armature, clip: &Clip, contacts: &ContactDepths, floors: &[f32]) -> Self {
         let (joints, last) = (rig.compared.len(), clip.frame_count() - 1);
         let mut world = rig.skeleton.rest_local();
         let mut places = Vec::with_capacity(joints * (last + 1));

@@ -3,8 +3,9 @@
 use posewright_core::{Clip, Note, Skeleton, Transform};
 
 use super::BlendError;
-use super::rig::size_of;
+use super::armature::size_of;
 use crate::EditError;
+use crate::joints::same_bones;
 
 /// Fewer frames than this have no motion to match.
 const LEAST_FRAMES: usize = 4;
@@ -12,8 +13,6 @@ const LEAST_FRAMES: usize = 4;
 const SAME_RATE: f64 = 2e-3;
 /// The most frames that resampling may make of each: enough for 5 frames a second beside 1,000.
 const MOST_RESAMPLING: f64 = 250.0;
-/// Bones that differ by less than this, in metres or as quaternions, are the same bone.
-const SAME_BONE: f32 = 5e-4;
 
 pub(super) fn conform(clips: &[&Clip], notes: &mut Vec<Note>) -> Result<Vec<Clip>, EditError> {
     let first = *clips.first().ok_or(BlendError::NoClips)?;
@@ -31,32 +30,20 @@ pub(super) fn conform(clips: &[&Clip], notes: &mut Vec<Note>) -> Result<Vec<Clip
         if clip.frame_count() < LEAST_FRAMES {
             return Err(BlendError::TooShort { clip: index, frames: clip.frame_count(), least: LEAST_FRAMES }.into());
         }
-        let poses = if same_bones(first.skeleton(), clip.skeleton()) {
-            clip.poses().flatten().copied().collect()
-        } else {
+        if !same_bones(first.skeleton(), clip.skeleton()) {
             notes.push(Note::warning(format!("clip {} was retargeted to the first clip's skeleton", index + 1)));
-            moved_to(first.skeleton(), &clip, index)?
-        };
-        conformed.push(first.with_poses(poses)?);
+            clip = moved_to(first.skeleton(), &clip, index)?;
+        }
+        let poses = clip.poses().flatten().copied().collect();
+        conformed.push(first.mixed(poses, &[&clip], |_, frame| (frame as f64 * clip.frame_time(), 1.0))?);
     }
     Ok(conformed)
 }
 
-fn same_bones(a: &Skeleton, b: &Skeleton) -> bool {
-    a.joint_count() == b.joint_count()
-        && a.joints().iter().zip(b.joints()).all(|(a, b)| {
-            // Exporters put a root's offset wherever the take began.
-            let placed_alike = a.parent.is_none() || a.rest.translation.abs_diff_eq(b.rest.translation, SAME_BONE);
-            let turned_alike = posewright_core::rotation::distance(a.rest.rotation, b.rest.rotation) < SAME_BONE;
-            a.name == b.name && a.parent == b.parent && placed_alike && turned_alike
-        })
-}
-
-fn moved_to(target: &Skeleton, clip: &Clip, index: usize) -> Result<Vec<Transform>, EditError> {
+fn moved_to(target: &Skeleton, clip: &Clip, index: usize) -> Result<Clip, EditError> {
     let source = clip.skeleton();
     if target.humanoid().missing().is_empty() && source.humanoid().missing().is_empty() {
-        let retargeted = crate::retarget(clip, target, &[], &Default::default())?;
-        return Ok(retargeted.clip.poses().flatten().copied().collect());
+        return Ok(crate::retarget(clip, target, &[], &Default::default())?.clip);
     }
     // Any other body is matched by its joints' names, and its movements are scaled by its size.
     let mut matches: Vec<usize> = Vec::with_capacity(target.joint_count());
@@ -76,5 +63,5 @@ fn moved_to(target: &Skeleton, clip: &Clip, index: usize) -> Result<Vec<Transfor
             Transform::new(now.rotation, translation)
         })
     });
-    Ok(moved.collect())
+    Ok(clip.on_skeleton(target.clone(), moved.collect())?)
 }

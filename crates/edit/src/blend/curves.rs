@@ -1,13 +1,13 @@
 //! Small tools for evenly sampled curves.
 
+use posewright_core::clock::Between;
 use posewright_core::rotation::wrap;
 use posewright_motion::smooth::Value;
 
 /// The value at a fractional `index`, which is clamped to the curve.
 pub(super) fn at<T: Value>(curve: &[T], index: f64) -> T {
-    let index = index.clamp(0.0, (curve.len() - 1) as f64);
-    let (before, after) = (curve[index as usize], curve[(index as usize + 1).min(curve.len() - 1)]);
-    before + (after - before) * index.fract() as f32
+    let at = Between::at_index(index, curve.len());
+    curve[at.before] + (curve[at.after] - curve[at.before]) * at.share
 }
 
 /// The same angles, with whole turns added so that they do not jump.

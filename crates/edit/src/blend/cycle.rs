@@ -6,13 +6,13 @@ use posewright_core::{Clip, Note, Transform, limits, rotation};
 use posewright_motion::ik::world_of;
 
 use super::BlendError;
+use super::armature::Armature;
 use super::curves::frames;
 use super::error::seconds_within;
+use super::example::Example;
 use super::feet;
-use super::mix::{Draft, Step, carry, mix};
-use super::rig::Rig;
+use super::mix::{Mix, SupportMotion, carry, clip_of, mix};
 use super::seam::{Seam, best_seam};
-use super::source::Source;
 use crate::EditError;
 
 /// The seconds at the end of a clip, and at its start, in which a seam is looked for.
@@ -82,7 +82,7 @@ pub struct Cycle {
 /// Finds the two moments of `clip` that are most alike, and fades the later one into the earlier.
 pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
     let mut notes = Vec::new();
-    let (rig, sources) = Source::all(&[clip], &mut notes)?;
+    let (rig, sources) = Example::all(&[clip], &mut notes)?;
     let (source, dt, joints) = (&sources[0], clip.frame_time(), rig.skeleton.joint_count());
     let seam = find_seam(source, options)?;
     let period = seam.start() - seam.enter;
@@ -112,9 +112,9 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
     let mut poses = draft.poses;
     if !options.free_feet && !rig.feet.is_empty() {
         // Feet are planted in the middle one of three laps, which has the right neighbours at both ends.
-        let three = Draft { poses: repeated(&rig, &poses, &lap, 3), steps: three_laps(&rig, &draft.steps, &lap) };
+        let three = Mix { poses: repeated(&rig, &poses, &lap, 3), steps: three_laps(&rig, &draft.steps, &lap) };
         let place = world_of(&rig.skeleton, &poses, rig.body).translation;
-        poses = feet::plant(&rig, three, dt as f32, |_| false, None)[period * joints..][..poses.len()].to_vec();
+        poses = feet::plant(&rig, three, dt as f32, |_| false, None).0[period * joints..][..poses.len()].to_vec();
         let back = Transform::new(Quat::from_rotation_y(-lap.turn), Vec3::ZERO);
         let shift = (place - back.apply(world_of(&rig.skeleton, &poses, rig.body).translation)).with_y(-lap.travel.y);
         poses.chunks_exact_mut(joints).for_each(|pose| carry(&rig, pose, Transform { translation: shift, ..back }));
@@ -128,11 +128,11 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
         }
         lap = Lap { travel: Vec3::ZERO, turn: 0.0, ..lap };
     }
-    let clip = clip.with_poses(repeated(&rig, &poses, &lap, options.repeats))?;
+    let clip = clip_of(&parts, repeated(&rig, &poses, &lap, options.repeats), Some(period))?;
     Ok(Cycle { clip, start: seam.end() as f64 * dt, period: period as f64 * dt, travel, turn, distance, notes })
 }
 
-fn find_seam(source: &Source, options: &CycleOptions) -> Result<Seam, BlendError> {
+fn find_seam(source: &Example, options: &CycleOptions) -> Result<Seam, BlendError> {
     let (dt, last, duration) = (source.clip.frame_time(), source.last(), source.clip.duration());
     let fade = seconds_within("the duration of the fade", options.fade.unwrap_or(FADE_TIME), 0.0, f64::INFINITY)?;
     let lengths = FADES.map(|(share, _)| [frames(fade * share, dt).min(last / 3); 2]);
@@ -167,7 +167,7 @@ struct Lap {
 
 impl Lap {
     /// Unless the `turn` is given, the first and the last of `poses` are the same pose.
-    fn of(rig: &Rig, poses: &[Transform], turn: Option<f32>, climbs: bool) -> Self {
+    fn of(rig: &Armature, poses: &[Transform], turn: Option<f32>, climbs: bool) -> Self {
         let last = &poses[poses.len() - rig.skeleton.joint_count()..];
         let [first, last] = [poses, last].map(|pose| world_of(&rig.skeleton, pose, rig.body));
         let turn = turn.unwrap_or_else(|| rotation::twist_angle(last.rotation * first.rotation.conjugate(), Vec3::Y));
@@ -195,7 +195,7 @@ impl Lap {
 }
 
 /// Makes the last pose the first one after a lap, by spreading the difference over all the frames.
-fn close(rig: &Rig, poses: &mut [Transform], lap: &Lap) {
+fn close(rig: &Armature, poses: &mut [Transform], lap: &Lap) {
     let joints = rig.skeleton.joint_count();
     let period = poses.len() / joints - 1;
     let place = |pose: &[Transform]| world_of(&rig.skeleton, pose, rig.body).translation.with_y(0.0);
@@ -215,7 +215,7 @@ fn close(rig: &Rig, poses: &mut [Transform], lap: &Lap) {
 }
 
 /// Rounds the corner that each joint turns at the seam, over `reach` frames to either side.
-fn match_speeds(rig: &Rig, poses: &mut [Transform], lap: &Lap, reach: usize) {
+fn match_speeds(rig: &Armature, poses: &mut [Transform], lap: &Lap, reach: usize) {
     let joints = rig.skeleton.joint_count();
     let period = poses.len() / joints - 1;
     if period < 4 {
@@ -258,7 +258,7 @@ fn nudge(pose: &mut [Transform], by: &[[Vec3; 2]], share: f32) {
     }
 }
 
-fn repeated(rig: &Rig, poses: &[Transform], lap: &Lap, repeats: usize) -> Vec<Transform> {
+fn repeated(rig: &Armature, poses: &[Transform], lap: &Lap, repeats: usize) -> Vec<Transform> {
     let joints = rig.skeleton.joint_count();
     let (mut all, mut moved) = (poses.to_vec(), Transform::IDENTITY);
     for _ in 1..repeats {
@@ -272,7 +272,7 @@ fn repeated(rig: &Rig, poses: &[Transform], lap: &Lap, repeats: usize) -> Vec<Tr
 }
 
 /// What the feet should do in three laps of a cycle that has been closed.
-fn three_laps(rig: &Rig, steps: &[Step], lap: &Lap) -> Vec<Step> {
+fn three_laps(rig: &Armature, steps: &[SupportMotion], lap: &Lap) -> Vec<SupportMotion> {
     let points = rig.feet.len();
     let (period, mut one) = (steps.len() / points - 1, steps.to_vec());
     for point in 0..points {
@@ -289,7 +289,7 @@ fn three_laps(rig: &Rig, steps: &[Step], lap: &Lap) -> Vec<Step> {
     let later = [1.0, 2.0].into_iter().flat_map(|laps| {
         let turn = Quat::from_rotation_y(lap.turn * laps);
         let rise = lap.travel.y * laps;
-        let later = move |step: &Step| Step {
+        let later = move |step: &SupportMotion| SupportMotion {
             moved: turn * step.moved,
             height: step.height + rise,
             floor: step.floor + rise,

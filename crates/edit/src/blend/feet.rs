@@ -8,13 +8,13 @@ use std::ops::Range;
 
 use glam::Vec3;
 use posewright_core::stats::smoothstep;
-use posewright_core::{Limb, Skeleton, Transform, rotation};
+use posewright_core::{Limb, Skeleton, Spans, Transform, rotation};
 use posewright_motion::contact::{self, Goal, HoldTimes, Settings};
 use posewright_motion::ik::{LimbChain, turn_joint, world_of};
 use posewright_motion::smooth::blur_path;
 
-use super::mix::{Draft, Step, carry};
-use super::rig::Rig;
+use super::armature::Armature;
+use super::mix::{Mix, SupportMotion, carry};
 
 /// A blend has no drift to follow, so a planted foot is held for long.
 const HOLD: HoldTimes = HoldTimes { free: 0.1, planted: 20.0 };
@@ -35,19 +35,19 @@ const STEP_WAIT: f32 = 0.6;
 const HELD: f32 = 1e7;
 
 /// The draft's poses with their feet planted. Feet stay as they are in the frames that are `held`, and step from one
-/// stance to the other if they stand throughout a `fade`.
+/// stance to the other if they stand throughout a `fade`. The frames of the left and the right such step come too.
 pub(super) fn plant(
-    rig: &Rig,
-    draft: Draft,
+    rig: &Armature,
+    draft: Mix,
     frame_time: f32,
     held: impl Fn(usize) -> bool,
     fade: Option<Range<usize>>,
-) -> Vec<Transform> {
-    let Draft { mut poses, mut steps } = draft;
+) -> (Vec<Transform>, [Spans; 2]) {
+    let Mix { mut poses, mut steps } = draft;
     let (joints, points) = (rig.skeleton.joint_count(), rig.feet.len());
     let frames = poses.len() / joints;
     if points == 0 || frames < 2 {
-        return poses;
+        return (poses, Default::default());
     }
     // The mean of a bent leg and a straight one ends at the wrong height, so low feet take the mean height.
     let (mut goals, mut places) = (Vec::with_capacity(steps.len()), Vec::new());
@@ -74,9 +74,8 @@ pub(super) fn plant(
         goals.iter_mut().for_each(|goal| *goal += drift);
     }
 
-    if let Some(fade) = fade.filter(|_| rig.feet.legs.is_some()) {
-        add_steps(rig, &mut steps, &mut goals, fade, frame_time);
-    }
+    let fade = fade.filter(|_| rig.feet.legs.is_some());
+    let stepping = fade.map(|fade| add_steps(rig, &mut steps, &mut goals, fade, frame_time)).unwrap_or_default();
 
     let weights: Vec<f32> = (0..frames).map(|frame| if held(frame) { HELD } else { 1.0 }).collect();
     for point in 0..points {
@@ -103,21 +102,27 @@ pub(super) fn plant(
             }
         }
     }
-    poses
+    (poses, stepping)
 }
 
 /// How firmly a point is planted on its way to index `at`, and how far it slips there. A frame has so many `points`.
-fn slip(steps: &[Step], goals: &[Vec3], at: usize, points: usize) -> (f32, Vec3) {
+fn slip(steps: &[SupportMotion], goals: &[Vec3], at: usize, points: usize) -> (f32, Vec3) {
     (steps[at].firmness.min(steps[at - points].firmness), goals[at] - goals[at - points] - steps[at].moved)
 }
 
 /// Has each foot that would creep through the frames of a `fade` cover that way in one step, the left before the right.
-fn add_steps(rig: &Rig, steps: &mut [Step], goals: &mut [Vec3], fade: Range<usize>, frame_time: f32) {
+fn add_steps(
+    rig: &Armature,
+    steps: &mut [SupportMotion],
+    goals: &mut [Vec3],
+    fade: Range<usize>,
+    frame_time: f32,
+) -> [Spans; 2] {
     let points = rig.feet.len();
     let (last, frames) = (steps.len() / points - 1, |seconds: f32| (seconds / frame_time) as usize);
     let watched = fade.start.saturating_sub(frames(3.0 * PATH_TIME)) + 1..=last.min(fade.end + frames(STEP_WAIT));
     let (mut start, length) = (fade.start, frames(STEP_TIME).min((last - fade.start) / 2));
-    for foot in [[0, 1], [2, 3]] {
+    [[0, 1], [2, 3]].map(|foot| {
         let stands = |frame: usize| foot.iter().any(|point| steps[frame * points + point].firmness > 0.5);
         let ways = foot.map(|point| {
             let slips = watched.clone().map(|frame| slip(steps, goals, frame * points + point, points));
@@ -125,7 +130,7 @@ fn add_steps(rig: &Rig, steps: &mut [Step], goals: &mut [Vec3], fade: Range<usiz
         });
         let way = ways[0].length().max(ways[1].length());
         if length < 2 || way < STEP_LENGTH * rig.size || !(fade.start..=*watched.end()).all(stands) {
-            continue;
+            return Spans::default();
         }
         let lift = |share: f32| Vec3::Y * way.min(STEP_HEIGHT * rig.size) * (PI * share).sin().powi(2);
         for index in 1..=length {
@@ -138,7 +143,8 @@ fn add_steps(rig: &Rig, steps: &mut [Step], goals: &mut [Vec3], fade: Range<usiz
             }
         }
         start += length;
-    }
+        std::iter::once(start - length..start).collect()
+    })
 }
 
 /// Cyclic coordinate descent, which suits the small corrections that are asked of it here.

@@ -5,7 +5,7 @@ use posewright_core::{Clip, Landmark, rotation, stats};
 use posewright_motion::ik::world_of;
 use posewright_motion::smooth::blur_path;
 
-use super::rig::Rig;
+use super::armature::Armature;
 use super::{BlendError, Registration, curves};
 use crate::EditError;
 use crate::joints::find_joint;
@@ -53,7 +53,7 @@ pub struct BlendOutcome {
 }
 
 /// A goal that fits the clips.
-pub(super) struct Gauge {
+pub(super) struct Objective {
     goal: BlendGoal,
     /// For a reach, its joint and its knot.
     moment: (usize, f64),
@@ -62,7 +62,7 @@ pub(super) struct Gauge {
     tolerance: f32,
 }
 
-impl Gauge {
+impl Objective {
     pub fn new(goal: &BlendGoal, registration: &Registration) -> Result<Self, EditError> {
         let size = registration.rig.size;
         let refuse = |name, value: f32, range: &str| {
@@ -86,7 +86,7 @@ impl Gauge {
     }
 
     /// What a blend does, and for a reach when. `knots` tells where on the registration curve each frame lies.
-    fn read(&self, rig: &Rig, clip: &Clip, knots: &[f64]) -> (Vec3, f64) {
+    fn read(&self, rig: &Armature, clip: &Clip, knots: &[f64]) -> (Vec3, f64) {
         match self.goal {
             BlendGoal::Speed(_) => (Vec3::X * speed(rig, clip), 0.0),
             BlendGoal::Turn(_) => (Vec3::X * turn(rig, clip), 0.0),
@@ -102,11 +102,11 @@ impl Gauge {
     }
 
     /// How far a blend is from the goal, in tolerances.
-    pub fn error(&self, rig: &Rig, clip: &Clip, knots: &[f64]) -> [f64; 3] {
+    pub fn error(&self, rig: &Armature, clip: &Clip, knots: &[f64]) -> [f64; 3] {
         ((self.read(rig, clip, knots).0.as_dvec3() - self.wanted.as_dvec3()) / f64::from(self.tolerance)).to_array()
     }
 
-    pub fn outcome(&self, rig: &Rig, clip: &Clip, knots: &[f64]) -> BlendOutcome {
+    pub fn outcome(&self, rig: &Armature, clip: &Clip, knots: &[f64]) -> BlendOutcome {
         let (value, time) = self.read(rig, clip, knots);
         let achieved = match &self.goal {
             BlendGoal::Speed(_) => BlendGoal::Speed(value.x),
@@ -130,17 +130,17 @@ fn moment_of(registration: &Registration, name: &str, time: Option<f64>) -> Resu
         return Ok((joint, knot.ok_or(BlendError::Setting { name: "the time of the reach", value, range })?));
     }
     let mut away = vec![0.0; registration.last_knot() + 1];
-    for (source, track) in registration.sources.iter().zip(&registration.tracks) {
+    for (source, alignment) in registration.sources.iter().zip(&registration.alignments) {
         let place = |frame: f32| {
             world_of(skeleton, source.clip.pose((frame.round() as usize).min(source.last())), joint).translation
         };
-        let start = place(track.frames[0]);
-        away.iter_mut().zip(&track.frames).for_each(|(away, &frame)| *away += place(frame).distance(start));
+        let start = place(alignment.frames[0]);
+        away.iter_mut().zip(&alignment.frames).for_each(|(away, &frame)| *away += place(frame).distance(start));
     }
     Ok((joint, (0..away.len()).max_by(|&a, &b| away[a].total_cmp(&away[b])).unwrap_or(0) as f64))
 }
 
-fn speed(rig: &Rig, clip: &Clip) -> f32 {
+fn speed(rig: &Armature, clip: &Clip) -> f32 {
     let path: Vec<Vec3> =
         clip.poses().map(|pose| world_of(&rig.skeleton, pose, rig.body).translation.with_y(0.0)).collect();
     let path = blur_path(&path, SWAY_TIME / clip.frame_time() as f32);
@@ -149,7 +149,7 @@ fn speed(rig: &Rig, clip: &Clip) -> f32 {
 }
 
 /// The hips and the shoulders swing against each other in a gait, so the mean of their turns is steadier than either.
-fn turn(rig: &Rig, clip: &Clip) -> f32 {
+fn turn(rig: &Armature, clip: &Clip) -> f32 {
     let chest = [Landmark::UpperChest, Landmark::Chest].into_iter().find_map(|part| rig.skeleton.humanoid().get(part));
     let window = (curves::frames(HEADING_TIME, clip.frame_time())).clamp(1, clip.frame_count().div_ceil(4));
     let turns = std::iter::once(rig.body).chain(chest).filter_map(|joint| {

@@ -4,16 +4,16 @@
 //! as seen from where the blend now stands, and the path is the sum of the mean votes.
 
 use glam::{DVec3, Quat, Vec3, Vec4};
-use posewright_core::Transform;
+use posewright_core::{Clip, ModelError, Transform};
 use posewright_motion::ik::world_of;
 
-use super::rig::Rig;
-use super::source::Source;
+use super::armature::Armature;
+use super::example::Example;
 use super::supports::firmness;
 
 /// What one clip gives to one frame of a blend.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Cue {
+pub(super) struct Contribution {
     /// The clip's own frame.
     pub frame: f64,
     /// The turn about Y that lays it on the other clips. Only its changes and its differences from theirs matter.
@@ -24,15 +24,15 @@ pub(super) struct Cue {
 
 /// One clip's part in a blend, with a cue for every frame.
 pub(super) struct Part<'a> {
-    pub source: &'a Source,
+    pub source: &'a Example,
     /// The height in the clip that is laid on the blend's floor.
     pub floor: f32,
-    pub cues: Vec<Cue>,
+    pub cues: Vec<Contribution>,
 }
 
 impl Part<'_> {
     /// Fills `local` with its pose in a frame of the blend, and gives the point on its floor under the body.
-    pub fn sample(&self, rig: &Rig, frame: usize, local: &mut [Transform]) -> Vec3 {
+    pub fn sample(&self, rig: &Armature, frame: usize, local: &mut [Transform]) -> Vec3 {
         let (clip, at) = (&self.source.clip, self.cues[frame].frame);
         if (at - at.round()).abs() < 1e-4 {
             local.copy_from_slice(clip.pose((at.round() as usize).min(self.source.last())));
@@ -45,7 +45,7 @@ impl Part<'_> {
 
 /// What the clips say of one point in one frame of a blend.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Step {
+pub(super) struct SupportMotion {
     /// The mean of their heights, in the world, and the height of the blend's floor.
     pub height: f32,
     pub floor: f32,
@@ -55,7 +55,7 @@ pub(super) struct Step {
     pub moved: Vec3,
 }
 
-impl Step {
+impl SupportMotion {
     /// Each vote is a clip's weight, how firmly it has the point planted, and how far it moves it.
     pub fn new(height: f32, floor: f32, depth: f32, votes: impl Iterator<Item = (f32, f32, Vec3)>) -> Self {
         let (sum, total) = votes.fold((Vec3::ZERO, 0.0), |(sum, total), (weight, firmness, moved)| {
@@ -67,11 +67,11 @@ impl Step {
 }
 
 /// A blend whose feet may still slide.
-pub(super) struct Draft {
+pub(super) struct Mix {
     /// Local transforms, frame after frame.
     pub poses: Vec<Transform>,
     /// For each frame, what the clips say of each point of the feet.
-    pub steps: Vec<Step>,
+    pub steps: Vec<SupportMotion>,
 }
 
 /// One part in one frame.
@@ -83,11 +83,11 @@ struct Sample {
 }
 
 /// `start` weighs the parts for the place, the heading and the floor at which the blend begins.
-pub(super) fn mix(rig: &Rig, parts: &[Part], start: &[f32]) -> Draft {
+pub(super) fn mix(rig: &Armature, parts: &[Part], start: &[f32]) -> Mix {
     let (joints, points, frames) = (rig.skeleton.joint_count(), rig.feet.len(), parts[0].cues.len());
     let blank = Sample { local: rig.skeleton.rest_local(), pivot: Vec3::ZERO, feet: Vec::new() };
     let (mut now, mut before) = (vec![blank.clone(); parts.len()], vec![blank; parts.len()]);
-    let mut draft = Draft { poses: Vec::with_capacity(frames * joints), steps: Vec::with_capacity(frames * points) };
+    let mut draft = Mix { poses: Vec::with_capacity(frames * joints), steps: Vec::with_capacity(frames * points) };
     let (mut place, mut heading) = (DVec3::ZERO, 0.0_f64);
     let (mut pose, mut guide) = (rig.skeleton.rest_local(), Vec::new());
     let (mut placements, mut halfway) = (Vec::new(), Vec::new());
@@ -112,7 +112,9 @@ pub(super) fn mix(rig: &Rig, parts: &[Part], start: &[f32]) -> Draft {
         } else {
             let cues = || parts.iter().map(|part| (part.cues[frame - 1], part.cues[frame]));
             let turned: f64 = cues().map(|(a, b)| f64::from(0.5 * (a.weight + b.weight) * (a.turn - b.turn))).sum();
-            let middle = |a: Cue, b: Cue| turn_by(heading + 0.5 * (turned + f64::from(a.turn) + f64::from(b.turn)));
+            let middle = |a: Contribution, b: Contribution| {
+                turn_by(heading + 0.5 * (turned + f64::from(a.turn) + f64::from(b.turn)))
+            };
             halfway.extend(cues().map(|(a, b)| (0.5 * (a.weight + b.weight), middle(a, b))));
             for ((&(weight, turn), now), before) in halfway.iter().zip(&now).zip(&before) {
                 place += (turn * (now.pivot - before.pivot) * weight).as_dvec3();
@@ -140,16 +142,25 @@ pub(super) fn mix(rig: &Rig, parts: &[Part], start: &[f32]) -> Draft {
                 let firmness = [from, to].map(|frame| part.source.contacts.firmness(point, frame));
                 (weight, firmness[0].min(firmness[1]), turn * moved)
             });
-            draft.steps.push(Step::new(height, place.y as f32, depth, votes));
+            draft.steps.push(SupportMotion::new(height, place.y as f32, depth, votes));
         }
     }
     draft
 }
 
+/// The clip of `poses`, with what the `parts` carry mixed as their poses were. A cycle starts its cues over at `period`.
+pub(super) fn clip_of(parts: &[Part], poses: Vec<Transform>, period: Option<usize>) -> Result<Clip, ModelError> {
+    let clips: Vec<&Clip> = parts.iter().map(|part| &part.source.clip).collect();
+    clips[0].mixed(poses, &clips, |part, frame| {
+        let cue = parts[part].cues[period.map_or(frame, |period| frame % period)];
+        (cue.frame * clips[part].frame_time(), cue.weight)
+    })
+}
+
 /// The weighted mean of the placed samples. `guide` holds the last frame's rotations: each quaternion takes the sign
 /// that is nearer to those, so that the mean of two distant rotations does not jump from one side to the other.
 fn average_pose(
-    rig: &Rig,
+    rig: &Armature,
     samples: &[Sample],
     placements: &[(usize, f32, Transform)],
     guide: &mut Vec<Quat>,
@@ -179,7 +190,7 @@ fn average_pose(
 }
 
 /// Moves a whole pose rigidly in the world.
-pub(super) fn carry(rig: &Rig, pose: &mut [Transform], by: Transform) {
+pub(super) fn carry(rig: &Armature, pose: &mut [Transform], by: Transform) {
     for &joint in &rig.travellers {
         let parent = rig.skeleton.joints()[joint].parent;
         if parent.is_none_or(|parent| !rig.travellers.contains(&parent)) {

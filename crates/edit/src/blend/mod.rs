@@ -7,19 +7,19 @@
 //! All of them write a script, which says for each new frame what moment of each clip to take and how much of it.
 //! `mix` turns a script into poses, and `feet` then stops the planted feet from sliding.
 
+mod armature;
 mod cloud;
 mod conform;
 mod curves;
 mod cycle;
 mod error;
+mod example;
 mod feet;
 mod goal;
 mod mix;
 mod registration;
-mod rig;
 mod seam;
 mod solve;
-mod source;
 mod supports;
 mod time_warp;
 mod transition;

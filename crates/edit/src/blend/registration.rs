@@ -6,9 +6,9 @@ use posewright_core::rotation::wrap;
 use posewright_core::{Clip, Note};
 use posewright_motion::smooth::blur_path;
 
-use super::mix::{Cue, Part, mix};
-use super::rig::Rig;
-use super::source::Source;
+use super::armature::Armature;
+use super::example::Example;
+use super::mix::{Contribution, Part, clip_of, mix};
 use super::time_warp::{Path, Rules, time_warp};
 use super::weights::Schedule;
 use super::{BlendError, Weights, curves, feet};
@@ -65,16 +65,16 @@ pub struct Blend {
 /// Clips matched in time and on the floor. Making one is the slow part of blending: keep it, and blend it often.
 #[derive(Debug, Clone)]
 pub struct Registration {
-    pub(super) rig: Rig,
-    pub(super) sources: Vec<Source>,
+    pub(super) rig: Armature,
+    pub(super) sources: Vec<Example>,
     /// One for each clip, all with the same number of knots, which is at least two.
-    pub(super) tracks: Vec<Track>,
+    pub(super) alignments: Vec<Alignment>,
     notes: Vec<Note>,
 }
 
 /// One clip along the registration curve.
 #[derive(Debug, Clone)]
-pub(super) struct Track {
+pub(super) struct Alignment {
     /// Its frame at each knot.
     pub frames: Vec<f32>,
     /// The turn about Y that lays it on the reference clip at each knot.
@@ -91,7 +91,7 @@ impl Registration {
             return Err(BlendError::Setting { name: "the slope limit", value: limit as f64, range }.into());
         }
         let mut notes = Vec::new();
-        let (rig, sources) = Source::all(&clips.into_iter().collect::<Vec<_>>(), &mut notes)?;
+        let (rig, sources) = Example::all(&clips.into_iter().collect::<Vec<_>>(), &mut notes)?;
         let reference = most_typical(&sources);
         let (base, frame_time) = (&sources[reference].clouds, sources[0].clip.frame_time() as f32);
 
@@ -114,12 +114,12 @@ impl Registration {
             return Err(BlendError::NothingShared { clips: [latest.min(earliest), latest.max(earliest)] }.into());
         }
 
-        let mut tracks: Vec<Track> = Vec::with_capacity(sources.len());
+        let mut alignments: Vec<Alignment> = Vec::with_capacity(sources.len());
         for (clip, (source, path)) in sources.iter().zip(&paths).enumerate() {
             let frames = path.frames[shared.start - path.first..shared.end - path.first].to_vec();
             let pairs = || shared.clone().zip(frames.iter().map(|frame| (frame.round() as usize).min(source.last())));
             let mut turns = curves::unwrapped(pairs().map(|(knot, frame)| base.turn(knot, &source.clouds, frame)));
-            if let Some(first) = tracks.first() {
+            if let Some(first) = alignments.first() {
                 // Starting headings are averaged the short way round from the first clip's.
                 let apart = turns[0] - first.turns[0];
                 turns.iter_mut().for_each(|turn| *turn += wrap(apart) - apart);
@@ -131,9 +131,9 @@ impl Registration {
                 let text = format!("clips {other} and {clip} are hardly the same action: {apart:.0} cm apart at best");
                 notes.push(Note::warning(text));
             }
-            tracks.push(Track { frames, turns: blur_path(&turns, ALIGNMENT_TIME / frame_time), distance });
+            alignments.push(Alignment { frames, turns: blur_path(&turns, ALIGNMENT_TIME / frame_time), distance });
         }
-        Ok(Self { rig, sources, tracks, notes })
+        Ok(Self { rig, sources, alignments, notes })
     }
 
     /// The number of clips.
@@ -149,18 +149,26 @@ impl Registration {
     /// For each clip, the seconds of it that match all the others.
     pub fn spans(&self) -> Vec<Range<f64>> {
         let seconds = |frame: f32| f64::from(frame) * self.frame_time();
-        self.tracks.iter().map(|track| seconds(track.frames[0])..seconds(track.frames[self.last_knot()])).collect()
+        self.alignments
+            .iter()
+            .map(|alignment| seconds(alignment.frames[0])..seconds(alignment.frames[self.last_knot()]))
+            .collect()
     }
 
     /// For each clip, how far its joints are from the most typical clip's once matched, in metres.
     pub fn distances(&self) -> Vec<f32> {
-        self.tracks.iter().map(|track| track.distance).collect()
+        self.alignments.iter().map(|alignment| alignment.distance).collect()
     }
 
     /// The time in each clip that matches `seconds` in one of them. None outside its span, or if there is no such clip.
     pub fn matching_times(&self, clip: usize, seconds: f64) -> Option<Vec<f64>> {
         let knot = self.knot_at(clip, seconds)?;
-        Some(self.tracks.iter().map(|track| f64::from(curves::at(&track.frames, knot)) * self.frame_time()).collect())
+        Some(
+            self.alignments
+                .iter()
+                .map(|alignment| f64::from(curves::at(&alignment.frames, knot)) * self.frame_time())
+                .collect(),
+        )
     }
 
     /// The blend with these weights. It covers the clips' [`spans`](Self::spans), except that a clip which has all the
@@ -179,11 +187,11 @@ impl Registration {
     }
 
     pub(super) fn last_knot(&self) -> usize {
-        self.tracks[0].frames.len() - 1
+        self.alignments[0].frames.len() - 1
     }
 
     pub(super) fn knot_at(&self, clip: usize, seconds: f64) -> Option<f64> {
-        let (frames, frame) = (&self.tracks.get(clip)?.frames, (seconds / self.frame_time()) as f32);
+        let (frames, frame) = (&self.alignments.get(clip)?.frames, (seconds / self.frame_time()) as f32);
         let next = frames.partition_point(|&at| at <= frame).clamp(1, self.last_knot());
         let share = (frame - frames[next - 1]) / (frames[next] - frames[next - 1]);
         (-0.01..=1.01).contains(&share).then(|| (next - 1) as f64 + f64::from(share.clamp(0.0, 1.0)))
@@ -197,18 +205,21 @@ impl Registration {
         let knots = self.knots(schedule);
         for (frame, &knot) in knots.iter().enumerate() {
             schedule.at(frame as f64 * self.frame_time(), knot / self.last_knot() as f64, &mut weights);
-            for ((part, track), &weight) in parts.iter_mut().zip(&self.tracks).zip(&weights) {
-                let (frame, turn) = (f64::from(curves::at(&track.frames, knot)), curves::at(&track.turns, knot));
-                part.cues.push(Cue { frame, turn, weight });
+            for ((part, alignment), &weight) in parts.iter_mut().zip(&self.alignments).zip(&weights) {
+                let (frame, turn) =
+                    (f64::from(curves::at(&alignment.frames, knot)), curves::at(&alignment.turns, knot));
+                part.cues.push(Contribution { frame, turn, weight });
             }
         }
         if let ([only], false) = (&schedule.used()[..], options.shared_only) {
             // With no other clip to keep in step with, the curve goes on to this one's ends.
             let (frames, turn) = (0..=parts[*only].source.last(), parts[*only].cues[0].turn);
             let first = parts[0].cues[0];
-            parts.iter_mut().for_each(|part| part.cues = vec![Cue { weight: 0.0, ..part.cues[0] }; frames.end() + 1]);
-            parts[0].cues.fill(Cue { frame: 0.0, weight: 0.0, ..first });
-            parts[*only].cues = frames.map(|frame| Cue { frame: frame as f64, turn, weight: 1.0 }).collect();
+            parts
+                .iter_mut()
+                .for_each(|part| part.cues = vec![Contribution { weight: 0.0, ..part.cues[0] }; frames.end() + 1]);
+            parts[0].cues.fill(Contribution { frame: 0.0, weight: 0.0, ..first });
+            parts[*only].cues = frames.map(|frame| Contribution { frame: frame as f64, turn, weight: 1.0 }).collect();
         }
         let share = |(clip, part): (usize, &Part)| match options.start_at_first {
             true => f32::from(clip == 0),
@@ -217,8 +228,8 @@ impl Registration {
         let draft = mix(&self.rig, &parts, &parts.iter().enumerate().map(share).collect::<Vec<_>>());
         let frame_time = self.frame_time() as f32;
         let poses =
-            if options.free_feet { draft.poses } else { feet::plant(&self.rig, draft, frame_time, |_| false, None) };
-        Ok((self.sources[0].clip.with_poses(poses)?, knots))
+            if options.free_feet { draft.poses } else { feet::plant(&self.rig, draft, frame_time, |_| false, None).0 };
+        Ok((clip_of(&parts, poses, None)?, knots))
     }
 
     /// Where each frame of a blend lies on the curve. A stretch of it lasts the weighted mean of its lengths in the clips.
@@ -227,7 +238,8 @@ impl Registration {
         let (mut elapsed, last) = (0.0, self.last_knot());
         for knot in 0..last {
             schedule.at((elapsed + 0.5) * self.frame_time(), (knot as f64 + 0.5) / last as f64, &mut weights);
-            let lengths = self.tracks.iter().map(|track| f64::from(track.frames[knot + 1] - track.frames[knot]));
+            let lengths =
+                self.alignments.iter().map(|alignment| f64::from(alignment.frames[knot + 1] - alignment.frames[knot]));
             let length: f64 = lengths.zip(&weights).map(|(length, &weight)| length * f64::from(weight)).sum();
             // Rounding must not cost the last frame.
             let slack = if knot + 1 == last { 0.01 } else { 0.0 };
@@ -241,7 +253,7 @@ impl Registration {
 }
 
 /// The clip whose poses are nearest to the others', both ways. All are matched to it.
-fn most_typical(sources: &[Source]) -> usize {
+fn most_typical(sources: &[Example]) -> usize {
     if sources.len() < 3 {
         return 0;
     }

@@ -6,8 +6,8 @@ use posewright_core::stats::smoothstep;
 use posewright_motion::smooth::blur_path;
 
 use super::curves;
-use super::mix::{Cue, Part};
-use super::source::Source;
+use super::example::Example;
+use super::mix::{Contribution, Part};
 
 /// Seams are first tried this many seconds apart.
 const GRID_TIME: f64 = 1.0 / 30.0;
@@ -48,7 +48,7 @@ impl Seam {
     }
 
     /// How far apart the clips' joints are across it, in an adult's metres.
-    pub fn distance(&self, [from, to]: [&Source; 2]) -> f32 {
+    pub fn distance(&self, [from, to]: [&Example; 2]) -> f32 {
         let probe = |&(share, weight): &(f32, f32)| {
             let [a, b] = self.frames(f64::from(share)).map(|frame| (frame + 0.5) as usize);
             weight * from.clouds.distance(a, &to.clouds, b)
@@ -57,7 +57,7 @@ impl Seam {
     }
 
     /// The script that plays the outgoing clip from frame `first`, fades, and plays the other up to frame `last`.
-    pub fn parts<'a>(&self, [from, to]: [&'a Source; 2], first: usize, last: usize) -> [Part<'a>; 2] {
+    pub fn parts<'a>(&self, [from, to]: [&'a Example; 2], first: usize, last: usize) -> [Part<'a>; 2] {
         let shares: Vec<f64> = (0..=self.length()).map(|frame| self.share_at(frame)).collect();
         let turns = curves::unwrapped(shares.iter().map(|&share| {
             let [a, b] = self.frames(share).map(|frame| frame.round() as usize);
@@ -69,7 +69,7 @@ impl Seam {
             shares.iter().zip(&turns).map(|(&at, &turn)| (self.frames(at), turn, smoothstep(0.0, 1.0, at as f32)));
         let after = (self.end() + 1..=last).map(|frame| ([self.leave as f64, frame as f64], turns[self.length()], 1.0));
         let cues = before.chain(during).chain(after).map(|([a, b], turn, weight)| {
-            (Cue { frame: a, turn: 0.0, weight: 1.0 - weight }, Cue { frame: b, turn, weight })
+            (Contribution { frame: a, turn: 0.0, weight: 1.0 - weight }, Contribution { frame: b, turn, weight })
         });
         let (outgoing, incoming) = cues.unzip();
         [
@@ -95,7 +95,7 @@ impl Seam {
 /// `factor` gives what a seam's distance is multiplied by, or rules it out. Movement that a seam leaves out costs
 /// besides, by its share of the clip's; a clip that is longer than `counted` seconds counts as only that long.
 pub(super) fn best_seam(
-    sources: [&Source; 2],
+    sources: [&Example; 2],
     leaves: RangeInclusive<usize>,
     enters: RangeInclusive<usize>,
     lengths: &[[usize; 2]],
@@ -130,7 +130,7 @@ pub(super) fn best_seam(
 }
 
 /// For each frame, the share of the clip's movement that is over.
-fn progress(source: &Source) -> Vec<f32> {
+fn progress(source: &Example) -> Vec<f32> {
     /// What a frame counts for in which nothing moves, in metres.
     const STILL: f32 = 1e-3;
     let mut done = vec![0.0];

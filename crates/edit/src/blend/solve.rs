@@ -5,7 +5,7 @@
 
 use posewright_core::{Clip, Note};
 
-use super::goal::Gauge;
+use super::goal::Objective;
 use super::{BlendGoal, BlendOptions, BlendOutcome, Registration, Weights};
 use crate::{EditError, ReachKey, WarpKeys};
 
@@ -53,12 +53,12 @@ impl Trial {
 impl Registration {
     /// The blend that comes nearest to all of `goals`. It never goes beyond the examples, so a goal may be missed.
     pub fn solve(&self, goals: &[BlendGoal], options: &BlendOptions) -> Result<SolvedBlend, EditError> {
-        let gauges = self.gauges(goals)?;
+        let objectives = self.objectives(goals)?;
         let attempt = |weights: Vec<f64>| -> Result<Trial, EditError> {
             let (clip, knots) =
                 self.example(&weights.iter().map(|&weight| weight as f32).collect::<Vec<_>>(), options)?;
             Ok(Trial {
-                errors: gauges.iter().flat_map(|gauge| gauge.error(&self.rig, &clip, &knots)).collect(),
+                errors: objectives.iter().flat_map(|objective| objective.error(&self.rig, &clip, &knots)).collect(),
                 weights,
             })
         };
@@ -92,8 +92,9 @@ impl Registration {
 
         let weights: Vec<f32> = best.weights.iter().map(|&weight| weight as f32).collect();
         let (mut clip, knots) = self.example(&weights, options)?;
-        let judged =
-            |clip: &Clip| gauges.iter().map(|gauge| gauge.outcome(&self.rig, clip, &knots)).collect::<Vec<_>>();
+        let judged = |clip: &Clip| {
+            objectives.iter().map(|objective| objective.outcome(&self.rig, clip, &knots)).collect::<Vec<_>>()
+        };
         let mut notes = Vec::new();
         if surround_the_goals(&errors, nearest.weights.clone()) {
             clip = bend_limbs(clip.clone(), goals, &judged(&clip), &mut notes);
@@ -122,11 +123,11 @@ impl Registration {
         options: &BlendOptions,
     ) -> Result<Vec<BlendOutcome>, EditError> {
         let (clip, knots) = self.example(weights, options)?;
-        Ok(self.gauges(goals)?.iter().map(|gauge| gauge.outcome(&self.rig, &clip, &knots)).collect())
+        Ok(self.objectives(goals)?.iter().map(|objective| objective.outcome(&self.rig, &clip, &knots)).collect())
     }
 
-    fn gauges(&self, goals: &[BlendGoal]) -> Result<Vec<Gauge>, EditError> {
-        goals.iter().map(|goal| Gauge::new(goal, self)).collect()
+    fn objectives(&self, goals: &[BlendGoal]) -> Result<Vec<Objective>, EditError> {
+        goals.iter().map(|goal| Objective::new(goal, self)).collect()
     }
 
     /// A goal must be met by moving differently, not by starting elsewhere.
@@ -178,15 +179,15 @@ fn between(from: &[f64], to: &[f64], share: f64) -> Vec<f64> {
 /// The weights that minimise |Σ weight·point|² + Σ weight·price, by moving weight between two points at a time.
 fn least_mean(points: &[Vec<f64>], prices: &[f64], mut weights: Vec<f64>) -> Vec<f64> {
     let products: Vec<Vec<f64>> = points.iter().map(|a| points.iter().map(|b| dot(a, b)).collect()).collect();
-    let mut slopes: Vec<f64> =
+    let mut gradient: Vec<f64> =
         products.iter().zip(prices).map(|(row, price)| 2.0 * dot(row, &weights) + price).collect();
     for _ in 0..EXCHANGES {
         let mut best = (1e-9, 0, 0, 0.0);
         for from in (0..points.len()).filter(|&from| weights[from] > 0.0) {
-            for to in (0..points.len()).filter(|&to| slopes[to] < slopes[from]) {
+            for to in (0..points.len()).filter(|&to| gradient[to] < gradient[from]) {
                 let curvature = (products[from][from] + products[to][to] - 2.0 * products[from][to]).max(1e-12);
-                let moved = ((slopes[from] - slopes[to]) / (2.0 * curvature)).min(weights[from]);
-                let gain = moved * (slopes[from] - slopes[to] - moved * curvature);
+                let moved = ((gradient[from] - gradient[to]) / (2.0 * curvature)).min(weights[from]);
+                let gain = moved * (gradient[from] - gradient[to] - moved * curvature);
                 if gain > best.0 {
                     best = (gain, from, to, moved);
                 }
@@ -197,7 +198,7 @@ fn least_mean(points: &[Vec<f64>], prices: &[f64], mut weights: Vec<f64>) -> Vec
             break;
         }
         (weights[from], weights[to]) = (weights[from] - moved, weights[to] + moved);
-        slopes.iter_mut().zip(&products).for_each(|(slope, row)| *slope += 2.0 * moved * (row[to] - row[from]));
+        gradient.iter_mut().zip(&products).for_each(|(partial, row)| *partial += 2.0 * moved * (row[to] - row[from]));
     }
     weights.iter_mut().filter(|weight| **weight < NEGLIGIBLE).for_each(|weight| *weight = 0.0);
     let total: f64 = weights.iter().sum();

@@ -17,13 +17,13 @@ const LIMB_JOINTS: usize = 4;
 
 /// The points on which a skeleton stands: a humanoid's left ankle and ball, then its right ones, then the `limbs`' tips.
 #[derive(Debug, Clone)]
-pub(super) struct Feet {
+pub(super) struct Supports {
     pub legs: Option<Legs>,
     /// Any other limb that reaches the floor, such as a crawler's arm: its tip, then the joints that bend it, upwards.
     pub limbs: Vec<Vec<usize>>,
 }
 
-impl Feet {
+impl Supports {
     pub fn new(clips: &[Clip], body: usize, size: f32) -> Self {
         let (skeleton, legs) = (clips[0].skeleton(), Legs::new(clips[0].skeleton()));
         let lowest = |joint: usize| {
@@ -68,7 +68,7 @@ impl Feet {
     }
 
     /// When each point is planted in a clip.
-    pub fn contacts(&self, clip: &Clip, size: f32) -> Contacts {
+    pub fn contacts(&self, clip: &Clip, size: f32) -> ContactDepths {
         let settings = Settings::new(clip.frame_time() as f32, size, 1.0);
         let most = (MATCH_TIME / clip.frame_time()).max(1.0) as f32;
         let found = self.legs.as_ref().map(|legs| legs.contacts(clip)).unwrap_or_default();
@@ -87,16 +87,16 @@ impl Feet {
             let found = contact::contacts(&as_feet, &settings).into_iter().enumerate();
             depths(found.map(|(frame, found)| if is_down(frame) { found[0][0] } else { 0.0 }), most)
         });
-        Contacts(of_legs.chain(of_limbs).collect())
+        ContactDepths(of_legs.chain(of_limbs).collect())
     }
 }
 
 /// For each point and frame, the frames to the nearest end of a contact: positive inside one and negative outside.
 /// The weighted mean of these changes sign at the weighted mean of matching ends.
 #[derive(Debug, Clone)]
-pub(super) struct Contacts(Vec<Vec<f32>>);
+pub(super) struct ContactDepths(Vec<Vec<f32>>);
 
-impl Contacts {
+impl ContactDepths {
     /// The number of points.
     pub fn len(&self) -> usize {
         self.0.len()

@@ -5,11 +5,12 @@ use posewright_core::{Clip, Note, Remedy, Setting};
 use super::BlendError;
 use super::curves::frames;
 use super::error::seconds_within;
+use super::example::Example;
 use super::feet;
-use super::mix::mix;
+use super::mix::{clip_of, mix};
 use super::seam::best_seam;
-use super::source::Source;
 use crate::EditError;
+use crate::lifted::without_contacts;
 
 /// The seconds at the end of one clip, and at the start of the other, in which a seam is looked for: a slow stride.
 const SEARCH_TIME: f64 = 1.5;
@@ -68,7 +69,7 @@ pub struct Transition {
 /// Plays `from`, fades into `to` where the two are most alike, and plays that from wherever the body then stands.
 pub fn transition(from: &Clip, to: &Clip, options: &TransitionOptions) -> Result<Transition, EditError> {
     let mut notes = Vec::new();
-    let (rig, sources) = Source::all(&[from, to], &mut notes)?;
+    let (rig, sources) = Example::all(&[from, to], &mut notes)?;
     let (sources @ [from, to], dt) = ([&sources[0], &sources[1]], from.frame_time());
     let told = |name, time: Option<f64>, least, most| {
         time.map(|time| seconds_within(name, time, least, most).map(|time| frames(time, dt))).transpose()
@@ -116,9 +117,21 @@ pub fn transition(from: &Clip, to: &Clip, options: &TransitionOptions) -> Result
     let (draft, last) = (mix(&rig, &parts, &[1.0, 0.0]), parts[0].cues.len() - 1);
     let held = |frame: usize| frame <= seam.start().saturating_sub(frames(LEAD_TIME, dt)) || frame == last;
     let fading = seam.start()..seam.start() + seam.length();
-    let poses = if options.free_feet { draft.poses } else { feet::plant(&rig, draft, dt as f32, held, Some(fading)) };
+    let (poses, steps) = if options.free_feet {
+        (draft.poses, Default::default())
+    } else {
+        feet::plant(&rig, draft, dt as f32, held, Some(fading))
+    };
     let [leave, enter, start, fade] =
         [seam.leave, seam.enter, seam.start(), seam.length()].map(|frames| frames as f64 * dt);
     let distance = seam.distance(sources) * rig.size;
-    Ok(Transition { clip: from.clip.with_poses(poses)?, leave, enter, start, fade, distance, notes })
+    Ok(Transition {
+        clip: without_contacts(clip_of(&parts, poses, None)?, &steps),
+        leave,
+        enter,
+        start,
+        fade,
+        distance,
+        notes,
+    })
 }

@@ -48,7 +48,7 @@ impl JointChoice {
 }
 
 /// The three curves of one joint's rotation or position.
-pub(crate) struct Curves {
+pub(crate) struct JointCurves {
     pub joint: usize,
     pub kind: CurveKind,
     pub axes: [Vec<f64>; 3],
@@ -60,7 +60,7 @@ pub(crate) struct Curves {
     mean: Option<Quat>,
 }
 
-impl Curves {
+impl JointCurves {
     /// Those of the `chosen` joints that move.
     pub fn of<'a>(clip: &'a Clip, chosen: &'a [bool]) -> impl Iterator<Item = Self> + 'a {
         let (skeleton, rest) = (clip.skeleton(), clip.skeleton().rest_world());

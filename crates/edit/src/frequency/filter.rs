@@ -3,7 +3,7 @@
 use posewright_core::{Clip, Transform};
 use posewright_motion::contact::{self, Footprints, Legs, Replanter};
 
-use super::curves::{Curves, JointChoice};
+use super::curves::{JointChoice, JointCurves};
 use super::fourier::Fourier;
 use crate::EditError;
 
@@ -116,7 +116,7 @@ pub fn filter(clip: &Clip, bands: &Bands, options: &FilterOptions) -> Result<Cli
     }
     let (mut fourier, for_travel) = (Fourier::default(), bands.keeping_travel());
     let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
-    for curves in Curves::of(clip, &chosen) {
+    for curves in JointCurves::of(clip, &chosen) {
         let changed = [0, 1, 2].map(|axis| {
             let bands = if curves.is_travel(axis) && !options.travel { &for_travel } else { bands };
             let reach = bands.edges.first().map_or(0.0, |edge| REACH / edge / clip.frame_time());

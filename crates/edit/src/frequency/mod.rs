@@ -6,7 +6,7 @@ mod fourier;
 mod predict;
 mod spectrum;
 
-pub(crate) use curves::Curves;
+pub(crate) use curves::JointCurves;
 pub use curves::{CurveKind, JointChoice};
 pub use filter::{Bands, FilterOptions, filter};
 pub(crate) use fourier::Fourier;

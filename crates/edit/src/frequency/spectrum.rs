@@ -2,7 +2,7 @@
 
 use posewright_core::{Axis, Clip};
 
-use super::curves::{CurveKind, Curves, JointChoice};
+use super::curves::{CurveKind, JointChoice, JointCurves};
 use super::fourier::Fourier;
 use super::predict::continuation;
 use crate::EditError;
@@ -65,7 +65,7 @@ pub fn spectrum(clip: &Clip, only: &JointChoice) -> Result<Spectrum, EditError> 
     let (mut fourier, fine) = (Fourier::default(), (FINER * count).next_power_of_two());
     let period = |power: &[f64]| peak(power, count).map(|cycles| fine as f64 * frame_time / cycles);
     let (mut together, mut found) = (vec![0.0; fine / 2 + 1], Vec::new());
-    for curves in Curves::of(clip, &chosen) {
+    for curves in JointCurves::of(clip, &chosen) {
         for (index, values) in curves.axes.iter().enumerate() {
             let power = fourier.fine_power(values, fine);
             if curves.kind == CurveKind::Rotation && !curves.is_travel(index) {

@@ -1,14 +1,15 @@
 //! Arms that keep looser time with the body and with each other, and swing differently each time.
 
 use glam::Vec3;
+use posewright_core::clock::Between;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Landmark, Limb, Transform};
 use posewright_motion::ik;
 
-use super::reading::Reading;
+use super::analysis::Analysis;
 use super::rhythm::Rhythm;
 use super::signal::{headroom, within};
-use crate::frequency::{CurveKind, Curves};
+use crate::frequency::{CurveKind, JointCurves};
 
 /// How far an arm runs ahead or behind, in repetitions: one standard deviation.
 const LAG: f32 = 0.04;
@@ -35,55 +36,58 @@ const GIRTH: f32 = 0.24;
 /// The seconds over which an arm returns to its own path for either reason.
 const RETURN_TIME: f32 = 0.3;
 
-pub(super) fn loosen(reading: &Reading, rhythm: &mut Rhythm, amount: f32, poses: &mut [Transform]) {
-    let (clip, skeleton) = (reading.clip, reading.clip.skeleton());
+pub(super) fn loosen(analysis: &Analysis, rhythm: &mut Rhythm, amount: f32, poses: &mut [Transform]) {
+    let (clip, skeleton) = (analysis.clip, analysis.clip.skeleton());
     let joints = skeleton.joint_count();
     for limb in Limb::ARMS {
-        let [shoulder, elbow, _] = reading.chains[limb as usize].joints();
+        let [shoulder, elbow, _] = analysis.chains[limb as usize].joints();
         let arm: Vec<usize> = (0..joints).filter(|&joint| skeleton.carries(shoulder, joint)).collect();
 
         let sizes = rhythm.variation();
         for (joint, overshoot) in [shoulder, elbow].into_iter().zip(OVERSHOOT) {
-            enlarge_swings(reading, joint, &sizes, amount, overshoot * amount, poses);
+            enlarge_swings(analysis, joint, &sizes, amount, overshoot * amount, poses);
         }
-        let lag = amount * (LAG * rhythm.period).min(LAG_TIME) / reading.clock.0;
+        let lag = amount * (LAG * rhythm.period).min(LAG_TIME) / analysis.filters.frame_time;
         let lags = rhythm.variation();
         for &joint in &arm {
-            let track: Vec<Transform> = poses.chunks_exact(joints).map(|pose| pose[joint]).collect();
+            let curve: Vec<Transform> = poses.chunks_exact(joints).map(|pose| pose[joint]).collect();
             for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
                 // The delay closes at the clip's ends, where there is nothing to borrow.
-                let last = track.len() - 1;
-                let open = smoothstep(0.0, CLOSING_TIME, frame.min(last - frame) as f32 * reading.clock.0);
-                let at = (frame as f32 - lag * lags[frame] * open).clamp(0.0, last as f32);
-                pose[joint] = track[at as usize].lerp(track[(at as usize + 1).min(last)], at.fract());
+                let last = curve.len() - 1;
+                let open = smoothstep(0.0, CLOSING_TIME, frame.min(last - frame) as f32 * analysis.filters.frame_time);
+                let at = Between::at_index(f64::from(frame as f32 - lag * lags[frame] * open), curve.len());
+                pose[joint] = curve[at.before].lerp(curve[at.after], at.share);
             }
         }
 
-        let held: Vec<f32> =
-            poses.chunks_exact(joints).enumerate().map(|(frame, pose)| held_back(reading, limb, frame, pose)).collect();
-        let held = reading.clock.cover(&held, RETURN_TIME);
+        let held: Vec<f32> = poses
+            .chunks_exact(joints)
+            .enumerate()
+            .map(|(frame, pose)| held_back(analysis, limb, frame, pose))
+            .collect();
+        let held = analysis.filters.cover(&held, RETURN_TIME);
         for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
-            let back = held[frame].max(1.0 - reading.upright[frame]);
+            let back = held[frame].max(1.0 - analysis.upright[frame]);
             arm.iter().for_each(|&joint| pose[joint] = pose[joint].lerp(clip.pose(frame)[joint], back));
         }
     }
 }
 
 fn enlarge_swings(
-    reading: &Reading,
+    analysis: &Analysis,
     joint: usize,
     sizes: &[f32],
     amount: f32,
     overshoot: f32,
     poses: &mut [Transform],
 ) {
-    let chosen: Vec<bool> = (0..reading.clip.skeleton().joint_count()).map(|other| other == joint).collect();
-    for curves in Curves::of(reading.clip, &chosen).filter(|curves| curves.kind == CurveKind::Rotation) {
+    let chosen: Vec<bool> = (0..analysis.clip.skeleton().joint_count()).map(|other| other == joint).collect();
+    for curves in JointCurves::of(analysis.clip, &chosen).filter(|curves| curves.kind == CurveKind::Rotation) {
         let turn = |frame: usize| Vec3::from_array(curves.axes.each_ref().map(|axis| axis[frame] as f32));
-        let turns: Vec<Vec3> = (0..reading.count()).map(turn).collect();
-        let swings = reading.clock.band_of_path(&turns, SWING_BAND);
-        let strokes = reading.clock.band_of_path(&turns, STROKE_BAND);
-        let size = reading.clock.size(swings.iter().map(|swing| swing.length()));
+        let turns: Vec<Vec3> = (0..analysis.count()).map(turn).collect();
+        let swings = analysis.filters.band_of_path(&turns, SWING_BAND);
+        let strokes = analysis.filters.band_of_path(&turns, STROKE_BAND);
+        let size = analysis.filters.size(swings.iter().map(|swing| swing.length()));
         let (low, high) = turns.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
         let changed = [0, 1, 2].map(|axis| {
             let enlarged = |frame: usize| {
@@ -96,7 +100,7 @@ fn enlarge_swings(
                 let grown = add(turns[frame][axis], gain * swings[frame][axis]);
                 f64::from(add(grown, UNEVEN_SIZE * sizes[frame] * strokes[frame][axis]))
             };
-            (0..reading.count()).map(enlarged).collect()
+            (0..analysis.count()).map(enlarged).collect()
         });
         curves.write(&changed, poses.chunks_exact_mut(chosen.len()));
     }
@@ -104,20 +108,20 @@ fn enlarge_swings(
 
 /// The share of an arm's change that must be given up: all of it for a clap or a touch of the head, and as much as
 /// keeps the arm out of the trunk.
-fn held_back(reading: &Reading, limb: Limb, frame: usize, pose: &[Transform]) -> f32 {
-    let (skeleton, before) = (reading.clip.skeleton(), reading.limb(frame, limb));
+fn held_back(analysis: &Analysis, limb: Limb, frame: usize, pose: &[Transform]) -> f32 {
+    let (skeleton, before) = (analysis.clip.skeleton(), analysis.limb(frame, limb));
     let head = skeleton.humanoid().get(Landmark::Head).map(|head| ik::world_of(skeleton, pose, head).translation);
-    let others = head.into_iter().chain([reading.limb(frame, limb.mirrored())[2]]);
+    let others = head.into_iter().chain([analysis.limb(frame, limb.mirrored())[2]]);
     let nearest = others.map(|other| other.distance(before[2])).fold(f32::INFINITY, f32::min);
-    let touching = smoothstep(TOUCH.1, TOUCH.0, nearest / reading.leg);
+    let touching = smoothstep(TOUCH.1, TOUCH.0, nearest / analysis.leg);
 
     // The line runs on down between the thighs, where hanging hands are.
-    let (top, down) = (reading.shoulders[frame], 1.4 * (reading.hips[frame] - reading.shoulders[frame]));
+    let (top, down) = (analysis.shoulders[frame], 1.4 * (analysis.hips[frame] - analysis.shoulders[frame]));
     let clearance = |place: Vec3| {
         let along = ((place - top).dot(down) / down.length_squared().max(1e-12)).clamp(0.0, 1.0);
-        place.distance(top + down * along) / reading.leg
+        place.distance(top + down * along) / analysis.leg
     };
-    let after = reading.chains[limb as usize].places(skeleton, pose);
+    let after = analysis.chains[limb as usize].places(skeleton, pose);
     let intrusion = |part: usize| {
         let (was, is) = (clearance(before[part]), clearance(after[part]));
         // The slack keeps a change of a hair's breadth from counting in full.

@@ -2,9 +2,9 @@
 
 use glam::FloatExt;
 
-use super::reading::Reading;
+use super::analysis::Analysis;
 use super::rhythm::Rhythm;
-use super::signal::{Clock, headroom, straighten};
+use super::signal::{Filters, headroom, straighten};
 
 /// The band of a bounce, in hertz. What is slower is sitting down, or climbing.
 const BOUNCE_BAND: (f32, f32) = (0.25, 6.0);
@@ -31,13 +31,13 @@ pub(super) struct Bounce {
     pub flight_gain: Vec<f32>,
 }
 
-pub(super) fn deepen(reading: &Reading, rhythm: &mut Rhythm, amount: f32) -> Bounce {
-    let (clock, frames) = (reading.clock, 0..reading.count());
-    let heights: Vec<f32> = reading.hips.iter().map(|hips| hips.y).collect();
-    let mut waves = clock.band(&heights, BOUNCE_BAND);
-    let sizes = clock.size(waves.iter().map(|wave| wave / reading.leg));
+pub(super) fn deepen(analysis: &Analysis, rhythm: &mut Rhythm, amount: f32) -> Bounce {
+    let (filters, frames) = (analysis.filters, 0..analysis.count());
+    let heights: Vec<f32> = analysis.hips.iter().map(|hips| hips.y).collect();
+    let mut waves = filters.band(&heights, BOUNCE_BAND);
+    let sizes = filters.size(waves.iter().map(|wave| wave / analysis.leg));
     let gain = |frame: usize| {
-        let share = amount * reading.upright[frame] * 1.0.lerp(TRAVELLING_SHARE, reading.travelling[frame]);
+        let share = amount * analysis.upright[frame] * 1.0.lerp(TRAVELLING_SHARE, analysis.travelling[frame]);
         BOUNCE_GAIN * headroom(sizes[frame], BOUNCE_HALF) * share
     };
     let variation = rhythm.variation();
@@ -45,17 +45,17 @@ pub(super) fn deepen(reading: &Reading, rhythm: &mut Rhythm, amount: f32) -> Bou
 
     // A straight leg cannot push the hips higher, so on the ground the tops stay and the dips deepen.
     let mut chords = heights.clone();
-    straighten(&mut chords, &reading.flights);
-    straighten(&mut waves, &reading.flights);
+    straighten(&mut chords, &analysis.flights);
+    straighten(&mut waves, &analysis.flights);
     // The heights alone would take a climb for a dip, and the waves alone ring on beside a jump.
-    let depths = [&chords, &waves].map(|curve| depths(curve, clock));
+    let depths = [&chords, &waves].map(|curve| depths(curve, filters));
     let depth = |frame: usize| depths[0][frame].min(depths[1][frame]);
     let mut dip: Vec<f32> = frames.clone().map(|frame| gain(frame) * uneven(frame) * depth(frame)).collect();
-    straighten(&mut dip, &reading.flights);
+    straighten(&mut dip, &analysis.flights);
 
     let mut gains: Vec<f32> =
         frames.clone().map(|frame| gain(frame).min(amount * MOST_FLIGHT_GAIN) * uneven(frame)).collect();
-    for flight in &reading.flights {
+    for flight in &analysis.flights {
         let least = gains[flight.clone()].iter().copied().fold(f32::INFINITY, f32::min);
         gains[flight.clone()].fill(least);
     }
@@ -64,8 +64,8 @@ pub(super) fn deepen(reading: &Reading, rhythm: &mut Rhythm, amount: f32) -> Bou
 }
 
 /// How far each of `heights` lies under the highest ones about it.
-fn depths(heights: &[f32], clock: Clock) -> Vec<f32> {
+fn depths(heights: &[f32], filters: Filters) -> Vec<f32> {
     let lowest = heights.iter().copied().fold(f32::INFINITY, f32::min);
     let heights: Vec<f32> = heights.iter().map(|height| height - lowest).collect();
-    clock.cover(&heights, DIP_TIME).iter().zip(heights).map(|(top, height)| top - height).collect()
+    filters.cover(&heights, DIP_TIME).iter().zip(heights).map(|(top, height)| top - height).collect()
 }

@@ -5,8 +5,8 @@ use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, Transform};
 use posewright_motion::ik::{self, Softening};
 
+use super::analysis::Analysis;
 use super::bounce::Bounce;
-use super::reading::Reading;
 use super::signal::{straighten, within};
 use super::steps::Steps;
 
@@ -23,19 +23,19 @@ const FREE_FOOT: f32 = 0.05;
 /// The seconds over which the hips come down for a leg that cannot reach.
 const SINK_TIME: f32 = 0.2;
 
-pub(super) fn carry(reading: &Reading, steps: &Steps, bounce: &Bounce, amount: f32, poses: &mut [Transform]) {
-    let (skeleton, leg) = (reading.clip.skeleton(), reading.leg);
+pub(super) fn carry(analysis: &Analysis, steps: &Steps, bounce: &Bounce, amount: f32, poses: &mut [Transform]) {
+    let (skeleton, leg) = (analysis.clip.skeleton(), analysis.leg);
     let joints = skeleton.joint_count();
     let goal = |frame: usize, side: usize| {
-        reading.limb(frame, Limb::LEGS[side])[2] + steps.feet[side][frame] + Vec3::Y * bounce.rise[frame]
+        analysis.limb(frame, Limb::LEGS[side])[2] + steps.feet[side][frame] + Vec3::Y * bounce.rise[frame]
     };
     let old_span = |frame: usize, side: usize| {
-        let [hip, _, ankle] = reading.limb(frame, Limb::LEGS[side]);
+        let [hip, _, ankle] = analysis.limb(frame, Limb::LEGS[side]);
         hip.distance(ankle)
     };
-    let freedom = |frame: usize, side: usize| smoothstep(0.0, FREE_FOOT * leg, reading.feet[side].clearance[frame]);
-    let mut legs = reading.legs.clone();
-    let lengths = [0, 1].map(|side| legs.chain(side).length(skeleton, reading.clip.pose(0)));
+    let freedom = |frame: usize, side: usize| smoothstep(0.0, FREE_FOOT * leg, analysis.feet[side].clearance[frame]);
+    let mut legs = analysis.legs.clone();
+    let lengths = [0, 1].map(|side| legs.chain(side).length(skeleton, analysis.clip.pose(0)));
 
     let (mut dips, mut shortfalls) = (Vec::new(), Vec::new());
     for (frame, pose) in poses.chunks_exact(joints).enumerate() {
@@ -43,7 +43,7 @@ pub(super) fn carry(reading: &Reading, steps: &Steps, bounce: &Bounce, amount: f
         let dip = within(bounce.dip[frame], 0.5 * room(0).min(room(1)));
         let moved = steps.body[frame] + Vec3::Y * (bounce.rise[frame] - dip);
         let shortfall = |side: usize| {
-            let softening = SOFT_KNEE * amount * reading.upright[frame] * leg;
+            let softening = SOFT_KNEE * amount * analysis.upright[frame] * leg;
             let span = (old_span(frame, side) - softening).max(LONGEST_SPAN * lengths[side]);
             let hip = legs.chain(side).places(skeleton, pose)[0] + moved;
             ik::excess_height(hip, goal(frame, side), span) * (1.0 - freedom(frame, side))
@@ -52,14 +52,14 @@ pub(super) fn carry(reading: &Reading, steps: &Steps, bounce: &Bounce, amount: f
         shortfalls.push(shortfall(0).max(shortfall(1)));
     }
     let mut drops: Vec<f32> =
-        reading.clock.cover(&shortfalls, SINK_TIME).iter().zip(dips).map(|(a, b)| a + b).collect();
-    straighten(&mut drops, &reading.flights);
+        analysis.filters.cover(&shortfalls, SINK_TIME).iter().zip(dips).map(|(a, b)| a + b).collect();
+    straighten(&mut drops, &analysis.flights);
 
     for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
         ik::shift_joint(
             skeleton,
             pose,
-            reading.pelvis,
+            analysis.pelvis,
             steps.body[frame] + Vec3::Y * (bounce.rise[frame] - drops[frame]),
         );
         for (side, length) in lengths.into_iter().enumerate() {
@@ -69,7 +69,7 @@ pub(super) fn carry(reading: &Reading, steps: &Steps, bounce: &Bounce, amount: f
             // A free leg nears its tightest fold gradually.
             let eased = if wanted < was { was - within(was - wanted, was - SHORTEST_SPAN * leg) } else { wanted };
             let span = wanted.lerp(eased, freedom(frame, side)).max(was.min(SHORTEST_SPAN * leg));
-            let foot = legs.chain(side).world(skeleton, reading.clip.pose(frame))[2].rotation;
+            let foot = legs.chain(side).world(skeleton, analysis.clip.pose(frame))[2].rotation;
             // A knee that is locked backwards cannot be given an exact span, so it is first bent forwards.
             for span in [span.min(BENT_SPAN * length), span] {
                 let ankle = Transform::new(foot, hip + (goal - hip).normalize_or_zero() * span);

@@ -1,15 +1,15 @@
 //! A child's manner: what still tells a child's motion from an adult's once the size and the time are scaled.
 //!
-//! [`reading`] finds the footsteps, flights and repetitions. [`arms`], [`trunk`], [`steps`] and [`bounce`]
+//! [`analysis`] finds the footsteps, flights and repetitions. [`arms`], [`trunk`], [`steps`] and [`bounce`]
 //! change it on its own timeline, [`legs`] joins the hips to the feet again, and [`tempo`] retimes the whole.
 //!
 //! Every change is a gain on the motion, a delay of it, or a step that lands elsewhere, so a still body stays still.
 //! Chance decides only by how much one repetition or step differs from the next. The sizes come from `bench/child.py`.
 
+mod analysis;
 mod arms;
 mod bounce;
 mod legs;
-mod reading;
 mod rhythm;
 mod signal;
 mod steps;
@@ -19,7 +19,7 @@ mod trunk;
 use posewright_core::{Clip, Transform};
 
 use crate::EditError;
-use reading::Reading;
+use analysis::Analysis;
 use rhythm::Rhythm;
 
 /// A clip with fewer frames has no rhythm to change.
@@ -30,17 +30,17 @@ const FEWEST_FRAMES: usize = 4;
 /// `amount` is from 0 to 1, which is how children of five to nine move. Each `seed` is another performance.
 /// The skeleton and the frame rate stay, and the duration changes.
 pub(crate) fn childlike(clip: &Clip, amount: f32, seed: u64) -> Result<Clip, EditError> {
-    let reading = Reading::of(clip)?;
+    let analysis = Analysis::of(clip)?;
     if clip.frame_count() < FEWEST_FRAMES {
         return Ok(clip.clone());
     }
-    let mut rhythm = Rhythm::of(&reading, seed);
+    let mut rhythm = Rhythm::of(&analysis, seed);
     let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
-    arms::loosen(&reading, &mut rhythm, amount, &mut poses);
-    trunk::sway(&reading, &mut rhythm, amount, &mut poses);
-    let bounce = bounce::deepen(&reading, &mut rhythm, amount);
-    let pace = tempo::pace(&reading, &mut rhythm, &bounce, amount);
-    let steps = steps::scatter(&reading, &mut rhythm, amount);
-    legs::carry(&reading, &steps, &bounce, amount, &mut poses);
+    arms::loosen(&analysis, &mut rhythm, amount, &mut poses);
+    trunk::sway(&analysis, &mut rhythm, amount, &mut poses);
+    let bounce = bounce::deepen(&analysis, &mut rhythm, amount);
+    let pace = tempo::pace(&analysis, &mut rhythm, &bounce, amount);
+    let steps = steps::scatter(&analysis, &mut rhythm, amount);
+    legs::carry(&analysis, &steps, &bounce, amount, &mut poses);
     tempo::play(&clip.with_poses(poses)?, &pace)
 }

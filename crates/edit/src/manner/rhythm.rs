@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use rand_distr::{Distribution, StandardNormal};
 use rand_pcg::Pcg32;
 
-use super::reading::Reading;
+use super::analysis::Analysis;
 
 /// Actions repeat between these frequencies, in hertz.
 const ACTION_BAND: (f32, f32) = (0.4, 5.0);
@@ -28,20 +28,20 @@ pub(super) struct Rhythm {
 
 impl Rhythm {
     /// Follows whichever hand or foot swings furthest, or the hips' height.
-    pub fn of(reading: &Reading, seed: u64) -> Self {
-        let (count, clock) = (reading.count(), reading.clock);
-        let mut curves = vec![reading.hips.iter().map(|hips| hips.y).collect::<Vec<_>>()];
+    pub fn of(analysis: &Analysis, seed: u64) -> Self {
+        let (count, filters) = (analysis.count(), analysis.filters);
+        let mut curves = vec![analysis.hips.iter().map(|hips| hips.y).collect::<Vec<_>>()];
         for limb in Limb::ALL {
-            let end = |frame: usize| reading.limb(frame, limb)[2] - reading.hips[frame];
+            let end = |frame: usize| analysis.limb(frame, limb)[2] - analysis.hips[frame];
             curves.push((0..count).map(|frame| end(frame).y).collect());
-            curves.push((0..count).map(|frame| end(frame).dot(reading.left(frame))).collect());
-            curves.push((0..count).map(|frame| end(frame).cross(reading.left(frame)).y).collect());
+            curves.push((0..count).map(|frame| end(frame).dot(analysis.left(frame))).collect());
+            curves.push((0..count).map(|frame| end(frame).cross(analysis.left(frame)).y).collect());
         }
         let power = |curve: &[f32]| curve.iter().map(|value| value * value).sum::<f32>() / count as f32;
-        let swings = curves.iter().map(|curve| clock.band(curve, ACTION_BAND));
+        let swings = curves.iter().map(|curve| filters.band(curve, ACTION_BAND));
         let swing = swings.max_by(|a, b| power(a).total_cmp(&power(b))).unwrap_or_default();
 
-        let (threshold, shortest) = (SWING * power(&swing).sqrt(), clock.frames(PERIOD.0).max(1));
+        let (threshold, shortest) = (SWING * power(&swing).sqrt(), filters.frames(PERIOD.0).max(1));
         let (mut starts, mut was_low) = (vec![0], false);
         for (frame, &value) in swing.iter().enumerate().take(count.saturating_sub(shortest)) {
             if was_low && value > threshold && frame - starts[starts.len() - 1] >= shortest {
@@ -52,10 +52,11 @@ impl Rhythm {
         starts.push(count - 1);
         let mut beats = vec![0];
         for pair in starts.windows(2) {
-            let parts = (pair[1] - pair[0]).div_ceil(clock.frames(PERIOD.1).max(1));
+            let parts = (pair[1] - pair[0]).div_ceil(filters.frames(PERIOD.1).max(1));
             beats.extend((1..=parts).map(|part| pair[0] + (pair[1] - pair[0]) * part / parts));
         }
-        let period = median_of(beats.windows(2).map(|pair| (pair[1] - pair[0]) as f32 * clock.0)).unwrap_or(PERIOD.1);
+        let period =
+            median_of(beats.windows(2).map(|pair| (pair[1] - pair[0]) as f32 * filters.frame_time)).unwrap_or(PERIOD.1);
         Self { beats, period, random: Pcg32::seed_from_u64(seed) }
     }
 

@@ -10,14 +10,16 @@ use crate::frequency::{Bands, Fourier};
 /// The seconds to either side over which a curve's local size is taken: about one repetition.
 const SIZE_TIME: f32 = 0.6;
 
-/// Works on curves whose values are this many seconds apart.
+/// Works on curves whose values are `frame_time` seconds apart.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Clock(pub f32);
+pub(super) struct Filters {
+    pub frame_time: f32,
+}
 
-impl Clock {
+impl Filters {
     /// The nearest whole number of frames.
     pub fn frames(self, seconds: f32) -> usize {
-        (seconds / self.0).round() as usize
+        (seconds / self.frame_time).round() as usize
     }
 
     /// The waves of `values` between two frequencies, in hertz, about zero.
@@ -26,7 +28,8 @@ impl Clock {
         let mean = values.iter().map(|&value| f64::from(value)).sum::<f64>() / values.len() as f64;
         let centred: Vec<f64> = values.iter().map(|&value| f64::from(value) - mean).collect();
         let margin = self.frames(2.0 / low).min(values.len()).max(8);
-        let waves = Fourier::default().filtered(&centred, margin, |cycles| bands.gain_at(cycles / f64::from(self.0)));
+        let waves =
+            Fourier::default().filtered(&centred, margin, |cycles| bands.gain_at(cycles / f64::from(self.frame_time)));
         waves.into_iter().map(|value| value as f32).collect()
     }
 
@@ -38,7 +41,7 @@ impl Clock {
     /// A weighted mean over `seconds` to either side.
     pub fn blur(self, values: &[f32], seconds: f32) -> Vec<f32> {
         // Weights that fall evenly to nothing over that time have this deviation.
-        let (mut blurred, width) = (values.to_vec(), seconds / self.0 / 6.0_f32.sqrt());
+        let (mut blurred, width) = (values.to_vec(), seconds / self.frame_time / 6.0_f32.sqrt());
         smooth::blur(&mut blurred, width);
         blurred
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use posewright_core::Side;
 
-use super::reading::{Reading, progress};
+use super::analysis::{Analysis, progress};
 use super::rhythm::Rhythm;
 use super::signal::{by_axis, headroom, straighten, within};
 
@@ -46,23 +46,23 @@ pub(super) struct Steps {
     pub body: Vec<Vec3>,
 }
 
-pub(super) fn scatter(reading: &Reading, rhythm: &mut Rhythm, amount: f32) -> Steps {
-    let (clock, leg, frames) = (reading.clock, reading.leg, 0..reading.count());
-    let course = course(reading, rhythm, amount);
-    let mut feet = [0, 1].map(|side| footprints(reading, side, &course, rhythm, amount));
+pub(super) fn scatter(analysis: &Analysis, rhythm: &mut Rhythm, amount: f32) -> Steps {
+    let (filters, leg, frames) = (analysis.filters, analysis.leg, 0..analysis.count());
+    let course = course(analysis, rhythm, amount);
+    let mut feet = [0, 1].map(|side| footprints(analysis, side, &course, rhythm, amount));
 
     let between: Vec<Vec3> = frames.clone().map(|frame| feet[0][frame].midpoint(feet[1][frame])).collect();
-    let followed = by_axis(&between, |values| clock.blur(values, FOLLOW_TIME));
-    let path: Vec<Vec3> = reading.hips.iter().map(|hips| hips.with_y(0.0) / leg).collect();
-    let shifts = clock.band_of_path(&path, SHIFT_BAND);
-    let sizes = clock.size(shifts.iter().map(|shift| shift.length()));
+    let followed = by_axis(&between, |values| filters.blur(values, FOLLOW_TIME));
+    let path: Vec<Vec3> = analysis.hips.iter().map(|hips| hips.with_y(0.0) / leg).collect();
+    let shifts = filters.band_of_path(&path, SHIFT_BAND);
+    let sizes = filters.size(shifts.iter().map(|shift| shift.length()));
     let body = frames.clone().map(|frame| {
-        let gain = amount * reading.upright[frame] * SHIFT_GAIN * headroom(sizes[frame], SHIFT_HALF);
+        let gain = amount * analysis.upright[frame] * SHIFT_GAIN * headroom(sizes[frame], SHIFT_HALF);
         followed[frame] + shifts[frame] * gain * leg
     });
     let body = by_axis(&body.collect::<Vec<_>>(), |values| {
         let mut values = values.to_vec();
-        straighten(&mut values, &reading.flights);
+        straighten(&mut values, &analysis.flights);
         values
     });
 
@@ -70,47 +70,47 @@ pub(super) fn scatter(reading: &Reading, rhythm: &mut Rhythm, amount: f32) -> St
         let variation = rhythm.variation();
         for frame in frames.clone() {
             // What both feet have in common is a flight's.
-            let lift = (reading.feet[side].clearance[frame] - reading.feet[1 - side].clearance[frame]).max(0.0) / leg;
+            let lift = (analysis.feet[side].clearance[frame] - analysis.feet[1 - side].clearance[frame]).max(0.0) / leg;
             let gain = LIFT_GAIN * (1.0 + UNEVEN_LIFT * variation[frame]) * lift / (lift + LEAST_LIFT);
-            offsets[frame].y = amount * reading.upright[frame] * within(gain * lift, MOST_LIFT) * leg;
+            offsets[frame].y = amount * analysis.upright[frame] * within(gain * lift, MOST_LIFT) * leg;
         }
     }
     Steps { feet, body }
 }
 
 /// Where the feet are heading in each frame, from their old places. It moves only as they do.
-fn course(reading: &Reading, rhythm: &mut Rhythm, amount: f32) -> Vec<Vec3> {
+fn course(analysis: &Analysis, rhythm: &mut Rhythm, amount: f32) -> Vec<Vec3> {
     let mut landings: Vec<usize> =
-        reading.feet.iter().flat_map(|foot| foot.stances.iter().map(|stance| stance.start)).collect();
-    landings.push(reading.count() - 1);
+        analysis.feet.iter().flat_map(|foot| foot.stances.iter().map(|stance| stance.start)).collect();
+    landings.push(analysis.count() - 1);
     landings.sort_unstable();
-    let covered = |frame: usize| reading.feet[0].stride[frame].midpoint(reading.feet[1].stride[frame]) / reading.leg;
+    let covered = |frame: usize| analysis.feet[0].stride[frame].midpoint(analysis.feet[1].stride[frame]) / analysis.leg;
     let (mut course, mut strayed) = (vec![Vec3::ZERO], Vec3::ZERO);
     for landing in landings {
         let way = covered(landing) - covered(course.len() - 1);
         let kept = (-way / STRAY_MEMORY).exp();
         let spread = STRAY * (0.5 * STRAY_MEMORY * (1.0 - kept * kept)).sqrt();
         strayed = (strayed * kept + Vec3::new(rhythm.draw(), 0.0, rhythm.draw()) * spread).clamp_length_max(MOST_STRAY);
-        course.resize(landing + 1, strayed * amount * reading.leg);
+        course.resize(landing + 1, strayed * amount * analysis.leg);
     }
     course
 }
 
 /// One foot's offset along the floor in each frame.
-fn footprints(reading: &Reading, side: usize, course: &[Vec3], rhythm: &mut Rhythm, amount: f32) -> Vec<Vec3> {
-    let (foot, other, last) = (&reading.feet[side], &reading.feet[1 - side], reading.count() - 1);
+fn footprints(analysis: &Analysis, side: usize, course: &[Vec3], rhythm: &mut Rhythm, amount: f32) -> Vec<Vec3> {
+    let (foot, other, last) = (&analysis.feet[side], &analysis.feet[1 - side], analysis.count() - 1);
     let (mut offsets, mut now) = (vec![Vec3::ZERO], Vec3::ZERO);
     for stance in foot.stances.iter().cloned().chain(std::iter::once(last..last + 1)) {
         let (from, to) = (offsets.len() - 1, stance.start);
         if to > from {
-            let scatter = Vec3::new(rhythm.draw(), 0.0, rhythm.draw()) * SCATTER * amount * reading.leg;
+            let scatter = Vec3::new(rhythm.draw(), 0.0, rhythm.draw()) * SCATTER * amount * analysis.leg;
             let mut change = course[to] + scatter - now;
             // A foot that steps alone, as in tapping or kicking, has to stay with the one that stands.
-            let partner = other.stride[to] - other.stride[from.saturating_sub(reading.clock.frames(PARTNER_TIME))];
+            let partner = other.stride[to] - other.stride[from.saturating_sub(analysis.filters.frames(PARTNER_TIME))];
             let way = (foot.stride[to] - foot.stride[from]).min(partner);
-            let inwards = reading.left(to) * -Side::BOTH[side].sign();
-            change -= inwards * (change.dot(inwards) - amount * MOST_NARROWING * reading.leg).max(0.0);
-            let upright = reading.upright[from..=to].iter().copied().fold(1.0, f32::min);
+            let inwards = analysis.left(to) * -Side::BOTH[side].sign();
+            change -= inwards * (change.dot(inwards) - amount * MOST_NARROWING * analysis.leg).max(0.0);
+            let upright = analysis.upright[from..=to].iter().copied().fold(1.0, f32::min);
             let change = change.clamp_length_max(STEP_CHANGE * amount * way * upright);
             offsets.extend((from + 1..=to).map(|frame| now + change * progress(&foot.stride, from..to, frame)));
             now += change;

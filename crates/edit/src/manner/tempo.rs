@@ -1,11 +1,12 @@
 //! Quicker gestures, repetitions of uneven length, and flights that last as long as their height demands.
 
 use glam::FloatExt;
+use posewright_core::clock::Between;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, ModelError, Transform, limits};
 
+use super::analysis::Analysis;
 use super::bounce::Bounce;
-use super::reading::Reading;
 use super::rhythm::Rhythm;
 use crate::EditError;
 
@@ -21,19 +22,20 @@ const UNEVEN_PACE: f32 = 0.1;
 const CHANGE_TIME: f32 = 0.4;
 
 /// For each frame, the seconds of the performance that are played in one second.
-pub(super) fn pace(reading: &Reading, rhythm: &mut Rhythm, bounce: &Bounce, amount: f32) -> Vec<f32> {
-    let (clock, frames) = (reading.clock, 0..reading.count());
+pub(super) fn pace(analysis: &Analysis, rhythm: &mut Rhythm, bounce: &Bounce, amount: f32) -> Vec<f32> {
+    let (filters, frames) = (analysis.filters, 0..analysis.count());
     let speed = |frame: usize| {
-        let step: f32 = reading.feet.iter().map(|foot| foot.stride[frame] - foot.stride[frame.saturating_sub(1)]).sum();
-        step / (clock.0 * reading.leg)
+        let step: f32 =
+            analysis.feet.iter().map(|foot| foot.stride[frame] - foot.stride[frame.saturating_sub(1)]).sum();
+        step / (filters.frame_time * analysis.leg)
     };
-    let speeds = clock.blur(&frames.clone().map(speed).collect::<Vec<_>>(), CHANGE_TIME);
-    let mut flying = vec![0.0; reading.count()];
-    reading.flights.iter().for_each(|flight| flying[flight.clone()].fill(1.0));
-    let (flying, variation) = (clock.cover(&flying, CHANGE_TIME), rhythm.variation());
+    let speeds = filters.blur(&frames.clone().map(speed).collect::<Vec<_>>(), CHANGE_TIME);
+    let mut flying = vec![0.0; analysis.count()];
+    analysis.flights.iter().for_each(|flight| flying[flight.clone()].fill(1.0));
+    let (flying, variation) = (filters.cover(&flying, CHANGE_TIME), rhythm.variation());
     let pace = |frame: usize| {
         let usual = STANDING_PACE.lerp(STEPPING_PACE, smoothstep(STEPPING.0, STEPPING.1, speeds[frame]));
-        let grounded = (usual.ln() + UNEVEN_PACE * variation[frame]) * amount * reading.upright[frame];
+        let grounded = (usual.ln() + UNEVEN_PACE * variation[frame]) * amount * analysis.upright[frame];
         // Under the same gravity, a flight lasts longer by the root of its gain in height.
         grounded.lerp(-0.5 * bounce.flight_gain[frame].ln(), flying[frame]).exp()
     };
@@ -51,12 +53,11 @@ pub(super) fn play(clip: &Clip, pace: &[f32]) -> Result<Clip, EditError> {
     if last >= limits::frames_of(joints) {
         return Err(ModelError::TooLong { seconds: length * clip.frame_time(), frames: last as u64 + 1 }.into());
     }
+    let source_time = |frame: usize| {
+        let at = Between::at_time(&arrivals, length * frame as f64 / last as f64);
+        (at.before as f64 + f64::from(at.share)) * clip.frame_time()
+    };
     let mut poses = vec![Transform::IDENTITY; (last + 1) * joints];
-    for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
-        let now = length * frame as f64 / last as f64;
-        let next = arrivals.partition_point(|&arrival| arrival <= now).clamp(1, pace.len() - 1);
-        let share = (now - arrivals[next - 1]) / (arrivals[next] - arrivals[next - 1]);
-        clip.sample(((next - 1) as f64 + share) * clip.frame_time(), pose);
-    }
-    Ok(clip.with_poses(poses)?)
+    poses.chunks_exact_mut(joints).enumerate().for_each(|(frame, pose)| clip.sample(source_time(frame), pose));
+    Ok(clip.retimed(clip.frame_time(), poses, source_time)?)
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use posewright_core::{Landmark, Limb, Transform, rotation};
 use posewright_motion::ik;
 
-use super::reading::Reading;
+use super::analysis::Analysis;
 use super::rhythm::Rhythm;
 use super::signal::{headroom, within};
 
@@ -25,19 +25,19 @@ const PELVIS_SHARE: f32 = 0.4;
 /// The share of it that the neck takes back, to keep the gaze.
 const GAZE_SHARE: f32 = 0.35;
 
-pub(super) fn sway(reading: &Reading, rhythm: &mut Rhythm, amount: f32, poses: &mut [Transform]) {
-    let skeleton = reading.clip.skeleton();
+pub(super) fn sway(analysis: &Analysis, rhythm: &mut Rhythm, amount: f32, poses: &mut [Transform]) {
+    let skeleton = analysis.clip.skeleton();
     let humanoid = skeleton.humanoid();
     let back: Vec<usize> =
         [Landmark::Spine, Landmark::Chest, Landmark::UpperChest].iter().filter_map(|&at| humanoid.get(at)).collect();
-    let mut shares = vec![(reading.pelvis, if back.is_empty() { 1.0 } else { PELVIS_SHARE })];
+    let mut shares = vec![(analysis.pelvis, if back.is_empty() { 1.0 } else { PELVIS_SHARE })];
     // The lower back takes most, as it moves the whole trunk.
     let parts = ((1 << back.len()) - 1) as f32;
     let lower_first = back.iter().rev().enumerate().map(|(from_top, &joint)| (joint, (1 << from_top) as f32 / parts));
     shares.extend(lower_first.map(|(joint, share)| (joint, share * (1.0 - PELVIS_SHARE))));
     shares.extend(humanoid.get(Landmark::Neck).or(humanoid.get(Landmark::Head)).map(|neck| (neck, -GAZE_SHARE)));
 
-    for (pose, turn) in poses.chunks_exact_mut(skeleton.joint_count()).zip(added_turns(reading, rhythm, amount)) {
+    for (pose, turn) in poses.chunks_exact_mut(skeleton.joint_count()).zip(added_turns(analysis, rhythm, amount)) {
         for &(joint, share) in &shares {
             ik::turn_joint(skeleton, pose, joint, rotation::exp(turn * share));
         }
@@ -45,30 +45,31 @@ pub(super) fn sway(reading: &Reading, rhythm: &mut Rhythm, amount: f32, poses: &
 }
 
 /// For each frame, the turn to add to the chest, in the world.
-fn added_turns(reading: &Reading, rhythm: &mut Rhythm, amount: f32) -> Vec<Vec3> {
-    let (clock, frames) = (reading.clock, 0..reading.count());
-    let axes = |frame: usize| [reading.left(frame), Vec3::Y, reading.left(frame).cross(Vec3::Y)];
+fn added_turns(analysis: &Analysis, rhythm: &mut Rhythm, amount: f32) -> Vec<Vec3> {
+    let (filters, frames) = (analysis.filters, 0..analysis.count());
+    let axes = |frame: usize| [analysis.left(frame), Vec3::Y, analysis.left(frame).cross(Vec3::Y)];
     let mut heading = 0.0;
     let angles = frames.clone().map(|frame| {
-        let ([left, _, forward], trunk) = (axes(frame), reading.shoulders[frame] - reading.hips[frame]);
-        heading += rotation::signed_angle(reading.left(frame.saturating_sub(1)), left, Vec3::Y);
+        let ([left, _, forward], trunk) = (axes(frame), analysis.shoulders[frame] - analysis.hips[frame]);
+        heading += rotation::signed_angle(analysis.left(frame.saturating_sub(1)), left, Vec3::Y);
         let trunk = trunk.normalize_or_zero();
         Vec3::new(trunk.dot(forward), heading, -trunk.dot(left))
     });
-    let sways = clock.band_of_path(&angles.collect::<Vec<_>>(), SWAY_BAND);
-    let sizes = [0, 1, 2].map(|axis| clock.size(sways.iter().map(|sway| sway[axis])));
+    let sways = filters.band_of_path(&angles.collect::<Vec<_>>(), SWAY_BAND);
+    let sizes = [0, 1, 2].map(|axis| filters.size(sways.iter().map(|sway| sway[axis])));
     let variations = [(); 3].map(|()| rhythm.variation());
-    let higher_hand = |frame: usize| reading.limb(frame, Limb::LeftArm)[2].y - reading.limb(frame, Limb::RightArm)[2].y;
-    let higher_hand = clock.band(&frames.clone().map(higher_hand).collect::<Vec<_>>(), SWAY_BAND);
+    let higher_hand =
+        |frame: usize| analysis.limb(frame, Limb::LeftArm)[2].y - analysis.limb(frame, Limb::RightArm)[2].y;
+    let higher_hand = filters.band(&frames.clone().map(higher_hand).collect::<Vec<_>>(), SWAY_BAND);
 
     let turn = |frame: usize| {
         let about = |axis: usize| {
             let gain = SWAY_GAIN[axis] * headroom(sizes[axis][frame], SWAY_HALF[axis]);
-            let lean = if axis == 2 { LEAN_FROM_HAND * higher_hand[frame] / reading.leg } else { 0.0 };
+            let lean = if axis == 2 { LEAN_FROM_HAND * higher_hand[frame] / analysis.leg } else { 0.0 };
             let more = (gain * sways[frame][axis] + lean) * (1.0 + UNEVEN_SWAY * variations[axis][frame]);
             axes(frame)[axis] * within(more, MOST_SWAY)
         };
-        (0..3).map(about).sum::<Vec3>() * amount * reading.upright[frame]
+        (0..3).map(about).sum::<Vec3>() * amount * analysis.upright[frame]
     };
     frames.map(turn).collect()
 }

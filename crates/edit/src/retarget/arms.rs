@@ -7,8 +7,8 @@ use posewright_motion::ik::LimbChain;
 
 use super::actor::Actor;
 use super::body::Body;
-use super::bulk::Bulk;
-use super::puppet::Puppet;
+use super::colliders::Colliders;
+use super::control_rig::ControlRig;
 use super::skin::Skin;
 
 /// The share of its thickness by which an arm's line stays clear of the body. Flesh and cloth give the rest.
@@ -53,7 +53,7 @@ struct SourceHands {
 pub(super) struct Arms {
     arms: [Option<Arm>; 2],
     source: Option<SourceHands>,
-    bulk: Bulk,
+    colliders: Colliders,
 }
 
 /// From the wrist to the middle of the hand's reach, in the T-pose.
@@ -64,14 +64,14 @@ fn palm(body: &Body, arm: Limb) -> Option<Vec3> {
 }
 
 impl Arms {
-    pub fn new(source: &Body, target: &Body, skin: &Skin, puppet: &Puppet) -> Self {
+    pub fn new(source: &Body, target: &Body, skin: &Skin, control: &ControlRig) -> Self {
         let arm = |limb: Limb| {
             let length = target.length(limb)?;
             Some(Arm {
                 side: limb.side(),
-                shoulder: puppet.node(limb.joints()[0])?,
-                wrist: puppet.node(limb.joints()[2])?,
-                chain: LimbChain::new(&puppet.skeleton, limb),
+                shoulder: control.node(limb.joints()[0])?,
+                wrist: control.node(limb.joints()[2])?,
+                chain: LimbChain::new(&control.skeleton, limb),
                 length,
                 palm: palm(target, limb)?,
                 margin: (skin.thickness(target, limb).unwrap_or(0.0) * FIRMNESS).min(WIDEST_MARGIN * length),
@@ -84,21 +84,21 @@ impl Arms {
             });
             Some(SourceHands { palms: [left?, right?], arm_length: source.length(Limb::LeftArm)? })
         };
-        Self { arms: Limb::ARMS.map(arm), source: hands(), bulk: Bulk::new(target, skin, puppet) }
+        Self { arms: Limb::ARMS.map(arm), source: hands(), colliders: Colliders::new(target, skin, control) }
     }
 
-    pub fn fit(&mut self, actor: &Actor, puppet: &mut Puppet) {
-        if !self.bulk.is_empty() {
-            self.bulk.follow(puppet);
+    pub fn fit(&mut self, actor: &Actor, control: &mut ControlRig) {
+        if !self.colliders.is_empty() {
+            self.colliders.follow(control);
             for arm in self.arms.iter().flatten() {
-                arm.clear(&self.bulk, puppet);
+                arm.clear(&self.colliders, control);
             }
         }
-        self.meet(actor, puppet);
+        self.meet(actor, control);
     }
 
     /// Sets the palms as far apart as the source's are, to scale, the more so the nearer those are.
-    fn meet(&mut self, actor: &Actor, puppet: &mut Puppet) {
+    fn meet(&mut self, actor: &Actor, control: &mut ControlRig) {
         let (Some(source), [Some(left), Some(right)]) = (&self.source, &mut self.arms) else { return };
         let [from, to] = source.palms.map(|(wrist, palm)| actor.carry(wrist, palm));
         let together = smoothstep(TOGETHER.1, TOGETHER.0, from.distance(to) / source.arm_length);
@@ -107,14 +107,14 @@ impl Arms {
         }
         let half_gap = (to - from) * (left.length / source.arm_length / 2.0);
         let mut arms = [left, right];
-        let hands = arms.each_ref().map(|arm| puppet.world(arm.wrist));
+        let hands = arms.each_ref().map(|arm| control.world(arm.wrist));
         let palms = [0, 1].map(|side| hands[side].apply(arms[side].palm));
         // From the meeting place to each wrist.
         let wrists = [(0, -half_gap), (1, half_gap)].map(|(side, gap)| gap + hands[side].translation - palms[side]);
-        let shoulders = arms.each_ref().map(|arm| puppet.at(arm.shoulder));
+        let shoulders = arms.each_ref().map(|arm| control.at(arm.shoulder));
         let mut place = palms[0].midpoint(palms[1]);
         for _ in 0..PUSHES {
-            place = self.bulk.outside(place, arms[0].margin, None);
+            place = self.colliders.outside(place, arms[0].margin, None);
             let overreach = |side: usize| {
                 let span = place + wrists[side] - shoulders[side];
                 let longest = (FULL_REACH * arms[side].length).max(hands[side].translation.distance(shoulders[side]));
@@ -122,12 +122,12 @@ impl Arms {
             };
             place -= (overreach(0) + overreach(1)) / 2.0;
         }
-        let depth = self.bulk.outside(place, 0.0, None).distance(place) / arms[0].length;
+        let depth = self.colliders.outside(place, 0.0, None).distance(place) / arms[0].length;
         let together = together * smoothstep(BURIED.1, BURIED.0, depth);
         for (side, arm) in arms.iter_mut().enumerate() {
             let goal = hands[side].translation.lerp(place + wrists[side], together);
             if let Some(chain) = &mut arm.chain {
-                chain.place(&puppet.skeleton, &mut puppet.local, goal, goal.distance(shoulders[side]));
+                chain.place(&control.skeleton, &mut control.local, goal, goal.distance(shoulders[side]));
             }
         }
     }
@@ -135,28 +135,28 @@ impl Arms {
 
 impl Arm {
     /// Swings the upper arm until the elbow is out of the body, and then the forearm until it is too.
-    fn clear(&self, bulk: &Bulk, puppet: &mut Puppet) {
+    fn clear(&self, colliders: &Colliders, control: &mut ControlRig) {
         let Some([shoulder, elbow, wrist]) = self.chain.as_ref().map(LimbChain::joints) else {
-            return self.swing_out(bulk, puppet, [self.shoulder, self.wrist], &[0.35, 0.65, 1.0]);
+            return self.swing_out(colliders, control, [self.shoulder, self.wrist], &[0.35, 0.65, 1.0]);
         };
-        let forearm = puppet.world(elbow).rotation;
-        self.swing_out(bulk, puppet, [shoulder, elbow], &[1.0]);
+        let forearm = control.world(elbow).rotation;
+        self.swing_out(colliders, control, [shoulder, elbow], &[1.0]);
         // The forearm keeps its direction, unless that would bend a nearly straight elbow sideways.
-        let [a, b, c] = [shoulder, elbow, wrist].map(|node| puppet.at(node));
+        let [a, b, c] = [shoulder, elbow, wrist].map(|node| control.at(node));
         let bent = smoothstep(BENT.0, BENT.1, rotation::angle_between(b - a, c - b));
-        puppet.orient(elbow, puppet.world(elbow).rotation.slerp(forearm, bent));
-        self.swing_out(bulk, puppet, [elbow, wrist], &[0.5, 1.0]);
+        control.orient(elbow, control.world(elbow).rotation.slerp(forearm, bent));
+        self.swing_out(colliders, control, [elbow, wrist], &[0.5, 1.0]);
     }
 
     /// Swings a bone about its start until the points at these `shares` of its length are outside.
-    fn swing_out(&self, bulk: &Bulk, puppet: &mut Puppet, [start, end]: [usize; 2], shares: &[f32]) {
-        let pivot = puppet.at(start);
-        let mut bone = puppet.at(end) - pivot;
+    fn swing_out(&self, colliders: &Colliders, control: &mut ControlRig, [start, end]: [usize; 2], shares: &[f32]) {
+        let pivot = control.at(start);
+        let mut bone = control.at(end) - pivot;
         let before = bone;
         for &share in shares.iter().cycle().take(PUSHES * shares.len()) {
-            let pushed = bulk.outside(pivot + bone * share, self.margin, Some(self.side)) - pivot;
+            let pushed = colliders.outside(pivot + bone * share, self.margin, Some(self.side)) - pivot;
             bone = pushed.try_normalize().map_or(bone, |direction| direction * before.length());
         }
-        puppet.turn(start, rotation::between(before, bone));
+        control.turn(start, rotation::between(before, bone));
     }
 }

@@ -11,7 +11,7 @@ use posewright_motion::ik::{Softening, excess_height};
 
 use super::actor::Actor;
 use super::body::{Body, Sole};
-use super::puppet::Puppet;
+use super::control_rig::ControlRig;
 
 /// Between these speeds, in leg lengths a second, a foot stops being planted.
 const STEPPING: (f32, f32) = (0.25, 0.8);
@@ -70,7 +70,7 @@ struct Pelvis {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Legs {
+pub(super) struct Locomotion {
     scale: f32,
     pelvis: Option<Pelvis>,
     legs: Option<[Leg; 2]>,
@@ -78,8 +78,8 @@ pub(super) struct Legs {
     planter: Option<contact::Legs>,
 }
 
-impl Legs {
-    pub fn new(source: &Body, target: &Body, puppet: &Puppet) -> Self {
+impl Locomotion {
+    pub fn new(source: &Body, target: &Body, control: &ControlRig) -> Self {
         let ratio = |limbs: [Limb; 2]| {
             let length = |body: &Body| Some(body.length(limbs[0])? + body.length(limbs[1])?);
             Some(length(target)? / length(source)?)
@@ -89,7 +89,7 @@ impl Legs {
             let centre = |body: &Body| body.middle(Landmark::LeftUpperLeg).or(body.place(Landmark::Hips));
             let (from, to) = (centre(source)?, centre(target)?);
             Some(Pelvis {
-                node: puppet.node(Landmark::Hips)?,
+                node: control.node(Landmark::Hips)?,
                 source_hips: source.joint(Landmark::Hips)?,
                 source_centre: from,
                 centre: to - target.place(Landmark::Hips)?,
@@ -100,8 +100,8 @@ impl Legs {
             let limb = Limb::LEGS[side as usize];
             let [hip, _, foot, _] = limb.joints();
             Some(Leg {
-                hip: puppet.node(hip)?,
-                foot: puppet.node(foot)?,
+                hip: control.node(hip)?,
+                foot: control.node(foot)?,
                 length: target.length(limb)?,
                 sole: target.sole(side)?,
                 source_foot: source.joint(foot)?,
@@ -110,52 +110,52 @@ impl Legs {
             })
         };
         let legs = leg(Side::Left).zip(leg(Side::Right)).map(Into::into);
-        Self { scale, pelvis: pelvis(), legs, planter: contact::Legs::new(&puppet.skeleton) }
+        Self { scale, pelvis: pelvis(), legs, planter: contact::Legs::new(&control.skeleton) }
     }
 
-    pub fn place(&mut self, actor: &Actor, puppet: &mut Puppet, dt: f32, in_place: bool) {
+    pub fn place(&mut self, actor: &Actor, control: &mut ControlRig, dt: f32, in_place: bool) {
         let Some(pelvis) = &self.pelvis else { return };
         let centre = actor.carry(pelvis.source_hips, pelvis.source_centre) * self.scale + Vec3::Y * pelvis.lift;
-        let hips = &mut puppet.local[pelvis.node];
+        let hips = &mut control.local[pelvis.node];
         hips.translation = centre - hips.rotation * pelvis.centre;
 
         if let Some(legs) = &mut self.legs {
             let heights = legs.each_ref().map(|leg| leg.source_height(actor) * self.scale);
             let sunk = heights[0].min(heights[1]).min(0.0);
-            let goals = [0, 1].map(|side| legs[side].goal(actor, puppet, self.scale, heights[side] - sunk, dt));
-            puppet.local[pelvis.node].translation.y += hip_rise(legs, &goals, puppet);
+            let goals = [0, 1].map(|side| legs[side].goal(actor, control, self.scale, heights[side] - sunk, dt));
+            control.local[pelvis.node].translation.y += hip_rise(legs, &goals, control);
             for (side, (leg, goal)) in legs.iter().zip(goals).enumerate() {
-                let (hip, foot) = (puppet.at(leg.hip), puppet.world(leg.foot));
+                let (hip, foot) = (control.at(leg.hip), control.world(leg.foot));
                 let ankle = goal.ankle.with_y(foot.translation.y.lerp(goal.ankle.y, goal.grounded));
                 if ankle.distance(foot.translation) < NEAR_ENOUGH * leg.length {
                     continue;
                 }
                 if let Some(planter) = &mut self.planter {
                     let knee = Softening::beyond(leg.longest(hip, foot.translation));
-                    planter.place(side, &mut puppet.local, Transform::new(foot.rotation, ankle), knee, 0.0);
+                    planter.place(side, &mut control.local, Transform::new(foot.rotation, ankle), knee, 0.0);
                 } else {
-                    puppet.turn(leg.hip, rotation::between(foot.translation - hip, ankle - hip));
-                    puppet.orient(leg.foot, foot.rotation);
+                    control.turn(leg.hip, rotation::between(foot.translation - hip, ankle - hip));
+                    control.orient(leg.foot, foot.rotation);
                 }
             }
             if self.planter.is_none() {
                 // Stiff legs cannot crouch: the body stands on whichever reaches lower.
-                let lowest = puppet.at(legs[0].foot).y.min(puppet.at(legs[1].foot).y);
+                let lowest = control.at(legs[0].foot).y.min(control.at(legs[1].foot).y);
                 let rise = goals[0].ankle.y.min(goals[1].ankle.y) - lowest;
-                puppet.local[pelvis.node].translation.y += rise * goals[0].grounded.max(goals[1].grounded);
+                control.local[pelvis.node].translation.y += rise * goals[0].grounded.max(goals[1].grounded);
             }
         }
         if in_place {
-            puppet.local[pelvis.node].translation -= centre.with_y(0.0);
+            control.local[pelvis.node].translation -= centre.with_y(0.0);
         }
     }
 }
 
 /// How far the hips go up so that the knees keep their bend, less what it takes for both feet to get to their goals.
-fn hip_rise(legs: &[Leg; 2], goals: &[Goal; 2], puppet: &Puppet) -> f32 {
+fn hip_rise(legs: &[Leg; 2], goals: &[Goal; 2], control: &ControlRig) -> f32 {
     let needs = [0, 1].map(|side| {
         let (leg, goal) = (&legs[side], goals[side]);
-        let (hip, ankle) = (puppet.at(leg.hip), puppet.at(leg.foot));
+        let (hip, ankle) = (control.at(leg.hip), control.at(leg.foot));
         (goal.ankle.y - ankle.y, -excess_height(hip, goal.ankle, leg.longest(hip, ankle)), goal.grounded)
     });
     let weight = (needs[0].2 + needs[1].2).max(1.0);
@@ -170,8 +170,8 @@ impl Leg {
     }
 
     /// Where the ankle should be for the sole to be at this `height`.
-    fn goal(&mut self, actor: &Actor, puppet: &Puppet, scale: f32, height: f32, dt: f32) -> Goal {
-        let foot = puppet.world(self.foot);
+    fn goal(&mut self, actor: &Actor, control: &ControlRig, scale: f32, height: f32, dt: f32) -> Goal {
+        let foot = control.world(self.foot);
         let ankle = actor.at(self.source_foot) * scale;
         let to_ball = actor.turn(self.source_foot) * self.source_sole.ball * scale;
         let free = (foot.translation - ankle).with_y(0.0);

@@ -1,18 +1,18 @@
 //! Putting one humanoid's motion on another.
 //!
 //! Both rigs are stood in a T-pose and measured (`body`, `skin`). The target's moving joints are gathered into a plain
-//! skeleton with no rest rotations (`puppet`), on which each frame is solved: turns are copied (`turns`), the hips and
-//! feet are placed (`legs`), arms are fitted to the body (`arms`, `bulk`), and twist is shared out (`twist`).
+//! skeleton with no rest rotations (`control_rig`), on which each frame is solved: turns are copied (`turns`), the hips and
+//! feet are placed (`legs`), arms are fitted to the body (`arms`, `colliders`), and twist is shared out (`twist`).
 
 mod actor;
 mod arms;
 mod body;
-mod bulk;
+mod colliders;
+mod control_rig;
 mod helpers;
 mod legs;
-mod puppet;
+mod measurements;
 mod skin;
-mod stance;
 mod turns;
 mod twist;
 
@@ -21,10 +21,10 @@ use posewright_core::{Clip, Landmark, Limb, Mesh, Note, Skeleton, Transform};
 use self::actor::Actor;
 use self::arms::Arms;
 use self::body::Body;
-use self::legs::Legs;
-use self::puppet::Puppet;
+use self::control_rig::ControlRig;
+use self::legs::Locomotion;
+pub(crate) use self::measurements::Measurements;
 use self::skin::Skin;
-pub(crate) use self::stance::Stance;
 use self::turns::Turns;
 use self::twist::Twists;
 use crate::EditError;
@@ -64,16 +64,17 @@ pub fn retarget(
     for pose in clip.poses() {
         poses.extend_from_slice(retargeter.step(pose, clip.frame_time() as f32));
     }
-    Ok(Retargeted { clip: Clip::new(target.clone(), clip.frame_time(), poses)?, notes: retargeter.notes })
+    // A target with the same joints may still be another character.
+    Ok(Retargeted { clip: clip.on_skeleton(target.clone(), poses)?.with_character(None)?, notes: retargeter.notes })
 }
 
 /// Retargets a stream of poses with no delay. It allocates only when it is made.
 #[derive(Debug, Clone)]
 pub struct Retargeter {
     actor: Actor,
-    puppet: Puppet,
+    control: ControlRig,
     turns: Turns,
-    legs: Legs,
+    legs: Locomotion,
     arms: Arms,
     twists: Twists,
     in_place: bool,
@@ -119,15 +120,15 @@ impl Retargeter {
         let mut body = Body::new(target);
         let skin = Skin::new(&body, meshes);
         skin.measure(&mut body);
-        let puppet = Puppet::new(&body, &skin, &actor.body)?;
+        let control = ControlRig::new(&body, &skin, &actor.body)?;
         Ok(Self {
-            turns: Turns::new(&actor.body, &body, &puppet),
-            legs: Legs::new(&actor.body, &body, &puppet),
-            arms: Arms::new(&actor.body, &body, &skin, &puppet),
-            twists: Twists::new(&puppet, !skin.is_empty()),
+            turns: Turns::new(&actor.body, &body, &control),
+            legs: Locomotion::new(&actor.body, &body, &control),
+            arms: Arms::new(&actor.body, &body, &skin, &control),
+            twists: Twists::new(&control, !skin.is_empty()),
             in_place: options.in_place,
             actor,
-            puppet,
+            control,
             notes,
         })
     }
@@ -142,14 +143,14 @@ impl Retargeter {
     /// A pose of the wrong length, or with a value that is not finite, is skipped: the last result is given again.
     pub fn step(&mut self, local: &[Transform], dt: f32) -> &[Transform] {
         if self.actor.take(local) {
-            self.turns.copy(&self.actor, &mut self.puppet);
-            self.legs.place(&self.actor, &mut self.puppet, dt, self.in_place);
-            self.arms.fit(&self.actor, &mut self.puppet);
-            self.twists.share(&mut self.puppet);
-            self.puppet.pose_target();
+            self.turns.copy(&self.actor, &mut self.control);
+            self.legs.place(&self.actor, &mut self.control, dt, self.in_place);
+            self.arms.fit(&self.actor, &mut self.control);
+            self.twists.share(&mut self.control);
+            self.control.pose_target();
             self.actor.follow_floor(dt);
         }
-        self.puppet.target_pose()
+        self.control.target_pose()
     }
 }
 

@@ -6,8 +6,8 @@ use posewright_core::{Limb, Transform, rotation};
 
 use super::actor::Actor;
 use super::body::Body;
+use super::control_rig::ControlRig;
 use super::helpers::driver;
-use super::puppet::Puppet;
 
 /// A turn `share` of the way from that of one source joint to that of another.
 #[derive(Debug, Clone, Copy)]
@@ -39,40 +39,40 @@ pub(super) struct Turns {
 }
 
 impl Turns {
-    pub fn new(source: &Body, target: &Body, puppet: &Puppet) -> Self {
-        let count = puppet.local.len();
+    pub fn new(source: &Body, target: &Body, control: &ControlRig) -> Self {
+        let count = control.local.len();
         let mut turns = Self { blends: vec![None; count], aims: vec![None; count], world: vec![Quat::IDENTITY; count] };
-        for (landmark, node) in puppet.skeleton.humanoid().iter() {
+        for (landmark, node) in control.skeleton.humanoid().iter() {
             turns.blends[node] = driver(source, landmark).map(Blend::of);
         }
         for (joint, blend) in trunk(source, target) {
-            if let Some(node) = puppet.node_of(joint) {
+            if let Some(node) = control.node_of(joint) {
                 turns.blends[node] = Some(blend);
             }
         }
-        let rest = puppet.skeleton.rest_world();
+        let rest = control.skeleton.rest_world();
         for limb in Limb::ALL {
             let [root, middle, end, _] = limb.joints();
-            let bends = source.joint(middle).is_some() && puppet.node(middle).is_some();
+            let bends = source.joint(middle).is_some() && control.node(middle).is_some();
             for bone in if bends { vec![[root, middle], [middle, end]] } else { vec![[root, end]] } {
                 if let ([Some(from), Some(to)], [Some(start), Some(finish)]) =
-                    (bone.map(|at| puppet.node(at)), bone.map(|at| source.joint(at)))
+                    (bone.map(|at| control.node(at)), bone.map(|at| source.joint(at)))
                 {
                     let bone = rest[to].translation - rest[from].translation;
                     turns.aims[from] = Some(Aim { bone, along: [start, finish] });
                 }
             }
             // The stump of a leg has no foot to turn.
-            if let (None, Some(node)) = (target.joint(end), puppet.node(end)) {
+            if let (None, Some(node)) = (target.joint(end), control.node(end)) {
                 turns.blends[node] = None;
             }
         }
         turns
     }
 
-    /// Poses the whole puppet afresh, with its hips where they rest.
-    pub fn copy(&mut self, actor: &Actor, puppet: &mut Puppet) {
-        for (node, joint) in puppet.skeleton.joints().iter().enumerate() {
+    /// Poses the whole control rig afresh, with its hips where they rest.
+    pub fn copy(&mut self, actor: &Actor, control: &mut ControlRig) {
+        for (node, joint) in control.skeleton.joints().iter().enumerate() {
             let parent = joint.parent.map_or(Quat::IDENTITY, |parent| self.world[parent]);
             let mut turn = self.blends[node].map_or(parent, |Blend { joints: [a, b], share }| {
                 if a == b { actor.turn(a) } else { actor.turn(a).slerp(actor.turn(b), share) }
@@ -81,7 +81,7 @@ impl Turns {
                 turn = rotation::between(turn * bone, actor.at(finish) - actor.at(start)) * turn;
             }
             self.world[node] = turn.normalize();
-            puppet.local[node] = Transform::new(parent.conjugate() * self.world[node], joint.rest.translation);
+            control.local[node] = Transform::new(parent.conjugate() * self.world[node], joint.rest.translation);
         }
     }
 }

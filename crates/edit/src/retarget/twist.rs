@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{Quat, Vec3};
 use posewright_core::{Limb, rotation};
 
-use super::puppet::Puppet;
+use super::control_rig::ControlRig;
 
 /// The twist, in radians, that a wrist's skin bears. Without twist joints, the forearm takes half of any more.
 const EASY_TWIST: f32 = 0.8;
@@ -29,15 +29,15 @@ struct Twist {
 pub(super) struct Twists(Vec<Twist>);
 
 impl Twists {
-    pub fn new(puppet: &Puppet, is_skinned: bool) -> Self {
-        let rest = puppet.skeleton.rest_world();
+    pub fn new(control: &ControlRig, is_skinned: bool) -> Self {
+        let rest = control.skeleton.rest_world();
         let twist = |limb: Limb, is_lower: bool| {
             let [bone, next] = [0, 1].map(|at| limb.joints()[at + usize::from(is_lower)]);
-            let (start, end) = (puppet.node(bone)?, puppet.node(next)?);
+            let (start, end) = (control.node(bone)?, control.node(next)?);
             // An upper bone twists as a whole, so its helpers turn back towards the trunk.
             let share = |along: f32| if is_lower { along } else { along - 1.0 };
-            let helpers = puppet.twist_joints.iter().filter(|helper| helper.bone == bone);
-            let shares: Vec<_> = helpers.filter_map(|h| Some((puppet.node_of(h.joint)?, share(h.along)))).collect();
+            let helpers = control.twist_joints.iter().filter(|helper| helper.bone == bone);
+            let shares: Vec<_> = helpers.filter_map(|h| Some((control.node_of(h.joint)?, share(h.along)))).collect();
             let forearm = (is_skinned && is_lower && !limb.is_leg() && shares.is_empty()).then_some(start);
             let axis = (rest[end].translation - rest[start].translation).try_normalize()?;
             let node = if is_lower { end } else { start };
@@ -46,19 +46,19 @@ impl Twists {
         Self(Limb::ALL.into_iter().flat_map(|limb| [twist(limb, false), twist(limb, true)]).flatten().collect())
     }
 
-    pub fn share(&mut self, puppet: &mut Puppet) {
+    pub fn share(&mut self, control: &mut ControlRig) {
         for twist in &mut self.0 {
-            let angle = rotation::twist_angle(puppet.local[twist.node].rotation, twist.axis);
+            let angle = rotation::twist_angle(control.local[twist.node].rotation, twist.axis);
             let followed = twist.angle + rotation::wrap(angle - twist.angle);
             twist.angle = if followed.abs() < MOST_TWIST { followed } else { angle };
             for &(helper, share) in &twist.shares {
-                puppet.local[helper].rotation = Quat::from_axis_angle(twist.axis, twist.angle * share);
+                control.local[helper].rotation = Quat::from_axis_angle(twist.axis, twist.angle * share);
             }
             if let Some(forearm) = twist.forearm {
                 let excess = twist.angle - twist.angle.clamp(-EASY_TWIST, EASY_TWIST);
                 let roll = Quat::from_axis_angle(twist.axis, excess / 2.0);
-                puppet.local[forearm].rotation *= roll;
-                puppet.local[twist.node].rotation = roll.conjugate() * puppet.local[twist.node].rotation;
+                control.local[forearm].rotation *= roll;
+                control.local[twist.node].rotation = roll.conjugate() * control.local[twist.node].rotation;
             }
         }
     }

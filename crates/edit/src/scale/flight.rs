@@ -8,7 +8,7 @@ use posewright_motion::flight::{self, Ends, Flight, GRAVITY};
 use posewright_motion::ik::shift_joint;
 
 use super::mass::centre_of_mass;
-use crate::retarget::Stance;
+use crate::retarget::Measurements;
 
 /// A sole this high, in leg lengths, has left the floor.
 const CLEAR: f32 = 0.02;
@@ -26,18 +26,19 @@ const TRUE_GRAVITY: Range<f32> = 0.8..1.2;
 const STRAY: f32 = 0.08;
 
 /// The flights of a performer of `age` years.
-pub(super) fn find(clip: &Clip, stance: &Stance, age: f32) -> Vec<Flight> {
-    let (Some(centres), Some(legs), Some(leg)) = (centre_of_mass(clip, age), Legs::new(clip.skeleton()), stance.leg())
+pub(super) fn find(clip: &Clip, measured: &Measurements, age: f32) -> Vec<Flight> {
+    let (Some(centres), Some(legs), Some(leg)) =
+        (centre_of_mass(clip, age), Legs::new(clip.skeleton()), measured.leg())
     else {
         return Vec::new();
     };
-    let (frame_time, floor, contacts) = (clip.frame_time() as f32, stance.space().translation.y, legs.contacts(clip));
+    let (frame_time, floor, contacts) = (clip.frame_time() as f32, measured.space().translation.y, legs.contacts(clip));
     let is_clear = |frame: usize| {
         use Landmark::*;
         let world = clip.world_pose(frame);
         let points = clip.skeleton().points(&world);
         let props = [Hips, Head, LeftHand, RightHand, LeftLowerLeg, RightLowerLeg];
-        stance.clearance(&world).is_some_and(|clearance| clearance > CLEAR * leg)
+        measured.clearance(&world).is_some_and(|clearance| clearance > CLEAR * leg)
             && contacts[frame].as_flattened().iter().all(|&firmness| firmness <= FIRM)
             && props.into_iter().filter_map(|prop| points.get(prop)).all(|prop| prop.y - floor > BEARING * leg)
     };

@@ -20,7 +20,7 @@ use self::growth::Part;
 pub use self::growth::Sex;
 pub use self::laws::{Quantity, ScalingLaws};
 pub use self::mass::centre_of_mass;
-use crate::retarget::Stance;
+use crate::retarget::Measurements;
 use crate::{EditError, RetargetOptions, retarget};
 
 /// The factors that lengths can be scaled by. Past them, a clip is a few frames or many hours long.
@@ -121,10 +121,10 @@ fn within(what: &str, value: f32, range: RangeInclusive<f32>) -> Result<(), Edit
 pub fn scale(clip: &Clip, size: Size, options: &ScaleOptions) -> Result<Scaled, EditError> {
     size.check()?;
     options.check()?;
-    let stance = Stance::of_clip(clip);
-    let height = options.performer_height.or(stance.height());
+    let measured = Measurements::of_clip(clip);
+    let height = options.performer_height.or(measured.height());
     let mut scaled = match size {
-        Size::Age(age) => to_age(clip, &stance, age, options)?,
+        Size::Age(age) => to_age(clip, &measured, age, options)?,
         _ => same_shape(clip, size.factor(height, options.sex)?, options)?,
     };
     scaled.height = height.map(|height| size.factor(Some(height), options.sex).unwrap_or(1.0) * height);
@@ -159,7 +159,7 @@ pub fn scale_to(
     let mut skin = skin.to_vec();
     skin.iter_mut().flat_map(|mesh| &mut mesh.positions).for_each(|position| *position *= factor);
     let body = NewBody { skeleton: &uniform::skeleton(target, factor)?, skin: &skin, age, is_own_rig: false };
-    let scaled = other_shape(clip, &Stance::of_clip(clip), &body, options)?;
+    let scaled = other_shape(clip, &Measurements::of_clip(clip), &body, options)?;
     with_manner(Scaled { height, bone_factors: vec![factor; target.joint_count()], ..scaled }, options)
 }
 
@@ -170,14 +170,15 @@ fn with_manner(scaled: Scaled, options: &ScaleOptions) -> Result<Scaled, EditErr
     }
     let clip = crate::manner::childlike(&scaled.clip, options.childlike, options.seed)?;
     let age = scaled.height.map_or(growth::ADULT, |height| growth::age_of(height, options.sex));
-    let flights = if options.length_only { Vec::new() } else { flight::find(&clip, &Stance::of_clip(&clip), age) };
+    let flights =
+        if options.length_only { Vec::new() } else { flight::find(&clip, &Measurements::of_clip(&clip), age) };
     let clip = flight::follow(&clip, &flights, age)?;
     Ok(Scaled { clip, flights: flights.into_iter().map(|flight| flight.frames).collect(), ..scaled })
 }
 
 /// A humanoid's height in metres, standing straight. The `skin`, which may be empty, shows its soles and its crown.
 pub fn standing_height(skeleton: &Skeleton, skin: &[Mesh]) -> Option<f32> {
-    Stance::of_rig(skeleton, skin).height()
+    Measurements::of_rig(skeleton, skin).height()
 }
 
 fn same_shape(clip: &Clip, factor: f32, options: &ScaleOptions) -> Result<Scaled, EditError> {
@@ -191,13 +192,13 @@ fn same_shape(clip: &Clip, factor: f32, options: &ScaleOptions) -> Result<Scaled
     Ok(Scaled { clip, laws, height: None, bone_factors, flights: Vec::new(), notes: Vec::new() })
 }
 
-fn to_age(clip: &Clip, stance: &Stance, age: f32, options: &ScaleOptions) -> Result<Scaled, EditError> {
+fn to_age(clip: &Clip, measured: &Measurements, age: f32, options: &ScaleOptions) -> Result<Scaled, EditError> {
     let skeleton = clip.skeleton();
     let shape = proportions::factors(skeleton, options.source_age(), age);
     let reshaped = proportions::reshape(skeleton, &shape)?;
-    let [before, after] = [skeleton, &reshaped].map(|rig| Stance::of_rig(rig, &[]).neck());
+    let [before, after] = [skeleton, &reshaped].map(|rig| Measurements::of_rig(rig, &[]).neck());
     let (Some(before), Some(after), Some(height), Some(_)) =
-        (before, after, options.performer_height.or(stance.height()), stance.leg())
+        (before, after, options.performer_height.or(measured.height()), measured.leg())
     else {
         return Err(EditError::SourceNotHumanoid(skeleton.humanoid().missing()));
     };
@@ -207,7 +208,7 @@ fn to_age(clip: &Clip, stance: &Stance, age: f32, options: &ScaleOptions) -> Res
     let height = height * (after + new_head) / (before + head);
     let factor = growth::stature(age, options.sex) / height;
     let body = NewBody { skeleton: &uniform::skeleton(&reshaped, factor)?, skin: &[], age, is_own_rig: true };
-    let scaled = other_shape(clip, stance, &body, options)?;
+    let scaled = other_shape(clip, measured, &body, options)?;
     Ok(Scaled { bone_factors: shape.into_iter().map(|share| share * factor).collect(), ..scaled })
 }
 
@@ -221,16 +222,21 @@ struct NewBody<'a> {
     is_own_rig: bool,
 }
 
-fn other_shape(clip: &Clip, stance: &Stance, body: &NewBody, options: &ScaleOptions) -> Result<Scaled, EditError> {
-    let new_stance = Stance::of_rig(body.skeleton, body.skin);
-    let (Some(old_leg), Some(leg)) = (stance.leg(), new_stance.leg()) else {
+fn other_shape(
+    clip: &Clip,
+    measured: &Measurements,
+    body: &NewBody,
+    options: &ScaleOptions,
+) -> Result<Scaled, EditError> {
+    let new_measured = Measurements::of_rig(body.skeleton, body.skin);
+    let (Some(old_leg), Some(leg)) = (measured.leg(), new_measured.leg()) else {
         return Err(EditError::NoLegs);
     };
     let scaled = same_shape(clip, leg / old_leg, options)?;
-    let (source, stance) = (&scaled.clip, Stance::of_clip(&scaled.clip));
+    let (source, measured) = (&scaled.clip, Measurements::of_clip(&scaled.clip));
     let retargeted = retarget(source, body.skeleton, body.skin, &options.retarget)?;
     let (mut moved, mut notes) = (retargeted.clip, retargeted.notes);
-    let mut spaces = [stance.space(), new_stance.space()];
+    let mut spaces = [measured.space(), new_measured.space()];
     if body.is_own_rig {
         moved = proportions::restore(source, &moved, spaces[0].translation.y)?;
         spaces[1] = spaces[0];
@@ -240,7 +246,7 @@ fn other_shape(clip: &Clip, stance: &Stance, body: &NewBody, options: &ScaleOpti
     if !options.retarget.in_place {
         moved = hands::keep_down(source, &moved, spaces, leg)?;
     }
-    let flights = if options.length_only { Vec::new() } else { flight::find(source, &stance, options.source_age()) };
+    let flights = if options.length_only { Vec::new() } else { flight::find(source, &measured, options.source_age()) };
     let clip = flight::follow(&moved, &flights, body.age)?;
     let flights = flights.into_iter().map(|flight| flight.frames).collect();
     Ok(Scaled { clip, flights, notes, ..scaled })

@@ -87,7 +87,7 @@ pub(super) fn restore(source: &Clip, moved: &Clip, floor: f32) -> Result<Clip, M
             poses.push(local);
         }
     }
-    Ok(moved.with_poses(poses)?.with_file_space(source.file_space()))
+    moved.with_poses(poses)
 }
 
 /// Whether `joint` is a humanoid's, or hangs from one that is.

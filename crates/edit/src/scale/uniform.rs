@@ -24,11 +24,10 @@ pub(super) fn skeleton(skeleton: &Skeleton, factor: f32) -> Result<Skeleton, Mod
     Ok(scaled.with_t_pose(t_pose.map(|local| Transform::new(local.rotation, local.translation * factor)).collect()))
 }
 
-/// Every length times `factor`, about the origin.
+/// Every length times `factor`, about the origin. The character no longer fits, and is left behind.
 pub(super) fn lengths(clip: &Clip, factor: f32) -> Result<Clip, ModelError> {
     let poses = clip.poses().flatten().map(|local| Transform::new(local.rotation, local.translation * factor));
-    let scaled = Clip::new(skeleton(clip.skeleton(), factor)?, clip.frame_time(), poses.collect())?;
-    Ok(scaled.with_file_space(clip.file_space()))
+    clip.on_skeleton(skeleton(clip.skeleton(), factor)?, poses.collect())?.with_character(None)
 }
 
 /// The motion lasting `factor` times as long, at the same frame rate.
@@ -46,7 +45,7 @@ pub(super) fn time(clip: &Clip, factor: f64) -> Result<Clip, ModelError> {
         let weights = weights(share, before == 0, before + 2 > last);
         poses.extend((0..joints).map(|joint| between(around.map(|pose| pose[joint]), weights)));
     }
-    clip.with_poses(poses)
+    clip.retimed(clip.frame_time(), poses, |frame| frame as f64 / factor * clip.frame_time())
 }
 
 /// Catmull and Rom's, which follow a parabola exactly. Straight lines would put a giant's falls in steps.

@@ -1,15 +1,13 @@
 //! Takes the pose of a pose key from its clip.
 
 use glam::{Quat, Vec3};
-use posewright_core::{Clip, Landmark, Skeleton, Transform, rotation};
+use posewright_core::{Clip, Landmark, Transform, rotation};
 use posewright_motion::ik::world_of;
 
 use super::poses::Poses;
 use super::{KeyEntry, PoseKey};
 use crate::EditError;
-
-/// Rest poses this alike, in metres and in radians, are one rig's.
-const SAME_REST: f32 = 1e-3;
+use crate::joints::same_bones;
 
 /// The local transforms that the key asks for in `frame`, for the joints that it sets.
 pub(super) fn borrow(
@@ -29,7 +27,7 @@ pub(super) fn borrow(
 
     let mut pose = other.skeleton().rest_local();
     other.sample(entry.time_in(other, "at", key.at)?, &mut pose);
-    let pose = if is_same_rig(skeleton, other.skeleton()) {
+    let pose = if same_bones(skeleton, other.skeleton()) {
         pose
     } else if [skeleton, other.skeleton()].iter().all(|skeleton| skeleton.humanoid().missing().is_empty()) {
         let moved = crate::retarget(other, skeleton, &[], &Default::default());
@@ -51,12 +49,4 @@ pub(super) fn borrow(
     let placed = Transform::new(heading * there.rotation, here.translation.with_y(there.translation.y));
     let placed = poses.parent(frame, hips).inverse() * placed;
     Ok(set.into_iter().map(|joint| (joint, if joint == hips { placed } else { pose[joint] })).collect())
-}
-
-fn is_same_rig(one: &Skeleton, other: &Skeleton) -> bool {
-    one.joint_count() == other.joint_count()
-        && one.joints().iter().zip(other.joints()).all(|(a, b)| {
-            let in_place = a.parent.is_none() || a.rest.translation.distance(b.rest.translation) < SAME_REST;
-            a.parent == b.parent && in_place && rotation::distance(a.rest.rotation, b.rest.rotation) < SAME_REST
-        })
 }

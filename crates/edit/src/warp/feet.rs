@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use posewright_core::stats::smoothstep;
-use posewright_core::{Clip, Limb};
+use posewright_core::{Clip, Limb, Spans};
 use posewright_motion::contact::{self, Legs, Replanter};
 
 use super::curve::{Span, Support};
 use super::entry::{KeyEntry, KeyKind};
 use super::keys::ReleaseKey;
 use super::retime::TimeMap;
-use super::timeline::Timeline;
+use super::timeline::KeyTiming;
 use crate::EditError;
 
 /// A key within this many seconds of a step is a key on that step.
@@ -33,7 +33,7 @@ pub(super) fn planter(clip: &Clip, map: &TimeMap) -> Option<Replanter> {
 }
 
 /// Checks the release keys, and gives the spans in which each foot is free.
-pub(super) fn releases(keys: &[ReleaseKey], timeline: &Timeline) -> Result<[Vec<Span>; 2], EditError> {
+pub(super) fn releases(keys: &[ReleaseKey], timeline: &KeyTiming) -> Result<[Vec<Span>; 2], EditError> {
     let (skeleton, mut spans) = (timeline.clip.skeleton(), [Vec::new(), Vec::new()]);
     for (index, key) in keys.iter().enumerate() {
         let entry = KeyEntry::new(KeyKind::Release, index);
@@ -78,4 +78,25 @@ pub(super) fn footstep(feet: &Replanter, frame_time: f64, side: usize, key: Span
         }
     }
     Span { first, last, support: Support { start, end } }
+}
+
+/// The frames, of `count`, in which keys take one foot off its place. A key on a step moves it whole, and it stays planted.
+pub(super) fn lifted(
+    feet: Option<&Replanter>,
+    side: usize,
+    releases: &[Span],
+    reaches: impl Iterator<Item = Span>,
+    count: usize,
+) -> Spans {
+    let moves_a_step = |key: &Span| {
+        feet.is_some_and(|feet| {
+            feet.stances(side).iter().any(|stance| stance.contains(&key.first) && feet.is_step(stance))
+        })
+    };
+    releases
+        .iter()
+        .copied()
+        .chain(reaches.filter(|key| !moves_a_step(key)))
+        .map(|key| key.support.frames(count))
+        .collect()
 }

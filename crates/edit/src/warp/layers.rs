@@ -8,8 +8,8 @@ use posewright_core::{Clip, Transform, rotation};
 use super::borrow::borrow;
 use super::curve::{Span, groups, through};
 use super::poses::Poses;
-use super::swing::{Swings, unwrapped};
-use super::timeline::{Timeline, check_apart};
+use super::swing::{SwingTwist, unwrapped};
+use super::timeline::{KeyTiming, check_apart};
 use super::{KeyEntry, KeyKind, OffsetAxes, PoseBy, ScaleAbout, WarpKeys};
 use crate::EditError;
 
@@ -17,7 +17,7 @@ use crate::EditError;
 const NEGLIGIBLE: f32 = 1e-6;
 
 /// The local transforms that a key asks for in one frame.
-pub(super) struct Wish {
+pub(super) struct Request {
     pub entry: KeyEntry,
     pub frame: usize,
     pub joints: Vec<(usize, Transform)>,
@@ -58,10 +58,10 @@ pub(super) fn apply(
     poses: &mut Poses,
     keys: &WarpKeys,
     clips: &BTreeMap<String, Clip>,
-    timeline: &Timeline,
-) -> Result<Vec<Wish>, EditError> {
+    timeline: &KeyTiming,
+) -> Result<Vec<Request>, EditError> {
     let (skeleton, space) = (poses.skeleton, timeline.clip.file_space());
-    let (mut layers, mut wishes, mut single) = (Layers::default(), Vec::new(), Vec::new());
+    let (mut layers, mut requests, mut single) = (Layers::default(), Vec::new(), Vec::new());
     let idle = |entry: KeyEntry| entry.error("it changes nothing; give a `rotation` or a `translation`");
     for (index, key) in keys.scale.iter().enumerate() {
         let (entry, about_rest) = (KeyEntry::new(KeyKind::Scale, index), key.about == ScaleAbout::Rest);
@@ -94,7 +94,7 @@ pub(super) fn apply(
                 layers.add(joint, layer, span, entry, Value::Target(target));
             }
         }
-        wishes.push(Wish { entry, frame: span.first, joints });
+        requests.push(Request { entry, frame: span.first, joints });
     }
     for (index, key) in keys.offset.iter().enumerate() {
         let entry = KeyEntry::new(KeyKind::Offset, index);
@@ -120,9 +120,9 @@ pub(super) fn apply(
         apply_layer(poses, joint, layer, keys);
     }
     for (entry, span, joint) in single {
-        wishes.push(Wish { entry, frame: span.first, joints: vec![(joint, poses.frame(span.first)[joint])] });
+        requests.push(Request { entry, frame: span.first, joints: vec![(joint, poses.frame(span.first)[joint])] });
     }
-    Ok(wishes)
+    Ok(requests)
 }
 
 fn apply_layer(poses: &mut Poses, joint: usize, layer: Layer, keys: Vec<(Span, Key)>) {
@@ -134,7 +134,7 @@ fn apply_layer(poses: &mut Poses, joint: usize, layer: Layer, keys: Vec<(Span, K
         match layer {
             Layer::ScaleRotation { about_rest } => {
                 let rotations: Vec<Quat> = curve().map(|local| local.rotation).collect();
-                swings = Some(Swings::new(&rotations, about_rest.then_some(rest.rotation)));
+                swings = Some(SwingTwist::new(&rotations, about_rest.then_some(rest.rotation)));
             }
             Layer::ScaleTranslation { about_rest: false } => {
                 centre =

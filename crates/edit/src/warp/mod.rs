@@ -34,15 +34,16 @@ pub use outcome::{KeyResidual, Warped};
 pub use retime::TimeMap;
 
 use crate::EditError;
+use crate::lifted::without_contacts;
 use poses::Poses;
-use timeline::Timeline;
+use timeline::KeyTiming;
 
 /// Warps `clip` to meet `keys`. `clips` holds the clips that pose keys name.
 ///
 /// A key that cannot be met is no error: the result comes as near as it can, and says by how much it misses.
 pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Result<Warped, EditError> {
     let (time_map, frame_time) = (TimeMap::new(clip, &keys.retime)?, clip.frame_time());
-    let timeline = Timeline { clip, map: &time_map, falloff: keys.falloff };
+    let timeline = KeyTiming { clip, map: &time_map, falloff: keys.falloff };
     let mut poses = Poses { skeleton: clip.skeleton(), frame_time, local: time_map.poses(clip) };
     let mut reaches = reach::check(&poses, &keys.reach, &timeline)?;
     let releases = feet::releases(&keys.release, &timeline)?;
@@ -51,7 +52,7 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
     let feet = (keys.plant_feet && may_move_feet).then(|| feet::planter(clip, &time_map)).flatten();
     let planting = feet.as_ref().map(|feet| (feet, poses.local.clone()));
 
-    let wishes = layers::apply(&mut poses, keys, clips, &timeline)?;
+    let requests = layers::apply(&mut poses, keys, clips, &timeline)?;
     reach::apply(&mut poses, reaches.iter_mut().filter(|key| key.chain.leg.is_none()).collect(), None);
     let freed = |side: usize, frame: usize| feet::freedom(&releases[side], frame);
     let slip = planting.map(|(feet, source)| feet.plant(&source, &mut poses.local, Footprints::FollowHips, freed));
@@ -61,9 +62,14 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
         KeyResidual::new(KeyEntry::new(KeyKind::Retime, index), time_map.to_result(key.from), 0.0, 0.0)
     });
     let mut residuals: Vec<KeyResidual> = retimed.collect();
-    residuals.extend(wishes.iter().map(|wish| KeyResidual::of_wish(wish, &poses)));
+    residuals.extend(requests.iter().map(|request| KeyResidual::of_request(request, &poses)));
     residuals.extend(reaches.iter().map(|key| KeyResidual::of_reach(key, &poses)));
     residuals.sort_by_key(|residual| residual.entry);
     let (notes, foot_slip) = (outcome::warnings(&residuals, slip, frame_time), slip.map_or(0.0, |slip| slip.metres));
-    Ok(Warped { clip: clip.with_poses(poses.local)?, residuals, foot_slip, time_map, notes })
+    let lifted = [0, 1].map(|side| {
+        let reached = reaches.iter().filter(|key| key.chain.leg == Some(side)).map(|key| key.span);
+        feet::lifted(feet.as_ref(), side, &releases[side], reached, poses.count())
+    });
+    let clip = clip.retimed(frame_time, poses.local, |frame| time_map.to_source(frame as f64 * frame_time))?;
+    Ok(Warped { clip: without_contacts(clip, &lifted), residuals, foot_slip, time_map, notes })
 }

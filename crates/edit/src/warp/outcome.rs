@@ -4,7 +4,7 @@ use posewright_core::{Clip, Note, rotation};
 use posewright_motion::contact::Slip;
 use serde::Serialize;
 
-use super::layers::Wish;
+use super::layers::Request;
 use super::poses::Poses;
 use super::reach::Reach;
 use super::{KeyEntry, KeyKind, TimeMap};
@@ -54,9 +54,9 @@ impl KeyResidual {
         Self { entry, time, distance, angle, met: distance <= MET.0 && angle <= MET.1, out_of_reach: false }
     }
 
-    pub(super) fn of_wish(wish: &Wish, poses: &Poses) -> Self {
-        let (found, mut wanted) = (poses.frame(wish.frame), poses.frame(wish.frame).to_vec());
-        wish.joints.iter().for_each(|&(joint, local)| wanted[joint] = local);
+    pub(super) fn of_request(request: &Request, poses: &Poses) -> Self {
+        let (found, mut wanted) = (poses.frame(request.frame), poses.frame(request.frame).to_vec());
+        request.joints.iter().for_each(|&(joint, local)| wanted[joint] = local);
         let turns = found.iter().zip(&wanted).map(|(a, b)| rotation::distance(a.rotation, b.rotation));
         let [here, there] = [found, &wanted].map(|local| {
             let mut world = local.to_vec();
@@ -64,7 +64,7 @@ impl KeyResidual {
             world
         });
         let distance = here.iter().zip(there).map(|(a, b)| a.translation.distance(b.translation)).fold(0.0, f32::max);
-        Self::new(wish.entry, wish.frame as f64 * poses.frame_time, distance, turns.fold(0.0, f32::max))
+        Self::new(request.entry, request.frame as f64 * poses.frame_time, distance, turns.fold(0.0, f32::max))
     }
 
     pub(super) fn of_reach(key: &Reach, poses: &Poses) -> Self {

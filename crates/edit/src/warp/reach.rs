@@ -11,7 +11,7 @@ use super::curve::{Span, groups};
 use super::feet::footstep;
 use super::poses::Poses;
 use super::spacetime::{self, Task};
-use super::timeline::{Timeline, check_apart};
+use super::timeline::{KeyTiming, check_apart};
 use super::{KeyEntry, KeyKind, ReachKey};
 use crate::EditError;
 
@@ -25,7 +25,7 @@ pub(super) struct Reach {
     pub place: Option<Vec3>,
 }
 
-pub(super) fn check(poses: &Poses, keys: &[ReachKey], timeline: &Timeline) -> Result<Vec<Reach>, EditError> {
+pub(super) fn check(poses: &Poses, keys: &[ReachKey], timeline: &KeyTiming) -> Result<Vec<Reach>, EditError> {
     let (mut reaches, mut by_end) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
     for (index, key) in keys.iter().enumerate() {
         let entry = KeyEntry::new(KeyKind::Reach, index);

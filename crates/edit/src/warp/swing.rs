@@ -18,7 +18,7 @@ const AXES: usize = 100;
 ///
 /// A plain logarithm jumps at a half turn, and an unwrapped one is singular at each whole turn. These coordinates are
 /// singular only where the axis itself is turned upside down, so a motion that does that is given another axis.
-pub(super) struct Swings {
+pub(super) struct SwingTwist {
     reference: Quat,
     axis: Vec3,
     /// The swing's rotation vector, and the angle.
@@ -26,7 +26,7 @@ pub(super) struct Swings {
     centre: Vec4,
 }
 
-impl Swings {
+impl SwingTwist {
     /// Takes one or more successive rotations. They are scaled about `rest`, or about their mean if there is none.
     pub fn new(rotations: &[Quat], rest: Option<Quat>) -> Self {
         let aligned = |rotation: &Quat| Vec4::from(*rotation) * rotation.dot(rotations[0]).signum();

@@ -9,13 +9,13 @@ use super::retime::TimeMap;
 use crate::EditError;
 
 /// Puts keys on the frames of the result.
-pub(super) struct Timeline<'a> {
+pub(super) struct KeyTiming<'a> {
     pub clip: &'a Clip,
     pub map: &'a TimeMap,
     pub falloff: Falloff,
 }
 
-impl Timeline<'_> {
+impl KeyTiming<'_> {
     pub fn span(
         &self,
         entry: KeyEntry,

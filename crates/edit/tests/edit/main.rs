@@ -3,6 +3,7 @@
 mod blend;
 mod blend_kit;
 mod blend_seams;
+mod carried;
 mod frequency;
 mod manner;
 mod mirror;

@@ -74,8 +74,11 @@ impl Legs {
         self.legs[side].ball
     }
 
-    /// When the feet of `clip`, which is on this skeleton, are planted.
+    /// When the feet of `clip`, which is on this skeleton, are planted. They are found only if it does not carry them.
     pub fn contacts(&self, clip: &Clip) -> Vec<FootContacts> {
+        if let Some(known) = clip.contacts() {
+            return (0..clip.frame_count()).map(|frame| known.weights(frame)).collect();
+        }
         let size = self.chain(0).length(&self.skeleton, clip.pose(0)) / ADULT_LEG;
         let feet: Vec<_> = clip.poses().map(|local| self.feet(local, [Trust::Seen; 2])).collect();
         contacts(&feet, &Settings::new(clip.frame_time() as f32, size, 1.0))

@@ -9,7 +9,7 @@ use posewright_motion::contact::{self, Legs, Trust};
 use posewright_motion::flight::{self, Ends};
 use posewright_motion::ik::LimbChain;
 
-use super::signal::{Clock, by_axis};
+use super::signal::{Filters, by_axis};
 use crate::EditError;
 
 /// Both feet are this far up in a flight, in leg lengths.
@@ -30,9 +30,9 @@ const TRAVEL: (f32, f32) = (0.3, 1.0);
 const TRAVEL_TIME: f32 = 0.5;
 
 /// A clip and what it does. Every curve has one value for each frame, and places are in the world.
-pub(super) struct Reading<'a> {
+pub(super) struct Analysis<'a> {
     pub clip: &'a Clip,
-    pub clock: Clock,
+    pub filters: Filters,
     /// A thigh and a shin together, in metres.
     pub leg: f32,
     /// The lowest joint that carries the whole body.
@@ -66,9 +66,9 @@ pub(super) struct Footfalls {
     pub clearance: Vec<f32>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> Analysis<'a> {
     pub fn of(clip: &'a Clip) -> Result<Self, EditError> {
-        let (skeleton, clock) = (clip.skeleton(), Clock(clip.frame_time() as f32));
+        let (skeleton, filters) = (clip.skeleton(), Filters { frame_time: clip.frame_time() as f32 });
         let found = Limb::ALL.map(|limb| LimbChain::new(skeleton, limb));
         let lacking = || {
             let broken = Limb::ALL.iter().zip(&found).filter(|(_, chain)| chain.is_none());
@@ -101,7 +101,7 @@ impl<'a> Reading<'a> {
             Footfalls::of(&points, contact::stances(&contacts, side), leg)
         });
         let is_clear = |frame: usize| feet.iter().all(|foot| foot.clearance[frame] > FLIGHT_CLEARANCE * leg);
-        let flights = flight::find(&hips, clock.0, is_clear, Ends::OnTheFloor, FLIGHT_FALL..f32::INFINITY);
+        let flights = flight::find(&hips, filters.frame_time, is_clear, Ends::OnTheFloor, FLIGHT_FALL..f32::INFINITY);
         let flights = flights.into_iter().map(|flight| flight.frames).collect();
 
         let off_its_feet = |frame: usize| {
@@ -111,15 +111,29 @@ impl<'a> Reading<'a> {
             let trunk = (shoulders[frame] - hips[frame]).normalize_or_zero();
             1.0 - smoothstep(UPRIGHT.0, UPRIGHT.1, trunk.y) * smoothstep(SUPPORT.0, SUPPORT.1, height / leg)
         };
-        let down = clock.cover(&(0..hips.len()).map(off_its_feet).collect::<Vec<_>>(), FADE_TIME);
+        let down = filters.cover(&(0..hips.len()).map(off_its_feet).collect::<Vec<_>>(), FADE_TIME);
         let upright = down.into_iter().map(|down| 1.0 - down).collect();
         let velocity = |frame: usize| {
             let next = (frame + 1).min(hips.len() - 1);
-            (hips[next] - hips[next.saturating_sub(1)]).with_y(0.0) / (clock.0 * leg)
+            (hips[next] - hips[next.saturating_sub(1)]).with_y(0.0) / (filters.frame_time * leg)
         };
-        let velocities = by_axis(&(0..hips.len()).map(velocity).collect::<Vec<_>>(), |v| clock.blur(v, TRAVEL_TIME));
+        let velocities = by_axis(&(0..hips.len()).map(velocity).collect::<Vec<_>>(), |v| filters.blur(v, TRAVEL_TIME));
         let travelling = velocities.iter().map(|velocity| smoothstep(TRAVEL.0, TRAVEL.1, velocity.length())).collect();
-        Ok(Self { clip, clock, leg, pelvis, chains, legs, limbs, hips, shoulders, feet, flights, upright, travelling })
+        Ok(Self {
+            clip,
+            filters,
+            leg,
+            pelvis,
+            chains,
+            legs,
+            limbs,
+            hips,
+            shoulders,
+            feet,
+            flights,
+            upright,
+            travelling,
+        })
     }
 
     /// The number of frames.

@@ -2,7 +2,7 @@
 
 use posewright_core::{ADULT_LEG, Clip, Landmark, Limb, Skeleton};
 
-use super::supports::Feet;
+use super::supports::Supports;
 
 /// In metres.
 const ADULT_HEIGHT: f32 = 1.7;
@@ -14,7 +14,7 @@ const LEG_WEIGHT: f32 = 3.0;
 const UNMOVED: f32 = 1e-4;
 
 #[derive(Debug, Clone)]
-pub(super) struct Rig {
+pub(super) struct Armature {
     pub skeleton: Skeleton,
     /// The joint whose path is the clip's path: a humanoid's hips.
     pub body: usize,
@@ -24,10 +24,10 @@ pub(super) struct Rig {
     pub compared: Vec<(usize, f32)>,
     /// The body's size over an adult's.
     pub size: f32,
-    pub feet: Feet,
+    pub feet: Supports,
 }
 
-impl Rig {
+impl Armature {
     /// `clips` share one skeleton, and there is at least one.
     pub fn new(clips: &[Clip]) -> Self {
         let skeleton = clips[0].skeleton().clone();
@@ -51,7 +51,7 @@ impl Rig {
         }
         travellers.sort_unstable();
         let size = size_of(&skeleton);
-        let feet = Feet::new(clips, body, size);
+        let feet = Supports::new(clips, body, size);
         Self { compared: compared(&skeleton, body), skeleton, body, travellers, size, feet }
     }
 }

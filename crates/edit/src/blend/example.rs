@@ -1,13 +1,13 @@
 //! A clip, with what is worked out about it once.
 
 use posewright_core::stats::quantile;
-use posewright_core::{Clip, Note};
+use posewright_core::{Clip, Contacts, Note};
 
+use super::armature::Armature;
 use super::cloud::Clouds;
 use super::conform::conform;
 use super::curves::frames;
-use super::rig::Rig;
-use super::supports::Contacts;
+use super::supports::ContactDepths;
 use crate::EditError;
 
 /// The floor is where the lowest joint stays under for this share of the time.
@@ -18,9 +18,9 @@ const FLOOR_TIME: f64 = 1.0;
 const STAIR: f32 = 0.11;
 
 #[derive(Debug, Clone)]
-pub(super) struct Source {
+pub(super) struct Example {
     pub clip: Clip,
-    pub contacts: Contacts,
+    pub contacts: ContactDepths,
     pub clouds: Clouds,
     /// The height of the whole clip's floor.
     pub floor: f32,
@@ -30,16 +30,22 @@ pub(super) struct Source {
     lowest: Vec<f32>,
 }
 
-impl Source {
+impl Example {
     /// The clips on the first one's skeleton, and that skeleton.
-    pub fn all(clips: &[&Clip], notes: &mut Vec<Note>) -> Result<(Rig, Vec<Self>), EditError> {
+    pub fn all(clips: &[&Clip], notes: &mut Vec<Note>) -> Result<(Armature, Vec<Self>), EditError> {
         let clips = conform(clips, notes)?;
-        let rig = Rig::new(&clips);
-        let sources = clips.into_iter().map(|clip| Self::new(&rig, clip)).collect();
+        let rig = Armature::new(&clips);
+        // What one clip knows of its contacts would be lost in a mix with another that knows nothing.
+        let legs = rig.feet.legs.as_ref().filter(|_| clips.iter().any(|clip| clip.contacts().is_some()));
+        let source = |clip: Clip| {
+            let contacts = legs.map(|legs| Contacts::from_weights(&legs.contacts(&clip)));
+            Self::new(&rig, if contacts.is_some() { clip.with_contacts(contacts) } else { clip })
+        };
+        let sources = clips.into_iter().map(source).collect();
         Ok((rig, sources))
     }
 
-    fn new(rig: &Rig, clip: Clip) -> Self {
+    fn new(rig: &Armature, clip: Clip) -> Self {
         let mut world = rig.skeleton.rest_local();
         let lowest_joint = |local| {
             rig.skeleton.to_world(local, &mut world);

@@ -13,13 +13,13 @@ const BELIEVED_SHARES: std::ops::Range<f32> = 0.65..0.85;
 
 /// A humanoid's measurements, in metres.
 #[derive(Debug, Clone)]
-pub(crate) struct Stance {
+pub(crate) struct Measurements {
     actor: Actor,
     /// The top of the head's skin in the T-pose.
     scalp: Option<f32>,
 }
 
-impl Stance {
+impl Measurements {
     pub fn of_clip(clip: &Clip) -> Self {
         Self { actor: Actor::of_clip(clip), scalp: None }
     }

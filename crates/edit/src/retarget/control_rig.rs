@@ -1,6 +1,6 @@
 //! The target's moving joints as a plain skeleton, and the way back to the rig itself.
 //!
-//! The puppet rests in the T-pose with no rotations, so a node's rotation in the world is its turn since then. Its
+//! The control rig rests in the T-pose with no rotations, so a node's rotation in the world is its turn since then. Its
 //! limbs hang together as a body's do, whatever the rig's own hierarchy, and each has an end.
 
 use glam::{Quat, Vec3};
@@ -14,7 +14,7 @@ use super::skin::Skin;
 /// A joint that would move by less than this, in metres, keeps its rest translation.
 const UNMOVED: f32 = 1e-5;
 
-/// How one joint of the rig follows the puppet.
+/// How one joint of the rig follows the control rig.
 #[derive(Debug, Clone, Copy)]
 struct Tie {
     node: usize,
@@ -25,7 +25,7 @@ struct Tie {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Puppet {
+pub(super) struct ControlRig {
     pub skeleton: Skeleton,
     /// The pose being worked on.
     pub local: Vec<Transform>,
@@ -34,7 +34,7 @@ pub(super) struct Puppet {
     rig: Skeleton,
     /// One for each joint of the rig.
     ties: Vec<Option<Tie>>,
-    /// From the puppet's world to the rig's.
+    /// From the control rig's world to the rig's.
     space: Transform,
     rig_local: Vec<Transform>,
     rig_world: Vec<Transform>,
@@ -47,7 +47,7 @@ struct Member {
     slides: bool,
 }
 
-impl Puppet {
+impl ControlRig {
     pub fn new(body: &Body, skin: &Skin, source: &Body) -> Result<Self, ModelError> {
         let twist_joints: Vec<_> = Limb::ALL.into_iter().flat_map(|limb| helpers::twist_joints(body, limb)).collect();
         let mut waiting = members(body, skin, source, &twist_joints);
@@ -122,7 +122,7 @@ impl Puppet {
         self.turn(node, rotation * self.world(node).rotation.conjugate());
     }
 
-    /// Poses the rig as the puppet stands. Joints that are not tied to it keep their rest transforms.
+    /// Poses the rig as the control rig stands. Joints that are not tied to it keep their rest transforms.
     pub fn pose_target(&mut self) {
         self.skeleton.to_world(&self.local, &mut self.world);
         for (index, joint) in self.rig.joints().iter().enumerate() {

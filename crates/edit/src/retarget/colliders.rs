@@ -7,7 +7,7 @@ use posewright_core::{Side, Transform};
 use posewright_motion::collision::Ellipsoid;
 
 use super::body::Body;
-use super::puppet::Puppet;
+use super::control_rig::ControlRig;
 use super::skin::Skin;
 
 /// The trunk is cut into this many slices, from the hip joints up.
@@ -38,12 +38,12 @@ struct Volume {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Bulk(Vec<Volume>);
+pub(super) struct Colliders(Vec<Volume>);
 
-impl Bulk {
-    pub fn new(body: &Body, skin: &Skin, puppet: &Puppet) -> Self {
+impl Colliders {
+    pub fn new(body: &Body, skin: &Skin, control: &ControlRig) -> Self {
         let volume = |joint: usize, (centre, radii): (Vec3, Vec3), is_slice: bool| {
-            let (node, centre) = (puppet.node_of(joint)?, centre - body.at(joint));
+            let (node, centre) = (control.node_of(joint)?, centre - body.at(joint));
             Some(Volume { node, centre, radii, is_slice, place: Transform::IDENTITY })
         };
         let [spine, _] = body.spine_and_neck();
@@ -64,10 +64,10 @@ impl Bulk {
         self.0.is_empty()
     }
 
-    /// Moves the volumes to where the puppet's trunk now is.
-    pub fn follow(&mut self, puppet: &Puppet) {
+    /// Moves the volumes to where the control rig's trunk now is.
+    pub fn follow(&mut self, control: &ControlRig) {
         for volume in &mut self.0 {
-            volume.place = puppet.world(volume.node) * Transform::from_translation(volume.centre);
+            volume.place = control.world(volume.node) * Transform::from_translation(volume.centre);
         }
     }
 
