@@ -48,9 +48,20 @@ impl<T: Lanes> Banded<T> {
         Self { values: vec![T::default(); end], starts }
     }
 
-    /// A zero matrix of `rows`, each of which may hold `band` values before the diagonal.
-    pub fn with_band(rows: usize, band: usize) -> Self {
-        Self::new((0..rows).map(|row| row.saturating_sub(band)))
+    /// The matrix with these `rows`, each ending at the diagonal. What would lie before the first column is left out.
+    #[inline]
+    pub fn from_rows<const WIDTH: usize>(rows: impl ExactSizeIterator<Item = [T; WIDTH]>) -> Self {
+        let (mut starts, mut values) = (Vec::with_capacity(rows.len() + 1), Vec::with_capacity(rows.len() * WIDTH));
+        starts.push(0);
+        for (row, line) in rows.enumerate() {
+            if row < WIDTH {
+                values.extend_from_slice(&line[WIDTH - 1 - row..]);
+            } else {
+                values.extend(line);
+            }
+            starts.push(values.len());
+        }
+        Self { starts, values }
     }
 
     /// Adds to one value on or under the diagonal, which must be one that its row may hold.
@@ -82,21 +93,21 @@ impl<T: Lanes> Banded<T> {
         // A finished row holds its factors, and the reciprocal of its pivot.
         for row in 0..starts.len() - 1 {
             let (above, line) = values[..starts[row + 1]].split_at_mut(starts[row]);
-            let first = first_of(row);
-            for column in first + 1..row {
-                let other = &above[starts[column]..starts[column + 1] - 1];
-                let (known, unknown) = line.split_at_mut(column - first);
-                known.iter().rev().zip(other.iter().rev()).for_each(|(&a, &b)| unknown[0] -= a * b);
+            let Some((diagonal, line)) = line.split_last_mut() else { continue };
+            let first = row - line.len();
+            let (mut pivot, mut value) = (*diagonal, right[row]);
+            let others = starts[first..=row].windows(2).map(|ends| &above[ends[0]..ends[1]]);
+            for (at, other) in others.enumerate().skip(1) {
+                let (known, unknown) = line.split_at_mut(at);
+                known.iter().rev().zip(other.iter().rev().skip(1)).for_each(|(&a, &b)| unknown[0] -= a * b);
             }
-            let (before, diagonal) = line.split_at_mut(row - first);
-            let (mut pivot, mut value) = (diagonal[0], right[row]);
-            for (entry, column) in before.iter_mut().zip(first..) {
-                let factor = *entry * above[starts[column + 1] - 1];
+            for ((entry, end), &solved) in line.iter_mut().zip(&starts[first + 1..]).zip(&right[first..]) {
+                let factor = *entry * above[end - 1];
                 pivot -= factor * *entry;
-                value -= factor * right[column];
+                value -= factor * solved;
                 *entry = factor;
             }
-            (diagonal[0], right[row]) = (pivot.recip_from(diagonal[0] * LEAST_PIVOT), value);
+            (*diagonal, right[row]) = (pivot.recip_from(*diagonal * LEAST_PIVOT), value);
         }
         for (value, end) in right.iter_mut().zip(&starts[1..]) {
             *value = *value * values[end - 1];

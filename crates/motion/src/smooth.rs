@@ -16,30 +16,29 @@ impl<T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T
 ///
 /// Weights are positive. `stiffness[i]` belongs to the difference centred on `i`; its first and last are not read.
 pub fn fit(samples: &[Vec3], weights: &[f32], stiffness: &[Vec3]) -> Vec<Vec3> {
-    let mut matrix = weighted(weights, 2);
-    for (at, stiffness) in stiffness.iter().enumerate().take(samples.len().saturating_sub(1)).skip(1) {
-        matrix.add_square(stiffness.as_dvec3(), &[(at - 1, 1.0), (at, -2.0), (at + 1, 1.0)]);
-    }
+    let inner = 1..samples.len().saturating_sub(1);
+    let stiff = |at: usize| if inner.contains(&at) { stiffness[at].as_dvec3() } else { DVec3::ZERO };
+    let matrix = Banded::from_rows(weights.iter().enumerate().map(|(at, &weight)| {
+        let (behind, here, ahead) = (stiff(at.wrapping_sub(1)), stiff(at), stiff(at + 1));
+        [behind, -2.0 * (behind + here), behind + 4.0 * here + ahead + f64::from(weight)]
+    }));
     solved(matrix, samples.iter().zip(weights).map(|(sample, &weight)| sample.as_dvec3() * f64::from(weight)).collect())
 }
 
 /// The offsets `x` of least `Σ weights·|x|² + Σ stiffness·|next x - x - step|²`, where each link is a stiffness and a
 /// step. There is one weight more than there are links, and all are positive.
 pub fn fit_steps(weights: &[f32], links: &[(f32, Vec3)]) -> Vec<Vec3> {
-    let (mut matrix, mut right) = (weighted(weights, 1), vec![DVec3::ZERO; weights.len()]);
-    for (at, &(stiffness, step)) in links.iter().enumerate().take(weights.len().saturating_sub(1)) {
-        let pull = step.as_dvec3() * f64::from(stiffness);
-        matrix.add_square(DVec3::splat(stiffness.into()), &[(at, -1.0), (at + 1, 1.0)]);
-        right[at] -= pull;
-        right[at + 1] += pull;
-    }
-    solved(matrix, right)
-}
-
-fn weighted(weights: &[f32], band: usize) -> Banded<DVec3> {
-    let mut matrix = Banded::with_band(weights.len(), band);
-    weights.iter().enumerate().for_each(|(at, &weight)| matrix.add(at, at, DVec3::splat(weight.into())));
-    matrix
+    let link =
+        |at: usize| links.get(at).map_or((0.0, DVec3::ZERO), |&(stiffness, step)| (stiffness.into(), step.into()));
+    let rows = weights.iter().enumerate().map(|(at, &weight)| {
+        let (behind, ahead) = (link(at.wrapping_sub(1)).0, link(at).0);
+        [-behind, behind + ahead + f64::from(weight)].map(DVec3::splat)
+    });
+    let pull = |(stiffness, step): (f64, DVec3)| step * stiffness;
+    solved(
+        Banded::from_rows(rows),
+        (0..weights.len()).map(|at| pull(link(at.wrapping_sub(1))) - pull(link(at))).collect(),
+    )
 }
 
 fn solved(matrix: Banded<DVec3>, mut right: Vec<DVec3>) -> Vec<Vec3> {

@@ -180,9 +180,9 @@ impl From<RepairError> for Error {
     fn from(error: RepairError) -> Self {
         let kind = match error {
             RepairError::NoBody | RepairError::NotHumanoid(_) => ErrorKind::NoBody,
-            RepairError::Option(_) => ErrorKind::Usage,
+            RepairError::OutOfRange { .. } => ErrorKind::Usage,
             _ => ErrorKind::Motion,
         };
-        Self::new(kind, error)
+        error.remedies().into_iter().fold(Self::new(kind, error), Self::with)
     }
 }

@@ -1,25 +1,47 @@
 //! Why a take or a clip could not be solved or repaired.
 
-use posewright_core::{Landmark, ModelError, Skeleton};
+use std::ops::RangeInclusive;
+
+use posewright_core::{Landmark, ModelError, Remedy, Setting, Skeleton};
 
 /// Why a take or a clip could not be solved or repaired.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RepairError {
     /// No frame shows enough of a torso to place a body.
-    #[error(
-        "no frame shows both shoulders or both hips, so there is no body to solve; check the joints' names, or name the layout with --layout"
-    )]
+    #[error("no frame shows both shoulders or both hips, so there is no body to solve; check the joints' names")]
     NoBody,
     /// The clip's skeleton lacks these joints of a humanoid.
     #[error("the skeleton is not a humanoid: nothing matches {}; give those joints these names", list(.0))]
     NotHumanoid(Vec<Landmark>),
-    /// An option's value cannot be used, for the reason given.
-    #[error("{0}")]
-    Option(String),
+    /// An option's value cannot be used.
+    #[error("{what} must lie from {} to {}, and is {value}", .range.start(), .range.end())]
+    OutOfRange {
+        /// The option, in words.
+        what: &'static str,
+        /// What it may be.
+        range: RangeInclusive<f32>,
+        /// What it was.
+        value: f32,
+    },
     /// The input or the result is not a valid take or clip.
     #[error(transparent)]
     Model(#[from] ModelError),
+}
+
+impl RepairError {
+    /// What else can be done about it.
+    pub fn remedies(&self) -> Vec<Remedy> {
+        match self {
+            Self::NoBody => vec![Remedy::Give(Setting::Layout)],
+            Self::NotHumanoid(_) => vec![Remedy::Give(Setting::Map)],
+            Self::OutOfRange { .. } | Self::Model(_) => Vec::new(),
+        }
+    }
+}
+
+pub(crate) fn require_within(what: &'static str, value: f32, range: RangeInclusive<f32>) -> Result<(), RepairError> {
+    if range.contains(&value) { Ok(()) } else { Err(RepairError::OutOfRange { what, range, value }) }
 }
 
 fn list(landmarks: &[Landmark]) -> String {

@@ -1,6 +1,6 @@
 //! A take at even times, which is how every stage reads it.
 
-use posewright_core::{Frame, Note, Take};
+use posewright_core::{Frame, Note, Setting, Take};
 
 use crate::{RepairError, Repaired};
 
@@ -21,7 +21,7 @@ impl Even {
     pub fn noted(&self, mut result: Repaired) -> Repaired {
         if self.was_uneven {
             let text = format!("the frames are unevenly timed; resampled at {:.0} a second", 1.0 / self.frame_time);
-            result.report.notes.insert(0, Note::guess(text, "--fps"));
+            result.report.notes.insert(0, Note::guess(text, Setting::Fps));
         }
         result
     }

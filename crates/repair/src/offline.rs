@@ -1,6 +1,8 @@
 //! The offline driver: each stage runs over the whole recording, looking both ways.
 
+use posewright_core::stats::runs;
 use posewright_core::{Clip, Frame, Landmark, Note, Skeleton, Transform, Vec3};
+use posewright_motion::contact::FootContacts;
 
 use crate::aim::Aimer;
 use crate::body::{Gauge, Proportions};
@@ -11,7 +13,7 @@ use crate::marks::Marks;
 use crate::sides::{self, Exchange};
 use crate::solve::{self, JointSet, Solver};
 use crate::stage::Stage;
-use crate::table::{Draft, blank_report, body_frame, judged_joints, record, runs_where};
+use crate::table::{Draft, blank_report, body_frame, judged_joints, record};
 use crate::world::{Placement, Space, Stance, ground};
 use crate::{Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, constrain, feet, smooth};
 
@@ -48,6 +50,7 @@ struct Driver<'a> {
     /// The skeleton, and its local transforms frame after frame. Points have none before [`Stage::Pose`].
     skeleton: Option<Skeleton>,
     poses: Vec<Transform>,
+    contacts: Vec<FootContacts>,
     notes: Vec<Note>,
 }
 
@@ -84,8 +87,19 @@ pub(crate) fn clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> 
 
 impl<'a> Driver<'a> {
     fn new(input: Input<'a>, frame_time: f64, frames: Vec<Frame>) -> Self {
-        let (placements, drafts, poses, notes) = Default::default();
-        Self { input, frame_time, frames, placements, drafts, body: Gauge::measure(&[]), skeleton: None, poses, notes }
+        let (placements, drafts, poses, contacts, notes) = Default::default();
+        Self {
+            input,
+            frame_time,
+            frames,
+            placements,
+            drafts,
+            body: Gauge::measure(&[]),
+            skeleton: None,
+            poses,
+            contacts,
+            notes,
+        }
     }
 
     /// With no options for `repair`, every point is believed, and only what is missing is filled.
@@ -119,11 +133,12 @@ impl<'a> Driver<'a> {
                     Input::Clip(clip) => self.aim(&mut Aimer::new(clip.skeleton())),
                 },
                 (Stage::Ground, _) => self.ground(),
-                (Stage::Plant, Some(options)) => {
+                (Stage::Plant, _) => {
                     let skeleton = self.skeleton.as_ref().ok_or(RepairError::NoBody)?;
-                    feet::plant(skeleton, &mut self.poses, drafts, body, dt, options.strength);
+                    let strength = repair.map_or(0.0, |options| options.strength);
+                    self.contacts = feet::plant(skeleton, &mut self.poses, drafts, body, dt, strength);
                 }
-                (Stage::Judge | Stage::Smooth | Stage::Constrain | Stage::Plant, None) => {}
+                (Stage::Judge | Stage::Smooth | Stage::Constrain, None) => {}
             }
         }
         self.skeleton.take().ok_or(RepairError::NoBody)
@@ -150,7 +165,7 @@ impl<'a> Driver<'a> {
         // For the same reason, a doubted joint first goes straight across its gap.
         let doubted: Vec<Vec<(usize, bool)>> = self.drafts.iter().map(|draft| aimer.doubted(draft).collect()).collect();
         for (slot, &(joint, _)) in doubted[0].iter().enumerate() {
-            for run in runs_where(count, |frame| doubted[frame][slot].1) {
+            for run in runs(count, |frame| doubted[frame][slot].1) {
                 let edge = |frame: usize| (frame < count).then(|| clip.pose(frame)[joint].rotation);
                 let (before, after) = (run.start.checked_sub(1).and_then(edge), edge(run.end));
                 let (Some(from), Some(to)) = (before.or(after), after.or(before)) else { continue };
@@ -229,6 +244,6 @@ impl<'a> Driver<'a> {
             record(&mut report, &draft.reported_verdicts(), &frame.points, &after);
         }
         report.notes = self.notes;
-        Repaired { clip, report, streamed: None, placements: self.placements }
+        Repaired::new(clip, &self.contacts, report, self.placements)
     }
 }

@@ -4,6 +4,7 @@ use posewright_core::{Axis, Measure, Segment};
 use posewright_library::Library;
 use posewright_prior::Prior;
 
+use crate::error::require_within;
 use crate::marks::Marks;
 use crate::{RepairError, Selection};
 
@@ -77,16 +78,8 @@ impl SolveOptions {
     }
 
     pub(crate) fn check(&self) -> Result<(), RepairError> {
-        let ranges = [
-            ("the image's width over its height", self.aspect, 0.1, 10.0),
-            ("the height in metres", self.height, 0.3, 3.0),
-        ];
-        for (name, value, least, most) in ranges {
-            if let Some(value) = value.filter(|value| !(least..=most).contains(value)) {
-                return Err(RepairError::Option(format!("{name} must lie from {least} to {most}, and is {value}")));
-            }
-        }
-        Ok(())
+        self.aspect.map_or(Ok(()), |aspect| require_within("the image's width over its height", aspect, 0.1..=10.0))?;
+        self.height.map_or(Ok(()), |height| require_within("the height in metres", height, 0.3..=3.0))
     }
 }
 
@@ -167,16 +160,9 @@ impl RepairOptions {
 
     pub(crate) fn check(&self) -> Result<(), RepairError> {
         self.solve.check()?;
-        if !(0.0..=2.0).contains(&self.strength) {
-            return Err(RepairError::Option(format!("the strength must lie from 0 to 2, and is {}", self.strength)));
-        }
+        require_within("the strength", self.strength, 0.0..=2.0)?;
         let NearestWeights { alpha, beta, distance, continuity } = &self.nearest;
-        let weights = [alpha, beta].into_iter().chain(distance).chain(continuity);
-        match weights.into_iter().find(|weight| !(0.0..=1e6).contains(*weight)) {
-            Some(weight) => {
-                Err(RepairError::Option(format!("a weight must lie from 0 to a million, and one is {weight}")))
-            }
-            None => Ok(()),
-        }
+        let mut weights = [alpha, beta].into_iter().chain(distance).chain(continuity);
+        weights.try_for_each(|&weight| require_within("a weight", weight, 0.0..=1e6))
     }
 }

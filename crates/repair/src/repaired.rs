@@ -1,7 +1,8 @@
 //! What solving and repair give.
 
 use glam::Vec3;
-use posewright_core::{Clip, Points, Report, Take, Transform};
+use posewright_core::{Clip, Contacts, Cue, Points, Report, Spans, Take, Transform};
+use posewright_motion::contact::FootContacts;
 
 use crate::world::Placement;
 
@@ -9,7 +10,7 @@ use crate::world::Placement;
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Repaired {
-    /// The result.
+    /// The result, with its contacts and its invented stretches. A repaired clip keeps its curves and its character.
     pub clip: Clip,
     /// What became of each joint in each frame.
     pub report: Report,
@@ -21,6 +22,19 @@ pub struct Repaired {
 }
 
 impl Repaired {
+    /// `clip` is given its `contacts`, and the stretches that `report` calls invented.
+    pub(crate) fn new(clip: Clip, contacts: &[FootContacts], report: Report, placements: Vec<Placement>) -> Self {
+        let invented = |(column, &landmark)| {
+            let verdicts = report.verdicts.iter().skip(column).step_by(report.joints.len());
+            // A joint that only had the other side's name was captured.
+            let flags = verdicts.map(|verdict| !verdict.is_trusted() && verdict.cue != Some(Cue::Swapped));
+            Some((clip.skeleton().humanoid().get(landmark)?, Spans::from_flags(flags)))
+        };
+        let invented: Vec<(usize, Spans)> = report.joints.iter().enumerate().filter_map(invented).collect();
+        let clip = clip.with_invented(invented).with_contacts(Some(Contacts::from_weights(contacts)));
+        Self { clip, report, streamed: None, placements }
+    }
+
     /// Where `point`, in the result's space in the result's `frame`, lies in the numbers of the take that was given.
     /// A frame past the end counts as the last. A repaired clip is in its own space already.
     pub fn to_sensor(&self, frame: usize, point: Vec3) -> Vec3 {

@@ -12,7 +12,7 @@ const SAMPLES: usize = 100;
 const STEADYING: usize = 2;
 
 /// How one of the take's points follows the skeleton.
-enum Tie {
+enum Attachment {
     /// It is this joint.
     Joint(usize),
     /// It rides on this joint's bone, usually at this place in the bone's frame.
@@ -34,12 +34,13 @@ impl Repaired {
         let (mut positions, mut states) =
             (vec![Vec3::NAN; count * points], vec![JointState::Undetected; count * points]);
         for (point, &landmark) in take.landmarks().iter().enumerate() {
-            let tie = self.tie(landmark, count, |frame, joint| on_bone(frame, point, joint));
-            let (Tie::Joint(joint) | Tie::Rider(joint, _)) = tie else { continue };
-            let witnesses = self.witnesses(joint, matches!(tie, Tie::Rider(..)) && landmark.is_none());
+            let attachment = self.attachment(landmark, count, |frame, joint| on_bone(frame, point, joint));
+            let (Attachment::Joint(joint) | Attachment::Rider(joint, _)) = attachment else { continue };
+            let reported_with =
+                self.reported_with(joint, matches!(attachment, Attachment::Rider(..)) && landmark.is_none());
             let state = |frame: usize| {
                 let at = self.frame_at(take.times()[frame] - take.times()[0]);
-                let trusted = witnesses
+                let trusted = reported_with
                     .iter()
                     .filter_map(|&joint| self.report.verdict(at, joint))
                     .all(|verdict| verdict.state != JointState::Replaced);
@@ -53,8 +54,11 @@ impl Repaired {
                 let near = frame.saturating_sub(STEADYING)..(frame + STEADYING + 1).min(count);
                 let seen =
                     near.filter(|&near| state(near) == JointState::Trusted).map(|near| on_bone(near, point, joint));
-                let place =
-                    if let Tie::Rider(_, usual) = tie { median_point(seen).unwrap_or(usual) } else { Vec3::ZERO };
+                let place = if let Attachment::Rider(_, usual) = attachment {
+                    median_point(seen).unwrap_or(usual)
+                } else {
+                    Vec3::ZERO
+                };
                 positions[frame * points + point] = bones[frame][joint].transform_point3(place);
                 states[frame * points + point] = state(frame);
             }
@@ -82,14 +86,19 @@ impl Repaired {
     }
 
     /// `on_bone` gives the point's place in a frame, in a joint's own frame.
-    fn tie(&self, landmark: Option<Landmark>, frames: usize, on_bone: impl Fn(usize, usize) -> Vec3) -> Tie {
+    fn attachment(
+        &self,
+        landmark: Option<Landmark>,
+        frames: usize,
+        on_bone: impl Fn(usize, usize) -> Vec3,
+    ) -> Attachment {
         let skeleton = self.clip.skeleton();
         // A clavicle's root is placed by rule, not where the sensor has it.
         let placed = |landmark: &Landmark| {
             landmark.is_joint() && !matches!(landmark, Landmark::LeftShoulder | Landmark::RightShoulder)
         };
         if let Some(joint) = landmark.filter(placed).and_then(|landmark| skeleton.humanoid().get(landmark)) {
-            return Tie::Joint(joint);
+            return Attachment::Joint(joint);
         }
         let seen: Vec<usize> = (0..frames).filter(|&frame| on_bone(frame, 0).is_finite()).collect();
         let rigidity = |joint: usize| {
@@ -105,11 +114,11 @@ impl Repaired {
         bones
             .filter_map(rigidity)
             .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map_or(Tie::Unknown, |(_, joint, usual)| Tie::Rider(joint, usual))
+            .map_or(Attachment::Unknown, |(_, joint, usual)| Attachment::Rider(joint, usual))
     }
 
     /// The reported joints whose verdicts hold for `joint`, and for the far end of its bone if `whole_bone`.
-    fn witnesses(&self, joint: usize, whole_bone: bool) -> Vec<Landmark> {
+    fn reported_with(&self, joint: usize, whole_bone: bool) -> Vec<Landmark> {
         let skeleton = self.clip.skeleton();
         let reported = |joint: usize| {
             skeleton.humanoid().landmark_of(joint).filter(|landmark| self.report.joints.contains(landmark))

@@ -19,7 +19,7 @@ pub(crate) enum Stage {
     Pose,
     /// Stands a solved body on the floor, and gives back its travel.
     Ground,
-    /// Plants the feet.
+    /// Finds the contacts, and plants the feet.
     Plant,
 }
 

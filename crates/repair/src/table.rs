@@ -106,18 +106,6 @@ pub(crate) fn record(report: &mut Report, verdicts: &ByLandmark<Verdict>, before
     }
 }
 
-/// The stretches of consecutive indices below `count` for which `holds` is true.
-pub(crate) fn runs_where(count: usize, holds: impl Fn(usize) -> bool) -> Vec<std::ops::Range<usize>> {
-    let mut runs: Vec<std::ops::Range<usize>> = Vec::new();
-    for index in (0..count).filter(|&index| holds(index)) {
-        match runs.last_mut() {
-            Some(run) if run.end == index => run.end += 1,
-            _ => runs.push(index..index + 1),
-        }
-    }
-    runs
-}
-
 /// The body joint that a point of the hands, face or feet rides on. A body joint has none.
 pub(crate) fn mount(landmark: Landmark) -> Option<Landmark> {
     let in_body = |landmark: &Landmark| landmark.index() < Landmark::BODY.len();

@@ -50,13 +50,22 @@ pub fn cancel_slip(
 }
 
 /// Plants the feet of `poses`, which are local transforms of `skeleton`, frame after frame. `trust` tells how far the
-/// left and the right leg are to be believed in a frame. A skeleton without two legs is left as it is.
-pub fn plant(skeleton: &Skeleton, poses: &mut [Transform], trust: impl Fn(usize) -> [Trust; 2], settings: &Settings) {
-    let Some(mut legs) = Legs::new(skeleton) else { return };
+/// left and the right leg are to be believed in a frame. Gives the contacts, which at a strength of 0 is all that it
+/// does. A skeleton without two legs has none.
+pub fn plant(
+    skeleton: &Skeleton,
+    poses: &mut [Transform],
+    trust: impl Fn(usize) -> [Trust; 2],
+    settings: &Settings,
+) -> Vec<FootContacts> {
+    let Some(mut legs) = Legs::new(skeleton) else { return Vec::new() };
     let frames = || poses.chunks_exact(skeleton.joint_count());
     let feet: Vec<[Foot; 2]> = frames().enumerate().map(|(frame, local)| legs.feet(local, trust(frame))).collect();
-    let goals = pin(&feet, &contacts(&feet, settings), settings);
-    reach_goals(&mut legs, poses, &goals, settings);
+    let contacts = contacts(&feet, settings);
+    if settings.strength > 0.0 {
+        reach_goals(&mut legs, poses, &pin(&feet, &contacts, settings), settings);
+    }
+    contacts
 }
 
 /// Brings the feet to their `goals` in each frame of `poses`, easing the hips down for a leg that cannot reach.

@@ -4,6 +4,7 @@ use glam::Vec3;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Skeleton, Transform};
 
+use super::find::FootContacts;
 use super::foot::{
     FOOTPRINT_CONTACT, Foot, Goal, INVENTED_SPEED, LOW_RISE, RESTING_TIME, STANDING_TIME, Settings, TOE_SHAKE, Trust,
     UNREST_SHARE, stillness,
@@ -189,10 +190,11 @@ impl LivePlanter {
         Some(Self { legs: Legs::new(skeleton)?, pins: LivePins::default(), drop: 0.0 })
     }
 
-    /// Plants the next `local` pose, given how far its left and right leg are to be believed.
-    pub fn step(&mut self, local: &mut [Transform], trust: [Trust; 2], settings: &Settings) {
+    /// Plants the next `local` pose, given how far its left and right leg are to be believed. Gives its contacts.
+    pub fn step(&mut self, local: &mut [Transform], trust: [Trust; 2], settings: &Settings) -> FootContacts {
         let goals = self.pins.step(&self.legs.feet(local, trust), settings);
         follow(&mut self.drop, self.legs.hip_drop(local, &goals, settings), settings.frame_time, FOLLOWING);
         self.legs.reach(local, &goals, self.drop, settings);
+        self.pins.feet.map(|foot| foot.pins.map(|pin| pin.contact))
     }
 }

@@ -2,14 +2,12 @@
 
 use glam::{Mat3, Quat, Vec3};
 use posewright_core::Landmark::{self, *};
-use posewright_core::{Clip, Limb, Points, Posture, Segment, rotation};
+use posewright_core::{ADULT_LEG, Clip, Limb, Points, Posture, Segment, rotation};
 
 use super::posing;
 use super::random::Random;
 use crate::net::TICK;
 
-/// An adult's hip-to-ankle length, in metres. Every performance is scaled to it.
-pub(super) const LEG: f32 = 0.84;
 /// A clip is cut where a segment turns further than this in a frame, in radians: a T-pose or a glitch of its own.
 const GLITCH: f32 = 1.3;
 const SHORTEST: usize = 30;
@@ -125,7 +123,7 @@ impl Figure {
         let mut vary = |length: f32, share: f32| length * random.between(1.0 - share, 1.0 + share);
         let (upper, fore, thigh, foot) = (vary(0.29, 0.15), vary(0.23, 0.2), vary(0.43, 0.12), vary(0.13, 0.35));
         let torso = [vary(0.18, 0.25), vary(0.48, 0.12), vary(0.35, 0.15), vary(0.2, 0.35)];
-        let limbs = [upper, fore, upper, fore, thigh, LEG - thigh, foot, thigh, LEG - thigh, foot];
+        let limbs = [upper, fore, upper, fore, thigh, ADULT_LEG - thigh, foot, thigh, ADULT_LEG - thigh, foot];
         let lengths = std::array::from_fn(|i| if i < 4 { torso[i] } else { limbs[i - 4] });
         let amount = random.between(0.0, 1.0);
         let mut leans =
@@ -142,7 +140,7 @@ impl Figure {
                 * (posture[segment] + self.leans[segment as usize]).normalize_or(Vec3::Y)
                 * self.lengths[segment as usize]
         };
-        let (mut points, hips) = (Points::MISSING, self.tilt * root * LEG);
+        let (mut points, hips) = (Points::MISSING, self.tilt * root * ADULT_LEG);
         let shoulders = hips + bone(Segment::Trunk);
         points[Head] = shoulders + bone(Segment::Head);
         for limb in Limb::ALL {

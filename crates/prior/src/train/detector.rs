@@ -73,7 +73,7 @@ impl Batch {
     }
 }
 
-/// Runs a head forwards and backwards, adding to the `grads` at its inputs. Returns its loss.
+/// Runs a head forwards and backwards, adding to the `grads` at its inputs.
 fn train_head(
     head: &Head,
     weights: &[f32],
@@ -81,7 +81,7 @@ fn train_head(
     batch: &Batch,
     grads: &mut [Vec<f32>; 3],
     gradient: &mut [f32],
-) -> f32 {
+) {
     let (mut hidden, mut part, mut logits) = (vec![0.0; ROWS * HIDDEN], vec![0.0; ROWS * HIDDEN], vec![0.0; ROWS * 3]);
     for (layer, input) in head.from.iter().flatten().zip(inputs) {
         layer.forward(weights, input, &mut part);
@@ -89,10 +89,9 @@ fn train_head(
     }
     relu(&mut hidden);
     head.out.forward(weights, &hidden, &mut logits);
-    let mut loss = 0.0;
+    // The gradient of the cross-entropy.
     for (logit, &(label, cost)) in logits.iter_mut().zip(&batch.labels) {
         let doubt = sigmoid(logit.clamp(-15.0, 15.0));
-        loss -= cost * (label * doubt.ln() + (1.0 - label) * (1.0 - doubt).ln());
         *logit = cost * (doubt - label) / ROWS as f32;
     }
     head.out.learn(&hidden, &logits, gradient);
@@ -103,7 +102,6 @@ fn train_head(
         layer.learn(input, &part, gradient);
         layer.backward(weights, &part, grad);
     }
-    loss / ROWS as f32
 }
 
 fn initial_weights(random: &mut Random) -> Vec<f32> {
@@ -123,7 +121,7 @@ pub(super) fn train(
     start: Option<&[f32]>,
     steps: usize,
     random: &mut Random,
-    progress: &mut dyn FnMut(f32, [f32; 2]),
+    progress: &mut dyn FnMut(f32),
 ) -> Vec<f32> {
     let mut weights = start.map_or_else(|| initial_weights(random), <[f32]>::to_vec);
     let mut optimiser = Optimiser::new(NET.size, 5e-3, 0.02, steps, start.is_some());
@@ -141,8 +139,9 @@ pub(super) fn train(
         passes.iter_mut().for_each(|(gru, order, tape)| gru.forward(&weights, &embedded, BATCH, order, tape));
         grads.iter_mut().for_each(|grad| grad.fill(0.0));
         let (inputs, gradient) = ([&embedded[..], &passes[0].2.states, &passes[1].2.states], &mut optimiser.gradient);
-        let losses =
-            [NET.live, NET.offline].map(|head| train_head(&head, &weights, inputs, &batch, &mut grads, gradient));
+        for head in [NET.live, NET.offline] {
+            train_head(&head, &weights, inputs, &batch, &mut grads, gradient);
+        }
         let [at_embedded, at_states @ ..] = &mut grads;
         for ((gru, order, tape), grad) in passes.iter_mut().zip(at_states) {
             gru.backward(&weights, grad, order, tape);
@@ -151,7 +150,7 @@ pub(super) fn train(
         relu_backward(&embedded, at_embedded);
         NET.embed.learn(&batch.features, at_embedded, gradient);
         optimiser.step(&mut weights);
-        progress(step as f32 / steps as f32, losses);
+        progress(step as f32 / steps as f32);
     }
     weights
 }

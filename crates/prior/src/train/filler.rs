@@ -2,17 +2,16 @@
 
 use glam::Vec3;
 use posewright_core::Landmark::LeftUpperLeg;
-use posewright_core::{Limb, Points, Posture, Segment};
+use posewright_core::{ADULT_LEG, Limb, Points, Posture, Segment};
 
-use super::corpus::{Corpus, LEG};
+use super::corpus::Corpus;
 use super::faults::{self, Episode};
 use super::noise::Sensor;
 use super::optimiser::Optimiser;
 use super::random::Random;
 use crate::PostureTrack;
 use crate::filler::{FEATURES, FillerInput, HINTS, Mirror, NET, OUTPUT_GAIN, OUTPUTS, PER_SEGMENT, WIDTHS};
-use crate::net::TICK;
-use crate::net::{relu, relu_backward};
+use crate::net::{TICK, relu, relu_backward};
 
 const BATCH: usize = 192;
 /// Examples wait in a pool this large, so that a batch draws on many performances.
@@ -21,7 +20,7 @@ const FRAMES: usize = 150;
 /// The share of a performance's unknown frames that become examples. Neighbouring frames teach little more.
 const KEPT: f32 = 0.35;
 
-/// A input, and for each segment its true direction if it is to be guessed.
+/// An input, and for each segment its true direction if it is to be guessed.
 #[derive(Clone)]
 struct Example {
     input: FillerInput,
@@ -48,7 +47,7 @@ fn add_examples(pool: &mut Vec<Example>, corpus: &Corpus, legs: bool, random: &m
         seen[gap.frames.clone()].iter_mut().for_each(|points| gap.joints().for_each(|joint| points[joint] = Vec3::NAN));
     }
     // A webcam's points are centred on the hips, and show no travel.
-    let travel = if random.chance(0.1) { 0.0 } else { 1.0 / LEG };
+    let travel = if random.chance(0.1) { 0.0 } else { 1.0 / ADULT_LEG };
     let mut track = PostureTrack::with_capacity(seen.len(), TICK);
     seen.iter().for_each(|points: &Points| track.push(&Posture::of(points), points.middle(LeftUpperLeg) * travel));
     for live in [true, false] {
@@ -70,15 +69,13 @@ fn add_examples(pool: &mut Vec<Example>, corpus: &Corpus, legs: bool, random: &m
     }
 }
 
-/// Replaces `outputs` by the grad of the loss, which is the distance of each invented joint from the truth. Returns
-/// that distance's sum in metres, and the number of joints.
-fn grad_of_loss(example: &Example, outputs: &mut [f32], lengths: [f32; 3]) -> (f32, usize) {
+/// Replaces `outputs` by the gradient of the loss, which is the distance of each invented joint from the truth.
+fn grad_of_loss(example: &Example, outputs: &mut [f32], lengths: [f32; 3]) {
     let answers = [0, 1, 2].map(|bone| example.input.answer(bone, outputs));
-    let (mut miss, mut pulls, mut total) = (Vec3::ZERO, [Vec3::ZERO; 3], 0.0);
+    let (mut miss, mut pulls) = (Vec3::ZERO, [Vec3::ZERO; 3]);
     for bone in 0..3 {
         let Some(truth) = example.truth[bone] else { continue };
         miss += (answers[bone].0.normalize_or_zero() - truth) * lengths[bone];
-        total += miss.length();
         pulls[..=bone].iter_mut().for_each(|pull| *pull += miss / (miss.length() + 0.003));
     }
     outputs.fill(0.0);
@@ -92,7 +89,6 @@ fn grad_of_loss(example: &Example, outputs: &mut [f32], lengths: [f32; 3]) -> (f
         grad[3..].iter_mut().zip(example.input.hints[bone]).for_each(|(grad, hint)| *grad = pull.dot(hint));
         grad[3 + HINTS] = 0.02 * (1.0 - unit.distance(truth) / expected).max(-5.0);
     }
-    (total, example.truth.iter().flatten().count())
 }
 
 pub(super) fn train(
@@ -101,7 +97,7 @@ pub(super) fn train(
     start: Option<&[f32]>,
     steps: usize,
     random: &mut Random,
-    progress: &mut dyn FnMut(f32, [f32; 2]),
+    progress: &mut dyn FnMut(f32),
 ) -> Vec<f32> {
     let mut weights = start.map_or_else(|| vec![0.0; NET.size], <[f32]>::to_vec);
     if start.is_none() {
@@ -131,11 +127,8 @@ pub(super) fn train(
         NET.layers[1].forward(&weights, first, second);
         relu(second);
         NET.layers[2].forward(&weights, second, outputs);
-        let mut sums = [(0.0, 0); 2];
         for (example, outputs) in examples.iter().zip(outputs.chunks_exact_mut(OUTPUTS)) {
-            let (miss, joints) = grad_of_loss(example, outputs, lengths);
-            let sum = &mut sums[usize::from(example.input.features[0] == 0.0)];
-            *sum = (sum.0 + miss, sum.1 + joints);
+            grad_of_loss(example, outputs, lengths);
         }
         let gradient = &mut optimiser.gradient;
         [&mut *at_first, &mut *at_second].into_iter().for_each(|grad| grad.fill(0.0));
@@ -147,7 +140,7 @@ pub(super) fn train(
         relu_backward(first, at_first);
         NET.layers[0].learn(input, at_first, gradient);
         optimiser.step(&mut weights);
-        progress(step as f32 / steps as f32, sums.map(|(miss, joints)| miss / joints.max(1) as f32));
+        progress(step as f32 / steps as f32);
     }
     weights
 }

@@ -44,7 +44,7 @@ pub fn fit(corpus: &Corpus, options: &FitOptions, progress: &(dyn Fn(f32) + Sync
     }
     let shares = std::sync::Mutex::new([0.0; 3]);
     let train = |part: usize| {
-        fit_part(corpus, options, part, &mut |share, _| {
+        fit_part(corpus, options, part, &mut |share| {
             if let Ok(mut shares) = shares.lock() {
                 shares[part] = share;
                 progress(shares.iter().sum::<f32>() / 3.0);
@@ -60,8 +60,8 @@ pub fn fit(corpus: &Corpus, options: &FitOptions, progress: &(dyn Fn(f32) + Sync
     Prior::from_bytes(&Prior(Arc::new(Weights { detector, fillers: [arms, legs] })).to_bytes())
 }
 
-/// The weights of the detector (0) or a filler (1, 2). `progress` is told the share done and the latest loss.
-fn fit_part(corpus: &Corpus, options: &FitOptions, part: usize, progress: &mut dyn FnMut(f32, [f32; 2])) -> Vec<f32> {
+/// The weights of the detector (0) or a filler (1, 2). `progress` is told the share done.
+fn fit_part(corpus: &Corpus, options: &FitOptions, part: usize, progress: &mut dyn FnMut(f32)) -> Vec<f32> {
     let steps = ((STEPS[part] * options.effort) as usize).max(1);
     let (start, mut random) = (options.start.as_ref().map(|prior| &*prior.0), random::Random::new(options.seed, part));
     match part {

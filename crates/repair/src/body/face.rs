@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use posewright_core::Landmark::*;
 use posewright_core::{Points, Segment, rotation};
 
-use super::tape::Tape;
+use super::measurements::Measurements;
 
 /// How many lines in the head's middle plane are used.
 const LINES: usize = 5;
@@ -62,16 +62,16 @@ impl Face {
 /// Measures a [`Face`].
 #[derive(Debug, Clone)]
 pub(super) struct FaceGauge {
-    lengths: [Tape; LINES],
-    rises: [Tape; LINES],
+    lengths: [Measurements; LINES],
+    rises: [Measurements; LINES],
     /// Of the trunk, forwards.
-    leans: Tape,
+    leans: Measurements,
 }
 
 impl FaceGauge {
     pub fn new(capacity: usize) -> Self {
-        let tapes = || std::array::from_fn(|_| Tape::new(capacity));
-        Self { lengths: tapes(), rises: tapes(), leans: Tape::new(capacity) }
+        let measurements = || std::array::from_fn(|_| Measurements::new(capacity));
+        Self { lengths: measurements(), rises: measurements(), leans: Measurements::new(capacity) }
     }
 
     pub fn add(&mut self, points: &Points) -> bool {

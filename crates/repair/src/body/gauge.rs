@@ -3,13 +3,13 @@
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Limb, Segment, Side, rotation};
+use posewright_core::{ADULT_LEG, Limb, Segment, Side, rotation};
 
 use super::face::{Face, FaceGauge};
 use super::foot::FootGauge;
 use super::hand::HandGauge;
-use super::tape::Tape;
-use super::{ADULT_LEG, ADULT_SHOULDERS, ADULT_TRUNK, Proportions};
+use super::measurements::Measurements;
+use super::{ADULT_SHOULDERS, ADULT_TRUNK, Proportions};
 use crate::table::{ByLandmark, Draft, moving_joints};
 
 /// Left and right bones truly differ by about this much, in metres. A difference within the sensor's noise is dropped.
@@ -25,8 +25,8 @@ const MOST_SAMPLES: usize = 2000;
 #[derive(Debug, Clone)]
 pub(crate) struct Gauge {
     /// By the joint that ends each bone. Four entries are lent to the lines of the torso, as `add` shows.
-    tapes: [Tape; Landmark::BODY.len()],
-    trunk: Tape,
+    measurements: [Measurements; Landmark::BODY.len()],
+    trunk: Measurements,
     face: FaceGauge,
     hands: HandGauge,
     feet: FootGauge,
@@ -52,8 +52,8 @@ impl Gauge {
 
     fn new(capacity: usize) -> Self {
         let mut gauge = Self {
-            tapes: std::array::from_fn(|_| Tape::new(capacity)),
-            trunk: Tape::new(capacity),
+            measurements: std::array::from_fn(|_| Measurements::new(capacity)),
+            trunk: Measurements::new(capacity),
             face: FaceGauge::new(capacity),
             hands: HandGauge::new(capacity),
             feet: FootGauge::new(capacity),
@@ -93,7 +93,7 @@ impl Gauge {
         // The rest pose is the standing one, so frames that bend over say little about directions.
         let upright = 0.02 + smoothstep(0.8, 0.97, trunk.normalize().y);
         let mut added = self.face.add(points);
-        let mut record = |tape: &mut Tape, line: Vec3| added |= tape.add_line(line, upright);
+        let mut record = |taken: &mut Measurements, line: Vec3| added |= taken.add_line(line, upright);
         record(&mut self.trunk, trunk);
         for (slot, line) in [
             (LeftUpperLeg, to_pelvis * (points.middle(LeftUpperLeg) - points[Hips])),
@@ -105,13 +105,13 @@ impl Gauge {
             (Neck, to_chest * (points[Neck] - points[Chest])),
             (Head, to_chest * (points[Head] - points[Neck])),
         ] {
-            record(&mut self.tapes[slot.index()], line);
+            record(&mut self.measurements[slot.index()], line);
         }
         let sure = |joint: Landmark| draft.trusts(joint) && draft.seen.confidence(joint) >= MEASURABLE;
         for limb in Limb::ALL {
             for (bone, (_, from, to)) in moving_joints(limb).enumerate() {
                 if sure(to) && (bone == 0 || sure(from)) {
-                    record(&mut self.tapes[to.index()], points[to] - points[from]);
+                    record(&mut self.measurements[to.index()], points[to] - points[from]);
                 }
             }
         }
@@ -127,7 +127,7 @@ impl Gauge {
     fn estimate(&mut self) {
         let scratch = &mut self.scratch;
         let measured = ByLandmark::from_fn(|joint| {
-            self.tapes.get_mut(joint.index())?.measured(scratch).map(|length| (length.value, length.spread))
+            self.measurements.get_mut(joint.index())?.measured(scratch).map(|length| (length.value, length.spread))
         });
         let trunk = self.trunk.measured(scratch).map_or(ADULT_TRUNK, |length| length.value);
         let body = &mut self.proportions;
@@ -149,7 +149,7 @@ impl Gauge {
             let Some((length, spread)) = measured[slot] else { return adult };
             // A sideways lean of the midline is kept only where the points are exact enough to show it.
             let sideways = smoothstep(0.003, 0.001, spread.max(body.spread[LeftFoot].max(body.spread[RightFoot])));
-            (self.tapes[slot.index()].direction * Vec3::new(sideways, 1.0, 1.0)).normalize_or(adult.normalize())
+            (self.measurements[slot.index()].direction * Vec3::new(sideways, 1.0, 1.0)).normalize_or(adult.normalize())
                 * length
         };
         let spine = [(Spine, 0.12), (Chest, 0.15), (Neck, 0.2), (Head, 0.11)].map(|(j, up)| (j, line(j, Vec3::Y * up)));

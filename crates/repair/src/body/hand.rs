@@ -6,7 +6,7 @@ use posewright_core::stats::smoothstep;
 use posewright_core::{Points, Side, rotation};
 
 use super::Proportions;
-use super::tape::Tape;
+use super::measurements::Measurements;
 use crate::table::ByLandmark;
 
 /// The three joints and the tip of each finger of the left hand, the thumb first.
@@ -116,24 +116,24 @@ fn own_wrist(side: Side, thumb: Vec3, knuckles: Vec3, across: Vec3) -> Option<Ve
 #[derive(Debug, Clone)]
 pub(super) struct HandGauge {
     /// As `FINGERS`, by the point that ends each bone.
-    bones: [[Tape; 4]; 5],
-    width: Tape,
+    bones: [[Measurements; 4]; 5],
+    width: Measurements,
 }
 
 impl HandGauge {
     pub fn new(capacity: usize) -> Self {
-        let tape = || Tape::new(2 * capacity);
-        Self { bones: std::array::from_fn(|_| std::array::from_fn(|_| tape())), width: tape() }
+        let taken = || Measurements::new(2 * capacity);
+        Self { bones: std::array::from_fn(|_| std::array::from_fn(|_| taken())), width: taken() }
     }
 
     pub fn add(&mut self, points: &Points, side: Side, size: f32) -> bool {
         let Some(palm) = Palm::of(points, side, size) else { return false };
         let mut added = self.width.add(palm.across.length());
         let Some(turn) = palm.rotation(side).filter(|_| palm.evidence == Evidence::Fingers) else { return added };
-        for (tapes, finger) in self.bones.iter_mut().zip(FINGERS) {
+        for (measurements, finger) in self.bones.iter_mut().zip(FINGERS) {
             let mut from = palm.wrist;
-            for (tape, to) in tapes.iter_mut().zip(finger.map(|left| points[side.of(left)])) {
-                added |= tape.add_line(on_side(side, turn.conjugate() * (to - from)), 1.0);
+            for (taken, to) in measurements.iter_mut().zip(finger.map(|left| points[side.of(left)])) {
+                added |= taken.add_line(on_side(side, turn.conjugate() * (to - from)), 1.0);
                 from = to;
             }
         }
@@ -155,10 +155,10 @@ impl HandGauge {
         }
         let seen_size = if seen_sum > 1e-3 { seen_sum / usual_sum } else { body.size };
         let size = seen_size.clamp(body.size / SIZE_LEEWAY, body.size * SIZE_LEEWAY);
-        for (tapes, finger) in self.bones.iter_mut().zip(FINGERS) {
-            for (bone, (tape, joint)) in tapes.iter_mut().zip(finger).enumerate() {
-                let (length, measured) = (usual[joint].length(), tape.measured(scratch));
-                let direction = if bone == 0 { tape.direction.try_normalize() } else { None };
+        for (measurements, finger) in self.bones.iter_mut().zip(FINGERS) {
+            for (bone, (taken, joint)) in measurements.iter_mut().zip(finger).enumerate() {
+                let (length, measured) = (usual[joint].length(), taken.measured(scratch));
+                let direction = if bone == 0 { taken.direction.try_normalize() } else { None };
                 let seen = measured.map_or(length, |seen| seen.value / seen_size);
                 let offset = direction.unwrap_or(usual[joint] / length)
                     * (seen.clamp(length / BONE_LEEWAY, length * BONE_LEEWAY) * size);

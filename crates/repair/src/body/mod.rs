@@ -5,10 +5,10 @@ mod face;
 mod foot;
 mod gauge;
 mod hand;
+mod measurements;
 mod proportions;
-mod tape;
 
 pub(crate) use derive::derive_torso;
 pub(crate) use gauge::Gauge;
 pub(crate) use hand::{Evidence, FINGERS, Palm, finger_direction, on_side};
-pub(crate) use proportions::{ADULT_LEG, ADULT_SHOULDERS, ADULT_TRUNK, Proportions, TOE_HEIGHT, carrier};
+pub(crate) use proportions::{ADULT_SHOULDERS, ADULT_TRUNK, Proportions, TOE_HEIGHT, carrier};

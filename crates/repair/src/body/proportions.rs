@@ -6,8 +6,6 @@ use posewright_core::{Landmark, Limb};
 use super::face::Face;
 use crate::table::ByLandmark;
 
-/// An adult's hip-to-ankle length, in metres. Distances elsewhere are stated for this body and scaled by `size`.
-pub(crate) const ADULT_LEG: f32 = 0.84;
 /// An adult's trunk, from between the hip joints to between the shoulder joints, and the width of those, in metres.
 pub(crate) const ADULT_TRUNK: f32 = 0.48;
 pub(crate) const ADULT_SHOULDERS: f32 = 0.35;

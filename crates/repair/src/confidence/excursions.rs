@@ -7,12 +7,12 @@
 use std::ops::Range;
 
 use glam::{Quat, Vec3};
-use posewright_core::stats::smoothstep;
+use posewright_core::stats::{runs, smoothstep};
 use posewright_core::{Limb, Posture};
 
 use super::cues::LimbCues;
 use crate::body::Proportions;
-use crate::table::{Draft, runs_where};
+use crate::table::Draft;
 
 // Distances are in lengths of the limb down to the joint, and costs in seconds of trusted motion.
 /// A step of this many times the usual divides a stretch in two.
@@ -126,7 +126,7 @@ pub(super) fn reject(
             (-doubts[frame][bone].ln() / 4.0).clamp(0.1, 1.3) * if orphaned { ORPHANED } else { 1.0 }
         };
         let mut stretches = Vec::new();
-        for run in runs_where(drafts.len(), |frame| cues[frame][bone].seen && doubts[frame][bone] <= threshold) {
+        for run in runs(drafts.len(), |frame| cues[frame][bone].seen && doubts[frame][bone] <= threshold) {
             // A stretch also ends where the joint below is lost or found, so that each part is judged on its own.
             let lost_below = |frame: usize| bone == 0 && doubts[frame][1] > threshold;
             let ends = |&frame: &usize| {

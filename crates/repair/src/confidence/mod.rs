@@ -2,20 +2,20 @@
 
 pub(crate) mod cues;
 mod excursions;
-mod runs;
+mod hidden_state;
 pub(crate) mod torso;
 mod view;
 mod visibility;
 
-use posewright_core::stats::smoothstep;
+use posewright_core::stats::{runs, smoothstep};
 use posewright_core::{Frame, Limb, Verdict};
 use posewright_prior::{Build, LiveDetector};
 
 use crate::body::Proportions;
-use crate::table::{Draft, moving_joints, runs_where};
+use crate::table::{Draft, moving_joints};
 use crate::{Method, RepairOptions};
 use cues::{CueReader, JointCues, LimbCues};
-use runs::RunFilter;
+use hidden_state::RunFilter;
 
 /// Live, a replaced joint stays so until its doubt falls to this share of the threshold, so that it does not flicker.
 const RELEASE: f32 = 0.8;
@@ -53,7 +53,7 @@ fn with_anatomy(doubt: [f32; 3], cues: &LimbCues) -> [f32; 3] {
 /// Clears each doubted run in and around which no cue finds anything amiss. Motion is not wrong for being unfamiliar.
 fn clear_unsupported(doubts: &mut [[f32; 3]], cues: &[LimbCues], threshold: f32, dt: f32) {
     let margin = (SUSPICION / dt) as usize;
-    for run in runs_where(doubts.len(), |frame| doubts[frame].iter().any(|&doubt| doubt > threshold)) {
+    for run in runs(doubts.len(), |frame| doubts[frame].iter().any(|&doubt| doubt > threshold)) {
         let around = &cues[run.start.saturating_sub(margin)..(run.end + margin + 1).min(cues.len())];
         if !around.iter().flatten().any(JointCues::is_amiss) {
             doubts[run].iter_mut().flatten().for_each(|doubt| *doubt = doubt.min(threshold));
@@ -96,7 +96,7 @@ pub(crate) fn judge(drafts: &mut [Draft], body: &Proportions, options: &RepairOp
                 excursions::reject(drafts, limb, &cues, &mut doubts, options.threshold(), body, dt);
                 doubts
             }
-            None => runs::smooth(&cues, dt),
+            None => hidden_state::smooth(&cues, dt),
         };
         for ((draft, cues), doubt) in drafts.iter_mut().zip(&cues).zip(doubts) {
             pass_verdicts(draft, limb, cues, doubt, [options.threshold(); 3]);

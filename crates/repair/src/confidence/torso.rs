@@ -5,12 +5,12 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
-use posewright_core::stats::{median, smoothstep};
+use posewright_core::stats::{median, runs, smoothstep};
 use posewright_core::{Cue, Frame, Transform, Verdict, rotation};
 use posewright_motion::smooth::decay;
 
 use crate::body::derive_torso;
-use crate::table::{Draft, runs_where};
+use crate::table::Draft;
 
 pub(crate) const TORSO: [Landmark; 9] =
     [Hips, Spine, Chest, Neck, Head, LeftUpperArm, RightUpperArm, LeftUpperLeg, RightUpperLeg];
@@ -219,7 +219,7 @@ fn track_both_ways(drafts: &mut [Draft], dt: f32) {
         let kept: Vec<bool> =
             drafts.iter().map(|draft| draft.protected[joint] && draft.seen.points.has(joint)).collect();
         let cue = |frame: usize| backward[frame].1[index].and(forward[frame].1[index]).filter(|_| !kept[frame]);
-        for run in runs_where(drafts.len(), |frame| cue(frame).is_some()) {
+        for run in runs(drafts.len(), |frame| cue(frame).is_some()) {
             for frame in run.clone() {
                 let (from, to) = (forward[frame].0[index], backward[frame].0[index]);
                 let between = from.lerp(to, smoothstep(run.start as f32 - 1.0, run.end as f32, frame as f32));

@@ -1,13 +1,13 @@
 //! Whether the legs that a sensor reports are the performer's, or its own guess at legs that it cannot see.
 
 use posewright_core::Landmark::*;
-use posewright_core::stats::quantile;
+use posewright_core::stats::{quantile, runs};
 use posewright_core::{Limb, Segment};
 
 use super::cues::LimbCues;
 use super::visibility::GUESSED;
 use crate::body::Proportions;
-use crate::table::{Draft, moving_joints, runs_where};
+use crate::table::{Draft, moving_joints};
 
 /// Where legs are out of view for most of a take, glimpses shorter than this many seconds are guesses too.
 const GLIMPSE: f32 = 2.0;
@@ -33,7 +33,7 @@ pub(super) fn review(drafts: &[Draft], body: &Proportions, cues: &mut [[LimbCues
             later = cues[1].out_of_view;
         }
         for bone in 0..3 {
-            let views = runs_where(cues.len(), |frame| !cues[frame][leg as usize][bone].out_of_view);
+            let views = runs(cues.len(), |frame| !cues[frame][leg as usize][bone].out_of_view);
             if views.iter().map(|view| view.len()).sum::<usize>() * 2 < cues.len() {
                 let glimpses = views.into_iter().filter(|view| (view.len() as f32) * dt < GLIMPSE);
                 glimpses.flatten().for_each(|frame| cues[frame][leg as usize][bone].out_of_view = true);

@@ -2,7 +2,7 @@
 
 use posewright_core::stats::smoothstep;
 use posewright_core::{Landmark, Limb, Skeleton, Transform};
-use posewright_motion::contact::{self, LivePlanter, Settings, Trust};
+use posewright_motion::contact::{self, FootContacts, LivePlanter, Settings, Trust};
 
 use crate::body::Proportions;
 use crate::table::Draft;
@@ -39,8 +39,8 @@ pub(crate) fn plant(
     body: &Proportions,
     dt: f32,
     strength: f32,
-) {
-    contact::plant(skeleton, poses, |frame| trust(&drafts[frame]), &settings(drafts, body, dt, strength));
+) -> Vec<FootContacts> {
+    contact::plant(skeleton, poses, |frame| trust(&drafts[frame]), &settings(drafts, body, dt, strength))
 }
 
 /// Plants the feet of a stream.
@@ -58,7 +58,7 @@ impl LiveFeet {
     /// Only the hierarchy and humanoid map of `skeleton` hold for good: bone lengths come with each pose.
     pub fn new(skeleton: &Skeleton, dt: f32, strength: f32) -> Self {
         let leg_of = |joint: usize| {
-            let carries = |hip: usize| hip == joint || skeleton.ancestors(joint).any(|above| above == hip);
+            let carries = |hip: usize| skeleton.carries(hip, joint);
             Limb::LEGS.into_iter().find(|leg| skeleton.humanoid().get(leg.joints()[0]).is_some_and(carries))
         };
         let legs = (0..skeleton.joint_count()).map(leg_of).collect();
@@ -72,15 +72,17 @@ impl LiveFeet {
         draft: &Draft,
         body: &Proportions,
         until_protected: impl Fn(&[Landmark]) -> f32,
-    ) {
-        let Some(planter) = &mut self.planter else { return };
+    ) -> FootContacts {
+        let Some(planter) = &mut self.planter else { return FootContacts::default() };
         self.unplanted.copy_from_slice(local);
-        planter.step(local, trust(draft), &settings(std::slice::from_ref(draft), body, self.dt, self.strength));
+        let contacts =
+            planter.step(local, trust(draft), &settings(std::slice::from_ref(draft), body, self.dt, self.strength));
         if until_protected(Landmark::BODY) < LETTING_GO {
             for ((local, unplanted), leg) in local.iter_mut().zip(&self.unplanted).zip(&self.legs) {
                 let wait = leg.map_or_else(|| until_protected(Landmark::BODY), |leg| until_protected(&leg.joints()));
                 *local = unplanted.lerp(*local, smoothstep(0.0, LETTING_GO, wait));
             }
         }
+        contacts
     }
 }

@@ -1,9 +1,9 @@
 //! Invents the joints that are not trusted.
 
+mod calm;
 pub(crate) mod motion;
 pub(crate) mod nearest;
 mod neighbours;
-mod stance;
 
 use glam::{Quat, Vec3};
 use posewright_core::{Landmark, Limb, Posture};

@@ -3,14 +3,14 @@
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::LeftUpperLeg;
 use posewright_core::stats::smoothstep;
-use posewright_core::{Limb, Posture, Segment};
+use posewright_core::{ADULT_LEG, Limb, Posture, Segment};
 use posewright_library::Library;
 use posewright_prior::{Guess, PostureTrack, Prior};
 
 use super::assemble;
+use super::calm::CalmLegs;
 use super::neighbours::{Neighbours, OWN_REACH};
-use super::stance::CalmLegs;
-use crate::body::{ADULT_LEG, Proportions};
+use crate::body::Proportions;
 use crate::table::Draft;
 use crate::{Progress, RepairOptions};
 
@@ -25,7 +25,7 @@ struct Filler {
     prior: Prior,
     library: Option<Library>,
     neighbours: [Neighbours; 4],
-    stance: Option<CalmLegs>,
+    calm_legs: Option<CalmLegs>,
 }
 
 impl Filler {
@@ -34,7 +34,7 @@ impl Filler {
             prior: options.prior.clone(),
             library: options.library.clone(),
             neighbours: Limb::ALL.map(Neighbours::new),
-            stance: None,
+            calm_legs: None,
         }
     }
 
@@ -63,10 +63,10 @@ impl Filler {
             }
         }
         let mut posture = posture.rotated(Quat::from_rotation_y(step.heading));
-        self.stance = (calm > 0.0).then(|| {
-            let mut stance = self.stance.unwrap_or_else(|| CalmLegs::new(&draft.points, step.heading, body));
-            stance.step(&mut posture, calm, &draft.points, step.heading, body, track.frame_time());
-            stance
+        self.calm_legs = (calm > 0.0).then(|| {
+            let mut calm_legs = self.calm_legs.unwrap_or_else(|| CalmLegs::new(&draft.points, step.heading, body));
+            calm_legs.step(&mut posture, calm, &draft.points, step.heading, body, track.frame_time());
+            calm_legs
         });
         posture
     }

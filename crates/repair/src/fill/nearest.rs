@@ -1,7 +1,7 @@
 //! Tanaka et al.'s replacement: equations 1 and 2.
 
 use glam::{Quat, Vec3};
-use posewright_core::stats::smoothstep;
+use posewright_core::stats::{runs, smoothstep};
 use posewright_core::{Limb, Points, Posture, Segment};
 use posewright_library::{Entry, Library, LibraryBuilder, Query, cost};
 use posewright_motion::smooth::decay;
@@ -9,7 +9,7 @@ use posewright_motion::smooth::decay;
 use super::assemble;
 use crate::NearestWeights;
 use crate::body::Proportions;
-use crate::table::{Draft, moving_joints, runs_where};
+use crate::table::{Draft, moving_joints};
 
 /// Replaced joints close on the library's pose with this half-life, in seconds, so that a change of pose does not pop.
 const BLEND: f32 = 0.08;
@@ -119,7 +119,7 @@ pub(crate) fn fill(
     backward.reverse();
     let known: Vec<Posture> = drafts.iter().map(Draft::known_posture).collect();
     for segment in Segment::ALL {
-        for run in runs_where(drafts.len(), |frame| known[frame][segment].is_nan()) {
+        for run in runs(drafts.len(), |frame| known[frame][segment].is_nan()) {
             for frame in run.clone() {
                 let share = match (run.start > 0, run.end < drafts.len()) {
                     (true, true) => smoothstep(run.start as f32 - 1.0, run.end as f32, frame as f32),

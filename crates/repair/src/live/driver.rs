@@ -151,7 +151,10 @@ impl Driver {
                         local[Landmark::Hips.index()].translation += shift;
                     }
                 }
-                Stage::Plant => self.feet.step(local, &draft, body, |joints| self.marks.until_protected(joints, time)),
+                Stage::Plant => {
+                    self.pose.contacts =
+                        self.feet.step(local, &draft, body, |joints| self.marks.until_protected(joints, time));
+                }
             }
         }
         (self.pose.verdicts, self.pose.has_body, self.last) = (draft.reported_verdicts(), true, Some(draft));

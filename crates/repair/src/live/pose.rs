@@ -1,6 +1,7 @@
 //! What a stream gives for each frame.
 
 use posewright_core::{Landmark, Points, Transform, Verdict};
+use posewright_motion::contact::FootContacts;
 
 use crate::table::ByLandmark;
 
@@ -11,13 +12,21 @@ pub struct LivePose {
     pub(super) points: Points,
     pub(super) seen: Points,
     pub(super) verdicts: ByLandmark<Verdict>,
+    pub(super) contacts: FootContacts,
     pub(super) has_body: bool,
 }
 
 impl LivePose {
     pub(super) fn new(local: Vec<Transform>) -> Self {
         let verdicts = ByLandmark::all(Verdict::UNDETECTED);
-        Self { local, points: Points::MISSING, seen: Points::MISSING, verdicts, has_body: false }
+        Self {
+            local,
+            points: Points::MISSING,
+            seen: Points::MISSING,
+            verdicts,
+            contacts: [[0.0; 2]; 2],
+            has_body: false,
+        }
     }
 
     /// One transform for each joint of the skeleton, local to its parent.

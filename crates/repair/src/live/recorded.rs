@@ -39,13 +39,14 @@ pub(crate) fn repair_points(
     let mut live = LiveRepair::new(frame_time, options)?;
     let mut report = blank_report(&live.skeleton()?, frame_time);
     let (mut poses, mut shown, mut has_body) = (Vec::<Transform>::new(), Vec::new(), false);
-    let mut placements = Vec::with_capacity(frames.len());
+    let (mut placements, mut contacts) = (Vec::new(), Vec::new());
     for (index, frame) in frames.iter().enumerate() {
         let guide: Option<&Frame> =
             people.iter().filter_map(|person| person.frames.get(index)).find(|frame| shows_body(frame));
         let pose = live.step_guided(frame, guide.unwrap_or(frame));
         poses.extend(pose.local());
         shown.extend(Landmark::BODY.iter().map(|&joint| pose.points[joint]));
+        contacts.push(pose.contacts);
         has_body = pose.has_body();
         record(&mut report, &pose.verdicts, &pose.seen, &pose.points);
         placements.push(live.placed_by);
@@ -63,17 +64,20 @@ pub(crate) fn repair_points(
     report.notes = live.notes();
     let times = (0..frames.len()).map(|frame| frame as f64 * frame_time).collect();
     let streamed = Take::new(Landmark::BODY.iter().map(Landmark::to_string).collect(), times, shown)?;
-    Ok(Repaired { clip: Clip::new(skeleton, frame_time, poses)?, report, streamed: Some(streamed), placements })
+    let clip = Clip::new(skeleton, frame_time, poses)?;
+    Ok(Repaired { streamed: Some(streamed), ..Repaired::new(clip, &contacts, report, placements) })
 }
 
 pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
     let mut live = LiveRigRepair::new(clip.skeleton(), clip.frame_time(), options)?;
     let (mut report, mut poses) = (blank_report(clip.skeleton(), clip.frame_time()), Vec::new());
+    let mut contacts = Vec::new();
     for (index, local) in clip.poses().enumerate() {
         let pose = live.step(local);
+        contacts.push(pose.contacts);
         poses.extend(pose.local());
         record(&mut report, &pose.verdicts, &pose.seen, &pose.points);
         progress(index as f32 / clip.frame_count() as f32);
     }
-    Ok(Repaired { clip: clip.with_poses(poses)?, report, streamed: None, placements: Vec::new() })
+    Ok(Repaired::new(clip.with_poses(poses)?, &contacts, report, Vec::new()))
 }

@@ -1,10 +1,10 @@
 //! Smooths one whole track, looking both ways.
 
 use glam::Vec3;
+use posewright_core::stats::runs;
 use posewright_motion::smooth::{blur, fit};
 
 use super::noise::{Roughness, Sensor, TICK, noise_gain};
-use crate::table::runs_where;
 
 /// Rounds in which the motion's acceleration is measured on the last curve, and the curve fitted again.
 const ROUNDS: usize = 3;
@@ -138,12 +138,12 @@ impl Series {
     fn fit_invented(&self, curve: &mut [Vec3], strength: f32) {
         let count = curve.len();
         let invented = |i: usize| self.roles[i] == Role::Invented && self.samples[i].is_finite();
-        let runs = runs_where(count, invented);
-        if runs.is_empty() {
+        let stretches = runs(count, invented);
+        if stretches.is_empty() {
             return;
         }
         let mut weights: Vec<f32> = self.samples.iter().map(|s| if s.is_finite() { PINNED } else { IGNORED }).collect();
-        for run in &runs {
+        for run in &stretches {
             for i in run.clone() {
                 let before = if run.start > 0 { i + 1 - run.start } else { count };
                 let after = if run.end < count { run.end - i } else { count };
@@ -152,7 +152,7 @@ impl Series {
         }
         let stiffness = INVENTED_STIFFNESS * self.rate_scale() * noise_gain(strength).powi(2);
         let smooth = fit(curve, &weights, &vec![Vec3::splat(stiffness); count]);
-        runs.into_iter().for_each(|run| curve[run.clone()].copy_from_slice(&smooth[run]));
+        stretches.into_iter().for_each(|run| curve[run.clone()].copy_from_slice(&smooth[run]));
     }
 }
 

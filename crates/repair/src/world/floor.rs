@@ -3,6 +3,7 @@
 //! Lengths are an adult's, in metres.
 
 use posewright_core::stats::quantile;
+use posewright_motion::flight::LONGEST_FLIGHT;
 use posewright_motion::smooth::{blur_weighted, decay, envelope};
 
 /// A body whose lowest part is this far over the floor is in the air or on a step: for exact points, and for noisy ones.
@@ -21,8 +22,6 @@ const FORGETTING: f32 = 0.01;
 const REACH: (f32, f32) = (1.41, 0.42);
 /// A planted foot rolls and hovers by this much.
 const HOVER: f32 = 0.012;
-/// No jump stays in the air for longer than this, in seconds.
-const LONGEST_FLIGHT: f32 = 0.8;
 
 /// What one frame says of the floor.
 #[derive(Debug, Clone, Copy, PartialEq)]

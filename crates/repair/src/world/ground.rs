@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use posewright_core::Landmark::*;
-use posewright_core::{Frame, Note};
+use posewright_core::{Frame, Note, Setting};
 
 use super::Space;
 use super::floor::{self, Floor, FloorSample};
@@ -56,12 +56,13 @@ fn noise(body: &Proportions) -> f32 {
 }
 
 fn notes(from_feet: FromFeet, drift: f32, options: &SolveOptions) -> Vec<Note> {
-    let travel = (from_feet.along && options.travel == Travel::Auto)
-        .then(|| Note::guess("the hips stay in one place, so their travel was worked out from the feet", "--travel"));
+    let travel = (from_feet.along && options.travel == Travel::Auto).then(|| {
+        Note::guess("the hips stay in one place, so their travel was worked out from the feet", Setting::Travel)
+    });
     let drift = (drift >= NOTABLE_DRIFT).then(|| {
         Note::guess(
             format!("the floor drifted by {:.0} cm under the feet; held it still", drift * 100.0),
-            "--keep-space",
+            Setting::KeepSpace,
         )
     });
     travel.into_iter().chain(drift).collect()

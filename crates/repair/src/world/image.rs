@@ -3,7 +3,7 @@
 use glam::Vec3;
 use posewright_core::Landmark::{self, *};
 use posewright_core::stats::{mean, median, median_of};
-use posewright_core::{Frame, Note, Points, Side};
+use posewright_core::{Frame, Note, Points, Setting, Side};
 use posewright_motion::smooth::{blur_weighted, decay};
 
 use super::support::{centre, shows_body};
@@ -83,7 +83,7 @@ impl Lens {
         let (width, height) = self.guessed?;
         Some(Note::guess(
             format!("the lengths of the bones say that the image's shape was {width}:{height}"),
-            "--aspect",
+            Setting::Aspect,
         ))
     }
 }

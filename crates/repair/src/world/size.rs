@@ -1,10 +1,10 @@
 //! Finds the unit of length from the size of the body.
 
 use posewright_core::stats::median_of;
-use posewright_core::{Measure, Note, Points, Segment};
+use posewright_core::{ADULT_LEG, Measure, Note, Points, Remedy, Segment, Setting};
 
 use crate::SolveOptions;
-use crate::body::{ADULT_LEG, ADULT_SHOULDERS, ADULT_TRUNK};
+use crate::body::{ADULT_SHOULDERS, ADULT_TRUNK};
 
 /// The units that sensors use, in metres.
 const UNITS: [(f32, &str); 4] = [(1.0, "metres"), (0.01, "centimetres"), (0.001, "millimetres"), (0.0254, "inches")];
@@ -28,12 +28,15 @@ impl Unit {
         match self {
             Self::Plain => None,
             Self::Named(name) => {
-                Some(Note::guess(format!("the body's size says that the points are in {name}"), "--unit"))
+                Some(Note::guess(format!("the body's size says that the points are in {name}"), Setting::Unit))
             }
-            Self::Arbitrary => Some(Note::guess(
-                format!("no usual unit gives a body of human size, so it was made {ADULT_HEIGHT} m tall"),
-                "--unit or --height",
-            )),
+            Self::Arbitrary => Some(
+                Note::guess(
+                    format!("no usual unit gives a body of human size, so it was made {ADULT_HEIGHT} m tall"),
+                    Setting::Unit,
+                )
+                .with(Remedy::Give(Setting::Height)),
+            ),
         }
     }
 }

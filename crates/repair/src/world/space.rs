@@ -3,7 +3,9 @@
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::*;
 use posewright_core::stats::{quantile, smoothstep};
-use posewright_core::{Axis, Frame, Limb, Measure, Note, Points, Posture, Segment, Transform, rotation};
+use posewright_core::{
+    ADULT_LEG, Axis, Frame, Limb, Measure, Note, Points, Posture, Remedy, Segment, Setting, Transform, rotation,
+};
 
 use super::gravity::stretched;
 use super::image::{Lens, View};
@@ -12,7 +14,6 @@ use super::support::{centre, lowest, shows_body};
 use super::travel::RootLock;
 use super::upright::{self, Sensor};
 use super::{Placement, handedness};
-use crate::body::ADULT_LEG;
 use crate::{Handedness, SolveOptions};
 
 /// A sample this large shows the space as well as a whole take does.
@@ -172,19 +173,19 @@ impl Space {
         let mut notes: Vec<Note> = self.unit.note().into_iter().chain(self.lens.and_then(|lens| lens.note())).collect();
         if self.lens.is_some() && options.height.is_none() {
             let text = format!("an image does not show size, so the body was made {ADULT_HEIGHT} m tall");
-            notes.push(Note::guess(text, "--height"));
+            notes.push(Note::guess(text, Setting::Height));
         }
         if self.left_handed && options.handedness.is_none() {
             let done = if self.reflected { "reflected them" } else { "kept them as they are" };
             let text = format!("the body points backwards, so the axes are left-handed; {done}");
-            notes.push(Note::guess(text, "--handedness"));
+            notes.push(Note::guess(text, Setting::Handedness));
         }
         if !options.keep_space {
             let tilt = rotation::angle_between(self.up, Axis::nearest(self.up).vector()).to_degrees();
             let levelled =
                 if tilt < 1.5 { String::new() } else { format!(", with a tilt of {tilt:.0} degrees, now removed") };
             let text = format!("{} is up{levelled}; put the body on the floor", self.up_axis());
-            notes.push(Note::guess(text, "--up or --keep-space"));
+            notes.push(Note::guess(text, Setting::Up).with(Remedy::Give(Setting::KeepSpace)));
         }
         notes
     }

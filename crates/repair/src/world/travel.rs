@@ -2,15 +2,13 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use posewright_core::Landmark::*;
-use posewright_core::stats::smoothstep;
+use posewright_core::stats::{runs, smoothstep};
 use posewright_core::{Axis, Frame, Segment};
+use posewright_motion::flight::{GRAVITY, LONGEST_FLIGHT, rise};
 use posewright_motion::smooth::decay;
 
 use super::support::{SUPPORTS, Stance};
-use crate::table::runs_where;
 
-/// In metres a second squared.
-const GRAVITY: f32 = 9.81;
 /// The least and greatest upward speeds at which a body leaves the ground, in metres a second.
 const TAKE_OFF: (f32, f32) = (0.45, 3.5);
 /// The seconds over which that speed is measured.
@@ -19,8 +17,6 @@ const PUSH_TIME: f32 = 0.033;
 const TOE_OFF: f32 = 0.04;
 /// A runner is slowest while a foot is down, so the feet miss this share of the speed. From the CMU and ACCAD clips.
 const RUN_SHORTFALL: f32 = 0.06;
-/// No flight lasts longer, in seconds.
-const LONGEST_FLIGHT: f32 = 0.9;
 /// A part this many metres over the lowest is e times less likely to bear the weight.
 const CLEARANCE: f32 = 0.015;
 /// A part that would change the body's speed by this many metres a second is half as likely to.
@@ -179,7 +175,7 @@ pub(super) fn of_take(stances: &[Stance], dt: f32) -> Vec<Stride> {
     let mut backward: Vec<Stride> = stances.iter().rev().scan(after(&first), step).collect();
     let mut strides: Vec<Stride> = stances.iter().scan(after(&backward), step).collect();
     backward.reverse();
-    let mut flights = runs_where(strides.len(), |frame| strides[frame].flying || backward[frame].flying);
+    let mut flights = runs(strides.len(), |frame| strides[frame].flying || backward[frame].flying);
     // Feet show less of a push than there was, so the two arcs of a high jump fall short of each other.
     flights.dedup_by(|landing, take_off| {
         let halves = !backward[take_off.end - 1].flying && !strides[landing.start].flying;
@@ -203,7 +199,7 @@ pub(super) fn of_take(stances: &[Stance], dt: f32) -> Vec<Stride> {
         let (from, to, seconds) = (strides[start].height, strides[end].height, (end - start) as f32 * dt);
         for frame in flight {
             let time = (frame - start) as f32 * dt;
-            let arc = from + (to - from) * time / seconds + GRAVITY / 2.0 * time * (seconds - time);
+            let arc = from + (to - from) * time / seconds + rise(time, seconds, GRAVITY);
             strides[frame].height = strides[frame].height.max(arc);
         }
     }

@@ -1,5 +1,6 @@
 //! Solving and repair, on procedural motion whose truth is known.
 
+mod carried;
 mod extremities;
 mod faults;
 mod feet;

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Frame, Measure, Points, Take};
+use posewright_core::{Frame, Measure, Points, Remedy, Setting, Take};
 use posewright_repair::{Handedness, LiveRepair, RepairOptions, Repaired, Travel, repair_take, repair_together};
 use posewright_sample::Action;
 
@@ -47,8 +47,8 @@ fn toe_height(points: &Points) -> f32 {
     points[LeftToes].y.min(points[RightToes].y)
 }
 
-fn flags(result: &Repaired) -> Vec<&str> {
-    result.report.notes.iter().filter_map(|note| note.flag).collect()
+fn settings(result: &Repaired) -> Vec<Setting> {
+    result.report.notes.iter().flat_map(|note| &note.remedies).map(Remedy::setting).collect()
 }
 
 /// The mean error of the limbs' ends about the hips, from the second second on.
@@ -92,7 +92,7 @@ fn drift_goes_while_a_squat_and_a_jump_stay() {
         let off: Vec<f32> =
             found.iter().zip(&truth).map(|(found, truth)| (found[Hips].y - truth[Hips].y).abs()).collect();
         assert!(largest(&off) < 0.045, "{rate}, live {live}: {}", largest(&off));
-        assert!(flags(&result).contains(&"--keep-space"));
+        assert!(settings(&result).contains(&Setting::KeepSpace));
     }
 }
 
@@ -125,7 +125,7 @@ fn with_the_hips_subtracted_feet_stay_put_and_travel_comes_back() {
         let way = |points: &[Points]| points[points.len() - 1][Hips].distance(points[0][Hips]);
         let result = repaired(&hip_centred(&frames), &options(live));
         assert!((way(&points(&result)) / way(&truth) - 1.0).abs() < 0.08, "live {live}: {}", way(&points(&result)));
-        assert!(flags(&result).contains(&"--travel"));
+        assert!(settings(&result).contains(&Setting::Travel));
 
         let mut in_one_place = options(live);
         in_one_place.solve.travel = Travel::None;
@@ -172,9 +172,9 @@ fn a_left_handed_space_is_reflected_and_a_tidy_take_gets_one_note() {
     let (truth, frames) = performance(Action::Wave, 3.0, 0.003);
     let reflected = seen_through(&frames, |_, _, at| at.with_z(-at.z));
     for live in BOTH_WAYS {
-        assert_eq!(flags(&repaired(&frames, &options(live))), ["--up or --keep-space"]);
+        assert_eq!(settings(&repaired(&frames, &options(live))), [Setting::Up, Setting::KeepSpace]);
         let result = repaired(&reflected, &options(live));
-        assert!(pose_error(&result, &truth) < 0.04 && flags(&result).contains(&"--handedness"));
+        assert!(pose_error(&result, &truth) < 0.04 && settings(&result).contains(&Setting::Handedness));
         let mut stated = options(live);
         stated.solve.handedness = Some(Handedness::Right);
         assert!(pose_error(&repaired(&reflected, &stated), &truth) > 0.05);

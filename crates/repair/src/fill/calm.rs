@@ -47,7 +47,7 @@ impl CalmLegs {
         Self { feet, ankle_height: hips.y - STANDING_HEIGHT * leg_length(body), hips, velocity: Vec3::ZERO }
     }
 
-    /// Moves the legs of the world `posture` towards the stance's, by `share`.
+    /// Moves the legs of the world `posture` towards these, by `share`.
     pub fn step(
         &mut self,
         posture: &mut Posture,
