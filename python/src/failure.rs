@@ -52,7 +52,7 @@ impl From<Failure> for PyErr {
 
 fn exception<'py>(py: Python<'py>, error: &Error) -> PyResult<Bound<'py, PyAny>> {
     let kind = match error.kind() {
-        ErrorKind::Input => "input",
+        ErrorKind::Input | ErrorKind::MissingProgram => "input",
         ErrorKind::NoBody => "no body",
         ErrorKind::Usage => "usage",
         ErrorKind::Output => "output",

@@ -24,6 +24,8 @@ pub enum ErrorKind {
     Usage,
     /// A file could not be written.
     Output,
+    /// Another program, such as ffmpeg, is needed and cannot be run.
+    MissingProgram,
 }
 
 /// Why an operation failed. Its text names the file, the line and the cause, as far as each is known.

@@ -61,7 +61,7 @@ fn load_with(
 }
 
 /// The text of a file that a user typed, in any encoding that an editor saves.
-pub(crate) fn read_settings(path: &Path) -> Result<String, Error> {
+pub fn read_settings(path: &Path) -> Result<String, Error> {
     let refuse = |message: String| Error::new(ErrorKind::Input, message).in_file(path);
     let mut bytes = Vec::new();
     File::open(path)

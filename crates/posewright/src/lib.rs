@@ -97,7 +97,7 @@ pub mod internal {
     pub use posewright_formats::points::text_cell;
     pub use posewright_formats::side_files;
 
-    pub use crate::input::is_video;
+    pub use crate::input::{is_video, read_settings};
     pub use crate::output::{write_durably, write_whole};
     pub use crate::overwrite::{resolved, spare, would_overwrite};
     pub use crate::video::read_frames as read_video_frames;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use posewright_core::Note;
 use posewright_puppet::Picture;
 
-use crate::Error;
+use crate::{Error, ErrorKind};
 
 /// Names the program to run in place of `ffmpeg`.
 const FFMPEG_VARIABLE: &str = "POSEWRIGHT_FFMPEG";
@@ -88,7 +88,7 @@ impl Ffmpeg {
         command.args(["-enc_time_base", "1/1000000", "-c:v", "ppm", "-f", "image2pipe", "pipe:1"]);
         command.env("AV_LOG_FORCE_NOCOLOR", "1").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().map_err(|error| {
-            Error::input(format!(
+            Error::new(ErrorKind::MissingProgram, format!(
                 "video needs ffmpeg, and `{}` cannot be run ({error}); install it from ffmpeg.org or with your package \
                  manager, or set {FFMPEG_VARIABLE} to its path",
                 program.display()

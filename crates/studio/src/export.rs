@@ -1,15 +1,16 @@
-//! A recipe's result as a file.
+//! A clip of the project as a file.
 
 use std::path::Path;
 
-use posewright::{Character, Format, Landmark, SaveOptions};
-use serde_json::{Value, json};
+use posewright::project::{Output, is_result};
+use posewright::step::Outcome;
+use posewright_core::Landmark;
+use posewright_formats::Format;
 
-use crate::document::Document;
-use crate::keys::Placed;
-use crate::recipe::Recipe;
-use crate::stages::{Body, prepare};
-use crate::{Problem, Studio};
+use crate::api::ExportFormat;
+use crate::listing::{exported_file, find, version_of};
+use crate::problem::{Answer, Problem};
+use crate::studio::{Studio, file_name};
 
 const FORMATS: [(Format, &str); 7] = [
     (Format::Glb, "The character and its motion, for Blender, Unity, Godot and the web"),
@@ -21,36 +22,66 @@ const FORMATS: [(Format, &str); 7] = [
     (Format::Trc, "The joints as markers, for OpenSim"),
 ];
 
-pub fn describe_formats() -> Value {
-    FORMATS.iter().map(|(format, text)| json!({ "extension": format.extension(), "description": text })).collect()
+pub fn formats() -> Vec<ExportFormat> {
+    FORMATS.map(|(format, text)| ExportFormat { extension: format.extension().into(), description: text.into() }).into()
 }
 
-pub fn extensions_for(body: &Body) -> Vec<&'static str> {
+pub fn extensions_for(outcome: &Outcome) -> Vec<String> {
     let suits = |format: &Format| match format {
-        Format::Vrm => body.character.as_ref().is_some_and(Character::is_vrm),
-        Format::Vrma => body.clip.skeleton().humanoid().get(Landmark::Hips).is_some(),
+        Format::Vrm => outcome.character().is_some_and(|character| character.is_vrm()),
+        Format::Vrma => outcome.clip().is_ok_and(|clip| clip.skeleton().humanoid().get(Landmark::Hips).is_some()),
         _ => true,
     };
-    FORMATS.iter().map(|entry| entry.0).filter(suits).map(Format::extension).collect()
+    FORMATS.iter().map(|entry| entry.0).filter(suits).map(|format| format.extension().into()).collect()
 }
 
-pub fn format_named(extension: &str) -> Result<Format, Problem> {
-    FORMATS.iter().map(|entry| entry.0).find(|format| format.extension() == extension).ok_or_else(|| {
-        let known = FORMATS.map(|entry| entry.0.extension()).join(", ");
-        Problem::missing(format!("`{extension}` is not written; choose one of {known}"))
+fn output(from: &str, file: &Path) -> Output {
+    Output { from: from.into(), file: file.into(), what: Default::default(), write: Default::default() }
+}
+
+/// What an output called `file` would hold of the clip or source with that file's stem for its name.
+///
+/// With a `version`, it is refused unless the clip is still as the page saw it.
+pub fn write(studio: &Studio, file: &str, version: Option<&str>) -> Answer<Vec<u8>> {
+    let (name, work) = (file.rsplit_once('.').map_or(file, |parts| parts.0), studio.store.refresh()?);
+    let chain = work.project.chain(name.as_ref());
+    if version.is_some() && version != chain.map(|chain| version_of(studio, &work.project, chain)).as_deref() {
+        return Err(Problem::stale("this take has changed elsewhere, so it was not exported; look at it again first"));
+    }
+    if chain.is_none() && work.project.sources.iter().all(|source| source.name != name) {
+        return Err(Problem::missing(format!("the project has no clip called `{name}`")));
+    }
+    let run = studio.run(&work.project);
+    if run.people(name.as_ref())?.len() > 1 {
+        return Err(Problem::unusable("this is several people, who get a file each; read one of them again"));
+    }
+    let folder = tempfile::tempdir().map_err(Problem::unusable)?;
+    let path = folder.path().join(file_name(file));
+    run.export(&output(name, &path))?;
+    std::fs::read(path).map_err(Problem::unusable)
+}
+
+/// Adds an export to the project's outputs, so that a run of the project writes it too, or takes it out.
+pub fn set_output(studio: &Studio, id: &str, extension: &str, wanted: bool) -> Answer<()> {
+    if FORMATS.iter().all(|entry| entry.0.extension() != extension) {
+        return Err(Problem::missing(format!("`{extension}` is not written")));
+    }
+    studio.store.change(|work| {
+        let project = &mut work.project;
+        let name = &project.clips[find(studio, project, id)?].name;
+        let new = output(name, exported_file(name, extension).as_ref());
+        let path = studio.store.folder().join(&new.file);
+        match (project.outputs.iter().position(|output| output.file == new.file), wanted) {
+            (Some(index), false) if project.outputs[index].from == new.from => drop(project.outputs.remove(index)),
+            (None, true) if path.exists() && !is_result(&path) => {
+                let file = new.file.display();
+                return Err(Problem::unusable(format!(
+                    "it is not among the project's outputs, as {file} is in the way"
+                )));
+            }
+            (None, true) => project.outputs.push(new),
+            _ => {}
+        }
+        Ok(())
     })
-}
-
-/// The result's name without an extension. It differs from the document's, so that it cannot replace it.
-pub fn stem(document: &Document) -> String {
-    format!("{}-edited", Path::new(&document.source.name).file_stem().unwrap_or_default().to_string_lossy())
-}
-
-pub fn write(studio: &Studio, id: &str, recipe: &Recipe, format: Format) -> Result<Vec<u8>, Problem> {
-    let prepared = prepare(studio, id, recipe)?;
-    let warped = Placed::new(&prepared, &recipe.warp)?.warp(&prepared.body.clip)?;
-    let (mut options, mut bytes) = (SaveOptions::on(prepared.body.character.as_ref()), Vec::new());
-    options.clip_name = Some(stem(&prepared.document));
-    posewright::write_clip(&warped.clip, format, &options, &mut bytes)?;
-    Ok(bytes)
 }

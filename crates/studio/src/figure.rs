@@ -1,85 +1,56 @@
 //! Skins for the page, and how it drives their nodes.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use axum::body::Bytes;
-use posewright::{Character, Clip, Joint, Quat, Skeleton, Transform};
-use posewright_core::humanoid;
-use posewright_formats::glb;
-use serde_json::{Value, json};
+use posewright::Error;
+use posewright::step::Adjust;
+use posewright_core::{Clip, Joint, Quat, Skeleton, Transform};
+use posewright_formats::{Character, glb};
 
-use crate::memo::Memo;
-use crate::{API, Problem, Studio};
+use crate::api::{API, Figure, JointInfo};
+use crate::problem::{Answer, Problem};
+use crate::studio::{Studio, digest};
 
-/// The page fetches a skin as soon as it hears of it, so these only have to outlast a slider's drag.
-const KEPT_SKINS: usize = 16;
-
-pub struct Skins(Memo<Bytes>);
-
-impl Default for Skins {
-    fn default() -> Self {
-        Self(Memo::keeping(KEPT_SKINS))
-    }
+pub fn skin(studio: &Studio, key: &str) -> Answer<Bytes> {
+    let gone = || Err(Error::input("that skin is no longer held; reload the page"));
+    studio.views.get_or_make::<Bytes>(key.into(), gone).map(|bytes| Bytes::clone(&bytes)).map_err(Problem::missing)
 }
 
-impl Skins {
-    pub fn get(&self, key: &str) -> Result<Bytes, Problem> {
-        let bytes = self.0.get(key).ok_or_else(|| Problem::missing("that skin is no longer held; reload the page"))?;
-        Ok(Bytes::clone(&bytes))
-    }
+/// The figure for motion on the skeleton of `clip`, of which one frame is enough. With no character, it is the mannequin.
+///
+/// A character that has no file is known by `name`.
+pub fn figure(studio: &Studio, clip: &Clip, character: Option<&Character>, name: &str) -> Result<Figure, Error> {
+    let character = character.filter(|character| !character.is_bare());
+    let (skeleton, rig) = (clip.skeleton(), character.and_then(glb::node_rig));
+    let version = |file: &std::path::Path| digest((file, file.metadata().and_then(|file| file.modified()).ok()));
+    let owner = character.map(|character| character.file().map_or_else(|| name.into(), version));
+    // A glTF is resized by its nodes, which the page sets itself. Any other skin is made for one skeleton.
+    let key = digest((owner, rig.is_none().then(|| format!("{skeleton:?}"))));
+    studio.views.get_or_make(key.clone(), || make_skin(clip, character))?;
+
+    let joints = skeleton.joints().iter().enumerate().map(|(index, joint)| JointInfo {
+        name: joint.name.clone(),
+        parent: joint.parent,
+        humanoid: skeleton.humanoid().landmark_of(index).map(|landmark| landmark.name().into()),
+        node: rig.as_ref().map_or(index, |rig| rig.nodes[index]),
+        scale: rig.as_ref().map_or([1.0; 3], |rig| rig.scales[index].to_array()),
+    });
+    Ok(Figure {
+        skin: format!("{API}/skins/{key}"),
+        joints: joints.collect(),
+        scene_scale: rig.as_ref().map_or(1.0, |rig| rig.metres_per_unit),
+        vrm: character.is_some_and(Character::is_vrm),
+    })
 }
 
-impl Studio {
-    /// The page's `Figure` for motion on the skeleton of `clip`, of which one frame is enough. It blocks.
-    ///
-    /// `character` comes with a name that no other character has, such as its id. With none, the mannequin is the skin.
-    pub fn figure(&self, clip: &Clip, character: Option<(&str, &Character)>) -> Result<Value, Problem> {
-        let character = character.filter(|(_, character)| !character.is_bare());
-        let rig = character.and_then(|(_, character)| glb::node_rig(character));
-        let (skeleton, mut hasher) = (clip.skeleton(), DefaultHasher::new());
-        character.map(|(name, _)| name).hash(&mut hasher);
-        // A glTF is resized by its nodes, which the page sets itself. Any other skin is made for one skeleton.
-        if rig.is_none() {
-            format!("{skeleton:?}").hash(&mut hasher);
-        }
-        let key = format!("{:016x}", hasher.finish());
-        self.skins().0.get_or_make(&key, || skin(clip, character.map(|(_, character)| character)))?;
-
-        let joints = skeleton.joints().iter().enumerate().map(|(index, joint)| {
-            json!({
-                "name": joint.name,
-                "parent": joint.parent,
-                "humanoid": skeleton.humanoid().landmark_of(index).map(|landmark| landmark.name()),
-                "node": rig.as_ref().map_or(index, |rig| rig.nodes[index]),
-                "scale": rig.as_ref().map_or([1.0; 3], |rig| rig.scales[index].to_array()),
-            })
-        });
-        Ok(json!({
-            "skin": format!("{API}/skins/{key}"),
-            "joints": joints.collect::<Value>(),
-            "sceneScale": rig.as_ref().map_or(1.0, |rig| rig.metres_per_unit),
-            "vrm": character.is_some_and(|(_, character)| character.is_vrm()),
-        }))
-    }
-}
-
-fn skin(clip: &Clip, character: Option<&Character>) -> Result<Bytes, Problem> {
-    let still = clip.with_poses(clip.pose(0).to_vec()).map_err(Problem::unusable)?;
+fn make_skin(clip: &Clip, character: Option<&Character>) -> Result<Bytes, Error> {
+    let still = clip.with_poses(clip.pose(0).to_vec())?;
     let (mut bytes, options) = (Vec::new(), glb::GltfOptions::default());
     let written = match character {
         Some(character) => glb::write_into(character, &still, &options, &mut bytes),
         None => glb::write_new(&still, &posewright_render::mannequin_for(clip), &options, &mut bytes),
     };
-    written.map_err(|error| Problem::unusable(format!("the character cannot be shown: {error}")))?;
+    written.map_err(|error| Error::input(format!("the character cannot be shown: {error}")))?;
     Ok(bytes.into())
-}
-
-/// The turn about Y from a skeleton's space to the page's, in which every humanoid rests facing +Z.
-///
-/// Retargeting keeps a character's own heading, so without this a VRM 0 would turn its back on the camera.
-pub fn to_view(skeleton: &Skeleton) -> Quat {
-    let has_heading = skeleton.humanoid().missing().is_empty() && humanoid::rests_in_a_pose(skeleton);
-    if has_heading { humanoid::rest_heading(skeleton).conjugate() } else { Quat::IDENTITY }
 }
 
 /// One local pose as the page takes it: for each joint, its node's position and quaternion.
@@ -87,13 +58,32 @@ pub fn to_view(skeleton: &Skeleton) -> Quat {
 /// A humanoid `character` is turned to face +Z at rest.
 pub fn node_numbers(pose: &[Transform], character: Option<&Character>) -> impl Iterator<Item = f32> + use<> {
     let skeleton = character.map(Character::skeleton);
-    let pose = skeleton.map_or_else(|| pose.to_vec(), |skeleton| turned(pose, skeleton, to_view(skeleton)));
+    let pose = skeleton.map_or_else(|| pose.to_vec(), |skeleton| turned(pose, skeleton, Adjust::axes(skeleton)));
     flattened(pose, character)
 }
 
-/// As [`node_numbers`], for every frame.
-pub fn clip_numbers(clip: &Clip, character: Option<&Character>, view: Quat) -> impl Iterator<Item = f32> {
-    clip.poses().flat_map(move |pose| flattened(turned(pose, clip.skeleton(), view), character))
+/// For each frame and joint, how many times its size at rest it is. It is empty if none changes.
+pub fn swells(clip: &Clip) -> Vec<f32> {
+    let (scales, joints) = (clip.scales(), clip.skeleton().joint_count());
+    let factor = |at: usize| scales.get(&(at % joints)).map_or(1.0, |own| own[at / joints].element_product().cbrt());
+    if scales.is_empty() { Vec::new() } else { (0..clip.frame_count() * joints).map(factor).collect() }
+}
+
+/// As [`node_numbers`], for every frame. The page's nodes move what hangs from them as they swell, so that is taken out.
+pub fn clip_numbers(clip: &Clip, character: Option<&Character>, view: Quat, swells: &[f32]) -> Vec<f32> {
+    let skeleton = clip.skeleton();
+    let mut swells = swells.chunks(skeleton.joint_count());
+    let numbers = |pose| {
+        let mut pose = turned(pose, skeleton, view);
+        if let Some(swells) = swells.next() {
+            for (joint, local) in pose.iter_mut().enumerate() {
+                let above = skeleton.ancestors(joint).filter(|&above| above != joint).map(|above| swells[above]);
+                local.translation /= above.product::<f32>().max(f32::EPSILON);
+            }
+        }
+        flattened(pose, character)
+    };
+    clip.poses().flat_map(numbers).collect()
 }
 
 fn turned(pose: &[Transform], skeleton: &Skeleton, turn: Quat) -> Vec<Transform> {

@@ -1,39 +1,30 @@
 //! The studio of Posewright: its server and its page.
 //!
-//! A [`Studio`] holds documents and characters by id. The page edits one by sending a recipe, which is plain data:
-//! `stages` turns it into a clip, caching each step, `keys` warps that, and `result`, `export` and `script` give it back
-//! as poses, as a file, or as the commands that repeat it. A [`StudioServer`] serves those routes and the [`Page`] on
-//! loopback, behind the guard of `posewright-web`. `web/src/api.ts` is the page's side of the routes.
-//!
-//! A live route takes the [`Studio`] as its state. It shows a skeleton with [`Studio::figure`] and [`node_numbers`], and
-//! keeps a performance with [`Studio::add_recording`].
+//! A [`Studio`] works on one project, whose file is the only state that lasts. Each of the page's takes is a clip of
+//! the project, and its edits are that clip's steps, which `posewright::project::Run` applies. A [`StudioServer`] serves
+//! the routes and the [`Page`] on loopback, behind the guard of `posewright-web`.
 //!
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
 
-mod document;
+pub mod api;
 mod export;
 mod figure;
-mod keys;
+mod listing;
 pub mod live;
-mod memo;
+mod opening;
 mod packet;
 mod page;
 mod problem;
-mod recipe;
 mod recordings;
 mod result;
+mod rewrite;
 mod routes;
-mod script;
 mod server;
-mod stages;
+mod store;
 mod studio;
+mod takes;
 mod upload;
 
-pub use figure::node_numbers;
 pub use page::Page;
-pub use problem::{Problem, off_thread};
 pub use server::StudioServer;
 pub use studio::Studio;
-
-/// Where the page's routes start.
-const API: &str = "/api/v1";

@@ -4,7 +4,7 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
-use crate::Problem;
+use crate::problem::Problem;
 
 /// A typed array in a browser must start at a multiple of its item's size.
 const ALIGNMENT: usize = 4;
@@ -17,8 +17,8 @@ pub struct Packet {
 }
 
 impl Packet {
-    pub fn new(header: Value) -> Self {
-        Self { header, arrays: Vec::new(), data: Vec::new() }
+    pub fn new(header: impl serde::Serialize) -> Self {
+        Self { header: json!(header), arrays: Vec::new(), data: Vec::new() }
     }
 
     pub fn floats(self, name: &str, values: impl IntoIterator<Item = f32>) -> Self {

@@ -6,7 +6,7 @@ use axum::body::Bytes;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
 
-use crate::Problem;
+use crate::problem::Problem;
 
 /// Names a built page on disk, to serve instead of the embedded one.
 const FOLDER_VARIABLE: &str = "POSEWRIGHT_PAGE_DIR";

@@ -1,37 +1,55 @@
-//! The routes for documents, which `docs/studio-api.md` lists.
+//! The routes for the project. `web/src/api.ts` is the page's side of them.
+
+use std::collections::HashMap;
 
 use axum::body::{Body, Bytes};
-use axum::extract::{Path, State};
+use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{delete, get, post, put};
+use axum::routing::{MethodRouter, delete, get, post};
 use axum::{Json, Router};
-use serde_json::Value;
+use posewright::step::Step;
+use serde::de::DeserializeOwned;
 
-use crate::document::{Place, Source};
-use crate::packet::Packet;
-use crate::recipe::{Recipe, Repair};
-use crate::{Problem, Studio, export, off_thread, result, script, upload};
+use crate::api::{Added, Note, Session};
+use crate::problem::{Answer, Problem, off_thread};
+use crate::studio::{Studio, digest};
+use crate::{export, figure, listing, result, takes, upload};
 
-/// The most bytes in a recipe.
-const RECIPE_LIMIT: usize = 1 << 20;
+/// The most bytes in a request about a take.
+const TEXT_LIMIT: usize = 1 << 20;
 
-type Answer<T> = Result<T, Problem>;
+type Words = Query<HashMap<String, String>>;
 
-pub fn documents() -> Router<Studio> {
+pub fn project() -> Router<Studio> {
     Router::new()
         .route("/session", get(session))
         .route("/files", post(receive))
-        .route("/documents/{id}", delete(close_document))
-        .route("/documents/{id}/source", get(document_source))
-        .route("/documents/{id}/recipe", put(keep_recipe))
-        .route("/documents/{id}/result", post(evaluate))
-        .route("/documents/{id}/inspection", post(inspect))
-        .route("/documents/{id}/export/{extension}", post(export_file))
-        .route("/documents/{id}/script/{extension}", post(export_script))
-        .route("/characters/{id}", delete(close_character))
-        .route("/characters/{id}/source", get(character_source))
+        .route("/takes/{id}/steps", on_take(|studio, id, revised| takes::revise(studio, id, revised).map(Json)))
+        .route("/takes/{id}/closed", on_take(takes::set_closed))
+        .route("/takes/{id}/again", on_take(|studio, id, read| takes::read_again(studio, id, read).map(Json)))
+        .route("/takes/{id}/result", on_take(|studio, id, steps: Vec<Step>| result::evaluate(studio, id, &steps)))
+        .route("/takes/{id}/inspection", on_take(|studio, id, steps: Vec<Step>| result::inspect(studio, id, &steps)))
+        .route(
+            "/takes/{id}/output",
+            on_take(|studio, id, (end, wanted): (String, bool)| export::set_output(studio, id, &end, wanted)),
+        )
+        .route("/characters/{name}", delete(unlist_character))
+        .route("/export/{file}", get(export_file))
         .route("/skins/{key}", get(skin))
+}
+
+/// A route that takes a take's id and some JSON.
+fn on_take<Request, Reply>(work: fn(&Studio, &str, Request) -> Answer<Reply>) -> MethodRouter<Studio>
+where
+    Request: DeserializeOwned + 'static,
+    Reply: IntoResponse + Send + 'static,
+{
+    post(move |State(studio): State<Studio>, Path(id): Path<String>, body: Body| async move {
+        let bytes = contents(body, TEXT_LIMIT).await?;
+        let unreadable = |error| Problem::malformed(format!("the request cannot be read: {error}"));
+        off_thread(move || work(&studio, &id, serde_json::from_slice(&bytes).map_err(unreadable)?)).await
+    })
 }
 
 async fn contents(body: Body, limit: usize) -> Answer<Bytes> {
@@ -45,82 +63,53 @@ async fn contents(body: Body, limit: usize) -> Answer<Bytes> {
     axum::body::to_bytes(body, limit).await.map_err(|_| too_large())
 }
 
-async fn recipe(body: Body) -> Answer<Recipe> {
-    Recipe::parse(&contents(body, RECIPE_LIMIT).await?)
-}
-
 /// Users' bytes are never shown as a page, whatever they hold.
 fn download(bytes: impl Into<Body>) -> Response {
     let headers = [(header::CONTENT_TYPE, "application/octet-stream"), (header::CONTENT_DISPOSITION, "attachment")];
     (headers, bytes.into()).into_response()
 }
 
-async fn session(State(studio): State<Studio>) -> Json<Value> {
-    Json(studio.describe())
+/// The page asks every second, and gets null while the revision that it has is `known` to be the latest.
+async fn session(State(studio): State<Studio>, Query(words): Words) -> Answer<Json<Option<Session>>> {
+    let describe = move || {
+        let trouble = studio.store.refresh().err().map(|error| Note::from(&error).text);
+        let work = studio.store.work();
+        let mut session = Session {
+            revision: String::new(),
+            project: studio.store.path().display().to_string(),
+            trouble,
+            documents: work.project.clips.iter().map(|chain| listing::document(&studio, &work, chain)).collect(),
+            characters: listing::characters(&studio, &work),
+            current: studio.current.get().cloned(),
+            writes: export::formats(),
+            upload_limit: upload::LIMIT,
+        };
+        session.revision = digest(format!("{session:?}"));
+        Ok(Json(Some(session).filter(|session| words.get("known") != Some(&session.revision))))
+    };
+    off_thread(describe).await
 }
 
-async fn receive(State(studio): State<Studio>, body: Body) -> Answer<Json<Value>> {
+async fn receive(State(studio): State<Studio>, body: Body) -> Answer<Json<Added>> {
     let bytes = contents(body, upload::LIMIT).await?;
     off_thread(move || upload::receive(&studio, &bytes)).await.map(Json)
 }
 
-async fn close_document(State(studio): State<Studio>, Path(id): Path<String>) -> Answer<StatusCode> {
-    studio.close_document(&id).map(|()| StatusCode::NO_CONTENT)
+/// Its source stays in the project, so that an undo can put a take on it again.
+async fn unlist_character(State(studio): State<Studio>, Path(name): Path<String>) -> Answer<()> {
+    off_thread(move || {
+        studio.store.change(|work| {
+            work.extras.characters.retain(|listed| *listed != name);
+            Ok(())
+        })
+    })
+    .await
 }
 
-async fn close_character(State(studio): State<Studio>, Path(id): Path<String>) -> Answer<StatusCode> {
-    studio.close_character(&id).map(|()| StatusCode::NO_CONTENT)
-}
-
-async fn document_source(State(studio): State<Studio>, Path(id): Path<String>) -> Answer<Response> {
-    off_thread(move || source_bytes(&studio.document(&id)?.source)).await.map(download)
-}
-
-async fn character_source(State(studio): State<Studio>, Path(id): Path<String>) -> Answer<Response> {
-    off_thread(move || source_bytes(&studio.avatar(&id)?.source)).await.map(download)
-}
-
-fn source_bytes(source: &Source) -> Answer<Bytes> {
-    match &source.place {
-        Place::Memory(bytes) => Ok(bytes.clone()),
-        Place::Disk(path) => std::fs::read(path)
-            .map(Bytes::from)
-            .map_err(|error| Problem::missing(format!("{} cannot be read again: {error}", path.display()))),
-    }
-}
-
-async fn keep_recipe(State(studio): State<Studio>, Path(id): Path<String>, body: Body) -> Answer<StatusCode> {
-    studio.keep_recipe(&id, recipe(body).await?).map(|()| StatusCode::NO_CONTENT)
-}
-
-async fn evaluate(State(studio): State<Studio>, Path(id): Path<String>, body: Body) -> Answer<Packet> {
-    let recipe = recipe(body).await?;
-    off_thread(move || result::evaluate(&studio, &id, &recipe)).await
-}
-
-async fn inspect(State(studio): State<Studio>, Path(id): Path<String>, body: Body) -> Answer<Packet> {
-    let repair = Repair::parse(&contents(body, RECIPE_LIMIT).await?)?;
-    off_thread(move || result::inspect(&studio, &id, repair)).await
-}
-
-async fn export_file(
-    State(studio): State<Studio>,
-    Path((id, extension)): Path<(String, String)>,
-    body: Body,
-) -> Answer<Response> {
-    let (recipe, format) = (recipe(body).await?, export::format_named(&extension)?);
-    off_thread(move || export::write(&studio, &id, &recipe, format)).await.map(download)
-}
-
-async fn export_script(
-    State(studio): State<Studio>,
-    Path((id, extension)): Path<(String, String)>,
-    body: Body,
-) -> Answer<Json<Value>> {
-    let (recipe, format) = (recipe(body).await?, export::format_named(&extension)?);
-    off_thread(move || script::write(&studio, &id, &recipe, format)).await.map(Json)
+async fn export_file(State(studio): State<Studio>, Path(file): Path<String>, Query(words): Words) -> Answer<Response> {
+    off_thread(move || export::write(&studio, &file, words.get("version").map(String::as_str))).await.map(download)
 }
 
 async fn skin(State(studio): State<Studio>, Path(key): Path<String>) -> Answer<Response> {
-    studio.skins().get(&key).map(download)
+    figure::skin(&studio, &key).map(download)
 }

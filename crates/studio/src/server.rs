@@ -5,7 +5,11 @@ use axum::http::{HeaderValue, Method, StatusCode, Uri};
 use posewright::Error;
 use posewright_web::{Server, ServerOptions};
 
-use crate::{API, Page, Problem, Studio, off_thread, routes};
+use crate::api::API;
+use crate::page::Page;
+use crate::problem::{Problem, off_thread};
+use crate::routes;
+use crate::studio::Studio;
 
 /// A browser remembers the camera's permission for each port, so the same one is tried first.
 const USUAL_PORT: u16 = 8643;
@@ -36,7 +40,7 @@ impl StudioServer {
             _ => Err(Problem::missing("there is nothing at this address")),
         };
         let wrong_method = async || Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this route takes another method");
-        let api = routes::documents().merge(crate::live::routes(&studio));
+        let api = routes::project().merge(crate::live::routes(&studio));
         let routes = Router::new().nest(API, api.method_not_allowed_fallback(wrong_method));
         Ok(Self { server, routes: routes.fallback(files).with_state(studio) })
     }

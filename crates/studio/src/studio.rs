@@ -1,212 +1,121 @@
 //! The studio's state, which every route shares.
 
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Deref;
+use std::path::{self, Component, Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
-use axum::http::StatusCode;
-use posewright::{Character, Error, Loaded, Motion, Note, ReadOptions};
-use serde_json::{Value, json};
+use posewright::Error;
+use posewright::internal::resolved;
+use posewright::project::{Cache, Project, Run};
+use posewright::step::{Memo, Outcome};
 
-use crate::document::{Avatar, Document, Origin, Place, Source, plain_name};
-use crate::figure::Skins;
-use crate::recipe::Recipe;
-use crate::stages::Stages;
-use crate::{Problem, export, upload};
+use crate::store::Store;
 
-/// The most bytes of uploaded files that are held at once.
-const MOST_HELD: usize = 1 << 30;
-const EXAMPLE_NAME: &str = "jumping-jacks.csv";
+/// Results of steps: enough for a few takes, each before and after an undo.
+const KEPT_RESULTS: usize = 32;
+/// Skins and spectra. The page fetches a skin as soon as it hears of it, so these only have to outlast a slider's drag.
+const KEPT_VIEWS: usize = 24;
+/// Facts about sources, which are small: as many as a project can have.
+const KEPT_FACTS: usize = 2000;
 
-/// Documents, characters and cached work. A clone shares them.
+/// An open project, and cached work on it. A clone shares them.
 #[derive(Clone)]
 pub struct Studio(Arc<Shared>);
 
-struct Shared {
-    shelf: Mutex<Shelf>,
-    stages: Stages,
-    skins: Skins,
+/// What the clones of a [`Studio`] share.
+pub struct Shared {
+    pub(crate) store: Store,
+    pub(crate) views: Memo,
+    pub(crate) facts: Memo,
+    /// The clip that the command line named last.
+    pub(crate) current: OnceLock<String>,
+    cache: Cache,
     recordings: PathBuf,
 }
 
-#[derive(Default)]
-struct Shelf {
-    documents: Vec<(Arc<Document>, Recipe)>,
-    avatars: Vec<Arc<Avatar>>,
-    current: Option<String>,
-    /// Ids are never used twice, so cached work needs no clearing.
-    last_id: u64,
-}
+impl Deref for Studio {
+    type Target = Shared;
 
-/// What a file gave, as the page is told it.
-pub(crate) struct Added {
-    pub document: Option<Value>,
-    pub character: Option<Value>,
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
 }
 
 impl Studio {
-    /// An empty studio. The folder for `recordings` is made when the first one comes.
-    pub fn new(recordings: impl AsRef<Path>) -> Self {
-        let recordings = absolute(recordings.as_ref());
-        Self(Arc::new(Shared {
-            shelf: Mutex::default(),
-            stages: Stages::default(),
-            skins: Skins::default(),
-            recordings,
-        }))
+    /// Opens the project at `path`, which need not exist yet. By default `recordings` is a folder beside it.
+    pub fn open(path: &Path, recordings: Option<&Path>) -> Result<Self, Error> {
+        let absolute = |path: &Path| path::absolute(path).map_err(|error| Error::input(error).in_file(path));
+        let store = Store::open(absolute(path)?)?;
+        Ok(Self(Arc::new(Shared {
+            recordings: recordings.map_or(Ok(store.folder().join("recordings")), absolute)?,
+            store,
+            views: Memo::new(KEPT_VIEWS),
+            facts: Memo::new(KEPT_FACTS),
+            current: OnceLock::new(),
+            cache: Cache::keeping(KEPT_RESULTS),
+        })))
     }
 
-    /// Where recordings are written.
+    /// Where recordings are written. It is made when the first one comes.
     pub fn recordings_folder(&self) -> &Path {
-        &self.0.recordings
+        &self.recordings
     }
 
-    /// Reads a file that the user named, and gives what was guessed about it.
-    pub fn open(&self, path: &Path, options: &ReadOptions) -> Result<Vec<Note>, Error> {
-        let loaded = posewright::load(path, options)?;
-        let (name, notes) = (plain_name(&path.to_string_lossy()), loaded.notes.clone());
-        let (place, options) = (Place::Disk(absolute(path)), options.clone());
-        self.add(Source { name, origin: Origin::File, place, options, size: 0 }, loaded);
-        Ok(notes)
+    /// Where dropped files and spools are kept: `shot-files` for `shot.toml`.
+    pub(crate) fn files_folder(&self) -> PathBuf {
+        self.store.folder().join(format!("{}-files", self.store.path().file_stem().unwrap_or_default().display()))
     }
 
-    /// Opens the example take if no motion is open, and puts humanoids with no skin on the last lone character.
-    pub fn furnish(&self) -> Result<(), Error> {
-        if self.shelf().documents.is_empty() {
-            let (mut bytes, options) = (Vec::new(), ReadOptions::default());
-            posewright_formats::points::write(&posewright_sample::example_take(), &mut bytes).map_err(Error::input)?;
-            let loaded = posewright::load_bytes(EXAMPLE_NAME, &bytes, &[], &options)?;
-            let (name, place) = (EXAMPLE_NAME.into(), Place::Memory(bytes.into()));
-            self.add(Source { name, origin: Origin::Example, place, options, size: 0 }, loaded);
-        }
-        let Shelf { documents, avatars, .. } = &mut *self.shelf();
-        let is_humanoid = |skeleton: &posewright::Skeleton| skeleton.humanoid().missing().is_empty();
-        let lone = avatars.iter().rfind(|avatar| {
-            is_humanoid(avatar.character.skeleton())
-                && documents.iter().all(|(document, _)| !Arc::ptr_eq(&document.source, &avatar.source))
-        });
-        for (document, recipe) in documents {
-            let suits = !matches!(&document.loaded.motion, Motion::Clip(clip) if !is_humanoid(clip.skeleton()));
-            if suits && document.loaded.character.as_ref().is_none_or(Character::is_bare) {
-                recipe.character = lone.map(|avatar| avatar.id.clone());
-            }
-        }
-        Ok(())
+    pub(crate) fn run<'a>(&'a self, project: &'a Project) -> Run<'a> {
+        Run::new(project, self.store.folder(), &self.cache, &())
     }
 
-    /// The character with this id.
-    pub fn character(&self, id: &str) -> Result<Character, Problem> {
-        Ok(self.avatar(id)?.character.clone())
+    /// Refuses a name from the page that could lead to a file which is not in the project.
+    pub(crate) fn check_known(&self, name: &Path) -> Result<(), Error> {
+        let unknown = || Error::usage(format!("`{}` is not in the project; drop its file on the page", name.display()));
+        self.store.knows(name).then_some(()).ok_or_else(unknown)
     }
 
-    pub(crate) fn stages(&self) -> &Stages {
-        &self.0.stages
+    /// What is read for the character that the page calls `name`.
+    pub(crate) fn character(&self, name: &str) -> Result<Arc<Outcome>, Error> {
+        self.check_known(name.as_ref())?;
+        first(&self.run(&self.store.work().project).people(name.as_ref())?).cloned()
     }
 
-    pub(crate) fn skins(&self) -> &Skins {
-        &self.0.skins
-    }
-
-    fn shelf(&self) -> MutexGuard<'_, Shelf> {
-        self.0.shelf.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// A skin makes a character, and motion a document. A skin that stands still makes no document.
-    pub(crate) fn add(&self, source: Source, loaded: Loaded) -> Added {
-        let (source, mut shelf) = (Arc::new(source), self.shelf());
-        shelf.last_id += 1;
-        let (number, mut added) = (shelf.last_id, Added { document: None, character: None });
-        let is_recording = source.origin == Origin::Recording;
-        if let Some(character) = loaded.character.as_ref().filter(|character| !character.is_bare() && !is_recording) {
-            let avatar = Avatar { id: format!("c{number}"), source: source.clone(), character: character.clone() };
-            added.character = Some(avatar.describe());
-            shelf.avatars.push(Arc::new(avatar));
-        }
-        if added.character.is_none() || matches!(&loaded.motion, Motion::Clip(clip) if clip.frame_count() > 1) {
-            let document = Document { id: format!("d{number}"), source, loaded };
-            let recipe = document.first_recipe();
-            (added.document, shelf.current) = (Some(document.describe(&recipe)), Some(document.id.clone()));
-            shelf.documents.push((Arc::new(document), recipe));
-        }
-        added
-    }
-
-    pub(crate) fn check_room(&self, bytes: usize) -> Result<(), Problem> {
-        let shelf = self.shelf();
-        let documents = shelf.documents.iter().map(|(document, _)| &document.source);
-        let mut sources: Vec<&Arc<Source>> = documents.chain(shelf.avatars.iter().map(|one| &one.source)).collect();
-        sources.sort_by_key(|source| Arc::as_ptr(source));
-        sources.dedup_by_key(|source| Arc::as_ptr(source));
-        if sources.iter().map(|source| source.size).sum::<usize>() + bytes > MOST_HELD {
-            let message = format!("the studio holds at most {} MB of uploads; close some first", MOST_HELD >> 20);
-            return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, message));
-        }
-        Ok(())
-    }
-
-    pub(crate) fn document(&self, id: &str) -> Result<Arc<Document>, Problem> {
-        let shelf = self.shelf();
-        Ok(shelf.documents[shelf.document_index(id)?].0.clone())
-    }
-
-    pub(crate) fn avatar(&self, id: &str) -> Result<Arc<Avatar>, Problem> {
-        let found = self.shelf().avatars.iter().find(|avatar| avatar.id == id).cloned();
-        found.ok_or_else(|| Problem::missing("that character is not open; drop its file on the page again"))
-    }
-
-    pub(crate) fn keep_recipe(&self, id: &str, recipe: Recipe) -> Result<(), Problem> {
-        let mut shelf = self.shelf();
-        let index = shelf.document_index(id)?;
-        (shelf.documents[index].1, shelf.current) = (recipe, Some(id.to_owned()));
-        Ok(())
-    }
-
-    /// Stored recipes stop blending with it.
-    pub(crate) fn close_document(&self, id: &str) -> Result<(), Problem> {
-        let mut shelf = self.shelf();
-        let index = shelf.document_index(id)?;
-        shelf.documents.remove(index);
-        for (_, recipe) in &mut shelf.documents {
-            recipe.blend.take_if(|blend| blend.document == id);
-        }
-        if shelf.current.as_deref() == Some(id) {
-            shelf.current = shelf.documents.last().map(|(document, _)| document.id.clone());
-        }
-        Ok(())
-    }
-
-    /// Stored recipes stop using it.
-    pub(crate) fn close_character(&self, id: &str) -> Result<(), Problem> {
-        self.avatar(id)?;
-        let mut shelf = self.shelf();
-        shelf.avatars.retain(|avatar| avatar.id != id);
-        for (_, recipe) in &mut shelf.documents {
-            recipe.character.take_if(|character| character == id);
-        }
-        Ok(())
-    }
-
-    pub(crate) fn describe(&self) -> Value {
-        let shelf = self.shelf();
-        json!({
-            "version": env!("CARGO_PKG_VERSION"),
-            "documents": shelf.documents.iter().map(|(document, recipe)| document.describe(recipe)).collect::<Value>(),
-            "characters": shelf.avatars.iter().map(|avatar| avatar.describe()).collect::<Value>(),
-            "current": shelf.current,
-            "reads": upload::extensions(),
-            "writes": export::describe_formats(),
-            "uploadLimit": upload::LIMIT,
-            "recordingsFolder": self.recordings_folder().display().to_string(),
-        })
+    /// The way to `file` from the project's folder, with forward slashes. On another drive there is none.
+    pub(crate) fn relative(&self, file: &Path) -> PathBuf {
+        let file = path::absolute(file).unwrap_or_else(|_| file.into());
+        let file = resolved(file.parent().unwrap_or(&file)).join(file.file_name().unwrap_or_default());
+        let folder = resolved(self.store.folder());
+        let shared = folder.components().zip(file.components()).take_while(|(one, other)| one == other).count();
+        let way = folder.components().skip(shared).map(|_| Component::ParentDir).chain(file.components().skip(shared));
+        let parts: Vec<_> = way.map(Component::as_os_str).collect();
+        if shared == 0 { file } else { parts.join("/".as_ref() as &std::ffi::OsStr).into() }
     }
 }
 
-impl Shelf {
-    fn document_index(&self, id: &str) -> Result<usize, Problem> {
-        let index = self.documents.iter().position(|(document, _)| document.id == id);
-        index.ok_or_else(|| Problem::missing("that document is not open; reload the page"))
-    }
+/// The page shows one person of a take.
+pub fn first(people: &[Arc<Outcome>]) -> Result<&Arc<Outcome>, Error> {
+    people.first().ok_or_else(|| Error::input("nobody was read from the file"))
 }
 
-fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+/// Short text that stands for `value`, in this release.
+pub fn digest(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+/// The last part of a name from outside. A long one loses its start.
+pub fn plain_name(name: &str) -> &str {
+    /// In bytes. File systems allow 255, and a number may be added.
+    const LONGEST: usize = 200;
+    let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
+    &last[last.ceil_char_boundary(last.len().saturating_sub(LONGEST))..]
+}
+
+/// As [`plain_name`], and fit for every file system.
+pub fn file_name(name: &str) -> String {
+    plain_name(name).replace(|letter: char| letter.is_control() || "<>:\"|?*".contains(letter), "_")
 }

@@ -1,7 +1,7 @@
 import { defineConfig } from "eslint/config";
 import typescript from "typescript-eslint";
 
-export default defineConfig({ ignores: ["dist"] }, typescript.configs.strictTypeChecked, {
+export default defineConfig({ ignores: ["dist", "src/types.ts"] }, typescript.configs.strictTypeChecked, {
   languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
   rules: {
     eqeqeq: ["error", "always", { null: "ignore" }],

@@ -5,15 +5,20 @@ use std::process::{Command, Stdio};
 
 use posewright::Error;
 use posewright::step::Read;
-use posewright_studio::{Page, Studio, StudioServer};
+use posewright_studio::{Page, Studio, StudioServer, live};
 
 use crate::terminal::Terminal;
 
+/// The project in the working folder, when none is named.
+const USUAL_PROJECT: &str = "posewright.toml";
+
 /// Capture, repair, edit and export in your browser, until Ctrl-C. Prints its address on stdout
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  posewright studio\n  posewright studio take.csv avatar.vrm")]
+#[command(
+    after_help = "Examples:\n  posewright studio\n  posewright studio take.csv avatar.vrm\n  posewright studio shot.toml"
+)]
 pub struct Args {
-    /// Motion and characters to open [default: the example take]
+    /// A .toml project to open or make [default: posewright.toml], and motion and characters to add to it
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// 0 takes any free port [default: 8643, or any if that is taken]
@@ -22,23 +27,30 @@ pub struct Args {
     /// Do not open a browser
     #[arg(long)]
     no_open: bool,
-    /// Where recordings are saved. It is made when the first one comes
-    #[arg(long, value_name = "FOLDER", default_value = "recordings")]
-    recordings: PathBuf,
+    /// Where recordings are saved. It is made when the first one comes [default: recordings, beside the project]
+    #[arg(long, value_name = "FOLDER")]
+    recordings: Option<PathBuf>,
     #[command(flatten)]
     read: Read,
 }
 
 impl Args {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
-        let (page, studio) = (Page::find()?, Studio::new(&self.recordings));
-        for file in &self.files {
-            terminal.notes(file, &studio.open(file, &self.read.options()?)?);
+        let is_project = |file: &PathBuf| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
+        let (mut projects, files): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(is_project);
+        let project = projects.pop().unwrap_or_else(|| USUAL_PROJECT.into());
+        if !projects.is_empty() {
+            return Err(Error::usage("a studio works on one project; name one .toml file"));
         }
-        studio.furnish()?;
+        let (page, studio) = (Page::find()?, Studio::open(&project, self.recordings.as_deref())?);
         let server = StudioServer::bind(studio.clone(), page, self.port)?;
+        for (file, notes) in files.iter().zip(studio.furnish(&files, &self.read)?) {
+            terminal.notes(file, &notes);
+        }
+        live::recover(&studio).iter().for_each(|error| terminal.remark(error));
         terminal.answer(server.url());
-        terminal.remark(format_args!("recordings go to {}; stop with Ctrl-C", studio.recordings_folder().display()));
+        let (project, recordings) = (project.display(), studio.recordings_folder().display());
+        terminal.remark(format_args!("work is saved in {project}, and recordings in {recordings}; stop with Ctrl-C"));
         if !self.no_open && open_browser(&server.url()).is_err() {
             terminal.remark("no browser could be started; open the address above");
         }

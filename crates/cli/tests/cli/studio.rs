@@ -1,22 +1,17 @@
-//! `posewright studio`, and the commands that it writes.
+//! `posewright studio`, and the project that it keeps.
 
 #[allow(dead_code)] // The studio's own tests use the rest.
 #[path = "../../../studio/tests/studio/client.rs"]
 mod client;
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 
-use posewright::{Axis, FileSpace, Size};
 use posewright_sample::{Action, bent_walk};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::Desk;
 use client::Client;
-
-/// In metres. The files between the commands round their numbers.
-const SAME: f32 = 2e-3;
 
 struct Running(Child);
 
@@ -36,30 +31,6 @@ fn start(desk: &Desk, files: &str) -> (Running, Client) {
     (running, Client::at(&url))
 }
 
-/// Runs the recipe's script, and compares what it writes with the studio's export.
-#[cfg(unix)]
-fn check_script(desk: &Desk, studio: &Client, id: &str, recipe: &Value, stem: &str) {
-    let script = studio.post(id, "script/glb", recipe).json();
-    for input in script["inputs"].as_array().unwrap() {
-        desk.write(input["name"].as_str().unwrap(), studio.get(input["url"].as_str().unwrap()).bytes());
-    }
-    let (shell, programs) = (script["shell"].as_str().unwrap(), Path::new(env!("CARGO_BIN_EXE_posewright")).parent());
-    let ran =
-        Command::new("/bin/sh").args(["-c", shell]).env("PATH", programs.unwrap()).current_dir(desk.path("")).output();
-    let ran = ran.unwrap();
-    assert!(ran.status.success(), "{shell}{}", String::from_utf8_lossy(&ran.stderr));
-
-    desk.write("exported.glb", studio.post(id, "export/glb", recipe).bytes());
-    let (exported, repeated) = (desk.clip("exported.glb"), desk.clip(&format!("{stem}-edited.glb")));
-    assert_eq!(exported.frame_count(), repeated.frame_count(), "{shell}");
-    for (one, other) in exported.points().zip(repeated.points()) {
-        for (joint, _) in exported.skeleton().humanoid().iter() {
-            let apart = one[joint].distance(other[joint]);
-            assert!(apart < SAME, "{joint} is {apart} m off after\n{shell}");
-        }
-    }
-}
-
 #[test]
 fn a_character_alone_plays_the_example() {
     let desk = Desk::new();
@@ -68,7 +39,7 @@ fn a_character_alone_plays_the_example() {
     let (_running, studio) = start(&desk, "avatar.glb");
     let session = studio.get("/api/v1/session").json();
     assert_eq!(session["documents"][0]["origin"], "example");
-    assert_eq!(session["documents"][0]["recipe"]["character"], session["characters"][0]["id"]);
+    assert_eq!(session["documents"][0]["steps"][1]["to"], session["characters"][0]["id"]);
     assert!(!desk.path("recordings").exists());
 
     let absent = desk.command("studio absent.bvh --no-open").env("POSEWRIGHT_PAGE_DIR", "page").output().unwrap();
@@ -76,33 +47,55 @@ fn a_character_alone_plays_the_example() {
     assert!(String::from_utf8_lossy(&absent.stderr).contains("absent.bvh"));
 }
 
-#[cfg(unix)]
 #[test]
-fn the_commands_repeat_an_edit() {
+fn all_is_there_after_a_kill_and_a_run_gives_the_same_bytes() {
     let desk = Desk::new();
-    desk.save("left.bvh", &bent_walk(4.0, 1.0, 0.3).with_file_space(FileSpace::new(0.0254, Axis::Z)));
-    desk.save("right.bvh", &bent_walk(4.0, 0.8, -0.3));
-    let wave = Action::Wave.clip(1.0, 30.0);
-    desk.save("avatar.glb", &posewright::scale(&wave, Size::Age(12.0), &Default::default()).unwrap().clip);
-    let (_running, studio) = start(&desk, "take.csv right.bvh");
-    let awkward = studio.add("-it's $HOME.bvh", &desk.bytes("left.bvh"), "documents");
-    let avatar = studio.add("avatar.glb", &desk.bytes("avatar.glb"), "characters");
+    desk.save("left.bvh", &bent_walk(2.0, 1.0, 0.3));
+    desk.save("right.bvh", &bent_walk(2.0, 0.8, -0.3));
+    desk.save("avatar.glb", &Action::Wave.clip(1.0, 30.0));
+    let (running, studio) = start(&desk, "work/shot.toml take.csv right.bvh");
+    studio.add("left.bvh", &desk.bytes("left.bvh"));
+    studio.add("avatar.glb", &desk.bytes("avatar.glb"));
+    let keys = json!({
+        "do": "adjust",
+        "reach": [{ "joint": "LeftHand", "time": 1.5, "until": 1.6, "offset": [-0.1, 0.05, 0.1] }],
+        "retime": [{ "from": 1.0, "to": 1.2 }],
+    });
+    let repair = json!({ "do": "repair", "strength": 1.2, "force": [{ "joints": ["Head"], "start": 1, "end": 1.4 }] });
+    let edits = [
+        ("take", json!([repair, { "do": "trim", "start": 0.5 }, { "do": "retarget", "to": "avatar.glb" }, keys])),
+        ("right", json!([{ "do": "filter", "gains": [1, 1, 1.2, 1, 0.5, 0] }])),
+        (
+            "left",
+            json!([{ "do": "blend", "with": ["right"], "weights": [0.7, 0.3] }, { "do": "scale", "age": 5 }, keys]),
+        ),
+    ];
+    for (clip, steps) in &edits {
+        studio.save(clip, steps).bytes();
+        studio.post(clip, "output", &json!(["glb", true])).bytes();
+    }
+    let (before, exports) = (studio.session(), edits.each_ref().map(|(clip, _)| studio.export(clip, "glb").bytes()));
+    drop(running);
 
-    let warp = json!({
-        "reach": [{ "joint": "LeftHand", "time": 2.0, "until": 2.1, "offset": [-0.1, 0.05, 0.1] }],
-        "retime": [{ "from": 1.5, "to": 1.7 }],
-    });
-    let marks = json!([{ "good": false, "joints": ["Head"], "start": 1, "end": 1.4 }, { "good": true, "start": 3, "end": 3.2 }]);
-    let take = json!({
-        "repair": { "on": true, "strength": 1.2, "marks": marks },
-        "trim": { "start": 0.5, "end": 3.5 },
-        "gains": [1, 1, 1.2, 1, 0.5, 0],
-        "character": avatar,
-        "warp": warp,
-    });
-    check_script(&desk, &studio, "d1", &take, "take");
-    check_script(&desk, &studio, "d1", &json!({ "character": avatar, "age": 8, "warp": warp }), "take");
-    let walk = json!({ "blend": { "document": "d2", "weight": 0.3 }, "age": 5, "warp": warp });
-    check_script(&desk, &studio, &awkward, &walk, "-it's $HOME");
-    check_script(&desk, &studio, "d2", &json!({ "childlike": 0.6 }), "right");
+    let (_running, studio) = start(&desk, "work/shot.toml right.bvh");
+    let after = studio.session();
+    assert_eq!((&after["documents"], &after["characters"]), (&before["documents"], &before["characters"]));
+    let text = String::from_utf8(desk.bytes("work/shot.toml")).unwrap();
+    assert!(text.contains("\"../right.bvh\"") && text.contains("\"shot-files/left/left.bvh\""), "{text}");
+    assert!(desk.command("run work/shot.toml -q").status().unwrap().success());
+    assert!(edits.map(|(clip, _)| desk.bytes(&format!("work/exports/{clip}.glb"))) == exports);
+}
+
+#[test]
+fn the_working_folders_project_is_opened_again_and_no_other_file_is_taken_for_one() {
+    let desk = Desk::new();
+    drop(start(&desk, "take.csv"));
+    for files in ["./take.csv", ""] {
+        let (_running, studio) = start(&desk, files);
+        assert_eq!(studio.session()["documents"].as_array().unwrap().len(), 1);
+        assert_eq!(studio.take("take")["origin"], "file");
+    }
+    desk.write("keys.toml", "falloff = 2");
+    let refused = desk.command("studio keys.toml --no-open").env("POSEWRIGHT_PAGE_DIR", "page").output().unwrap();
+    assert_eq!((refused.status.code(), desk.bytes("keys.toml")), (Some(1), b"falloff = 2".to_vec()));
 }

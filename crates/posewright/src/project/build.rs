@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::inputs::Named;
+use super::inputs::{Named, version_of};
 use super::output::{Content, Output};
-use super::run::{Run, version_of};
+use super::run::Run;
 use super::stamp;
 use crate::Error;
 use crate::output::{OutputKind, check_output};
@@ -41,6 +41,12 @@ impl Run<'_> {
         due.sort_by_key(|(output, _)| matches!(output.what, Content::Result | Content::OwnForm));
         let count = due.len();
         due.into_iter().try_for_each(|(output, recipe)| self.write(output, recipe)).map(|()| count)
+    }
+
+    /// Writes one output, which need not be the project's own, whatever is amiss in clips that it is not made from.
+    pub fn export(&self, output: &Output) -> Result<(), Error> {
+        check_output(self.folder.join(&output.file), self.kind_of(output))?;
+        self.write(output, None)
     }
 
     fn check_outputs(&self, freshness: Freshness) -> Result<(), Error> {

@@ -70,13 +70,13 @@ impl Project {
     }
 
     /// The source that is called `name`, or else the file of that path, to be read as it is.
-    pub(super) fn source(&self, name: &Path) -> Source {
+    pub fn source(&self, name: &Path) -> Source {
         let named = self.sources.iter().find(|source| Path::new(&source.name) == name);
         named.cloned().unwrap_or_else(|| Source { name: String::new(), file: name.into(), read: Read::default() })
     }
 
     /// `name` and the names of all that it is made from, each once.
-    pub(super) fn behind<'a>(&'a self, name: &'a Path) -> Vec<&'a Path> {
+    pub fn behind<'a>(&'a self, name: &'a Path) -> Vec<&'a Path> {
         let (mut names, mut seen, mut next) = (vec![name], HashSet::from([name]), 0);
         while let Some(&name) = names.get(next) {
             names.extend(self.chain(name).into_iter().flat_map(Chain::uses).filter(|used| seen.insert(used)));

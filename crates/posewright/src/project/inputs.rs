@@ -75,8 +75,19 @@ impl Project {
         names.into_iter().flat_map(|name| self.files_of(name, folder)).collect()
     }
 
+    /// Text that changes when any file does that the entry called `name` is made from.
+    pub fn file_versions(&self, name: &Path, folder: &Path) -> String {
+        let files = self.behind(name).into_iter().flat_map(|name| self.files_of(name, folder));
+        files.map(|file| version_of(file.path())).collect()
+    }
+
     /// The path of each file that it reads by name, as the project spells it.
     pub fn named_files(&self) -> Vec<PathBuf> {
         self.all_files(Path::new("")).iter().map(|file| file.path().into()).collect()
     }
+}
+
+/// Text that changes when the file does. It serves while the program runs: a stamp goes by the contents.
+pub(super) fn version_of(file: &Path) -> String {
+    format!("{file:?} {:?}", file.metadata().ok().map(|facts| (facts.len(), facts.modified().ok())))
 }

@@ -10,6 +10,7 @@ use posewright_core::suggest;
 use posewright_formats::Character;
 
 use super::graph::{Chain, Project, Source};
+use super::inputs::version_of;
 use super::output::{Output, Written};
 use crate::Error;
 use crate::step::{Assets, KeysFile, Made, Memo, Need, Origin, Outcome, Step, Target};
@@ -229,9 +230,4 @@ fn tell(watcher: &dyn Watcher, people: &People) {
 fn only(mut people: People, name: &Path) -> Result<Arc<Outcome>, Error> {
     let several = || Error::usage(format!("`{}` is several people, where one is needed; name one", name.display()));
     people.pop().filter(|_| people.is_empty()).ok_or_else(several)
-}
-
-/// Text that changes when the file does. It serves while the program runs: a stamp goes by the contents.
-pub(super) fn version_of(file: &Path) -> String {
-    format!("{file:?} {:?}", file.metadata().ok().map(|facts| (facts.len(), facts.modified().ok())))
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -27,6 +28,9 @@ struct File {
     clip: Vec<Chain>,
     #[serde(default)]
     output: Vec<Output>,
+    /// What only the studio's page needs.
+    #[serde(default, rename = "studio", skip_serializing)]
+    _studio: IgnoredAny,
 }
 
 impl Project {
@@ -57,13 +61,19 @@ impl Project {
 
     /// The project as text, without the options that are at their defaults.
     pub fn to_toml(&self) -> Result<String, Error> {
+        toml::to_string(&self.to_table()?).map_err(Error::output)
+    }
+
+    /// What that text says, in its order.
+    #[doc(hidden)]
+    pub fn to_table(&self) -> Result<Value, Error> {
         let Self { sources, clips, outputs } = self.clone();
-        let file = File { version: VERSION, source: sources, clip: clips, output: outputs };
+        let file = File { version: VERSION, source: sources, clip: clips, output: outputs, _studio: IgnoredAny };
         // By way of text, in which a single-precision number keeps its few digits.
         let text = serde_json::to_string(&file).map_err(Error::output)?;
         let mut value: Value = serde_json::from_str(&text).map_err(Error::output)?;
         drop_unset(&mut value, true);
-        toml::to_string(&value).map_err(Error::output)
+        Ok(value)
     }
 }
 

@@ -16,6 +16,7 @@ use crate::Error;
 
 /// The weights at one moment. It is typed as `1.5:0,1` or `50%:0,1`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct WeightKey {
     /// Seconds of the result, or a share of the action from 0 to 1.
@@ -40,6 +41,7 @@ impl FromStr for WeightKey {
 
 /// A place for a joint. It is typed as `RightHand=-20,150,45`, with `@1.2` for a time.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 pub struct Reach {
     /// The joint, by its own name or its humanoid one.
@@ -63,6 +65,7 @@ impl FromStr for Reach {
 
 /// Matches its input and other clips in time and on the floor, and mixes them. By default each has an equal share.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]

@@ -15,6 +15,7 @@ use crate::Error;
 
 /// Plays its input, fades into another clip where the two are most alike, and plays that from where the body stands.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]
@@ -63,6 +64,7 @@ impl Operation for Transition {
 
 /// Makes a seamless cycle, between the two moments that are most alike. Its last frame is its first pose again.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]

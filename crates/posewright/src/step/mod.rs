@@ -4,9 +4,11 @@
 //! these types, Python its keywords, and a [`Project`](crate::project::Project) holds them as text. Times are in seconds
 //! and angles in degrees.
 
+mod adjust;
 mod assets;
 mod blend;
 mod check;
+mod clock;
 mod filter;
 mod join;
 mod memo;
@@ -23,8 +25,10 @@ mod warp;
 
 use std::sync::Arc;
 
+pub use adjust::{Adjust, Nudge, Placed, Shift};
 pub use assets::{Assets, Need, Target};
 pub use blend::{Blend, Reach, WeightKey};
+pub use clock::SourceClock;
 pub use filter::{Filter, Joints, Spectrum};
 pub use join::{Loop, Transition};
 pub use memo::Memo;
@@ -45,6 +49,7 @@ use crate::Error;
 
 /// One operation on motion, with its options.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(tag = "do", rename_all = "snake_case")]
 #[allow(missing_docs)]
 #[non_exhaustive]
@@ -60,6 +65,7 @@ pub enum Step {
     Filter(Filter),
     Spectrum(Spectrum),
     Warp(Warp),
+    Adjust(Adjust),
     Blend(Blend),
     Transition(Transition),
     Loop(Loop),
@@ -81,6 +87,7 @@ impl Step {
             Self::Filter(step) => step,
             Self::Spectrum(step) => step,
             Self::Warp(step) => step,
+            Self::Adjust(step) => step,
             Self::Blend(step) => step,
             Self::Transition(step) => step,
             Self::Loop(step) => step,

@@ -10,6 +10,7 @@ use posewright_formats::{Character, Loaded, Motion};
 use posewright_puppet::{Features, HandTracks};
 use posewright_repair::Repaired;
 
+use super::clock::SourceClock;
 use super::read::Read;
 use crate::{Error, Recording};
 
@@ -23,6 +24,8 @@ pub struct Origin {
     pub read: Read,
     /// The id of the person who was read, and their number in the file from one.
     pub person: Option<(String, usize)>,
+    /// The id of everyone in the file.
+    pub people: Vec<String>,
     /// What was guessed or odd in reading it.
     pub notes: Vec<Note>,
 }
@@ -83,6 +86,8 @@ pub struct Outcome {
     pub origin: Arc<Origin>,
     /// The latest repair or solve on the way here.
     pub repair: Option<Arc<Repaired>>,
+    /// How its seconds and metres stand to its source's.
+    pub clock: SourceClock,
     pub(super) is_repaired: bool,
     pub(super) character: Option<Character>,
     id: u64,
@@ -97,6 +102,7 @@ impl Outcome {
             notes: origin.notes.clone(),
             origin: Arc::new(origin),
             repair,
+            clock: SourceClock::default(),
             is_repaired: false,
             character,
             id: next_id(),
@@ -107,22 +113,27 @@ impl Outcome {
     pub fn of_file(loaded: Loaded, file: PathBuf, read: Read) -> Self {
         let place = loaded.people.iter().position(|id| Some(id) == loaded.person.as_ref());
         let person = loaded.person.zip(place.map(|place| place + 1));
-        let origin = Origin { file: Some(file), read, person, notes: loaded.notes };
+        let origin = Origin { file: Some(file), read, person, people: loaded.people, notes: loaded.notes };
         Self::new(Made::Motion(loaded.motion), loaded.character, origin)
     }
 
     /// What a step made of this one.
     pub(super) fn then(&self, made: Made, notes: Vec<Note>) -> Self {
         let repair = if let Made::Repaired(repaired) = &made { Some(repaired) } else { self.repair.as_ref() }.cloned();
-        Self {
+        let mut next = Self {
             made,
             notes,
             origin: self.origin.clone(),
             repair,
+            clock: self.clock,
             is_repaired: self.is_repaired,
             character: self.character.clone(),
             id: next_id(),
+        };
+        if let (Ok(before), Ok(after)) = (self.clip(), next.clip()) {
+            next.clock = self.clock.through(before, after);
         }
+        next
     }
 
     /// As [`Self::then`], for a step that has nothing to say.

@@ -15,6 +15,7 @@ use crate::{Error, HandReadOptions, Puppet, RecordOptions};
 
 /// Follows a hand in a video of its markers, their tracks or its landmarks. It reads the file, so it comes first.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "The hand"))]
 #[non_exhaustive]
@@ -103,6 +104,7 @@ impl Operation for ReadHand {
 
 /// Lets a hand drive a character, and records it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "The character"))]
 #[non_exhaustive]

@@ -12,6 +12,7 @@ use crate::Error;
 
 /// What a file does not say about itself.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Input"))]
 #[non_exhaustive]
@@ -28,6 +29,7 @@ pub struct Read {
     /// The file's up axis: x, y, z, -x, -y or -z [default: from the body]
     #[cfg_attr(feature = "clap", arg(long, value_name = "AXIS", allow_hyphen_values = true))]
     #[serde(with = "as_text")]
+    #[cfg_attr(feature = "ts", ts(as = "Option<String>"))]
     pub up: Option<Axis>,
     /// Frames a second, for a file with no times [default: 30]
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]

@@ -29,6 +29,7 @@ const LIMBS: [(&str, Landmark); 4] = [
 
 /// Some joints, over some time. It is typed as `LeftHand`, `RightArm,Head@1.5-3` or `@10-`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 pub struct Selection {
     /// Humanoid joints, or whole limbs such as `LeftArm`. With none, all of them.
@@ -75,6 +76,7 @@ fn joints_called(name: &str) -> Result<Vec<Landmark>, Error> {
 
 /// A body segment's name and its weight. It is typed as `Head=0`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct SegmentWeight(pub String, pub f64);
 
 impl FromStr for SegmentWeight {
@@ -98,6 +100,7 @@ fn reweigh(table: &mut [f32; Segment::COUNT], entries: &[SegmentWeight]) -> Resu
 
 /// How doubtful joints are found and replaced.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Method {
@@ -110,6 +113,7 @@ pub enum Method {
 
 /// Finds and replaces the faulty joints. Points get a rigid humanoid skeleton, and a clip keeps its own.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]
@@ -148,6 +152,9 @@ pub struct Repair {
     /// Segments' shares of the second
     #[cfg_attr(feature = "clap", arg(long, value_name = "SEGMENT=W", value_delimiter = ','))]
     pub continuity_weights: Vec<SegmentWeight>,
+    /// Keep these settings for later, and only solve.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub off: bool,
     /// How points are put in the world.
     #[cfg_attr(feature = "clap", command(flatten))]
     #[serde(flatten)]
@@ -216,6 +223,9 @@ impl Operation for Repair {
     }
 
     fn apply_together(&self, people: &[Arc<Outcome>], assets: &Assets) -> Result<Vec<Arc<Outcome>>, Error> {
+        if self.off {
+            return self.solve.apply_together(people, assets);
+        }
         let Some(takes) = takes_of(people) else {
             return people.iter().map(|person| self.apply(person, assets)).collect();
         };

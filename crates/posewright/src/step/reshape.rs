@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use posewright_core::{Axis, FileSpace, RotationOrder, Setting};
+use posewright_formats::Motion;
 use serde::{Deserialize, Serialize};
 
 use super::assets::{Assets, Operation};
 use super::check::{RATES, span, within};
+use super::clock::SourceClock;
 use super::outcome::{Made, Outcome};
 use super::values::{Unit, as_text};
 use crate::{Error, reshape};
 
 /// Gives points or a clip another rate.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]
@@ -47,6 +50,7 @@ impl Operation for Resample {
 
 /// Keeps a stretch of points or of a clip, with the frames at both ends.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]
@@ -69,13 +73,22 @@ impl Operation for Trim {
     }
 
     fn apply(&self, input: &Arc<Outcome>, _: &Assets) -> Result<Arc<Outcome>, Error> {
-        let part = reshape::trim(&input.motion()?, self.start.unwrap_or(0.0), self.end.unwrap_or(f64::INFINITY))?;
-        Ok(Arc::new(input.then(Made::Motion(part), Vec::new())))
+        let seconds = |motion: &Motion| match motion {
+            Motion::Take(take) => take.duration(),
+            Motion::Clip(clip) => clip.duration(),
+        };
+        let (whole, start) = (input.motion()?, self.start.unwrap_or(0.0));
+        let part = reshape::trim(&whole, start, self.end.unwrap_or(f64::INFINITY))?;
+        let skipped = seconds(&whole) - seconds(&reshape::trim(&whole, start, f64::INFINITY)?);
+        let mut outcome = input.then(Made::Motion(part), Vec::new());
+        outcome.clock = SourceClock { start: input.clock.to_source(skipped), ..input.clock };
+        Ok(Arc::new(outcome))
     }
 }
 
 /// Exchanges left and right, on any skeleton.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Mirror {}
@@ -88,6 +101,7 @@ impl Operation for Mirror {
 
 /// Chooses how a BVH's numbers are written. The other formats fix their own.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "BVH output"))]
 #[non_exhaustive]
@@ -98,10 +112,12 @@ pub struct Notation {
     /// Its up axis: x, y, z, -x, -y or -z [default: the input's own]
     #[cfg_attr(feature = "clap", arg(long, value_name = "AXIS", allow_hyphen_values = true))]
     #[serde(with = "as_text")]
+    #[cfg_attr(feature = "ts", ts(as = "Option<String>"))]
     pub out_up: Option<Axis>,
     /// The order of every joint's rotations, such as ZXY [default: each joint's own]
     #[cfg_attr(feature = "clap", arg(long, value_name = "ORDER"))]
     #[serde(with = "as_text")]
+    #[cfg_attr(feature = "ts", ts(as = "Option<String>"))]
     pub rotation_order: Option<RotationOrder>,
 }
 

@@ -16,6 +16,7 @@ use crate::Error;
 
 /// Puts a humanoid's motion on another humanoid, of any rest pose, bone axes and proportions.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args), command(next_help_heading = "Character"))]
 #[non_exhaustive]

@@ -25,6 +25,7 @@ impl Typed {
 
 /// A unit of length, in metres. It is typed as `m`, `cm`, `mm`, `in`, `ft` or a number.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(try_from = "Typed")]
 pub struct Unit(f64);
 
@@ -56,6 +57,7 @@ impl TryFrom<Typed> for Unit {
 
 /// A picture's width over its height. It is typed as `16:9`, `1080x1920` or a number.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(try_from = "Typed")]
 pub struct Aspect(pub(super) f64);
 
@@ -80,6 +82,7 @@ impl TryFrom<Typed> for Aspect {
 
 /// A list of numbers. It is typed with commas between them, or as `1280x720`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 pub struct Numbers(pub Vec<f64>);
 
 impl Numbers {
@@ -109,7 +112,9 @@ impl FromStr for Numbers {
 
 /// The thumb's, the index finger's and the middle finger's markers. They are typed as names or RRGGBB, with commas.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(try_from = "String", into = "String")]
+#[cfg_attr(feature = "ts", ts(type = "string"))]
 pub struct Colours(pub [[u8; 3]; 3]);
 
 impl FromStr for Colours {

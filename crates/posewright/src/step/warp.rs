@@ -71,10 +71,12 @@ impl KeysFile {
 
 /// Changes a clip smoothly to meet keys, keeping its detail and its planted feet.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Warp {
     /// The keys.
+    #[cfg_attr(feature = "ts", ts(type = "unknown"))]
     pub keys: Keys,
 }
 

@@ -1,6 +1,7 @@
 //! A sighting as the 75 points of the `mediapipe` layout: the body, the left hand, the right hand.
 
-use posewright::{Vec2, Vec3};
+use posewright_core::Vec3;
+use posewright_puppet::Vec2;
 
 use super::wire::{Point, Sighting};
 

@@ -1,21 +1,22 @@
 //! From a body's landmarks to the three drawn views, VMC and a recording.
 
-use std::fs;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use posewright::{
-    Axis, Character, Clip, Error, Frame, Handedness, JointState, Landmark, LiveLayout, Measure, Points, ReadOptions,
-};
-use posewright_stream::{Output, Pipeline, PipelineOptions, Recorder, VmcSender, read_spool};
+use posewright::Error;
+use posewright_core::{Axis, Clip, Frame, JointState, Landmark, Measure, Points};
+use posewright_formats::{Character, Format, LiveLayout, Motion, ReadOptions};
+use posewright_repair::Handedness;
+use posewright_stream::{Output, Pipeline, PipelineOptions, VmcSender, read_spool};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::body::Body;
-use super::session::{Reel, Stage};
+use super::session::{Stage, brief};
 use super::wire::{Contents, WireFrame};
-use crate::Studio;
-use crate::figure::node_numbers;
+use crate::api::Figure;
+use crate::figure::{figure, node_numbers};
+use crate::studio::Studio;
 
 /// Of live repair, in hertz.
 const RATE: f64 = 30.0;
@@ -30,7 +31,7 @@ const TRUNK: [Landmark; 6] =
 #[serde(default)]
 #[non_exhaustive]
 pub struct CaptureSettings {
-    /// A character's id. With none, the mannequin.
+    /// What the project calls the character. With none, the mannequin.
     pub character: Option<String>,
     /// Whether the live poses and VMC are a mirror's. A recording never is.
     pub mirror: bool,
@@ -73,9 +74,9 @@ fn vmc_address(text: &str) -> Result<SocketAddr, Error> {
 }
 
 impl Capture {
-    /// Puts on the character with this id, or the mannequin, and gives the page's `Figure`.
-    fn wear(&mut self, studio: &Studio, id: Option<&str>) -> Result<Value, Error> {
-        let character = id.map(|id| studio.character(id)).transpose()?;
+    /// Puts on the character of this name, or the mannequin.
+    fn wear(&mut self, studio: &Studio, name: Option<&str>) -> Result<Figure, Error> {
+        let character = name.map(|name| studio.character(name)).transpose()?.and_then(|read| read.character().cloned());
         // The performer's own skeleton changes as it settles, and each change would need a new skin.
         let skeleton = match &character {
             Some(character) => character.skeleton().clone(),
@@ -83,7 +84,7 @@ impl Capture {
         };
         let rest = skeleton.rest_local();
         let still = Clip::new(skeleton, RATE.recip(), rest)?;
-        let figure = studio.figure(&still, id.zip(character.as_ref()))?;
+        let figure = figure(studio, &still, character.as_ref(), name.unwrap_or_default())?;
         let avatar = character.unwrap_or_else(|| Character::of_clip(&still));
         self.pipeline.set_character(Some(&avatar))?;
         self.avatar = Some(avatar);
@@ -109,7 +110,8 @@ impl Capture {
 
 impl Stage for Capture {
     type Settings = CaptureSettings;
-    type Reel = Spool;
+    const NAME: &str = "capture";
+    const NOBODY: &str = "Nobody was found, so there is no take. Show at least the head and shoulders, in good light.";
 
     fn new() -> Result<Self, Error> {
         let (settings, pipeline) = (CaptureSettings::default(), pipeline(false, None)?);
@@ -149,7 +151,7 @@ impl Stage for Capture {
         Ok(())
     }
 
-    fn step(&mut self, frame: &WireFrame) -> Result<(Value, Frame), Error> {
+    fn step(&mut self, frame: &WireFrame) -> Result<(Value, Value), Error> {
         let Contents::Sighting(sighting) = &frame.contents else {
             return Err(Error::input("capture takes landmarks, not pictures"));
         };
@@ -162,24 +164,28 @@ impl Stage for Capture {
         if let Some(sender) = &mut self.sender {
             sender.send(&output);
         }
-        Ok((describe(&output, body.is_seen()), given))
+        Ok((describe(&output, body.is_seen()), json!(frame.number.map(|_| line_of(&given)))))
     }
 
-    fn begin(&mut self, studio: &Studio, token: &str, name: &str) -> Result<Spool, Error> {
-        // A folder that cannot be written must not stop a performance: the document then says to export it.
-        let open = |folder: &Path| Spool::open(studio, &folder.join(format!("{token}.csv")), name);
-        drop(fs::create_dir_all(studio.recordings_folder()));
-        open(studio.recordings_folder()).or_else(|_| open(&std::env::temp_dir()))
+    fn begin(&mut self) -> Result<Value, Error> {
+        Ok(json!({ "measure": "metres", "character": self.settings.character }))
     }
 
-    fn character(&self) -> Option<&str> {
-        self.settings.character.as_deref()
+    fn develop(_: &Studio, spool: &Path, _: &Value) -> Result<(Format, Vec<u8>), Error> {
+        let Motion::Take(take) = read_spool(spool)? else { return Err(Error::input("this holds no points")) };
+        let mut bytes = Vec::new();
+        posewright_formats::points::write(&take, &mut bytes).map_err(Error::output)?;
+        Ok((Format::Csv, bytes))
     }
 }
 
-/// Numbers as the page takes them, to a hundredth of a millimetre. What is not finite is null.
-pub(super) fn brief(numbers: impl Iterator<Item = f32>) -> Value {
-    numbers.map(|number| (f64::from(number) * 1e5).round() / 1e5).collect()
+/// The unrepaired points, each with its confidence.
+fn line_of(frame: &Frame) -> Value {
+    let point = |&joint: &Landmark| {
+        Some((joint.name().into(), brief(frame.points.get(joint)?.extend(frame.confidence(joint)).to_array())))
+    };
+    let points: Map<String, Value> = Landmark::ALL.iter().filter_map(point).collect();
+    json!({ "seen": Landmark::BODY.iter().any(|&joint| frame.points.has(joint)), "points": points })
 }
 
 fn describe(output: &Output, is_seen: bool) -> Value {
@@ -205,49 +211,4 @@ fn describe(output: &Output, is_seen: bool) -> Value {
         "states": states.collect::<Value>(),
         "nodes": brief(node_numbers(output.local, output.character)),
     })
-}
-
-/// The unrepaired points of a recording, which are on disk before they are acknowledged.
-pub(super) struct Spool {
-    recorder: Recorder,
-    path: PathBuf,
-}
-
-impl Spool {
-    /// A spool that a killed studio left of this same recording becomes a document first.
-    fn open(studio: &Studio, file: &Path, name: &str) -> Result<Self, Error> {
-        let path = Recorder::spool_of(file);
-        if let Ok(motion) = read_spool(&path) {
-            studio.add_recording(name, &motion)?;
-        }
-        drop(fs::remove_file(&path));
-        Ok(Self { recorder: Recorder::create(file, None)?, path })
-    }
-}
-
-impl Reel for Spool {
-    type Sample = Frame;
-    const NOBODY: &str = "Nobody was found, so there is no take. Show at least the head and shoulders, in good light.";
-
-    fn push(&mut self, time: f64, frame: Frame) -> Result<bool, Error> {
-        self.recorder.push_frame(time, &frame, Measure::Metres)?;
-        Ok(Landmark::BODY.iter().any(|&joint| frame.points.has(joint)))
-    }
-
-    fn save(self, studio: &Studio, name: &str) -> Result<Value, Error> {
-        // On Windows, its lock would keep us from reading.
-        drop(self.recorder);
-        let kept = |error| Error::output(format!("{error}\nThe recording is safe in {}", self.path.display()));
-        let add = |motion| studio.add_recording(name, &motion).map_err(Error::from);
-        let document = read_spool(&self.path).and_then(add).map_err(kept)?;
-        if !document["path"].is_null() {
-            drop(fs::remove_file(&self.path));
-        }
-        Ok(document)
-    }
-
-    fn discard(self) {
-        drop(self.recorder);
-        drop(fs::remove_file(self.path));
-    }
 }

@@ -1,27 +1,29 @@
 //! Finds a puppet's character, rig and clips among what the studio has been given, and reads no other file.
 
-use posewright::{Character, Clip, ClipEntry, Error, Features, Format, Motion, Puppet, Rig};
-use serde_json::Value;
+use posewright::step::Origin;
+use posewright::{Error, Puppet};
+use posewright_core::Clip;
+use posewright_formats::Motion;
+use posewright_puppet::{ClipEntry, Rig};
 
-use crate::Studio;
-use crate::document::{Place, Source};
+use crate::api::Figure;
+use crate::figure::figure;
+use crate::studio::{Studio, plain_name};
 
-/// A puppet, and the page's `Figure` for it. `name` is a built-in one or a character's id.
+pub(super) type Cast = (Puppet, Figure);
+
+/// `name` is a built-in puppet, or what the project calls a character.
 ///
 /// Without a `rig`, a built-in character has its own and any other gets one proposed.
-pub(super) fn cast(
-    studio: &Studio,
-    name: &str,
-    rig: Option<&str>,
-    problems: &mut Vec<Error>,
-) -> Result<(Puppet, Value), Error> {
+pub(super) fn cast(studio: &Studio, name: &str, rig: Option<&str>, problems: &mut Vec<Error>) -> Result<Cast, Error> {
     let (character, first_rig, source) = if Puppet::BUILT_IN.contains(&name) {
         let puppet = Puppet::built_in(name)?;
-        (as_gltf(&puppet)?, puppet.rig().text().to_owned(), None)
+        (puppet.character().clone(), puppet.rig().text().to_owned(), None)
     } else {
-        let avatar = studio.avatar(name)?;
-        let rig = posewright::propose_rig(&avatar.character, &avatar.source.name, avatar.source.options.unit);
-        (avatar.character.clone(), rig, Some(avatar.source.clone()))
+        let read = studio.character(name)?;
+        let character = read.character().ok_or_else(|| Error::input(format!("{name} is no rigged model")))?;
+        let rig = posewright::propose_rig(character, plain_name(&read.label()), read.origin.read.options()?.unit);
+        (character.clone(), rig, Some(read.origin.clone()))
     };
     let still = Clip::new(character.skeleton().clone(), 1.0, character.skeleton().rest_local())?;
     let rig = Rig::from_toml(rig.unwrap_or(&first_rig))?;
@@ -36,26 +38,14 @@ pub(super) fn cast(
             still.clone()
         }));
     }
-    let figure = studio.figure(&still, Some((name, &character)))?;
+    let figure = figure(studio, &still, Some(&character), name)?;
     Ok((Puppet::new(character, rig, clips)?, figure))
 }
 
-/// Only a character that comes from a glTF gives the page a skin with morph targets.
-fn as_gltf(puppet: &Puppet) -> Result<Character, Error> {
-    let mut bytes = Vec::new();
-    puppet.record(&[Features::at(0.0)], &Default::default())?.write(Format::Glb, &Default::default(), &mut bytes)?;
-    let loaded = posewright::load_bytes("puppet.glb", &bytes, &[], &Default::default())?;
-    loaded.character.ok_or_else(|| Error::input("the built-in puppet has no skin"))
-}
-
-fn own_clip(source: &Source, entry: &ClipEntry) -> Result<Clip, Error> {
-    let mut options = source.options.clone();
+fn own_clip(source: &Origin, entry: &ClipEntry) -> Result<Clip, Error> {
+    let mut options = source.read.options()?;
     options.clip.clone_from(&entry.name);
-    let loaded = match &source.place {
-        Place::Disk(path) => posewright::load(path, &options)?,
-        Place::Memory(bytes) => posewright::load_bytes(&source.name, bytes, &[], &options)?,
-    };
-    match loaded.motion {
+    match posewright::load(source.file.clone().unwrap_or_default(), &options)?.motion {
         Motion::Clip(clip) => Ok(clip),
         Motion::Take(_) => Err(Error::input("it holds points, not a clip")),
     }

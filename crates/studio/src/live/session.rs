@@ -1,22 +1,29 @@
-//! What a page's socket talks to. It outlives the socket, so that a dropped connection loses nothing.
+//! What a page's socket talks to. It outlives the socket, and its recording the program, so neither's end loses a frame.
+
+use std::fs;
+use std::path::Path;
 
 use posewright::Error;
+use posewright_formats::Format;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::spool::{self, Spool};
 use super::wire::{self, Command, WireFrame};
-use crate::Studio;
-use crate::recipe::Trim;
+use crate::listing::document;
+use crate::recordings::{Ending, Performance, keep};
+use crate::studio::Studio;
 
 /// Two hours at 60 frames a second.
 const MOST_FRAMES: u32 = 432_000;
-/// Less than this many seconds is no take, so a cut that would leave less is not made.
-const SHORTEST_TAKE: f64 = 0.5;
 
 /// Capture or the puppet.
 pub(super) trait Stage: Sized + Send + 'static {
     type Settings: DeserializeOwned;
-    type Reel: Reel;
+    /// What its route and its spools call it.
+    const NAME: &str;
+    /// What to say of a recording in which no frame showed the performer.
+    const NOBODY: &str;
 
     fn new() -> Result<Self, Error>;
 
@@ -31,52 +38,26 @@ pub(super) trait Stage: Sized + Send + 'static {
     /// Forgets what it has learned of the performer.
     fn restart(&mut self) -> Result<(), Error>;
 
-    /// The pose to show, and what a recording would keep of the frame.
-    fn step(&mut self, frame: &WireFrame) -> Result<(Value, <Self::Reel as Reel>::Sample), Error>;
+    /// The pose to show, and the frame's line for a spool.
+    fn step(&mut self, frame: &WireFrame) -> Result<(Value, Value), Error>;
 
-    /// Starts the recording that has this token.
-    fn begin(&mut self, studio: &Studio, token: &str, name: &str) -> Result<Self::Reel, Error>;
+    /// The header of a new recording's spool. It may name the `character` that the take is to go on.
+    fn begin(&mut self) -> Result<Value, Error>;
 
-    /// The id of the character that a new document is to wear.
-    fn character(&self) -> Option<&str> {
-        None
-    }
-}
+    /// Learns again, from each line of an interrupted recording in turn, what it had learned of the performer.
+    fn replay(&mut self, _line: &Value) {}
 
-/// A recording in progress.
-pub(super) trait Reel: Send {
-    type Sample;
-    /// What to say of a recording in which no frame showed the performer.
-    const NOBODY: &str;
-
-    /// Adds a frame at `time`, which rises from zero, and says whether it shows the performer.
-    fn push(&mut self, time: f64, sample: Self::Sample) -> Result<bool, Error>;
-
-    /// Gives the page's `DocumentInfo`.
-    fn save(self, studio: &Studio, name: &str) -> Result<Value, Error>;
-
-    fn discard(self);
-}
-
-struct Take<R> {
-    token: String,
-    name: String,
-    reel: R,
-    /// The number of the first frame that this server was given, and of the next that it awaits.
-    first: u32,
-    next: u32,
-    /// The times of the first frame and the latest, on the page's clock.
-    span: Option<(f64, f64)>,
-    /// When the performer was first and last seen, from the first frame.
-    seen: Option<(f64, f64)>,
+    /// The file of a recording.
+    fn develop(studio: &Studio, spool: &Path, header: &Value) -> Result<(Format, Vec<u8>), Error>;
 }
 
 pub(super) struct Session<S: Stage> {
     studio: Studio,
     stage: S,
-    take: Option<Take<S::Reel>>,
-    /// The last recording's token and outcome, to give again if the connection dropped before the page heard.
-    concluded: Option<(String, Value)>,
+    /// The open recording, with the page's token for it.
+    take: Option<(String, Spool)>,
+    /// The last reply about a recording that gave no take, to give again if the connection dropped before the page heard.
+    last_loss: Value,
     /// The last complaint about a frame, which is not repeated thirty times a second.
     complaint: Option<String>,
 }
@@ -85,9 +66,34 @@ pub(super) fn problem(text: impl std::fmt::Display) -> Value {
     json!({ "type": "problem", "text": text.to_string() })
 }
 
+/// Numbers as the page takes them, to a hundredth of a millimetre. What is not finite is null.
+pub(super) fn brief(numbers: impl IntoIterator<Item = f32>) -> Value {
+    numbers.into_iter().map(|number| (f64::from(number) * 1e5).round() / 1e5).collect()
+}
+
+/// Makes a take of a spool. With no `cut`, the page has not finished it, so the spool stays for the rest.
+pub(super) fn save<S: Stage>(studio: &Studio, token: &str, spool: Spool, cut: Option<f64>) -> Result<(), Error> {
+    let (path, header, shows_anyone) = (spool.path.clone(), spool.header.clone(), spool.shows_anyone());
+    let length = path.metadata().map_err(|error| spool::failure(&path, error))?.len();
+    let ending = cut.map_or(Ending::Interrupted(length), |cut| Ending::Finished(spool.trim(cut)));
+    // On Windows, its lock would keep us from reading.
+    drop(spool);
+    if shows_anyone {
+        let (name, character) = (header["name"].as_str().unwrap_or_default(), header["character"].as_str());
+        let add = |(format, bytes)| Ok(keep(studio, Performance { token, name, format, bytes, character, ending })?);
+        let kept =
+            |error| Error::output(format!("{error}\nThe recording is safe, and opens when the studio next starts."));
+        S::develop(studio, &path, &header).and_then(add).map_err(kept)?;
+    }
+    if cut.is_some() || !shows_anyone {
+        _ = fs::remove_file(path);
+    }
+    if shows_anyone || cut.is_none() { Ok(()) } else { Err(Error::input(S::NOBODY)) }
+}
+
 impl<S: Stage> Session<S> {
     pub fn new(studio: Studio) -> Result<Self, Error> {
-        Ok(Self { studio, stage: S::new()?, take: None, concluded: None, complaint: None })
+        Ok(Self { studio, stage: S::new()?, take: None, last_loss: Value::Null, complaint: None })
     }
 
     /// The replies to a text message.
@@ -101,17 +107,19 @@ impl<S: Stage> Session<S> {
                 std::iter::once(scene).chain(problems.iter().map(problem)).collect()
             }
             Ok(Command::Restart) => self.stage.restart().err().map(problem).into_iter().collect(),
-            Ok(Command::Begin { take, name, first }) => self.begin(take, name, first).into_iter().collect(),
+            Ok(Command::Begin { take, .. }) if self.is_open(&take) => Vec::new(),
+            Ok(Command::Begin { take, name, first }) => {
+                let reply = self.begin(&take, &name, first);
+                reply.unwrap_or_else(|error| Some(self.lose(&take, error))).into_iter().collect()
+            }
             Ok(Command::Finish { take, cut }) if self.is_open(&take) => self.conclude(cut).into_iter().collect(),
             Ok(Command::Finish { take, .. }) => {
-                vec![self.outcome_of(&take).unwrap_or_else(|| lost(&take, "The studio knows of no such recording."))]
+                vec![
+                    self.outcome_of(&take)
+                        .unwrap_or_else(|| self.lose(&take, "The studio knows of no such recording.")),
+                ]
             }
-            Ok(Command::Discard { take }) => {
-                if let Some(take) = self.take.take_if(|open| open.token == take) {
-                    take.reel.discard();
-                }
-                Vec::new()
-            }
+            Ok(Command::Discard { take }) => self.discard(&take).err().map(problem).into_iter().collect(),
         }
     }
 
@@ -124,23 +132,24 @@ impl<S: Stage> Session<S> {
             replies.extend(complaint.as_ref().map(problem));
             self.complaint = complaint;
         }
-        let (take, kept) = self.take.as_ref().map(|take| (&take.token, take.next)).unzip();
+        let (take, kept) = self.take.as_ref().map(|(token, spool)| (token, spool.next)).unzip();
         replies.push(json!({ "type": "pose", "take": take, "kept": kept, "pose": pose.ok() }));
         replies
     }
 
     fn step(&mut self, bytes: &[u8], replies: &mut Vec<Value>) -> Result<Value, Error> {
         let frame = wire::decode_frame(bytes).map_err(Error::input)?;
-        let recorded = self.take.as_mut().zip(frame.number);
-        let Some((take, number)) = recorded else { return Ok(self.stage.step(&frame)?.0) };
-        if number < take.next {
+        let Some(((_, spool), number)) = self.take.as_mut().zip(frame.number) else {
+            return Ok(self.stage.step(&frame)?.0);
+        };
+        if number < spool.next {
             return Ok(Value::Null);
         }
-        take.next = number + 1;
-        let (pose, sample) = self.stage.step(&frame)?;
-        let stop = match take.push(frame.time, sample) {
+        spool.next = number + 1;
+        let (pose, line) = self.stage.step(&frame)?;
+        let stop = match spool.push(number, frame.time, line) {
             Err(error) => Some(error.to_string()),
-            Ok(()) => (take.next - take.first >= MOST_FRAMES).then(|| "it is as long as one can be".into()),
+            Ok(()) => (spool.count >= MOST_FRAMES).then(|| "it is as long as one can be".into()),
         };
         if let Some(reason) = stop {
             replies.push(problem(format!("The recording has stopped: {reason}")));
@@ -150,97 +159,72 @@ impl<S: Stage> Session<S> {
     }
 
     fn is_open(&self, token: &str) -> bool {
-        self.take.as_ref().is_some_and(|take| take.token == token)
+        self.take.as_ref().is_some_and(|(open, _)| open == token)
     }
 
+    /// What became of a recording that has ended, in this run of the studio or an earlier one.
     fn outcome_of(&self, token: &str) -> Option<Value> {
-        self.concluded.as_ref().filter(|(known, _)| known == token).map(|(_, outcome)| outcome.clone())
+        if self.last_loss["take"] == token {
+            return Some(self.last_loss.clone());
+        }
+        let work = self.studio.store.work();
+        let chain = work.project.chain(work.extras.recordings.get(token)?.clip.as_ref())?;
+        Some(json!({ "type": "recorded", "take": token, "document": document(&self.studio, &work, chain) }))
     }
 
-    fn begin(&mut self, token: String, name: String, first: u32) -> Option<Value> {
-        if self.is_open(&token) {
-            return None;
-        }
-        if let Some(outcome) = self.outcome_of(&token) {
-            return Some(outcome);
+    fn lose(&mut self, token: &str, text: impl std::fmt::Display) -> Value {
+        self.last_loss = json!({ "type": "lost", "take": token, "text": text.to_string() });
+        self.last_loss.clone()
+    }
+
+    /// Opens a recording, or goes on with one that an earlier studio began. `first` is the first frame that is to come.
+    fn begin(&mut self, token: &str, name: &str, first: u32) -> Result<Option<Value>, Error> {
+        let path = spool::path_of(&self.studio, token);
+        let is_resumed = path.exists();
+        if let Some(outcome) = self.outcome_of(token).filter(|_| !is_resumed) {
+            return Ok(Some(outcome));
         }
         self.conclude(0.0);
-        match self.stage.begin(&self.studio, &token, &name) {
-            Ok(reel) => {
-                self.take = Some(Take { token, name, reel, first, next: first, span: None, seen: None });
-                None
-            }
-            Err(error) => Some(lost(&token, error)),
+        let spool = Spool::open(path, |line| self.stage.replay(line))?;
+        let mut spool = spool.ok_or_else(|| Error::input("Another studio is making this recording."))?;
+        if spool.header.is_null() {
+            let mut header = self.stage.begin()?;
+            (header["stage"], header["name"]) = (json!(S::NAME), json!(name));
+            spool.begin(header)?;
         }
+        self.take = Some((token.into(), spool));
+        let elsewhere = "This recording began in another project, which has its start. The rest comes here.";
+        Ok((first > 0 && !is_resumed).then(|| problem(elsewhere)))
     }
 
     fn conclude(&mut self, cut: f64) -> Option<Value> {
-        let take = self.take.take()?;
-        let (token, trim) = (take.token.clone(), take.trim(cut));
-        let outcome = match take.save(&self.studio).and_then(|document| self.dress(document, trim)) {
-            Ok(document) => json!({ "type": "recorded", "take": token, "document": document }),
-            Err(error) => lost(&token, error),
-        };
-        self.concluded = Some((token, outcome.clone()));
-        Some(outcome)
+        let (token, spool) = self.take.take()?;
+        match save::<S>(&self.studio, &token, spool, Some(cut)) {
+            Ok(()) => {
+                self.last_loss = Value::Null;
+                self.outcome_of(&token)
+            }
+            Err(error) => Some(self.lose(&token, error)),
+        }
     }
 
-    /// Gives a new document its trim and its character, which the user can still change.
-    fn dress(&self, described: Value, trim: Option<Trim>) -> Result<Value, Error> {
-        let document = self.studio.document(described["id"].as_str().unwrap_or_default())?;
-        let mut recipe = document.first_recipe();
-        // Resampling may have moved the last frame.
-        let seconds = described["seconds"].as_f64().unwrap_or_default();
-        recipe.trim = trim.map(|trim| Trim { end: trim.end.min(seconds), ..trim });
-        recipe.character = self.stage.character().filter(|id| self.studio.avatar(id).is_ok()).map(str::to_owned);
-        let described = document.describe(&recipe);
-        self.studio.keep_recipe(&document.id, recipe)?;
-        Ok(described)
+    /// A take that was made of its start, when it was interrupted, is closed.
+    fn discard(&mut self, token: &str) -> Result<(), Error> {
+        let Some((_, spool)) = self.take.take_if(|(open, _)| open == token) else { return Ok(()) };
+        _ = fs::remove_file(&spool.path);
+        Ok(self.studio.store.change(|work| {
+            let start = work.extras.recordings.get(token).map(|recorded| recorded.clip.clone());
+            work.extras.closed.extend(start);
+            Ok(())
+        })?)
     }
 }
 
-/// A studio that is stopped in the middle of a recording still writes its file.
+/// A studio that is stopped in the middle of a recording still writes what it has.
 impl<S: Stage> Drop for Session<S> {
     fn drop(&mut self) {
-        if let Some(take) = self.take.take() {
-            drop(take.save(&self.studio));
+        if let Some((token, spool)) = self.take.take() {
+            _ = save::<S>(&self.studio, &token, spool, None);
         }
-    }
-}
-
-fn lost(token: &str, text: impl std::fmt::Display) -> Value {
-    json!({ "type": "lost", "take": token, "text": text.to_string() })
-}
-
-impl<R: Reel> Take<R> {
-    /// A frame that is no later than the last is left out.
-    fn push(&mut self, time: f64, sample: R::Sample) -> Result<(), Error> {
-        if self.span.is_some_and(|(_, latest)| time <= latest) {
-            return Ok(());
-        }
-        let start = self.span.map_or(time, |(start, _)| start);
-        self.span = Some((start, time));
-        let time = time - start;
-        if self.reel.push(time, sample)? {
-            self.seen = Some((self.seen.map_or(time, |(first, _)| first), time));
-        }
-        Ok(())
-    }
-
-    /// The seconds to keep, if that is not all: those with the performer in them, less the last `cut`.
-    fn trim(&self, cut: f64) -> Option<Trim> {
-        let ((start, end), (first, last)) = self.span.zip(self.seen)?;
-        let ends = [last.min(end - start - cut), last];
-        let last = ends.into_iter().find(|last| last - first >= SHORTEST_TAKE)?;
-        (first > 0.0 || last < end - start).then_some(Trim { start: first, end: last })
-    }
-
-    fn save(self, studio: &Studio) -> Result<Value, Error> {
-        if self.seen.is_some() {
-            return self.reel.save(studio, &self.name);
-        }
-        self.reel.discard();
-        let restarted = "The studio was restarted during a recording. What it had by then is in the recordings folder.";
-        Err(Error::input(if self.first > 0 { restarted } else { R::NOBODY }))
     }
 }

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 
 use super::session::{Session, Stage};
 use super::wire::{MOST_FRAME_BYTES, is_token};
-use crate::Studio;
+use crate::studio::Studio;
 
 /// Of each kind. Beyond it, the one that has been without a socket for longest saves its recording and goes.
 const MOST_SESSIONS: usize = 8;

@@ -10,7 +10,8 @@ use std::sync::Arc;
 use axum::extract::State;
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::response::Response;
-use posewright::{Error, Picture};
+use posewright::{Error, ErrorKind};
+use posewright_puppet::Picture;
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, mpsc};
 
@@ -142,7 +143,7 @@ fn decode(path: &Path, frames: &mpsc::Sender<Decoded>) {
     });
     let last = match outcome {
         Ok(()) => json!({ "type": "end", "warning": notes.first().map(|note| &note.text) }),
-        Err(error) if error.to_string().contains("needs ffmpeg") => problem(
+        Err(error) if error.kind() == ErrorKind::MissingProgram => problem(
             "This browser cannot decode the video, and ffmpeg is not installed. Install ffmpeg and start the studio \
              again, or convert the video to H.264.",
         ),

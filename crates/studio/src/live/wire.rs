@@ -1,6 +1,18 @@
-//! What a page sends over a live socket, decoded by pure functions of its bytes. docs/capture.md gives the layout.
+//! What a page sends over a live socket, decoded by pure functions of its bytes.
+//!
+//! A text message is a [`Command`] as JSON. A binary message is one frame, little-endian:
+//!
+//! | Bytes | Holds |
+//! |---|---|
+//! | 0 | 1 for landmarks, 2 for a picture |
+//! | 1, 2 | The number of bodies (0 or 1) and of hands (0 to 2) |
+//! | 4–7 | Its number in the open recording, or `0xffffffff` if it is not recorded |
+//! | 8–15 | Seconds, as an f64 |
+//! | 16–19 | The picture's width and height, as two u16 |
+//! | 20– | RGBA; or 33 [`Point`]s for the body and 21 for each hand, each of six f32 |
 
-use posewright::{Vec2, Vec3};
+use posewright_core::Vec3;
+use posewright_puppet::Vec2;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 

@@ -39,22 +39,50 @@ impl Client {
         self.send("GET", path, b"")
     }
 
-    /// Posts to one of a document's routes.
-    pub fn post(&self, id: &str, route: &str, body: &Value) -> Reply {
-        self.send("POST", &format!("/api/v1/documents/{id}/{route}"), body.to_string().as_bytes())
+    pub fn session(&self) -> Value {
+        self.get("/api/v1/session").json()
     }
 
-    pub fn upload(&self, files: &[(&str, &[u8])], options: Value) -> Reply {
-        let listed: Value = files.iter().map(|(name, bytes)| json!({ "name": name, "size": bytes.len() })).collect();
-        let header = json!({ "files": listed, "options": options }).to_string();
+    /// The take of the clip with this name.
+    #[track_caller]
+    pub fn take(&self, clip: &str) -> Value {
+        self.session()["documents"].as_array().unwrap().iter().find(|take| take["clip"] == clip).unwrap().clone()
+    }
+
+    pub fn post_to(&self, take: &Value, route: &str, body: &Value) -> Reply {
+        let id = take["id"].as_str().unwrap();
+        self.send("POST", &format!("/api/v1/takes/{id}/{route}"), body.to_string().as_bytes())
+    }
+
+    pub fn post(&self, clip: &str, route: &str, body: &Value) -> Reply {
+        self.post_to(&self.take(clip), route, body)
+    }
+
+    pub fn save(&self, clip: &str, steps: &Value) -> Reply {
+        self.post(clip, "steps", &json!({ "revision": self.take(clip)["revision"], "steps": steps }))
+    }
+
+    pub fn export(&self, clip: &str, extension: &str) -> Reply {
+        self.get(&format!("/api/v1/export/{clip}.{extension}"))
+    }
+
+    pub fn export_as_seen(&self, take: &Value) -> Reply {
+        let [clip, id, revision, inputs] = ["clip", "id", "revision", "inputs"].map(|key| take[key].as_str().unwrap());
+        self.export(clip, &format!("bvh?version={id}-{revision}-{inputs}"))
+    }
+
+    pub fn upload(&self, files: &[(&str, &[u8])], read: Value) -> Reply {
+        let listed: Value = files.iter().map(|(name, bytes)| json!([name, bytes.len()])).collect();
+        let header = json!({ "files": listed, "read": read }).to_string();
         let mut body = [&(header.len() as u32).to_le_bytes()[..], header.as_bytes()].concat();
         files.iter().for_each(|file| body.extend(file.1));
         self.send("POST", "/api/v1/files", &body)
     }
 
-    /// Uploads one file, and gives the id of the first of its `documents` or `characters`.
-    pub fn add(&self, name: &str, bytes: &[u8], kind: &str) -> String {
-        self.upload(&[(name, bytes)], json!({})).json()[kind][0]["id"].as_str().unwrap().to_owned()
+    /// Uploads one file, and gives the name of its clip, or else of its character.
+    pub fn add(&self, name: &str, bytes: &[u8]) -> String {
+        let added = self.upload(&[(name, bytes)], json!({})).json();
+        added["clips"][0].as_str().or(added["characters"][0].as_str()).expect(name).to_owned()
     }
 }
 
@@ -77,7 +105,7 @@ impl Reply {
         let text = String::from_utf8_lossy(&self.body);
         assert_eq!(self.status, status, "{text}");
         assert!(self.head.contains("application/json"), "{}", self.head);
-        let message = &serde_json::from_str::<Value>(&text).unwrap()["error"];
+        let message = &serde_json::from_str::<Value>(&text).unwrap()["text"];
         assert!(message.as_str().unwrap().contains(words), "{message}");
     }
 }

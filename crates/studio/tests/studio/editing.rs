@@ -1,6 +1,7 @@
-//! Recipes, and what they give.
+//! Steps, and what they give.
 
-use posewright::{Clip, Format, Motion, Quat, Vec3};
+use posewright_core::{Clip, Quat, Vec3};
+use posewright_formats::{Format, Motion};
 use posewright_sample::Action;
 use serde_json::{Value, json};
 
@@ -24,8 +25,9 @@ fn shown(result: &Packet, frame: usize) -> Vec<Vec3> {
     world.iter().map(|node| node.0).collect()
 }
 
-fn exported(bench: &Bench, id: &str, recipe: &Value) -> Clip {
-    let bytes = bench.post(id, "export/glb", recipe).bytes();
+fn exported(bench: &Bench, clip: &str, steps: &Value) -> Clip {
+    bench.save(clip, steps).bytes();
+    let bytes = bench.export(clip, "glb").bytes();
     match posewright::load_bytes("out.glb", &bytes, &[], &Default::default()).unwrap().motion {
         Motion::Clip(clip) => clip,
         Motion::Take(_) => panic!("a GLB holds no points"),
@@ -51,8 +53,8 @@ fn scaled_character() -> Vec<u8> {
 fn the_example_opens_repaired_on_the_mannequin() {
     let bench = Bench::new();
     let document = &bench.session()["documents"][0];
-    assert_eq!((&document["origin"], &document["recipe"]["repair"]["on"]), (&json!("example"), &json!(true)));
-    let result = bench.evaluate(EXAMPLE, &document["recipe"]);
+    assert_eq!((&document["origin"], &document["steps"][0]["do"]), (&json!("example"), &json!("repair")));
+    let result = bench.evaluate(EXAMPLE, &document["steps"]);
     let (frames, joints) = (whole(&result.header["frames"]), result.header["figure"]["joints"].as_array().unwrap());
     assert_eq!((frames, result.floats("poses").len()), (whole(&document["frames"]), frames * joints.len() * 7));
     assert!(result.floats("poses").iter().all(|number| number.is_finite()));
@@ -67,15 +69,17 @@ fn the_example_opens_repaired_on_the_mannequin() {
 #[test]
 fn marks_overrule_repair() {
     let bench = Bench::new();
-    let inspect = |marks: Value| Packet::of(bench.post(EXAMPLE, "inspection", &json!({ "marks": marks })));
-    let plain = inspect(json!([]));
+    let inspect = |kind: &str, marks: Value| {
+        Packet::of(bench.post(EXAMPLE, "inspection", &json!([{ "do": "repair", kind: marks }])))
+    };
+    let plain = inspect("force", json!([]));
     let joints = plain.header["joints"].as_array().unwrap();
     assert_eq!(plain.floats("before").len(), whole(&plain.header["frames"]) * joints.len() * 3);
     assert!(plain.bytes("states").contains(&1));
-    assert!(!inspect(json!([{ "good": true, "start": 0, "end": 99 }])).bytes("states").contains(&1));
+    assert!(!inspect("protect", json!([{ "start": 0, "end": 99 }])).bytes("states").contains(&1));
 
     let head = joints.iter().position(|joint| joint["name"] == "Head").unwrap();
-    let forced = inspect(json!([{ "good": false, "joints": ["Head"], "start": 0, "end": 0.2 }]));
+    let forced = inspect("force", json!([{ "joints": ["Head"], "start": 0, "end": 0.2 }]));
     assert_eq!((plain.bytes("states")[head], forced.bytes("states")[head]), (0, 1));
     assert!(forced.header["reasons"][usize::from(forced.bytes("cues")[head])].as_str().unwrap().contains("asked"));
 }
@@ -83,31 +87,34 @@ fn marks_overrule_repair() {
 #[test]
 fn a_dragged_hand_lands_where_it_is_put_on_any_body() {
     let bench = Bench::new();
-    let id = bench.add("wave.bvh", &written(&Action::Wave.clip(3.0, 30.0), Format::Bvh), "documents");
-    let character = bench.add("rig.gltf", &scaled_character(), "characters");
-    let bodies = [json!({}), json!({ "age": 6 }), json!({ "character": character, "age": 9 })];
-    for mut recipe in bodies {
-        recipe["trim"] = json!({ "start": 0.51, "end": 2.8 });
-        recipe["warp"] = json!({ "retime": [{ "from": 1.0, "to": 1.2 }] });
-        let (before, frame) = (bench.evaluate(&id, &recipe), 25);
+    let id = bench.add("wave.bvh", &written(&Action::Wave.clip(3.0, 30.0), Format::Bvh));
+    let character = bench.add("rig.gltf", &scaled_character());
+    let bodies = [
+        json!({ "do": "solve" }),
+        json!({ "do": "scale", "age": 6 }),
+        json!({ "do": "scale", "to": character, "age": 9 }),
+    ];
+    for body in bodies {
+        let keys = json!({ "do": "adjust", "retime": [{ "from": 1.0, "to": 1.2 }] });
+        let mut steps = json!([{ "do": "trim", "start": 0.51, "end": 2.8 }, body, keys]);
+        let (before, frame) = (bench.evaluate(&id, &steps), 25);
         let handles = before.header["handles"].as_array().unwrap();
         let hand = whole(&handles[0]["joint"]);
         let goal = shown(&before, frame)[hand] + Vec3::new(0.0, 0.12, 0.1);
         let anchor = Vec3::from_slice(&before.floats("anchors")[frame * handles.len() * 3..]);
         let offset = (goal - anchor) / before.header["clock"]["size"].as_f64().unwrap() as f32;
         let key = |time: f32| json!({ "joint": handles[0]["name"], "time": time, "offset": offset.to_array() });
-        recipe["warp"]["reach"] = json!([key(0.1), key(before.floats("sourceTimes")[frame])]);
+        steps[2]["reach"] = json!([key(0.1), key(before.floats("sourceTimes")[frame])]);
 
-        let after = bench.evaluate(&id, &recipe);
+        let after = bench.evaluate(&id, &steps);
         assert_eq!((&after.header["reach"][0], &after.header["reach"][1]["met"]), (&Value::Null, &json!(true)));
-        assert!(shown(&after, frame)[hand].distance(goal) < 1e-3, "{recipe}");
+        assert!(shown(&after, frame)[hand].distance(goal) < 1e-3, "{steps}");
         assert_eq!(after.header["figure"]["skin"], before.header["figure"]["skin"]);
-        assert!(vector(&after.header["reach"][1]["position"]).distance(goal) < 1e-3);
         assert!(goal.x > 0.0, "the left hand is at +X, so that the body faces the camera");
 
         // A file keeps its character's own heading.
-        let goal = if recipe["character"].is_null() { goal } else { goal * Vec3::new(-1.0, 1.0, -1.0) };
-        let file = exported(&bench, &id, &recipe);
+        let goal = if body["to"].is_null() { goal } else { goal * Vec3::new(-1.0, 1.0, -1.0) };
+        let file = exported(&bench, &id, &steps);
         assert!(file.world_pose(frame)[file.skeleton().find("LeftHand").unwrap()].translation.distance(goal) < 1e-3);
     }
 }
@@ -115,10 +122,11 @@ fn a_dragged_hand_lands_where_it_is_put_on_any_body() {
 #[test]
 fn a_characters_skin_outlasts_a_change_of_age() {
     let bench = Bench::new();
-    let character = bench.add("rig.gltf", &scaled_character(), "characters");
+    let character = bench.add("rig.gltf", &scaled_character());
     assert_eq!(bench.session()["documents"].as_array().unwrap().len(), 1);
     let [child, adult] =
-        [json!(4), Value::Null].map(|age| bench.evaluate(EXAMPLE, &json!({ "character": character, "age": age })));
+        [json!({ "do": "scale", "to": character, "age": 4 }), json!({ "do": "retarget", "to": character })]
+            .map(|step| bench.evaluate(EXAMPLE, &json!([step])));
     assert_eq!(child.header["figure"]["skin"], adult.header["figure"]["skin"]);
     let top = |result: &Packet| shown(result, 0).iter().map(|joint| joint.y).fold(0.0, f32::max);
     assert!((0.5..0.7).contains(&(top(&child) / top(&adult))), "{} and {}", top(&child), top(&adult));
@@ -128,16 +136,16 @@ fn a_characters_skin_outlasts_a_change_of_age() {
 #[test]
 fn every_format_that_is_offered_reads_back() {
     let bench = Bench::new();
-    let recipe = json!({ "trim": { "start": 1, "end": 2 } });
-    let offered = bench.evaluate(EXAMPLE, &recipe).header["exports"].clone();
+    let steps = json!([{ "do": "solve" }, { "do": "trim", "start": 1, "end": 2 }]);
+    bench.save(EXAMPLE, &steps).bytes();
+    let offered = bench.evaluate(EXAMPLE, &steps).header["exports"].clone();
     assert_eq!(offered, json!(["glb", "gltf", "bvh", "vrma", "csv", "trc"]));
     for extension in offered.as_array().unwrap().iter().filter_map(Value::as_str) {
-        let bytes = bench.post(EXAMPLE, &format!("export/{extension}"), &recipe).bytes();
-        let uploaded = bench.upload(&[(&format!("again.{extension}"), &bytes)], json!({})).json();
-        assert_eq!(uploaded["documents"][0]["frames"], 31, "{extension}");
+        let again = bench.add(&format!("again.{extension}"), &bench.export(EXAMPLE, extension).bytes());
+        assert_eq!(bench.take(&again)["frames"], 31, "{extension}");
     }
-    bench.post(EXAMPLE, "export/vrm", &recipe).refused(422, "only a VRM avatar");
-    bench.post(EXAMPLE, "export/fbx", &recipe).refused(404, "choose one of glb");
+    bench.export(EXAMPLE, "vrm").refused(422, "only a VRM avatar");
+    bench.export(EXAMPLE, "fbx").refused(422, "end it in");
     let writes = bench.session()["writes"].clone();
     for format in Format::ALL.iter().filter(|format| format.can_write()) {
         assert!(writes.as_array().unwrap().iter().any(|entry| entry["extension"] == format.extension()), "{format}");
@@ -145,42 +153,24 @@ fn every_format_that_is_offered_reads_back() {
 }
 
 #[test]
-fn a_recipe_survives_a_reload_and_forgets_what_is_closed() {
-    let bench = Bench::new();
-    let other = bench.add("walk.bvh", &written(&Action::Walk.clip(1.0, 30.0), Format::Bvh), "documents");
-    let mut recipe: Value = serde_json::from_str(include_str!("recipe-1.json")).unwrap();
-    recipe["blend"]["document"] = json!(other);
-    bench.send("PUT", "/api/v1/documents/d1/recipe", recipe.to_string().as_bytes()).bytes();
-    let session = bench.session();
-    assert_eq!((&session["current"], &session["documents"][0]["recipe"]), (&json!(EXAMPLE), &recipe));
-
-    bench.send("DELETE", &format!("/api/v1/documents/{other}"), b"").bytes();
-    assert_eq!(bench.session()["documents"][0]["recipe"]["blend"], Value::Null);
-    bench.post(EXAMPLE, "result", &recipe).refused(404, "not open");
-}
-
-#[test]
-fn a_bad_recipe_is_refused_in_plain_words() {
+fn bad_steps_are_refused_in_plain_words() {
     let bench = Bench::new();
     let reach =
-        |joint: &str, x: f64| json!({ "warp": { "reach": [{ "joint": joint, "time": 1, "offset": [x, 0, 0] }] } });
+        |joint: &str, x: f64| json!({ "do": "adjust", "reach": [{ "joint": joint, "time": 1, "offset": [x, 0, 0] }] });
     let cases = [
-        (json!({ "version": 2, "colour": 1 }), 422, "version 2"),
-        (json!({ "colour": 1 }), 400, "unknown field `colour`"),
-        (json!({ "age": 99 }), 422, "from 2 to 20"),
-        (json!({ "gains": [] }), 422, "0 gains"),
-        (json!({ "trim": { "start": 2, "end": 1 } }), 422, "the end of the trim"),
-        (json!({ "trim": { "start": 900, "end": 901 } }), 422, "past the last frame"),
-        (json!({ "character": "c9" }), 404, "not open"),
-        (json!({ "repair": { "marks": [{ "good": true, "joints": ["Tail"], "start": 0, "end": 1 }] } }), 422, "`Tail`"),
-        (json!({ "warp": { "pose": [{ "time": 1, "clip": "other.bvh" }] } }), 400, "unknown field `pose`"),
-        (json!({ "warp": { "retime": [{ "from": 1, "to": 1e300 }] } }), 422, "at most"),
+        (json!({ "do": "trim", "colour": 1 }), 400, "unknown field `colour`"),
+        (json!({ "do": "scale", "age": 99 }), 422, "from 2 to 20"),
+        (json!({ "do": "trim", "start": 900 }), 422, "past the last frame"),
+        (json!({ "do": "blend", "with": [EXAMPLE] }), 422, "made from itself"),
+        (json!({ "do": "adjust", "retime": [{ "from": 1, "to": 1e300 }] }), 422, "at most"),
         (reach("Tail", 0.0), 422, "`Tail`"),
         (reach("LeftHand", 1e300), 422, "`position`"),
     ];
-    for (recipe, status, words) in cases {
-        bench.post(EXAMPLE, "result", &recipe).refused(status, words);
+    for (step, status, words) in cases {
+        bench.post(EXAMPLE, "result", &json!([step])).refused(status, words);
     }
-    let one_frame = bench.evaluate(EXAMPLE, &json!({ "trim": { "start": 1, "end": 1 }, "gains": [1, 2] }));
-    assert_eq!(one_frame.floats("sourceTimes"), [1.0]);
+    bench.save(EXAMPLE, &json!([{ "do": "scale", "age": 99 }])).refused(422, "from 2 to 20");
+    let one_frame =
+        json!([{ "do": "solve" }, { "do": "trim", "start": 1, "end": 1 }, { "do": "filter", "gains": [1, 2] }]);
+    assert_eq!(bench.evaluate(EXAMPLE, &one_frame).floats("sourceTimes"), [1.0]);
 }

@@ -1,8 +1,8 @@
-//! Uploads and recordings.
+//! Uploads.
 
 use std::fs;
 
-use posewright::{Format, Motion};
+use posewright_formats::Format;
 use posewright_sample::Action;
 use serde_json::{Value, json};
 
@@ -22,6 +22,12 @@ fn split_gltf(uri: &str) -> (Vec<u8>, Vec<u8>) {
     (json.to_string().into_bytes(), glb[end + 8..].to_vec())
 }
 
+#[track_caller]
+fn assert_unread(bench: &Bench, name: &str, bytes: &[u8], words: &str) {
+    let problem = bench.upload(&[(name, bytes)], json!({})).json()["problems"][0].take();
+    assert!(problem["text"].as_str().unwrap().contains(words), "{problem}");
+}
+
 #[test]
 fn files_that_belong_together_are_read_together() {
     let bench = Bench::new();
@@ -30,9 +36,10 @@ fn files_that_belong_together_are_read_together() {
         [("walk.gltf", &gltf[..]), ("my walk.bin", &buffer), ("02.asf", ASF.as_bytes()), ("02_01.amc", AMC.as_bytes())];
     let uploaded = bench.upload(&files, json!({})).json();
     assert_eq!(uploaded["problems"], json!([]));
-    let names: Value = uploaded["documents"].as_array().unwrap().iter().map(|one| one["name"].clone()).collect();
-    assert_eq!((names, &uploaded["characters"][0]["name"]), (json!(["walk.gltf", "02_01.amc"]), &json!("walk.gltf")));
-    let tail = bench.evaluate(uploaded["documents"][1]["id"].as_str().unwrap(), &json!({}));
+    assert_eq!((&uploaded["clips"], &uploaded["characters"]), (&json!(["walk", "02_01"]), &json!(["walk.gltf"])));
+    let bench = bench.restarted();
+    assert_eq!(bench.evaluate("walk", &json!([])).header["frames"], 16);
+    let tail = bench.evaluate("02_01", &json!([]));
     assert_eq!(tail.header["frames"], 2);
     assert!(!tail.header["handles"].as_array().unwrap().is_empty());
 }
@@ -44,11 +51,11 @@ fn an_upload_cannot_reach_the_disk() {
     let (relative, buffer) = split_gltf("walk.bin");
     fs::write(path("walk.bin"), buffer).unwrap();
     fs::write(path("02.asf"), ASF).unwrap();
-    bench.upload(&[(&path("walk.gltf"), &relative)], json!({})).refused(422, "not given with it");
-    bench.upload(&[("walk.gltf", &split_gltf(&path("walk.bin")).0)], json!({})).refused(422, "outside its folder");
-    bench.upload(&[(&path("02.amc"), AMC.as_bytes())], json!({})).refused(422, "needs its skeleton");
+    assert_unread(&bench, &path("walk.gltf"), &relative, "no such file");
+    assert_unread(&bench, "walk.gltf", &split_gltf("../../walk.bin").0, "outside its folder");
+    assert_unread(&bench, &path("02.amc"), AMC.as_bytes(), "needs its skeleton");
     let amc = [("02.amc", AMC.as_bytes())];
-    bench.upload(&amc, json!({ "skeleton": path("02.asf") })).refused(400, "unknown field");
+    bench.upload(&amc, json!({ "skeleton": path("02.asf") })).refused(422, "not in the project");
     bench.upload(&amc, json!({ "layout": path("layout.toml") })).refused(422, "must be one of");
 }
 
@@ -56,42 +63,26 @@ fn an_upload_cannot_reach_the_disk() {
 fn a_bad_file_gets_a_plain_message_and_spoils_no_other() {
     let bench = Bench::new();
     let walk = written(&Action::Walk.clip(0.5, 30.0), Format::Bvh);
-    bench.upload(&[("notes.pdf", b"%PDF")], json!({})).refused(422, "notes.pdf: `.pdf` files cannot be read");
-    bench.upload(&[("dance.mp4", b"")], json!({})).refused(422, "Capture");
+    assert_unread(&bench, "notes.pdf", b"%PDF", "notes.pdf: `.pdf` files cannot be read");
+    assert_unread(&bench, "dance.mp4", b"", "Capture");
     bench.upload(&[], json!({})).refused(400, "from 1 to");
     bench.send("POST", "/api/v1/files", &[255, 255, 255, 255, 0]).refused(400, "cut short");
-    let lying = br#"{"files":[{"name":"a.bvh","size":9}]}"#;
+    let lying = br#"{"files":[["a.bvh",9]],"read":{}}"#;
     let body = [&(lying.len() as u32).to_le_bytes()[..], lying].concat();
     bench.send("POST", "/api/v1/files", &body).refused(400, "not as long");
 
     let uploaded = bench.upload(&[("cut.bvh", &walk[..200]), ("../<img src=x>\n.bvh", &walk)], json!({})).json();
-    assert!(uploaded["problems"][0].as_str().unwrap().starts_with("cut.bvh: "));
-    assert_eq!(uploaded["documents"][0]["name"], "<img src=x>_.bvh");
-    let source = bench.get(&format!("/api/v1/documents/{}/source", uploaded["documents"][0]["id"].as_str().unwrap()));
-    assert!(source.head.contains("content-disposition: attachment"));
-    assert_eq!(source.bytes(), walk);
+    assert!(uploaded["problems"][0]["text"].as_str().unwrap().starts_with("cut.bvh: "));
+    let take = bench.take(uploaded["clips"][0].as_str().unwrap());
+    assert_eq!(take["name"], "<img src=x>_.bvh");
+    assert_eq!(fs::read(take["path"].as_str().unwrap()).unwrap(), walk);
+    assert_eq!(fs::read_dir(bench.folder.path().join("shot-files")).unwrap().count(), 2, "the example's and this");
 }
 
 #[test]
-fn recordings_reach_the_disk_and_replace_nothing() {
+fn a_second_file_of_one_name_replaces_nothing() {
     let bench = Bench::new();
-    let take = Motion::Take(Action::Wave.clip(1.0, 30.0).to_take());
-    let [first, second] = [(); 2].map(|()| bench.studio.add_recording("../my take", &take).unwrap());
-    assert_eq!((&first["name"], &second["name"]), (&json!("my-take.csv"), &json!("my-take-2.csv")));
-    assert_eq!(fs::read_dir(bench.studio.recordings_folder()).unwrap().count(), 2);
-    assert_eq!(bench.session()["current"], second["id"]);
-    let id = second["id"].as_str().unwrap();
-    assert_eq!(bench.evaluate(id, &second["recipe"]).header["frames"], second["frames"]);
-
-    bench.send("DELETE", &format!("/api/v1/documents/{id}"), b"").bytes();
-    assert!(posewright::load(second["path"].as_str().unwrap(), &Default::default()).is_ok());
-}
-
-#[test]
-fn a_recording_that_cannot_be_saved_still_opens() {
-    let bench = Bench::new();
-    fs::write(bench.studio.recordings_folder(), "a file is in the way").unwrap();
-    let document = bench.studio.add_recording("take", &Motion::Clip(Action::Wave.clip(1.0, 30.0))).unwrap();
-    assert!(document["notes"][0]["text"].as_str().unwrap().contains("could not be saved"));
-    assert!(bench.post(document["id"].as_str().unwrap(), "export/bvh", &json!({})).bytes().starts_with(b"HIERARCHY"));
+    let files = [0.5, 1.0].map(|seconds| written(&Action::Walk.clip(seconds, 30.0), Format::Bvh));
+    let clips = files.each_ref().map(|bytes| bench.add("walk.bvh", bytes));
+    assert_eq!(clips.map(|clip| fs::read(bench.take(&clip)["path"].as_str().unwrap()).unwrap()), files);
 }

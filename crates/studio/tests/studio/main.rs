@@ -5,36 +5,52 @@ mod editing;
 mod files;
 mod guards;
 mod live;
+mod project;
+mod types;
 
 use std::ops::Deref;
+use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use client::{Client, Reply};
-use posewright::{Clip, Format};
+use posewright_core::Clip;
+use posewright_formats::Format;
 use posewright_studio::{Page, Studio, StudioServer};
 use serde_json::Value;
+use tempfile::TempDir;
 use tokio::sync::oneshot;
 
-/// The id of the example take.
-const EXAMPLE: &str = "d1";
+/// The example take's clip.
+const EXAMPLE: &str = "jumping-jacks";
 
-/// A running studio, with the example open and its page and recordings in a scratch folder.
+/// A running studio, with its project, page and recordings in a scratch folder.
 struct Bench {
     studio: Studio,
     client: Client,
-    folder: tempfile::TempDir,
+    folder: Arc<TempDir>,
     running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
 }
 
 impl Bench {
     fn new() -> Self {
-        Self::serving(None)
+        Self::in_folder(tempfile::tempdir().unwrap())
     }
 
-    fn serving(page: Option<Page>) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let studio = Studio::new(folder.path().join("recordings"));
-        studio.furnish().unwrap();
+    fn in_folder(folder: TempDir) -> Self {
+        Self::serving(Arc::new(folder), None)
+    }
+
+    /// As after Ctrl-C.
+    fn restarted(self) -> Self {
+        let folder = self.folder.clone();
+        drop(self);
+        Self::serving(folder, None)
+    }
+
+    fn serving(folder: Arc<TempDir>, page: Option<Page>) -> Self {
+        let studio = Studio::open(&folder.path().join("shot.toml"), None).unwrap();
+        studio.furnish(&[], &Default::default()).unwrap();
+        assert!(posewright_studio::live::recover(&studio).is_empty());
         let page = page.unwrap_or_else(|| Page::Folder(folder.path().join("page")));
         let server = StudioServer::bind(studio.clone(), page, Some(0)).unwrap();
         let (client, (stop, stopped)) = (Client::at(&server.url()), oneshot::channel());
@@ -42,13 +58,13 @@ impl Bench {
         Self { studio, client, folder, running: Some((stop, thread)) }
     }
 
-    fn session(&self) -> Value {
-        self.get("/api/v1/session").json()
+    fn text(&self) -> String {
+        std::fs::read_to_string(self.folder.path().join("shot.toml")).unwrap()
     }
 
     #[track_caller]
-    fn evaluate(&self, id: &str, recipe: &Value) -> Packet {
-        Packet::of(self.post(id, "result", recipe))
+    fn evaluate(&self, clip: &str, steps: &Value) -> Packet {
+        Packet::of(self.post(clip, "result", steps))
     }
 }
 

@@ -65,7 +65,7 @@ test("a performer is followed in four views, sent as VMC and recorded with finge
   const [take] = await recordings(url);
   assert(take);
   assert.equal(take.frames, seen.recorded);
-  assertNear(take.recipe.trim?.end ?? NaN, take.seconds - 1, 0.01);
+  assertNear(take.steps.find((step) => step.do === "trim")?.end ?? NaN, take.seconds - 1, 0.01);
   assert.match(take.bytes.toString(), /^[^\n]*IndexDistal\.x/);
   // The mirror is for the performer's eyes: in the take, the left arm is on the left.
   const [left = NaN, right = NaN] = ["Left", "Right"].map((side) =>
@@ -75,7 +75,7 @@ test("a performer is followed in four views, sent as VMC and recorded with finge
   await press(page, "Review the take");
   await settled(page);
   assert.equal(await page.title(), `${take.name} · Posewright Studio`);
-  assert(take.recipe.repair.on);
+  assert.equal(take.steps[0]?.do, "repair");
   await screenshot(page, "capture-reviewed");
 });
 
@@ -115,7 +115,7 @@ test("a dropped connection and then a reload lose no frame", needsData, async (t
   const [take, ...others] = await recordings(url);
   assert(take && others.length === 0);
   assert.equal(take.frames, seen.recorded);
-  assert.deepEqual(readdirSync(dirname(take.path ?? "")), [take.name]);
+  assert.deepEqual(readdirSync(dirname(take.path)), [take.name]);
   assert.equal(await page.getByRole("switch", { name: "Larger model" }).isChecked(), false);
 });
 

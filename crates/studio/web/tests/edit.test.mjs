@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { binary, downloadBy, example, launch, screenshot } from "./harness.mjs";
-import { assertNear, boxOf, clock, column, dragBy, exportAs, openStudio, settled, showTab, slide } from "./studio.mjs";
+import { binary, example, launch, screenshot } from "./harness.mjs";
+import { assertNear, boxOf, clock, dragBy, exportAs, openStudio, settled, showTab, slide } from "./studio.mjs";
 
 const browser = await launch();
 
-test("a dragged hand sets a key, which moves in time, is undone, and is repeated by the commands", async (t) => {
+test("a dragged hand sets a key, which moves in time, is undone, and is repeated by a run of the project", async (t) => {
   const { page, folder } = await openStudio(t, browser, { tab: "edit", files: [example("wave.bvh")] });
   const hand = page.getByRole("button", { name: "Move Left hand" });
   const key = page.getByRole("button", { name: /^Left hand key at/ });
@@ -52,22 +52,10 @@ test("a dragged hand sets a key, which moves in time, is undone, and is repeated
 
   await showTab(page, "Export");
   const exported = await exportAs(page, "csv");
-  await page.getByRole("button", { name: "Show the commands" }).click();
-  await page.getByRole("dialog").getByText("posewright warp").waitFor();
-  await screenshot(page, "commands");
-  writeFileSync(join(folder, "edit.sh"), (await downloadBy(page, "Save as a script")).bytes);
-  symlinkSync(binary, join(folder, "posewright"));
-  execFileSync("sh", ["edit.sh"], {
-    cwd: folder,
-    env: { PATH: [folder, process.env.PATH].join(delimiter) },
-    stdio: "pipe",
-  });
-  const [ours, repeated] = [
-    column(exported.bytes, "LeftHand.y"),
-    column(readFileSync(join(folder, exported.name)), "LeftHand.y"),
-  ];
-  assert.equal(repeated.length, ours.length);
-  repeated.forEach((height, frame) => assertNear(height, ours[frame] ?? NaN, 0.002));
+  await page.getByRole("list", { name: "Outputs" }).getByText("exports/wave.csv").waitFor();
+  await screenshot(page, "outputs");
+  execFileSync(binary, ["run", "posewright.toml", "-q"], { cwd: folder });
+  assert(readFileSync(join(folder, "exports/wave.csv")).equals(exported.bytes));
 });
 
 test("each slider changes the motion, and every format is exported", async (t) => {

@@ -46,7 +46,8 @@ export async function launch(flags = []) {
 const opened = new WeakMap();
 
 /**
- * Runs `posewright studio` in a folder of its own, which is also its home, until the test ends.
+ * Runs `posewright studio` in a folder of its own, which is also its home, until the test ends. After `stop`, `start`
+ * runs it again there, on the same port.
  * @param {TestContext} t
  * @param {string[]} words
  */
@@ -54,23 +55,33 @@ export async function serve(t, words = []) {
   const folder = mkdtempSync(join(tmpdir(), "posewright-studio-"));
   const page = POSEWRIGHT_PAGE_DIR && { POSEWRIGHT_PAGE_DIR: resolve(INIT_CWD, POSEWRIGHT_PAGE_DIR) };
   const env = { ...process.env, ...page, HOME: folder, XDG_DATA_HOME: folder };
-  const flags = ["studio", "--no-open", "--port", "0", ...words];
-  const server = spawn(binary, flags, { cwd: folder, env, stdio: ["ignore", "pipe", "pipe"] });
-  let complaints = "";
-  server.stderr.on("data", (text) => (complaints += String(text)));
-  const ended = new Promise((done) => server.once("close", done));
-  const stop = async () => {
-    server.kill("SIGKILL");
+  /** @type {(signal: NodeJS.Signals) => Promise<unknown>} */
+  let end = () => Promise.resolve();
+  let port = "0";
+  const stop = (/** @type {NodeJS.Signals} */ signal = "SIGKILL") => end(signal);
+  const start = async (/** @type {string[]} */ files = []) => {
+    const flags = ["studio", "--no-open", "--port", port, ...files];
+    const server = spawn(binary, flags, { cwd: folder, env, stdio: ["ignore", "pipe", "pipe"] });
+    let complaints = "";
+    server.stderr.on("data", (text) => (complaints += String(text)));
+    const ended = new Promise((done) => server.once("close", done));
+    end = (signal) => {
+      server.kill(signal);
+      return ended;
+    };
+    for await (const url of createInterface(server.stdout)) {
+      port = new URL(url).port;
+      return url;
+    }
     await ended;
+    throw new Error(`the studio did not start: ${complaints}`);
   };
   t.after(async () => {
     for (const context of opened.get(t) ?? []) await context.close();
     await stop();
     rmSync(folder, { recursive: true });
   });
-  for await (const url of createInterface(server.stdout)) return { url, folder, stop };
-  await ended;
-  throw new Error(`the studio did not start: ${complaints}`);
+  return { url: await start(words), folder, stop, start };
 }
 
 /**

@@ -50,10 +50,11 @@ export function launchWithCamera(path) {
  * @param {import("node:test").TestContext} t
  * @param {import("playwright-core").Browser} browser
  * @param {"capture" | "puppet"} tab
+ * @param {RegExp} [expected]
  */
-export async function openLive(t, browser, tab) {
+export async function openLive(t, browser, tab, expected) {
   const server = await serve(t);
-  const page = await openPage(t, browser, new URL(`#${tab}`, server.url).href);
+  const page = await openPage(t, browser, new URL(`#${tab}`, server.url).href, expected);
   page.setDefaultTimeout(PATIENCE_MILLISECONDS);
   return { page, ...server };
 }
@@ -87,7 +88,7 @@ export async function recordings(url) {
   /** @type {unknown} */
   const answer = await (await fetch(new URL("api/v1/session", url))).json();
   const documents = /** @type {Session} */ (answer).documents.filter(({ origin }) => origin === "recording");
-  return documents.map((document) => ({ ...document, bytes: readFileSync(document.path ?? "") }));
+  return documents.map((document) => ({ ...document, bytes: readFileSync(document.path) }));
 }
 
 /**
@@ -95,7 +96,7 @@ export async function recordings(url) {
  * @param {Page} page
  */
 export function watchFrames(page) {
-  const seen = { frames: 0, recorded: 0, withHands: 0, videoSockets: 0 };
+  const seen = { frames: 0, recorded: 0, withHands: 0, videoSockets: 0, times: /** @type {Set<number>} */ (new Set()) };
   page.on("websocket", (socket) => {
     if (socket.url().endsWith("/video")) seen.videoSockets += 1;
     else socket.on("framesent", ({ payload }) => count(seen, payload));
@@ -104,7 +105,8 @@ export function watchFrames(page) {
 }
 
 /**
- * @param {{frames: number, recorded: number, withHands: number}} seen `recorded` is one past the highest number.
+ * @param {{frames: number, recorded: number, withHands: number, times?: Set<number>}} seen `recorded` is one past the
+ * highest number, and `times` has those of the recorded frames.
  * @param {string | Buffer} message
  */
 export function count(seen, message) {
@@ -112,5 +114,6 @@ export function count(seen, message) {
   const number = message.readInt32LE(4);
   seen.frames += 1;
   seen.recorded = Math.max(seen.recorded, number + 1);
+  if (number >= 0) seen.times?.add(message.readDoubleLE(8));
   if (number >= 0 && message.readUInt8(2) > 0) seen.withHands += 1;
 }

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { drop, screenshot } from "./harness.mjs";
 import { film, launchWithCamera, needsData, openLive, press, recordings, shared, until, watchFrames } from "./live.mjs";
-import { boxOf } from "./studio.mjs";
+import { assertNear, boxOf } from "./studio.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
 
@@ -85,7 +85,7 @@ async function perform(page, url, seen) {
   await page.keyboard.press("r");
   await page.getByRole("button", { name: "Review the take" }).waitFor();
   const [take] = await recordings(url);
-  assert(take?.kind === "clip" && take.frames > 5);
+  assert(take?.points === false && take.frames > 5);
   return take;
 }
 
@@ -116,6 +116,40 @@ test("markers are picked, calibrated on the lines, and recorded on the squid", a
   await screenshot(page, "puppet-squid");
   assert.equal(take.name, "puppet.glb");
   assert.match(take.bytes.toString("latin1"), /mantle/i);
+});
+
+test("a performance goes on through a kill, Ctrl-C and a reload, and is one take", async (t) => {
+  const { page, url, stop, start } = await openLive(t, marked, "puppet", /Failed to load resource|WebSocket/);
+  const [thumb, index, middle] = TIPS.map(({ colour }) => `#${Buffer.from(colour).toString("hex")}`);
+  await page.evaluate(
+    (text) => localStorage.setItem("posewright.markers.1", text),
+    JSON.stringify({ thumb, index, middle }),
+  );
+  const seen = watchFrames(page);
+  await page.reload();
+  await page.getByRole("radio", { name: "Markers" }).check();
+  await page.getByRole("combobox", { name: "Countdown" }).selectOption("0");
+  await press(page, "Start the camera");
+  await moved(page, "thumb", 0.1);
+  await press(page, "Record");
+  for (const signal of /** @type {const} */ (["SIGKILL", "SIGINT"])) {
+    const before = seen.recorded;
+    await until("more frames are recorded", () => seen.recorded > before + 8);
+    await stop(signal);
+    await page.getByText("The recording is being kept").waitFor();
+    const clock = await page.getByLabel("Recorded").innerText();
+    await until("it goes on", async () => (await page.getByLabel("Recorded").innerText()) !== clock);
+    if (signal === "SIGINT") await page.goto("about:blank");
+    await start();
+  }
+  const sent = seen.recorded;
+  await page.goto(url);
+  await page.getByText("The page closed during a recording, which was saved as puppet.glb").waitFor();
+
+  const [take, ...others] = await recordings(url);
+  assert(take && others.length === 0);
+  assert(seen.recorded > sent && seen.times.size === seen.recorded, "every frame is sent, the last after the reload");
+  assertNear(take.seconds, Math.max(...seen.times) - Math.min(...seen.times), 1 / 30);
 });
 
 test("a bare hand drives the user's model, whose proposed rig can be changed", needsData, async (t) => {

@@ -102,10 +102,7 @@ test("dropped files open, names stay text, and trouble gets a plain message", as
   await takes.getByText("Clip").nth(1).waitFor();
   await settled(page);
   assert.equal(await guess.count(), 0);
-  await takes
-    .getByRole("button", { name: `Close ${name}` })
-    .first()
-    .click();
+  await takes.getByRole("button", { name: `Close ${name}` }).click();
   await showTab(page, "Export");
 
   await drop(page, { "avatar.vrm": makeAvatar(folder) });
@@ -122,8 +119,9 @@ test("dropped files open, names stay text, and trouble gets a plain message", as
   await screenshot(page, "bad-file");
   await page.getByRole("alert").getByRole("button", { name: "Dismiss" }).click();
 
-  await takes.getByRole("button", { name: `Close ${name}` }).click();
-  await takes.getByText(name).waitFor({ state: "detached" });
+  const second = name.replace(".bvh", "-2.bvh");
+  await takes.getByRole("button", { name: `Close ${second}` }).click();
+  await takes.getByText(second).waitFor({ state: "detached" });
   await takes.getByRole("button", { name: /^Close/ }).click();
   await page.getByRole("heading", { name: "No take is open" }).waitFor();
   await screenshot(page, "empty");

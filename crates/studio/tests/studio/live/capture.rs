@@ -1,12 +1,13 @@
 use std::net::UdpSocket;
 use std::time::Duration;
 
-use posewright::Landmark::{self, *};
-use posewright::{Motion, Points, Side, Take};
+use posewright_core::Landmark::{self, *};
+use posewright_core::{Points, Side, Take};
+use posewright_formats::Motion;
 use posewright_sample::Action;
 use serde_json::{Value, json};
 
-use super::{Line, bytes_of, frame, recordings};
+use super::{Line, SPOOL, assert_outlives_the_studio, bytes_of, frame, recordings};
 use crate::Bench;
 
 const ROUTE: &str = "capture?session=s";
@@ -130,7 +131,7 @@ fn frames_that_are_sent_again_over_a_new_socket_are_kept_once() {
     for (index, body) in bodies.iter().enumerate().take(20) {
         assert_eq!(line.step(seen(body, index, true))["kept"], index + 1);
     }
-    assert_eq!(recordings(&bench), ["t.csv.spool"]);
+    assert!(bench.folder.path().join(SPOOL).exists());
 
     let mut second = Line::open(&bench, ROUTE);
     assert!(line.0.read().is_err());
@@ -162,9 +163,9 @@ fn empty_frames_keep_their_time_and_are_trimmed_off() {
     line.finish(0.5);
     let document = line.hear("recorded")["document"].take();
     assert_eq!(document["frames"], 60);
-    let trim = ["start", "end"].map(|end| (document["recipe"]["trim"][end].as_f64().unwrap() * 30.0).round());
+    let trim = ["start", "end"].map(|end| (document["steps"][1][end].as_f64().unwrap() * 30.0).round());
     assert_eq!(trim, [10.0, 44.0]);
-    assert_eq!(bench.evaluate(document["id"].as_str().unwrap(), &document["recipe"]).header["frames"], 35);
+    assert_eq!(bench.evaluate("my-take", &document["steps"]).header["frames"], 35);
 }
 
 #[test]
@@ -178,35 +179,30 @@ fn an_empty_room_and_a_discarded_take_leave_no_file() {
     line.step(nobody(0));
     line.finish(0.0);
     line.complains("lost", "Nobody was found");
-    assert!(recordings(&bench).is_empty());
+    assert!(recordings(&bench).is_empty() && !bench.folder.path().join(SPOOL).exists());
 }
 
 #[test]
-fn a_spool_that_a_killed_studio_left_becomes_a_document() {
-    let (killed, bench) = (Bench::new(), Bench::new());
-    let mut line = Line::open(&killed, ROUTE);
-    line.begin(0);
-    waving().iter().enumerate().take(9).for_each(|(index, body)| drop(line.step(seen(body, index, true))));
-    let spool = |bench: &Bench| bench.studio.recordings_folder().join("t.csv.spool");
-    std::fs::create_dir_all(bench.studio.recordings_folder()).unwrap();
-    std::fs::copy(spool(&killed), spool(&bench)).unwrap();
-
-    let mut line = Line::open(&bench, ROUTE);
-    line.begin(9);
-    line.finish(0.0);
-    line.complains("lost", "restarted");
-    assert_eq!(bench.session()["documents"][1]["frames"], 9);
+fn an_interrupted_capture_comes_back_as_one_take() {
+    let frames: Vec<_> = waving().iter().enumerate().take(30).map(|(index, body)| seen(body, index, true)).collect();
+    assert_outlives_the_studio(ROUTE, &json!({}), &frames, 12);
 }
 
 #[test]
-fn a_studio_that_is_stopped_saves_its_recording() {
-    let mut bench = Bench::new();
-    let folder = std::mem::replace(&mut bench.folder, tempfile::tempdir().unwrap());
-    let mut line = Line::open(&bench, ROUTE);
-    line.begin(0);
-    waving().iter().enumerate().take(9).for_each(|(index, body)| drop(line.step(seen(body, index, true))));
-    drop(bench);
-    assert_eq!(take_of(&json!({ "path": folder.path().join("recordings/my-take.csv") })).frame_count(), 9);
+fn a_recording_replaces_no_file_and_finds_another_folder_if_it_must() {
+    for (in_the_way, saved) in
+        [("recordings/my-take.csv", "recordings/my-take-2.csv"), ("recordings", "shot-files/my-take.csv")]
+    {
+        let bench = Bench::new();
+        let mine = bench.folder.path().join(in_the_way);
+        std::fs::create_dir_all(mine.parent().unwrap()).and_then(|()| std::fs::write(&mine, "mine")).unwrap();
+        let mut line = Line::open(&bench, ROUTE);
+        line.begin(0);
+        waving().iter().enumerate().take(9).for_each(|(index, body)| drop(line.step(seen(body, index, true))));
+        line.finish(0.0);
+        assert_eq!(take_of(&line.hear("recorded")["document"]).frame_count(), 9);
+        assert!(bench.text().contains(saved) && std::fs::read(mine).unwrap() == b"mine");
+    }
 }
 
 #[test]
@@ -215,7 +211,7 @@ fn vmc_goes_to_the_port_that_is_given() {
     receiver.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
     let mut line = Line::open(&bench, ROUTE);
     assert_eq!(line.configure(json!({ "vmc": "the other room", "character": "c9" }))["sending"], false);
-    line.complains("problem", "not open");
+    line.complains("problem", "not in the project");
     line.complains("problem", "VMC is not being sent");
     assert_eq!(line.configure(json!({ "vmc": receiver.local_addr().unwrap().port().to_string() }))["sending"], true);
     line.step(seen(&waving()[0], 0, false));

@@ -4,6 +4,7 @@ mod capture;
 mod messages;
 mod puppet;
 
+use std::fs;
 use std::net::TcpStream;
 use std::time::Duration;
 
@@ -12,6 +13,7 @@ use tungstenite::{Message, WebSocket};
 
 use crate::Bench;
 
+const SPOOL: &str = "shot-files/t.spool";
 /// Of every picture, in pixels.
 const SIZE: (u16, u16) = (160, 120);
 
@@ -82,6 +84,44 @@ fn bytes_of(points: &[[f32; 6]]) -> Vec<u8> {
 }
 
 fn recordings(bench: &Bench) -> Vec<String> {
-    let files = std::fs::read_dir(bench.studio.recordings_folder()).unwrap();
+    let files = fs::read_dir(bench.studio.recordings_folder()).into_iter().flatten();
     files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect()
+}
+
+/// A studio on the files that `bench` would leave if it were killed now, in the middle of a line.
+fn after_a_kill(bench: &Bench) -> Bench {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("shot-files")).unwrap();
+    fs::write(folder.path().join("shot.toml"), bench.text()).unwrap();
+    let spool = fs::read_to_string(bench.folder.path().join(SPOOL)).unwrap();
+    fs::write(folder.path().join(SPOOL), spool + "\n{\"seen\":tr").unwrap();
+    Bench::in_folder(folder)
+}
+
+/// Records `frames` with no break, and then with a kill and with Ctrl-C before frame `at`. Each must give one take, with
+/// the same file.
+fn assert_outlives_the_studio(route: &str, settings: &Value, frames: &[Vec<u8>], at: usize) {
+    let record = |bench: &Bench, frames: &[Vec<u8>], first: usize| {
+        let mut line = Line::open(bench, route);
+        line.configure(settings.clone());
+        let is_recorded = |frame: &&Vec<u8>| frame[4..8] != u32::MAX.to_le_bytes();
+        frames.iter().filter(|frame| !is_recorded(frame)).for_each(|frame| drop(line.step(frame.clone())));
+        line.begin(first as u32);
+        frames.iter().filter(is_recorded).for_each(|frame| drop(line.step(frame.clone())));
+        line
+    };
+    let finish = |bench: &Bench, mut line: Line| {
+        line.finish(0.0);
+        let file = fs::read(line.hear("recorded")["document"]["path"].as_str().unwrap()).unwrap();
+        assert_eq!((recordings(bench).len(), bench.session()["documents"].as_array().unwrap().len()), (1, 2));
+        assert!(!bench.folder.path().join(SPOOL).exists());
+        file
+    };
+    let (unbroken, broken) = (Bench::new(), Bench::new());
+    let whole = finish(&unbroken, record(&unbroken, frames, 0));
+    let _line = record(&broken, &frames[..at], 0);
+    for bench in [after_a_kill(&broken), broken.restarted().restarted()] {
+        assert!(crate::whole(&bench.take("my-take")["frames"]) > 5, "its start is a take even if no page comes back");
+        assert!(finish(&bench, record(&bench, &frames[at - 2..], at - 2)) == whole);
+    }
 }

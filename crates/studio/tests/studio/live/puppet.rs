@@ -1,9 +1,10 @@
-use posewright::{Format, Guide, Vec2};
+use posewright_formats::Format;
+use posewright_puppet::{Guide, Vec2};
 use posewright_sample::Action;
 use serde_json::{Value, json};
 
-use super::{Line, SIZE, bytes_of, frame, recordings};
-use crate::{Bench, written};
+use super::{Line, SIZE, assert_outlives_the_studio, bytes_of, frame, recordings};
+use crate::{Bench, whole, written};
 
 const ROUTE: &str = "puppet?session=s";
 const INDEX: usize = 4;
@@ -45,9 +46,60 @@ fn markers_are_calibrated_on_the_lines_and_a_new_socket_keeps_that() {
     assert_ne!(bent[0]["pose"]["nodes"], bent[19]["pose"]["nodes"]);
     line.finish(0.0);
     let document = line.hear("recorded")["document"].take();
-    assert_eq!((&document["kind"], &document["frames"]), (&json!("clip"), &json!(60)));
-    bench.evaluate(document["id"].as_str().unwrap(), &document["recipe"]);
+    assert_eq!((&document["points"], &document["frames"]), (&json!(false), &json!(60)));
+    bench.evaluate("my-take", &document["steps"]);
     assert_eq!(recordings(&bench), ["my-take.glb"]);
+}
+
+/// The hand is calibrated before the recording, in which it leaves the lines and bends a finger.
+fn performance() -> Vec<Vec<u8>> {
+    let shown = |index: usize| {
+        let moved = index.saturating_sub(25) as f32;
+        frame([2, 0, 0], index, index >= 25, &picture(70.0 - 0.6 * moved, moved.min(20.0)))
+    };
+    (0..60).map(shown).collect()
+}
+
+#[test]
+fn an_interrupted_performance_comes_back_as_one_take_with_its_calibration() {
+    assert_outlives_the_studio(ROUTE, &json!({ "markers": true }), &performance(), 45);
+}
+
+#[test]
+fn a_performance_is_exported_with_its_morphs_and_scales() {
+    /// The numbers of each channel of morphs or scales that changes.
+    fn curves(glb: &[u8], path: &str) -> Vec<Vec<f32>> {
+        let end = 20 + u32::from_le_bytes(glb[12..16].try_into().unwrap()) as usize;
+        let json: Value = serde_json::from_slice(&glb[20..end]).unwrap();
+        let animation = &json["animations"][0];
+        let numbers = |channel: &Value| {
+            let accessor = &json["accessors"][whole(&animation["samplers"][whole(&channel["sampler"])]["output"])];
+            let view = &json["bufferViews"][whole(&accessor["bufferView"])];
+            let start = [view, accessor].map(|part| part["byteOffset"].as_u64().unwrap_or(0) as usize);
+            let count = whole(&accessor["count"]) * if path == "scale" { 3 } else { 1 };
+            let bytes = glb[end + 8 + start[0] + start[1]..].as_chunks().0;
+            bytes[..count].iter().copied().map(f32::from_le_bytes).collect::<Vec<_>>()
+        };
+        let channels = animation["channels"].as_array().unwrap().iter().filter(|one| one["target"]["path"] == path);
+        channels.map(numbers).filter(|curve| curve.iter().any(|number| (number - curve[0]).abs() > 0.01)).collect()
+    }
+    let bench = Bench::new();
+    let mut line = Line::open(&bench, ROUTE);
+    let rig = line.configure(json!({ "puppet": "squid" }))["rig"]
+        .as_str()
+        .unwrap()
+        .replace("e = \"y\"\nd", "e = \"index\"\nd");
+    assert!(line.configure(json!({ "puppet": "squid", "markers": true, "rig": rig }))["refusal"].is_null());
+    line.begin(0);
+    performance().into_iter().for_each(|frame| drop(line.step(frame)));
+    line.finish(0.0);
+    let performed = std::fs::read(line.hear("recorded")["document"]["path"].as_str().unwrap()).unwrap();
+    let exported = bench.export("my-take", "glb").bytes();
+    for path in ["weights", "scale"] {
+        let [before, after] = [&performed, &exported].map(|glb| curves(glb, path).concat());
+        assert!(!before.is_empty() && before.len() == after.len(), "{path}");
+        assert!(before.iter().zip(after).all(|(before, after)| (before - after).abs() < 1e-4), "{path}");
+    }
 }
 
 #[test]
@@ -76,15 +128,21 @@ fn a_bare_hand_moves_the_robot_and_a_mirror_reverses_it() {
 #[test]
 fn a_model_gets_a_rig_which_may_be_changed_but_names_no_other_file() {
     let bench = Bench::new();
-    let id = bench.add("walker.glb", &written(&Action::Walk.clip(1.0, 30.0), Format::Glb), "characters");
+    let id = "walker.glb";
+    bench.add(id, &written(&Action::Walk.clip(1.0, 30.0), Format::Glb));
     let mut line = Line::open(&bench, ROUTE);
     let proposed = line.configure(json!({ "puppet": id }))["rig"].as_str().unwrap().to_owned();
     assert!(proposed.contains("walker.glb"));
     let changed = proposed.replace("\"index\"", "\"ring\"");
     assert_eq!(line.configure(json!({ "puppet": id, "rig": changed }))["rig"], changed);
     let scene = line.configure(json!({ "puppet": id, "rig": format!("{proposed}\n[[clip]]\nfile = \"other.bvh\"") }));
-    assert!(scene["refusal"].as_str().unwrap().contains("own file"));
-    assert_eq!(scene["rig"], proposed);
+    assert!(scene["refusal"]["text"].as_str().unwrap().contains("own file"));
+    assert_eq!(scene["rig"], changed);
+
+    let bench = bench.restarted();
+    let mut line = Line::open(&bench, ROUTE);
+    assert_eq!(line.configure(json!({ "puppet": id }))["rig"], changed);
+    assert_eq!(line.configure(json!({ "puppet": id, "rig": "" }))["rig"], proposed);
 }
 
 #[test]

@@ -121,11 +121,10 @@ export class Deck {
   }
 
   /** Lists a new take, and says so. */
-  async keep({ id, name, path }: DocumentInfo, open: boolean): Promise<void> {
-    this.last = id;
-    if (path) showMessage(`Saved ${name}.`);
-    else showMessage(`${name} could not be saved to disk. Export it before you quit.`, "warning");
-    await this.app.studio.refresh(open ? id : undefined).catch(this.app.studio.fail);
+  async keep({ clip, name }: DocumentInfo, open: boolean): Promise<void> {
+    this.last = clip;
+    showMessage(`Saved ${name}.`);
+    await this.app.studio.refresh(open ? clip : undefined).catch(this.app.studio.fail);
   }
 
   private cancel(): void {
@@ -170,7 +169,7 @@ export class Deck {
   }
 
   private openLast(): void {
-    this.app.studio.open(this.last);
+    this.app.studio.open(this.app.studio.documents.find(({ clip }) => clip === this.last) ?? null);
     this.app.showTab(this.options.review);
   }
 
@@ -188,7 +187,7 @@ export class Deck {
     }
     this.record.disabled = state === "saving" || !feed.live;
     this.discard.hidden = state !== "recording";
-    this.review.hidden = state !== "idle" || !this.app.studio.session?.documents.some(({ id }) => id === this.last);
+    this.review.hidden = state !== "idle" || !this.app.studio.documents.some(({ clip }) => clip === this.last);
     const rate = feed.rate > 0 ? `${feed.rate.toFixed(feed.rate < 10 ? 1 : 0)} frames a second` : "";
     const away = state === "idle" ? "Reconnecting…" : "Reconnecting… The recording is being kept.";
     this.status.textContent = this.away ? away : rate;

@@ -6,16 +6,14 @@
  */
 
 import { API, type DocumentInfo } from "../api";
-import { forget, holding, stash, stashed, type Unfinished, unstash } from "./stash";
-import { type Frame, setNumber } from "./wire";
+import { forget, holding, spill, stash, stashed, type Unfinished, unstash } from "./stash";
+import { type Frame, numberOf, setNumber } from "./wire";
 
 /** Frames that may await an answer before `ready` makes the sender wait. */
 const WINDOW = 2;
 const RETRY_MILLISECONDS = { first: 200, longest: 3000 };
-/** An hour of landmarks, or a quarter of a minute of pictures. Frames beyond it leave a gap in the recording. */
-const MOST_HELD_BYTES = 256 << 20;
-/** While the server is away, the stash is renewed after this many frames, in case the browser crashes. */
-const STASH_EVERY = 60;
+/** Hours of landmarks, or a quarter of a minute of pictures. A recording ends there, as it would have a gap. */
+const MOST_HELD_BYTES = 512 << 20;
 
 type Reply<Scene, Pose> =
   | { type: "scene"; scene: Scene }
@@ -37,6 +35,8 @@ export interface Listener<Scene, Pose> {
 interface Take extends Unfinished {
   ended: boolean;
   heldBytes: number;
+  /** The frames that are in the browser's database too. */
+  spilled: WeakSet<Frame>;
   outcome: Promise<DocumentInfo>;
   resolve: (document: DocumentInfo) => void;
   reject: (error: Error) => void;
@@ -81,9 +81,10 @@ export class Link<Settings, Scene, Pose> {
     return this.socket?.readyState === WebSocket.OPEN;
   }
 
-  configure(settings: Settings): void {
+  /** What is given `once` is not sent again on a new connection. */
+  configure(settings: Settings, once: Partial<Settings> = {}): void {
     this.settings = settings;
-    this.say({ type: "settings", settings });
+    this.say({ type: "settings", settings: { ...settings, ...once } });
   }
 
   /** Forgets the performer's size, the floor and the calibration. */
@@ -98,13 +99,18 @@ export class Link<Settings, Scene, Pose> {
 
   send(frame: Frame): void {
     const take = this.take;
-    if (take && !take.ended && take.heldBytes < MOST_HELD_BYTES) {
+    if (take && !take.ended) {
       setNumber(frame, take.first + take.frames.length);
       take.frames.push(frame);
       take.heldBytes += frame.length;
-      if (!this.connected && take.frames.length % STASH_EVERY === 0) stash(this.stored(take));
+      if (!this.connected) this.spill(take, [frame]);
     }
     this.transmit(frame);
+    if (!take || take.ended || take.heldBytes < MOST_HELD_BYTES) return;
+    this.listener.problem?.(
+      "The recording has stopped, as the page can hold no more. It is saved when the studio is back.",
+    );
+    this.listener.interrupted?.(this.finish());
   }
 
   /** Every frame from now on is recorded. The last recording must have been answered. */
@@ -146,7 +152,7 @@ export class Link<Settings, Scene, Pose> {
   static recover(found: (outcome: Promise<DocumentInfo>) => void): void {
     for (const id of stashed()) {
       void holding(id, async () => {
-        const left = unstash(id);
+        const left = await unstash(id);
         if (!left) return;
         const link = new Link(left.route, left.settings, {}, left.session);
         const { outcome } = link.adopt(left);
@@ -161,12 +167,19 @@ export class Link<Settings, Scene, Pose> {
     const heldBytes = unfinished.frames.reduce((sum, frame) => sum + frame.length, 0);
     let settle!: Pick<Take, "resolve" | "reject">;
     const outcome = new Promise<DocumentInfo>((resolve, reject) => (settle = { resolve, reject }));
-    this.take = { ...unfinished, ended: false, heldBytes, outcome, ...settle };
+    this.take = { ...unfinished, ended: false, heldBytes, spilled: new WeakSet(), outcome, ...settle };
     return this.take;
   }
 
-  private stored({ route, session, id, name, cut, first, frames }: Take): Unfinished {
-    return { route, session, settings: this.settings, id, name, cut, first, frames };
+  private stored({ route, session, id, name, cut, first, frames, spilled }: Take): Unfinished {
+    const rest = frames.filter((frame) => !spilled.has(frame));
+    return { route, session, settings: this.settings, id, name, cut, first, frames: rest };
+  }
+
+  private spill({ id, spilled }: Take, frames: Frame[]): void {
+    for (const frame of frames.filter((each) => !spilled.has(each))) {
+      void spill(id, frame).then((isKept) => isKept && spilled.add(frame));
+    }
   }
 
   private release(): Take | null {
@@ -193,6 +206,7 @@ export class Link<Settings, Scene, Pose> {
     socket.onclose = () => {
       this.wake();
       if (this.closing.signal.aborted) return;
+      if (this.take) this.spill(this.take, this.take.frames);
       this.listener.connected?.(false);
       setTimeout(this.connect.bind(this), this.retry);
       this.retry = Math.min(2 * this.retry, RETRY_MILLISECONDS.longest);
@@ -243,9 +257,10 @@ export class Link<Settings, Scene, Pose> {
   private acknowledge(kept: number): void {
     const take = this.take;
     if (!take) return;
-    for (const frame of take.frames.splice(0, Math.max(0, kept - take.first))) {
+    const awaited = take.frames.findIndex((frame) => numberOf(frame) >= kept);
+    for (const frame of take.frames.splice(0, awaited < 0 ? Infinity : awaited)) {
       take.heldBytes -= frame.length;
-      take.first += 1;
+      take.first = numberOf(frame) + 1;
     }
   }
 }

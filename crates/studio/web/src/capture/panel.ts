@@ -183,8 +183,8 @@ class Capture implements Panel {
     const characters = this.app.studio.session?.characters.filter(({ humanoid }) => humanoid) ?? [];
     const fresh = characters.findLast(({ id }) => !this.known.has(id));
     this.known = new Set(characters.map(({ id }) => id));
-    const { document, recipe } = this.app.studio;
-    const listed = { take: document?.id, character: recipe?.character ?? "" };
+    const { document, edits } = this.app.studio;
+    const listed = { take: document?.id, character: edits?.character ?? "" };
     const isClicked = this.entered && listed.take === this.listed.take && listed.character !== this.listed.character;
     const kept = isClicked ? listed.character : this.character;
     const wanted = fresh?.id ?? (this.known.has(kept) ? kept : "");

@@ -7,9 +7,9 @@ export function recoverRecordings({ studio }: App): void {
   Link.recover((outcome) => {
     outcome
       .then(
-        ({ id, name }) => {
+        ({ clip, name }) => {
           showMessage(`The page closed during a recording, which was saved as ${name}.`, "warning");
-          return studio.refresh(id);
+          return studio.refresh(clip);
         },
         (error: unknown) => {
           showMessage(`The page closed during a recording. ${messageOf(error)}`, "warning");

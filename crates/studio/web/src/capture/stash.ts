@@ -1,6 +1,11 @@
-/** Keeps an unfinished recording across a reload. */
+/**
+ * Keeps an unfinished recording across a reload.
+ *
+ * Frames that wait for the server go to IndexedDB. A closing page cannot wait for that, so its last few, and what the
+ * recording is, go to local storage.
+ */
 
-import type { Frame } from "./wire";
+import { type Frame, numberOf } from "./wire";
 
 const PREFIX = "posewright.take.";
 /** Browsers store about five million characters for a page. */
@@ -15,12 +20,38 @@ export interface Unfinished {
   name: string;
   /** Seconds to trim from its end. */
   cut: number;
-  /** The number of the first of `frames`. */
+  /** The number of the first frame that the server lacks. */
   first: number;
   frames: Frame[];
 }
 
 type Stored = Omit<Unfinished, "frames"> & { version: number; frames: string[] };
+
+let database: Promise<IDBDatabase> | undefined;
+
+/** Runs one request on the frames, whose keys are a recording's id and a number. It gives null if it fails. */
+async function onFrames<Value>(ask: (frames: IDBObjectStore) => IDBRequest<Value>): Promise<Value | null> {
+  database ??= new Promise((resolve, reject) => {
+    const opening = indexedDB.open("posewright");
+    opening.onupgradeneeded = () => opening.result.createObjectStore("frames");
+    opening.onsuccess = () => resolve(opening.result);
+    opening.onerror = reject;
+  });
+  const transaction = await database.then((opened) => opened.transaction("frames", "readwrite")).catch(() => null);
+  if (!transaction) return null;
+  const request = ask(transaction.objectStore("frames"));
+  return new Promise((resolve) => {
+    transaction.oncomplete = () => resolve(request.result);
+    transaction.onabort = () => resolve(null);
+  });
+}
+
+const framesFrom = (id: string, first: number) => IDBKeyRange.bound([id, first], [id, Infinity]);
+
+/** Says whether the frame has been stored. */
+export async function spill(id: string, frame: Frame): Promise<boolean> {
+  return (await onFrames((frames) => frames.put(frame, [id, numberOf(frame)]))) !== null;
+}
 
 function encode(bytes: Frame): string {
   let text = "";
@@ -45,20 +76,20 @@ export function stash(take: Unfinished): boolean {
   }
 }
 
-export function unstash(id: string): Unfinished | null {
+export async function unstash(id: string): Promise<Unfinished | null> {
   try {
     const stored = JSON.parse(localStorage.getItem(PREFIX + id) ?? "null") as Stored | null;
     if (stored?.version !== 1) return null;
-    return {
-      ...stored,
-      frames: stored.frames.map((text) => Uint8Array.from(atob(text), (char) => char.charCodeAt(0))),
-    };
+    const last = stored.frames.map((text) => Uint8Array.from(atob(text), (char) => char.charCodeAt(0)));
+    const spilled = await onFrames((frames) => frames.getAll(framesFrom(id, stored.first)) as IDBRequest<Frame[]>);
+    return { ...stored, frames: [...(spilled ?? []), ...last].sort((a, b) => numberOf(a) - numberOf(b)) };
   } catch {
     return null;
   }
 }
 
 export function forget(id: string): void {
+  void onFrames((frames) => frames.delete(framesFrom(id, 0)));
   try {
     localStorage.removeItem(PREFIX + id);
   } catch {

@@ -1,4 +1,4 @@
-/** The frames that the live sockets take. docs/capture.md gives their bytes. */
+/** The frames that the live sockets take. crates/studio/src/live/wire.rs gives their bytes. */
 
 /** Six numbers a point. A body's are x, y, z in metres, u, v as shares of the picture, and its visibility. */
 export const POINT = 6;
@@ -57,6 +57,10 @@ export function readPicture(buffer: ArrayBuffer): { time: number; image: ImageDa
 }
 
 /** Makes a frame part of the open recording. */
+export function numberOf(bytes: Frame): number {
+  return new DataView(bytes.buffer, bytes.byteOffset).getUint32(4, true);
+}
+
 export function setNumber(bytes: Frame, number: number): void {
   new DataView(bytes.buffer, bytes.byteOffset).setUint32(4, number, true);
 }

@@ -1,5 +1,5 @@
-import type { Spectrum } from "../api";
 import type { Studio } from "../state/studio";
+import type { Amplitudes } from "../types";
 import { corner, section } from "../ui/controls";
 import { h, refiller } from "../ui/dom";
 
@@ -16,7 +16,7 @@ function bandLabel(edges: number[], band: number): string {
 }
 
 /** The amplitude in each column of the chart, on which every band is an octave wide. */
-function columnsOf({ step, amplitudes, edges }: Spectrum): number[] {
+function columnsOf({ step, amplitudes, edges }: Amplitudes): number[] {
   const entryAt = (column: number) => ((edges[0] ?? 1) * 2 ** (column / COLUMNS_PER_BAND - 1)) / step;
   return Array.from({ length: (edges.length + 1) * COLUMNS_PER_BAND }, (_, column) => {
     const entry = Math.max(entryAt(column), 1);
@@ -28,7 +28,7 @@ function columnsOf({ step, amplitudes, edges }: Spectrum): number[] {
   });
 }
 
-function paint(canvas: HTMLCanvasElement, spectrum: Spectrum, gains: number[]): void {
+function paint(canvas: HTMLCanvasElement, spectrum: Amplitudes, gains: number[]): void {
   const context = canvas.getContext("2d");
   if (!context) return;
   const { width, height } = canvas;
@@ -70,7 +70,7 @@ export function bandsSection(studio: Studio): { element: HTMLElement; show(): vo
   };
 
   const show = () => {
-    const gains = studio.recipe?.gains ?? [];
+    const gains = studio.edits?.gains ?? [];
     const spectrum = studio.result?.spectrum;
     reset.hidden = gains.every((gain) => gain === 1);
     if (!spectrum) return;

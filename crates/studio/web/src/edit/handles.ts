@@ -1,5 +1,5 @@
 import { BufferGeometry, Line, LineBasicMaterial, Vector3 } from "three";
-import { reachKey, type Result } from "../api";
+import type { Result } from "../api";
 import type { Player } from "../state/player";
 import { drag, h, refiller } from "../ui/dom";
 import { jointLabel } from "../ui/words";
@@ -103,7 +103,10 @@ export class Handles {
     const { result, frame } = this.player;
     if (!result) return;
     this.moving = { handle, frame, goal };
-    this.keys.reach(reachKey(result, frame, handle, goal.toArray()), `reach ${handle} ${frame}`);
+    const anchor = new Vector3().fromArray(result.anchors, (frame * result.handles.length + handle) * 3);
+    const offset = goal.clone().sub(anchor).divideScalar(result.clock.size).toArray();
+    const [joint, time] = [result.handles[handle]?.name ?? "", result.sourceTimes[frame] ?? 0];
+    this.keys.reach({ joint, time, until: null, offset }, `reach ${handle} ${frame}`);
     this.place();
   }
 

@@ -1,9 +1,11 @@
-/** The warp keys of a recipe: where they are in a result, and how they change. */
+/** The warp keys of a take: where they are in a result, and how they change. */
 
-import { retimeKey, type ReachKey, type Recipe, type Result } from "../api";
+import type { Result } from "../api";
+import type { Edits } from "../state/edits";
 import type { Player } from "../state/player";
 import { Signal } from "../state/signal";
 import type { Studio } from "../state/studio";
+import type { Nudge } from "../types";
 import { clamp } from "../ui/dom";
 import { jointLabel } from "../ui/words";
 
@@ -38,7 +40,7 @@ export function keyLabel({ joint }: KeyName): string {
   return joint === null ? "Timing" : jointLabel(joint);
 }
 
-function findReach({ warp }: Recipe, name: KeyName): ReachKey | undefined {
+function findReach({ warp }: Edits, name: KeyName): Nudge | undefined {
   return warp.reach.find(({ joint, time }) => sameKey({ joint, moment: time }, name));
 }
 
@@ -54,14 +56,14 @@ export class Keys {
   /** Those of the result that is shown, in order of time. */
   get placed(): PlacedKey[] {
     if (!this.player.outcome) return [];
-    const { recipe, result } = this.player.outcome;
-    const reach = recipe.warp.reach.map(({ joint, time: moment, until }, index) => {
+    const { edits, result } = this.player.outcome;
+    const reach = edits.warp.reach.map(({ joint, time: moment, until }, index) => {
       const outcome = result.reach[index];
       const last = until == null ? -1 : result.sourceTimes.findLastIndex((time) => time <= until + SAME_MOMENT);
       const miss = outcome && !outcome.met ? outcome.distance : null;
       return { joint, moment, time: outcome?.time ?? null, until: last < 0 ? null : last * result.frameTime, miss };
     });
-    const timing = recipe.warp.retime.map(({ from }, index) => ({
+    const timing = edits.warp.retime.map(({ from }, index) => ({
       joint: null,
       moment: from,
       time: result.retime[index] ?? null,
@@ -91,22 +93,22 @@ export class Keys {
   }
 
   /** Sets a reach key, in place of the joint's key on the same frame. */
-  reach(key: ReachKey, gesture: string): void {
+  reach(key: Nudge, gesture: string): void {
     const { time, result } = this.player;
     const onFrame = (placed: PlacedKey) => Math.abs((placed.time ?? Infinity) - time) < 0.51 * (result?.frameTime ?? 0);
     const moment = this.placed.find((placed) => placed.joint === key.joint && onFrame(placed))?.moment ?? key.time;
     const name = { joint: key.joint, moment };
     this.selected = name;
-    this.studio.edit((recipe) => {
-      const old = findReach(recipe, name);
+    this.studio.edit((edits) => {
+      const old = findReach(edits, name);
       if (old) old.offset = key.offset;
-      else recipe.warp.reach.push(key);
+      else edits.warp.reach.push(key);
     }, gesture);
   }
 
   /** Makes a document second happen at `seconds` of the result, or as near as its neighbours allow. */
   retime(result: Result, moment: number, seconds: number, gesture: string | null): void {
-    const { start } = result.clock;
+    const { start, rate } = result.clock;
     if (moment <= start + result.frameTime / 2) return;
     this.studio.edit(({ warp }) => {
       const others = warp.retime.filter(({ from }) => !near(from, moment));
@@ -114,7 +116,7 @@ export class Keys {
       const later = others.find(({ from }) => from > moment);
       const low = earlier.to + MOST_SQUEEZE * (moment - earlier.from);
       const high = later ? later.to - MOST_SQUEEZE * (later.from - moment) : Infinity;
-      const to = clamp(retimeKey(result, moment, seconds).to, low, high);
+      const to = clamp(start + seconds / rate, low, high);
       warp.retime = [...others, { from: moment, to }].sort((a, b) => a.from - b.from);
     }, gesture);
   }
@@ -130,13 +132,13 @@ export class Keys {
 
   /** Document seconds for which the selected reach key holds, or null if none is selected. */
   get hold(): number | null {
-    const key = this.selected && this.studio.recipe && findReach(this.studio.recipe, this.selected);
+    const key = this.selected && this.studio.edits && findReach(this.studio.edits, this.selected);
     return key ? (key.until ?? key.time) - key.time : null;
   }
 
   setHold(seconds: number): void {
-    this.studio.edit((recipe) => {
-      const key = this.selected && findReach(recipe, this.selected);
+    this.studio.edit((edits) => {
+      const key = this.selected && findReach(edits, this.selected);
       if (key) key.until = seconds > 0 ? key.time + seconds : null;
     }, "hold");
   }

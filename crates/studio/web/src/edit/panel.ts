@@ -7,7 +7,7 @@ import { bandsSection } from "./bands";
 import { Handles } from "./handles";
 import { Keys } from "./keys";
 import { KeyLanes } from "./lanes";
-import { blendSection, bodySection, keysSection } from "./sections";
+import { blendSection, bodySection, keysSection, otherStepsSection } from "./sections";
 
 /** Posing, timing, filtering, blending and ageing. */
 export function editPanel(app: App, player: Player): Panel {
@@ -17,7 +17,9 @@ export function editPanel(app: App, player: Player): Panel {
   const handles = new Handles(view, player, keys);
   const lanes = new KeyLanes(player, keys);
   const timeline = new Timeline(player, [lanes.element]);
-  const sections = [keysSection(studio, keys), bandsSection(studio), blendSection(studio), bodySection(studio)];
+  const sections = [otherStepsSection, keysSection, bandsSection, blendSection, bodySection].map((make) =>
+    make(studio, keys),
+  );
   const show = () => {
     view.caption.textContent = studio.document?.name ?? "";
     handles.show(!studio.busy && studio.outcome === player.outcome);

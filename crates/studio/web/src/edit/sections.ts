@@ -1,10 +1,11 @@
 /** The Edit tab's groups of controls, but for the bands. */
 
 import { Pin, X } from "lucide";
+import { otherSteps } from "../state/edits";
 import type { Studio } from "../state/studio";
 import { button, corner, hint, section, select, slider, toggle } from "../ui/controls";
 import { h, refiller } from "../ui/dom";
-import { percent, seconds } from "../ui/words";
+import { percent, seconds, stepLabel } from "../ui/words";
 import { keyLabel, sameKey, type Keys, type PlacedKey } from "./keys";
 
 /** The slider's last stop, past the oldest age, leaves the body as it is. */
@@ -64,27 +65,30 @@ export function keysSection(studio: Studio, keys: Keys): Section {
     help.hidden = placed.length > 0;
     hold.element.hidden = keys.hold === null;
     hold.set(keys.hold ?? 0);
-    falloff.set(studio.recipe?.warp.falloff ?? 1);
-    plant.set(studio.recipe?.warp.plantFeet ?? true);
+    falloff.set(studio.edits?.warp.falloff ?? 1);
+    plant.set(studio.edits?.warp.plantFeet ?? true);
     plant.disable(!studio.document?.humanoid);
   };
   return { element: section("Keys", pin, help, list, hold.element, falloff.element, plant.element), show };
 }
 
 export function blendSection(studio: Studio): Section {
-  const other = select("Blend with", [], (document) =>
-    studio.edit((recipe) => (recipe.blend = document ? { document, weight: recipe.blend?.weight ?? 0.5 } : null)),
+  const other = select("Blend with", [], (clip) =>
+    studio.edit((edits) => (edits.blend = clip ? { clip, weight: edits.blend?.weight ?? 0.5 } : null)),
   );
   const weight = slider("Its weight", { min: 0, max: 1, step: 0.01, value: 0.5, format: percent }, (value) =>
     studio.edit(({ blend }) => blend && (blend.weight = value), "weight"),
   );
   const help = hint("Open a second take to blend with this one.");
   const show = () => {
-    const others = studio.session?.documents.filter(({ id }) => id !== studio.document?.id) ?? [];
-    const blend = studio.recipe?.blend;
-    other.offer([["", "Nothing"], ...others.map(({ id, name }) => [id, name] as const)]);
-    other.set(blend?.document ?? "");
-    other.element.hidden = others.length === 0 && !blend;
+    const [own = "", blend] = [studio.document?.clip, studio.edits?.blend];
+    // A take that is made from this one cannot also go into it.
+    const free = studio.documents.filter(({ clip, uses }) => clip !== own && !uses.includes(own));
+    const others = new Map(free.map(({ clip, name }) => [clip, name]));
+    if (blend && !others.has(blend.clip)) others.set(blend.clip, blend.clip);
+    other.offer([["", "Nothing"], ...others]);
+    other.set(blend?.clip ?? "");
+    other.element.hidden = others.size === 0;
     help.hidden = !other.element.hidden;
     weight.element.hidden = !blend;
     weight.set(blend?.weight ?? 0.5);
@@ -95,15 +99,27 @@ export function blendSection(studio: Studio): Section {
 export function bodySection(studio: Studio): Section {
   const format = (years: number) => (years === AS_PERFORMED ? "As performed" : `${years} years`);
   const age = slider("Age", { min: 2, max: AS_PERFORMED, step: 1, value: AS_PERFORMED, format }, (years) =>
-    studio.edit((recipe) => (recipe.age = years === AS_PERFORMED ? null : years), "age"),
+    studio.edit((edits) => (edits.age = years === AS_PERFORMED ? null : years), "age"),
   );
   const childlike = slider("Childlike manner", { min: 0, max: 1, step: 0.05, value: 0, format: percent }, (value) =>
-    studio.edit((recipe) => (recipe.childlike = value), "childlike"),
+    studio.edit((edits) => (edits.childlike = value), "childlike"),
   );
   const show = () => {
-    age.set(studio.recipe?.age ?? AS_PERFORMED);
-    childlike.set(studio.recipe?.childlike ?? 0);
+    age.set(studio.edits?.age ?? AS_PERFORMED);
+    childlike.set(studio.edits?.childlike ?? 0);
     for (const control of [age, childlike]) control.disable(!studio.document?.humanoid);
   };
   return { element: section("Body", age.element, childlike.element), show };
+}
+
+export function otherStepsSection(studio: Studio): Section {
+  const list = h("ul", { class: "notes", "aria-label": "Other steps" });
+  const element = section("Other steps", hint("These are applied too. Change them in the project's file."), list);
+  const fillList = refiller(list);
+  const show = () => {
+    const labels = otherSteps(studio.steps).map(stepLabel);
+    element.hidden = labels.length === 0;
+    fillList(labels, () => labels.map((label) => h("li", {}, label)));
+  };
+  return { element, show };
 }

@@ -1,36 +1,37 @@
-import { Download, Terminal } from "lucide";
-import { exportFile, script, type ExportFormat, type Recipe } from "../api";
+import { Download, X } from "lucide";
+import { exportFile, setOutput, type DocumentInfo, type ExportFormat } from "../api";
 import type { App, Panel } from "../panel";
+import { otherSteps, type Edits } from "../state/edits";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
 import { Timeline } from "../timeline/timeline";
-import { button, relabel, section } from "../ui/controls";
+import { button, hint, relabel, section } from "../ui/controls";
 import { download, h, refiller } from "../ui/dom";
-import { showMessage } from "../ui/messages";
-import { count, percent, span } from "../ui/words";
+import { messageOf, showMessage } from "../ui/messages";
+import { count, percent, span, stepLabel } from "../ui/words";
 import { noteItems } from "../view/notes";
 import { playerPanel } from "../view/stage";
-import { showCommands } from "./command";
 
 const STORED_FORMAT = "posewright.format";
 
-/** The stages that do anything, in their order. */
+/** What the controls have done, and then the other steps. */
 function stepsOf(
-  { session }: Studio,
-  { repair, trim, blend, gains, age, childlike, character, warp }: Recipe,
+  { session, steps }: Studio,
+  { repair, trim, blend, gains, age, childlike, character, warp }: Edits,
 ): string[] {
-  const other = session?.documents.find(({ id }) => id === blend?.document);
+  const other = session?.documents.find(({ clip }) => clip === blend?.clip);
   const worn = session?.characters.find(({ id }) => id === character);
   const keys = warp.reach.length + warp.retime.length;
   return [
     repair.on && (repair.marks.length > 0 ? `Repaired, ${count(repair.marks.length, "mark")}` : "Repaired"),
     trim && `Trimmed to ${span(trim.start, trim.end)}`,
-    blend && other && `${percent(blend.weight)} ${other.name}`,
+    blend && `${percent(blend.weight)} ${other?.name ?? blend.clip}`,
     gains.some((gain) => gain !== 1) && "Filtered",
     age !== null && `Age ${age}`,
     childlike > 0 && `${percent(childlike)} childlike`,
     worn && `On ${worn.name}`,
     keys > 0 && count(keys, "key"),
+    ...otherSteps(steps).map(stepLabel),
   ].filter((step) => typeof step === "string");
 }
 
@@ -42,7 +43,7 @@ function sizeLabel(bytes: number): string {
   return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
-/** The result as a file in any format, or as the commands that make it. */
+/** The result as a file in any format, and the project's outputs of it. */
 export function exportPanel(app: App, player: Player): Panel {
   const { studio } = app;
   const view = app.viewport.view("What will be exported", player.orbit);
@@ -51,26 +52,36 @@ export function exportPanel(app: App, player: Player): Panel {
   const formats = h("div", { class: "formats", role: "radiogroup", "aria-label": "Format" });
   const notes = h("ul", { class: "notes", "aria-label": "Notes" });
   const [fillSteps, fillFormats, fillNotes] = [refiller(steps), refiller(formats), refiller(notes)];
+  const outputs = h("ul", { class: "items", "aria-label": "Outputs" });
+  const [fillOutputs, command] = [refiller(outputs), h("code")];
+  const outputsSection = section("Outputs", hint(command, " writes these again, without the studio."), outputs);
   const notesSection = section("Warnings", notes);
 
   const extension = () => {
     const possible = studio.result?.exports ?? [];
     return possible.find((each) => each === localStorage.getItem(STORED_FORMAT)) ?? possible[0] ?? "";
   };
-  const stem = () => `${studio.document?.name.replace(/\.[^.]+$/, "") ?? ""}-edited`;
   const saveFile = async () => {
-    if (!studio.document || !studio.recipe) return;
-    const name = `${stem()}.${extension()}`;
-    const file = await exportFile(studio.document.id, studio.recipe, extension());
-    download(name, file);
+    const [shown, steps, format] = [studio.document, studio.steps, extension()];
+    await studio.refresh();
+    const take = studio.document;
+    if (!take || take.id !== shown?.id || steps !== studio.steps)
+      throw new Error("This take has just been changed elsewhere, so it was not exported. Look at it again first.");
+    if (studio.project.unsaved) throw new Error("The last edit is not saved yet, so the take was not exported.");
+    const name = `${take.name.replace(/\.[^.]+$/, "")}-edited.${format}`;
+    const file = await exportFile(take, format);
+    const kept = setOutput(take, format, true).catch((error: unknown) => showMessage(messageOf(error), "warning"));
+    await kept.then(() => studio.refresh()).finally(() => download(name, file));
     showMessage(`Exported ${name} (${sizeLabel(file.size)}).`);
   };
-  const saveCommands = async () => {
-    if (studio.document && studio.recipe)
-      showCommands(await script(studio.document.id, studio.recipe, extension()), stem());
-  };
   const save = button("Export", () => saveFile().catch(studio.fail), { icon: Download, kind: "primary" });
-  const commands = button("Show the commands", () => saveCommands().catch(studio.fail), { icon: Terminal });
+
+  const outputItems = (take: DocumentInfo) =>
+    take.outputs.map(({ file, exported }) => {
+      const remove = () => setOutput(take, exported ?? "", false).then(() => studio.refresh());
+      const end = exported !== null && button(`Remove the output ${file}`, remove, { icon: X, kind: "icon" });
+      return h("li", {}, h("span", "item", h("b", {}, file)), end);
+    });
 
   const formatChoice = ({ extension: value, description }: ExportFormat) => {
     const disabled = !studio.result?.exports.includes(value);
@@ -90,20 +101,24 @@ export function exportPanel(app: App, player: Player): Panel {
   };
 
   const show = () => {
-    const { recipe, result, session } = studio;
+    const { edits, result, session } = studio;
     fillFormats([result?.exports, extension(), session?.writes], () => {
       relabel(save, `Export ${formatLabel(extension())}`, Download);
       return session?.writes.map(formatChoice) ?? [];
     });
-    save.disabled = commands.disabled = !result;
+    save.disabled = !result || studio.problem !== null;
+    const take = studio.document;
+    outputsSection.hidden = !take?.outputs.length;
+    command.textContent = `posewright run ${session?.project.split(/[/\\]/).at(-1) ?? ""}`;
+    fillOutputs([take?.id, take?.outputs], () => (take ? outputItems(take) : []));
     const rate = result && `${count(result.frames, "frame")} at ${Number((1 / result.frameTime).toFixed(2))} fps`;
-    const done = recipe && rate ? [rate, ...stepsOf(studio, recipe)] : [];
+    const done = edits && rate ? [rate, ...stepsOf(studio, edits)] : [];
     fillSteps(done, () => done.map((step) => h("li", {}, step)));
     const warnings = result?.notes.filter(({ warning }) => warning) ?? [];
     notesSection.hidden = warnings.length === 0;
     fillNotes(warnings, () => noteItems(warnings));
   };
 
-  const sections = [section("Format", formats, save, commands), notesSection];
+  const sections = [section("Format", formats, save), outputsSection, notesSection];
   return playerPanel(app, player, { views: [view], sections, footer: new Timeline(player).element, show });
 }

@@ -1,7 +1,7 @@
 import "../capture/live.css";
 import "./puppet.css";
 import { FileCode, RotateCcw } from "lucide";
-import type { Figure } from "../api";
+import type { Figure, Note } from "../api";
 import type { Shot } from "../capture/camera";
 import { Deck } from "../capture/deck";
 import { Feed } from "../capture/feed";
@@ -13,7 +13,7 @@ import { landmarkFrame, pictureFrame } from "../capture/wire";
 import type { App, Panel } from "../panel";
 import { button, hint, section, segmented, select, slider, toggle } from "../ui/controls";
 import { h } from "../ui/dom";
-import { messageOf, showError } from "../ui/messages";
+import { showError } from "../ui/messages";
 import { Avatar } from "../view/avatar";
 import type { View } from "../view/view";
 import { Markers, type Marks, type Rgb } from "./markers";
@@ -22,7 +22,8 @@ import { RigEditor } from "./rig";
 
 interface Settings {
   puppet: string;
-  rig: string | null;
+  /** For the project to keep. Empty text brings back the puppet's first rig. */
+  rig?: string;
   markers: boolean;
   colours: Rgb[];
   lines: boolean;
@@ -37,7 +38,7 @@ interface Scene {
   meters: MeterInfo[];
   rig: string;
   /** Why the rig that was given is not the one in use. */
-  refusal: string | null;
+  refusal: Note | null;
 }
 
 interface Pose {
@@ -76,9 +77,7 @@ class Theatre implements Panel {
   private readonly meters = new Meters();
   private readonly avatar = new Avatar();
   private readonly cast = select("Character", BUILT_IN, (id) => this.change(() => (this.puppet = id)));
-  /** The rigs that the user has written, by puppet. */
-  private readonly rigs = new Map<string, string | null>();
-  private readonly editor = new RigEditor((rig) => this.change(() => this.rigs.set(this.puppet, rig)));
+  private readonly editor = new RigEditor((rig) => this.link.configure(this.settings, { rig }));
   private readonly markerSettings = h("div", "marker-settings");
   private readonly bareHint = hint("Hold up one hand, or two, open and facing the camera.");
   private readonly pixels = h("canvas").getContext("2d", { willReadFrequently: true });
@@ -140,10 +139,9 @@ class Theatre implements Panel {
 
   private get settings(): Settings {
     const { markers, calibration, mirror, smoothing } = this.choices;
-    const [puppet, rig] = [this.puppet, this.rigs.get(this.puppet) ?? null];
     // A camera that faces a right palm sees its thumb on the picture's right.
     const [lines, thumbOnLeft] = [calibration !== "guess", calibration === "left"];
-    return { puppet, rig, markers, colours: this.markers.colours, lines, thumbOnLeft, mirror, smoothing };
+    return { puppet: this.puppet, markers, colours: this.markers.colours, lines, thumbOnLeft, mirror, smoothing };
   }
 
   private change(work?: () => unknown): void {
@@ -220,9 +218,8 @@ class Theatre implements Panel {
   }
 
   private async dress(scene: Scene): Promise<void> {
-    const isExplained = this.editor.answer(scene.rig, scene.refusal && messageOf(scene.refusal));
-    if (scene.refusal) this.rigs.delete(this.puppet);
-    if (scene.refusal && !isExplained) showError(scene.refusal);
+    const isExplained = this.editor.answer(scene.rig, scene.refusal);
+    if (scene.refusal && !isExplained) showError(scene.refusal.text);
     this.meters.list(scene.meters);
     const isNew = scene.figure.skin !== this.avatar.figure?.skin;
     if (isNew) this.scene = null;

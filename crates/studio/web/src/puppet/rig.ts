@@ -1,7 +1,8 @@
 import { Download } from "lucide";
+import type { Note } from "../api";
 import { button, hint, row } from "../ui/controls";
 import { download, h } from "../ui/dom";
-import { showDialog } from "../ui/messages";
+import { messageOf, showDialog } from "../ui/messages";
 
 /** A dialog in which a puppet's rig is read, changed and saved. */
 export class RigEditor {
@@ -10,8 +11,8 @@ export class RigEditor {
   private dialog: HTMLDialogElement | null = null;
   private rig = "";
 
-  /** `apply` gets the new text, or null for the puppet's first rig. */
-  constructor(private readonly apply: (rig: string | null) => void) {}
+  /** `apply` gets the new text, which is empty for the puppet's first rig. */
+  constructor(private readonly apply: (rig: string) => void) {}
 
   open(name: string): void {
     this.text.value = this.rig;
@@ -19,7 +20,7 @@ export class RigEditor {
     const save = () => download(`${name.replace(/\.[^.]*$/, "")}.toml`, new Blob([this.text.value]));
     const actions = row(
       button("Download", save, { icon: Download }),
-      button("Start over", () => this.apply(null)),
+      button("Start over", () => this.apply("")),
       button("Apply", () => this.apply(this.text.value), { kind: "primary" }),
     );
     const about = hint(
@@ -31,12 +32,12 @@ export class RigEditor {
   }
 
   /** Takes the rig that is in use, and why the last one given is not. Says whether that reason is on show. */
-  answer(rig: string, refusal: string | null): boolean {
+  answer(rig: string, refusal: Note | null): boolean {
     this.rig = rig;
-    this.refusal.textContent = refusal;
+    this.refusal.textContent = refusal && messageOf(refusal.text);
     this.refusal.hidden = refusal === null;
     if (refusal === null) this.dialog?.close();
-    else this.point(Number(/^line (\d+)/i.exec(refusal)?.[1]));
+    else this.point(refusal.line ?? 0);
     return this.dialog?.open ?? false;
   }
 

@@ -127,7 +127,7 @@ export class ConfidenceMap {
   }
 
   private drawBoxes(timeline: Timeline): void {
-    const marks = this.studio.recipe?.repair.marks ?? [];
+    const marks = this.studio.edits?.repair.marks ?? [];
     const { range } = this.selection;
     const half = (this.drawn?.frameTime ?? 0) / 2;
     const boxesOf = ({ joints, start, end }: Range, kind: string) => {

@@ -69,7 +69,7 @@ export function marksSection(
     from.set(range?.start ?? 0);
     to.set(range?.end ?? player.duration);
     good.disabled = bad.disabled = !range;
-    const marks = studio.recipe?.repair.marks ?? [];
+    const marks = studio.edits?.repair.marks ?? [];
     fillList([marks, choices.length], () =>
       marks.map((mark, index) => {
         const kind = mark.good ? "good" : "bad";

@@ -79,7 +79,7 @@ export function repairPanel(app: App, player: Player, files: Files): Panel {
       list.subarray(frame * joints.length * size, (frame + 1) * joints.length * size);
     const parents = joints.map(({ parent }) => parent);
     // Beside another character the skeleton takes its height and its place, since one camera sees both.
-    const scale = player.outcome?.recipe.character ? player.avatar.height / performerHeight : 1;
+    const scale = player.outcome?.edits.character ? player.avatar.height / performerHeight : 1;
     const [x = 0, , z = 0] = at(inspection.after, 3).subarray(3 * parents.indexOf(null));
     const travel = (player.result?.clock.size ?? 1) - scale;
     for (const bones of [raw, mended]) {
@@ -122,12 +122,12 @@ export function repairPanel(app: App, player: Player, files: Files): Panel {
       ["Esc", "Clear the selection"],
     ],
     show() {
-      const { recipe, document, inspection } = studio;
+      const { edits, document, inspection } = studio;
       const humanoid = document?.humanoid ?? true;
-      const repairing = recipe?.repair.on ?? false;
+      const repairing = edits?.repair.on ?? false;
       on.set(repairing);
       on.disable(!humanoid);
-      strength.set(recipe?.repair.strength ?? 1);
+      strength.set(edits?.repair.strength ?? 1);
       strength.disable(!repairing);
       unfit.hidden = humanoid;
       look.element.hidden = marks.element.hidden = map.element.hidden = colours.hidden = !humanoid;

@@ -1,4 +1,4 @@
-import type { Mark } from "../api";
+import type { Mark } from "../state/edits";
 import { Signal } from "../state/signal";
 
 export type Range = Omit<Mark, "good">;

@@ -1,5 +1,6 @@
-import type { Files } from "../shell/files";
+import { askHowToRead, type Files } from "../shell/files";
 import type { Studio } from "../state/studio";
+import type { Read } from "../types";
 import { corner, hint, section, select } from "../ui/controls";
 import { h, refiller } from "../ui/dom";
 import { count } from "../ui/words";
@@ -13,25 +14,25 @@ export function sourceSection(studio: Studio, files: Files): { element: HTMLElem
     const { document } = studio;
     const notes = [...(document?.notes ?? []), ...(studio.result?.notes ?? [])];
     refill([document?.id, notes], () => {
-      const source = files.sources.get(document?.id ?? "");
-      const choice = (label: string, option: "person" | "clip", names: string[] = []) => {
-        if (!source || names.length < 2) return null;
+      if (!document) return [h("h2", {}, "Source")];
+      const readAgain = (read: Partial<Read>) => files.readAgain(document, read);
+      const choice = (label: string, option: "person" | "clip", names: string[]) => {
+        if (names.length < 2) return null;
         const choices = names.map((name) => [name, name] as const);
         const field = select(label, [["", "Open another…"], ...choices], (name) => {
           field.set("");
-          if (name) void files.open(source.files, { ...source.options, [option]: name });
+          if (name) void readAgain({ ...document.read, [option]: option === "person" ? [name] : name });
         });
         return field.element;
       };
       const reason = "Correct a guess. The file opens again as a new take.";
       return [
         h("h2", {}, "Source"),
-        source && corner("Read again…", () => files.askForOptions(source.files, source.options, reason)),
-        document &&
-          hint(`${count(document.frames, "frame")} of ${document.kind === "take" ? "points" : "a skeleton"}.`),
-        document?.path && hint("Saved as ", h("code", {}, document.path)),
-        choice("Person", "person", document?.people),
-        choice("Clip", "clip", document?.clips),
+        corner("Read again…", () => askHowToRead(document.read, reason, readAgain)),
+        hint(`${count(document.frames, "frame")} of ${document.points ? "points" : "a skeleton"}.`),
+        document.origin === "recording" && hint("Saved as ", h("code", {}, document.path)),
+        choice("Person", "person", document.people),
+        choice("Clip", "clip", document.clips),
         h("ul", { class: "notes", "aria-label": "Notes" }, ...noteItems(notes)),
       ];
     });

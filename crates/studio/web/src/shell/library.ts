@@ -5,6 +5,7 @@ import {
   LoaderCircle,
   PersonStanding,
   Plus,
+  Undo2,
   UserRound,
   Video,
   Waypoints,
@@ -47,17 +48,23 @@ export function library(app: App, files: Files): HTMLElement {
   const takes = h("ul", { "aria-label": "Takes" });
   const characters = h("ul", { "aria-label": "Characters" });
 
-  const takeEntry = ({ id, name, origin, kind, seconds }: DocumentInfo) => {
-    const what =
-      origin === "file"
-        ? { take: "Points", clip: "Clip" }[kind]
-        : { example: "Example", recording: "Recording" }[origin];
-    const shape = origin === "recording" ? Video : { take: Waypoints, clip: Bone }[kind];
+  const closedTakes = h("ul", { "aria-label": "Closed" });
+  const closedGroup = h("details", {}, h("summary", {}, "Closed takes"), closedTakes);
+
+  const closedEntry = (take: DocumentInfo) => {
+    const choose = () => void studio.reopen(take).catch(studio.fail);
+    return entry({ key: take.id, shape: Undo2, name: take.name, detail: "Open again", current: false, choose });
+  };
+
+  const takeEntry = (take: DocumentInfo) => {
+    const { id, name, origin, points, seconds } = take;
+    const what = { file: points ? "Points" : "Clip", example: "Example", recording: "Recording" }[origin];
+    const shape = origin === "recording" ? Video : points ? Waypoints : Bone;
     const choose = () => {
-      studio.open(id);
+      studio.open(studio.documents.find((latest) => latest.id === id) ?? null);
       if (["#capture", "#puppet"].includes(location.hash)) app.showTab("edit");
     };
-    const close = button(`Close ${name}`, () => studio.close(id), { icon: X, kind: "icon" });
+    const close = button(`Close ${name}`, () => studio.close(take), { icon: X, kind: "icon" });
     return entry(
       {
         key: id,
@@ -73,7 +80,7 @@ export function library(app: App, files: Files): HTMLElement {
 
   const characterEntry = (character: CharacterInfo | null) => {
     const id = character?.id ?? null;
-    const current = id === (studio.recipe?.character ?? null);
+    const current = id === (studio.edits?.character ?? null);
     const own = { shape: PersonStanding, name: "Default", detail: "Own skin or mannequin" };
     const look = character && {
       shape: UserRound,
@@ -81,7 +88,7 @@ export function library(app: App, files: Files): HTMLElement {
       detail: character.humanoid ? (character.vrm ? "VRM avatar" : "Humanoid") : "Not a humanoid",
       disabled: !character.humanoid || !studio.document?.humanoid,
     };
-    const choose = () => studio.edit((recipe) => (recipe.character = id));
+    const choose = () => studio.edit((edits) => (edits.character = id));
     const close =
       character &&
       button(`Remove ${character.name}`, () => studio.closeCharacter(character.id), { icon: X, kind: "icon" });
@@ -90,9 +97,9 @@ export function library(app: App, files: Files): HTMLElement {
 
   let shown = "";
   studio.changed.listen(() => {
-    const { session, document, recipe } = studio;
-    const lists = [session?.documents, session?.characters].map((list) => list?.map(({ id, name }) => id + name));
-    const state = JSON.stringify([lists, document?.id, recipe?.character, files.reading.size]);
+    const { session, document, edits } = studio;
+    const lists = [session?.documents.map(({ id, name, closed }) => [id, name, closed]), session?.characters];
+    const state = JSON.stringify([lists, document?.id, edits?.character, files.reading.size]);
     if (!session || state === shown) return;
     shown = state;
     const reading = [...files.reading].map(({ name }) =>
@@ -102,7 +109,9 @@ export function library(app: App, files: Files): HTMLElement {
         h("div", "entry reading", icon(LoaderCircle), h("span", "text", h("b", {}, name), h("small", {}, "Reading…"))),
       ),
     );
-    fill(takes, ...session.documents.map(takeEntry), ...reading);
+    fill(takes, ...studio.documents.map(takeEntry), ...reading);
+    fill(closedTakes, ...session.documents.filter(({ closed }) => closed).map(closedEntry));
+    closedGroup.hidden = closedTakes.childElementCount === 0;
     fill(characters, ...[null, ...session.characters].map(characterEntry));
     takes.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   });
@@ -119,6 +128,7 @@ export function library(app: App, files: Files): HTMLElement {
       "lists",
       h("header", {}, h("h2", {}, "Takes")),
       takes,
+      closedGroup,
       h("header", {}, h("h2", {}, "Characters"), addCharacter),
       characters,
     ),

@@ -60,17 +60,26 @@ export class Shell implements App {
   start(makers: Makers): void {
     this.makers = makers;
     const { studio } = this;
-    const lost = h("div", { class: "banner", role: "alert", hidden: true }, icon(Unplug));
-    lost.append(
-      "The studio is not answering. Is ",
-      h("code", {}, "posewright studio"),
-      " still running? Trying again…",
-    );
+    const warning = h("span");
+    const banner = h("div", { class: "banner", role: "alert", hidden: true }, icon(Unplug), warning);
     const stage = h("div", "stage", this.stage, this.viewport.canvas, messageArea);
     fill(this.main, stage, this.footer, this.sidebar);
-    fill(document.body, this.header(), lost, h("main", {}, library(this, this.files), this.main), this.files.dropZone);
+    fill(
+      document.body,
+      this.header(),
+      banner,
+      h("main", {}, library(this, this.files), this.main),
+      this.files.dropZone,
+    );
     studio.changed.listen(() => {
-      lost.hidden = studio.online;
+      const { online, refusal, session } = studio.project;
+      const cause = session?.trouble ?? refusal;
+      const unsaved = cause === null ? "" : `Edits wait in this tab until the project can be saved. ${cause}`;
+      const text = online
+        ? unsaved
+        : "The studio is not answering. Is “posewright studio” still running? Trying again…";
+      if (warning.textContent !== text) warning.textContent = text;
+      banner.hidden = text === "";
       document.body.classList.toggle("busy", studio.busy);
       document.title = studio.document ? `${studio.document.name} · Posewright Studio` : "Posewright Studio";
     });
@@ -118,7 +127,7 @@ export class Shell implements App {
     const fold = () => document.body.classList.toggle("folded");
     const takes = button("Show or hide the takes", fold, { icon: PanelLeft, kind: "icon" });
     studio.changed.listen(() => {
-      undo.disabled = !studio.history?.canUndo;
+      undo.disabled = !studio.canUndo;
       redo.disabled = !studio.history?.canRedo;
     });
     return h(

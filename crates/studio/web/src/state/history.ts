@@ -24,12 +24,6 @@ export class History<Value> {
     this.gesture = gesture;
   }
 
-  rewrite(change: (value: Value) => Value): void {
-    this.past = this.past.map(change);
-    this.present = change(this.present);
-    this.future = this.future.map(change);
-  }
-
   endGesture(): void {
     this.gesture = null;
   }

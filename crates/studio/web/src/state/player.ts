@@ -125,7 +125,11 @@ export class Player {
 
   private pose(elapsed: number): void {
     if (this.result) {
-      this.avatar.pose(this.result.poses, this.frame);
+      const { poses, swells, morphs, weights, frames, figure } = this.result;
+      const frame = Math.round(this.frame);
+      this.avatar.swell(swells.subarray(frame * figure.joints.length));
+      morphs.forEach((name, morph) => this.avatar.morph(name, weights[morph * frames + frame] ?? 0));
+      this.avatar.pose(poses, this.frame);
       this.avatar.settle(elapsed);
       this.orbit.follow(this.avatar.place);
     }
@@ -154,6 +158,7 @@ export class Player {
 
   private show(outcome: Outcome | null): void {
     const { outcome: old, sourceTime } = this;
+    for (const name of old?.result.morphs ?? []) this.avatar.morph(name, 0);
     this.outcome = outcome;
     this.avatar.visible = outcome !== null;
     if (outcome) this.arrive(outcome, old, sourceTime);
@@ -171,12 +176,12 @@ export class Player {
   }
 
   /** Keeps the playhead on the same moment of the performance, and the body in the picture. */
-  private arrive({ id, recipe, result }: Outcome, old: Outcome | null, sourceTime: number): void {
+  private arrive({ id, edits, result }: Outcome, old: Outcome | null, sourceTime: number): void {
     const sameTake = id === old?.id;
     if (sameTake && this.playing) this.frame = Math.min(this.frame, this.lastFrame);
     else this.frame = frameShowing(result, sameTake ? sourceTime : Number(sessionStorage.getItem(STORED_TIME)));
     sessionStorage.removeItem(STORED_TIME);
-    const sameBody = sameTake && recipe.character === old.recipe.character;
+    const sameBody = sameTake && edits.character === old.edits.character;
     const sameFloor = sameBody && result.clock.size === old.result.clock.size;
     const ground = sameFloor ? this.orbit.centre.y : this.findGround(result);
     this.pose(0);

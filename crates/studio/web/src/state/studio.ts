@@ -1,126 +1,133 @@
 import * as api from "../api";
-import type { DocumentInfo, Inspection, Recipe, Result, Session } from "../api";
-import { messageOf, showError } from "../ui/messages";
-import { History } from "./history";
+import type { DocumentInfo, Inspection, Result, Session, Step } from "../api";
+import { messageOf, showMessage } from "../ui/messages";
+import { edited, editsOf, same, unedited, type Edits } from "./edits";
+import type { History } from "./history";
+import { Project } from "./project";
 import { Signal } from "./signal";
 
-const RETRY_MILLISECONDS = 1500;
+/** Where a tab keeps its take over a reload. */
+const STORED_TAKE = "posewright.take";
 
-/** What the server made of a recipe. */
+/** What the server made of some steps. */
 export interface Outcome {
   id: string;
-  recipe: Recipe;
+  /** All that it was made from, as text. */
+  subject: string;
+  edits: Edits;
   /** Whether it is of the whole take, repaired but with no edit. */
   plain: boolean;
   result: Result;
 }
 
-/** The repair and the character alone, so that the result keeps the document's clock. */
-function withoutEdits(recipe: Recipe): Recipe {
-  const warp = { ...recipe.warp, reach: [], retime: [] };
-  return { ...recipe, trim: null, blend: null, gains: recipe.gains.map(() => 1), age: null, childlike: 0, warp };
-}
-
-/** The open documents, the current one's recipe with its history, and what the server made of it. */
+/** The current take of the project, and what the server made of it. */
 export class Studio {
   /** After any change to what this class shows. */
   readonly changed = new Signal();
-  session: Session | null = null;
+  readonly project = new Project(() => this.follow());
+  /** Shows an error, or that the server is gone. */
+  readonly fail = this.project.fail;
+  document: DocumentInfo | null = null;
   outcome: Outcome | null = null;
   inspection: Inspection | null = null;
-  /** Why the current recipe has no result. */
+  /** Why the current steps have no result. */
   problem: string | null = null;
-  busy = false;
-  online = true;
-  private id: string | null = null;
-  private readonly histories = new Map<string, History<Recipe>>();
-  /** Recipes that the server has yet to store, by document. */
-  private readonly unsaved = new Map<string, Recipe>();
-  private saving = false;
+  /** The takes that have been closed here since the last edit, which are the first to be undone. */
+  private closed: DocumentInfo[] = [];
+  private evaluating = false;
   private stale = false;
   private inspecting = false;
-  /** The document and settings that `inspection` is of. */
+  /** What `inspection` was made from. */
   private inspected = "";
 
-  get document(): DocumentInfo | null {
-    return this.session?.documents.find(({ id }) => id === this.id) ?? null;
+  get session(): Session | null {
+    return this.project.session;
   }
 
-  get history(): History<Recipe> | null {
-    return this.histories.get(this.id ?? "") ?? null;
+  /** The takes that are open. */
+  get documents(): DocumentInfo[] {
+    return this.session?.documents.filter(({ closed }) => !closed) ?? [];
   }
 
-  get recipe(): Recipe | null {
-    return this.history?.present ?? null;
+  /** Whether an answer or a save is awaited. */
+  get busy(): boolean {
+    const { online, unsaved, refusal, session } = this.project;
+    return this.evaluating || (online && unsaved && refusal === null && !session?.trouble);
+  }
+
+  get history(): History<Step[]> | null {
+    return this.project.history(this.document);
+  }
+
+  get steps(): Step[] {
+    return this.history?.present ?? [];
+  }
+
+  get edits(): Edits | null {
+    return this.document && editsOf(this.steps, this.document);
   }
 
   get result(): Result | null {
     return this.outcome?.result ?? null;
   }
 
-  /** Reads the lists of documents and characters again, and opens the document `id`, such as a new recording. */
-  async refresh(id?: string): Promise<void> {
-    const session = await api.session();
-    // A server that was started anew gives the same ids to other documents.
-    const same = (old: DocumentInfo) => session.documents.some(({ id, name }) => id === old.id && name === old.name);
-    for (const old of this.session?.documents.filter((document) => !same(document)) ?? []) {
-      this.histories.delete(old.id);
-      this.unsaved.delete(old.id);
-      if (old.id === this.id) this.id = null;
-    }
-    this.session = session;
-    this.online = true;
-    const has = (wanted: string | null | undefined) => session.documents.some((document) => document.id === wanted);
-    for (const { id, recipe } of session.documents) {
-      if (!this.histories.has(id)) this.histories.set(id, new History(recipe));
-    }
-    this.open([id, this.id, session.current, session.documents.at(-1)?.id].find(has) ?? null);
+  get canUndo(): boolean {
+    return this.closed.length > 0 || (this.history?.canUndo ?? false);
   }
 
-  open(id: string | null): void {
-    if (id !== this.id || id === null) {
+  /** Brings the project up to date, and shows the take of this `clip`, such as a new recording. */
+  async refresh(clip?: string): Promise<void> {
+    await this.project.sync();
+    const take = this.documents.find((each) => each.clip === clip);
+    if (take) this.open(take);
+  }
+
+  open(take: DocumentInfo | null): void {
+    if (take?.id !== this.document?.id) {
       this.outcome = this.inspection = this.problem = null;
       this.inspected = "";
     }
-    this.id = id;
+    this.document = take;
+    sessionStorage.setItem(STORED_TAKE, take?.id ?? "");
     this.update();
   }
 
-  async close(id: string): Promise<void> {
-    await api.closeDocument(id);
-    await this.forget((recipe) => (recipe.blend?.document === id ? { ...recipe, blend: null } : recipe));
-  }
-
-  async closeCharacter(id: string): Promise<void> {
-    await api.call(`/characters/${id}`, { method: "DELETE" });
-    await this.forget((recipe) => (recipe.character === id ? { ...recipe, character: null } : recipe));
-  }
-
-  /** Takes what was closed out of every step of every history, so that no undo brings it back. */
-  private async forget(without: (recipe: Recipe) => Recipe): Promise<void> {
-    for (const history of this.histories.values()) history.rewrite(without);
+  async close(take: DocumentInfo): Promise<void> {
+    await api.setClosed(take, true);
+    this.closed.push(take);
     await this.refresh();
   }
 
-  /** Changes a copy of the recipe. See `History.push` for `gesture`. */
-  edit(change: (recipe: Recipe) => void, gesture: string | null = null): void {
-    const { history } = this;
-    if (!history) return;
-    const recipe = structuredClone(history.present);
-    change(recipe);
-    if (JSON.stringify(recipe) === JSON.stringify(history.present)) return;
-    history.push(recipe, gesture);
-    this.update();
+  async reopen(take: DocumentInfo): Promise<void> {
+    this.closed = this.closed.filter(({ id }) => id !== take.id);
+    await api.setClosed(take, false);
+    await this.refresh(take.clip);
+  }
+
+  /** Each take that is on it goes back to its own skin, by an edit that can be undone. */
+  async closeCharacter(id: string): Promise<void> {
+    for (const take of this.documents) {
+      this.change(take, (edits) => edits.character === id && (edits.character = null), null);
+    }
+    await api.unlistCharacter(id);
+    await this.refresh();
+  }
+
+  /** See `History.push` for `gesture`. */
+  edit(change: (edits: Edits) => void, gesture: string | null = null): void {
+    if (this.document) this.change(this.document, change, gesture);
   }
 
   undo(): void {
-    this.history?.undo();
-    this.update();
+    const take = this.closed.at(-1);
+    if (take) this.reopen(take).catch(this.fail);
+    else this.history?.undo();
+    this.save();
   }
 
   redo(): void {
     this.history?.redo();
-    this.update();
+    this.save();
   }
 
   /** While inspecting, `inspection` is kept up to date and the outcome is plain. */
@@ -130,88 +137,78 @@ export class Studio {
     this.update();
   }
 
-  /** Shows an error, or, if the server is gone, waits for it to return. */
-  readonly fail = (error: unknown): void => {
-    if (!isLoss(error)) showError(error);
-    else if (this.online) {
-      this.online = false;
-      this.changed.emit();
-      void this.reconnect();
-    }
-  };
-
-  private async reconnect(): Promise<void> {
-    while (!this.online) {
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
-      await this.refresh().catch(() => undefined);
-    }
-  }
-
-  private update(): void {
-    if (this.id !== null && this.recipe) this.unsaved.set(this.id, this.recipe);
-    this.stale = true;
-    if (this.online && !this.saving) void this.save();
-    if (this.online && !this.busy) void this.evaluate();
-    this.changed.emit();
+  private change(take: DocumentInfo, change: (edits: Edits) => void, gesture: string | null): void {
+    const history = this.project.history(take);
+    const steps = history && edited(history.present, take, change);
+    if (!steps || same(steps, history.present)) return;
+    history.push(steps, gesture);
+    this.closed = [];
+    this.save();
   }
 
   /** Apart from evaluation, so that a reload during a slow repair loses nothing. */
-  private async save(): Promise<void> {
-    this.saving = true;
-    for (const [id, recipe] of this.unsaved) {
-      this.unsaved.delete(id);
-      try {
-        await api.keepRecipe(id, recipe);
-      } catch (error) {
-        // A recipe that is refused here is refused by `evaluate` too, which says why.
-        if (!isLoss(error)) continue;
-        if (!this.unsaved.has(id)) this.unsaved.set(id, recipe);
-        this.fail(error);
-        break;
-      }
-    }
-    this.saving = false;
+  private save(): void {
+    this.project.sync().catch(this.fail);
+    this.update();
   }
 
-  /** One request is in flight at a time, and the next is for the newest recipe. */
-  private async evaluate(): Promise<void> {
-    this.busy = true;
-    while (this.stale && this.online) {
-      this.stale = false;
-      const { document, recipe } = this;
-      if (!document || !recipe) break;
-      try {
-        await this.fetchOutcome(document, recipe);
-        this.problem = null;
-      } catch (error) {
-        if (isLoss(error)) this.fail(error);
-        else if (document.id === this.id) this.problem = messageOf(error);
-      }
-      this.changed.emit();
-    }
-    this.busy = false;
+  /** Stays with the same take as the project changes, and says so if it cannot. */
+  private follow(): void {
+    const { document: old, documents, session } = this;
+    const id = old?.id ?? sessionStorage.getItem(STORED_TAKE);
+    if (old && !session?.documents.some((take) => take.id === id))
+      showMessage(`${old.name} has changed on disk, or is no longer in the project.`, "warning");
+    const named = (clip?: string | null) => documents.find((take) => take.clip === clip);
+    const take = documents.find((each) => each.id === id) ?? named(old?.clip) ?? named(session?.current);
+    if (session) this.open(take ?? documents.at(-1) ?? null);
+    else this.changed.emit();
+  }
+
+  private update(): void {
+    this.stale = true;
+    if (this.project.online && !this.evaluating) void this.evaluate();
     this.changed.emit();
   }
 
-  private async fetchOutcome({ id, humanoid }: DocumentInfo, edited: Recipe): Promise<void> {
-    const plain = this.inspecting;
-    const recipe = plain ? withoutEdits(edited) : edited;
-    const known = JSON.stringify(this.outcome?.recipe) === JSON.stringify(recipe) ? this.outcome : null;
-    if (known?.plain !== plain) {
-      const result = known?.result ?? (await api.evaluate(id, recipe));
-      if (id !== this.id) return;
-      this.outcome = { id, recipe, plain, result };
+  /** One request is in flight at a time, and the next is for the newest steps. */
+  private async evaluate(): Promise<void> {
+    this.evaluating = true;
+    while (this.stale && this.project.online && this.document) {
+      this.stale = false;
+      const { document } = this;
+      try {
+        await this.fetchOutcome(document);
+        this.problem = null;
+      } catch (error) {
+        if (api.statusOf(error) === api.LOST) this.fail(error);
+        else if (this.isCurrent(document)) this.problem = messageOf(error);
+      }
       this.changed.emit();
     }
-    const subject = JSON.stringify([id, recipe.repair]);
-    if (!this.inspecting || !humanoid || subject === this.inspected) return;
-    const inspection = await api.inspect(id, recipe.repair);
-    if (id !== this.id) return;
-    this.inspection = inspection;
-    this.inspected = subject;
+    this.evaluating = false;
+    this.changed.emit();
   }
-}
 
-function isLoss(error: unknown): boolean {
-  return error instanceof api.ApiError && error.status === 0;
+  private isCurrent({ id }: DocumentInfo): boolean {
+    return id === this.document?.id;
+  }
+
+  private async fetchOutcome(take: DocumentInfo): Promise<void> {
+    const [plain, { whole, worn }] = [this.inspecting, unedited(this.steps)];
+    const steps = plain ? worn : this.steps;
+    const subject = JSON.stringify([take.inputs, steps]);
+    const known = this.outcome?.subject === subject ? this.outcome : null;
+    if (known?.plain !== plain) {
+      const result = known?.result ?? (await api.evaluate(take, steps));
+      if (!this.isCurrent(take)) return;
+      this.outcome = { id: take.id, subject, edits: editsOf(steps, take), plain, result };
+      this.changed.emit();
+    }
+    // With repair off, the map still shows what it would do.
+    const repaired = edited(whole, take, ({ repair }) => (repair.on = true));
+    const inspected = JSON.stringify([take.inputs, repaired]);
+    if (!this.inspecting || !take.humanoid || inspected === this.inspected) return;
+    const inspection = await api.inspect(take, repaired);
+    if (this.isCurrent(take)) Object.assign(this, { inspection, inspected });
+  }
 }

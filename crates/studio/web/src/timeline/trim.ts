@@ -10,33 +10,38 @@ type End = "start" | "end";
 
 const SHORTEST_SECONDS = 0.1;
 
-function trimOf({ recipe, document }: Studio): Record<End, number> {
-  return recipe?.trim ?? { start: 0, end: document?.seconds ?? 0 };
+function wholeSeconds({ result, document }: Studio): number {
+  return result?.wholeSeconds ?? document?.seconds ?? 0;
+}
+
+function trimOf(studio: Studio): Record<End, number> {
+  return studio.edits?.trim ?? { start: 0, end: wholeSeconds(studio) };
 }
 
 function setTrim(studio: Studio, which: End, time: number, gesture: string | null = null): void {
-  const whole = studio.document?.seconds ?? 0;
+  const whole = wholeSeconds(studio);
   const trim = { ...trimOf(studio) };
   const rounded = Number(time.toFixed(4));
   if (which === "start") trim.start = Math.max(Math.min(rounded, trim.end - SHORTEST_SECONDS), 0);
   else trim.end = clamp(rounded, trim.start + SHORTEST_SECONDS, whole);
-  studio.edit((recipe) => (recipe.trim = trim.start <= 0 && trim.end >= whole - 1e-3 ? null : trim), gesture);
+  studio.edit((edits) => (edits.trim = trim.start <= 0 && trim.end >= whole - 1e-3 ? null : trim), gesture);
 }
 
 export function onTrimKey(studio: Studio, player: Player, { key }: KeyboardEvent): boolean {
   const which = ({ i: "start", o: "end" } as const)[key.toLowerCase()];
-  if (which) setTrim(studio, which, player.sourceTime);
+  const clock = player.result?.wholeClock;
+  if (which && clock) setTrim(studio, which, (player.sourceTime - clock.start) * clock.rate);
   return which !== undefined;
 }
 
 export function trimSection(studio: Studio): HTMLElement {
   const start = secondsField("Start", (time) => setTrim(studio, "start", time));
   const end = secondsField("End", (time) => setTrim(studio, "end", time));
-  const clear = corner("Keep all", () => studio.edit((recipe) => (recipe.trim = null)));
+  const clear = corner("Keep all", () => studio.edit((edits) => (edits.trim = null)));
   const show = () => {
     start.set(trimOf(studio).start);
     end.set(trimOf(studio).end);
-    clear.hidden = !studio.recipe?.trim;
+    clear.hidden = !studio.edits?.trim;
   };
   studio.changed.listen(show);
   show();
@@ -54,7 +59,7 @@ export function addTrimHandles(studio: Studio, player: Player, timeline: Timelin
         setTrim(studio, which, player.time, "trim");
       });
     const show = () => {
-      const time = studio.recipe?.trim?.[which] ?? (which === "start" ? 0 : player.duration);
+      const time = studio.edits?.trim?.[which] ?? (which === "start" ? 0 : player.duration);
       const edge = clamp(time, timeline.start, timeline.end);
       if (which === "start") timeline.place(shade, timeline.start, edge);
       else timeline.place(shade, edge, timeline.end);

@@ -18,3 +18,7 @@ export function percent(share: number): string {
 export function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
+
+export function stepLabel(step: { do: string }): string {
+  return step.do.charAt(0).toUpperCase() + step.do.slice(1);
+}

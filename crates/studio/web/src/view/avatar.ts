@@ -101,7 +101,7 @@ export class Avatar extends Group {
   }
 
   /** Scales each joint, and all that hangs from it, by a factor of its own size. */
-  swell(factors: readonly number[]): void {
+  swell(factors: ArrayLike<number>): void {
     this.figure?.joints.forEach(({ scale }, joint) => {
       this.joints[joint]?.scale.fromArray(scale).multiplyScalar(factors[joint] ?? 1);
     });

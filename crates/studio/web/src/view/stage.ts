@@ -30,11 +30,11 @@ export function playerPanel(app: App, player: Player, parts: Parts): Panel {
   const stage = h("div", "views", ...parts.views.map((view) => view.element), cameraTools(player), problem, cover);
   const sidebar = h("div", {}, ...parts.sections);
   const [fillCover, fillProblem] = [refiller(cover), refiller(problem)];
-  const undo = () => studio.history?.canUndo && button("Undo", () => studio.undo(), { icon: Undo2 });
+  const undo = () => studio.canUndo && button("Undo", () => studio.undo(), { icon: Undo2 });
 
   const show = () => {
     if (!stage.isConnected) return;
-    const { document, session, online } = studio;
+    const [{ document, session }, { online }] = [studio, studio.project];
     const trouble = studio.problem ?? player.problem;
     cover.hidden = player.outcome !== null;
     problem.hidden = !cover.hidden || trouble === null;
