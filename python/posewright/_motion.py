@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._base import (
@@ -306,6 +306,34 @@ class Clip(Motion):
     def world_rotations(self) -> Floats:
         """(frames, joints, 4), in the world."""
         return self._world[..., :4]
+
+    @cached_property
+    def _carried(self) -> dict[str, Any]:
+        return _native.carried(self._handle)
+
+    @property
+    def curves(self) -> dict[str, Floats]:
+        """(frames,) for each morph or expression that it drives: its weight."""
+        return {name: floats(weights, -1) for name, weights in self._carried["weights"]}
+
+    @property
+    def scales(self) -> dict[str, Floats]:
+        """(frames, 3) for each joint that it scales: the factors along the joint's own axes."""
+        return {self.names[joint]: floats(factors, -1, 3) for joint, factors in self._carried["scales"]}
+
+    @property
+    def contacts(self) -> NDArray[np.bool_] | None:
+        """(frames, 2, 2): whether the left and the right foot's heel and toe are planted. None if that is not known."""
+        planted = self._carried["contacts"]
+        return None if planted is None else np.frombuffer(planted, np.bool_).reshape(-1, 2, 2)
+
+    @property
+    def invented(self) -> NDArray[np.bool_]:
+        """(frames, joints): whether a joint's motion was made up, and not captured."""
+        flags = np.zeros((len(self), len(self.skeleton)), np.bool_)
+        for joint, start, end in self._carried["invented"]:
+            flags[start:end, joint] = True
+        return flags
 
     @property
     def file_unit(self) -> float:

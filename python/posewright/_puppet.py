@@ -72,14 +72,12 @@ class Puppet(Noted):
         With `only`, just those features act. With `replace`, they take the place of that clip's motion.
         """
         features = hand.features() if isinstance(hand, HandTracks) else need(hand, Features, "hand")
-        under = None if over is None else as_clip(over)._handle
-        keywords = {"over": under, "looped": looped, "only": names_in(only), "replace": replace, "fps": fps}
-        performance = made(Performance, _puppet=self, _features=features, _keywords=keywords, _character=self.character)
-        performance._handle = performance._recorded["handle"]
-        new = announce(note for note in performance._recorded["notes"] if note not in self._notes)
-        performance._notes = self._notes + features._notes + new
-        performance._inputs = (self._source, *features._inputs, *(() if over is None else over._inputs))
-        return performance
+        step, named = _layer(over, looped, only, replace)
+        step |= {"do": "perform", "rig": "rig", "fps": fps}
+        (done,) = _native.apply(step, [{"features": features._arrays}], named | {"rig": self._facts["puppet"]}, None)
+        notes = self._notes + features._notes + announce(note for note in done["notes"] if note not in self._notes)
+        inputs = (self._source, *features._inputs, *(() if over is None else over._inputs))
+        return made(Performance, _handle=done["handle"], _character=self.character, _notes=notes, _inputs=inputs)
 
     def __repr__(self) -> str:
         return f"<Puppet: {self._source.name}>"
@@ -96,21 +94,12 @@ def load_puppet(source: StrPath = "robot", *, unit: Unit | None = None) -> Puppe
 class Performance(Clip):
     """A puppet's motion, with the scales and morphs that it performed."""
 
-    _puppet: Puppet
-    _features: Features
-    _keywords: dict[str, Any]
-
-    @cached_property
-    def _recorded(self) -> dict[str, Any]:
-        keywords = dict(self._keywords)
-        over, fps = keywords.pop("over"), keywords.pop("fps")
-        step, named = _layer(over and made(Clip, _handle=over), **keywords)
-        step |= {"do": "perform", "rig": "rig", "fps": fps}
-        named["rig"] = self._puppet._facts["puppet"]
-        return _native.apply(step, [{"features": self._features._arrays}], named, None)[0]
-
-    def _save(self, path: StrPath, own_form: bool = False, **write: Any) -> list[Path]:
-        return self._then(Clip, self._recorded["recording"])._save(path, own_form, **write)
+    def __setstate__(self, state: tuple[int, dict[str, Any]]) -> None:
+        super().__setstate__(state)
+        if state[0] == 1:  # It held no morphs, but all that is needed to perform again.
+            puppet, features, keywords = (vars(self).pop(name) for name in ("_puppet", "_features", "_keywords"))
+            over = keywords["over"] and made(Clip, _handle=keywords["over"])
+            self._handle = puppet.perform(features, **keywords | {"over": over})._handle
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,10 +135,7 @@ class LivePuppet(Stream):
         """The arguments are those of `load_hand`, `HandTracks.features` and `Puppet.perform`."""
         if fps is not None and not 0 < fps < np.inf:
             raise UsageError(f"fps must be above zero, not {fps}")
-        hand, rig = (
-            known(options, HandOptions) | markers(colours, pick),
-            need(puppet, Puppet, "puppet")._facts["puppet"],
-        )
+        hand, rig = known(options, HandOptions) | markers(colours, pick), need(puppet, Puppet, "puppet")._facts["puppet"]
         self._handle = _native.start_puppet(rig, hand, *_layer(over, looped, only, replace))
         self._fps, self._character = fps, puppet.character
         self._nobody = np.full((3, 2), np.nan, np.float32)

@@ -2,7 +2,7 @@
 
 use posewright::step::{Resample, Step};
 use posewright::{Character, Clip, Joint, Landmark, Measure, Motion, Skeleton, Transform};
-use posewright_core::limits;
+use posewright_core::{Contacts, limits};
 use pyo3::prelude::*;
 
 use crate::failure::{Outcome, usage};
@@ -125,6 +125,26 @@ pub fn clip_facts<'py>(py: Python<'py>, clip: &Handle) -> Outcome<Dict<'py>> {
         frame_time: clip.frame_time(),
         unit: clip.file_space().metres_per_unit,
         up: clip.file_space().up.to_string().to_lowercase(),
+    ))
+}
+
+/// Its curves by name; a byte for each heel and toe in each frame, if the contacts are known; and what was invented.
+#[pyfunction]
+pub fn carried<'py>(py: Python<'py>, clip: &Handle) -> Outcome<Dict<'py>> {
+    let clip = clip.clip()?;
+    let weights = clip.weights().map(|(name, values)| (name, arrays::of_floats(values.iter().copied())));
+    let scales = clip.scales().into_iter().map(|(joint, factors)| (joint, arrays::of_vectors(factors)));
+    let planted = |contacts: &Contacts| {
+        let parts = || contacts.feet.iter().flatten();
+        (0..clip.frame_count()).flat_map(|frame| parts().map(move |part| u8::from(part.contains(frame)))).collect::<Vec<_>>()
+    };
+    let invented = clip.invented().iter();
+    let invented = invented.flat_map(|(joint, spans)| spans.ranges().iter().map(move |span| (joint, span.start, span.end)));
+    Ok(dict!(py,
+        weights: weights.collect::<Vec<_>>(),
+        scales: scales.collect::<Vec<_>>(),
+        contacts: clip.contacts().map(planted),
+        invented: invented.collect::<Vec<_>>(),
     ))
 }
 

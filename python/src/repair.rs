@@ -10,15 +10,20 @@ use crate::handle::Handle;
 use crate::keywords::{Dict, dict};
 use crate::{arrays, work};
 
+/// The places of its state and its cue among all states and all cues. No cue comes after the last.
+pub fn places(verdict: &Verdict) -> (u8, u8) {
+    let state = JointState::ALL.iter().take_while(|&&state| state != verdict.state).count();
+    (state as u8, Cue::ALL.iter().take_while(|&&cue| Some(cue) != verdict.cue).count() as u8)
+}
+
 /// The states' and the cues' names, then a byte into each list for each verdict, then the confidences. No cue is "".
 pub fn verdicts<'py>(py: Python<'py>, verdicts: &[Verdict]) -> Outcome<Dict<'py>> {
-    let state = |verdict: &Verdict| JointState::ALL.iter().take_while(|&&state| state != verdict.state).count() as u8;
-    let cue = |verdict: &Verdict| Cue::ALL.iter().take_while(|&&cue| Some(cue) != verdict.cue).count() as u8;
+    let (states, cues): (Vec<u8>, Vec<u8>) = verdicts.iter().map(places).unzip();
     Ok(dict!(py,
         state_names: JointState::ALL.iter().map(|state| state.name()).collect::<Vec<_>>(),
         cue_names: Cue::ALL.iter().map(|cue| cue.name()).chain([""]).collect::<Vec<_>>(),
-        states: verdicts.iter().map(state).collect::<Vec<u8>>(),
-        cues: verdicts.iter().map(cue).collect::<Vec<u8>>(),
+        states: states,
+        cues: cues,
         confidence: arrays::of_floats(verdicts.iter().map(|verdict| verdict.confidence)),
     ))
 }

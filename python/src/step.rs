@@ -19,9 +19,6 @@ pub fn given(motion: &Dict) -> Outcome<step::Outcome> {
         (Some(features), _) => hand::of_features(&features),
         (None, Some(handle)) => match handle.get().shared::<Repaired>() {
             Some(repaired) => Made::Repaired(repaired),
-            None if let Some(recording) = handle.get().held::<posewright::Recording>() => {
-                Made::Performed(recording.clone())
-            }
             None => Made::Motion(handle.get().motion()?.into_owned()),
         },
         (None, None) => return Err(usage("there is no motion")),
@@ -111,7 +108,6 @@ pub fn describe<'py>(py: Python<'py>, outcome: &step::Outcome) -> Outcome<Dict<'
         character: outcome.character().cloned().map(Handle::new),
         notes: notes::parts(&outcome.notes),
         facts: facts,
-        recording: if let Made::Performed(recording) = &outcome.made { Some(Handle::new(recording.clone())) } else { None },
     ))
 }
 

@@ -47,6 +47,20 @@ def test_a_pickle_writes_the_same_bytes_once_its_files_are_gone(extension: str, 
     assert (type(copy), copy.notes) == (type(original), original.notes)
 
 
+def test_what_a_clip_carries_survives_edits_and_a_pickle(repaired: pw.Repaired) -> None:
+    performance = pw.load_puppet("robot").perform(pw.load_hand("hand.csv"))
+    part = pickle.loads(pickle.dumps(performance.trim(0.5, 1)))
+    assert any(np.ptp(weights) > 0.01 for weights in performance.curves.values())
+    for name, weights in performance.curves.items():
+        np.testing.assert_allclose(part.curves[name], weights[15:31], atol=1e-5)
+    copy = pickle.loads(pickle.dumps(repaired.trim(0, 3)))
+    assert repaired.contacts is not None
+    assert copy.contacts.any()
+    assert copy.invented.any()
+    np.testing.assert_array_equal(copy.contacts, repaired.contacts[: len(copy)])
+    np.testing.assert_array_equal(copy.invented, repaired.invented[: len(copy)])
+
+
 def test_a_pickled_repair_still_knows_the_sensors_space(take: pw.Take, repaired: pw.Repaired) -> None:
     copy = pickle.loads(pickle.dumps(repaired))
     np.testing.assert_array_equal(copy.in_form_of(take).positions, repaired.in_form_of(take).positions)
@@ -66,7 +80,7 @@ def test_a_later_or_a_damaged_state_is_refused(walk: pw.Clip) -> None:
     reduced: Any = walk.trim(0, 0)._handle.__reduce__()
     (state,) = reduced[1]
     with pytest.raises(pw.InputError, match="later"):
-        _native.restore(b"\x02" + state[1:])
+        _native.restore(b"\x03" + state[1:])
     for length in range(0, len(state), 37):
         with pytest.raises(pw.InputError, match="damaged"):
             _native.restore(state[:length])

@@ -1,46 +1,62 @@
 //! What a handle pickles as: a version, a letter for its kind, and its value.
+//!
+//! A value is what version 1 held of it, and then what version 2 added. Names stand for enums, whose order may change.
 
-mod codec;
-mod model;
+mod character;
+mod json;
+mod motion;
+mod report;
 
 use posewright::{Character, Clip, Error, Library, Motion, Prior, Repaired, Skeleton, Take};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::failure::Outcome;
 use crate::handle::Handle;
-use codec::{Stored, pull};
 
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
+
+/// A type with a stored form, which does not change when the type does.
+trait Stored: Sized {
+    type First: Serialize + DeserializeOwned;
+    type Added: Serialize + DeserializeOwned + Default;
+
+    fn store(&self) -> (Self::First, Self::Added);
+    /// `None` if these make no such value.
+    fn restore(first: Self::First, added: Self::Added) -> Option<Self>;
+}
+
+fn encode<T: Stored>(kind: u8, value: &T) -> Outcome<Vec<u8>> {
+    Ok(postcard::to_extend(&value.store(), vec![VERSION, kind]).map_err(Error::output)?)
+}
+
+fn decode<T: Stored>(version: u8, bytes: &[u8]) -> Option<T> {
+    let (first, added) = match version {
+        // Its numbers had their full width, as in bincode.
+        1 => (bincode::deserialize(bytes).ok()?, Default::default()),
+        _ => postcard::from_bytes(bytes).ok()?,
+    };
+    T::restore(first, added)
+}
 
 pub fn dump(handle: &Handle) -> Outcome<Vec<u8>> {
-    fn tagged(kind: u8, value: &impl Stored) -> Vec<u8> {
-        let mut out = vec![VERSION, kind];
-        value.put(&mut out);
-        out
-    }
-    // What a skeleton knows of its T-pose comes last, where the first pickles had nothing.
-    fn with_t_pose(mut out: Vec<u8>, skeleton: &Skeleton) -> Vec<u8> {
-        skeleton.known_t_pose().unwrap_or_default().to_vec().put(&mut out);
-        out
-    }
     if let Some(library) = handle.held::<Library>() {
         let mut out = vec![VERSION, b'l'];
         library.write(&mut out).map_err(Error::output)?;
         return Ok(out);
     }
     let motion = handle.held().map(|motion| match motion {
-        Motion::Clip(clip) => tagged(b'c', clip),
-        Motion::Take(take) => tagged(b't', take),
+        Motion::Clip(clip) => encode(b'c', clip),
+        Motion::Take(take) => encode(b't', take),
     });
     let state = motion
-        .or_else(|| handle.held::<Repaired>().map(|repaired| tagged(b'r', repaired)))
-        .or_else(|| handle.held::<Skeleton>().map(|skeleton| with_t_pose(tagged(b's', skeleton), skeleton)))
-        .or_else(|| {
-            handle.held::<Character>().map(|character| with_t_pose(tagged(b'f', character), character.skeleton()))
-        })
-        .or_else(|| handle.held::<Prior>().map(|prior| [vec![VERSION, b'p'], prior.to_bytes()].concat()));
-    Ok(state.ok_or_else(|| PyTypeError::new_err("a live stream cannot be pickled; make one in each process"))?)
+        .or_else(|| handle.held::<Repaired>().map(|repaired| encode(b'r', repaired)))
+        .or_else(|| handle.held::<Skeleton>().map(|skeleton| encode(b's', skeleton)))
+        .or_else(|| handle.held::<Character>().map(|character| encode(b'f', character)))
+        .or_else(|| handle.held::<Prior>().map(|prior| Ok([vec![VERSION, b'p'], prior.to_bytes()].concat())));
+    state.ok_or_else(|| PyTypeError::new_err("a live stream cannot be pickled; make one in each process"))?
 }
 
 /// Pickles name this function, so it keeps its name and its module.
@@ -50,20 +66,15 @@ pub fn restore(py: Python<'_>, state: &[u8]) -> Outcome<Handle> {
         return Err(Error::input("this was pickled by a later Posewright; upgrade the package").into());
     }
     let handle = py.detach(|| {
-        let (&[_, kind], mut rest) = state.split_first_chunk::<2>()?;
-        let input = &mut rest;
+        let (&[version, kind], bytes) = state.split_first_chunk::<2>()?;
         Some(match kind {
-            b'c' => Handle::of_clip(pull::<Clip>(input)?),
-            b't' => Handle::new(Motion::Take(pull::<Take>(input)?)),
-            b'r' => Handle::new(pull::<Repaired>(input)?),
-            b's' => Handle::new(pull::<Skeleton>(input)?.with_t_pose(pull(input).unwrap_or_default())),
-            b'f' => {
-                let mut parts = pull::<posewright_formats::CharacterParts>(input)?;
-                parts.skeleton = parts.skeleton.with_t_pose(pull(input).unwrap_or_default());
-                Handle::new(parts.assemble())
-            }
-            b'p' => Handle::new(Prior::from_bytes(input).ok()?),
-            b'l' => Handle::new(posewright_library::library_from_bytes(input.to_vec()).ok()?),
+            b'c' => Handle::of_clip(decode::<Clip>(version, bytes)?),
+            b't' => Handle::new(Motion::Take(decode::<Take>(version, bytes)?)),
+            b'r' => Handle::new(decode::<Repaired>(version, bytes)?),
+            b's' => Handle::new(decode::<Skeleton>(version, bytes)?),
+            b'f' => Handle::new(decode::<Character>(version, bytes)?),
+            b'p' => Handle::new(Prior::from_bytes(bytes).ok()?),
+            b'l' => Handle::new(posewright_library::library_from_bytes(bytes.to_vec()).ok()?),
             _ => return None,
         })
     });

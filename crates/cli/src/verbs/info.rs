@@ -73,6 +73,7 @@ fn clip_facts(clip: &Clip, loaded: &Loaded) -> Value {
         "format": loaded.format.name(),
         "clips": loaded.character.as_ref().map(Character::clip_names),
         "morphs": loaded.character.as_ref().map(Character::morph_names),
+        "curves": clip.weights().map(|(name, _)| name).collect::<Vec<_>>(),
         "frames": clip.frame_count(),
         "fps": (1e3 / clip.frame_time()).round() / 1e3,
         "seconds": rounded(clip.duration()),

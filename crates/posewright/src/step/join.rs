@@ -23,10 +23,10 @@ pub struct Transition {
     /// The clip that follows.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub to: PathBuf,
-    /// The time in the first clip at which it has faded out [default: the best near its end]
+    /// The time in the first clip at which it has faded out [default: the best in its last 1.5 s]
     #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS"))]
     pub leave: Option<f64>,
-    /// The time in the second clip at which it starts to fade in [default: the best near its start]
+    /// The time in the second clip at which it starts to fade in [default: the best in its first 1.5 s]
     #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS"))]
     pub enter: Option<f64>,
     /// How long the fade lasts [default: 0.5 to 1 s, longer for poses that differ more]

@@ -26,7 +26,7 @@ pub struct Read {
     /// The file's unit: m, cm, mm, in, ft or its length in metres [default: from the body's size]
     #[cfg_attr(feature = "clap", arg(long))]
     pub unit: Option<Unit>,
-    /// The file's up axis: x, y, z, -x, -y or -z [default: from the body]
+    /// The file's up axis: x, y, z, -x, -y or -z. No tilt is then removed [default: from the body]
     #[cfg_attr(feature = "clap", arg(long, value_name = "AXIS", allow_hyphen_values = true))]
     #[serde(with = "as_text")]
     #[cfg_attr(feature = "ts", ts(as = "Option<String>"))]
