@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -98,18 +97,11 @@ def preview(
     A take's joints are coloured by what repair would make of them. With `faults` so are a clip's, and a `Repaired` is
     shown before and after. `height` is one figure's in pixels, and the camera's angles are in degrees.
     """
-    if not motions or (labels is not None and len(labels) != len(motions)):
-        raise UsageError("give at least one motion, and one label for each or none")
+    if not motions:
+        raise UsageError("give at least one motion")
     names = [need(motion, Motion, "motion")._label for motion in motions]
-    ranges: dict[str, tuple[float | None, float, float]] = {"height": (height, 64, 1440), "frames": (frames, 1, 256)}
-    ranges |= {"azimuth": (azimuth, -360, 360), "elevation": (elevation, -90, 90), "fps": (fps, 1, 50)}
-    ranges |= {"start": (start, 0, max(motion.duration for motion in motions)), "end": (end, start or 0, math.inf)}
-    for name, (value, least, most) in ranges.items():
-        if value is not None and not least <= value <= most:
-            raise UsageError(f"{name} must lie from {least:g} to {most:g}, and is {value}")
-    figures = [motion._figure(label) for motion, label in zip(motions, labels or names)]
     view = {"height": height, "frames": frames, "azimuth": azimuth, "elevation": elevation, "faults": faults}
-    timing = {"start": start, "end": end, "fps": fps, "progress": progress}
-    picture = draw(figures, "gif" if animated else "png", view | timing)
+    timing = {"start": start, "end": end, "fps": fps, "labels": names if labels is None else labels}
+    picture = draw([motion._given() for motion in motions], "gif" if animated else "png", view | timing, progress)
     picture._inputs = tuple(file for motion in motions for file in motion._inputs)
     return picture

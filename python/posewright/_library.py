@@ -64,7 +64,7 @@ class Library(Noted):
 
         `within` is the greatest distance. Up to `follow` matches become queries in their turn.
         """
-        keywords = {"top": top, "within": within, "follow": follow, "mirrored": mirrored}
+        keywords = {"top": top, "within": within, "follow": follow, "no_mirror": not mirrored}
         found = _native.find(self._handle, as_clip(query)._handle, keywords)
         return [Hit(*place, distance, via) for place, distance, via in found]
 
@@ -137,6 +137,6 @@ def fit_prior(
     With few clips, go on from `start=load_prior()`.
     """
     first = None if start is None else need(start, Prior, "start")._handle
-    keywords = {"read": read_keywords(options), "start": first, "effort": effort, "seed": seed, "progress": progress}
-    handle, notes = _native.fit_prior(paths_in(sources), keywords)
+    keywords = {"read": read_keywords(options), "start": first, "progress": progress}
+    handle, notes = _native.fit_prior(paths_in(sources), {"effort": effort, "seed": seed}, keywords)
     return made(Prior, _handle=handle, _notes=announce(notes))

@@ -31,7 +31,7 @@ from ._base import (
 )
 from ._errors import NoBodyError, NoteParts, UsageError, announce
 from ._options import read_keywords
-from ._picture import Figure, Picture, draw
+from ._picture import Picture, draw
 from ._skeleton import Character, Skeleton
 
 M = TypeVar("M", bound="Motion")
@@ -102,13 +102,10 @@ class Motion(Noted):
     def _label(self) -> str:
         return self.source.name if self.source else type(self).__name__.lower()
 
-    def _figure(self, label: str) -> Figure:
-        return label, self._handle, self._character._handle if self._character else None
-
     @cached_property
     def _glance(self) -> Picture:
         shown = self.trim(end=_GLANCE_SECONDS) if isinstance(self, Take) else self
-        return draw([shown._figure(self._label)], "png", {"height": 220, "frames": 6})
+        return draw([shown._given()], "png", {"labels": [self._label], "height": 220, "frames": 6})
 
     def _repr_png_(self) -> bytes:
         return self._glance.data

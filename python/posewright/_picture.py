@@ -8,10 +8,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from . import _native
-from ._base import Stored, StrPath, made, written
+from ._base import Progress, Stored, StrPath, made, written
 from ._errors import UsageError
-
-Figure = tuple[str, _native.Handle, _native.Handle | None]
 
 
 class Picture(Stored):
@@ -38,8 +36,13 @@ class Picture(Stored):
         return f"<Picture: {self.format}, {len(self.data)} bytes>"
 
 
-def draw(figures: list[Figure], format: str, keywords: dict[str, Any]) -> Picture:
-    data = written(f"preview.{format}", lambda path: _native.preview(figures, path, keywords))
+def draw(
+    figures: list[dict[str, Any]], format: str, options: dict[str, Any], progress: Progress | None = None
+) -> Picture:
+    """`figures` are inputs of the engine's steps."""
+    others = {str(place): figure for place, figure in enumerate(figures[1:])}
+    step = options | {"do": "preview", "with": list(others)}
+    data = written(f"preview.{format}", lambda path: _native.preview(step, figures[0], others, path, progress))
     return made(Picture, data=data, format=format)
 
 

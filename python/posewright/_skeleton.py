@@ -155,7 +155,11 @@ class Character(Noted):
 
     def preview(self) -> Picture:
         """A picture of it at rest."""
-        return draw([("", _native.rest_clip(self._handle), self._handle)], "png", {"frames": 1})
+        return draw(
+            [{"handle": _native.rest_clip(self._handle), "character": self._handle}],
+            "png",
+            {"frames": 1, "labels": [""]},
+        )
 
     def _repr_png_(self) -> bytes:
         return self.preview().data

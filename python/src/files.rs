@@ -1,16 +1,18 @@
 //! Reading and writing motion, and drawing it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use posewright::project::{Content, Write};
-use posewright::step::Read;
-use posewright::{Character, Figure, Loaded, Motion, OutputKind, PreviewOptions, Repaired, internal};
+use posewright::step::{Read, Step};
+use posewright::{Loaded, Motion, OutputKind, internal};
 use pyo3::prelude::*;
 
 use crate::failure::Outcome;
 use crate::handle::Handle;
-use crate::keywords::{Dict, Keywords, dict, fill, parse};
+use crate::keywords::{Dict, dict, parse};
 use crate::notes::{NoteParts, parts};
+use crate::step::Named;
 use crate::{step, work};
 
 pub fn describe(py: Python<'_>, loaded: Loaded) -> Outcome<Dict<'_>> {
@@ -70,35 +72,21 @@ pub fn save_bytes(py: Python<'_>, bytes: &[u8], path: PathBuf) -> Outcome<()> {
     Ok(py.detach(|| internal::write_whole(&path, |out| out.write_all(bytes)))?)
 }
 
-/// Each figure is a label, a motion, and the character that it is on.
+/// Draws what the `step` makes of `motion`.
 #[pyfunction]
 pub fn preview(
-    figures: Vec<(String, Py<Handle>, Option<Py<Handle>>)>,
+    step: Dict<'_>,
+    motion: Dict<'_>,
+    named: Dict<'_>,
     path: PathBuf,
-    keywords: Dict<'_>,
+    progress: Option<Py<PyAny>>,
 ) -> Outcome<()> {
-    let (mut options, repair) = (PreviewOptions::default(), posewright::RepairOptions::default());
-    fill!(options, keywords, height, frames, start, end, fps);
-    options.azimuth = keywords.radians("azimuth")?.unwrap_or(options.azimuth);
-    options.elevation = keywords.radians("elevation")?.unwrap_or(options.elevation);
-    let judges = keywords.given("faults")?.unwrap_or(false);
-    work::watch(keywords.py(), keywords.given("progress")?, |progress| {
-        let mut drawn = Vec::new();
-        for (label, motion, character) in &figures {
-            let motion = motion.get();
-            match (motion.held::<Repaired>().filter(|_| judges), character, motion.clip()) {
-                (Some(repaired), ..) => {
-                    let prefix = if figures.len() > 1 { format!("{label}, ") } else { String::new() };
-                    drawn.push(Figure::before(&format!("{prefix}before"), repaired)?);
-                    drawn.push(Figure::after(&format!("{prefix}after"), repaired));
-                }
-                (_, Some(character), Ok(clip)) => {
-                    drawn.push(Figure::of_character(label, clip, character.get().value::<Character>()?));
-                }
-                (_, None, Ok(clip)) if !judges => drawn.push(Figure::of_clip(label, clip)),
-                _ => drawn.push(Figure::judged(label, &*motion.motion()?, &repair)?),
-            }
+    let (py, step, named) = (step.py(), parse::<Step>(&step)?, Named::of(&named)?);
+    let people = [Arc::new(step::given(&motion)?)];
+    work::watch(py, progress, |progress| {
+        for picture in named.with(progress, |assets| Ok(step.apply(&people, assets)?))? {
+            Content::Result.write(&picture, &path, &Write::default(), &Vec::new, progress)?;
         }
-        Ok(posewright::save_preview(drawn, &options, path, &mut |share| progress(share))?)
+        Ok(())
     })
 }

@@ -42,8 +42,8 @@ mod _native {
     use crate::live::{finish_live, live_joints, live_notes, start_live, step_points, step_pose};
     #[pymodule_export]
     use crate::model::{
-        carried, centre_of_mass, character_facts, character_of, clip_facts, layout_names, make_clip, make_skeleton, make_take,
-        poses, rest_clip, skeleton_facts, standing_height, take_facts, to_take, with_poses,
+        carried, centre_of_mass, character_facts, character_of, clip_facts, layout_names, make_clip, make_skeleton,
+        make_take, poses, rest_clip, skeleton_facts, standing_height, take_facts, to_take, with_poses,
     };
     #[pymodule_export]
     use crate::notes::{note_of_flags, word_note};

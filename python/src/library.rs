@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use posewright::{FindOptions, FitOptions, Hit, Library, Prior};
+use posewright::step::{Find, Fit};
+use posewright::{Hit, Library, Prior};
 use posewright_library::{Entry, LibraryBuilder};
 use pyo3::prelude::*;
 
 use crate::failure::Outcome;
 use crate::handle::Handle;
-use crate::keywords::{Dict, Keywords, fill, read_options};
+use crate::keywords::{Dict, Keywords, parse, read_options};
 use crate::notes::{NoteParts, parts};
 use crate::work;
 
@@ -54,8 +55,7 @@ pub fn save_library(py: Python<'_>, library: &Handle, path: PathBuf) -> Outcome<
 
 #[pyfunction]
 pub fn find(library: &Handle, query: &Handle, keywords: Dict<'_>) -> Outcome<Vec<(Place, f32, usize)>> {
-    let mut options = FindOptions::default();
-    fill!(options, keywords, top, within, follow, mirrored);
+    let options = parse::<Find>(&keywords)?.options();
     let hits = work::run(keywords.py(), || Ok(posewright::find(library.value()?, query.clip()?, &options)?))?;
     let row = |hit: Hit| ((hit.source, hit.start, hit.end, hit.mirrored), hit.distance, hit.via);
     Ok(hits.into_iter().map(row).collect())
@@ -78,10 +78,8 @@ pub fn open_prior(py: Python<'_>, path: Option<PathBuf>) -> Outcome<Handle> {
 }
 
 #[pyfunction]
-pub fn fit_prior(inputs: Vec<PathBuf>, keywords: Dict<'_>) -> Outcome<(Handle, Vec<NoteParts>)> {
-    let (read, mut options) = (read_options(&keywords)?, FitOptions::default());
-    fill!(options, keywords, effort, seed);
-    options.start = keywords.cloned("start")?;
+pub fn fit_prior(inputs: Vec<PathBuf>, fit: Dict<'_>, keywords: Dict<'_>) -> Outcome<(Handle, Vec<NoteParts>)> {
+    let (read, options) = (read_options(&keywords)?, parse::<Fit>(&fit)?.options(keywords.cloned("start")?)?);
     work::watch(keywords.py(), keywords.given("progress")?, |progress| {
         let fitted = posewright::fit_prior(&inputs, &read, &options, progress)?;
         Ok((Handle::new(fitted.prior), parts(&fitted.notes)))

@@ -136,10 +136,13 @@ pub fn carried<'py>(py: Python<'py>, clip: &Handle) -> Outcome<Dict<'py>> {
     let scales = clip.scales().into_iter().map(|(joint, factors)| (joint, arrays::of_vectors(factors)));
     let planted = |contacts: &Contacts| {
         let parts = || contacts.feet.iter().flatten();
-        (0..clip.frame_count()).flat_map(|frame| parts().map(move |part| u8::from(part.contains(frame)))).collect::<Vec<_>>()
+        (0..clip.frame_count())
+            .flat_map(|frame| parts().map(move |part| u8::from(part.contains(frame))))
+            .collect::<Vec<_>>()
     };
     let invented = clip.invented().iter();
-    let invented = invented.flat_map(|(joint, spans)| spans.ranges().iter().map(move |span| (joint, span.start, span.end)));
+    let invented =
+        invented.flat_map(|(joint, spans)| spans.ranges().iter().map(move |span| (joint, span.start, span.end)));
     Ok(dict!(py,
         weights: weights.collect::<Vec<_>>(),
         scales: scales.collect::<Vec<_>>(),

@@ -59,8 +59,9 @@ fn keyword(setting: Setting) -> &'static str {
     }
 }
 
+/// As an error names it. A rate that is wrong was given as `fps`, whichever function took it.
 pub fn quoted(setting: Setting) -> String {
-    format!("`{}`", keyword(setting))
+    format!("`{}`", if setting == Setting::Fps { "fps" } else { keyword(setting) })
 }
 
 /// A guess's text and the keywords that override it, or a warning's text with its remedies.

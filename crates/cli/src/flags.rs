@@ -20,12 +20,3 @@ pub fn number_in(text: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64
 pub fn rate(text: &str) -> Result<f64, String> {
     number_in(text, 0.1..=2000.0)
 }
-
-pub fn seconds(text: &str) -> Result<f64, String> {
-    number_in(text, 0.0..=1e7)
-}
-
-/// The name by which a picture or a report refers to a file.
-pub fn label(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
-}

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use posewright_core::Clip;
+use posewright_core::{Clip, Remedy, Setting};
 use posewright_formats::ReadOptions;
 use posewright_library::{FindError, FindOptions, Hit, Library, LibraryError};
 
@@ -35,8 +35,8 @@ pub fn locate_hit(hit: &Hit, folders: &[PathBuf]) -> Result<PathBuf, Error> {
     let beside = tails.iter().map(|tail| hit.folder.join(tail));
     moved.chain(named).chain(beside).find(|path| path.is_file()).ok_or_else(|| {
         let message = "the library was built from this file, which is not where the library says; \
-                       name the folder that now holds it with --sources, or build the library again";
-        Error::new(ErrorKind::Input, message).in_file(&hit.source)
+                       build the library again";
+        Error::input(message).with(Remedy::Give(Setting::Sources)).in_file(&hit.source)
     })
 }
 
@@ -47,7 +47,7 @@ pub fn cut_hit(library: &Library, hit: &Hit, source: impl AsRef<Path>, options: 
         let whole = clip_in(source.as_ref(), options)?;
         if !hit.is_in(library, &whole) {
             let message = "this is not the motion that the library was built from; \
-                           build the library again, or read the file with the same flags as then";
+                           build the library again, or read the file with the same options as then";
             return Err(Error::new(ErrorKind::Input, message));
         }
         // A source slower than the library may have no frame at either time, so the nearest ones are taken.

@@ -74,7 +74,10 @@ fn restore_mesh((mesh, morphs): (StoredMesh, Vec<StoredMorph>)) -> Mesh {
     let StoredMesh { positions, normals, uvs, joints, weights, triangles, material: name, colour, texture } = mesh;
     let (positions, normals, uvs) = (each(&positions), each(&normals), each(&uvs));
     let texture = texture.map(|(width, height, pixels)| Texture { width, height, pixels });
-    let morph = |(name, offsets): StoredMorph| Morph { name, offsets: offsets.into_iter().map(|(at, by)| (at, by.into())).collect() };
+    let morph = |(name, offsets): StoredMorph| Morph {
+        name,
+        offsets: offsets.into_iter().map(|(at, by)| (at, by.into())).collect(),
+    };
     let (material, morphs) = (Material { name, colour, texture }, morphs.into_iter().map(morph).collect());
     Mesh { positions, normals, uvs, joints, weights, triangles, material, morphs }
 }
@@ -87,19 +90,35 @@ impl Stored for Character {
         let CharacterParts { skeleton, clip_names, file_space, meshes, document } = self.into();
         let ((skeleton, t_pose), (meshes, morphs)) = (skeleton.store(), meshes.into_iter().map(store_mesh).unzip());
         let other_chunks = document.as_ref().map(|parts| parts.other_chunks.clone()).unwrap_or_default();
-        let document = document.map(|DocumentParts { json, buffers, images, nodes, rest, parents, unit, vrm, .. }| {
-            let rest = rest.into_iter().map(|(place, turn, scale)| (place.into(), turn.into(), scale.into())).collect();
-            Document { json: Json(json), buffers, images, nodes, rest, parents, unit, vrm }
-        });
+        let document =
+            document.map(|DocumentParts { json, buffers, images, nodes, rest, parents, unit, vrm, .. }| {
+                let rest =
+                    rest.into_iter().map(|(place, turn, scale)| (place.into(), turn.into(), scale.into())).collect();
+                Document { json: Json(json), buffers, images, nodes, rest, parents, unit, vrm }
+            });
         let morph_names = self.morph_names().to_vec();
         let first = First { skeleton, clip_names, morph_names, space: space(file_space), meshes, document };
-        (first, Added { t_pose, morphs, other_chunks, file: self.file().map(Into::into), is_resized: self.is_resized() })
+        (
+            first,
+            Added { t_pose, morphs, other_chunks, file: self.file().map(Into::into), is_resized: self.is_resized() },
+        )
     }
 
     fn restore(first: First, Added { t_pose, morphs, other_chunks, file, is_resized }: Added) -> Option<Self> {
         let document = first.document.map(|Document { json, buffers, images, nodes, rest, parents, unit, vrm }| {
-            let rest = rest.into_iter().map(|(place, turn, scale)| (place.into(), Quat::from_array(turn), scale.into()));
-            DocumentParts { json: json.0, buffers, images, other_chunks, nodes, rest: rest.collect(), parents, unit, vrm }
+            let rest =
+                rest.into_iter().map(|(place, turn, scale)| (place.into(), Quat::from_array(turn), scale.into()));
+            DocumentParts {
+                json: json.0,
+                buffers,
+                images,
+                other_chunks,
+                nodes,
+                rest: rest.collect(),
+                parents,
+                unit,
+                vrm,
+            }
         });
         let morphs = morphs.into_iter().chain(std::iter::repeat(Vec::new()));
         let parts = CharacterParts {

@@ -43,10 +43,20 @@ impl Stored for Skeleton {
 
     fn store(&self) -> (Self::First, Self::Added) {
         let joint = |Joint { name, parent, rest, is_end, channels, .. }: &Joint| {
-            (name.clone(), *parent, pose(rest), *is_end, channels.order.map(|order| order.to_string()), channels.position)
+            (
+                name.clone(),
+                *parent,
+                pose(rest),
+                *is_end,
+                channels.order.map(|order| order.to_string()),
+                channels.position,
+            )
         };
         let map = self.humanoid().iter().map(|(landmark, joint)| (landmark.name().into(), joint)).collect();
-        ((self.joints().iter().map(joint).collect(), map), self.known_t_pose().into_iter().flatten().map(pose).collect())
+        (
+            (self.joints().iter().map(joint).collect(), map),
+            self.known_t_pose().into_iter().flatten().map(pose).collect(),
+        )
     }
 
     fn restore((stored, map): Self::First, t_pose: Self::Added) -> Option<Self> {
@@ -97,7 +107,8 @@ impl Stored for Clip {
 
     fn restore((skeleton, frame_time, space, poses): Self::First, carried: Carried) -> Option<Self> {
         let Carried { t_pose, weights, scales, contacts, invented } = carried;
-        let clip = Self::new(Skeleton::restore(skeleton, t_pose)?, frame_time, poses.into_iter().map(transform).collect());
+        let clip =
+            Self::new(Skeleton::restore(skeleton, t_pose)?, frame_time, poses.into_iter().map(transform).collect());
         let weights = weights.into_iter().map(|(name, values)| (Property::Weight(name), values.into()));
         let scales = scales.into_iter().map(|(joint, axis, values)| (Property::Scale { joint, axis }, values.into()));
         let contacts = contacts.map(|feet| Contacts::from_fn(|foot, part| feet[foot][part].iter().cloned().collect()));

@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use posewright::internal::spare;
 use posewright::project::{Cache, Run};
-use posewright::step::{Read, Step, Trim};
-use posewright::{Clip, Error, FindOptions, Hit, Library, Note, ReadOptions};
+use posewright::step::{Find, Read, Step, Trim};
+use posewright::{Clip, Error, Hit, Library, Note, ReadOptions};
 use serde_json::json;
 
 use crate::job::{Job, RESULT};
@@ -27,19 +28,8 @@ pub struct Args {
     library: PathBuf,
     #[command(flatten)]
     trim: Trim,
-    /// The most hits to give
-    #[arg(long, value_name = "N", default_value_t = FindOptions::default().top as u32)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
-    top: u32,
-    /// The greatest distance at which two segments are the same action
-    #[arg(long, value_name = "DISTANCE", default_value_t = FindOptions::default().within)]
-    within: f32,
-    /// How many matches are searched for in their turn, to reach more distant ones
-    #[arg(long, value_name = "N", default_value_t = FindOptions::default().follow)]
-    follow: usize,
-    /// Leave out mirror images
-    #[arg(long)]
-    no_mirror: bool,
+    #[command(flatten)]
+    find: Find,
     /// Print the hits as JSON
     #[arg(long)]
     json: bool,
@@ -57,20 +47,18 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
+    pub fn run(&self, overwrite: bool, terminal: &Terminal) -> Result<(), Error> {
         if let Some(file) = self.output.as_ref().filter(|folder| folder.is_file()) {
             return Err(Error::usage("this is a file; name a folder for the hits").in_file(file));
         }
         let library = posewright::open_library(&self.library)?;
         // The search reads all of it anyway.
         library.verify()?;
-        let mut options = FindOptions::default();
-        (options.top, options.within, options.follow) = (self.top as usize, self.within, self.follow);
-        options.mirrored = !self.no_mirror;
+        let options = self.find.options();
         let query = self.load_query(terminal)?;
         let hits = posewright::find(&library, &query, &options).map_err(|error| error.in_file(&self.query))?;
         let files = match &self.output {
-            Some(folder) if !hits.is_empty() => self.write(&library, &hits, folder, terminal)?,
+            Some(folder) if !hits.is_empty() => self.write(&library, &hits, folder, overwrite, terminal)?,
             _ => Vec::new(),
         };
         if self.json {
@@ -80,7 +68,7 @@ impl Args {
         }
         if hits.is_empty() {
             let advice = "trim the query to one action with --start and --end, or raise --within";
-            terminal.notes(&self.library, &[Note::warning(format!("nothing is within {}; {advice}", self.within))]);
+            terminal.notes(&self.library, &[Note::warning(format!("nothing is within {}; {advice}", options.within))]);
         }
         Ok(())
     }
@@ -98,6 +86,7 @@ impl Args {
         library: &Library,
         hits: &[Hit],
         folder: &Path,
+        overwrite: bool,
         terminal: &Terminal,
     ) -> Result<Vec<PathBuf>, Error> {
         let (mut inputs, mut clips) = (vec![self.query.clone()], Vec::new());
@@ -115,10 +104,7 @@ impl Args {
             folder.join(format!("{:0digits$}-{stem}{side}.{}", index + 1, self.format))
         };
         let files: Vec<PathBuf> = hits.iter().zip(&inputs[1..]).enumerate().map(name).collect();
-        let inputs: Vec<PathBuf> = inputs.iter().filter_map(|input| input.canonicalize().ok()).collect();
-        if let Some(file) = files.iter().find(|file| file.canonicalize().is_ok_and(|file| inputs.contains(&file))) {
-            return Err(Error::usage("a hit would replace this input; name another folder").in_file(file));
-        }
+        files.iter().try_for_each(|file| spare(file, overwrite, || inputs.clone()))?;
         fs::create_dir_all(folder)
             .map_err(|cause| Error::usage(format!("cannot be made: {cause}; name another folder")).in_file(folder))?;
         clips.iter().zip(&files).try_for_each(|(clip, file)| posewright::save_clip(clip, file))?;

@@ -1,11 +1,12 @@
-//! `posewright blend` and `posewright transition`, which make one clip of several.
+//! The verbs that make one result of several inputs.
 
 use std::path::PathBuf;
 
 use posewright::Error;
-use posewright::step::{Blend, Read, Step, Transition};
+use posewright::project::Content;
+use posewright::step::{Blend, Preview, Read, Step, Transition};
 
-use crate::job::{Job, OutputFlags};
+use crate::job::{Job, OutputFlags, RESULT};
 use crate::terminal::Terminal;
 
 #[derive(Debug, clap::Args)]
@@ -54,5 +55,29 @@ impl TransitionArgs {
         self.transition.to = job.add_source(self.second, self.read);
         job.push(Step::Transition(self.transition));
         job.run(&self.first, overwrite, terminal)
+    }
+}
+
+#[derive(Debug, clap::Args)]
+pub struct PreviewArgs {
+    /// Points or clips, which stand side by side
+    #[arg(required = true)]
+    inputs: Vec<PathBuf>,
+    /// An animated .gif, or a .png contact sheet
+    #[arg(short, long)]
+    output: PathBuf,
+    #[command(flatten)]
+    preview: Preview,
+    #[command(flatten)]
+    read: Read,
+}
+
+impl PreviewArgs {
+    pub fn run(mut self, overwrite: bool, terminal: &Terminal) -> Result<(), Error> {
+        let mut job =
+            Job::new(self.read.clone(), Vec::new()).writing(RESULT, Content::Result, Some(self.output), "png");
+        self.preview.with = self.inputs.drain(1..).map(|file| job.add_source(file, self.read.clone())).collect();
+        job.push(Step::Preview(self.preview));
+        job.run(&self.inputs[0], overwrite, terminal)
     }
 }

@@ -8,7 +8,6 @@ mod info;
 mod laws;
 mod library;
 mod mix;
-mod preview;
 mod prior;
 mod puppet;
 mod repair;
@@ -42,7 +41,11 @@ pub enum Verb {
     #[command(after_help = "Example:\n  posewright convert walk.bvh -o walk.glb")]
     Convert(convert::Args),
     Info(info::Args),
-    Preview(preview::Args),
+    /// Draw motion: a character in its skin, or capture with its faults marked
+    ///
+    /// Joints are blue where trusted, red where repair would replace them and yellow where undetected.
+    #[command(after_help = "Example:\n  posewright preview take.csv take.bvh -o both.gif")]
+    Preview(mix::PreviewArgs),
     /// Smooth, calm or exaggerate motion, by its frequencies
     #[command(after_help = "Examples:
   posewright filter take.bvh --lowpass 6 -o smooth.bvh
@@ -121,7 +124,7 @@ impl Verb {
             Self::Preview(args) => return args.run(overwrite, terminal),
             Self::Rig(args) => return args.run(overwrite, terminal),
             Self::Laws(args) => return args.run(terminal),
-            Self::Find(args) => return args.run(terminal),
+            Self::Find(args) => return args.run(overwrite, terminal),
             Self::Studio(args) => return args.run(terminal),
             Self::Stream(args) => return args.run(terminal),
             Self::Library(verb) => return verb.run(terminal),

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use posewright::step::Read;
-use posewright::{Error, FitOptions, OutputKind, Prior};
+use posewright::step::{Fit, Read};
+use posewright::{Error, OutputKind, Prior};
 
-use crate::flags;
 use crate::terminal::Terminal;
 
 /// Teach repair your own kind of motion
@@ -23,12 +22,8 @@ pub enum Verb {
         /// Go on from the built-in prior, which suits less than half an hour of clips
         #[arg(long)]
         from_built_in: bool,
-        /// How long to train, as a multiple of what the built-in prior had
-        #[arg(long, default_value_t = 1.0, value_parser = |text: &str| flags::number_in(text, 1e-4..=100.0))]
-        effort: f64,
-        /// Chooses the training samples
-        #[arg(long, default_value_t = 0)]
-        seed: u64,
+        #[command(flatten)]
+        fit: Fit,
         #[command(flatten)]
         read: Read,
     },
@@ -36,10 +31,9 @@ pub enum Verb {
 
 impl Verb {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
-        let Self::Fit { inputs, output, from_built_in, effort, seed, read } = self;
+        let Self::Fit { inputs, output, from_built_in, fit, read } = self;
         posewright::check_output(output, OutputKind::Prior)?;
-        let mut options = FitOptions::default();
-        (options.effort, options.seed, options.start) = (*effort as f32, *seed, from_built_in.then(Prior::built_in));
+        let options = fit.options(from_built_in.then(Prior::built_in))?;
         let fitted = posewright::fit_prior(inputs, &read.options()?, &options, &terminal.progress("learning"))?;
         fitted.notes.iter().for_each(|note| terminal.remark(format_args!("warning: {note}")));
         posewright::save_prior(&fitted.prior, output)?;

@@ -72,6 +72,7 @@ impl Run<'_> {
     fn kind_of(&self, output: &Output) -> OutputKind {
         match (output.what, self.project.chain(&output.from).and_then(|chain| chain.steps.last())) {
             (Content::Result, Some(Step::Spectrum(_))) => OutputKind::Spectrum,
+            (Content::Result, Some(Step::Preview(_))) => OutputKind::Preview,
             (Content::Result, Some(Step::Hand(_))) | (Content::Tracks, _) => OutputKind::Table,
             (Content::Result, _) => OutputKind::Motion,
             (Content::OwnForm, _) => OutputKind::OwnForm,

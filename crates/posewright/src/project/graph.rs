@@ -58,7 +58,8 @@ impl Chain {
     /// The names of the motion and the characters that it is made from.
     fn uses(&self) -> impl Iterator<Item = &Path> {
         let needs = self.steps.iter().flat_map(Step::needs);
-        let named = needs.filter(|need| matches!(need, Need::Clip(_) | Need::Character(..))).map(Need::name);
+        let named =
+            needs.filter(|need| matches!(need, Need::Clip(_) | Need::Motion(_) | Need::Character(..))).map(Need::name);
         std::iter::once(self.from.as_path()).chain(named)
     }
 }

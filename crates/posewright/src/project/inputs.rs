@@ -56,7 +56,7 @@ impl Project {
             return settings.chain([Named::Motion(folder.join(&source.file))]).collect();
         };
         let file = |need: Need| match need {
-            Need::Clip(_) => None,
+            Need::Clip(_) | Need::Motion(_) => None,
             Need::Character(_, map) => map.map(|map| Named::Plain(folder.join(map))),
             Need::Library(file) | Need::Prior(file) => Some(Named::Plain(folder.join(file))),
             Need::Keys(file) => Some(Named::Keys(folder.join(file))),

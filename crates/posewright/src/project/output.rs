@@ -42,14 +42,14 @@ impl Output {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Content {
-    /// What the last step made: motion, a spectrum, or a hand's features.
+    /// What the last step made: motion, a spectrum, a picture or a hand's features.
     #[default]
     Result,
     /// The source's file again, with its points repaired.
     OwnForm,
     /// What the latest repair replaced, and why.
     Report,
-    /// A picture of the result, after the latest repair's input and result if there was one.
+    /// A picture of the latest repair's input and result, and of what later steps made of it.
     Preview,
     /// A hand's markers.
     Tracks,
@@ -103,6 +103,9 @@ impl Content {
         }
         match (self, &outcome.made) {
             (Self::Result, Made::Spectrum(spectrum)) => frequency::save_spectrum(spectrum, &outcome.label(), path)?,
+            (Self::Result, Made::Picture(figures, view)) => {
+                save_preview(figures.clone(), view, path, &mut |share| progress(share))?
+            }
             (Self::Result, Made::Hand(hand)) => hand::save_features(&hand.features, path)?,
             (Self::Result, Made::Motion(points @ Motion::Take(_))) => save::save(points, path)?,
             (Self::Result, _) => written.notes = write_clip(outcome, path, write)?,
@@ -141,7 +144,6 @@ fn write_clip(outcome: &Outcome, path: &Path, write: &Write) -> Result<Vec<Note>
     let keeps_all = write.keep_clips || options.goes_into_own_file(path);
     match &outcome.made {
         Made::Repaired(repaired) => save::save_repaired_with(repaired, path, &options)?,
-        Made::Performed(recording) => recording.save(path, &options)?,
         _ => save::save_clip_with(clip, path, &options)?,
     }
     let loses_clips = !keeps_all && save::holds_many_clips(path);
@@ -174,15 +176,10 @@ fn write_own_form(outcome: &Outcome, path: &Path) -> Result<(), Error> {
 }
 
 fn figures(outcome: &Outcome) -> Result<Vec<Figure>, Error> {
-    let mut figures = Vec::new();
-    if let Some(repaired) = &outcome.repair {
-        figures.extend([Figure::before("before", repaired)?, Figure::after("after", repaired)]);
-    }
+    let repaired = repair_of(outcome)?;
+    let mut figures = vec![Figure::before("before", repaired)?, Figure::after("after", repaired)];
     match (&outcome.made, outcome.character()) {
         (Made::Repaired(_), _) => {}
-        (Made::Motion(points @ Motion::Take(_)), _) => {
-            figures.push(Figure::judged(&outcome.label(), points, &Default::default())?);
-        }
         (_, Some(character)) => figures.push(Figure::of_character("character", outcome.clip()?, character)),
         (_, None) => figures.push(Figure::of_clip("result", outcome.clip()?)),
     }

@@ -140,7 +140,8 @@ impl<'a> Run<'a> {
     pub fn prepare(&self) -> Result<(), Error> {
         self.project.check()?;
         self.project.sources.iter().try_for_each(|source| source.read.check())?;
-        let is_file = |need: &Need| !matches!(need, Need::Clip(_)) && self.project.chain(need.name()).is_none();
+        let is_file =
+            |need: &Need| !matches!(need, Need::Clip(_) | Need::Motion(_)) && self.project.chain(need.name()).is_none();
         for chain in &self.project.clips {
             for (index, step) in chain.steps.iter().enumerate() {
                 let open =
@@ -185,6 +186,7 @@ impl<'a> Run<'a> {
                 let clip = only(self.solved(self.people(name)?)?, name)?;
                 return Ok((format!(" {}", clip.id()), clip));
             }
+            Need::Motion(name) => return self.person(name).map(|motion| (format!(" {}", motion.id()), motion as _)),
             Need::Character(name, map) => return self.target(name, map).map(|(key, target)| (key, target as _)),
             Need::Library(_) => memo.get_or_make(key.clone(), || crate::open_library(&file))?,
             Need::Prior(_) => memo.get_or_make(key.clone(), || crate::open_prior(&file))?,

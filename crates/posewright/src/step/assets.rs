@@ -16,6 +16,8 @@ use crate::Error;
 pub enum Need<'a> {
     /// An [`Outcome`] that holds a clip.
     Clip(&'a Path),
+    /// An [`Outcome`] that holds points or a clip.
+    Motion(&'a Path),
     /// A [`Target`], under a humanoid map if one is named.
     Character(&'a Path, Option<&'a Path>),
     /// A [`Library`](crate::Library).
@@ -32,6 +34,7 @@ impl<'a> Need<'a> {
     /// What the step calls it.
     pub fn name(self) -> &'a Path {
         let (Self::Clip(name)
+        | Self::Motion(name)
         | Self::Character(name, _)
         | Self::Library(name)
         | Self::Prior(name)

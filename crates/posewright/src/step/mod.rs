@@ -9,10 +9,12 @@ mod assets;
 mod blend;
 mod check;
 mod clock;
+mod collection;
 mod filter;
 mod join;
 mod memo;
 mod outcome;
+mod preview;
 mod puppet;
 mod read;
 mod repair;
@@ -29,10 +31,12 @@ pub use adjust::{Adjust, Nudge, Placed, Shift};
 pub use assets::{Assets, Need, Target};
 pub use blend::{Blend, Reach, WeightKey};
 pub use clock::SourceClock;
+pub use collection::{Find, Fit};
 pub use filter::{Filter, Joints, Spectrum};
 pub use join::{Loop, Transition};
 pub use memo::Memo;
 pub use outcome::{Blended, Hand, Made, Origin, Outcome};
+pub use preview::Preview;
 pub use puppet::{Perform, ReadHand};
 pub use read::Read;
 pub use repair::{Method, Repair, SegmentWeight, Selection};
@@ -71,6 +75,7 @@ pub enum Step {
     Loop(Loop),
     Hand(ReadHand),
     Perform(Perform),
+    Preview(Preview),
 }
 
 impl Step {
@@ -93,6 +98,7 @@ impl Step {
             Self::Loop(step) => step,
             Self::Hand(step) => step,
             Self::Perform(step) => step,
+            Self::Preview(step) => step,
         }
     }
 

@@ -8,11 +8,13 @@ use posewright_core::{Clip, Note, Take};
 use posewright_edit::{BlendOutcome, Cycle, Registration, Scaled, Spectrum, Transition, Warped};
 use posewright_formats::{Character, Loaded, Motion};
 use posewright_puppet::{Features, HandTracks};
+use posewright_render::PreviewOptions;
 use posewright_repair::Repaired;
 
 use super::clock::SourceClock;
 use super::read::Read;
-use crate::{Error, Recording};
+use crate::Error;
+use crate::preview::Figure;
 
 /// Where motion came from, before any step.
 #[derive(Debug, Clone, Default)]
@@ -71,7 +73,7 @@ pub enum Made {
     Looped(Cycle),
     Spectrum(Spectrum),
     Hand(Hand),
-    Performed(Recording),
+    Picture(Vec<Figure>, PreviewOptions),
 }
 
 /// What was read, or what a step made of it.
@@ -166,8 +168,8 @@ impl Outcome {
             Made::Blended(blended) => return Ok(&blended.clip),
             Made::Joined(joined) => return Ok(&joined.clip),
             Made::Looped(cycle) => return Ok(&cycle.clip),
-            Made::Performed(recording) => return Ok(recording.clip()),
             Made::Motion(Motion::Take(_)) => "points, which must be solved or repaired first",
+            Made::Picture(..) => "a picture",
             Made::Spectrum(_) => "a spectrum",
             Made::Hand(_) | Made::Unread => "a hand, which must perform first",
         };

@@ -178,7 +178,7 @@ impl Operation for Perform {
         let puppet = assets.get::<Puppet>(self.rig())?;
         let recording = puppet.record(&hand.features, &RecordOptions { layer: self.layer(assets)?, fps: self.fps })?;
         let notes = [puppet.notes(), recording.notes()].concat();
-        let mut outcome = input.then(Made::Performed(recording), notes);
+        let mut outcome = input.then(Made::Motion(crate::Motion::Clip(recording.clip().clone())), notes);
         outcome.character = Some(puppet.character().clone());
         Ok(Arc::new(outcome))
     }

@@ -1,0 +1,117 @@
+//! Drawing motion.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use posewright_core::Setting;
+use posewright_formats::Motion;
+use posewright_render::PreviewOptions;
+use serde::{Deserialize, Serialize};
+
+use super::assets::{Assets, Need, Operation};
+use super::check::{require, span, within};
+use super::outcome::{Made, Outcome};
+use super::solve::Solve;
+use crate::Error;
+use crate::preview::Figure;
+
+/// Stands its input and other motion side by side, for an animated `.gif` or a `.png` contact sheet.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[non_exhaustive]
+pub struct Preview {
+    /// The other points or clips.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub with: Vec<PathBuf>,
+    /// One for each figure. With none, each is called after its file.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub labels: Vec<String>,
+    /// Whether a clip with no character is coloured by its faults, as points are, and a repair shown before and after.
+    #[cfg_attr(feature = "clap", arg(skip = true))]
+    pub faults: bool,
+    /// The height of each picture, in pixels
+    #[cfg_attr(feature = "clap", arg(long, value_name = "PIXELS"))]
+    pub height: Option<u32>,
+    /// The number of moments on a contact sheet
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub frames: Option<u32>,
+    /// The frames a second of an animation [default: 25]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub fps: Option<f64>,
+    /// The first moment, in seconds
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS"))]
+    pub start: Option<f64>,
+    /// The last moment, in seconds
+    #[cfg_attr(feature = "clap", arg(long, value_name = "SECONDS"))]
+    pub end: Option<f64>,
+    /// How far round from the front the camera stands, in degrees
+    #[cfg_attr(feature = "clap", arg(long, value_name = "DEGREES", allow_negative_numbers = true))]
+    pub azimuth: Option<f64>,
+    /// How far above the level it stands, in degrees
+    #[cfg_attr(feature = "clap", arg(long, value_name = "DEGREES", allow_negative_numbers = true))]
+    pub elevation: Option<f64>,
+}
+
+impl Preview {
+    fn options(&self) -> PreviewOptions {
+        let (mut options, radians) = (PreviewOptions::default(), |degrees: f64| degrees.to_radians() as f32);
+        options.height = self.height.unwrap_or(options.height);
+        options.frames = self.frames.map_or(options.frames, |frames| frames as usize);
+        options.fps = self.fps.unwrap_or(options.fps);
+        options.start = self.start.unwrap_or(options.start);
+        options.end = self.end;
+        options.azimuth = self.azimuth.map_or(options.azimuth, radians);
+        options.elevation = self.elevation.map_or(options.elevation, radians);
+        options
+    }
+
+    fn figures(&self, label: &str, shown: &Outcome) -> Result<Vec<Figure>, Error> {
+        Ok(match (&shown.made, shown.character()) {
+            (Made::Repaired(repaired), _) if self.faults => {
+                let prefix = if self.with.is_empty() { String::new() } else { format!("{label}, ") };
+                vec![
+                    Figure::before(&format!("{prefix}before"), repaired)?,
+                    Figure::after(&format!("{prefix}after"), repaired),
+                ]
+            }
+            (_, Some(character)) => vec![Figure::of_character(label, shown.clip()?, character)],
+            (made, None) if self.faults || matches!(made, Made::Motion(Motion::Take(_))) => {
+                let mut repair = crate::RepairOptions::default();
+                repair.solve = Solve::default().options(&shown.origin.read)?;
+                vec![Figure::judged(label, &shown.motion()?, &repair)?]
+            }
+            (_, None) => vec![Figure::of_clip(label, shown.clip()?)],
+        })
+    }
+}
+
+impl Operation for Preview {
+    fn check(&self) -> Result<(), Error> {
+        require([0, 1 + self.with.len()].contains(&self.labels.len()), "give one label for each figure, or none")?;
+        within(Setting::Height, self.height.map(f64::from), 64.0..=1440.0)?;
+        within(Setting::Frames, self.frames.map(f64::from), 1.0..=256.0)?;
+        within(Setting::Fps, self.fps, 1.0..=50.0)?;
+        within(Setting::Azimuth, self.azimuth, -360.0..=360.0)?;
+        within(Setting::Elevation, self.elevation, -90.0..=90.0)?;
+        span(self.start, self.end)
+    }
+
+    fn needs(&self) -> Vec<Need<'_>> {
+        self.with.iter().map(|name| Need::Motion(name)).collect()
+    }
+
+    fn needs_clip(&self) -> bool {
+        false
+    }
+
+    fn apply(&self, input: &Arc<Outcome>, assets: &Assets) -> Result<Arc<Outcome>, Error> {
+        let (others, mut figures) = (self.with.iter().map(|name| assets.get::<Outcome>(name)), Vec::new());
+        for (place, shown) in std::iter::once(Ok(input.as_ref())).chain(others).enumerate() {
+            let shown = shown?;
+            let label = self.labels.get(place).cloned().unwrap_or_else(|| shown.label());
+            figures.extend(self.figures(&label, shown).map_err(|error| shown.blame(error))?);
+        }
+        Ok(Arc::new(input.then(Made::Picture(figures, self.options()), Vec::new())))
+    }
+}
