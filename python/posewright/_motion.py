@@ -358,7 +358,8 @@ class Clip(Motion):
     def with_poses(self, rotations: ArrayLike, translations: ArrayLike | None = None) -> Clip:
         """Other frames on the same skeleton and character, at the same rate.
 
-        With no `translations` it keeps its own, and the number of frames cannot change.
+        With no `translations` it keeps its own, and the number of frames cannot change. With as many frames, its
+        curves stay too.
         """
         poses = pack_poses(self.skeleton, rotations, self.translations if translations is None else translations)
         return self._then(Clip, _native.with_poses(self._handle, poses))

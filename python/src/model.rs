@@ -113,7 +113,9 @@ pub fn make_clip(py: Python<'_>, skeleton: &Handle, poses: &[u8], fps: f64) -> O
 
 #[pyfunction]
 pub fn with_poses(py: Python<'_>, clip: &Handle, poses: &[u8]) -> Outcome<Handle> {
-    py.detach(|| Ok(Handle::of_clip(clip.clip()?.with_poses(arrays::transforms(poses)).map_err(usage)?)))
+    py.detach(|| {
+        Ok(Handle::of_clip(clip.clip()?.with_poses(arrays::transforms(poses)).map_err(usage)?.with_contacts(None)))
+    })
 }
 
 #[pyfunction]

@@ -17,17 +17,28 @@ use crate::{arrays, frequency, hand, work};
 pub fn given(motion: &Dict) -> Outcome<step::Outcome> {
     let made = match (motion.given("features")?, motion.given::<Py<Handle>>("handle")?) {
         (Some(features), _) => hand::of_features(&features),
-        (None, Some(handle)) => match handle.get().shared::<Repaired>() {
-            Some(repaired) => Made::Repaired(repaired),
-            None => Made::Motion(handle.get().motion()?.into_owned()),
-        },
+        (None, Some(handle)) => on_character(handle.get(), motion.cloned("character")?)?,
         (None, None) => return Err(usage("there is no motion")),
     };
     let mut origin = Origin::default();
     origin.file = motion.given("source")?;
     origin.read = motion.given::<Dict>("read")?.map(|read| parse(&read)).transpose()?.unwrap_or_default();
     origin.notes = motion.given::<Vec<NoteParts>>("notes")?.into_iter().flatten().filter_map(notes::assemble).collect();
-    Ok(step::Outcome::new(made, motion.cloned("character")?, origin))
+    Ok(step::Outcome::new(made, origin))
+}
+
+/// A pickle holds a clip's character once, in the Python object, so an unpickled clip is put back on it here.
+fn on_character(handle: &Handle, character: Option<Character>) -> Outcome<Made> {
+    Ok(match (handle.shared::<Repaired>(), character) {
+        (Some(mut repaired), character) => {
+            if repaired.clip.character().is_none() && character.is_some() {
+                Arc::make_mut(&mut repaired).clip = repaired.clip.clone().with_character(character)?;
+            }
+            Made::Repaired(repaired)
+        }
+        (None, None) => Made::Motion(handle.motion()?.into_owned()),
+        (None, character) => Made::Motion(Motion::Clip(handle.clip()?.clone().with_character(character)?)),
+    })
 }
 
 /// What a step names: a motion, a character with whether it was mapped, the path of keys, or any other handle.

@@ -88,7 +88,7 @@ pub use reshape::{mirror, resample, trim, with_rotation_order};
 pub use save::{
     SaveOptions, save, save_clip, save_clip_with, save_repaired, save_repaired_with, save_report, write_clip,
 };
-pub use scale::{scale, scale_to, scaled_character, standing_height};
+pub use scale::{scale, scale_to, standing_height};
 pub use warp::{load_pose_clips, load_warp_keys, save_warp_keys, warp};
 
 /// What Posewright's own front ends share. It is no part of the stable interface.

@@ -1,6 +1,6 @@
 //! The same performance by a child, a giant or the user's own character.
 
-use posewright_core::Clip;
+use posewright_core::{Clip, ModelError};
 use posewright_edit::{EditError, ScaleOptions, Scaled, Size};
 use posewright_formats::Character;
 
@@ -8,7 +8,8 @@ use crate::{Error, ErrorKind};
 
 /// Scales a clip's lengths by L and its time by √L, which keeps gravity. The frame rate stays.
 ///
-/// A factor suits any skeleton. An age needs a humanoid, which gets that age's proportions and masses.
+/// A factor suits any skeleton. An age needs a humanoid, which gets that age's proportions and masses. The
+/// clip's character is resized with it.
 ///
 /// ```no_run
 /// # fn run(clip: &posewright::Clip) -> Result<(), posewright::Error> {
@@ -17,7 +18,11 @@ use crate::{Error, ErrorKind};
 /// # }
 /// ```
 pub fn scale(clip: &Clip, size: Size, options: &ScaleOptions) -> Result<Scaled, Error> {
-    posewright_edit::scale(clip, size, options).map_err(sorted)
+    // A skin shows the performer's height better than the skeleton does.
+    let skin = clip.character().filter(|character| !matches!(size, Size::Factor(_)) && !character.is_bare());
+    let mut options = options.clone();
+    options.performer_height = options.performer_height.or_else(|| standing_height(skin?));
+    resizing(clip.character(), posewright_edit::scale(clip, size, &options).map_err(sorted)?)
 }
 
 /// Scales a humanoid's clip to `character` and puts it on it.
@@ -32,20 +37,18 @@ pub fn scale_to(
     let (skeleton, skin) = (character.skeleton(), character.meshes());
     let mut scaled = posewright_edit::scale_to(clip, skeleton, skin, size, options).map_err(sorted)?;
     scaled.clip = scaled.clip.with_file_space(character.file_space());
+    resizing(Some(character), scaled)
+}
+
+/// Puts `scaled` on `character`, with its skin at the new size and proportions.
+fn resizing(character: Option<&Character>, mut scaled: Scaled) -> Result<Scaled, Error> {
+    let resize = |character| posewright_formats::resize(character, scaled.clip.skeleton(), &scaled.bone_factors);
+    let resized = character.map(|character| resize(character).ok_or(ModelError::OtherSkeleton)).transpose()?;
+    scaled.clip = scaled.clip.with_character(resized)?;
     Ok(scaled)
 }
 
-/// The `character` that a scaled clip is on, with its skin at the new size and proportions.
-///
-/// Save the clip with it in [`SaveOptions`](crate::SaveOptions). The clips in its file do not suit the new size.
-pub fn scaled_character(character: &Character, scaled: &Scaled) -> Result<Character, Error> {
-    posewright_formats::resize(character, scaled.clip.skeleton(), &scaled.bone_factors)
-        .ok_or_else(|| Error::usage("the scaled clip is on another skeleton than the character's"))
-}
-
 /// A humanoid's height in metres, from the soles to the crown of its skin, or of its skeleton if it has no skin.
-///
-/// For a clip on this character, it is a better [`ScaleOptions::performer_height`] than the skeleton gives.
 pub fn standing_height(character: &Character) -> Option<f32> {
     posewright_edit::standing_height(character.skeleton(), character.meshes())
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use posewright_core::{Note, Remedy, Setting};
-use posewright_formats::{Format, Motion};
+use posewright_formats::{Character, Format, Motion, losses};
 use posewright_puppet::HandTracks;
 use posewright_repair::Repaired;
 use serde::{Deserialize, Serialize};
@@ -136,31 +136,36 @@ impl Write {
 
 fn write_clip(outcome: &Outcome, path: &Path, write: &Write) -> Result<Vec<Note>, Error> {
     let (clip, options) = (outcome.clip()?, write.options(outcome));
-    let is_resized = outcome.character().is_some_and(|character| character.is_resized());
-    if write.keep_clips && is_resized {
+    if write.keep_clips && clip.character().is_some_and(Character::is_resized) {
         let problem = "a character's own clips do not suit its new size";
         return Err(Error::usage(problem).with(Remedy::LeaveOut(Setting::KeepClips)));
     }
-    let keeps_all = write.keep_clips || options.goes_into_own_file(path);
+    let joins_own = options.goes_into_own_file(path);
     match &outcome.made {
         Made::Repaired(repaired) => save::save_repaired_with(repaired, path, &options)?,
         _ => save::save_clip_with(clip, path, &options)?,
     }
-    let loses_clips = !keeps_all && save::holds_many_clips(path);
-    Ok(clips_left_out(outcome, is_resized).filter(|_| loses_clips).into_iter().collect())
+    let mut notes = Format::of_path(path).map_or(Vec::new(), |format| losses(clip, clip.character(), format));
+    let Some(character) = clip.character().filter(|_| save::holds_many_clips(path)) else { return Ok(notes) };
+    let files = character.file().zip(outcome.origin.file.as_ref());
+    let was_read = files.is_some_and(|(own, read)| resolved(own) == resolved(read));
+    if joins_own && was_read {
+        let note = Note::warning("the clip that was read is kept, and the result is the file's last clip");
+        notes.push(note.with(Remedy::Give(Setting::Overwrite)));
+    } else if !(joins_own || write.keep_clips) {
+        notes.extend(left_out(character, character.clip_names().len().saturating_sub(was_read.into())));
+    }
+    Ok(notes)
 }
 
-/// The clips of the character's file that the output lacks. The one that was read is there, as the result.
-fn clips_left_out(outcome: &Outcome, is_resized: bool) -> Option<Note> {
-    let character = outcome.character()?;
-    let was_read =
-        character.file().zip(outcome.origin.file.as_ref()).is_some_and(|(own, read)| resolved(own) == resolved(read));
-    let note = Note::warning(match character.clip_names().len().saturating_sub(was_read.into()) {
+fn left_out(character: &Character, clips: usize) -> Option<Note> {
+    let note = Note::warning(match clips {
         0 => return None,
         1 => "one of the character's own clips is left out".into(),
         count => format!("{count} of the character's own clips are left out"),
     });
-    Some(if character.is_gltf() && !is_resized { note.with(Remedy::Give(Setting::KeepClips)) } else { note })
+    let can_keep = character.is_gltf() && !character.is_resized();
+    Some(if can_keep { note.with(Remedy::Give(Setting::KeepClips)) } else { note })
 }
 
 fn repair_of(outcome: &Outcome) -> Result<&Repaired, Error> {

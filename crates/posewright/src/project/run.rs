@@ -97,7 +97,7 @@ impl<'a> Run<'a> {
         let file = self.source(&chain.from)?.file;
         let key = format!("unread {}", version_of(&file));
         let origin = Origin { file: Some(file), ..Origin::default() };
-        Ok(vec![self.cache.results.get_or_make(key, || Ok(Outcome::new(Made::Unread, None, origin)))?])
+        Ok(vec![self.cache.results.get_or_make(key, || Ok(Outcome::new(Made::Unread, origin)))?])
     }
 
     /// What `step` makes of `people`. Points are solved first, if it needs a clip.

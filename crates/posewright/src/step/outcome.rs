@@ -91,13 +91,12 @@ pub struct Outcome {
     /// How its seconds and metres stand to its source's.
     pub clock: SourceClock,
     pub(super) is_repaired: bool,
-    pub(super) character: Option<Character>,
     id: u64,
 }
 
 impl Outcome {
     /// A start for steps.
-    pub fn new(made: Made, character: Option<Character>, origin: Origin) -> Self {
+    pub fn new(made: Made, origin: Origin) -> Self {
         let repair = if let Made::Repaired(repaired) = &made { Some(repaired.clone()) } else { None };
         Self {
             made,
@@ -106,7 +105,6 @@ impl Outcome {
             repair,
             clock: SourceClock::default(),
             is_repaired: false,
-            character,
             id: next_id(),
         }
     }
@@ -116,7 +114,7 @@ impl Outcome {
         let place = loaded.people.iter().position(|id| Some(id) == loaded.person.as_ref());
         let person = loaded.person.zip(place.map(|place| place + 1));
         let origin = Origin { file: Some(file), read, person, people: loaded.people, notes: loaded.notes };
-        Self::new(Made::Motion(loaded.motion), loaded.character, origin)
+        Self::new(Made::Motion(loaded.motion), origin)
     }
 
     /// What a step made of this one.
@@ -129,7 +127,6 @@ impl Outcome {
             repair,
             clock: self.clock,
             is_repaired: self.is_repaired,
-            character: self.character.clone(),
             id: next_id(),
         };
         if let (Ok(before), Ok(after)) = (self.clip(), next.clip()) {
@@ -183,7 +180,7 @@ impl Outcome {
 
     /// The character that its clip is on.
     pub fn character(&self) -> Option<&Character> {
-        self.character.as_ref()
+        self.clip().ok()?.character()
     }
 
     /// The name of its file, by which a picture or a report refers to it.

@@ -11,7 +11,7 @@ use super::assets::{Assets, Need, Operation};
 use super::check::{RATES, require, within};
 use super::outcome::{Hand, Made, Outcome};
 use super::values::{Colours, Numbers, Unit};
-use crate::{Error, HandReadOptions, Puppet, RecordOptions};
+use crate::{Error, HandReadOptions, Motion, Puppet, RecordOptions};
 
 /// Follows a hand in a video of its markers, their tracks or its landmarks. It reads the file, so it comes first.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -178,8 +178,6 @@ impl Operation for Perform {
         let puppet = assets.get::<Puppet>(self.rig())?;
         let recording = puppet.record(&hand.features, &RecordOptions { layer: self.layer(assets)?, fps: self.fps })?;
         let notes = [puppet.notes(), recording.notes()].concat();
-        let mut outcome = input.then(Made::Motion(crate::Motion::Clip(recording.clip().clone())), notes);
-        outcome.character = Some(puppet.character().clone());
-        Ok(Arc::new(outcome))
+        Ok(Arc::new(input.then(Made::Motion(Motion::Clip(recording.clip().clone())), notes)))
     }
 }

@@ -63,8 +63,6 @@ impl Operation for Retarget {
             return Ok(input.clone());
         };
         let moved = crate::retarget(clip, &target.character, &options).map_err(|error| blame(error, clip, target))?;
-        let mut outcome = input.then(Made::Motion(Motion::Clip(moved.clip)), moved.notes);
-        outcome.character = Some(target.character.clone());
-        Ok(Arc::new(outcome))
+        Ok(Arc::new(input.then(Made::Motion(Motion::Clip(moved.clip)), moved.notes)))
     }
 }

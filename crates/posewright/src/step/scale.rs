@@ -102,18 +102,13 @@ impl Operation for Scale {
         let (clip, size, mut options) = (input.clip()?, self.sizes().next(), self.options());
         let (target, retarget) = self.target.target(&input.origin.read, assets)?;
         options.retarget = retarget;
-        let character = target.map(|target| &target.character).or(input.character());
-        let scaled = if let Some(target) = target {
-            scale::scale_to(clip, &target.character, size, &options).map_err(|error| blame(error, clip, target))?
-        } else {
-            let skin = character.filter(|character| self.factor.is_none() && size.is_some() && !character.is_bare());
-            options.performer_height = options.performer_height.or_else(|| scale::standing_height(skin?));
-            scale::scale(clip, size.unwrap_or(Size::Factor(1.0)), &options)?
+        let scaled = match target {
+            Some(target) => {
+                scale::scale_to(clip, &target.character, size, &options).map_err(|error| blame(error, clip, target))?
+            }
+            None => scale::scale(clip, size.unwrap_or(Size::Factor(1.0)), &options)?,
         };
-        let character = character.map(|character| scale::scaled_character(character, &scaled)).transpose()?;
         let notes = scaled.notes.clone();
-        let mut outcome = input.then(Made::Scaled(scaled), notes);
-        outcome.character = character;
-        Ok(Arc::new(outcome))
+        Ok(Arc::new(input.then(Made::Scaled(scaled), notes)))
     }
 }
