@@ -1,0 +1,229 @@
+//! Reads the layers of a `.tflite` file. Fields and operators go by their numbers in TensorFlow Lite's `schema.fbs`.
+
+use std::collections::HashMap;
+
+use super::flatbuffer::{Table, numbers};
+use super::layer::{Filter, HALO, LANES, Layer, Operation, Output, Shape, Window};
+
+const ADD: usize = 0;
+const CONCATENATION: usize = 2;
+const CONV_2D: usize = 3;
+const DEPTHWISE_CONV_2D: usize = 4;
+const DEPTH_TO_SPACE: usize = 5;
+const DEQUANTIZE: usize = 6;
+const LOGISTIC: usize = 14;
+const MAX_POOL_2D: usize = 17;
+const RESHAPE: usize = 22;
+const RESIZE_BILINEAR: usize = 23;
+const PAD: usize = 34;
+const DENSIFY: usize = 124;
+
+/// Far more than the largest tensor of any model that we run.
+const MOST_VALUES: usize = 1 << 24;
+const UNLIMITED: (f32, f32) = (f32::NEG_INFINITY, f32::INFINITY);
+
+#[derive(Clone)]
+struct Operator<'a> {
+    code: usize,
+    inputs: Vec<usize>,
+    options: Option<Table<'a>>,
+}
+
+struct Reader<'a> {
+    tensors: Vec<Table<'a>>,
+    buffers: Vec<Table<'a>>,
+    /// By the tensor that each makes.
+    operators: HashMap<usize, Operator<'a>>,
+    /// Each tensor's layer, once it is read.
+    known: HashMap<usize, usize>,
+    layers: Vec<Layer>,
+}
+
+/// The layers that lead to the `wanted` outputs, the input first. `None` if the file is damaged, or if those layers
+/// use what the kernels lack.
+pub(super) fn read(bytes: &[u8], wanted: &[usize]) -> Option<(Vec<Layer>, Vec<Output>)> {
+    let model = Table::root(bytes)?;
+    let (codes, graph) = (model.tables(1)?, *model.tables(2)?.first()?);
+    let mut operators = HashMap::new();
+    for operator in graph.tables(3)? {
+        let code = codes.get(operator.number(0).unwrap_or(0))?;
+        let code = code.number(3).unwrap_or(0).max(code.byte(0).into());
+        let (inputs, output) = (operator.numbers(1, 4)?, *operator.numbers(2, 4)?.first()?);
+        // Operators are listed in the order in which they run, so this refuses a circle.
+        if inputs.contains(&output) || operators.values().any(|earlier: &Operator| earlier.inputs.contains(&output)) {
+            return None;
+        }
+        operators.insert(output, Operator { code, inputs, options: operator.table(4) });
+    }
+    let (input, outputs) = (*graph.numbers(1, 4)?.first()?, graph.numbers(2, 4)?);
+    let (tensors, buffers) = (graph.tables(0)?, model.tables(4)?);
+    let mut reader = Reader { tensors, buffers, operators, known: HashMap::from([(input, 0)]), layers: Vec::new() };
+    let shape = reader.shape(input).filter(|shape| shape.channels <= LANES)?;
+    reader.layers.push(Layer { operation: Operation::Input, inputs: Vec::new(), shape, limits: UNLIMITED });
+    let outputs = wanted.iter().map(|&output| reader.output(*outputs.get(output)?)).collect::<Option<_>>()?;
+    Some((reader.layers, outputs))
+}
+
+fn limits(activation: u8) -> Option<(f32, f32)> {
+    [UNLIMITED, (0.0, f32::INFINITY), (-1.0, 1.0), (0.0, 6.0)].get(usize::from(activation)).copied()
+}
+
+/// A half-precision number that is finite.
+fn from_half(bytes: &[u8; 2]) -> f32 {
+    /// The step between the halves that are too small to have an exponent.
+    const LEAST: f32 = 1.0 / (1 << 24) as f32;
+    let half = u32::from(u16::from_le_bytes(*bytes));
+    let size = half & 0x7fff;
+    let size = if size < 0x400 { (size as f32 * LEAST).to_bits() } else { (size << 13) + ((127 - 15) << 23) };
+    f32::from_bits((half & 0x8000) << 16 | size)
+}
+
+impl<'a> Reader<'a> {
+    fn dimensions(&self, tensor: usize) -> Option<[usize; 4]> {
+        let dimensions: [usize; 4] = self.tensors.get(tensor)?.numbers(0, 4)?.try_into().ok()?;
+        let count = dimensions.iter().try_fold(1, |count: usize, &side| count.checked_mul(side))?;
+        (1..=MOST_VALUES).contains(&count).then_some(dimensions)
+    }
+
+    fn shape(&self, tensor: usize) -> Option<Shape> {
+        let [batch, height, width, channels] = self.dimensions(tensor)?;
+        (batch == 1).then_some(Shape { height, width, channels })
+    }
+
+    fn data(&self, tensor: usize) -> Option<&'a [u8]> {
+        self.buffers.get(self.tensors.get(tensor)?.number(2)?)?.bytes(0)
+    }
+
+    /// The `count` values of a constant, however they are stored.
+    fn constant(&self, tensor: usize, count: usize) -> Option<Vec<f32>> {
+        if let Some(operator) = self.operators.get(&tensor) {
+            let stored = operator.inputs.first().filter(|_| matches!(operator.code, DEQUANTIZE | DENSIFY))?;
+            return self.constant(*stored, count);
+        }
+        let (table, data) = (self.tensors.get(tensor)?, self.data(tensor)?);
+        let values: Vec<f32> = match table.byte(1) {
+            0 => data.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect(),
+            1 => data.as_chunks().0.iter().map(from_half).collect(),
+            _ => return None,
+        };
+        let Some(sparsity) = table.table(6) else { return (values.len() == count).then_some(values) };
+
+        // Compressed sparse rows, along the last dimension alone.
+        let [.., length] = self.dimensions(tensor)?;
+        let levels =
+            sparsity.tables(2).filter(|_| sparsity.numbers(0, 4).is_some_and(|order| order == [0, 1, 2, 3]))?;
+        let last = levels.get(3).filter(|_| levels.iter().map(|level| level.byte(0)).eq([0, 0, 0, 1]))?;
+        let list =
+            |field| last.table(field + 1)?.numbers(0, *[4, 2, 1].get(usize::from(last.byte(field).checked_sub(1)?))?);
+        let (starts, columns, mut dense) = (list(2)?, list(4)?, vec![0.0; count]);
+        for (row, span) in dense.chunks_mut(length).zip(starts.windows(2)) {
+            for at in span[0]..span[1] {
+                *row.get_mut(*columns.get(at)?)? = *values.get(at)?;
+            }
+        }
+        Some(dense)
+    }
+
+    fn output(&mut self, tensor: usize) -> Option<Output> {
+        let operator = self.operators.get(&tensor)?.clone();
+        match operator.code {
+            RESHAPE => self.output(*operator.inputs.first()?),
+            LOGISTIC => Some(Output { layers: vec![self.layer(*operator.inputs.first()?)?], is_logistic: true }),
+            // After a batch of one, the next axis is the outermost.
+            CONCATENATION if operator.options?.number(0) == Some(1) => {
+                operator.inputs.iter().try_fold(Output::default(), |mut all, &input| {
+                    all.layers.extend(self.output(input).filter(|part| !part.is_logistic)?.layers);
+                    Some(all)
+                })
+            }
+            _ => Some(Output { layers: vec![self.layer(tensor)?], is_logistic: false }),
+        }
+    }
+
+    /// The layer that a window slides over, and the window, which takes over any padding in between.
+    fn window(&mut self, operator: &Operator, size: usize, to: Shape) -> Option<(usize, Window)> {
+        let (options, mut tensor) = (operator.options?, *operator.inputs.first()?);
+        let (from, stride) = (self.shape(tensor)?, options.number(1)?);
+        let is_same = options.byte(0) == 0;
+        let span = |pixels: usize| (pixels - 1) * stride + size;
+        let before = |to, from| if is_same { span(to).saturating_sub(from) / 2 } else { 0 };
+        let (mut top, mut left) = (before(to.height, from.height), before(to.width, from.width));
+        if let Some(pad) = self.operators.get(&tensor).filter(|maker| maker.code == PAD) {
+            let [0, 0, above, _, beside, _, 0, 0] = numbers(self.data(*pad.inputs.get(1)?)?, 4)[..] else {
+                return None;
+            };
+            (tensor, top, left) = (pad.inputs[0], top + above, left + beside);
+        }
+        let layer = self.layer(tensor)?;
+        let from = self.layers[layer].shape;
+        let fits = |before, to, from| before <= HALO && before < size && span(to) <= before + from + HALO.min(size - 1);
+        let is_plain = stride <= 2 && options.number(2) == Some(stride);
+        (is_plain && fits(top, to.height, from.height) && fits(left, to.width, from.width))
+            .then_some((layer, Window { size, stride, top, left }))
+    }
+
+    fn filter(&mut self, operator: &Operator, shape: Shape) -> Option<Layer> {
+        let ([_, weights, bias], options) = (<[usize; 3]>::try_from(&operator.inputs[..]).ok()?, operator.options?);
+        let [outputs, size, across, channels] = self.dimensions(weights)?;
+        let (input, window) = self.window(operator, size, shape)?;
+        let activation = if operator.code == CONV_2D { 3 } else { 4 };
+        let is_dilated = (1..=2).any(|later| options.number(activation + later).unwrap_or(1) != 1);
+        if is_dilated || across != size || channels != self.layers[input].shape.channels {
+            return None;
+        }
+        let weights = self.constant(weights, outputs * size * size * channels)?;
+        let bias = self.constant(bias, shape.channels)?;
+        let operation = match operator.code {
+            CONV_2D if outputs == shape.channels => {
+                Operation::Convolution(Filter::convolution(window, channels, &weights, &bias))
+            }
+            DEPTHWISE_CONV_2D if outputs == 1 && channels == shape.channels && matches!(size, 3 | 5) => {
+                Operation::Depthwise(Filter::depthwise(window, &weights, &bias))
+            }
+            _ => return None,
+        };
+        Some(Layer { operation, inputs: vec![input], shape, limits: limits(options.byte(activation))? })
+    }
+
+    /// Reads the layer that makes `tensor`, after those that it needs.
+    fn layer(&mut self, tensor: usize) -> Option<usize> {
+        if let Some(&known) = self.known.get(&tensor) {
+            return Some(known);
+        }
+        let (operator, shape) = (self.operators.get(&tensor)?.clone(), self.shape(tensor)?);
+        let (first, options) = (*operator.inputs.first()?, operator.options);
+        let from = self.shape(first)?;
+        let plain = |operation, inputs, limits| Layer { operation, inputs, shape, limits };
+        let layer = match operator.code {
+            CONV_2D | DEPTHWISE_CONV_2D => self.filter(&operator, shape)?,
+            PAD if Shape { channels: shape.channels, ..from } == shape && from.channels.is_multiple_of(LANES) => {
+                let added = [0, 0, 0, 0, 0, 0, 0, shape.channels.checked_sub(from.channels)?];
+                (numbers(self.data(*operator.inputs.get(1)?)?, 4) == added).then_some(())?;
+                plain(Operation::Widen, vec![self.layer(first)?], UNLIMITED)
+            }
+            ADD if from == shape && self.shape(*operator.inputs.get(1)?)? == shape => {
+                let inputs = vec![self.layer(first)?, self.layer(operator.inputs[1])?];
+                plain(Operation::Add, inputs, limits(options?.byte(0))?)
+            }
+            MAX_POOL_2D if options?.number(3) == options?.number(4) && from.channels == shape.channels => {
+                let (input, window) = self.window(&operator, options?.number(3)?, shape)?;
+                // The halo's zeros would count as values.
+                let is_inside = (shape.width - 1) * window.stride + window.size <= self.layers[input].shape.width;
+                (is_inside && window.left + window.top == 0 && options?.byte(5) == 0).then_some(())?;
+                plain(Operation::MaxPool(window), vec![input], UNLIMITED)
+            }
+            RESIZE_BILINEAR if (options?.byte(2), options?.byte(3)) == (0, 1) && from.channels == shape.channels => {
+                plain(Operation::Resize, vec![self.layer(first)?], UNLIMITED)
+            }
+            DEPTH_TO_SPACE if shape.channels.is_multiple_of(LANES) => {
+                let side = options?.number(0).filter(|&side| from.height * side == shape.height)?;
+                (from.width * side == shape.width && from.channels == shape.channels * side * side).then_some(())?;
+                plain(Operation::DepthToSpace(side), vec![self.layer(first)?], UNLIMITED)
+            }
+            _ => return None,
+        };
+        self.known.insert(tensor, self.layers.len());
+        self.layers.push(layer);
+        Some(self.layers.len() - 1)
+    }
+}

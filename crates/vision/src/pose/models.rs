@@ -1,0 +1,52 @@
+//! MediaPipe's models, which `build.rs` fetched.
+
+use crate::VisionError;
+use crate::net::Network;
+
+macro_rules! fetched {
+    ($name:literal) => {
+        include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".tflite"))
+    };
+}
+
+pub(crate) static DETECTOR: &[u8] = fetched!("detector");
+static LITE: &[u8] = fetched!("lite");
+static FULL: &[u8] = fetched!("full");
+static HEAVY: &[u8] = fetched!("heavy");
+/// Why the models are empty, if they are.
+const ABSENCE: &str = include_str!(concat!(env!("OUT_DIR"), "/models.absence"));
+
+/// Which of MediaPipe's landmark models to run.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Model {
+    /// The fastest.
+    Lite,
+    /// The usual one.
+    #[default]
+    Full,
+    /// The most accurate, and several times slower.
+    Heavy,
+}
+
+impl Model {
+    pub(crate) fn bytes(self) -> &'static [u8] {
+        match self {
+            Self::Lite => LITE,
+            Self::Full => FULL,
+            Self::Heavy => HEAVY,
+        }
+    }
+}
+
+/// Fails, with the cause, in a build that has no models.
+pub fn check_models() -> Result<(), VisionError> {
+    ABSENCE.is_empty().then_some(()).ok_or(VisionError::NoModels(ABSENCE))
+}
+
+/// The network for some `outputs` of a model, each given by its number and its length.
+pub(super) fn load(bytes: &[u8], outputs: &[(usize, usize)]) -> Result<Network, VisionError> {
+    check_models()?;
+    let (wanted, lengths): (Vec<_>, Vec<_>) = outputs.iter().copied().unzip();
+    let network = Network::read(bytes, &wanted).filter(|network| network.output_lengths() == lengths);
+    network.ok_or(VisionError::NoModels("the files that it was built with are not those of @mediapipe/pose"))
+}
