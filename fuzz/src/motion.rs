@@ -1,9 +1,9 @@
 //! Files of motion.
 
-use posewright::{
-    Character, Clip, Format, JointState, Loaded, Motion, ReadOptions, RepairOptions, Take, load_bytes, repair,
-};
-use posewright_formats::{Restored, points, rewrite};
+use posewright::internal::load_bytes;
+use posewright::{Character, Clip, Motion, ReadOptions, RepairOptions, Take, repair};
+use posewright_core::JointState;
+use posewright_formats::{Format, Loaded, Restored, points, rewrite};
 
 use crate::pick;
 use crate::sound::{WRITABLE, assert_finite, assert_repaired, assert_written_soundly};

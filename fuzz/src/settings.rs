@@ -2,11 +2,10 @@
 
 use std::sync::LazyLock;
 
-use posewright::{
-    Character, Clip, Control, Features, Format, Puppet, ReadOptions, Rig, WarpKeys, extract_features, load_bytes,
-};
-use posewright_formats::{decode_text, read_humanoid_map};
-use posewright_puppet::{read_tracks, write_features};
+use posewright::internal::load_bytes;
+use posewright::{Character, Clip, Features, Puppet, ReadOptions, Rig, WarpKeys, extract_features};
+use posewright_formats::{Format, decode_text, read_humanoid_map};
+use posewright_puppet::{Control, read_tracks, write_features};
 
 use crate::sound::{assert_finite, assert_repaired, assert_written_soundly, spells_non_number};
 use crate::{WALK, motion, pick, scratch};

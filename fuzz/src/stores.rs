@@ -2,8 +2,10 @@
 
 use std::sync::LazyLock;
 
-use posewright::{Library, Method, Motion, Prior, RepairOptions, Take, Vec3};
+use posewright::{Library, Motion, RepairOptions, Take, Vec3};
 use posewright_library::Query;
+use posewright_prior::Prior;
+use posewright_repair::Method;
 
 use crate::sound::assert_repaired;
 use crate::{WALK, scratch};

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use posewright::step::Blend;
-use posewright::{BlendGoal, BlendOutcome, FileSpace, Registration};
+use posewright::{BlendGoal, Registration};
+use posewright_core::FileSpace;
+use posewright_edit::BlendOutcome;
 use pyo3::prelude::*;
 
 use crate::failure::{Outcome, usage};

@@ -1,8 +1,11 @@
 //! Errors on their way to Python.
 
-use posewright::{EditError, Error, ErrorKind, HandError, ModelError, RigError};
+use posewright::{Error, ErrorKind};
+use posewright_core::ModelError;
+use posewright_edit::EditError;
 use posewright_formats::FormatError;
 use posewright_library::LibraryError;
+use posewright_puppet::{HandError, RigError};
 use pyo3::prelude::*;
 
 pub type Outcome<T> = Result<T, Failure>;

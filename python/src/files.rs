@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use posewright::internal::OutputKind;
 use posewright::project::{Content, Write};
 use posewright::step::{Read, Step};
-use posewright::{Loaded, Motion, OutputKind, internal};
+use posewright::{Motion, internal};
+use posewright_formats::Loaded;
 use pyo3::prelude::*;
 
 use crate::failure::Outcome;
@@ -32,7 +34,7 @@ pub fn describe(py: Python<'_>, loaded: Loaded) -> Outcome<Dict<'_>> {
 pub fn load(path: PathBuf, people: Option<Vec<String>>, read: Dict<'_>) -> Outcome<Vec<Dict<'_>>> {
     let (py, options) = (read.py(), parse::<Read>(&read)?.options()?);
     let loaded = work::run(py, || match people {
-        Some(people) => Ok(posewright::load_people(path, &options, &people)?),
+        Some(people) => Ok(posewright::internal::load_people(path, &options, &people)?),
         None => Ok(vec![posewright::load(path, &options)?]),
     })?;
     loaded.into_iter().map(|loaded| describe(py, loaded)).collect()
@@ -61,7 +63,7 @@ pub fn save(
     let (what, kind) =
         if own_form { (Content::OwnForm, OutputKind::OwnForm) } else { (Content::Result, OutputKind::Motion) };
     work::run(motion.py(), || {
-        posewright::check_output(&path, kind)?;
+        posewright::internal::check_output(&path, kind)?;
         let written = what.write(&outcome, &path, &write, &|| with_side_files(&inputs), &|_| {})?;
         Ok((written.files, parts(&written.notes)))
     })

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use posewright::{CurveKind, Spectrum};
+use posewright_edit::{CurveKind, Spectrum};
 use pyo3::prelude::*;
 
 use crate::failure::Outcome;
@@ -37,5 +37,5 @@ pub fn describe<'py>(py: Python<'py>, spectrum: &Spectrum) -> Outcome<Dict<'py>>
 
 #[pyfunction]
 pub fn save_spectrum(py: Python<'_>, spectrum: &Handle, title: &str, path: PathBuf) -> Outcome<()> {
-    work::run(py, || Ok(posewright::save_spectrum(spectrum.value::<Spectrum>()?, title, path)?))
+    work::run(py, || Ok(posewright::internal::save_spectrum(spectrum.value::<Spectrum>()?, title, path)?))
 }

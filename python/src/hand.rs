@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use posewright::step::{Hand, Made, ReadHand};
-use posewright::{Control, Features, HandLandmarks, HandPoints, HandTracks, Tips, Vec2, Vec3};
+use posewright::{Features, HandLandmarks, Vec3};
+use posewright_puppet::{Control, HandPoints, HandTracks, Tips, Vec2};
 use pyo3::prelude::*;
 
 use crate::failure::{Outcome, usage};

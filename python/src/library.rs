@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use posewright::Library;
 use posewright::step::{Find, Fit};
-use posewright::{Hit, Library, Prior};
-use posewright_library::{Entry, LibraryBuilder};
+use posewright_library::{Entry, Hit, LibraryBuilder};
+use posewright_prior::Prior;
 use pyo3::prelude::*;
 
 use crate::failure::Outcome;
@@ -25,7 +26,7 @@ pub fn open_library(py: Python<'_>, path: PathBuf) -> Outcome<Handle> {
 pub fn build_library(inputs: Vec<PathBuf>, keywords: Dict<'_>) -> Outcome<(Handle, Vec<NoteParts>)> {
     let options = read_options(&keywords)?;
     work::watch(keywords.py(), keywords.given("progress")?, |progress| {
-        let built = posewright::build_library(&inputs, &options, progress)?;
+        let built = posewright::internal::build_library(&inputs, &options, progress)?;
         Ok((Handle::new(built.library), parts(&built.notes)))
     })
 }
@@ -50,7 +51,7 @@ pub fn library_facts(library: &Handle) -> Outcome<(usize, Vec<String>)> {
 
 #[pyfunction]
 pub fn save_library(py: Python<'_>, library: &Handle, path: PathBuf) -> Outcome<()> {
-    work::run(py, || Ok(posewright::save_library(library.value()?, path)?))
+    work::run(py, || Ok(posewright::internal::save_library(library.value()?, path)?))
 }
 
 #[pyfunction]
@@ -74,19 +75,19 @@ pub fn cut_hit(library: &Handle, place: Place, folders: Vec<PathBuf>, keywords: 
 /// With no path, the built-in one.
 #[pyfunction]
 pub fn open_prior(py: Python<'_>, path: Option<PathBuf>) -> Outcome<Handle> {
-    Ok(Handle::new(py.detach(|| path.map_or_else(|| Ok(Prior::built_in()), posewright::open_prior))?))
+    Ok(Handle::new(py.detach(|| path.map_or_else(|| Ok(Prior::built_in()), posewright::internal::open_prior))?))
 }
 
 #[pyfunction]
 pub fn fit_prior(inputs: Vec<PathBuf>, fit: Dict<'_>, keywords: Dict<'_>) -> Outcome<(Handle, Vec<NoteParts>)> {
     let (read, options) = (read_options(&keywords)?, parse::<Fit>(&fit)?.options(keywords.cloned("start")?)?);
     work::watch(keywords.py(), keywords.given("progress")?, |progress| {
-        let fitted = posewright::fit_prior(&inputs, &read, &options, progress)?;
+        let fitted = posewright::internal::fit_prior(&inputs, &read, &options, progress)?;
         Ok((Handle::new(fitted.prior), parts(&fitted.notes)))
     })
 }
 
 #[pyfunction]
 pub fn save_prior(py: Python<'_>, prior: &Handle, path: PathBuf) -> Outcome<()> {
-    work::run(py, || Ok(posewright::save_prior(prior.value()?, path)?))
+    work::run(py, || Ok(posewright::internal::save_prior(prior.value()?, path)?))
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use posewright::step::{Read, Repair, Retarget};
-use posewright::{Character, Error, Landmark, Skeleton, Transform, Verdict};
+use posewright::{Character, Error, Landmark, Skeleton, Transform};
+use posewright_core::Verdict;
 use posewright_stream::{Output, Pipeline, PipelineOptions, Recorder, VmcSender};
 use pyo3::prelude::*;
 

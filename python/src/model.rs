@@ -1,8 +1,8 @@
 //! Takes, clips, skeletons and characters, to and from arrays.
 
 use posewright::step::{Resample, Step};
-use posewright::{Character, Clip, Joint, Landmark, Measure, Motion, Skeleton, Transform};
-use posewright_core::{Contacts, limits};
+use posewright::{Character, Clip, Landmark, Motion, Skeleton, Transform};
+use posewright_core::{Contacts, Joint, Measure, limits};
 use pyo3::prelude::*;
 
 use crate::failure::{Outcome, usage};
@@ -191,7 +191,8 @@ pub fn character_facts<'py>(py: Python<'py>, character: &Handle) -> Outcome<Dict
 
 #[pyfunction]
 pub fn standing_height(py: Python<'_>, character: &Handle) -> Outcome<Option<f32>> {
-    work::run(py, || Ok(posewright::standing_height(character.value()?)))
+    let character: &Character = character.value()?;
+    work::run(py, || Ok(posewright_edit::standing_height(character.skeleton(), character.meshes())))
 }
 
 #[pyfunction]

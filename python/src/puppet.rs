@@ -4,17 +4,17 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use posewright::step::{Perform, ReadHand};
-use posewright::{BareHands, Control, Features, Layer, MarkedHand, MarkerTracker, Performer, Picture, Puppet};
+use posewright::{BareHands, Features, MarkedHand, MarkerTracker, Picture, Puppet};
+use posewright_puppet::{Control, Layer, Performer};
 use pyo3::prelude::*;
 
 use crate::failure::{Outcome, usage};
-use crate::hand;
 use crate::handle::Handle;
 use crate::keywords::{Dict, dict, parse, read_options};
 use crate::live::lock;
 use crate::notes::parts;
 use crate::step::Named;
-use crate::{arrays, work};
+use crate::{arrays, hand, work};
 
 struct LivePuppet {
     tracker: MarkerTracker,

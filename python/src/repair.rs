@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use posewright::{Cue, JointState, Motion, Repaired, Verdict};
+use posewright::{Motion, Repaired};
+use posewright_core::{Cue, JointState, Verdict};
 use pyo3::prelude::*;
 
 use crate::failure::Outcome;

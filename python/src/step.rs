@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use posewright::step::{self, Assets, KeysFile, Made, Memo, Origin, Step, Target};
-use posewright::{Character, Motion, Quantity, Repaired, Scaled, ScalingLaws, Warped};
+use posewright::{Character, Motion, Quantity, Repaired};
+use posewright_edit::{Scaled, ScalingLaws, Warped};
 use pyo3::prelude::*;
 
 use crate::failure::{Outcome, usage};

@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use posewright::Error;
 use posewright::step::Read;
-use posewright::{Error, Loaded};
+use posewright_formats::Loaded;
 
 use crate::terminal::Terminal;
 

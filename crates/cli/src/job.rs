@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use posewright::Error;
 use posewright::project::{Cache, Chain, Content, Freshness, Output, Project, Run, Source, Write};
 use posewright::step::{Read, Step};
-use posewright::{Error, Format};
+use posewright_formats::Format;
 
 use crate::batch::FileWork;
 use crate::summary::Narrator;

@@ -5,9 +5,9 @@ use std::path::Path;
 
 use posewright::project::{Content, Output, Watcher, Written};
 use posewright::step::{Blended, Made, Outcome};
-use posewright::{
-    BlendGoal, BlendOutcome, FileSpace, JointState, KeyKind, KeyResidual, Quantity, Report, Scaled, Warped,
-};
+use posewright::{BlendGoal, Quantity, Report};
+use posewright_core::{FileSpace, JointState};
+use posewright_edit::{BlendOutcome, KeyKind, KeyResidual, Scaled, Warped};
 use serde_json::{Value, json};
 
 use crate::terminal::{Progress, Terminal};

@@ -158,20 +158,17 @@ pub struct Note {
     pub is_guess: bool,
     /// What can be done about it, as alternatives.
     pub remedies: Vec<Remedy>,
-    /// The flags of a guess that was made with them in place of a [`Setting`].
-    pub flag: Option<&'static str>,
 }
 
 impl Note {
     /// Something that the input did not state and we worked out. `setting` overrides it.
-    pub fn guess(text: impl Into<String>, setting: impl Into<Override>) -> Self {
-        let Override(remedies, flag) = setting.into();
-        Self { text: text.into(), is_guess: true, remedies, flag }
+    pub fn guess(text: impl Into<String>, setting: Setting) -> Self {
+        Self { text: text.into(), is_guess: true, remedies: vec![Remedy::Give(setting)] }
     }
 
     /// Something odd about the input that did not stop the work.
     pub fn warning(text: impl Into<String>) -> Self {
-        Self { text: text.into(), is_guess: false, remedies: Vec::new(), flag: None }
+        Self { text: text.into(), is_guess: false, remedies: Vec::new() }
     }
 
     /// The same, with one more remedy.
@@ -197,25 +194,6 @@ impl Note {
 
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.flag {
-            Some(flag) => write!(f, "{} (override with {flag})", self.text),
-            None => f.write_str(&self.text),
-        }
-    }
-}
-
-/// A setting, or the flags that stand for one.
-pub struct Override(Vec<Remedy>, Option<&'static str>);
-
-impl From<Setting> for Override {
-    fn from(setting: Setting) -> Self {
-        Self(vec![Remedy::Give(setting)], None)
-    }
-}
-
-impl From<&'static str> for Override {
-    fn from(flags: &'static str) -> Self {
-        let named = |flag: &str| Setting::ALL.iter().find(|known| known.name() == flag[2..].replace('-', "_"));
-        Self(flags.split(" or ").filter_map(named).copied().map(Remedy::Give).collect(), Some(flags))
+        f.write_str(&self.text)
     }
 }

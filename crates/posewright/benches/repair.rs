@@ -41,7 +41,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [clips, takes] = folders.as_slice() else { return Err("give a library folder and a takes folder".into()) };
     let frames = faulty_frames(takes)?;
     let mut options = RepairOptions::default();
-    let library = posewright::build_library(std::slice::from_ref(clips), &Default::default(), &|_| {})?.library;
+    let library =
+        posewright::internal::build_library(std::slice::from_ref(clips), &Default::default(), &|_| {})?.library;
     println!("poses {}", library.pose_count());
 
     for (name, library) in [("plain", None), ("library", Some(library))] {

@@ -33,11 +33,6 @@ pub fn load_humanoid_map(path: impl AsRef<Path>, skeleton: &Skeleton) -> Result<
     posewright_formats::read_humanoid_map(&text, skeleton).map_err(|error| Error::from(error).in_file(path))
 }
 
-/// The humanoid map of `skeleton` as TOML, to be edited and given to [`load_humanoid_map`].
-pub fn humanoid_map_text(skeleton: &Skeleton) -> String {
-    posewright_formats::humanoid_map_text(skeleton)
-}
-
 pub(crate) fn apply_humanoid_map(loaded: &mut Loaded, path: &Path) -> Result<(), Error> {
     let Motion::Clip(clip) = &mut loaded.motion else {
         return Err(Error::usage("a humanoid map is for a skeleton, and points are named by a layout")

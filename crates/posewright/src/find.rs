@@ -53,7 +53,7 @@ pub fn cut_hit(library: &Library, hit: &Hit, source: impl AsRef<Path>, options: 
         // A source slower than the library may have no frame at either time, so the nearest ones are taken.
         let slack = whole.frame_time() / 2.0;
         let part = trim_clip(&whole, hit.start - slack, hit.end + slack)?;
-        if hit.mirrored { crate::mirror(&part) } else { Ok(part) }
+        if hit.mirrored { Ok(posewright_edit::mirror(&part)?) } else { Ok(part) }
     };
     cut().map_err(|error| error.in_file(&source))
 }

@@ -1,25 +1,14 @@
-//! A motion's frequencies: seeing them and shaping them.
+//! A spectrum as a chart or a table.
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use posewright_core::Clip;
-use posewright_edit::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum};
+use posewright_edit::{CurveKind, CurveSpectrum, Spectrum};
 use posewright_formats::points::text_cell;
 use posewright_render::SpectrumPanel;
 
-use crate::output::write_whole;
-use crate::{Error, OutputKind};
-
-/// Multiplies each band of a motion's frequencies by its gain, with no delay. The mean pose stays.
-pub fn filter(clip: &Clip, bands: &Bands, options: &FilterOptions) -> Result<Clip, Error> {
-    Ok(posewright_edit::filter(clip, bands, options)?)
-}
-
-/// The Fourier coefficients, power and dominant period of each moving curve of the chosen joints.
-pub fn spectrum(clip: &Clip, only: &JointChoice) -> Result<Spectrum, Error> {
-    Ok(posewright_edit::spectrum(clip, only)?)
-}
+use crate::Error;
+use crate::output::{OutputKind, write_whole};
 
 /// Writes a spectrum as an `.svg` chart or a `.csv` table, in degrees and centimetres.
 pub fn save_spectrum(spectrum: &Spectrum, title: &str, path: impl AsRef<Path>) -> Result<(), Error> {

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use posewright_core::{Clip, Note};
-use posewright_formats::{Format, Motion, ReadOptions};
+use posewright_formats::{Format, ReadOptions};
 use posewright_repair::RepairError;
 use rayon::prelude::*;
 
+use crate::input::load_clip;
 use crate::{Error, ErrorKind};
 
 /// What `prepare` makes of each clip, in order of name, and a note for each file in a folder that could not be used.
@@ -55,13 +56,9 @@ pub(crate) fn gather<T: Send>(
 }
 
 pub(crate) fn clip_in(path: &Path, options: &ReadOptions) -> Result<Clip, Error> {
-    match crate::load(path, options)?.motion {
-        Motion::Clip(clip) => match clip.skeleton().humanoid().missing() {
-            missing if missing.is_empty() => Ok(clip),
-            missing => Err(RepairError::NotHumanoid(missing).into()),
-        },
-        Motion::Take(take) => Ok(crate::solve(&take, &Default::default())?.clip),
-    }
+    let clip = load_clip(path, options)?;
+    let missing = clip.skeleton().humanoid().missing();
+    if missing.is_empty() { Ok(clip) } else { Err(RepairError::NotHumanoid(missing).into()) }
 }
 
 /// The files in `folder` at any depth, in order of name. Hidden files and links to folders are passed over.

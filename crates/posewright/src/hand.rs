@@ -7,8 +7,8 @@ use posewright_puppet::{
     Extracted, Features, HandError, HandOptions, HandTracks, MarkerColours, MarkerTracker, TableOptions, Tips,
 };
 
-use crate::output::write_whole;
-use crate::{Error, ErrorKind, OutputKind};
+use crate::output::{OutputKind, write_whole};
+use crate::{Error, ErrorKind};
 
 /// Files with any other extension are video.
 const TEXT_EXTENSIONS: [&str; 6] = ["csv", "tsv", "txt", "json", "jsonl", "ndjson"];

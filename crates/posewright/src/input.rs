@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use posewright_core::Clip;
 use posewright_formats::{FormatError, Loaded, Motion, ReadOptions};
 
 use crate::character::apply_humanoid_map;
@@ -41,6 +42,14 @@ pub fn load_bytes(
 /// Whether the name is that of a video.
 pub fn is_video(path: &Path) -> bool {
     VIDEOS.iter().any(|video| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(video)))
+}
+
+/// As [`load`], with points solved to a skeleton.
+pub(crate) fn load_clip(path: &Path, options: &ReadOptions) -> Result<Clip, Error> {
+    match load(path, options)?.motion {
+        Motion::Clip(clip) => Ok(clip),
+        Motion::Take(take) => Ok(posewright_repair::solve(&take, &Default::default())?.clip),
+    }
 }
 
 fn load_with(

@@ -13,6 +13,8 @@
 //! # Ok::<(), posewright::Error>(())
 //! ```
 //!
+//! Every other operation is a [`step`], and a [`project`] applies steps to files as the command line does.
+//!
 //! Units are metres, seconds and radians. Space is right-handed with Y up; a body at rest faces +Z with its left at +X.
 //! Options structs may gain fields, so start from `default()` and set the ones that you need.
 
@@ -30,9 +32,9 @@ mod overwrite;
 mod own_form;
 mod preview;
 mod prior;
-mod process;
 pub mod project;
 mod puppet;
+mod repair;
 mod reshape;
 mod save;
 mod scale;
@@ -40,55 +42,30 @@ pub mod step;
 mod video;
 mod warp;
 
-pub use blend::{blend, cycle, register, transition};
-pub use character::{humanoid_map_text, load_character, load_humanoid_map, retarget};
+pub use blend::register;
+pub use character::{load_character, load_humanoid_map, retarget};
 pub use error::{Error, ErrorKind};
 pub use find::{cut_hit, find, locate_hit};
-pub use frequency::{filter, save_spectrum, spectrum};
-pub use gather::files_under;
-pub use hand::{HandReadOptions, LoadedHand, extract_features, load_hand, save_features, save_tracks};
-pub use input::{load, load_bytes, load_people};
-pub use library::{BuiltLibrary, build_library, open_library, save_library};
-pub use output::{OutputKind, check_output};
-pub use own_form::save_in_own_form;
+pub use hand::{extract_features, load_hand, save_features, save_tracks};
+pub use input::load;
+pub use library::open_library;
 pub use posewright_core::{
-    Axis, Channels, Clip, Cue, FileSpace, Frame, HumanoidMap, Joint, JointState, Landmark, Measure, ModelError, Note,
-    Points, Quat, Remedy, Report, RotationOrder, Run, Segment, Setting, Side, Skeleton, Take, Transform, Vec3, Verdict,
+    Clip, Frame, Landmark, Note, Points, Quat, Remedy, Report, Setting, Skeleton, Take, Transform, Vec3,
 };
-pub use posewright_edit::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum};
 pub use posewright_edit::{
-    Blend, BlendError, BlendGoal, BlendOptions, BlendOutcome, Cycle, CycleOptions, RegisterOptions, Registration,
-    SolvedBlend, Transition, TransitionOptions, Weights,
+    BlendGoal, Quantity, ReachKey, Registration, Retargeter, ScaleOptions, Size, WarpKeys, Weights, centre_of_mass,
 };
-pub use posewright_edit::{EditError, RetargetOptions, Retargeted, Retargeter};
-pub use posewright_edit::{
-    Falloff, KeyEntry, KeyKind, KeyResidual, OffsetAxes, OffsetKey, PoseBy, PoseKey, ReachKey, ReleaseKey, RetimeKey,
-    ScaleAbout, ScaleKey, TimeMap, WarpKeys, Warped,
-};
-pub use posewright_edit::{Quantity, ScaleOptions, Scaled, ScalingLaws, Sex, Size, centre_of_mass};
-pub use posewright_formats::LiveLayout;
-pub use posewright_formats::{Character, Format, Loaded, Motion, ReadOptions};
-pub use posewright_library::{FindOptions, Hit, Library};
-pub use posewright_prior::{FitOptions, Prior, PriorError};
+pub use posewright_formats::{Character, Motion, ReadOptions, humanoid_map_text};
+pub use posewright_library::Library;
 pub use posewright_puppet::{
-    BareHands, Calibration, Control, Extracted, Feature, Features, Guide, Hand, HandError, HandFeatures, HandLandmarks,
-    HandOptions, HandPoints, HandTracks, MarkedHand, MarkerColours, MarkerTracker, Picture, Tips, Vec2,
+    BareHands, Feature, Features, Guide, HandLandmarks, HandOptions, MarkedHand, MarkerColours, MarkerTracker, Picture,
+    Rig,
 };
-pub use posewright_puppet::{ClipEntry, Layer, Performer, PuppetPose, Rig, RigError};
-pub use posewright_render::PreviewOptions;
-pub use posewright_repair::{
-    Handedness, LivePose, LiveRepair, LiveRigRepair, Method, NearestWeights, RepairError, RepairOptions, Repaired,
-    Selection, SolveOptions, Travel,
-};
-pub use preview::{Figure, save_preview};
-pub use prior::{FittedPrior, fit_prior, open_prior, save_prior};
-pub use process::{repair, repair_together, repair_with_progress, solve, solve_together};
-pub use puppet::{Puppet, RecordOptions, Recording, load_puppet, propose_rig, save_rig};
-pub use reshape::{mirror, resample, trim, with_rotation_order};
-pub use save::{
-    SaveOptions, save, save_clip, save_clip_with, save_repaired, save_repaired_with, save_report, write_clip,
-};
-pub use scale::{scale, scale_to, standing_height};
+pub use posewright_repair::{LiveRepair, LiveRigRepair, RepairOptions, Repaired};
+pub use puppet::{Puppet, load_puppet};
+pub use repair::repair;
+pub use save::{save_clip, save_repaired, save_report};
+pub use scale::scale;
 pub use warp::{load_pose_clips, load_warp_keys, save_warp_keys, warp};
 
 /// What Posewright's own front ends share. It is no part of the stable interface.
@@ -97,8 +74,15 @@ pub mod internal {
     pub use posewright_formats::points::text_cell;
     pub use posewright_formats::side_files;
 
-    pub use crate::input::{is_video, read_settings};
-    pub use crate::output::{write_durably, write_whole};
+    pub use crate::frequency::save_spectrum;
+    pub use crate::gather::files_under;
+    pub use crate::input::{is_video, load_bytes, load_people, read_settings};
+    pub use crate::library::{build_library, save_library};
+    pub use crate::output::{OutputKind, check_output, write_durably, write_whole};
     pub use crate::overwrite::{resolved, spare, would_overwrite};
+    pub use crate::preview::{Figure, save_preview};
+    pub use crate::prior::{fit_prior, open_prior, save_prior};
+    pub use crate::puppet::{RecordOptions, propose_rig};
+    pub use crate::save::{SaveOptions, save, write_clip};
     pub use crate::video::read_frames as read_video_frames;
 }

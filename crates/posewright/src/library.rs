@@ -6,9 +6,9 @@ use posewright_core::{Clip, Note};
 use posewright_formats::ReadOptions;
 use posewright_library::{Entry, Library, LibraryBuilder};
 
+use crate::Error;
 use crate::gather::gather;
-use crate::output::write_whole;
-use crate::{Error, OutputKind};
+use crate::output::{OutputKind, write_whole};
 
 /// A new library, and what was left out of it.
 #[derive(Debug, Clone)]

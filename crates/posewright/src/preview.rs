@@ -7,8 +7,8 @@ use posewright_formats::{Character, Motion};
 use posewright_render::{self as render, PreviewOptions};
 use posewright_repair::{RepairOptions, Repaired};
 
-use crate::output::write_whole;
-use crate::{Error, ErrorKind, OutputKind};
+use crate::output::{OutputKind, write_whole};
+use crate::{Error, ErrorKind};
 
 /// One labelled body in a preview.
 #[derive(Debug, Clone)]

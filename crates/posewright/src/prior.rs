@@ -8,8 +8,8 @@ use posewright_formats::ReadOptions;
 use posewright_prior::{Corpus, FitOptions, Prior};
 
 use crate::gather::gather;
-use crate::output::write_whole;
-use crate::{Error, ErrorKind, OutputKind};
+use crate::output::{OutputKind, write_whole};
+use crate::{Error, ErrorKind};
 
 /// No prior is near this many bytes, so no more of a file is read.
 const LARGEST: u64 = 64 << 20;
@@ -41,7 +41,7 @@ pub fn save_prior(prior: &Prior, path: impl AsRef<Path>) -> Result<(), Error> {
     write_whole(path.as_ref(), |out| out.write_all(&prior.to_bytes()))
 }
 
-/// Fits a prior to clean humanoid clips, found as [`build_library`](crate::build_library) finds them. It takes minutes.
+/// Fits a prior to clean humanoid clips, found as `build_library` finds them. It takes minutes.
 pub fn fit_prior(
     inputs: &[PathBuf],
     read: &ReadOptions,

@@ -4,12 +4,12 @@ use std::io::Write;
 use std::path::Path;
 
 use posewright_core::{Clip, Note, Setting, suggest};
-use posewright_formats::{Character, Format, Motion, ReadOptions};
+use posewright_formats::{Character, Format, ReadOptions};
 use posewright_puppet::{Cast, ClipEntry, Creature, Features, Layer, Performer, Rig, RigError, Subject};
 
-use crate::input::read_settings;
-use crate::output::write_whole;
-use crate::{Error, ErrorKind, SaveOptions};
+use crate::input::{load_clip, read_settings};
+use crate::save::SaveOptions;
+use crate::{Error, ErrorKind};
 
 /// A character and the rig that drives it.
 ///
@@ -168,10 +168,7 @@ fn load_clips(rig: &Rig, character: Option<&Path>, folder: &Path, read: &ReadOpt
             (None, None) => return Err(Error::input("a built-in character has no clips; give this one a `file`")),
         };
         read.clip.clone_from(&entry.name);
-        match crate::load(path, &read)?.motion {
-            Motion::Clip(clip) => Ok(clip),
-            Motion::Take(take) => Ok(crate::solve(&take, &Default::default())?.clip),
-        }
+        load_clip(&path, &read)
     };
     let blame = |entry: &ClipEntry, error| Error::input(format!("line {}: {error}", entry.line)).at_line(entry.line);
     rig.clips().iter().map(|entry| load(entry).map_err(|error| blame(entry, error))).collect()
@@ -184,11 +181,6 @@ pub fn propose_rig(character: &Character, path: &str, unit: Option<f32>) -> Stri
     let (skeleton, meshes) = (character.skeleton(), character.meshes());
     let (clips, morphs) = (character.clip_names(), character.morph_names());
     posewright_puppet::propose_rig(&Subject { path, unit, skeleton, meshes, clips, morphs })
-}
-
-/// Writes a rig's text, comments and all.
-pub fn save_rig(rig: &Rig, path: impl AsRef<Path>) -> Result<(), Error> {
-    write_whole(path.as_ref(), |out| out.write_all(rig.text().as_bytes()))
 }
 
 /// How a performance is recorded.
@@ -219,13 +211,13 @@ impl Recording {
         &self.notes
     }
 
-    /// Writes its clip, as [`save_clip_with`](crate::save_clip_with) does.
+    /// Writes its clip, as [`save_clip`](crate::save_clip) does.
     pub fn save(&self, path: impl AsRef<Path>, options: &SaveOptions) -> Result<(), Error> {
-        crate::save_clip_with(&self.clip, path, options)
+        crate::save::save_clip_with(&self.clip, path, options)
     }
 
     /// As [`save`](Self::save), to memory or a socket.
     pub fn write(&self, format: Format, options: &SaveOptions, out: &mut dyn Write) -> Result<(), Error> {
-        crate::write_clip(&self.clip, format, options, out)
+        crate::save::write_clip(&self.clip, format, options, out)
     }
 }

@@ -57,11 +57,6 @@ fn frames_between(times: impl Iterator<Item = f64>, start: f64, end: f64) -> Res
     Err(Error::new(kind, problem))
 }
 
-/// Exchanges left and right, on any skeleton. The mirror stands through the origin, between the rest pose's sides.
-pub fn mirror(clip: &Clip) -> Result<Clip, Error> {
-    Ok(posewright_edit::mirror(clip)?)
-}
-
 /// The same motion, to be written to BVH with every joint's rotations in this order.
 pub fn with_rotation_order(clip: &Clip, order: RotationOrder) -> Result<Clip, Error> {
     let mut joints = clip.skeleton().joints().to_vec();

@@ -7,9 +7,9 @@ use posewright_core::{Clip, Measure, Remedy, Report, Setting, Take};
 use posewright_formats::{Character, Format, Motion, ReadOptions, bvh, glb, points, trc, vrma};
 use posewright_repair::Repaired;
 
-use crate::output::{write_durably, write_whole};
+use crate::output::{OutputKind, write_durably, write_whole};
 use crate::overwrite::resolved;
-use crate::{Error, ErrorKind, OutputKind};
+use crate::{Error, ErrorKind};
 
 /// How a clip is written as glTF, VRM or VRMA.
 #[derive(Debug, Clone, Default)]

@@ -1,7 +1,7 @@
 //! The same performance by a child, a giant or the user's own character.
 
 use posewright_core::{Clip, ModelError};
-use posewright_edit::{EditError, ScaleOptions, Scaled, Size};
+use posewright_edit::{EditError, ScaleOptions, Scaled, Size, standing_height};
 use posewright_formats::Character;
 
 use crate::{Error, ErrorKind};
@@ -21,7 +21,7 @@ pub fn scale(clip: &Clip, size: Size, options: &ScaleOptions) -> Result<Scaled, 
     // A skin shows the performer's height better than the skeleton does.
     let skin = clip.character().filter(|character| !matches!(size, Size::Factor(_)) && !character.is_bare());
     let mut options = options.clone();
-    options.performer_height = options.performer_height.or_else(|| standing_height(skin?));
+    options.performer_height = options.performer_height.or_else(|| standing_height(skin?.skeleton(), skin?.meshes()));
     resizing(clip.character(), posewright_edit::scale(clip, size, &options).map_err(sorted)?)
 }
 
@@ -46,11 +46,6 @@ fn resizing(character: Option<&Character>, mut scaled: Scaled) -> Result<Scaled,
     let resized = character.map(|character| resize(character).ok_or(ModelError::OtherSkeleton)).transpose()?;
     scaled.clip = scaled.clip.with_character(resized)?;
     Ok(scaled)
-}
-
-/// A humanoid's height in metres, from the soles to the crown of its skin, or of its skeleton if it has no skin.
-pub fn standing_height(character: &Character) -> Option<f32> {
-    posewright_edit::standing_height(character.skeleton(), character.meshes())
 }
 
 fn sorted(error: EditError) -> Error {

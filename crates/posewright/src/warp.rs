@@ -5,9 +5,8 @@ use std::path::Path;
 
 use posewright_core::Clip;
 use posewright_edit::{KeyEntry, KeyKind, WarpKeys, Warped};
-use posewright_formats::Motion;
 
-use crate::input::read_settings;
+use crate::input::{load_clip, read_settings};
 use crate::output::write_whole;
 use crate::{Error, ErrorKind};
 
@@ -29,10 +28,7 @@ pub fn load_pose_clips(keys: &WarpKeys, folder: impl AsRef<Path>) -> Result<BTre
     let mut clips = BTreeMap::new();
     for (index, key) in keys.pose.iter().enumerate() {
         let Some(name) = key.clip.as_ref().filter(|name| !clips.contains_key(*name)) else { continue };
-        let clip = crate::load(folder.as_ref().join(name), &Default::default()).and_then(|file| match file.motion {
-            Motion::Clip(clip) => Ok(clip),
-            Motion::Take(take) => Ok(crate::solve(&take, &Default::default())?.clip),
-        });
+        let clip = load_clip(&folder.as_ref().join(name), &Default::default());
         let blame = |error| Error::new(ErrorKind::Input, format!("{}: {error}", KeyEntry::new(KeyKind::Pose, index)));
         clips.insert(name.clone(), clip.map_err(blame)?);
     }

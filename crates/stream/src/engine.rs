@@ -1,9 +1,9 @@
 //! Live repair of either kind of input, at whatever times it comes.
 
-use posewright::{
-    Error, Frame, LivePose, LiveRepair, LiveRigRepair, Measure, Note, RepairOptions, Skeleton, Transform,
-};
+use posewright::{Error, Frame, LiveRepair, LiveRigRepair, Note, RepairOptions, Skeleton, Transform};
+use posewright_core::Measure;
 use posewright_motion::clock::{Clock, Step};
+use posewright_repair::LivePose;
 
 /// A solved bone that has changed by more than this, in metres, makes a new skeleton.
 const SETTLED: f32 = 0.002;

@@ -4,9 +4,12 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use posewright::{
-    Character, Clip, Error, Frame, Landmark, LiveLayout, LivePose, Measure, Note, ReadOptions, RepairOptions,
-    RetargetOptions, Retargeter, Skeleton, Transform, Vec3,
+    Character, Clip, Error, Frame, Landmark, Note, ReadOptions, RepairOptions, Retargeter, Skeleton, Transform, Vec3,
 };
+use posewright_core::Measure;
+use posewright_edit::RetargetOptions;
+use posewright_formats::LiveLayout;
+use posewright_repair::LivePose;
 
 use crate::engine::{Engine, PointEngine, RigEngine};
 use crate::timeline::Timeline;

@@ -4,10 +4,10 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use posewright::{
-    Character, Error, Format, Frame, Measure, Motion, Note, OutputKind, Remedy, SaveOptions, Setting, Skeleton,
-    Transform,
-};
+use posewright::internal::{OutputKind, SaveOptions};
+use posewright::{Character, Error, Frame, Motion, Note, Remedy, Setting, Skeleton, Transform};
+use posewright_core::Measure;
+use posewright_formats::Format;
 
 use crate::{Given, Output, renaming_note, save_recording, spool};
 
@@ -46,7 +46,7 @@ impl Recorder {
     /// It refuses to replace the spool of an unfinished recording.
     pub fn create(path: impl AsRef<Path>, fps: Option<f64>) -> Result<Self, Error> {
         let (path, spool_path) = (path.as_ref().to_owned(), Self::spool_of(&path));
-        posewright::check_output(&path, OutputKind::Motion)?;
+        posewright::internal::check_output(&path, OutputKind::Motion)?;
         let spool = File::create_new(&spool_path).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => {
                 let error = Error::output("this is an unfinished recording; delete it").in_file(&spool_path);
@@ -131,7 +131,7 @@ impl Recorder {
 
     /// As [`Self::finish`], for a spool that was left behind.
     pub fn recover(spool: &Path, path: &Path, character: Option<&Character>) -> Result<Recorded, Error> {
-        posewright::check_output(path, OutputKind::Motion)?;
+        posewright::internal::check_output(path, OutputKind::Motion)?;
         if File::open(spool).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock))) {
             return Err(Error::input("this is still being recorded; stop that stream, which saves it").in_file(spool));
         }
@@ -182,7 +182,7 @@ fn encode(motion: &Motion, path: &Path, character: Option<&Character>) -> Result
         (Motion::Clip(clip), format) => {
             let mut options = SaveOptions::on(character);
             options.clip_name = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
-            posewright::write_clip(clip, format, &options, &mut bytes)?;
+            posewright::internal::write_clip(clip, format, &options, &mut bytes)?;
         }
         (Motion::Take(take), Format::Csv) => {
             posewright_formats::points::write(take, &mut bytes).map_err(Error::output)?

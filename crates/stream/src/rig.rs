@@ -1,7 +1,7 @@
 //! Gives named bones a skeleton.
 
-use posewright::{Error, Joint, Landmark, LiveRepair, Note, Points, Quat, RepairOptions, Skeleton, Transform, Vec3};
-use posewright_core::humanoid;
+use posewright::{Error, Landmark, LiveRepair, Note, Points, Quat, RepairOptions, Skeleton, Transform, Vec3};
+use posewright_core::{Joint, humanoid};
 
 use crate::bones::{about_face, in_axes};
 

@@ -6,8 +6,9 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
-use posewright::{Clip, Error, Frame, Joint, Landmark, Measure, Motion, Skeleton, Take, Transform};
+use posewright::{Clip, Error, Frame, Landmark, Motion, Skeleton, Take, Transform};
 use posewright_core::clock::{self, Between};
+use posewright_core::{Joint, Measure};
 use serde_json::{Value, json};
 
 use crate::text::{self, VERSION};

@@ -84,7 +84,7 @@ pub fn copy_in(
     let (name, home) = (file_name(main.0), studio.files_folder());
     let format = Format::of_path(name.as_ref());
     if format.is_none() {
-        posewright::load_bytes(main.0, main.1, &[], &Default::default())?;
+        posewright::internal::load_bytes(main.0, main.1, &[], &Default::default())?;
     }
     let unwritable = |error| Error::output(format!("cannot be written: {error}; keep the project in another folder"));
     let folder = new_folder(&home, &name).map_err(|error| unwritable(error).in_file(&home))?;

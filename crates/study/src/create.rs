@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use posewright::{Clip, Error, Landmark, Motion, Note, OutputKind, ReadOptions, Remedy, Setting, SolveOptions, Take};
+use posewright::internal::OutputKind;
+use posewright::{Clip, Error, Landmark, Motion, Note, ReadOptions, Remedy, Setting, Take};
 use posewright_core::{stats, suggest};
+use posewright_repair::SolveOptions;
 use rayon::prelude::*;
 
 use crate::drawing::{self, Drawing};
@@ -85,7 +87,7 @@ pub fn new_study(
     if !SECONDS.contains(&options.seconds) || !options.azimuth.is_finite() || options.actors == Some(0) {
         return Err(Error::usage("show at least one actor, for 0.5 to 120 seconds, from a finite angle"));
     }
-    posewright::check_output(output, OutputKind::OwnForm)?;
+    posewright::internal::check_output(output, OutputKind::OwnForm)?;
     store::check_replaceable(output)?;
     let mut notes = Vec::new();
     let mut sources = sources::find(input, &mut notes)?;
@@ -198,7 +200,9 @@ fn draw_all(
         solve.up = options.read.up;
         let clip = match loaded.motion {
             Motion::Clip(clip) => clip,
-            Motion::Take(take) => posewright::solve(&take, &solve).map_err(|error| error.in_file(file))?.clip,
+            Motion::Take(take) => {
+                posewright_repair::solve(&take, &solve).map_err(|error| Error::from(error).in_file(file))?.clip
+            }
         };
         progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / files.len() as f32);
         Ok((file, clip, loaded.notes))
@@ -241,7 +245,7 @@ fn on_common_rig(clip: &Clip) -> Result<Clip, Error> {
     let names = joints.iter().map(|joint| joint.name().to_owned()).collect();
     let times = (0..clip.frame_count()).map(|frame| frame as f64 * clip.frame_time()).collect();
     let positions = clip.points().flat_map(|points| joints.iter().map(move |&&joint| points[joint])).collect();
-    Ok(posewright::solve(&Take::new(names, times, positions)?, &SolveOptions::default())?.clip)
+    Ok(posewright_repair::solve(&Take::new(names, times, positions)?, &SolveOptions::default())?.clip)
 }
 
 fn duration_warning(design: &Design, drawings: &[Drawing]) -> Option<Note> {

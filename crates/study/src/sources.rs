@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use posewright::{Error, Format, Note};
+use posewright::{Error, Note};
+use posewright_formats::Format;
 
 use crate::Cell;
 use crate::sheet::Sheet;

@@ -7,7 +7,8 @@ mod json;
 mod motion;
 mod report;
 
-use posewright::{Character, Clip, Error, Library, Motion, Prior, Repaired, Skeleton, Take};
+use posewright::{Character, Clip, Error, Library, Motion, Repaired, Skeleton, Take};
+use posewright_prior::Prior;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use serde::Serialize;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use posewright::{Clip, FileSpace, Joint, Landmark, Quat, Skeleton, Take, Transform, Vec3};
-use posewright_core::{Contacts, Property, Spans};
+use posewright::{Clip, Landmark, Quat, Skeleton, Take, Transform, Vec3};
+use posewright_core::{Contacts, FileSpace, Joint, Property, Spans};
 
 use super::Stored;
 use crate::model::{MEASURES, measure_name};

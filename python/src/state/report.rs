@@ -1,6 +1,7 @@
 //! The stored form of a repair.
 
-use posewright::{Clip, Cue, JointState, Landmark, Repaired, Report, Take, Verdict};
+use posewright::{Clip, Landmark, Repaired, Report, Take};
+use posewright_core::{Cue, JointState, Verdict};
 use serde::{Deserialize, Serialize};
 
 use super::Stored;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use posewright::Format;
+use posewright_formats::Format;
 
 const MANY: &str = "Many files";
 

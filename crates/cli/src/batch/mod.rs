@@ -13,7 +13,8 @@ use std::thread;
 pub use input::Input;
 use plan::{Item, Pattern};
 use posewright::project::Freshness;
-use posewright::{Error, ErrorKind, Format};
+use posewright::{Error, ErrorKind};
+use posewright_formats::Format;
 use table::{Row, Status, Table};
 
 use crate::terminal::Terminal;

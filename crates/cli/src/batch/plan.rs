@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use posewright::Error;
 use posewright::internal::{resolved, would_overwrite};
 use posewright::project::is_result;
-use posewright::{Error, Format};
+use posewright_formats::Format;
 
 /// Stands for an input's name in the name of an output.
 const MARK: &str = "{}";
@@ -88,7 +89,7 @@ pub fn items(
         // The results of an earlier run are not inputs.
         let results: Vec<PathBuf> =
             outputs.iter().map(Pattern::folder).filter(|out| !folder.starts_with(out)).collect();
-        for path in if is_named { vec![input.clone()] } else { posewright::files_under(input)? } {
+        for path in if is_named { vec![input.clone()] } else { posewright::internal::files_under(input)? } {
             let below = if is_named { path.file_name().map(Path::new) } else { path.strip_prefix(input).ok() };
             let place = folder.join(below.unwrap_or(&path));
             let name = place.strip_prefix(shared).unwrap_or(&place).to_owned();

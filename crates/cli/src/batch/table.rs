@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use posewright::internal::{resolved, spare, text_cell, write_whole};
-use posewright::{Error, OutputKind};
+use posewright::Error;
+use posewright::internal::{OutputKind, resolved, spare, text_cell, write_whole};
 
 use super::plan::{Item, Pattern};
 use crate::terminal::{Held, Progress, Terminal};
@@ -68,7 +68,7 @@ impl<'a> Table<'a> {
         let rows = |path: &'a Path| {
             // It may lie among the results, whose folder is made with the first of them.
             _ = path.parent().map(std::fs::create_dir_all);
-            posewright::check_output(path, OutputKind::Table)?;
+            posewright::internal::check_output(path, OutputKind::Table)?;
             Ok::<_, Error>((path, BufWriter::new(tempfile::tempfile().map_err(|error| unwritable(path, &error))?)))
         };
         let width = items.iter().map(|item| item.path.to_string_lossy().chars().count()).max().unwrap_or(0).min(WIDEST);

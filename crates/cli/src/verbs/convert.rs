@@ -1,7 +1,8 @@
 //! `posewright convert`.
 
+use posewright::Error;
 use posewright::step::{Mirror, Notation, Read, Resample, Solve, Step, Trim};
-use posewright::{Error, Format};
+use posewright_formats::Format;
 
 use crate::batch::Input;
 use crate::job::{Job, OutputFlags};

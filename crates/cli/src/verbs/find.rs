@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use posewright::internal::spare;
 use posewright::project::{Cache, Run};
 use posewright::step::{Find, Read, Step, Trim};
-use posewright::{Clip, Error, Hit, Library, Note, ReadOptions};
+use posewright::{Clip, Error, Library, Note, ReadOptions};
+use posewright_library::Hit;
 use serde_json::json;
 
 use crate::job::{Job, RESULT};

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use posewright::project::Freshness;
 use posewright::step::Read;
-use posewright::{Character, Clip, Error, Library, Loaded, Motion, Take};
+use posewright::{Character, Clip, Error, Library, Motion, Take};
+use posewright_formats::Loaded;
 use serde_json::{Map, Value, json};
 
 use crate::batch::{FileWork, Input};

@@ -1,6 +1,7 @@
 //! `posewright laws`.
 
-use posewright::{Error, ScalingLaws};
+use posewright::Error;
+use posewright_edit::ScalingLaws;
 
 use crate::terminal::Terminal;
 

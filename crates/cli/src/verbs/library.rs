@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use posewright::Error;
+use posewright::internal::OutputKind;
 use posewright::step::Read;
-use posewright::{Error, OutputKind};
 
 use crate::terminal::Terminal;
 
@@ -27,10 +28,10 @@ pub enum Verb {
 impl Verb {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         let Self::Build { inputs, output, read } = self;
-        posewright::check_output(output, OutputKind::Library)?;
-        let built = posewright::build_library(inputs, &read.options()?, &terminal.progress("reading clips"))?;
+        posewright::internal::check_output(output, OutputKind::Library)?;
+        let built = posewright::internal::build_library(inputs, &read.options()?, &terminal.progress("reading clips"))?;
         built.notes.iter().for_each(|note| terminal.remark(format_args!("warning: {note}")));
-        posewright::save_library(&built.library, output)?;
+        posewright::internal::save_library(&built.library, output)?;
         let (files, poses) = (built.files, built.library.pose_count());
         let files = if files == 1 { "one file".into() } else { format!("{files} files") };
         terminal.remark(format_args!("{}: {poses} poses from {files}, mirror images included", output.display()));

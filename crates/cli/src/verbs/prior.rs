@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use posewright::Error;
+use posewright::internal::OutputKind;
 use posewright::step::{Fit, Read};
-use posewright::{Error, OutputKind, Prior};
+use posewright_prior::Prior;
 
 use crate::terminal::Terminal;
 
@@ -32,11 +34,12 @@ pub enum Verb {
 impl Verb {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         let Self::Fit { inputs, output, from_built_in, fit, read } = self;
-        posewright::check_output(output, OutputKind::Prior)?;
+        posewright::internal::check_output(output, OutputKind::Prior)?;
         let options = fit.options(from_built_in.then(Prior::built_in))?;
-        let fitted = posewright::fit_prior(inputs, &read.options()?, &options, &terminal.progress("learning"))?;
+        let fitted =
+            posewright::internal::fit_prior(inputs, &read.options()?, &options, &terminal.progress("learning"))?;
         fitted.notes.iter().for_each(|note| terminal.remark(format_args!("warning: {note}")));
-        posewright::save_prior(&fitted.prior, output)?;
+        posewright::internal::save_prior(&fitted.prior, output)?;
         terminal.remark(format_args!("{}: fitted on {:.1} minutes of motion", output.display(), fitted.seconds / 60.0));
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use posewright::internal::{propose_rig, write_whole};
 use posewright::step::Unit;
 use posewright::{Error, ReadOptions, Remedy, Rig, Setting};
 
@@ -48,7 +49,7 @@ impl Args {
             None => terminal.answer(puppet.rig().text().trim_end()),
             Some(output) if self.source.extension().is_none() => save(puppet.rig(), output, overwrite)?,
             Some(output) => {
-                let text = posewright::propose_rig(puppet.character(), &seen_from(output, &self.source), read.unit);
+                let text = propose_rig(puppet.character(), &seen_from(output, &self.source), read.unit);
                 save(&Rig::from_toml(&text)?, output, overwrite)?;
             }
         }
@@ -66,7 +67,7 @@ fn save(rig: &Rig, path: &Path, overwrite: bool) -> Result<(), Error> {
         let problem = "this holds another rig, which would be lost; write to another name";
         return Err(Error::usage(problem).with(Remedy::Give(Setting::Overwrite)).in_file(path));
     }
-    posewright::save_rig(rig, path)
+    write_whole(path, |out| out.write_all(rig.text().as_bytes()))
 }
 
 /// The path to `character` from the folder of `rig`, so that the two can move together.

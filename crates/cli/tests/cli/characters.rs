@@ -47,7 +47,7 @@ fn another_notation_moves_nothing() {
     desk.run("convert clip.bvh --out-unit mm --out-up z --rotation-order XZY -o out.bvh");
     assert!(desk.text("out.bvh").contains("CHANNELS 3 Xrotation Zrotation Yrotation"));
     let out = desk.clip("out.bvh");
-    assert_eq!((out.file_space().metres_per_unit, out.file_space().up), (0.001, posewright::Axis::Z));
+    assert_eq!((out.file_space().metres_per_unit, out.file_space().up), (0.001, posewright_core::Axis::Z));
     assert!(largest_gap(&clip, &out) < 1e-3);
     assert!(desk.refuse("convert clip.bvh --out-unit mm -o out.glb", 2).contains("only a BVH"));
 }

@@ -20,7 +20,7 @@ fn desk_with_folder() -> Desk {
 }
 
 fn names(desk: &Desk, folder: &str) -> Vec<String> {
-    let files = posewright::files_under(desk.path(folder)).unwrap();
+    let files = posewright::internal::files_under(desk.path(folder)).unwrap();
     files
         .iter()
         .map(|path| path.strip_prefix(desk.path(folder)).unwrap().to_str().unwrap().replace('\\', "/"))

@@ -189,7 +189,7 @@ impl<'a> Run<'a> {
             Need::Motion(name) => return self.person(name).map(|motion| (format!(" {}", motion.id()), motion as _)),
             Need::Character(name, map) => return self.target(name, map).map(|(key, target)| (key, target as _)),
             Need::Library(_) => memo.get_or_make(key.clone(), || crate::open_library(&file))?,
-            Need::Prior(_) => memo.get_or_make(key.clone(), || crate::open_prior(&file))?,
+            Need::Prior(_) => memo.get_or_make(key.clone(), || crate::prior::open_prior(&file))?,
             Need::Keys(_) => memo.get_or_make(key.clone(), || KeysFile::open(&file))?,
             Need::Puppet(name, unit) => memo.get_or_make(key.clone(), || {
                 let mut read = crate::ReadOptions::default();

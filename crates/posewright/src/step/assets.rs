@@ -22,7 +22,7 @@ pub enum Need<'a> {
     Character(&'a Path, Option<&'a Path>),
     /// A [`Library`](crate::Library).
     Library(&'a Path),
-    /// A [`Prior`](crate::Prior).
+    /// A [`Prior`](posewright_prior::Prior).
     Prior(&'a Path),
     /// A [`KeysFile`](super::KeysFile).
     Keys(&'a Path),

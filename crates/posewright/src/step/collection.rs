@@ -56,7 +56,7 @@ pub struct Fit {
 
 impl Fit {
     /// The training's own options, to go on from the prior `start` if there is one.
-    pub fn options(&self, start: Option<crate::Prior>) -> Result<FitOptions, Error> {
+    pub fn options(&self, start: Option<posewright_prior::Prior>) -> Result<FitOptions, Error> {
         within(Setting::Effort, self.effort, 1e-4..=100.0)?;
         let mut options = FitOptions::default();
         options.effort = self.effort.map_or(options.effort, |effort| effort as f32);

@@ -17,6 +17,7 @@ use crate::preview::Figure;
 
 /// Stands its input and other motion side by side, for an animated `.gif` or a `.png` contact sheet.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
 #[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]

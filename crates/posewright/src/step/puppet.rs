@@ -11,7 +11,9 @@ use super::assets::{Assets, Need, Operation};
 use super::check::{RATES, require, within};
 use super::outcome::{Hand, Made, Outcome};
 use super::values::{Colours, Numbers, Unit};
-use crate::{Error, HandReadOptions, Motion, Puppet, RecordOptions};
+use crate::hand::HandReadOptions;
+use crate::puppet::RecordOptions;
+use crate::{Error, Motion, Puppet};
 
 /// Follows a hand in a video of its markers, their tracks or its landmarks. It reads the file, so it comes first.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -86,8 +86,8 @@ impl Read {
         let options = self.options_for(None)?;
         match self.person.as_slice() {
             [] => Ok(vec![crate::load(file, &options)?]),
-            [all] if all == "all" => crate::load_people(file, &options, &[]),
-            named => crate::load_people(file, &options, named),
+            [all] if all == "all" => crate::input::load_people(file, &options, &[]),
+            named => crate::input::load_people(file, &options, named),
         }
     }
 

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use posewright::{Character, Prior, Rig, WarpKeys};
+use posewright::{Character, Rig, WarpKeys};
+use posewright_prior::Prior;
 use posewright_sample::Action;
 
 use super::sound::{WRITABLE, assert_finite};
@@ -24,7 +25,7 @@ fn frame_count(motion: &Motion) -> usize {
 
 /// Gives the number of frames in the whole file, if it can be read.
 fn assert_survives_cuts(name: &str, file: &[u8], companions: &[(&str, &[u8])], count: usize) -> Option<usize> {
-    let read = |bytes| posewright::load_bytes(name, bytes, companions, &ReadOptions::default());
+    let read = |bytes| posewright::internal::load_bytes(name, bytes, companions, &ReadOptions::default());
     let whole = read(file).ok().map(|loaded| frame_count(&loaded.motion));
     for length in lengths(file.len(), count) {
         match read(&file[..length]) {
@@ -104,7 +105,7 @@ fn libraries_and_priors_are_whole_or_refused() {
     library_of(&[Action::Walk.clip(1.0, 30.0)]).write(&mut library).unwrap();
     assert_eq!(count_usable_cuts("a.pwl", &library, 200, |path| posewright::open_library(path).is_ok()), 0);
     let prior = Prior::built_in().to_bytes();
-    assert_eq!(count_usable_cuts("a.pwp", &prior, 80, |path| posewright::open_prior(path).is_ok()), 0);
+    assert_eq!(count_usable_cuts("a.pwp", &prior, 80, |path| posewright::internal::open_prior(path).is_ok()), 0);
 }
 
 #[test]

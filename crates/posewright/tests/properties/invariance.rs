@@ -2,9 +2,10 @@
 
 use std::f32::consts::PI;
 
-use posewright::{
-    Axis, Bands, Character, FileSpace, Frame, Landmark, Points, RepairOptions, Size, Take, Weights, load_bytes, mirror,
-};
+use posewright::internal::load_bytes;
+use posewright::{Character, Frame, Landmark, Points, RepairOptions, Size, Take, Weights};
+use posewright_core::{Axis, FileSpace};
+use posewright_edit::{Bands, mirror};
 use posewright_sample::{Action, bent_walk, retimed, sense};
 
 use super::*;
@@ -54,7 +55,7 @@ fn walk() -> Clip {
 #[test]
 fn filtering() {
     let (walk, bands) = (walk(), Bands::low_pass(3.0).unwrap());
-    assert_commutes(1e-3, |change| posewright::filter(&change(&walk), &bands, &Default::default()).unwrap());
+    assert_commutes(1e-3, |change| posewright_edit::filter(&change(&walk), &bands, &Default::default()).unwrap());
 }
 
 #[test]
@@ -70,9 +71,7 @@ fn retargeting() {
 #[test]
 fn blending() {
     let (short, long, weights) = (bent_walk(2.5, 0.7, 0.0), walk(), Weights::Fixed(vec![0.4, 0.6]));
-    assert_commutes(2e-3, |change| {
-        posewright::blend([&change(&short), &change(&long)], &weights, &Default::default()).unwrap().clip
-    });
+    assert_commutes(2e-3, |change| blend([&change(&short), &change(&long)], &weights).unwrap());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Input past a limit in docs/limits.md is refused before memory is set aside for it.
 
-use posewright::{Joint, Size, Take, WarpKeys, Weights};
+use posewright::{Size, Take, WarpKeys, Weights};
+use posewright_core::Joint;
 use posewright_sample::Action;
 
 use super::*;
@@ -89,9 +90,9 @@ fn crowd() -> Clip {
 fn a_rate_cannot_explode_the_frames() {
     let walk = Action::Walk.clip(1.0, 30.0);
     for (clip, fps) in [(&walk, 1e7), (&walk, 1e300), (&crowd(), 9e4)] {
-        for motion in [Motion::Clip(clip.clone()), Motion::Take(clip.to_take())] {
-            assert_refused("limit", || posewright::resample(&motion, fps));
-        }
+        let (take, frame_time) = (clip.to_take(), 1.0 / fps);
+        assert_refused("limit", || Ok(clip.resampled(frame_time)?));
+        assert_refused("limit", || Ok(take.resampled(frame_time)?));
     }
 }
 
@@ -107,11 +108,11 @@ fn nor_can_a_factor_a_key_or_a_clock() {
     times[30] = 3e4;
     let points = (0..take.frame_count()).flat_map(|frame| take.positions(frame)).copied().collect();
     let leaping = Take::new(take.names().to_vec(), times, points).unwrap();
-    assert_refused("clock leaps", || posewright::solve(&leaping, &Default::default()));
+    assert_refused("clock leaps", || Ok(posewright_repair::solve(&leaping, &Default::default())?));
 
     let fast = Clip::new(walk.skeleton().clone(), 1e-6, walk.poses().flatten().copied().collect()).unwrap();
     let (long, weights) = (Action::Walk.clip(2.0, 30.0), Weights::Fixed(vec![0.5, 0.5]));
-    assert_refused("frames a second", || posewright::blend([&fast, &long], &weights, &Default::default()));
+    assert_refused("frames a second", || blend([&fast, &long], &weights));
 }
 
 #[test]

@@ -10,7 +10,9 @@ mod sound;
 
 use std::path::{Path, PathBuf};
 
-use posewright::{Clip, Error, Format, Loaded, Motion, Quat, ReadOptions, SaveOptions, Skeleton, Transform, Vec3};
+use posewright::internal::SaveOptions;
+use posewright::{Clip, Error, Motion, Quat, ReadOptions, Skeleton, Transform, Vec3};
+use posewright_formats::{Format, Loaded};
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 
@@ -27,18 +29,22 @@ fn fixture(name: &str) -> PathBuf {
 }
 
 fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Loaded, Error> {
-    posewright::load_bytes(name, bytes.as_ref(), &[], &ReadOptions::default())
+    posewright::internal::load_bytes(name, bytes.as_ref(), &[], &ReadOptions::default())
 }
 
 fn written(clip: &Clip, format: Format) -> Vec<u8> {
     let mut file = Vec::new();
-    posewright::write_clip(clip, format, &SaveOptions::default(), &mut file).unwrap();
+    posewright::internal::write_clip(clip, format, &SaveOptions::default(), &mut file).unwrap();
     file
 }
 
 fn clip_of(motion: Motion) -> Clip {
     let Motion::Clip(clip) = motion else { panic!("these are points") };
     clip
+}
+
+fn blend(clips: [&Clip; 2], weights: &posewright::Weights) -> Result<Clip, Error> {
+    Ok(posewright::register(clips, &Default::default())?.blend(weights, &Default::default())?.clip)
 }
 
 /// `clip` with every pose changed, given its frame.

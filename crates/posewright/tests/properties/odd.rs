@@ -1,9 +1,10 @@
 //! Odd but valid motion goes through every operation, which refuses it or gives only numbers.
 
-use posewright::{
-    Bands, Character, Figure, Joint, PreviewOptions, ReachKey, RepairOptions, ScaleOptions, Size, Take, WarpKeys,
-    Weights,
-};
+use posewright::internal::Figure;
+use posewright::{Character, ReachKey, RepairOptions, ScaleOptions, Size, Take, WarpKeys, Weights};
+use posewright_core::Joint;
+use posewright_edit::Bands;
+use posewright_render::PreviewOptions;
 use posewright_sample::Action;
 
 use super::sound::{WRITABLE, assert_finite, assert_repaired, assert_written_soundly, spells_non_number};
@@ -49,7 +50,7 @@ fn odd_clips() -> impl Iterator<Item = (String, Clip)> {
 }
 
 #[track_caller]
-fn assert_sound(result: Result<Clip, Error>) {
+fn assert_sound(result: Result<Clip, impl std::fmt::Display>) {
     match result {
         Ok(clip) => assert_finite(&clip),
         // The input had only numbers, so this would be a NaN of our own making.
@@ -64,7 +65,7 @@ fn writing_and_drawing() {
     check_each(odd_clips(), |clip| {
         WRITABLE.into_iter().chain([Format::Vrma]).for_each(|format| assert_written_soundly(clip, None, format));
         let figures = vec![Figure::of_clip("odd", clip)];
-        posewright::save_preview(figures, &options, folder.path().join("a.png"), &mut |_| {}).unwrap();
+        posewright::internal::save_preview(figures, &options, folder.path().join("a.png"), &mut |_| {}).unwrap();
     });
 }
 
@@ -107,7 +108,7 @@ fn solving_and_repairing_points() {
     ];
     let takes = takes.into_iter().map(|(name, take)| (name.into(), take));
     check_each(odd_clips().map(|(name, clip)| (name, clip.to_take())).chain(takes), |take| {
-        assert_sound(posewright::solve(take, &Default::default()).map(|solved| solved.clip));
+        assert_sound(posewright_repair::solve(take, &Default::default()).map(|solved| solved.clip));
         assert_repairs(&Motion::Take(take.clone()));
     });
 }
@@ -125,14 +126,14 @@ fn retargeting_from_and_to() {
 fn reshaping_and_filtering() {
     let (folder, bands) = (tempfile::tempdir().unwrap(), [Bands::low_pass(3.0), Bands::octaves(vec![0.0, 2.0, 1.0])]);
     check_each(odd_clips(), |clip| {
-        assert_sound(posewright::mirror(clip));
-        assert_sound(posewright::resample(&Motion::Clip(clip.clone()), 24.0).map(clip_of));
+        assert_sound(posewright_edit::mirror(clip));
+        assert_sound(clip.resampled(1.0 / 24.0));
         for bands in &bands {
-            assert_sound(posewright::filter(clip, bands.as_ref().unwrap(), &Default::default()));
+            assert_sound(posewright_edit::filter(clip, bands.as_ref().unwrap(), &Default::default()));
         }
-        let Ok(spectrum) = posewright::spectrum(clip, &Default::default()) else { return };
+        let Ok(spectrum) = posewright_edit::spectrum(clip, &Default::default()) else { return };
         for path in ["a.csv", "a.svg"].map(|name| folder.path().join(name)) {
-            posewright::save_spectrum(&spectrum, "odd", &path).unwrap();
+            posewright::internal::save_spectrum(&spectrum, "odd", &path).unwrap();
             assert!(!spells_non_number(&std::fs::read(&path).unwrap()), "{path:?}");
         }
     });
@@ -156,11 +157,11 @@ fn blending() {
         for [a, b] in [[clip, clip], [clip, &walk()], [&walk(), clip]] {
             // The second would get a million frames a second.
             if b.duration() / a.frame_time() < 1e3 {
-                assert_sound(posewright::blend([a, b], &weights, &Default::default()).map(|blend| blend.clip));
-                assert_sound(posewright::transition(a, b, &Default::default()).map(|joined| joined.clip));
+                assert_sound(blend([a, b], &weights));
+                assert_sound(posewright_edit::transition(a, b, &Default::default()).map(|joined| joined.clip));
             }
         }
-        assert_sound(posewright::cycle(clip, &Default::default()).map(|cycle| cycle.clip));
+        assert_sound(posewright_edit::cycle(clip, &Default::default()).map(|cycle| cycle.clip));
     });
 }
 

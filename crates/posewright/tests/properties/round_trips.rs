@@ -2,7 +2,8 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use posewright::{Axis, FileSpace, Joint, RotationOrder, load_bytes};
+use posewright::internal::load_bytes;
+use posewright_core::{Axis, FileSpace, Joint, RotationOrder};
 use posewright_sample::Action;
 
 use super::*;

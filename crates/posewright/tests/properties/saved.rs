@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use posewright::HandTracks;
+use posewright_puppet::HandTracks;
 
 use super::*;
 

@@ -1,6 +1,8 @@
 //! What must hold of every result. The fuzz targets share this file.
 
-use posewright::{Character, Clip, Format, ReadOptions, Repaired, SaveOptions, Vec3, load_bytes, write_clip};
+use posewright::internal::{SaveOptions, load_bytes, write_clip};
+use posewright::{Character, Clip, ReadOptions, Repaired, Vec3};
+use posewright_formats::Format;
 
 /// The formats that any clip can be written in. VRMA needs a humanoid, and VRM an avatar.
 pub const WRITABLE: [Format; 5] = [Format::Bvh, Format::Csv, Format::Trc, Format::Glb, Format::Gltf];

@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use posewright::{JointState, Landmark, Transform};
+use posewright::{Landmark, Transform};
+use posewright_core::JointState;
 use serde_json::{Map, Value};
 
 use crate::bones::BoneReader;

@@ -3,7 +3,8 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use posewright::{Error, Landmark, Measure, Motion};
+use posewright::{Error, Landmark, Motion};
+use posewright_core::Measure;
 use serde_json::Map;
 
 use super::job::Job;
@@ -60,7 +61,7 @@ pub(super) fn play(job: &mut Job, motion: &Motion, in_real_time: bool, looping: 
             return Ok(());
         }
         if job.body_since.is_none() {
-            return Err(posewright::RepairError::NoBody.into());
+            return Err(posewright_repair::RepairError::NoBody.into());
         }
         if !looping {
             return Ok(());

@@ -5,7 +5,8 @@ mod pipeline;
 mod recording;
 mod running;
 
-use posewright::{Character, Clip, Frame, Joint, Landmark, Skeleton, Transform, Vec3};
+use posewright::{Character, Clip, Frame, Landmark, Skeleton, Transform, Vec3};
+use posewright_core::Joint;
 use posewright_sample::Action;
 
 const STEP: f64 = 1.0 / 30.0;

@@ -2,7 +2,8 @@
 
 use std::net::UdpSocket;
 
-use posewright::{JointState, Landmark, Vec3};
+use posewright::{Landmark, Vec3};
+use posewright_core::JointState;
 use posewright_sample::Action;
 use posewright_stream::{Given, Pipeline, PipelineOptions, Recorder, VmcSender};
 

@@ -1,6 +1,7 @@
 //! Recordings, finished and not.
 
-use posewright::{Landmark, Measure, Motion};
+use posewright::{Landmark, Motion};
+use posewright_core::Measure;
 use posewright_sample::Action;
 use posewright_stream::{Pipeline, PipelineOptions, Recorder, read_spool};
 

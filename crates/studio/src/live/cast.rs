@@ -22,7 +22,8 @@ pub(super) fn cast(studio: &Studio, name: &str, rig: Option<&str>, problems: &mu
     } else {
         let read = studio.character(name)?;
         let character = read.character().ok_or_else(|| Error::input(format!("{name} is no rigged model")))?;
-        let rig = posewright::propose_rig(character, plain_name(&read.label()), read.origin.read.options()?.unit);
+        let rig =
+            posewright::internal::propose_rig(character, plain_name(&read.label()), read.origin.read.options()?.unit);
         (character.clone(), rig, Some(read.origin.clone()))
     };
     let still = Clip::new(character.skeleton().clone(), 1.0, character.skeleton().rest_local())?;

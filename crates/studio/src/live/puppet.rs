@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::path::Path;
 
-use posewright::{Error, Puppet, RecordOptions};
+use posewright::internal::RecordOptions;
+use posewright::{Error, Puppet};
 use posewright_core::Vec3;
 use posewright_formats::Format;
 use posewright_puppet::{

@@ -115,6 +115,6 @@ fn whole(value: &Value) -> usize {
 
 fn written(clip: &Clip, format: Format) -> Vec<u8> {
     let mut bytes = Vec::new();
-    posewright::write_clip(clip, format, &Default::default(), &mut bytes).unwrap();
+    posewright::internal::write_clip(clip, format, &Default::default(), &mut bytes).unwrap();
     bytes
 }

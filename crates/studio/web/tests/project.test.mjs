@@ -15,7 +15,10 @@ const expected = /Failed to load resource/;
 /** @type {(page: Page, slider: string, value: number) => Promise<unknown>} */
 const shows = (page, slider, value) =>
   page.waitForFunction(
-    ({ slider, value }) => Object(document.querySelector(`[aria-label="${slider}"]`)).valueAsNumber === value,
+    ({ slider, value }) => {
+      const input = document.querySelector(`[aria-label="${slider}"]`);
+      return input instanceof HTMLInputElement && input.valueAsNumber === value;
+    },
     { slider, value },
   );
 

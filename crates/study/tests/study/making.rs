@@ -3,7 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use posewright::{Clip, Error, Joint, Quat, Remedy, Setting, Skeleton, Transform, Vec3};
+use posewright::{Clip, Error, Quat, Remedy, Setting, Skeleton, Transform, Vec3};
+use posewright_core::Joint;
 use posewright_sample::Action;
 use posewright_study::{Age, Look, NewOptions, NewStudy, ServeOptions, StudyServer, new_study, read_results};
 use tempfile::TempDir;

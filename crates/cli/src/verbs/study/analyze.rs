@@ -43,7 +43,7 @@ impl Analyze {
             if !page.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html")) {
                 return Err(Error::usage("end the page's name in .html; for tables, give --csv FOLDER").in_file(page));
             }
-            posewright::check_output(page, posewright::OutputKind::Report)?;
+            posewright::internal::check_output(page, posewright::internal::OutputKind::Report)?;
         }
         let results = posewright_study::read_results(&self.study)?;
         let analysis = posewright_study::analyze(&results, &self.options()?)?;
