@@ -7,7 +7,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 export CARGO_TARGET_DIR=$scratch/target
-if [ "${1:-}" = --debug ]; then export CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off; fi
+if [ "${1:-}" = --debug ]; then export CARGO_PROFILE_RELEASE_OPT_LEVEL=0; fi
 git clone --quiet "$repository" source
 cp source/examples/jumping-jacks.csv take.csv
 
