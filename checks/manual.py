@@ -104,7 +104,7 @@ def main() -> int:
     parser.add_argument("--bin", type=Path, required=True)
     parser.add_argument("data", type=Path)
     args = parser.parse_args()
-    binary, pages = args.bin.resolve(), [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+    binary, pages = args.bin.resolve(), sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
         furnish(Path(scratch), binary, args.data.resolve(), REPOSITORY)
         results = [
