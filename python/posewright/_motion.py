@@ -201,7 +201,8 @@ class Take(Motion):
 
     @property
     def measure(self) -> str:
-        """What its numbers are: "metres", shares of an "image", or lengths in an "unknown" unit."""
+        """What its numbers are: "metres", lengths in an "unknown" unit, or shares of an "image". With no depth they are
+        "flat" shares, or "pixels"."""
         return str(self._facts["measure"])
 
     def index(self, name: str) -> int:

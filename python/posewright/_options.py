@@ -49,6 +49,12 @@ class SolveOptions(TypedDict, total=False):
     """That of the sensor's axes."""
     aspect: float | None
     """The image's width over its height, for normalised landmarks."""
+    size: Sequence[float] | None
+    """The image's width and height, for points in pixels."""
+    fov: float | None
+    """The camera's angle of view across the image's longer side, in degrees."""
+    mirrored: bool
+    """Whether the image is a mirror image."""
     height: float | None
     """The performer's height in metres."""
     travel: Literal["auto", "feet", "none"]

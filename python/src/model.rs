@@ -2,23 +2,13 @@
 
 use posewright::step::{Resample, Step};
 use posewright::{Character, Clip, Landmark, Motion, Skeleton, Transform};
-use posewright_core::{Contacts, Joint, Measure, limits};
+use posewright_core::{Contacts, Joint, limits};
 use pyo3::prelude::*;
 
 use crate::failure::{Outcome, usage};
 use crate::handle::Handle;
 use crate::keywords::{Dict, choose, dict, read_options};
 use crate::{arrays, files, work};
-
-pub const MEASURES: [Measure; 3] = [Measure::Unknown, Measure::Metres, Measure::Image];
-
-pub fn measure_name(measure: Measure) -> &'static str {
-    match measure {
-        Measure::Metres => "metres",
-        Measure::Image => "image",
-        _ => "unknown",
-    }
-}
 
 #[pyfunction]
 pub fn layout_names() -> Vec<&'static str> {
@@ -54,7 +44,7 @@ pub fn take_facts<'py>(py: Python<'py>, take: &Handle) -> Outcome<Dict<'py>> {
         times: arrays::of_doubles(take.times().iter().copied()),
         positions: positions,
         confidence: confidence,
-        measure: measure_name(take.measure()),
+        measure: take.measure().name(),
         frame_time: take.usual_frame_time(),
     ))
 }

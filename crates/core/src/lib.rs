@@ -11,6 +11,7 @@
 
 mod abreast;
 mod annotations;
+mod camera;
 mod character;
 mod clip;
 pub mod clock;
@@ -34,8 +35,10 @@ pub mod suggest;
 mod take;
 mod transform;
 pub mod trigonometry;
+mod view;
 
 pub use annotations::{Curves, Property, scale_curves};
+pub use camera::{Camera, Viewpoint};
 pub use character::{Character, CharacterDocument};
 pub use clip::Clip;
 pub use error::ModelError;

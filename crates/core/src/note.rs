@@ -49,6 +49,7 @@ settings! {
     Exclude: "exclude",
     Factor: "factor",
     Fade: "fade",
+    Fov: "fov",
     Fps: "fps",
     Frames: "frames",
     FromAvatar: "from_avatar",

@@ -1,9 +1,11 @@
 //! What a sensor saw.
 
-use glam::Vec3;
+use std::ops::Range;
+
+use glam::{Vec2, Vec3};
 
 use crate::clock::{self, Between};
-use crate::{Landmark, ModelError, Points};
+use crate::{Camera, Landmark, ModelError, Points};
 
 /// Pauses are refused once they add up to more than these seconds, and to more than this share of the take.
 const MOST_PAUSED: (f64, f64) = (600.0, 0.9);
@@ -52,6 +54,32 @@ pub enum Measure {
     Metres,
     /// Shares of an image's width and height from its top left, and a depth of uncertain scale, as MediaPipe gives.
     Image,
+    /// The same shares, and a depth in metres: MediaPipe's image landmarks with the depths of its world landmarks.
+    Tracked,
+    /// The same shares, with no depth.
+    Flat,
+    /// Pixels from an image's top left, with no depth.
+    Pixels,
+}
+
+impl Measure {
+    /// Every measure.
+    pub const ALL: &[Self] = &[Self::Unknown, Self::Metres, Self::Image, Self::Tracked, Self::Flat, Self::Pixels];
+
+    /// Its name in stored files.
+    pub const fn name(self) -> &'static str {
+        ["unknown", "metres", "image", "tracked", "flat", "pixels"][self as usize]
+    }
+
+    /// Whether the points lie in a picture, and so are no lengths.
+    pub fn is_pictured(self) -> bool {
+        !matches!(self, Self::Unknown | Self::Metres)
+    }
+
+    /// This, or `other` if this is unknown.
+    pub fn or(self, other: Self) -> Self {
+        if self == Self::Unknown { other } else { self }
+    }
 }
 
 /// Named points over time, in the sensor's own space. Points named after a [`Landmark`] are parts of the body.
@@ -63,6 +91,8 @@ pub struct Take {
     positions: Vec<Vec3>,
     confidence: Option<Vec<f32>>,
     measure: Measure,
+    picture: Option<Vec<Vec2>>,
+    camera: Camera,
 }
 
 impl Take {
@@ -90,7 +120,8 @@ impl Take {
     /// Each position must be finite, or NaN on all three axes.
     pub(crate) fn from_clean_parts(names: Vec<String>, times: Vec<f64>, positions: Vec<Vec3>) -> Self {
         let landmarks = names.iter().map(|name| Landmark::from_name(name)).collect();
-        Self { names, landmarks, times, positions, confidence: None, measure: Measure::Unknown }
+        let (confidence, measure, picture, camera) = Default::default();
+        Self { names, landmarks, times, positions, confidence, measure, picture, camera }
     }
 
     /// A take of the landmarks that appear in any of `frames`, which are `frame_time` seconds apart.
@@ -125,6 +156,58 @@ impl Take {
     /// What its numbers mean.
     pub fn measure(&self) -> Measure {
         self.measure
+    }
+
+    /// Adds where a camera saw each point, in shares of its picture from the top left, laid out as the positions are.
+    /// Those are then in metres and in the camera's axes, as MediaPipe's world landmarks are.
+    pub fn with_picture(mut self, picture: Vec<Vec2>) -> Result<Self, ModelError> {
+        if picture.len() != self.positions.len() {
+            return Err(ModelError::Shape { found: picture.len(), per_frame: self.names.len() });
+        }
+        self.picture = Some(picture);
+        Ok(self)
+    }
+
+    /// Where a camera saw the points of one frame, if the take has that beside their positions.
+    pub fn picture(&self, frame: usize) -> Option<&[Vec2]> {
+        self.picture.as_ref()?.chunks_exact(self.names.len()).nth(frame)
+    }
+
+    /// What the numbers of its [`Self::view`] mean, or with none its own.
+    pub fn view_measure(&self) -> Measure {
+        if self.picture.is_some() { Measure::Tracked } else { self.measure }
+    }
+
+    /// Says what is known of the camera that saw it.
+    pub fn with_camera(mut self, camera: Camera) -> Self {
+        self.camera = camera;
+        self
+    }
+
+    /// What is known of the camera that saw it.
+    pub fn camera(&self) -> Camera {
+        self.camera
+    }
+
+    /// The same names, times, confidence and camera, with other positions.
+    pub(crate) fn with_positions(&self, positions: Vec<Vec3>) -> Result<Self, ModelError> {
+        let take = Self::new(self.names.clone(), self.times.clone(), positions)?;
+        Ok(Self { confidence: self.confidence.clone(), camera: self.camera, ..take })
+    }
+
+    /// These of its frames, at their own times.
+    ///
+    /// # Panics
+    /// If it has no such frames.
+    pub fn part(&self, frames: Range<usize>) -> Result<Self, ModelError> {
+        let samples = frames.start * self.names.len()..frames.end * self.names.len();
+        Ok(Self {
+            confidence: self.confidence.as_ref().map(|all| all[samples.clone()].to_vec()),
+            picture: self.picture.as_ref().map(|all| all[samples.clone()].to_vec()),
+            measure: self.measure,
+            camera: self.camera,
+            ..Self::new(self.names.clone(), self.times[frames].to_vec(), self.positions[samples].to_vec())?
+        })
     }
 
     /// The names of its points.
@@ -210,24 +293,34 @@ impl Take {
         let frames = clock::frame_count(self.duration(), frame_time, self.names.len())?;
         let bridge = clock::longest_bridge(self.usual_frame_time());
         let mut positions = Vec::with_capacity(frames * self.names.len());
-        let mut confidence = Vec::new();
+        let (mut confidence, mut picture) = (Vec::new(), Vec::new());
         for frame in 0..frames {
             let time = self.times[0] + frame as f64 * frame_time;
             let at = Between::at_time(&self.times, time);
             let (Between { before, after, share }, nearest) = (at, at.nearest());
             let span = self.times[after] - self.times[before];
             let in_pause = span > bridge && (self.times[nearest] - time).abs() > frame_time / 2.0;
-            let pairs = self.positions(before).iter().zip(self.positions(after)).zip(self.positions(nearest));
-            positions.extend(pairs.map(|((from, to), &near)| match from.lerp(*to, share) {
+            let mix = |[from, to, near]: [Vec3; 3]| match from.lerp(to, share) {
                 _ if in_pause => Vec3::NAN,
                 between if between.is_finite() && span <= bridge => between,
                 _ => near,
-            }));
+            };
+            let width = self.names.len();
+            let samples = || (0..width).map(|point| [before, after, nearest].map(|frame| frame * width + point));
+            positions.extend(samples().map(|at| mix(at.map(|at| self.positions[at]))));
+            if let Some(own) = &self.picture {
+                picture.extend(samples().map(|at| mix(at.map(|at| own[at].extend(0.0))).truncate()));
+            }
             confidence.extend(self.confidence(nearest).unwrap_or_default());
         }
         let times = (0..frames).map(|frame| frame as f64 * frame_time).collect();
-        let take = Self::from_checked_parts(self.names.clone(), times, positions).with_measure(self.measure);
-        if self.confidence.is_some() { take.with_confidence(confidence) } else { Ok(take) }
+        Ok(Self {
+            confidence: self.confidence.is_some().then_some(confidence),
+            picture: self.picture.is_some().then_some(picture),
+            measure: self.measure,
+            camera: self.camera,
+            ..Self::from_checked_parts(self.names.clone(), times, positions)
+        })
     }
 }
 

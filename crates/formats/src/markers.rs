@@ -87,7 +87,7 @@ impl Subjects {
             for frame in 0..times.len() {
                 positions.extend(markers.iter().map(|marker| marker.map_or(Vec3::NAN, |at| position(frame, at))));
             }
-            Person { id: id.clone(), positions, confidence: None }
+            Person { id: id.clone(), positions, ..Person::default() }
         };
         let people = self.people.iter().map(person).collect();
         Recording { names: self.names.clone(), times, people, metres_per_unit, notes, ..Recording::default() }

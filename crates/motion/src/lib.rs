@@ -10,3 +10,4 @@ pub mod flight;
 pub mod ik;
 pub mod range;
 pub mod smooth;
+pub mod support;

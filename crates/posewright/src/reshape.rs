@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use posewright_core::{Clip, RotationOrder, Skeleton, Take};
+use posewright_core::{Clip, RotationOrder, Skeleton};
 use posewright_formats::Motion;
 
 use crate::{Error, ErrorKind};
@@ -24,11 +24,7 @@ pub fn trim(motion: &Motion, start: f64, end: f64) -> Result<Motion, Error> {
         Motion::Clip(clip) => trim_clip(clip, start, end).map(Motion::Clip),
         Motion::Take(take) => {
             let frames = frames_between(take.times().iter().map(|time| time - take.times()[0]), start, end)?;
-            let positions = frames.clone().flat_map(|frame| take.positions(frame)).copied().collect();
-            let part = Take::new(take.names().to_vec(), take.times()[frames.clone()].to_vec(), positions)?;
-            let confidence: Vec<f32> = frames.filter_map(|frame| take.confidence(frame)).flatten().copied().collect();
-            let part = if confidence.is_empty() { part } else { part.with_confidence(confidence)? };
-            Ok(Motion::Take(part.with_measure(take.measure())))
+            Ok(Motion::Take(take.part(frames)?))
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use posewright_core::{Clip, Measure, Remedy, Report, Setting, Take};
+use posewright_core::{Clip, Remedy, Report, Setting, Take};
 use posewright_formats::{Character, Format, Motion, ReadOptions, bvh, glb, points, trc, vrma};
 use posewright_repair::Repaired;
 
@@ -134,7 +134,7 @@ pub fn save(motion: &Motion, path: impl AsRef<Path>) -> Result<(), Error> {
 fn save_take(take: &Take, path: &Path) -> Result<(), Error> {
     let problem = match motion_format(path)? {
         Format::Csv => return write_whole(path, |out| points::write(take, out)),
-        Format::Trc if take.measure() != Measure::Image => return write_whole(path, |out| trc::write(take, out)),
+        Format::Trc if !take.measure().is_pictured() => return write_whole(path, |out| trc::write(take, out)),
         Format::Trc => "TRC needs a unit of length, and these points are shares of a picture; write .csv",
         _ => "points have no skeleton; solve them first, or write .csv or .trc",
     };

@@ -17,5 +17,6 @@ mod weights;
 pub use detector::{Build, LiveDetector};
 pub use file::PriorError;
 pub use filler::{Guess, PostureTrack, TrackFrame};
+pub use net::{Dense, relu, sigmoid};
 pub use train::{Corpus, FitOptions, fit};
 pub use weights::Prior;

@@ -14,6 +14,7 @@ mod error;
 mod even;
 mod feet;
 mod fill;
+mod lifting;
 mod live;
 mod marks;
 mod offline;
@@ -27,7 +28,9 @@ mod stage;
 mod table;
 mod world;
 
-use posewright_core::{Clip, Measure, Take};
+use std::borrow::Cow;
+
+use posewright_core::{Clip, Take};
 
 pub use error::RepairError;
 use error::require_humanoid;
@@ -50,12 +53,12 @@ pub fn repair_take(take: &Take, options: &RepairOptions, progress: Progress) -> 
 /// As [`solve`], for several people of one recording. They stay in one space, in which the first starts at the origin.
 pub fn solve_together(takes: &[Take], options: &SolveOptions) -> Result<Vec<Repaired>, RepairError> {
     options.check()?;
-    let options = with_measure(options, takes);
-    let people = takes.iter().map(Even::resampled).collect::<Result<Vec<_>, _>>()?;
-    let space = offline::Scene::of(&people, &options);
+    let options = stated_by(takes, options);
+    let people = takes.iter().map(|take| Even::resampled(&viewed(take))).collect::<Result<Vec<_>, _>>()?;
+    let mut space = offline::Scene::of(&people, &options);
     people
         .iter()
-        .map(|person| Ok(person.noted(offline::points(person, &space, &options, None, &mut |_| {})?)))
+        .map(|person| Ok(person.noted(offline::points(person, &mut space, &options, None, &mut |_| {})?)))
         .collect()
 }
 
@@ -67,15 +70,15 @@ pub fn repair_together(
     progress: Progress,
 ) -> Result<Vec<Repaired>, RepairError> {
     options.check()?;
-    let shared = with_measure(&options.solve, takes);
+    let shared = stated_by(takes, &options.solve);
     let even = if options.live { live::even_steps } else { Even::resampled };
-    let people = takes.iter().map(even).collect::<Result<Vec<_>, _>>()?;
-    let scene = (!options.live).then(|| offline::Scene::of(&people, &shared));
+    let people = takes.iter().map(|take| even(&viewed(take))).collect::<Result<Vec<_>, _>>()?;
+    let mut scene = (!options.live).then(|| offline::Scene::of(&people, &shared));
     let repair = |(index, (take, person)): (usize, (&Take, &Even))| {
         let mut options = RepairOptions { solve: shared.clone(), ..options.clone() };
         options.solve.fingers.get_or_insert(solve::JointSet::of(take.landmarks().iter().flatten().copied()).fingers);
         let progress = &mut |share: f32| progress((index as f32 + share) / takes.len() as f32);
-        Ok(person.noted(match &scene {
+        Ok(person.noted(match &mut scene {
             Some(scene) => offline::points(person, scene, &options.solve, Some(&options), progress)?,
             None => live::repair_points(person, &people, &options, progress)?,
         }))
@@ -90,8 +93,12 @@ pub fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> 
     if options.live { live::repair_clip(clip, options, progress) } else { offline::clip(clip, options, progress) }
 }
 
-/// `options`, with the measure that the takes state.
-fn with_measure(options: &SolveOptions, takes: &[Take]) -> SolveOptions {
-    let stated = takes.iter().map(Take::measure).find(|&measure| measure != Measure::Unknown);
-    SolveOptions { measure: stated.unwrap_or(options.measure), ..options.clone() }
+/// `options`, with what the takes of one recording state.
+fn stated_by(takes: &[Take], options: &SolveOptions) -> SolveOptions {
+    takes.first().map_or_else(|| options.clone(), |take| options.for_take(take))
+}
+
+/// A camera's view of a take is lifted, in the place of the tracker's own guess at its depth.
+fn viewed(take: &Take) -> Cow<'_, Take> {
+    take.view().unwrap_or(Cow::Borrowed(take))
 }

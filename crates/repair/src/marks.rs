@@ -77,8 +77,10 @@ impl Marks {
 impl Draft {
     /// The verdicts as the user is told them: a joint that we moved is replaced, however far we then trusted it.
     pub fn reported_verdicts(&self) -> ByLandmark<Verdict> {
-        ByLandmark::from_fn(|joint| {
-            self.overrides[joint].map_or(self.verdicts[joint], |cue| Verdict::replaced(0.0, cue))
+        ByLandmark::from_fn(|joint| match self.overrides[joint] {
+            Some(Cue::Missing) => Verdict::UNDETECTED,
+            Some(cue) => Verdict::replaced(0.0, cue),
+            None => self.verdicts[joint],
         })
     }
 }

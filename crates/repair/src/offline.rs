@@ -1,7 +1,8 @@
 //! The offline driver: each stage runs over the whole recording, looking both ways.
 
 use posewright_core::stats::runs;
-use posewright_core::{Clip, Frame, Landmark, Note, Skeleton, Transform, Vec3};
+use posewright_core::{Clip, Frame, Landmark, Note, Skeleton, Transform, Vec3, Viewpoint};
+use posewright_lift::{LiftOptions, Lifted, lift};
 use posewright_motion::contact::FootContacts;
 
 use crate::aim::Aimer;
@@ -15,19 +16,24 @@ use crate::solve::{self, JointSet, Solver};
 use crate::stage::Stage;
 use crate::table::{Draft, blank_report, body_frame, judged_joints, record};
 use crate::world::{Placement, Space, Stance, ground};
-use crate::{Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, constrain, feet, smooth};
+use crate::{Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, constrain, feet, lifting, smooth};
 
 /// The space of a recording, which all its people share.
-pub(crate) struct Scene {
-    space: Space,
-    has_several_people: bool,
+pub(crate) enum Scene {
+    /// A sensor's, and whether several people are in it.
+    Sensed(Space, bool),
+    /// A camera's, and where the first person was seen from.
+    Pictured(LiftOptions, Vec<Viewpoint>),
 }
 
 impl Scene {
     pub fn of(people: &[Even], options: &SolveOptions) -> Self {
+        if let Some(lifting) = options.lifting() {
+            return Self::Pictured(lifting, Vec::new());
+        }
         let takes: Vec<&[Frame]> = people.iter().map(|person| &person.frames[..]).collect();
         let dt = people.first().map_or(1.0, |person| person.frame_time as f32);
-        Self { space: Space::of_takes(&takes, dt, options), has_several_people: people.len() > 1 }
+        Self::Sensed(Space::of_takes(&takes, dt, options), people.len() > 1)
     }
 }
 
@@ -45,6 +51,9 @@ struct Driver<'a> {
     /// What the sensor saw, in the result's space, and for points how each frame got there.
     frames: Vec<Frame>,
     placements: Vec<Placement>,
+    /// For a picture's points: what lifting made of each frame, and where it was seen from.
+    lifted: Vec<Option<Lifted>>,
+    viewpoints: Vec<Viewpoint>,
     drafts: Vec<Draft>,
     body: Proportions,
     /// The skeleton, and its local transforms frame after frame. Points have none before [`Stage::Pose`].
@@ -57,21 +66,29 @@ struct Driver<'a> {
 /// Solves one person's points, and repairs them too if there are options for that.
 pub(crate) fn points(
     person: &Even,
-    scene: &Scene,
+    scene: &mut Scene,
     options: &SolveOptions,
     repair: Option<&RepairOptions>,
     progress: Progress,
 ) -> Result<Repaired, RepairError> {
-    let placements = scene.space.placements(&person.frames, person.frame_time as f32);
-    let frames = person.frames.iter().zip(&placements).map(|(frame, placement)| placement.apply(frame)).collect();
-    let driver = Driver::new(Input::Points(person, scene, options), person.frame_time, frames);
-    let mut driver = Driver { placements, notes: scene.space.notes(options), ..driver };
+    let mut driver = Driver::new(Input::Points(person, scene, options), person.frame_time, Vec::new());
     let skeleton = driver.run(repair, progress)?;
-    if options.keep_space {
-        driver.carry(std::iter::repeat(scene.space.to_sensor_axes()));
+    let last_move = match &*scene {
+        Scene::Sensed(space, _) => options.keep_space.then(|| space.to_sensor_axes()),
+        Scene::Pictured(..) if options.keep_space => driver.viewpoints.first().map(|first| first.camera.inverse()),
+        Scene::Pictured(_, first) => Some(lifting::beside(first, &driver.viewpoints)),
+    };
+    if let Some(by) = last_move {
+        driver.carry(std::iter::repeat(by));
     }
     let clip = Clip::new(skeleton, person.frame_time, std::mem::take(&mut driver.poses))?;
-    Ok(driver.finish(clip))
+    let repaired = driver.finish(clip);
+    if let Scene::Pictured(_, first) = scene
+        && first.is_empty()
+    {
+        first.clone_from(&repaired.viewpoints);
+    }
+    Ok(repaired)
 }
 
 /// Repairs a humanoid clip.
@@ -87,12 +104,14 @@ pub(crate) fn clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> 
 
 impl<'a> Driver<'a> {
     fn new(input: Input<'a>, frame_time: f64, frames: Vec<Frame>) -> Self {
-        let (placements, drafts, poses, contacts, notes) = Default::default();
+        let (placements, lifted, viewpoints, drafts, poses, contacts, notes) = Default::default();
         Self {
             input,
             frame_time,
             frames,
             placements,
+            lifted,
+            viewpoints,
             drafts,
             body: Gauge::measure(&[]),
             skeleton: None,
@@ -108,6 +127,7 @@ impl<'a> Driver<'a> {
         for stage in Stage::ORDER {
             let (drafts, body) = (&mut self.drafts, &mut self.body);
             match (stage, repair) {
+                (Stage::Place, _) => self.place(),
                 (Stage::Sides, _) => self.restore_sides(repair),
                 (Stage::Torso, _) => {
                     *body = torso::mend(drafts, dt).then(|| Gauge::measure(drafts)).ok_or(RepairError::NoBody)?;
@@ -144,6 +164,23 @@ impl<'a> Driver<'a> {
         self.skeleton.take().ok_or(RepairError::NoBody)
     }
 
+    /// Puts points in the world. A clip is there already.
+    fn place(&mut self) {
+        match self.input {
+            Input::Points(person, Scene::Sensed(space, _), options) => {
+                self.frames = person.frames.iter().map(|frame| space.placement().apply(frame)).collect();
+                (self.placements, self.notes) = (vec![space.placement(); self.frames.len()], space.notes(options));
+            }
+            Input::Points(person, Scene::Pictured(options, _), _) => {
+                let take = lift(&person.frames, self.frame_time as f32, options);
+                self.frames = take.frames.iter().map(|lifted| lifting::frame_of(lifted.as_ref())).collect();
+                self.viewpoints = lifting::viewpoints(take.frames.iter().map(|it| it.as_ref().map(|it| it.viewpoint)));
+                (self.lifted, self.notes) = (take.frames, take.notes);
+            }
+            Input::Clip(_) => {}
+        }
+    }
+
     /// Makes the drafts.
     fn restore_sides(&mut self, repair: Option<&RepairOptions>) {
         let may_be_mirrored = match self.input {
@@ -156,6 +193,13 @@ impl<'a> Driver<'a> {
         };
         let draft = |(index, (frame, exchange))| marks.draft(frame, exchange, index as f64 * self.frame_time);
         self.drafts = self.frames.iter().zip(exchanges).enumerate().map(draft).collect();
+        for ((draft, frame), lifted) in
+            self.drafts.iter_mut().zip(&mut self.frames).zip(std::mem::take(&mut self.lifted))
+        {
+            draft.note_lifting(lifted.as_ref());
+            // From here on only the report reads the frames.
+            frame.points = lifted.map_or(frame.points, |lifted| lifted.seen);
+        }
     }
 
     /// A clip shakes in its twists too, which points do not show. So it is posed and smoothed, and its points read again.
@@ -205,11 +249,11 @@ impl<'a> Driver<'a> {
         Ok(())
     }
 
-    /// A clip, and points whose space is to be kept, stay where they are.
+    /// A clip, lifted points, and points whose space is to be kept, stay where they are.
     fn ground(&mut self) {
         let Input::Points(
             person,
-            Scene { space, has_several_people },
+            Scene::Sensed(space, has_several_people),
             options @ SolveOptions { keep_space: false, .. },
         ) = self.input
         else {
@@ -229,7 +273,8 @@ impl<'a> Driver<'a> {
         let joints = self.poses.len() / self.drafts.len();
         for (frame, (root, by)) in self.poses.iter_mut().step_by(joints).zip(moves).enumerate() {
             *root = by * *root;
-            self.placements[frame] = self.placements[frame].then(by);
+            self.placements.get_mut(frame).into_iter().for_each(|placement| *placement = placement.then(by));
+            self.viewpoints.get_mut(frame).into_iter().for_each(|viewpoint| *viewpoint = viewpoint.then(by));
             // Only the report reads them from here on, and it has only the body's joints.
             let points = &mut self.frames[frame].points;
             for &joint in Landmark::BODY {
@@ -244,6 +289,6 @@ impl<'a> Driver<'a> {
             record(&mut report, &draft.reported_verdicts(), &frame.points, &after);
         }
         report.notes = self.notes;
-        Repaired::new(clip, &self.contacts, report, self.placements)
+        Repaired { viewpoints: self.viewpoints, ..Repaired::new(clip, &self.contacts, report, self.placements) }
     }
 }

@@ -1,6 +1,6 @@
 //! What the user may choose.
 
-use posewright_core::{Axis, Measure, Segment};
+use posewright_core::{Axis, Camera, Measure, Segment};
 use posewright_library::Library;
 use posewright_prior::Prior;
 
@@ -61,8 +61,12 @@ pub struct SolveOptions {
     pub fingers: Option<bool>,
     /// The handedness of the sensor's axes. With none, the toes, knees and nose show it.
     pub handedness: Option<Handedness>,
-    /// The image's width over its height, for [`Measure::Image`]. With none, the lengths of the bones show it.
+    /// The image's width over its height, for points in a picture. With none, the lengths of the bones show it.
     pub aspect: Option<f32>,
+    /// The picture's size and the lens, where a take does not state them or states them wrongly.
+    pub camera: Camera,
+    /// Whether the picture is a mirror image, as a webcam's often is.
+    pub mirrored: bool,
     /// The performer's height in metres, to which the body is scaled whatever the unit.
     pub height: Option<f32>,
     /// Where the body's travel comes from.
@@ -79,6 +83,10 @@ impl SolveOptions {
 
     pub(crate) fn check(&self) -> Result<(), RepairError> {
         self.aspect.map_or(Ok(()), |aspect| require_within("the image's width over its height", aspect, 0.1..=10.0))?;
+        let fov = self.camera.fov.map(f32::to_degrees);
+        fov.map_or(Ok(()), |fov| require_within("the angle of view in degrees", fov, 4.9..=150.1))?;
+        let mut sides = self.camera.size.into_iter().flatten();
+        sides.try_for_each(|side| require_within("a side of the picture in pixels", side as f32, 1.0..=65536.0))?;
         self.height.map_or(Ok(()), |height| require_within("the height in metres", height, 0.3..=3.0))
     }
 }

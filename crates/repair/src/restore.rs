@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 use posewright_core::stats::{median_of, median_point};
-use posewright_core::{JointState, Landmark, ModelError, Take, Transform};
+use posewright_core::{JointState, Landmark, Measure, ModelError, Take, Transform};
 
 use crate::Repaired;
 
@@ -27,7 +27,13 @@ impl Repaired {
     /// A point that is a joint of the skeleton takes that joint's place. Any other rides on the bone that it follows.
     pub fn in_form_of(&self, take: &Take) -> Result<(Take, Vec<JointState>), ModelError> {
         let (count, points) = (take.frame_count(), take.names().len());
-        let bones: Vec<Vec<Affine3A>> = take.times().iter().map(|time| self.bones_at(time - take.times()[0])).collect();
+        if matches!(take.measure(), Measure::Flat | Measure::Pixels) {
+            return self
+                .in_form_of(&self.with_depths(take)?)
+                .and_then(|(own, states)| Ok((flattened(&own, take)?, states)));
+        }
+        let bones: Vec<Vec<Affine3A>> =
+            take.times().iter().map(|time| self.bones_at(time - take.times()[0], take.measure())).collect();
         let on_bone = |frame: usize, point: usize, joint: usize| {
             bones[frame][joint].inverse().transform_point3(take.positions(frame)[point])
         };
@@ -66,20 +72,34 @@ impl Repaired {
         Ok((Take::new(take.names().to_vec(), take.times().to_vec(), positions)?.with_measure(take.measure()), states))
     }
 
+    /// A flat take with each point as deep as its joint, so that points can ride on bones.
+    fn with_depths(&self, take: &Take) -> Result<Take, ModelError> {
+        let (humanoid, mut positions) = (self.clip.skeleton().humanoid(), Vec::new());
+        let joint =
+            |landmark: Landmark| [landmark].into_iter().chain(landmark.ancestors()).find_map(|at| humanoid.get(at));
+        for (frame, time) in take.times().iter().enumerate() {
+            let bones = self.bones_at(time - take.times()[0], Measure::Tracked);
+            let depth = |landmark: Option<Landmark>| bones[landmark.and_then(joint).unwrap_or(0)].translation.z;
+            positions.extend(take.positions(frame).iter().zip(take.landmarks()).map(|(at, &of)| at.with_z(depth(of))));
+        }
+        Ok(Take::new(take.names().to_vec(), take.times().to_vec(), positions)?.with_measure(Measure::Tracked))
+    }
+
     fn frame_at(&self, time: f64) -> usize {
         ((time / self.clip.frame_time()).round() as usize).min(self.clip.frame_count() - 1)
     }
 
     /// For each joint at `time`, the way from its own frame to the sensor's numbers.
-    fn bones_at(&self, time: f64) -> Vec<Affine3A> {
+    fn bones_at(&self, time: f64, measure: Measure) -> Vec<Affine3A> {
         const ARM: f32 = 0.1;
         let (skeleton, frame) = (self.clip.skeleton(), self.frame_at(time));
         let (mut local, mut world) = (skeleton.rest_local(), skeleton.rest_local());
         self.clip.sample(time, &mut local);
         skeleton.to_world(&local, &mut world);
         let bone = |joint: &Transform| {
-            let origin = self.to_sensor(frame, joint.translation);
-            let [x, y, z] = Vec3::AXES.map(|axis| (self.to_sensor(frame, joint.apply(axis * ARM)) - origin) / ARM);
+            let origin = self.to_measure(frame, joint.translation, measure);
+            let [x, y, z] =
+                Vec3::AXES.map(|axis| (self.to_measure(frame, joint.apply(axis * ARM), measure) - origin) / ARM);
             Affine3A::from_cols(x.into(), y.into(), z.into(), origin.into())
         };
         world.iter().map(bone).collect()
@@ -126,4 +146,9 @@ impl Repaired {
         let own = std::iter::once(joint).chain(skeleton.ancestors(joint)).find_map(reported);
         own.into_iter().chain(skeleton.children(joint).filter(|_| whole_bone).filter_map(reported)).collect()
     }
+}
+
+fn flattened(deep: &Take, flat: &Take) -> Result<Take, ModelError> {
+    let positions = (0..deep.frame_count()).flat_map(|frame| deep.positions(frame)).map(|point| point.with_z(0.0));
+    Ok(Take::new(flat.names().to_vec(), flat.times().to_vec(), positions.collect())?.with_measure(flat.measure()))
 }

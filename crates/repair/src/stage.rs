@@ -3,6 +3,8 @@
 /// One thing that is done to a frame. Those up to `Constrain` work on points in a level world, and the rest on a pose.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Stage {
+    /// Puts a sensor's points in a level world, and lifts a picture's into it.
+    Place,
     /// Restores left and right.
     Sides,
     /// Mends the torso, and measures the body.
@@ -24,7 +26,8 @@ pub(crate) enum Stage {
 }
 
 impl Stage {
-    pub const ORDER: [Self; 9] = [
+    pub const ORDER: [Self; 10] = [
+        Self::Place,
         Self::Sides,
         Self::Torso,
         Self::Judge,

@@ -187,7 +187,7 @@ fn encode(motion: &Motion, path: &Path, character: Option<&Character>) -> Result
         (Motion::Take(take), Format::Csv) => {
             posewright_formats::points::write(take, &mut bytes).map_err(Error::output)?
         }
-        (Motion::Take(take), Format::Trc) if take.measure() != Measure::Image => {
+        (Motion::Take(take), Format::Trc) if !take.measure().is_pictured() => {
             posewright_formats::trc::write(take, &mut bytes).map_err(Error::output)?;
         }
         (Motion::Take(_), _) => return Err(Error::usage("these raw points do not fit this format; write .csv")),

@@ -17,7 +17,6 @@ use crate::text::{self, VERSION};
 const LINE_BYTES: u64 = 16 << 20;
 /// A joint that is nearer than this to its rest offset, in metres, has not moved.
 const AT_REST: f32 = 1e-6;
-const MEASURES: [(Measure, &str); 2] = [(Measure::Metres, "metres"), (Measure::Image, "image")];
 
 pub(crate) fn skeleton_line(skeleton: &Skeleton, fps: Option<f64>) -> String {
     let joint = |(index, joint): (usize, &Joint)| {
@@ -34,7 +33,7 @@ pub(crate) fn skeleton_line(skeleton: &Skeleton, fps: Option<f64>) -> String {
 }
 
 pub(crate) fn measure_line(measure: Measure) -> String {
-    let name = MEASURES.iter().find(|(known, _)| *known == measure).map_or("unknown", |(_, name)| name);
+    let name = measure.name();
     json!({ "version": VERSION, "measure": name }).to_string()
 }
 
@@ -105,7 +104,7 @@ impl Contents {
             self.skeletons.push(skeleton(joints)?);
             self.fps = line["fps"].as_f64();
         } else if let Some(name) = line["measure"].as_str() {
-            self.measure = MEASURES.iter().find(|known| known.1 == name).map_or(Measure::Unknown, |known| known.0);
+            self.measure = Measure::ALL.iter().copied().find(|known| known.name() == name).unwrap_or_default();
         } else if let Some(joints) = line["pose"].as_array() {
             let time = line["time"].as_f64().filter(|&time| self.poses.last().is_none_or(|last| time > last.time))?;
             let joint = |entry: &Value| {

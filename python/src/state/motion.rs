@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use posewright::{Clip, Landmark, Quat, Skeleton, Take, Transform, Vec3};
-use posewright_core::{Contacts, FileSpace, Joint, Property, Spans};
+use posewright_core::{Camera, Contacts, FileSpace, Joint, Measure, Property, Spans};
 
 use super::Stored;
-use crate::model::{MEASURES, measure_name};
 
 /// A quaternion, and a translation.
 pub type Pose = ([f32; 4], [f32; 3]);
@@ -121,18 +120,28 @@ impl Stored for Clip {
 impl Stored for Take {
     /// Names, times, positions, confidences if it has any, and what its numbers measure.
     type First = (Vec<String>, Vec<f64>, Vec<[f32; 3]>, Vec<f32>, String);
-    type Added = ();
+    /// The points in a picture if it has them, the picture's size, and the angle of view.
+    type Added = (Vec<[f32; 2]>, Option<[u32; 2]>, Option<f32>);
 
-    fn store(&self) -> (Self::First, ()) {
+    fn store(&self) -> (Self::First, Self::Added) {
         let frames = || 0..self.frame_count();
+        let picture = frames().filter_map(|frame| self.picture(frame)).flatten().map(|at| at.to_array()).collect();
         let positions = frames().flat_map(|frame| self.positions(frame)).map(Vec3::to_array).collect();
         let confidence = frames().filter_map(|frame| self.confidence(frame)).flatten().copied().collect();
-        ((self.names().to_vec(), self.times().to_vec(), positions, confidence, measure_name(self.measure()).into()), ())
+        (
+            (self.names().to_vec(), self.times().to_vec(), positions, confidence, self.measure().name().into()),
+            (picture, self.camera().size, self.camera().fov),
+        )
     }
 
-    fn restore((names, times, positions, confidence, measure): Self::First, (): ()) -> Option<Self> {
-        let measure = MEASURES.into_iter().find(|&known| measure_name(known) == measure)?;
-        let take = Self::new(names, times, each(&positions)).ok()?.with_measure(measure);
+    fn restore(
+        (names, times, positions, confidence, measure): Self::First,
+        (picture, size, fov): Self::Added,
+    ) -> Option<Self> {
+        let measure = *Measure::ALL.iter().find(|known| known.name() == measure)?;
+        let take =
+            Self::new(names, times, each(&positions)).ok()?.with_measure(measure).with_camera(Camera { size, fov });
+        let take = if picture.is_empty() { take } else { take.with_picture(each(&picture)).ok()? };
         if confidence.is_empty() { Some(take) } else { take.with_confidence(confidence).ok() }
     }
 }

@@ -1,7 +1,7 @@
 //! The stored form of a repair.
 
 use posewright::{Clip, Landmark, Repaired, Report, Take};
-use posewright_core::{Cue, JointState, Verdict};
+use posewright_core::{Cue, JointState, Verdict, Viewpoint};
 use serde::{Deserialize, Serialize};
 
 use super::Stored;
@@ -22,6 +22,7 @@ pub struct First {
     /// Places in those two lists, and a confidence.
     verdicts: Vec<(u8, u8, f32)>,
     streamed: Option<<Take as Stored>::First>,
+    /// The flag is not read.
     placements: Vec<([f32; 3], Pose, bool)>,
 }
 
@@ -31,7 +32,7 @@ fn all_named<T: Copy>(names: &[String], all: &[T], name_of: fn(T) -> &'static st
 
 impl Stored for Repaired {
     type First = First;
-    type Added = (Carried, Vec<NoteParts>);
+    type Added = (Carried, Vec<NoteParts>, Vec<(Pose, [f32; 2], [f32; 2], [f32; 3])>);
 
     fn store(&self) -> (First, Self::Added) {
         let ((clip, carried), report) = (self.clip.store(), &self.report);
@@ -51,12 +52,13 @@ impl Stored for Repaired {
             cues: Cue::ALL.iter().map(|cue| cue.name().into()).collect(),
             verdicts: report.verdicts.iter().map(verdict).collect(),
             streamed: self.streamed.as_ref().map(|take| take.store().0),
-            placements: placements.map(|(scale, place, is_image)| (scale.into(), pose(&place), is_image)).collect(),
+            placements: placements.map(|(scale, place)| (scale.into(), pose(&place), false)).collect(),
         };
-        (first, (carried, notes::parts(&report.notes)))
+        let viewpoint = |it: &Viewpoint| (pose(&it.camera), it.span.into(), it.extent.into(), it.hips.into());
+        (first, (carried, notes::parts(&report.notes), self.viewpoints.iter().map(viewpoint).collect()))
     }
 
-    fn restore(first: First, (carried, notes): Self::Added) -> Option<Self> {
+    fn restore(first: First, (carried, notes, viewpoints): Self::Added) -> Option<Self> {
         let mut report = Report::new(all_named(&first.joints, Landmark::ALL, Landmark::name)?, first.frame_time);
         let early_notes = first.notes.into_iter().map(|(text, flags)| notes::note_of_flags(text, flags));
         report.notes = early_notes.chain(notes).map(notes::assemble).collect::<Option<_>>()?;
@@ -70,9 +72,16 @@ impl Stored for Repaired {
             verdict.cue = cues.get(usize::from(cue)).copied();
             report.verdicts.push(verdict);
         }
-        let streamed = first.streamed.map_or(Some(None), |take| Take::restore(take, ()).map(Some))?;
-        let placement = |(scale, place, is_image): ([f32; 3], Pose, bool)| (scale.into(), transform(place), is_image);
+        let streamed = first.streamed.map_or(Some(None), |take| Take::restore(take, Default::default()).map(Some))?;
+        let placement = |(scale, place, _): ([f32; 3], Pose, bool)| (scale.into(), transform(place));
         let placements: Vec<_> = first.placements.into_iter().map(placement).collect();
-        Some(Self::from_parts(Clip::restore(first.clip, carried)?, report, streamed, &placements))
+        let mut repaired = Self::from_parts(Clip::restore(first.clip, carried)?, report, streamed, &placements);
+        repaired.viewpoints.extend(viewpoints.into_iter().map(|(camera, span, extent, hips)| Viewpoint {
+            camera: transform(camera),
+            span: span.into(),
+            extent: extent.into(),
+            hips: hips.into(),
+        }));
+        Some(repaired)
     }
 }

@@ -70,6 +70,10 @@ pub(super) const FRAME_NUMBER: &[&str] =
 pub(super) const RATE: &[&str] = &["fps", "framerate", "framespersecond", "videofps", "samplerate"];
 pub(super) const NAMES: &[&str] =
     &["jointnames", "landmarknames", "keypointnames", "pointnames", "names", "joints", "keypoints", "landmarks"];
+pub(super) const WIDTH: &[&str] = &["width", "imagewidth", "framewidth", "videowidth"];
+pub(super) const HEIGHT: &[&str] = &["height", "imageheight", "frameheight", "videoheight"];
+/// In degrees, across the longer side.
+pub(super) const FOV: &[&str] = &["fov"];
 pub(super) const UNIT: &[&str] = &["unit", "units", "lengthunit"];
 
 const POINTS: &[&str] = &["landmark", "point", "joint", "pose", "position", "skeleton", "coord", "kpt"];

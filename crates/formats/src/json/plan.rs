@@ -28,6 +28,8 @@ struct Part {
 
 pub(super) struct Plan {
     parts: Vec<Part>,
+    /// Beside a body in metres, the same points in a picture.
+    picture: Option<Part>,
     names: Vec<String>,
 }
 
@@ -38,11 +40,6 @@ pub(super) struct Sighting<'a> {
     pub value: Value<'a>,
     pub owner: Owner<'a>,
     pub points: Vec<(String, Point<'a>)>,
-}
-
-pub(super) fn no_depth() -> FormatError {
-    let remedy = "save z as well, or use a tracker that gives 3D points, such as MediaPipe's world landmarks";
-    FormatError::malformed("the points are 2D, with no depth", remedy)
 }
 
 impl Plan {
@@ -60,8 +57,11 @@ impl Plan {
         }
         let merit = |set: &Set| (has_depth(set), set.route.rank(), set.size());
         kinds.sort_by_key(|set| std::cmp::Reverse((set.route.rank() >= -2, merit(set))));
-        let Some((body, others)) = kinds.split_first().filter(|(body, _)| has_depth(body)) else {
-            return Err(kinds.first().map_or_else(no_depth, |set| set.value.blame(no_depth())));
+        let Some((body, others)) = kinds.split_first() else {
+            return Err(FormatError::malformed(
+                "no frame holds a body's points",
+                "save a list of points for each frame",
+            ));
         };
         if let Some(rival) = others.first().filter(|other| merit(other) == merit(body) && body.route.hand().is_none()) {
             let (read, left) = (body.route.quoted(), rival.route.quoted());
@@ -82,15 +82,27 @@ impl Plan {
         if parts.len() > 1 && names.is_empty() && is_holistic(body, parts[0].stride) {
             names = (0..HOLISTIC_POINTS).map(|point| format!("pose_{point}")).collect();
         }
-        Ok(Self { parts, names })
+        let is_picture = |set: &&Set| !set.route.is_world() && set.route.rank() >= -2 && set.size() == body.size();
+        let picture = others.iter().find(is_picture).filter(|_| body.route.is_world());
+        Ok(Self { parts, picture: picture.and_then(|set| Part::new(set, names.len()).ok()), names })
     }
 
     /// What a record shows of the chosen parts.
     pub fn sightings<'a>(&self, record: Value<'a>) -> Result<Vec<Sighting<'a>>, FormatError> {
+        self.sightings_of(&self.parts, record)
+    }
+
+    /// Where a record has the body in a picture, if it has that as well.
+    pub fn pictured<'a>(&self, record: Value<'a>) -> Vec<Sighting<'a>> {
+        let parts = self.picture.as_slice();
+        if parts.is_empty() { Vec::new() } else { self.sightings_of(parts, record).unwrap_or_default() }
+    }
+
+    fn sightings_of<'a>(&self, parts: &[Part], record: Value<'a>) -> Result<Vec<Sighting<'a>>, FormatError> {
         let mut sightings = Vec::new();
         for Set { route, value, owner, shape } in sets::in_record(record) {
-            let Some(part) = self.parts.iter().position(|part| part.route == route) else { continue };
-            let Part { prefix, stride, .. } = &self.parts[part];
+            let Some(part) = parts.iter().position(|part| part.route == route) else { continue };
+            let Part { prefix, stride, .. } = &parts[part];
             let mut points = match shape {
                 Shape::Points(points) => points,
                 Shape::Flat(numbers) if *stride > 0 && numbers.len() % stride == 0 => {
@@ -111,7 +123,7 @@ impl Plan {
                 }
             }
             // A pair beside points with depth is something else, such as the size of the picture.
-            if value.is_object() {
+            if value.is_object() && points.iter().any(|point| point.axes[2].is_some()) {
                 points.retain(|point| point.axes[2].is_some() || point.object.is_some());
             }
             let name = |point: &Point| {
@@ -174,7 +186,6 @@ fn stride(numbers: &[Value], named: usize) -> Result<usize, FormatError> {
     let is_count = |count: usize| if named > 0 { count == named } else { USUAL_COUNTS.contains(&count) };
     let strides = (2..=5).filter(|&stride| values.len().is_multiple_of(stride) && is_count(values.len() / stride));
     match strides.min_by(|&a, &b| change(a).total_cmp(&change(b))) {
-        Some(2) => Err(no_depth()),
         Some(stride) => Ok(stride),
         None => Err(FormatError::malformed(
             format!("a flat list of {} numbers does not show how many points it holds", values.len()),

@@ -1,10 +1,10 @@
 //! Gathers a document's points into a recording.
 
 use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use glam::Vec3;
-use posewright_core::limits;
+use posewright_core::{Camera, limits};
 
 use super::document::Document;
 use super::plan::Plan;
@@ -33,6 +33,8 @@ struct Sample {
     point: u32,
     position: Vec3,
     confidence: f32,
+    has_depth: bool,
+    picture: Vec3,
 }
 
 /// Numbers names in order of first appearance.
@@ -66,11 +68,17 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
             let cause = format!("this frame is over the limit of {CROWD} people");
             return Err(record.blame(FormatError::malformed(cause, "save one recording, as a list of frames")));
         }
+        let pictured = plan.pictured(record);
         for sighting in &sightings {
             let person = people.place(&sighting.person);
-            for (name, point) in &sighting.points {
+            let pictured = pictured.iter().find(|other| sighting.part == 0 && other.person == sighting.person);
+            for (place, (name, point)) in sighting.points.iter().enumerate() {
                 let (position, confidence) = numbers(point)?;
-                samples.push(Sample { frame: 0, person, point: points.place(name), position, confidence });
+                let twin = pictured.and_then(|other| other.points.get(place)).filter(|twin| twin.0 == *name);
+                let (picture, seen) = twin.and_then(|twin| numbers(&twin.1).ok()).unwrap_or((Vec3::NAN, f32::NAN));
+                let confidence = if confidence.is_nan() { seen } else { confidence };
+                let (has_depth, point) = (point.axes[2].is_some(), points.place(name));
+                samples.push(Sample { frame: 0, person, point, position, confidence, has_depth, picture });
                 parts.resize(points.names.len(), sighting.part);
             }
         }
@@ -97,6 +105,10 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
         check_size(frames.len(), points.names.len(), people.names.len()).map_err(|error| record.blame(error))?;
     }
 
+    // Among points with depth, one without it is missing.
+    if samples.iter().any(|sample| sample.has_depth) {
+        samples.iter_mut().filter(|sample| !sample.has_depth).for_each(|sample| sample.position = Vec3::NAN);
+    }
     let mut order: Vec<usize> = (0..points.names.len()).collect();
     order.sort_by_cached_key(|&point| (parts[point], plan.order(parts[point], &points.names[point])));
     let firsts: Vec<_> = frames.iter().map(|frame| (stamps[frame.start], document.records[frame.start])).collect();
@@ -105,6 +117,7 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
         times: times::seconds(&firsts, clock, &document, options, &mut notes)?,
         people: spread(&samples, people.names, &order, frames.len()),
         metres_per_unit: document.stated(keys::UNIT, metres_in),
+        camera: camera(&document),
         notes,
         ..Recording::default()
     };
@@ -112,7 +125,7 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
 }
 
 fn numbers(point: &Point) -> Result<(Vec3, f32), FormatError> {
-    let mut position = Vec3::NAN;
+    let mut position = Vec3::NAN.with_z(0.0);
     for (axis, value) in point.axes.iter().enumerate() {
         let Some(value) = value else { continue };
         let number = value.number().filter(|number| !number.is_finite() || number.abs() <= number::LARGEST);
@@ -139,18 +152,36 @@ fn spread(samples: &[Sample], ids: Vec<String>, order: &[usize], frames: usize) 
     let mut places = vec![0; order.len()];
     order.iter().enumerate().for_each(|(place, &point)| places[point] = place);
     let (size, has_confidence) = (frames * order.len(), samples.iter().any(|sample| !sample.confidence.is_nan()));
-    let person =
-        |id| Person { id, positions: vec![Vec3::NAN; size], confidence: has_confidence.then(|| vec![f32::NAN; size]) };
+    let has_picture = samples.iter().any(|sample| sample.picture.is_finite());
+    let person = |id| Person {
+        id,
+        positions: vec![Vec3::NAN; size],
+        confidence: has_confidence.then(|| vec![f32::NAN; size]),
+        picture: has_picture.then(|| vec![Vec3::NAN; size]),
+    };
     let mut people: Vec<Person> = ids.into_iter().map(person).collect();
     for sample in samples {
         let person = &mut people[sample.person as usize];
         let place = sample.frame as usize * order.len() + places[sample.point as usize];
         person.positions[place] = sample.position;
+        if let Some(picture) = &mut person.picture {
+            picture[place] = sample.picture;
+        }
         if let Some(confidence) = &mut person.confidence {
             confidence[place] = sample.confidence;
         }
     }
     people
+}
+
+fn camera(document: &Document) -> Camera {
+    let within =
+        |names, range: RangeInclusive<f64>| document.stated(names, |it| it.finite().filter(|it| range.contains(it)));
+    let size = within(keys::WIDTH, 16.0..=65536.0).zip(within(keys::HEIGHT, 16.0..=65536.0));
+    Camera {
+        size: size.map(|(width, height)| [width as u32, height as u32]),
+        fov: within(keys::FOV, 5.0..=150.0).map(|degrees| degrees.to_radians() as f32),
+    }
 }
 
 fn metres_in(unit: Value) -> Option<f32> {

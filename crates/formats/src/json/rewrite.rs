@@ -117,7 +117,11 @@ impl Writer<'_> {
             }
             if let Some(object) = point.object {
                 edits.set(object, state_key(object), &self.state(frame, place));
-                if let Some(position) = self.replacement.position(frame, place).filter(|_| point.axes[2].is_none()) {
+                if let Some(position) = self
+                    .replacement
+                    .position(frame, place)
+                    .filter(|_| point.axes[2].is_none() && !self.replacement.is_flat())
+                {
                     edits.set(object, "z", &position.z.to_string());
                 }
             }

@@ -12,7 +12,7 @@ use crate::text::quoted;
 
 /// The largest misfit of a person. Noisy Kinect takes reach 0.35, and a wrong layout starts near 0.7.
 const WORST_MISFIT: f32 = 0.5;
-/// The same for normalised landmarks, which the image's unknown aspect stretches and whose unseen legs are made up.
+/// The same for points in a picture, which the image's unknown aspect stretches and whose unseen legs are made up.
 const WORST_IMAGE_MISFIT: f32 = 1.0;
 /// Layouts whose misfits are closer than this are not told apart.
 const CLEAR_LEAD: f32 = 0.1;
@@ -31,7 +31,7 @@ struct Fit {
 impl Fit {
     fn new(binding: Binding, sample: &Sample) -> Self {
         let shape = shape::measure(sample, &binding);
-        let worst = if sample.is_image(&binding) { WORST_IMAGE_MISFIT } else { WORST_MISFIT };
+        let worst = if sample.is_image(&binding) || sample.is_flat() { WORST_IMAGE_MISFIT } else { WORST_MISFIT };
         Self { is_human: shape.is_some_and(|shape| shape.misfit <= worst), binding, shape }
     }
 

@@ -87,6 +87,11 @@ impl Sample {
             && middle(LeftUpperLeg).is_none_or(|hips| hips.z.abs() < CENTRED && hips.length() > CENTRED)
     }
 
+    /// Whether the points have no depth.
+    pub fn is_flat(&self) -> bool {
+        self.positions.iter().all(|point| point.z == 0.0 || point.z.is_nan())
+    }
+
     fn own(&self, binding: &Binding, landmark: Landmark) -> Option<usize> {
         binding.find(landmark).filter(|&point| point < self.width)
     }

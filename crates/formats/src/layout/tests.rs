@@ -43,7 +43,7 @@ pub(crate) fn unnamed(name: &str, order: usize, action: Action) -> Recording {
     Recording {
         names: (0..order.len()).map(|point| point.to_string()).collect(),
         times: (0..bodies.len()).map(|frame| frame as f64 / 30.0).collect(),
-        people: vec![Person { id: "1".into(), positions, confidence: None }],
+        people: vec![Person { id: "1".into(), positions, ..Person::default() }],
         ..Recording::default()
     }
 }

@@ -58,8 +58,7 @@ impl Axes {
             _ => return Err(refuse(array, "is not points over time")),
         };
         match parts.size {
-            3 | 4 => Ok(Self { people, frames, points, parts }),
-            2 => Err(refuse(array, "holds 2D points, with no depth")),
+            2..=4 => Ok(Self { people, frames, points, parts }),
             _ => Err(refuse(array, "does not hold three numbers for each point")),
         }
     }
@@ -99,5 +98,5 @@ impl Axes {
 fn refuse(array: &Array, reason: &str) -> FormatError {
     let shape: Vec<String> = array.shape.iter().take(8).map(usize::to_string).collect();
     let cause = format!("the array of shape ({}) {reason}", shape.join(", "));
-    FormatError::malformed(cause, "save 3D points in the shape (frames, points, 3)")
+    FormatError::malformed(cause, "save points in the shape (frames, points, 3)")
 }

@@ -66,10 +66,12 @@ fn open<'a>(bytes: &'a [u8], options: &ReadOptions) -> Result<(PointArray<'a>, R
             let value = array.get(&bytes, axes.index(person, frame, point, part));
             value.filter(|value| value.abs() <= LARGEST).map_or(f32::NAN, |value| value as f32)
         };
+        let depth = |at| if axes.parts.size > 2 { part(at, 2) } else { 0.0 };
         Person {
             id: (person + 1).to_string(),
-            positions: samples().map(|at| Vec3::new(part(at, 0), part(at, 1), part(at, 2))).collect(),
+            positions: samples().map(|at| Vec3::new(part(at, 0), part(at, 1), depth(at))).collect(),
             confidence: (axes.parts.size > 3).then(|| samples().map(|at| part(at, 3)).collect()),
+            picture: None,
         }
     };
     let recording = Recording {

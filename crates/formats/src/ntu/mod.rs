@@ -59,5 +59,6 @@ pub(crate) fn parse(text: &[u8], options: &ReadOptions) -> Result<Recording, For
         metres_per_unit: Some(1.0),
         layout_hint: Some("kinect2"),
         notes,
+        ..Recording::default()
     })
 }

@@ -177,7 +177,8 @@ impl<'a> Table<'a> {
     fn stops_in_number(&self, row: &Row) -> bool {
         let last = row.cells.len().saturating_sub(1);
         let cell = self.sheet.cell(row, last);
-        let stops_in = |[_, y, z]: [usize; 3]| z == last && value::is_number(self.sheet.cell(row, y));
+        let stops_in =
+            |[x, y, z]: [usize; 3]| z == last && value::is_number(self.sheet.cell(row, if z == y { x } else { y }));
         let is_start = cell.iter().all(|byte| b"+-.eE0123456789".contains(byte)) && !value::is_number(cell);
         let ends = |point: &super::roles::Point| {
             stops_in(point.position) || (point.confidence == Some(last) && !cell.is_empty())
@@ -196,7 +197,8 @@ impl<'a> Table<'a> {
         let mut has_body = false;
         for point in &columns.points {
             let part = |column| self.number(row, column, number::LARGEST, |_| None).map(|value| value as f32);
-            let position = Vec3::new(part(point.position[0])?, part(point.position[1])?, part(point.position[2])?);
+            let [x, y, z] = point.position;
+            let position = Vec3::new(part(x)?, part(y)?, if z == y { 0.0 } else { part(z)? });
             has_body |= position.is_finite();
             entries.positions.push(position);
             if has_confidence {

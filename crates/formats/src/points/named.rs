@@ -117,14 +117,14 @@ fn groups(headings: &[String]) -> Vec<Group> {
 
 /// The points, and the unit that their headings state. There are none if no heading names an axis.
 pub(super) fn points(headings: &[String], notes: &mut Vec<Note>) -> Result<(Vec<Point>, Option<f32>), FormatError> {
-    let groups = groups(headings);
+    let mut groups = groups(headings);
+    if !groups.iter().any(|group| group.position().is_some() && group.kind != Kind::Other) {
+        groups.iter_mut().for_each(|group| group.axes[2] = group.axes[2].or(group.axes[1]));
+    }
     let kept = positions(&groups, notes);
     let stems: HashSet<&str> = kept.iter().map(|group| group.stem.as_str()).collect();
     let is_flat = |group: &&Group| group.axes.iter().flatten().count() == 2 && !stems.contains(group.stem.as_str());
     if let Some(flat) = groups.iter().find(is_flat) {
-        if kept.is_empty() {
-            return Err(no_depth("the points have x and y but no z"));
-        }
         notes.push(Note::warning(format!(
             "points with only two of x, y and z are left out, such as {}",
             quoted(&flat.name)
@@ -216,10 +216,4 @@ fn split_people(points: &mut [Point]) {
             .zip(parts)
             .for_each(|(point, (person, name))| (point.person, point.name) = (Some(person), name));
     }
-}
-
-/// The refusal of a table of 2D points.
-pub(super) fn no_depth(cause: &str) -> FormatError {
-    let remedy = "save z as well, from a tracker that gives it, such as MediaPipe Pose";
-    FormatError::malformed(format!("{cause}, and a body cannot be placed without depth"), remedy)
 }

@@ -7,15 +7,15 @@ use posewright_core::{Note, limits};
 
 use super::clock::{Clock, Timing};
 use super::entries::{Entries, Entry, Table};
+use super::frames;
 use super::heading::{self, key};
-use super::{frames, named};
 use crate::recording::{Person, Recording, interpret};
 use crate::{Format, FormatError, Loaded, ReadOptions, joints, text};
 
 /// What scripts put before a point's index, as in `L0` and `landmark_0`.
 const INDEX_WORDS: [&str; 14] =
     ["", "l", "lm", "lmk", "landmark", "poselandmark", "pose", "kp", "kpt", "keypoint", "joint", "j", "p", "point"];
-/// With fewer points than this, a flat table may be a planar rig's, and an index may be part of a name.
+/// With fewer points than this, an index may be part of a name.
 const FEWEST_IN_BODY: usize = 12;
 
 /// A table, and where each of its numbers went.
@@ -92,12 +92,10 @@ impl<'a> Parsed<'a> {
         if ids.len().saturating_mul(points * frames) > limits::SAMPLES {
             return Err(FormatError::too_large("people times joints times frames", limits::SAMPLES));
         }
-        let (positions, confidence) =
+        let (mut positions, confidence) =
             (std::mem::take(&mut self.entries.positions), std::mem::take(&mut self.entries.confidence));
-        let is_flat = positions.iter().any(|point| point.x.is_finite() && point.x != 0.0)
-            && positions.iter().all(|point| point.z.is_nan() || (point.z == 0.0 && points >= FEWEST_IN_BODY));
-        if is_flat {
-            return Err(named::no_depth("every z is empty or zero"));
+        if positions.iter().all(|point| point.z.is_nan()) {
+            positions.iter_mut().for_each(|point| point.z = 0.0);
         }
         if !positions.iter().any(|point| point.is_finite()) {
             return Err(FormatError::malformed(
@@ -109,6 +107,7 @@ impl<'a> Parsed<'a> {
             id,
             positions: vec![Vec3::NAN; points * frames],
             confidence: (!confidence.is_empty()).then(|| vec![f32::NAN; points * frames]),
+            picture: None,
         };
         let mut people: Vec<Person> = ids.into_iter().map(person).collect();
         let per_row = self.wide_places.len();

@@ -189,7 +189,7 @@ impl Rewriter<'_> {
             edits.push((x.clone(), protect(x, self.tuple(columns[0], position.to_array().map(spelt)))));
             return;
         }
-        for (cell, value) in [x, y, z].into_iter().zip(position.to_array()) {
+        for (cell, value) in [x, y, z].into_iter().zip(position.to_array()).take(if z == y { 2 } else { 3 }) {
             if !matches!(value::read(&text[cell.clone()], mark), Value::Number(old) if old as f32 == value) {
                 let is_packed = !self.parsed.table.survey.sizes.is_empty();
                 edits.push((

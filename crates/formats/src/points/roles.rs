@@ -7,6 +7,7 @@ pub(super) struct Point {
     pub name: String,
     /// Whose it is, where a row holds several people.
     pub person: Option<String>,
+    /// A point with no depth has its y twice.
     pub position: [usize; 3],
     pub confidence: Option<usize>,
 }

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use posewright_core::{Note, Setting, stats};
 
 use super::clock::{self, Clock};
-use super::named::no_depth;
 use super::roles::{Columns, Point};
 use super::survey::{Column, FEWEST_POINTS, Survey};
 use crate::layout::is_known_count;
@@ -18,8 +17,6 @@ const MOST_EXTRAS: usize = 8;
 const LONGEST_STRIDE: usize = 13;
 /// A counter with a usual step up to this counts frames. Milliseconds step further, below 200 frames a second.
 const LONGEST_FRAME_STEP: f32 = 4.0;
-/// Coordinates that usually exceed this, beside a third column from 0 to 1, are pixels with a score.
-const FEWEST_PIXELS: f64 = 20.0;
 
 /// One way to divide a row into points.
 struct Division {
@@ -169,17 +166,10 @@ fn divide(survey: &Survey, looks: &[Look], width: usize, has_header: bool) -> Re
     let inner = looks.get(MOST_EXTRAS / 2..width).unwrap_or_default();
     let is_pairs = inner.len() >= 2 * FEWEST_POINTS && 2.0 * unlikeness(inner, 2) < unlikeness(inner, 3);
     if is_pairs && best.as_ref().is_none_or(|best| best.stride == 3) && !has_header {
-        return Err(no_depth("the numbers come in pairs of x and y"));
+        let cause = "the numbers come in pairs of x and y, with no depth and no names";
+        return Err(FormatError::malformed(cause, "add a header that names each column, as in nose_x, nose_y"));
     }
-    let Some(best) = best.filter(|best| best.misfits == 0 && (is_usual(best) || !has_header)) else { return Ok(None) };
-    let axis = |axis: usize| (0..best.count).map(move |point| &looks[best.lead + point * best.stride + best.x + axis]);
-    let mean = |index: usize| axis(index).map(|look| look.middle.abs()).sum::<f64>() / best.count as f64;
-    let is_score = mean(0).min(mean(1)) > FEWEST_PIXELS
-        || (mean(2) > 0.75 && axis(0).chain(axis(1)).all(|look| look.middle > 0.0));
-    if best.confidence.is_none() && axis(2).all(|look| look.is_share) && is_score {
-        return Err(no_depth("each point's third number is a score from 0 to 1"));
-    }
-    Ok(Some(best))
+    Ok(best.filter(|best| best.misfits == 0 && (is_usual(best) || !has_header)))
 }
 
 /// The usual difference between columns `lag` apart.

@@ -1,7 +1,7 @@
-//! Refuses points that were only ever seen in a picture.
+//! Finds points that were only ever seen in a picture.
 
 use glam::Vec3;
-use posewright_core::stats;
+use posewright_core::{Measure, Note, Setting, stats};
 
 use crate::FormatError;
 use crate::layout::Sample;
@@ -17,16 +17,47 @@ const HIGHEST_SCORE: f32 = 1.05;
 /// Steadiness is measured on this many points, which hold the body in every common order.
 const COMPARED_POINTS: usize = 33;
 
-pub(super) fn check(positions: &[Vec3], sample: &Sample) -> Result<(), FormatError> {
-    let Some(reason) = reason(positions, sample) else { return Ok(()) };
-    let remedy = "export x, y and z, or lift the points to 3D first with a tool such as MotionBERT";
-    Err(FormatError::malformed(format!("the points have no depth: {reason}"), remedy))
+/// Why a point's third number is no depth.
+#[derive(Clone, Copy, PartialEq)]
+enum Third {
+    Absent,
+    Score,
+    TooSmall,
 }
 
-fn reason(positions: &[Vec3], sample: &Sample) -> Option<&'static str> {
-    if sample.positions.is_empty() {
-        return positions.iter().any(|point| point.truncate().is_finite() && point.z.is_nan()).then_some("z is absent");
+/// If `positions` have no depth, sets it to zero and says what they are in. A third number that is a score becomes their
+/// confidence.
+pub(super) fn flatten(
+    positions: &mut [Vec3],
+    confidence: &mut Option<Vec<f32>>,
+    width: usize,
+    notes: &mut Vec<Note>,
+) -> Result<Option<Measure>, FormatError> {
+    let sample = Sample::new(positions, width);
+    let Some(third) = third(&sample) else { return Ok(None) };
+    if third == Third::Score {
+        confidence.get_or_insert_with(|| positions.iter().map(|point| point.z.min(1.0)).collect());
     }
+    positions.iter_mut().filter(|point| point.is_finite()).for_each(|point| point.z = 0.0);
+    let middle = stats::median_point(sample.positions.iter().copied()).unwrap_or_default().truncate();
+    let (measure, unit) = match (middle.min_element(), middle.max_element()) {
+        (0.0.., ..=HIGHEST_SCORE) => (Measure::Flat, "shares of a picture"),
+        (0.0.., FEWEST_PIXELS..) => (Measure::Pixels, "pixels"),
+        _ => {
+            let cause = "the points have no depth, and are neither pixels nor shares of a picture";
+            return Err(FormatError::malformed(cause, "export x, y and z, or the points as the tracker gave them"));
+        }
+    };
+    let why = match third {
+        Third::Absent => "the points have no depth",
+        Third::Score => "each point's third number is a confidence",
+        Third::TooSmall => "z is far too small to be in the unit of x and y",
+    };
+    notes.push(Note::guess(format!("{why}, so they are taken to be {unit}"), Setting::Size));
+    Ok(Some(measure))
+}
+
+fn third(sample: &Sample) -> Option<Third> {
     let seen = |frame: &[Vec3]| frame.iter().copied().filter(|point| point.is_finite()).collect::<Vec<_>>();
     let extents = sample.frames().map(seen).filter(|points| points.len() >= FEWEST_POINTS).map(|points| {
         let (low, high) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(*at), high.max(*at)));
@@ -40,11 +71,11 @@ fn reason(positions: &[Vec3], sample: &Sample) -> Option<&'static str> {
         across > FEWEST_PIXELS || (is_high && strays(sample, Vec3::ONE) > strays(sample, Vec3::new(1.0, 1.0, 0.0)))
     };
     if extent.z == 0.0 && across > 0.0 {
-        Some("z is the same for all of them")
+        Some(Third::Absent)
     } else if depths().all(|z| (0.0..=HIGHEST_SCORE).contains(&z)) && is_score() {
-        Some("their third number is a confidence")
+        Some(Third::Score)
     } else {
-        (extent.z < THINNEST * across).then_some("z is far too small to be in the unit of x and y")
+        (extent.z < THINNEST * across).then_some(Third::TooSmall)
     }
 }
 

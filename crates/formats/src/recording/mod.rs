@@ -10,9 +10,9 @@ mod tests;
 mod zeros;
 
 use glam::Vec3;
-use posewright_core::{Measure, Note, Setting, Take};
+use posewright_core::{Camera, Measure, Note, Setting, Take};
 
-pub use arrays::read_arrays;
+pub use arrays::{read_arrays, read_tracked};
 pub(crate) use restore::Replacement;
 pub use restore::Restored;
 
@@ -32,6 +32,7 @@ pub(crate) struct Recording {
     pub metres_per_unit: Option<f32>,
     /// The layout's name, where the container settles it.
     pub layout_hint: Option<&'static str>,
+    pub camera: Camera,
     pub notes: Vec<Note>,
 }
 
@@ -43,6 +44,8 @@ pub(crate) struct Person {
     pub positions: Vec<Vec3>,
     /// Laid out as the positions are, in the file's own numbers: shares, tracking states or percent. NaN if unstated.
     pub confidence: Option<Vec<f32>>,
+    /// Where the file has positions in metres and also places in a picture: those places, laid out alike.
+    pub picture: Option<Vec<Vec3>>,
 }
 
 impl Recording {
@@ -67,13 +70,13 @@ fn nobody() -> FormatError {
 /// Makes a take with the recording's frames and times. Its points are the recording's, then any derived landmarks.
 pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
     let (mut choice, unit) = (recording.choose(options)?, recording.stated_unit(options));
-    let Recording { names, times, people, layout_hint, mut notes, .. } = recording;
+    let Recording { names, times, people, layout_hint, camera, mut notes, .. } = recording;
     let width = names.len();
-    let Person { mut positions, mut confidence, .. } = choice.gather(people, width);
+    let Person { mut positions, mut confidence, picture, .. } = choice.gather(people, width);
     notes.append(&mut choice.notes);
 
+    let flat = depth::flatten(&mut positions, &mut confidence, width, &mut notes)?;
     let sample = Sample::new(&positions, width);
-    depth::check(&positions, &sample)?;
     let binding = layout::bind(&names, &sample, options.layout.as_deref().or(layout_hint), &mut notes)?;
     let names = binding.names(&names);
     joints::check_size(names.len(), times.len())?;
@@ -88,7 +91,9 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
     if let Some(confidence) = &mut confidence {
         confidence::scale(confidence, &positions, &mut notes);
     }
-    let measure = if let Some(unit) = unit {
+    let measure = if let Some(flat) = flat {
+        flat
+    } else if let Some(unit) = unit {
         positions.iter_mut().for_each(|point| *point *= unit);
         Measure::Metres
     } else if sample.is_image(&binding) {
@@ -99,7 +104,14 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
     };
     binding.derive(&mut positions, &mut confidence);
 
-    let mut take = Take::new(names, times, positions).map_err(FormatError::invalid)?.with_measure(measure);
+    let mut take = Take::new(names, times, positions).map_err(FormatError::invalid)?;
+    take = take.with_measure(measure).with_camera(camera);
+    if let Some(mut picture) =
+        picture.filter(|picture| !measure.is_pictured() && Sample::new(picture, width).is_image(&binding))
+    {
+        binding.derive(&mut picture, &mut None);
+        take = take.with_picture(picture.into_iter().map(Vec3::truncate).collect()).map_err(FormatError::invalid)?;
+    }
     if let Some(confidence) = confidence {
         take = take.with_confidence(confidence).map_err(FormatError::invalid)?;
     }

@@ -147,6 +147,9 @@ impl Choice {
         for (frame, &other) in self.by_frame.iter().enumerate().filter(|(_, other)| **other != first) {
             let samples = frame * width..(frame + 1) * width;
             person.positions[samples.clone()].copy_from_slice(&people[other].positions[samples.clone()]);
+            if let (Some(own), Some(theirs)) = (&mut person.picture, &people[other].picture) {
+                own[samples.clone()].copy_from_slice(&theirs[samples.clone()]);
+            }
             match (&mut person.confidence, &people[other].confidence) {
                 (Some(own), Some(theirs)) => own[samples.clone()].copy_from_slice(&theirs[samples]),
                 (Some(own), None) => own[samples].fill(f32::NAN),

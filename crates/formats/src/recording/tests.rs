@@ -12,7 +12,7 @@ const WIDTH: usize = 25;
 fn person(id: &str, action: Action, aside: f32, frames: Range<usize>) -> Person {
     let all = unnamed("kinect2", 0, action).people.remove(0).positions.into_iter().enumerate();
     let place = |(at, point)| if frames.contains(&(at / WIDTH)) { point + Vec3::X * aside } else { Vec3::ZERO };
-    Person { id: id.into(), positions: all.map(place).collect(), confidence: None }
+    Person { id: id.into(), positions: all.map(place).collect(), ..Person::default() }
 }
 
 fn scene(people: Vec<Person>) -> Recording {

@@ -31,8 +31,16 @@ pub struct HoldTimes {
 impl HoldTimes {
     /// The stiffness and the step that tie a point's offset to the next frame's, given how firmly it is planted.
     fn link(self, (firmness, slip): (f32, Vec3), frame_time: f32) -> (f32, Vec3) {
-        let time = self.free * (self.planted / self.free).powf(firmness * firmness);
-        ((time / frame_time).powi(2), -slip * firmness)
+        ((self.time(firmness) / frame_time).powi(2), -slip * firmness)
+    }
+
+    /// A stream's next offset after `offset`: [`cancel_slip`] with no later frame to go by.
+    pub fn follow(self, offset: Vec3, (firmness, slip): (f32, Vec3), frame_time: f32) -> Vec3 {
+        (offset - slip * firmness) * (-frame_time / self.time(firmness)).exp()
+    }
+
+    fn time(self, firmness: f32) -> f32 {
+        self.free * (self.planted / self.free).powf(firmness * firmness)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use posewright_core::{Note, Setting, Take};
+use posewright_core::{Camera, Note, Remedy, Setting, Take};
 use posewright_repair::{self as engine, RepairError, Repaired, SolveOptions};
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use super::assets::{Assets, Operation};
 use super::check::within;
 use super::outcome::{Made, Outcome};
 use super::read::Read;
-use super::values::{Aspect, is_default};
+use super::values::{Aspect, Numbers, is_default};
 use crate::Error;
 
 /// Which way round a sensor's axes go.
@@ -56,6 +56,15 @@ pub struct Solve {
     /// The picture's shape, for normalised landmarks, such as 16:9 [default: from the bones' lengths]
     #[cfg_attr(feature = "clap", arg(long, value_name = "W:H"))]
     pub aspect: Option<Aspect>,
+    /// The picture's size, for points in pixels, such as 1920x1080 [default: the smallest usual one that holds them]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "WxH"))]
+    pub size: Option<Numbers>,
+    /// The camera's angle of view across the picture's longer side [default: from the performer's travel, or 64]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "DEGREES"))]
+    pub fov: Option<f64>,
+    /// The picture is a mirror image, as a webcam's often is
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub mirrored: bool,
     /// Scale the performer to this height
     #[cfg_attr(feature = "clap", arg(long, value_name = "METRES"))]
     pub height: Option<f64>,
@@ -81,6 +90,8 @@ impl Solve {
         options.keep_space = self.keep_space;
         options.aspect = self.aspect.map(|aspect| aspect.0 as f32);
         options.height = self.height.map(|height| height as f32);
+        options.camera = Camera { size: self.size()?, fov: self.fov.map(|fov| fov.to_radians() as f32) };
+        options.mirrored = self.mirrored;
         options.fingers = self.fingers;
         options.handedness = self.handedness.map(|handedness| match handedness {
             Handedness::Right => engine::Handedness::Right,
@@ -93,10 +104,20 @@ impl Solve {
         };
         Ok(options)
     }
+
+    fn size(&self) -> Result<Option<[u32; 2]>, Error> {
+        let Some(Numbers(sides)) = &self.size else { return Ok(None) };
+        let sides = <[f64; 2]>::try_from(&sides[..])
+            .map_err(|_| Error::usage("a picture's size is as 1920x1080").with(Remedy::Check(Setting::Size)))?;
+        sides.into_iter().try_for_each(|side| within(Setting::Size, Some(side), 16.0..=65536.0))?;
+        Ok(Some(sides.map(|side| side as u32)))
+    }
 }
 
 impl Operation for Solve {
     fn check(&self) -> Result<(), Error> {
+        self.size()?;
+        within(Setting::Fov, self.fov, 5.0..=150.0)?;
         within(Setting::Height, self.height, 0.3..=3.0)
     }
 

@@ -8,9 +8,11 @@ use rand_distr::{Distribution, StandardNormal};
 
 /// One row of weights for each input, then a row of biases.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Dense {
+pub struct Dense {
     start: usize,
+    /// The width of a sample that goes in.
     pub inputs: usize,
+    /// The width of one that comes out.
     pub outputs: usize,
 }
 
@@ -25,6 +27,7 @@ fn rows_mut(values: &mut [f32], width: usize) -> ArrayViewMut2<'_, f32> {
 }
 
 impl Dense {
+    /// The layer whose weights begin at `start`.
     pub const fn new(start: usize, inputs: usize, outputs: usize) -> Self {
         Self { start, inputs, outputs }
     }
@@ -38,7 +41,7 @@ impl Dense {
         weights[self.start..self.end()].split_at(self.inputs * self.outputs)
     }
 
-    pub fn bias(self, weights: &mut [f32]) -> &mut [f32] {
+    pub(crate) fn bias(self, weights: &mut [f32]) -> &mut [f32] {
         &mut weights[self.end() - self.outputs..self.end()]
     }
 
@@ -102,7 +105,8 @@ fn accumulate(matrix: &[f32], input: &[f32], output: &mut [f32]) {
     }
 }
 
-pub(crate) fn relu(values: &mut [f32]) {
+/// Sets what is negative to zero.
+pub fn relu(values: &mut [f32]) {
     values.iter_mut().for_each(|value| *value = value.max(0.0));
 }
 

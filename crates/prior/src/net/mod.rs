@@ -3,13 +3,16 @@
 mod dense;
 mod gru;
 
-pub(crate) use dense::{Dense, relu, relu_backward};
+pub(crate) use dense::relu_backward;
+pub use dense::{Dense, relu};
 pub(crate) use gru::{Gru, GruTape};
 
 /// The networks see 30 frames a second. Faster input is read at a stride.
 pub(crate) const TICK: f32 = 1.0 / 30.0;
 
-pub(crate) fn sigmoid(logit: f32) -> f32 {
+/// The probability of a logit.
+#[inline]
+pub fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }
 

@@ -11,4 +11,4 @@ mod proportions;
 pub(crate) use derive::derive_torso;
 pub(crate) use gauge::Gauge;
 pub(crate) use hand::{Evidence, FINGERS, Palm, finger_direction, on_side};
-pub(crate) use proportions::{ADULT_SHOULDERS, ADULT_TRUNK, Proportions, TOE_HEIGHT, carrier};
+pub(crate) use proportions::{ADULT_SHOULDERS, ADULT_TRUNK, Proportions, carrier};

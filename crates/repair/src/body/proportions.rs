@@ -9,8 +9,6 @@ use crate::table::ByLandmark;
 /// An adult's trunk, from between the hip joints to between the shoulder joints, and the width of those, in metres.
 pub(crate) const ADULT_TRUNK: f32 = 0.48;
 pub(crate) const ADULT_SHOULDERS: f32 = 0.35;
-/// The height of an adult's toe joint above the sole, in metres.
-pub(crate) const TOE_HEIGHT: f32 = 0.02;
 
 /// The rigid skeleton of one performer.
 #[derive(Debug, Clone, PartialEq)]

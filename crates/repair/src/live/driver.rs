@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::{Frame, Landmark, ModelError, Skeleton, Transform};
+use posewright_lift::Lifted;
 use posewright_motion::smooth::decay;
 
 use super::pose::LivePose;
@@ -105,19 +106,26 @@ impl Driver {
     }
 
     /// Gives `pose` the transforms and verdicts of the next `frame`, unless no body has been seen yet. `ground` says how
-    /// far a solved body is to be moved.
-    pub fn step(&mut self, frame: &Frame, mut ground: Option<impl FnMut(&Stance, &Proportions) -> Vec3>) {
+    /// far a solved body is to be moved. The frame has been placed, and perhaps `lifted`.
+    pub fn step(
+        &mut self,
+        frame: &Frame,
+        lifted: Option<&Lifted>,
+        mut ground: Option<impl FnMut(&Stance, &Proportions) -> Vec3>,
+    ) {
         let (dt, time) = (self.dt, self.frames_seen as f64 * f64::from(self.dt));
         self.frames_seen += 1;
         let (mut draft, mut is_new) = (self.marks.draft(frame, Exchange::default(), time), true);
         for stage in Stage::ORDER {
             let (body, local) = (self.gauge.proportions(), &mut self.pose.local);
             match stage {
+                Stage::Place => {}
                 Stage::Sides => {
                     let exchange = self.sides.step(frame, dt);
                     if exchange != Exchange::default() {
                         draft = self.marks.draft(frame, exchange, time);
                     }
+                    draft.note_lifting(lifted);
                 }
                 Stage::Torso if self.torso.step(&mut draft, dt) => {
                     // Every frame counts while the body is measured: a wrong length would otherwise defend itself.

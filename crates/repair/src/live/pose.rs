@@ -1,6 +1,6 @@
 //! What a stream gives for each frame.
 
-use posewright_core::{Landmark, Points, Transform, Verdict};
+use posewright_core::{Landmark, Points, Transform, Verdict, Viewpoint};
 use posewright_motion::contact::FootContacts;
 
 use crate::table::ByLandmark;
@@ -14,6 +14,7 @@ pub struct LivePose {
     pub(super) verdicts: ByLandmark<Verdict>,
     pub(super) contacts: FootContacts,
     pub(super) has_body: bool,
+    pub(super) viewpoint: Option<Viewpoint>,
 }
 
 impl LivePose {
@@ -26,6 +27,7 @@ impl LivePose {
             verdicts,
             contacts: [[0.0; 2]; 2],
             has_body: false,
+            viewpoint: None,
         }
     }
 
@@ -42,6 +44,11 @@ impl LivePose {
     /// Where the sensor had them, in the same space.
     pub fn seen(&self) -> &Points {
         &self.seen
+    }
+
+    /// Where a pose that was lifted from a picture was last seen from.
+    pub fn viewpoint(&self) -> Option<Viewpoint> {
+        self.viewpoint
     }
 
     /// What became of a joint.

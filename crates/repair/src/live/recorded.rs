@@ -8,7 +8,7 @@ use super::streams::{LiveRepair, LiveRigRepair};
 use crate::even::Even;
 use crate::table::{blank_report, record};
 use crate::world::shows_body;
-use crate::{Progress, RepairError, RepairOptions, Repaired};
+use crate::{Progress, RepairError, RepairOptions, Repaired, lifting};
 
 /// The rate of an unevenly timed take is chosen from this many of its first frames.
 const OPENING_FRAMES: usize = 12;
@@ -39,7 +39,7 @@ pub(crate) fn repair_points(
     let mut live = LiveRepair::new(frame_time, options)?;
     let mut report = blank_report(&live.skeleton()?, frame_time);
     let (mut poses, mut shown, mut has_body) = (Vec::<Transform>::new(), Vec::new(), false);
-    let (mut placements, mut contacts) = (Vec::new(), Vec::new());
+    let (mut placements, mut viewpoints, mut contacts) = (Vec::new(), Vec::new(), Vec::new());
     for (index, frame) in frames.iter().enumerate() {
         let guide: Option<&Frame> =
             people.iter().filter_map(|person| person.frames.get(index)).find(|frame| shows_body(frame));
@@ -47,6 +47,7 @@ pub(crate) fn repair_points(
         poses.extend(pose.local());
         shown.extend(Landmark::BODY.iter().map(|&joint| pose.points[joint]));
         contacts.push(pose.contacts);
+        viewpoints.push(pose.viewpoint);
         has_body = pose.has_body();
         record(&mut report, &pose.verdicts, &pose.seen, &pose.points);
         placements.push(live.placed_by);
@@ -65,7 +66,9 @@ pub(crate) fn repair_points(
     let times = (0..frames.len()).map(|frame| frame as f64 * frame_time).collect();
     let streamed = Take::new(Landmark::BODY.iter().map(Landmark::to_string).collect(), times, shown)?;
     let clip = Clip::new(skeleton, frame_time, poses)?;
-    Ok(Repaired { streamed: Some(streamed), ..Repaired::new(clip, &contacts, report, placements) })
+    let viewpoints = lifting::viewpoints(viewpoints.into_iter());
+    placements.retain(|_| viewpoints.is_empty());
+    Ok(Repaired { streamed: Some(streamed), viewpoints, ..Repaired::new(clip, &contacts, report, placements) })
 }
 
 pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {

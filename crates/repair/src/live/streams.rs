@@ -1,7 +1,8 @@
 //! The two kinds of stream: a sensor's points, and a rig's poses.
 
 use glam::Vec3;
-use posewright_core::{Frame, Note, Skeleton, Transform};
+use posewright_core::{Frame, Note, Skeleton, Transform, Viewpoint};
+use posewright_lift::LiveLift;
 
 use super::clock::Clock;
 use super::driver::Driver;
@@ -12,7 +13,7 @@ use crate::solve::{self, JointSet};
 use crate::table::body_frame;
 use crate::world::ground::LiveGround;
 use crate::world::{LivePlacement, Placement, Stance};
-use crate::{RepairError, RepairOptions, SolveOptions};
+use crate::{RepairError, RepairOptions, SolveOptions, lifting};
 
 /// A stream that pauses for longer, in seconds, goes on from where it was: catching up would only add delay.
 const LONGEST_PAUSE: f64 = 2.0;
@@ -26,8 +27,11 @@ pub struct LiveRepair {
     clock: Clock,
     placement: LivePlacement,
     ground: LiveGround,
+    /// For a picture's points, in the place of those two.
+    lift: Option<Box<LiveLift>>,
     /// From the sensor's numbers to the space of the latest pose.
     pub(super) placed_by: Placement,
+    viewpoint: Option<Viewpoint>,
     joints: JointSet,
     driver: Driver,
 }
@@ -42,7 +46,9 @@ impl LiveRepair {
             clock: Clock::new(frame_time),
             placement: LivePlacement::new(frame_time as f32, &options.solve),
             ground: LiveGround::default(),
+            lift: options.solve.lifting().map(|lifting| Box::new(LiveLift::new(frame_time as f32, &lifting))),
             placed_by: Placement::IDENTITY,
+            viewpoint: None,
             joints,
         })
     }
@@ -66,8 +72,11 @@ impl LiveRepair {
 
     /// As [`Self::step`], learning the sensor's space from `guide`.
     pub(super) fn step_guided(&mut self, frame: &Frame, guide: &Frame) -> &LivePose {
-        let placement = self.placement.step(frame, guide);
-        let (placed, dt, mut to_result) = (placement.apply(frame), self.driver.dt, Transform::IDENTITY);
+        let lifted = self.lift.as_mut().map(|lift| lift.step(frame));
+        let placement = if lifted.is_some() { Placement::IDENTITY } else { self.placement.step(guide) };
+        let placed = lifted.as_ref().map_or_else(|| placement.apply(frame), |it| lifting::frame_of(it.as_ref()));
+        let (lifted, dt, mut to_result) = (lifted.flatten(), self.driver.dt, Transform::IDENTITY);
+        self.viewpoint = lifted.map(|lifted| lifted.viewpoint).or(self.viewpoint);
         let (space, SolveOptions { keep_space, travel, .. }) = (self.placement.space(), self.options.clone());
         let (ground, shift) = (&mut self.ground, &mut to_result.translation);
         let ground = space.filter(|_| !keep_space).map(|space| {
@@ -76,16 +85,19 @@ impl LiveRepair {
                 *shift
             }
         });
-        self.driver.step(&placed, ground);
+        self.driver.step(&placed, lifted.as_ref(), ground);
+        let to_sensor = space.map(|space| space.to_sensor_axes()).or(self.viewpoint.map(|view| view.camera.inverse()));
         if !self.driver.pose.has_body {
             let body = self.driver.body().clone();
             solve::stand(self.joints, &body, &mut self.driver.pose.local);
-        } else if let Some(space) = space.filter(|_| keep_space) {
-            to_result = space.to_sensor_axes();
+        } else if let Some(to_sensor) = to_sensor.filter(|_| keep_space) {
+            to_result = to_sensor;
             self.driver.pose.local[0] = to_result * self.driver.pose.local[0];
         }
         let pose = &mut self.driver.pose;
-        (pose.points, pose.seen) = (solve::points(&pose.local), placed.points.map(|point| to_result.apply(point)));
+        let seen = lifted.map_or(placed.points, |lifted| lifted.seen);
+        (pose.points, pose.seen) = (solve::points(&pose.local), seen.map(|point| to_result.apply(point)));
+        pose.viewpoint = self.viewpoint.map(|viewpoint| viewpoint.then(to_result));
         self.placed_by = placement.then(to_result);
         pose
     }
@@ -103,6 +115,7 @@ impl LiveRepair {
     /// What has been guessed about the sensor's space so far.
     pub fn notes(&self) -> Vec<Note> {
         let mut notes = self.placement.space().map_or_else(Vec::new, |space| space.notes(&self.options));
+        notes.extend(self.lift.iter().flat_map(|lift| lift.notes()));
         notes.extend(self.ground.notes(&self.options));
         notes
     }
@@ -139,7 +152,7 @@ impl LiveRigRepair {
         }
         self.skeleton.to_world(&self.driver.pose.local, &mut self.world);
         let frame = body_frame(&self.skeleton.points(&self.world));
-        self.driver.step(&frame, None::<fn(&Stance, &Proportions) -> Vec3>);
+        self.driver.step(&frame, None, None::<fn(&Stance, &Proportions) -> Vec3>);
         let pose = &mut self.driver.pose;
         self.skeleton.to_world(&pose.local, &mut self.world);
         (pose.points, pose.seen) = (self.skeleton.points(&self.world), frame.points);

@@ -16,8 +16,9 @@ mod wrist;
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
 use posewright_core::{Limb, Points, Transform, rotation};
+use posewright_motion::support::TOE_HEIGHT;
 
-use crate::body::{Palm, Proportions, TOE_HEIGHT, carrier};
+use crate::body::{Palm, Proportions, carrier};
 use crate::table::ByLandmark;
 use fingers::Fingers;
 use foot::{Foot, foot_line};

@@ -30,7 +30,7 @@ pub(super) enum FloorSample {
     None,
     /// The height of the body's lowest part, from a sensor that can tell a step from drift.
     Firm(f32),
-    /// The same from an image or from invented legs, where the floor is wherever the feet stay.
+    /// The same from invented legs, where the floor is wherever the feet stay.
     Loose(f32),
 }
 

@@ -9,8 +9,7 @@ use glam::Vec3;
 use posewright_core::Landmark::{self, *};
 use posewright_core::stats::{mean, median_of, median_point, quantile, smoothstep};
 use posewright_core::{Limb, Points, Segment};
-
-use super::support::SUPPORTS;
+use posewright_motion::support::SUPPORTS;
 
 /// This many frames show gravity as well as a whole take does.
 const MOST_SAMPLES: usize = 90;

@@ -22,7 +22,7 @@ const RAISED: f32 = 0.3;
 const GETTING_UP: f32 = 1.1;
 
 impl Stance {
-    /// `loose` is for images, and for legs that are seldom seen.
+    /// `loose` is for legs that are seldom seen.
     fn floor_sample(&self, loose: bool, size: f32) -> FloorSample {
         match () {
             () if loose => FloorSample::Loose(self.low / size),
@@ -91,8 +91,7 @@ pub(crate) fn shifts(
     }
     if !from_feet.height {
         let count = |seen: fn(&&Stance) -> bool| stances.iter().filter(seen).count() as f32;
-        let seldom_seen = count(|stance| stance.feet_seen) <= SELDOM_SEEN * count(|stance| stance.body_seen);
-        let loose = seldom_seen || space.lens.is_some();
+        let loose = count(|stance| stance.feet_seen) <= SELDOM_SEEN * count(|stance| stance.body_seen);
         let samples: Vec<FloorSample> = stances.iter().map(|stance| stance.floor_sample(loose, body.size)).collect();
         let heights = floor::of_take(&samples, noise(body), dt).unwrap_or_default();
         let (least, most) = heights.iter().fold((f32::INFINITY, f32::NEG_INFINITY), |(a, b), &h| (a.min(h), b.max(h)));
@@ -139,7 +138,6 @@ impl LiveGround {
             self.travelled += stride.velocity * dt - moved.xz();
         }
         let invented = self.seen.0 as f32 <= SELDOM_SEEN * self.seen.1 as f32;
-        let loose = invented || space.lens.is_some();
         // Until the space and the bones have settled, small steps cannot be told from their settling.
         let noise = if (self.seen.1 as f32) * dt < SETTLING_SECONDS { f32::INFINITY } else { noise(body) };
         let floor = self.floor.get_or_insert(Floor::at(stance.low / size));
@@ -147,7 +145,7 @@ impl LiveGround {
             *floor = Floor::at((stance.hips.y - stride.height) / size);
         } else if invented && (stance.low / size - floor.height).abs() < GETTING_UP * dt {
             *floor = Floor::at(stance.low / size);
-        } else if floor.step(stance.floor_sample(loose, size), noise, dt) && !loose {
+        } else if floor.step(stance.floor_sample(invented, size), noise, dt) && !invented {
             self.range = (self.range.0.min(floor.height * size), self.range.1.max(floor.height * size));
         }
         Vec3::new(self.travelled.x, -floor.height * size, self.travelled.y)

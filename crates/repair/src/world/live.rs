@@ -3,7 +3,6 @@
 use posewright_core::Frame;
 use posewright_motion::smooth::decay;
 
-use super::image::View;
 use super::space::OPENING;
 use super::travel::RootLock;
 use super::{Placement, Space, shows_body};
@@ -29,28 +28,19 @@ pub(crate) struct LivePlacement {
     opening: Vec<Frame>,
     /// The space in use, and the latest finding. None until there is a body.
     spaces: Option<(Space, Space)>,
-    view: Option<View>,
 }
 
 impl LivePlacement {
     pub fn new(dt: f32, options: &SolveOptions) -> Self {
-        Self {
-            options: options.clone(),
-            dt,
-            samples: Vec::new(),
-            seen: 0.0,
-            opening: Vec::new(),
-            spaces: None,
-            view: None,
-        }
+        Self { options: options.clone(), dt, samples: Vec::new(), seen: 0.0, opening: Vec::new(), spaces: None }
     }
 
     pub fn space(&self) -> Option<&Space> {
         self.spaces.as_ref().map(|(current, _)| current)
     }
 
-    /// The placement of the next `frame`. The space is learned from `guide`: that frame, or another person's.
-    pub fn step(&mut self, frame: &Frame, guide: &Frame) -> Placement {
+    /// The placement of the next frame. The space is learned from `guide`: that frame, or another person's.
+    pub fn step(&mut self, guide: &Frame) -> Placement {
         if shows_body(guide) {
             self.learn(guide);
         }
@@ -59,10 +49,7 @@ impl LivePlacement {
         if self.seen < SETTLING_SECONDS + 20.0 * EASING {
             *current = current.towards(*latest, 1.0 - decay(self.dt, EASING));
         }
-        if let Some(seen) = current.lens.and_then(|lens| View::of(frame, &lens)) {
-            self.view = Some(self.view.map_or(seen, |last| last.towards(seen, self.dt)));
-        }
-        current.placement(&self.view.unwrap_or_default())
+        current.placement()
     }
 
     fn learn(&mut self, frame: &Frame) {

@@ -7,7 +7,6 @@ mod floor;
 mod gravity;
 pub(crate) mod ground;
 mod handedness;
-mod image;
 mod live;
 mod placement;
 mod size;

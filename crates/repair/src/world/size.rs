@@ -9,7 +9,7 @@ use crate::body::{ADULT_SHOULDERS, ADULT_TRUNK};
 /// The units that sensors use, in metres.
 const UNITS: [(f32, &str); 4] = [(1.0, "metres"), (0.01, "centimetres"), (0.001, "millimetres"), (0.0254, "inches")];
 /// The stature of the adult that sizes are measured against, in metres.
-pub(super) const ADULT_HEIGHT: f32 = 1.72;
+const ADULT_HEIGHT: f32 = 1.72;
 /// People's sizes over that adult's, from a child of three up. The ratio is under 2.54, so inches are never centimetres.
 const HUMAN_SIZES: std::ops::Range<f32> = 0.53..1.34;
 

@@ -4,13 +4,13 @@ use glam::{Quat, Vec3};
 use posewright_core::Landmark::*;
 use posewright_core::stats::{quantile, smoothstep};
 use posewright_core::{
-    ADULT_LEG, Axis, Frame, Limb, Measure, Note, Points, Posture, Remedy, Segment, Setting, Transform, rotation,
+    ADULT_LEG, Axis, Frame, Limb, Note, Points, Posture, Remedy, Segment, Setting, Transform, rotation,
 };
+use posewright_motion::support::lowest;
 
 use super::gravity::stretched;
-use super::image::{Lens, View};
-use super::size::{self, ADULT_HEIGHT, Unit};
-use super::support::{centre, lowest, shows_body};
+use super::size::{self, Unit};
+use super::support::{centre, shows_body};
 use super::travel::RootLock;
 use super::upright::{self, Sensor};
 use super::{Placement, handedness};
@@ -26,8 +26,7 @@ const LEG_IN_VIEW: f32 = 0.45;
 /// A sensor's unit, axes and place.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Space {
-    pub(super) lens: Option<Lens>,
-    /// Metres in the sensor's unit. For an image, the body's size over an adult's.
+    /// Metres in the sensor's unit.
     scale: f32,
     unit: Unit,
     left_handed: bool,
@@ -57,35 +56,26 @@ impl Space {
         options: &SolveOptions,
         last: Option<&Self>,
     ) -> Self {
-        let lens = (options.measure == Measure::Image).then(|| Lens::fit(samples, options.aspect));
-        let even = |frame: &&Frame| match lens.and_then(|lens| Some((lens, View::of(frame, &lens)?))) {
-            Some((lens, view)) => believed(frame).map(|point| (point - view.centre) * lens.stretch * view.zoom.exp()),
-            None => believed(frame),
-        };
-        let mut points: Vec<Points> = samples.iter().map(even).collect();
+        let mut points: Vec<Points> = samples.iter().map(|frame| believed(frame)).collect();
         let size = size::body_size(&points);
-        let (scale, unit) = match (lens, options.height) {
-            (Some(_), None) => (1.0 / size.unwrap_or(1.0), Unit::Plain),
-            _ => size::unit(size, options),
-        };
-        let placed = lens.is_none() && !centred;
+        let ((scale, unit), placed) = (size::unit(size, options), !centred);
         let bar = if last.is_some_and(|last| last.left_handed) { -1.0 } else { 1.0 } * handedness::CONVINCING;
         let left_handed = match options.handedness {
             Some(stated) => stated == Handedness::Left,
             None => handedness::evidence(&points, placed) > bar,
         };
         let reflected = left_handed && (!options.keep_space || options.handedness.is_some());
-        let mut space = Self { lens, scale, unit, left_handed, reflected, up: Vec3::Y, transform: Transform::IDENTITY };
+        let mut space = Self { scale, unit, left_handed, reflected, up: Vec3::Y, transform: Transform::IDENTITY };
 
         let to_adult = space.reflection() / size.unwrap_or(1.0);
         points.iter_mut().for_each(|points| *points = points.map(|point| point * to_adult));
         // Trackers that give a face and subtract the hips work on pictures, as MediaPipe does, and there Y is down.
-        let pictured = lens.is_some() || (centred && points.iter().any(|points| points.has(Nose)));
+        let pictured = centred && points.iter().any(|points| points.has(Nose));
         let usual = options.usual_up.or(pictured.then_some(Axis::NegY));
         let sensor = Sensor { placed, usual, last: last.map(|last| Axis::nearest(last.up)) };
         space.up = match options.up {
             Some(axis) => axis.vector() * space.reflection(),
-            None => upright::find(&points, sensor, if lens.is_some() { &[Axis::NegY] } else { &Axis::ALL }),
+            None => upright::find(&points, sensor),
         };
         space.transform.rotation = upright::level(space.up);
         space.stand(samples, opening, size.unwrap_or(1.0) * scale, options.keep_heading);
@@ -94,10 +84,7 @@ impl Space {
 
     /// Turns and shifts a level space so that a body of this `size` opens on the floor at the origin, facing +Z.
     fn stand(&mut self, samples: &[&Frame], opening: &[&Frame], size: f32, keep_heading: bool) {
-        let levelled = |frame: &&Frame| {
-            let view = self.lens.and_then(|lens| View::of(frame, &lens)).unwrap_or_default();
-            self.placement(&view).apply(&Frame::new(believed(frame))).points
-        };
+        let levelled = |frame: &&Frame| self.placement().apply(&Frame::new(believed(frame))).points;
         let opening: Vec<Points> = opening.iter().map(levelled).collect();
         let facing = |points: &Points| match Posture::of(points).heading() {
             Some(heading) => Vec3::new(heading.sin(), 0.0, heading.cos()),
@@ -116,24 +103,8 @@ impl Space {
         Vec3::ONE.with_x(if self.reflected { -1.0 } else { 1.0 })
     }
 
-    /// The placement of a frame. Only that of an image depends on the `view`.
-    pub(super) fn placement(&self, view: &View) -> Placement {
-        let scale = self.reflection() * self.scale;
-        let Some(lens) = self.lens else { return Placement { scale, transform: self.transform, is_image: false } };
-        // A tracker's depths lean the body more than cameras tilt, so it is levelled about its hips, and its path is not.
-        let upright = upright::level(self.up).conjugate() * Axis::nearest(self.up).to_y_up();
-        let position = upright * (lens.position(view) * scale);
-        let scale = scale * lens.stretch * view.zoom.exp();
-        let transform = self.transform * Transform::from_translation(position - view.centre * scale);
-        Placement { scale, transform, is_image: true }
-    }
-
-    /// The placement of each frame of a take.
-    pub fn placements(&self, frames: &[Frame], dt: f32) -> Vec<Placement> {
-        match &self.lens {
-            Some(lens) => View::of_take(frames, lens, dt).iter().map(|view| self.placement(view)).collect(),
-            None => vec![self.placement(&View::default()); frames.len()],
-        }
+    pub fn placement(&self) -> Placement {
+        Placement { scale: self.reflection() * self.scale, transform: self.transform }
     }
 
     /// From the world to the space of a result that keeps the sensor's axes and place.
@@ -148,19 +119,15 @@ impl Space {
 
     /// From 0 to 1: how plainly a frame shows someone standing, which is what shows a space best.
     pub(super) fn shows_standing(&self, frame: &Frame) -> f32 {
-        let stretch = self.reflection() * self.lens.map_or(Vec3::ONE, |lens| lens.stretch);
-        let points = believed(frame).map(|point| point * stretch);
+        let points = believed(frame).map(|point| point * self.reflection());
         let upright = smoothstep(0.7, 0.9, Segment::Trunk.vector(&points).normalize_or_zero().dot(self.up));
         if points.middle(LeftFoot).is_finite() { upright * stretched(&points) } else { upright }
     }
 
     /// This space, a `share` of the way to `next`. Spaces with nothing between them give `next` at once.
-    pub(super) fn towards(mut self, mut next: Self, share: f32) -> Self {
+    pub(super) fn towards(self, next: Self, share: f32) -> Self {
         if (self.reflected, self.unit) != (next.reflected, next.unit) {
             return next;
-        }
-        if let (Some(from), Some(to)) = (&mut self.lens, &mut next.lens) {
-            to.stretch = from.stretch.lerp(to.stretch, share);
         }
         // Turning about the world's origin, where the body is, keeps it in place however far off the sensor stands.
         let transform = self.transform.inverse().lerp(next.transform.inverse(), share).inverse();
@@ -170,11 +137,7 @@ impl Space {
 
     /// What was guessed.
     pub fn notes(&self, options: &SolveOptions) -> Vec<Note> {
-        let mut notes: Vec<Note> = self.unit.note().into_iter().chain(self.lens.and_then(|lens| lens.note())).collect();
-        if self.lens.is_some() && options.height.is_none() {
-            let text = format!("an image does not show size, so the body was made {ADULT_HEIGHT} m tall");
-            notes.push(Note::guess(text, Setting::Height));
-        }
+        let mut notes: Vec<Note> = self.unit.note().into_iter().collect();
         if self.left_handed && options.handedness.is_none() {
             let done = if self.reflected { "reflected them" } else { "kept them as they are" };
             let text = format!("the body points backwards, so the axes are left-handed; {done}");

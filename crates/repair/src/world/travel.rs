@@ -6,8 +6,9 @@ use posewright_core::stats::{runs, smoothstep};
 use posewright_core::{Axis, Frame, Segment};
 use posewright_motion::flight::{GRAVITY, LONGEST_FLIGHT, rise};
 use posewright_motion::smooth::decay;
+use posewright_motion::support::SUPPORTS;
 
-use super::support::{SUPPORTS, Stance};
+use super::support::Stance;
 
 /// The least and greatest upward speeds at which a body leaves the ground, in metres a second.
 const TAKE_OFF: (f32, f32) = (0.45, 3.5);

@@ -73,10 +73,10 @@ pub(super) fn level(up: Vec3) -> Quat {
 
 /// The direction of up, at or near one of `axes`, for a body of an adult's size in metres. It is exactly an axis unless
 /// a tilt explains the take better.
-pub(super) fn find(samples: &[Points], sensor: Sensor, axes: &[Axis]) -> Vec3 {
+pub(super) fn find(samples: &[Points], sensor: Sensor) -> Vec3 {
     let mut signs = Signs::new(samples, sensor.placed);
     let exactness = signs.exactness();
-    let mut axes = axes.to_vec();
+    let mut axes = Axis::ALL;
     axes.sort_by(|&a, &b| sensor.cost(a, 0.0).total_cmp(&sensor.cost(b, 0.0)));
     let mut best = (Vec3::Y, f32::INFINITY);
     for &axis in &axes {

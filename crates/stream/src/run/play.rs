@@ -4,7 +4,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use posewright::{Error, Landmark, Motion};
-use posewright_core::Measure;
 use serde_json::Map;
 
 use super::job::Job;
@@ -20,9 +19,7 @@ pub(super) fn describe(motion: &Motion, options: &mut PipelineOptions) {
     options.read.fps = Some(frame_time(motion).recip());
     if let Motion::Take(take) = motion {
         let solve = &mut options.repair.solve;
-        if take.measure() != Measure::Unknown {
-            solve.measure = take.measure();
-        }
+        *solve = solve.for_take(take);
         let is_finger = |landmark| matches!(landmark, &Some(Landmark::LeftIndexDistal | Landmark::RightIndexDistal));
         solve.fingers.get_or_insert(take.landmarks().iter().any(is_finger));
     }
@@ -47,7 +44,9 @@ pub(super) fn play(job: &mut Job, motion: &Motion, in_real_time: bool, looping: 
                 offset += clip.duration() + step;
             }
             Motion::Take(take) => {
-                for (index, (frame, own)) in take.frames().zip(take.times()).enumerate() {
+                for (index, (frame, own)) in
+                    take.view().as_deref().unwrap_or(take).frames().zip(take.times()).enumerate()
+                {
                     let time = offset + (own - take.times()[0]);
                     if is_due(job, start, time, index + 1 == take.frame_count()) {
                         let is_taken = job.pipeline.step_frame(time, &frame)?.is_some();

@@ -1,0 +1,80 @@
+//! What the network makes of one frame. `decode` in `train/network.py` does the same.
+
+use std::array::from_fn;
+
+use glam::{Quat, Vec3};
+use posewright_prior::sigmoid;
+
+use crate::body::{COUNT, HIP, PerPoint, mirrored};
+use crate::sighting::Sighting;
+
+const PER_POINT: usize = 5;
+pub(crate) const OUTPUTS: usize = PER_POINT * COUNT + 14;
+/// A standing adult's spread about their middle, in metres.
+const USUAL_SPREAD: f32 = 0.45;
+
+/// In the camera's axes, until it is [`Self::turned`].
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Estimate {
+    /// From between the hips.
+    pub points: PerPoint<Vec3>,
+    /// The distance by which each is expected to be wrong.
+    pub errors: PerPoint<f32>,
+    /// From the camera.
+    pub hips: Vec3,
+    /// The share by which their distance is expected to be wrong.
+    pub distance_error: f32,
+    /// Of the hips, in metres a second, and its expected error.
+    pub velocity: Vec3,
+    pub velocity_error: f32,
+    pub up: Vec3,
+    /// The probability that each of `body::FEET` is still, and that the body is in flight.
+    pub still: [f32; 4],
+    pub flying: f32,
+}
+
+impl Estimate {
+    pub fn decode(outputs: &[f32; OUTPUTS], sighting: &Sighting) -> Self {
+        let (each, whole) = outputs.split_at(PER_POINT * COUNT);
+        let (each, turn) = (each.as_chunks::<PER_POINT>().0, sighting.turn);
+        let scale = USUAL_SPREAD * (0.2 * whole[0]).exp();
+        let points: PerPoint<Vec3> = from_fn(|at| {
+            let [x, y, z, trust, _] = each[at];
+            let across = sighting.pictured(at) * sigmoid(trust + 2.0) * (scale + 0.2 * z * sighting.spread);
+            turn * (across.extend(0.0) + Vec3::new(0.1 * x, 0.1 * y, 0.2 * z))
+        });
+        let hips = points[HIP].midpoint(points[HIP + 1]);
+        Self {
+            points: points.map(|point| point - hips),
+            errors: from_fn(|at| 0.06 * each[at][4].exp()),
+            hips: hips + turn.z_axis * (scale / sighting.spread),
+            distance_error: 0.04 * whole[12].exp(),
+            velocity: turn * Vec3::from_slice(&whole[4..]) * 0.5,
+            velocity_error: 0.2 * whole[13].exp(),
+            up: turn * (Vec3::from_slice(&whole[1..]) * 0.2 - Vec3::Y).normalize_or(Vec3::NEG_Y),
+            still: from_fn(|at| sigmoid(2.0 * whole[7 + at])),
+            flying: sigmoid(2.0 * whole[11] - 3.0),
+        }
+    }
+
+    /// The mean of this and of what was made of its mirror image, which has less of the network's own error.
+    pub fn with_mirror_image(&self, image: &Self) -> Self {
+        let both = |own: Vec3, other: Vec3| own.midpoint(other.with_x(-other.x));
+        Self {
+            points: from_fn(|at| both(self.points[at], image.points[mirrored(at)])),
+            errors: from_fn(|at| self.errors[at].midpoint(image.errors[mirrored(at)])),
+            hips: both(self.hips, image.hips),
+            distance_error: self.distance_error.midpoint(image.distance_error),
+            velocity: both(self.velocity, image.velocity),
+            velocity_error: self.velocity_error.midpoint(image.velocity_error),
+            up: both(self.up, image.up).normalize_or(self.up),
+            still: from_fn(|at| self.still[at].midpoint(image.still[at ^ 1])),
+            flying: self.flying.midpoint(image.flying),
+        }
+    }
+
+    pub fn turned(&self, by: Quat) -> Self {
+        let points = self.points.map(|point| by * point);
+        Self { points, hips: by * self.hips, velocity: by * self.velocity, up: by * self.up, ..*self }
+    }
+}

@@ -1,0 +1,137 @@
+//! What the user may state, and what a frame becomes.
+
+use glam::{Quat, Vec3, Vec3Swizzles};
+use posewright_core::Landmark::{self, LeftHand};
+use posewright_core::{Axis, Camera, Cue, Frame, Measure, Note, Points, Setting, Side, Transform, Viewpoint};
+
+use crate::body::{ANKLE, COUNT, HEEL, POINTS, STATURE, TOES, mirrored};
+use crate::estimate::Estimate;
+use crate::hands;
+use crate::lens::Lens;
+use crate::sighting::Sighting;
+
+/// Under this visibility a point is the tracker's guess.
+const SEEN: f32 = 0.5;
+/// A joint that ends further than this from the line on which it was seen has been replaced, in metres.
+const OVERRULED: f32 = 0.13;
+
+/// What is known beforehand.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct LiftOptions {
+    /// What the frames' numbers are. It must be one that [`Measure::is_pictured`].
+    pub measure: Measure,
+    /// The picture's size and the lens.
+    pub camera: Camera,
+    /// The picture's width over its height, where its size is not known.
+    pub aspect: Option<f32>,
+    /// Whether the picture is a mirror image.
+    pub is_mirrored: bool,
+    /// The picture's axis that is exactly up.
+    pub up: Option<Axis>,
+    /// The performer's, in metres.
+    pub height: Option<f32>,
+    /// Whether the camera stands still, so that the picture shows the travel.
+    pub is_steady: Option<bool>,
+}
+
+impl LiftOptions {
+    /// From the camera's axes to the world's, with the camera looking along -Z. `up` is what the body shows.
+    pub(crate) fn level(&self, up: Vec3) -> Quat {
+        let up = match self.up {
+            Some(Axis::Y) => Vec3::NEG_Y,
+            Some(axis) => axis.vector().with_x(if self.is_mirrored { -axis.vector().x } else { axis.vector().x }),
+            None => up.normalize_or(Vec3::NEG_Y),
+        };
+        Axis::NegY.to_y_up() * Quat::from_rotation_arc(up, Vec3::NEG_Y)
+    }
+
+    /// What was guessed.
+    pub(crate) fn notes(&self, lens: &Lens, was_measured: bool, is_moving: bool) -> Vec<Note> {
+        let view = (self.camera.fov.is_none() && !is_moving).then(|| {
+            let how =
+                if was_measured { "the performer's travel shows" } else { "nothing shows the lens, so it is given" };
+            Note::guess(format!("{how} a view of {:.0} degrees", lens.view()), Setting::Fov)
+        });
+        let travel = (self.is_steady.is_none() && is_moving).then(|| {
+            let text = "the camera or the floor moves, so the travel was worked out from the body";
+            Note::guess(text, Setting::Travel)
+        });
+        let height = self.height.is_none().then(|| {
+            Note::guess(format!("a picture does not show size, so the body was made {STATURE} m tall"), Setting::Height)
+        });
+        [lens.note(), view, travel, height].into_iter().flatten().collect()
+    }
+}
+
+/// One frame, in the world: level, in metres, with the floor at zero.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Lifted {
+    /// The whole body, and any fingers.
+    pub frame: Frame,
+    /// The points that the tracker gave, each on its line of sight, as deep as it was found to be.
+    pub seen: Points,
+    /// Where the picture was taken from.
+    pub viewpoint: Viewpoint,
+    cues: [Option<Cue>; COUNT],
+}
+
+/// A frame on its way there.
+pub(crate) struct Placed<'a> {
+    pub frame: &'a Frame,
+    pub sighting: &'a Sighting,
+    /// Level, and still with the picture's own hips.
+    pub estimate: &'a Estimate,
+    pub level: Quat,
+    /// In the world.
+    pub hips: Vec3,
+    pub camera: Vec3,
+}
+
+fn is_seen(sighting: &Sighting, lens: &Lens, point: usize) -> bool {
+    sighting.visibility[point] >= SEEN && lens.shows(sighting.tangents[point])
+}
+
+pub(crate) fn sees_feet(sighting: &Sighting, lens: &Lens) -> bool {
+    is_seen(sighting, lens, ANKLE) || is_seen(sighting, lens, ANKLE + 1)
+}
+
+impl Lifted {
+    pub(crate) fn new(placed: &Placed, lens: &Lens, options: &LiftOptions) -> Self {
+        let Placed { frame: given, sighting, estimate, level, hips, camera } = *placed;
+        let size = options.height.map_or(1.0, |height| height / STATURE);
+        let (mut frame, mut seen, mut cues) = (Frame::default(), Points::MISSING, [None; COUNT]);
+        for (point, landmark) in POINTS.into_iter().enumerate() {
+            let (own, place) = (estimate.points[point], hips + estimate.points[point]);
+            let from_camera = level.conjugate() * (estimate.hips + own);
+            let miss = |of: usize| sighting.tangents[of] * from_camera.z - from_camera.xy();
+            // A tracker's toes are their tips, and so say little of the ball.
+            let allowed = if point & !1 == TOES { 2.0 * OVERRULED } else { OVERRULED };
+            frame.points[landmark] = place * size;
+            seen[landmark] = (place + level * miss(point).extend(0.0)) * size;
+            cues[point] = match miss(point).length() {
+                off if off.is_nan() => Some(Cue::Missing),
+                _ if !is_seen(sighting, lens, point) => Some(Cue::SensorFlag),
+                off if off < allowed => None,
+                off if miss(mirrored(point)).length() < off / 2.0 => Some(Cue::Swapped),
+                _ => Some(Cue::Continuity),
+            };
+        }
+        hands::fingers(given, lens, estimate, level, |finger, way, confidence| {
+            let wrist = frame.points[finger.side().unwrap_or(Side::Left).of(LeftHand)];
+            frame.set(finger, wrist + way * size, confidence);
+        });
+        let viewpoint = Viewpoint {
+            camera: Transform::new(level, camera * size),
+            span: lens.span(),
+            extent: lens.extent,
+            hips: level.conjugate() * (hips - camera) * size,
+        };
+        Self { frame, seen, viewpoint, cues }
+    }
+
+    /// The joints that are not where the tracker had them, and why.
+    pub fn invented(&self) -> impl Iterator<Item = (Landmark, Cue)> {
+        let joints = (0..HEEL).chain([TOES, TOES + 1]);
+        joints.filter_map(|point| Some((POINTS[point], self.cues[point]?)))
+    }
+}

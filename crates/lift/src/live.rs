@@ -1,0 +1,145 @@
+//! Lifts a stream, from its frames so far.
+
+use glam::Vec3;
+use posewright_core::{Frame, Note};
+use posewright_motion::smooth::decay;
+
+use crate::body::FEET;
+use crate::bones::Bones;
+use crate::estimate::Estimate;
+use crate::evidence::firmness;
+use crate::floor::{Footing, LiveFloor};
+use crate::lens::Lens;
+use crate::lifted::{Placed, sees_feet};
+use crate::offline::{HOLD, shift_foot};
+use crate::path::LivePath;
+use crate::recurrence::Stream;
+use crate::sighting::Sighting;
+use crate::survey::Survey;
+use crate::{LiftOptions, Lifted};
+
+/// A picture's shape is guessed from this many frames, which are this many seconds apart.
+const SAMPLES: (usize, f32) = (16, 0.15);
+// Half-lives, in seconds.
+/// Of what has been seen of the camera's moving.
+const WATCHING: f32 = 3.0;
+/// Of the tilt: under a steady camera, and under a moving one.
+const TILTING: (f32, f32) = (20.0, 0.7);
+/// With which the focal length closes on what the survey has found.
+const FOCUSING: f32 = 1.0;
+/// Of a pose's jitter.
+const STEADYING: f32 = 0.012;
+
+/// What there is once a body has been seen.
+#[derive(Debug, Clone, Copy)]
+struct Following {
+    path: LivePath,
+    floor: Option<LiveFloor>,
+    /// The sum of what the frames say is up, the earlier ones faded.
+    up: Vec3,
+    offsets: [Vec3; FEET.len()],
+}
+
+/// Lifts frames one at a time, adding no delay. The body starts over the origin, and the camera looks along -Z.
+#[derive(Debug, Clone)]
+pub struct LiveLift {
+    options: LiftOptions,
+    dt: f32,
+    samples: Vec<Frame>,
+    /// The seconds that have shown a body.
+    seen: f32,
+    lens: Lens,
+    /// The network, when it trusts the camera to stand still and when it does not.
+    steady: Stream,
+    moving: Stream,
+    survey: Survey,
+    bones: Bones,
+    /// The frame before, if it showed anyone, in the camera's axes.
+    last: Option<Estimate>,
+    following: Option<Following>,
+}
+
+impl LiveLift {
+    /// For frames that are `dt` seconds apart.
+    pub fn new(dt: f32, options: &LiftOptions) -> Self {
+        Self {
+            options: *options,
+            dt,
+            samples: Vec::new(),
+            seen: 0.0,
+            lens: Lens::of(&[], options),
+            steady: Stream::new(dt, true),
+            moving: Stream::new(dt, false),
+            survey: Survey::default(),
+            bones: Bones::default(),
+            last: None,
+            following: None,
+        }
+    }
+
+    /// None if the frame shows nobody.
+    pub fn step(&mut self, frame: &Frame) -> Option<Lifted> {
+        self.learn_lens(frame);
+        let (dt, before, sighting) = (self.dt, self.last.take(), Sighting::of(frame, &self.lens));
+        let (steady, moving) = (self.steady.step(sighting.as_ref()), self.moving.step(sighting.as_ref()));
+        self.survey.step(moving.as_ref(), self.lens.focal, dt, WATCHING);
+        let is_steady = self.is_steady();
+        let (sighting, mut now) = sighting.zip(if is_steady { steady } else { moving })?;
+        for (point, was) in now.points.iter_mut().zip(before.iter().flat_map(|before| before.points)) {
+            *point = point.lerp(was, decay(dt, STEADYING));
+        }
+        self.last = Some(now);
+        self.seen += dt;
+        self.bones.measure(&now);
+
+        let first = Following { path: LivePath::new(&now, dt), floor: None, up: Vec3::ZERO, offsets: [Vec3::ZERO; 4] };
+        let Following { path, floor, up, offsets } = self.following.get_or_insert(first);
+        let from = path.hips;
+        path.step(before.as_ref(), &now, dt, is_steady);
+        *up = *up * decay(dt, if is_steady { TILTING.0 } else { TILTING.1 }) + now.up;
+        let (level, mut held) = (self.options.level(*up), now);
+        for ((foot, point), offset) in FEET.into_iter().enumerate().zip(offsets) {
+            let slip = |before: Estimate| {
+                (firmness(&before, &now, foot), path.hips - from + now.points[point] - before.points[point])
+            };
+            *offset = before.map_or(Vec3::ZERO, |before| HOLD.follow(*offset, slip(before), dt));
+            shift_foot(&mut held, point, *offset);
+        }
+        self.bones.keep(&mut held);
+
+        let (estimate, hips) = (&held.turned(level), level * path.hips);
+        let footing = Footing::of(estimate, hips, sees_feet(&sighting, &self.lens));
+        let floor = floor.get_or_insert(LiveFloor::under(&footing));
+        floor.step(&footing, dt);
+        let hips = hips - Vec3::Y * floor.height;
+        let placed = Placed { frame, sighting: &sighting, estimate, level, hips, camera: hips - estimate.hips };
+        let lifted = Lifted::new(&placed, &self.lens, &self.options);
+
+        if let Some(focal) = self.survey.focal().filter(|_| is_steady && self.options.camera.fov.is_none()) {
+            let change = (focal / self.lens.focal).powf(1.0 - decay(dt, FOCUSING));
+            path.refocus(now.hips, change);
+            self.lens.focal *= change;
+        }
+        Some(lifted)
+    }
+
+    fn is_steady(&self) -> bool {
+        self.options.is_steady.unwrap_or(!self.survey.is_moving())
+    }
+
+    fn learn_lens(&mut self, frame: &Frame) {
+        let is_due = self.samples.len() < SAMPLES.0 && self.seen >= self.samples.len() as f32 * SAMPLES.1;
+        if is_due && posewright_core::Landmark::BODY.iter().any(|&joint| frame.points.has(joint)) {
+            self.samples.push(*frame);
+            let found = Lens::of(&self.samples.iter().collect::<Vec<_>>(), &self.options);
+            let focal = std::mem::replace(&mut self.lens, found).focal;
+            self.lens.focal = focal;
+        }
+    }
+
+    /// What has been guessed so far.
+    pub fn notes(&self) -> Vec<Note> {
+        let notes = |_| self.options.notes(&self.lens, self.survey.focal().is_some(), !self.is_steady());
+        self.following.as_ref().map_or_else(Vec::new, notes)
+    }
+}
