@@ -19,7 +19,7 @@ from ._errors import (
     PosewrightError,
     UsageError,
 )
-from ._files import layouts, load, load_character, load_clip, load_people, load_take, preview
+from ._files import layouts, load, load_character, load_clip, load_people, load_take, preview, track
 from ._frequency import Curve, Spectrum, filter, spectrum
 from ._hand import Features, HandOptions, HandTracks, load_hand
 from ._library import Hit, Library, Prior, build_library, fit_prior, load_library, load_prior
@@ -118,6 +118,7 @@ __all__ = [
     "solve",
     "solve_together",
     "spectrum",
+    "track",
     "transition",
     "warp",
 ]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
 from ._base import Progress, StrPath, inputs_in, made, need
@@ -24,28 +24,42 @@ def layouts() -> tuple[str, ...]:
     return tuple(_native.layout_names())
 
 
-def _load(path: StrPath, people: list[str] | None, options: Mapping[str, object]) -> list[Take | Clip]:
+def _motion(loaded: dict[str, Any], path: StrPath, options: Mapping[str, object]) -> Take | Clip:
     keywords, source, inputs = read_keywords(options), Path(path).absolute(), inputs_in(path, options)
+    notes, read = announce(loaded["notes"], Path(path)), keywords | {"person": loaded["person"] and [loaded["person"]]}
+    fields = {"_handle": loaded["motion"], "_notes": notes, "_read": read, "source": source, "_inputs": inputs}
+    if not loaded["is_clip"]:
+        return made(Take, **fields, layout=loaded["layout"], people=tuple(loaded["people"]), person=loaded["person"])
+    handle, is_mapped = loaded["character"], keywords.get("map") is not None
+    character = handle and made(Character, _handle=handle, _is_mapped=is_mapped, _inputs=inputs)
+    return made(Clip, **fields, _character=character)
 
-    def motion(loaded: dict[str, Any]) -> Take | Clip:
-        notes, read = (
-            announce(loaded["notes"], Path(path)),
-            keywords | {"person": loaded["person"] and [loaded["person"]]},
-        )
-        fields = {"_handle": loaded["motion"], "_notes": notes, "_read": read, "source": source, "_inputs": inputs}
-        if not loaded["is_clip"]:
-            everyone = tuple(loaded["people"])
-            return made(Take, **fields, layout=loaded["layout"], people=everyone, person=loaded["person"])
-        is_mapped = keywords.get("map") is not None
-        handle = loaded["character"]
-        character = handle and made(Character, _handle=handle, _is_mapped=is_mapped, _inputs=inputs)
-        return made(Clip, **fields, _character=character)
 
-    return [motion(loaded) for loaded in _native.load(path, people, keywords)]
+def _load(path: StrPath, people: list[str] | None, options: Mapping[str, object]) -> list[Take | Clip]:
+    return [_motion(loaded, path, options) for loaded in _native.load(path, people, read_keywords(options))]
+
+
+def track(
+    video: StrPath,
+    output: StrPath | None = None,
+    *,
+    model: Literal["lite", "full", "heavy"] | None = None,
+    person: int | None = None,
+    progress: Progress | None = None,
+) -> Take:
+    """Tracks a person in a video, as `load` does, and saves what was seen to `output`, a .json file, if one is given.
+
+    Loading that file gives the same take without tracking again. `progress` is told the share that is done.
+    """
+    options = {"model": model, "person": person}
+    return need(_motion(_native.track(video, output, read_keywords(options), progress), video, options), Take, "video")
 
 
 def load(path: StrPath, **options: Unpack[ReadOptions]) -> Take | Clip:
-    """Reads a motion file, in the format that its extension names: points as a `Take`, a skeleton as a `Clip`."""
+    """Reads a motion file, in the format that its extension names: points as a `Take`, a skeleton as a `Clip`.
+
+    A video is tracked, and gives a `Take`.
+    """
     return _load(path, None, options)[0]
 
 

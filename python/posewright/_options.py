@@ -20,6 +20,8 @@ class ReadOptions(TypedDict, total=False):
     """The sensor's layout: one of `layouts()`, or a .toml file."""
     person: str | int | None
     """Whom to read of several: an id, or a number from one."""
+    model: Literal["lite", "full", "heavy"] | None
+    """The model that tracks a video."""
     fps: float | None
     """Frames a second, for a file with no times."""
     unit: Unit | None

@@ -33,11 +33,29 @@ pub fn describe(py: Python<'_>, loaded: Loaded) -> Outcome<Dict<'_>> {
 #[pyfunction]
 pub fn load(path: PathBuf, people: Option<Vec<String>>, read: Dict<'_>) -> Outcome<Vec<Dict<'_>>> {
     let (py, options) = (read.py(), parse::<Read>(&read)?.options()?);
-    let loaded = work::run(py, || match people {
-        Some(people) => Ok(posewright::internal::load_people(path, &options, &people)?),
-        None => Ok(vec![posewright::load(path, &options)?]),
-    })?;
+    let loaded = match internal::is_video(&path) {
+        true => work::watch(py, None, |done| Ok(internal::load_people(&path, &options, people.as_deref(), done)?)),
+        false => work::run(py, || Ok(internal::load_people(&path, &options, people.as_deref(), &|_| {})?)),
+    }?;
     loaded.into_iter().map(|loaded| describe(py, loaded)).collect()
+}
+
+/// Tracks a video, and saves what was seen of the person whom `read` names if there is an `output`.
+#[pyfunction]
+pub fn track(video: PathBuf, output: Option<PathBuf>, read: Dict<'_>, progress: Option<Py<PyAny>>) -> Outcome<Dict<'_>> {
+    let (py, options) = (read.py(), parse::<Read>(&read)?.options()?);
+    output.iter().try_for_each(|output| internal::check_output(output, OutputKind::Landmarks))?;
+    let loaded = work::watch(py, progress, |done| {
+        let tracks = internal::track(&video, &options, &mut |share| {
+            done(share);
+            true
+        })?;
+        let loaded = internal::takes_of(&tracks, &options, None).map_err(|error| error.in_file(&video))?.swap_remove(0);
+        let person = loaded.people.iter().position(|id| Some(id) == loaded.person.as_ref()).unwrap_or(0);
+        output.iter().try_for_each(|output| internal::save_landmarks(&tracks, person, output))?;
+        Ok(loaded)
+    })?;
+    describe(py, loaded)
 }
 
 /// Refuses a `path` that is one of `inputs`, or a file that one of them refers to.

@@ -26,7 +26,7 @@ mod _native {
     #[pymodule_export]
     use crate::blend::{blend, matching_times, measure_blend, register};
     #[pymodule_export]
-    use crate::files::{load, preview, save, save_bytes, spare};
+    use crate::files::{load, preview, save, save_bytes, spare, track};
     #[pymodule_export]
     use crate::frequency::save_spectrum;
     #[pymodule_export]

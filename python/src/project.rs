@@ -41,7 +41,7 @@ fn logged<T: Send>(
     work: impl FnOnce(&Run) -> Result<T, posewright::Error> + Send,
 ) -> Outcome<(T, Vec<PathBuf>, Vec<NoteParts>)> {
     work::watch(py, progress, |progress| {
-        let (project, cache) = (Project::open(path)?, Cache::default());
+        let (project, cache) = (Project::open(path)?, Cache::default().storing_tracks());
         let log = Log { progress, notes: RefCell::default(), files: RefCell::default() };
         let made = work(&Run::new(&project, path.parent().unwrap_or(Path::new("")), &cache, &log))?;
         Ok((made, log.files.take(), notes::parts(&log.notes.take())))

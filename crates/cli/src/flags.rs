@@ -1,5 +1,6 @@
 //! What the verbs share that do not build steps.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use posewright::Error;
@@ -10,7 +11,12 @@ use crate::terminal::Terminal;
 
 /// Reads one person's motion, and prints what was guessed about it.
 pub fn load(path: &Path, read: &Read, terminal: &Terminal) -> Result<Loaded, Error> {
-    posewright::load(path, &read.options()?).inspect(|loaded| terminal.notes(path, &loaded.notes))
+    let bar = OnceCell::new();
+    let progress = |share| bar.get_or_init(|| terminal.bar("tracking")).set(share);
+    let loaded = posewright::internal::load_people(path, &read.options()?, None, &progress)?.swap_remove(0);
+    drop(bar);
+    terminal.notes(path, &loaded.notes);
+    Ok(loaded)
 }
 
 pub fn number_in(text: &str, range: std::ops::RangeInclusive<f64>) -> Result<f64, String> {

@@ -6,6 +6,7 @@ use posewright::Error;
 use posewright::project::{Cache, Chain, Content, Freshness, Output, Project, Run, Source, Write};
 use posewright::step::{Read, Step};
 use posewright_formats::Format;
+use posewright_vision::has_video_name;
 
 use crate::batch::FileWork;
 use crate::summary::Narrator;
@@ -84,9 +85,13 @@ impl FileWork for Job {
 
     fn can_read(&self, path: &Path) -> bool {
         if self.project.clips.iter().any(|chain| matches!(chain.steps.first(), Some(Step::Hand(_)))) {
-            posewright::internal::is_video(path) || matches!(Format::of_path(path), Some(Format::Csv | Format::Json))
+            has_video_name(path) || matches!(Format::of_path(path), Some(Format::Csv | Format::Json))
+        } else if self.project.outputs.iter().all(|output| output.what == Content::Tracks) {
+            has_video_name(path)
         } else {
-            crate::batch::is_motion_name(path)
+            // A video with a take beside it has been tracked already.
+            let has_take = || ["json", "csv", "bvh"].iter().any(|ending| path.with_extension(ending).is_file());
+            crate::batch::is_motion_name(path) || has_video_name(path) && !has_take()
         }
     }
 

@@ -41,6 +41,10 @@ impl Watcher for Narrator<'_> {
         beside.iter().for_each(|states| self.terminal.remark(format_args!("{}: each joint's state", states.display())));
         if matches!(output.what, Content::Result | Content::OwnForm) {
             self.describe(outcome, file);
+        } else if let Some(take) = outcome.take().filter(|_| output.what == Content::Tracks) {
+            let frames = take.frame_count();
+            let seen = (0..frames).filter(|&frame| take.positions(frame).iter().any(|point| point.is_finite())).count();
+            self.terminal.remark(format_args!("{}: the person is in {seen} of {frames} frames", file.display()));
         }
         self.terminal.notes(file, &written.notes);
     }

@@ -64,6 +64,7 @@ settings! {
     Leave: "leave",
     Length: "length",
     Map: "map",
+    Model: "model",
     Overwrite: "overwrite",
     OwnForm: "own_form",
     Palm: "palm",

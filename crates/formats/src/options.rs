@@ -21,6 +21,8 @@ pub struct ReadOptions {
     pub layout: Option<String>,
     /// Whom to read from a file with several people: an id, or a number counted from one.
     pub person: Option<String>,
+    /// The model that tracks a video: `lite`, `full` or `heavy`.
+    pub model: Option<String>,
     /// The frames per second of a file that states no rate, or no unit for its times.
     pub fps: Option<f64>,
     /// The length of the file's unit, in metres.

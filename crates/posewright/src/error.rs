@@ -91,6 +91,11 @@ impl Error {
         self
     }
 
+    /// Its text without the file's name.
+    pub fn cause(&self) -> &str {
+        &self.message
+    }
+
     /// The options that would mend it, as alternatives.
     pub fn remedies(&self) -> &[Remedy] {
         &self.remedies

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use posewright_core::Note;
 use posewright_puppet::{
-    Extracted, Features, HandError, HandOptions, HandTracks, MarkerColours, MarkerTracker, TableOptions, Tips,
+    Extracted, Features, HandError, HandOptions, HandTracks, MarkerColours, MarkerTracker, Picture, TableOptions, Tips,
 };
+use posewright_vision::{Frame, Video};
 
 use crate::output::{OutputKind, write_whole};
 use crate::{Error, ErrorKind};
@@ -37,7 +38,7 @@ pub struct LoadedHand {
 
 /// Reads fingertip tracks or hand landmarks from CSV or JSON, or follows the markers in a local video file.
 ///
-/// Video needs `ffmpeg` on the path, or named by `POSEWRIGHT_FFMPEG`. `progress` is told the share that is done.
+/// Video other than H.264 needs `ffmpeg` on the path, or named by `POSEWRIGHT_FFMPEG`. `progress` is told the share that is done.
 pub fn load_hand(
     path: impl AsRef<Path>,
     options: &HandReadOptions,
@@ -71,15 +72,17 @@ fn follow_markers(
     progress: impl Fn(f32),
 ) -> Result<HandTracks, Error> {
     let (mut tracker, mut frames) = (MarkerTracker::new(colours)?, Vec::<Tips>::new());
-    crate::video::read_frames(path, notes, |time, picture, done| {
-        let tips = tracker.step(time, picture)?;
+    let (mut video, mut frame, mut pixels) = (Video::open(path, None)?, Frame::default(), Vec::new());
+    while video.read(&mut frame)? {
+        frame.write_rgb(&mut pixels);
+        let tips = tracker.step(frame.time, &Picture::new(&pixels, frame.size().0, frame.size().1)?)?;
         if tips.restarted {
             frames.iter_mut().for_each(|earlier| earlier.points = [None; 3]);
         }
         frames.push(tips);
-        progress(done);
-        Ok(())
-    })?;
+        progress(video.done());
+    }
+    notes.extend(video.warning().map(Note::warning));
     tracker.complaint().map_or(Ok(HandTracks::Markers(frames)), |complaint| Err(complaint.into()))
 }
 

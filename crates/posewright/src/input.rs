@@ -8,14 +8,17 @@ use posewright_core::Clip;
 use posewright_formats::{FormatError, Loaded, Motion, ReadOptions};
 
 use crate::character::apply_humanoid_map;
+use crate::track::{is_video, takes_of, track};
 use crate::{Error, ErrorKind};
 
-const VIDEOS: [&str; 9] = ["mp4", "mov", "m4v", "avi", "mkv", "webm", "wmv", "mpg", "mpeg"];
 /// The largest file of settings, such as a map or keys.
 const SETTINGS_BYTES: u64 = 16 << 20;
 
-/// Reads a motion file, in the format that its extension names.
+/// Reads a motion file, in the format that its extension names, or tracks a person in a video.
 pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded, Error> {
+    if is_video(path.as_ref()) {
+        return Ok(load_people(path, options, None, &|_| {})?.swap_remove(0));
+    }
     let mut loaded = load_with(path.as_ref(), options, posewright_formats::read)?;
     loaded.character = loaded.character.map(|character| character.with_file(path.as_ref()));
     if let Motion::Clip(clip) = loaded.motion {
@@ -34,14 +37,12 @@ pub fn load_bytes(
     companions: &[(&str, &[u8])],
     options: &ReadOptions,
 ) -> Result<Loaded, Error> {
+    if posewright_vision::has_video_name(name.as_ref()) {
+        return Err(Error::input("a video is tracked from a file of its own; in the studio, open it under Capture").in_file(name));
+    }
     load_with(Path::new(name), options, |name, options| {
         posewright_formats::read_among(name, bytes, companions, options)
     })
-}
-
-/// Whether the name is that of a video.
-pub fn is_video(path: &Path) -> bool {
-    VIDEOS.iter().any(|video| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(video)))
 }
 
 /// As [`load`], with points solved to a skeleton.
@@ -57,11 +58,6 @@ fn load_with(
     options: &ReadOptions,
     read: impl FnOnce(&Path, &ReadOptions) -> Result<Loaded, FormatError>,
 ) -> Result<Loaded, Error> {
-    if is_video(path) {
-        let message = "this is a video, which must be tracked first; run `posewright studio` and open it under \
-                       Capture, or give the landmarks from a pose tracker such as MediaPipe";
-        return Err(Error::new(ErrorKind::Input, message).in_file(path));
-    }
     let mut loaded = read(path, options).map_err(|error| Error::from(error).in_file(path))?;
     if let Some(map) = &options.humanoid_map {
         apply_humanoid_map(&mut loaded, map).map_err(|error| error.in_file(path))?;
@@ -86,8 +82,22 @@ pub fn read_settings(path: &Path) -> Result<String, Error> {
     Ok(posewright_formats::decode_text(&bytes).0.into_owned())
 }
 
-/// Reads several people of one file: those that `people` names, by id or by number from one, or everyone if it is empty.
-pub fn load_people(path: impl AsRef<Path>, options: &ReadOptions, people: &[String]) -> Result<Vec<Loaded>, Error> {
+/// Reads several people of one file: those that `people` names, by id or by number from one, or everyone if it is
+/// empty. With none, it is whom `options` choose. `progress` is told the share of a video that is tracked.
+pub fn load_people(
+    path: impl AsRef<Path>,
+    options: &ReadOptions,
+    people: Option<&[String]>,
+    progress: &dyn Fn(f32),
+) -> Result<Vec<Loaded>, Error> {
+    if is_video(path.as_ref()) {
+        let tracks = track(path.as_ref(), options, &mut |share| {
+            progress(share);
+            true
+        })?;
+        return takes_of(&tracks, options, people).map_err(|error| error.in_file(path));
+    }
+    let Some(people) = people else { return Ok(vec![load(path, options)?]) };
     let everyone;
     let people = if people.is_empty() {
         let first = load(&path, options)?;

@@ -1,6 +1,6 @@
 //! Posewright turns cheap motion capture into finished character animation.
 //!
-//! [`load`] reads a file into a [`Motion`]: a [`Take`] of points or a [`Clip`] with a skeleton. [`repair`] makes a
+//! [`load`] reads a file or tracks a video into a [`Motion`]: a [`Take`] of points or a [`Clip`] with a skeleton. [`repair`] makes a
 //! clean clip of either, with a [`Report`] of what it did, and [`save_repaired`] writes it in the format that the
 //! file's name asks for. [`LiveRepair`] does the same to a stream, frame by frame. [`retarget`] puts a
 //! clip on a [`Character`].
@@ -39,7 +39,7 @@ mod reshape;
 mod save;
 mod scale;
 pub mod step;
-mod video;
+mod track;
 mod warp;
 
 pub use blend::register;
@@ -76,7 +76,7 @@ pub mod internal {
 
     pub use crate::frequency::save_spectrum;
     pub use crate::gather::files_under;
-    pub use crate::input::{is_video, load_bytes, load_people, read_settings};
+    pub use crate::input::{load_bytes, load_people, read_settings};
     pub use crate::library::{build_library, save_library};
     pub use crate::output::{OutputKind, check_output, write_durably, write_whole};
     pub use crate::overwrite::{resolved, spare, would_overwrite};
@@ -84,5 +84,5 @@ pub mod internal {
     pub use crate::prior::{fit_prior, open_prior, save_prior};
     pub use crate::puppet::{RecordOptions, propose_rig};
     pub use crate::save::{SaveOptions, save, write_clip};
-    pub use crate::video::read_frames as read_video_frames;
+    pub use crate::track::{is_video, model_of, save_landmarks, takes_of, track};
 }

@@ -31,6 +31,8 @@ pub enum OutputKind {
     Spectrum,
     /// A hand's tracks or features.
     Table,
+    /// What was seen of a body in a video.
+    Landmarks,
 }
 
 impl OutputKind {
@@ -46,6 +48,7 @@ impl OutputKind {
             Self::Prior => vec!["pwp"],
             Self::Spectrum => vec!["svg", "csv"],
             Self::Table => vec!["csv"],
+            Self::Landmarks => vec!["json"],
             Self::OwnForm => Vec::new(),
         }
     }

@@ -25,6 +25,10 @@ pub fn save_in_own_form(
     output: impl AsRef<Path>,
 ) -> Result<Option<PathBuf>, Error> {
     let (input, output) = (input.as_ref(), output.as_ref());
+    if crate::track::is_video(input) {
+        let message = "a video has no points to write again; save its tracks, and repair those";
+        return Err(Error::usage(message).with(Remedy::LeaveOut(Setting::OwnForm)).in_file(input));
+    }
     let loaded = crate::load(input, options)?;
     let Motion::Take(take) = &loaded.motion else {
         return Err(Error::usage("a clip keeps its own form anyway")

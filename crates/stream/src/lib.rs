@@ -44,6 +44,6 @@ pub use lines::{Line, LineBody, decode_line};
 pub use pipeline::{Given, Output, Pipeline, PipelineOptions};
 pub use recorder::{Recorded, Recorder};
 pub use rig::Bones;
-pub use run::{Outputs, Source, Summary, run};
+pub use run::{Filming, Outputs, Source, Summary, run};
 pub use spool::read_spool;
 pub use vmc::{VmcMessage, VmcSender, decode_vmc};

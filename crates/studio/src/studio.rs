@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use posewright::Error;
 use posewright::internal::resolved;
-use posewright::project::{Cache, Project, Run};
+use posewright::project::{Cache, Project, Run, Watcher};
 use posewright::step::{Memo, Outcome};
 
 use crate::store::Store;
@@ -53,7 +53,7 @@ impl Studio {
             views: Memo::new(KEPT_VIEWS),
             facts: Memo::new(KEPT_FACTS),
             current: OnceLock::new(),
-            cache: Cache::keeping(KEPT_RESULTS),
+            cache: Cache::keeping(KEPT_RESULTS).storing_tracks(),
         })))
     }
 
@@ -68,7 +68,11 @@ impl Studio {
     }
 
     pub(crate) fn run<'a>(&'a self, project: &'a Project) -> Run<'a> {
-        Run::new(project, self.store.folder(), &self.cache, &())
+        self.watched_run(project, &())
+    }
+
+    pub(crate) fn watched_run<'a>(&'a self, project: &'a Project, watcher: &'a dyn Watcher) -> Run<'a> {
+        Run::new(project, self.store.folder(), &self.cache, watcher)
     }
 
     /// Refuses a name from the page that could lead to a file which is not in the project.

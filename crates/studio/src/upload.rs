@@ -125,7 +125,7 @@ fn references(bytes: &[u8]) -> Vec<PathBuf> {
 }
 
 /// Makes the first of `walk`, `walk-2` and so on that does not exist, for a file such as `walk.bvh`.
-fn new_folder(home: &Path, name: &str) -> io::Result<PathBuf> {
+pub fn new_folder(home: &Path, name: &str) -> io::Result<PathBuf> {
     fs::create_dir_all(home)?;
     let stem = name.split('.').map(str::trim).find(|part| !part.is_empty()).unwrap_or("file");
     let (mut folder, mut number) = (home.join(stem), 1);

@@ -9,7 +9,7 @@ use crate::video::FFMPEG_VARIABLE;
 #[non_exhaustive]
 pub enum VisionError {
     /// The file cannot be opened.
-    #[error(transparent)]
+    #[error("the file cannot be read: {0}; check the path")]
     Io(#[from] std::io::Error),
     /// The video or the camera needs ffmpeg, which cannot be run.
     #[error(

@@ -162,7 +162,7 @@ fn a_cut_video_gives_its_start_with_a_warning_or_names_the_cause() {
                 assert!(failure(decoder, &path).contains("cut short"));
             } else {
                 let (frames, video) = read(decoder, &path).unwrap();
-                assert!((10..50).contains(&frames.len()) && video.warning().unwrap().to_string().contains("cut short"));
+                assert!((10..50).contains(&frames.len()) && video.warning().unwrap().contains("cut short"));
             }
         }
     }
@@ -190,7 +190,7 @@ fn what_is_no_video_or_shows_nobody_says_so() {
     let Some(sound) = make(&folder, "sound.mp4", &["-f", "lavfi", "-i", "sine=d=1"], "") else { return };
     assert!(failure("ffmpeg", &sound).contains("it has no pictures"));
     let pattern = film(&folder, "pattern.mp4", MOVING, "").unwrap();
-    let error = track_video(&pattern, Model::Lite, None, &mut |_| true).unwrap_err();
+    let error = track_video(&pattern, Model::Lite, &mut |_| true).unwrap_err();
     assert!(matches!(
         (check_models(), error),
         (Ok(()), VisionError::Nobody { frames: 60 }) | (Err(_), VisionError::NoModels(_))

@@ -9,7 +9,7 @@ const MANY: &str = "Many files";
 /// What to work on.
 #[derive(Debug, Clone, clap::Args)]
 pub struct Input {
-    /// A motion file; or several files or folders, each worked on alone
+    /// A motion file or a video; or several files or folders, each worked on alone
     #[arg(value_name = "INPUT", required = true)]
     pub(super) paths: Vec<PathBuf>,
     /// The results' extension, when -o names a folder. -o may also be a pattern, such as out/{}.glb

@@ -16,6 +16,7 @@ mod run;
 mod stream;
 mod studio;
 mod study;
+mod track;
 
 use clap::{ArgGroup, Command};
 use posewright::Error;
@@ -27,9 +28,14 @@ use crate::terminal::Terminal;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Verb {
-    /// Turn faulty capture into a clean animation
-    #[command(after_help = "Example:\n  posewright repair take.csv -o take.glb --report take.html")]
+    /// Turn a video or faulty capture into a clean animation
+    #[command(after_help = "Examples:
+  posewright repair dance.mp4 --to avatar.vrm -o dance.glb
+  posewright repair take.csv -o take.glb --report take.html")]
     Repair(repair::Args),
+    /// Save what the tracker sees in a video, to repair it later without tracking again
+    #[command(after_help = "Example:\n  posewright track dance.mp4 -o dance.json")]
+    Track(track::Args),
     /// Put humanoid motion on your own character
     #[command(after_help = "Example:\n  posewright retarget take.bvh --to avatar.vrm -o take.glb")]
     #[command(mut_arg("to", |to| to.required(true)))]
@@ -109,6 +115,7 @@ impl Verb {
     pub fn run(self, overwrite: bool, terminal: &Terminal, command: fn() -> Command) -> Result<(), Error> {
         let (input, job) = match self {
             Self::Repair(args) => args.job(),
+            Self::Track(args) => args.job(),
             Self::Retarget(args) => args.job(Step::Retarget),
             Self::Warp(args) => args.warp_job(),
             Self::Convert(args) => args.job()?,

@@ -27,7 +27,7 @@ impl Args {
         }
         project.outputs.iter_mut().for_each(|output| output.write.overwrite |= overwrite);
         terminal.speak_of_project();
-        let (folder, cache) = (self.project.parent().unwrap_or(Path::new("")), Cache::default());
+        let (folder, cache) = (self.project.parent().unwrap_or(Path::new("")), Cache::default().storing_tracks());
         let (log, freshness) = (
             Log(Narrator::new(terminal, false), terminal),
             if self.all { Freshness::Remake } else { Freshness::KeepFresh },

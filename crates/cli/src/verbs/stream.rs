@@ -12,7 +12,7 @@ use posewright::project::{Cache, Run};
 use posewright::step::{Read, Repair, Retarget, Solve, Step};
 use posewright::{Error, ReadOptions};
 use posewright_stream::{
-    BoneSpace, Outputs, PipelineOptions, Recorder, Source, Summary, create_recording, renaming_note,
+    BoneSpace, Filming, Outputs, PipelineOptions, Recorder, Source, Summary, create_recording, renaming_note,
 };
 use signal_hook::consts::TERM_SIGNALS;
 
@@ -22,16 +22,21 @@ use crate::terminal::Terminal;
 /// The name that stands for stdin or stdout.
 const STANDARD: &str = "-";
 const EXAMPLES: &str = "Examples:
+  posewright stream --camera --to avatar.vrm --send 39539
   posewright stream --listen 39540 --send 39539
   python track.py | posewright stream --layout mediapipe --to avatar.vrm --send 39539 -o take.glb
   posewright stream take.bvh --loop --send 39539";
 
-/// Repair and retarget live motion, between a tracker and a VTuber application, a script or a recording
+/// Repair and retarget live motion, between a camera or a tracker and a VTuber application, a script or a recording
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A motion file to play in real time, or - or a .jsonl file for JSON lines [default: JSON lines on stdin]
     input: Option<PathBuf>,
+    /// Track a performer through this camera: its number from 0, or its name. Needs ffmpeg [default: 0]
+    #[arg(long, value_name = "CAMERA", num_args = 0..=1, default_missing_value = "0")]
+    #[arg(conflicts_with_all = ["input", "listen", "recover"])]
+    camera: Option<String>,
     /// Receive VMC on this port, from this machine alone unless a host such as 0.0.0.0 is given
     #[arg(long, value_name = "[HOST:]PORT", value_parser = address, conflicts_with = "input")]
     listen: Option<SocketAddr>,
@@ -98,7 +103,7 @@ impl Args {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         let mut options = PipelineOptions::default();
         for output in self.output.iter().chain(&self.raw).chain(&self.json) {
-            spare(output, false, || self.input.iter().cloned().collect())
+            spare(output, false, || self.input.iter().cloned().chain(self.camera.iter().map(PathBuf::from)).collect())
                 .map_err(|_| Error::usage("this is the input too; write to another name").in_file(output))?;
         }
         let (project, cache) = (Default::default(), Cache::default());
@@ -127,16 +132,20 @@ impl Args {
         options.read = self.read.options()?;
         options.repair = repair.options(&self.read, &files.assets(&step)?)?;
         let stop = stop_flag()?;
-        let source = self.source(terminal)?;
+        let source = self.source(&options, terminal)?;
         let name = self.input.as_deref().filter(|path| *path != Path::new(STANDARD));
-        let label = name.unwrap_or(Path::new(if self.listen.is_some() { "VMC" } else { "stdin" }));
+        let live = self.camera.as_ref().map(|_| "camera").or(self.listen.map(|_| "VMC"));
+        let label = name.unwrap_or(Path::new(live.unwrap_or("stdin")));
         let tell = &mut |note| terminal.notes(label, &[note]);
         let summary = posewright_stream::run(source, &options, self.outputs(label, terminal)?, &stop, tell)?;
         self.report(&summary, terminal);
         Ok(())
     }
 
-    fn source(&self, terminal: &Terminal) -> Result<Source, Error> {
+    fn source(&self, options: &PipelineOptions, terminal: &Terminal) -> Result<Source, Error> {
+        if let Some(camera) = &self.camera {
+            return Ok(Source::Camera(Box::new(Filming::new(camera, options)?)));
+        }
         if let Some(address) = self.listen {
             let load = |path| posewright::load_character(path, &ReadOptions::default());
             let avatar = self.from_avatar.as_ref().map(load).transpose()?.map(|avatar| avatar.skeleton().clone());
@@ -150,7 +159,7 @@ impl Args {
         let is_lines = |path: &Path| path.extension().is_some_and(|end| end == "jsonl" || end == "ndjson");
         match path {
             None if self.input.is_none() && io::stdin().is_terminal() => {
-                Err(Error::usage("there is no input; give --listen PORT or a file, or pipe JSON lines in"))
+                Err(Error::usage("there is no input; give --camera, --listen PORT or a file, or pipe JSON lines in"))
             }
             Some(path) if !is_lines(path) => {
                 let person = flags::load(path, &self.read, terminal)?;

@@ -73,7 +73,8 @@ impl Run<'_> {
         match (output.what, self.project.chain(&output.from).and_then(|chain| chain.steps.last())) {
             (Content::Result, Some(Step::Spectrum(_))) => OutputKind::Spectrum,
             (Content::Result, Some(Step::Preview(_))) => OutputKind::Preview,
-            (Content::Result, Some(Step::Hand(_))) | (Content::Tracks, _) => OutputKind::Table,
+            (Content::Result | Content::Tracks, Some(Step::Hand(_))) => OutputKind::Table,
+            (Content::Tracks, _) => OutputKind::Landmarks,
             (Content::Result, _) => OutputKind::Motion,
             (Content::OwnForm, _) => OutputKind::OwnForm,
             (Content::Report, _) => OutputKind::Report,

@@ -15,6 +15,7 @@ mod output;
 mod run;
 mod stamp;
 mod text;
+mod tracks;
 
 pub use build::Freshness;
 pub use graph::{Chain, Project, Source};

@@ -12,7 +12,7 @@ use crate::overwrite::{resolved, spare};
 use crate::preview::{Figure, save_preview};
 use crate::save::{self, SaveOptions};
 use crate::step::{Made, Outcome};
-use crate::{Error, frequency, hand, own_form};
+use crate::{Error, frequency, hand, own_form, track};
 
 /// A file to write.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -51,7 +51,7 @@ pub enum Content {
     Report,
     /// A picture of the latest repair's input and result, and of what later steps made of it.
     Preview,
-    /// A hand's markers.
+    /// What was seen in a video: a body's landmarks, or a hand's markers.
     Tracks,
 }
 
@@ -117,7 +117,10 @@ impl Content {
             (Self::Tracks, Made::Hand(hand)) if let HandTracks::Markers(tips) = &hand.tracks => {
                 hand::save_tracks(tips, path)?;
             }
-            (Self::Tracks, _) => return Err(Error::usage("only a hand with markers has tracks to write").in_file(path)),
+            (Self::Tracks, _) if let Some((tracks, person)) = outcome.origin.tracks.as_ref().zip(outcome.origin.person.as_ref()) => {
+                track::save_landmarks(tracks, person.1 - 1, path)?;
+            }
+            (Self::Tracks, _) => return Err(outcome.blame(Error::usage("only a video has tracks to write"))),
         }
         Ok(written)
     }

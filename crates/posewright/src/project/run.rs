@@ -12,11 +12,13 @@ use posewright_formats::Character;
 use super::graph::{Chain, Project, Source};
 use super::inputs::version_of;
 use super::output::{Output, Written};
-use crate::Error;
+use crate::{Error, track};
 use crate::step::{Assets, KeysFile, Made, Memo, Need, Origin, Outcome, Step, Target};
 
 /// How many characters, libraries and facts about files are kept. All but a few of them are small.
 const ASSETS: usize = 256;
+/// For how many videos what was seen is kept in memory.
+const VIDEOS: usize = 2;
 
 /// One result for each person of a recording who was read. Most often there is one.
 pub type People = Vec<Arc<Outcome>>;
@@ -24,6 +26,8 @@ pub type People = Vec<Arc<Outcome>>;
 /// What runs keep for later ones, so that only what has changed is made again.
 pub struct Cache {
     pub(super) assets: Memo,
+    pub(super) tracks: Memo,
+    pub(super) stores_tracks: bool,
     results: Memo,
 }
 
@@ -36,7 +40,12 @@ impl Default for Cache {
 impl Cache {
     /// One that keeps the results of this many steps, and the characters and libraries that they named.
     pub fn keeping(results: usize) -> Self {
-        Self { assets: Memo::new(ASSETS), results: Memo::new(results) }
+        Self { assets: Memo::new(ASSETS), tracks: Memo::new(VIDEOS), stores_tracks: false, results: Memo::new(results) }
+    }
+
+    /// The same, but what is seen in each video is also stored in the project's folder, for later programs.
+    pub fn storing_tracks(self) -> Self {
+        Self { stores_tracks: true, ..self }
     }
 }
 
@@ -44,6 +53,11 @@ impl Cache {
 pub trait Watcher {
     /// What is being done, and the share of it that is done.
     fn progress(&self, _doing: &'static str, _share: f32) {}
+
+    /// Whether the tracking of a video is to be given up.
+    fn is_stopped(&self) -> bool {
+        false
+    }
 
     /// A file has been read, or a step applied. Of several people, this is the first.
     fn made(&self, _outcome: &Outcome) {}
@@ -168,8 +182,14 @@ impl<'a> Run<'a> {
     fn read(&self, Source { file, read, .. }: &Source, memo: &Memo, watcher: &dyn Watcher) -> Result<People, Error> {
         let versions: Vec<String> = read.files().chain([file.as_path()]).map(version_of).collect();
         let load = || {
-            let outcome = |loaded| Arc::new(Outcome::of_file(loaded, file.clone(), read.clone()));
-            let people: People = read.load(file)?.into_iter().map(outcome).collect();
+            let options = read.options_for(None)?;
+            let tracks = track::is_video(file).then(|| self.tracks(file, &options, watcher)).transpose()?;
+            let loaded = match &tracks {
+                Some(tracks) => track::takes_of(tracks, &options, read.people()).map_err(|error| error.in_file(file))?,
+                None => read.load(file)?,
+            };
+            let outcome = |loaded| Arc::new(Outcome::of_source(loaded, file.clone(), read.clone(), tracks.clone()));
+            let people: People = loaded.into_iter().map(outcome).collect();
             tell(watcher, &people);
             Ok(people)
         };

@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::Error;
 
-const FOLDER: &str = ".posewright";
+pub(super) const FOLDER: &str = ".posewright";
 const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]

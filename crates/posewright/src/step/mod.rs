@@ -38,7 +38,7 @@ pub use memo::Memo;
 pub use outcome::{Blended, Hand, Made, Origin, Outcome};
 pub use preview::Preview;
 pub use puppet::{Perform, ReadHand};
-pub use read::Read;
+pub use read::{Model, Read};
 pub use repair::{Method, Repair, SegmentWeight, Selection};
 pub use reshape::{Mirror, Notation, Resample, Trim};
 pub use retarget::Retarget;

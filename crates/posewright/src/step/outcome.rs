@@ -10,6 +10,7 @@ use posewright_formats::{Character, Loaded, Motion};
 use posewright_puppet::{Features, HandTracks};
 use posewright_render::PreviewOptions;
 use posewright_repair::Repaired;
+use posewright_vision::Tracks;
 
 use super::clock::SourceClock;
 use super::read::Read;
@@ -30,6 +31,8 @@ pub struct Origin {
     pub people: Vec<String>,
     /// What was guessed or odd in reading it.
     pub notes: Vec<Note>,
+    /// What the tracker saw, if it is a video.
+    pub(crate) tracks: Option<Arc<Tracks>>,
 }
 
 /// A blend, and how it came about.
@@ -111,9 +114,13 @@ impl Outcome {
 
     /// What was read from `file`.
     pub fn of_file(loaded: Loaded, file: PathBuf, read: Read) -> Self {
+        Self::of_source(loaded, file, read, None)
+    }
+
+    pub(crate) fn of_source(loaded: Loaded, file: PathBuf, read: Read, tracks: Option<Arc<Tracks>>) -> Self {
         let place = loaded.people.iter().position(|id| Some(id) == loaded.person.as_ref());
         let person = loaded.person.zip(place.map(|place| place + 1));
-        let origin = Origin { file: Some(file), read, person, people: loaded.people, notes: loaded.notes };
+        let origin = Origin { file: Some(file), read, person, people: loaded.people, notes: loaded.notes, tracks };
         Self::new(Made::Motion(loaded.motion), origin)
     }
 

@@ -10,6 +10,20 @@ use super::check::{RATES, within};
 use super::values::{Unit, as_text};
 use crate::Error;
 
+/// The model that tracks bodies in a video.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Model {
+    /// Twice as fast as full
+    Lite,
+    /// The usual one
+    Full,
+    /// The most accurate, and five times as slow
+    Heavy,
+}
+
 /// What a file does not say about itself.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -23,6 +37,9 @@ pub struct Read {
     /// Who to read: ids, numbers from 1, or all. Several get a file each, in one space [default: the one who moves]
     #[cfg_attr(feature = "clap", arg(long, value_name = "WHO", value_delimiter = ','))]
     pub person: Vec<String>,
+    /// The model that tracks a video [default: full]
+    #[cfg_attr(feature = "clap", arg(long, value_enum))]
+    pub model: Option<Model>,
     /// The file's unit: m, cm, mm, in, ft or its length in metres [default: from the body's size]
     #[cfg_attr(feature = "clap", arg(long))]
     pub unit: Option<Unit>,
@@ -70,6 +87,7 @@ impl Read {
         let mut options = ReadOptions::default();
         options.layout.clone_from(&self.layout);
         options.person = person;
+        options.model = self.model.map(|model| format!("{model:?}").to_lowercase());
         options.unit = self.unit.map(Unit::metres);
         options.up = self.up;
         options.fps = self.input_fps;
@@ -81,14 +99,18 @@ impl Read {
         Ok(options)
     }
 
+    /// Those who are asked for, which is everyone if it is empty; or none, for the reader's own choice.
+    pub(crate) fn people(&self) -> Option<&[String]> {
+        match self.person.as_slice() {
+            [] => None,
+            [all] if all == "all" => Some(&[]),
+            named => Some(named),
+        }
+    }
+
     /// Reads each person who is asked for.
     pub fn load(&self, file: &Path) -> Result<Vec<Loaded>, Error> {
-        let options = self.options_for(None)?;
-        match self.person.as_slice() {
-            [] => Ok(vec![crate::load(file, &options)?]),
-            [all] if all == "all" => crate::input::load_people(file, &options, &[]),
-            named => crate::input::load_people(file, &options, named),
-        }
+        crate::input::load_people(file, &self.options_for(None)?, self.people(), &|_| {})
     }
 
     fn layout_file(&self) -> Option<&Path> {

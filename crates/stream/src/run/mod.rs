@@ -1,5 +1,6 @@
 //! The whole live job: from a source, through a pipeline, to any number of outputs.
 
+mod film;
 mod job;
 mod listen;
 mod outlet;
@@ -10,10 +11,11 @@ mod sinks;
 
 use std::io::Read;
 use std::net::UdpSocket;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use posewright::{Error, Motion, Note, Skeleton};
 
+pub use self::film::Filming;
 use self::job::Job;
 use self::sinks::Sinks;
 pub use self::sinks::{Outputs, Summary};
@@ -29,6 +31,8 @@ pub enum Source {
         /// The skeleton of the sender's avatar. With none, one is made from the bones' offsets.
         avatar: Option<Skeleton>,
     },
+    /// A camera, until it is stopped.
+    Camera(Box<Filming>),
     /// JSON lines, to their end.
     Lines(Box<dyn Read + Send>),
     /// A recording.
@@ -46,14 +50,15 @@ pub enum Source {
 ///
 /// `tell` is given guesses and warnings as they arise.
 pub fn run(
-    source: Source,
+    mut source: Source,
     options: &PipelineOptions,
     mut outputs: Outputs,
     stop: &AtomicBool,
     tell: &mut dyn FnMut(Note),
 ) -> Result<Summary, Error> {
     let mut options = options.clone();
-    match &source {
+    match &mut source {
+        Source::Camera(filming) => filming.describe(&mut options, &|| stop.load(Ordering::Relaxed))?,
         Source::Vmc { socket, .. } => {
             listen::refuse_a_loop(socket, &outputs.vmc)?;
             outputs.bone_space = outputs.bone_space.or(options.character.is_none().then_some(BoneSpace::Raw));
@@ -70,6 +75,7 @@ pub fn run(
     let mut job = Job { pipeline, rig: None, sinks, summary, stop, tell, told: Vec::new(), body_since: None };
     let ran = match source {
         Source::Vmc { socket, avatar } => listen::listen(&mut job, &socket, avatar.as_ref(), &receivers),
+        Source::Camera(mut filming) => filming.film(&mut job),
         Source::Lines(input) => read::read(&mut job, input),
         Source::Motion { motion, in_real_time, looping } => play::play(&mut job, &motion, in_real_time, looping),
     };

@@ -1,15 +1,17 @@
 //! The sockets for capture and the puppet. The page makes up the token of its session.
 //!
-//! The page detects landmarks and draws. Everything between is done here, by a session that outlives its socket.
+//! The page films, finds hands and draws. Everything between is done here, by a session that outlives its socket.
 //! The `decode_` functions and [`is_video`] are all that a message's bytes meet before they are believed.
 
 mod body;
 mod capture;
 mod cast;
+mod footage;
 mod puppet;
 mod session;
 mod socket;
 mod spool;
+mod tracker;
 mod video;
 mod wire;
 
@@ -23,7 +25,7 @@ use tokio::sync::Semaphore;
 
 pub use capture::CaptureSettings;
 pub use puppet::PuppetSettings;
-pub use video::is_video;
+pub use posewright_vision::starts_as_video as is_video;
 pub use wire::{
     Command, Contents, MOST_COMMAND_BYTES, MOST_FRAME_BYTES, Point, Sighting, WireError, WireFrame, decode_command,
     decode_frame,
@@ -41,7 +43,8 @@ pub(crate) fn routes(studio: &Studio) -> Router<Studio> {
     Router::new()
         .route("/live/capture", get(socket::upgrade).with_state(Sessions::<Capture>::new(studio.clone())))
         .route("/live/puppet", get(socket::upgrade).with_state(Sessions::<Theatre>::new(studio.clone())))
-        .route("/live/video", get(video::upgrade).with_state(Arc::new(Semaphore::new(video::MOST_VIDEOS))))
+        .route("/live/video", get(video::upgrade).with_state((studio.clone(), Arc::new(Semaphore::new(video::MOST_VIDEOS)))))
+        .route("/live/tracker", get(tracker::upgrade).with_state(Arc::new(Semaphore::new(tracker::MOST_TRACKERS))))
 }
 
 /// Makes a take of each recording that an earlier studio left unfinished, and says why of any that it cannot.

@@ -1,6 +1,7 @@
 //! The 33 landmarks of the body in a region, by BlazePose's landmark models.
 
 use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::models::{self, Model};
 use super::region::{Circle, Region};
@@ -21,7 +22,8 @@ const LEAST_PEAK: f32 = 0.5;
 const LEAST_PRESENCE: f32 = 0.5;
 
 /// One person in one frame, in MediaPipe's terms. Nothing is smoothed.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Vec<Row>", try_from = "Vec<Row>")]
 pub struct Sighting {
     /// Fractions of the picture's width and height from its top left, and depth from the hips in widths.
     pub image: [Vec3; LANDMARKS],
@@ -29,6 +31,24 @@ pub struct Sighting {
     pub world: [Vec3; LANDMARKS],
     /// From 0, for hidden or out of the picture, to 1.
     pub visibility: [f32; LANDMARKS],
+}
+
+/// One landmark as it is stored: in the image, in the world, and its visibility.
+type Row = ([f32; 3], [f32; 3], f32);
+
+impl From<Sighting> for Vec<Row> {
+    fn from(Sighting { image, world, visibility }: Sighting) -> Self {
+        (0..LANDMARKS).map(|at| (image[at].into(), world[at].into(), visibility[at])).collect()
+    }
+}
+
+impl TryFrom<Vec<Row>> for Sighting {
+    type Error = &'static str;
+
+    fn try_from(rows: Vec<Row>) -> Result<Self, Self::Error> {
+        let rows = <[Row; LANDMARKS]>::try_from(rows).map_err(|_| "a body has 33 landmarks")?;
+        Ok(Self { image: rows.map(|row| row.0.into()), world: rows.map(|row| row.1.into()), visibility: rows.map(|row| row.2) })
+    }
 }
 
 pub(super) struct Landmarker(Network);

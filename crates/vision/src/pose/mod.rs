@@ -9,9 +9,11 @@ pub(crate) mod models;
 mod offline;
 mod people;
 mod region;
+mod tracks;
 mod trails;
 
 pub use landmarks::{LANDMARKS, Sighting};
 pub use live::Tracker;
 pub use models::{Model, check_models};
-pub use offline::{Tracks, track_video};
+pub use offline::track_video;
+pub use tracks::{Person, Tracks};

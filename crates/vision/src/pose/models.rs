@@ -29,6 +29,14 @@ pub enum Model {
 }
 
 impl Model {
+    /// Every model.
+    pub const ALL: [Self; 3] = [Self::Lite, Self::Full, Self::Heavy];
+
+    /// What users call it.
+    pub fn name(self) -> &'static str {
+        ["lite", "full", "heavy"][self as usize]
+    }
+
     pub(crate) fn bytes(self) -> &'static [u8] {
         match self {
             Self::Lite => LITE,

@@ -7,9 +7,9 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use posewright_core::{Note, limits};
+use posewright_core::limits;
 
-use super::landmarks::Sighting;
+use super::tracks::Tracks;
 use super::look::{Body, Networks, Plan, Workspaces};
 use super::models::Model;
 use super::people::{self, Appearances};
@@ -21,19 +21,6 @@ const THREADS: usize = 2;
 const STALEST: f64 = 0.11;
 /// The networks see 256 pixels of a person, so larger frames than this only cost time.
 const LONGEST_SIDE: usize = 1920;
-
-/// One person through a video.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Tracks {
-    /// The width and the height of the upright picture as it was tracked, in pixels.
-    pub size: (usize, usize),
-    /// The lens's focal length in millimetres, as on a 35 mm camera, if the file states it.
-    pub focal_length: Option<f32>,
-    /// Each frame's time in seconds, and the person if they are in it.
-    pub frames: Vec<(f64, Option<Sighting>)>,
-    /// Who was chosen, and whether the video is damaged.
-    pub notes: Vec<Note>,
-}
 
 struct Worker {
     jobs: Sender<(Frame, Plan)>,
@@ -98,16 +85,10 @@ impl Pipeline {
     }
 }
 
-/// Tracks everyone in a video, and gives the `person` with that number, from 1, or else the one who is seen most.
+/// Tracks everyone in a video. It is an error if there is nobody.
 ///
 /// `progress` is told the share that is done, and stops the work by returning false.
-pub fn track_video(
-    path: &Path,
-    model: Model,
-    person: Option<&str>,
-    progress: &mut dyn FnMut(f32) -> bool,
-) -> Result<Tracks, VisionError> {
-    let wanted = person.map(people::number).transpose()?;
+pub fn track_video(path: &Path, model: Model, progress: &mut dyn FnMut(f32) -> bool) -> Result<Tracks, VisionError> {
     let mut video = Video::open(path, Some(LONGEST_SIDE))?;
     let (networks, mut size) = (&Networks::new(model)?, (0, 0));
     let (times, seen) = std::thread::scope(|scope| {
@@ -138,7 +119,9 @@ pub fn track_video(
         }
         Ok((pipeline.times, pipeline.seen))
     })?;
-    let (chosen, note) = people::choose(seen, &times, wanted)?;
-    let notes = video.warning().into_iter().chain(note).collect();
-    Ok(Tracks { size, focal_length: video.focal_length(), frames: chosen.by_frame(&times), notes })
+    let (people, warning) = (people::join(seen, &times), video.warning());
+    if people.is_empty() {
+        return Err(VisionError::Nobody { frames: times.len() });
+    }
+    Ok(Tracks { size, focal_length: video.focal_length(), times, people, warning })
 }

@@ -3,6 +3,7 @@
 //! The user's ffmpeg decodes where there is one. Without it, H.264 in an MP4 or MOV file is decoded here.
 
 mod camera;
+mod container;
 mod ffmpeg;
 mod h264;
 mod mp4;
@@ -10,10 +11,9 @@ mod mp4;
 use std::fs::File;
 use std::path::Path;
 
-use posewright_core::Note;
-
 use crate::{Frame, VisionError};
 pub use camera::Camera;
+pub use container::{has_video_name, is_video, starts_as_video};
 use ffmpeg::Ffmpeg;
 use h264::H264;
 
@@ -21,22 +21,6 @@ use h264::H264;
 pub(crate) const FFMPEG_VARIABLE: &str = "POSEWRIGHT_FFMPEG";
 /// The time given to a frame that has none after the one before, in seconds.
 const USUAL_FRAME_SECONDS: f64 = 1.0 / 30.0;
-/// The endings of video files' names.
-pub const VIDEO_EXTENSIONS: [&str; 22] = [
-    "mp4", "mov", "m4v", "mkv", "webm", "avi", "wmv", "asf", "mts", "m2ts", "ts", "mpg", "mpeg", "3gp", "3g2", "flv",
-    "ogv", "mxf", "dv", "vob", "y4m", "gif",
-];
-
-/// Whether the file is a video, by its name or else by the mark of a container at its start.
-pub fn is_video(path: &Path) -> bool {
-    use std::io::Read;
-    let extension = path.extension().unwrap_or_default();
-    let mut start = [0; 12];
-    VIDEO_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
-        || path.is_file()
-            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && (&start[4..8] == b"ftyp" || start.starts_with(b"\x1a\x45\xdf\xa3") || &start[8..] == b"AVI ")
-}
 
 /// Counts time from the first frame, and keeps it rising.
 #[derive(Default)]
@@ -140,11 +124,9 @@ impl Video {
     }
 
     /// After the last frame, a warning if some could not be read.
-    pub fn warning(&self) -> Option<Note> {
+    pub fn warning(&self) -> Option<String> {
         let (cause, last) = (self.damage.as_ref()?, self.clock.last?);
-        Some(Note::warning(format!(
-            "the video is damaged, and frames may be missing ({cause}); the last one read is at {last:.1} s"
-        )))
+        Some(format!("the video is damaged, and frames may be missing ({cause}); the last one read is at {last:.1} s"))
     }
 }
 

@@ -13,8 +13,8 @@ import { Link } from "./link";
 import { Monitor } from "./monitor";
 import { remembered } from "./preferences";
 import { type Job, Queue } from "./queue";
-import { tracker, type Wanted } from "./tracker";
-import { videoShots } from "./video";
+import { prepare, track, type Wanted } from "./tracker";
+import { trackWhole, videoShots } from "./video";
 import { type CapturePose, type CaptureScene, Views } from "./views";
 import { landmarkFrame } from "./wire";
 
@@ -201,15 +201,13 @@ class Capture implements Panel {
   }
 
   private async prepare(wanted: Wanted): Promise<void> {
-    const detector = await tracker();
-    await detector.prepare(wanted);
-    await detector.reset();
+    await prepare(wanted);
     this.link.restart();
     this.seenAt = 0;
   }
 
   private async follow({ picture, time }: Shot, wanted: Wanted, stillWanted: () => boolean): Promise<void> {
-    const sighting = await (await tracker()).track(picture, wanted);
+    const sighting = await track({ picture, time }, wanted);
     if (!stillWanted()) return;
     this.link.send(landmarkFrame(time, picture, sighting));
     this.monitor.show(picture);
@@ -219,11 +217,20 @@ class Capture implements Panel {
     await this.link.ready();
   }
 
-  private async trackVideo({ file, signal, progress }: Job): Promise<DocumentInfo> {
+  private async trackVideo(job: Job): Promise<DocumentInfo> {
+    await this.deck.settled();
+    this.monitor.explain(waiting("Tracking the video", job.file.name));
+    const { fingers, accurate } = this.choices;
+    const choices = { model: accurate ? null : "lite", character: this.settings.character } as const;
+    const document = await (fingers ? this.trackWithFingers(job) : trackWhole(job, choices));
+    await this.deck.keep(document, this.entered);
+    return document;
+  }
+
+  /** Hands are found in the page, so each frame passes through it as a camera's does. */
+  private async trackWithFingers({ file, signal, progress }: Job): Promise<DocumentInfo> {
     const { wanted, link } = this;
     const going = () => !signal.aborted && !this.interruption;
-    await this.deck.settled();
-    this.monitor.explain(waiting("Opening the video", file.name));
     this.interruption = null;
     let frames = 0;
     const warn = (text: string) => showMessage(`${file.name}: ${text}`, "warning");
@@ -243,9 +250,7 @@ class Capture implements Panel {
       warn(`only its first ${frames} frames were tracked. ${messageOf(error)}`);
     }
     if (signal.aborted) link.discard();
-    const document = await (this.takeInterruption() ?? link.finish());
-    await this.deck.keep(document, this.entered);
-    return document;
+    return this.takeInterruption() ?? link.finish();
   }
 
   private takeInterruption(): Promise<DocumentInfo> | null {

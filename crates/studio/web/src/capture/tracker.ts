@@ -1,5 +1,8 @@
-/** All that the page knows of pose and hand detection. Another detector needs only another `Tracker`. */
+/** Finds a body, with the studio's tracker, and hands, in the page. */
 
+import { BodyTracker } from "./body";
+import type { Shot } from "./camera";
+import type { HandTracker } from "./mediapipe";
 import type { Sighting } from "./wire";
 
 export interface Wanted {
@@ -9,19 +12,23 @@ export interface Wanted {
   accurate: boolean;
 }
 
-export interface Tracker {
-  /** Loads what `wanted` needs. It throws a message fit to show. */
-  prepare(wanted: Wanted): Promise<void>;
-  /** Calls must not overlap. */
-  track(picture: HTMLCanvasElement, wanted: Wanted): Promise<Sighting>;
-  /** Forgets whom it was following, before an unrelated picture. */
-  reset(): Promise<void>;
+const bodies = new BodyTracker();
+let hands: Promise<HandTracker> | undefined;
+
+/** Nothing of it is loaded before the first call. */
+function handTracker(): Promise<HandTracker> {
+  return (hands ??= import("./mediapipe").then(({ HandTracker }) => new HandTracker()));
 }
 
-let shared: Promise<Tracker> | undefined;
+/** Loads what `wanted` needs, and forgets whom it was following. It throws a message fit to show. */
+export async function prepare(wanted: Wanted): Promise<void> {
+  if (wanted.body) bodies.reset();
+  if (wanted.hands) await (await handTracker()).prepare();
+}
 
-/** The page's one tracker. Nothing of it is loaded before the first call. */
-export function tracker(): Promise<Tracker> {
-  shared ??= import("./mediapipe").then(({ MediaPipe }) => new MediaPipe());
-  return shared;
+/** Calls must not overlap. */
+export async function track({ picture, time }: Shot, wanted: Wanted): Promise<Sighting> {
+  const body = wanted.body ? await bodies.track(picture, time, wanted.accurate) : null;
+  if (!wanted.hands || (wanted.body && !body)) return { body, hands: [] };
+  return { body, hands: await (await handTracker()).track(picture, body) };
 }

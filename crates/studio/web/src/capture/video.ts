@@ -1,11 +1,13 @@
 /**
- * Every frame of a video file, at its own time. Nothing is played, so nothing is dropped however slow the tracker is.
+ * A video file, as a take that the studio tracks, or frame by frame. Nothing is played, so nothing is dropped.
  *
- * The browser decodes what it can. The rest goes to the server, which has the user's ffmpeg decode it.
+ * Frame by frame, the browser decodes what it can. The rest goes to the server, which has the user's ffmpeg decode it.
  */
 
+import type { DocumentInfo, Model } from "../types";
 import { paint, type Shot, within } from "./camera";
 import { socketUrl } from "./link";
+import type { Job } from "./queue";
 import { readPicture } from "./wire";
 
 /** Pixels. More only slows the tracker. */
@@ -17,7 +19,7 @@ export interface VideoShot extends Shot {
   done: number;
 }
 
-type Answer = { type: "stored" } | { type: "done"; share: number } | { type: "end"; warning: string | null };
+type Answer = { type: "stored" } | { type: "done"; share: number } | { type: "end"; warning: string | null } | { type: "tracked"; document: DocumentInfo };
 
 async function* inBrowser(file: File): AsyncGenerator<VideoShot> {
   const { BlobSource, CanvasSink, Input, MATROSKA, MP4, QTFF, WEBM } = await import("./demuxer");
@@ -71,16 +73,44 @@ function inbox(socket: WebSocket): () => Promise<Answer | ArrayBuffer> {
   };
 }
 
-async function* onServer(file: File, warn: (text: string) => void): AsyncGenerator<VideoShot> {
-  const socket = new WebSocket(socketUrl("video"));
-  const next = inbox(socket);
-  const [whole, picture] = [document.createElement("canvas"), document.createElement("canvas")];
-  try {
+async function upload(file: File, socket: WebSocket, next: () => Promise<unknown>): Promise<void> {
     await next();
     for (let at = 0; at < file.size; at += CHUNK_BYTES) {
       socket.send(await file.slice(at, at + CHUNK_BYTES).arrayBuffer());
       await next();
     }
+}
+
+/** Has the studio track the video and keep it as a take. It throws a message fit to show. */
+export async function trackWhole(
+  { file, signal, progress }: Job,
+  choices: { model: Model | null; character: string | null },
+): Promise<DocumentInfo> {
+  if (file.size === 0) throw new Error("This file is empty.");
+  const socket = new WebSocket(socketUrl("video"));
+  const next = inbox(socket);
+  signal.addEventListener("abort", () => socket.close());
+  try {
+    await upload(file, socket, next);
+    socket.send(JSON.stringify({ name: file.name, ...choices }));
+    for (let frames = 1; ; frames += 1) {
+      const answer = await next();
+      if (answer instanceof ArrayBuffer) continue;
+      if (answer.type === "tracked") return answer.document;
+      if (answer.type === "done") progress(frames, answer.share);
+      socket.send("next");
+    }
+  } finally {
+    socket.close();
+  }
+}
+
+async function* onServer(file: File, warn: (text: string) => void): AsyncGenerator<VideoShot> {
+  const socket = new WebSocket(socketUrl("video"));
+  const next = inbox(socket);
+  const [whole, picture] = [document.createElement("canvas"), document.createElement("canvas")];
+  try {
+    await upload(file, socket, next);
     socket.send("next");
     for (let done = 0; ;) {
       const answer = await next();

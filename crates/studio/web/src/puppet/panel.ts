@@ -8,7 +8,7 @@ import { Feed } from "../capture/feed";
 import { Link } from "../capture/link";
 import { Monitor } from "../capture/monitor";
 import { remembered } from "../capture/preferences";
-import { tracker } from "../capture/tracker";
+import { prepare, track } from "../capture/tracker";
 import { landmarkFrame, pictureFrame } from "../capture/wire";
 import type { App, Panel } from "../panel";
 import { button, hint, section, segmented, select, slider, toggle } from "../ui/controls";
@@ -107,7 +107,7 @@ class Theatre implements Panel {
       invitation: "Your hand moves the puppet: bare, or with coloured tape on three fingertips.",
       longest: () => LONGEST,
       prepare: async () => {
-        if (!this.choices.markers) await (await tracker()).prepare(WANTED);
+        if (!this.choices.markers) await prepare(WANTED);
         this.link.restart();
         this.seenAt = 0;
       },
@@ -238,7 +238,7 @@ class Theatre implements Panel {
       this.link.send(pictureFrame(time, this.pixels.getImageData(0, 0, width, height)));
       this.monitor.show(picture);
     } else {
-      const sighting = await (await tracker()).track(picture, WANTED);
+      const sighting = await track({ picture, time }, WANTED);
       if (!this.feed.started) return;
       this.link.send(landmarkFrame(time, picture, sighting));
       this.monitor.show(picture);

@@ -7,7 +7,7 @@ import { chooseFiles, h } from "../ui/dom";
 import { messageOf, showDialog, showMessage } from "../ui/messages";
 import { READ_SETTINGS, worded } from "../view/notes";
 
-const VIDEO = /\.(mp4|m4v|mov|webm|mkv|ogv|avi)$/i;
+const VIDEO = /\.(mp4|m4v|mov|webm|mkv|ogv|avi|wmv|mts|m2ts|mpe?g|3gp|3g2|flv|mxf|dv|vob|y4m)$/i;
 const UNITS = [
   ["", "Guess"],
   ["1", "Metres"],
