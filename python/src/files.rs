@@ -42,7 +42,12 @@ pub fn load(path: PathBuf, people: Option<Vec<String>>, read: Dict<'_>) -> Outco
 
 /// Tracks a video, and saves what was seen of the person whom `read` names if there is an `output`.
 #[pyfunction]
-pub fn track(video: PathBuf, output: Option<PathBuf>, read: Dict<'_>, progress: Option<Py<PyAny>>) -> Outcome<Dict<'_>> {
+pub fn track(
+    video: PathBuf,
+    output: Option<PathBuf>,
+    read: Dict<'_>,
+    progress: Option<Py<PyAny>>,
+) -> Outcome<Dict<'_>> {
     let (py, options) = (read.py(), parse::<Read>(&read)?.options()?);
     output.iter().try_for_each(|output| internal::check_output(output, OutputKind::Landmarks))?;
     let loaded = work::watch(py, progress, |done| {

@@ -47,7 +47,7 @@ pub use losses::losses;
 pub use options::ReadOptions;
 pub use parts::{CharacterParts, DocumentParts};
 pub use posewright_core::Character;
-pub use recording::{Restored, read_arrays, read_tracked};
+pub use recording::{Restored, read_arrays};
 pub use resize::resize;
 pub use text::decode as decode_text;
 

@@ -38,7 +38,8 @@ pub fn load_bytes(
     options: &ReadOptions,
 ) -> Result<Loaded, Error> {
     if posewright_vision::has_video_name(name.as_ref()) {
-        return Err(Error::input("a video is tracked from a file of its own; in the studio, open it under Capture").in_file(name));
+        return Err(Error::input("a video is tracked from a file of its own; in the studio, open it under Capture")
+            .in_file(name));
     }
     load_with(Path::new(name), options, |name, options| {
         posewright_formats::read_among(name, bytes, companions, options)

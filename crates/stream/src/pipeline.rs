@@ -52,6 +52,8 @@ pub enum Given<'a> {
 pub struct Output<'a> {
     /// Seconds since the first frame. It always rises.
     pub time: f64,
+    /// The size in pixels of the picture that the given points are in, if it is known.
+    pub picture_size: Option<[u32; 2]>,
     /// What came in.
     pub given: Given<'a>,
     /// The repaired pose of `performer`, with the raw points in the same world and each joint's state.
@@ -190,6 +192,7 @@ impl Pipeline {
         let (repaired, performer, avatar) = (self.engine.pose(), self.engine.skeleton(), self.avatar.as_ref());
         Output {
             time: self.timeline.now(),
+            picture_size: self.options.repair.solve.camera.size,
             given: match &self.engine {
                 Engine::Points(engine) => Given::Points(&engine.frame, engine.measure),
                 Engine::Rig(engine) => Given::Pose(&engine.given),

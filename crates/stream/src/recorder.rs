@@ -35,6 +35,7 @@ pub struct Recorder {
     /// The id of the skeleton, or the measure of the points, that the spool last stated.
     skeleton_id: Option<u64>,
     measure: Option<Measure>,
+    picture_size: Option<[u32; 2]>,
     rest: Vec<Transform>,
     line: String,
     frames: u64,
@@ -57,7 +58,18 @@ impl Recorder {
         // Not every disk has locks, and a recording does not need one.
         let _ = spool.try_lock();
         let (rest, line) = (Vec::new(), String::new());
-        Ok(Self { path, spool_path, spool, fps, skeleton_id: None, measure: None, rest, line, frames: 0 })
+        Ok(Self {
+            path,
+            spool_path,
+            spool,
+            fps,
+            skeleton_id: None,
+            measure: None,
+            picture_size: None,
+            rest,
+            line,
+            frames: 0,
+        })
     }
 
     /// Where the recording of `path` is spooled.
@@ -79,6 +91,7 @@ impl Recorder {
 
     /// Adds the frame as it came, for the better repair that a whole take allows. Points need a `.csv` or `.trc` name.
     pub fn push_raw(&mut self, output: &Output) -> Result<(), Error> {
+        self.picture_size = output.picture_size;
         match output.given {
             Given::Points(frame, measure) => self.push_frame(output.time, frame, measure),
             Given::Pose(local) => {
@@ -91,7 +104,7 @@ impl Recorder {
     /// Adds a sensor's landmarks at `time` seconds.
     pub fn push_frame(&mut self, time: f64, frame: &Frame, measure: Measure) -> Result<(), Error> {
         if self.measure.replace(measure) != Some(measure) {
-            self.line = spool::measure_line(measure);
+            self.line = spool::measure_line(measure, self.picture_size);
             self.append()?;
         }
         spool::write_points(&mut self.line, time, frame);

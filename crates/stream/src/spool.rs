@@ -1,6 +1,7 @@
 //! The file that a recording is appended to: JSON lines, each of which stands if those after it are lost.
 //!
 //! A line that states a `skeleton` is followed by lines with a `pose`, and one that states a `measure` by `points`.
+//! Any line may state the `size` of the picture that those are in.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
@@ -8,7 +9,7 @@ use std::path::Path;
 
 use posewright::{Clip, Error, Frame, Landmark, Motion, Skeleton, Take, Transform};
 use posewright_core::clock::{self, Between};
-use posewright_core::{Joint, Measure};
+use posewright_core::{Camera, Joint, Measure};
 use serde_json::{Value, json};
 
 use crate::text::{self, VERSION};
@@ -32,9 +33,8 @@ pub(crate) fn skeleton_line(skeleton: &Skeleton, fps: Option<f64>) -> String {
     json!({ "version": VERSION, "fps": fps, "skeleton": joints }).to_string()
 }
 
-pub(crate) fn measure_line(measure: Measure) -> String {
-    let name = measure.name();
-    json!({ "version": VERSION, "measure": name }).to_string()
+pub(crate) fn measure_line(measure: Measure, size: Option<[u32; 2]>) -> String {
+    json!({ "version": VERSION, "measure": measure.name(), "size": size }).to_string()
 }
 
 /// Each joint is its rotation, and then its translation if it has left its `rest` offset.
@@ -94,12 +94,15 @@ struct Contents {
     fps: Option<f64>,
     poses: Vec<Pose>,
     measure: Measure,
+    camera: Camera,
     times: Vec<f64>,
     frames: Vec<Frame>,
 }
 
 impl Contents {
     fn take(&mut self, line: &Value) -> Option<()> {
+        let side = |axis: usize| line["size"][axis].as_u64()?.try_into().ok();
+        self.camera.size = side(0).zip(side(1)).map(Into::into).or(self.camera.size);
         if let Some(joints) = line["skeleton"].as_array() {
             self.skeletons.push(skeleton(joints)?);
             self.fps = line["fps"].as_f64();
@@ -143,7 +146,8 @@ impl Contents {
         let positions = frames.clone().flat_map(|frame| even.positions(frame)).copied().collect();
         let confidence: Vec<f32> = frames.filter_map(|frame| even.confidence(frame)).flatten().copied().collect();
         let times = self.times.iter().map(|time| time - self.times[0]).collect();
-        let take = Take::new(even.names().to_vec(), times, positions)?.with_measure(self.measure);
+        let take =
+            Take::new(even.names().to_vec(), times, positions)?.with_measure(self.measure).with_camera(self.camera);
         Ok(if confidence.is_empty() { take } else { take.with_confidence(confidence)? })
     }
 

@@ -40,6 +40,8 @@ messages! {
     pub struct Facts {
         /// Whether it holds a sensor's points, and not a clip on a skeleton.
         pub points: bool,
+        /// Whether they were tracked in a video, which the page can play.
+        pub video: bool,
         pub frames: usize,
         pub seconds: f64,
         pub humanoid: bool,

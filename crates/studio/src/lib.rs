@@ -9,6 +9,7 @@
 pub mod api;
 mod export;
 mod figure;
+mod footage;
 mod listing;
 pub mod live;
 mod opening;

@@ -31,6 +31,7 @@ pub fn facts(studio: &Studio, source: &Source) -> Result<Arc<Facts>, Error> {
             (facts.skinned, facts.vrm) = (!character.is_bare(), character.is_vrm());
             facts.clips = character.clip_names().to_vec();
         }
+        facts.video = read.origin.file.as_deref().is_some_and(posewright::internal::is_video);
         facts.people.clone_from(&read.origin.people);
         facts.notes = read.origin.notes.iter().map(Into::into).collect();
         Ok(facts)

@@ -18,7 +18,7 @@ use crate::takes::{add_clip, add_source, steps_of, wear};
 /// In bytes, which leaves room for a number and an extension.
 const LONGEST_STEM: usize = 120;
 
-/// What was made of a spool: points in metres as CSV, or a puppet's GLB.
+/// What was made of a spool: points as CSV, or a puppet's GLB.
 pub struct Performance<'a> {
     pub token: &'a str,
     pub name: &'a str,
@@ -59,9 +59,7 @@ pub fn keep(studio: &Studio, performance: Performance) -> Answer<()> {
 
 fn add(studio: &Studio, work: &mut Work, performance: &Performance) -> Result<String, Error> {
     let (file, is_points) = (save(studio, performance)?, performance.format == Format::Csv);
-    let mut read = Read::default();
-    read.unit = "m".parse().ok().filter(|_| is_points);
-    let source = add_source(studio, work, Source { name: file.display().to_string(), file, read });
+    let source = add_source(studio, work, Source { name: file.display().to_string(), file, read: Read::default() });
     let clip = add_clip(studio, work, &source, is_points);
     let character = performance.character.filter(|name| work.names().contains(Path::new(name)));
     if let Some((character, steps)) = character.zip(steps_of(&mut work.project, &clip)) {

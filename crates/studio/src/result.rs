@@ -159,7 +159,10 @@ pub fn inspect(studio: &Studio, id: &str, steps: &[Step]) -> Answer<Packet> {
     };
     let state = |state| JointState::ALL.iter().position(|&known| known == state).unwrap_or_default() as u8;
     let cue = |cue| Cue::ALL.iter().position(|&known| Some(known) == cue).map_or(NO_CUE, |index| index as u8);
+    let frames = report.after.chunks(report.joints.len().max(1)).zip(&repaired.viewpoints);
+    let pictured = frames.flat_map(|(points, seen_from)| points.iter().map(|&point| seen_from.project(point)));
     Ok(Packet::new(header)
+        .floats("pictured", pictured.flat_map(|place| if place.z > 0.0 { [place.x, place.y] } else { [f32::NAN; 2] }))
         .floats("before", report.before.iter().flat_map(|&point| (view * point).to_array()))
         .floats("after", report.after.iter().flat_map(|&point| (view * point).to_array()))
         .floats("confidence", report.verdicts.iter().map(|verdict| verdict.confidence))

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use axum::body::{Body, Bytes};
 use axum::extract::{Path, Query, State};
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, delete, get, post};
 use axum::{Json, Router};
@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use crate::api::{Added, Note, Session};
 use crate::problem::{Answer, Problem, off_thread};
 use crate::studio::{Studio, digest};
-use crate::{export, figure, listing, result, takes, upload};
+use crate::{export, figure, footage, listing, result, takes, upload};
 
 /// The most bytes in a request about a take.
 const TEXT_LIMIT: usize = 1 << 20;
@@ -34,6 +34,7 @@ pub fn project() -> Router<Studio> {
             "/takes/{id}/output",
             on_take(|studio, id, (end, wanted): (String, bool)| export::set_output(studio, id, &end, wanted)),
         )
+        .route("/takes/{id}/video", get(video))
         .route("/characters/{name}", delete(unlist_character))
         .route("/export/{file}", get(export_file))
         .route("/skins/{key}", get(skin))
@@ -108,6 +109,11 @@ async fn unlist_character(State(studio): State<Studio>, Path(name): Path<String>
 
 async fn export_file(State(studio): State<Studio>, Path(file): Path<String>, Query(words): Words) -> Answer<Response> {
     off_thread(move || export::write(&studio, &file, words.get("version").map(String::as_str))).await.map(download)
+}
+
+async fn video(State(studio): State<Studio>, Path(id): Path<String>, headers: HeaderMap) -> Answer<Response> {
+    off_thread(move || footage::piece(&studio, &id, headers.get(header::RANGE).and_then(|range| range.to_str().ok())))
+        .await
 }
 
 async fn skin(State(studio): State<Studio>, Path(key): Path<String>) -> Answer<Response> {

@@ -47,14 +47,14 @@ fn bad_input_and_usage_say_what_to_do() {
 #[test]
 fn a_missing_ffmpeg_is_named() {
     let desk = Desk::new();
-    desk.write("hand.mp4", "");
+    desk.write("hand.mp4", "another codec");
     let output = desk
         .command("puppet hand.mp4 --features f.csv")
         .env("POSEWRIGHT_FFMPEG", desk.path("absent"))
         .output()
         .unwrap();
     assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8(output.stderr).unwrap().contains("video needs ffmpeg"));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("needs ffmpeg"));
 }
 
 #[test]

@@ -20,6 +20,7 @@ mod standing;
 mod stream;
 mod studio;
 mod study;
+mod video;
 mod warp;
 
 use std::path::{Path, PathBuf};

@@ -103,10 +103,3 @@ fn everyone_gets_a_file_and_they_stay_apart() {
     assert!(desk.bytes("one.bvh") == desk.bytes("named.bvh"));
     assert!(desk.refuse("repair two.csv -o out.bvh --person 9", 1).contains("71"));
 }
-
-#[test]
-fn a_video_gets_a_pointer_to_the_studio() {
-    let desk = Desk::new();
-    desk.write("dance.MP4", "");
-    assert!(desk.refuse("repair dance.MP4 -o out.bvh", 1).contains("studio"));
-}

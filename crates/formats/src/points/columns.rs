@@ -124,9 +124,14 @@ impl Columns {
         let people = headed(&PEOPLE, &ENDINGS[..9]).into_iter().chain(headed(&["pose"], &ENDINGS[2..5]));
         let is_id = |&column: &usize| seen(column).is_whole() && !seen(column).is_empty();
         self.person = people.filter(is_id).min_by_key(|&column| !seen(column).varies()).or(self.person);
-        let rate = headed(&["fps", "framerate", "videofps"], &[""]).into_iter().find(|&column| !seen(column).varies());
-        self.fps =
-            rate.and_then(|column| seen(column).numbers().next()).filter(|fps| (1.0..=1e4).contains(fps)).or(self.fps);
+        let constant = |words: &[&str]| {
+            let column = headed(words, &[""]).into_iter().find(|&column| !seen(column).varies())?;
+            seen(column).numbers().next()
+        };
+        self.fps = constant(&["fps", "framerate", "videofps"]).filter(|fps| (1.0..=1e4).contains(fps)).or(self.fps);
+        let side = |word| constant(&[word]).filter(|side| (16.0..=65536.0).contains(side)).map(|side| side as u32);
+        self.picture_size = side("imagewidth").zip(side("imageheight")).map(Into::into);
+        self.has_metric_depth = constant(&["metricdepth"]) == Some(1.0);
 
         if self.points.len() == 1 && !self.is_long() {
             self.joint = headed(&JOINTS, &ENDINGS);

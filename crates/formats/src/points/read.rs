@@ -71,8 +71,9 @@ impl<'a> Parsed<'a> {
                 Vec::new(),
             )
         };
-        let recording =
+        let mut recording =
             Recording { names, times, notes, metres_per_unit: columns.metres_per_unit, ..Recording::default() };
+        (recording.camera.size, recording.is_tracked) = (columns.picture_size, columns.has_metric_depth);
         let mut parsed = Self { table, entries, recording, wide_places, long_places };
         parsed.gather(ids).map_err(|error| error.at(text, parsed.table.header.end))?;
         Ok(parsed)

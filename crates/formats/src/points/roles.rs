@@ -26,5 +26,8 @@ pub(super) struct Columns {
     pub joint: Vec<usize>,
     pub set: Option<usize>,
     pub fps: Option<f64>,
+    /// The size of the picture that the points are in, and whether their depths are in metres.
+    pub picture_size: Option<[u32; 2]>,
+    pub has_metric_depth: bool,
     pub metres_per_unit: Option<f32>,
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use posewright_core::Take;
+use posewright_core::{Measure, Take};
 
 use super::heading::TEXT_MARK;
 use crate::joints;
@@ -15,6 +15,8 @@ const CONFIDENCE_DECIMALS: usize = 4;
 const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 /// Writes `time`, then `<name>.x`, `.y`, `.z` and any `.conf` for each point. A missing point's cells are empty.
+///
+/// Points in a picture are followed by what is known of its size, and by `metric_depth` if z is in metres.
 pub fn write(take: &Take, out: &mut dyn Write) -> io::Result<()> {
     let mut names = take.names().to_vec();
     joints::make_unique(&mut names, |_| false);
@@ -25,6 +27,10 @@ pub fn write(take: &Take, out: &mut dyn Write) -> io::Result<()> {
             write!(text, "{},", heading(name, part))?;
         }
     }
+    let size = take.camera().size.filter(|_| take.measure().is_pictured());
+    let mut stated: Vec<_> = ["image_width", "image_height"].into_iter().zip(size.into_iter().flatten()).collect();
+    stated.extend((take.measure() == Measure::Tracked).then_some(("metric_depth", 1)));
+    stated.iter().try_for_each(|(name, _)| write!(text, "{name},"))?;
     text::end_row(&mut text, out)?;
 
     for (frame, &time) in take.times().iter().enumerate() {
@@ -38,6 +44,7 @@ pub fn write(take: &Take, out: &mut dyn Write) -> io::Result<()> {
                 push_cell(&mut text, confidence[point], CONFIDENCE_DECIMALS);
             }
         }
+        stated.iter().try_for_each(|(_, value)| write!(text, "{value},"))?;
         text::end_row(&mut text, out)?;
     }
     out.write_all(&text)

@@ -1,7 +1,6 @@
 //! Points that a program holds in memory.
 
 use glam::Vec3;
-use posewright_core::Camera;
 
 use super::{Person, Recording, interpret};
 use crate::{Format, FormatError, Loaded, ReadOptions};
@@ -32,21 +31,4 @@ pub fn read_arrays(
     let positions = positions.into_iter().map(|point| if sound(point) { point } else { Vec3::NAN }).collect();
     let people = vec![Person { id: "1".into(), positions, confidence, picture: None }];
     interpret(Recording { names, times, people, notes, ..Recording::default() }, Format::Npy, options)
-}
-
-/// Makes a take of MediaPipe's 33 points, as if its Tasks' JSON had held them. A frame with nobody in it is NaN.
-pub fn read_tracked(
-    times: Vec<f64>,
-    (image, world, visibility): (Vec<Vec3>, Vec<Vec3>, Vec<f32>),
-    camera: Camera,
-) -> Result<Loaded, FormatError> {
-    const POINTS: usize = 33;
-    crate::joints::check_size(POINTS, times.len())?;
-    if [image.len(), world.len(), visibility.len()] != [POINTS * times.len(); 3] {
-        return Err(FormatError::malformed("the arrays differ in size", "give one entry for each point in each frame"));
-    }
-    let people = vec![Person { id: "1".into(), positions: world, confidence: Some(visibility), picture: Some(image) }];
-    let names = (0..POINTS).map(|point| point.to_string()).collect();
-    let recording = Recording { names, times, people, camera, layout_hint: Some("mediapipe"), ..Recording::default() };
-    interpret(recording, Format::Json, &ReadOptions::default())
 }

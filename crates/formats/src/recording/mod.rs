@@ -12,7 +12,7 @@ mod zeros;
 use glam::Vec3;
 use posewright_core::{Camera, Measure, Note, Setting, Take};
 
-pub use arrays::{read_arrays, read_tracked};
+pub use arrays::read_arrays;
 pub(crate) use restore::Replacement;
 pub use restore::Restored;
 
@@ -33,6 +33,8 @@ pub(crate) struct Recording {
     /// The layout's name, where the container settles it.
     pub layout_hint: Option<&'static str>,
     pub camera: Camera,
+    /// The file states that its points are [`Measure::Tracked`].
+    pub is_tracked: bool,
     pub notes: Vec<Note>,
 }
 
@@ -70,7 +72,7 @@ fn nobody() -> FormatError {
 /// Makes a take with the recording's frames and times. Its points are the recording's, then any derived landmarks.
 pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
     let (mut choice, unit) = (recording.choose(options)?, recording.stated_unit(options));
-    let Recording { names, times, people, layout_hint, camera, mut notes, .. } = recording;
+    let Recording { names, times, people, layout_hint, camera, is_tracked, mut notes, .. } = recording;
     let width = names.len();
     let Person { mut positions, mut confidence, picture, .. } = choice.gather(people, width);
     notes.append(&mut choice.notes);
@@ -93,6 +95,8 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
     }
     let measure = if let Some(flat) = flat {
         flat
+    } else if is_tracked {
+        Measure::Tracked
     } else if let Some(unit) = unit {
         positions.iter_mut().for_each(|point| *point *= unit);
         Measure::Metres

@@ -117,7 +117,9 @@ impl Content {
             (Self::Tracks, Made::Hand(hand)) if let HandTracks::Markers(tips) = &hand.tracks => {
                 hand::save_tracks(tips, path)?;
             }
-            (Self::Tracks, _) if let Some((tracks, person)) = outcome.origin.tracks.as_ref().zip(outcome.origin.person.as_ref()) => {
+            (Self::Tracks, _)
+                if let Some((tracks, person)) = outcome.origin.tracks.as_ref().zip(outcome.origin.person.as_ref()) =>
+            {
                 track::save_landmarks(tracks, person.1 - 1, path)?;
             }
             (Self::Tracks, _) => return Err(outcome.blame(Error::usage("only a video has tracks to write"))),

@@ -12,8 +12,8 @@ use posewright_formats::Character;
 use super::graph::{Chain, Project, Source};
 use super::inputs::version_of;
 use super::output::{Output, Written};
-use crate::{Error, track};
 use crate::step::{Assets, KeysFile, Made, Memo, Need, Origin, Outcome, Step, Target};
+use crate::{Error, track};
 
 /// How many characters, libraries and facts about files are kept. All but a few of them are small.
 const ASSETS: usize = 256;
@@ -185,7 +185,9 @@ impl<'a> Run<'a> {
             let options = read.options_for(None)?;
             let tracks = track::is_video(file).then(|| self.tracks(file, &options, watcher)).transpose()?;
             let loaded = match &tracks {
-                Some(tracks) => track::takes_of(tracks, &options, read.people()).map_err(|error| error.in_file(file))?,
+                Some(tracks) => {
+                    track::takes_of(tracks, &options, read.people()).map_err(|error| error.in_file(file))?
+                }
                 None => read.load(file)?,
             };
             let outcome = |loaded| Arc::new(Outcome::of_source(loaded, file.clone(), read.clone(), tracks.clone()));

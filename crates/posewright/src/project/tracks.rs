@@ -14,7 +14,12 @@ use crate::output::write_whole;
 use crate::{Error, track};
 
 impl Run<'_> {
-    pub(super) fn tracks(&self, video: &Path, options: &ReadOptions, watcher: &dyn Watcher) -> Result<Arc<Tracks>, Error> {
+    pub(super) fn tracks(
+        &self,
+        video: &Path,
+        options: &ReadOptions,
+        watcher: &dyn Watcher,
+    ) -> Result<Arc<Tracks>, Error> {
         let model = track::model_of(options)?.name();
         self.cache.tracks.get_or_make(format!("{model} {}", version_of(video)), || {
             let contents = self.cache.stores_tracks.then(|| stamp::digest_of(video)).flatten();

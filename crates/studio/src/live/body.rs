@@ -12,12 +12,10 @@ const POINTS: usize = BODY + 2 * HAND;
 const SHOULDERS: [usize; 2] = [11, 12];
 const WRISTS: [usize; 2] = [15, 16];
 const HIPS: [usize; 2] = [23, 24];
-/// A point outside the picture that is less visible than this was made up by the tracker.
-const LEAST_VISIBILITY: f32 = 0.3;
 /// A hand whose wrist is farther than this many trunks from the body's is someone else's.
 const FARTHEST_WRIST: f32 = 0.5;
 
-/// In metres with Y up, facing +Z when the performer faces the camera. A missing point is NaN.
+/// Shares of the picture's width and height, and depths in metres. A missing point is NaN.
 #[derive(Debug, Clone)]
 pub(super) struct Body {
     pub positions: [Vec3; POINTS],
@@ -33,19 +31,15 @@ impl Body {
     pub fn of(sighting: &Sighting, (width, height): (usize, usize)) -> Self {
         let mut all = Self { positions: [Vec3::NAN; POINTS], confidence: [1.0; POINTS] };
         let Some(body) = &sighting.body else { return all };
-        let upright = |point: &Point| point.world * Vec3::new(1.0, -1.0, -1.0);
         for (index, point) in body.iter().enumerate() {
-            // A guessed trunk is better than none, for someone who sits at a desk.
-            let is_trunk = SHOULDERS.contains(&index) || HIPS.contains(&index);
-            if is_trunk || is_inside(point) || point.extra >= LEAST_VISIBILITY {
-                all.positions[index] = upright(point);
-                all.confidence[index] = if point.extra.is_nan() { 1.0 } else { point.extra.clamp(0.0, 1.0) };
-            }
+            all.positions[index] = point.image.extend(point.world.z);
+            all.confidence[index] = if point.extra.is_nan() { 1.0 } else { point.extra.clamp(0.0, 1.0) };
         }
         for (side, hand) in sided(body, &sighting.hands, Vec2::new(width as f32, height as f32)).into_iter().enumerate()
         {
-            for (slot, point) in all.positions[BODY + side * HAND..].iter_mut().zip(hand.into_iter().flatten()) {
-                *slot = upright(point);
+            let Some(hand) = hand else { continue };
+            for (slot, point) in all.positions[BODY + side * HAND..].iter_mut().zip(hand) {
+                *slot = point.image.extend(body[WRISTS[side]].world.z + point.world.z - hand[0].world.z);
             }
         }
         all
@@ -62,7 +56,7 @@ impl Body {
             _ => BODY + (index - BODY + HAND) % (2 * HAND),
         };
         Self {
-            positions: std::array::from_fn(|index| self.positions[twin(index)] * Vec3::new(-1.0, 1.0, 1.0)),
+            positions: std::array::from_fn(|index| self.positions[twin(index)] * Vec3::new(-1.0, 1.0, 1.0) + Vec3::X),
             confidence: std::array::from_fn(|index| self.confidence[twin(index)]),
         }
     }
@@ -70,10 +64,6 @@ impl Body {
     pub fn is_seen(&self) -> bool {
         self.positions.iter().any(|point| point.is_finite())
     }
-}
-
-fn is_inside(point: &Point) -> bool {
-    point.image.cmpge(Vec2::ZERO).all() && point.image.cmple(Vec2::ONE).all()
 }
 
 /// The left hand and the right, by the wrists that they are nearest: a detector's own labels flip.

@@ -4,9 +4,8 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
 use posewright::Error;
-use posewright_core::{Axis, Clip, Frame, JointState, Landmark, Measure, Points};
+use posewright_core::{Clip, Frame, JointState, Landmark, Measure, Points};
 use posewright_formats::{Character, Format, LiveLayout, Motion, ReadOptions};
-use posewright_repair::Handedness;
 use posewright_stream::{Output, Pipeline, PipelineOptions, VmcSender, read_spool};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -45,18 +44,20 @@ pub(super) struct Capture {
     settings: CaptureSettings,
     avatar: Option<Character>,
     pipeline: Pipeline,
+    /// Of the pictures that the pipeline is made for, in pixels.
+    size: Option<[u32; 2]>,
     layout: Option<LiveLayout>,
     sender: Option<VmcSender>,
     /// The last frame's time on the page's clock and on the pipeline's.
     clock: Option<(f64, f64)>,
 }
 
-fn pipeline(fingers: bool, avatar: Option<&Character>) -> Result<Pipeline, Error> {
+fn pipeline(fingers: bool, size: Option<[u32; 2]>, avatar: Option<&Character>) -> Result<Pipeline, Error> {
     let mut options = PipelineOptions::default();
     (options.read.fps, options.character) = (Some(RATE), avatar.cloned());
     let solve = &mut options.repair.solve;
-    (solve.measure, solve.fingers) = (Measure::Metres, Some(fingers));
-    (solve.usual_up, solve.handedness) = (Some(Axis::Y), Some(Handedness::Right));
+    (solve.measure, solve.fingers) = (Measure::Tracked, Some(fingers));
+    solve.camera.size = size;
     // To face the camera is to face the viewer, whichever way the performer walked in.
     solve.keep_heading = true;
     Pipeline::new(&options)
@@ -80,7 +81,7 @@ impl Capture {
         // The performer's own skeleton changes as it settles, and each change would need a new skin.
         let skeleton = match &character {
             Some(character) => character.skeleton().clone(),
-            None => pipeline(self.settings.fingers, None)?.output().performer.clone(),
+            None => pipeline(self.settings.fingers, self.size, None)?.output().performer.clone(),
         };
         let rest = skeleton.rest_local();
         let still = Clip::new(skeleton, RATE.recip(), rest)?;
@@ -114,8 +115,8 @@ impl Stage for Capture {
     const NOBODY: &str = "Nobody was found, so there is no take. Show at least the head and shoulders, in good light.";
 
     fn new() -> Result<Self, Error> {
-        let (settings, pipeline) = (CaptureSettings::default(), pipeline(false, None)?);
-        Ok(Self { settings, avatar: None, pipeline, layout: None, sender: None, clock: None })
+        let (settings, pipeline) = (CaptureSettings::default(), pipeline(false, None, None)?);
+        Ok(Self { settings, avatar: None, pipeline, size: None, layout: None, sender: None, clock: None })
     }
 
     fn configure(
@@ -140,14 +141,14 @@ impl Stage for Capture {
         let index = |joint: Landmark| Landmark::BODY.iter().position(|&other| other == joint);
         let parents: Vec<_> = Landmark::BODY.iter().map(|joint| joint.ancestors().find_map(index)).collect();
         // A skeleton at rest may have its hips at the origin, so the page is given a pose that stands on the floor.
-        let mut idle = pipeline(settings.fingers, self.avatar.as_ref())?;
+        let mut idle = pipeline(settings.fingers, self.size, self.avatar.as_ref())?;
         idle.step_frame(0.0, &Frame::default())?;
         let standing = brief(node_numbers(idle.output().local, self.avatar.as_ref()));
         Ok(json!({ "figure": figure, "standing": standing, "parents": parents, "sending": self.sender.is_some() }))
     }
 
     fn restart(&mut self) -> Result<(), Error> {
-        (self.pipeline, self.clock) = (pipeline(self.settings.fingers, self.avatar.as_ref())?, None);
+        (self.pipeline, self.clock) = (pipeline(self.settings.fingers, self.size, self.avatar.as_ref())?, None);
         Ok(())
     }
 
@@ -155,6 +156,10 @@ impl Stage for Capture {
         let Contents::Sighting(sighting) = &frame.contents else {
             return Err(Error::input("capture takes landmarks, not pictures"));
         };
+        let size = Some([frame.size.0 as u32, frame.size.1 as u32]);
+        if std::mem::replace(&mut self.size, size) != size {
+            self.restart()?;
+        }
         let body = Body::of(sighting, frame.size);
         let given = self.frame_of(&body)?;
         let shown = if self.settings.mirror { self.frame_of(&body.mirrored())? } else { given };
@@ -164,11 +169,11 @@ impl Stage for Capture {
         if let Some(sender) = &mut self.sender {
             sender.send(&output);
         }
-        Ok((describe(&output, body.is_seen()), json!(frame.number.map(|_| line_of(&given)))))
+        Ok((describe(&output, body.is_seen()), json!(frame.number.map(|_| line_of(&given, self.size)))))
     }
 
     fn begin(&mut self) -> Result<Value, Error> {
-        Ok(json!({ "measure": "metres", "character": self.settings.character }))
+        Ok(json!({ "measure": Measure::Tracked.name(), "character": self.settings.character }))
     }
 
     fn develop(_: &Studio, spool: &Path, _: &Value) -> Result<(Format, Vec<u8>), Error> {
@@ -180,12 +185,12 @@ impl Stage for Capture {
 }
 
 /// The unrepaired points, each with its confidence.
-fn line_of(frame: &Frame) -> Value {
+fn line_of(frame: &Frame, size: Option<[u32; 2]>) -> Value {
     let point = |&joint: &Landmark| {
         Some((joint.name().into(), brief(frame.points.get(joint)?.extend(frame.confidence(joint)).to_array())))
     };
     let points: Map<String, Value> = Landmark::ALL.iter().filter_map(point).collect();
-    json!({ "seen": Landmark::BODY.iter().any(|&joint| frame.points.has(joint)), "points": points })
+    json!({ "seen": Landmark::BODY.iter().any(|&joint| frame.points.has(joint)), "size": size, "points": points })
 }
 
 fn describe(output: &Output, is_seen: bool) -> Value {

@@ -6,7 +6,7 @@
 mod body;
 mod capture;
 mod cast;
-mod footage;
+mod dropped;
 mod puppet;
 mod session;
 mod socket;
@@ -24,8 +24,8 @@ use posewright::Error;
 use tokio::sync::Semaphore;
 
 pub use capture::CaptureSettings;
-pub use puppet::PuppetSettings;
 pub use posewright_vision::starts_as_video as is_video;
+pub use puppet::PuppetSettings;
 pub use wire::{
     Command, Contents, MOST_COMMAND_BYTES, MOST_FRAME_BYTES, Point, Sighting, WireError, WireFrame, decode_command,
     decode_frame,
@@ -43,7 +43,10 @@ pub(crate) fn routes(studio: &Studio) -> Router<Studio> {
     Router::new()
         .route("/live/capture", get(socket::upgrade).with_state(Sessions::<Capture>::new(studio.clone())))
         .route("/live/puppet", get(socket::upgrade).with_state(Sessions::<Theatre>::new(studio.clone())))
-        .route("/live/video", get(video::upgrade).with_state((studio.clone(), Arc::new(Semaphore::new(video::MOST_VIDEOS)))))
+        .route(
+            "/live/video",
+            get(video::upgrade).with_state((studio.clone(), Arc::new(Semaphore::new(video::MOST_VIDEOS)))),
+        )
         .route("/live/tracker", get(tracker::upgrade).with_state(Arc::new(Semaphore::new(tracker::MOST_TRACKERS))))
 }
 

@@ -45,7 +45,10 @@ async fn converse(mut socket: WebSocket, model: Model) -> Option<()> {
     loop {
         if let Message::Binary(bytes) = socket.recv().await?.ok()? {
             let answer = block_in_place(|| find(&mut tracker, model, &bytes));
-            socket.send(answer.map_or_else(|error| Message::text(problem(error).to_string()), Message::binary)).await.ok()?;
+            socket
+                .send(answer.map_or_else(|error| Message::text(problem(error).to_string()), Message::binary))
+                .await
+                .ok()?;
         }
     }
 }
@@ -59,6 +62,7 @@ fn find(tracker: &mut Option<Tracker>, model: Model, bytes: &[u8]) -> Result<Vec
         None => tracker.insert(Tracker::new(model, None)?),
     };
     let Some(Sighting { image, world, visibility }) = tracker.track(&picture) else { return Ok(Vec::new()) };
-    let points = (0..image.len()).flat_map(|at| [world[at].x, world[at].y, world[at].z, image[at].x, image[at].y, visibility[at]]);
+    let points = (0..image.len())
+        .flat_map(|at| [world[at].x, world[at].y, world[at].z, image[at].x, image[at].y, visibility[at]]);
     Ok(points.flat_map(f32::to_le_bytes).collect())
 }

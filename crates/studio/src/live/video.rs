@@ -15,7 +15,7 @@ use posewright_vision::{Frame, Video, starts_as_video};
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, mpsc};
 
-use super::footage::{self, Request};
+use super::dropped::{self, Request};
 use super::session::problem;
 use super::socket::limited;
 use super::wire::picture_header;
@@ -34,7 +34,10 @@ enum Decoded {
     End(Value),
 }
 
-pub(super) async fn upgrade(State((studio, turns)): State<(Studio, Arc<Semaphore>)>, upgrade: WebSocketUpgrade) -> Response {
+pub(super) async fn upgrade(
+    State((studio, turns)): State<(Studio, Arc<Semaphore>)>,
+    upgrade: WebSocketUpgrade,
+) -> Response {
     limited(upgrade).on_upgrade(|mut socket| async move {
         let _turn = turns.acquire().await;
         let last = serve(&mut socket, studio).await.unwrap_or_else(|error| Some(problem(error)));
@@ -56,12 +59,14 @@ async fn serve(socket: &mut WebSocket, studio: Studio) -> Result<Option<Value>, 
     let folder = tempfile::tempdir().map_err(unstored)?;
     let path = folder.path().join("video");
     let Some(asked) = receive(socket, &path).await? else { return Ok(None) };
-    let request = (asked != "next").then(|| serde_json::from_str::<Request>(&asked)).transpose().map_err(Error::input)?;
+    let request =
+        (asked != "next").then(|| serde_json::from_str::<Request>(&asked)).transpose().map_err(Error::input)?;
     let (sender, mut frames) = mpsc::channel(1);
     // A thread of its own, since it may wait on the tracker for hours.
     let decoder = std::thread::Builder::new().spawn(move || {
         let is_heard = |share| sender.blocking_send(Decoded::Frame(share, None)).is_ok();
-        let last = request.map_or_else(|| decode(&path, &sender), |request| footage::add(&studio, &path, request, &is_heard));
+        let last =
+            request.map_or_else(|| decode(&path, &sender), |request| dropped::add(&studio, &path, request, &is_heard));
         drop(folder);
         drop(sender.blocking_send(Decoded::End(last.unwrap_or_else(problem))));
     });

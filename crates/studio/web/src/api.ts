@@ -33,6 +33,8 @@ export interface Inspection extends InspectionHeader {
   /** Frame, joint, x y z in the world. NaN where the sensor gave none. */
   before: Float32Array;
   after: Float32Array;
+  /** Frame, joint: where `after` shows in the take's picture, as shares of its width and height. Empty with none. */
+  pictured: Float32Array;
   /** Frame, joint: from 0 to 1. */
   confidence: Float32Array;
   /** Frame, joint: `TRUSTED`, `REPLACED` or `UNDETECTED`. */

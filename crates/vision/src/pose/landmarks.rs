@@ -47,7 +47,11 @@ impl TryFrom<Vec<Row>> for Sighting {
 
     fn try_from(rows: Vec<Row>) -> Result<Self, Self::Error> {
         let rows = <[Row; LANDMARKS]>::try_from(rows).map_err(|_| "a body has 33 landmarks")?;
-        Ok(Self { image: rows.map(|row| row.0.into()), world: rows.map(|row| row.1.into()), visibility: rows.map(|row| row.2) })
+        Ok(Self {
+            image: rows.map(|row| row.0.into()),
+            world: rows.map(|row| row.1.into()),
+            visibility: rows.map(|row| row.2),
+        })
     }
 }
 

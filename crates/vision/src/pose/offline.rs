@@ -9,10 +9,10 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use posewright_core::limits;
 
-use super::tracks::Tracks;
 use super::look::{Body, Networks, Plan, Workspaces};
 use super::models::Model;
 use super::people::{self, Appearances};
+use super::tracks::Tracks;
 use super::trails::Trails;
 use crate::{Frame, Video, VisionError};
 

@@ -45,7 +45,9 @@ impl Tracks {
     /// Each frame's time, and what was seen in it of a person, counted from 0.
     pub fn frames(&self, person: usize) -> impl Iterator<Item = (f64, Option<&Sighting>)> {
         let mut seen = self.people.get(person).into_iter().flat_map(|person| &person.sightings).peekable();
-        (0..).zip(&self.times).map(move |(frame, &time)| (time, seen.next_if(|seen| seen.0 == frame).map(|seen| &seen.1)))
+        (0..)
+            .zip(&self.times)
+            .map(move |(frame, &time)| (time, seen.next_if(|seen| seen.0 == frame).map(|seen| &seen.1)))
     }
 
     /// How many people there are, and when and where each is first seen.
@@ -70,7 +72,8 @@ impl Tracks {
         if number > people.len() {
             return Err(VisionError::NoSuchPerson { wanted: number.to_string(), found: self.cast() });
         }
-        let text = || format!("the video shows {}; person {number} is seen longest and largest, and is read", self.cast());
+        let text =
+            || format!("the video shows {}; person {number} is seen longest and largest, and is read", self.cast());
         Ok((number - 1, (wanted.is_none() && people.len() > 1).then(|| Note::guess(text(), Setting::Person))))
     }
 }

@@ -5,7 +5,8 @@ use std::io::Read;
 use std::path::Path;
 
 const EXTENSIONS: [&str; 19] = [
-    "mp4", "mov", "m4v", "mkv", "webm", "avi", "wmv", "mts", "m2ts", "mpg", "mpeg", "3gp", "3g2", "flv", "ogv", "mxf", "dv", "vob", "y4m",
+    "mp4", "mov", "m4v", "mkv", "webm", "avi", "wmv", "mts", "m2ts", "mpg", "mpeg", "3gp", "3g2", "flv", "ogv", "mxf",
+    "dv", "vob", "y4m",
 ];
 /// How the containers of cameras and editors begin, and at which byte.
 const SIGNATURES: [(usize, &[u8]); 15] = [

@@ -73,7 +73,8 @@ fn a_mirror_changes_the_live_hand_and_not_the_recorded_one() {
         assert_eq!(pose["nodes"].as_array().unwrap().len(), 7 * joints);
         line.finish(0.0);
         let points = take_of(&line.hear("recorded")["document"]).frames().nth(45).unwrap().points;
-        assert!(points[RightHand].y > points[LeftHand].y + 0.4);
+        // Rows count down from the picture's top.
+        assert!(points[RightHand].y < points[LeftHand].y - 0.16);
     }
 }
 
@@ -83,7 +84,10 @@ fn someone_who_comes_in_sideways_and_turns_to_the_camera_faces_the_viewer() {
     let mut line = Line::open(&bench, ROUTE);
     let turn = |(index, body): (usize, &[[f32; 6]; 33])| {
         let (sin, cos) = (1.5 * ((45.0 - index as f32) / 25.0).clamp(0.0, 1.0)).sin_cos();
-        let body = body.map(|[x, y, z, u, v, sure]| [cos * x + sin * z, y, cos * z - sin * x, u, v, sure]);
+        let body = body.map(|[x, y, z, _, v, sure]| {
+            let (x, z) = (cos * x + sin * z, cos * z - sin * x);
+            [x, y, z, 0.5 + 0.3 * x, v, sure]
+        });
         line.step(seen(&body, index, false))
     };
     let poses: Vec<_> = waving().iter().enumerate().map(turn).collect();
@@ -97,7 +101,7 @@ fn a_foot_outside_the_picture_is_undetected_and_a_wild_hand_replaced() {
     let mut line = Line::open(&bench, ROUTE);
     line.configure(json!({}));
     let mut bodies = waving();
-    bodies[50][15][0] += 0.9;
+    bodies[50][15][3] += 0.27;
     bodies[50][27][4..].copy_from_slice(&[1.2, 0.05]);
     let poses: Vec<_> = bodies.iter().enumerate().map(|(at, body)| line.step(seen(body, at, false))).collect();
     let states = [Spine, LeftHand, LeftFoot].map(|joint| poses[50]["pose"]["states"][joint.index()].clone());
@@ -112,14 +116,14 @@ fn a_hand_goes_to_the_wrist_that_it_is_on() {
     line.configure(json!({ "fingers": true }));
     line.begin(0);
     for (index, body) in waving().iter().take(3).enumerate() {
-        let hand = |u: f32, v: f32| (0..21).map(move |point| [0.01, 0.005 * point as f32, 0.02, u, v, 0.0]);
+        let hand = |u: f32, v: f32| (0..21).map(move |point| [0.01, 0.0, 0.02, u, v + 0.002 * point as f32, 0.0]);
         let points: Vec<_> =
             body.iter().copied().chain(hand(0.02, 0.02)).chain(hand(body[16][3], body[16][4])).collect();
         line.step(frame([1, 1, 2], index, true, &bytes_of(&points)));
     }
     line.finish(0.0);
     let points = take_of(&line.hear("recorded")["document"]).frames().next().unwrap().points;
-    assert!((points[RightHand].y - points[RightIndexTip].y - 0.04).abs() < 1e-3);
+    assert!((points[RightIndexTip].y - points[RightHand].y - 0.016).abs() < 1e-3);
     assert!(!points.has(LeftIndexTip));
 }
 

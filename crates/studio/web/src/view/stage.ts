@@ -7,6 +7,7 @@ import { onPlayKey, PLAY_SHORTCUTS } from "../timeline/transport";
 import { onTrimKey } from "../timeline/trim";
 import { button, emptyState } from "../ui/controls";
 import { h, icon, refiller, type Child } from "../ui/dom";
+import { Footage } from "./footage";
 import type { View } from "./view";
 
 /** Radians: yaw and pitch. */
@@ -27,7 +28,9 @@ export function playerPanel(app: App, player: Player, parts: Parts): Panel {
   const { studio } = app;
   const cover = h("div", "cover");
   const problem = h("div", { class: "problem overlay", role: "alert" });
-  const stage = h("div", "views", ...parts.views.map((view) => view.element), cameraTools(player), problem, cover);
+  const footage = new Footage(studio, player);
+  const views = [footage, ...parts.views].map((view) => view.element);
+  const stage = h("div", "views", ...views, cameraTools(player), problem, cover);
   const sidebar = h("div", {}, ...parts.sections);
   const [fillCover, fillProblem] = [refiller(cover), refiller(problem)];
   const undo = () => studio.canUndo && button("Undo", () => studio.undo(), { icon: Undo2 });
@@ -79,6 +82,7 @@ export function playerPanel(app: App, player: Player, parts: Parts): Panel {
     },
     leave() {
       player.activate(false);
+      footage.pause();
       parts.leave?.();
     },
   };

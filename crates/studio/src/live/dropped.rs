@@ -41,7 +41,12 @@ impl Watcher for Listener<'_> {
 }
 
 /// Moves `video` among the project's files, unless it gives no take, and gives the last message for the page.
-pub(super) fn add(studio: &Studio, video: &Path, request: Request, is_heard: &dyn Fn(f32) -> bool) -> Result<Value, Error> {
+pub(super) fn add(
+    studio: &Studio,
+    video: &Path,
+    request: Request,
+    is_heard: &dyn Fn(f32) -> bool,
+) -> Result<Value, Error> {
     let unwritable = |error| Error::output(format!("The video cannot be stored with the project: {error}."));
     let name = file_name(plain_name(&request.name));
     let folder = new_folder(&studio.files_folder(), &name).map_err(unwritable)?;
@@ -51,7 +56,8 @@ pub(super) fn add(studio: &Studio, video: &Path, request: Request, is_heard: &dy
     let track = || {
         fs::rename(video, &file).or_else(|_| fs::copy(video, &file).map(drop)).map_err(unwritable)?;
         let project = Project { sources: vec![source.clone()], ..Project::default() };
-        let people = studio.watched_run(&project, &Listener { is_heard, has_gone: Cell::new(false) }).people("video".as_ref());
+        let people =
+            studio.watched_run(&project, &Listener { is_heard, has_gone: Cell::new(false) }).people("video".as_ref());
         // The page says which video it was.
         people.map_err(|error| Error::input(error.cause()))
     };
@@ -66,6 +72,7 @@ pub(super) fn add(studio: &Studio, video: &Path, request: Request, is_heard: &dy
         Ok(clip)
     })?;
     let work = studio.store.work();
-    let chain = work.project.chain(clip.as_ref()).ok_or_else(|| Error::input("The take has been taken out of the project."))?;
+    let chain =
+        work.project.chain(clip.as_ref()).ok_or_else(|| Error::input("The take has been taken out of the project."))?;
     Ok(json!({ "type": "tracked", "document": document(studio, &work, chain) }))
 }
