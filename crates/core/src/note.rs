@@ -65,6 +65,7 @@ settings! {
     Leave: "leave",
     Length: "length",
     Map: "map",
+    Model: "model",
     Overwrite: "overwrite",
     OwnForm: "own_form",
     Palm: "palm",
