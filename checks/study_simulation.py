@@ -74,14 +74,14 @@ def simulate(case: Case) -> pd.DataFrame:
 def write_study(path: Path, case: Case, answers: pd.DataFrame) -> None:
     """The stimuli have no drawings, so the file can be analysed but not served."""
     with closing(sqlite3.connect(path)) as study, study:
-        header = f"PRAGMA synchronous = OFF; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 1;"
+        header = f"PRAGMA synchronous = OFF; PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 2;"
         study.executescript(header + SCHEMA.read_text())
         study.execute("INSERT INTO study VALUES ('points', 0, '', 1)")
         study.executemany("INSERT INTO actor_types VALUES (?, ?)", [(t, t if t in TRUTH else None) for t in TYPES])
         stimuli = [(index, *stimulus) for index, stimulus in enumerate(case.stimuli())]
         study.executemany("INSERT INTO stimuli VALUES (?, ?, ?, ?, '', x'')", stimuli)
         for number in range(1, case.participants + 1):
-            joined = "INSERT INTO participants (id, token, code, label, simulated) VALUES (?, ?, '', '', 1)"
+            joined = "INSERT INTO participants (id, token_hash, code, label, simulated) VALUES (?, ?, '', '', 1)"
             study.execute(joined, (number, str(number)))
         for row in answers.itertuples():
             ticket = str(row.Index)

@@ -106,6 +106,8 @@ impl Store {
     /// `path` is absolute. The file is made by the first change.
     pub fn open(path: PathBuf) -> Result<Self, Error> {
         let store = Self { path, turn: Mutex::default(), latest: Mutex::default() };
+        // A path that leads out of the folder, such as `../take.csv`, leads nowhere until the folder exists.
+        fs::create_dir_all(store.folder()).map_err(|error| Error::output(error).in_file(store.folder()))?;
         let is_empty = store.path.metadata().is_ok_and(|file| file.len() == 0);
         if is_empty { Ok(store) } else { store.refresh().map(|_| store) }
     }

@@ -14,6 +14,8 @@ use crate::terminal::Terminal;
 pub enum Verb {
     /// Learn from clean humanoid clips how to find and fill faults. It takes minutes
     #[command(after_help = "Example:\n  posewright prior fit dances/ --from-built-in --effort 0.1 -o dance.pwp")]
+    // Its own group of flags would have the name of the step's.
+    #[group(skip)]
     Fit {
         /// Clean clips, or folders of them
         #[arg(required = true)]

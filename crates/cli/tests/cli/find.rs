@@ -44,7 +44,7 @@ fn hits_are_listed_and_written_on_the_querys_side() {
     let (table, remarks) = desk.run("find query.bvh --library l.pwl --top 1 -o out/hits");
     assert!(table.lines().count() == 2 && table.contains("punches.bvh"), "{table}");
     assert!(remarks.contains("not hits of this search"), "{remarks}");
-    assert!(desk.refuse("find out/hits/01-punches.bvh --library l.pwl -o out/hits", 2).contains("replace this input"));
+    assert!(desk.refuse("find out/hits/01-punches.bvh --library l.pwl -o out/hits", 2).contains("be overwritten"));
 }
 
 #[test]

@@ -43,9 +43,7 @@ fn the_actor_is_chosen_zeros_are_missing_and_timing_is_kept() {
     for wanted in ["passer", "3"] {
         assert_eq!(load(&recording, Some(wanted)).unwrap().person.unwrap(), "passer");
     }
-    let error = load(&recording, Some("4")).unwrap_err();
-    let told = format!("{error} {:?}", error.remedies());
-    assert!(["chair", "72057594037931101", "passer"].iter().all(|person| told.contains(person)), "{told}");
+    assert!(load(&recording, Some("4")).unwrap_err().cause().contains("`chair`, `72057594037931101`, `passer`"));
 }
 
 #[test]

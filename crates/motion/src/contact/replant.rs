@@ -20,7 +20,7 @@ const FOLLOWING: f32 = 3.0;
 /// The seconds after leaving the floor in which a foot stops being held exactly.
 const LIFTING: f32 = 0.15;
 /// The seconds in which it comes to obey the edit of its own leg. Any faster, and it is jerked off the floor.
-const OBEYING: f32 = 0.25;
+const OBEYING: f32 = 0.3;
 /// Between these seconds from any stance, and these heights over it in leg lengths, a foot goes with the body.
 const ALOFT_TIME: (f32, f32) = (0.3, 0.8);
 const ALOFT_HEIGHT: (f32, f32) = (0.2, 0.5);

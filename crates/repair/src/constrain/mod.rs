@@ -22,7 +22,7 @@ const TIGHTENING: f32 = 0.05;
 /// How much faster than the limb itself a correction may change, in metres a second on an adult.
 const FASTEST_CHANGE: f32 = 1.2;
 /// Offline, a correction is blurred by this many seconds, this many times over.
-const EASING: f32 = 0.038;
+const EASING: f32 = 0.05;
 const EASING_ROUNDS: usize = 3;
 /// The most that is put back after each easing, in metres on an adult. More would be a jump, where a limb changes side.
 const MOST_SETTLING: f32 = 0.008;

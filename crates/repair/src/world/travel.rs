@@ -22,14 +22,14 @@ const CLEARANCE: f32 = 0.015;
 /// A part that would change the body's speed by this many metres a second is half as likely to.
 const SURPRISE: f32 = 0.4;
 /// Feet swing forwards, so of a body that moves the part that is left behind fastest bears the weight: e times more
-/// likely for this many metres a second.
-const LEFT_BEHIND: f32 = 0.1;
+/// likely for this many metres a second. It and `BRAKING` were set together, on the CMU clips.
+const LEFT_BEHIND: f32 = 0.17;
 /// The least belief in a part, however surprising, so that a wrong speed cannot defend itself.
 const SECOND_THOUGHTS: f32 = 0.005;
 /// Between these speeds, in metres a second, a body starts to count as moving.
 const MOVING: (f32, f32) = (0.25, 0.7);
 /// The hardest that such a body slows, in metres a second squared.
-const BRAKING: f32 = 4.5;
+const BRAKING: f32 = 3.4;
 /// The seconds after which the measured speed is believed.
 const WARM_UP: f32 = 0.3;
 /// The most seconds between where a take-off's arc ends and its landing's starts, for the two to be one flight.

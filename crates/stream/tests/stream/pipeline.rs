@@ -82,7 +82,7 @@ fn points_of_no_body_and_unknown_layouts_are_refused() {
     let refusal = Pipeline::new(&options).unwrap().step_points(0.0, &[], &[Vec3::X; 3], &[]).unwrap_err();
     assert!(refusal.to_string().contains("not a body"), "{refusal}");
     options.read.layout = Some("kinect9".into());
-    assert!(Pipeline::new(&options).unwrap_err().to_string().contains("kinect2"));
+    assert!(Pipeline::new(&options).unwrap_err().worded(&|setting| setting.name().into()).contains("kinect2"));
 }
 
 #[test]

@@ -42,8 +42,16 @@ fn a_turned_a_pose_with_bent_limbs_and_loose_feet_becomes_the_t_pose() {
     }
     trees::rehang(&mut joints, &["foot_l", "foot_r"], None);
     let skeleton = Skeleton::new(joints).unwrap();
-    assert!(rest_heading(&skeleton).abs_diff_eq(Quat::from_rotation_y(2.0), 1e-4));
+    // With a knee so bent it was saved in mid-action, and is taken to be modelled along the nearest axis.
+    assert!(rest_heading(&skeleton).abs_diff_eq(Quat::from_rotation_y(std::f32::consts::FRAC_PI_2), 1e-4));
     assert_stands_as_built(&skeleton, &t_pose(&skeleton));
+}
+
+#[test]
+fn a_rig_that_stands_keeps_its_exact_heading() {
+    let mut joints = STYLES[4].joints();
+    joints.iter_mut().find(|joint| joint.name == "pelvis").unwrap().rest.rotation = Quat::from_rotation_y(2.0);
+    assert!(rest_heading(&Skeleton::new(joints).unwrap()).abs_diff_eq(Quat::from_rotation_y(2.0), 1e-4));
 }
 
 #[test]
