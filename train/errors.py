@@ -12,7 +12,7 @@ from body import COUNT, MIRRORED, Array, length, pelvis
 # For each point: the error across and down the picture, the picture's and the world's depth, and the visibility's logit.
 CHANNELS = 5
 UNITS = np.float32([0.05, 0.05, 0.3, 0.1, 3.0])
-WIDTH, STEPS, BATCH = 256, 5000, 256
+WIDTH, STEPS, BATCH = 256, 3000, 256
 LEGS = np.r_[0:8, MIRRORED[8:16], 16:COUNT]
 Layers = list[tuple[Any, Any]]
 

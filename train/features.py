@@ -1,4 +1,4 @@
-"""What the network reads. `crates/lift/src/features.rs` does the same, and a test holds the two together."""
+"""What the network reads. `crates/lift/src/sighting.rs` does the same, and `witness` holds the two together."""
 
 from dataclasses import dataclass
 

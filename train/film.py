@@ -36,13 +36,13 @@ GARMENTS = ("Spine", "Spine1", "Spine2", "Shoulder", "Arm"), ("ForeArm",), ("Hip
 
 
 class Stage:
-    def __init__(self, avatars: list[Avatar]) -> None:
+    def __init__(self, avatars: list[Avatar], size: tuple[int, int] = (SIDE, SIDE)) -> None:
         gl = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
         gl.enable(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         gl.front_face = "cw"
         self.program = gl.program(vertex_shader=VERTEX, fragment_shader=FRAGMENT)
         self.program["bones"] = 1
-        self.target = gl.simple_framebuffer((SIDE, SIDE))
+        self.target = gl.simple_framebuffer(size)
         self.target.use()
         self.bones = gl.texture((3, max(len(avatar.names) for avatar in avatars)), 4, dtype="f4")
         self.bones.use(1)
@@ -76,7 +76,7 @@ class Stage:
         texture.use(0)
         self.target.clear()
         mesh.render()
-        return np.frombuffer(self.target.read(components=4), "u1").reshape(SIDE, SIDE, 4)
+        return np.frombuffer(self.target.read(components=4), "u1").reshape(*self.target.size[::-1], 4)
 
 
 def backdrop(rng: np.random.Generator) -> Array:

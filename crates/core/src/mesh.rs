@@ -69,4 +69,6 @@ pub struct Texture {
     pub height: u32,
     /// sRGB, row after row from the top.
     pub pixels: Vec<[u8; 3]>,
+    /// For each pixel, whether the surface is cut away there, as between strands of hair. Empty if it is solid.
+    pub holes: Vec<bool>,
 }

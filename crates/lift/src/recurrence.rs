@@ -107,3 +107,41 @@ impl Stream {
         Estimate::decode(&network.read_out(network.live, &self.row, &mut self.scratch)[0], sighting)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::{Vec3, Vec3Swizzles};
+    use posewright_core::{Camera, Frame, Measure};
+
+    use super::*;
+    use crate::LiftOptions;
+    use crate::body::tracked_as;
+    use crate::lens::Lens;
+
+    #[test]
+    fn the_network_gives_what_it_gave_in_training() {
+        let witness: serde_json::Value = serde_json::from_str(include_str!("../witness.json")).unwrap();
+        let frames: Vec<Vec<[f32; 4]>> = serde_json::from_value(witness["points"].clone()).unwrap();
+        let camera = Camera { size: Some([1, 1]), fov: None };
+        let lens = Lens::of(&[], &LiftOptions { measure: Measure::Tracked, camera, ..LiftOptions::default() });
+        let sight = |points: &Vec<[f32; 4]>| {
+            let mut frame = Frame::default();
+            for (point, &[x, y, z, visibility]) in points.iter().enumerate() {
+                frame.set(tracked_as(point), (Vec3::new(x, y, z).xy() / lens.span() + 0.5).extend(z), visibility);
+            }
+            Sighting::of(&frame, &lens)
+        };
+        let (sightings, mut stream) = (frames.iter().map(sight).collect::<Vec<_>>(), Stream::new(USUAL_STEP, true));
+        let step = |sighting: &Option<Sighting>| {
+            stream.now = (stream.now + 1) % stream.past.len();
+            Some(stream.step_one(0, sighting.as_ref()?))
+        };
+        let live: Vec<_> = sightings.iter().map(step).collect();
+        for (name, estimates) in [("live", live), ("offline", both_ways(&sightings, USUAL_STEP, true))] {
+            let (got, wanted) = (estimates[2].unwrap(), witness[name].clone());
+            for (point, wanted) in got.points.iter().zip(serde_json::from_value::<Vec<[f32; 3]>>(wanted).unwrap()) {
+                assert!((got.hips + point).distance(wanted.into()) < 2e-3, "{name}: {} {wanted:?}", got.hips + point);
+            }
+        }
+    }
+}

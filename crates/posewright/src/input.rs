@@ -91,8 +91,9 @@ pub fn load_people(
     people: Option<&[String]>,
     progress: &dyn Fn(f32),
 ) -> Result<Vec<Loaded>, Error> {
-    if is_video(path.as_ref()) {
-        let tracks = track(path.as_ref(), options, &mut |share| {
+    let path = path.as_ref();
+    if is_video(path) {
+        let tracks = track(path, options, &mut |share| {
             progress(share);
             true
         })?;
@@ -101,7 +102,7 @@ pub fn load_people(
     let Some(people) = people else { return Ok(vec![load(path, options)?]) };
     let everyone;
     let people = if people.is_empty() {
-        let first = load(&path, options)?;
+        let first = load(path, options)?;
         if first.people.len() < 2 {
             return Ok(vec![first]);
         }
@@ -114,7 +115,7 @@ pub fn load_people(
     for person in people {
         let mut options = options.clone();
         options.person = Some(person.clone());
-        let loaded = load(&path, &options)?;
+        let loaded = load(path, &options)?;
         if found.iter().all(|other| other.person != loaded.person) {
             found.push(loaded);
         }

@@ -22,6 +22,7 @@ mod blend;
 mod character;
 mod error;
 mod find;
+mod footage;
 mod frequency;
 mod gather;
 mod hand;

@@ -1,12 +1,14 @@
 //! Pictures of motion.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use posewright_core::{Clip, Take};
 use posewright_formats::{Character, Motion};
 use posewright_render::{self as render, PreviewOptions};
 use posewright_repair::{RepairOptions, Repaired};
 
+use crate::footage::VideoFootage;
 use crate::output::{OutputKind, write_whole};
 use crate::{Error, ErrorKind};
 
@@ -28,9 +30,16 @@ impl Figure {
         }
     }
 
-    /// The input of a repair as a stick figure, in the result's space, with each joint coloured by its state.
-    pub fn before(label: &str, repaired: &Repaired) -> Result<Self, Error> {
+    /// The input of a repair as a stick figure, in the result's space, with each joint coloured by its state. If its
+    /// `source` is a video, it is that video with the result's bones drawn over it.
+    pub fn before(label: &str, repaired: &Repaired, source: Option<&Path>) -> Result<Self, Error> {
         let report = &repaired.report;
+        if let Some((video, view)) = source.filter(|file| crate::track::is_video(file)).zip(repaired.viewpoints.first())
+        {
+            let footage = Arc::new(VideoFootage::new(video, (view.span.x / view.span.y).abs()));
+            let bones = render::Figure::skeleton(label, &repaired.clip).with_report(report);
+            return Ok(Self(bones.over(footage, &repaired.viewpoints)));
+        }
         let names = report.joints.iter().map(ToString::to_string).collect();
         let times = (0..report.frame_count()).map(|frame| frame as f64 * report.frame_time).collect();
         Ok(Self(render::Figure::sticks(label, &Take::new(names, times, report.before.clone())?).with_report(report)))
@@ -42,9 +51,9 @@ impl Figure {
     }
 
     /// Motion as it is, with each joint of a human body coloured by what repair would make of it.
-    pub fn judged(label: &str, motion: &Motion, options: &RepairOptions) -> Result<Self, Error> {
+    pub fn judged(label: &str, motion: &Motion, options: &RepairOptions, source: Option<&Path>) -> Result<Self, Error> {
         match (motion, crate::repair(motion, options)) {
-            (Motion::Take(_), Ok(repaired)) => Self::before(label, &repaired),
+            (Motion::Take(_), Ok(repaired)) => Self::before(label, &repaired, source),
             (Motion::Clip(clip), Ok(repaired)) => Ok(Self(Self::of_clip(label, clip).0.with_report(&repaired.report))),
             (_, Err(error)) if error.kind() != ErrorKind::NoBody => Err(error),
             (Motion::Take(take), Err(_)) => Ok(Self(render::Figure::sticks(label, take))),

@@ -36,6 +36,9 @@ pub enum RenderError {
     /// A figure's mesh does not hold together.
     #[error("the skin of `{0}` refers to a vertex, joint or pixel that it does not have; export the character again")]
     Mesh(String),
+    /// A video that is drawn behind a figure could not be read.
+    #[error("{0}")]
+    Footage(String),
     /// The output refused the bytes.
     #[error(transparent)]
     Io(#[from] std::io::Error),

@@ -80,6 +80,19 @@ impl Frame {
         }
     }
 
+    /// Its rows in sRGB at another size, each pixel the mean of four places in it.
+    pub fn resized(&self, (width, height): (usize, usize)) -> Vec<[u8; 3]> {
+        let (sampler, step) = (self.sampler(), self.extent() / Vec2::new(width as f32, height as f32));
+        let mut sums = vec![Vec3A::ZERO; width * height];
+        for (y, row) in sums.chunks_exact_mut(width.max(1)).enumerate() {
+            for (across, down) in [(0.25, 0.25), (0.75, 0.25), (0.25, 0.75), (0.75, 0.75)] {
+                let start = Vec2::new(across, y as f32 + down) * step - 0.5;
+                sampler.along((start, step.with_y(0.0)), row.iter_mut(), |sum, colour| *sum += colour);
+            }
+        }
+        sums.into_iter().map(|sum| (sum * (255.0 / 4.0) + 0.5).to_array().map(|channel| channel as u8)).collect()
+    }
+
     pub(crate) fn sampler(&self) -> Sampler<'_> {
         let (luma, chroma) = self.planes.split_at(self.width * self.height);
         let (blue, red) = chroma.split_at(chroma.len() / 2);

@@ -24,8 +24,8 @@ pub struct First {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Added {
     t_pose: Vec<Pose>,
-    /// Those of each mesh.
-    morphs: Vec<Vec<StoredMorph>>,
+    /// For each mesh.
+    morphs: Vec<AddedMesh>,
     other_chunks: Vec<u8>,
     file: Option<PathBuf>,
     is_resized: bool,
@@ -33,6 +33,9 @@ pub struct Added {
 
 /// Its name, and how far it moves each vertex that it moves.
 type StoredMorph = (String, Vec<(u32, [f32; 3])>);
+
+/// Its morphs, and its texture's holes.
+type AddedMesh = (Vec<StoredMorph>, Vec<bool>);
 
 #[derive(Serialize, Deserialize)]
 struct StoredMesh {
@@ -60,20 +63,21 @@ struct Document {
     vrm: Option<String>,
 }
 
-fn store_mesh(mesh: Mesh) -> (StoredMesh, Vec<StoredMorph>) {
+fn store_mesh(mesh: Mesh) -> (StoredMesh, AddedMesh) {
     let Mesh { positions, normals, uvs, joints, weights, triangles, material, morphs } = mesh;
     let Material { name: material, colour, texture } = material;
     let (positions, normals, uvs) = (each(&positions), each(&normals), each(&uvs));
-    let texture = texture.map(|Texture { width, height, pixels }| (width, height, pixels));
+    let (texture, holes) =
+        texture.map(|Texture { width, height, pixels, holes }| ((width, height, pixels), holes)).unzip();
     let morph = |Morph { name, offsets }| (name, offsets.into_iter().map(|(at, by)| (at, by.into())).collect());
     let stored = StoredMesh { positions, normals, uvs, joints, weights, triangles, material, colour, texture };
-    (stored, morphs.into_iter().map(morph).collect())
+    (stored, (morphs.into_iter().map(morph).collect(), holes.unwrap_or_default()))
 }
 
-fn restore_mesh((mesh, morphs): (StoredMesh, Vec<StoredMorph>)) -> Mesh {
+fn restore_mesh((mesh, (morphs, holes)): (StoredMesh, AddedMesh)) -> Mesh {
     let StoredMesh { positions, normals, uvs, joints, weights, triangles, material: name, colour, texture } = mesh;
     let (positions, normals, uvs) = (each(&positions), each(&normals), each(&uvs));
-    let texture = texture.map(|(width, height, pixels)| Texture { width, height, pixels });
+    let texture = texture.map(|(width, height, pixels)| Texture { width, height, pixels, holes });
     let morph = |(name, offsets): StoredMorph| Morph {
         name,
         offsets: offsets.into_iter().map(|(at, by)| (at, by.into())).collect(),
@@ -120,7 +124,7 @@ impl Stored for Character {
                 vrm,
             }
         });
-        let morphs = morphs.into_iter().chain(std::iter::repeat(Vec::new()));
+        let morphs = morphs.into_iter().chain(std::iter::repeat(AddedMesh::default()));
         let parts = CharacterParts {
             skeleton: Skeleton::restore(first.skeleton, t_pose)?,
             clip_names: first.clip_names,

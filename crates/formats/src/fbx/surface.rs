@@ -168,6 +168,8 @@ fn read_material(material: &ufbx::Material, pixels_left: &mut usize) -> Material
     let base = &material.pbr.base_color;
     let files = base.texture.iter().flat_map(|texture| &texture.file_textures);
     let texture = files.take(1).filter(|_| *pixels_left > 0).find_map(|file| crate::gltf::decode_image(&file.content));
+    // Programs keep other things than opacity in a colour map's fourth channel.
+    let texture = texture.map(|texture| posewright_core::Texture { holes: Vec::new(), ..texture });
     *pixels_left = pixels_left.saturating_sub(texture.as_ref().map_or(0, |texture| texture.pixels.len()));
     // In FBX a texture stands in for the colour, and does not multiply it.
     let stated = [base.value_vec4.x, base.value_vec4.y, base.value_vec4.z].map(|part| part.clamp(0.0, 1.0) as f32);

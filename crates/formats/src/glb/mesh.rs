@@ -127,15 +127,22 @@ fn add_material(document: &mut Document, material: &Material) -> io::Result<usiz
         let texture = document.add("textures", json!({ "source": image, "sampler": sampler }));
         surface["baseColorTexture"] = json!({ "index": texture });
     }
-    Ok(document.add("materials", json!({ "name": material.name, "pbrMetallicRoughness": surface })))
+    let mut entry = json!({ "name": material.name, "pbrMetallicRoughness": surface });
+    if material.texture.as_ref().is_some_and(|texture| !texture.holes.is_empty()) {
+        entry["alphaMode"] = json!("MASK");
+    }
+    Ok(document.add("materials", entry))
 }
 
 fn encode_png(texture: &Texture) -> Result<Vec<u8>, png::EncodingError> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, texture.width, texture.height);
-    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_color(if texture.holes.is_empty() { png::ColorType::Rgb } else { png::ColorType::Rgba });
+    let opacity = |pixel: usize| texture.holes.get(pixel).map(|&is_hole| if is_hole { 0 } else { u8::MAX });
+    let samples =
+        texture.pixels.iter().enumerate().flat_map(|(pixel, &colour)| colour.into_iter().chain(opacity(pixel)));
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(texture.pixels.as_flattened())?;
+    writer.write_image_data(&samples.collect::<Vec<u8>>())?;
     writer.finish()?;
     Ok(file)
 }

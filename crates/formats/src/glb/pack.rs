@@ -7,10 +7,8 @@ use serde_json::{Value, json};
 
 use super::document::{ALIGNMENT, Document};
 use super::invalid;
+use crate::gltf::packed::EXTENSIONS as COMPRESSIONS;
 use crate::gltf::{GltfDocument, list, whole};
-
-/// Extensions of a buffer view that name a stretch of a buffer, as the view itself does.
-const COMPRESSIONS: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
 /// A stretch of one of the source's buffers, and the JSON pointer of the object that names it.
 struct Span {

@@ -1,15 +1,16 @@
 //! Numbers out of buffers: strided, quantised or sparse.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use serde_json::Value;
 
-use super::container::{damaged, item, whole};
-use crate::{FormatError, FormatErrorKind};
+use super::container::{damaged, item, list, whole};
+use super::packed;
+use crate::FormatError;
 
 /// Accessors may overlap or have no data, so the file's size does not bound them. One reading decodes at most this
 /// many numbers for each byte of the buffers, and [`SPARE_NUMBERS`] more.
-const NUMBERS_PER_BYTE: usize = 8;
+const NUMBERS_PER_BYTE: usize = 32;
 const SPARE_NUMBERS: usize = 1 << 24;
 
 #[derive(Debug, Clone, Copy)]
@@ -60,6 +61,8 @@ impl Component {
 pub(super) struct Accessors<'a> {
     json: &'a Value,
     buffers: &'a [Vec<u8>],
+    /// For each buffer view that is compressed, its bytes once they are asked for.
+    unpacked: Vec<OnceCell<Vec<u8>>>,
     allowance: usize,
     spent: Cell<usize>,
 }
@@ -68,7 +71,8 @@ impl<'a> Accessors<'a> {
     pub fn new(json: &'a Value, buffers: &'a [Vec<u8>]) -> Self {
         let bytes: usize = buffers.iter().map(Vec::len).sum();
         let allowance = bytes.saturating_mul(NUMBERS_PER_BYTE).saturating_add(SPARE_NUMBERS);
-        Self { json, buffers, allowance, spent: Cell::new(0) }
+        let unpacked = vec![OnceCell::new(); list(&json["bufferViews"]).len()];
+        Self { json, buffers, unpacked, allowance, spent: Cell::new(0) }
     }
 
     /// The elements of an accessor of `N` numbers each, all finite.
@@ -86,16 +90,23 @@ impl<'a> Accessors<'a> {
     }
 
     /// The bytes of a buffer view.
-    pub fn view(&self, reference: &Value) -> Result<&'a [u8], FormatError> {
+    pub fn view(&self, reference: &Value) -> Result<&[u8], FormatError> {
         let (index, view) = item(self.json, "bufferViews", reference)?;
-        let buffer = &self.buffers[item(self.json, "buffers", &view["buffer"])?.0];
-        let mut extensions = view["extensions"].as_object().into_iter().flat_map(|all| all.keys());
-        if let Some(name) = extensions.find(|name| buffer.is_empty() && name.contains("meshopt")) {
-            let cause = format!("the data is compressed with {name}");
-            return Err(FormatError::new(FormatErrorKind::Unsupported, cause, "export it without compression"));
+        let stored = |owner: &Value| {
+            let buffer = &self.buffers[item(self.json, "buffers", &owner["buffer"])?.0];
+            let bytes = buffer.get(offset(owner)..).and_then(|rest| rest.get(..whole(&owner["byteLength"])?));
+            bytes.ok_or_else(|| damaged(format!("buffer view {index} runs past the end of its buffer")))
+        };
+        let (plain, cell) = (stored(view), &self.unpacked[index]);
+        let Some(how) = packed::compression(view).filter(|_| plain.is_err()) else { return plain };
+        if let Some(bytes) = cell.get() {
+            return Ok(bytes);
         }
-        let bytes = buffer.get(offset(view)..).and_then(|rest| rest.get(..whole(&view["byteLength"])?));
-        bytes.ok_or_else(|| damaged(format!("buffer view {index} runs past the end of its buffer")))
+        let [count, stride] = ["count", "byteStride"].map(|key| whole(&how[key]).unwrap_or(0));
+        self.spend(count.saturating_mul(stride.div_ceil(4).max(1)))?;
+        let bytes = packed::unpack(how, stored(how)?);
+        let bytes = bytes.ok_or_else(|| damaged(format!("buffer view {index} cannot be decompressed")))?;
+        Ok(cell.get_or_init(|| bytes))
     }
 
     /// Counts numbers that are about to be held against the allowance.
@@ -150,7 +161,7 @@ impl<'a> Accessors<'a> {
         accessor: usize,
         size: usize,
         count: usize,
-    ) -> Result<impl Iterator<Item = &'a [u8]> + use<'a>, FormatError> {
+    ) -> Result<impl Iterator<Item = &[u8]> + use<'_>, FormatError> {
         let view = item(self.json, "bufferViews", &owner["bufferView"])?.1;
         let stride = whole(&view["byteStride"]).filter(|&stride| stride > 0).unwrap_or(size);
         let needed = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));

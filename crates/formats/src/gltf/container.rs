@@ -8,7 +8,9 @@ use crate::FormatError;
 const FILE_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
 /// Extensions that start so change only how things look, or are understood.
-const HARMLESS: [&str; 9] = [
+const HARMLESS: [&str; 11] = [
+    "EXT_meshopt_",
+    "KHR_meshopt_",
     "KHR_materials_",
     "KHR_texture_",
     "EXT_texture_",
@@ -77,7 +79,7 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Chunks<'_>), FormatError> {
 /// Warns of each extension that the file requires and that could change what is read.
 pub(super) fn note_extensions(json: &Value, notes: &mut Vec<Note>) {
     for name in list(&json["extensionsRequired"]).iter().filter_map(Value::as_str) {
-        if name.contains("draco") || name.contains("meshopt") {
+        if name.contains("draco") {
             notes.push(Note::warning(format!("meshes compressed with {name} are left out of previews")));
         } else if !HARMLESS.iter().any(|start| name.starts_with(start)) {
             notes.push(Note::warning(format!("the file requires the extension {name}, and is read without it")));

@@ -1,4 +1,4 @@
-//! PNG and JPEG textures, at the size that a preview needs.
+//! PNG, JPEG and WebP textures, at the size that a preview needs.
 
 use std::io::Cursor;
 
@@ -12,15 +12,19 @@ const LARGEST_SIDE: usize = 8192;
 /// A wider or taller image, in pixels, is shrunk by a whole factor.
 const KEPT_SIDE: usize = 1024;
 
-/// The image, unless it is damaged, too large or of another kind.
+/// The image, unless it is damaged, too large or of another kind. It has holes where it is under half opaque.
 pub(crate) fn decode(bytes: &[u8]) -> Option<Texture> {
-    let (samples, width, height) = if bytes.starts_with(b"\x89PNG") { png(bytes)? } else { jpeg(bytes)? };
+    let (samples, width, height) = match bytes.first_chunk()? {
+        b"\x89PNG" => png(bytes)?,
+        b"RIFF" => webp(bytes)?,
+        _ => jpeg(bytes)?,
+    };
     let channels = samples.len().checked_div(width * height).filter(|channels| (1..=4).contains(channels))?;
     let factor = width.max(height).div_ceil(KEPT_SIDE);
     let (columns, rows) = (width.div_ceil(factor), height.div_ceil(factor));
-    let colour = if channels < 3 { [0; 3] } else { [0, 1, 2] };
+    let colour = if channels < 3 { [0, 0, 0, channels - 1] } else { [0, 1, 2, channels - 1] };
     let block_mean = |block: usize| {
-        let (left, top, mut sum, mut count) = (block % columns * factor, block / columns * factor, [0; 3], 0);
+        let (left, top, mut sum, mut count) = (block % columns * factor, block / columns * factor, [0; 4], 0);
         for y in top..height.min(top + factor) {
             for x in left..width.min(left + factor) {
                 let pixel = &samples[(y * width + x) * channels..];
@@ -30,7 +34,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Option<Texture> {
         }
         sum.map(|sum| (sum / count) as u8)
     };
-    Some(Texture { width: columns as u32, height: rows as u32, pixels: (0..columns * rows).map(block_mean).collect() })
+    let split = |[red, green, blue, opacity]: [u8; 4]| ([red, green, blue], channels % 2 == 0 && opacity < 128);
+    let (pixels, holes): (_, Vec<bool>) = (0..columns * rows).map(block_mean).map(split).unzip();
+    let holes = if holes.contains(&true) { holes } else { Vec::new() };
+    Some(Texture { width: columns as u32, height: rows as u32, pixels, holes })
 }
 
 fn png(bytes: &[u8]) -> Option<(Vec<u8>, usize, usize)> {
@@ -53,4 +60,12 @@ fn jpeg(bytes: &[u8]) -> Option<(Vec<u8>, usize, usize)> {
     let samples = decoder.decode().ok()?;
     let (width, height) = decoder.dimensions()?;
     Some((samples, width, height))
+}
+
+fn webp(bytes: &[u8]) -> Option<(Vec<u8>, usize, usize)> {
+    let mut decoder = image_webp::WebPDecoder::new(Cursor::new(bytes)).ok()?;
+    let (width, height) = decoder.dimensions();
+    let mut samples = vec![0; decoder.output_buffer_size().filter(|_| width.max(height) as usize <= LARGEST_SIDE)?];
+    decoder.read_image(&mut samples).ok()?;
+    Some((samples, width as usize, height as usize))
 }

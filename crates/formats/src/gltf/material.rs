@@ -10,7 +10,7 @@ use super::accessor::Accessors;
 use super::container::{item, name_of, numbers, whole};
 use super::source::GltfDocument;
 
-/// A blended surface that is less opaque than this is not drawn, as previews draw everything solid.
+/// A blended surface that is less opaque than this is not drawn, as previews blend nothing.
 const LEAST_OPACITY: f32 = 0.1;
 /// The most texture pixels in one character's meshes. Later surfaces get their plain colour.
 const MOST_PIXELS: usize = 1 << 26;
@@ -47,7 +47,10 @@ impl<'a> Materials<'a> {
         let tint = self.mean_colour(&primitive["attributes"]["COLOR_0"]).unwrap_or(Vec3::ONE);
         let colour = (Vec3::new(red, green, blue) * tint).clamp(Vec3::ZERO, Vec3::ONE).to_array();
         let uvs = self.coordinates(primitive, texture);
-        let texture = if uvs.is_empty() { None } else { self.texture(&texture["index"]) };
+        let mut texture = if uvs.is_empty() { None } else { self.texture(&texture["index"]) };
+        if material["alphaMode"] != "MASK" && material["alphaMode"] != "BLEND" {
+            texture.iter_mut().for_each(|texture| texture.holes.clear());
+        }
         Some((Material { name: name_of(material).unwrap_or_default().into(), colour, texture }, uvs))
     }
 
@@ -75,7 +78,9 @@ impl<'a> Materials<'a> {
 
     fn texture(&mut self, reference: &Value) -> Option<Texture> {
         let json = &self.source.json;
-        let (index, image) = item(json, "images", &item(json, "textures", reference).ok()?.1["source"]).ok()?;
+        let texture = item(json, "textures", reference).ok()?.1;
+        let source = texture.get("source").unwrap_or(&texture["extensions"]["EXT_texture_webp"]["source"]);
+        let (index, image) = item(json, "images", source).ok()?;
         if self.images.len() >= MOST_IMAGES && !self.images.contains_key(&index) {
             return None;
         }

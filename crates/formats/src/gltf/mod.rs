@@ -14,6 +14,7 @@ mod material;
 mod meshes;
 pub(crate) mod morphs;
 mod nodes;
+pub(crate) mod packed;
 mod read;
 mod resources;
 mod rig;

@@ -95,7 +95,7 @@ fn key_times_rise_even_when_frames_are_too_close_for_f32() {
 #[test]
 fn a_mesh_is_stored_with_its_texture_unless_it_is_broken() {
     let (arm, mut mesh) = (clip(bvh::ARM, &raw()), triangle());
-    mesh.material.texture = Some(Texture { width: 1, height: 1, pixels: vec![[200, 150, 90]] });
+    mesh.material.texture = Some(Texture { width: 1, height: 1, pixels: vec![[200, 150, 90]], holes: Vec::new() });
     let file = written(&arm, &[mesh.clone(), mesh.clone()], &GltfOptions::default()).unwrap();
     assert_eq!(file.windows(4).filter(|bytes| bytes == b"\x89PNG").count(), 1);
     keep("textured.glb", &file);

@@ -84,8 +84,10 @@ fn each_fault_is_named() {
     let mut packed = sound;
     let extensions = json!({ "EXT_meshopt_compression": { "fallback": true } });
     packed.add("buffers", json!({ "byteLength": 8, "extensions": extensions }));
+    let how = json!({ "buffer": 0, "byteLength": 8, "count": 2, "byteStride": 4, "mode": "ATTRIBUTES" });
+    let extensions = json!({ "EXT_meshopt_compression": how });
     packed.json["bufferViews"][0] = json!({ "buffer": 1, "byteLength": 8, "extensions": extensions });
-    assert!(refusal(&packed).contains("without compression"));
+    assert!(refusal(&packed).contains("cannot be decompressed"));
 }
 
 #[test]

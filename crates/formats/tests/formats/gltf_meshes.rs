@@ -65,7 +65,8 @@ fn our_own_textured_mesh_comes_back() {
         ..Mesh::default()
     };
     mesh.material.colour = [0.5, 0.25, 1.0];
-    mesh.material.texture = Some(Texture { width: 2, height: 1, pixels: vec![[1, 2, 3], [4, 5, 6]] });
+    mesh.material.texture =
+        Some(Texture { width: 2, height: 1, pixels: vec![[1, 2, 3], [4, 5, 6]], holes: vec![false, true] });
     let mut file = Vec::new();
     write_new(&Action::Stand.clip(0.1, 30.0), &[mesh.clone()], &GltfOptions::default(), &mut file).unwrap();
     let character = read_bytes(&file, Format::Glb, &ReadOptions::default()).unwrap().character.unwrap();
@@ -104,5 +105,34 @@ fn every_character_has_its_skin_around_its_bones() {
         for (&vertex, bound) in meshes.iter().flat_map(|mesh| mesh.positions.iter().zip(&mesh.joints)) {
             assert!(vertex.distance(joints[bound[0] as usize].translation) < 3.0 * size, "{path:?}");
         }
+    }
+}
+
+#[test]
+fn a_meshopt_view_reads_as_the_plain_one() {
+    let (mut draft, packed) = (dressed(), meshopt::encode_vertex_buffer(&TRIANGLE).unwrap());
+    let plain = draft.character().meshes().to_vec();
+    let stored = draft.view(&packed);
+    let mut how = draft.json["bufferViews"][stored].clone();
+    (how["count"], how["byteStride"], how["mode"]) = (json!(3), json!(12), json!("ATTRIBUTES"));
+    let fallback = json!({ "EXT_meshopt_compression": { "fallback": true } });
+    let buffer = draft.add("buffers", json!({ "byteLength": 36, "extensions": fallback }));
+    let view = json!({ "buffer": buffer, "byteLength": 36, "extensions": { "EXT_meshopt_compression": how } });
+    draft.json["accessors"][1]["bufferView"] = json!(draft.add("bufferViews", view));
+    assert!(plain.len() == 1 && draft.character().meshes() == plain);
+}
+
+#[test]
+#[ignore = "needs POSEWRIGHT_DATA"]
+fn web_avatars_have_their_meshes_and_webp_textures() {
+    let data = std::env::var("POSEWRIGHT_DATA").unwrap();
+    for (name, is_cut) in [("White_F_1_Util", false), ("face-vroid", true)] {
+        let bytes = std::fs::read(format!("{data}/avatars/{name}.glb")).unwrap();
+        let character = read_bytes(&bytes, Format::Glb, &ReadOptions::default()).unwrap().character.unwrap();
+        let textures: Vec<&Texture> =
+            character.meshes().iter().map(|mesh| mesh.material.texture.as_ref().unwrap()).collect();
+        assert!(textures.len() >= 2 && textures.iter().any(|texture| !texture.holes.is_empty()) == is_cut, "{name}");
+        let top = character.meshes().iter().flat_map(|mesh| &mesh.positions).fold(0.0, |top, at| at.y.max(top));
+        assert!((1.3..2.0).contains(&top), "{name} is {top} m tall");
     }
 }

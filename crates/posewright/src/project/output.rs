@@ -187,7 +187,8 @@ fn write_own_form(outcome: &Outcome, path: &Path) -> Result<(), Error> {
 
 fn figures(outcome: &Outcome) -> Result<Vec<Figure>, Error> {
     let repaired = repair_of(outcome)?;
-    let mut figures = vec![Figure::before("before", repaired)?, Figure::after("after", repaired)];
+    let mut figures =
+        vec![Figure::before("before", repaired, outcome.origin.file.as_deref())?, Figure::after("after", repaired)];
     match (&outcome.made, outcome.character()) {
         (Made::Repaired(_), _) => {}
         (_, Some(character)) => figures.push(Figure::of_character("character", outcome.clip()?, character)),

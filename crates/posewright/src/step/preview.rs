@@ -68,11 +68,12 @@ impl Preview {
     }
 
     fn figures(&self, label: &str, shown: &Outcome) -> Result<Vec<Figure>, Error> {
+        let source = shown.origin.file.as_deref();
         Ok(match (&shown.made, shown.character()) {
             (Made::Repaired(repaired), _) if self.faults => {
                 let prefix = if self.with.is_empty() { String::new() } else { format!("{label}, ") };
                 vec![
-                    Figure::before(&format!("{prefix}before"), repaired)?,
+                    Figure::before(&format!("{prefix}before"), repaired, source)?,
                     Figure::after(&format!("{prefix}after"), repaired),
                 ]
             }
@@ -80,7 +81,7 @@ impl Preview {
             (made, None) if self.faults || matches!(made, Made::Motion(Motion::Take(_))) => {
                 let mut repair = crate::RepairOptions::default();
                 repair.solve = Solve::default().options(&shown.origin.read)?;
-                vec![Figure::judged(label, &shown.motion()?, &repair)?]
+                vec![Figure::judged(label, &shown.motion()?, &repair, source)?]
             }
             (_, None) => vec![Figure::of_clip(label, shown.clip()?)],
         })

@@ -22,7 +22,8 @@ pub fn grained() -> Material {
         // Few distinct shades keep the image small in a file.
         EARLY_WOOD.lerp(LATE_WOOD, (late * 16.0).round() / 16.0).to_array().map(|value| value as u8)
     };
-    let texture = Texture { width: WIDTH, height: HEIGHT, pixels: (0..WIDTH * HEIGHT).map(pixel).collect() };
+    let texture =
+        Texture { width: WIDTH, height: HEIGHT, pixels: (0..WIDTH * HEIGHT).map(pixel).collect(), holes: Vec::new() };
     Material { name: "Wood".into(), colour: [1.0; 3], texture: Some(texture) }
 }
 

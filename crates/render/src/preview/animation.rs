@@ -5,17 +5,14 @@ use std::io::{self, Write};
 use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 use posewright_core::JointState;
-use rayon::prelude::*;
 
-use super::picture::{FAINT_INK, INK, Picture, fitted, text_width};
+use super::film::Film;
+use super::picture::{INK, Picture};
 use super::stage::Stage;
-use super::{Figure, GUTTER, PreviewOptions, check_size, scene};
+use super::{Figure, PreviewOptions};
 use crate::RenderError;
 use crate::colours::{self, Rgb, to_linear, to_srgb};
 
-/// More figures than this wrap onto further rows.
-const MOST_COLUMNS: usize = 5;
-const MOST_PIXELS: usize = 8_000_000;
 /// Ten minutes at the default rate.
 const MOST_FRAMES: usize = 15_000;
 /// The frames that are drawn at once, and the frames that the palette is learnt from.
@@ -38,17 +35,17 @@ pub fn gif(
     let film = Film::new(Stage::new(figures, options, (start, end)), options)?;
     // A GIF counts in hundredths of a second, so each frame is drawn for the time at which it will show.
     let ticks = |frame: usize| (frame as f64 * 100.0 / options.fps).round();
-    let draw = |frame: usize| film.draw(start + ticks(frame) / 100.0);
+    let time = |frame: usize| start + ticks(frame) / 100.0;
     let samples = BATCH.min(count);
     let mut palette =
-        Palette::learn(&(0..samples).into_par_iter().map(|at| draw(at * count / samples)).collect::<Vec<_>>());
+        Palette::learn(&film.draw(&(0..samples).map(|at| time(at * count / samples)).collect::<Vec<_>>())?);
 
     let (width, height) = (film.blank.width, film.blank.height);
     let mut encoder = Encoder::new(out, width as u16, height as u16, palette.colours.as_flattened()).map_err(to_io)?;
     encoder.set_repeat(Repeat::Infinite).map_err(to_io)?;
     let mut shown = vec![UNCHANGED; width * height];
     for first in (0..count).step_by(BATCH) {
-        let pictures: Vec<Picture> = (first..count.min(first + BATCH)).into_par_iter().map(draw).collect();
+        let pictures = film.draw(&(first..count.min(first + BATCH)).map(time).collect::<Vec<_>>())?;
         for (index, picture) in (first..).zip(pictures) {
             let indices: Vec<u8> = palette.indices(&picture.pixels, &shown);
             let frame = Frame { delay: (ticks(index + 1) - ticks(index)) as u16, ..changes(&shown, &indices, width) };
@@ -90,49 +87,6 @@ fn changes(old: &[u8], new: &[u8], width: usize) -> Frame<'static> {
         transparent: Some(UNCHANGED),
         dispose: DisposalMethod::Keep,
         ..Frame::default()
-    }
-}
-
-/// The layout of every frame.
-struct Film<'a> {
-    stage: Stage<'a>,
-    /// The labels and the legend.
-    blank: Picture,
-    /// Each cell's top left pixel.
-    corners: Vec<(usize, usize)>,
-    lettering: (f32, usize),
-}
-
-impl<'a> Film<'a> {
-    fn new(stage: Stage<'a>, options: &PreviewOptions) -> Result<Self, RenderError> {
-        let (figures, (size, strip)) = (stage.figures, options.lettering());
-        let rows = figures.len().div_ceil(MOST_COLUMNS);
-        let columns = figures.len().div_ceil(rows);
-        let (across, down) = (stage.width + GUTTER, strip + stage.height);
-        let has_legend = figures.iter().any(|figure| figure.report.is_some());
-        let (width, height) = (columns * across - GUTTER, rows * down + if has_legend { strip } else { 0 });
-        check_size(width, height, MOST_PIXELS)?;
-        let mut blank = Picture::blank(width, height);
-        let corners: Vec<_> =
-            (0..figures.len()).map(|at| (at % columns * across, at / columns * down + strip)).collect();
-        for (figure, &(x, y)) in figures.iter().zip(&corners) {
-            let label = fitted(&figure.label, size, stage.width as f32 - size);
-            let indent = (stage.width as f32 - text_width(&label, size)) / 2.0;
-            blank.write(&label, (x as f32 + indent, (y - strip / 2) as f32), size, INK);
-        }
-        if has_legend {
-            blank.legend((size / 2.0, (height - strip / 2) as f32), 0.9 * size, width as f32 - size / 2.0);
-        }
-        Ok(Self { stage, blank, corners, lettering: (size, strip) })
-    }
-
-    fn draw(&self, time: f64) -> Picture {
-        let (mut picture, (size, strip)) = (self.blank.clone(), self.lettering);
-        for (figure, &(x, y)) in self.corners.iter().enumerate() {
-            picture.paste(&scene::draw(&self.stage, figure, time), x, y);
-        }
-        picture.write(&format!("{time:.1} s"), (size / 2.0, strip as f32 + 0.8 * size), 0.85 * size, FAINT_INK);
-        picture
     }
 }
 

@@ -1,9 +1,12 @@
 //! What a preview draws, and its pose at a time.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use posewright_core::clock::Between;
-use posewright_core::{Clip, JointState, Landmark, Mesh, Report, Take, Transform};
+use posewright_core::{Clip, JointState, Landmark, Mesh, Report, Take, Transform, Viewpoint};
 
+use super::footage::{Backdrop, Footage};
 use crate::RenderError;
 
 /// One labelled body in a preview. Its time starts at zero, and it holds its last pose once it has ended.
@@ -12,6 +15,7 @@ pub struct Figure {
     pub(super) label: String,
     pub(super) meshes: Vec<Mesh>,
     pub(super) report: Option<Report>,
+    pub(super) backdrop: Option<Backdrop>,
     motion: Motion,
     /// For each point, the landmark that it is.
     landmarks: Vec<Option<Landmark>>,
@@ -38,7 +42,14 @@ impl Figure {
         for (landmark, joint) in clip.skeleton().humanoid().iter() {
             landmarks[joint] = Some(landmark);
         }
-        Self { label: label.into(), meshes, report: None, motion: Motion::Clip(Box::new(clip.clone())), landmarks }
+        Self {
+            label: label.into(),
+            meshes,
+            report: None,
+            backdrop: None,
+            motion: Motion::Clip(Box::new(clip.clone())),
+            landmarks,
+        }
     }
 
     /// A clip's bare bones.
@@ -49,7 +60,14 @@ impl Figure {
     /// A take's points. Landmarks are joined into a stick body, other points are dots, and missing ones are left out.
     pub fn sticks(label: impl Into<String>, take: &Take) -> Self {
         let landmarks = take.landmarks().to_vec();
-        Self { label: label.into(), meshes: Vec::new(), report: None, motion: Motion::Take(take.clone()), landmarks }
+        Self {
+            label: label.into(),
+            meshes: Vec::new(),
+            report: None,
+            backdrop: None,
+            motion: Motion::Take(take.clone()),
+            landmarks,
+        }
     }
 
     /// Colours the joints: blue trusted, red replaced, yellow undetected. A point that a take is missing is drawn
@@ -57,6 +75,15 @@ impl Figure {
     #[must_use]
     pub fn with_report(mut self, report: &Report) -> Self {
         self.report = Some(report.clone());
+        self
+    }
+
+    /// Draws a clip over the video that it came from, as seen from its `viewpoints`, which are one a frame.
+    #[must_use]
+    pub fn over(mut self, footage: Arc<dyn Footage>, viewpoints: &[Viewpoint]) -> Self {
+        if let (Motion::Clip(clip), [_, ..]) = (&self.motion, viewpoints) {
+            self.backdrop = Some(Backdrop { footage, viewpoints: viewpoints.into(), frame_time: clip.frame_time() });
+        }
         self
     }
 

@@ -26,15 +26,15 @@ pub struct Floor {
 }
 
 impl Floor {
-    pub fn new(stage: &Stage, camera: Camera) -> Self {
+    pub fn new(stage: &Stage, cell: (usize, usize), camera: Camera) -> Self {
         let right = camera.to_view.row(0);
         Self {
             camera,
-            cell: (stage.width, stage.height),
+            cell,
             size: stage.size,
             square: 0.5 * 10_f32.powf((stage.size / 1.7).log10().round()),
             slant: 0.22 * right + 0.3 * Vec3::Y.cross(right),
-            shade: vec![0.0; stage.width * stage.height],
+            shade: vec![0.0; cell.0 * cell.1],
         }
     }
 

@@ -2,7 +2,9 @@
 
 mod animation;
 mod figure;
+mod film;
 mod floor;
+mod footage;
 mod picture;
 mod raster;
 mod scene;
@@ -13,6 +15,7 @@ use std::f32::consts::FRAC_PI_2;
 
 pub use animation::gif;
 pub use figure::Figure;
+pub use footage::Footage;
 pub use sheet::contact_sheet;
 
 use crate::RenderError;

@@ -51,7 +51,10 @@ impl Raster {
                 let shares = shares * depth;
                 let normal = (a.normal * shares.x + b.normal * shares.y + c.normal * shares.z).normalize_or(Vec3::Z);
                 let uv = a.uv * shares.x + b.uv * shares.y + c.uv * shares.z;
-                let colour = material.texture.as_ref().map_or(tint, |texture| tint * texel(texture, uv));
+                let Some(colour) = material.texture.as_ref().map_or(Some(Vec3::ONE), |it| texel(it, uv)) else {
+                    return;
+                };
+                let colour = tint * colour;
                 self.samples[index] = (lit(colour, if is_back && normal.z < 0.0 { -normal } else { normal }), depth);
             }
         });
@@ -88,10 +91,11 @@ fn lit(colour: Vec3, normal: Vec3) -> Vec3 {
     colour * (ambient + diffuse) + 0.09 * normal.dot(GLINT).max(0.0).powi(32)
 }
 
-/// The nearest texel, which supersampling then smooths.
-fn texel(texture: &Texture, uv: Vec2) -> Vec3 {
+/// The nearest texel, which supersampling then smooths. None in a hole.
+fn texel(texture: &Texture, uv: Vec2) -> Option<Vec3> {
     let wrap = |at: f32, size: u32| (((at - at.floor()) * size as f32) as usize).min(size as usize - 1);
-    to_linear(texture.pixels[wrap(uv.y, texture.height) * texture.width as usize + wrap(uv.x, texture.width)])
+    let pixel = wrap(uv.y, texture.height) * texture.width as usize + wrap(uv.x, texture.width);
+    (texture.holes.get(pixel) != Some(&true)).then(|| to_linear(texture.pixels[pixel]))
 }
 
 /// The samples, of `count`, whose centres lie between two places.

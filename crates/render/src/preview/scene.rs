@@ -2,12 +2,14 @@
 
 use glam::Vec3;
 use posewright_core::JointState;
+use rayon::prelude::*;
 
 use super::figure::{Dot, Figure, skin};
 use super::floor::Floor;
 use super::picture::Picture;
 use super::raster::{Raster, Vertex};
 use super::stage::{Camera, Stage};
+use crate::RenderError;
 use crate::colours::{self, Rgb, to_linear, to_srgb};
 
 const STICK: Rgb = [132, 141, 158];
@@ -28,22 +30,37 @@ struct Scene {
     size: f32,
 }
 
-pub fn draw(stage: &Stage, index: usize, time: f64) -> Picture {
-    let (figure, camera) = (&stage.figures[index], stage.camera(index, time));
-    let raster = Raster::new(stage.width, stage.height);
-    let mut scene = Scene { camera, raster, floor: Floor::new(stage, camera), size: stage.size };
+/// A figure's cell at each of `times`.
+pub fn draw(stage: &Stage, index: usize, times: &[f64]) -> Result<Vec<Picture>, RenderError> {
+    let backdrop = stage.figures[index].backdrop.as_ref();
+    let behind = times.iter().map(|&time| backdrop.map(|it| it.picture(time, stage.cell(index))).transpose());
+    let behind: Vec<Option<Picture>> = behind.collect::<Result<_, _>>()?;
+    Ok(behind.into_par_iter().zip(times).map(|(behind, &time)| draw_one(stage, index, time, behind)).collect())
+}
+
+fn draw_one(stage: &Stage, index: usize, time: f64, behind: Option<Picture>) -> Picture {
+    let (figure, cell @ (width, height)) = (&stage.figures[index], stage.cell(index));
+    let camera = figure.backdrop.as_ref().map_or_else(|| stage.camera(index, time), |it| it.camera(time, cell));
+    let raster = Raster::new(width, height);
+    let mut scene = Scene { camera, raster, floor: Floor::new(stage, cell, camera), size: stage.size };
     if figure.meshes.is_empty() {
         scene.sticks(figure, &figure.dots(time));
     } else {
         scene.skin(figure, time);
         scene.markers(&figure.dots(time));
     }
+    if let Some(mut picture) = behind {
+        for (at, pixel) in picture.pixels.iter_mut().enumerate() {
+            *pixel = to_srgb(scene.raster.resolve(at % width, at / width, to_linear(*pixel)));
+        }
+        return picture;
+    }
     scene.floor.blur();
-    let mut pixels = Vec::with_capacity(stage.width * stage.height);
-    for y in 0..stage.height {
+    let mut pixels = Vec::with_capacity(width * height);
+    for y in 0..height {
         pixels.extend(scene.floor.row(y).enumerate().map(|(x, floor)| to_srgb(scene.raster.resolve(x, y, floor))));
     }
-    Picture { width: stage.width, height: stage.height, pixels }
+    Picture { width, height, pixels }
 }
 
 impl Scene {

@@ -2,8 +2,6 @@
 
 use std::io::{self, Write};
 
-use rayon::prelude::*;
-
 use super::picture::{FAINT_INK, INK, Picture, fitted};
 use super::stage::Stage;
 use super::{Figure, GUTTER, PreviewOptions, check_size, scene};
@@ -23,7 +21,8 @@ pub fn contact_sheet(figures: &[Figure], options: &PreviewOptions, out: &mut dyn
     let columns = count.div_ceil(bands);
     let (size, strip) = options.lettering();
     let has_legend = figures.iter().any(|figure| figure.report.is_some());
-    let width = columns * (stage.width + GUTTER) - GUTTER;
+    let across = (0..figures.len()).map(|figure| stage.cell(figure).0).max().unwrap_or(0) + GUTTER;
+    let width = columns * across - GUTTER;
     let height = bands * figures.len() * (strip + stage.height) + if has_legend { strip } else { 0 };
     check_size(width, height, MOST_PIXELS)?;
 
@@ -32,11 +31,11 @@ pub fn contact_sheet(figures: &[Figure], options: &PreviewOptions, out: &mut dyn
         for (index, figure) in figures.iter().enumerate() {
             let label = fitted(&figure.label, size, width as f32 - size);
             sheet.write(&label, (margin, (top + strip / 2) as f32), size, INK);
-            let cells: Vec<Picture> = times.par_iter().map(|&time| scene::draw(&stage, index, time)).collect();
+            let cells = scene::draw(&stage, index, times)?;
             for (column, (mut cell, time)) in cells.into_iter().zip(times).enumerate() {
                 let ended = if *time > figure.duration() + 0.05 { ", ended" } else { "" };
                 cell.write(&format!("{time:.2} s{ended}"), (margin, 0.8 * size), 0.85 * size, FAINT_INK);
-                sheet.paste(&cell, column * (stage.width + GUTTER), top + strip);
+                sheet.paste(&cell, column * across + (across - GUTTER - cell.width) / 2, top + strip);
             }
             top += strip + stage.height;
         }

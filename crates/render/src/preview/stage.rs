@@ -47,8 +47,8 @@ impl Camera {
 /// The framing that all cells share.
 pub struct Stage<'a> {
     pub figures: &'a [Figure],
-    /// A cell's size, in pixels.
-    pub width: usize,
+    /// A cell's size, in pixels. One that shows a video has the video's shape.
+    width: usize,
     pub height: usize,
     /// The extent of the largest figure, in metres.
     pub size: f32,
@@ -108,6 +108,12 @@ impl<'a> Stage<'a> {
         stage.lens.focal = FILL * height as f32 / tall;
         stage.lens.centre = Vec2::new(stage.width as f32, height as f32 + (reach.y - reach.z) * stage.lens.focal) / 2.0;
         stage
+    }
+
+    /// The width and the height of a figure's cell.
+    pub fn cell(&self, figure: usize) -> (usize, usize) {
+        let aspect = self.figures[figure].backdrop.as_ref().map(|backdrop| backdrop.footage.aspect());
+        (aspect.map_or(self.width, |aspect| (self.height as f32 * aspect).ceil() as usize), self.height)
     }
 
     pub fn camera(&self, figure: usize, time: f64) -> Camera {
