@@ -8,6 +8,7 @@ Lengths are in metres, times in seconds and angles in degrees. Space is right-ha
 
 from . import _native
 from ._blend import Blended, BlendOptions, Cycle, Outcome, Registration, Transition, blend, cycle, transition
+from ._check import Fault, Findings, check
 from ._errors import (
     InputError,
     MissingFileError,
@@ -44,7 +45,9 @@ __all__ = [
     "Clip",
     "Curve",
     "Cycle",
+    "Fault",
     "Features",
+    "Findings",
     "HandOptions",
     "HandTracks",
     "Hit",
@@ -94,6 +97,7 @@ __all__ = [
     "analyze_study",
     "blend",
     "build_library",
+    "check",
     "cycle",
     "filter",
     "fit_prior",

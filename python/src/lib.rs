@@ -52,7 +52,7 @@ mod _native {
     #[pymodule_export]
     use crate::puppet::{load_puppet, start_puppet, step_puppet};
     #[pymodule_export]
-    use crate::repair::{in_form_of, report_facts, save_report};
+    use crate::repair::{check, in_form_of, report_facts, save_report};
     #[pymodule_export]
     use crate::state::restore;
     #[pymodule_export]

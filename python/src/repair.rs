@@ -46,6 +46,12 @@ pub fn report_facts<'py>(py: Python<'py>, repaired: &Handle) -> Outcome<Dict<'py
     ))
 }
 
+/// What is wrong with a clip, as JSON.
+#[pyfunction]
+pub fn check(py: Python<'_>, clip: &Handle) -> Outcome<String> {
+    work::run(py, || Ok(posewright::internal::findings_json(&posewright::check(clip.clip()?)).to_string()))
+}
+
 #[pyfunction]
 pub fn save_report(py: Python<'_>, repaired: &Handle, title: &str, path: PathBuf) -> Outcome<()> {
     work::run(py, || Ok(posewright::save_report(&repaired.value::<Repaired>()?.report, title, path)?))

@@ -5,12 +5,15 @@ use std::path::Path;
 
 use posewright::project::{Content, Output, Watcher, Written};
 use posewright::step::{Blended, Made, Outcome};
-use posewright::{BlendGoal, Quantity, Report};
+use posewright::{BlendGoal, FaultKind, Quantity, Report};
 use posewright_core::{FileSpace, JointState};
 use posewright_edit::{BlendOutcome, KeyKind, KeyResidual, Scaled, Warped};
 use serde_json::{Value, json};
 
 use crate::terminal::{Progress, Terminal};
+
+/// `check` lists any more unusable stretches than this.
+const MOST_STRETCHES: usize = 5;
 
 /// Tells the user of a run's work as it is done.
 pub struct Narrator<'a> {
@@ -54,7 +57,16 @@ impl Narrator<'_> {
     fn describe(&self, outcome: &Outcome, file: &Path) {
         let (terminal, file) = (self.terminal, file.display());
         if let Some(repaired) = outcome.repair.as_ref().filter(|_| outcome.is_repaired()) {
-            terminal.remark(format_args!("{file}: {}", shares(&repaired.report)));
+            let findings = match (&outcome.made, outcome.clip()) {
+                (Made::Repaired(_), _) | (_, Err(_)) => repaired.report.findings.clone(),
+                (_, Ok(clip)) => posewright::check(clip),
+            };
+            terminal.remark(format_args!("{file}: {}; {findings}", shares(&repaired.report)));
+            for fault in findings.faults.iter().filter(|fault| fault.kind == FaultKind::Unusable).take(MOST_STRETCHES) {
+                let [start, end] = fault.seconds;
+                terminal.remark(format_args!("unusable from {start:.1} to {end:.1} s, where calm motion stands in"));
+            }
+            terminal.keep_findings(findings);
         }
         match &outcome.made {
             Made::Scaled(scaled) => terminal.remark(scaling(scaled)),

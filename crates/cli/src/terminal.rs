@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use posewright::{Error, Note, Setting};
+use posewright::{Error, Findings, Note, Setting};
 
 const PROGRESS_STEPS: u64 = 1000;
 
@@ -28,6 +28,7 @@ pub struct Held {
     pub answers: Vec<String>,
     pub remarks: Vec<String>,
     pub notes: Vec<String>,
+    pub findings: Option<Findings>,
 }
 
 /// A bar that shows on a terminal only, and goes when this is dropped.
@@ -66,6 +67,11 @@ impl Terminal {
 
     fn hold(&self, keep: impl FnOnce(&mut Held)) -> bool {
         self.held.as_ref().map(|held| keep(&mut held.lock().unwrap_or_else(PoisonError::into_inner))).is_some()
+    }
+
+    /// For the summary of many files.
+    pub fn keep_findings(&self, findings: Findings) {
+        self.hold(|held| held.findings = Some(findings));
     }
 
     /// The verb's answer, on stdout. A closed pipe is no failure: the reader has all that it wants.

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use crate::{Landmark, Note};
+use crate::{Findings, Landmark, Note};
 
 /// Where a joint's position in the result came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 #[non_exhaustive]
 pub enum JointState {
-    /// From the sensor, at most smoothed.
+    /// From the sensor, at most smoothed. A joint that the sensor does not have is derived from such joints.
     #[default]
     Trusted,
     /// The sensor's position was doubtful, and another took its place.
@@ -57,6 +57,8 @@ pub enum Cue {
     Frozen,
     /// The user asked for it to be replaced.
     Forced,
+    /// The torso that carries it had collapsed or jumped.
+    Torso,
 }
 
 impl Cue {
@@ -72,6 +74,7 @@ impl Cue {
         Self::Swapped,
         Self::Frozen,
         Self::Forced,
+        Self::Torso,
     ];
 
     /// Its name in reports.
@@ -96,6 +99,7 @@ impl Cue {
             Self::Swapped => ("swapped", "it carried the other side's name"),
             Self::Frozen => ("frozen", "it stopped dead while the body moved on"),
             Self::Forced => ("forced", "you asked for it to be replaced"),
+            Self::Torso => ("torso", "the whole torso had collapsed or jumped"),
         }
     }
 }
@@ -162,12 +166,15 @@ pub struct Report {
     pub after: Vec<Vec3>,
     /// Guesses and warnings.
     pub notes: Vec<Note>,
+    /// What is still wrong with the result.
+    pub findings: Findings,
 }
 
 impl Report {
     /// A report on these joints, with no frames yet.
     pub fn new(joints: Vec<Landmark>, frame_time: f64) -> Self {
-        Self { frame_time, joints, verdicts: Vec::new(), before: Vec::new(), after: Vec::new(), notes: Vec::new() }
+        let (verdicts, before, after, notes, findings) = Default::default();
+        Self { frame_time, joints, verdicts, before, after, notes, findings }
     }
 
     /// The number of frames.

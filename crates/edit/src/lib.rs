@@ -11,6 +11,7 @@ mod joints;
 mod lifted;
 mod manner;
 mod mirror;
+mod possible;
 mod retarget;
 mod scale;
 mod warp;
@@ -22,6 +23,7 @@ pub use blend::{
 pub use error::EditError;
 pub use frequency::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum, filter, spectrum};
 pub use mirror::mirror;
+pub use possible::keep_possible;
 pub use retarget::{RetargetOptions, Retargeted, Retargeter, retarget};
 pub use scale::{
     Quantity, ScaleOptions, Scaled, ScalingLaws, Sex, Size, centre_of_mass, scale, scale_to, standing_height,

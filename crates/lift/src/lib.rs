@@ -16,6 +16,7 @@ mod estimate;
 mod evidence;
 mod floor;
 mod hands;
+mod legs;
 mod lens;
 mod lifted;
 mod live;

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3, Vec3Swizzles};
 use posewright_core::Landmark::{self, LeftHand};
 use posewright_core::{Axis, Camera, Cue, Frame, Measure, Note, Points, Setting, Side, Transform, Viewpoint};
 
-use crate::body::{ANKLE, COUNT, HEEL, POINTS, STATURE, TOES, mirrored};
+use crate::body::{ANKLE, COUNT, HEEL, KNEE, POINTS, STATURE, TOES, mirrored};
 use crate::estimate::Estimate;
 use crate::hands;
 use crate::lens::Lens;
@@ -93,6 +93,10 @@ fn is_seen(sighting: &Sighting, lens: &Lens, point: usize) -> bool {
 
 pub(crate) fn sees_feet(sighting: &Sighting, lens: &Lens) -> bool {
     is_seen(sighting, lens, ANKLE) || is_seen(sighting, lens, ANKLE + 1)
+}
+
+pub(crate) fn sees_legs(sighting: &Sighting, lens: &Lens) -> bool {
+    (KNEE..HEEL).any(|point| is_seen(sighting, lens, point))
 }
 
 impl Lifted {

@@ -9,8 +9,9 @@ use crate::bones::Bones;
 use crate::estimate::Estimate;
 use crate::evidence::firmness;
 use crate::floor::{Footing, LiveFloor};
+use crate::legs::HiddenLegs;
 use crate::lens::Lens;
-use crate::lifted::{Placed, sees_feet};
+use crate::lifted::{Placed, sees_feet, sees_legs};
 use crate::offline::{HOLD, shift_foot};
 use crate::path::LivePath;
 use crate::recurrence::Stream;
@@ -53,6 +54,7 @@ pub struct LiveLift {
     steady: Stream,
     moving: Stream,
     survey: Survey,
+    legs: HiddenLegs,
     bones: Bones,
     /// The frame before, if it showed anyone, in the camera's axes.
     last: Option<Estimate>,
@@ -71,6 +73,7 @@ impl LiveLift {
             steady: Stream::new(dt, true),
             moving: Stream::new(dt, false),
             survey: Survey::default(),
+            legs: HiddenLegs::default(),
             bones: Bones::default(),
             last: None,
             following: None,
@@ -85,6 +88,8 @@ impl LiveLift {
         self.survey.step(moving.as_ref(), self.lens.focal, dt, WATCHING);
         let is_steady = self.is_steady();
         let (sighting, mut now) = sighting.zip(if is_steady { steady } else { moving })?;
+        let level = self.options.level(self.following.map_or(now.up, |following| following.up));
+        self.legs.step(&mut now, level, sees_legs(&sighting, &self.lens), dt);
         for (point, was) in now.points.iter_mut().zip(before.iter().flat_map(|before| before.points)) {
             *point = point.lerp(was, decay(dt, STEADYING));
         }

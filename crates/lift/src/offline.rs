@@ -11,8 +11,9 @@ use crate::bones::Bones;
 use crate::estimate::Estimate;
 use crate::evidence::firmness;
 use crate::floor::{self, Footing};
+use crate::legs::HiddenLegs;
 use crate::lens::Lens;
-use crate::lifted::{Placed, sees_feet};
+use crate::lifted::{Placed, sees_feet, sees_legs};
 use crate::sighting::Sighting;
 use crate::survey::Survey;
 use crate::{LiftOptions, Lifted, path, recurrence};
@@ -55,8 +56,11 @@ pub fn lift(frames: &[Frame], dt: f32, options: &LiftOptions) -> LiftedTake {
     let notes = options.notes(&lens, survey.focal().is_some(), !is_steady);
 
     let levels = levels(&estimates, dt, is_steady, options);
-    for (estimate, &level) in estimates.iter_mut().zip(&levels) {
-        *estimate = estimate.map(|estimate| estimate.turned(level));
+    let mut legs = HiddenLegs::default();
+    for ((estimate, sighting), &level) in estimates.iter_mut().zip(&sightings).zip(&levels) {
+        let Some((estimate, sighting)) = estimate.as_mut().zip(sighting.as_ref()) else { continue };
+        legs.step(estimate, level, sees_legs(sighting, &lens), dt);
+        *estimate = estimate.turned(level);
     }
     let stretches = runs(frames.len(), |frame| estimates[frame].is_some());
     let mut bodies: Vec<Vec<Estimate>> =

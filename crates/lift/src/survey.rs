@@ -16,13 +16,13 @@ const AGREEMENT: (f32, f32, f32) = (0.06, 0.3, 1.0);
 /// A camera moves if they disagree for more than this share of the time, and stops when that falls to the second.
 const MOVING: (f32, f32) = (0.45, 0.2);
 /// So many windows of agreement are assumed beforehand, so that one cut or one lost frame is no moving camera.
-const BENEFIT: f32 = 1.0;
+const BENEFIT: f32 = 3.0;
 /// Less travel in depth than this, in a window, shows nothing of the lens.
 const LEAST_TRAVEL: f32 = 0.25;
 /// Lenses lie about the usual one with this standard deviation of their logarithm.
-const LENSES: f32 = 0.3;
+const LENSES: f32 = 0.25;
 /// The error of the logarithm that is measured: of a window's picture, in metres, and of the body's stride at best.
-const MEASURING: (f32, f32) = (0.15, 0.12);
+const MEASURING: (f32, f32) = (0.2, 0.2);
 /// A picture that shows less than this share of the travel in depth was taken by a camera that follows.
 const FOLLOWING: f32 = 0.25;
 
@@ -32,6 +32,7 @@ struct Window {
     seconds: f32,
     travel: Vec3,
     error: f32,
+    has_flight: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -54,6 +55,7 @@ impl Survey {
         window.seconds += dt;
         window.travel += evidence::stride(&before, now, dt).value;
         window.error += now.velocity_error * dt;
+        window.has_flight |= now.flying > 0.5;
         self.last = Some((*now, window));
         if window.seconds < WINDOW {
             return;
@@ -67,14 +69,17 @@ impl Survey {
         self.windows = self.windows * kept + 1.0;
         self.disagreements = self.disagreements * kept + f32::from(follows || miss.length() > allowed);
         self.is_moving = self.disagreement() > if self.is_moving { MOVING.1 } else { MOVING.0 };
-        if travel.z.abs() > LEAST_TRAVEL && pictured.z / travel.z > FOLLOWING {
+        // Nothing but its length shows how far a leap goes.
+        if !window.has_flight && travel.z.abs() > LEAST_TRAVEL && pictured.z / travel.z > FOLLOWING {
             self.depth = (self.depth.0 + travel.z * travel.z, self.depth.1 + travel.z * pictured.z / focal);
         }
         self.restart(estimate);
     }
 
     fn restart(&mut self, now: Option<&Estimate>) {
-        self.last = now.map(|now| (*now, Window { start: now.hips, seconds: 0.0, travel: Vec3::ZERO, error: 0.0 }));
+        self.last = now.map(|now| {
+            (*now, Window { start: now.hips, seconds: 0.0, travel: Vec3::ZERO, error: 0.0, has_flight: false })
+        });
     }
 
     fn disagreement(&self) -> f32 {

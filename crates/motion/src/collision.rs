@@ -1,11 +1,16 @@
 //! Whether a point is inside the body, and its way out.
 
 use glam::{Quat, Vec3};
-use posewright_core::Landmark::LeftUpperLeg;
+use posewright_core::Landmark::{Head, LeftUpperLeg, Neck};
 use posewright_core::{Limb, Points, Segment, Transform, rotation};
 
 /// An ordinary trunk's girth over that of [`Trunk`]. In the same clips about 1 wrist in 1,000 comes nearer.
 pub const ORDINARY_GIRTH: f32 = 1.4;
+
+/// In trunk lengths: the radius of a ball inside any head, and how far past the head's joint its middle lies.
+const HEAD: (f32, f32) = (0.13, 0.05);
+/// The least distance between two forearms, and between two shins, in trunk lengths.
+const APART: [f32; 2] = [0.04, 0.1];
 
 /// A part of the body, as a solid.
 #[derive(Debug, Clone, Copy)]
@@ -35,7 +40,8 @@ impl Ellipsoid {
     }
 }
 
-/// The trunk as a solid: an elliptic column from the hips to the shoulders, slimmer than any real one.
+/// The trunk as a solid: an elliptic column from the hips to the shoulders, slimmer than any real one. The head, the
+/// forearms and the shins go with it.
 #[derive(Debug, Clone, Copy)]
 pub struct Trunk {
     bottom: Vec3,
@@ -44,6 +50,9 @@ pub struct Trunk {
     chest: Quat,
     /// Half its width and half its depth, in metres.
     radii: (f32, f32),
+    /// NaN where unknown: the head's middle, and the hinge and the end of each limb.
+    head: Vec3,
+    limbs: [[Vec3; 2]; 4],
 }
 
 impl Trunk {
@@ -58,6 +67,8 @@ impl Trunk {
             pelvis: turned(Segment::Pelvis),
             chest: turned(Segment::Shoulders),
             radii: (half_width, 0.6 * half_width),
+            head: points[Head] + (points[Head] - points[Neck]).normalize_or_zero() * (HEAD.1 * axis.length()),
+            limbs: Limb::ALL.map(|limb| [1, 2].map(|joint| points[limb.joints()[joint]])),
         }
     }
 
@@ -81,9 +92,24 @@ impl Trunk {
         (1.0 - self.beside(point, 1.0).locate(point).length()).max(0.0)
     }
 
-    /// The move that takes `point` straight out of a trunk `girth` times as large. None if it is outside.
+    /// The move that takes a `point` of `limb` out of a trunk `girth` times as large, or out of the head, or half-way out of
+    /// the opposite limb, which goes the other half. None if it is outside.
     #[inline]
-    pub fn way_out(&self, point: Vec3, girth: f32) -> Option<Vec3> {
+    pub fn way_out(&self, limb: Limb, point: Vec3, girth: f32) -> Option<Vec3> {
+        let from = |centre: Vec3, radius: f32| {
+            let (way, radius) = (point - centre, radius * self.axis.length());
+            (way.length_squared() < radius * radius).then(|| way.normalize_or(self.chest * Vec3::Z) * radius - way)
+        };
+        let from_other = || {
+            let [hinge, end] = self.limbs[limb.mirrored() as usize];
+            let share = ((point - hinge).dot(end - hinge) / hinge.distance_squared(end)).clamp(0.0, 1.0);
+            Some(from(hinge.lerp(end, share), APART[usize::from(limb.is_leg())])? / 2.0)
+        };
+        self.way_out_of_column(point, girth).or_else(|| from(self.head, HEAD.0)).or_else(from_other)
+    }
+
+    #[inline]
+    fn way_out_of_column(&self, point: Vec3, girth: f32) -> Option<Vec3> {
         if (point - self.bottom).reject_from(self.axis).length_squared() >= (girth * self.radii.0).powi(2) {
             return None;
         }

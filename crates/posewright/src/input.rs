@@ -63,6 +63,11 @@ fn load_with(
     if let Some(map) = &options.humanoid_map {
         apply_humanoid_map(&mut loaded, map).map_err(|error| error.in_file(path))?;
     }
+    if matches!(&loaded.motion, Motion::Clip(clip) if posewright_motion::check::opens_with_a_rest_pose(clip)) {
+        loaded.notes.push(posewright_core::Note::warning(
+            "the first frame is a rest pose and no part of the motion, so it pops; trim it off",
+        ));
+    }
     Ok(loaded)
 }
 

@@ -51,13 +51,15 @@ pub use hand::{extract_features, load_hand, save_features, save_tracks};
 pub use input::load;
 pub use library::open_library;
 pub use posewright_core::{
-    Clip, Frame, Landmark, Note, Points, Quat, Remedy, Report, Setting, Skeleton, Take, Transform, Vec3,
+    Clip, Fault, FaultKind, Findings, Frame, Landmark, Note, Points, Quat, Remedy, Report, Setting, Skeleton, Take,
+    Transform, Vec3,
 };
 pub use posewright_edit::{
     BlendGoal, Quantity, ReachKey, Registration, Retargeter, ScaleOptions, Size, WarpKeys, Weights, centre_of_mass,
 };
 pub use posewright_formats::{Character, Motion, ReadOptions, humanoid_map_text};
 pub use posewright_library::Library;
+pub use posewright_motion::check::check;
 pub use posewright_puppet::{
     BareHands, Feature, Features, Guide, HandLandmarks, HandOptions, MarkedHand, MarkerColours, MarkerTracker, Picture,
     Rig,
@@ -74,6 +76,7 @@ pub use warp::{load_pose_clips, load_warp_keys, save_warp_keys, warp};
 pub mod internal {
     pub use posewright_formats::points::text_cell;
     pub use posewright_formats::side_files;
+    pub use posewright_render::findings_json;
 
     pub use crate::frequency::save_spectrum;
     pub use crate::gather::files_under;

@@ -22,7 +22,11 @@ pub fn scale(clip: &Clip, size: Size, options: &ScaleOptions) -> Result<Scaled, 
     let skin = clip.character().filter(|character| !matches!(size, Size::Factor(_)) && !character.is_bare());
     let mut options = options.clone();
     options.performer_height = options.performer_height.or_else(|| standing_height(skin?.skeleton(), skin?.meshes()));
-    resizing(clip.character(), posewright_edit::scale(clip, size, &options).map_err(sorted)?)
+    let mut scaled = resizing(clip.character(), posewright_edit::scale(clip, size, &options).map_err(sorted)?)?;
+    if matches!(size, Size::Age(_)) || options.childlike > 0.0 {
+        scaled.clip = posewright_edit::keep_possible(&[clip], scaled.clip)?;
+    }
+    Ok(scaled)
 }
 
 /// Scales a humanoid's clip to `character` and puts it on it.

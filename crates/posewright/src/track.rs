@@ -44,7 +44,7 @@ pub fn takes_of(tracks: &Tracks, options: &ReadOptions, people: Option<&[String]
         Some(named) => if named.is_empty() { &everyone } else { named }.iter().map(|name| Some(&**name)).collect(),
     };
     let (mut read, mut found) = (options.clone(), Vec::<Loaded>::new());
-    (read.person, read.model) = (None, None);
+    (read.person, read.model, read.layout) = (None, None, Some("mediapipe".into()));
     for wanted in wanted {
         let ((person, guess), mut text) = (tracks.choose(wanted)?, Vec::new());
         if found.iter().all(|other| other.person.as_ref() != Some(&everyone[person])) {

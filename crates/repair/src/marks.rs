@@ -3,7 +3,8 @@
 use std::ops::RangeInclusive;
 
 use glam::Vec3;
-use posewright_core::{Cue, Frame, Landmark, Verdict};
+use posewright_core::Landmark::{self, *};
+use posewright_core::{Cue, Frame, Verdict};
 
 use crate::sides::Exchange;
 use crate::table::{ByLandmark, Draft};
@@ -74,13 +75,35 @@ impl Marks {
     }
 }
 
+/// Which of the body's joints the sensor has ever given.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Sensed([bool; Landmark::BODY.len()]);
+
+impl Sensed {
+    pub fn add(&mut self, frame: &Frame) {
+        self.0.iter_mut().zip(Landmark::BODY).for_each(|(has, &joint)| *has |= frame.points.has(joint));
+    }
+}
+
 impl Draft {
-    /// The verdicts as the user is told them: a joint that we moved is replaced, however far we then trusted it.
-    pub fn reported_verdicts(&self) -> ByLandmark<Verdict> {
-        ByLandmark::from_fn(|joint| match self.overrides[joint] {
+    /// The verdicts as the user is told them. A joint that we moved is replaced, however far we then trusted it. One of the
+    /// spine or the toes that the sensor does not have is as good as what it is derived from.
+    pub fn reported_verdicts(&self, sensed: &Sensed) -> ByLandmark<Verdict> {
+        let mut verdicts = ByLandmark::from_fn(|joint| match self.overrides[joint] {
             Some(Cue::Missing) => Verdict::UNDETECTED,
             Some(cue) => Verdict::replaced(0.0, cue),
             None => self.verdicts[joint],
-        })
+        });
+        for &joint in Landmark::BODY.iter().filter(|joint| !sensed.0[joint.index()]) {
+            let source = match joint {
+                Hips | Spine => LeftUpperLeg,
+                Chest | Neck | Head => LeftUpperArm,
+                LeftToes | RightToes => joint.parent().unwrap_or(joint),
+                _ => continue,
+            };
+            let is_paired = joint.side().is_none() && !verdicts[source].is_trusted();
+            verdicts[joint] = verdicts[if is_paired { source.mirrored() } else { source }];
+        }
+        verdicts
     }
 }

@@ -7,10 +7,10 @@ use posewright_motion::contact::FootContacts;
 
 use crate::aim::Aimer;
 use crate::body::{Gauge, Proportions};
-use crate::confidence::{self, torso};
+use crate::confidence::{self, breaks, torso};
 use crate::even::Even;
 use crate::fill::{self, motion, nearest};
-use crate::marks::Marks;
+use crate::marks::{Marks, Sensed};
 use crate::sides::{self, Exchange};
 use crate::solve::{self, JointSet, Solver};
 use crate::stage::Stage;
@@ -55,6 +55,7 @@ struct Driver<'a> {
     lifted: Vec<Option<Lifted>>,
     viewpoints: Vec<Viewpoint>,
     drafts: Vec<Draft>,
+    sensed: Sensed,
     body: Proportions,
     /// The skeleton, and its local transforms frame after frame. Points have none before [`Stage::Pose`].
     skeleton: Option<Skeleton>,
@@ -104,7 +105,7 @@ pub(crate) fn clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> 
 
 impl<'a> Driver<'a> {
     fn new(input: Input<'a>, frame_time: f64, frames: Vec<Frame>) -> Self {
-        let (placements, lifted, viewpoints, drafts, poses, contacts, notes) = Default::default();
+        let (placements, lifted, viewpoints, drafts, poses, contacts, notes, sensed) = Default::default();
         Self {
             input,
             frame_time,
@@ -113,6 +114,7 @@ impl<'a> Driver<'a> {
             lifted,
             viewpoints,
             drafts,
+            sensed,
             body: Gauge::measure(&[]),
             skeleton: None,
             poses,
@@ -130,7 +132,11 @@ impl<'a> Driver<'a> {
                 (Stage::Place, _) => self.place(),
                 (Stage::Sides, _) => self.restore_sides(repair),
                 (Stage::Torso, _) => {
-                    *body = torso::mend(drafts, dt).then(|| Gauge::measure(drafts)).ok_or(RepairError::NoBody)?;
+                    torso::mend(drafts, dt).then_some(()).ok_or(RepairError::NoBody)?;
+                    if repair.is_some_and(|options| options.strength > 0.0) {
+                        breaks::bridge(drafts, dt);
+                    }
+                    *body = Gauge::measure(drafts);
                     progress(0.1);
                 }
                 (Stage::Judge, Some(options)) => {
@@ -191,6 +197,7 @@ impl<'a> Driver<'a> {
             Some(options) => (options.marks(), sides::find(&self.frames, may_be_mirrored, self.frame_time as f32)),
             None => (Marks { protect_rest: true, ..Marks::default() }, vec![Exchange::default(); self.frames.len()]),
         };
+        self.frames.iter().for_each(|frame| self.sensed.add(frame));
         let draft = |(index, (frame, exchange))| marks.draft(frame, exchange, index as f64 * self.frame_time);
         self.drafts = self.frames.iter().zip(exchanges).enumerate().map(draft).collect();
         for ((draft, frame), lifted) in
@@ -286,7 +293,7 @@ impl<'a> Driver<'a> {
     fn finish(self, clip: Clip) -> Repaired {
         let mut report = blank_report(clip.skeleton(), clip.frame_time());
         for ((frame, draft), after) in self.frames.iter().zip(&self.drafts).zip(clip.points()) {
-            record(&mut report, &draft.reported_verdicts(), &frame.points, &after);
+            record(&mut report, &draft.reported_verdicts(&self.sensed), &frame.points, &after);
         }
         report.notes = self.notes;
         Repaired { viewpoints: self.viewpoints, ..Repaired::new(clip, &self.contacts, report, self.placements) }

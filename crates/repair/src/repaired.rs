@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use posewright_core::{Clip, Contacts, Cue, Measure, Report, Spans, Take, Transform, Viewpoint, rotation};
+use posewright_motion::check::check;
 use posewright_motion::contact::FootContacts;
 
 use crate::world::Placement;
@@ -28,7 +29,7 @@ pub struct Repaired {
 
 impl Repaired {
     /// `clip` is given its `contacts`, and the stretches that `report` calls invented.
-    pub(crate) fn new(clip: Clip, contacts: &[FootContacts], report: Report, placements: Vec<Placement>) -> Self {
+    pub(crate) fn new(clip: Clip, contacts: &[FootContacts], mut report: Report, placements: Vec<Placement>) -> Self {
         let invented = |(column, &landmark)| {
             let verdicts = report.verdicts.iter().skip(column).step_by(report.joints.len());
             // A joint that only had the other side's name was captured.
@@ -37,6 +38,7 @@ impl Repaired {
         };
         let invented: Vec<(usize, Spans)> = report.joints.iter().enumerate().filter_map(invented).collect();
         let clip = clip.with_invented(invented).with_contacts(Some(Contacts::from_weights(contacts)));
+        report.findings = check(&clip);
         Self { clip, report, streamed: None, viewpoints: Vec::new(), placements }
     }
 
@@ -78,7 +80,8 @@ impl Repaired {
     }
 
     /// The result that these were taken from, but for its viewpoints. They are not checked.
-    pub fn from_parts(clip: Clip, report: Report, streamed: Option<Take>, placements: &[PlacementParts]) -> Self {
+    pub fn from_parts(clip: Clip, mut report: Report, streamed: Option<Take>, placements: &[PlacementParts]) -> Self {
+        report.findings = check(&clip);
         let placements = placements.iter().map(|&(scale, transform)| Placement { scale, transform }).collect();
         Self { clip, report, streamed, viewpoints: Vec::new(), placements }
     }

@@ -166,6 +166,14 @@ messages! {
         pub joint: usize,
     }
 
+    /// Something that a viewer would see is wrong, and its seconds.
+    pub struct Fault {
+        pub kind: String,
+        pub text: String,
+        pub start: f64,
+        pub end: f64,
+    }
+
     /// What some steps make of a take, but for its arrays.
     pub struct ResultHeader {
         pub figure: Figure,
@@ -186,6 +194,8 @@ messages! {
         pub morphs: Vec<String>,
         /// The extensions that it can be exported with.
         pub exports: Vec<String>,
+        pub verdict: String,
+        pub faults: Vec<Fault>,
     }
 
     pub struct JudgedJoint {

@@ -8,7 +8,7 @@ use posewright::step::{Adjust, Made, Outcome, Step};
 use posewright_core::{Clip, Cue, JointState, Landmark, Skeleton, face};
 use posewright_edit::{Bands, CurveKind, KeyEntry, KeyKind, Warped};
 
-use crate::api::{Amplitudes, Handle, InspectionHeader, JudgedJoint, ReachOutcome, ResultHeader};
+use crate::api::{Amplitudes, Fault, Handle, InspectionHeader, JudgedJoint, ReachOutcome, ResultHeader};
 use crate::export::extensions_for;
 use crate::figure::{clip_numbers, figure, swells};
 use crate::listing::find;
@@ -21,6 +21,8 @@ const HUMANOID_HANDLES: [Landmark; 6] =
     [Landmark::LeftHand, Landmark::RightHand, Landmark::LeftFoot, Landmark::RightFoot, Landmark::Hips, Landmark::Head];
 /// On other skeletons.
 const MOST_HANDLES: usize = 24;
+/// A timeline has no room for more.
+const MOST_FAULTS: usize = 300;
 const NO_CUE: u8 = u8::MAX;
 /// The page has a slider for each of this many octaves.
 const BANDS: usize = 6;
@@ -76,7 +78,14 @@ pub fn evaluate(studio: &Studio, id: &str, steps: &[Step]) -> Answer<Packet> {
     let (own_morphs, swells) = (body.character().map_or(&[][..], |character| character.morph_names()), swells(clip));
     let shown = |(name, weights)| face::counterparts(name, own_morphs).into_iter().map(move |morph| (morph, weights));
     let morphs: Vec<(usize, &[f32])> = clip.weights().flat_map(shown).collect();
+    let findings = posewright::check(clip);
+    let fault = |fault: &posewright::Fault| {
+        let [start, end] = fault.seconds;
+        Fault { kind: fault.kind.name().into(), text: format!("{} {}", fault.joint, fault.text), start, end }
+    };
     let mut header = ResultHeader {
+        verdict: findings.to_string(),
+        faults: findings.faults.iter().take(MOST_FAULTS).map(fault).collect(),
         figure: figure(studio, unkeyed, body.character(), &body.id().to_string())?,
         frames: clip.frame_count(),
         frame_time: clip.frame_time(),

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use posewright::Error;
 use posewright::internal::{OutputKind, resolved, spare, text_cell, write_whole};
+use posewright::{Error, FaultKind, Findings};
 
 use super::plan::{Item, Pattern};
 use crate::terminal::{Held, Progress, Terminal};
@@ -13,6 +13,8 @@ use crate::terminal::{Held, Progress, Terminal};
 /// The widest that the column of paths gets, in characters.
 const WIDEST: usize = 60;
 const HEADINGS: &str = "input,status,output,detail,notes";
+/// So many of the files with the highest scores are named.
+const WORST: usize = 5;
 const WORDS: [&str; 4] = ["done", "kept", "skipped", "failed"];
 
 pub enum Status {
@@ -59,6 +61,8 @@ pub struct Table<'a> {
     total: usize,
     /// In the order of [`WORDS`].
     counts: [usize; 4],
+    /// The highest scores so far, with their files.
+    worst: Vec<(f32, String)>,
     /// Where the table goes, and its rows so far in a file with no name.
     table: Option<(&'a Path, BufWriter<File>)>,
 }
@@ -73,7 +77,7 @@ impl<'a> Table<'a> {
         };
         let width = items.iter().map(|item| item.path.to_string_lossy().chars().count()).max().unwrap_or(0).min(WIDEST);
         let (table, progress) = (table.map(rows).transpose()?, terminal.bar("working"));
-        Ok(Self { terminal, progress, width, total: items.len(), counts: [0; 4], table })
+        Ok(Self { terminal, progress, width, total: items.len(), counts: [0; 4], worst: Vec::new(), table })
     }
 
     pub fn add(&mut self, item: &Item, Row { status, output, said }: Row) -> Result<(), Error> {
@@ -99,9 +103,13 @@ impl<'a> Table<'a> {
             said.notes.iter().for_each(|note| self.terminal.remark(format_args!("{:8} {note}", "")));
         });
         self.progress.set(self.counts.iter().sum::<usize>() as f32 / self.total as f32);
+        self.worst.extend(said.findings.iter().map(|it| (it.score(), path.to_string())).filter(|it| it.0 > 0.0));
+        self.worst.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.worst.truncate(WORST);
         let Some((table, rows)) = &mut self.table else { return Ok(()) };
         let cells = [&path, WORDS[kind], output, &detail, &said.notes.join("\n")].map(text_cell);
-        writeln!(rows, "{}", cells.join(",")).map_err(|error| unwritable(table, &error))
+        writeln!(rows, "{},{}", cells.join(","), numbers(said.findings.as_ref()))
+            .map_err(|error| unwritable(table, &error))
     }
 
     pub fn finish(self) -> Result<(), Error> {
@@ -110,9 +118,13 @@ impl<'a> Table<'a> {
             write_whole(path, |out| {
                 let mut rows = rows.into_inner()?;
                 rows.rewind()?;
-                writeln!(out, "{HEADINGS}")?;
+                writeln!(out, "{HEADINGS},verdict,score,{}_seconds", FaultKind::ALL.map(FaultKind::name).join(","))?;
                 io::copy(&mut rows, out).map(drop)
             })?;
+        }
+        if !self.worst.is_empty() && self.total > 1 {
+            let named: Vec<String> = self.worst.iter().map(|(score, file)| format!("{file} ({score:.1})")).collect();
+            self.terminal.remark(format_args!("worst: {}", named.join(", ")));
         }
         let counts = self.counts.iter().zip(WORDS).filter(|(count, _)| **count > 0);
         let totals = counts.map(|(count, word)| format!("{count} {word}")).collect::<Vec<_>>().join(", ");
@@ -125,6 +137,16 @@ impl<'a> Table<'a> {
             _ => Err(Error::input(totals)),
         }
     }
+}
+
+/// A file's verdict, its score, its count of each kind of fault, and its unusable seconds; or as many empty cells.
+fn numbers(findings: Option<&Findings>) -> String {
+    let Some(findings) = findings else { return ",".repeat(FaultKind::ALL.len() + 1) };
+    let cell = |kind| match kind {
+        FaultKind::Unusable => format!("{:.2}", findings.unusable()),
+        kind => findings.count(kind).to_string(),
+    };
+    format!("{},{:.2},{}", findings.verdict(), findings.score(), FaultKind::ALL.map(cell).join(","))
 }
 
 fn unwritable(path: &Path, error: &io::Error) -> Error {

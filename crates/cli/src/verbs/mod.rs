@@ -1,5 +1,6 @@
 //! The verbs, each with its flags. Those that make a clip build a [`Job`](crate::job::Job) of steps.
 
+mod check;
 mod completions;
 mod convert;
 mod edit;
@@ -47,6 +48,7 @@ pub enum Verb {
     #[command(after_help = "Example:\n  posewright convert walk.bvh -o walk.glb")]
     Convert(convert::Args),
     Info(info::Args),
+    Check(check::Args),
     /// Draw motion: a character in its skin, or capture with its faults marked
     ///
     /// Joints are blue where trusted, red where repair would replace them and yellow where undetected.
@@ -125,6 +127,7 @@ impl Verb {
             Self::Loop(args) => args.job(Step::Loop),
             Self::Puppet(args) => args.job()?,
             Self::Info(args) => return batch::run(&args.input, &args, overwrite, terminal),
+            Self::Check(args) => return args.run(overwrite, terminal),
             Self::Blend(args) => return args.run(overwrite, terminal),
             Self::Transition(args) => return args.run(overwrite, terminal),
             Self::Run(args) => return args.run(overwrite, terminal),

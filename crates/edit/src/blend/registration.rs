@@ -176,6 +176,7 @@ impl Registration {
     pub fn blend(&self, weights: &Weights, options: &BlendOptions) -> Result<Blend, EditError> {
         let schedule = weights.schedule(self.clip_count())?;
         let (clip, _) = self.play(&schedule, options)?;
+        let clip = crate::keep_possible(&self.sources.iter().map(|source| &source.clip).collect::<Vec<_>>(), clip)?;
         let late = schedule.unreached(clip.duration() + self.frame_time()).map(|(key, time)| {
             Note::warning(format!("key {} is at {time} s, after the blend's end at {:.2} s", key + 1, clip.duration()))
         });

@@ -126,7 +126,7 @@ pub fn transition(from: &Clip, to: &Clip, options: &TransitionOptions) -> Result
         [seam.leave, seam.enter, seam.start(), seam.length()].map(|frames| frames as f64 * dt);
     let distance = seam.distance(sources) * rig.size;
     Ok(Transition {
-        clip: without_contacts(clip_of(&parts, poses, None)?, &steps),
+        clip: crate::keep_possible(&[&from.clip, &to.clip], without_contacts(clip_of(&parts, poses, None)?, &steps))?,
         leave,
         enter,
         start,

@@ -6,6 +6,7 @@ use posewright_motion::contact::{self, Footprints, Legs, Replanter};
 use super::curves::{JointChoice, JointCurves};
 use super::fourier::Fourier;
 use crate::EditError;
+use crate::possible::{keep_possible, limit_hinges};
 
 /// The gain falls with this power of the frequency past an edge: a third-order Butterworth filter, run both ways.
 const STEEPNESS: i32 = 6;
@@ -125,11 +126,12 @@ pub fn filter(clip: &Clip, bands: &Bands, options: &FilterOptions) -> Result<Cli
         });
         curves.write(&changed, poses.chunks_exact_mut(chosen.len()));
     }
+    limit_hinges(clip, &mut poses);
     if let Some(legs) = Legs::new(clip.skeleton()).filter(|_| !(options.free_feet || options.travel)) {
         let (contacts, source) = (legs.contacts(clip), clip.poses().flatten().copied().collect::<Vec<_>>());
         let planter =
             Replanter::new(legs, [0, 1].map(|side| contact::stances(&contacts, side)), clip.frame_time() as f32);
         planter.plant(&source, &mut poses, Footprints::Stay, |_, _| 0.0);
     }
-    Ok(clip.with_poses(poses)?)
+    Ok(keep_possible(&[clip], clip.with_poses(poses)?)?)
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use posewright_core::clock::Between;
 use posewright_core::stats::smoothstep;
-use posewright_core::{Landmark, Limb, Transform};
+use posewright_core::{Landmark, Limb, Transform, rotation};
 use posewright_motion::ik;
 
 use super::analysis::Analysis;
@@ -29,6 +29,11 @@ const STROKE_BAND: (f32, f32) = (0.25, 5.0);
 const UNEVEN_SIZE: f32 = 0.14;
 /// How far a shoulder and an elbow may turn past the furthest that the performer turned them, in radians.
 const OVERSHOOT: [f32; 2] = [0.15, 0.0];
+/// An elbow gives by up to the first of these, in radians, and stays under the second.
+const FLAP: f32 = 0.6;
+const FLAPPED: f32 = 2.3;
+/// Between these sizes of the upper arm's rise and fall, as the root mean square of its sine, a swing becomes large.
+const LARGE_SWING: (f32, f32) = (0.25, 0.5);
 /// Between these distances from the other wrist or the head, in leg lengths, a hand stops touching.
 const TOUCH: (f32, f32) = (0.18, 0.3);
 /// A wrist or an elbow this near to the trunk's line, in leg lengths, comes no nearer.
@@ -47,6 +52,7 @@ pub(super) fn loosen(analysis: &Analysis, rhythm: &mut Rhythm, amount: f32, pose
         for (joint, overshoot) in [shoulder, elbow].into_iter().zip(OVERSHOOT) {
             enlarge_swings(analysis, joint, &sizes, amount, overshoot * amount, poses);
         }
+        flap_elbow(analysis, limb, amount, poses);
         let lag = amount * (LAG * rhythm.period).min(LAG_TIME) / analysis.filters.frame_time;
         let lags = rhythm.variation();
         for &joint in &arm {
@@ -69,6 +75,28 @@ pub(super) fn loosen(analysis: &Analysis, rhythm: &mut Rhythm, amount: f32, pose
         for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
             let back = held[frame].max(1.0 - analysis.upright[frame]);
             arm.iter().for_each(|&joint| pose[joint] = pose[joint].lerp(clip.pose(frame)[joint], back));
+        }
+    }
+}
+
+/// An adult swings a nearly straight arm. A child's elbow gives at the top of a large swing.
+fn flap_elbow(analysis: &Analysis, limb: Limb, amount: f32, poses: &mut [Transform]) {
+    let (skeleton, mut chain) = (analysis.clip.skeleton(), analysis.chains[limb as usize].clone());
+    let rise = |frame: usize| (analysis.limb(frame, limb)[1] - analysis.limb(frame, limb)[0]).normalize_or_zero().y;
+    let strokes = analysis.filters.band(&(0..analysis.count()).map(rise).collect::<Vec<_>>(), STROKE_BAND);
+    let sizes = analysis.filters.size(strokes.iter().copied());
+    for (frame, pose) in poses.chunks_exact_mut(skeleton.joint_count()).enumerate() {
+        let [shoulder, elbow, wrist] = chain.places(skeleton, pose);
+        let (upper, lower) = (elbow - shoulder, wrist - elbow);
+        let bend = rotation::angle_between(upper, lower);
+        let more =
+            amount * FLAP * smoothstep(LARGE_SWING.0, LARGE_SWING.1, sizes[frame]) * smoothstep(-0.5, 0.7, rise(frame));
+        let bend = bend + within(more, FLAPPED - bend);
+        let span =
+            (upper.length_squared() + lower.length_squared() + 2.0 * upper.length() * lower.length() * bend.cos())
+                .sqrt();
+        if more > 0.0 {
+            chain.place(skeleton, pose, wrist, span);
         }
     }
 }

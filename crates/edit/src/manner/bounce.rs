@@ -17,7 +17,7 @@ const TRAVELLING_SHARE: f32 = 0.3;
 /// The share by which the growth differs between repetitions: one standard deviation.
 const UNEVEN_BOUNCE: f32 = 0.35;
 /// The most by which a usual flight's height grows, as a share.
-const MOST_FLIGHT_GAIN: f32 = 0.45;
+const MOST_FLIGHT_GAIN: f32 = 1.2;
 /// The seconds about a dip in which the height that it dips from is looked for.
 const DIP_TIME: f32 = 0.7;
 

@@ -41,6 +41,6 @@ pub(crate) fn childlike(clip: &Clip, amount: f32, seed: u64) -> Result<Clip, Edi
     let bounce = bounce::deepen(&analysis, &mut rhythm, amount);
     let pace = tempo::pace(&analysis, &mut rhythm, &bounce, amount);
     let steps = steps::scatter(&analysis, &mut rhythm, amount);
-    legs::carry(&analysis, &steps, &bounce, amount, &mut poses);
+    legs::carry(&analysis, &steps, &bounce, &mut poses);
     tempo::play(&clip.with_poses(poses)?, &pace)
 }

@@ -2,7 +2,8 @@
 //!
 //! Both rigs are stood in a T-pose and measured (`body`, `skin`). The target's moving joints are gathered into a plain
 //! skeleton with no rest rotations (`control_rig`), on which each frame is solved: turns are copied (`turns`), the hips and
-//! feet are placed (`legs`), arms are fitted to the body (`arms`, `colliders`), and twist is shared out (`twist`).
+//! feet are placed (`legs`), arms are fitted to the body (`arms`, `colliders`), the skin is lifted out of
+//! the floor, and twist is shared out (`twist`).
 
 mod actor;
 mod arms;
@@ -17,6 +18,8 @@ mod turns;
 mod twist;
 
 use posewright_core::{Clip, Landmark, Limb, Mesh, Note, Skeleton, Transform};
+
+use posewright_motion::hull::{Clearance, Hull, REGIONS};
 
 use self::actor::Actor;
 use self::arms::Arms;
@@ -68,6 +71,12 @@ pub fn retarget(
     Ok(Retargeted { clip: clip.on_skeleton(target.clone(), poses)?.with_character(None)?, notes: retargeter.notes })
 }
 
+/// A skeleton with this one's build, in one tree with no rest rotations.
+pub(crate) fn plain_rig(skeleton: &Skeleton) -> Result<Skeleton, EditError> {
+    let body = Body::new(skeleton);
+    Ok(ControlRig::new(&body, &Skin::new(&body, &[]), &body)?.skeleton)
+}
+
 /// Retargets a stream of poses with no delay. It allocates only when it is made.
 #[derive(Debug, Clone)]
 pub struct Retargeter {
@@ -76,6 +85,8 @@ pub struct Retargeter {
     turns: Turns,
     legs: Locomotion,
     arms: Arms,
+    /// For a target with a skin.
+    clearance: Option<Clearance>,
     twists: Twists,
     in_place: bool,
     notes: Vec<Note>,
@@ -121,7 +132,14 @@ impl Retargeter {
         let skin = Skin::new(&body, meshes);
         skin.measure(&mut body);
         let control = ControlRig::new(&body, &skin, &actor.body)?;
+        let on_control = |joint: usize| {
+            let carrier =
+                std::iter::once(joint).chain(target.ancestors(joint)).find(|&it| control.node_of(it).is_some())?;
+            Some((control.node_of(carrier)?, Transform::from_translation(-body.at(carrier)) * body.t_pose[joint]))
+        };
+        let hull = (!meshes.is_empty()).then(|| Hull::new(target, meshes).moved(on_control));
         Ok(Self {
+            clearance: hull.and_then(|hull| Clearance::new(&control.skeleton, hull)),
             turns: Turns::new(&actor.body, &body, &control),
             legs: Locomotion::new(&actor.body, &body, &control),
             arms: Arms::new(&actor.body, &body, &skin, &control),
@@ -146,6 +164,7 @@ impl Retargeter {
             self.turns.copy(&self.actor, &mut self.control);
             self.legs.place(&self.actor, &mut self.control, dt, self.in_place);
             self.arms.fit(&self.actor, &mut self.control);
+            self.clearance.iter_mut().for_each(|it| it.lift(&mut self.control.local, [0.0; REGIONS]));
             self.twists.share(&mut self.control);
             self.control.pose_target();
             self.actor.follow_floor(dt);

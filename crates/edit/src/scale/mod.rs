@@ -168,7 +168,16 @@ fn with_manner(scaled: Scaled, options: &ScaleOptions) -> Result<Scaled, EditErr
     if options.childlike == 0.0 {
         return Ok(scaled);
     }
-    let clip = crate::manner::childlike(&scaled.clip, options.childlike, options.seed)?;
+    let (manner, skeleton) =
+        (|clip: &Clip| crate::manner::childlike(clip, options.childlike, options.seed), scaled.clip.skeleton());
+    // A rig whose feet or hands hang loose from its limbs gets the manner on a plain one.
+    let clip = manner(&scaled.clip).or_else(|refusal| {
+        let onto =
+            |clip: &Clip, rig: &Skeleton| retarget(clip, rig, &[], &RetargetOptions::default()).map(|it| it.clip);
+        let plain =
+            crate::retarget::plain_rig(skeleton).and_then(|rig| onto(&scaled.clip, &rig)).and_then(|it| manner(&it));
+        onto(&plain.map_err(|_| refusal)?, skeleton).map(|clip| clip.with_file_space(scaled.clip.file_space()))
+    })?;
     let age = scaled.height.map_or(growth::ADULT, |height| growth::age_of(height, options.sex));
     let flights =
         if options.length_only { Vec::new() } else { flight::find(&clip, &Measurements::of_clip(&clip), age) };

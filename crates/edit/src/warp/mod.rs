@@ -58,6 +58,10 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
     let slip = planting.map(|(feet, source)| feet.plant(&source, &mut poses.local, Footprints::FollowHips, freed));
     reach::apply(&mut poses, reaches.iter_mut().filter(|key| key.chain.leg.is_some()).collect(), feet.as_ref());
 
+    let source_time = |frame: usize| time_map.to_source(frame as f64 * frame_time);
+    let warped = crate::keep_possible(&[clip], clip.retimed(frame_time, poses.local, source_time)?)?;
+    poses.local = warped.poses().flatten().copied().collect();
+
     let retimed = keys.retime.iter().enumerate().map(|(index, key)| {
         KeyResidual::new(KeyEntry::new(KeyKind::Retime, index), time_map.to_result(key.from), 0.0, 0.0)
     });
@@ -70,6 +74,5 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
         let reached = reaches.iter().filter(|key| key.chain.leg == Some(side)).map(|key| key.span);
         feet::lifted(feet.as_ref(), side, &releases[side], reached, poses.count())
     });
-    let clip = clip.retimed(frame_time, poses.local, |frame| time_map.to_source(frame as f64 * frame_time))?;
-    Ok(Warped { clip: without_contacts(clip, &lifted), residuals, foot_slip, time_map, notes })
+    Ok(Warped { clip: without_contacts(warped, &lifted), residuals, foot_slip, time_map, notes })
 }

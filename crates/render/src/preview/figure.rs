@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use posewright_core::clock::Between;
+use posewright_core::humanoid::rest_heading;
 use posewright_core::{Clip, JointState, Landmark, Mesh, Report, Take, Transform, Viewpoint};
 
 use super::footage::{Backdrop, Footage};
@@ -17,6 +18,8 @@ pub struct Figure {
     pub(super) report: Option<Report>,
     pub(super) backdrop: Option<Backdrop>,
     motion: Motion,
+    /// Brings the front of a character that was modelled facing another way, as a VRM 0 is, to +Z.
+    turn: Transform,
     /// For each point, the landmark that it is.
     landmarks: Vec<Option<Landmark>>,
 }
@@ -42,7 +45,9 @@ impl Figure {
         for (landmark, joint) in clip.skeleton().humanoid().iter() {
             landmarks[joint] = Some(landmark);
         }
+        let heading = if clip.character().is_some() { rest_heading(clip.skeleton()) } else { Quat::IDENTITY };
         Self {
+            turn: Transform::new(heading.conjugate(), Vec3::ZERO),
             label: label.into(),
             meshes,
             report: None,
@@ -61,6 +66,7 @@ impl Figure {
     pub fn sticks(label: impl Into<String>, take: &Take) -> Self {
         let landmarks = take.landmarks().to_vec();
         Self {
+            turn: Transform::IDENTITY,
             label: label.into(),
             meshes: Vec::new(),
             report: None,
@@ -108,11 +114,12 @@ impl Figure {
         if self.meshes.iter().all(is_whole) { Ok(()) } else { Err(RenderError::Mesh(self.label.clone())) }
     }
 
-    fn world(clip: &Clip, time: f64) -> Vec<Transform> {
+    fn world(&self, clip: &Clip, time: f64) -> Vec<Transform> {
         let mut local = clip.skeleton().rest_local();
         clip.sample(time, &mut local);
         let mut world = local.clone();
         clip.skeleton().to_world(&local, &mut world);
+        world.iter_mut().for_each(|joint| *joint = self.turn * *joint);
         world
     }
 
@@ -120,13 +127,13 @@ impl Figure {
     pub(super) fn skinning(&self, time: f64) -> Vec<Transform> {
         let Motion::Clip(clip) = &self.motion else { return Vec::new() };
         let rest = clip.skeleton().rest_world();
-        Self::world(clip, time).into_iter().zip(rest).map(|(posed, rest)| posed * rest.inverse()).collect()
+        self.world(clip, time).into_iter().zip(rest).map(|(posed, rest)| posed * rest.inverse()).collect()
     }
 
     /// Its points at `time`; NaN where missing.
     pub(super) fn dots(&self, time: f64) -> Vec<Dot> {
         let (positions, time): (Vec<Vec3>, f64) = match &self.motion {
-            Motion::Clip(clip) => (Self::world(clip, time).iter().map(|joint| joint.translation).collect(), time),
+            Motion::Clip(clip) => (self.world(clip, time).iter().map(|joint| joint.translation).collect(), time),
             Motion::Take(take) => {
                 // A sensor's jumps are shown as they were, not smoothed by blending frames.
                 let (times, time) = (take.times(), take.times()[0] + time);

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use glam::Vec3;
-use posewright_core::{Cue, JointState, Note, Report, Run, Setting};
+use posewright_core::{Cue, Fault, Findings, JointState, Note, Report, Run, Setting};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
@@ -31,6 +31,7 @@ struct Document<'a, R, J> {
     shares: Map<String, Value>,
     cues: Map<String, Value>,
     notes: Vec<Value>,
+    check: Value,
     runs: R,
     joints: J,
 }
@@ -56,6 +57,16 @@ fn note(note: &Note) -> Value {
     }
     let flags: Vec<String> = note.remedies.iter().map(|remedy| remedy.setting().flag()).collect();
     json!({ "text": note.text, "flag": flags.join(" or ") })
+}
+
+/// A clip's verdict and faults, whose fields docs/check.md lists.
+pub fn findings_json(findings: &Findings) -> Value {
+    let fault = |Fault { kind, joint, seconds, severity, text, .. }: &Fault| {
+        let [start, end] = seconds.map(rounded);
+        json!({ "kind": kind.name(), "joint": joint, "start": start, "end": end, "severity": rounded(*severity), "text": text })
+    };
+    let faults: Vec<Value> = findings.faults.iter().map(fault).collect();
+    json!({ "verdict": findings.verdict(), "score": rounded(findings.score()), "seconds": rounded(findings.seconds), "faults": faults })
 }
 
 /// Writes the whole report as one JSON object, whose fields docs/reports.md lists.
@@ -97,6 +108,7 @@ pub fn report_json(report: &Report, title: &str, out: &mut dyn Write) -> Result<
             .collect(),
         cues: Cue::ALL.iter().map(|cue| (cue.name().into(), cue.meaning().into())).collect(),
         notes: report.notes.iter().map(note).collect(),
+        check: findings_json(&report.findings),
         runs: Streamed(|| runs.iter().map(run)),
         joints: Streamed(|| JointColumn::all(report).map(joint)),
     };

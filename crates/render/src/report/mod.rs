@@ -6,4 +6,4 @@ mod html;
 mod json;
 
 pub use html::report_html;
-pub use json::report_json;
+pub use json::{findings_json, report_json};

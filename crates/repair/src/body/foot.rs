@@ -51,7 +51,8 @@ impl FootGauge {
     /// Sets the rest pose of both feet, given their lengths from ankle to toes.
     pub fn estimate(&mut self, lengths: [f32; 2], body: &mut Proportions, scratch: &mut Vec<f32>) {
         // Lifting the heel only steepens the foot, so the flat foot lies below the median.
-        let flat = Quat::from_rotation_x(self.pitches.quantile(0.4).unwrap_or(USUAL_PITCH).clamp(0.0, 1.1));
+        let pitch = self.pitches.quantile(0.4).unwrap_or(USUAL_PITCH).clamp(0.0, 1.1);
+        let flat = Quat::from_rotation_x(USUAL_PITCH + (pitch - USUAL_PITCH) * body.toe_belief);
         body.toe_pitch = self.toe_pitches.quantile(0.5).unwrap_or(0.0).clamp(-0.6, 0.6);
         for ((side, length), measurements) in Limb::LEGS.map(Limb::side).into_iter().zip(lengths).zip(&mut self.heels) {
             body.offsets[side.of(LeftToes)] = flat * Vec3::Z * length;

@@ -1,6 +1,6 @@
 //! Measures a performer from noisy, partly wrong points.
 
-use glam::{Quat, Vec3};
+use glam::{FloatExt, Quat, Vec3};
 use posewright_core::Landmark::{self, *};
 use posewright_core::stats::smoothstep;
 use posewright_core::{ADULT_LEG, Limb, Segment, Side, rotation};
@@ -14,6 +14,12 @@ use crate::table::{ByLandmark, Draft, moving_joints};
 
 /// Left and right bones truly differ by about this much, in metres. A difference within the sensor's noise is dropped.
 const TRUE_ASYMMETRY: f32 = 0.01;
+/// From an adult's ankle to the ball of the foot, in metres.
+const ADULT_FOOT: f32 = 0.14;
+/// Between these variations of a foot's length, as shares of it, the toes stop showing where it points.
+const TOE_NOISE: (f32, f32) = (0.05, 0.12);
+/// Between these variations of a bone's length, its median stops being a measurement, and the trunk says more.
+const BONE_NOISE: (f32, f32) = (0.13, 0.25);
 /// The sensor's own confidence below which a point is not measured.
 const MEASURABLE: f32 = 0.5;
 /// A live stream's measurements freeze once they span this many seconds.
@@ -64,7 +70,8 @@ impl Gauge {
                 size: 1.0,
                 face: Face::default(),
                 palm_noise: 0.0,
-                has_toes: false,
+                toe_belief: 0.0,
+                noise: 0.0,
                 toe_pitch: 0.0,
             },
         };
@@ -136,13 +143,19 @@ impl Gauge {
         let mut paired = |left: Landmark, adult: f32| {
             let guess = (adult * trunk / ADULT_TRUNK, 0.0);
             let [a, b] = [left, left.mirrored()].map(|j| measured[j].or(measured[j.mirrored()]).unwrap_or(guess));
+            let doubt = if left == LeftToes {
+                0.0
+            } else {
+                smoothstep(BONE_NOISE.0, BONE_NOISE.1, (a.1 + b.1) / (a.0 + b.0).max(1e-3))
+            };
+            let [a, b] = [a, b].map(|(length, spread)| (length.lerp(guess.0, doubt), spread));
             let noise = a.1.hypot(b.1) / 3.0;
             let kept = (a.0 - b.0) / 2.0 / (1.0 + (noise / TRUE_ASYMMETRY).powi(2));
             (body.spread[left], body.spread[left.mirrored()]) = (a.1, b.1);
             [kept, -kept].map(|difference| ((a.0 + b.0) / 2.0 + difference).max(1e-3))
         };
         let (upper_arms, forearms) = (paired(LeftLowerArm, 0.29), paired(LeftHand, 0.25));
-        let (thighs, shins, feet) = (paired(LeftLowerLeg, 0.43), paired(LeftFoot, 0.41), paired(LeftToes, 0.14));
+        let (thighs, shins, feet) = (paired(LeftLowerLeg, 0.43), paired(LeftFoot, 0.41), paired(LeftToes, ADULT_FOOT));
         body.size = ((thighs[0] + thighs[1] + shins[0] + shins[1]) / 2.0 + trunk) / (ADULT_LEG + ADULT_TRUNK);
 
         let line = |slot: Landmark, adult: Vec3| {
@@ -174,7 +187,15 @@ impl Gauge {
                 body.offsets[side.of(joint)] = offset;
             }
         }
-        body.has_toes = measured[LeftToes].or(measured[RightToes]).is_some();
+        let toes = measured[LeftToes].or(measured[RightToes]);
+        body.toe_belief =
+            toes.map_or(0.0, |(length, spread)| smoothstep(TOE_NOISE.1, TOE_NOISE.0, spread / length.max(1e-3)));
+        body.noise = [LeftLowerArm, LeftHand, LeftLowerLeg, LeftFoot]
+            .iter()
+            .map(|&joint| body.spread[joint].min(body.spread[joint.mirrored()]))
+            .sum::<f32>()
+            / 4.0;
+        let feet = feet.map(|length| (ADULT_FOOT * body.size).lerp(length, body.toe_belief));
         body.face = self.face.estimate(scratch);
         self.hands.estimate(body, scratch);
         self.feet.estimate(feet, body, scratch);

@@ -22,8 +22,10 @@ pub(crate) struct Proportions {
     pub face: Face,
     /// The angular noise of the line across the palm, in radians.
     pub palm_noise: f32,
-    /// Whether the sensor has shown any toes.
-    pub has_toes: bool,
+    /// How far the sensor's toes show where a foot points: 0 if it has none, or a depth camera's, and 1 if they are exact.
+    pub toe_belief: f32,
+    /// How much the lengths of the limbs' bones usually vary, in metres.
+    pub noise: f32,
     /// How far the sensor's line from the toes to their tip runs down on a flat foot, in radians.
     pub toe_pitch: f32,
 }

@@ -1,5 +1,6 @@
 //! How far each joint in each frame is to be believed.
 
+pub(crate) mod breaks;
 pub(crate) mod cues;
 mod excursions;
 mod hidden_state;

@@ -1,20 +1,18 @@
-//! Keeps limbs within their range and out of the trunk.
+//! Keeps limbs within their range, and out of the trunk, the head and each other.
 //!
 //! Each frame's search starts from the correction of the frame before, faded a little. A limb therefore keeps to the
 //! side of the trunk that it came from, and slides round to the other instead of jumping there.
-
-mod chain;
 
 use glam::{FloatExt, Vec3};
 use posewright_core::Landmark::{self, Head, Neck};
 use posewright_core::{Cue, Limb, Segment};
 use posewright_motion::collision::Trunk;
+use posewright_motion::limb::{Chain, Hold, into_cone};
 use posewright_motion::range::{Limits, NECK};
 use posewright_motion::smooth::{blur, decay};
 
 use crate::body::Proportions;
 use crate::table::Draft;
-use chain::{Chain, Hold, into_cone};
 
 /// Half-lives, in seconds: of a correction that is no longer needed, and of the limits' change with a joint's verdict.
 const RELEASE: f32 = 0.04;

@@ -1,7 +1,7 @@
 //! Keeps planted feet still and all feet out of the floor. The method is in `posewright_motion::contact`.
 
 use posewright_core::stats::smoothstep;
-use posewright_core::{Landmark, Limb, Skeleton, Transform};
+use posewright_core::{Cue, Landmark, Limb, Skeleton, Transform};
 use posewright_motion::contact::{self, FootContacts, LivePlanter, Settings, Trust};
 
 use crate::body::Proportions;
@@ -16,7 +16,7 @@ fn trust(draft: &Draft) -> [Trust; 2] {
         let joints @ [_, _, ankle, _] = leg.joints();
         if joints.iter().any(|&joint| draft.protected[joint]) {
             Trust::Protected
-        } else if draft.trusts(ankle) {
+        } else if draft.trusts(ankle) && !matches!(draft.overrides[ankle], Some(Cue::Missing | Cue::SensorFlag)) {
             Trust::Seen
         } else {
             Trust::Invented

@@ -1,7 +1,7 @@
 //! The live driver: each frame goes through every stage before the next frame comes.
 
 use glam::{Quat, Vec3};
-use posewright_core::{Frame, Landmark, ModelError, Skeleton, Transform};
+use posewright_core::{Cue, Frame, Landmark, ModelError, Skeleton, Transform};
 use posewright_lift::Lifted;
 use posewright_motion::smooth::decay;
 
@@ -9,18 +9,19 @@ use super::pose::LivePose;
 use crate::aim::Aimer;
 use crate::body::{Gauge, Proportions};
 use crate::confidence::LiveJudge;
+use crate::confidence::breaks::LiveBreaks;
 use crate::confidence::torso::TorsoTracker;
 use crate::constrain::LiveConstraints;
 use crate::feet::LiveFeet;
 use crate::fill::assemble;
 use crate::fill::motion::LiveFiller;
 use crate::fill::nearest::Nearest;
-use crate::marks::Marks;
+use crate::marks::{Marks, Sensed};
 use crate::sides::{Exchange, SideTracker};
 use crate::smooth::LiveSmoother;
 use crate::solve::{self, JointSet, Solver};
 use crate::stage::Stage;
-use crate::table::Draft;
+use crate::table::{ByLandmark, Draft};
 use crate::world::Stance;
 use crate::{Method, RepairError, RepairOptions};
 
@@ -48,6 +49,8 @@ pub(super) struct Driver {
     marks: Marks,
     sides: SideTracker,
     torso: TorsoTracker,
+    breaks: Option<LiveBreaks>,
+    sensed: Sensed,
     gauge: Gauge,
     judge: LiveJudge,
     filler: Filler,
@@ -80,6 +83,8 @@ impl Driver {
             marks: options.marks(),
             sides: SideTracker::new(rig.is_some() || options.solve.may_stay_mirrored()),
             torso: TorsoTracker::default(),
+            breaks: (options.strength > 0.0).then(LiveBreaks::default),
+            sensed: Sensed::default(),
             gauge,
             judge: LiveJudge::new(options, dt),
             filler: match options.method {
@@ -115,6 +120,7 @@ impl Driver {
     ) {
         let (dt, time) = (self.dt, self.frames_seen as f64 * f64::from(self.dt));
         self.frames_seen += 1;
+        self.sensed.add(frame);
         let (mut draft, mut is_new) = (self.marks.draft(frame, Exchange::default(), time), true);
         for stage in Stage::ORDER {
             let (body, local) = (self.gauge.proportions(), &mut self.pose.local);
@@ -127,13 +133,18 @@ impl Driver {
                     }
                     draft.note_lifting(lifted);
                 }
-                Stage::Torso if self.torso.step(&mut draft, dt) => {
+                Stage::Torso
+                    if self.torso.step(&mut draft, dt)
+                        && self.breaks.as_mut().is_none_or(|it| it.step(&mut draft, dt)) =>
+                {
                     // Every frame counts while the body is measured: a wrong length would otherwise defend itself.
                     self.gauge.update(&draft);
                 }
                 Stage::Torso => {
                     let Some(last) = self.last else { return };
-                    (draft, is_new) = (last, false);
+                    let cue =
+                        |joint: Landmark| Some(if draft.seen.points.has(joint) { Cue::Torso } else { Cue::Missing });
+                    (draft, is_new) = (Draft { overrides: ByLandmark::from_fn(cue), ..last }, false);
                 }
                 Stage::Judge | Stage::Fill | Stage::Smooth | Stage::Constrain if !is_new => {}
                 Stage::Judge => self.judge.step(&mut draft, body, dt),
@@ -165,7 +176,8 @@ impl Driver {
                 }
             }
         }
-        (self.pose.verdicts, self.pose.has_body, self.last) = (draft.reported_verdicts(), true, Some(draft));
+        (self.pose.verdicts, self.pose.has_body, self.last) =
+            (draft.reported_verdicts(&self.sensed), true, Some(draft));
     }
 }
 

@@ -19,6 +19,13 @@ const DIRECTION_REACH: f32 = 0.08;
 /// How firmly, in points, the hips and chest keep to the line of the trunk, where their own points leave pitch open.
 const TRUNK_PULL: f32 = 0.1;
 
+/// The short bones of the trunk, by their ends, and how far each usually turns from the chest, in radians. A bone holds
+/// that rest as firmly as a point's error is large beside such a turn, up to this many points. A point's error is this
+/// many times the variation of a bone's length.
+const USUAL_TURNS: [(Landmark, f32); 4] = [(Chest, 0.15), (Head, 0.3), (LeftUpperArm, 0.2), (RightUpperArm, 0.2)];
+const MOST_DOUBT: f32 = 8.0;
+const POINT_NOISE: f32 = 4.0;
+
 const JOINTS: usize = Landmark::BODY.len();
 /// The joint that carries each of the body's. The hips, which come first, carry themselves.
 const CARRIERS: [Landmark; JOINTS] = {
@@ -97,7 +104,11 @@ impl Chain {
             if matches!(joint, LeftShoulder | RightShoulder) || !points.has(joint) {
                 targets[index] = targets[parent.index()] + chest * offset;
             } else {
-                weights[index] = if matches!(joint, LeftFoot | RightFoot) { ANKLE_WEIGHT } else { 1.0 };
+                weights[index] = match joint {
+                    LeftFoot | RightFoot => ANKLE_WEIGHT,
+                    LeftToes | RightToes => body.toe_belief,
+                    _ => 1.0,
+                };
             }
             lengths[index] = body.length(joint);
             bones[index] = match parent {
@@ -106,6 +117,11 @@ impl Chain {
                 _ => (targets[index] - targets[parent.index()]).normalize_or(Vec3A::Y) * lengths[index],
             };
             holds[index] = bones[index] * (DIRECTION_REACH * body.size / lengths[index].max(0.02)).powi(2);
+            if let Some(&(_, usual)) = USUAL_TURNS.iter().find(|(bone, _)| *bone == joint) {
+                let rest = if joint == Chest { pelvis.slerp(chest, 0.5) } else { chest } * offset;
+                let doubt = (POINT_NOISE * body.noise / (usual * lengths[index]).max(1e-3)).powi(2).min(MOST_DOUBT);
+                holds[index] += rest * doubt;
+            }
         }
         Self { root: points[Hips].into(), pelvis, bones, targets, weights, masses: carried(weights), lengths, holds }
     }

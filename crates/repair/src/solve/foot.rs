@@ -26,22 +26,31 @@ const TOE_RANGE: (f32, f32) = (-1.2, 0.5);
 const LONGEST_TOE: f32 = 0.15;
 /// A standing foot turns out by about this, in radians.
 const TOE_OUT: f32 = 0.1;
+/// A foot in the air hangs by this from square to its shin, in radians.
+const HANGING: f32 = 0.3;
+/// The furthest that a foot turns from the hips to follow its knee, in radians.
+const FOLLOWING: f32 = 0.5;
 
-/// The line from ankle to toes, or NaN. Where the sensor has no toes, a foot that bears weight lies flat.
+/// The line from ankle to toes, or NaN. As far as the sensor does not show it, it is what feet do: one that bears weight
+/// lies flat, and any other hangs from its shin.
 pub(super) fn foot_line(leg: Limb, fitted: &Fitted, points: &Points, body: &Proportions) -> Vec3 {
     let [_, knee, ankle, toes] = leg.joints();
     let given = if points.has(toes) { fitted.bones[toes] } else { Vec3::NAN };
-    if body.has_toes {
+    if body.toe_belief >= 1.0 {
         return given;
     }
     let (thigh, shin) = (fitted.bones[knee].normalize_or_zero(), fitted.bones[ankle].normalize_or_zero());
     let lift = (points[ankle].y - points[ankle.mirrored()].y) / body.size;
-    let standing = smoothstep(0.55, 0.8, -shin.y) * smoothstep(0.15, 0.05, lift);
-    // The foot points as the hips do, or as the knee does once that is well bent.
-    let knee_axis = shin.cross(-thigh) * 3.0 * smoothstep(0.3, 0.8, rotation::angle_between(thigh, shin));
-    let left = Quat::from_rotation_y(TOE_OUT * leg.side().sign()) * fitted.pelvis * Vec3::X + knee_axis;
-    let flat = rotation::from_up_left(Vec3::Y, left).unwrap_or(fitted.pelvis) * body.offsets[toes];
-    if given.is_finite() { given.lerp(flat, standing) } else { flat }
+    let standing = smoothstep(0.3, 0.8, -shin.y) * smoothstep(0.25, 0.03, lift);
+    // The foot points as the hips do, and turns towards a knee that is well bent.
+    let knee_axis = (thigh.cross(shin) * smoothstep(0.3, 0.9, rotation::angle_between(thigh, shin)))
+        .reject_from(fitted.pelvis * Vec3::X);
+    let left = fitted.pelvis * Quat::from_rotation_y(TOE_OUT * leg.side().sign()) * Vec3::X
+        + knee_axis.clamp_length_max(FOLLOWING);
+    let hanging = rotation::from_up_left(-shin, left).unwrap_or(fitted.pelvis) * Quat::from_rotation_x(HANGING);
+    let natural =
+        hanging.slerp(rotation::from_up_left(Vec3::Y, left).unwrap_or(hanging), standing) * body.offsets[toes];
+    if given.is_finite() { natural.lerp(given, body.toe_belief) } else { natural }
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -93,7 +102,7 @@ impl Foot {
             let start = pitch.slerp(level, flat);
             let wanted = rotation::between(start * rest, seen) * start;
             // The roll about the foot's own line is a guess that noise throws about, and it moves no joint.
-            let noise = body.spread[leg.joints()[3]] / rest.length();
+            let noise = body.toe_belief * body.spread[leg.joints()[3]] / rest.length();
             let kept = decay(dt, ROLL_LAG * noise.min(0.15));
             self.local.map_or(wanted, |last| {
                 let unrolled = rotation::between(last * rest, seen) * last;

@@ -2,6 +2,7 @@ import type { Player } from "../state/player";
 import { Signal } from "../state/signal";
 import { clamp, drag, h, refiller, type Child } from "../ui/dom";
 import { seconds } from "../ui/words";
+import { FaultMarks } from "./faults";
 import { transport } from "./transport";
 
 const LEAST_TICK_PIXELS = 56;
@@ -36,7 +37,10 @@ export class Timeline {
     extra?: Child,
   ) {
     this.overlay.append(this.playhead);
-    const body = h("div", "lanes", lane(h("span"), this.ruler), ...lanes, this.overlay);
+    const faults = new FaultMarks(player);
+    const faultLane = lane(h("span", {}, "Faults"), faults.element);
+    const body = h("div", "lanes", lane(h("span"), this.ruler), ...lanes, faultLane, this.overlay);
+    for (const signal of [player.changed, this.rescaled]) signal.listen(() => faults.show(this));
     this.element = h("section", { class: "timeline", "aria-label": "Timeline" }, transport(player, extra), body);
     this.scrubOn(this.ruler);
     body.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });

@@ -2,9 +2,10 @@
 
 use glam::{FloatExt, Quat, Vec3};
 use posewright_core::{Cue, Limb, rotation};
-use posewright_motion::collision::{ORDINARY_GIRTH, Trunk};
-use posewright_motion::ik;
-use posewright_motion::range::{HingeReading, Limits, read_hinge, swing_middle};
+
+use crate::collision::{ORDINARY_GIRTH, Trunk};
+use crate::ik;
+use crate::range::{HingeReading, Limits, read_hinge, swing_middle};
 
 /// Meeting one constraint can break another, so they are met in turn, this many times at most.
 const ROUNDS: usize = 12;
@@ -18,13 +19,17 @@ const LOWER_SAMPLES: [f32; 8] = [0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1.
 
 /// How a joint may be treated.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Hold {
+pub struct Hold {
     /// From 0 for a trusted joint to 1 for an invented one.
     pub strictness: f32,
+    /// Whether it must not move.
     pub protected: bool,
 }
 
 impl Hold {
+    /// For a joint that was captured, which is held only to the utmost that a body can do.
+    pub const TRUSTED: Self = Self { strictness: 0.0, protected: false };
+
     fn mobility(self) -> f32 {
         if self.protected { 0.0 } else { TRUSTED_MOBILITY.lerp(1.0, self.strictness) }
     }
@@ -32,7 +37,7 @@ impl Hold {
 
 /// A limb's two bones, from a root that stays where it is.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Chain {
+pub struct Chain {
     limb: Limb,
     root: Vec3,
     /// The hinge and the end.
@@ -42,7 +47,7 @@ pub(super) struct Chain {
 }
 
 /// The rotation that brings `bone` within `reach` radians of `middle`. None if it is there already.
-pub(super) fn into_cone(bone: Vec3, middle: Vec3, reach: f32) -> Option<Quat> {
+pub fn into_cone(bone: Vec3, middle: Vec3, reach: f32) -> Option<Quat> {
     let excess = rotation::angle_between(bone, middle) - reach;
     // Nearly opposed vectors have a cross product that is mostly rounding.
     let axis = || {
@@ -81,7 +86,7 @@ impl Chain {
         }
     }
 
-    /// Brings the limb within its range and out of the trunk. Gives the first thing that was wrong with it.
+    /// Brings the limb within its range and out of the body. Gives the first thing that was wrong with it.
     pub fn correct(&mut self, trunk: &Trunk) -> Option<Cue> {
         let (base, mut first) = (trunk.base(self.limb), None);
         for _ in 0..ROUNDS {
@@ -93,6 +98,35 @@ impl Chain {
             first = first.or(Some(if turned { Cue::RotationLimit } else { Cue::Collision }));
         }
         first
+    }
+
+    /// How far it must turn to be in range, in radians.
+    pub fn excess(&self, trunk: &Trunk) -> f32 {
+        let (mut turned, base) = (*self, trunk.base(self.limb));
+        if !(turned.limit_swing(base) | turned.limit_hinge(base)) {
+            return 0.0;
+        }
+        self.bones()
+            .into_iter()
+            .zip(turned.bones())
+            .map(|(from, to)| rotation::angle_between(from, to))
+            .fold(0.0, f32::max)
+    }
+
+    /// How deep its deepest place is in the body, in metres.
+    pub fn depth(&self, trunk: &Trunk) -> f32 {
+        (0..2).filter_map(|bone| self.deepest(bone, trunk)).map(|(_, way)| way.length()).fold(0.0, f32::max)
+    }
+
+    /// The share of a bone at which it is deepest in the body, and the way out from there.
+    fn deepest(&self, bone: usize, trunk: &Trunk) -> Option<(f32, Vec3)> {
+        let (from, samples) =
+            if bone == 0 { (self.root, &UPPER_SAMPLES[..]) } else { (self.joints[0], &LOWER_SAMPLES[..]) };
+        let ways = samples.iter().filter_map(|&share| {
+            let girth = 1.0.lerp(ORDINARY_GIRTH, self.holds[0].strictness.lerp(self.holds[bone].strictness, share));
+            Some((share, trunk.way_out(self.limb, from.lerp(self.joints[bone], share), girth)?))
+        });
+        ways.max_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()))
     }
 
     fn limit_swing(&mut self, base: Quat) -> bool {
@@ -134,17 +168,13 @@ impl Chain {
         true
     }
 
-    /// Pushes the deepest place on each bone out of the trunk.
+    /// Pushes the deepest place on each bone out of the body.
     fn leave(&mut self, trunk: &Trunk) -> bool {
         let mut pushed = false;
-        for (bone, samples) in [&UPPER_SAMPLES[..], &LOWER_SAMPLES].into_iter().enumerate() {
-            let (from, to) = (if bone == 0 { self.root } else { self.joints[0] }, self.joints[bone]);
-            let ways = samples.iter().filter_map(|&share| {
-                let strictness = self.holds[0].strictness.lerp(self.holds[bone].strictness, share);
-                Some((share, trunk.way_out(from.lerp(to, share), 1.0.lerp(ORDINARY_GIRTH, strictness))?))
-            });
-            let deepest = ways.max_by(|a, b| a.1.length_squared().total_cmp(&b.1.length_squared()));
-            let Some((share, way)) = deepest.filter(|(_, way)| way.length() > NEGLIGIBLE) else { continue };
+        for bone in 0..2 {
+            let Some((share, way)) = self.deepest(bone, trunk).filter(|(_, way)| way.length() > NEGLIGIBLE) else {
+                continue;
+            };
             let levers = if bone == 0 { [share, 0.0] } else { [1.0 - share, share] };
             let parts = [0, 1].map(|joint| levers[joint] * self.holds[joint].mobility());
             let effect = parts[0] * levers[0] + parts[1] * levers[1];
