@@ -110,7 +110,8 @@ impl Lifted {
             let miss = |of: usize| sighting.tangents[of] * from_camera.z - from_camera.xy();
             // A tracker's toes are their tips, and so say little of the ball.
             let allowed = if point & !1 == TOES { 2.0 * OVERRULED } else { OVERRULED };
-            frame.points[landmark] = place * size;
+            // So short a lever would roll the foot by its noise.
+            frame.points[landmark] = if point & !1 == HEEL { Vec3::NAN } else { place * size };
             seen[landmark] = (place + level * miss(point).extend(0.0)) * size;
             cues[point] = match miss(point).length() {
                 off if off.is_nan() => Some(Cue::Missing),

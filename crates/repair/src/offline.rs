@@ -163,6 +163,12 @@ impl<'a> Driver<'a> {
                     let skeleton = self.skeleton.as_ref().ok_or(RepairError::NoBody)?;
                     let strength = repair.map_or(0.0, |options| options.strength);
                     self.contacts = feet::plant(skeleton, &mut self.poses, drafts, body, dt, strength);
+                    if matches!(self.input, Input::Points(_, scene, options) if !options.keep_space || matches!(scene, Scene::Pictured(..)))
+                    {
+                        let (mut floor, poses) =
+                            (feet::Floor::new(skeleton, strength), self.poses.chunks_exact_mut(skeleton.joint_count()));
+                        poses.zip(drafts).for_each(|(local, draft)| floor.clear(local, draft));
+                    }
                 }
                 (Stage::Judge | Stage::Smooth | Stage::Constrain, None) => {}
             }

@@ -48,6 +48,14 @@ impl LiveLayout {
         }
         let measure = match options.unit {
             Some(_) => Measure::Metres,
+            None if first.iter().all(|point| point.is_nan() || point.z == 0.0) => {
+                let (measure, unit) = crate::recording::depth::flat_measure(&sample)?;
+                notes.push(Note::guess(
+                    format!("the points have no depth, so they are taken to be {unit}"),
+                    Setting::Size,
+                ));
+                measure
+            }
             None if sample.is_image(&binding) => {
                 notes.push(Note::guess(
                     "the landmarks are taken to be normalised to an image, not lengths",

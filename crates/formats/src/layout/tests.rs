@@ -126,12 +126,13 @@ fn a_cloud_stays_plain_points() {
 }
 
 #[test]
-fn points_without_depth_are_refused() {
+fn points_without_depth_are_in_pixels_or_shares_of_a_picture() {
     let score = |at: usize| 0.8 + 0.2 * ((at * at % 997) as f32).sin();
-    for (size, kind) in [(1.0, 0), (1.0, 1), (0.4, 2), (500.0, 2)] {
-        let flatten = |at, point: Vec3| (point.truncate() * size).extend([f32::NAN, 0.0, score(at)][kind]);
-        let error = load(changed(unnamed("coco17", 0, Action::Walk), flatten), None).unwrap_err();
-        assert!(error.cause().contains("depth"), "{error}");
+    for (size, kind, measure) in [(0.3, 0, Measure::Flat), (0.3, 1, Measure::Flat), (300.0, 1, Measure::Pixels)] {
+        let flatten = |at, point: Vec3| ((point.truncate() + 1.0) * size).extend([0.0, score(at)][kind]);
+        let loaded = load(changed(unnamed("coco17", 0, Action::Walk), flatten), None).unwrap();
+        let take = take_of(&loaded);
+        assert_eq!((take.measure(), take.confidence(0).is_some()), (measure, kind == 1));
     }
 }
 

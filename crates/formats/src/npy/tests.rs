@@ -59,7 +59,6 @@ fn every_arrangement_gives_the_same_take() {
 fn what_is_not_points_is_refused_with_its_cause() {
     let refusal = |file: &[u8]| load(file).unwrap_err();
     assert!(refusal(&zipped(&[("positions_3d", header("|O", "False", "()"))])).cause().contains("pickled"));
-    assert!(refusal(&header("<f4", "False", "(61, 17, 2)")).cause().contains("depth"));
     let model = zipped(&[("poses", plain("(61, 51)")), ("betas", header("<f4", "False", "(10,)"))]);
     assert!(refusal(&model).cause().contains("no array holds"));
     for shape in ["(99999999999, 99999999999, 3)", "(2000000, 17, 3)"] {

@@ -39,15 +39,7 @@ pub(super) fn flatten(
         confidence.get_or_insert_with(|| positions.iter().map(|point| point.z.min(1.0)).collect());
     }
     positions.iter_mut().filter(|point| point.is_finite()).for_each(|point| point.z = 0.0);
-    let middle = stats::median_point(sample.positions.iter().copied()).unwrap_or_default().truncate();
-    let (measure, unit) = match (middle.min_element(), middle.max_element()) {
-        (0.0.., ..=HIGHEST_SCORE) => (Measure::Flat, "shares of a picture"),
-        (0.0.., FEWEST_PIXELS..) => (Measure::Pixels, "pixels"),
-        _ => {
-            let cause = "the points have no depth, and are neither pixels nor shares of a picture";
-            return Err(FormatError::malformed(cause, "export x, y and z, or the points as the tracker gave them"));
-        }
-    };
+    let (measure, unit) = flat_measure(&sample)?;
     let why = match third {
         Third::Absent => "the points have no depth",
         Third::Score => "each point's third number is a confidence",
@@ -55,6 +47,21 @@ pub(super) fn flatten(
     };
     notes.push(Note::guess(format!("{why}, so they are taken to be {unit}"), Setting::Size));
     Ok(Some(measure))
+}
+
+/// What points with no depth are in, and that in words.
+pub(crate) fn flat_measure(sample: &Sample) -> Result<(Measure, &'static str), FormatError> {
+    let middle = stats::median_point(sample.positions.iter().copied().filter(|&at| at != Vec3::ZERO))
+        .unwrap_or_default()
+        .truncate();
+    Ok(match (middle.min_element(), middle.max_element()) {
+        (0.0.., ..=HIGHEST_SCORE) => (Measure::Flat, "shares of a picture"),
+        (0.0.., FEWEST_PIXELS..) => (Measure::Pixels, "pixels"),
+        _ => {
+            let cause = "the points have no depth, and are neither pixels nor shares of a picture";
+            return Err(FormatError::malformed(cause, "export x, y and z, or the points as the tracker gave them"));
+        }
+    })
 }
 
 fn third(sample: &Sample) -> Option<Third> {

@@ -2,7 +2,7 @@
 
 mod arrays;
 mod confidence;
-mod depth;
+pub(crate) mod depth;
 mod people;
 mod restore;
 #[cfg(test)]

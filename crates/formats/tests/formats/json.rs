@@ -328,13 +328,7 @@ fn what_cannot_be_used_is_refused_with_its_cause() {
     let list = |frame: &dyn Fn(usize, &[Vec3]) -> Value| json!(frames(frame)).to_string();
     let good = list(&|_, points| objects(points));
     let cases = [
-        (list(&|_, points| each(points, |_, at| json!({"x": at.x, "y": at.y}))), Malformed, "depth"),
-        (list(&|_, points| each(points, |_, at| json!([at.x * 300.0, at.y * 300.0, at.z / 4.0]))), Malformed, "depth"),
-        (
-            list(&|_, _| json!({"people": [{"pose_keypoints_2d": vec![1; 75], "pose_keypoints_3d": []}]})),
-            Malformed,
-            "depth",
-        ),
+        (list(&|_, points| each(points, |_, at| json!({"x": at.x - 9.0, "y": at.y}))), Malformed, "depth"),
         (r#"{"name": "app", "files": ["a", "b"], "scripts": {"test": "x"}}"#.into(), Unrecognised, "no frames"),
         (objects(&truth(POINTS)[0]).to_string(), Malformed, "no series"),
         (good.replacen("},", "}\n\n", 1), Malformed, "line 3: this is not valid JSON"),

@@ -285,9 +285,8 @@ fn no_damage_makes_a_panic() {
 
 #[test]
 fn what_cannot_be_known_is_refused() {
-    assert_refused(Format::Csv, &long("frame,joint,x,y\n", "$f,$i,$x,$y"), 1, "depth");
-    assert_refused(Format::Csv, &rows("$f", ",$x,$y"), 1, "depth");
-    assert_refused(Format::Csv, &rows("$f", ",3$i$z,2$y,0.5"), 1, "depth");
+    let flat = long("frame,joint,x,y\n", "$f,$i,$x,-5$i");
+    assert!(read_bytes(flat.as_bytes(), Format::Csv, &raw()).unwrap_err().cause().contains("depth"));
     assert_refused(Format::Csv, &plain().replace("\n0.20", "\n\"1,234\""), 7, "`1,234` in column `time` may have");
     let commas = line("time", ";$n.x;$n.y;$n.z", 0) + &rows("$t", ";$x;$y;$z").replace('.', ",");
     assert_refused(Format::Csv, &commas.replace("\n0,20", "\n1.234"), 7, "thousands");

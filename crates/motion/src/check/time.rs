@@ -16,6 +16,8 @@ const ABRUPT: (f32, f32) = (0.5, 5.0);
 /// A point shakes if it strays this far from the cubic through its neighbours, in metres, as a root mean square over
 /// about this many seconds.
 const SHAKE: (f32, f32) = (0.007, 0.25);
+/// A wave of 6 Hz strays by this share of its second difference over every other frame.
+const SWING: f32 = 0.53;
 const SHAKERS: [Landmark; 6] = [Hips, Head, LeftHand, RightHand, LeftFoot, RightFoot];
 
 /// The turn in one frame that optical capture of people hardly ever reaches, in radians.
@@ -80,8 +82,13 @@ impl Inspection<'_> {
         for joint in SHAKERS {
             let stray = |frames: &[posewright_core::Points]| {
                 let sum: Vec3 = frames.iter().zip([1.0, -4.0, 6.0, -4.0, 1.0]).map(|(at, by)| at[joint] * by).sum();
-                // One pop or one footfall is no shake.
-                (sum.length() / 6.0 / limit).min(1.5).powi(2) * f32::from(sum.is_finite())
+                let swing = (frames[0][joint] - 2.0 * frames[2][joint] + frames[4][joint]).length();
+                // One pop or one footfall is no shake, and nor is a swing that slower frames show too.
+                if sum.is_finite() {
+                    ((sum.length() - SWING * swing) / 6.0 / limit).clamp(0.0, 1.5).powi(2)
+                } else {
+                    0.0
+                }
             };
             let mut squares: Vec<f32> = [0.0; 2].into_iter().chain(self.points.windows(5).map(stray)).collect();
             blur(&mut squares, SHAKE.1 / dt as f32);

@@ -10,8 +10,8 @@ use crate::ik::{LimbChain, Softening, relative, shift_joint, turn_joint};
 
 /// A foot this near to its goal, in metres, is left as it is.
 const NEGLIGIBLE: f32 = 1e-5;
-/// The furthest that a foot is turned to suit its goal, in radians.
-const FOOT_TURN: f32 = 0.6;
+/// The furthest that a foot is turned to suit its goal, as a sine.
+const FOOT_TURN: f32 = 0.4;
 /// The furthest that a heel rises or sinks to spare the knee, in metres and in radians.
 const HEEL_TRAVEL: f32 = 0.025;
 const HEEL_ROLL: f32 = 0.3;
@@ -146,8 +146,9 @@ impl Legs {
 
 /// The ankle's place and the foot's turn that best suit a goal. The ball has its way unless only the heel is planted.
 fn fit_foot([ankle, ball]: [Vec3; 2], goal: &Goal) -> (Vec3, Quat) {
-    let turn = rotation::log(rotation::between(ball - ankle, goal.points[1] - goal.points[0]));
-    let turn = rotation::exp(turn.clamp_length_max(FOOT_TURN));
+    // Two goals that have passed each other would turn a short foot one way and then, at once, the other.
+    let (foot, wanted) = (ball - ankle, goal.points[1] - goal.points[0]);
+    let turn = rotation::between(foot, foot + (wanted - foot).clamp_length_max(FOOT_TURN * foot.length()));
     let on_heel = goal.contact[0] * (1.0 - goal.contact[1]);
     ((goal.points[1] - turn * (ball - ankle)).lerp(goal.points[0], on_heel), turn)
 }

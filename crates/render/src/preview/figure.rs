@@ -151,7 +151,7 @@ impl Figure {
                 (None, Motion::Take(_)) => false,
             };
             match judged {
-                Some((_, after)) if !at.is_finite() => Dot { at: after, state: Some(JointState::Undetected), is_minor },
+                Some((state, after)) if !at.is_finite() => Dot { at: after, state: Some(state), is_minor },
                 _ => Dot { at, state: judged.map(|(state, _)| state), is_minor },
             }
         };

@@ -2,13 +2,18 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::*;
-use posewright_core::{Limb, Points, rotation};
+use posewright_core::stats::smoothstep;
+use posewright_core::{Limb, Points, Segment, rotation};
 
 use super::Proportions;
 use super::measurements::Measurements;
 
 /// The pitch from ankle to toes of a flat foot, in radians, until one has been seen.
 const USUAL_PITCH: f32 = 0.36;
+
+/// Between these pitches of a flat foot, and these yaws of one standing foot in ten, in radians, toes stop being real.
+const STEEP: (f32, f32) = (0.45, 0.6);
+const ASTRAY: (f32, f32) = (0.7, 1.0);
 
 /// How far a line runs below the horizon, in radians.
 fn pitch_of(line: Vec3) -> f32 {
@@ -18,6 +23,8 @@ fn pitch_of(line: Vec3) -> f32 {
 #[derive(Debug, Clone)]
 pub(super) struct FootGauge {
     pitches: Measurements,
+    /// How far a standing foot points from where the hips face.
+    yaws: Measurements,
     toe_pitches: Measurements,
     /// From each ankle to its heel, axis by axis, with Z towards the toes and X level.
     heels: [[Measurements; 3]; 2],
@@ -26,7 +33,12 @@ pub(super) struct FootGauge {
 impl FootGauge {
     pub fn new(capacity: usize) -> Self {
         let taken = || Measurements::new(capacity);
-        Self { pitches: taken(), toe_pitches: taken(), heels: std::array::from_fn(|_| [taken(), taken(), taken()]) }
+        Self {
+            pitches: taken(),
+            yaws: taken(),
+            toe_pitches: taken(),
+            heels: std::array::from_fn(|_| [taken(), taken(), taken()]),
+        }
     }
 
     /// Measures this leg's foot, if the leg looks like one that bears weight.
@@ -41,11 +53,18 @@ impl FootGauge {
         let Some(to_foot) = rotation::from_up_left(foot.cross(left), left).map(Quat::conjugate) else { return false };
         let heel = to_foot * (points[side.of(LeftHeel)] - points[ankle]);
         let mut added = self.pitches.add(pitch_of(foot));
+        added |= self.yaws.add(rotation::angle_between(left, Segment::Pelvis.vector(points).with_y(0.0)));
         added |= self.toe_pitches.add(pitch_of(points[side.of(LeftToeTip)] - points[toes]));
         for (taken, value) in self.heels[side as usize].iter_mut().zip(heel.to_array()) {
             added |= taken.add(value);
         }
         added
+    }
+
+    /// From 0 for toes that stand as toes do, to 1 for those that a depth camera draws to the floor under the ankle.
+    pub fn oddness(&mut self) -> f32 {
+        let (pitch, yaw) = (self.pitches.quantile(0.4).unwrap_or(0.0), self.yaws.quantile(0.9).unwrap_or(0.0));
+        smoothstep(STEEP.0, STEEP.1, pitch).max(smoothstep(ASTRAY.0, ASTRAY.1, yaw))
     }
 
     /// Sets the rest pose of both feet, given their lengths from ankle to toes.

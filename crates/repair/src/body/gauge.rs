@@ -16,8 +16,8 @@ use crate::table::{ByLandmark, Draft, moving_joints};
 const TRUE_ASYMMETRY: f32 = 0.01;
 /// From an adult's ankle to the ball of the foot, in metres.
 const ADULT_FOOT: f32 = 0.14;
-/// Between these variations of a foot's length, as shares of it, the toes stop showing where it points.
-const TOE_NOISE: (f32, f32) = (0.05, 0.12);
+/// Between these lengths over the shin's, a foot comes to be a real one, and no depth camera's guess.
+const STUMPY: (f32, f32) = (0.23, 0.27);
 /// Between these variations of a bone's length, its median stops being a measurement, and the trunk says more.
 const BONE_NOISE: (f32, f32) = (0.13, 0.25);
 /// The sensor's own confidence below which a point is not measured.
@@ -187,14 +187,14 @@ impl Gauge {
                 body.offsets[side.of(joint)] = offset;
             }
         }
-        let toes = measured[LeftToes].or(measured[RightToes]);
-        body.toe_belief =
-            toes.map_or(0.0, |(length, spread)| smoothstep(TOE_NOISE.1, TOE_NOISE.0, spread / length.max(1e-3)));
         body.noise = [LeftLowerArm, LeftHand, LeftLowerLeg, LeftFoot]
             .iter()
             .map(|&joint| body.spread[joint].min(body.spread[joint.mirrored()]))
             .sum::<f32>()
             / 4.0;
+        let oddness =
+            self.feet.oddness().max(smoothstep(STUMPY.1, STUMPY.0, (feet[0] + feet[1]) / (shins[0] + shins[1])));
+        body.toe_belief = measured[LeftToes].or(measured[RightToes]).map_or(0.0, |_| 1.0 - oddness * body.noisiness());
         let feet = feet.map(|length| (ADULT_FOOT * body.size).lerp(length, body.toe_belief));
         body.face = self.face.estimate(scratch);
         self.hands.estimate(body, scratch);

@@ -30,7 +30,15 @@ pub(crate) struct Proportions {
     pub toe_pitch: f32,
 }
 
+/// Between these variations of the bones' lengths, in metres, a sensor stops being believed in whatever it shows.
+const EXACT: (f32, f32) = (0.001, 0.0025);
+
 impl Proportions {
+    /// 0 for exact points, and 1 for those of any camera.
+    pub fn noisiness(&self) -> f32 {
+        posewright_core::stats::smoothstep(EXACT.0, EXACT.1, self.noise)
+    }
+
     /// The length of the bone that ends at `joint`.
     pub fn length(&self, joint: Landmark) -> f32 {
         self.offsets[joint].length()

@@ -20,6 +20,8 @@ const STRAIN: Range<f32> = 0.5..1.6;
 const WRUNG: (f32, f32) = (1.9, 0.6);
 /// No body changes its step by more in a 30th of a second: in radians, and in trunk lengths.
 const JOLT: (f32, f32) = (0.45, 0.4);
+/// Nor does it twist its shoulders on its hips by more, in radians.
+const WRINGING: f32 = 0.45;
 /// A bridge turns and travels no faster than this on average: in radians, and in trunk lengths, a second.
 const BRIDGING: (f32, f32) = (6.0, 7.0);
 /// Where more than this share of the frames within these seconds either way are broken, the rest are junk too.
@@ -45,10 +47,19 @@ fn is_broken(points: &Points, usual: Vec3) -> bool {
         || is_askew(hips)
 }
 
+/// Of the shoulders on the hips, in radians.
+fn twist(points: &Points) -> f32 {
+    let [shoulders, hips, trunk] = lines(points);
+    rotation::signed_angle(hips, shoulders, trunk.normalize_or_zero())
+}
+
 /// Where the torso is, and how it is turned.
 fn place(points: &Points) -> Transform {
     let [shoulders, hips, trunk] = lines(points);
-    Transform::new(rotation::from_up_left(trunk, shoulders + hips).unwrap_or_default(), points.middle(LeftUpperLeg))
+    Transform::new(
+        rotation::from_up_left(trunk, shoulders.normalize_or_zero() + hips.normalize_or_zero()).unwrap_or_default(),
+        points.middle(LeftUpperLeg),
+    )
 }
 
 /// The turn and the shift from one place to the next, each over what would be a jolt.
@@ -129,7 +140,10 @@ fn bad_frames(drafts: &[Draft], places: &[Transform], usual: Vec3, dt: f32) -> V
         let beside = [at.wrapping_sub(1), at.wrapping_add(1)].into_iter().filter_map(|at| steps.get(at));
         steps.get(at).is_some_and(|&step| beside.into_iter().any(|&beside| is_jolt(step, beside)))
     };
-    let is_broken = |at: usize| is_broken(&drafts[at].points, usual) || jolts(at) || jolts(at.wrapping_sub(1));
+    let twists: Vec<f32> = drafts.iter().map(|draft| twist(&draft.points)).collect();
+    let wrings = |at: usize| at < count - 1 && (twists[at + 1] - twists[at]).abs() > WRINGING * (dt * 30.0).max(1.0);
+    let is_cut = |at: usize| jolts(at) || wrings(at);
+    let is_broken = |at: usize| is_broken(&drafts[at].points, usual) || is_cut(at) || is_cut(at.wrapping_sub(1));
     let (broken, seen): (Vec<bool>, Vec<bool>) = (0..count).map(|at| (is_broken(at), is_seen(&drafts[at]))).unzip();
     let reach = (JUNK.1 / dt) as usize;
     let is_junk = |at: usize| {

@@ -4,11 +4,16 @@ use posewright_core::stats::smoothstep;
 use posewright_core::{Cue, Landmark, Limb, Skeleton, Transform};
 use posewright_motion::contact::{self, FootContacts, LivePlanter, Settings, Trust};
 
+use posewright_motion::hull::{Clearance, Hull, REGIONS};
+
 use crate::body::Proportions;
 use crate::table::Draft;
 
 /// Live, a correction is taken back over this many seconds before protection begins.
 const LETTING_GO: f32 = 0.3;
+
+/// How far under a floor at zero a joint may be, in metres.
+const SUNK: f32 = 0.005;
 
 /// A leg counts as invented when its ankle is. Sensors doubt toes all the time, under ankles that they see well.
 fn trust(draft: &Draft) -> [Trust; 2] {
@@ -41,6 +46,23 @@ pub(crate) fn plant(
     strength: f32,
 ) -> Vec<FootContacts> {
     contact::plant(skeleton, poses, |frame| trust(&drafts[frame]), &settings(drafts, body, dt, strength))
+}
+
+/// Keeps all of a solved body out of a floor that lies at zero.
+#[derive(Debug, Clone)]
+pub(crate) struct Floor(Option<Clearance>);
+
+impl Floor {
+    pub fn new(skeleton: &Skeleton, strength: f32) -> Self {
+        Self(Clearance::new(skeleton, Hull::new(skeleton, &[])).filter(|_| strength > 0.0))
+    }
+
+    pub fn clear(&mut self, local: &mut [Transform], draft: &Draft) {
+        if let Some(clearance) = self.0.as_mut().filter(|_| !Landmark::BODY.iter().any(|&joint| draft.protected[joint]))
+        {
+            clearance.lift(local, [-SUNK; REGIONS]);
+        }
+    }
 }
 
 /// Plants the feet of a stream.

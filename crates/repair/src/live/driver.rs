@@ -12,7 +12,7 @@ use crate::confidence::LiveJudge;
 use crate::confidence::breaks::LiveBreaks;
 use crate::confidence::torso::TorsoTracker;
 use crate::constrain::LiveConstraints;
-use crate::feet::LiveFeet;
+use crate::feet::{Floor, LiveFeet};
 use crate::fill::assemble;
 use crate::fill::motion::LiveFiller;
 use crate::fill::nearest::Nearest;
@@ -58,6 +58,7 @@ pub(super) struct Driver {
     constraints: LiveConstraints,
     poser: Poser,
     feet: LiveFeet,
+    floor: Floor,
     /// The latest frame that showed a body.
     last: Option<Draft>,
     pub pose: LivePose,
@@ -101,6 +102,7 @@ impl Driver {
                 None => Poser::Solver(Box::new(Solver::new(joints, dt))),
             },
             feet: LiveFeet::new(&skeleton, dt, options.strength),
+            floor: Floor::new(&skeleton, options.strength),
             last: None,
             pose: LivePose::new(skeleton.rest_local()),
         })
@@ -173,6 +175,9 @@ impl Driver {
                 Stage::Plant => {
                     self.pose.contacts =
                         self.feet.step(local, &draft, body, |joints| self.marks.until_protected(joints, time));
+                    if ground.is_some() || lifted.is_some() {
+                        self.floor.clear(local, &draft);
+                    }
                 }
             }
         }

@@ -18,11 +18,21 @@ const ANKLE_WEIGHT: f32 = 2.0;
 const DIRECTION_REACH: f32 = 0.08;
 /// How firmly, in points, the hips and chest keep to the line of the trunk, where their own points leave pitch open.
 const TRUNK_PULL: f32 = 0.1;
+/// Bones whose lengths vary by this many metres add one point to that, as the short lines of the hips then show little.
+const TRUNK_NOISE: f32 = 0.012;
 
-/// The short bones of the trunk, by their ends, and how far each usually turns from the chest, in radians. A bone holds
+/// The short bones of the trunk, by their ends, and how far each usually turns from the first fit, in radians. A bone holds
 /// that rest as firmly as a point's error is large beside such a turn, up to this many points. A point's error is this
 /// many times the variation of a bone's length.
-const USUAL_TURNS: [(Landmark, f32); 4] = [(Chest, 0.15), (Head, 0.3), (LeftUpperArm, 0.2), (RightUpperArm, 0.2)];
+const USUAL_TURNS: [(Landmark, f32); 7] = [
+    (Spine, 0.2),
+    (LeftUpperLeg, 0.15),
+    (RightUpperLeg, 0.15),
+    (Chest, 0.15),
+    (Head, 0.3),
+    (LeftUpperArm, 0.2),
+    (RightUpperArm, 0.2),
+];
 const MOST_DOUBT: f32 = 8.0;
 const POINT_NOISE: f32 = 4.0;
 
@@ -59,7 +69,8 @@ pub(super) fn fit(points: &Points, body: &Proportions) -> Fitted {
     let offsets = &body.offsets;
     let trunk = Segment::Trunk.vector(points);
     let upright = |across: Segment| rotation::from_up_left(trunk, across.vector(points)).unwrap_or_default();
-    let pull = (Vec3::Y * (0.25 * body.size * TRUNK_PULL), trunk.normalize_or_zero() * (0.25 * body.size));
+    let firmness = TRUNK_PULL + (body.noise / TRUNK_NOISE).powi(2).min(MOST_DOUBT);
+    let pull = (Vec3::Y * (0.25 * body.size * firmness), trunk.normalize_or_zero() * (0.25 * body.size));
     let arm_root = |root: Landmark| offsets[root] + carrier(root).map_or(Vec3::ZERO, |clavicle| offsets[clavicle]);
 
     let hip_pairs = [Spine, LeftUpperLeg, RightUpperLeg].map(|joint| (offsets[joint], points[joint] - points[Hips]));
@@ -118,7 +129,11 @@ impl Chain {
             };
             holds[index] = bones[index] * (DIRECTION_REACH * body.size / lengths[index].max(0.02)).powi(2);
             if let Some(&(_, usual)) = USUAL_TURNS.iter().find(|(bone, _)| *bone == joint) {
-                let rest = if joint == Chest { pelvis.slerp(chest, 0.5) } else { chest } * offset;
+                let rest = match joint {
+                    Spine | LeftUpperLeg | RightUpperLeg => pelvis,
+                    Chest => pelvis.slerp(chest, 0.5),
+                    _ => chest,
+                } * offset;
                 let doubt = (POINT_NOISE * body.noise / (usual * lengths[index]).max(1e-3)).powi(2).min(MOST_DOUBT);
                 holds[index] += rest * doubt;
             }

@@ -1,6 +1,6 @@
 //! Turns a foot by its toes and heel, and bends the toes.
 
-use glam::{Quat, Vec3};
+use glam::{FloatExt, Quat, Vec3};
 use posewright_core::Landmark::*;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, Points, rotation};
@@ -13,7 +13,11 @@ use crate::body::Proportions;
 /// An unseen foot returns to rest with this half-life, in seconds.
 const RELAXING: f32 = 0.3;
 /// The fastest turn of an ankle, in radians a second.
-const FASTEST_ANKLE: f32 = 25.0;
+const FASTEST_ANKLE: f32 = 20.0;
+/// The same where the toes are noisy, which is a runner's.
+const RUNNING_ANKLE: f32 = 13.0;
+/// How far a foot turns up from square to its shin, and to either side, in radians: a gymnast's, and an ordinary one.
+const RANGE: [(f32, f32); 2] = [(1.0, 1.1), (0.65, 0.65)];
 /// A foot's roll follows with a half-life of this many seconds for each radian of its noise.
 const ROLL_LAG: f32 = 0.5;
 /// The most that a heel turns the foot from where its toes alone put it, in radians.
@@ -28,6 +32,8 @@ const LONGEST_TOE: f32 = 0.15;
 const TOE_OUT: f32 = 0.1;
 /// A foot in the air hangs by this from square to its shin, in radians.
 const HANGING: f32 = 0.3;
+/// Between these angles from where a foot would point, in radians, a noisy sensor's toes stop being believed.
+const STRAY: (f32, f32) = (0.4, 1.3);
 /// The furthest that a foot turns from the hips to follow its knee, in radians.
 const FOLLOWING: f32 = 0.5;
 
@@ -36,7 +42,7 @@ const FOLLOWING: f32 = 0.5;
 pub(super) fn foot_line(leg: Limb, fitted: &Fitted, points: &Points, body: &Proportions) -> Vec3 {
     let [_, knee, ankle, toes] = leg.joints();
     let given = if points.has(toes) { fitted.bones[toes] } else { Vec3::NAN };
-    if body.toe_belief >= 1.0 {
+    if body.toe_belief >= 1.0 && body.noisiness() == 0.0 {
         return given;
     }
     let (thigh, shin) = (fitted.bones[knee].normalize_or_zero(), fitted.bones[ankle].normalize_or_zero());
@@ -50,7 +56,21 @@ pub(super) fn foot_line(leg: Limb, fitted: &Fitted, points: &Points, body: &Prop
     let hanging = rotation::from_up_left(-shin, left).unwrap_or(fitted.pelvis) * Quat::from_rotation_x(HANGING);
     let natural =
         hanging.slerp(rotation::from_up_left(Vec3::Y, left).unwrap_or(hanging), standing) * body.offsets[toes];
-    if given.is_finite() { natural.lerp(given, body.toe_belief) } else { natural }
+    // The further a noisy sensor's toes lie to the side of that, or behind, the less they are believed.
+    let (aside, ahead) = (given.dot(left.normalize_or_zero()).abs(), given.dot(natural.normalize_or_zero()));
+    let stray = smoothstep(STRAY.0, STRAY.1, aside.atan2(ahead)) * body.noisiness();
+    if given.is_finite() { natural.lerp(given, body.toe_belief * (1.0 - stray)) } else { natural }
+}
+
+/// A foot's `line` on its shin, within what an ankle allows. Beyond that it has no roll that it could keep to.
+fn in_range(line: Vec3, rest: Vec3, strictness: f32) -> Vec3 {
+    let (up, aside) = (RANGE[0].0.lerp(RANGE[1].0, strictness), RANGE[0].1.lerp(RANGE[1].1, strictness));
+    let (pitch, yaw) = (rotation::signed_angle(rest, line, Vec3::X), line.normalize_or_zero().x.asin());
+    if pitch >= -up && yaw.abs() <= aside {
+        return line;
+    }
+    let (sin, cos) = yaw.clamp(-aside, aside).sin_cos();
+    Quat::from_rotation_x(pitch.max(-up)) * rest * cos + Vec3::X * (sin * rest.length())
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -95,6 +115,7 @@ impl Foot {
         let next = if foot.is_finite() {
             // Pitch first: a foot that points along the shin then needs no turn about it.
             let (rest, seen) = (body.offsets[leg.joints()[3]], shin.conjugate() * foot);
+            let seen = in_range(seen, rest, body.noisiness());
             let pitch = Quat::from_rotation_x(rotation::signed_angle(rest, seen, Vec3::X));
             let level = rotation::from_up_left(Vec3::Y, Vec3::Y.cross(seen)).unwrap_or_default();
             let flat = smoothstep(0.2, 0.6, seen.normalize_or_zero().z);
@@ -106,7 +127,10 @@ impl Foot {
             let kept = decay(dt, ROLL_LAG * noise.min(0.15));
             self.local.map_or(wanted, |last| {
                 let unrolled = rotation::between(last * rest, seen) * last;
-                last.rotate_towards(wanted.slerp(unrolled, kept), FASTEST_ANKLE * dt)
+                last.rotate_towards(
+                    wanted.slerp(unrolled, kept),
+                    FASTEST_ANKLE.lerp(RUNNING_ANKLE, body.noisiness()) * dt,
+                )
             })
         } else {
             Quat::IDENTITY.slerp(self.local.unwrap_or_default(), decay(dt, RELAXING))

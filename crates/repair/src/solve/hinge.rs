@@ -17,6 +17,11 @@ const LONGEST_LAG: f32 = 0.12;
 /// A straight arm takes over its forearm's surplus twist with this half-life, in seconds, up to this many radians.
 const TAKING_OVER: (f32, f32) = (0.03, 1.9);
 
+/// How far a thigh twists under a straight knee, in radians.
+const KNEE_OUT: f32 = 0.5;
+/// Between these bends, in radians, a limb comes to be folded.
+const FOLDED: (f32, f32) = (1.9, 2.6);
+
 /// What the end of a limb says of its twist while it is straight.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum End {
@@ -57,7 +62,10 @@ impl Hinge {
         // The way to the new twist passes through the natural one, never round the back.
         let relaxed = resting + (last - resting) * decay(dt, RELAXING);
         let straight = (relaxed + surplus).clamp(relaxed.min(-TAKING_OVER.1), relaxed.max(TAKING_OVER.1));
-        let wanted = reading.twist * trust + straight * (1.0 - trust);
+        // Noise can put a slightly bent knee anywhere round the leg, and real ones point nearly ahead.
+        let most =
+            if limb.is_leg() { KNEE_OUT + reading.bend + 3.0 * smoothstep(0.02, 0.005, noise) } else { f32::INFINITY };
+        let wanted = reading.twist.clamp(-most, most) * trust + straight * (1.0 - trust);
         let reach = if self.twist.is_some() { FASTEST_TWIST * dt } else { f32::INFINITY };
         let step = if wanted.abs() > 2.6 && last.abs() > 2.0 { rotation::wrap(wanted - last) } else { wanted - last };
         // The straighter the limb, the more its noise turns the plane of the bend, and the less a late twist shows.
@@ -72,7 +80,9 @@ impl Hinge {
         let bend = (in_plane + (reading.bend - in_plane) * trust).clamp(HINGE.0, HINGE.1);
         let lower = upper * Quat::from_axis_angle(axis, bend);
         let end = upper * along * bones[0].length() + lower * along * bones[1].length();
-        let aim = rotation::between(end, bones[0] + bones[1]);
+        // The end of a folded limb is too near its root to aim by.
+        let aim =
+            Quat::IDENTITY.slerp(rotation::between(end, bones[0] + bones[1]), smoothstep(FOLDED.1, FOLDED.0, bend));
         [aim * upper, aim * lower]
     }
 }
