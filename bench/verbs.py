@@ -24,8 +24,8 @@ MOST_STEADY_GROWTH = 1.5
 # A run counts at the fastest of this many, or of as many as start within these seconds.
 PASSES = 5
 ENOUGH_SECONDS = 1.0
-# Servers run until they are stopped, so they have no total.
-UNTIMED = {"studio", "study serve"}
+# Servers run until they are stopped, so they have no total. bench/video.py times tracking.
+UNTIMED = {"studio", "study serve", "track"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,12 @@ CASES = [
     Case("blend clip.bvh other.bvh --weights 0.5,0.5 -o out.bvh"),
     Case("transition clip.bvh other.bvh -o out.bvh"),
     Case("loop clip.bvh -o out.bvh"),
+    Case("sequence clip.bvh other.bvh -o out.bvh"),
+    Case("layer clip.bvh other.bvh --joints UpperBody -o out.bvh"),
+    Case("steer clip.bvh --turn 90 -o out.bvh"),
+    Case("pack clip.bvh --to character.glb -o out.glb"),
+    Case("convert clip.bvh -o out.fbx"),
+    Case("check clip.bvh"),
     Case("preview clip.bvh -o out.png"),
     Case("preview clip.bvh --height 64 -o out.gif"),
     Case("puppet tracks.csv --rig robot -o out.glb"),

@@ -3,7 +3,7 @@
     python checks/engines.py --bin target/release/posewright DATA_FOLDER
 
 It needs `blender` and `node` on the path, and `npm ci --prefix tools`. It exits with 1 on a new validation error, on a
-joint more than a millimetre out, or if a file that it spoils on purpose gets through.
+joint or an FBX's skin more than a millimetre out, or if a file that it spoils on purpose gets through.
 """
 
 import argparse
@@ -53,6 +53,9 @@ HUMANOIDS = [
 CANNOT_PLAY_VRMA = "vrm0-triangle.vrm"
 # Blender exports these as FBX: one has a texture and props on its bones, the other a turned armature.
 THROUGH_FBX = ["kaykit-Knight.glb", "RiggedFigure.glb"]
+# Posewright writes these as FBX. Between them: a turned armature, props, morphs, an FBX's own skin and a VRM 1.
+AS_FBX = ["CesiumMan.glb", "RobotExpressive.glb", "kaykit-Knight.glb", "mesh2motion-human-male.glb", "walk-binary.fbx"]
+AS_FBX += ["vrm1-debug-robot.vrm"]
 FBX_FILES = ["walk-binary.fbx", "sausage-7500-binary.fbx"]
 
 # For each joint's name, its place in metres at each sampled frame.
@@ -81,6 +84,8 @@ class Case:
     avatar: Path | None = None
     # Where Blender is to export it as FBX.
     fbx: Path | None = None
+    # The GLB whose skin it is to have.
+    twin: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -145,6 +150,11 @@ def on_character(ours: Posewright, take: Path, character: Path) -> list[Case]:
     fbx = ours.folder / f"{name}.fbx" if character.name in THROUGH_FBX else None
     original = None if character.suffix == ".fbx" else character
     cases = [Case(ours.write(f"{name}.glb", *retarget), expected, (BLENDER, THREE), original, fbx=fbx)]
+    if character.name in AS_FBX:
+        written = ours.write(f"{name}.ours.fbx", *retarget)
+        cases.append(Case(written, expected, (BLENDER, THREE), twin=cases[0].file))
+        # Posewright reads FBX with ufbx.
+        cases.append(Case(ours.write(f"{name}.ufbx.glb", "convert", written), expected, (THREE,), twin=cases[0].file))
     if character.suffix == ".gltf":
         cases.append(Case(ours.write(f"{name}.gltf", *retarget), expected, (), original))
     if character.suffix == ".vrm":
@@ -182,6 +192,13 @@ def compare(found: Joints, expected: Positions) -> Verdict:
     )
 
 
+def compare_skins(joints: Verdict, found: list[list[float]], expected: list[list[float]]) -> Verdict:
+    """Adds to a verdict on the joints how far the skin's extent is from its twin's."""
+    gaps = [abs(a - b) for one, other in zip(found, expected, strict=True) for a, b in zip(one, other, strict=False)]
+    gap = max(gaps, default=math.inf)
+    return Verdict(joints.passed and gap <= TOLERANCE_METRES, f"{joints.text}; skin {gap * 1000:.3f} mm")
+
+
 def play(engine: str, cases: list[Case], folder: Path) -> dict[Path, Verdict]:
     """Has one process of the engine play every case that is meant for it."""
     cases = [case for case in cases if engine in case.engines]
@@ -198,11 +215,12 @@ def play(engine: str, cases: list[Case], folder: Path) -> dict[Path, Verdict]:
         run("blender", "--background", "--factory-startup", "--python-exit-code", "1", "-P", script, "--", listing)
     else:
         run("node", TOOLS / "play-in-three.mjs", listing)
-    verdicts = {}
-    for case, path in zip(cases, answers, strict=True):
-        answer = json.loads(path.read_text())
+    verdicts, said = {}, {case.file: json.loads(path.read_text()) for case, path in zip(cases, answers, strict=True)}
+    for case, answer in zip(cases, said.values(), strict=True):
         failed = "error" in answer
         verdicts[case.file] = Verdict(False, answer["error"]) if failed else compare(answer["joints"], case.expected)
+        if case.twin and not failed:
+            verdicts[case.file] = compare_skins(verdicts[case.file], answer["skin"], said[case.twin]["skin"])
     return verdicts
 
 

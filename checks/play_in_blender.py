@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from io_anim_bvh import import_bvh
 
 Joints = dict[str, list[list[float]]]
@@ -50,8 +51,19 @@ def places(frames: list[float]) -> Joints:
     return joints
 
 
+def extent(frame: float) -> list[float]:
+    """How far the deformed meshes reach at a frame: the least and then the greatest X, Y and Z, with Y up."""
+    bpy.context.scene.frame_set(math.floor(frame), subframe=frame % 1)
+    graph, clouds = bpy.context.evaluated_depsgraph_get(), []
+    for thing in (thing.evaluated_get(graph) for thing in bpy.data.objects if thing.type == "MESH"):
+        points, matrix = np.empty(3 * len(thing.data.vertices)), np.array(thing.matrix_world)
+        thing.data.vertices.foreach_get("co", points)
+        clouds.append((points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3])[:, [0, 2, 1]] * [1, 1, -1])
+    return [*np.vstack(clouds).min(0), *np.vstack(clouds).max(0)] if clouds else []
+
+
 def export_fbx(path: str, last_frame: int) -> None:
-    """The way to FBX that docs/engines.md gives."""
+    """An FBX that Posewright did not write, for it to read."""
     bpy.context.scene.frame_start, bpy.context.scene.frame_end = 0, last_frame
     bpy.ops.export_scene.fbx(
         filepath=path,
@@ -64,15 +76,16 @@ def export_fbx(path: str, last_frame: int) -> None:
     )
 
 
-def answer(job: dict[str, Any]) -> dict[str, Joints | str]:
+def answer(job: dict[str, Any]) -> dict[str, object]:
     try:
         frames = load(Path(job["file"]), job["times"], job["frame_time"])
         joints = places(frames)
+        skin = [extent(frame) for frame in frames[::4]]
         if job["fbx"]:
             export_fbx(job["fbx"], round(frames[-1]))
     except RuntimeError as problem:
         return {"error": str(problem)}
-    return {"joints": joints}
+    return {"joints": joints, "skin": skin}
 
 
 if __name__ == "__main__":

@@ -2,14 +2,15 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { VRMHumanBoneList, VRMLoaderPlugin } from "@pixiv/three-vrm";
 import { createVRMAnimationClip, VRMAnimationLoaderPlugin } from "@pixiv/three-vrm-animation";
-import { AnimationMixer, LoopOnce, Texture, Vector3 } from "three";
+import { AnimationMixer, Box3, LoopOnce, Texture, TextureLoader, Vector3 } from "three";
+import { FBXLoader } from "three/addons/loaders/FBXLoader.js";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 
 /** @import { AnimationClip, Object3D } from "three" */
 /** @import { GLTF } from "three/addons/loaders/GLTFLoader.js" */
 /** @import { VRM } from "@pixiv/three-vrm" */
 /** @typedef {{ file: string, avatar: string | null, times: number[], answer: string }} Job */
-/** @typedef {{ gltf: GLTF, clip: AnimationClip, nodes: Object3D[], settle: () => void }} Stage */
+/** @typedef {{ scene: Object3D, clip: AnimationClip, nodes: [string, Object3D][], settle: () => void }} Stage */
 
 /**
  * @param {string} path
@@ -26,53 +27,79 @@ async function load(path, withVrm) {
 }
 
 /**
+ * three.js takes the punctuation out of names, so the file's own are used.
+ * @param {GLTF} gltf
+ * @param {Object3D[]} [chosen]
+ * @returns {Promise<[string, Object3D][]>}
+ */
+async function named({ parser }, chosen) {
+  /** @type {Object3D[]} */
+  const all = await parser.getDependencies("node");
+  return (chosen ?? all).map((node) => [parser.json.nodes[all.indexOf(node)].name || `Node_${all.indexOf(node)}`, node]);
+}
+
+/**
+ * @param {string} path
+ * @returns {Promise<Stage>}
+ */
+async function stageFbx(path) {
+  // Node cannot decode images, and shapes do not need them.
+  Object.assign(globalThis, { window: { URL } });
+  Object.assign(TextureLoader.prototype, { load: () => new Texture() });
+  const scene = new FBXLoader().parse(new Uint8Array(await readFile(path)).buffer, "");
+  scene.scale.multiplyScalar(scene.userData.unitScaleFactor / 100);
+  const bones = scene.getObjectsByProperty("type", "Bone");
+  return { scene, clip: scene.animations[0], nodes: bones.map((bone) => [bone.userData.originalName, bone]), settle: () => {} };
+}
+
+/**
  * @param {Job} job
- * @returns {Promise<Stage>} a GLB with its first clip, or an avatar with a VRMA
+ * @returns {Promise<Stage>} a GLB or an FBX with its first clip, or an avatar with a VRMA
  */
 async function stage({ file, avatar }) {
+  if (file.endsWith(".fbx")) return stageFbx(file);
   if (avatar === null) {
     const gltf = await load(file, false);
-    return { gltf, clip: gltf.animations[0], nodes: await gltf.parser.getDependencies("node"), settle: () => {} };
+    return { scene: gltf.scene, clip: gltf.animations[0], nodes: await named(gltf), settle: () => {} };
   }
   const gltf = await load(avatar, true);
   /** @type {VRM} */
   const vrm = gltf.userData.vrm;
   const clip = createVRMAnimationClip((await load(file, true)).userData.vrmAnimations[0], vrm);
   const nodes = VRMHumanBoneList.flatMap((bone) => vrm.humanoid.getRawBoneNode(bone) ?? []);
-  return { gltf, clip, nodes, settle: () => vrm.humanoid.update() };
+  return { scene: gltf.scene, clip, nodes: await named(gltf, nodes), settle: () => vrm.humanoid.update() };
 }
 
 /**
+ * Each node's place in the world at each time, by its name, and the skin's extent at every fourth.
  * @param {Job} job
- * @returns {Promise<Record<string, number[][]>>} for each node's name, its place in the world at each time
  */
 async function play(job) {
-  const { gltf, clip, nodes, settle } = await stage(job);
-  const mixer = new AnimationMixer(gltf.scene);
+  const { scene, clip, nodes, settle } = await stage(job);
+  const mixer = new AnimationMixer(scene);
   const action = mixer.clipAction(clip).setLoop(LoopOnce, 1);
   action.clampWhenFinished = true;
-  const poses = job.times.map((time) => {
+  /** @type {number[][]} */
+  const skin = [];
+  const poses = job.times.map((time, sample) => {
     action.reset().play();
     mixer.setTime(time);
     settle();
-    return nodes.map((node) => node.getWorldPosition(new Vector3()).toArray());
+    scene.updateMatrixWorld(true);
+    const box = sample % 4 === 0 && new Box3().setFromObject(scene, true);
+    if (box) skin.push(box.isEmpty() ? [] : [...box.min, ...box.max]);
+    return nodes.map(([, node]) => node.getWorldPosition(new Vector3()).toArray());
   });
   if (!poses.flat(2).every(Number.isFinite)) throw new Error("a joint has no finite position");
-  // three.js takes the punctuation out of names, so the file's own are used.
-  const all = await gltf.parser.getDependencies("node");
-  const names = nodes.map((node) => gltf.parser.json.nodes[all.indexOf(node)].name || `Node_${all.indexOf(node)}`);
   // A mesh often has the name of the bone above it, and then the bone is meant.
-  const rank = (/** @type {number} */ node) => Number(nodes[node].type === "Bone");
+  const rank = (/** @type {number} */ node) => Number(nodes[node][1].type === "Bone");
   const order = [...nodes.keys()].sort((a, b) => rank(a) - rank(b));
-  return Object.fromEntries(order.map((node) => [names[node], poses.map((pose) => pose[node])]));
+  return { joints: Object.fromEntries(order.map((node) => [nodes[node][0], poses.map((pose) => pose[node])])), skin };
 }
 
 /** @type {Job[]} */
 const jobs = JSON.parse(await readFile(process.argv[2], "utf8"));
 for (const job of jobs) {
-  const answer = await play(job).then(
-    (joints) => ({ joints }),
-    (problem) => ({ error: String(problem) }),
-  );
+  const answer = await play(job).catch((problem) => ({ error: String(problem) }));
   await writeFile(job.answer, JSON.stringify(answer));
 }

@@ -7,7 +7,7 @@ Lengths are in metres, times in seconds and angles in degrees. Space is right-ha
 """
 
 from . import _native
-from ._blend import Blended, BlendOptions, Cycle, Outcome, Registration, Transition, blend, cycle, transition
+from ._blend import Blended, BlendOptions, Candidate, Cycle, Outcome, Registration, Transition, blend, cycle, transition
 from ._check import Fault, Findings, check
 from ._errors import (
     InputError,
@@ -32,6 +32,7 @@ from ._project import Project, load_project
 from ._puppet import LivePuppet, Performance, Puppet, PuppetPose, load_puppet
 from ._repair import Repaired, Report, Run, repair, repair_together, solve, solve_together
 from ._scale import Scaled, retarget, scale, scaling_laws
+from ._shot import ClipSet, Join, JoinOptions, Shot, layer, pack, sequence, steer
 from ._skeleton import Character, Skeleton
 from ._study import Study, StudyAnalysis, analyze_study, new_study
 from ._warp import Amplify, Offset, Pose, Reach, Release, Residual, Retime, Warped, warp
@@ -41,8 +42,10 @@ __all__ = [
     "Amplify",
     "BlendOptions",
     "Blended",
+    "Candidate",
     "Character",
     "Clip",
+    "ClipSet",
     "Curve",
     "Cycle",
     "Fault",
@@ -52,6 +55,8 @@ __all__ = [
     "HandTracks",
     "Hit",
     "InputError",
+    "Join",
+    "JoinOptions",
     "Library",
     "LivePose",
     "LivePuppet",
@@ -85,6 +90,7 @@ __all__ = [
     "Run",
     "Scaled",
     "Selection",
+    "Shot",
     "Skeleton",
     "SolveOptions",
     "Spectrum",
@@ -101,6 +107,7 @@ __all__ = [
     "cycle",
     "filter",
     "fit_prior",
+    "layer",
     "layouts",
     "load",
     "load_character",
@@ -113,15 +120,18 @@ __all__ = [
     "load_puppet",
     "load_take",
     "new_study",
+    "pack",
     "preview",
     "repair",
     "repair_together",
     "retarget",
     "scale",
     "scaling_laws",
+    "sequence",
     "solve",
     "solve_together",
     "spectrum",
+    "steer",
     "track",
     "transition",
     "warp",

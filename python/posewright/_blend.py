@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from numpy.typing import ArrayLike
 
@@ -193,6 +193,15 @@ def transition(
     return joined
 
 
+class Candidate(NamedTuple):
+    """A stretch of a clip that would loop. Ask for its `length` to get it; the rest is as in `Cycle`."""
+
+    length: float
+    start: float
+    period: float
+    distance: float
+
+
 class Cycle(Clip):
     """A seamless cycle, whose last frame is its first pose again."""
 
@@ -206,6 +215,12 @@ class Cycle(Clip):
     """How many degrees one repeat turns it to its left, or would."""
     distance: float
     """How far apart the joints were at the two ends, in metres."""
+    _candidates: Sequence[tuple[float, float, float, float]] = ()
+
+    @property
+    def candidates(self) -> tuple[Candidate, ...]:
+        """The cycles of other lengths that close best, the best first."""
+        return tuple(Candidate(*row) for row in self._candidates)
 
 
 def cycle(
@@ -214,15 +229,20 @@ def cycle(
     length: float | None = None,
     fade: float | None = None,
     repeats: int = 1,
+    straight: bool = False,
     in_place: bool = False,
     free_feet: bool = False,
 ) -> Cycle:
-    """Loops a clip between the two moments of it that are most alike, about `length` seconds apart."""
+    """Loops a clip between the two moments of it that are most alike, about `length` seconds apart.
+
+    It starts at the origin and faces +Z. `straight` takes out any turn that it makes.
+    """
     step = {
         "do": "loop",
         "length": length,
         "fade": fade,
         "repeat": repeats,
+        "straight": straight,
         "in_place": in_place,
         "free_feet": free_feet,
     }

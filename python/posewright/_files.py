@@ -95,6 +95,8 @@ def load_character(path: StrPath, **options: Unpack[ReadOptions]) -> Character:
 def preview(
     *motions: Motion,
     animated: bool = False,
+    video: bool = False,
+    sound: StrPath | None = None,
     faults: bool = False,
     labels: Sequence[str] | None = None,
     height: int | None = None,
@@ -106,16 +108,17 @@ def preview(
     fps: float | None = None,
     progress: Progress | None = None,
 ) -> Picture:
-    """Draws motions side by side: a PNG of `frames` moments, or if `animated` a GIF at `fps`.
+    """Draws motions side by side: a PNG of `frames` moments, or at `fps` a GIF if `animated`, or an MP4 if `video`.
 
     A take's joints are coloured by what repair would make of them. With `faults` so are a clip's, and a `Repaired` is
-    shown before and after. `height` is one figure's in pixels, and the camera's angles are in degrees.
+    shown before and after. `height` is one figure's in pixels, and the camera's angles are in degrees. An MP4 has the
+    `sound` of that file, or else of the video that the first motion came from.
     """
     if not motions:
         raise UsageError("give at least one motion")
-    names = [need(motion, Motion, "motion")._label for motion in motions]
+    figures = [need(motion, Motion, "motion")._given() for motion in motions]
     view = {"height": height, "frames": frames, "azimuth": azimuth, "elevation": elevation, "faults": faults}
-    timing = {"start": start, "end": end, "fps": fps, "labels": names if labels is None else labels}
-    picture = draw([motion._given() for motion in motions], "gif" if animated else "png", view | timing, progress)
+    timing = {"start": start, "end": end, "fps": fps, "labels": labels, "sound": sound}
+    picture = draw(figures, "mp4" if video else "gif" if animated else "png", view | timing, progress)
     picture._inputs = tuple(file for motion in motions for file in motion._inputs)
     return picture

@@ -18,6 +18,7 @@ from ._base import (
     Doubles,
     Floats,
     Noted,
+    Stored,
     StrPath,
     Unit,
     floats,
@@ -82,7 +83,7 @@ class Motion(Noted):
         origin = {"source": self.source, "read": self._read, "notes": list(self._notes)}
         return {"handle": self._handle, "character": character} | origin
 
-    def _apply(self, cls: type[M], step: dict[str, Any], **named: Motion | Character | StrPath) -> M:
+    def _apply(self, cls: type[M], step: dict[str, Any], **named: Stored | StrPath) -> M:
         """What the engine's `step` makes of it. The step's options call each of `named` by its keyword."""
         (done,) = _native.apply(step, [self._given()], {name: asset(value) for name, value in named.items()}, None)
         result = self._then(cls, done["handle"], done["notes"], **done["facts"])
@@ -115,15 +116,15 @@ class Motion(Noted):
         return f"<div><p>{html.escape(repr(self)[1:-1])}</p>{self._glance._repr_html_()}<ul>{notes}</ul></div>"
 
 
-def asset(value: Motion | Character | StrPath) -> object:
+def asset(value: Stored | StrPath) -> object:
     """What a step names, as the native module takes it."""
     if isinstance(value, Character):
         return value._handle, value._is_mapped
-    return value._given() if isinstance(value, Motion) else value
+    return value._given() if isinstance(value, Motion) else getattr(value, "_handle", value)
 
 
-def files_of(value: Noted | StrPath) -> tuple[Path, ...]:
-    return value._inputs if isinstance(value, Noted) else (Path(value).absolute(),)
+def files_of(value: Stored | StrPath) -> tuple[Path, ...]:
+    return value._inputs if isinstance(value, Stored) else (Path(value).absolute(),)
 
 
 class Take(Motion):

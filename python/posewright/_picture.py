@@ -13,15 +13,15 @@ from ._errors import UsageError
 
 
 class Picture(Stored):
-    """A PNG contact sheet or an animated GIF."""
+    """A PNG contact sheet, an animated GIF or an MP4."""
 
     data: bytes
-    format: Literal["png", "gif"]
+    format: Literal["png", "gif", "mp4"]
 
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Writes it under a name that ends in its format."""
         if Path(path).suffix.lower() != f".{self.format}":
-            raise UsageError(f"{path}: this picture is a {self.format}; end the name so, or change `animated`")
+            raise UsageError(f"{path}: this picture is a {self.format}; end the name so, or change `animated` or `video`")
         self._spare(path, overwrite)
         _native.save_bytes(self.data, path)
 
@@ -29,8 +29,10 @@ class Picture(Stored):
         return self.data if self.format == "png" else None
 
     def _repr_html_(self) -> str:
-        source = f"data:image/{self.format};base64,{base64.b64encode(self.data).decode()}"
-        return f'<img src="{source}" alt="Motion preview" style="max-width:100%">'
+        data = base64.b64encode(self.data).decode()
+        if self.format == "mp4":
+            return f'<video src="data:video/mp4;base64,{data}" controls style="max-width:100%"></video>'
+        return f'<img src="data:image/{self.format};base64,{data}" alt="Motion preview" style="max-width:100%">'
 
     def __repr__(self) -> str:
         return f"<Picture: {self.format}, {len(self.data)} bytes>"
@@ -41,8 +43,9 @@ def draw(
 ) -> Picture:
     """`figures` are inputs of the engine's steps."""
     others = {str(place): figure for place, figure in enumerate(figures[1:])}
-    step = options | {"do": "preview", "with": list(others)}
-    data = written(f"preview.{format}", lambda path: _native.preview(step, figures[0], others, path, progress))
+    sound = {"sound": options["sound"]} if options.get("sound") else {}
+    step = options | {"do": "preview", "with": list(others), "sound": "sound" if sound else None}
+    data = written(f"preview.{format}", lambda path: _native.preview(step, figures[0], others | sound, path, progress))
     return made(Picture, data=data, format=format)
 
 

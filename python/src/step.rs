@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use posewright::step::{self, Assets, KeysFile, Made, Memo, Origin, Step, Target};
+use posewright::step::{self, Assets, ClipSet, FloorPath, KeysFile, Made, Memo, Origin, Step, Target};
 use posewright::{Character, Motion, Quantity, Repaired};
 use posewright_edit::{Scaled, ScalingLaws, Warped};
 use pyo3::prelude::*;
@@ -19,13 +19,20 @@ pub fn given(motion: &Dict) -> Outcome<step::Outcome> {
     let made = match (motion.given("features")?, motion.given::<Py<Handle>>("handle")?) {
         (Some(features), _) => hand::of_features(&features),
         (None, Some(handle)) => on_character(handle.get(), motion.cloned("character")?)?,
-        (None, None) => return Err(usage("there is no motion")),
+        (None, None) => Made::Set(set_of(motion)?),
     };
     let mut origin = Origin::default();
     origin.file = motion.given("source")?;
     origin.read = motion.given::<Dict>("read")?.map(|read| parse(&read)).transpose()?.unwrap_or_default();
     origin.notes = motion.given::<Vec<NoteParts>>("notes")?.into_iter().flatten().filter_map(notes::assemble).collect();
     Ok(step::Outcome::new(made, origin))
+}
+
+fn set_of(set: &Dict) -> Outcome<ClipSet> {
+    let given = set.cloned::<Character>("character")?.zip(set.given::<Vec<(String, Py<Handle>)>>("clips")?);
+    let (character, clips) = given.ok_or_else(|| usage("there is no motion"))?;
+    let clips = clips.into_iter().map(|(name, clip)| Ok((name, clip.get().clip()?.clone()))).collect::<Outcome<_>>()?;
+    Ok(ClipSet { character, clips, tolerance: set.given("tolerance")? })
 }
 
 /// A pickle holds a clip's character once, in the Python object, so an unpickled clip is put back on it here.
@@ -42,13 +49,14 @@ fn on_character(handle: &Handle, character: Option<Character>) -> Outcome<Made> 
     })
 }
 
-/// What a step names: a motion, a character with whether it was mapped, the path of keys, or any other handle.
+/// What a step names: a motion, a character with whether it was mapped, a file, or any other handle.
 pub struct Named(Vec<(String, Arc<dyn std::any::Any + Send + Sync>)>);
 
 impl Named {
     pub fn of(named: &Dict) -> Outcome<Self> {
         let mut values = Self(Vec::new());
         for (name, value) in named {
+            let name: String = name.extract()?;
             let value: Arc<dyn std::any::Any + Send + Sync> = if let Ok(motion) = value.cast::<pyo3::types::PyDict>() {
                 Arc::new(given(motion)?)
             } else if let Ok((character, is_mapped)) = value.extract::<(Py<Handle>, bool)>() {
@@ -56,9 +64,13 @@ impl Named {
             } else if let Ok(handle) = value.extract::<Py<Handle>>() {
                 handle.get().any()
             } else {
-                Arc::new(KeysFile::open(&value.extract::<PathBuf>()?)?)
+                match (&*name, value.extract::<PathBuf>()?) {
+                    ("keys", file) => Arc::new(KeysFile::open(&file)?),
+                    ("path", file) => Arc::new(FloorPath::open(&file)?),
+                    (_, file) => Arc::new(file),
+                }
             };
-            values.0.push((name.extract()?, value));
+            values.0.push((name, value));
         }
         Ok(values)
     }
@@ -91,6 +103,7 @@ pub fn describe<'py>(py: Python<'py>, outcome: &step::Outcome) -> Outcome<Dict<'
     let handle = match &outcome.made {
         Made::Repaired(repaired) => Handle::sharing(repaired.clone()),
         Made::Spectrum(spectrum) => Handle::new(spectrum.clone()),
+        Made::Set(set) => Handle::new(set.character.clone()),
         _ => Handle::new::<Motion>(outcome.motion()?),
     };
     let facts = match &outcome.made {
@@ -110,6 +123,14 @@ pub fn describe<'py>(py: Python<'py>, outcome: &step::Outcome) -> Outcome<Dict<'
             travel: (cycle.travel.x, cycle.travel.y, cycle.travel.z),
             turn: cycle.turn.to_degrees(),
             distance: cycle.distance,
+            _candidates: cycle.candidates.iter().map(|it| (it.length, it.start, it.period, it.distance)).collect::<Vec<_>>(),
+        ),
+        Made::Shot(shot) => dict!(py,
+            _joins: shot.joins.iter().map(|it| (it.leave, it.enter, it.start, it.fade, it.is_bridge)).collect::<Vec<_>>(),
+        ),
+        Made::Set(set) => dict!(py,
+            clips: set.clips.iter().map(|(name, clip)| (name, Handle::new(Motion::Clip(clip.clone())))).collect::<Vec<_>>(),
+            tolerance: set.tolerance,
         ),
         _ => pyo3::types::PyDict::new(py),
     };

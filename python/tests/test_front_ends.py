@@ -123,6 +123,32 @@ ROWS = [
         "bvh",
     ),
     Row("loop walk.bvh --repeat 2", [do("loop", repeat=2)], lambda: pw.cycle(load("walk.bvh"), repeats=2), "bvh"),
+    Row("loop walk.bvh --straight", [do("loop", straight=True)], lambda: pw.cycle(load("walk.bvh"), straight=True), "fbx"),
+    Row(
+        "sequence walk.bvh jump.bvh wave.bvh --join 2:fade=0.3",
+        [do("sequence", with_=["jump.bvh", "wave.bvh"], join=[{"after": 2, "fade": 0.3}])],
+        lambda: pw.sequence(map(load, ["walk.bvh", "jump.bvh", "wave.bvh"]), joins=[None, {"fade": 0.3}]),
+        "bvh",
+    ),
+    Row(
+        "layer walk.bvh wave.bvh --joints RightArm --at 0.5",
+        [do("layer", over="wave.bvh", joints=["RightArm"], at=0.5)],
+        lambda: pw.layer(load("walk.bvh"), load("wave.bvh"), "RightArm", at=0.5),
+        "bvh",
+    ),
+    Row("steer walk.bvh --turn 45", [do("steer", turn=45)], lambda: pw.steer(load("walk.bvh"), turn=45), "bvh"),
+    Row(
+        "steer walk.bvh --path path.csv",
+        [do("steer", through=[[0, 0], [0.5, 2], [2, 4]])],
+        lambda: pw.steer(load("walk.bvh"), path="path.csv"),
+        "bvh",
+    ),
+    Row(
+        "pack walk.bvh jump.bvh --names go,hop --to figure.glb --tolerance 1",
+        [do("pack", with_=["jump.bvh"], names=["go", "hop"], to="figure.glb", tolerance=1)],
+        lambda: pw.pack({"go": load("walk.bvh"), "hop": load("jump.bvh")}, load_character("figure.glb"), tolerance=1),
+        "glb fbx",
+    ),
     Row(
         "scale jump.bvh --age 6 --childlike 0.8",
         [do("scale", age=6, childlike=0.8)],
@@ -202,6 +228,7 @@ def test_every_step_has_a_row() -> None:
 @pytest.mark.parametrize("row", ROWS, ids=[row.line for row in ROWS])
 def test_every_front_end_gives_the_same_bytes(command: Command, row: Row) -> None:
     Path("retime.toml").write_text("[[retime]]\nfrom = 1.0\nto = 1.2\n")
+    Path("path.csv").write_text("x,z\n0,0\n0.5,2\n2,4\n")
     names, result = [f"out.{extension}" for extension in row.extensions.split()], row.python()
     write_project(row, names)
     command("run job.toml")

@@ -19,7 +19,7 @@ pub const RESULT: &str = "<result>";
 /// Where a clip goes.
 #[derive(Debug, Clone, clap::Args)]
 pub struct OutputFlags {
-    /// The result: .glb, .gltf, .vrma, .bvh, .csv or .trc, or .vrm for a VRM avatar
+    /// The result: .glb, .gltf, .fbx, .vrma, .bvh, .csv or .trc, or .vrm for a VRM avatar
     #[arg(short, long)]
     pub output: PathBuf,
     #[command(flatten)]

@@ -80,6 +80,17 @@ impl Narrator<'_> {
                 joined.enter,
                 joined.fade,
             )),
+            Made::Shot(shot) => {
+                for (number, posewright_edit::Join { leave, enter, start, fade, is_bridge, .. }) in (1..).zip(&shot.joins) {
+                    let kind = if *is_bridge { "a bridge" } else { "a fade" };
+                    terminal.remark(format_args!("{kind} at {start:.2} s (--join {number}:leave={leave:.3},enter={enter:.3},fade={fade:.3})"));
+                }
+            }
+            Made::Set(set) => {
+                for (name, clip) in &set.clips {
+                    terminal.remark(format_args!("{name}: {:.2} s{}", clip.duration(), if clip.is_loop() { ", a loop" } else { "" }));
+                }
+            }
             Made::Looped(cycle) => terminal.remark(format_args!(
                 "the cycle starts at {:.2} s, lasts {:.2} s, travels {:.2} m and turns {:.0} degrees; its ends were {:.1} cm apart",
                 cycle.start,
@@ -93,6 +104,12 @@ impl Narrator<'_> {
                 terminal.remark(format_args!("{file}: {} curves move{}", spectrum.curves.len(), period.unwrap_or_default()));
             }
             _ => {}
+        }
+        for other in if let Made::Looped(cycle) = &outcome.made { &cycle.candidates[..] } else { &[] } {
+            let (length, start, period, apart) = (other.length, other.start, other.period, other.distance * 100.0);
+            terminal.remark(format_args!(
+                "--length {length} gives {period:.2} s from {start:.2} s, with ends {apart:.1} cm apart"
+            ));
         }
     }
 

@@ -233,6 +233,20 @@ impl Clip {
         &self.annotations.invented
     }
 
+    /// Whether it moves, and ends in its first pose, but for its place and its heading.
+    pub fn is_loop(&self) -> bool {
+        /// In radians.
+        const CLOSED: f32 = 0.01;
+        let hips = self.skeleton.humanoid().get(crate::Landmark::Hips).unwrap_or(0);
+        let is_first = |frame: usize| {
+            let turn = |joint: usize| {
+                crate::rotation::distance(self.pose(0)[joint].rotation, self.pose(frame)[joint].rotation)
+            };
+            (0..self.skeleton.joint_count()).all(|joint| turn(joint) < CLOSED || self.skeleton.carries(joint, hips))
+        };
+        is_first(self.frame_count() - 1) && !(1..self.frame_count()).all(is_first)
+    }
+
     /// The figure that it is on.
     pub fn character(&self) -> Option<&Character> {
         self.character.as_deref()

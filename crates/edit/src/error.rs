@@ -28,6 +28,9 @@ pub enum EditError {
     /// A filter's frequencies or gains cannot be used, for this reason.
     #[error("{0}")]
     Bands(String),
+    /// What was asked for cannot be done with this clip, for this reason.
+    #[error("{0}")]
+    Request(String),
     /// A warp key does not suit the clip.
     #[error("{entry}: {problem}")]
     #[non_exhaustive]

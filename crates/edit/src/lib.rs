@@ -8,26 +8,32 @@ mod blend;
 mod error;
 mod frequency;
 mod joints;
+mod layer;
 mod lifted;
 mod manner;
 mod mirror;
 mod possible;
 mod retarget;
+mod root_motion;
 mod scale;
+mod steer;
 mod warp;
 
 pub use blend::{
-    Blend, BlendError, BlendGoal, BlendOptions, BlendOutcome, Cycle, CycleOptions, RegisterOptions, Registration,
-    SolvedBlend, Transition, TransitionOptions, Weights, cycle, transition,
+    Blend, BlendError, BlendGoal, BlendOptions, BlendOutcome, Candidate, Cycle, CycleOptions, Join, RegisterOptions,
+    Registration, Shot, SolvedBlend, Transition, TransitionOptions, Weights, cycle, sequence, transition,
 };
 pub use error::EditError;
 pub use frequency::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum, filter, spectrum};
+pub use layer::{LayerOptions, layer};
 pub use mirror::mirror;
 pub use possible::keep_possible;
 pub use retarget::{RetargetOptions, Retargeted, Retargeter, retarget};
+pub use root_motion::{at_origin, with_root_motion};
 pub use scale::{
     Quantity, ScaleOptions, Scaled, ScalingLaws, Sex, Size, centre_of_mass, scale, scale_to, standing_height,
 };
+pub use steer::{Course, steer};
 pub use warp::{
     Falloff, KeyEntry, KeyKind, KeyResidual, OffsetAxes, OffsetKey, PoseBy, PoseKey, ReachKey, ReleaseKey, RetimeKey,
     ScaleAbout, ScaleKey, TimeMap, WarpKeys, Warped, warp,

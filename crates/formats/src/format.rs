@@ -95,7 +95,7 @@ impl Format {
 
     /// Whether files of this format can be written.
     pub const fn can_write(self) -> bool {
-        matches!(self, Self::Bvh | Self::Csv | Self::Glb | Self::Gltf | Self::Vrm | Self::Vrma | Self::Trc)
+        matches!(self, Self::Bvh | Self::Csv | Self::Glb | Self::Gltf | Self::Vrm | Self::Vrma | Self::Fbx | Self::Trc)
     }
 
     /// Its name in messages, such as `BVH`.

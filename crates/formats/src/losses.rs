@@ -12,7 +12,7 @@ const MOST_NAMED: usize = 4;
 
 /// A warning for the weights, and one for the scales, that will not show when `clip` is written on `character`.
 pub fn losses(clip: &Clip, character: Option<&Character>, format: Format) -> Vec<Note> {
-    let is_gltf = matches!(format, Format::Glb | Format::Gltf | Format::Vrm);
+    let is_gltf = matches!(format, Format::Glb | Format::Gltf | Format::Vrm | Format::Fbx);
     let morphs = character.and_then(GltfDocument::of).map(|source| Morphs::of(&source.json));
     let shows = |name: &str| match &morphs {
         _ if format == Format::Vrma => !vrma::is_gaze(name),
@@ -31,6 +31,9 @@ pub fn losses(clip: &Clip, character: Option<&Character>, format: Format) -> Vec
             names += &format!(" and {} more", lost.len() - MOST_NAMED);
         }
         notes.push(Note::warning(match is_gltf {
+            true if format == Format::Fbx => {
+                format!("the character has no morph for {names}, so those curves are left out")
+            }
             true => {
                 format!("the character has no morph for {names}; the file keeps the curves, but does not show them")
             }

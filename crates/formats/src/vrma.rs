@@ -49,7 +49,7 @@ pub fn write_on(clip: &Clip, character: Option<&Character>, name: &str, out: &mu
     let avatar = character.filter(|character| character.is_vrm()).and_then(GltfDocument::of);
     let normalised = normalise(clip, &bones, avatar.and_then(|avatar| avatar.vrm))?;
     let options = GltfOptions { name: name.into(), ..GltfOptions::default() };
-    let mut document = fresh::document(normalised.skeleton(), &[], &normalised, &options)?;
+    let mut document = fresh::document(normalised.skeleton(), &[], &[(name, &normalised)], &options)?;
     let table: Map<String, Value> =
         bones.iter().enumerate().map(|(node, bone)| (vrm_name(bone.landmark), json!({ "node": node }))).collect();
     document.json["extensionsUsed"] = json!([EXTENSION]);

@@ -84,7 +84,6 @@ pub mod internal {
     pub use crate::library::{build_library, save_library};
     pub use crate::output::{OutputKind, check_output, write_durably, write_whole};
     pub use crate::overwrite::{resolved, spare, would_overwrite};
-    pub use crate::preview::{Figure, save_preview};
     pub use crate::prior::{fit_prior, open_prior, save_prior};
     pub use crate::puppet::{RecordOptions, propose_rig};
     pub use crate::save::{SaveOptions, save, write_clip};

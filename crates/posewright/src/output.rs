@@ -43,7 +43,7 @@ impl OutputKind {
                 writable.map(|format| format.extension()).collect()
             }
             Self::Report => vec!["html", "json"],
-            Self::Preview => vec!["gif", "png"],
+            Self::Preview => vec!["gif", "png", "mp4"],
             Self::Library => vec!["pwl"],
             Self::Prior => vec!["pwp"],
             Self::Spectrum => vec!["svg", "csv"],

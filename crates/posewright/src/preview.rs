@@ -62,15 +62,34 @@ impl Figure {
     }
 }
 
-/// Draws figures side by side, as an animated `.gif` or a `.png` contact sheet, telling `progress` the share done.
-pub fn save_preview(
+/// Draws figures side by side, as an `.mp4` with any `sound`, an animated `.gif` or a `.png` contact sheet, telling
+/// `progress` the share done.
+pub(crate) fn save_preview(
     figures: Vec<Figure>,
     options: &PreviewOptions,
+    sound: Option<(&Path, f64)>,
     path: impl AsRef<Path>,
     progress: &mut dyn FnMut(f32),
 ) -> Result<(), Error> {
     let (path, figures) = (path.as_ref(), figures.into_iter().map(|figure| figure.0).collect::<Vec<_>>());
     match OutputKind::Preview.extension_of(path)? {
+        "mp4" => {
+            let frames = render::Frames::new(&figures, options).map_err(|error| Error::output(error).in_file(path))?;
+            let draft = tempfile::NamedTempFile::new().map_err(Error::output)?;
+            let encoded = posewright_vision::encode_video(
+                draft.path(),
+                (frames.size(), options.fps, frames.count),
+                sound,
+                |out| {
+                    let mut take = |frame: usize, pixels: &[u8]| {
+                        out.write_all(pixels).map(|()| progress(frame as f32 / frames.count as f32))
+                    };
+                    frames.draw(&mut take).map_err(std::io::Error::other)
+                },
+            );
+            encoded.map_err(|error| Error::from(error).in_file(path))?;
+            write_whole(path, |out| std::io::copy(&mut draft.reopen()?, out).map(drop))
+        }
         "gif" => write_whole(path, |out| {
             render::gif(&figures, options, out, &mut |done, all| progress(done as f32 / all as f32))
         }),

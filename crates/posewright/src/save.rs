@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use posewright_core::{Clip, Remedy, Report, Setting, Take};
-use posewright_formats::{Character, Format, Motion, ReadOptions, bvh, glb, points, trc, vrma};
+use posewright_formats::{Character, Format, Motion, Named, ReadOptions, bvh, fbx, glb, points, trc, vrma};
 use posewright_repair::Repaired;
 
 use crate::output::{OutputKind, write_durably, write_whole};
@@ -59,7 +59,7 @@ fn as_it_stands(character: &Character, path: &Path) -> Result<Character, Error> 
     Ok(current.with_humanoid(character.skeleton().humanoid()))
 }
 
-/// Writes a clip as `.bvh` or `.vrma`, as `.glb` or `.gltf` on its character or a wooden mannequin,
+/// Writes a clip as `.bvh` or `.vrma`, as `.glb`, `.gltf` or `.fbx` on its character or a wooden mannequin,
 /// or as `.csv` or `.trc` with its
 /// joints' world positions.
 pub fn save_clip(clip: &Clip, path: impl AsRef<Path>) -> Result<(), Error> {
@@ -98,10 +98,60 @@ pub fn write_clip(clip: &Clip, format: Format, options: &SaveOptions, out: &mut 
         (Format::Csv, _) => points::write(&clip.to_take(), out),
         (Format::Trc, _) => trc::write(&clip.to_take(), out),
         (Format::Vrma, _) => vrma::write_on(clip, character, &gltf.name, out),
+        (Format::Fbx, character) => {
+            let own = character.filter(|_| options.keep_clips).map_or(Ok(Vec::new()), own_clips)?;
+            let clips: Vec<Named> =
+                own.iter().map(|(name, clip)| (&**name, clip)).chain([(&*gltf.name, clip)]).collect();
+            fbx::write(&dressed(clip, character), &clips, None, out)
+        }
         (_, Some(character)) => glb::write_into(character, clip, &gltf, out),
         (_, None) => glb::write_new(clip, &posewright_render::mannequin_for(clip), &gltf, out),
     };
     written.map_err(|error| Error::new(ErrorKind::Output, error))
+}
+
+/// `character`, or the mannequin in the place of one that has no skin.
+fn dressed(clip: &Clip, character: Option<&Character>) -> Character {
+    let skinned = character.filter(|character| !character.is_bare()).cloned();
+    skinned.unwrap_or_else(|| Character::new(clip.skeleton().clone(), posewright_render::mannequin_for(clip)))
+}
+
+/// Each clip in the character's file, under its name.
+fn own_clips(character: &Character) -> Result<Vec<(String, Clip)>, Error> {
+    let read = |(index, name): (usize, &String)| {
+        let file = character
+            .file()
+            .ok_or_else(|| Error::usage("the character's own clips are read from its file, and it has none"))?;
+        let mut options = ReadOptions::default();
+        (options.clip, options.unit) = (Some((index + 1).to_string()), Some(character.file_space().metres_per_unit));
+        Ok((name.clone(), crate::input::load_clip(file, &options)?))
+    };
+    character.clip_names().iter().enumerate().map(read).collect()
+}
+
+/// Named clips on one character, for a game.
+#[derive(Debug, Clone)]
+pub struct ClipSet {
+    /// The character, with its root bone.
+    pub character: Character,
+    /// Each clip's name, and the clip.
+    pub clips: Vec<(String, Clip)>,
+    /// Keys are dropped as long as no joint moves by more than this, in metres.
+    pub tolerance: Option<f32>,
+}
+
+/// Writes a set as `.glb`, `.gltf` or `.fbx`, or as `.vrm` if it is on an avatar.
+pub(crate) fn save_set(set: &ClipSet, path: &Path) -> Result<(), Error> {
+    let clips: Vec<Named> = set.clips.iter().map(|(name, clip)| (&**name, clip)).collect();
+    let (format, character, mut gltf) =
+        (motion_format(path)?, dressed(clips[0].1, Some(&set.character)), glb::GltfOptions::default());
+    check_fit(clips[0].1, format, &SaveOptions::default()).map_err(|error| error.in_file(path))?;
+    (gltf.binary, gltf.tolerance) = (format != Format::Gltf, set.tolerance);
+    match format {
+        Format::Fbx => write_whole(path, |out| fbx::write(&character, &clips, set.tolerance, out)),
+        _ if holds_many_clips(path) => write_whole(path, |out| glb::write_set(&character, &clips, &gltf, out)),
+        _ => Err(Error::usage(format!("{format} holds one clip; write a set as .glb, .gltf or .fbx")).in_file(path)),
+    }
 }
 
 fn check_fit(clip: &Clip, format: Format, options: &SaveOptions) -> Result<(), Error> {

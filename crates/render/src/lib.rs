@@ -18,6 +18,6 @@ pub use error::RenderError;
 pub use head::PageHead;
 pub use mannequin::lathe::{Axes, Binding, Ring, Shape, rigid, sphere, turn};
 pub use mannequin::{mannequin, mannequin_for};
-pub use preview::{Figure, Footage, PreviewOptions, contact_sheet, gif};
+pub use preview::{Figure, Footage, Frames, PreviewOptions, contact_sheet, gif};
 pub use report::{findings_json, report_html, report_json};
 pub use spectrum::{SpectrumPanel, spectrum_svg};

@@ -12,8 +12,9 @@ use crate::listing::{exported_file, find, version_of};
 use crate::problem::{Answer, Problem};
 use crate::studio::{Studio, file_name};
 
-const FORMATS: [(Format, &str); 7] = [
+const FORMATS: [(Format, &str); 8] = [
     (Format::Glb, "The character and its motion, for Blender, Unity, Godot and the web"),
+    (Format::Fbx, "The character and its motion, for Unity, Unreal and Maya"),
     (Format::Gltf, "The same as GLB, in one text file"),
     (Format::Bvh, "The skeleton and its motion, for any animation program"),
     (Format::Vrma, "Humanoid motion that plays on any VRM avatar"),

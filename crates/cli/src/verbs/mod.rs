@@ -88,6 +88,18 @@ pub enum Verb {
     /// The result runs from the first clip's first frame to the second's last.
     #[command(after_help = "Example:\n  posewright transition walk.bvh jump.bvh -o both.bvh")]
     Transition(mix::TransitionArgs),
+    /// Join any number of clips into a shot
+    #[command(after_help = "Example:\n  posewright sequence walk.bvh wave.bvh jump.bvh --join 2:fade=0.8 -o shot.glb")]
+    Sequence(mix::SequenceArgs),
+    /// Put one clip's chosen joints over another
+    #[command(after_help = "Example:\n  posewright layer walk.bvh wave.bvh --joints RightArm --at 1 -o greeting.glb")]
+    Layer(mix::LayerArgs),
+    /// Bend a clip's travel along a turn or a path, or set its speed
+    #[command(after_help = "Example:\n  posewright steer walk.bvh --turn 90 --speed 1.2 -o corner.glb")]
+    Steer(Edit<step::Steer>),
+    /// Make one file of named clips on one character, for a game
+    #[command(after_help = "Example:\n  posewright pack walk.bvh jump.bvh --to hero.glb -o hero-set.fbx")]
+    Pack(mix::PackArgs),
     /// Make a seamless cycle of a clip
     ///
     /// The result's last frame is its first pose again.
@@ -125,11 +137,15 @@ impl Verb {
             Self::Spectrum(args) => args.job(),
             Self::Scale(args) => args.job(Step::Scale),
             Self::Loop(args) => args.job(Step::Loop),
+            Self::Steer(args) => args.job(Step::Steer),
             Self::Puppet(args) => args.job()?,
             Self::Info(args) => return batch::run(&args.input, &args, overwrite, terminal),
             Self::Check(args) => return args.run(overwrite, terminal),
             Self::Blend(args) => return args.run(overwrite, terminal),
             Self::Transition(args) => return args.run(overwrite, terminal),
+            Self::Sequence(args) => return args.run(overwrite, terminal),
+            Self::Layer(args) => return args.run(overwrite, terminal),
+            Self::Pack(args) => return args.run(overwrite, terminal),
             Self::Run(args) => return args.run(overwrite, terminal),
             Self::Preview(args) => return args.run(overwrite, terminal),
             Self::Rig(args) => return args.run(overwrite, terminal),

@@ -14,6 +14,7 @@ use super::feet;
 use super::mix::{Mix, SupportMotion, carry, clip_of, mix};
 use super::seam::{Seam, best_seam};
 use crate::EditError;
+use crate::root_motion::{carried, to_origin};
 
 /// The seconds at the end of a clip, and at its start, in which a seam is looked for.
 const SEARCH_TIME: f64 = 6.0;
@@ -28,6 +29,9 @@ const FADES: [(f64, f32); 3] = [(1.0, 1.0), (0.5, 1.2), (0.0, 1.5)];
 const LEAST_SHARE: f64 = 0.25;
 /// One that is told may differ from it by this share.
 const LENGTH_SLACK: f64 = 0.2;
+/// With that slack, these lengths cover all from a quick step to a few slow strides, in seconds.
+const LENGTHS: [f64; 6] = [0.7, 1.05, 1.55, 2.3, 3.4, 5.0];
+const MOST_CANDIDATES: usize = 3;
 /// A cycle that turns by less than this, in radians, was meant to go straight.
 const STRAIGHT: f32 = 0.3;
 /// One that travels less than this, in an adult's metres, was meant to stay where it is.
@@ -47,6 +51,8 @@ pub struct CycleOptions {
     pub fade: Option<f64>,
     /// How many times it is played. The default is 1.
     pub repeats: usize,
+    /// Takes out whatever turn it makes, so that it goes straight on.
+    pub straight: bool,
     /// Takes out its travel and its turn, for an engine that moves the character itself.
     pub in_place: bool,
     /// Leaves the feet as blending puts them.
@@ -55,11 +61,25 @@ pub struct CycleOptions {
 
 impl Default for CycleOptions {
     fn default() -> Self {
-        Self { length: None, fade: None, repeats: 1, in_place: false, free_feet: false }
+        Self { length: None, fade: None, repeats: 1, straight: false, in_place: false, free_feet: false }
     }
 }
 
-/// A seamless cycle.
+/// A stretch of a clip that would loop.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The length to ask for, to get it.
+    pub length: f64,
+    /// As in [`Cycle`].
+    pub start: f64,
+    /// As in [`Cycle`].
+    pub period: f64,
+    /// As in [`Cycle`].
+    pub distance: f32,
+}
+
+/// A seamless cycle, which starts over the origin and faces forward.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Cycle {
@@ -75,6 +95,8 @@ pub struct Cycle {
     pub turn: f32,
     /// How far apart the joints were at the two ends, in metres.
     pub distance: f32,
+    /// The cycles of other lengths that close best, the best first.
+    pub candidates: Vec<Candidate>,
     /// What the user should know of it.
     pub notes: Vec<Note>,
 }
@@ -104,7 +126,8 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
     parts[1].floor = parts[0].floor - if climbs { rise } else { 0.0 };
     let mut draft = mix(&rig, &parts, &[1.0, 0.0]);
     let turn = if seam.length() == 0 { source.clouds.turn(seam.leave, &source.clouds, seam.enter) } else { 0.0 };
-    let mut lap = Lap::of(&rig, &draft.poses, (seam.length() == 0).then_some(turn), climbs).tidied(rig.size);
+    let mut lap =
+        Lap::of(&rig, &draft.poses, (seam.length() == 0).then_some(turn), climbs).tidied(rig.size, options.straight);
     close(&rig, &mut draft.poses, &lap);
     if seam.length() == 0 {
         match_speeds(&rig, &mut draft.poses, &lap, frames(SPEED_TIME, dt).min(period / 2));
@@ -118,9 +141,13 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
         let back = Transform::new(Quat::from_rotation_y(-lap.turn), Vec3::ZERO);
         let shift = (place - back.apply(world_of(&rig.skeleton, &poses, rig.body).translation)).with_y(-lap.travel.y);
         poses.chunks_exact_mut(joints).for_each(|pose| carry(&rig, pose, Transform { translation: shift, ..back }));
-        lap = Lap::of(&rig, &poses, Some(lap.turn), climbs).tidied(rig.size);
+        lap = Lap::of(&rig, &poses, Some(lap.turn), climbs).tidied(rig.size, options.straight);
         close(&rig, &mut poses, &lap);
     }
+    let one = clip_of(&parts, poses, Some(period))?;
+    let by = to_origin(&one);
+    let mut poses = carried(&one, |_| by);
+    lap = Lap { start: by.apply(lap.start), travel: by.rotation * lap.travel, ..lap };
     let (travel, turn) = (lap.travel, lap.turn);
     if options.in_place {
         for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
@@ -129,7 +156,21 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
         lap = Lap { travel: Vec3::ZERO, turn: 0.0, ..lap };
     }
     let clip = clip_of(&parts, repeated(&rig, &poses, &lap, options.repeats), Some(period))?;
-    Ok(Cycle { clip, start: seam.end() as f64 * dt, period: period as f64 * dt, travel, turn, distance, notes })
+    let (start, candidates) = (seam.end() as f64 * dt, candidates(source, options, rig.size));
+    Ok(Cycle { clip, start, period: period as f64 * dt, travel, turn, distance, candidates, notes })
+}
+
+fn candidates(source: &Example, options: &CycleOptions, size: f32) -> Vec<Candidate> {
+    let dt = source.clip.frame_time();
+    let candidate = |length: f64| {
+        let seam = find_seam(source, &CycleOptions { length: Some(length), ..options.clone() }).ok()?;
+        let (start, period) = (seam.end() as f64 * dt, (seam.start() - seam.enter) as f64 * dt);
+        Some(Candidate { length, start, period, distance: seam.distance([source; 2]) * size })
+    };
+    let mut found: Vec<Candidate> = LENGTHS.into_iter().filter_map(candidate).collect();
+    found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+    found.truncate(MOST_CANDIDATES);
+    found
 }
 
 fn find_seam(source: &Example, options: &CycleOptions) -> Result<Seam, BlendError> {
@@ -177,9 +218,13 @@ impl Lap {
     }
 
     /// Without the small turn and travel that would add up, over many repeats, to a circle or a drift.
-    fn tidied(self, size: f32) -> Self {
-        let turn = if self.turn.abs() < STRAIGHT { 0.0 } else { self.turn };
-        let travel = Quat::from_rotation_y(0.5 * (turn - self.seen_turn)) * self.travel;
+    fn tidied(self, size: f32, straight: bool) -> Self {
+        let turn = if straight || self.turn.abs() < STRAIGHT { 0.0 } else { self.turn };
+        // The chord of an arc is shorter than the way along it.
+        let chord = |turn: f32| if turn == 0.0 { 1.0 } else { ((turn / 2.0).sin() / (turn / 2.0)).max(0.5) };
+        let longer = chord(turn) / chord(self.seen_turn);
+        let travel =
+            Quat::from_rotation_y(0.5 * (turn - self.seen_turn)) * self.travel * Vec3::new(longer, 1.0, longer);
         let stays = travel.with_y(0.0).length() < ON_THE_SPOT * size;
         Self { turn, travel: if stays { Vec3::Y * travel.y } else { travel }, ..self }
     }
@@ -222,12 +267,12 @@ fn match_speeds(rig: &Armature, poses: &mut [Transform], lap: &Lap, reach: usize
         return;
     }
     let pose = |frame: usize| &poses[frame * joints..][..joints];
-    let carried = |frame: usize| {
+    let next = |frame: usize| {
         let mut pose = pose(frame).to_vec();
         carry(rig, &mut pose, lap.part(1.0));
         pose
     };
-    let around = [pose(period - 2), pose(period - 1), pose(period), &carried(1), &carried(2)];
+    let around = [pose(period - 2), pose(period - 1), pose(period), &next(1), &next(2)];
     let [a, b, c, d] = [0, 1, 2, 3].map(|step| differences(around[step], around[step + 1]));
     // The change of speed at the seam, less what the frames on either side lead one to expect.
     let corner =

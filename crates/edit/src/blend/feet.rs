@@ -31,6 +31,8 @@ const STEP_TIME: f32 = 0.4;
 const STEP_HEIGHT: f32 = 0.05;
 /// A foot that leaves the floor within this many seconds of the fade's end finds its new place then.
 const STEP_WAIT: f32 = 0.6;
+/// A swinging foot that passes its landing place by more than this, in an adult's metres, has had its step cut short.
+const OVERSHOOT: f32 = 0.03;
 /// The weight that holds a frame where it is.
 const HELD: f32 = 1e7;
 
@@ -75,6 +77,7 @@ pub(super) fn plant(
     }
 
     let fade = fade.filter(|_| rig.feet.legs.is_some());
+    fade.iter().for_each(|fade| shorten_swings(rig, &steps, &mut goals, fade));
     let stepping = fade.map(|fade| add_steps(rig, &mut steps, &mut goals, fade, frame_time)).unwrap_or_default();
 
     let weights: Vec<f32> = (0..frames).map(|frame| if held(frame) { HELD } else { 1.0 }).collect();
@@ -110,7 +113,39 @@ fn slip(steps: &[SupportMotion], goals: &[Vec3], at: usize, points: usize) -> (f
     (steps[at].firmness.min(steps[at - points].firmness), goals[at] - goals[at - points] - steps[at].moved)
 }
 
-/// Has each foot that would creep through the frames of a `fade` cover that way in one step, the left before the right.
+/// The heel and the toe of each foot, among a frame's points.
+const FEET: [[usize; 2]; 2] = [[0, 1], [2, 3]];
+
+fn stands(rig: &Armature, steps: &[SupportMotion], foot: [usize; 2], frame: usize) -> bool {
+    foot.iter().any(|point| steps[frame * rig.feet.len() + point].firmness > 0.5)
+}
+
+/// Eases each foot to its landing place that would swing past it in a `fade`, as when a walk gives way to standing.
+fn shorten_swings(rig: &Armature, steps: &[SupportMotion], goals: &mut [Vec3], fade: &Range<usize>) {
+    let points = rig.feet.len();
+    for foot in FEET {
+        let frames = fade.start.max(1)..fade.end.min(steps.len() / points - 1);
+        let swings =
+            Spans::from_flags((0..frames.end).map(|frame| frames.contains(&frame) && !stands(rig, steps, foot, frame)));
+        for swing in swings.ranges().iter().filter(|swing| stands(rig, steps, foot, swing.end)) {
+            let path: Vec<Vec3> =
+                (swing.start - 1..=swing.end).map(|frame| goals[frame * points + foot[1]].with_y(0.0)).collect();
+            let (from, way) = (path[1], path[path.len() - 1] - path[1]);
+            if path.iter().all(|&at| (at - from - way).dot(way.normalize_or_zero()) < OVERSHOOT * rig.size) {
+                continue;
+            }
+            // A cubic that starts faster than this would overshoot too.
+            let speed = ((from - path[0]) * swing.len() as f32).clamp_length_max(3.0 * way.length());
+            for (index, frame) in swing.clone().enumerate() {
+                let share = index as f32 / swing.len() as f32;
+                let eased = from + way * smoothstep(0.0, 1.0, share) + speed * share * (1.0 - share).powi(2);
+                foot.iter().for_each(|point| goals[frame * points + point] += eased - path[index + 1]);
+            }
+        }
+    }
+}
+
+/// Has each foot that would creep through the frames of a `fade` cover that way in one step, while the other stands.
 fn add_steps(
     rig: &Armature,
     steps: &mut [SupportMotion],
@@ -122,16 +157,21 @@ fn add_steps(
     let (last, frames) = (steps.len() / points - 1, |seconds: f32| (seconds / frame_time) as usize);
     let watched = fade.start.saturating_sub(frames(3.0 * PATH_TIME)) + 1..=last.min(fade.end + frames(STEP_WAIT));
     let (mut start, length) = (fade.start, frames(STEP_TIME).min((last - fade.start) / 2));
-    [[0, 1], [2, 3]].map(|foot| {
-        let stands = |frame: usize| foot.iter().any(|point| steps[frame * points + point].firmness > 0.5);
+    [0, 1].map(|side| {
+        let (foot, other) = (FEET[side], FEET[1 - side]);
         let ways = foot.map(|point| {
             let slips = watched.clone().map(|frame| slip(steps, goals, frame * points + point, points));
             slips.map(|(firmness, slip)| slip * firmness).sum::<Vec3>()
         });
         let way = ways[0].length().max(ways[1].length());
-        if length < 2 || way < STEP_LENGTH * rig.size || !(fade.start..=*watched.end()).all(stands) {
+        let creeps = length >= 2
+            && way >= STEP_LENGTH * rig.size
+            && (fade.start..=*watched.end()).all(|frame| stands(rig, steps, foot, frame));
+        let is_borne = |&from: &usize| (from..=from + length).all(|frame| stands(rig, steps, other, frame));
+        let Some(free) = (start..=(last - length).min(*watched.end())).find(is_borne).filter(|_| creeps) else {
             return Spans::default();
-        }
+        };
+        start = free;
         let lift = |share: f32| Vec3::Y * way.min(STEP_HEIGHT * rig.size) * (PI * share).sin().powi(2);
         for index in 1..=length {
             let [before, now] = [index - 1, index].map(|index| index as f32 / length as f32);

@@ -56,6 +56,8 @@ pub struct Transition {
     pub leave: f64,
     /// The time in the second clip at which it starts to fade in.
     pub enter: f64,
+    /// The time in the second clip from which it plays alone.
+    pub resume: f64,
     /// The time in the result at which the fade starts.
     pub start: f64,
     /// The seconds that the fade lasts.
@@ -68,6 +70,16 @@ pub struct Transition {
 
 /// Plays `from`, fades into `to` where the two are most alike, and plays that from wherever the body then stands.
 pub fn transition(from: &Clip, to: &Clip, options: &TransitionOptions) -> Result<Transition, EditError> {
+    join_within(SEARCH_TIME, from, to, options)
+}
+
+/// The same, looking for the seam within these many `seconds` of the clips' ends.
+pub(super) fn join_within(
+    seconds: f64,
+    from: &Clip,
+    to: &Clip,
+    options: &TransitionOptions,
+) -> Result<Transition, EditError> {
     let mut notes = Vec::new();
     let (rig, sources) = Example::all(&[from, to], &mut notes)?;
     let (sources @ [from, to], dt) = ([&sources[0], &sources[1]], from.frame_time());
@@ -78,7 +90,7 @@ pub fn transition(from: &Clip, to: &Clip, options: &TransitionOptions) -> Result
     let enter = told("the time to enter the second clip", options.enter, 0.0, to.clip.duration() - 2.0 * dt)?;
     let asked = told("the duration of the fade", options.fade, dt, f64::INFINITY)?;
 
-    let reach = frames(SEARCH_TIME, dt);
+    let reach = frames(seconds, dt);
     let leaves = leave.map_or(from.last().saturating_sub(reach)..=from.last(), |leave| leave..=leave);
     let enters = enter.map_or(0..=reach.min(to.last()), |enter| enter..=enter);
     let room = *leaves.end().min(&(to.last() - enters.start()));
@@ -129,6 +141,7 @@ pub fn transition(from: &Clip, to: &Clip, options: &TransitionOptions) -> Result
         clip: crate::keep_possible(&[&from.clip, &to.clip], without_contacts(clip_of(&parts, poses, None)?, &steps))?,
         leave,
         enter,
+        resume: seam.end() as f64 * dt,
         start,
         fade,
         distance,

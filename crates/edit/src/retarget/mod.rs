@@ -64,6 +64,16 @@ pub fn retarget(
 ) -> Result<Retargeted, EditError> {
     let mut retargeter = Retargeter::for_clip(clip, target, skin, options)?;
     let mut poses = Vec::with_capacity(clip.frame_count() * target.joint_count());
+    // A foot's place depends on its last step, so a loop is played once beforehand, from where it would have come.
+    if clip.is_loop() {
+        let (places, headings) = crate::root_motion::ground_track(clip);
+        let [first, last] =
+            [0, places.len() - 1].map(|frame| crate::root_motion::turned(headings[frame], places[frame]));
+        let before = crate::root_motion::carried(clip, |_| first * last.inverse());
+        for pose in before.chunks_exact(clip.skeleton().joint_count()).take(places.len() - 1) {
+            retargeter.step(pose, clip.frame_time() as f32);
+        }
+    }
     for pose in clip.poses() {
         poses.extend_from_slice(retargeter.step(pose, clip.frame_time() as f32));
     }

@@ -20,6 +20,7 @@ use self::growth::Part;
 pub use self::growth::Sex;
 pub use self::laws::{Quantity, ScalingLaws};
 pub use self::mass::centre_of_mass;
+pub(crate) use self::uniform::time as slowed;
 use crate::retarget::Measurements;
 use crate::{EditError, RetargetOptions, retarget};
 

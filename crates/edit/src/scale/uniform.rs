@@ -31,7 +31,7 @@ pub(super) fn lengths(clip: &Clip, factor: f32) -> Result<Clip, ModelError> {
 }
 
 /// The motion lasting `factor` times as long, at the same frame rate.
-pub(super) fn time(clip: &Clip, factor: f64) -> Result<Clip, ModelError> {
+pub(crate) fn time(clip: &Clip, factor: f64) -> Result<Clip, ModelError> {
     let (last, joints) = (clip.frame_count() - 1, clip.skeleton().joint_count());
     let frames = (last as f64 * factor + LATE) as usize + 1;
     if frames > limits::frames_of(joints) {

@@ -1,18 +1,21 @@
-//! Autodesk's FBX, binary or text, in. ufbx parses it, and nothing outside the file is opened.
+//! Autodesk's FBX, in as binary or text and out as binary. ufbx parses it, and nothing outside the file is opened.
 
 mod maths;
 mod rig;
 mod surface;
 mod take;
+mod write;
 
 use glam::{DAffine3, DMat3, DVec3};
 use posewright_core::{Axis, Clip, FileSpace, Note, Setting, limits};
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts, Scene, SceneRoot, WarningType};
 
+use crate::gltf::extras;
 use crate::options::UNITS;
 use crate::{Character, Format, FormatError, FormatErrorKind, Loaded, ReadOptions, clip_choice, joints};
 use rig::Armature;
 use take::Stack;
+pub use write::write;
 
 /// The parser may always use this many bytes, for its work and again for its result.
 const BASE_MEMORY: usize = 64 << 20;
@@ -46,7 +49,14 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
     let take = |index: usize| Stack::new(&scene, &scene.anim_stacks[index], &rig);
     let first_moving = (0..names.len()).find(|&index| take(index).moves()).unwrap_or(0);
     let clip = match clip_choice::choose_or(first_moving, &names, options, &mut notes)? {
-        Some(index) => take(index).sample(&scene, &rig, skeleton.clone(), options, &mut notes)?,
+        Some(index) => {
+            let clip = take(index).sample(&scene, &rig, skeleton.clone(), options, &mut notes)?;
+            let own = scene.anim_stacks[index].element.props.find_prop(extras::KEY);
+            match own.and_then(|own| serde_json::from_str::<serde_json::Value>(&own.value_str).ok()) {
+                Some(own) => extras::restore(clip, &serde_json::json!({ "extras": { extras::KEY: own } }), &mut notes),
+                None => clip,
+            }
+        }
         None => Clip::new(skeleton.clone(), STILL_FRAME_TIME, skeleton.rest_local()).map_err(FormatError::invalid)?,
     };
     let character = Character::new(skeleton, surface::read(&scene, &rig, &mut notes));

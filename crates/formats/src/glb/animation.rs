@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Quat, Vec3};
 use posewright_core::{Clip, Transform, rotation};
 use serde_json::{Value, json};
 
@@ -10,6 +10,7 @@ use super::document::{Document, Shape};
 use super::options::GltfOptions;
 use crate::gltf::morphs::{self, Morphs};
 use crate::gltf::{Baking, Trs, extras};
+use crate::keys;
 
 /// A node has not moved if it stays within this many of its own units of its rest place, plus this share of its offset.
 const STILL_UNITS: f32 = 1e-6;
@@ -31,6 +32,7 @@ pub(super) struct Driven {
 
 /// The channels of one animation, which share their key times.
 struct Channels {
+    times: Vec<f32>,
     input: usize,
     samplers: Vec<Value>,
     channels: Vec<Value>,
@@ -38,43 +40,96 @@ struct Channels {
 
 impl Channels {
     fn add(&mut self, document: &mut Document, node: usize, path: &str, shape: Shape, keys: impl Iterator<Item = f32>) {
+        self.add_at(self.input, document, node, path, shape, keys);
+    }
+
+    /// A channel with only the keys that it needs, if any error is `allowed`. `miss` is as for [`keys::needed`].
+    fn add_thinned<const N: usize>(
+        &mut self,
+        document: &mut Document,
+        (node, path, shape): (usize, &str, Shape),
+        values: Vec<[f32; N]>,
+        allowed: Option<f32>,
+        miss: impl Fn([[f32; N]; 2], f32, [f32; N]) -> f32,
+    ) {
+        let Some(allowed) = allowed else { return self.add(document, node, path, shape, values.into_iter().flatten()) };
+        let kept = keys::needed(values.len(), allowed, |ends, share, key| {
+            miss(ends.map(|end| values[end]), share, values[key])
+        });
+        let input = add_times(document, &kept.iter().map(|&key| self.times[key]).collect::<Vec<_>>());
+        self.add_at(input, document, node, path, shape, kept.into_iter().flat_map(|key| values[key]));
+    }
+
+    fn add_at(
+        &mut self,
+        input: usize,
+        document: &mut Document,
+        node: usize,
+        path: &str,
+        shape: Shape,
+        keys: impl Iterator<Item = f32>,
+    ) {
         let output = document.add_floats(shape, keys, None);
         self.channels.push(json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }));
-        self.samplers.push(json!({ "input": self.input, "output": output, "interpolation": "LINEAR" }));
+        self.samplers.push(json!({ "input": input, "output": output, "interpolation": "LINEAR" }));
     }
+}
+
+fn add_times(document: &mut Document, times: &[f32]) -> usize {
+    let input = document.add_floats(Shape::Scalar, times.iter().copied(), None);
+    document.set_bounds(input, &times[..1], &times[times.len() - 1..]);
+    input
 }
 
 /// Adds `clip` as an animation of the `driven` nodes, one for each joint.
 ///
 /// `unit` is that of a character's own document, in metres. With none, the nodes are in metres and rest unscaled.
-pub(super) fn add(document: &mut Document, clip: &Clip, driven: &[Driven], unit: Option<f32>, options: &GltfOptions) {
+fn add(document: &mut Document, clip: &Clip, driven: &[Driven], unit: Option<f32>, options: &GltfOptions) {
     let scales = clip.scales();
     let unbaked = unit.or((!scales.is_empty()).then_some(1.0)).map(|unit| node_poses(clip, driven, &scales, unit));
     let poses: Vec<&[Transform]> =
         unbaked.as_ref().map_or(clip.poses(), |all| all.chunks_exact(driven.len())).collect();
     let times = key_times(clip);
-    let input = document.add_floats(Shape::Scalar, times.iter().copied(), None);
-    document.set_bounds(input, &times[..1], &times[times.len() - 1..]);
-    let mut tracks = Channels { input, samplers: Vec::new(), channels: Vec::new() };
+    let allowances = options.tolerance.map(|tolerance| keys::allowances(clip, tolerance));
+    let mut tracks = Channels { input: add_times(document, &times), times, samplers: Vec::new(), channels: Vec::new() };
 
     for (joint, target) in driven.iter().enumerate() {
         let (rest, before) = (target.rest, tracks.channels.len());
         let keys = || poses.iter().map(|pose| pose[joint]);
         let still = STILL_UNITS + STILL_SHARE * rest.translation.length();
         if target.holds_translation || keys().any(|key| key.translation.distance(rest.translation) > still) {
-            let values = keys().flat_map(|key| key.translation.to_array());
-            tracks.add(document, target.node, "translation", Shape::Vec3, values);
+            let values = keys().map(|key| key.translation.to_array()).collect();
+            // A node's own units may be any length.
+            let [own, metres] = [
+                keys().map(|key| key.translation.length()).sum::<f32>(),
+                clip.poses().map(|pose| pose[joint].translation.length()).sum(),
+            ];
+            let allowed = allowances.as_ref().map(|all| all[joint].0 * own / metres.max(1e-9));
+            let miss = |[from, to]: [[f32; 3]; 2], share, key: [f32; 3]| {
+                Vec3::from(from).lerp(to.into(), share).distance(key.into())
+            };
+            tracks.add_thinned(document, (target.node, "translation", Shape::Vec3), values, allowed, miss);
         }
         // An animation must have a channel.
         let holds = target.holds_rotation || (tracks.channels.is_empty() && joint + 1 == driven.len());
         if holds || keys().any(|key| rotation::distance(key.rotation, rest.rotation) > STILL_RADIANS) {
             let mut previous = rest.rotation;
-            let values = keys().flat_map(|key| {
+            let values = keys().map(|key| {
                 let rotation = key.rotation.normalize();
                 previous = if rotation.dot(previous) < 0.0 { -rotation } else { rotation };
                 previous.to_array()
             });
-            tracks.add(document, target.node, "rotation", Shape::Vec4, values);
+            let miss = |ends: [[f32; 4]; 2], share, key| {
+                let [from, to] = ends.map(Quat::from_array);
+                // A player goes the short way round.
+                if from.dot(to) < 0.0 {
+                    f32::INFINITY
+                } else {
+                    rotation::distance(from.slerp(to, share), Quat::from_array(key))
+                }
+            };
+            let allowed = allowances.as_ref().map(|all| all[joint].1);
+            tracks.add_thinned(document, (target.node, "rotation", Shape::Vec4), values.collect(), allowed, miss);
         }
         if target.holds_scale || scales.contains_key(&joint) {
             let factor = |frame: usize| scales.get(&joint).map_or(Vec3::ONE, |factors| factors[frame]);
@@ -101,6 +156,25 @@ pub(super) fn add(document: &mut Document, clip: &Clip, driven: &[Driven], unit:
     document.add("animations", animation);
 }
 
+/// Adds each of `clips`. A node that any of them moves is held by all.
+pub(super) fn add_all(
+    document: &mut Document,
+    clips: &[keys::Named],
+    mut driven: Vec<Driven>,
+    unit: Option<f32>,
+    options: &GltfOptions,
+) {
+    for (joint, node) in driven.iter_mut().enumerate().filter(|_| clips.len() > 1) {
+        let rest = clips[0].1.skeleton().joints()[joint].rest;
+        let keys = || clips.iter().flat_map(|clip| clip.1.poses()).map(|pose| pose[joint]);
+        node.holds_translation |= keys().any(|key| key.translation.distance(rest.translation) > STILL_SHARE);
+        node.holds_rotation |= keys().any(|key| rotation::distance(key.rotation, rest.rotation) > STILL_RADIANS);
+    }
+    for &(name, clip) in clips {
+        add(document, clip, &driven, unit, &GltfOptions { name: name.into(), ..options.clone() });
+    }
+}
+
 /// Each node's own translation and rotation, frame after frame. A clip's poses have every scale baked into them.
 fn node_poses(clip: &Clip, driven: &[Driven], scales: &BTreeMap<usize, Vec<Vec3>>, unit: f32) -> Vec<Transform> {
     let parents: Vec<Option<usize>> = clip.skeleton().joints().iter().map(|joint| joint.parent).collect();
@@ -113,6 +187,24 @@ fn node_poses(clip: &Clip, driven: &[Driven], scales: &BTreeMap<usize, Vec<Vec3>
         }
     }
     poses
+}
+
+/// The poses of a clip on nodes that are in metres and rest unscaled, whose scales are its curves.
+pub(crate) fn unbaked(clip: &Clip) -> Vec<Transform> {
+    let (scales, joints) = (clip.scales(), clip.skeleton().joints().iter().enumerate());
+    let plain = |(node, joint): (usize, &posewright_core::Joint)| Driven {
+        node,
+        rest: joint.rest,
+        scale: Vec3::ONE,
+        holds_rotation: false,
+        holds_translation: false,
+        holds_scale: false,
+    };
+    if scales.is_empty() {
+        clip.poses().flatten().copied().collect()
+    } else {
+        node_poses(clip, &joints.map(plain).collect::<Vec<_>>(), &scales, 1.0)
+    }
 }
 
 /// Each node whose mesh a curve drives, with the weights of all that mesh's targets, frame after frame.

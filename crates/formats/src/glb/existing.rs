@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io;
 
-use posewright_core::{Clip, Landmark, Skeleton, Transform};
+use posewright_core::{Landmark, Skeleton, Transform};
 use serde_json::{Value, json};
 
 use super::animation::{self, Driven};
@@ -11,13 +11,13 @@ use super::document::Document;
 use super::options::GltfOptions;
 use super::{pack, prune};
 use crate::gltf::{GltfDocument, list, whole};
-use crate::joints;
+use crate::{Named, joints};
 
-/// The document of `source`, whose joints are those of `skeleton`, with `clip` in it.
+/// The document of `source`, whose joints are those of `skeleton`, with `clips` in it.
 pub(super) fn document(
     source: &GltfDocument,
     skeleton: &Skeleton,
-    clip: &Clip,
+    clips: &[Named],
     options: &GltfOptions,
 ) -> io::Result<Document> {
     let mut json = source.json.clone();
@@ -31,7 +31,7 @@ pub(super) fn document(
         document.add("skins", json!({ "joints": source.nodes }));
     }
     let driven = driven(&document.json, source, skeleton);
-    animation::add(&mut document, clip, &driven, Some(source.unit), options);
+    animation::add_all(&mut document, clips, driven, Some(source.unit), options);
     Ok(document)
 }
 

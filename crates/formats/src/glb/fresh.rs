@@ -3,20 +3,20 @@
 use std::io;
 
 use glam::{Mat4, Vec3};
-use posewright_core::{Clip, Landmark, Mesh, Skeleton, Transform};
+use posewright_core::{Landmark, Mesh, Skeleton, Transform};
 use serde_json::json;
 
 use super::animation::{self, Driven};
 use super::document::{Document, Shape};
 use super::mesh;
 use super::options::GltfOptions;
-use crate::joints;
+use crate::{Named, joints};
 
 /// `meshes` are bound to the rest pose of `skeleton`, whose joints the clip has. A joint's index is its node's.
 pub(crate) fn document(
     skeleton: &Skeleton,
     meshes: &[Mesh],
-    clip: &Clip,
+    clips: &[Named],
     options: &GltfOptions,
 ) -> io::Result<Document> {
     let mut document = Document::new();
@@ -58,7 +58,7 @@ pub(crate) fn document(
         holds_translation: skeleton.humanoid().get(Landmark::Hips) == Some(node),
         holds_scale: false,
     });
-    animation::add(&mut document, clip, &driven.collect::<Vec<_>>(), None, options);
+    animation::add_all(&mut document, clips, driven.collect(), None, options);
     Ok(document)
 }
 

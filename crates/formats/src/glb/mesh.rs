@@ -134,7 +134,7 @@ fn add_material(document: &mut Document, material: &Material) -> io::Result<usiz
     Ok(document.add("materials", entry))
 }
 
-fn encode_png(texture: &Texture) -> Result<Vec<u8>, png::EncodingError> {
+pub(crate) fn encode_png(texture: &Texture) -> Result<Vec<u8>, png::EncodingError> {
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, texture.width, texture.height);
     encoder.set_color(if texture.holes.is_empty() { png::ColorType::Rgb } else { png::ColorType::Rgba });

@@ -10,10 +10,12 @@ pub struct GltfOptions {
     pub binary: bool,
     /// Whether a character's own clips stay, before the new one.
     pub keep_clips: bool,
+    /// Keys are dropped as long as no joint moves by more than this, in metres.
+    pub tolerance: Option<f32>,
 }
 
 impl Default for GltfOptions {
     fn default() -> Self {
-        Self { name: "Clip".into(), binary: true, keep_clips: false }
+        Self { name: "Clip".into(), binary: true, keep_clips: false, tolerance: None }
     }
 }

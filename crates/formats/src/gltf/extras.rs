@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::container::{list, whole};
 
-const KEY: &str = "posewright";
+pub(crate) const KEY: &str = "posewright";
 const VERSION: usize = 1;
 /// In the order of [`Contacts::feet`].
 const FEET: [[&str; 2]; 2] = [["leftHeel", "leftToe"], ["rightHeel", "rightToe"]];
@@ -33,6 +33,7 @@ pub(crate) fn of_clip(clip: &Clip, with_weights: bool) -> Option<Value> {
             |values: &[f32]| values.iter().map(|&value| (f64::from(value) * 1e4).round() / 1e4).collect::<Value>();
         own.insert("weights".into(), clip.weights().map(|(name, values)| (name, rounded(values))).collect());
     }
+    own.extend(clip.is_loop().then(|| ("loop".into(), true.into())));
     if own.is_empty() {
         return None;
     }
@@ -41,7 +42,7 @@ pub(crate) fn of_clip(clip: &Clip, with_weights: bool) -> Option<Value> {
 }
 
 /// `clip` with what the `extras` of its `animation` say, unless another program has changed its frames since.
-pub(super) fn restore(mut clip: Clip, animation: &Value, notes: &mut Vec<Note>) -> Clip {
+pub(crate) fn restore(mut clip: Clip, animation: &Value, notes: &mut Vec<Note>) -> Clip {
     let Some(own) = animation["extras"].get(KEY) else { return clip };
     if (whole(&own["version"]), whole(&own["frames"])) != (Some(VERSION), Some(clip.frame_count())) {
         notes.push(Note::warning(

@@ -14,13 +14,26 @@ const KEPT_SIDE: usize = 1024;
 
 /// The image, unless it is damaged, too large or of another kind. It has holes where it is under half opaque.
 pub(crate) fn decode(bytes: &[u8]) -> Option<Texture> {
+    shrunk(bytes, KEPT_SIDE)
+}
+
+/// The image at its full size, as a PNG or a JPEG, which every program reads.
+pub(super) fn portable(bytes: &[u8]) -> Option<std::sync::Arc<[u8]>> {
+    match bytes.first_chunk()? {
+        b"RIFF" => Some(crate::glb::encode_png(&shrunk(bytes, LARGEST_SIDE)?).ok()?.into()),
+        b"\x89PNG" | [0xFF, 0xD8, ..] => Some(bytes.into()),
+        _ => None,
+    }
+}
+
+fn shrunk(bytes: &[u8], side: usize) -> Option<Texture> {
     let (samples, width, height) = match bytes.first_chunk()? {
         b"\x89PNG" => png(bytes)?,
         b"RIFF" => webp(bytes)?,
         _ => jpeg(bytes)?,
     };
     let channels = samples.len().checked_div(width * height).filter(|channels| (1..=4).contains(channels))?;
-    let factor = width.max(height).div_ceil(KEPT_SIDE);
+    let factor = width.max(height).div_ceil(side);
     let (columns, rows) = (width.div_ceil(factor), height.div_ceil(factor));
     let colour = if channels < 3 { [0, 0, 0, channels - 1] } else { [0, 1, 2, channels - 1] };
     let block_mean = |block: usize| {

@@ -1,7 +1,9 @@
 //! A document's surfaces, in the world at rest and bound to its skeleton.
 
+use std::sync::Arc;
+
 use glam::{Mat3, Mat4, Vec3};
-use posewright_core::Mesh;
+use posewright_core::{Mesh, Morph};
 use serde_json::Value;
 
 use super::accessor::Accessors;
@@ -15,10 +17,30 @@ const VERTEX_NUMBERS: usize = 14;
 
 /// One mesh for each primitive that the skeleton moves. Those that are compressed, damaged or unseen are left out.
 pub(crate) fn decode(source: &GltfDocument) -> Vec<Mesh> {
+    surfaces(source, false).into_iter().map(|surface| surface.0).collect()
+}
+
+/// A mesh, and the file of its texture.
+pub(crate) type Surface = (Mesh, Option<Arc<[u8]>>);
+
+/// One for each of a skin's joints.
+pub(crate) fn inverse_binds(source: &GltfDocument, skin: &Value) -> Option<Vec<Mat4>> {
+    binds_of(&Accessors::new(&source.json, &source.buffers), skin)
+}
+
+fn binds_of(accessors: &Accessors, skin: &Value) -> Option<Vec<Mat4>> {
+    let count = list(&skin["joints"]).len();
+    accessors.spend(count).ok()?;
+    let Some(matrices) = skin.get("inverseBindMatrices") else { return Some(vec![Mat4::IDENTITY; count]) };
+    Some(accessors.floats::<16>(matrices).ok()?.get(..count)?.iter().map(Mat4::from_cols_array).collect())
+}
+
+/// As [`decode`]. Those that are `for_export` have their morphs, and their textures as files and not as pixels.
+pub(crate) fn surfaces(source: &GltfDocument, for_export: bool) -> Vec<Surface> {
     let Ok(nodes) = Nodes::read(&source.json) else { return Vec::new() };
     let accessors = Accessors::new(&source.json, &source.buffers);
     let scene = Scene { json: &source.json, accessors: &accessors, world: nodes.world(source.unit) };
-    let (joint_of, mut materials) = (source.joints_by_node(), Materials::new(source, &accessors));
+    let (joint_of, mut materials) = (source.joints_by_node(), Materials::new(source, &accessors, for_export));
     let mut meshes = Vec::new();
     for &node in nodes.order.iter().filter(|&&node| nodes.shown[node]) {
         let Ok((_, mesh)) = item(&source.json, "meshes", &nodes.json[node]["mesh"]) else { continue };
@@ -27,9 +49,10 @@ pub(crate) fn decode(source: &GltfDocument) -> Vec<Mesh> {
         let rigid = carrier.map(|joint| Bone { joint: joint as u16, to_world: scene.world[node] });
         let skin = scene.skin(&nodes.json[node]["skin"], &joint_of);
         let morphs = list(nodes.json[node].get("weights").unwrap_or(&mesh["weights"]));
+        let targets = if for_export { super::morphs::targets_of(&source.json, node) } else { Vec::new() };
         for primitive in list(&mesh["primitives"]) {
             let skin = skin.as_deref().filter(|_| primitive["attributes"].get("JOINTS_0").is_some());
-            meshes.extend(scene.primitive(primitive, morphs, skin, rigid, &mut materials));
+            meshes.extend(scene.primitive(primitive, (morphs, &targets), skin, rigid, &mut materials));
         }
     }
     meshes
@@ -57,13 +80,9 @@ impl Scene<'_> {
     fn skin(&self, reference: &Value, joint_of: &[Option<usize>]) -> Option<Vec<Bone>> {
         let skin = item(self.json, "skins", reference).ok()?.1;
         let joints = list(&skin["joints"]);
-        self.accessors.spend(joints.len()).ok()?;
-        let inverse_binds = match skin.get("inverseBindMatrices") {
-            Some(matrices) => self.accessors.floats::<16>(matrices).ok()?,
-            None => vec![Mat4::IDENTITY.to_cols_array(); joints.len()],
-        };
+        let inverse_binds = binds_of(self.accessors, skin)?;
         let bone = |(index, node): (usize, &Value)| {
-            let (node, inverse_bind) = (whole(node)?, Mat4::from_cols_array(inverse_binds.get(index)?));
+            let (node, inverse_bind) = (whole(node)?, inverse_binds[index]);
             Some(Bone { joint: (*joint_of.get(node)?)? as u16, to_world: self.world[node] * inverse_bind })
         };
         joints.iter().enumerate().map(bone).collect::<Option<Vec<Bone>>>().filter(|bones| !bones.is_empty())
@@ -72,11 +91,11 @@ impl Scene<'_> {
     fn primitive(
         &self,
         primitive: &Value,
-        morphs: &[Value],
+        (morphs, targets): (&[Value], &[(String, f32)]),
         skin: Option<&[Bone]>,
         rigid: Option<Bone>,
         materials: &mut Materials,
-    ) -> Option<Mesh> {
+    ) -> Option<Surface> {
         let bones = skin.or(rigid.as_ref().map(std::slice::from_ref))?;
         let attributes = &primitive["attributes"];
         // Draco leaves its accessors without data.
@@ -88,10 +107,13 @@ impl Scene<'_> {
             if skin.is_some() { self.influences(attributes, positions.len(), bones.len())? } else { vec![] };
         let triangles = self.triangles(primitive, positions.len())?;
         self.accessors.spend(VERTEX_NUMBERS * positions.len().min(3 * triangles.len())).ok()?;
-        let (material, uvs) = materials.of(primitive)?;
+        let (material, uvs, file) = materials.of(primitive)?;
+        let offsets = |target: &Value| self.accessors.floats::<3>(&target["POSITION"]).unwrap_or_default();
+        let offsets: Vec<_> = list(&primitive["targets"]).iter().take(targets.len()).map(offsets).collect();
 
         // Primitives often share one list of vertices, so each keeps only those that it uses.
         let mut mesh = Mesh { material, ..Mesh::default() };
+        mesh.morphs.extend(targets.iter().map(|target| Morph { name: target.0.clone(), offsets: Vec::new() }));
         let (mut kept, mut mirrored) = (vec![None; positions.len()], Vec::new());
         for triangle in triangles {
             let [a, b, c] = triangle.map(|vertex| {
@@ -100,6 +122,12 @@ impl Scene<'_> {
                     let matrix: Mat4 = shares.iter().map(|&(bone, weight)| bones[bone].to_world * weight).sum();
                     let (linear, normal) = (Mat3::from_mat4(matrix), normals.get(vertex).copied().unwrap_or_default());
                     mirrored.push(linear.determinant() < 0.0);
+                    for (morph, offsets) in mesh.morphs.iter_mut().zip(&offsets) {
+                        let offset = offsets.get(vertex).filter(|&&offset| offset != [0.0; 3]);
+                        morph
+                            .offsets
+                            .extend(offset.map(|&offset| (mesh.positions.len() as u32, linear * Vec3::from(offset))));
+                    }
                     mesh.positions.push(linear * positions[vertex] + matrix.w_axis.truncate());
                     mesh.normals.push(linear.try_inverse().map_or(Vec3::ZERO, |undo| undo.transpose() * normal));
                     mesh.uvs.push(uvs.get(vertex).copied().unwrap_or_default());
@@ -111,7 +139,9 @@ impl Scene<'_> {
             mesh.triangles.push(if mirrored[a as usize] { [a, c, b] } else { [a, b, c] });
         }
         complete_normals(&mut mesh);
-        (!mesh.triangles.is_empty() && mesh.positions.iter().all(|position| position.is_finite())).then_some(mesh)
+        mesh.morphs.retain(|morph| !morph.offsets.is_empty());
+        (!mesh.triangles.is_empty() && mesh.positions.iter().all(|position| position.is_finite()))
+            .then_some((mesh, file))
     }
 
     /// An attribute with the morph targets at their default `weights`.

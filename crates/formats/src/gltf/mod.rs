@@ -25,6 +25,7 @@ mod vrm;
 
 pub(crate) use container::{list, whole};
 pub(crate) use image::decode as decode_image;
+pub(crate) use meshes::{Surface, inverse_binds, surfaces};
 pub(crate) use read::{clip_names, read};
 pub(crate) use resources::side_files;
 pub(crate) use scale::{Baking, Trs};

@@ -7,6 +7,7 @@
 pub(crate) mod clock;
 mod columns;
 mod entries;
+mod floor_path;
 mod frames;
 mod header;
 mod heading;
@@ -21,6 +22,7 @@ mod unnamed;
 mod value;
 mod write;
 
+pub use floor_path::read_floor_path;
 pub(crate) use read::read;
 pub(crate) use rewrite::rewrite;
 pub use write::{text_cell, write};

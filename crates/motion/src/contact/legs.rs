@@ -125,7 +125,8 @@ impl Legs {
         }
     }
 
-    pub(super) fn lower_hips(&self, local: &mut [Transform], drop: f32) {
+    /// Lowers the whole body by `drop` metres.
+    pub fn lower_hips(&self, local: &mut [Transform], drop: f32) {
         if let Some(pelvis) = self.pelvis.filter(|_| drop > 1e-6) {
             shift_joint(&self.skeleton, local, pelvis, Vec3::NEG_Y * drop);
         }

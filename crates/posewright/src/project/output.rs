@@ -9,7 +9,7 @@ use posewright_repair::Repaired;
 use serde::{Deserialize, Serialize};
 
 use crate::overwrite::{resolved, spare};
-use crate::preview::{Figure, save_preview};
+use crate::preview::Figure;
 use crate::save::{self, SaveOptions};
 use crate::step::{Made, Outcome};
 use crate::{Error, frequency, hand, own_form, track};
@@ -103,17 +103,14 @@ impl Content {
         }
         match (self, &outcome.made) {
             (Self::Result, Made::Spectrum(spectrum)) => frequency::save_spectrum(spectrum, &outcome.label(), path)?,
-            (Self::Result, Made::Picture(figures, view)) => {
-                save_preview(figures.clone(), view, path, &mut |share| progress(share))?
-            }
+            (Self::Result, Made::Picture(figures, view)) => view.save(figures.clone(), outcome, path, progress)?,
+            (Self::Result, Made::Set(set)) => save::save_set(set, path)?,
             (Self::Result, Made::Hand(hand)) => hand::save_features(&hand.features, path)?,
             (Self::Result, Made::Motion(points @ Motion::Take(_))) => save::save(points, path)?,
             (Self::Result, _) => written.notes = write_clip(outcome, path, write)?,
             (Self::OwnForm, _) => write_own_form(outcome, path)?,
             (Self::Report, _) => save::save_report(&repair_of(outcome)?.report, &outcome.label(), path)?,
-            (Self::Preview, _) => {
-                save_preview(figures(outcome)?, &Default::default(), path, &mut |share| progress(share))?
-            }
+            (Self::Preview, _) => crate::step::Preview::default().save(figures(outcome)?, outcome, path, progress)?,
             (Self::Tracks, Made::Hand(hand)) if let HandTracks::Markers(tips) = &hand.tracks => {
                 hand::save_tracks(tips, path)?;
             }
@@ -145,31 +142,32 @@ fn write_clip(outcome: &Outcome, path: &Path, write: &Write) -> Result<Vec<Note>
         let problem = "a character's own clips do not suit its new size";
         return Err(Error::usage(problem).with(Remedy::LeaveOut(Setting::KeepClips)));
     }
+    let is_fbx = Format::of_path(path) == Some(Format::Fbx);
     let joins_own = options.goes_into_own_file(path);
     match &outcome.made {
         Made::Repaired(repaired) => save::save_repaired_with(repaired, path, &options)?,
         _ => save::save_clip_with(clip, path, &options)?,
     }
     let mut notes = Format::of_path(path).map_or(Vec::new(), |format| losses(clip, clip.character(), format));
-    let Some(character) = clip.character().filter(|_| save::holds_many_clips(path)) else { return Ok(notes) };
+    let Some(character) = clip.character().filter(|_| save::holds_many_clips(path) || is_fbx) else { return Ok(notes) };
     let files = character.file().zip(outcome.origin.file.as_ref());
     let was_read = files.is_some_and(|(own, read)| resolved(own) == resolved(read));
     if joins_own && was_read {
         let note = Note::warning("the clip that was read is kept, and the result is the file's last clip");
         notes.push(note.with(Remedy::Give(Setting::Overwrite)));
     } else if !(joins_own || write.keep_clips) {
-        notes.extend(left_out(character, character.clip_names().len().saturating_sub(was_read.into())));
+        notes.extend(left_out(character, character.clip_names().len().saturating_sub(was_read.into()), is_fbx));
     }
     Ok(notes)
 }
 
-fn left_out(character: &Character, clips: usize) -> Option<Note> {
+fn left_out(character: &Character, clips: usize, is_fbx: bool) -> Option<Note> {
     let note = Note::warning(match clips {
         0 => return None,
         1 => "one of the character's own clips is left out".into(),
         count => format!("{count} of the character's own clips are left out"),
     });
-    let can_keep = character.is_gltf() && !character.is_resized();
+    let can_keep = (is_fbx || character.is_gltf()) && !character.is_resized();
     Some(if can_keep { note.with(Remedy::Give(Setting::KeepClips)) } else { note })
 }
 

@@ -12,7 +12,7 @@ use posewright_formats::Character;
 use super::graph::{Chain, Project, Source};
 use super::inputs::version_of;
 use super::output::{Output, Written};
-use crate::step::{Assets, KeysFile, Made, Memo, Need, Origin, Outcome, Step, Target};
+use crate::step::{Assets, FloorPath, KeysFile, Made, Memo, Need, Origin, Outcome, Step, Target};
 use crate::{Error, track};
 
 /// How many characters, libraries and facts about files are kept. All but a few of them are small.
@@ -213,6 +213,8 @@ impl<'a> Run<'a> {
             Need::Library(_) => memo.get_or_make(key.clone(), || crate::open_library(&file))?,
             Need::Prior(_) => memo.get_or_make(key.clone(), || crate::prior::open_prior(&file))?,
             Need::Keys(_) => memo.get_or_make(key.clone(), || KeysFile::open(&file))?,
+            Need::Path(_) => memo.get_or_make(key.clone(), || FloorPath::open(&file))?,
+            Need::Sound(_) => Arc::new(file),
             Need::Puppet(name, unit) => memo.get_or_make(key.clone(), || {
                 let mut read = crate::ReadOptions::default();
                 read.unit = unit.map(|unit| unit.metres());

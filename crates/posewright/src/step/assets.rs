@@ -26,6 +26,10 @@ pub enum Need<'a> {
     Prior(&'a Path),
     /// A [`KeysFile`](super::KeysFile).
     Keys(&'a Path),
+    /// A [`FloorPath`](super::FloorPath).
+    Path(&'a Path),
+    /// The [`PathBuf`] of a file that holds sound.
+    Sound(&'a Path),
     /// A [`Puppet`](crate::Puppet), whose character's file is in this unit if one is given.
     Puppet(&'a Path, Option<Unit>),
 }
@@ -39,6 +43,8 @@ impl<'a> Need<'a> {
         | Self::Library(name)
         | Self::Prior(name)
         | Self::Keys(name)
+        | Self::Sound(name)
+        | Self::Path(name)
         | Self::Puppet(name, _)) = self;
         name
     }

@@ -62,7 +62,8 @@ impl Operation for Transition {
     }
 }
 
-/// Makes a seamless cycle, between the two moments that are most alike. Its last frame is its first pose again.
+/// Makes a seamless cycle, between the two moments that are most alike. It starts at the origin, facing forward,
+/// and its last frame is its first pose again.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
@@ -78,6 +79,9 @@ pub struct Loop {
     /// Play the cycle this many times [default: 1]
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub repeat: Option<usize>,
+    /// Take out any turn that it makes, so that it goes straight on
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub straight: bool,
     /// Take out its travel and its turn, for an engine that moves the character itself
     #[cfg_attr(feature = "clap", arg(long))]
     pub in_place: bool,
@@ -97,6 +101,7 @@ impl Operation for Loop {
         options.length = self.length;
         options.fade = self.fade;
         options.repeats = self.repeat.unwrap_or(options.repeats);
+        options.straight = self.straight;
         options.in_place = self.in_place;
         options.free_feet = self.free_feet;
         let cycle = posewright_edit::cycle(input.clip()?, &options)?;

@@ -12,8 +12,10 @@ mod clock;
 mod collection;
 mod filter;
 mod join;
+mod layer;
 mod memo;
 mod outcome;
+mod pack;
 mod preview;
 mod puppet;
 mod read;
@@ -21,7 +23,9 @@ mod repair;
 mod reshape;
 mod retarget;
 mod scale;
+mod sequence;
 mod solve;
+mod steer;
 mod values;
 mod warp;
 
@@ -34,8 +38,10 @@ pub use clock::SourceClock;
 pub use collection::{Find, Fit};
 pub use filter::{Filter, Joints, Spectrum};
 pub use join::{Loop, Transition};
+pub use layer::Layer;
 pub use memo::Memo;
 pub use outcome::{Blended, Hand, Made, Origin, Outcome};
+pub use pack::Pack;
 pub use preview::Preview;
 pub use puppet::{Perform, ReadHand};
 pub use read::{Model, Read};
@@ -43,13 +49,16 @@ pub use repair::{Method, Repair, SegmentWeight, Selection};
 pub use reshape::{Mirror, Notation, Resample, Trim};
 pub use retarget::Retarget;
 pub use scale::{Scale, Sex};
+pub use sequence::{JoinAt, Sequence};
 use serde::{Deserialize, Serialize};
 pub use solve::{Handedness, Solve, Travel};
+pub use steer::{FloorPath, Steer};
 pub use values::{Aspect, Colours, Numbers, Unit};
 pub use warp::{Keys, KeysFile, Warp};
 
 use self::assets::Operation;
 use crate::Error;
+pub use crate::save::ClipSet;
 
 /// One operation on motion, with its options.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -73,6 +82,10 @@ pub enum Step {
     Blend(Blend),
     Transition(Transition),
     Loop(Loop),
+    Sequence(Sequence),
+    Layer(Layer),
+    Steer(Steer),
+    Pack(Pack),
     Hand(ReadHand),
     Perform(Perform),
     Preview(Preview),
@@ -96,6 +109,10 @@ impl Step {
             Self::Blend(step) => step,
             Self::Transition(step) => step,
             Self::Loop(step) => step,
+            Self::Sequence(step) => step,
+            Self::Layer(step) => step,
+            Self::Steer(step) => step,
+            Self::Pack(step) => step,
             Self::Hand(step) => step,
             Self::Perform(step) => step,
             Self::Preview(step) => step,

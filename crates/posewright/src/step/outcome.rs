@@ -5,17 +5,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use posewright_core::{Clip, Note, Take};
-use posewright_edit::{BlendOutcome, Cycle, Registration, Scaled, Spectrum, Transition, Warped};
+use posewright_edit::{BlendOutcome, Cycle, Registration, Scaled, Shot, Spectrum, Transition, Warped};
 use posewright_formats::{Character, Loaded, Motion};
 use posewright_puppet::{Features, HandTracks};
-use posewright_render::PreviewOptions;
 use posewright_repair::Repaired;
 use posewright_vision::Tracks;
 
 use super::clock::SourceClock;
+use super::preview::Preview;
 use super::read::Read;
 use crate::Error;
 use crate::preview::Figure;
+use crate::save::ClipSet;
 
 /// Where motion came from, before any step.
 #[derive(Debug, Clone, Default)]
@@ -76,7 +77,9 @@ pub enum Made {
     Looped(Cycle),
     Spectrum(Spectrum),
     Hand(Hand),
-    Picture(Vec<Figure>, PreviewOptions),
+    Picture(Vec<Figure>, Preview),
+    Shot(Shot),
+    Set(ClipSet),
 }
 
 /// What was read, or what a step made of it.
@@ -172,6 +175,8 @@ impl Outcome {
             Made::Blended(blended) => return Ok(&blended.clip),
             Made::Joined(joined) => return Ok(&joined.clip),
             Made::Looped(cycle) => return Ok(&cycle.clip),
+            Made::Shot(shot) => return Ok(&shot.clip),
+            Made::Set(_) => "a set of clips, which can only be written",
             Made::Motion(Motion::Take(_)) => "points, which must be solved or repaired first",
             Made::Picture(..) => "a picture",
             Made::Spectrum(_) => "a spectrum",

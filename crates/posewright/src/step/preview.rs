@@ -1,6 +1,6 @@
 //! Drawing motion.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use posewright_core::Setting;
@@ -15,7 +15,7 @@ use super::solve::Solve;
 use crate::Error;
 use crate::preview::Figure;
 
-/// Stands its input and other motion side by side, for an animated `.gif` or a `.png` contact sheet.
+/// Stands its input and other motion side by side, for an `.mp4`, an animated `.gif` or a `.png` contact sheet.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
@@ -31,13 +31,13 @@ pub struct Preview {
     /// Whether a clip with no character is coloured by its faults, as points are, and a repair shown before and after.
     #[cfg_attr(feature = "clap", arg(skip = true))]
     pub faults: bool,
-    /// The height of each picture, in pixels
+    /// The height of each picture, in pixels [default: 360, or 720 for a video]
     #[cfg_attr(feature = "clap", arg(long, value_name = "PIXELS"))]
     pub height: Option<u32>,
     /// The number of moments on a contact sheet
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub frames: Option<u32>,
-    /// The frames a second of an animation [default: 25]
+    /// The frames a second of an animation [default: 25, or 30 for a video]
     #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
     pub fps: Option<f64>,
     /// The first moment, in seconds
@@ -52,11 +52,38 @@ pub struct Preview {
     /// How far above the level it stands, in degrees
     #[cfg_attr(feature = "clap", arg(long, value_name = "DEGREES", allow_negative_numbers = true))]
     pub elevation: Option<f64>,
+    /// A video or a recording whose sound the MP4 gets [default: the video that the first input came from]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub sound: Option<PathBuf>,
 }
 
 impl Preview {
-    fn options(&self) -> PreviewOptions {
+    /// Draws `figures`, of which the first is `shown`.
+    pub(crate) fn save(
+        &self,
+        figures: Vec<Figure>,
+        shown: &Outcome,
+        path: &Path,
+        progress: &dyn Fn(f32),
+    ) -> Result<(), Error> {
+        let options = self.options(path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("mp4")));
+        // A clip that has been made faster or slower no longer keeps to its sound.
+        let own = shown
+            .origin
+            .file
+            .as_deref()
+            .filter(|file| crate::track::is_video(file) && (shown.clock.rate - 1.0).abs() < 0.01);
+        let own = own.map(|video| (video, shown.clock.start + options.start));
+        let sound = self.sound.as_deref().map(|file| (file, options.start)).or(own);
+        crate::preview::save_preview(figures, &options, sound, path, &mut |share| progress(share))
+    }
+
+    fn options(&self, is_video: bool) -> PreviewOptions {
         let (mut options, radians) = (PreviewOptions::default(), |degrees: f64| degrees.to_radians() as f32);
+        if is_video {
+            (options.is_wide, options.height, options.fps) = (true, 720, 30.0);
+            (options.azimuth, options.elevation) = (radians(12.0), radians(8.0));
+        }
         options.height = self.height.unwrap_or(options.height);
         options.frames = self.frames.map_or(options.frames, |frames| frames as usize);
         options.fps = self.fps.unwrap_or(options.fps);
@@ -93,14 +120,14 @@ impl Operation for Preview {
         require([0, 1 + self.with.len()].contains(&self.labels.len()), "give one label for each figure, or none")?;
         within(Setting::Height, self.height.map(f64::from), 64.0..=1440.0)?;
         within(Setting::Frames, self.frames.map(f64::from), 1.0..=256.0)?;
-        within(Setting::Fps, self.fps, 1.0..=50.0)?;
+        within(Setting::Fps, self.fps, 1.0..=60.0)?;
         within(Setting::Azimuth, self.azimuth, -360.0..=360.0)?;
         within(Setting::Elevation, self.elevation, -90.0..=90.0)?;
         span(self.start, self.end)
     }
 
     fn needs(&self) -> Vec<Need<'_>> {
-        self.with.iter().map(|name| Need::Motion(name)).collect()
+        self.with.iter().map(|name| Need::Motion(name)).chain(self.sound.as_deref().map(Need::Sound)).collect()
     }
 
     fn needs_clip(&self) -> bool {
@@ -108,12 +135,23 @@ impl Operation for Preview {
     }
 
     fn apply(&self, input: &Arc<Outcome>, assets: &Assets) -> Result<Arc<Outcome>, Error> {
-        let (others, mut figures) = (self.with.iter().map(|name| assets.get::<Outcome>(name)), Vec::new());
-        for (place, shown) in std::iter::once(Ok(input.as_ref())).chain(others).enumerate() {
-            let shown = shown?;
-            let label = self.labels.get(place).cloned().unwrap_or_else(|| shown.label());
+        let others = self.with.iter().map(|name| assets.get::<Outcome>(name));
+        let (all, mut figures) =
+            (std::iter::once(Ok(input.as_ref())).chain(others).collect::<Result<Vec<_>, _>>()?, Vec::new());
+        for (place, shown) in all.iter().enumerate() {
+            let label = self.labels.get(place).cloned().unwrap_or_else(|| label(shown, &all));
             figures.extend(self.figures(&label, shown).map_err(|error| shown.blame(error))?);
         }
-        Ok(Arc::new(input.then(Made::Picture(figures, self.options()), Vec::new())))
+        let sound = self.sound.as_ref().map(|name| assets.get::<PathBuf>(name).cloned()).transpose()?;
+        Ok(Arc::new(input.then(Made::Picture(figures, Self { sound, ..self.clone() }), Vec::new())))
     }
+}
+
+/// Its file's name, after as many of its folders as it takes to tell it from `all` the others.
+fn label(shown: &Outcome, all: &[&Outcome]) -> String {
+    let Some(file) = &shown.origin.file else { return shown.label() };
+    let parts: Vec<_> = file.components().collect();
+    let mut tails = (0..parts.len()).rev().map(|first| parts[first..].iter().collect::<PathBuf>());
+    let others = || all.iter().filter_map(|other| other.origin.file.as_ref()).filter(|&other| other != file);
+    tails.find(|tail| !others().any(|other| other.ends_with(tail))).as_ref().unwrap_or(file).display().to_string()
 }

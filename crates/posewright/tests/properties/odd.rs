@@ -1,6 +1,5 @@
 //! Odd but valid motion goes through every operation, which refuses it or gives only numbers.
 
-use posewright::internal::Figure;
 use posewright::{Character, ReachKey, RepairOptions, ScaleOptions, Size, Take, WarpKeys, Weights};
 use posewright_core::Joint;
 use posewright_edit::Bands;
@@ -60,12 +59,12 @@ fn assert_sound(result: Result<Clip, impl std::fmt::Display>) {
 
 #[test]
 fn writing_and_drawing() {
-    let (folder, mut options) = (tempfile::tempdir().unwrap(), PreviewOptions::default());
+    let mut options = PreviewOptions::default();
     (options.height, options.frames) = (64, 1);
     check_each(odd_clips(), |clip| {
         WRITABLE.into_iter().chain([Format::Vrma]).for_each(|format| assert_written_soundly(clip, None, format));
-        let figures = vec![Figure::of_clip("odd", clip)];
-        posewright::internal::save_preview(figures, &options, folder.path().join("a.png"), &mut |_| {}).unwrap();
+        let figure = posewright_render::Figure::skinned("odd", clip, posewright_render::mannequin_for(clip));
+        posewright_render::contact_sheet(&[figure], &options, &mut std::io::sink()).unwrap();
     });
 }
 

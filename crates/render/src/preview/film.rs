@@ -21,16 +21,17 @@ pub struct Film<'a> {
 impl<'a> Film<'a> {
     pub fn new(stage: Stage<'a>, options: &PreviewOptions) -> Result<Self, RenderError> {
         let (figures, (size, strip)) = (stage.figures, options.lettering());
+        let strip = if options.is_lettered(figures) { strip } else { 0 };
         let rows = figures.len().div_ceil(MOST_COLUMNS);
         let (columns, down) = (figures.len().div_ceil(rows), strip + stage.height);
         let left = |at: usize| (at - at % columns..at).map(|before| stage.cell(before).0 + GUTTER).sum::<usize>();
         let corners: Vec<_> = (0..figures.len()).map(|at| (left(at), at / columns * down + strip)).collect();
-        let has_legend = figures.iter().any(|figure| figure.report.is_some());
+        let has_legend = !options.is_wide && figures.iter().any(|figure| figure.report.is_some());
         let width = (0..figures.len()).map(|at| left(at) + stage.cell(at).0).max().unwrap_or(0);
         let height = rows * down + if has_legend { strip } else { 0 };
         check_size(width, height, MOST_PIXELS)?;
         let mut blank = Picture::blank(width, height);
-        for (at, (figure, &(x, y))) in figures.iter().zip(&corners).enumerate() {
+        for (at, (figure, &(x, y))) in figures.iter().zip(&corners).enumerate().filter(|_| strip > 0) {
             let room = stage.cell(at).0 as f32;
             let label = fitted(&figure.label, size, room - size);
             let indent = (room - text_width(&label, size)) / 2.0;
@@ -49,7 +50,7 @@ impl<'a> Film<'a> {
             let cells = scene::draw(&self.stage, figure, times)?;
             pictures.iter_mut().zip(cells).for_each(|(picture, cell)| picture.paste(&cell, x, y));
         }
-        for (picture, time) in pictures.iter_mut().zip(times) {
+        for (picture, time) in pictures.iter_mut().zip(times).filter(|_| strip > 0) {
             picture.write(&format!("{time:.1} s"), (size / 2.0, strip as f32 + 0.8 * size), 0.85 * size, FAINT_INK);
         }
         Ok(pictures)

@@ -74,22 +74,27 @@ impl Floor {
     pub fn blur(&mut self) {
         let (width, height) = self.cell;
         let mut sums = Vec::new();
+        // Only the rows about the shadow need it.
+        let is_shaded = |row: &usize| self.shade[row * width..][..width].iter().any(|&shade| shade > 0.0);
+        let Some((top, bottom)) = (0..height).find(is_shaded).zip((0..height).rfind(is_shaded)) else { return };
+        let rows = top.saturating_sub(2 * (height / 400 + 1))..height.min(bottom + 2 * (height / 400 + 1) + 1);
+        let shade = &mut self.shade[rows.start * width..rows.end * width];
         let mut pass = |lines: usize, line_step: usize, count: usize, step: usize, radius: usize| {
             for line in 0..lines {
                 sums.clear();
                 sums.push(0.0);
                 for at in 0..count {
-                    sums.push(sums[at] + self.shade[line * line_step + at * step]);
+                    sums.push(sums[at] + shade[line * line_step + at * step]);
                 }
                 for at in 0..if sums[count] > 0.0 { count } else { 0 } {
                     let sum = sums[(at + radius + 1).min(count)] - sums[at.saturating_sub(radius)];
-                    self.shade[line * line_step + at * step] = sum / (2 * radius + 1) as f32;
+                    shade[line * line_step + at * step] = sum / (2 * radius + 1) as f32;
                 }
             }
         };
         for _ in 0..2 {
-            pass(height, width, width, 1, height / 130 + 1);
-            pass(width, 1, height, width, height / 400 + 1);
+            pass(rows.len(), width, width, 1, height / 130 + 1);
+            pass(width, 1, rows.len(), width, height / 400 + 1);
         }
     }
 

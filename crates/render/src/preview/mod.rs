@@ -10,6 +10,7 @@ mod raster;
 mod scene;
 mod sheet;
 mod stage;
+mod video;
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -17,6 +18,7 @@ pub use animation::gif;
 pub use figure::Figure;
 pub use footage::Footage;
 pub use sheet::contact_sheet;
+pub use video::Frames;
 
 use crate::RenderError;
 
@@ -41,12 +43,14 @@ pub struct PreviewOptions {
     pub end: Option<f64>,
     /// A GIF's frames a second, from 1 to 50; browsers slow down a faster one.
     pub fps: f64,
+    /// Whether `height` is that of the whole picture, which is then at least 16 by 9, as a video's is.
+    pub is_wide: bool,
 }
 
 impl Default for PreviewOptions {
     fn default() -> Self {
         let (azimuth, elevation) = (25_f32.to_radians(), 12_f32.to_radians());
-        Self { height: 360, azimuth, elevation, frames: 8, start: 0.0, end: None, fps: 25.0 }
+        Self { height: 360, azimuth, elevation, frames: 8, start: 0.0, end: None, fps: 25.0, is_wide: false }
     }
 }
 
@@ -63,16 +67,26 @@ impl PreviewOptions {
         require(self.azimuth.is_finite(), "azimuth", self.azimuth.into(), "a finite angle")?;
         require(self.elevation.abs() <= FRAC_PI_2, "elevation", tilt, "from -90 to 90 degrees")?;
         require((1..=256).contains(&self.frames), "number of frames", self.frames as f64, "from 1 to 256")?;
-        require((1.0..=50.0).contains(&self.fps), "rate", self.fps, "from 1 to 50 frames a second")?;
+        require(
+            (1.0..=if self.is_wide { 60.0 } else { 50.0 }).contains(&self.fps),
+            "rate",
+            self.fps,
+            "from 1 to 50 frames a second, or 60 in a video",
+        )?;
         let within = format!("from 0 to {duration:.2} s, where the motion ends");
         require((0.0..=duration).contains(&self.start), "start", self.start, &within)?;
         require(end >= self.start, "end", end, "no earlier than its start")?;
         Ok((self.start, end.min(duration)))
     }
 
+    /// Whether figures have labels, and the picture a clock and a legend. A video of one figure is left clean.
+    fn is_lettered(&self, figures: &[Figure]) -> bool {
+        !self.is_wide || figures.len() > 1
+    }
+
     /// The height of letters, and of the strip that holds a line of them, in pixels.
     fn lettering(&self) -> (f32, usize) {
-        let size = (self.height as f32 / 22.0).clamp(11.0, 36.0).round();
+        let size = (self.height as f32 / if self.is_wide { 32.0 } else { 22.0 }).clamp(11.0, 36.0).round();
         (size, (size * 1.8) as usize)
     }
 }

@@ -24,6 +24,8 @@ pub struct Vertex {
 
 /// The samples of one cell.
 pub struct Raster {
+    /// The top left pixel of the part of the cell that it covers, and that part's size in samples.
+    corner: (usize, usize),
     width: usize,
     height: usize,
     /// Samples along a pixel's side.
@@ -33,15 +35,33 @@ pub struct Raster {
 }
 
 impl Raster {
-    pub fn new(width: usize, height: usize) -> Self {
+    /// For what lies between two pixels, `low` and `high`, of a cell of this size.
+    pub fn new((width, height): (usize, usize), [low, high]: [Vec2; 2]) -> Self {
         let fineness = if height <= 480 { 3 } else { 2 };
-        let (width, height) = (width * fineness, height * fineness);
-        Self { width, height, fineness, samples: vec![(Vec3::ZERO, f32::INFINITY); width * height] }
+        let (columns, rows) = (span(low.x - 1.0, high.x + 1.0, width), span(low.y - 1.0, high.y + 1.0, height));
+        let (width, height) = (columns.len() * fineness, rows.len() * fineness);
+        Self {
+            corner: (columns.start, rows.start),
+            width,
+            height,
+            fineness,
+            samples: vec![(Vec3::ZERO, f32::INFINITY); width * height],
+        }
+    }
+
+    fn sample_at(&self, pixel: Vec3) -> Vec2 {
+        (pixel.xy() - Vec2::new(self.corner.0 as f32, self.corner.1 as f32)) * self.fineness as f32
+    }
+
+    /// Whether anything may have been drawn in a pixel.
+    pub fn covers(&self, x: usize, y: usize) -> bool {
+        x.wrapping_sub(self.corner.0) < self.width / self.fineness
+            && y.wrapping_sub(self.corner.1) < self.height / self.fineness
     }
 
     /// Both faces are drawn, as characters' clothes and hair are often single sheets.
     pub fn triangle(&mut self, [a, b, c]: [Vertex; 3], material: &Material) {
-        let corners = [a, b, c].map(|vertex| vertex.at.xy() * self.fineness as f32);
+        let corners = [a, b, c].map(|vertex| self.sample_at(vertex.at));
         let is_back = (corners[1] - corners[0]).perp_dot(corners[2] - corners[0]) > 0.0;
         let (nearness, tint) = (Vec3::new(a.at.z, b.at.z, c.at.z).recip(), Vec3::from(material.colour));
         cover_triangle(corners, (self.width, self.height), |index, shares| {
@@ -63,7 +83,7 @@ impl Raster {
     /// A rod with round ends, or a ball if they coincide. `radius` is in pixels, and `bulge` is the same in metres.
     pub fn rod(&mut self, [from, to]: [Vec3; 2], radius: f32, bulge: f32, colour: Vec3) {
         let fineness = self.fineness as f32;
-        let ends = [from, to].map(|end| end.xy() * fineness);
+        let ends = [from, to].map(|end| self.sample_at(end));
         cover_rod(ends, radius * fineness, (self.width, self.height), |index, share, offset| {
             let normal = Vec3::new(offset.x, -offset.y, (1.0 - offset.length_squared()).sqrt());
             let depth = from.z + (to.z - from.z) * share - normal.z * bulge;
@@ -75,7 +95,10 @@ impl Raster {
 
     /// The light of a pixel, with `behind` where nothing is drawn.
     pub fn resolve(&self, x: usize, y: usize, behind: Vec3) -> Vec3 {
-        let mut sum = Vec3::ZERO;
+        if !self.covers(x, y) {
+            return behind;
+        }
+        let (x, y, mut sum) = (x - self.corner.0, y - self.corner.1, Vec3::ZERO);
         for row in y * self.fineness..(y + 1) * self.fineness {
             for &(light, depth) in &self.samples[row * self.width + x * self.fineness..][..self.fineness] {
                 sum += if depth < f32::INFINITY { light } else { behind };

@@ -1,6 +1,6 @@
 //! Draws one figure at one time.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use posewright_core::JointState;
 use rayon::prelude::*;
 
@@ -41,16 +41,19 @@ pub fn draw(stage: &Stage, index: usize, times: &[f64]) -> Result<Vec<Picture>, 
 fn draw_one(stage: &Stage, index: usize, time: f64, behind: Option<Picture>) -> Picture {
     let (figure, cell @ (width, height)) = (&stage.figures[index], stage.cell(index));
     let camera = figure.backdrop.as_ref().map_or_else(|| stage.camera(index, time), |it| it.camera(time, cell));
-    let raster = Raster::new(width, height);
+    let raster =
+        Raster::new(cell, [Vec2::ZERO, Vec2::new(width as f32, height as f32) * f32::from(figure.meshes.is_empty())]);
     let mut scene = Scene { camera, raster, floor: Floor::new(stage, cell, camera), size: stage.size };
     if figure.meshes.is_empty() {
         scene.sticks(figure, &figure.dots(time));
     } else {
-        scene.skin(figure, time);
+        scene.skin(figure, time, cell);
         scene.markers(&figure.dots(time));
     }
     if let Some(mut picture) = behind {
-        for (at, pixel) in picture.pixels.iter_mut().enumerate() {
+        for (at, pixel) in
+            picture.pixels.iter_mut().enumerate().filter(|(at, _)| scene.raster.covers(at % width, at / width))
+        {
             *pixel = to_srgb(scene.raster.resolve(at % width, at / width, to_linear(*pixel)));
         }
         return picture;
@@ -64,8 +67,9 @@ fn draw_one(stage: &Stage, index: usize, time: f64, behind: Option<Picture>) -> 
 }
 
 impl Scene {
-    fn skin(&mut self, figure: &Figure, time: f64) {
+    fn skin(&mut self, figure: &Figure, time: f64, cell: (usize, usize)) {
         let skinning = figure.skinning(time);
+        let mut placed: Vec<(Vec<Vertex>, Vec<Vec3>)> = Vec::new();
         for mesh in &figure.meshes {
             let place = |vertex: usize| {
                 let (position, normal) = skin(mesh, vertex, &skinning);
@@ -73,7 +77,16 @@ impl Scene {
                 let (at, normal) = (self.camera.project(position), self.camera.to_view * normal);
                 (Vertex { at, normal, uv: mesh.uvs[vertex] }, self.floor.shadow_of(position))
             };
-            let (vertices, shadows): (Vec<Vertex>, Vec<Vec3>) = (0..mesh.positions.len()).map(place).unzip();
+            placed.push((0..mesh.positions.len()).map(place).unzip());
+        }
+        // Most of a wide picture is empty. The margin is for the joints' markers.
+        let pixels = placed.iter().flat_map(|mesh| &mesh.0).map(|vertex| vertex.at.xy()).filter(|at| at.is_finite());
+        let margin = 0.03 * cell.1 as f32;
+        self.raster = Raster::new(
+            cell,
+            pixels.fold([Vec2::MAX, Vec2::MIN], |[low, high], at| [low.min(at - margin), high.max(at + margin)]),
+        );
+        for (mesh, (vertices, shadows)) in figure.meshes.iter().zip(placed) {
             for triangle in &mesh.triangles {
                 self.raster.triangle(triangle.map(|vertex| vertices[vertex as usize]), &mesh.material);
                 self.floor.shade_triangle(triangle.map(|vertex| shadows[vertex as usize]));

@@ -3,8 +3,8 @@
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 use posewright_core::stats;
 
-use super::PreviewOptions;
 use super::figure::{Figure, skin};
+use super::{GUTTER, PreviewOptions};
 
 /// The poses that are looked at to frame a figure.
 const SURVEY_POSES: usize = 240;
@@ -83,7 +83,8 @@ impl<'a> Stage<'a> {
         let target = Vec3::Y * low.midpoint(high);
         let eye = target + turn.z_axis * DISTANCE * size;
         let lens = Camera { eye, target, to_view: turn.transpose(), focal: 1.0, centre: Vec2::ZERO };
-        let height = options.height as usize;
+        let strip = if options.is_wide && options.is_lettered(figures) { options.lettering().1 } else { 0 };
+        let height = options.height as usize - strip;
         let mut stage =
             Self { figures, width: height, height, size, spots: paths.into_iter().map(spot).collect(), lens };
 
@@ -105,6 +106,13 @@ impl<'a> Stage<'a> {
         let reach = reach + 0.02 / DISTANCE;
         let tall = (reach.y + reach.z).max(2.0 * reach.x / ASPECTS.1);
         stage.width = (height as f32 * (2.0 * reach.x / tall).max(ASPECTS.0)) as usize;
+        if options.is_wide {
+            let taken: usize =
+                (0..figures.len()).filter(|&at| figures[at].backdrop.is_some()).map(|at| stage.cell(at).0).sum();
+            let room = (options.height as usize * 16).div_ceil(9).saturating_sub(taken + GUTTER * (figures.len() - 1));
+            stage.width =
+                stage.width.max(room.div_ceil(figures.iter().filter(|it| it.backdrop.is_none()).count().max(1)));
+        }
         stage.lens.focal = FILL * height as f32 / tall;
         stage.lens.centre = Vec2::new(stage.width as f32, height as f32 + (reach.y - reach.z) * stage.lens.focal) / 2.0;
         stage

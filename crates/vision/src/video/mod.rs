@@ -4,6 +4,7 @@
 
 mod camera;
 mod container;
+mod encoder;
 mod ffmpeg;
 mod h264;
 mod mp4;
@@ -14,6 +15,7 @@ use std::path::Path;
 use crate::{Frame, VisionError};
 pub use camera::Camera;
 pub use container::{has_video_name, is_video, starts_as_video};
+pub use encoder::encode_video;
 use ffmpeg::Ffmpeg;
 use h264::H264;
 

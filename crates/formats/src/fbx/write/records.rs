@@ -1,0 +1,125 @@
+//! The records of a binary FBX, and its scene of objects and connections.
+
+use std::collections::BTreeMap;
+use std::io::{self, Cursor, Write};
+
+use fbxcel::low::FbxVersion;
+use fbxcel::low::v7400::{ArrayAttributeEncoding, AttributeValue as Value};
+use fbxcel::writer::v7400::binary::{FbxFooter, Result, Writer};
+
+/// Autodesk's reader holds a file's id, its time and its footer against each other. These three are known to agree.
+pub const FILE_ID: [u8; 16] = 0x28b3_2aeb_b624_ccc2_bfc8_b02a_a92b_fcf1_u128.to_be_bytes();
+pub const CREATION_TIME: &str = "1970-01-01 10:00:00:000";
+const FOOTER_ID: [u8; 16] = 0xfabc_ab09_d0c8_d466_b176_fb83_1cf7_267e_u128.to_be_bytes();
+/// Longer arrays than this are deflated.
+const SHORT: usize = 256;
+
+pub struct Record {
+    name: &'static str,
+    values: Vec<Value>,
+    children: Vec<Record>,
+}
+
+/// `record!("Name", value, ...)`.
+macro_rules! record {
+    ($name:expr $(, $value:expr)* $(,)?) => { $crate::fbx::write::records::Record::new($name, vec![$($value.into()),*]) };
+}
+pub(super) use record;
+
+impl Record {
+    pub fn new(name: &'static str, values: Vec<Value>) -> Self {
+        Self { name, values, children: Vec::new() }
+    }
+
+    pub fn with(mut self, children: impl IntoIterator<Item = Self>) -> Self {
+        self.children.extend(children);
+        self
+    }
+
+    /// An entry of a list of properties: its name, its two types and its flags, and then its value.
+    pub fn property(heading: [&str; 4], values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+        Self::new("P", heading.into_iter().map(Value::from).chain(values.into_iter().map(Into::into)).collect())
+    }
+
+    pub fn properties(entries: impl IntoIterator<Item = Self>) -> Self {
+        Self::new("Properties70", Vec::new()).with(entries)
+    }
+
+    fn write(self, writer: &mut Writer<Cursor<Vec<u8>>>) -> Result<()> {
+        let mut out = writer.new_node(self.name)?;
+        let packing = |length: usize| (length > SHORT).then_some(ArrayAttributeEncoding::Zlib);
+        for value in self.values {
+            match value {
+                Value::Bool(value) => out.append_bool(value),
+                Value::I16(value) => out.append_i16(value),
+                Value::I32(value) => out.append_i32(value),
+                Value::I64(value) => out.append_i64(value),
+                Value::F32(value) => out.append_f32(value),
+                Value::F64(value) => out.append_f64(value),
+                Value::ArrBool(values) => out.append_arr_bool_from_iter(None, values),
+                Value::ArrI32(values) => out.append_arr_i32_from_iter(packing(values.len()), values),
+                // Keys hardly shrink, and there are many.
+                Value::ArrI64(values) => out.append_arr_i64_from_iter(None, values),
+                Value::ArrF32(values) => out.append_arr_f32_from_iter(None, values),
+                Value::ArrF64(values) => out.append_arr_f64_from_iter(packing(values.len()), values),
+                Value::String(text) => out.append_string_direct(&text),
+                Value::Binary(bytes) => out.append_binary_direct(&bytes),
+            }?;
+        }
+        self.children.into_iter().try_for_each(|child| child.write(writer))?;
+        writer.close_node()
+    }
+}
+
+/// The id of the scene's own root.
+pub const ROOT: i64 = 0;
+
+#[derive(Default)]
+pub struct Scene {
+    objects: Vec<Record>,
+    connections: Vec<Record>,
+}
+
+impl Scene {
+    /// Adds an object, of a kind, a class and a subclass such as `["Model", "Model", "LimbNode"]`, and gives its id.
+    pub fn add(
+        &mut self,
+        [kind, class, subclass]: [&'static str; 3],
+        name: &str,
+        children: impl IntoIterator<Item = Record>,
+    ) -> i64 {
+        // Two control codes part the name from the class, so the name may hold none.
+        let (id, name) =
+            (1000 + self.objects.len() as i64, format!("{}\0\u{1}{class}", name.replace(char::is_control, " ")));
+        self.objects.push(Record::new(kind, vec![id.into(), name.into(), subclass.into()]).with(children));
+        id
+    }
+
+    pub fn connect(&mut self, child: i64, parent: i64) {
+        self.connections.push(Record::new("C", vec!["OO".into(), child.into(), parent.into()]));
+    }
+
+    pub fn drive(&mut self, child: i64, parent: i64, property: &str) {
+        self.connections.push(Record::new("C", vec!["OP".into(), child.into(), parent.into(), property.into()]));
+    }
+
+    /// Writes the whole file, with these records before and after the scene's own.
+    pub fn write(self, before: Vec<Record>, after: Record, out: &mut dyn Write) -> io::Result<()> {
+        let mut counts = BTreeMap::from([("GlobalSettings", 1_i32)]);
+        self.objects.iter().for_each(|object| *counts.entry(object.name).or_default() += 1);
+        let number = |name, number: i32| Record::new(name, vec![number.into()]);
+        let kinds = counts
+            .iter()
+            .map(|(&kind, &count)| Record::new("ObjectType", vec![kind.into()]).with([number("Count", count)]));
+        let definitions =
+            [number("Version", 100), number("Count", counts.values().sum())].into_iter().chain(kinds).collect();
+        let own = [("Definitions", definitions), ("Objects", self.objects), ("Connections", self.connections)];
+        let mut records =
+            before.into_iter().chain(own.map(|(name, all)| Record::new(name, Vec::new()).with(all))).chain([after]);
+        let written = Writer::new(Cursor::new(Vec::new()), FbxVersion::V7_4).and_then(|mut writer| {
+            records.try_for_each(|record| record.write(&mut writer))?;
+            writer.finalize(&FbxFooter { unknown1: Some(&FOOTER_ID), ..FbxFooter::default() })
+        });
+        out.write_all(written.map_err(|error| io::Error::other(error.to_string()))?.get_ref())
+    }
+}

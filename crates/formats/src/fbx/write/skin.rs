@@ -1,0 +1,178 @@
+//! A character's meshes, with their materials, weights and blend shapes.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+use posewright_core::{Mesh, Transform};
+
+use super::records::{ROOT, Record, Scene, record};
+use super::{CENTIMETRES, Rig, add_model, matrix};
+use crate::gltf::{GltfDocument, Surface, surfaces};
+
+/// For each morph's name, its channel in each mesh that it moves.
+pub type Shapes = BTreeMap<String, Vec<i64>>;
+
+pub fn add(rig: &Rig, scene: &mut Scene) -> io::Result<Shapes> {
+    let with_file = |mesh: &Mesh| {
+        let file = mesh.material.texture.as_ref().map(crate::glb::encode_png).transpose().map_err(io::Error::other)?;
+        Ok((mesh.clone(), file.map(Arc::from)))
+    };
+    let surfaces: Vec<Surface> = match GltfDocument::of(rig.character) {
+        Some(source) => surfaces(source, true),
+        None => rig.character.meshes().iter().map(with_file).collect::<io::Result<_>>()?,
+    };
+    let mut rest = rig.rest.clone();
+    rig.character.skeleton().to_world(&rig.rest, &mut rest);
+    let mut bound: Vec<(i64, Transform)> = rig.bones.iter().copied().zip(rest.iter().copied()).collect();
+    let (mut shapes, mut textures) = (Shapes::new(), Vec::<(Arc<[u8]>, i64)>::new());
+    for (index, (mesh, file)) in surfaces.iter().enumerate() {
+        let name =
+            format!("{}_{}", Some(&*mesh.material.name).filter(|name| !name.is_empty()).unwrap_or("Mesh"), index + 1);
+        let (model, geometry) =
+            (add_model(scene, &name, "Mesh", DVec3::ZERO, DVec3::ZERO), add_geometry(rig, mesh, &name, scene));
+        scene.connect(model, ROOT);
+        scene.connect(geometry, model);
+        bound.push((model, Transform::IDENTITY));
+        let material = add_material(mesh, &name, scene);
+        scene.connect(material, model);
+        if let Some(file) = file {
+            let known = textures.iter().find(|known| known.0 == *file).map(|known| known.1);
+            let texture = known.unwrap_or_else(|| add_texture(file, textures.len() + 1, scene));
+            textures.extend(known.is_none().then(|| (file.clone(), texture)));
+            scene.drive(texture, material, "DiffuseColor");
+        }
+        add_weights(rig, mesh, &rest, geometry, scene);
+        add_shapes(rig, mesh, geometry, scene, &mut shapes);
+    }
+    let node = |&(id, place): &(i64, Transform)| {
+        record!("PoseNode").with([record!("Node", id), record!("Matrix", matrix(place))])
+    };
+    let heading = [record!("Type", "BindPose"), record!("Version", 100), record!("NbPoseNodes", bound.len() as i32)];
+    scene.add(["Pose", "Pose", "BindPose"], "BindPose", heading.into_iter().chain(bound.iter().map(node)));
+    Ok(shapes)
+}
+
+fn numbers(rig: &Rig, vectors: impl Iterator<Item = Vec3>, scale: f64) -> Vec<f64> {
+    vectors.flat_map(|vector| ((rig.turn.rotation * vector).as_dvec3() * scale).to_array()).collect()
+}
+
+fn add_geometry(rig: &Rig, mesh: &Mesh, name: &str, scene: &mut Scene) -> i64 {
+    let corners: Vec<i32> = mesh.triangles.as_flattened().iter().map(|&vertex| vertex as i32).collect();
+    let element = |kind, name: &str, mapping: &str, reference: &str, data: Vec<Record>| {
+        let heading = [
+            record!("Version", 101),
+            record!("Name", name),
+            record!("MappingInformationType", mapping),
+            record!("ReferenceInformationType", reference),
+        ];
+        record!(kind, 0).with(heading).with(data)
+    };
+    let normals = numbers(rig, corners.iter().map(|&vertex| mesh.normals[vertex as usize]), 1.0);
+    let uvs: Vec<f64> = (0..mesh.positions.len())
+        .map(|at| mesh.uvs.get(at).copied().unwrap_or_default())
+        .flat_map(|uv| [uv.x, 1.0 - uv.y].map(f64::from))
+        .collect();
+    let kinds = ["LayerElementNormal", "LayerElementUV", "LayerElementMaterial"];
+    let layers = kinds.map(|kind| record!("LayerElement").with([record!("Type", kind), record!("TypedIndex", 0)]));
+    // The last corner of each face is written as its complement.
+    let faces: Vec<i32> =
+        corners.iter().enumerate().map(|(at, &vertex)| if at % 3 == 2 { !vertex } else { vertex }).collect();
+    let children = [
+        record!("GeometryVersion", 124),
+        record!("Vertices", numbers(rig, mesh.positions.iter().copied(), CENTIMETRES)),
+        record!("PolygonVertexIndex", faces),
+        element(kinds[0], "", "ByPolygonVertex", "Direct", vec![record!("Normals", normals)]),
+        element(
+            kinds[1],
+            "UVMap",
+            "ByPolygonVertex",
+            "IndexToDirect",
+            vec![record!("UV", uvs), record!("UVIndex", corners)],
+        ),
+        element(kinds[2], "", "AllSame", "IndexToDirect", vec![record!("Materials", vec![0_i32])]),
+        record!("Layer", 0).with([record!("Version", 100)]).with(layers),
+    ];
+    scene.add(["Geometry", "Geometry", "Mesh"], name, children)
+}
+
+fn add_material(mesh: &Mesh, name: &str, scene: &mut Scene) -> i64 {
+    let properties = Record::properties([
+        Record::property(["DiffuseColor", "Color", "", "A"], mesh.material.colour.map(f64::from)),
+        Record::property(["DiffuseFactor", "Number", "", "A"], [1.0]),
+    ]);
+    let children = [record!("Version", 102), record!("ShadingModel", "lambert"), record!("MultiLayer", 0), properties];
+    scene.add(["Material", "Material", ""], name, children)
+}
+
+fn add_texture(file: &[u8], number: usize, scene: &mut Scene) -> i64 {
+    // Engines unpack these into one folder, so the name tells two characters' images apart.
+    let digest = file.iter().fold(0_u32, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+    let name = format!("texture_{number}_{digest:08x}.{}", if file.starts_with(b"\x89PNG") { "png" } else { "jpg" });
+    let paths = |key| [record!(key, &*name), record!("RelativeFilename", &*name)];
+    let video = [record!("Type", "Clip"), record!("UseMipMap", 0)].into_iter().chain(paths("Filename"));
+    let video = scene.add(["Video", "Video", "Clip"], &name, video.chain([record!("Content", file.to_vec())]));
+    let texture = [record!("Type", "TextureVideoClip"), record!("Version", 202)].into_iter().chain(paths("FileName"));
+    let texture = scene.add(["Texture", "Texture", ""], &name, texture);
+    scene.connect(video, texture);
+    texture
+}
+
+fn add_weights(rig: &Rig, mesh: &Mesh, rest: &[Transform], geometry: i64, scene: &mut Scene) {
+    let mut clusters = vec![(Vec::<i32>::new(), Vec::<f64>::new()); rest.len()];
+    for (vertex, (joints, weights)) in mesh.joints.iter().zip(&mesh.weights).enumerate() {
+        for (&joint, &weight) in joints.iter().zip(weights).filter(|share| *share.1 > 0.0) {
+            let Some((vertices, weights)) = clusters.get_mut(usize::from(joint)) else { continue };
+            // A joint may be named twice, and a cluster names a vertex once.
+            match weights.last_mut().filter(|_| vertices.last() == Some(&(vertex as i32))) {
+                Some(sum) => *sum += f64::from(weight),
+                None => (vertices.push(vertex as i32), weights.push(weight.into())).0,
+            }
+        }
+    }
+    let skin = scene.add(
+        ["Deformer", "Deformer", "Skin"],
+        "Skin",
+        [record!("Version", 101), record!("Link_DeformAcuracy", 50.0)],
+    );
+    scene.connect(skin, geometry);
+    for (joint, (vertices, weights)) in clusters.into_iter().enumerate().filter(|cluster| !cluster.1.0.is_empty()) {
+        let children = [
+            record!("Version", 100),
+            record!("UserData", "", ""),
+            record!("Indexes", vertices),
+            record!("Weights", weights),
+            record!("Transform", matrix(rest[joint].inverse())),
+            record!("TransformLink", matrix(rest[joint])),
+        ];
+        let cluster =
+            scene.add(["Deformer", "SubDeformer", "Cluster"], &rig.character.skeleton().joints()[joint].name, children);
+        scene.connect(cluster, skin);
+        scene.connect(rig.bones[joint], cluster);
+    }
+}
+
+fn add_shapes(rig: &Rig, mesh: &Mesh, geometry: i64, scene: &mut Scene, shapes: &mut Shapes) {
+    if mesh.morphs.is_empty() {
+        return;
+    }
+    let deformer = scene.add(["Deformer", "Deformer", "BlendShape"], "Morphs", [record!("Version", 100)]);
+    scene.connect(deformer, geometry);
+    for morph in &mesh.morphs {
+        let shape = [
+            record!("Version", 100),
+            record!("Indexes", morph.offsets.iter().map(|offset| offset.0 as i32).collect::<Vec<_>>()),
+            record!("Vertices", numbers(rig, morph.offsets.iter().map(|offset| offset.1), CENTIMETRES)),
+            record!("Normals", vec![0.0_f64; 3 * morph.offsets.len()]),
+        ];
+        let shape = scene.add(["Geometry", "Geometry", "Shape"], &morph.name, shape);
+        let weight = Record::properties([Record::property(["DeformPercent", "Number", "", "A"], [0.0])]);
+        let channel =
+            [record!("Version", 100), record!("DeformPercent", 0.0), record!("FullWeights", vec![100.0_f64]), weight];
+        let channel = scene.add(["Deformer", "SubDeformer", "BlendShapeChannel"], &morph.name, channel);
+        scene.connect(channel, deformer);
+        scene.connect(shape, channel);
+        shapes.entry(morph.name.clone()).or_default().push(channel);
+    }
+}

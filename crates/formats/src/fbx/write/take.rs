@@ -1,0 +1,149 @@
+//! A clip as a stack of curves.
+
+use std::collections::BTreeMap;
+
+use glam::DVec3;
+use posewright_core::{Clip, face};
+
+use super::records::{Record, Scene, record};
+use super::skin::Shapes;
+use super::{CENTIMETRES, Rig, bears_body, degrees};
+use crate::gltf::morphs::{Morphs, targets_of};
+use crate::gltf::{GltfDocument, extras};
+use crate::{Named, keys};
+
+/// FBX's ticks in a second.
+const TICKS: f64 = 46_186_158_000.0;
+/// Keys are joined by straight lines.
+const LINEAR: i32 = 0x4 | 0x100 | 0x2000 | 0x4000;
+/// Two tangents of nothing, and their usual weights in the bits of the third number.
+const TANGENTS: [f32; 4] = [0.0, 0.0, f32::from_bits(0x0D05_0D05), 0.0];
+/// A joint that moves less than this, in centimetres, keeps its place with no curve.
+const STILL: f64 = 1e-4;
+
+fn ticks(seconds: f64) -> i64 {
+    (seconds * TICKS).round() as i64
+}
+
+pub fn time(name: &str, seconds: f64) -> Record {
+    Record::property([name, "KTime", "Time", ""], [ticks(seconds)])
+}
+
+struct Layer<'a> {
+    scene: &'a mut Scene,
+    id: i64,
+    frame_time: f64,
+}
+
+impl Layer<'_> {
+    /// Drives a `property` of an object by a curve for each of its parts, with only the keys that it needs if any
+    /// error is `allowed`.
+    fn add(&mut self, object: i64, [name, property]: [&str; 2], parts: &[(&str, Vec<f32>)], allowed: Option<f32>) {
+        let defaults =
+            parts.iter().map(|(part, values)| Record::property([part, "Number", "", "A"], [f64::from(values[0])]));
+        let node = self.scene.add(["AnimationCurveNode", "AnimCurveNode", ""], name, [Record::properties(defaults)]);
+        self.scene.connect(node, self.id);
+        self.scene.drive(node, object, property);
+        // The parts share their keys, as some readers need.
+        let miss = |[from, to]: [usize; 2], share: f32, key: usize| {
+            parts.iter().map(|(_, at)| (at[from] + (at[to] - at[from]) * share - at[key]).abs()).sum()
+        };
+        let count = parts[0].1.len();
+        let kept = allowed.map_or_else(|| (0..count).collect(), |allowed| keys::needed(count, allowed, miss));
+        for (part, values) in parts {
+            let children = [
+                record!("Default", f64::from(values[0])),
+                record!("KeyVer", 4008),
+                record!("KeyTime", kept.iter().map(|&key| ticks(key as f64 * self.frame_time)).collect::<Vec<_>>()),
+                record!("KeyValueFloat", kept.iter().map(|&key| values[key]).collect::<Vec<_>>()),
+                record!("KeyAttrFlags", vec![LINEAR]),
+                record!("KeyAttrDataFloat", TANGENTS.to_vec()),
+                record!("KeyAttrRefCount", vec![kept.len() as i32]),
+            ];
+            let curve = self.scene.add(["AnimationCurve", "AnimCurve", ""], "", children);
+            self.scene.drive(curve, node, part);
+        }
+    }
+
+    fn add_vectors(&mut self, object: i64, names: [&str; 2], values: &[DVec3], allowed: Option<f32>) {
+        let parts =
+            [0, 1, 2].map(|axis| (["d|X", "d|Y", "d|Z"][axis], values.iter().map(|it| it[axis] as f32).collect()));
+        self.add(object, names, &parts, allowed);
+    }
+}
+
+/// Adds the clip's stack, and gives its entry in the list of takes.
+pub fn add((name, clip): Named, rig: &Rig, shapes: &Shapes, tolerance: Option<f32>, scene: &mut Scene) -> Record {
+    let (skeleton, seconds) = (clip.skeleton(), clip.duration());
+    let span = [("LocalStart", 0.0), ("LocalStop", seconds), ("ReferenceStart", 0.0), ("ReferenceStop", seconds)];
+    let notes = extras::of_clip(clip, false)
+        .map(|notes| Record::property([extras::KEY, "KString", "", "U"], [notes[extras::KEY].to_string()]));
+    let properties = Record::properties(span.map(|(name, seconds)| time(name, seconds)).into_iter().chain(notes));
+    let stack = scene.add(["AnimationStack", "AnimStack", ""], name, [properties]);
+    // assimp drops a layer that holds no record.
+    let id = scene.add(["AnimationLayer", "AnimLayer", ""], name, [Record::properties([])]);
+    scene.connect(id, stack);
+    let mut layer = Layer { scene, id, frame_time: clip.frame_time() };
+
+    let (poses, scales) = (crate::glb::unbaked(clip), clip.scales());
+    let allowances = tolerance.map(|tolerance| keys::allowances(clip, tolerance));
+    for (joint, &bone) in rig.bones.iter().enumerate() {
+        let keys = || poses.iter().skip(joint).step_by(rig.bones.len()).map(|&key| rig.local(joint, key));
+        let (rest, allowed) = (rig.rest[joint], allowances.as_ref().map(|all| all[joint]));
+        let places: Vec<DVec3> = keys().map(|key| key.translation.as_dvec3() * CENTIMETRES).collect();
+        if bears_body(skeleton, joint)
+            || places.iter().any(|place| place.distance(rest.translation.as_dvec3() * CENTIMETRES) > STILL)
+        {
+            layer.add_vectors(bone, ["T", "Lcl Translation"], &places, allowed.map(|it| it.0 * CENTIMETRES as f32));
+        }
+        let unrolled = keys().scan(degrees(rest.rotation.as_dquat(), DVec3::ZERO), |before, key| {
+            *before = degrees(key.rotation.as_dquat(), *before);
+            Some(*before)
+        });
+        layer.add_vectors(
+            bone,
+            ["R", "Lcl Rotation"],
+            &unrolled.collect::<Vec<_>>(),
+            allowed.map(|it| it.1.to_degrees()),
+        );
+        if let Some(factors) = scales.get(&joint) {
+            layer.add_vectors(
+                bone,
+                ["S", "Lcl Scaling"],
+                &factors.iter().map(|it| it.as_dvec3()).collect::<Vec<_>>(),
+                None,
+            );
+        }
+    }
+    for (morph, weights) in morph_weights(clip, rig, shapes) {
+        for &channel in shapes.get(&morph).into_iter().flatten() {
+            let percent = weights.iter().map(|weight| 100.0 * weight).collect();
+            layer.add(channel, ["DeformPercent"; 2], &[("d|DeformPercent", percent)], None);
+        }
+    }
+    let spans = ["LocalTime", "ReferenceTime"].map(|key| record!(key, 0_i64, ticks(seconds)));
+    record!("Take", name).with([record!("FileName", format!("{name}.tak"))]).with(spans)
+}
+
+/// What the clip's curves, which may be a VRM's expressions, make of each morph.
+fn morph_weights(clip: &Clip, rig: &Rig, shapes: &Shapes) -> BTreeMap<String, Vec<f32>> {
+    let (source, names) = (GltfDocument::of(rig.character), shapes.keys().cloned().collect::<Vec<_>>());
+    let (morphs, mut sums) =
+        (source.map(|source| (&source.json, Morphs::of(&source.json))), BTreeMap::<String, Vec<f32>>::new());
+    for (curve, weights) in clip.weights() {
+        let shares: BTreeMap<String, f32> = match &morphs {
+            Some((json, morphs)) => {
+                let binds = morphs.binds(curve).into_iter();
+                binds
+                    .filter_map(|bind| Some((targets_of(json, bind.node).into_iter().nth(bind.target)?.0, bind.share)))
+                    .collect()
+            }
+            None => face::counterparts(curve, &names).into_iter().map(|morph| (names[morph].clone(), 1.0)).collect(),
+        };
+        for (morph, share) in shares {
+            let sums = sums.entry(morph).or_insert_with(|| vec![0.0; weights.len()]);
+            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight * share);
+        }
+    }
+    sums
+}
