@@ -112,9 +112,10 @@ impl Lifted {
             let allowed = if point & !1 == TOES { 2.0 * OVERRULED } else { OVERRULED };
             // So short a lever would roll the foot by its noise.
             frame.points[landmark] = if point & !1 == HEEL { Vec3::NAN } else { place * size };
-            seen[landmark] = (place + level * miss(point).extend(0.0)) * size;
+            let is_in_view = lens.shows(sighting.tangents[point]);
+            seen[landmark] = if is_in_view { (place + level * miss(point).extend(0.0)) * size } else { Vec3::NAN };
             cues[point] = match miss(point).length() {
-                off if off.is_nan() => Some(Cue::Missing),
+                off if off.is_nan() || !is_in_view => Some(Cue::Missing),
                 _ if !is_seen(sighting, lens, point) => Some(Cue::SensorFlag),
                 off if off < allowed => None,
                 off if miss(mirrored(point)).length() < off / 2.0 => Some(Cue::Swapped),

@@ -86,9 +86,9 @@ fn edits_believe_the_contacts_that_a_clip_carries() {
     let clip = Action::Stand.clip(4.0, 30.0);
     let on_the_left = Contacts::from_fn(|foot, _| Spans::from_flags([foot == 0; 121]));
     let clip = clip.with_contacts(Some(on_the_left));
-    let out = warped(&clip, "offset = [{time = 2, joint = 'Hips', translation = [0, -10, 0]}]").clip;
-    let sunk = |toes: &str| track(&clip, toes)[60].y - track(&out, toes)[60].y;
-    assert!(sunk("LeftToes").abs() < 1e-3 && sunk("RightToes") > 0.09);
+    let out = warped(&clip, "offset = [{time = 2, joint = 'Hips', translation = [0, -2, 10]}]").clip;
+    let moved = |toes: &str| track(&clip, toes)[60].distance(track(&out, toes)[60]);
+    assert!(moved("LeftToes") < 1e-3 && moved("RightToes") > 0.09);
 }
 
 #[test]

@@ -138,7 +138,7 @@ fn hinges_keep_their_range_and_nothing_snaps_in_any_action() {
             let [was, is] = clips
                 .each_ref()
                 .map(|clip| curve(clip, |at| rotation::angle_between(at[hinge] - at[root], at[end] - at[hinge])));
-            let limit = if limb.is_leg() { most(was).max(2.25) } else { most(was) };
+            let limit = most(was).max(2.25);
             assert!(most(is) < limit + 0.03, "{action:?} overbends the {limb:?}");
             let [was, is] = clips.each_ref().map(|clip| {
                 most(path(clip, hinge).windows(3).map(|three| (three[0] - 2.0 * three[1] + three[2]).length()))

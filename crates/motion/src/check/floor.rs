@@ -17,6 +17,8 @@ const DOWN: (f32, f32) = (0.02, 0.6);
 const SLIDE: (f32, f32) = (0.15, 0.1);
 /// Beside a foot that stands, one that is faster than this is stepping.
 const STEPPING: f32 = 0.4;
+/// A foot may be the one that stands at up to this height, in metres, as the other's toe may dip under the floor.
+const NEAR: f32 = 0.08;
 /// Speeds are taken over this many seconds. A shorter slide is a runner's footfall.
 const WINDOW: f64 = 0.1;
 const SHORTEST: f64 = 0.2;
@@ -43,17 +45,18 @@ impl Inspection<'_> {
         let feet = Limb::LEGS.map(|leg| [2, 3].map(|joint| leg.joints()[joint]));
         let floors = envelope(&self.bottoms(), self.frames(DOWN.1.into()), f32::min);
         // Infinite for a foot that is up.
-        let speed = |frame: usize, side: usize| {
+        let speed = |frame: usize, side: usize, height: f32| {
             let (from, to) = (&self.points[frame], &self.points[(frame + window).min(count - 1)]);
             let sole = [Limb::LEGS[side] as usize, 4 + side].map(|region| self.lowest[frame][region].0.y);
             let ways = feet[side].iter().map(|&joint| (to[joint] - from[joint]).with_y(0.0).length());
-            let is_down = sole[0].min(sole[1]) < floors[frame] + DOWN.0 * size;
+            let is_down = sole[0].min(sole[1]) < floors[frame] + height * size;
             if is_down { ways.fold(f32::INFINITY, f32::min) / (window as f32 * dt * size) } else { f32::INFINITY }
         };
-        let speeds: Vec<[f32; 2]> = (0..count).map(|frame| [0, 1].map(|side| speed(frame, side))).collect();
+        let speeds: Vec<[f32; 2]> = (0..count).map(|frame| [0, 1].map(|side| speed(frame, side, DOWN.0))).collect();
+        let near: Vec<[f32; 2]> = (0..count).map(|frame| [0, 1].map(|side| speed(frame, side, NEAR))).collect();
         for side in 0..2 {
             let slides = |frame: usize| {
-                let (own, other) = (speeds[frame][side], speeds[frame][1 - side]);
+                let (own, other) = (speeds[frame][side], near[frame][1 - side]);
                 own > SLIDE.0 && own.is_finite() && (own <= other || own < STEPPING)
             };
             for run in posewright_core::stats::runs(count, slides) {

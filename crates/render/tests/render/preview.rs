@@ -52,7 +52,9 @@ fn a_missing_point_is_drawn_in_yellow_where_repair_put_it() {
     frame.points[Landmark::LeftHand] = Vec3::NAN;
     let names = Landmark::BODY.iter().map(Landmark::to_string).collect();
     let take = Take::new(names, vec![7.0], Landmark::BODY.iter().map(|&joint| frame.points[joint]).collect()).unwrap();
-    assert_eq!(states(&cell(&Figure::sticks("", &take).with_report(&faulty_report(&clip)), 0.0)), [true, false, true]);
+    let mut report = faulty_report(&clip);
+    report.verdicts[Landmark::LeftHand.index()] = posewright_core::Verdict::UNDETECTED;
+    assert_eq!(states(&cell(&Figure::sticks("", &take).with_report(&report), 0.0)), [true, false, true]);
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn joints_that_the_sensor_lacks_are_added() {
     assert!(mean(&errors(&result.clip, &truth, LeftHand)) < 0.01);
     for joint in [Hips, Chest, Neck, Head, LeftToes] {
         assert!(mean(&errors(&result.clip, &truth, joint)) < 0.1, "{joint}");
-        assert_eq!(result.report.verdict(10, joint).unwrap().state, JointState::Undetected);
+        assert_eq!(result.report.verdict(10, joint).unwrap().state, JointState::Trusted, "{joint} is derived");
     }
 }
 

@@ -140,13 +140,13 @@ fn every_format_that_is_offered_reads_back() {
     let steps = json!([{ "do": "solve" }, { "do": "trim", "start": 1, "end": 2 }]);
     bench.save(EXAMPLE, &steps).bytes();
     let offered = bench.evaluate(EXAMPLE, &steps).header["exports"].clone();
-    assert_eq!(offered, json!(["glb", "gltf", "bvh", "vrma", "csv", "trc"]));
+    assert_eq!(offered, json!(["glb", "fbx", "gltf", "bvh", "vrma", "csv", "trc"]));
     for extension in offered.as_array().unwrap().iter().filter_map(Value::as_str) {
         let again = bench.add(&format!("again.{extension}"), &bench.export(EXAMPLE, extension).bytes());
         assert_eq!(bench.take(&again)["frames"], 31, "{extension}");
     }
     bench.export(EXAMPLE, "vrm").refused(422, "only a VRM avatar");
-    bench.export(EXAMPLE, "fbx").refused(422, "end it in");
+    bench.export(EXAMPLE, "c3d").refused(422, "end it in");
     let writes = bench.session()["writes"].clone();
     for format in Format::ALL.iter().filter(|format| format.can_write()) {
         assert!(writes.as_array().unwrap().iter().any(|entry| entry["extension"] == format.extension()), "{format}");
