@@ -21,7 +21,7 @@ mod warp;
 
 pub use blend::{
     Blend, BlendError, BlendGoal, BlendOptions, BlendOutcome, Candidate, Cycle, CycleOptions, Join, RegisterOptions,
-    Registration, Shot, SolvedBlend, Transition, TransitionOptions, Weights, cycle, sequence, transition,
+    Registration, Shot, SolvedBlend, Transition, TransitionOptions, Weights, conform, cycle, sequence, transition,
 };
 pub use error::EditError;
 pub use frequency::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum, filter, spectrum};

@@ -34,6 +34,9 @@ messages! {
         File,
         Example,
         Recording,
+        /// Its first step joins clips, or packs them. The page sees them all in that step's `with`.
+        Shot,
+        Set,
     }
 
     /// What a source's file holds.
@@ -108,12 +111,54 @@ messages! {
         pub current: Option<String>,
         pub writes: Vec<ExportFormat>,
         pub upload_limit: usize,
+        pub can_undo: bool,
+        pub can_redo: bool,
     }
 
     /// A take's new steps, and the revision that they were made from.
     pub struct Revised {
         pub revision: String,
         pub steps: Vec<Step>,
+        /// Changes in a row with the same one, such as those of a drag, are undone together.
+        pub gesture: Option<String>,
+    }
+
+    /// A project that the page may open.
+    pub struct ProjectInfo {
+        pub path: String,
+        pub name: String,
+        pub folder: String,
+    }
+
+    /// A step that was passed over, by its place, and why.
+    pub struct Failure {
+        pub step: usize,
+        pub note: Note,
+    }
+
+    /// A clip in a shot, or a layer over it.
+    pub struct Block {
+        /// Seconds in the result.
+        pub start: f64,
+        pub end: f64,
+        /// The length of the whole clip, in its own seconds.
+        pub seconds: f64,
+    }
+
+    /// The times of a join, as its step takes them. It lies where two blocks overlap.
+    pub struct JoinInfo {
+        pub leave: f64,
+        pub enter: f64,
+        pub fade: f64,
+        pub bridge: bool,
+    }
+
+    /// How far each time round a loop moves the body and turns it, in metres and radians.
+    pub struct CycleInfo {
+        pub travel: [f32; 3],
+        pub turn: f32,
+        /// For the other loops that close well: the length to ask for, and their seconds.
+        pub candidates: Vec<[f64; 2]>,
     }
 
     /// The names of the new clips and characters, and why any file gave neither.
@@ -160,15 +205,18 @@ messages! {
         pub amplitudes: Vec<f32>,
     }
 
-    /// A joint that can be dragged: its name for a key, and its index in the figure.
+    /// A joint that can be turned, and perhaps dragged: its name for a key, and its index in the figure.
     pub struct Handle {
         pub name: String,
         pub joint: usize,
+        pub moves: bool,
     }
 
     /// Something that a viewer would see is wrong, and its seconds.
     pub struct Fault {
         pub kind: String,
+        /// By its humanoid name, if it has one.
+        pub joint: String,
         pub text: String,
         pub start: f64,
         pub end: f64,
@@ -183,6 +231,14 @@ messages! {
         /// One for each key, or none for one outside the trim. A timing key's is its seconds in the result.
         pub reach: Vec<Option<ReachOutcome>>,
         pub retime: Vec<Option<f64>>,
+        /// When the first frame happens, on the clock on which timing keys say when.
+        pub retimed_start: f64,
+        pub failures: Vec<Failure>,
+        pub blocks: Vec<Block>,
+        pub joins: Vec<JoinInfo>,
+        /// One for each step that lays a clip over it.
+        pub layers: Vec<Block>,
+        pub cycle: Option<CycleInfo>,
         pub spectrum: Amplitudes,
         /// Of the body before the keys.
         pub clock: SourceClock,
@@ -194,6 +250,7 @@ messages! {
         pub morphs: Vec<String>,
         /// The extensions that it can be exported with.
         pub exports: Vec<String>,
+        /// Empty in a draft.
         pub verdict: String,
         pub faults: Vec<Fault>,
     }

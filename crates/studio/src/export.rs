@@ -3,37 +3,39 @@
 use std::path::Path;
 
 use posewright::project::{Output, is_result};
-use posewright::step::Outcome;
+use posewright::step::{Made, Outcome};
 use posewright_core::Landmark;
-use posewright_formats::Format;
 
 use crate::api::ExportFormat;
 use crate::listing::{exported_file, find, version_of};
 use crate::problem::{Answer, Problem};
 use crate::studio::{Studio, file_name};
 
-const FORMATS: [(Format, &str); 8] = [
-    (Format::Glb, "The character and its motion, for Blender, Unity, Godot and the web"),
-    (Format::Fbx, "The character and its motion, for Unity, Unreal and Maya"),
-    (Format::Gltf, "The same as GLB, in one text file"),
-    (Format::Bvh, "The skeleton and its motion, for any animation program"),
-    (Format::Vrma, "Humanoid motion that plays on any VRM avatar"),
-    (Format::Vrm, "Your VRM avatar, with the motion in it"),
-    (Format::Csv, "The position of each joint in each frame, in metres"),
-    (Format::Trc, "The joints as markers, for OpenSim"),
+const FORMATS: [(&str, &str); 9] = [
+    ("glb", "Character and motion, for Blender, Godot and the web"),
+    ("fbx", "Character and motion, for Unity, Unreal and Maya"),
+    ("mp4", "A video to share"),
+    ("bvh", "Skeleton and motion, for any animation program"),
+    ("vrma", "Humanoid motion that plays on any VRM avatar"),
+    ("vrm", "Your VRM avatar, with the motion in it"),
+    ("gltf", "The same as GLB, in one text file"),
+    ("csv", "Each joint's position in each frame, in metres"),
+    ("trc", "The joints as markers, for OpenSim"),
 ];
 
 pub fn formats() -> Vec<ExportFormat> {
-    FORMATS.map(|(format, text)| ExportFormat { extension: format.extension().into(), description: text.into() }).into()
+    FORMATS.map(|(extension, text)| ExportFormat { extension: extension.into(), description: text.into() }).into()
 }
 
 pub fn extensions_for(outcome: &Outcome) -> Vec<String> {
-    let suits = |format: &Format| match format {
-        Format::Vrm => outcome.character().is_some_and(|character| character.is_vrm()),
-        Format::Vrma => outcome.clip().is_ok_and(|clip| clip.skeleton().humanoid().get(Landmark::Hips).is_some()),
+    let suits = |&extension: &&str| match (extension, &outcome.made) {
+        ("vrm", Made::Set(set)) => set.character.is_vrm(),
+        (_, Made::Set(_)) => ["glb", "fbx", "gltf"].contains(&extension),
+        ("vrm", _) => outcome.character().is_some_and(|character| character.is_vrm()),
+        ("vrma", _) => outcome.clip().is_ok_and(|clip| clip.skeleton().humanoid().get(Landmark::Hips).is_some()),
         _ => true,
     };
-    FORMATS.iter().map(|entry| entry.0).filter(suits).map(|format| format.extension().into()).collect()
+    FORMATS.iter().map(|entry| entry.0).filter(suits).map(Into::into).collect()
 }
 
 fn output(from: &str, file: &Path) -> Output {
@@ -64,7 +66,7 @@ pub fn write(studio: &Studio, file: &str, version: Option<&str>) -> Answer<Vec<u
 
 /// Adds an export to the project's outputs, so that a run of the project writes it too, or takes it out.
 pub fn set_output(studio: &Studio, id: &str, extension: &str, wanted: bool) -> Answer<()> {
-    if FORMATS.iter().all(|entry| entry.0.extension() != extension) {
+    if FORMATS.iter().all(|entry| entry.0 != extension) {
         return Err(Problem::missing(format!("`{extension}` is not written")));
     }
     studio.store.change(|work| {

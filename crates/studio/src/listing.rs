@@ -9,6 +9,7 @@ use posewright::step::{Need, Step};
 
 use crate::api::{CharacterInfo, DocumentInfo, Facts, Origin, OutputInfo};
 use crate::problem::{Answer, Problem};
+use crate::row;
 use crate::store::Work;
 use crate::studio::{Studio, digest, first, plain_name};
 
@@ -49,13 +50,16 @@ fn root_facts(studio: &Studio, project: &Project, name: &Path) -> Facts {
 }
 
 fn id_of(studio: &Studio, project: &Project, chain: &Chain) -> String {
+    if row::is_row(chain) {
+        return digest((studio.store.path(), &chain.name));
+    }
     let source = root(project, &chain.from);
     let file = studio.store.folder().join(&source.file).metadata().ok().map(|file| (file.len(), file.modified().ok()));
     digest((studio.store.path(), &chain.name, &chain.from, format!("{source:?}"), file))
 }
 
 pub fn revision_of(chain: &Chain) -> String {
-    digest(format!("{:?}", chain.steps))
+    digest(format!("{:?}", row::shown(chain)))
 }
 
 fn inputs_of(studio: &Studio, project: &Project, name: &Path) -> String {
@@ -87,6 +91,7 @@ pub fn document(studio: &Studio, Work { project, extras }: &Work, chain: &Chain)
     // A take that the studio made of a file goes by that file's name.
     let is_namesake = chain.from.file_stem().is_some_and(|stem| chain.name.starts_with(&*stem.to_string_lossy()))
         && chain.from.extension().is_some()
+        && !row::is_row(chain)
         && project.clips.iter().filter(|other| other.from == chain.from).count() == 1;
     let outputs = project.outputs.iter().filter(|output| output.from == name).map(|output| {
         let (file, extension) = (output.file.display().to_string(), output.file.extension().unwrap_or_default());
@@ -99,14 +104,23 @@ pub fn document(studio: &Studio, Work { project, extras }: &Work, chain: &Chain)
         inputs: inputs_of(studio, project, name),
         clip: chain.name.clone(),
         name: if is_namesake { plain_name(&chain.from.to_string_lossy()).into() } else { chain.name.clone() },
-        origin: if is_recording { Origin::Recording } else { other },
+        origin: match chain.steps.first() {
+            Some(Step::Sequence(_)) => Origin::Shot,
+            Some(Step::Pack(_)) => Origin::Set,
+            _ if is_recording => Origin::Recording,
+            _ => other,
+        },
         closed,
         path: studio.store.folder().join(&source.file).display().to_string(),
         read: source.read,
         uses: project.behind(name).iter().skip(1).map(|name| name.display().to_string()).collect(),
-        steps: chain.steps.clone(),
+        steps: row::shown(chain),
         outputs: outputs.collect(),
-        facts: if closed { Facts::default() } else { root_facts(studio, project, name) },
+        facts: match (closed, row::is_row(chain)) {
+            (true, _) => Facts::default(),
+            (_, true) => Facts { humanoid: root_facts(studio, project, name).humanoid, ..Facts::default() },
+            _ => root_facts(studio, project, name),
+        },
     }
 }
 

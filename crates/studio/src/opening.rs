@@ -30,8 +30,11 @@ fn known_as(project: &Project, source: &Source) -> Option<String> {
 impl Studio {
     /// Lists `files` among the takes and characters, unless they are there already, and gives what was guessed of each.
     ///
-    /// A project with no take gets the example. Humanoid takes with no skin go on the last character that has no motion.
+    /// Humanoid takes with no skin go on the last character that has no motion.
     pub fn furnish(&self, files: &[PathBuf], read: &Read) -> Result<Vec<Vec<Note>>, Error> {
+        if files.is_empty() {
+            return Ok(Vec::new());
+        }
         let mut read = read.clone();
         for file in [&mut read.skeleton, &mut read.map].into_iter().flatten() {
             *file = self.relative(file);
@@ -45,43 +48,47 @@ impl Studio {
         let all_facts = sources.iter().map(|source| facts(self, source)).collect::<Result<Vec<_>, _>>()?;
         let (mut added, mut names) = (Added::default(), Vec::new());
         self.store.change(|work| {
-            let mut avatar = None;
             for (source, facts) in sources.into_iter().zip(all_facts) {
                 let name = known_as(&work.project, &source).unwrap_or_else(|| add_source(self, work, source));
                 list(self, work, &name, &facts, &mut added);
-                avatar = (facts.skinned && facts.humanoid && facts.frames <= 1).then(|| name.clone()).or(avatar);
                 names.push(name);
             }
-            if work.project.clips.is_empty() {
-                self.add_example(work, &mut added)?;
-            }
-            if let Some(avatar) = avatar {
-                self.dress(work, &added.clips, &avatar);
-            }
+            let latest = work.project.clips.iter().rfind(|chain| !work.extras.closed.contains(&chain.name));
+            let wearers =
+                latest.filter(|_| added.clips.is_empty()).map_or(added.clips.clone(), |chain| vec![chain.name.clone()]);
+            self.dress(work, &wearers, &added.characters);
             Ok(())
         })?;
+        self.store.forget_history();
         _ = added.clips.pop().map(|clip| self.current.set(clip));
         let work = self.store.work();
         let notes = |name: &String| Ok(first(&self.run(&work.project).people(name.as_ref())?)?.origin.notes.clone());
         names.iter().map(notes).collect()
     }
 
-    fn add_example(&self, work: &mut Work, added: &mut Added) -> Result<(), Error> {
-        let mut bytes = Vec::new();
+    /// Adds the example take, and gives its name.
+    pub fn add_example(&self) -> Result<Added, Error> {
+        let (mut bytes, mut added) = (Vec::new(), Added::default());
         posewright_formats::points::write(&posewright_sample::example_take(), &mut bytes).map_err(Error::output)?;
         let (source, facts) = copy_in(self, (EXAMPLE_NAME, &bytes), &[], &Read::default())?;
-        let name = add_source(self, work, source);
-        list(self, work, &name, &facts, added);
-        work.extras.example = added.clips.last().cloned();
-        Ok(())
+        self.store.change(|work| {
+            let name = add_source(self, work, source);
+            list(self, work, &name, &facts, &mut added);
+            work.extras.example = added.clips.last().cloned();
+            self.dress(work, &added.clips, &work.extras.characters.clone());
+            Ok(())
+        })?;
+        Ok(added)
     }
 
-    /// With no `clips`, it is the latest open take that goes on `avatar`.
-    fn dress(&self, Work { project, extras }: &mut Work, clips: &[String], avatar: &str) {
-        let latest = project.clips.iter().rfind(|chain| clips.is_empty() && !extras.closed.contains(&chain.name));
-        for clip in clips.iter().cloned().chain(latest.map(|chain| chain.name.clone())) {
-            let suits = facts(self, &root(project, clip.as_ref())).is_ok_and(|facts| facts.humanoid && !facts.skinned);
-            if let Some(steps) = steps_of(project, &clip).filter(|_| suits) {
+    /// Puts those of `clips` that are humanoid and have no skin on the last of `characters` that is one with no motion.
+    pub(crate) fn dress(&self, Work { project, .. }: &mut Work, clips: &[String], characters: &[String]) {
+        let about = |project: &Project, name: &String| facts(self, &root(project, name.as_ref())).ok();
+        let is_avatar = |name: &&String| about(project, name).is_some_and(|facts| facts.humanoid && facts.frames <= 1);
+        let Some(avatar) = characters.iter().rfind(is_avatar) else { return };
+        for clip in clips {
+            let suits = about(project, clip).is_some_and(|facts| facts.humanoid && !facts.skinned);
+            if let Some(steps) = steps_of(project, clip).filter(|_| suits) {
                 wear(steps, avatar);
             }
         }

@@ -3,22 +3,33 @@
 use std::sync::Arc;
 
 use posewright::Error;
-use posewright::project::{Cache, Chain, Run};
 use posewright::step::{Adjust, Made, Outcome, Step};
-use posewright_core::{Clip, Cue, JointState, Landmark, Skeleton, face};
+use posewright_core::Landmark::{self, *};
+use posewright_core::{Clip, Cue, JointState, Skeleton, face};
 use posewright_edit::{Bands, CurveKind, KeyEntry, KeyKind, Warped};
+use posewright_formats::Motion;
 
 use crate::api::{Amplitudes, Fault, Handle, InspectionHeader, JudgedJoint, ReachOutcome, ResultHeader};
 use crate::export::extensions_for;
 use crate::figure::{clip_numbers, figure, swells};
-use crate::listing::find;
 use crate::packet::Packet;
 use crate::problem::{Answer, Problem};
-use crate::studio::{Studio, first};
-use crate::takes::check_names;
+use crate::stages::Stages;
+use crate::studio::Studio;
 
-const HUMANOID_HANDLES: [Landmark; 6] =
-    [Landmark::LeftHand, Landmark::RightHand, Landmark::LeftFoot, Landmark::RightFoot, Landmark::Hips, Landmark::Head];
+/// The joints of a humanoid that can be dragged or turned, and those that can only be turned.
+const MOVED: [Landmark; 6] = [LeftHand, RightHand, LeftFoot, RightFoot, Hips, Head];
+const TURNED: [Landmark; 9] = [
+    Chest,
+    LeftUpperArm,
+    RightUpperArm,
+    LeftLowerArm,
+    RightLowerArm,
+    LeftUpperLeg,
+    RightUpperLeg,
+    LeftLowerLeg,
+    RightLowerLeg,
+];
 /// On other skeletons.
 const MOST_HANDLES: usize = 24;
 /// A timeline has no room for more.
@@ -29,38 +40,38 @@ const BANDS: usize = 6;
 /// A spectrum is pooled down to this many entries, which is about a chart's width in pixels.
 const MOST_AMPLITUDES: usize = 512;
 
-/// The input of each of `steps`, and then the result of the last, for the take with this id.
-fn stages(studio: &Studio, id: &str, steps: &[Step]) -> Answer<Vec<Arc<Outcome>>> {
-    check_names(studio, steps)?;
-    let mut project = studio.store.work().project.clone();
-    let index = find(studio, &project, id)?;
-    project.clips[index].steps = steps.to_vec();
-    project.check()?;
-    // The many results of a drag would push the slow ones out of the cache.
-    let (run, fleeting) = (studio.run(&project), Cache::default());
-    let (quick, chain): (_, &Chain) =
-        (Run::new(&project, studio.store.folder(), &fleeting, &()), &project.clips[index]);
-    let (mut people, mut stages) = (run.start(chain)?, Vec::new());
-    for (place, step) in steps.iter().enumerate() {
-        people = if step.needs_clip() { run.solved(people)? } else { people };
-        stages.push(first(&people)?.clone());
-        let is_dragged = matches!(step, Step::Adjust(_)) && place + 1 == steps.len();
-        people = if is_dragged { &quick } else { &run }.apply(step, people)?;
-    }
-    stages.push(first(&run.solved(people)?)?.clone());
-    Ok(stages)
+/// What the page asks of a result.
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+pub struct Wanted {
+    /// During a drag: it is not checked for faults, and has no spectrum.
+    draft: bool,
+    /// Which clip of a set.
+    member: usize,
 }
 
-pub fn evaluate(studio: &Studio, id: &str, steps: &[Step]) -> Answer<Packet> {
-    let stages = stages(studio, id, steps)?;
+pub fn evaluate(studio: &Studio, id: &str, steps: Vec<Step>, wanted: &Wanted) -> Answer<Packet> {
+    let all = Stages::of(studio, id, steps)?;
+    let (steps, mut stages, exports) = (&all.steps, all.outcomes.clone(), extensions_for(all.result()));
+    if let Made::Set(set) = &all.result().made {
+        let clip =
+            set.clips[wanted.member.min(set.clips.len() - 1)].1.clone().with_character(Some(set.character.clone()));
+        let mut member = Outcome::new(Made::Motion(Motion::Clip(clip.map_err(Error::from)?)), Default::default());
+        member.notes.clone_from(&all.result().notes);
+        stages[steps.len()] = Arc::new(member);
+    }
     let result = &stages[steps.len()];
     let (body, keys) = match (steps.last(), &result.made) {
-        (Some(Step::Adjust(adjust)), Made::Warped(warped)) => (&stages[steps.len() - 1], Some((adjust, warped))),
+        (Some(Step::Adjust(adjust)), Made::Warped(warped)) if !Arc::ptr_eq(result, &stages[steps.len() - 1]) => {
+            (&stages[steps.len() - 1], Some((adjust, warped)))
+        }
         _ => (result, None),
     };
     let shapes = |step: &Step| matches!(step, Step::Filter(_) | Step::Scale(_) | Step::Retarget(_) | Step::Adjust(_));
     let unshaped = &stages[steps.iter().position(shapes).unwrap_or(steps.len())];
-    let makes_clip = |step: &Step| matches!(step, Step::Repair(_) | Step::Solve(_) | Step::Perform(_));
+    let makes_clip = |step: &Step| {
+        matches!(step, Step::Repair(_) | Step::Solve(_) | Step::Perform(_) | Step::Sequence(_) | Step::Pack(_))
+    };
     let whole = &stages[steps.iter().rposition(makes_clip).map_or(0, |place| place + 1)];
 
     let (clip, unkeyed) = (result.clip()?, body.clip()?);
@@ -74,31 +85,36 @@ pub fn evaluate(studio: &Studio, id: &str, steps: &[Step]) -> Answer<Packet> {
         skeleton.to_world(&local, &mut world);
         anchors.extend(handles.iter().flat_map(|handle| (view * world[handle.joint].translation).to_array()));
     }
-    let spectrum = studio.views.get_or_make(format!("spectrum {}", unshaped.id()), || amplitudes(unshaped.clip()?))?;
+    let spectrum = || studio.views.get_or_make(format!("spectrum {}", unshaped.id()), || amplitudes(unshaped.clip()?));
     let (own_morphs, swells) = (body.character().map_or(&[][..], |character| character.morph_names()), swells(clip));
     let shown = |(name, weights)| face::counterparts(name, own_morphs).into_iter().map(move |morph| (morph, weights));
     let morphs: Vec<(usize, &[f32])> = clip.weights().flat_map(shown).collect();
-    let findings = posewright::check(clip);
+    let findings = (!wanted.draft).then(|| posewright::check(clip));
     let fault = |fault: &posewright::Fault| {
         let [start, end] = fault.seconds;
-        Fault { kind: fault.kind.name().into(), text: format!("{} {}", fault.joint, fault.text), start, end }
+        let landmark = skeleton.find(&fault.joint).and_then(|joint| skeleton.humanoid().landmark_of(joint));
+        let joint = landmark.map_or(&*fault.joint, |it| it.name()).into();
+        Fault { kind: fault.kind.name().into(), joint, text: fault.text.clone(), start, end }
     };
     let mut header = ResultHeader {
-        verdict: findings.to_string(),
-        faults: findings.faults.iter().take(MOST_FAULTS).map(fault).collect(),
+        verdict: findings.as_ref().map(ToString::to_string).unwrap_or_default(),
+        faults: findings.iter().flat_map(|it| &it.faults).take(MOST_FAULTS).map(fault).collect(),
         figure: figure(studio, unkeyed, body.character(), &body.id().to_string())?,
         frames: clip.frame_count(),
         frame_time: clip.frame_time(),
         notes: stages.iter().flat_map(|stage| &stage.notes).map(Into::into).collect(),
-        spectrum: Amplitudes::clone(&spectrum),
+        spectrum: if wanted.draft { Amplitudes::default() } else { Amplitudes::clone(&*spectrum()?) },
+        failures: all.failures.clone(),
         clock: body.clock,
         whole_clock: whole.clock,
         whole_seconds: whole.take().map_or_else(|| whole.clip().map(Clip::duration), |take| Ok(take.duration()))?,
         handles,
         morphs: morphs.iter().map(|&(morph, _)| own_morphs[morph].clone()).collect(),
-        exports: extensions_for(result),
+        exports,
         ..ResultHeader::default()
     };
+    header.retimed_start = body.clock.start;
+    all.lay_out(studio, &mut header);
     if let Some((adjust, warped)) = keys {
         describe_keys(adjust, body, warped, &mut header)?;
     }
@@ -112,14 +128,15 @@ pub fn evaluate(studio: &Studio, id: &str, steps: &[Step]) -> Answer<Packet> {
 
 fn describe_keys(adjust: &Adjust, body: &Outcome, warped: &Warped, header: &mut ResultHeader) -> Answer<()> {
     let placed = adjust.placed(body)?;
-    let reach = |place: usize| {
-        let residual =
-            warped.residuals.iter().find(|residual| residual.entry == KeyEntry::new(KeyKind::Reach, place))?;
-        let time = warped.time_map.to_result(placed.keys.reach[place].time);
-        Some(ReachOutcome { time, distance: residual.distance, met: residual.met })
+    let reach = |(time, key): (f64, Option<usize>)| {
+        let left =
+            warped.residuals.iter().find(|left| Some(left.entry) == key.map(|key| KeyEntry::new(KeyKind::Reach, key)));
+        let (distance, met) = left.map_or((0.0, true), |left| (left.distance, left.met));
+        ReachOutcome { time: warped.time_map.to_result(time), distance, met }
     };
-    header.reach = placed.reach.iter().map(|place| place.and_then(reach)).collect();
-    header.retime = placed.retime.iter().map(|place| place.map(|place| placed.keys.retime[place].to)).collect();
+    header.reach = placed.reach.iter().map(|key| key.map(reach)).collect();
+    header.retime = placed.retime.iter().map(|time| time.map(|time| warped.time_map.to_result(time))).collect();
+    header.retimed_start = placed.start;
     Ok(())
 }
 
@@ -143,17 +160,20 @@ fn amplitudes(clip: &Clip) -> Result<Amplitudes, Error> {
 fn handles(skeleton: &Skeleton) -> Vec<Handle> {
     let (humanoid, joints) = (skeleton.humanoid(), skeleton.joints());
     if humanoid.missing().is_empty() {
-        let handle = |&at: &Landmark| Some(Handle { name: at.name().into(), joint: humanoid.get(at)? });
-        return HUMANOID_HANDLES.iter().filter_map(handle).collect();
+        let handle = |&at: &Landmark| {
+            Some(Handle { name: at.name().into(), joint: humanoid.get(at)?, moves: MOVED.contains(&at) })
+        };
+        return MOVED.iter().chain(&TURNED).filter_map(handle).collect();
     }
     let tips = (0..joints.len()).filter(|&joint| joint == 0 || skeleton.children(joint).next().is_none());
-    tips.take(MOST_HANDLES).map(|joint| Handle { name: joints[joint].name.clone(), joint }).collect()
+    tips.take(MOST_HANDLES).map(|joint| Handle { name: joints[joint].name.clone(), joint, moves: true }).collect()
 }
 
 /// What the last repair among `steps` found.
-pub fn inspect(studio: &Studio, id: &str, steps: &[Step]) -> Answer<Packet> {
-    let repaired = stages(studio, id, steps)?.pop().and_then(|result| result.repair.clone());
-    let repaired = repaired.ok_or_else(|| Problem::unusable("no step is a repair"))?;
+pub fn inspect(studio: &Studio, id: &str, steps: Vec<Step>) -> Answer<Packet> {
+    let repaired = Stages::of(studio, id, steps)?;
+    let why = || repaired.failures.last().map_or("no step is a repair", |failure| &failure.note.text);
+    let repaired = repaired.result().repair.clone().ok_or_else(|| Problem::unusable(why()))?;
     let (report, view) = (&repaired.report, Adjust::axes(repaired.clip.skeleton()));
     let joint = |&joint: &Landmark| {
         let mut above = joint.ancestors().filter(|&above| above != joint);

@@ -8,7 +8,6 @@ use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, delete, get, post};
 use axum::{Json, Router};
-use posewright::step::Step;
 use serde::de::DeserializeOwned;
 
 use crate::api::{Added, Note, Session};
@@ -25,11 +24,24 @@ pub fn project() -> Router<Studio> {
     Router::new()
         .route("/session", get(session))
         .route("/files", post(receive))
+        .route(
+            "/example",
+            post(async |State(studio): State<Studio>| off_thread(move || Ok(Json(studio.add_example()?))).await),
+        )
+        .route(
+            "/undo",
+            post(async |State(studio): State<Studio>| off_thread(move || studio.store.travel(true).map(Json)).await),
+        )
+        .route(
+            "/redo",
+            post(async |State(studio): State<Studio>| off_thread(move || studio.store.travel(false).map(Json)).await),
+        )
+        .route("/takes", post(compose))
         .route("/takes/{id}/steps", on_take(|studio, id, revised| takes::revise(studio, id, revised).map(Json)))
         .route("/takes/{id}/closed", on_take(takes::set_closed))
         .route("/takes/{id}/again", on_take(|studio, id, read| takes::read_again(studio, id, read).map(Json)))
-        .route("/takes/{id}/result", on_take(|studio, id, steps: Vec<Step>| result::evaluate(studio, id, &steps)))
-        .route("/takes/{id}/inspection", on_take(|studio, id, steps: Vec<Step>| result::inspect(studio, id, &steps)))
+        .route("/takes/{id}/result", post(evaluate))
+        .route("/takes/{id}/inspection", on_take(result::inspect))
         .route(
             "/takes/{id}/output",
             on_take(|studio, id, (end, wanted): (String, bool)| export::set_output(studio, id, &end, wanted)),
@@ -43,14 +55,33 @@ pub fn project() -> Router<Studio> {
 /// A route that takes a take's id and some JSON.
 fn on_take<Request, Reply>(work: fn(&Studio, &str, Request) -> Answer<Reply>) -> MethodRouter<Studio>
 where
-    Request: DeserializeOwned + 'static,
+    Request: DeserializeOwned + Send + 'static,
     Reply: IntoResponse + Send + 'static,
 {
     post(move |State(studio): State<Studio>, Path(id): Path<String>, body: Body| async move {
-        let bytes = contents(body, TEXT_LIMIT).await?;
-        let unreadable = |error| Problem::malformed(format!("the request cannot be read: {error}"));
-        off_thread(move || work(&studio, &id, serde_json::from_slice(&bytes).map_err(unreadable)?)).await
+        let request = parsed(body).await?;
+        off_thread(move || work(&studio, &id, request)).await
     })
+}
+
+async fn parsed<Request: DeserializeOwned>(body: Body) -> Answer<Request> {
+    let unreadable = |error| Problem::malformed(format!("the request cannot be read: {error}"));
+    serde_json::from_slice(&contents(body, TEXT_LIMIT).await?).map_err(unreadable)
+}
+
+async fn evaluate(
+    State(studio): State<Studio>,
+    Path(id): Path<String>,
+    Query(wanted): Query<result::Wanted>,
+    body: Body,
+) -> Answer<impl IntoResponse> {
+    let steps = parsed(body).await?;
+    off_thread(move || result::evaluate(&studio, &id, steps, &wanted)).await
+}
+
+async fn compose(State(studio): State<Studio>, body: Body) -> Answer<Json<Added>> {
+    let steps = parsed(body).await?;
+    off_thread(move || takes::compose(&studio, steps)).await.map(Json)
 }
 
 async fn contents(body: Body, limit: usize) -> Answer<Bytes> {
@@ -74,7 +105,7 @@ fn download(bytes: impl Into<Body>) -> Response {
 async fn session(State(studio): State<Studio>, Query(words): Words) -> Answer<Json<Option<Session>>> {
     let describe = move || {
         let trouble = studio.store.refresh().err().map(|error| Note::from(&error).text);
-        let work = studio.store.work();
+        let (work, (can_undo, can_redo)) = (studio.store.work(), studio.store.can_travel());
         let mut session = Session {
             revision: String::new(),
             project: studio.store.path().display().to_string(),
@@ -84,6 +115,8 @@ async fn session(State(studio): State<Studio>, Query(words): Words) -> Answer<Js
             current: studio.current.get().cloned(),
             writes: export::formats(),
             upload_limit: upload::LIMIT,
+            can_undo,
+            can_redo,
         };
         session.revision = digest(format!("{session:?}"));
         Ok(Json(Some(session).filter(|session| words.get("known") != Some(&session.revision))))

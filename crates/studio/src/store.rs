@@ -7,11 +7,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use posewright::Error;
 use posewright::internal::{read_settings, write_durably};
-use posewright::project::Project;
+use posewright::project::{Chain, Project};
 use posewright::step::{Need, Step};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::history::History;
 use crate::problem::{Answer, Problem};
 use crate::rewrite::rewrite;
 
@@ -94,7 +95,7 @@ struct Latest {
 pub struct Store {
     path: PathBuf,
     /// Held while the file is read or written. Looking at the latest work waits for neither.
-    turn: Mutex<()>,
+    turn: Mutex<History>,
     latest: Mutex<Latest>,
 }
 
@@ -133,34 +134,69 @@ impl Store {
 
     /// What the file holds now.
     pub fn refresh(&self) -> Result<Arc<Work>, Error> {
-        let _turn = locked(&self.turn);
-        self.read()
+        self.read(&mut locked(&self.turn))
+    }
+
+    /// Whether there is anything to undo, and to redo.
+    pub fn can_travel(&self) -> (bool, bool) {
+        let history = locked(&self.turn);
+        (!history.past.is_empty(), !history.future.is_empty())
+    }
+
+    pub fn forget_history(&self) {
+        *locked(&self.turn) = History::default();
+    }
+
+    /// Undoes the last change, whoever made it, or redoes one. Gives the name of an open clip that this has changed.
+    pub fn travel(&self, is_back: bool) -> Answer<Option<String>> {
+        let (mut history, _lock) = (locked(&self.turn), self.lock_out_others());
+        let (old, present) = (self.read(&mut history).map_err(Problem::unsaved)?, locked(&self.latest).text.clone());
+        history.travel(is_back, present, |text| self.write(text.into()))?;
+        let new = self.work();
+        let is_changed = |chain: &&Chain| !old.project.clips.contains(chain) || old.extras.closed.contains(&chain.name);
+        let mut open = new.project.clips.iter().filter(|chain| !new.extras.closed.contains(&chain.name));
+        Ok(open.find(is_changed).map(|chain| chain.name.clone()))
     }
 
     /// Applies `edit` to what the file holds now. The change is on the disk when this returns.
     pub fn change<T>(&self, edit: impl FnOnce(&mut Work) -> Answer<T>) -> Answer<T> {
-        let (_turn, _lock) = (locked(&self.turn), self.lock_out_others());
-        let old = self.read().map_err(Problem::unsaved)?;
+        self.change_in(None, edit)
+    }
+
+    /// The same, as a part of any `gesture`.
+    pub fn change_in<T>(&self, gesture: Option<&str>, edit: impl FnOnce(&mut Work) -> Answer<T>) -> Answer<T> {
+        let (mut history, _lock) = (locked(&self.turn), self.lock_out_others());
+        let old = self.read(&mut history).map_err(Problem::unsaved)?;
         let mut new = Work::clone(&old);
         let answer = edit(&mut new)?;
         if new != *old || !self.path.exists() {
             new.project.check()?;
             let text = locked(&self.latest).text.clone();
             let before = if text.is_empty() { Value::Null } else { old.table()? };
-            let text = rewrite(&text, &before, &new.table()?).map_err(Problem::unusable)?;
-            let work = Work::parse(&text)?;
-            write_durably(&self.path, |out| out.write_all(text.as_bytes())).map_err(Problem::unsaved)?;
-            self.remember(text, work);
+            self.write(rewrite(&text, &before, &new.table()?).map_err(Problem::unusable)?)?;
+            let empty = || rewrite("", &Value::Null, &old.table()?).map_err(Problem::unusable);
+            history.record(if text.is_empty() { empty()? } else { text }, gesture);
         }
         Ok(answer)
     }
 
+    fn write(&self, text: String) -> Answer<()> {
+        let work = Work::parse(&text)?;
+        write_durably(&self.path, |out| out.write_all(text.as_bytes())).map_err(Problem::unsaved)?;
+        self.remember(text, work);
+        Ok(())
+    }
+
     /// A file that has been deleted is written again by the next change.
-    fn read(&self) -> Result<Arc<Work>, Error> {
+    fn read(&self, history: &mut History) -> Result<Arc<Work>, Error> {
         if self.path.exists() {
             let text = read_settings(&self.path)?;
-            if text != locked(&self.latest).text {
+            let old = locked(&self.latest).text.clone();
+            if text != old {
                 let work = Work::parse(&text).map_err(|error| error.in_file(&self.path))?;
+                if !old.is_empty() {
+                    history.record(old, None);
+                }
                 self.remember(text, work);
             }
         }

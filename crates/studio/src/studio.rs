@@ -12,8 +12,8 @@ use posewright::step::{Memo, Outcome};
 
 use crate::store::Store;
 
-/// Results of steps: enough for a few takes, each before and after an undo.
-const KEPT_RESULTS: usize = 32;
+/// Results of steps: enough for the takes of a shot, each before and after an undo.
+const KEPT_RESULTS: usize = 64;
 /// Skins and spectra. The page fetches a skin as soon as it hears of it, so these only have to outlast a slider's drag.
 const KEPT_VIEWS: usize = 24;
 /// Facts about sources, which are small: as many as a project can have.
@@ -32,6 +32,8 @@ pub struct Shared {
     pub(crate) current: OnceLock<String>,
     cache: Cache,
     recordings: PathBuf,
+    /// Where the user said that recordings go.
+    pub(crate) given_recordings: Option<PathBuf>,
 }
 
 impl Deref for Studio {
@@ -49,6 +51,7 @@ impl Studio {
         let store = Store::open(absolute(path)?)?;
         Ok(Self(Arc::new(Shared {
             recordings: recordings.map_or(Ok(store.folder().join("recordings")), absolute)?,
+            given_recordings: recordings.map(Into::into),
             store,
             views: Memo::new(KEPT_VIEWS),
             facts: Memo::new(KEPT_FACTS),

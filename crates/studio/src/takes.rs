@@ -8,6 +8,7 @@ use posewright::step::{Need, Read, Retarget, Step};
 use crate::api::{Added, Facts, Revised};
 use crate::listing::{facts, find, revision_of, root, worn};
 use crate::problem::{Answer, Problem};
+use crate::row;
 use crate::store::Work;
 use crate::studio::{Studio, plain_name};
 
@@ -70,6 +71,10 @@ pub fn steps_of<'a>(project: &'a mut Project, name: &str) -> Option<&'a mut Vec<
 
 /// Puts a take on `character`, in place of the one that it was on.
 pub fn wear(steps: &mut Vec<Step>, character: &str) {
+    if let Some(Step::Pack(set)) = steps.first_mut() {
+        (set.to, set.to_map) = (Some(character.into()), None);
+        return;
+    }
     let mut target = Retarget::default();
     target.to = Some(PathBuf::from(character));
     let present = steps.iter_mut().rev().find_map(|step| match step {
@@ -81,7 +86,7 @@ pub fn wear(steps: &mut Vec<Step>, character: &str) {
         Some(present) if present.to == target.to => {}
         Some(present) => (present.to, present.to_map) = (target.to, None),
         None => {
-            let keys = usize::from(matches!(steps.last(), Some(Step::Adjust(_))));
+            let keys = steps.iter().rev().take_while(|step| matches!(step, Step::Adjust(_) | Step::Loop(_))).count();
             steps.insert(steps.len() - keys, Step::Retarget(target));
         }
     }
@@ -109,8 +114,8 @@ pub fn check_read(studio: &Studio, read: &Read) -> Answer<()> {
 }
 
 /// Replaces a take's steps, unless they have changed since the page saw them, and gives their new revision.
-pub fn revise(studio: &Studio, id: &str, Revised { revision, steps }: Revised) -> Answer<String> {
-    studio.store.change(|work| {
+pub fn revise(studio: &Studio, id: &str, Revised { revision, steps, gesture }: Revised) -> Answer<String> {
+    studio.store.change_in(gesture.as_deref(), |work| {
         let index = find(studio, &work.project, id)?;
         let chain = &mut work.project.clips[index];
         if revision != revision_of(chain) {
@@ -118,11 +123,29 @@ pub fn revise(studio: &Studio, id: &str, Revised { revision, steps }: Revised) -
         }
         check_names(studio, &steps)?;
         // A slip that is in the file already must not stand in the way of other edits.
-        steps.iter().filter(|step| !chain.steps.contains(step)).try_for_each(Step::check)?;
-        let (before, revision) = (std::mem::replace(&mut chain.steps, steps), revision_of(chain));
+        let new = row::with_steps(chain, steps)?;
+        new.steps.iter().filter(|step| !chain.steps.contains(step)).try_for_each(Step::check)?;
+        let (before, revision) = (std::mem::replace(chain, new).steps, revision_of(chain));
         let taken_off: Vec<String> = worn(&before).filter(|name| worn(&chain.steps).all(|now| now != *name)).collect();
         keep_listed(work, taken_off);
         Ok(revision)
+    })
+}
+
+/// Adds a shot or a set.
+pub fn compose(studio: &Studio, steps: Vec<Step>) -> Answer<Added> {
+    check_names(studio, &steps)?;
+    let stem = match steps.first() {
+        Some(Step::Sequence(_)) => "shot",
+        Some(Step::Pack(_)) => "set",
+        _ => return Err(Problem::malformed("the first step must join clips or pack them")),
+    };
+    studio.store.change(|work| {
+        let blank = Chain { name: free_name(studio, work, stem, ""), from: PathBuf::new(), steps: Vec::new() };
+        let chain = row::with_steps(&blank, steps)?;
+        chain.steps.iter().try_for_each(Step::check)?;
+        work.project.clips.push(chain);
+        Ok(Added { clips: vec![blank.name], ..Added::default() })
     })
 }
 

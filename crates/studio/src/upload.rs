@@ -50,16 +50,24 @@ pub fn receive(studio: &Studio, body: &[u8]) -> Answer<Added> {
         files.iter().map(|(name, size)| (plain_name(name), rest.split_off(..*size).unwrap_or_default())).collect();
     let (companions, mains): (Vec<Dropped>, Vec<Dropped>) = files.iter().partition(|file| is_companion(file.0, &files));
 
-    let mut added = Added::default();
+    let (mut added, mut sources) = (Added::default(), Vec::new());
     for main in mains {
         match copy_in(studio, main, &companions, &read) {
             Err(error) => added.problems.push((&error).into()),
-            Ok((source, facts)) => studio.store.change(|work| {
+            Ok(source) => sources.push(source),
+        }
+    }
+    if !sources.is_empty() {
+        studio.store.change(|work| {
+            let is_first = work.project.clips.iter().all(|chain| work.extras.closed.contains(&chain.name));
+            for (source, facts) in sources {
                 let name = add_source(studio, work, source);
                 list(studio, work, &name, &facts, &mut added);
-                Ok(())
-            })?,
-        }
+            }
+            let waiting = if is_first { &work.extras.characters } else { &added.characters }.clone();
+            studio.dress(work, &added.clips, &waiting);
+            Ok(())
+        })?;
     }
     Ok(added)
 }

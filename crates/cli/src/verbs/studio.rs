@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use posewright::Error;
 use posewright::step::Read;
-use posewright_studio::{Page, Studio, StudioServer, live};
+use posewright_studio::{Page, Recent, Studio, StudioServer, live};
 
 use crate::terminal::Terminal;
 
@@ -43,7 +43,8 @@ impl Args {
             return Err(Error::usage("a studio works on one project; name one .toml file"));
         }
         let (page, studio) = (Page::find()?, Studio::open(&project, self.recordings.as_deref())?);
-        let server = StudioServer::bind(studio.clone(), page, self.port)?;
+        let recent = Recent(dirs::data_local_dir().map(|folder| folder.join("posewright").join("recent-projects.txt")));
+        let server = StudioServer::bind(studio.clone(), page, self.port, recent)?;
         for (file, notes) in files.iter().zip(studio.furnish(&files, &self.read)?) {
             terminal.notes(file, &notes);
         }

@@ -32,11 +32,12 @@ fn start(desk: &Desk, files: &str) -> (Running, Client) {
 }
 
 #[test]
-fn a_character_alone_plays_the_example() {
+fn a_character_alone_is_worn_by_the_first_take() {
     let desk = Desk::new();
     let wave = Action::Wave.clip(1.0, 30.0);
     desk.save("avatar.glb", &wave.with_poses(wave.skeleton().rest_local()).unwrap());
     let (_running, studio) = start(&desk, "avatar.glb");
+    studio.send("POST", "/api/v1/example", b"").json();
     let session = studio.get("/api/v1/session").json();
     assert_eq!(session["documents"][0]["origin"], "example");
     assert_eq!(session["documents"][0]["steps"][1]["to"], session["characters"][0]["id"]);

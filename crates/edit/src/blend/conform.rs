@@ -14,7 +14,8 @@ const SAME_RATE: f64 = 2e-3;
 /// The most frames that resampling may make of each: enough for 5 frames a second beside 1,000.
 const MOST_RESAMPLING: f64 = 250.0;
 
-pub(crate) fn conform(clips: &[&Clip], notes: &mut Vec<Note>) -> Result<Vec<Clip>, EditError> {
+/// `clips` on the first one's skeleton and at its rate. It adds to `notes` which had to be changed.
+pub fn conform(clips: &[&Clip], notes: &mut Vec<Note>) -> Result<Vec<Clip>, EditError> {
     let first = *clips.first().ok_or(BlendError::NoClips)?;
     let mut conformed = Vec::with_capacity(clips.len());
     for (index, &clip) in clips.iter().enumerate() {

@@ -26,7 +26,7 @@ mod time_warp;
 mod transition;
 mod weights;
 
-pub(crate) use conform::conform;
+pub use conform::conform;
 pub use cycle::{Candidate, Cycle, CycleOptions, cycle};
 pub use error::BlendError;
 pub use goal::{BlendGoal, BlendOutcome};

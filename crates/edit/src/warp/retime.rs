@@ -49,11 +49,28 @@ impl TimeMap {
             knots.push((to, [from]));
             earlier = entry.to_string();
         }
+        Ok(Self::through(knots, clip.duration(), clip.frame_time()))
+    }
+
+    /// For a clip of this `duration`, which need not be at hand. A key that would stop or turn time is passed over.
+    pub fn of_keys(keys: &[RetimeKey], duration: f64, frame_time: f64) -> Self {
+        let (mut keys, mut knots) = (keys.to_vec(), vec![(0.0, [0.0])]);
+        keys.sort_by(|one, other| one.from.total_cmp(&other.from));
+        for RetimeKey { from, to } in keys {
+            let (last_to, [last_from]) = knots[knots.len() - 1];
+            knots.extend((from - last_from >= INSTANT && to - last_to >= INSTANT).then_some((to, [from])));
+        }
+        let duration = duration.max(knots[knots.len() - 1].1[0]);
+        Self::through(knots, duration, frame_time)
+    }
+
+    /// Each knot is a time in the result, and the source's there.
+    fn through(mut knots: Vec<(f64, [f64; 1])>, duration: f64, frame_time: f64) -> Self {
         let (to, [from]) = knots[knots.len() - 1];
-        let (rest, moves) = (clip.duration() - from, knots.iter().any(|(to, [from])| to != from));
+        let (rest, moves) = (duration - from, knots.iter().any(|(to, [from])| to != from));
         // The knots may run past the end: the last key then has the same slope however near to the end it is.
         knots.extend([SETTLING, 2.0 * SETTLING + rest].map(|later| (to + later, [from + later])));
-        Ok(Self { curve: moves.then(|| Spline::new(knots)), duration: to + rest, frame_time: clip.frame_time() })
+        Self { curve: moves.then(|| Spline::new(knots)), duration: to + rest, frame_time }
     }
 
     /// The time in the source that is shown at this `time` of the result.

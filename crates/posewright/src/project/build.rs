@@ -75,6 +75,7 @@ impl Run<'_> {
             (Content::Result, Some(Step::Preview(_))) => OutputKind::Preview,
             (Content::Result | Content::Tracks, Some(Step::Hand(_))) => OutputKind::Table,
             (Content::Tracks, _) => OutputKind::Landmarks,
+            (Content::Result, _) if super::output::is_film(&output.file) => OutputKind::Preview,
             (Content::Result, _) => OutputKind::Motion,
             (Content::OwnForm, _) => OutputKind::OwnForm,
             (Content::Report, _) => OutputKind::Report,

@@ -106,6 +106,9 @@ impl Content {
             (Self::Result, Made::Picture(figures, view)) => view.save(figures.clone(), outcome, path, progress)?,
             (Self::Result, Made::Set(set)) => save::save_set(set, path)?,
             (Self::Result, Made::Hand(hand)) => hand::save_features(&hand.features, path)?,
+            (Self::Result, _) if is_film(path) => {
+                crate::step::Preview::default().save_alone(outcome, path, progress)?
+            }
             (Self::Result, Made::Motion(points @ Motion::Take(_))) => save::save(points, path)?,
             (Self::Result, _) => written.notes = write_clip(outcome, path, write)?,
             (Self::OwnForm, _) => write_own_form(outcome, path)?,
@@ -134,6 +137,11 @@ impl Write {
         options.overwrite = self.overwrite;
         options
     }
+}
+
+/// Motion that is written under such a name is drawn.
+pub(super) fn is_film(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("mp4"))
 }
 
 fn write_clip(outcome: &Outcome, path: &Path, write: &Write) -> Result<Vec<Note>, Error> {

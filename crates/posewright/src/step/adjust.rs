@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use posewright_core::{Quat, Skeleton, Vec3, humanoid};
-use posewright_edit::{Falloff, ReachKey, RetimeKey, WarpKeys};
+use posewright_edit::{Falloff, OffsetKey, ReachKey, RetimeKey, TimeMap, WarpKeys};
 use serde::{Deserialize, Serialize};
 
 use super::assets::{Assets, Operation};
@@ -12,7 +12,10 @@ use super::outcome::Outcome;
 use super::warp::{Keys, Warp};
 use crate::Error;
 
-/// Moves a joint by IK.
+/// The seconds between the keys that carry a change of timing onto a trimmed clip.
+const TIMING_STEP: f64 = 0.1;
+
+/// Moves a joint by IK, or turns it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(deny_unknown_fields)]
@@ -24,7 +27,10 @@ pub struct Nudge {
     /// The joint is held in its new place until then.
     pub until: Option<f64>,
     /// From where the joint would be, in metres at the performer's size, along [`Adjust::axes`].
+    #[serde(default)]
     pub offset: [f64; 3],
+    /// Its turn about those axes, as the axis times the angle in degrees.
+    pub turn: Option<[f64; 3]>,
 }
 
 /// Makes a moment happen earlier or later.
@@ -40,7 +46,8 @@ pub struct Shift {
 
 /// A warp whose keys go along when an earlier step trims the motion, or changes its size or its character.
 ///
-/// A key on a moment that has been trimmed away is passed over.
+/// A key on a moment that has been trimmed away is passed over, though what is kept plays at the speed that it had. A hold
+/// ends before its joint's next key.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
 #[serde(default, deny_unknown_fields)]
@@ -62,10 +69,12 @@ pub struct Adjust {
 pub struct Placed {
     /// In that clip's seconds, and in metres.
     pub keys: WarpKeys,
-    /// The place among those of each reach key, unless it is passed over.
-    pub reach: Vec<Option<usize>>,
-    /// Likewise.
-    pub retime: Vec<Option<usize>>,
+    /// For each [`Nudge`] that is not passed over: its seconds in that clip, and its place among any reach keys.
+    pub reach: Vec<Option<(f64, Option<usize>)>>,
+    /// For each [`Shift`] that is not passed over, its seconds in that clip.
+    pub retime: Vec<Option<f64>>,
+    /// When the clip's first frame happens, on the clock of a [`Shift::to`].
+    pub start: f64,
 }
 
 impl Adjust {
@@ -84,25 +93,62 @@ impl Adjust {
         let (slack, end) = (0.5 * clip.frame_time(), clip.duration());
         let kept = |time| Some(clock.to_result(time)).filter(|time| (-slack..=end + slack).contains(time));
         let (mut local, mut world) = (skeleton.rest_local(), skeleton.rest_local());
-        for key in &self.reach {
-            placed.reach.push(kept(key.time).map(|_| keys.reach.len()));
-            let Some(time) = kept(key.time).map(|time| time.clamp(0.0, end)) else { continue };
-            let lacking = || Error::usage(format!("a key moves `{}`, which this body lacks; remove it", key.joint));
-            let joint = skeleton.find(&key.joint).ok_or_else(lacking)?;
-            clip.sample(time, &mut local);
-            skeleton.to_world(&local, &mut world);
-            let offset = Self::axes(skeleton).conjugate() * Vec3::from(key.offset.map(|along| along as f32));
-            let position = world[joint].translation + offset * clock.size;
-            let mut reach = ReachKey::new(time, &key.joint, position.as_dvec3().into());
-            reach.until = key.until.map(|until| clock.to_result(until).clamp(time, end));
-            keys.reach.push(reach);
+        let whole: Vec<_> = self.retime.iter().map(|key| RetimeKey::new(key.from, key.to)).collect();
+        let map = TimeMap::of_keys(&whole, clock.to_source(end), clip.frame_time());
+        placed.start = map.to_result(clock.start);
+        let shown = |time: f64| (map.to_result(clock.to_source(time)) - placed.start) * clock.rate;
+        let frame_of = |time: f64| (shown(time) / clip.frame_time()).round();
+        placed.retime = self.retime.iter().map(|key| kept(key.from)).collect();
+        if !whole.is_empty() && end > 0.0 {
+            let is_whole = clock.start == 0.0 && placed.retime.iter().all(Option::is_some);
+            let steps = (end / TIMING_STEP).ceil();
+            let moments: Vec<f64> = match is_whole {
+                true => placed.retime.iter().flatten().map(|time| time.clamp(0.0, end)).collect(),
+                false => (1..=steps as usize).map(|step| end * step as f64 / steps).collect(),
+            };
+            keys.retime = moments.into_iter().map(|from| RetimeKey::new(from, shown(from))).collect();
         }
-        for key in &self.retime {
-            // The first frame cannot move, and nothing can come before it.
-            let to = clock.to_result(key.to);
-            let from = kept(key.from).filter(|from| from.min(to) > slack);
-            placed.retime.push(from.map(|_| keys.retime.len()));
-            keys.retime.extend(from.map(|from| RetimeKey::new(from.min(end), to)));
+
+        let (view, mut timed) = (Self::axes(skeleton).conjugate(), Vec::new());
+        for key in &self.reach {
+            let lacking = || Error::usage(format!("a key moves `{}`, which this body lacks; remove it", key.joint));
+            let time = kept(key.time).map(|time| time.clamp(0.0, end));
+            timed.push(
+                time.map(|time| Ok::<_, Error>((skeleton.find(&key.joint).ok_or_else(lacking)?, time, frame_of(time))))
+                    .transpose()?,
+            );
+        }
+        for (place, key) in self.reach.iter().enumerate() {
+            let rivals = |joint: usize| {
+                timed.iter().enumerate().filter_map(move |(other, it)| Some((other, it.filter(|it| it.0 == joint)?.2)))
+            };
+            // Of two keys on one frame, the newer counts.
+            let is_newest = |&(joint, _, frame): &(usize, f64, f64)| {
+                !rivals(joint).any(|rival| rival.0 > place && rival.1 == frame)
+            };
+            let Some((joint, time, frame)) = timed[place].filter(is_newest) else {
+                placed.reach.push(None);
+                continue;
+            };
+            let next = rivals(joint).map(|rival| rival.1).filter(|&other| other > frame).fold(f64::INFINITY, f64::min);
+            let latest = clock.to_result(map.to_source(placed.start + (next - 1.0) * clip.frame_time() / clock.rate));
+            let until = key.until.map(|until| clock.to_result(until).min(latest).clamp(time, end));
+            let along = |vector: [f64; 3]| view * Vec3::from(vector.map(|along| along as f32));
+            if let Some(turn) = key.turn {
+                let mut turn = OffsetKey::rotation(time, &key.joint, along(turn).as_dvec3().into());
+                turn.until = until;
+                keys.offset.push(turn);
+            }
+            let moves = key.turn.is_none() || key.offset != [0.0; 3];
+            placed.reach.push(Some((time, moves.then_some(keys.reach.len()))));
+            if moves {
+                clip.sample(time, &mut local);
+                skeleton.to_world(&local, &mut world);
+                let position = world[joint].translation + along(key.offset) * clock.size;
+                let mut reach = ReachKey::new(time, &key.joint, position.as_dvec3().into());
+                reach.until = until;
+                keys.reach.push(reach);
+            }
         }
         Ok(placed)
     }

@@ -105,7 +105,9 @@ impl Operation for Loop {
         options.in_place = self.in_place;
         options.free_feet = self.free_feet;
         let cycle = posewright_edit::cycle(input.clip()?, &options)?;
-        let notes = cycle.notes.clone();
-        Ok(Arc::new(input.then(Made::Looped(cycle), notes)))
+        let (notes, start) = (cycle.notes.clone(), input.clock.to_source(cycle.start));
+        let mut outcome = input.then(Made::Looped(cycle), notes);
+        outcome.clock = super::SourceClock { start, ..input.clock };
+        Ok(Arc::new(outcome))
     }
 }

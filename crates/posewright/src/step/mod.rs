@@ -49,7 +49,7 @@ pub use repair::{Method, Repair, SegmentWeight, Selection};
 pub use reshape::{Mirror, Notation, Resample, Trim};
 pub use retarget::Retarget;
 pub use scale::{Scale, Sex};
-pub use sequence::{JoinAt, Sequence};
+pub use sequence::{Cut, JoinAt, Sequence};
 use serde::{Deserialize, Serialize};
 pub use solve::{Handedness, Solve, Travel};
 pub use steer::{FloorPath, Steer};

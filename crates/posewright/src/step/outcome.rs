@@ -97,6 +97,8 @@ pub struct Outcome {
     /// How its seconds and metres stand to its source's.
     pub clock: SourceClock,
     pub(super) is_repaired: bool,
+    /// Whether other clips have been joined to it, so that its clock is its own and no longer its source's.
+    pub(super) is_joined: bool,
     id: u64,
 }
 
@@ -111,6 +113,7 @@ impl Outcome {
             repair,
             clock: SourceClock::default(),
             is_repaired: false,
+            is_joined: false,
             id: next_id(),
         }
     }
@@ -137,6 +140,7 @@ impl Outcome {
             repair,
             clock: self.clock,
             is_repaired: self.is_repaired,
+            is_joined: self.is_joined,
             id: next_id(),
         };
         if let (Ok(before), Ok(after)) = (self.clip(), next.clip()) {

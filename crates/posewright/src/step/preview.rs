@@ -58,6 +58,11 @@ pub struct Preview {
 }
 
 impl Preview {
+    /// Draws `shown` alone, as this step would.
+    pub(crate) fn save_alone(&self, shown: &Outcome, path: &Path, progress: &dyn Fn(f32)) -> Result<(), Error> {
+        self.save(self.figures(&shown.label(), shown)?, shown, path, progress)
+    }
+
     /// Draws `figures`, of which the first is `shown`.
     pub(crate) fn save(
         &self,
@@ -68,11 +73,10 @@ impl Preview {
     ) -> Result<(), Error> {
         let options = self.options(path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("mp4")));
         // A clip that has been made faster or slower no longer keeps to its sound.
-        let own = shown
-            .origin
-            .file
-            .as_deref()
-            .filter(|file| crate::track::is_video(file) && (shown.clock.rate - 1.0).abs() < 0.01);
+        let own =
+            shown.origin.file.as_deref().filter(|file| {
+                crate::track::is_video(file) && !shown.is_joined && (shown.clock.rate - 1.0).abs() < 0.01
+            });
         let own = own.map(|video| (video, shown.clock.start + options.start));
         let sound = self.sound.as_deref().map(|file| (file, options.start)).or(own);
         crate::preview::save_preview(figures, &options, sound, path, &mut |share| progress(share))

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::assets::{Assets, Need, Operation};
 use super::blend::blame;
-use super::check::{TIMES, require, within};
+use super::check::{TIMES, require, span, within};
 use super::outcome::{Made, Outcome};
-use crate::{Error, Library};
+use crate::{Error, Library, reshape};
 
 /// The seconds at each end of a bridge in which the arms still follow their clip.
 const HANDOVER: f64 = 0.1;
@@ -54,6 +54,33 @@ impl FromStr for JoinAt {
     }
 }
 
+/// The part of one clip that is played. It is typed as `2:0.5-3`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "ts", derive(ts_rs::TS))]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Cut {
+    /// The clip, counted from 1.
+    pub clip: usize,
+    /// Seconds in it.
+    pub start: Option<f64>,
+    /// Likewise.
+    pub end: Option<f64>,
+}
+
+impl FromStr for Cut {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const FORM: &str = "write it as 2:0.5-3, for those seconds of clip 2";
+        let (clip, (start, end)) =
+            text.split_once(':').and_then(|(clip, span)| Some((clip, span.split_once('-')?))).ok_or(FORM)?;
+        let time =
+            |text: &str| Some(text.trim()).filter(|text| !text.is_empty()).map(str::parse).transpose().or(Err(FORM));
+        Ok(Self { clip: clip.trim().parse().or(Err(FORM))?, start: time(start)?, end: time(end)? })
+    }
+}
+
 /// Plays its input and then other clips, each whole but for its joins, and from wherever the body then stands.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
@@ -67,6 +94,9 @@ pub struct Sequence {
     /// Sets a join, such as 2:leave=3.5,enter=0.2,fade=0.4 for the one after clip 2. May be repeated
     #[cfg_attr(feature = "clap", arg(long, value_name = "N:TIMES"))]
     pub join: Vec<JoinAt>,
+    /// Plays only part of a clip, such as 2:0.5-3 for those seconds of clip 2. May be repeated
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N:START-END"))]
+    pub cut: Vec<Cut>,
     /// Motion to bridge from, made by `library build` [default: the built-in prior alone]
     #[cfg_attr(feature = "clap", arg(long, value_name = "L.pwl"))]
     pub library: Option<PathBuf>,
@@ -102,7 +132,10 @@ fn bridged(shot: &Shot, library: Option<&Library>) -> Result<Clip, Error> {
 
 impl Operation for Sequence {
     fn check(&self) -> Result<(), Error> {
-        require(!self.with.is_empty(), "name the clips that follow")?;
+        for cut in &self.cut {
+            require((1..=self.with.len() + 1).contains(&cut.clip), &format!("there is no clip {} to cut", cut.clip))?;
+            span(cut.start, cut.end)?;
+        }
         for (place, join) in self.join.iter().enumerate() {
             let (after, last) = (join.after, self.with.len());
             require(
@@ -127,15 +160,28 @@ impl Operation for Sequence {
     fn apply(&self, input: &Arc<Outcome>, assets: &Assets) -> Result<Arc<Outcome>, Error> {
         let others = self.with.iter().map(|name| assets.get::<Outcome>(name));
         let sources: Vec<&Outcome> = std::iter::once(Ok(&**input)).chain(others).collect::<Result<_, _>>()?;
-        let clips: Vec<&Clip> = sources.iter().map(|source| source.clip()).collect::<Result<_, _>>()?;
+        // Moving a clip onto another's skeleton is slow, and does not change while a join is dragged.
+        let key = format!("conform {:?}", sources.iter().map(|source| source.id()).collect::<Vec<_>>());
+        let alike = assets.memo.get_or_make(key, || {
+            let (clips, mut notes) =
+                (sources.iter().map(|source| source.clip()).collect::<Result<Vec<_>, _>>()?, Vec::new());
+            Ok((posewright_edit::conform(&clips, &mut notes).map_err(|error| blame(error, &sources))?, notes))
+        })?;
+        let mut clips = alike.0.clone();
+        for &Cut { clip, start, end } in &self.cut {
+            let part = reshape::trim_clip(&alike.0[clip - 1], start.unwrap_or(0.0), end.unwrap_or(f64::INFINITY));
+            clips[clip - 1] = part.map_err(|error| sources[clip - 1].blame(error))?;
+        }
         let mut wishes = vec![TransitionOptions::default(); self.with.len()];
         for join in &self.join {
             let wish = &mut wishes[join.after - 1];
             (wish.leave, wish.enter, wish.fade) = (join.leave, join.enter, join.fade);
         }
-        let mut shot = posewright_edit::sequence(&clips, &wishes).map_err(|error| blame(error, &sources))?;
+        let mut shot = posewright_edit::sequence(&clips.iter().collect::<Vec<_>>(), &wishes)
+            .map_err(|error| blame(error, &sources))?;
         shot.clip = bridged(&shot, self.library.as_ref().map(|name| assets.get::<Library>(name)).transpose()?)?;
-        let notes = shot.notes.clone();
-        Ok(Arc::new(input.then(Made::Shot(shot), notes)))
+        let mut outcome = input.then(Made::Shot(shot), alike.1.clone());
+        (outcome.clock, outcome.repair, outcome.is_joined) = (Default::default(), None, true);
+        Ok(Arc::new(outcome))
     }
 }

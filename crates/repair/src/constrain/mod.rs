@@ -7,6 +7,7 @@ use glam::{FloatExt, Vec3};
 use posewright_core::Landmark::{self, Head, Neck};
 use posewright_core::{Cue, Limb, Segment};
 use posewright_motion::collision::Trunk;
+use posewright_motion::ik::two_bone;
 use posewright_motion::limb::{Chain, Hold, into_cone};
 use posewright_motion::range::{Limits, NECK};
 use posewright_motion::smooth::{blur, decay};
@@ -61,6 +62,7 @@ pub(crate) fn all(drafts: &mut [Draft], body: &Proportions, dt: f32) {
         drafts.iter_mut().zip(outcomes).for_each(|(draft, outcome)| move_limb(draft, limb, outcome));
     }
     for (draft, strictness) in drafts.iter_mut().zip(&strictness) {
+        bend_to_protected(draft, body);
         limit_ends(draft, strictness);
     }
 }
@@ -171,6 +173,7 @@ impl LiveConstraints {
     pub fn step(&mut self, draft: &mut Draft, body: &Proportions, dt: f32) {
         let outcomes = self.follow_limbs(draft, &Trunk::of(&draft.points), body, dt);
         Limb::ALL.into_iter().zip(outcomes).for_each(|(limb, outcome)| move_limb(draft, limb, outcome));
+        bend_to_protected(draft, body);
         limit_ends(draft, &self.strictness);
     }
 
@@ -187,6 +190,17 @@ impl LiveConstraints {
             }
             follower.step(chain?, draft.points[limb.joints()[0]], trunk, body.size, dt)
         })
+    }
+}
+
+/// Puts each elbow and knee where its rigid bones end at a protected wrist or ankle, or as near to it as they reach.
+fn bend_to_protected(draft: &mut Draft, body: &Proportions) {
+    for [root, middle, end, _] in Limb::ALL.map(Limb::joints) {
+        if draft.protected[end] && draft.seen.points.has(end) {
+            let [from, hinge, goal] = [root, middle, end].map(|joint| draft.points[joint]);
+            let by = two_bone(from, [body.length(middle), body.length(end)], goal, hinge - from).middle - hinge;
+            move_joint(draft, middle, if by.is_finite() { by } else { Vec3::ZERO }, Cue::BoneLength);
+        }
     }
 }
 

@@ -140,8 +140,8 @@ fn every_format_that_is_offered_reads_back() {
     let steps = json!([{ "do": "solve" }, { "do": "trim", "start": 1, "end": 2 }]);
     bench.save(EXAMPLE, &steps).bytes();
     let offered = bench.evaluate(EXAMPLE, &steps).header["exports"].clone();
-    assert_eq!(offered, json!(["glb", "fbx", "gltf", "bvh", "vrma", "csv", "trc"]));
-    for extension in offered.as_array().unwrap().iter().filter_map(Value::as_str) {
+    assert_eq!(offered, json!(["glb", "fbx", "mp4", "bvh", "vrma", "gltf", "csv", "trc"]));
+    for extension in offered.as_array().unwrap().iter().filter_map(Value::as_str).filter(|&it| it != "mp4") {
         let again = bench.add(&format!("again.{extension}"), &bench.export(EXAMPLE, extension).bytes());
         assert_eq!(bench.take(&again)["frames"], 31, "{extension}");
     }
@@ -154,21 +154,27 @@ fn every_format_that_is_offered_reads_back() {
 }
 
 #[test]
-fn bad_steps_are_refused_in_plain_words() {
+fn a_bad_step_is_passed_over_or_refused_in_plain_words() {
     let bench = Bench::new();
     let reach =
         |joint: &str, x: f64| json!({ "do": "adjust", "reach": [{ "joint": joint, "time": 1, "offset": [x, 0, 0] }] });
     let cases = [
         (json!({ "do": "trim", "colour": 1 }), 400, "unknown field `colour`"),
-        (json!({ "do": "scale", "age": 99 }), 422, "from 2 to 20"),
-        (json!({ "do": "trim", "start": 900 }), 422, "past the last frame"),
+        (json!({ "do": "scale", "age": 99 }), 200, "from 2 to 20"),
+        (json!({ "do": "trim", "start": 900 }), 200, "past the last frame"),
         (json!({ "do": "blend", "with": [EXAMPLE] }), 422, "made from itself"),
-        (json!({ "do": "adjust", "retime": [{ "from": 1, "to": 1e300 }] }), 422, "at most"),
-        (reach("Tail", 0.0), 422, "`Tail`"),
-        (reach("LeftHand", 1e300), 422, "`position`"),
+        (json!({ "do": "adjust", "retime": [{ "from": 1, "to": 1e300 }] }), 200, "at most"),
+        (reach("Tail", 0.0), 200, "`Tail`"),
+        (reach("LeftHand", 1e300), 200, "`position`"),
     ];
     for (step, status, words) in cases {
-        bench.post(EXAMPLE, "result", &json!([step])).refused(status, words);
+        if status == 200 {
+            let header = bench.evaluate(EXAMPLE, &json!([step, { "do": "trim", "end": 1 }])).header;
+            assert!(header["failures"][0]["note"]["text"].as_str().unwrap().contains(words), "{}", header["failures"]);
+            assert_eq!(header["frames"], 31, "the later steps are still applied");
+        } else {
+            bench.post(EXAMPLE, "result", &json!([step])).refused(status, words);
+        }
     }
     bench.save(EXAMPLE, &json!([{ "do": "scale", "age": 99 }])).refused(422, "from 2 to 20");
     let one_frame =

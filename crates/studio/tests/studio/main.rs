@@ -6,6 +6,7 @@ mod files;
 mod guards;
 mod live;
 mod project;
+mod shots;
 mod types;
 
 use std::ops::Deref;
@@ -15,7 +16,7 @@ use std::thread::JoinHandle;
 use client::{Client, Reply};
 use posewright_core::Clip;
 use posewright_formats::Format;
-use posewright_studio::{Page, Studio, StudioServer};
+use posewright_studio::{Page, Recent, Studio, StudioServer};
 use serde_json::Value;
 use tempfile::TempDir;
 use tokio::sync::oneshot;
@@ -49,10 +50,13 @@ impl Bench {
 
     fn serving(folder: Arc<TempDir>, page: Option<Page>) -> Self {
         let studio = Studio::open(&folder.path().join("shot.toml"), None).unwrap();
-        studio.furnish(&[], &Default::default()).unwrap();
+        if !folder.path().join("shot.toml").exists() {
+            studio.add_example().unwrap();
+        }
         assert!(posewright_studio::live::recover(&studio).is_empty());
         let page = page.unwrap_or_else(|| Page::Folder(folder.path().join("page")));
-        let server = StudioServer::bind(studio.clone(), page, Some(0)).unwrap();
+        let server =
+            StudioServer::bind(studio.clone(), page, Some(0), Recent(Some(folder.path().join("recent")))).unwrap();
         let (client, (stop, stopped)) = (Client::at(&server.url()), oneshot::channel());
         let thread = std::thread::spawn(|| server.run_until(async { stopped.await.unwrap() }).unwrap());
         Self { studio, client, folder, running: Some((stop, thread)) }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::{env, fs};
 
-use posewright_studio::api::{Added, InspectionHeader, ResultHeader, Session};
+use posewright_studio::api::{Added, InspectionHeader, ProjectInfo, ResultHeader, Session};
 use ts_rs::{Config, TS, TypeVisitor};
 
 const HEADING: &str =
@@ -33,7 +33,7 @@ impl TypeVisitor for Declarations {
 #[test]
 fn the_pages_types_are_current() {
     let mut all = Declarations::default();
-    <(Session, Added, ResultHeader, InspectionHeader)>::visit_generics(&mut all);
+    <(Session, Added, ProjectInfo, ResultHeader, InspectionHeader)>::visit_generics(&mut all);
     let text = all.0.values().fold(format!("{HEADING}\n"), |text, code| format!("{text}export {code}\n"));
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/web/src/types.ts");
     if env::var_os("POSEWRIGHT_WRITE_TYPES").is_some() {

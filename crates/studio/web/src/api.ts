@@ -1,7 +1,7 @@
 /** The page's side of the studio's routes. The types of what they take and give are generated, in `types.ts`. */
 
 import type * as Server from "./types";
-import type { Added, DocumentInfo, InspectionHeader, Note, Read, ResultHeader, Session } from "./types";
+import type { Added, DocumentInfo, InspectionHeader, Note, ProjectInfo, Read, ResultHeader, Session } from "./types";
 
 export type { CharacterInfo, DocumentInfo, ExportFormat, Figure, Note, Session } from "./types";
 
@@ -69,8 +69,12 @@ async function call(route: string, init: RequestInit = {}): Promise<Response> {
   throw new ApiError(body.text ?? `The studio refused the request (${String(response.status)}).`, response.status);
 }
 
+function send(route: string, body: unknown = null): Promise<Response> {
+  return call(route, { method: "POST", body: JSON.stringify(body) });
+}
+
 function post({ id }: DocumentInfo, route: string, body: unknown): Promise<Response> {
-  return call(`/takes/${id}/${route}`, { method: "POST", body: JSON.stringify(body) });
+  return send(`/takes/${id}/${route}`, body);
 }
 
 /** A packet is a little-endian u32, that many bytes of JSON padded to four, and the arrays that the JSON lists. */
@@ -111,8 +115,36 @@ export async function readAgain(take: DocumentInfo, read: Partial<Read>): Promis
 }
 
 /** Saves steps that were made from `revision`, and gives their own. */
-export async function save(take: DocumentInfo, revision: string, steps: Step[]): Promise<string> {
-  return (await (await post(take, "steps", { revision, steps })).json()) as string;
+export async function save(
+  take: DocumentInfo,
+  revision: string,
+  steps: Step[],
+  gesture: string | null,
+): Promise<string> {
+  return (await (await post(take, "steps", { revision, steps, gesture })).json()) as string;
+}
+
+/** Adds a shot or a set, whose first step names its clips. */
+export async function compose(steps: Step[]): Promise<Added> {
+  return (await (await send("/takes", steps)).json()) as Added;
+}
+
+export async function addExample(): Promise<Added> {
+  return (await (await send("/example")).json()) as Added;
+}
+
+/** Gives the name of a clip that it has changed. */
+export async function travel(way: "undo" | "redo"): Promise<string | null> {
+  return (await (await send(`/${way}`)).json()) as string | null;
+}
+
+/** The other projects: the recent ones, and then those in the same folder. */
+export async function projects(): Promise<ProjectInfo[]> {
+  return (await (await call("/projects")).json()) as ProjectInfo[];
+}
+
+export async function switchProject(request: { new: string } | { rename: string } | { open: string }): Promise<void> {
+  await send("/projects", request);
 }
 
 export async function setClosed(take: DocumentInfo, closed: boolean): Promise<void> {
@@ -128,9 +160,9 @@ export async function unlistCharacter(id: string): Promise<void> {
   await call(`/characters/${encodeURIComponent(id)}`, { method: "DELETE" });
 }
 
-/** What `steps`, which need not be saved, make of a take. */
-export async function evaluate(take: DocumentInfo, steps: Step[]): Promise<Result> {
-  return unpack<Result>(await post(take, "result", steps));
+/** What `steps`, which need not be saved, make of a take, or of one `member` of a set. A `draft` is not checked. */
+export async function evaluate(take: DocumentInfo, steps: Step[], member: number, draft: boolean): Promise<Result> {
+  return unpack<Result>(await post(take, `result?member=${member}&draft=${String(draft)}`, steps));
 }
 
 export async function inspect(take: DocumentInfo, steps: Step[]): Promise<Inspection> {

@@ -1,13 +1,17 @@
 /** What a tab gives the shell, and what it gets. */
 
+import type { Files } from "./shell/files";
 import type { Studio } from "./state/studio";
 import type { Viewport } from "./view/viewport";
 
-export type TabName = "capture" | "repair" | "edit" | "puppet" | "export";
+export type TabName = "capture" | "repair" | "edit" | "shot" | "set" | "puppet" | "export";
 
 export interface App {
   viewport: Viewport;
   studio: Studio;
+  files: Files;
+  /** The one that is shown. */
+  panel: Panel | null;
   showTab(tab: TabName): void;
 }
 
@@ -27,4 +31,8 @@ export interface Panel {
   shortcuts?: [keys: string, action: string][];
   /** Gets video files that are dropped on the page or opened. */
   onVideos?(files: File[]): void;
+  /** Gets a character that is chosen, in place of the current take. */
+  onCharacter?(id: string | null): void;
+  /** Turns on the camera. */
+  start?(): void;
 }

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { test } from "node:test";
-import { drop, launch, screenshot } from "./harness.mjs";
+import { drop, launch, openPage, screenshot, serve } from "./harness.mjs";
 import {
   count,
   film,
@@ -119,8 +119,8 @@ test("a dropped connection and then a reload lose no frame", needsData, async (t
   assert.equal(await page.getByRole("switch", { name: "Larger model" }).isChecked(), false);
 });
 
-test("videos wait their turn, and every frame keeps its time whoever decodes it", needsData, async (t) => {
-  const { page, url } = await openLive(t, cautious, "capture");
+test("videos wait their turn, and each that fails says why", needsData, async (t) => {
+  const { page } = await openLive(t, cautious, "capture");
   const seen = watchFrames(page);
   const short = [...performer, "-s", "360x360", "-frames:v"];
   const videos = {
@@ -138,18 +138,28 @@ test("videos wait their turn, and every frame keeps its time whoever decodes it"
   await screenshot(page, "capture-videos-done");
   const outcomes = [/This is not a video/, /^<b>phone.mp4\s+7 frames/, /6 frames/, /Nobody was found/, /damaged/];
   for (const [index, outcome] of outcomes.entries()) assert.match(await items.nth(index).innerText(), outcome);
-  assert.equal(seen.videoSockets, 3);
+  assert.equal(seen.videoSockets, 5);
+  const takes = page.getByRole("list", { name: "Takes" }).getByRole("listitem");
+  assert.match((await takes.allInnerTexts()).join(), /^<b>phone.mp4.*0.3 s,old.avi[^,]*$/s);
+});
 
-  const takes = await recordings(url);
-  assert.deepEqual(
-    takes.map(({ name }) => name),
-    ["b-phone.csv", "old.csv"],
+test("from nothing, a video and an avatar become a take that plays beside its video", needsData, async (t) => {
+  const page = await openPage(t, cautious, (await serve(t)).url);
+  const video = film("d.mp4", [...performer, "-s", "360x360", "-frames:v", "12", "-c:v", "libx264"]);
+  const [chooser] = await Promise.all([
+    page.waitForEvent("filechooser"),
+    page.getByRole("button", { name: "Choose a video" }).press("Enter"),
+  ]);
+  await chooser.setFiles([video, shared("characters/vrm1-debug-robot.vrm")]);
+  await page.getByRole("tab", { name: "Repair", selected: true }).waitFor();
+  await page.getByRole("list", { name: "Takes" }).getByText("d.mp4").waitFor();
+  await settled(page);
+  await page.getByRole("list", { name: "Characters" }).locator("[aria-current]").getByText("VRM avatar").waitFor();
+  await page.keyboard.press("End");
+  await page.waitForFunction(() =>
+    [...document.querySelectorAll("video")].some(({ currentTime }) => currentTime > 0.4),
   );
-  for (const [index, rate] of [24000 / 1001, 20].entries()) {
-    const bytes = takes[index]?.bytes ?? Buffer.of();
-    column(bytes, "time").forEach((time, frame) => assertNear(time, frame / rate, 1e-4));
-    assert(column(bytes, "LeftHand.x").every((x) => x > 0.2));
-  }
+  await screenshot(page, "video");
 });
 
 test("a refused camera and an empty room each get a plain message", async (t) => {

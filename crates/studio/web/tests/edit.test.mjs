@@ -49,6 +49,18 @@ test("a dragged hand sets a key, which moves in time, is undone, and is repeated
     .click();
   await slide(page, "Hold in place", 0.5);
   await page.locator(".track .hold").waitFor();
+  await page.getByRole("slider", { name: "Playhead" }).press("ArrowRight");
+  await dragBy(hand, 0, 30);
+  assert.equal(await key.count(), 1, "a drag within a hold changes the hold");
+  assertNear((await boxOf(hand)).y, raised.y + 30, 6);
+
+  const elbow = await boxOf(page.getByRole("button", { name: "Move Right hand" }));
+  await page.keyboard.press("r");
+  await dragBy(page.getByRole("button", { name: "Turn Right upper arm" }), 50, 0);
+  await page.getByRole("button", { name: /^Right upper arm key at/ }).waitFor();
+  const turned = await boxOf(page.getByRole("button", { name: "Turn Right hand" }));
+  assert(Math.hypot(turned.x - elbow.x, turned.y - elbow.y) > 25, "the hand goes with the arm");
+  await screenshot(page, "edit-turn");
 
   await showTab(page, "Export");
   const exported = await exportAs(page, "csv");
@@ -91,11 +103,19 @@ test("each slider changes the motion, and every format is exported", async (t) =
 
   await showTab(page, "Export");
   await screenshot(page, "export");
-  const starts = { glb: "glTF", gltf: "{", bvh: "HIERARCHY", vrma: "glTF", csv: "time,", trc: "PathFileType" };
+  const starts = {
+    glb: "glTF",
+    fbx: "Kaydara FBX",
+    bvh: "HIERARCHY",
+    vrma: "glTF",
+    gltf: "{",
+    csv: "time,",
+    trc: "PathFileType",
+  };
   const offered = await page
     .locator("input[name=format]:enabled")
     .evaluateAll((inputs) => inputs.map((input) => input.getAttribute("value")));
-  assert.deepEqual(offered, Object.keys(starts));
+  assert.deepEqual(offered, Object.keys(starts).toSpliced(2, 0, "mp4"));
   for (const [extension, start] of Object.entries(starts)) {
     const { name, bytes } = await exportAs(page, extension);
     assert.equal(name, `walk-edited.${extension}`);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { drop, screenshot } from "./harness.mjs";
+import { drop, launch, screenshot } from "./harness.mjs";
 import { film, launchWithCamera, needsData, openLive, press, recordings, shared, until, watchFrames } from "./live.mjs";
 import { assertNear, boxOf } from "./studio.mjs";
 
@@ -177,4 +177,37 @@ test("a bare hand drives the user's model, whose proposed rig can be changed", n
   const take = await perform(page, url, seen);
   await screenshot(page, "puppet-fox");
   assert.match(take.bytes.toString("latin1"), /b_Tail01/);
+});
+
+test("a hand in a dropped video drives the puppet", async (t) => {
+  const { page, url } = await openLive(t, await launch(), "puppet");
+  const boxes = [
+    ["red", 110, 130],
+    ["green", 155, 80],
+    ["blue", 190, 80],
+  ].map(([colour, x, y]) => `drawbox=${x}:${y}:14:14:${colour}:fill`);
+  const video = film("tape.mp4", ["-f", "lavfi", "-i", `color=0xc8a087:320x240:20:1.5,${boxes.join()}`]);
+  await page.getByRole("radio", { name: "Markers" }).check();
+  await drop(page, { "tape.mp4": readFileSync(video) });
+  await page.locator(".queue .done").waitFor();
+  assert.deepEqual(
+    (await recordings(url)).map(({ name }) => name),
+    ["tape.glb"],
+  );
+  assert.equal(await page.getByRole("tab", { name: "Puppet", selected: true }).count(), 1);
+});
+
+test("a studio that stalls leaves no hole in a recording", async (t) => {
+  const { page, stop } = await openLive(t, await launchWithCamera(markedHand()), "puppet");
+  const seen = watchFrames(page);
+  await page.reload();
+  await page.getByRole("radio", { name: "Markers" }).check();
+  await page.getByLabel("Countdown").and(page.getByRole("combobox")).selectOption("0");
+  await press(page, "Start the camera");
+  await press(page, "Record");
+  await until("frames are recorded", () => seen.recorded > 3);
+  void stop("SIGSTOP");
+  const before = seen.recorded;
+  await until("frames are recorded in the stall", () => seen.recorded > before + 20);
+  void stop("SIGCONT");
 });

@@ -44,7 +44,17 @@ test("the example take is shown repaired, and marks and a trim change it and out
   await settled(page);
   assert.match(await marks.innerText(), /All joints, good/);
   assert.equal(await replaced(), 0);
+  for (const [name, time] of Object.entries({ To: "1", From: "2.5" }))
+    await page.getByRole("spinbutton", { name }).fill(time);
+  await page.getByRole("spinbutton", { name: "To" }).fill("3");
+  await page.getByRole("spinbutton", { name: "To" }).press("Tab");
+  await page.getByRole("button", { name: "Bad", exact: true }).click();
+  await settled(page);
+  assert.match((await marks.allInnerTexts()).join(), /bad\s+2.50–3.00 s.*good\s+0.00–2.50 s.*good\s+3.00–/s);
+  assert((await replaced()) > 0, "the newer mark wins");
   await page.keyboard.press("Control+z");
+  await page.keyboard.press("Control+z");
+  await settled(page);
 
   await dragBy(page.getByTitle("Drag to trim the start"), 0.25 * width, 0);
   await page.getByRole("spinbutton", { name: "End" }).fill((0.75 * duration).toFixed(2));

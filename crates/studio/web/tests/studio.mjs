@@ -15,7 +15,7 @@ export async function settled(page) {
 }
 
 /**
- * A studio of its own, open on a tab.
+ * A studio of its own, open on a tab. With no files it shows the example.
  * @param {import("node:test").TestContext} t
  * @param {import("playwright-core").Browser} browser
  * @param {{tab?: string, files?: string[], expected?: RegExp}} options
@@ -23,6 +23,7 @@ export async function settled(page) {
 export async function openStudio(t, browser, { tab = "", files = [], expected } = {}) {
   const server = await serve(t, files);
   const page = await openPage(t, browser, new URL(`#${tab}`, server.url).href, expected);
+  if (files.length === 0) await page.getByRole("button", { name: "Try an example" }).click();
   await settled(page);
   return { page, ...server };
 }

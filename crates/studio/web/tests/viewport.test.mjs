@@ -79,7 +79,7 @@ test("it plays, steps and scrubs, with a camera that turns and follows", async (
   await page.getByRole("dialog", { name: "Shortcuts" }).getByText("Play or pause").waitFor();
   await screenshot(page, "shortcuts");
   await page.keyboard.press("Escape");
-  await page.keyboard.press("5");
+  await page.keyboard.press("7");
   await page.getByRole("tab", { name: "Export", selected: true }).waitFor();
 });
 
@@ -117,13 +117,13 @@ test("dropped files open, names stay text, and trouble gets a plain message", as
   await drop(page, { "broken.bvh": "HIERARCHY\nROOT Hips\n{\nOFFSET 0 0" });
   await page.getByRole("alert").getByText("broken.bvh").waitFor();
   await screenshot(page, "bad-file");
-  await page.getByRole("alert").getByRole("button", { name: "Dismiss" }).click();
+  await page.getByRole("dialog").getByRole("button", { name: "Close" }).click();
 
   const second = name.replace(".bvh", "-2.bvh");
   await takes.getByRole("button", { name: `Close ${second}` }).click();
   await takes.getByText(second).waitFor({ state: "detached" });
   await takes.getByRole("button", { name: /^Close/ }).click();
-  await page.getByRole("heading", { name: "No take is open" }).waitFor();
+  await page.getByRole("button", { name: "Choose a video" }).waitFor();
   await screenshot(page, "empty");
 
   await drop(page, { "jump.bvh": readFileSync(example("jump.bvh")) });

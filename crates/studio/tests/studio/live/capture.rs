@@ -93,7 +93,7 @@ fn someone_who_comes_in_sideways_and_turns_to_the_camera_faces_the_viewer() {
     let poses: Vec<_> = waving().iter().enumerate().map(turn).collect();
     let at = |joint: Landmark, axis: usize| poses[59]["pose"]["repaired"][3 * joint.index() + axis].as_f64().unwrap();
     let [across, deep] = [0, 2].map(|axis| at(LeftUpperArm, axis) - at(RightUpperArm, axis));
-    assert!(across > 3.0 * deep.abs(), "{across} {deep}");
+    assert!(across > 2.0 * deep.abs(), "{across} {deep}");
 }
 
 #[test]

@@ -11,6 +11,7 @@ import { type Frame, numberOf, setNumber } from "./wire";
 
 /** Frames that may await an answer before `ready` makes the sender wait. */
 const WINDOW = 2;
+const STALL_MILLISECONDS = 200;
 const RETRY_MILLISECONDS = { first: 200, longest: 3000 };
 /** Hours of landmarks, or a quarter of a minute of pictures. A recording ends there, as it would have a gap. */
 const MOST_HELD_BYTES = 512 << 20;
@@ -54,6 +55,7 @@ export class Link<Settings, Scene, Pose> {
   private settings: Settings;
   private take: Take | null = null;
   private unanswered = 0;
+  private heardAt = 0;
   private waiting: (() => void)[] = [];
   private retry = RETRY_MILLISECONDS.first;
   private readonly closing = new AbortController();
@@ -92,9 +94,15 @@ export class Link<Settings, Scene, Pose> {
     this.say({ type: "restart" });
   }
 
-  /** Resolves when the server has caught up, or is away. */
+  /** Resolves when the server has caught up, or is away. A recording does not wait for one that has stalled. */
   async ready(): Promise<void> {
-    while (this.connected && this.unanswered >= WINDOW) await new Promise<void>((wake) => this.waiting.push(wake));
+    const isStalled = () => this.take !== null && performance.now() - this.heardAt > STALL_MILLISECONDS;
+    while (this.connected && this.unanswered >= WINDOW && !isStalled()) {
+      await new Promise<void>((wake) => {
+        this.waiting.push(wake);
+        setTimeout(wake, STALL_MILLISECONDS / 4);
+      });
+    }
   }
 
   send(frame: Frame): void {
@@ -242,6 +250,7 @@ export class Link<Settings, Scene, Pose> {
     else if (reply.type === "problem") this.listener.problem?.(reply.text);
     else if (reply.type === "pose") {
       this.unanswered -= 1;
+      this.heardAt = performance.now();
       if (reply.take === this.take?.id) this.acknowledge(reply.kept ?? 0);
       this.wake();
       if (reply.pose) this.listener.pose?.(reply.pose);

@@ -2,6 +2,7 @@ import "./live.css";
 import { Film, RotateCcw } from "lucide";
 import type { DocumentInfo } from "../api";
 import type { App, Panel } from "../panel";
+import { ANY_VIDEO } from "../shell/files";
 import { button, hint, legend, section, select, toggle } from "../ui/controls";
 import { chooseFiles, h } from "../ui/dom";
 import { messageOf, showError, showMessage } from "../ui/messages";
@@ -62,8 +63,6 @@ class Capture implements Panel {
   private readonly deck: Deck;
   private character = "";
   private known = new Set<string>();
-  /** What the list of characters last marked, and for which take. */
-  private listed: { take?: string; character?: string } = {};
   private sending = false;
   private entered = false;
   private seenAt = 0;
@@ -85,7 +84,7 @@ class Capture implements Panel {
         else void this.deck.receive(outcome);
       },
     });
-    const addVideos = async () => this.onVideos(await chooseFiles("video/*,.mkv,.mts,.m2ts"));
+    const addVideos = async () => this.onVideos(await chooseFiles(ANY_VIDEO));
     this.feed = new Feed(this.monitor, {
       invitation: "Stand back until it sees you from head to foot, or track a video.",
       alternative: () => button("Track a video", addVideos),
@@ -120,6 +119,17 @@ class Capture implements Panel {
 
   onKey(event: KeyboardEvent): boolean {
     return this.deck.onKey(event);
+  }
+
+  start(): void {
+    this.feed.start();
+  }
+
+  onCharacter(id: string | null): void {
+    if (id !== null && !this.known.has(id))
+      return void showMessage("Only a humanoid can follow a performer.", "warning");
+    this.avatar.set(id ?? "");
+    this.change(() => (this.character = id ?? ""));
   }
 
   onVideos(files: File[]): void {
@@ -178,17 +188,12 @@ class Capture implements Panel {
     );
   }
 
-  /** A character that has just been dropped on the page, or clicked in its list, is put on. */
+  /** A character that has just been dropped on the page is put on. */
   private listCharacters(): void {
     const characters = this.app.studio.session?.characters.filter(({ humanoid }) => humanoid) ?? [];
     const fresh = characters.findLast(({ id }) => !this.known.has(id));
     this.known = new Set(characters.map(({ id }) => id));
-    const { document, edits } = this.app.studio;
-    const listed = { take: document?.id, character: edits?.character ?? "" };
-    const isClicked = this.entered && listed.take === this.listed.take && listed.character !== this.listed.character;
-    const kept = isClicked ? listed.character : this.character;
-    const wanted = fresh?.id ?? (this.known.has(kept) ? kept : "");
-    this.listed = listed;
+    const wanted = fresh?.id ?? (this.known.has(this.character) ? this.character : "");
     this.avatar.offer([["", "Mannequin"], ...characters.map(({ id, name }) => [id, name] as const)]);
     if (wanted === this.character) return;
     this.avatar.set(wanted);
@@ -224,6 +229,7 @@ class Capture implements Panel {
     const choices = { model: accurate ? null : "lite", character: this.settings.character } as const;
     const document = await (fingers ? this.trackWithFingers(job) : trackWhole(job, choices));
     await this.deck.keep(document, this.entered);
+    if (this.entered && this.queue.isLast) this.app.showTab("repair");
     return document;
   }
 

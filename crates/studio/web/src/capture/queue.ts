@@ -33,6 +33,11 @@ export class Queue {
     });
   }
 
+  /** Whether none waits, and none has failed that the user has yet to see. */
+  get isLast(): boolean {
+    return this.entries.length === 0 && this.element.querySelector(".failed") === null;
+  }
+
   add(files: File[]): void {
     this.entries.push(...files.map((file) => this.list(file)));
     if (!this.busy && files.length > 0) void this.work();

@@ -19,7 +19,11 @@ export interface VideoShot extends Shot {
   done: number;
 }
 
-type Answer = { type: "stored" } | { type: "done"; share: number } | { type: "end"; warning: string | null } | { type: "tracked"; document: DocumentInfo };
+type Answer =
+  | { type: "stored" }
+  | { type: "done"; share: number }
+  | { type: "end"; warning: string | null }
+  | { type: "tracked"; document: DocumentInfo };
 
 async function* inBrowser(file: File): AsyncGenerator<VideoShot> {
   const { BlobSource, CanvasSink, Input, MATROSKA, MP4, QTFF, WEBM } = await import("./demuxer");
@@ -74,11 +78,11 @@ function inbox(socket: WebSocket): () => Promise<Answer | ArrayBuffer> {
 }
 
 async function upload(file: File, socket: WebSocket, next: () => Promise<unknown>): Promise<void> {
+  await next();
+  for (let at = 0; at < file.size; at += CHUNK_BYTES) {
+    socket.send(await file.slice(at, at + CHUNK_BYTES).arrayBuffer());
     await next();
-    for (let at = 0; at < file.size; at += CHUNK_BYTES) {
-      socket.send(await file.slice(at, at + CHUNK_BYTES).arrayBuffer());
-      await next();
-    }
+  }
 }
 
 /** Has the studio track the video and keep it as a take. It throws a message fit to show. */

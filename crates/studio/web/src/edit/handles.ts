@@ -1,6 +1,6 @@
-import { BufferGeometry, Line, LineBasicMaterial, Vector3 } from "three";
+import { BufferGeometry, Line, LineBasicMaterial, MathUtils, Quaternion, Vector3 } from "three";
 import type { Result } from "../api";
-import type { Player } from "../state/player";
+import { frameShowing, type Player } from "../state/player";
 import { drag, h, refiller } from "../ui/dom";
 import { jointLabel } from "../ui/words";
 import type { View } from "../view/view";
@@ -15,12 +15,15 @@ const ARROWS: Record<string, [number, number] | undefined> = {
   ArrowUp: [0, -1],
   ArrowDown: [0, 1],
 };
+/** How far a joint turns for each pixel of a drag, in radians. */
+const TURN_PER_PIXEL = 0.012;
 /** How far the path of the selected key's joint is drawn, before and after the key. */
 const TRAIL_SECONDS = 0.5;
 
-/** Rings on the hands, feet, hips and head. Moving one, by pointer or by arrow keys, sets a reach key. */
+/** Rings on the joints. Moving or turning one, by pointer or by arrow keys, sets a key. */
 export class Handles {
   dragging = false;
+  turning = false;
   private readonly layer = h("div", "handles overlay");
   private readonly refill = refiller(this.layer);
   private readonly trail = new Line(
@@ -48,7 +51,13 @@ export class Handles {
       this.view.invalidate();
     }
     const handles = this.player.result?.handles ?? [];
-    this.refill(handles, () => handles.map(({ name }, index) => this.make(name, index)));
+    this.refill([handles, this.turning], () =>
+      handles.map(({ name, moves }, index) =>
+        Object.assign(this.make(name, index), { hidden: !moves && !this.turning }),
+      ),
+    );
+    this.layer.classList.toggle("turning", this.turning);
+    this.place();
     this.layer.classList.toggle("playing", this.player.playing);
     this.drawTrail();
   }
@@ -58,18 +67,18 @@ export class Handles {
     const element = h("button", {
       type: "button",
       class: "handle",
-      "aria-label": `Move ${label}`,
+      "aria-label": `${this.turning ? "Turn" : "Move"} ${label}`,
       "data-label": label,
     });
     element.onpointerdown = (start) => {
       if (start.button !== 0) return;
       this.player.pause();
-      const from = this.positionOf(handle);
+      const follow = this.grab(handle, name);
       let moved = false;
       const move = (event: PointerEvent) => {
         const [across, down] = [event.clientX - start.clientX, event.clientY - start.clientY];
         moved ||= Math.hypot(across, down) >= CLICK_PIXELS;
-        if (moved) this.move(handle, this.view.shift(from, across, down));
+        if (moved) follow(across, down, event.shiftKey);
       };
       this.dragging = true;
       this.player.orbit.following = false;
@@ -87,10 +96,28 @@ export class Handles {
       event.preventDefault();
       this.player.pause();
       const step = NUDGE_PIXELS * (event.shiftKey ? 4 : 1);
-      this.move(handle, this.view.shift(this.positionOf(handle), arrow[0] * step, arrow[1] * step));
+      this.grab(handle, name)(arrow[0] * step, arrow[1] * step, false);
     };
 
     return element;
+  }
+
+  /** Gives what follows a drag from here. A turn across rolls the joint in the picture, or with `twists` turns it about the upright. */
+  private grab(handle: number, joint: string): (across: number, down: number, twists: boolean) => void {
+    const [from, eye] = [this.positionOf(handle), this.view.orbit.camera.quaternion];
+    if (!this.turning) return (across, down) => this.move(handle, this.view.shift(from, across, down));
+    const about = (turn: Vector3) => new Quaternion().setFromAxisAngle(turn.clone().normalize(), turn.length());
+    const before = about(new Vector3(...(this.keys.at(joint)?.turn ?? [0, 0, 0])).multiplyScalar(MathUtils.DEG2RAD));
+    return (across, down, twists) => {
+      const by = new Vector3(down, twists ? across : 0, twists ? 0 : -across).applyQuaternion(eye);
+      const { x, y, z, w } = about(by.multiplyScalar(TURN_PER_PIXEL)).multiply(before);
+      const turn = new Vector3(x, y, z).setLength(2 * Math.acos(Math.min(Math.abs(w), 1)) * MathUtils.RAD2DEG);
+      this.keys.pose(
+        joint,
+        { turn: turn.multiplyScalar(w < 0 ? -1 : 1).toArray() },
+        `turn ${handle} ${this.player.frame}`,
+      );
+    };
   }
 
   private positionOf(handle: number): Vector3 {
@@ -103,10 +130,12 @@ export class Handles {
     const { result, frame } = this.player;
     if (!result) return;
     this.moving = { handle, frame, goal };
-    const anchor = new Vector3().fromArray(result.anchors, (frame * result.handles.length + handle) * 3);
+    const joint = result.handles[handle]?.name ?? "";
+    // Within a hold, it is the place of the hold that changes.
+    const keyed = frameShowing(result, this.keys.at(joint)?.time ?? this.player.sourceTime);
+    const anchor = new Vector3().fromArray(result.anchors, (keyed * result.handles.length + handle) * 3);
     const offset = goal.clone().sub(anchor).divideScalar(result.clock.size).toArray();
-    const [joint, time] = [result.handles[handle]?.name ?? "", result.sourceTimes[frame] ?? 0];
-    this.keys.reach({ joint, time, until: null, offset }, `reach ${handle} ${frame}`);
+    this.keys.pose(joint, { offset }, `reach ${handle} ${frame}`);
     this.place();
   }
 

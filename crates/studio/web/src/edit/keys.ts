@@ -92,17 +92,24 @@ export class Keys {
     if (key) this.select(key);
   }
 
-  /** Sets a reach key, in place of the joint's key on the same frame. */
-  reach(key: Nudge, gesture: string): void {
-    const { time, result } = this.player;
-    const onFrame = (placed: PlacedKey) => Math.abs((placed.time ?? Infinity) - time) < 0.51 * (result?.frameTime ?? 0);
-    const moment = this.placed.find((placed) => placed.joint === key.joint && onFrame(placed))?.moment ?? key.time;
-    const name = { joint: key.joint, moment };
+  /** The joint's key on the playhead's frame, or else the one that holds it there. */
+  at(joint: string): Nudge | undefined {
+    const [{ time, result }, { edits }] = [this.player, this.studio];
+    const slack = 0.51 * (result?.frameTime ?? 0);
+    const covers = (key: PlacedKey) =>
+      key.time !== null && time > key.time - slack && time < (key.until ?? key.time) + slack;
+    const key = this.placed.findLast((each) => each.joint === joint && covers(each));
+    return key && edits ? findReach(edits, key) : undefined;
+  }
+
+  /** Changes that key, or sets one. */
+  pose(joint: string, change: Partial<Nudge>, gesture: string): void {
+    const name = { joint, moment: this.at(joint)?.time ?? this.player.sourceTime };
     this.selected = name;
     this.studio.edit((edits) => {
       const old = findReach(edits, name);
-      if (old) old.offset = key.offset;
-      else edits.warp.reach.push(key);
+      if (old) Object.assign(old, change);
+      else edits.warp.reach.push({ joint, time: name.moment, until: null, offset: [0, 0, 0], turn: null, ...change });
     }, gesture);
   }
 
@@ -112,11 +119,11 @@ export class Keys {
     if (moment <= start + result.frameTime / 2) return;
     this.studio.edit(({ warp }) => {
       const others = warp.retime.filter(({ from }) => !near(from, moment));
-      const earlier = others.findLast(({ from }) => from > start && from < moment) ?? { from: start, to: start };
+      const earlier = others.findLast(({ from }) => from < moment) ?? { from: 0, to: 0 };
       const later = others.find(({ from }) => from > moment);
       const low = earlier.to + MOST_SQUEEZE * (moment - earlier.from);
       const high = later ? later.to - MOST_SQUEEZE * (later.from - moment) : Infinity;
-      const to = clamp(start + seconds / rate, low, high);
+      const to = clamp(result.retimedStart + seconds / rate, low, high);
       warp.retime = [...others, { from: moment, to }].sort((a, b) => a.from - b.from);
     }, gesture);
   }

@@ -2,6 +2,7 @@ import type { App, Panel } from "../panel";
 import type { Player } from "../state/player";
 import { Timeline } from "../timeline/timeline";
 import { trimSection } from "../timeline/trim";
+import { segmented } from "../ui/controls";
 import { playerPanel } from "../view/stage";
 import { bandsSection } from "./bands";
 import { Handles } from "./handles";
@@ -15,6 +16,21 @@ export function editPanel(app: App, player: Player): Panel {
   const view = app.viewport.view("Edited motion", player.orbit);
   const keys = new Keys(studio, player);
   const handles = new Handles(view, player, keys);
+  const useTool = (name: string) => {
+    handles.turning = name === "turn";
+    tool.set(name);
+    show();
+  };
+  const tool = segmented(
+    "What a drag does",
+    [
+      ["move", "Move"],
+      ["turn", "Turn"],
+    ],
+    useTool,
+  );
+  tool.element.classList.add("overlay", "look");
+  view.element.append(tool.element);
   const lanes = new KeyLanes(player, keys);
   const timeline = new Timeline(player, [lanes.element]);
   const sections = [otherStepsSection, keysSection, bandsSection, blendSection, bodySection].map((make) =>
@@ -32,10 +48,12 @@ export function editPanel(app: App, player: Player): Panel {
 
   return playerPanel(app, player, {
     views: [view],
+    scope: "uncut",
     sections: [...sections.map(({ element }) => element), trimSection(studio)],
     footer: timeline.element,
     show,
     shortcuts: [
+      ["R", "Turn joints, or move them"],
       ["T", "Pin this moment's timing"],
       ["[ ]", "Go to the previous or next key"],
       ["Delete", "Remove the selected key"],
@@ -43,6 +61,7 @@ export function editPanel(app: App, player: Player): Panel {
     ],
     onKey({ key }) {
       if (key.toLowerCase() === "t") keys.pin();
+      else if (key.toLowerCase() === "r") useTool(handles.turning ? "move" : "turn");
       else if (key === "[" || key === "]") keys.step(key === "]");
       else if (key === "Delete" || key === "Backspace") keys.remove(keys.selected);
       else if (key === "Escape") keys.select(null);

@@ -1,9 +1,10 @@
 /** The Edit tab's groups of controls, but for the bands. */
 
 import { Pin, X } from "lucide";
+import type { Step } from "../api";
 import { otherSteps } from "../state/edits";
 import type { Studio } from "../state/studio";
-import { button, corner, hint, section, select, slider, toggle } from "../ui/controls";
+import { button, corner, hint, section, select, slider, toggle, type Section } from "../ui/controls";
 import { h, refiller } from "../ui/dom";
 import { percent, seconds, stepLabel } from "../ui/words";
 import { keyLabel, sameKey, type Keys, type PlacedKey } from "./keys";
@@ -11,15 +12,10 @@ import { keyLabel, sameKey, type Keys, type PlacedKey } from "./keys";
 /** The slider's last stop, past the oldest age, leaves the body as it is. */
 const AS_PERFORMED = 21;
 
-interface Section {
-  element: HTMLElement;
-  show(): void;
-}
-
 export function keysSection(studio: Studio, keys: Keys): Section {
   const list = h("ul", { class: "items", "aria-label": "Keys" });
   const fillList = refiller(list);
-  const help = hint("Drag a ring on the body to pose it at this frame. The motion around it bends to follow.");
+  const help = hint("Drag a ring on the body to move or turn it at this frame. The motion around it bends to follow.");
   const hold = slider("Hold in place", { min: 0, max: 5, step: 0.05, value: 0, format: seconds }, (value) =>
     keys.setHold(value),
   );
@@ -81,10 +77,8 @@ export function blendSection(studio: Studio): Section {
   );
   const help = hint("Open a second take to blend with this one.");
   const show = () => {
-    const [own = "", blend] = [studio.document?.clip, studio.edits?.blend];
-    // A take that is made from this one cannot also go into it.
-    const free = studio.documents.filter(({ clip, uses }) => clip !== own && !uses.includes(own));
-    const others = new Map(free.map(({ clip, name }) => [clip, name]));
+    const blend = studio.edits?.blend;
+    const others = new Map(studio.usable);
     if (blend && !others.has(blend.clip)) others.set(blend.clip, blend.clip);
     other.offer([["", "Nothing"], ...others]);
     other.set(blend?.clip ?? "");
@@ -113,13 +107,17 @@ export function bodySection(studio: Studio): Section {
 }
 
 export function otherStepsSection(studio: Studio): Section {
-  const list = h("ul", { class: "notes", "aria-label": "Other steps" });
+  const list = h("ul", { class: "items", "aria-label": "Other steps" });
   const element = section("Other steps", hint("These are applied too. Change them in the project's file."), list);
   const fillList = refiller(list);
   const show = () => {
-    const labels = otherSteps(studio.steps).map(stepLabel);
-    element.hidden = labels.length === 0;
-    fillList(labels, () => labels.map((label) => h("li", {}, label)));
+    const steps = otherSteps(studio.steps);
+    const remove = (step: Step) =>
+      button(`Remove the step: ${stepLabel(step)}`, () => studio.removeStep(step), { icon: X, kind: "icon" });
+    element.hidden = steps.length === 0;
+    fillList(steps, () =>
+      steps.map((step) => h("li", {}, h("span", "item", h("b", {}, stepLabel(step))), remove(step))),
+    );
   };
   return { element, show };
 }

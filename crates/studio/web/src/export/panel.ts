@@ -1,28 +1,34 @@
 import { Download, X } from "lucide";
-import { exportFile, setOutput, type DocumentInfo, type ExportFormat } from "../api";
+import { setOutput, type DocumentInfo, type ExportFormat } from "../api";
 import type { App, Panel } from "../panel";
 import { otherSteps, type Edits } from "../state/edits";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
 import { Timeline } from "../timeline/timeline";
 import { button, hint, relabel, section } from "../ui/controls";
-import { download, h, refiller } from "../ui/dom";
-import { messageOf, showMessage } from "../ui/messages";
+import { h, refiller } from "../ui/dom";
 import { count, percent, span, stepLabel } from "../ui/words";
 import { noteItems } from "../view/notes";
 import { playerPanel } from "../view/stage";
+
+import { exportCurrent } from "./save";
 
 const STORED_FORMAT = "posewright.format";
 
 /** What the controls have done, and then the other steps. */
 function stepsOf(
   { session, steps }: Studio,
-  { repair, trim, blend, gains, age, childlike, character, warp }: Edits,
+  { row, set, layers, steer, loop, repair, trim, blend, gains, age, childlike, character, warp }: Edits,
 ): string[] {
   const other = session?.documents.find(({ clip }) => clip === blend?.clip);
   const worn = session?.characters.find(({ id }) => id === character);
   const keys = warp.reach.length + warp.retime.length;
   return [
+    row && `${count(row.length, "clip")} joined`,
+    set && `A set of ${count(set.clips.length, "clip")}`,
+    layers.length > 0 && count(layers.length, "layer"),
+    steer && "Steered",
+    loop && "A loop",
     repair.on && (repair.marks.length > 0 ? `Repaired, ${count(repair.marks.length, "mark")}` : "Repaired"),
     trim && `Trimmed to ${span(trim.start, trim.end)}`,
     blend && `${percent(blend.weight)} ${other?.name ?? blend.clip}`,
@@ -37,10 +43,6 @@ function stepsOf(
 
 function formatLabel(extension: string): string {
   return extension === "gltf" ? "glTF" : extension.toUpperCase();
-}
-
-function sizeLabel(bytes: number): string {
-  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
 
 /** The result as a file in any format, and the project's outputs of it. */
@@ -61,20 +63,10 @@ export function exportPanel(app: App, player: Player): Panel {
     const possible = studio.result?.exports ?? [];
     return possible.find((each) => each === localStorage.getItem(STORED_FORMAT)) ?? possible[0] ?? "";
   };
-  const saveFile = async () => {
-    const [shown, steps, format] = [studio.document, studio.steps, extension()];
-    await studio.refresh();
-    const take = studio.document;
-    if (!take || take.id !== shown?.id || steps !== studio.steps)
-      throw new Error("This take has just been changed elsewhere, so it was not exported. Look at it again first.");
-    if (studio.project.unsaved) throw new Error("The last edit is not saved yet, so the take was not exported.");
-    const name = `${take.name.replace(/\.[^.]+$/, "")}-edited.${format}`;
-    const file = await exportFile(take, format);
-    const kept = setOutput(take, format, true).catch((error: unknown) => showMessage(messageOf(error), "warning"));
-    await kept.then(() => studio.refresh()).finally(() => download(name, file));
-    showMessage(`Exported ${name} (${sizeLabel(file.size)}).`);
-  };
-  const save = button("Export", () => saveFile().catch(studio.fail), { icon: Download, kind: "primary" });
+  const save = button("Export", () => exportCurrent(studio, extension()).catch(studio.fail), {
+    icon: Download,
+    kind: "primary",
+  });
 
   const outputItems = (take: DocumentInfo) =>
     take.outputs.map(({ file, exported }) => {
@@ -106,7 +98,7 @@ export function exportPanel(app: App, player: Player): Panel {
       relabel(save, `Export ${formatLabel(extension())}`, Download);
       return session?.writes.map(formatChoice) ?? [];
     });
-    save.disabled = !result || studio.problem !== null;
+    save.disabled = !result || studio.problem !== null || result.failures.length > 0;
     const take = studio.document;
     outputsSection.hidden = !take?.outputs.length;
     command.textContent = `posewright run ${session?.project.split(/[/\\]/).at(-1) ?? ""}`;
@@ -119,6 +111,12 @@ export function exportPanel(app: App, player: Player): Panel {
     fillNotes(warnings, () => noteItems(warnings));
   };
 
-  const sections = [section("Format", formats, save), outputsSection, notesSection];
-  return playerPanel(app, player, { views: [view], sections, footer: new Timeline(player).element, show });
+  const sections = [section("Format", save, formats), outputsSection, notesSection];
+  return playerPanel(app, player, {
+    views: [view],
+    sections,
+    footer: new Timeline(player).element,
+    showsSets: true,
+    show,
+  });
 }

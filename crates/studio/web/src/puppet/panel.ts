@@ -1,19 +1,22 @@
 import "../capture/live.css";
 import "./puppet.css";
 import { FileCode, RotateCcw } from "lucide";
-import type { Figure, Note } from "../api";
-import type { Shot } from "../capture/camera";
+import type { DocumentInfo, Figure, Note } from "../api";
+import { paint, within, type Shot } from "../capture/camera";
 import { Deck } from "../capture/deck";
 import { Feed } from "../capture/feed";
 import { Link } from "../capture/link";
 import { Monitor } from "../capture/monitor";
 import { remembered } from "../capture/preferences";
+import { Queue, type Job } from "../capture/queue";
 import { prepare, track } from "../capture/tracker";
+import { videoShots } from "../capture/video";
 import { landmarkFrame, pictureFrame } from "../capture/wire";
 import type { App, Panel } from "../panel";
+import { ANY_VIDEO } from "../shell/files";
 import { button, hint, section, segmented, select, slider, toggle } from "../ui/controls";
 import { h } from "../ui/dom";
-import { showError } from "../ui/messages";
+import { showError, showMessage } from "../ui/messages";
 import { Avatar } from "../view/avatar";
 import type { View } from "../view/view";
 import { Markers, type Marks, type Rgb } from "./markers";
@@ -81,6 +84,8 @@ class Theatre implements Panel {
   private readonly markerSettings = h("div", "marker-settings");
   private readonly bareHint = hint("Hold up one hand, or two, open and facing the camera.");
   private readonly pixels = h("canvas").getContext("2d", { willReadFrequently: true });
+  private readonly small = h("canvas");
+  private readonly queue = new Queue((job) => this.perform(job));
   private readonly view: View;
   private readonly link: Link<Settings, Scene, Pose>;
   private readonly feed: Feed;
@@ -106,17 +111,15 @@ class Theatre implements Panel {
     this.feed = new Feed(this.monitor, {
       invitation: "Your hand moves the puppet: bare, or with coloured tape on three fingertips.",
       longest: () => LONGEST,
-      prepare: async () => {
-        if (!this.choices.markers) await prepare(WANTED);
-        this.link.restart();
-        this.seenAt = 0;
-      },
+      prepare: () => this.prepare(),
+      alternative: () => button("Use a video", () => app.files.choose(ANY_VIDEO)),
       take: (shot) => this.follow(shot),
     });
     this.deck = new Deck(app, this.link, this.feed, this.monitor, { stem: "puppet", review: "export" });
     this.stage = h("div", "views", h("div", "hand", this.monitor.element, this.meters.element), this.view.element);
     this.footer = this.deck.bar;
     this.sidebar = this.controls();
+    this.queue.changed.listen(() => this.change());
     app.studio.changed.listen(() => this.listCharacters());
     this.listCharacters();
     this.change();
@@ -137,11 +140,64 @@ class Theatre implements Panel {
     return true;
   }
 
+  onCharacter(id: string | null): void {
+    if (this.deck.state !== "idle") return;
+    this.cast.set(id ?? "robot");
+    this.change(() => (this.puppet = id ?? "robot"));
+  }
+
+  onVideos(files: File[]): void {
+    this.feed.stop();
+    this.queue.add(files);
+  }
+
+  /** A hand in a video drives the puppet as one before the camera does, and the whole is recorded. */
+  private async perform({ file, signal, progress }: Job): Promise<DocumentInfo> {
+    await this.deck.settled();
+    await this.prepare();
+    let frames = 0;
+    try {
+      for await (const { picture, time, done } of videoShots(file, (text) =>
+        showMessage(`${file.name}: ${text}`, "warning"),
+      )) {
+        if (frames === 0) this.link.begin(file.name.replace(/\.[^.]*$/, ""));
+        paint(this.small, picture, within(picture, LONGEST));
+        await this.follow({ picture: this.small, time });
+        signal.throwIfAborted();
+        progress(++frames, done);
+      }
+    } catch (error) {
+      this.link.discard();
+      throw error;
+    } finally {
+      this.feed.stop();
+    }
+    const document = await this.link.finish();
+    await this.deck.keep(document, this.entered);
+    return document;
+  }
+
+  private async prepare(): Promise<void> {
+    if (!this.choices.markers) await prepare(WANTED);
+    this.link.restart();
+    this.seenAt = 0;
+  }
+
   private get settings(): Settings {
     const { markers, calibration, mirror, smoothing } = this.choices;
     // A camera that faces a right palm sees its thumb on the picture's right.
     const [lines, thumbOnLeft] = [calibration !== "guess", calibration === "left"];
-    return { puppet: this.puppet, markers, colours: this.markers.colours, lines, thumbOnLeft, mirror, smoothing };
+    // A video was not filmed to fit the lines.
+    const { busy } = this.queue;
+    return {
+      puppet: this.puppet,
+      markers,
+      colours: this.markers.colours,
+      lines: lines && !busy,
+      thumbOnLeft,
+      mirror,
+      smoothing,
+    };
   }
 
   private change(work?: () => unknown): void {
@@ -199,6 +255,7 @@ class Theatre implements Panel {
         this.feed.element,
         mirror.element,
         smoothing.element,
+        this.queue.element,
       ),
       this.deck.settings,
     );
@@ -239,7 +296,7 @@ class Theatre implements Panel {
       this.monitor.show(picture);
     } else {
       const sighting = await track({ picture, time }, WANTED);
-      if (!this.feed.started) return;
+      if (!this.feed.started && !this.queue.busy) return;
       this.link.send(landmarkFrame(time, picture, sighting));
       this.monitor.show(picture);
       this.monitor.outline(sighting);

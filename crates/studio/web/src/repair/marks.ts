@@ -1,5 +1,6 @@
 import { Check, Eraser, X } from "lucide";
 import type { Inspection } from "../api";
+import { marked } from "../state/marks";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
 import { button, hint, row, secondsField, section, select, type Choice } from "../ui/controls";
@@ -19,17 +20,13 @@ function jointChoices(inspection: Inspection | null): Choice[] {
   ];
 }
 
-/** Marks the selection. A newer mark replaces those that it covers. */
 export function markSelection(studio: Studio, selection: Selection, good: boolean): void {
   const { range } = selection;
   if (!range) return;
-  const covered = ({ joints, start, end }: Range) =>
-    start >= range.start &&
-    end <= range.end &&
-    (range.joints.length === 0 || (joints.length > 0 && joints.every((joint) => range.joints.includes(joint))));
+  const all = studio.inspection?.joints.map(({ name }) => name) ?? [];
   studio.edit(({ repair }) => {
     repair.on = true;
-    repair.marks = [...repair.marks.filter((mark) => !covered(mark)), { good, ...range }];
+    repair.marks = marked(repair.marks, { good, ...range }, all);
   });
   selection.set(null);
 }
@@ -42,6 +39,9 @@ export function marksSection(
 ): { element: HTMLElement; show(): void } {
   const change = (part: Partial<Range>) => {
     const range = { joints: [], start: 0, end: player.duration, ...selection.range, ...part };
+    // What was typed last stands, and the other end makes way for it.
+    if (range.start > range.end)
+      Object.assign(range, part.start === undefined ? { start: 0 } : { end: player.duration });
     selection.set({
       ...range,
       start: Math.min(range.start, player.duration),

@@ -2,7 +2,6 @@ import { Bone } from "lucide";
 import { Vector3 } from "three";
 import { REPLACED, TRUSTED, UNDETECTED, type Inspection } from "../api";
 import type { App, Panel } from "../panel";
-import type { Files } from "../shell/files";
 import type { Player } from "../state/player";
 import { Timeline } from "../timeline/timeline";
 import { addTrimHandles, trimSection } from "../timeline/trim";
@@ -35,8 +34,8 @@ function heightOf({ joints, after }: Inspection): number {
 }
 
 /** Before and after, side by side, over the confidence map. */
-export function repairPanel(app: App, player: Player, files: Files): Panel {
-  const { studio, viewport } = app;
+export function repairPanel(app: App, player: Player): Panel {
+  const { studio, viewport, files } = app;
   const [before, after] = [viewport.view("Before", player.orbit), viewport.view("After", player.orbit)];
   const [raw, mended] = [new Bones(), new Bones()];
   before.scene.add(raw);
@@ -109,7 +108,7 @@ export function repairPanel(app: App, player: Player, files: Files): Panel {
 
   return playerPanel(app, player, {
     views: [before, after],
-    inspects: true,
+    scope: "plain",
     sections: [
       section("Repair", on.element, strength.element, figures),
       marks.element,

@@ -1,12 +1,15 @@
 import { FileUp } from "lucide";
-import { readAgain, upload, type DocumentInfo } from "../api";
+import { addExample, readAgain, upload, type DocumentInfo, type Note } from "../api";
+import type { App } from "../panel";
 import type { Studio } from "../state/studio";
 import type { Read } from "../types";
 import { button, emptyState, hint, select } from "../ui/controls";
 import { chooseFiles, h } from "../ui/dom";
 import { messageOf, showDialog, showMessage } from "../ui/messages";
+import { count } from "../ui/words";
 import { READ_SETTINGS, worded } from "../view/notes";
 
+export const ANY_VIDEO = "video/*,.mkv,.mts,.m2ts";
 const VIDEO = /\.(mp4|m4v|mov|webm|mkv|ogv|avi|wmv|mts|m2ts|mpe?g|3gp|3g2|flv|mxf|dv|vob|y4m)$/i;
 const UNITS = [
   ["", "Guess"],
@@ -50,10 +53,10 @@ export class Files {
   /** The files that are being read. */
   readonly reading = new Set<File>();
 
-  constructor(
-    private readonly studio: Studio,
-    private readonly onVideos: (files: File[]) => void,
-  ) {
+  private readonly studio: Studio;
+
+  constructor(private readonly app: App) {
+    this.studio = app.studio;
     addEventListener("dragover", (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
@@ -67,8 +70,26 @@ export class Files {
     });
   }
 
-  async choose(): Promise<void> {
-    await this.open(await chooseFiles());
+  async choose(accept = ""): Promise<void> {
+    await this.open(await chooseFiles(accept));
+  }
+
+  async openExample(): Promise<void> {
+    await this.studio.refresh((await addExample()).clips[0]);
+  }
+
+  /** What is in view takes on the character: the live performer or puppet, or else the current take. */
+  wear(id: string | null): void {
+    const { panel, studio } = this.app;
+    const character = studio.session?.characters.find((each) => each.id === id);
+    if (panel?.onCharacter) panel.onCharacter(id);
+    else if (character?.humanoid === false)
+      showMessage(`${character.name} is no humanoid, so only the Puppet tab can drive it.`, "warning");
+    else if (!studio.document)
+      showMessage(`${character?.name ?? "The mannequin"} is ready. Your first take will be put on it.`);
+    else if (character && !studio.document.humanoid)
+      showMessage(`${studio.document.name} is no human motion, so it cannot be put on ${character.name}.`, "warning");
+    else studio.edit((edits) => (edits.character = id));
   }
 
   /** The current take moves onto the character, even if that brings motion of its own. */
@@ -80,13 +101,15 @@ export class Files {
   async open(all: File[], read: Partial<Read> = {}, toWear = false): Promise<void> {
     const videos = all.filter(({ name }) => VIDEO.test(name));
     const files = all.filter((file) => !videos.includes(file));
-    if (videos.length > 0) this.onVideos(videos);
-    if (files.length === 0) return;
+    if (videos.length > 0 && !this.app.panel?.onVideos) this.app.showTab("capture");
+    const { panel } = this.app;
     for (const file of files) this.reading.add(file);
     this.studio.changed.emit();
-    await this.send(files, read, toWear).catch(this.studio.fail);
+    if (files.length > 0) await this.send(files, read, toWear).catch(this.studio.fail);
     for (const file of files) this.reading.delete(file);
     this.studio.changed.emit();
+    // They come last, so that they go on a character that was dropped with them.
+    if (videos.length > 0) panel?.onVideos?.(videos);
   }
 
   async readAgain(take: DocumentInfo, read: Partial<Read>): Promise<void> {
@@ -99,7 +122,9 @@ export class Files {
     const { studio } = this;
     const limit = studio.session?.uploadLimit ?? Infinity;
     if (files.reduce((bytes, { size }) => bytes + size, 0) > limit) {
-      throw new Error(`The studio takes ${Math.floor(limit / MEGABYTE)} MB at a time. Use the command line for more.`);
+      throw new Error(
+        `The studio takes ${Math.floor(limit / MEGABYTE)} MB at a time. Drop fewer files, or shorter ones.`,
+      );
     }
     // A dropped folder cannot be read, and would look like a lost server.
     for (const file of files) {
@@ -111,16 +136,33 @@ export class Files {
         });
     }
     const { clips, characters, problems } = await upload(files, read);
-    // Reading them all again would add a second time those that have been read.
-    const question = problems.find(({ settings }) => settings.some((setting) => READ_SETTINGS.includes(setting)));
-    const asks = question !== undefined && clips.length + characters.length === 0;
-    if (asks) askHowToRead(read, messageOf(question.text), (answer) => this.open(files, answer, toWear));
-    for (const problem of problems) if (!asks || problem !== question) showMessage(worded(problem), "error");
+    if (problems.length > 0) this.explain(problems, files, (answer, some) => this.open(some, answer, toWear));
     const wears = characters.length > 0 && (toWear || clips.length === 0);
     await studio.refresh(wears ? undefined : clips.at(-1));
-    const character = studio.session?.characters.find(({ id }) => id === characters.at(-1));
-    if (!wears || !character) return;
-    if (character.humanoid && studio.document?.humanoid) studio.edit((edits) => (edits.character = character.id));
-    else showMessage(`${character.name} was added. To wear it, both it and the take must be humanoid.`, "warning");
+    if (wears) this.wear(characters.at(-1) ?? null);
+    for (const { name, notes } of studio.documents.filter(({ clip }) => clips.includes(clip))) {
+      const warning = notes.find((note) => note.warning);
+      if (warning) showMessage(`${name}: ${worded(warning)}`, "warning");
+    }
+  }
+
+  /** Names each file that could not be read, with what can be done about it. */
+  private explain(problems: Note[], files: File[], open: (read: Partial<Read>, files: File[]) => Promise<void>): void {
+    const item = (problem: Note) => {
+      const file = files.find(({ name }) => problem.text.startsWith(name));
+      const then = (act: () => unknown) => () => {
+        dialog.close();
+        return act();
+      };
+      const ask = () => askHowToRead({}, messageOf(problem.text), (read) => open(read, file ? [file] : []));
+      const addSkeleton = async () => open({}, [...(file ? [file] : []), ...(await chooseFiles(".asf"))]);
+      const remedy = problem.settings.includes("skeleton")
+        ? button("Choose its .asf…", then(addSkeleton))
+        : problem.settings.some((setting) => READ_SETTINGS.includes(setting)) &&
+          button("Say how to read it…", then(ask));
+      return h("li", {}, h("p", {}, messageOf(problem.text)), file && remedy);
+    };
+    const title = `${count(problems.length, "file")} could not be opened`;
+    const dialog = showDialog(title, h("ul", { class: "refused", role: "alert" }, ...problems.map(item)));
   }
 }

@@ -3,7 +3,7 @@ import { h } from "../ui/dom";
 import { showDialog } from "../ui/messages";
 
 const EVERYWHERE: [string, string][] = [
-  ["1 … 5", "Go to a tab"],
+  ["1 … 7", "Go to a tab"],
   ["Ctrl O", "Open files"],
   ["Ctrl Z", "Undo"],
   ["Ctrl Shift Z", "Redo"],

@@ -1,6 +1,9 @@
 import {
   Bone,
   Check,
+  CircleAlert,
+  Clapperboard,
+  Gamepad2,
   FolderOpen,
   LoaderCircle,
   PersonStanding,
@@ -14,9 +17,11 @@ import {
 } from "lucide";
 import type { CharacterInfo, DocumentInfo } from "../api";
 import type { App } from "../panel";
+import { editsOf } from "../state/edits";
+import { count } from "../ui/words";
 import { button, hint } from "../ui/controls";
 import { fill, h, icon, type Child } from "../ui/dom";
-import type { Files } from "./files";
+import { offerDrag } from "./dragging";
 
 interface Entry {
   key: string;
@@ -24,17 +29,15 @@ interface Entry {
   name: string;
   detail: string;
   current: boolean;
-  disabled?: boolean;
   choose: () => void;
 }
 
-function entry({ key, shape, name, detail, current, disabled, choose }: Entry, ...end: Child[]): HTMLElement {
+function entry({ key, shape, name, detail, current, choose }: Entry, ...end: Child[]): HTMLElement {
   const attributes = {
     type: "button",
     class: "entry",
     "data-key": key,
     title: name,
-    disabled,
     "aria-current": current && "true",
   };
   const element = h("button", attributes, icon(shape), h("span", "text", h("b", {}, name), h("small", {}, detail)));
@@ -43,8 +46,8 @@ function entry({ key, shape, name, detail, current, disabled, choose }: Entry, .
 }
 
 /** The lists of takes and characters, on the left. */
-export function library(app: App, files: Files): HTMLElement {
-  const { studio } = app;
+export function library(app: App): HTMLElement {
+  const { studio, files } = app;
   const takes = h("ul", { "aria-label": "Takes" });
   const characters = h("ul", { "aria-label": "Characters" });
 
@@ -58,24 +61,41 @@ export function library(app: App, files: Files): HTMLElement {
 
   const takeEntry = (take: DocumentInfo) => {
     const { id, name, origin, points, seconds } = take;
-    const what = { file: points ? "Points" : "Clip", example: "Example", recording: "Recording" }[origin];
-    const shape = origin === "recording" ? Video : points ? Waypoints : Bone;
+    const what = {
+      file: points ? "Points" : "Clip",
+      example: "Example",
+      recording: "Recording",
+      shot: "Shot",
+      set: "Set",
+    }[origin];
+    const shape = {
+      file: points ? Waypoints : Bone,
+      example: Waypoints,
+      recording: Video,
+      shot: Clapperboard,
+      set: Gamepad2,
+    }[origin];
+    const [fails, row] = [studio.failing.has(id), editsOf(take.steps, take)];
+    const clips = (row.row ?? row.set?.clips)?.length;
     const choose = () => {
       studio.open(studio.documents.find((latest) => latest.id === id) ?? null);
-      if (["#capture", "#puppet"].includes(location.hash)) app.showTab("edit");
+      if (["#capture", "#puppet"].includes(location.hash)) app.showTab(origin === "shot" ? "shot" : "edit");
     };
     const close = button(`Close ${name}`, () => studio.close(take), { icon: X, kind: "icon" });
-    return entry(
+    const element = entry(
       {
         key: id,
-        shape,
+        shape: fails ? CircleAlert : shape,
         name,
-        detail: `${what} · ${seconds.toFixed(1)} s`,
+        detail: fails ? "A step fails" : `${what} · ${clips ? count(clips, "clip") : `${seconds.toFixed(1)} s`}`,
         current: id === studio.document?.id,
         choose,
       },
       close,
     );
+    element.classList.toggle("failing", fails);
+    if (origin !== "set") offerDrag(element, take.clip);
+    return element;
   };
 
   const characterEntry = (character: CharacterInfo | null) => {
@@ -86,9 +106,8 @@ export function library(app: App, files: Files): HTMLElement {
       shape: UserRound,
       name: character.name,
       detail: character.humanoid ? (character.vrm ? "VRM avatar" : "Humanoid") : "Not a humanoid",
-      disabled: !character.humanoid || !studio.document?.humanoid,
     };
-    const choose = () => studio.edit((edits) => (edits.character = id));
+    const choose = () => files.wear(id);
     const close =
       character &&
       button(`Remove ${character.name}`, () => studio.closeCharacter(character.id), { icon: X, kind: "icon" });
@@ -98,7 +117,11 @@ export function library(app: App, files: Files): HTMLElement {
   let shown = "";
   studio.changed.listen(() => {
     const { session, document, edits } = studio;
-    const lists = [session?.documents.map(({ id, name, closed }) => [id, name, closed]), session?.characters];
+    const lists = [
+      session?.documents.map(({ id, name, closed, uses }) => [id, name, closed, uses]),
+      session?.characters,
+      [...studio.failing],
+    ];
     const state = JSON.stringify([lists, document?.id, edits?.character, files.reading.size]);
     if (!session || state === shown) return;
     shown = state;

@@ -1,4 +1,17 @@
-import { Bandage, Download, Hand, Keyboard, PanelLeft, Redo2, SlidersHorizontal, Undo2, Unplug, Video } from "lucide";
+import {
+  Bandage,
+  Clapperboard,
+  Download,
+  Gamepad2,
+  Hand,
+  Keyboard,
+  PanelLeft,
+  Redo2,
+  SlidersHorizontal,
+  Undo2,
+  Unplug,
+  Video,
+} from "lucide";
 import type { App, Panel, TabName } from "../panel";
 import { Studio } from "../state/studio";
 import { button } from "../ui/controls";
@@ -8,11 +21,14 @@ import { Viewport } from "../view/viewport";
 import { Files } from "./files";
 import { showHelp } from "./help";
 import { library } from "./library";
+import { projectButton } from "./projects";
 
 const TABS = [
   { name: "capture", label: "Capture", shape: Video },
   { name: "repair", label: "Repair", shape: Bandage },
   { name: "edit", label: "Edit", shape: SlidersHorizontal },
+  { name: "shot", label: "Shot", shape: Clapperboard },
+  { name: "set", label: "Set", shape: Gamepad2 },
   { name: "puppet", label: "Puppet", shape: Hand },
   { name: "export", label: "Export", shape: Download },
 ] as const;
@@ -23,13 +39,10 @@ type Makers = Record<TabName, (app: App) => Panel>;
 export class Shell implements App {
   readonly viewport = new Viewport();
   readonly studio = new Studio();
-  readonly files = new Files(this.studio, (videos) => {
-    this.showTab("capture");
-    this.panel?.onVideos?.(videos);
-  });
+  readonly files: Files = new Files(this);
   private makers: Makers | null = null;
   private readonly panels = new Map<TabName, Panel>();
-  private panel: Panel | null = null;
+  panel: Panel | null = null;
   private readonly stage = h("div", "stage-content");
   private readonly sidebar = h("aside", { class: "sidebar", "aria-label": "Settings" });
   private readonly footer = h("div", "footer");
@@ -39,9 +52,10 @@ export class Shell implements App {
       role: "tab",
       id: `tab-${name}`,
       "aria-controls": "workspace",
+      "aria-label": label,
       title: `${label} (${index + 1})`,
     };
-    const tab = h("button", attributes, icon(shape), label);
+    const tab = h("button", attributes, icon(shape), h("span", {}, label));
     tab.onclick = () => this.showTab(name);
     tab.onkeydown = (event) => {
       const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
@@ -64,13 +78,7 @@ export class Shell implements App {
     const banner = h("div", { class: "banner", role: "alert", hidden: true }, icon(Unplug), warning);
     const stage = h("div", "stage", this.stage, this.viewport.canvas, messageArea);
     fill(this.main, stage, this.footer, this.sidebar);
-    fill(
-      document.body,
-      this.header(),
-      banner,
-      h("main", {}, library(this, this.files), this.main),
-      this.files.dropZone,
-    );
+    fill(document.body, this.header(), banner, h("main", {}, library(this), this.main), this.files.dropZone);
     studio.changed.listen(() => {
       const { online, refusal, session } = studio.project;
       const cause = session?.trouble ?? refusal;
@@ -85,13 +93,15 @@ export class Shell implements App {
     });
     const moveFocus = (byKeyboard: boolean) => {
       this.tabbing = byKeyboard;
-      studio.history?.endGesture();
+      if (byKeyboard) studio.endGesture();
+      else studio.grasp(true);
     };
     addEventListener("keydown", (event) => {
       if (event.key === "Tab") moveFocus(true);
       if (!event.defaultPrevented && !this.belongsToControl(event) && this.onKey(event)) event.preventDefault();
     });
     addEventListener("pointerdown", () => moveFocus(false), true);
+    for (const end of ["pointerup", "pointercancel", "dragend"]) addEventListener(end, () => studio.grasp(false), true);
 
     const followAddress = () => this.showTab(TABS.find(({ name }) => `#${name}` === location.hash)?.name ?? "repair");
     addEventListener("hashchange", followAddress);
@@ -121,19 +131,23 @@ export class Shell implements App {
 
   private header(): HTMLElement {
     const { studio } = this;
-    const undo = button("Undo", () => studio.undo(), { icon: Undo2, kind: "icon", shortcut: "Ctrl+Z" });
-    const redo = button("Redo", () => studio.redo(), { icon: Redo2, kind: "icon", shortcut: "Ctrl+Shift+Z" });
+    const undo = button("Undo", () => void studio.travel("undo"), { icon: Undo2, kind: "icon", shortcut: "Ctrl+Z" });
+    const redo = button("Redo", () => void studio.travel("redo"), {
+      icon: Redo2,
+      kind: "icon",
+      shortcut: "Ctrl+Shift+Z",
+    });
     const help = button("Shortcuts", () => showHelp(this.panel), { icon: Keyboard, kind: "icon", shortcut: "?" });
     const fold = () => document.body.classList.toggle("folded");
     const takes = button("Show or hide the takes", fold, { icon: PanelLeft, kind: "icon" });
     studio.changed.listen(() => {
       undo.disabled = !studio.canUndo;
-      redo.disabled = !studio.history?.canRedo;
+      redo.disabled = !studio.session?.canRedo;
     });
     return h(
       "header",
       "top",
-      h("h1", {}, h("img", { src: "/icon.svg", alt: "" }), "Posewright ", h("span", {}, "Studio")),
+      h("div", "brand", h("h1", {}, h("img", { src: "/icon.svg", alt: "Posewright Studio" })), projectButton(studio)),
       h("div", { role: "tablist", "aria-label": "Workspaces" }, ...this.tabs),
       h(
         "div",
@@ -161,8 +175,8 @@ export class Shell implements App {
     const key = event.key.toLowerCase();
     if (event.altKey) return false;
     if (event.ctrlKey || event.metaKey) {
-      if (key === "y" || (key === "z" && event.shiftKey)) this.studio.redo();
-      else if (key === "z") this.studio.undo();
+      if (key === "y" || (key === "z" && event.shiftKey)) void this.studio.travel("redo");
+      else if (key === "z") void this.studio.travel("undo");
       else if (key === "o") void this.files.choose();
       else return false;
       return true;

@@ -5,11 +5,11 @@
  */
 
 import type { DocumentInfo, Step, StepKind, StepOf } from "../api";
-import type { Nudge, Shift } from "../types";
+import type { JoinAt, Nudge, Shift } from "../types";
 
 const BANDS = 6;
 /** The order in which new steps are put. */
-const ORDER: StepKind[] = ["blend", "filter", "scale", "retarget", "adjust"];
+const ORDER: StepKind[] = ["blend", "layer", "steer", "filter", "scale", "retarget", "adjust", "loop"];
 
 /** A stretch that is marked good (left as the sensor gave it) or bad (replaced). With no joints, it is of all. */
 export interface Mark {
@@ -19,7 +19,26 @@ export interface Mark {
   end: number;
 }
 
+/** A clip in a shot, and how it follows the one before. What is null is found. */
+export interface Part {
+  clip: string;
+  start: number | null;
+  end: number | null;
+  join: Omit<JoinAt, "after">;
+}
+
+export function partOf(clip: string): Part {
+  return { clip, start: null, end: null, join: { leave: null, enter: null, fade: null } };
+}
+
 export interface Edits {
+  /** Only a shot has these. */
+  row: Part[] | null;
+  /** Only a set has this. */
+  set: { clips: { clip: string; name: string }[]; inPlace: boolean; fps: number } | null;
+  layers: StepOf<"layer">[];
+  steer: StepOf<"steer"> | null;
+  loop: StepOf<"loop"> | null;
   repair: { on: boolean; strength: number; marks: Mark[] };
   trim: { start: number; end: number } | null;
   /** `weight` is the other clip's share, from 0 to 1. */
@@ -45,7 +64,11 @@ function hasOnly(step: Step, ...options: string[]): boolean {
 
 /** How many steps it takes to make the whole clip, which marks and the trim are on. */
 function wholeLength(steps: Step[]): number {
-  return steps.findLastIndex((step) => ["repair", "solve", "perform"].includes(step.do)) + 1;
+  return steps.findLastIndex((step) => ["repair", "solve", "perform", "sequence", "pack"].includes(step.do)) + 1;
+}
+
+function withoutLoop(steps: Step[]): Step[] {
+  return steps.at(-1)?.do === "loop" ? steps.slice(0, -1) : steps;
 }
 
 /** The step of each control. */
@@ -56,6 +79,11 @@ function controlled(steps: Step[]) {
   const isByWeight = ({ key, reach, speed, turn }: StepOf<"blend">) =>
     hasOnly({ do: "blend", key, reach, speed, turn });
   return {
+    row: all("sequence", steps.slice(0, 1)).at(0),
+    set: all("pack", steps.slice(0, 1)).at(0),
+    layers: all("layer", rest),
+    steer: all("steer", rest).find(({ path }) => path == null),
+    loop: all("loop", rest.slice(-1)).at(0),
     repair: all("repair", whole).at(0),
     solve: all("solve", whole).at(0),
     trim: all("trim", rest.slice(0, 1)).at(0),
@@ -63,31 +91,42 @@ function controlled(steps: Step[]) {
     filter: all("filter", rest).find(({ gains, edges }) => gains?.length === BANDS && !edges?.length),
     scale: all("scale", rest).find(({ factor, height }) => factor == null && height == null),
     body: rest.filter((step) => step.do === "retarget" || step.do === "scale").findLast(({ to }) => to != null),
-    adjust: all("adjust", rest.slice(-1)).at(0),
+    adjust: all("adjust", withoutLoop(rest).slice(-1)).at(0),
   };
 }
 
 /** The steps that no control shows. */
 export function otherSteps(steps: Step[]): Step[] {
-  const shown: unknown[] = Object.values(controlled(steps));
+  const shown: unknown[] = Object.values(controlled(steps)).flat();
   return steps.filter((step) => !shown.includes(step));
 }
 
 export function editsOf(steps: Step[], { seconds }: DocumentInfo): Edits {
-  const { repair, trim, blend, filter, scale, body, adjust } = controlled(steps);
+  const { row, set, layers, steer, loop, repair, trim, blend, filter, scale, body, adjust } = controlled(steps);
+  const part = (clip: string, place: number): Part => {
+    const { start = null, end = null } = row?.cut?.find((cut) => cut.clip === place + 1) ?? {};
+    const { leave = null, enter = null, fade = null } = row?.join?.find(({ after }) => after === place) ?? {};
+    return { clip, start, end, join: { leave, enter, fade } };
+  };
+  const members = set?.with?.map((clip, place) => ({ clip, name: set.names?.[place] ?? clip }));
   const marks = (good: boolean) =>
     (repair?.[good ? "protect" : "force"] ?? []).map(({ joints, start, end }) => {
       return { good, joints, start: start ?? 0, end: end ?? seconds };
     });
   const [own = 1, other = 1] = blend?.weights ?? [];
   return {
+    row: row?.with?.map(part) ?? null,
+    set: members ? { clips: members, inPlace: set?.in_place ?? false, fps: set?.fps ?? 30 } : null,
+    layers,
+    steer: steer ?? null,
+    loop: loop ?? null,
     repair: { on: !!repair && !repair.off, strength: repair?.strength ?? 1, marks: [...marks(false), ...marks(true)] },
     trim: trim ? { start: trim.start ?? 0, end: trim.end ?? seconds } : null,
     blend: blend ? { clip: blend.with?.[0] ?? "", weight: other / (own + other) } : null,
     gains: filter?.gains ?? Array<number>(BANDS).fill(1),
     age: scale?.age ?? null,
     childlike: scale?.childlike ?? 0,
-    character: body?.to ?? null,
+    character: (set ?? body)?.to ?? null,
     warp: {
       reach: adjust?.reach ?? [],
       retime: adjust?.retime ?? [],
@@ -108,7 +147,8 @@ function put(steps: Step[], old: Step | undefined, next: Step | null | false): v
 
 /** A change of size and one of character are one step, in which the character keeps its proportions. */
 function writeBody(steps: Step[], { age, childlike, character }: Edits): void {
-  const { scale, body } = controlled(steps);
+  const { set, scale, body } = controlled(steps);
+  if (set) return put(steps, set, { ...set, to: character, to_map: null });
   const target = { to: character, to_map: character === body?.to ? body.to_map : null };
   const isApart = body !== undefined && body !== scale && (scale !== undefined || body.do === "scale");
   if (isApart) put(steps, body, (character !== null || body.do === "scale") && { ...body, ...target });
@@ -121,6 +161,28 @@ function writeBody(steps: Step[], { age, childlike, character }: Edits): void {
 }
 
 const WRITERS: Record<keyof Edits, (steps: Step[], edits: Edits, take: DocumentInfo) => void> = {
+  row(steps, { row }) {
+    const [old, parts] = [controlled(steps).row, row ?? []];
+    const cut = parts.flatMap(({ start, end }, place) =>
+      (start ?? end) === null ? [] : { clip: place + 1, start, end },
+    );
+    const isSet = (join: Part["join"], place: number) => place > 0 && Object.values(join).some((time) => time !== null);
+    const join = parts.flatMap(({ join }, after) => (isSet(join, after) ? { after, ...join } : []));
+    if (old) put(steps, old, { ...old, with: parts.map(({ clip }) => clip), cut, join });
+  },
+  set(steps, { set }) {
+    const old = controlled(steps).set;
+    if (!old || !set) return;
+    const [clips, names] = [set.clips.map(({ clip }) => clip), set.clips.map(({ name }) => name)];
+    put(steps, old, { ...old, with: clips, names, in_place: set.inPlace, fps: set.fps === 30 ? null : set.fps });
+  },
+  layers(steps, { layers }) {
+    const old = controlled(steps).layers;
+    for (let place = 0; place < Math.max(old.length, layers.length); place++)
+      put(steps, old[place], layers[place] ?? null);
+  },
+  steer: (steps, { steer }) => put(steps, controlled(steps).steer, steer && !hasOnly(steer) && steer),
+  loop: (steps, { loop }) => put(steps, controlled(steps).loop, loop),
   repair(steps, { repair: { on, strength, marks } }, { points }) {
     const old = controlled(steps).repair ?? controlled(steps).solve;
     const [protect, force] = [true, false].map((wanted) =>
@@ -160,8 +222,12 @@ export function edited(before: Step[], take: DocumentInfo, change: (edits: Edits
   return steps.map((step) => (before.includes(step) ? step : (JSON.parse(JSON.stringify(step), round) as Step)));
 }
 
-/** The whole clip, with no edit, and then on its character. */
-export function unedited(steps: Step[]): { whole: Step[]; worn: Step[] } {
+/** The whole clip, with no edit; that on its character; and all but a loop. */
+export function unedited(steps: Step[]): Record<"whole" | "worn" | "uncut", Step[]> {
   const [whole, { body }] = [steps.slice(0, wholeLength(steps)), controlled(steps)];
-  return { whole, worn: body ? [...whole, { do: "retarget", to: body.to, to_map: body.to_map }] : whole };
+  return {
+    whole,
+    uncut: withoutLoop(steps),
+    worn: body ? [...whole, { do: "retarget", to: body.to, to_map: body.to_map }] : whole,
+  };
 }

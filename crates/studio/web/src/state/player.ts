@@ -1,5 +1,7 @@
+import { Vector3 } from "three";
 import type { Result } from "../api";
 import type { App } from "../panel";
+import type { Fault } from "../types";
 import { clamp } from "../ui/dom";
 import { messageOf } from "../ui/messages";
 import { Avatar } from "../view/avatar";
@@ -35,6 +37,8 @@ export class Player {
   outcome: Outcome | null = null;
   /** Why the studio's outcome cannot be drawn. */
   problem: string | null = null;
+  /** The fault of that outcome that was clicked. */
+  fault: Fault | null = null;
   /** It has a fraction during play. */
   frame = 0;
   playing = false;
@@ -94,6 +98,7 @@ export class Player {
 
   seekFrame(frame: number): void {
     this.playing = false;
+    this.goHome();
     this.frame = clamp(Math.round(frame), 0, this.lastFrame);
     this.run();
     this.pose(0);
@@ -102,6 +107,17 @@ export class Player {
 
   seek(seconds: number): void {
     this.seekFrame(seconds / (this.result?.frameTime ?? 1));
+  }
+
+  pointAt(fault: Fault | null): void {
+    this.fault = fault;
+    if (fault) this.seek(fault.start);
+    else this.changed.emit();
+  }
+
+  private goHome(): void {
+    this.avatar.position.set(0, 0, 0);
+    this.avatar.quaternion.identity();
   }
 
   private run(): void {
@@ -118,7 +134,13 @@ export class Player {
       }
       this.request = requestAnimationFrame(tick);
       this.frame = frame % this.lastFrame || 0;
-      this.pose(frame > this.lastFrame ? 0 : step);
+      const cycle = this.result?.cycle;
+      if (cycle && frame >= this.lastFrame) {
+        // A loop goes on from where it has got to, as it would in a game.
+        this.avatar.position.add(new Vector3(...cycle.travel).applyQuaternion(this.avatar.quaternion));
+        this.avatar.rotateY(cycle.turn);
+      }
+      this.pose(frame > this.lastFrame && !cycle ? 0 : step);
     };
     this.request = requestAnimationFrame(tick);
   }
@@ -159,7 +181,8 @@ export class Player {
   private show(outcome: Outcome | null): void {
     const { outcome: old, sourceTime } = this;
     for (const name of old?.result.morphs ?? []) this.avatar.morph(name, 0);
-    this.outcome = outcome;
+    [this.outcome, this.fault] = [outcome, null];
+    this.goHome();
     this.avatar.visible = outcome !== null;
     if (outcome) this.arrive(outcome, old, sourceTime);
     else this.seekFrame(0);

@@ -2,16 +2,22 @@ import * as api from "../api";
 import type { DocumentInfo, Session, Step } from "../api";
 import { messageOf, showError, showMessage } from "../ui/messages";
 import { CONTROLS, edited, editsOf, same } from "./edits";
-import { History } from "./history";
 
 /** How often the page looks for changes by another tab, another studio or an editor. */
 const POLL_MILLISECONDS = 1000;
 
 /** A take's steps here, and as the project last had them. */
 interface Copy {
-  history: History<Step[]>;
+  /** Each is one step of undo. Changes in a row that name the same gesture, such as one drag, make one. */
+  unsaved: { steps: Step[]; gesture: string | null }[];
   saved: Step[];
   revision: string;
+}
+
+const NO_STEPS: Step[] = [];
+
+function present({ unsaved, saved }: Copy): Step[] {
+  return unsaved.at(-1)?.steps ?? saved;
 }
 
 /** The page's copy of the project. It sends only what was edited here, and takes in what was edited elsewhere. */
@@ -36,21 +42,46 @@ export class Project {
   }
 
   get unsaved(): boolean {
-    return [...this.copies.values()].some(({ history, saved }) => history.present !== saved);
+    return [...this.copies.values()].some(({ unsaved }) => unsaved.length > 0);
   }
 
-  history(take: DocumentInfo | null): History<Step[]> | null {
-    return this.copies.get(take?.id ?? "")?.history ?? null;
+  stepsOf(take: DocumentInfo | null): Step[] {
+    const copy = this.copies.get(take?.id ?? "");
+    return copy ? present(copy) : NO_STEPS;
+  }
+
+  revise(take: DocumentInfo, steps: Step[], gesture: string | null): void {
+    const unsaved = this.copies.get(take.id)?.unsaved ?? [];
+    if (gesture !== null && unsaved.at(-1)?.gesture === gesture) unsaved.pop();
+    unsaved.push({ steps, gesture });
+    this.sync().catch(this.fail);
+  }
+
+  /** Undoes or redoes once all that was edited here is saved. Gives the name of a clip that this has changed. */
+  async travel(way: "undo" | "redo"): Promise<string | null> {
+    const done = this.sync().then(() => {
+      const waiting = [...this.copies.values()].findLast(({ unsaved }) => unsaved.length > 0);
+      if (!waiting) return api.travel(way);
+      if (way === "undo") waiting.unsaved.pop();
+      return null;
+    });
+    this.waiting = null;
+    this.queue = done.then(
+      () => undefined,
+      () => undefined,
+    );
+    return done;
   }
 
   /** Saves and reads. One exchange runs at a time, so that no answer is older than the one before it. */
   sync(): Promise<void> {
-    this.waiting ??= this.queue.then(() => {
-      this.waiting = null;
+    if (this.waiting) return this.waiting;
+    const turn: Promise<void> = this.queue.then(() => {
+      if (this.waiting === turn) this.waiting = null;
       return this.exchange();
     });
-    this.queue = this.waiting.catch(() => undefined);
-    return this.waiting;
+    this.queue = turn.catch(() => undefined);
+    return (this.waiting = turn);
   }
 
   /** Shows an error, or that the server is gone. */
@@ -76,17 +107,19 @@ export class Project {
 
   private async save(take: DocumentInfo, refusals: string[]): Promise<void> {
     const copy = this.copies.get(take.id);
-    const steps = copy?.history.present;
-    if (!steps || steps === copy.saved) return;
+    if (!copy) return;
     try {
-      Object.assign(copy, { revision: await api.save(take, copy.revision, steps), saved: steps });
+      for (const edit of [...copy.unsaved]) {
+        copy.revision = await api.save(take, copy.revision, edit.steps, edit.gesture);
+        Object.assign(copy, { saved: edit.steps, unsaved: copy.unsaved.filter((other) => other !== edit) });
+      }
     } catch (error) {
       const status = api.statusOf(error);
       if (status === api.LOST) throw error;
       if (status === api.UNSAVED) refusals.push(messageOf(error));
       else if (status !== api.STALE) {
         showError(error);
-        copy.history.present = copy.saved;
+        copy.unsaved = [];
       }
     }
   }
@@ -95,14 +128,14 @@ export class Project {
     for (const { id, name } of this.session?.documents ?? []) {
       const copy = this.copies.get(id);
       if (!copy || session.documents.some((take) => take.id === id)) continue;
-      if (copy.history.present !== copy.saved)
+      if (copy.unsaved.length > 0)
         showMessage(`Your last edit of ${name} was not saved, as that take is no longer in the project.`, "warning");
       this.copies.delete(id);
     }
     this.session = session;
     for (const take of session.documents) {
       const { id, steps, revision } = take;
-      const copy = this.copies.get(id) ?? { history: new History<Step[]>(steps), saved: steps, revision };
+      const copy = this.copies.get(id) ?? { unsaved: [], saved: steps, revision };
       if (copy.revision !== revision) merge(take, copy);
       this.copies.set(id, copy);
     }
@@ -111,14 +144,13 @@ export class Project {
 
 /** Takes steps that were saved elsewhere, and keeps the unsaved edits here of controls that those leave alone. */
 function merge(take: DocumentInfo, copy: Copy): void {
-  const [base, mine] = [editsOf(copy.saved, take), editsOf(copy.history.present, take)];
+  const [base, mine] = [editsOf(copy.saved, take), editsOf(present(copy), take)];
   const merged = edited(take.steps, take, (theirs) => {
     for (const control of CONTROLS.filter((each) => !same(mine[each], base[each]) && !same(mine[each], theirs[each]))) {
       if (same(theirs[control], base[control])) Object.assign(theirs, { [control]: mine[control] });
-      else
-        showMessage(`${take.name} was changed elsewhere at the same time. Undo brings your version back.`, "warning");
+      else showMessage(`${take.name} was changed elsewhere at the same time, and that change was kept.`, "warning");
     }
   });
-  copy.history.push(same(merged, take.steps) ? take.steps : merged, null);
+  copy.unsaved = same(merged, take.steps) ? [] : [{ steps: merged, gesture: null }];
   Object.assign(copy, { saved: take.steps, revision: take.revision });
 }

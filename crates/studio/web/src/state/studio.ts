@@ -2,7 +2,6 @@ import * as api from "../api";
 import type { DocumentInfo, Inspection, Result, Session, Step } from "../api";
 import { messageOf, showMessage } from "../ui/messages";
 import { edited, editsOf, same, unedited, type Edits } from "./edits";
-import type { History } from "./history";
 import { Project } from "./project";
 import { Signal } from "./signal";
 
@@ -15,10 +14,15 @@ export interface Outcome {
   /** All that it was made from, as text. */
   subject: string;
   edits: Edits;
-  /** Whether it is of the whole take, repaired but with no edit. */
-  plain: boolean;
+  scope: Scope;
+  /** The steps that it was made of. */
+  steps: Step[];
+  draft: boolean;
   result: Result;
 }
+
+/** How much of a take's work is shown: the whole take, repaired but with no edit; all but its loop; or all. */
+export type Scope = "plain" | "uncut" | "all";
 
 /** The current take of the project, and what the server made of it. */
 export class Studio {
@@ -32,11 +36,17 @@ export class Studio {
   inspection: Inspection | null = null;
   /** Why the current steps have no result. */
   problem: string | null = null;
-  /** The takes that have been closed here since the last edit, which are the first to be undone. */
-  private closed: DocumentInfo[] = [];
+  /** Which clip of a set is shown. */
+  member = 0;
+  /** The takes in which a step was seen to fail. */
+  readonly failing = new Set<string>();
+  /** Tells one drag or visit to a control from the next. */
+  private visit = "";
+  private dragging = false;
+  private travels = 0;
   private evaluating = false;
   private stale = false;
-  private inspecting = false;
+  private scope: Scope = "all";
   /** What `inspection` was made from. */
   private inspected = "";
 
@@ -49,18 +59,27 @@ export class Studio {
     return this.session?.documents.filter(({ closed }) => !closed) ?? [];
   }
 
+  /** The clips that the current one may be made from, with their names. One that is made from it may not. */
+  get usable(): [clip: string, name: string][] {
+    const own = this.document?.clip ?? "";
+    const free = this.documents.filter(
+      ({ clip, uses, origin }) => origin !== "set" && clip !== own && !uses.includes(own),
+    );
+    return free.map(({ clip, name }) => [clip, name]);
+  }
+
+  nameOf(clip: string): string {
+    return this.session?.documents.find((each) => each.clip === clip)?.name ?? clip;
+  }
+
   /** Whether an answer or a save is awaited. */
   get busy(): boolean {
     const { online, unsaved, refusal, session } = this.project;
-    return this.evaluating || (online && unsaved && refusal === null && !session?.trouble);
-  }
-
-  get history(): History<Step[]> | null {
-    return this.project.history(this.document);
+    return this.evaluating || this.travels > 0 || (online && unsaved && refusal === null && !session?.trouble);
   }
 
   get steps(): Step[] {
-    return this.history?.present ?? [];
+    return this.project.stepsOf(this.document);
   }
 
   get edits(): Edits | null {
@@ -72,7 +91,7 @@ export class Studio {
   }
 
   get canUndo(): boolean {
-    return this.closed.length > 0 || (this.history?.canUndo ?? false);
+    return this.project.unsaved || (this.session?.canUndo ?? false);
   }
 
   /** Brings the project up to date, and shows the take of this `clip`, such as a new recording. */
@@ -85,7 +104,7 @@ export class Studio {
   open(take: DocumentInfo | null): void {
     if (take?.id !== this.document?.id) {
       this.outcome = this.inspection = this.problem = null;
-      this.inspected = "";
+      [this.inspected, this.member] = ["", 0];
     }
     this.document = take;
     sessionStorage.setItem(STORED_TAKE, take?.id ?? "");
@@ -94,61 +113,76 @@ export class Studio {
 
   async close(take: DocumentInfo): Promise<void> {
     await api.setClosed(take, true);
-    this.closed.push(take);
     await this.refresh();
   }
 
   async reopen(take: DocumentInfo): Promise<void> {
-    this.closed = this.closed.filter(({ id }) => id !== take.id);
     await api.setClosed(take, false);
     await this.refresh(take.clip);
   }
 
-  /** Each take that is on it goes back to its own skin, by an edit that can be undone. */
+  /** Each take that is on it goes back to its own skin. */
   async closeCharacter(id: string): Promise<void> {
     for (const take of this.documents) {
       this.change(take, (edits) => edits.character === id && (edits.character = null), null);
     }
+    await this.project.sync();
     await api.unlistCharacter(id);
     await this.refresh();
   }
 
-  /** See `History.push` for `gesture`. */
+  /** Changes in a row that name the same `gesture`, such as those of one drag, are undone together. */
   edit(change: (edits: Edits) => void, gesture: string | null = null): void {
     if (this.document) this.change(this.document, change, gesture);
   }
 
-  undo(): void {
-    const take = this.closed.at(-1);
-    if (take) this.reopen(take).catch(this.fail);
-    else this.history?.undo();
-    this.save();
-  }
-
-  redo(): void {
-    this.history?.redo();
-    this.save();
-  }
-
-  /** While inspecting, `inspection` is kept up to date and the outcome is plain. */
-  inspect(wanted: boolean): void {
-    if (this.inspecting === wanted) return;
-    this.inspecting = wanted;
+  removeStep(step: Step): void {
+    const place = this.steps.findIndex((each) => same(each, step));
+    if (!this.document || place < 0) return;
+    this.project.revise(this.document, this.steps.toSpliced(place, 1), null);
     this.update();
   }
 
-  private change(take: DocumentInfo, change: (edits: Edits) => void, gesture: string | null): void {
-    const history = this.project.history(take);
-    const steps = history && edited(history.present, take, change);
-    if (!steps || same(steps, history.present)) return;
-    history.push(steps, gesture);
-    this.closed = [];
-    this.save();
+  /** Adds a shot or a set, and shows it. */
+  async compose(steps: Step[]): Promise<void> {
+    await this.project.sync();
+    await this.refresh((await api.compose(steps)).clips[0]);
   }
 
-  /** Apart from evaluation, so that a reload during a slow repair loses nothing. */
-  private save(): void {
-    this.project.sync().catch(this.fail);
+  /** While the pointer is down, results are drafts. */
+  grasp(dragging: boolean): void {
+    this.dragging = dragging;
+    if (dragging) this.endGesture();
+    else if (this.outcome?.draft === true || this.evaluating) this.update();
+  }
+
+  endGesture(): void {
+    this.visit = crypto.randomUUID();
+  }
+
+  async travel(way: "undo" | "redo"): Promise<void> {
+    this.travels += 1;
+    this.changed.emit();
+    await this.project
+      .travel(way)
+      .then((clip) => this.refresh(clip ?? undefined))
+      .catch(this.fail);
+    this.travels -= 1;
+    this.update();
+  }
+
+  /** With the scope `plain`, `inspection` is kept up to date. */
+  show(scope: Scope, member = this.member): void {
+    Object.assign(this, { scope, member });
+    this.update();
+  }
+
+  /** It is saved apart from its evaluation, so that a reload during a slow repair loses nothing. */
+  private change(take: DocumentInfo, change: (edits: Edits) => void, gesture: string | null): void {
+    const before = this.project.stepsOf(take);
+    const steps = edited(before, take, change);
+    if (same(steps, before)) return;
+    this.project.revise(take, steps, gesture && `${this.visit} ${take.id} ${gesture}`);
     this.update();
   }
 
@@ -156,7 +190,7 @@ export class Studio {
   private follow(): void {
     const { document: old, documents, session } = this;
     const id = old?.id ?? sessionStorage.getItem(STORED_TAKE);
-    if (old && !session?.documents.some((take) => take.id === id))
+    if (old && this.travels === 0 && !session?.documents.some((take) => take.id === id))
       showMessage(`${old.name} has changed on disk, or is no longer in the project.`, "warning");
     const named = (clip?: string | null) => documents.find((take) => take.clip === clip);
     const take = documents.find((each) => each.id === id) ?? named(old?.clip) ?? named(session?.current);
@@ -183,6 +217,9 @@ export class Studio {
         if (api.statusOf(error) === api.LOST) this.fail(error);
         else if (this.isCurrent(document)) this.problem = messageOf(error);
       }
+      const fails = this.problem !== null || (this.result?.failures.length ?? 0) > 0;
+      if (this.isCurrent(document) && this.scope === "all" && !fails) this.failing.delete(document.id);
+      if (this.isCurrent(document) && fails) this.failing.add(document.id);
       this.changed.emit();
     }
     this.evaluating = false;
@@ -194,20 +231,22 @@ export class Studio {
   }
 
   private async fetchOutcome(take: DocumentInfo): Promise<void> {
-    const [plain, { whole, worn }] = [this.inspecting, unedited(this.steps)];
-    const steps = plain ? worn : this.steps;
-    const subject = JSON.stringify([take.inputs, steps]);
-    const known = this.outcome?.subject === subject ? this.outcome : null;
-    if (known?.plain !== plain) {
-      const result = known?.result ?? (await api.evaluate(take, steps));
+    const [{ scope, member, outcome: old }, { whole, worn, uncut }] = [this, unedited(this.steps)];
+    const steps = { plain: worn, uncut, all: this.steps }[scope];
+    const subject = JSON.stringify([take.inputs, steps, member]);
+    const known = old?.subject === subject && (this.dragging || !old.draft) ? old : null;
+    if (known?.scope !== scope) {
+      const draft = known?.draft ?? (this.dragging && old !== null);
+      const result = known?.result ?? (await api.evaluate(take, steps, member, draft));
       if (!this.isCurrent(take)) return;
-      this.outcome = { id: take.id, subject, edits: editsOf(steps, take), plain, result };
+      if (draft && old) Object.assign(result, { spectrum: old.result.spectrum });
+      this.outcome = { id: take.id, subject, edits: editsOf(steps, take), scope, steps, draft, result };
       this.changed.emit();
     }
     // With repair off, the map still shows what it would do.
     const repaired = edited(whole, take, ({ repair }) => (repair.on = true));
     const inspected = JSON.stringify([take.inputs, repaired]);
-    if (!this.inspecting || !take.humanoid || inspected === this.inspected) return;
+    if (this.scope !== "plain" || !take.humanoid || inspected === this.inspected) return;
     const inspection = await api.inspect(take, repaired);
     if (this.isCurrent(take)) Object.assign(this, { inspection, inspected });
   }

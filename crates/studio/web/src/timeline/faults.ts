@@ -1,6 +1,6 @@
 import type { Player } from "../state/player";
 import { h, refiller } from "../ui/dom";
-import { seconds } from "../ui/words";
+import { faultLabel } from "../ui/words";
 
 /** What places and scrubs on a timeline's scale. */
 interface Scale {
@@ -21,13 +21,11 @@ export class FaultMarks {
     this.element.dataset.empty = verdict ? "None: the result is sound" : "";
     this.element.title = verdict ? `The result is ${verdict}` : "";
     this.refill([faults, scale.start, scale.end], () =>
-      faults.map(({ kind, text, start, end }) => {
-        const label = `${text}, at ${seconds(start)}`;
+      faults.map((fault) => {
+        const { kind, start, end } = fault;
+        const label = faultLabel(fault);
         const mark = h("button", { type: "button", class: `fault ${kind}`, title: label, "aria-label": label });
-        mark.onclick = () => {
-          this.player.pause();
-          this.player.seek(start);
-        };
+        mark.onclick = () => this.player.pointAt(fault);
         return scale.place(mark, start, end);
       }),
     );

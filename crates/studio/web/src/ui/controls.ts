@@ -11,6 +11,12 @@ export interface Control<Value> {
   disable(disabled: boolean): void;
 }
 
+/** A group of controls, and what brings it up to date. */
+export interface Section {
+  element: HTMLElement;
+  show(): void;
+}
+
 export interface ButtonOptions {
   icon?: IconNode;
   /** `icon` shows the icon alone, with the label as its tooltip. */
@@ -106,6 +112,37 @@ export function select(label: string, choices: readonly Choice[], onChange: (val
     set: (value) => (input.value = value),
     disable: (disabled) => (input.disabled = disabled),
   };
+}
+
+/** A list to add from, which goes back to its label. */
+export function adder(label: string, onAdd: (value: string) => void): Pick<Select, "element" | "offer"> {
+  const field = select(label, [], (value) => {
+    field.set("");
+    if (value) onAdd(value);
+  });
+  field.element.classList.add("adder");
+  const offer = (choices: readonly Choice[]) => {
+    field.offer([["", choices.length > 0 ? `${label}…` : "Open another take first"], ...choices]);
+    field.disable(choices.length === 0);
+  };
+  return { element: field.element, offer };
+}
+
+/** An entry of a list of the class `items`, with any buttons at its end. */
+export function listItem(
+  key: string,
+  chosen: boolean,
+  choose: () => void,
+  content: Child[],
+  ...end: Child[]
+): HTMLElement {
+  const element = h(
+    "button",
+    { type: "button", class: "item", "data-key": key, "aria-pressed": String(chosen) },
+    ...content,
+  );
+  element.onclick = choose;
+  return h("li", {}, element, ...end);
 }
 
 /** Seconds, typed or stepped. What is no number is put back. */

@@ -11,6 +11,10 @@ export function span(start: number, end: number): string {
   return `${start.toFixed(2)}–${seconds(end)}`;
 }
 
+export function faultLabel({ joint, text, start }: { joint: string; text: string; start: number }): string {
+  return `${jointLabel(joint)} ${text}, at ${seconds(start)}`;
+}
+
 export function percent(share: number): string {
   return `${Math.round(100 * share)}%`;
 }

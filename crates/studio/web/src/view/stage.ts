@@ -1,12 +1,17 @@
 /** What Repair, Edit and Export have in common on the stage. */
 
-import { CircleAlert, FolderOpen, LoaderCircle, LocateFixed, Undo2, Unplug } from "lucide";
+import { CircleAlert, LoaderCircle, LocateFixed, Trash2, Undo2, Unplug } from "lucide";
 import type { App, Panel } from "../panel";
 import type { Player } from "../state/player";
+import type { Scope } from "../state/studio";
 import { onPlayKey, PLAY_SHORTCUTS } from "../timeline/transport";
 import { onTrimKey } from "../timeline/trim";
 import { button, emptyState } from "../ui/controls";
 import { h, icon, refiller, type Child } from "../ui/dom";
+import { stepLabel } from "../ui/words";
+import { worded } from "./notes";
+import { Remedy } from "./remedy";
+import { welcome } from "./welcome";
 import { Footage } from "./footage";
 import type { View } from "./view";
 
@@ -17,8 +22,10 @@ interface Parts extends Omit<Panel, "stage" | "sidebar"> {
   /** The avatar stands in the last. */
   views: View[];
   sections: Child[];
-  /** Whether it shows the repair of the whole take, without the edits. */
-  inspects?: boolean;
+  /** The default is `all`. */
+  scope?: Scope;
+  /** Whether it can show a set, and not only one of its clips. */
+  showsSets?: boolean;
   /** Brings the controls up to date. It is called on any change while the tab is shown. */
   show(): void;
 }
@@ -29,39 +36,40 @@ export function playerPanel(app: App, player: Player, parts: Parts): Panel {
   const cover = h("div", "cover");
   const problem = h("div", { class: "problem overlay", role: "alert" });
   const footage = new Footage(studio, player);
+  const [remedy, scope] = [new Remedy(app, player), parts.scope ?? "all"];
   const views = [footage, ...parts.views].map((view) => view.element);
-  const stage = h("div", "views", ...views, cameraTools(player), problem, cover);
+  const stage = h("div", "views", ...views, cameraTools(player), remedy.element, problem, cover);
   const sidebar = h("div", {}, ...parts.sections);
   const [fillCover, fillProblem] = [refiller(cover), refiller(problem)];
-  const undo = () => studio.canUndo && button("Undo", () => studio.undo(), { icon: Undo2 });
+  const undo = () => studio.canUndo && button("Undo", () => studio.travel("undo"), { icon: Undo2 });
 
   const show = () => {
     if (!stage.isConnected) return;
     const [{ document, session }, { online }] = [studio, studio.project];
+    if (document?.origin === "set" && !parts.showsSets) return app.showTab("set");
+    const [failure] = studio.result?.failures ?? [];
+    const failed = studio.outcome?.steps[failure?.step ?? -1];
     const trouble = studio.problem ?? player.problem;
+    const text = trouble ?? (failed && failure ? `${stepLabel(failed)} is left out. ${worded(failure.note)}` : null);
+    // A shot or a set is nothing without its first step.
+    const removable = trouble === null && failed && !["sequence", "pack"].includes(failed.do) && failed;
+    const remove = removable && button("Remove it", () => studio.removeStep(removable), { icon: Trash2 });
     cover.hidden = player.outcome !== null;
-    problem.hidden = !cover.hidden || trouble === null;
-    sidebar.inert = document === null;
+    problem.hidden = !cover.hidden || text === null;
+    stage.classList.toggle("unopened", session !== null && document === null);
     // The timeline would be on another clock until the server answers.
-    const settled = player.outcome?.plain === (parts.inspects ?? false);
+    const settled = player.outcome?.scope === scope;
     stage.ariaBusy = String(studio.busy || (studio.outcome !== player.outcome && trouble === null));
     if (parts.footer) parts.footer.inert = !settled;
-    fillProblem(trouble, () => [icon(CircleAlert), h("p", {}, trouble), undo()]);
+    fillProblem([text, failed, studio.canUndo], () => [icon(CircleAlert), h("p", {}, text), undo(), remove]);
     fillCover([trouble, document?.name, session !== null, online], () => {
       if (trouble !== null) return [emptyState(CircleAlert, "This take cannot be shown", trouble, undo())];
       if (!online) return [emptyState(Unplug, "No connection", "The take will show when the studio answers.")];
       if (document || !session) return [emptyState(LoaderCircle, "Getting the take ready", document?.name ?? "")];
-      const record = button("Record a take", () => app.showTab("capture"), { kind: "primary" });
-      return [
-        emptyState(
-          FolderOpen,
-          "No take is open",
-          "Drop a motion file anywhere on this page, or stand before a camera.",
-          record,
-        ),
-      ];
+      return [welcome(app)];
     });
     cover.classList.toggle("waiting", online && trouble === null && (document !== null || !session));
+    remedy.show();
     parts.show();
   };
   studio.changed.listen(show);
@@ -75,7 +83,9 @@ export function playerPanel(app: App, player: Player, parts: Parts): Panel {
     onKey: (event) => parts.onKey?.(event) === true || onPlayKey(player, event) || onTrimKey(studio, player, event),
     enter() {
       parts.views.at(-1)?.scene.add(player.avatar);
-      studio.inspect(parts.inspects ?? false);
+      const member = studio.documents.find(({ clip }) => clip === studio.edits?.set?.clips[studio.member]?.clip);
+      if (member && !parts.showsSets) studio.open(member);
+      studio.show(scope);
       player.activate(true);
       player.changed.emit();
       parts.enter?.();

@@ -1,0 +1,19 @@
+import type { Mark } from "./edits";
+
+/** `marks` with a newer one, which takes its joints and its time away from all the others. `all` names every joint. */
+export function marked(marks: Mark[], newer: Mark, all: string[]): Mark[] {
+  const jointsOf = ({ joints }: Mark) => (joints.length > 0 ? joints : all);
+  const left = (old: Mark): Mark[] => {
+    const others = newer.joints.length === 0 ? [] : jointsOf(old).filter((joint) => !newer.joints.includes(joint));
+    if (old.end <= newer.start || old.start >= newer.end || others.length === jointsOf(old).length) return [old];
+    const during = {
+      ...old,
+      joints: others,
+      start: Math.max(old.start, newer.start),
+      end: Math.min(old.end, newer.end),
+    };
+    const parts = [{ ...old, end: newer.start }, ...(others.length > 0 ? [during] : []), { ...old, start: newer.end }];
+    return parts.filter(({ start, end }) => end > start);
+  };
+  return [...marks.flatMap(left), newer];
+}

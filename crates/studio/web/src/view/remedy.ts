@@ -1,0 +1,95 @@
+/** What can be done about the fault that was clicked. */
+
+import { X } from "lucide";
+import type { App } from "../panel";
+import type { Edits } from "../state/edits";
+import type { Player } from "../state/player";
+import { marked } from "../state/marks";
+import type { Fault } from "../types";
+import { button } from "../ui/controls";
+import { h, refiller } from "../ui/dom";
+import { faultLabel } from "../ui/words";
+
+/** Seconds that are replaced on either side of a fault, and within which one is at the end of a take. */
+const MARGIN = 0.1;
+const NEAR_END = 0.5;
+/** What a join gains in length, and a sunken joint in height: a factor, and metres. */
+const LONGER = 1.6;
+const LIFT = 0.04;
+
+type Offer = [label: string, act: () => unknown];
+
+export class Remedy {
+  readonly element = h("div", { class: "remedy overlay", role: "status", hidden: true });
+  private readonly refill = refiller(this.element);
+
+  constructor(
+    private readonly app: App,
+    private readonly player: Player,
+  ) {}
+
+  show(): void {
+    const { fault } = this.player;
+    this.element.hidden = fault === null;
+    const close = button("Dismiss", () => this.player.pointAt(null), { icon: X, kind: "icon" });
+    this.refill(fault, () =>
+      fault ? [h("p", {}, faultLabel(fault)), ...this.offers(fault).map((offer) => button(...offer)), close] : [],
+    );
+  }
+
+  private offers({ kind, joint, start, end }: Fault): Offer[] {
+    const [{ studio }, { result }] = [this.app, this.player];
+    const { edits, document } = studio;
+    if (!result || !edits || !document || edits.set) return [];
+    const change = (label: string, edit: (edits: Edits) => unknown): Offer => [label, () => studio.edit(edit)];
+    const [from = 0, to = 0] = [start, end].map(
+      (time) => result.sourceTimes[Math.round(time / result.frameTime)] ?? result.sourceTimes.at(-1),
+    );
+    const place = result.blocks.findLastIndex((block) => block.start <= end);
+    const join = start <= (result.blocks[place - 1]?.end ?? -1) ? result.joins[place - 1] : undefined;
+    const part = studio.documents.find(({ clip }) => clip === edits.row?.[place]?.clip);
+
+    const offers: Offer[] = [];
+    if (join)
+      offers.push(
+        change("Lengthen the join", ({ row }) => row?.[place] && (row[place].join.fade = LONGER * join.fade)),
+      );
+    else if (part) offers.push([`Open ${part.name}`, () => studio.open(part)]);
+    if (!document.humanoid) return offers;
+    const foot = `${/^(Left|Right)(Foot|Toe|Heel)/.exec(joint)?.[1] ?? ""}Foot`;
+    const key = (joint: string, lift: number) => ({
+      joint,
+      time: from,
+      until: to,
+      offset: [0, lift, 0] as [number, number, number],
+      turn: null,
+    });
+    if (kind === "slide") offers.push(change("Hold the foot in place", ({ warp }) => warp.reach.push(key(foot, 0))));
+    else if (kind === "floor")
+      offers.push(change("Lift it", ({ warp }) => warp.reach.push(key(foot === "Foot" ? "Hips" : foot, LIFT))));
+    else {
+      const joints =
+        result.figure.joints.some(({ humanoid }) => humanoid === joint) && kind !== "unusable" ? [joint] : [];
+      const range = { joints, start: Math.max(from - MARGIN, 0), end: Math.min(to + MARGIN, result.wholeSeconds) };
+      offers.push(
+        change("Replace this stretch", ({ repair }) =>
+          Object.assign(repair, {
+            on: true,
+            marks: marked(
+              repair.marks,
+              { good: false, ...range },
+              result.figure.joints.flatMap(({ humanoid }) => humanoid ?? []),
+            ),
+          }),
+        ),
+      );
+    }
+    if (kind === "jitter") offers.push(change("Smooth the take", ({ gains }) => gains.fill(0, -1)));
+    const kept = edits.trim ?? { start: 0, end: result.wholeSeconds };
+    if (from < kept.start + NEAR_END && to < kept.end - NEAR_END)
+      offers.push(change("Trim it off", (all) => (all.trim = { ...kept, start: to + MARGIN })));
+    else if (to > kept.end - NEAR_END && from > kept.start + NEAR_END)
+      offers.push(change("Trim it off", (all) => (all.trim = { ...kept, end: from - MARGIN })));
+    return offers;
+  }
+}
