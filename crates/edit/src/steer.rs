@@ -122,7 +122,7 @@ pub fn steer(clip: &Clip, course: &Course) -> Result<(Clip, Vec<Note>), EditErro
     let stride = faster.sqrt().min(LONGEST_STRIDE);
     gone.iter_mut().for_each(|gone| *gone *= f64::from(stride));
 
-    let (mut count, mut moves) = (old.len(), Vec::with_capacity(old.len()));
+    let (count, mut moves) = (old.len(), Vec::with_capacity(old.len()));
     if course.path.is_empty() {
         let (turn, mut place) = (course.turn.unwrap_or(0.0), old[0]);
         if turn.abs() * TIGHTEST * size > way * stride {
@@ -142,10 +142,12 @@ pub fn steer(clip: &Clip, course: &Course) -> Result<(Clip, Vec<Note>), EditErro
         let (reached, new_ways) = (distances(&path), directions(&path, ahead, 0.0));
         let old_ways = blur_path(&directions(&old, ahead, 0.5 * own * dt as f32), SWAY / dt as f32);
         let (length, covered) = (reached[reached.len() - 1], gone[count - 1]);
-        count = gone.partition_point(|&gone| gone <= length).max(2);
         if (length - covered).abs() > f64::from(LEAST_TRAVEL * size) {
-            let effect =
-                if length < covered { "so the clip ends with the path" } else { "so it stops short; loop it first" };
+            let effect = if length < covered {
+                "so it goes straight on from the path's end"
+            } else {
+                "so it stops short; loop it first"
+            };
             notes.push(Note::warning(format!(
                 "the path is {length:.1} m long and the clip goes {covered:.1} m, {effect}"
             )));
@@ -154,12 +156,16 @@ pub fn steer(clip: &Clip, course: &Course) -> Result<(Clip, Vec<Note>), EditErro
             let Between { before, after, share } = Between::at_time(&reached, gone[frame]);
             let turn =
                 turned(new_ways[before] + (new_ways[after] - new_ways[before]) * share - old_ways[frame], Vec3::ZERO);
-            moves.push(Transform::new(turn.rotation, path[before].lerp(path[after], share) - turn.apply(old[frame])));
+            let beyond = (path[path.len() - 1] - path[path.len() - 2]).normalize_or_zero()
+                * (gone[frame] - length).max(0.0) as f32;
+            moves.push(Transform::new(
+                turn.rotation,
+                path[before].lerp(path[after], share) + beyond - turn.apply(old[frame]),
+            ));
         }
     }
 
-    let mut poses = carried(clip, |frame| moves[frame.min(count - 1)]);
-    poses.truncate(count * skeleton.joint_count());
+    let mut poses = carried(clip, |frame| moves[frame]);
     if let Some(legs) = legs {
         step(clip, legs, &moves, &mut poses);
     }

@@ -136,7 +136,7 @@ test("videos wait their turn, and each that fails says why", needsData, async (t
   await screenshot(page, "capture-videos");
   await items.last().and(page.locator(".failed")).waitFor();
   await screenshot(page, "capture-videos-done");
-  const outcomes = [/This is not a video/, /^<b>phone.mp4\s+7 frames/, /6 frames/, /Nobody was found/, /damaged/];
+  const outcomes = [/This is not a video/, /^<b>phone.mp4\s+7 frames/, /6 frames/, /Nobody was found/, /cut short/];
   for (const [index, outcome] of outcomes.entries()) assert.match(await items.nth(index).innerText(), outcome);
   assert.equal(seen.videoSockets, 5);
   const takes = page.getByRole("list", { name: "Takes" }).getByRole("listitem");

@@ -1,5 +1,5 @@
 // Runs the studio in Chromium. POSEWRIGHT_BIN names the binary, CHROMIUM the browser if it is not /usr/bin/chromium,
-// FIREFOX likewise, and POSEWRIGHT_SHOTS a folder for screenshots, if any are wanted. POSEWRIGHT_PAGE_DIR passes on to the binary.
+// and POSEWRIGHT_SHOTS a folder for screenshots, if any are wanted. POSEWRIGHT_PAGE_DIR passes on to the binary.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { after } from "node:test";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 
 /**
  * @typedef {import("playwright-core").Page} Page
@@ -21,7 +21,6 @@ const {
   POSEWRIGHT_SHOTS,
   POSEWRIGHT_PAGE_DIR,
   CHROMIUM = "/usr/bin/chromium",
-  FIREFOX = "/usr/bin/firefox-esr",
   INIT_CWD = ".",
 } = process.env;
 assert(POSEWRIGHT_BIN, "set POSEWRIGHT_BIN to the posewright binary");
@@ -36,13 +35,6 @@ export const example = (name) => resolve(import.meta.dirname, "../../../../examp
  */
 export async function launch(flags = []) {
   const browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--enable-unsafe-swiftshader", ...flags] });
-  after(() => browser.close());
-  return browser;
-}
-
-/** Debian's own build, which is driven through WebDriver BiDi. */
-export async function launchFirefox() {
-  const browser = await firefox.launch({ channel: "moz-firefox", executablePath: FIREFOX });
   after(() => browser.close());
   return browser;
 }

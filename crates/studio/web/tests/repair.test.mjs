@@ -44,10 +44,14 @@ test("the example take is shown repaired, and marks and a trim change it and out
   await settled(page);
   assert.match(await marks.innerText(), /All joints, good/);
   assert.equal(await replaced(), 0);
-  for (const [name, time] of Object.entries({ To: "1", From: "2.5" }))
-    await page.getByRole("spinbutton", { name }).fill(time);
-  await page.getByRole("spinbutton", { name: "To" }).fill("3");
-  await page.getByRole("spinbutton", { name: "To" }).press("Tab");
+  for (const [name, time] of [
+    ["To", "1"],
+    ["From", "2.5"],
+    ["To", "3"],
+  ]) {
+    await page.getByRole("spinbutton", { name }).fill(time ?? "");
+    await page.keyboard.press("Tab");
+  }
   await page.getByRole("button", { name: "Bad", exact: true }).click();
   await settled(page);
   assert.match((await marks.allInnerTexts()).join(), /bad\s+2.50–3.00 s.*good\s+0.00–2.50 s.*good\s+3.00–/s);

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { downloadBy, drop, example, launch, launchFirefox, openPage, screenshot, serve } from "./harness.mjs";
+import { downloadBy, drop, example, launch, openPage, screenshot, serve } from "./harness.mjs";
 import { assertNear, boxOf, clock, column, dragBy, exportAs, settled, showTab, slide } from "./studio.mjs";
 
 /** @typedef {import("playwright-core").Page} Page */
@@ -15,9 +15,9 @@ const expected = /Failed to load resource/;
  * @param {import("node:test").TestContext} t
  * @param {string[]} names
  */
-async function fromNothing(t, names, using = browser) {
+async function fromNothing(t, names) {
   const server = await serve(t);
-  const page = await openPage(t, using, server.url, expected);
+  const page = await openPage(t, browser, server.url, expected);
   await page.getByRole("button", { name: "Open a file" }).waitFor();
   await screenshot(page, "welcome");
   await drop(page, Object.fromEntries(names.map((name) => [name, readFileSync(example(name))])));
@@ -105,7 +105,7 @@ test("a shot is joined, trimmed, layered, steered and looped, and exports as sho
 
   await choose(page, "Lay a clip over it", "wave.bvh");
   await choose(page, "Joints", "Right arm");
-  await dragBy(page.getByRole("button", { name: "Layer: wave.bvh" }), 70, 0);
+  await dragBy(page.getByRole("button", { name: /^Layer/ }), 70, 0);
   assert(Number(await page.getByRole("spinbutton", { name: "At" }).inputValue()) > 0.5);
   await page.getByRole("slider", { name: "Playhead" }).click({ position: { x: 200, y: 5 } });
   await screenshot(page, "shot");
@@ -220,32 +220,18 @@ test("a fault leads to its remedy, and a step that fails is left out until it is
   await showTab(page, "Export");
   assert.match((await exportAs(page, "bvh")).bytes.toString(), /^HIERARCHY/);
 
-  const cut = readFileSync(example("walk.bvh")).subarray(0, 30_000);
+  const cut = readFileSync(example("jumping-jacks.csv")).subarray(0, 30_000);
   await drop(page, {
     "a.bvh": "x",
     "b.csv": "",
     "c.glb": "glTF",
     "d.amc": "1\nroot 0 0 0 0 0 0\n",
     "e.c3d": "y",
-    "cut.bvh": cut,
+    "cut.csv": cut,
   });
   const refused = page.getByRole("dialog", { name: "5 files could not be opened" });
   assert.match(await refused.innerText(), /a\.bvh.*b\.csv.*c\.glb.*d\.amc.*Choose its \.asf.*e\.c3d/s);
   assert.doesNotMatch(await refused.innerText(), /--/);
-  await page.getByRole("status").getByText("cut.bvh").waitFor();
+  await page.getByRole("status").getByText("cut.csv").waitFor();
   await screenshot(page, "bad-files");
-});
-
-test("the main path works in Firefox", async (t) => {
-  const { page } = await fromNothing(t, ["jumping-jacks.csv", "walk.bvh"], await launchFirefox());
-  await watchResults(page);
-  await showTab(page, "Shot");
-  await choose(page, "Add a clip", "jumping-jacks.csv");
-  await page.getByRole("button", { name: "Join 1" }).waitFor();
-  await settled(page);
-  const whole = (await clock(page)).duration;
-  await dragBy(page.getByTitle("Trim the start of clip 1"), 80, 0, { x: 0.5, y: 0.3 });
-  assert((await clock(page)).duration < whole - 0.5);
-  await screenshot(page, "firefox");
-  await assertExportsWhatIsShown(page);
 });

@@ -148,7 +148,10 @@ function put(steps: Step[], old: Step | undefined, next: Step | null | false): v
 /** A change of size and one of character are one step, in which the character keeps its proportions. */
 function writeBody(steps: Step[], { age, childlike, character }: Edits): void {
   const { set, scale, body } = controlled(steps);
-  if (set) return put(steps, set, { ...set, to: character, to_map: null });
+  if (set) {
+put(steps, set, { ...set, to: character, to_map: null });
+return;
+}
   const target = { to: character, to_map: character === body?.to ? body.to_map : null };
   const isApart = body !== undefined && body !== scale && (scale !== undefined || body.do === "scale");
   if (isApart) put(steps, body, (character !== null || body.do === "scale") && { ...body, ...target });

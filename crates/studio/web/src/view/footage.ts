@@ -51,7 +51,7 @@ export class Footage {
     if (!player.playing) video.pause();
     // A browser that refuses to play still shows each frame that is sought.
     else if (video.paused && !video.ended) video.play().catch(() => null);
-    if (!video.seeking) this.draw();
+    this.draw();
   }
 
   /** The video's seconds for each of the playhead's, which edits may have retimed. */
