@@ -30,7 +30,7 @@ from ._options import ReadOptions, RepairOptions, Selection, SolveOptions
 from ._picture import Picture
 from ._project import Project, load_project
 from ._puppet import LivePuppet, Performance, Puppet, PuppetPose, load_puppet
-from ._repair import Repaired, Report, Run, repair, repair_together, solve, solve_together
+from ._repair import Repaired, Report, Run, View, repair, repair_together, solve, solve_together
 from ._scale import Scaled, retarget, scale, scaling_laws
 from ._shot import ClipSet, Join, JoinOptions, Shot, layer, pack, sequence, steer
 from ._skeleton import Character, Skeleton
@@ -99,6 +99,7 @@ __all__ = [
     "Take",
     "Transition",
     "UsageError",
+    "View",
     "Warped",
     "analyze_study",
     "blend",

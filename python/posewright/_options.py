@@ -49,8 +49,8 @@ class SolveOptions(TypedDict, total=False):
     """Whether the skeleton has fingers. By default it has if the points do."""
     handedness: Literal["right", "left"] | None
     """That of the sensor's axes."""
-    aspect: float | None
-    """The image's width over its height, for normalised landmarks."""
+    aspect: float | str | None
+    """The image's width over its height, for normalised landmarks; for several views, text such as "16:9,9:16"."""
     size: Sequence[float] | None
     """The image's width and height, for points in pixels."""
     fov: float | None

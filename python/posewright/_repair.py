@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._base import Floats, Noted, Progress, StrPath, floats, known, made, need, written
 from ._errors import UsageError
-from ._motion import Clip, Motion, Take
+from ._motion import Clip, Motion, Take, asset, files_of
 from ._options import RepairOptions, SolveOptions, repair_keywords
 from ._picture import framed
 
@@ -100,8 +100,40 @@ class Report(Noted):
         return f"<Report: {', '.join(f'{share:.1%} {state}' for state, share in self.shares.items())}>"
 
 
+class View(NamedTuple):
+    """How one of several cameras was found to lie."""
+
+    name: str
+    offset: float
+    """When its first frame was taken, in seconds of the result."""
+    position: tuple[float, float, float]
+    rotation: tuple[float, float, float, float]
+    """From its axes, which are X right, Y down and Z ahead."""
+    fov: float
+    mirrored: bool
+    error: float
+    """The mean distance in its picture from the joints that it saw to the fused ones, in pixels."""
+    share: float
+    """The share of the frames in which it had a part."""
+
+
 class Repaired(Clip):
     """A solved or repaired clip."""
+
+    _views: Sequence[tuple[Any, ...]] = ()
+    _calibration: bytes = b""
+
+    @property
+    def views(self) -> tuple[View, ...]:
+        """One for each camera, if there were several."""
+        return tuple(View(*row) for row in self._views)
+
+    def save_calibration(self, path: StrPath, *, overwrite: bool = False) -> None:
+        """Writes where those cameras stood, as the .toml that Pose2Sim, Anipose and FreeMoCap use."""
+        if not self._calibration:
+            raise UsageError("only a take of several views has a calibration")
+        self._spare(path, overwrite)
+        _native.save_bytes(self._calibration, path)
 
     @cached_property
     def report(self) -> Report:
@@ -130,14 +162,7 @@ def _run(
     motions, up = [need(motion, Motion, "motion") for motion in motions], step.pop("up", None)
     people = [motion._given() | ({"read": (motion._read or {}) | {"up": up}} if up else {}) for motion in motions]
     results = _native.apply(step, people, named, progress)
-    return [motion._then(Repaired, done["handle"], done["notes"]) for motion, done in zip(motions, results)]
-
-
-def _repair(
-    motions: Iterable[Motion], live: bool, progress: Progress | None, options: Mapping[str, object]
-) -> list[Repaired]:
-    keywords, named = repair_keywords(options)
-    return _run(motions, keywords | {"do": "repair", "live": live}, named, progress)
+    return [motion._then(Repaired, done["handle"], done["notes"], **done["facts"]) for motion, done in zip(motions, results)]
 
 
 def solve(take: Take, **options: Unpack[SolveOptions]) -> Repaired:
@@ -151,20 +176,34 @@ def solve_together(takes: Iterable[Take], **options: Unpack[SolveOptions]) -> li
 
 
 def repair(
-    motion: Motion, *, live: bool = False, progress: Progress | None = None, **options: Unpack[RepairOptions]
+    motion: Motion,
+    *,
+    views: Iterable[Take] = (),
+    calibration: StrPath | None = None,
+    live: bool = False,
+    progress: Progress | None = None,
+    **options: Unpack[RepairOptions],
 ) -> Repaired:
     """Finds and replaces the faulty joints. Points get a rigid humanoid skeleton; a clip keeps its own.
 
-    With `live`, no frame depends on a later one. `progress` is told the share that is done.
+    `views` are other cameras' takes of the same performance, which need no `calibration`. With `live`, no frame depends
+    on a later one. `progress` is told the share that is done.
     """
-    return _repair([motion], live, progress, options)[0]
+    others = {f"view {place}": need(view, Take, "a view") for place, view in enumerate(views)}
+    files = {} if calibration is None else {"calibration": calibration}
+    keywords, named = repair_keywords(options)
+    step = keywords | {"do": "repair", "live": live, "view": list(others)} | {name: name for name in files}
+    (repaired,) = _run([motion], step, named | {name: asset(view) for name, view in others.items()} | files, progress)
+    repaired._inputs += tuple(file for given in (others, files) for each in given.values() for file in files_of(each))
+    return repaired
 
 
 def repair_together(
     takes: Iterable[Take], *, live: bool = False, progress: Progress | None = None, **options: Unpack[RepairOptions]
 ) -> list[Repaired]:
     """As `repair`, for several people of one recording, who stay in one space."""
-    return _repair(takes, live, progress, options)
+    keywords, named = repair_keywords(options)
+    return _run(takes, keywords | {"do": "repair", "live": live}, named, progress)
 
 
 def as_clip(motion: Motion) -> Clip:

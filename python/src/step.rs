@@ -66,6 +66,7 @@ impl Named {
             } else {
                 match (&*name, value.extract::<PathBuf>()?) {
                     ("keys", file) => Arc::new(KeysFile::open(&file)?),
+                    ("calibration", file) => Arc::new(step::Calibration::open(&file)?),
                     ("path", file) => Arc::new(FloorPath::open(&file)?),
                     (_, file) => Arc::new(file),
                 }
@@ -125,6 +126,17 @@ pub fn describe<'py>(py: Python<'py>, outcome: &step::Outcome) -> Outcome<Dict<'
             distance: cycle.distance,
             _candidates: cycle.candidates.iter().map(|it| (it.length, it.start, it.period, it.distance)).collect::<Vec<_>>(),
         ),
+        Made::Repaired(repaired) if !repaired.report.views.is_empty() => {
+            let (views, mut text) = (&repaired.report.views, Vec::new());
+            posewright_formats::write_calibration(views, &mut text).map_err(usage)?;
+            let row = |it: &posewright_core::ViewFit| {
+                let camera = it.viewpoint.camera;
+                let (place, turn) =
+                    (<(f32, f32, f32)>::from(camera.translation), <(f32, f32, f32, f32)>::from(camera.rotation));
+                (it.name(), it.offset, place, turn, it.fov(), it.is_mirrored(), it.error, it.share)
+            };
+            dict!(py, _views: views.iter().map(row).collect::<Vec<_>>(), _calibration: pyo3::types::PyBytes::new(py, &text))
+        }
         Made::Shot(shot) => dict!(py,
             _joins: shot.joins.iter().map(|it| (it.leave, it.enter, it.start, it.fade, it.is_bridge)).collect::<Vec<_>>(),
         ),

@@ -61,6 +61,17 @@ impl Narrator<'_> {
                 (Made::Repaired(_), _) | (_, Err(_)) => repaired.report.findings.clone(),
                 (_, Ok(clip)) => posewright::check(clip),
             };
+            for view in &repaired.report.views {
+                let (name, at, mirrored) = (
+                    view.name(),
+                    view.viewpoint.camera.translation,
+                    if view.is_mirrored() { ", mirrored" } else { "" },
+                );
+                terminal.remark(format_args!(
+                    "{name}: starts at {:.3} s, stands at {:.2}, {:.2}, {:.2} m, sees {:.0} degrees{mirrored}; used for {:.0}% of the take, {:.1} pixels off",
+                    view.offset, at.x, at.y, at.z, view.fov(), 100.0 * view.share, view.error,
+                ));
+            }
             terminal.remark(format_args!("{file}: {}; {findings}", shares(&repaired.report)));
             for fault in findings.faults.iter().filter(|fault| fault.kind == FaultKind::Unusable).take(MOST_STRETCHES) {
                 let [start, end] = fault.seconds;

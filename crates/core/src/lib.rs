@@ -39,7 +39,7 @@ pub mod trigonometry;
 mod view;
 
 pub use annotations::{Curves, Property, scale_curves};
-pub use camera::{Camera, Viewpoint};
+pub use camera::{Calibrated, Camera, ViewFit, Viewpoint};
 pub use character::{Character, CharacterDocument};
 pub use clip::Clip;
 pub use error::ModelError;

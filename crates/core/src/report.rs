@@ -168,13 +168,15 @@ pub struct Report {
     pub notes: Vec<Note>,
     /// What is still wrong with the result.
     pub findings: Findings,
+    /// One for each camera, if there were several.
+    pub views: Vec<crate::ViewFit>,
 }
 
 impl Report {
     /// A report on these joints, with no frames yet.
     pub fn new(joints: Vec<Landmark>, frame_time: f64) -> Self {
-        let (verdicts, before, after, notes, findings) = Default::default();
-        Self { frame_time, joints, verdicts, before, after, notes, findings }
+        let (verdicts, before, after, notes, findings, views) = Default::default();
+        Self { frame_time, joints, verdicts, before, after, notes, findings, views }
     }
 
     /// The number of frames.

@@ -9,6 +9,7 @@
 mod asf;
 pub mod bvh;
 mod c3d;
+mod calibration;
 mod clip_choice;
 mod error;
 pub mod fbx;
@@ -41,6 +42,7 @@ use std::path::{Path, PathBuf};
 
 use posewright_core::{Clip, Note, Remedy, Setting, Take, humanoid, limits};
 
+pub use calibration::{read_calibration, write_calibration};
 pub use error::{FormatError, FormatErrorKind};
 pub use format::Format;
 pub use humanoid_map::{humanoid_map_text, read_humanoid_map};

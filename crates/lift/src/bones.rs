@@ -53,7 +53,7 @@ impl Bones {
         for (point, still) in FEET.into_iter().zip(estimate.still) {
             errors[point] *= 1.0 - (1.0 - HELD) * still;
         }
-        let (freedom, points) = (about(estimate.hips, ACROSS * ACROSS, 1.0), &mut estimate.points);
+        let (freedom, points) = (about(estimate.sight, ACROSS * ACROSS, 1.0), &mut estimate.points);
         for _ in 0..ROUNDS {
             for (bone, &(sum, weights)) in self.sums.iter().enumerate() {
                 for (from, to) in [0, 1].map(|side| ends(bone, side)) {

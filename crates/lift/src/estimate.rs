@@ -2,10 +2,11 @@
 
 use std::array::from_fn;
 
-use glam::{Quat, Vec3};
+use glam::{FloatExt, Mat3, Quat, Vec3};
 use posewright_prior::sigmoid;
 
 use crate::body::{COUNT, HIP, PerPoint, mirrored};
+use crate::evidence::place_weight;
 use crate::sighting::Sighting;
 
 const PER_POINT: usize = 5;
@@ -24,6 +25,10 @@ pub(crate) struct Estimate {
     pub hips: Vec3,
     /// The share by which their distance is expected to be wrong.
     pub distance_error: f32,
+    /// The inverse of the covariance of their place, for each second of such frames.
+    pub weight: Mat3,
+    /// The line of sight, along which points are least certain. It is shorter than one as far as other views make up for that.
+    pub sight: Vec3,
     /// Of the hips, in metres a second, and its expected error.
     pub velocity: Vec3,
     pub velocity_error: f32,
@@ -44,11 +49,14 @@ impl Estimate {
             turn * (across.extend(0.0) + Vec3::new(0.1 * x, 0.1 * y, 0.2 * z))
         });
         let hips = points[HIP].midpoint(points[HIP + 1]);
+        let (place, distance_error) = (hips + turn.z_axis * (scale / sighting.spread), 0.04 * whole[12].exp());
         Self {
             points: points.map(|point| point - hips),
             errors: from_fn(|at| 0.06 * each[at][4].exp()),
-            hips: hips + turn.z_axis * (scale / sighting.spread),
-            distance_error: 0.04 * whole[12].exp(),
+            hips: place,
+            distance_error,
+            weight: place_weight(place, distance_error),
+            sight: place.normalize_or(Vec3::Z),
             velocity: turn * Vec3::from_slice(&whole[4..]) * 0.5,
             velocity_error: 0.2 * whole[13].exp(),
             up: turn * (Vec3::from_slice(&whole[1..]) * 0.2 - Vec3::Y).normalize_or(Vec3::NEG_Y),
@@ -59,22 +67,43 @@ impl Estimate {
 
     /// The mean of this and of what was made of its mirror image, which has less of the network's own error.
     pub fn with_mirror_image(&self, image: &Self) -> Self {
-        let both = |own: Vec3, other: Vec3| own.midpoint(other.with_x(-other.x));
+        self.lerp(&image.mirrored(), 0.5)
+    }
+
+    pub fn mirrored(&self) -> Self {
+        let mirror = Mat3::from_diagonal(Vec3::new(-1.0, 1.0, 1.0));
         Self {
-            points: from_fn(|at| both(self.points[at], image.points[mirrored(at)])),
-            errors: from_fn(|at| self.errors[at].midpoint(image.errors[mirrored(at)])),
-            hips: both(self.hips, image.hips),
-            distance_error: self.distance_error.midpoint(image.distance_error),
-            velocity: both(self.velocity, image.velocity),
-            velocity_error: self.velocity_error.midpoint(image.velocity_error),
-            up: both(self.up, image.up).normalize_or(self.up),
-            still: from_fn(|at| self.still[at].midpoint(image.still[at ^ 1])),
-            flying: self.flying.midpoint(image.flying),
+            points: from_fn(|at| self.points[mirrored(at)]),
+            errors: from_fn(|at| self.errors[mirrored(at)]),
+            still: from_fn(|at| self.still[at ^ 1]),
+            ..*self
+        }
+        .times(mirror)
+    }
+
+    pub fn lerp(&self, other: &Self, share: f32) -> Self {
+        Self {
+            points: from_fn(|at| self.points[at].lerp(other.points[at], share)),
+            errors: from_fn(|at| self.errors[at].lerp(other.errors[at], share)),
+            hips: self.hips.lerp(other.hips, share),
+            distance_error: self.distance_error.lerp(other.distance_error, share),
+            weight: self.weight * (1.0 - share) + other.weight * share,
+            sight: self.sight.lerp(other.sight, share),
+            velocity: self.velocity.lerp(other.velocity, share),
+            velocity_error: self.velocity_error.lerp(other.velocity_error, share),
+            up: self.up.lerp(other.up, share).normalize_or(self.up),
+            still: from_fn(|at| self.still[at].lerp(other.still[at], share)),
+            flying: self.flying.lerp(other.flying, share),
         }
     }
 
     pub fn turned(&self, by: Quat) -> Self {
-        let points = self.points.map(|point| by * point);
-        Self { points, hips: by * self.hips, velocity: by * self.velocity, up: by * self.up, ..*self }
+        self.times(Mat3::from_quat(by))
+    }
+
+    fn times(&self, by: Mat3) -> Self {
+        let [hips, sight, velocity, up] = [self.hips, self.sight, self.velocity, self.up].map(|vector| by * vector);
+        let (points, weight) = (self.points.map(|point| by * point), by * self.weight * by.transpose());
+        Self { points, hips, weight, sight, velocity, up, ..*self }
     }
 }

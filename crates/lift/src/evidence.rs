@@ -25,10 +25,13 @@ pub(crate) struct Evidence {
     pub weight: Mat3,
 }
 
-/// The matrix that multiplies what lies along `ray` by `along`, and what lies across it by `across`.
+/// The matrix that multiplies what lies along a unit `ray` by `along`, and what lies across it by `across`.
 pub(crate) fn about(ray: Vec3, across: f32, along: f32) -> Mat3 {
-    let ray = ray.normalize_or(Vec3::Z);
     Mat3::from_diagonal(Vec3::splat(across)) + Mat3::from_cols(ray * ray.x, ray * ray.y, ray * ray.z) * (along - across)
+}
+
+pub(crate) fn inverse(matrix: Mat3) -> Mat3 {
+    matrix.as_dmat3().inverse().as_mat3()
 }
 
 /// How firmly one of [`FEET`] is held from one frame to the next, from 0 to 1.
@@ -36,11 +39,15 @@ pub(crate) fn firmness(from: &Estimate, to: &Estimate, foot: usize) -> f32 {
     smoothstep(HELD.0, HELD.1, from.still[foot].midpoint(to.still[foot]))
 }
 
+/// How firmly a second of pictures places these hips.
+pub(crate) fn place_weight(hips: Vec3, distance_error: f32) -> Mat3 {
+    let (across, along) = (ACROSS * distance_error, distance_error * hips.length());
+    about(hips.normalize_or(Vec3::Z), (LASTS.0 * across * across).recip(), (LASTS.1 * along * along).recip())
+}
+
 /// Where the picture puts the hips.
 pub(crate) fn place(now: &Estimate, dt: f32) -> Evidence {
-    let (across, along) = (ACROSS * now.distance_error, now.distance_error * now.hips.length());
-    let weight = about(now.hips, dt / (LASTS.0 * across * across), dt / (LASTS.1 * along * along));
-    Evidence { value: now.hips, weight }
+    Evidence { value: now.hips, weight: now.weight * dt }
 }
 
 /// How far the body itself says that the hips moved in a frame: by its gait, and by the feet that stood still.
@@ -51,7 +58,7 @@ pub(crate) fn stride(from: &Estimate, to: &Estimate, dt: f32) -> Evidence {
         let firm = firmness(from, to, foot).powi(2);
         (held, pushed) = (held + firm, pushed + (from.points[point] - to.points[point]) * firm);
     }
-    let feet = about(to.hips, FOOT_DRIFT.0.powi(-2), FOOT_DRIFT.1.powi(-2)) / (LASTS.3 * dt);
+    let feet = about(to.sight, FOOT_DRIFT.0.powi(-2), FOOT_DRIFT.1.powi(-2)) / (LASTS.3 * dt);
     let weight = Mat3::from_diagonal(Vec3::splat(gait)) + feet * held;
     // Inverted near one, as the determinant would pass what a float holds.
     let value = (weight / gait).inverse() * (from.velocity.midpoint(to.velocity) * dt + feet * pushed / gait);

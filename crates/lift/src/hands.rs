@@ -2,19 +2,18 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, LeftHand, LeftRingProximal};
-use posewright_core::{Frame, Measure, Side};
+use posewright_core::{Measure, Side};
 
 use crate::body::WRIST;
 use crate::estimate::Estimate;
-use crate::lens::Lens;
+use crate::lifted::Witness;
 
 /// Calls `place` with each finger's landmark, its way from the wrist, and the tracker's confidence. `level` turns the
-/// camera's axes to those of the `estimate`.
+/// first camera's axes to those of the `estimate`.
 ///
 /// A body tracker's own few points of the hand have no ring finger among them, and are lifted with the body.
 pub(crate) fn fingers(
-    frame: &Frame,
-    lens: &Lens,
+    &Witness { frame, lens, pose, .. }: &Witness,
     estimate: &Estimate,
     level: Quat,
     mut place: impl FnMut(Landmark, Vec3, f32),
@@ -22,7 +21,7 @@ pub(crate) fn fingers(
     for side in Side::BOTH.into_iter().filter(|side| frame.points.has(side.of(LeftRingProximal))) {
         let wrist = frame.points[side.of(LeftHand)];
         let own = WRIST + usize::from((side == Side::Right) != lens.is_mirrored);
-        let distance = (level.conjugate() * (estimate.hips + estimate.points[own])).z;
+        let distance = pose.inverse().apply(level.conjugate() * (estimate.hips + estimate.points[own])).z;
         let metres_deep = match lens.measure {
             Measure::Tracked => 1.0,
             Measure::Image => lens.span().x.abs() * distance,
@@ -34,7 +33,11 @@ pub(crate) fn fingers(
             let way =
                 ((lens.tangent(point) - lens.tangent(wrist)) * distance).extend((point.z - wrist.z) * metres_deep);
             if way.is_finite() {
-                place(if lens.is_mirrored { finger.mirrored() } else { finger }, level * way, frame.confidence(finger));
+                place(
+                    if lens.is_mirrored { finger.mirrored() } else { finger },
+                    level * pose.rotation * way,
+                    frame.confidence(finger),
+                );
             }
         }
     }

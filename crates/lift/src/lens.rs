@@ -57,6 +57,15 @@ impl Lens {
         }
     }
 
+    pub fn zoomed(self, factor: f32) -> Self {
+        Self { focal: self.focal * factor, ..self }
+    }
+
+    /// The same, for the picture's mirror image.
+    pub fn mirrored(self) -> Self {
+        Self { sides: self.sides * Vec2::new(-1.0, 1.0), is_mirrored: !self.is_mirrored, ..self }
+    }
+
     /// The tangents that the picture's width and height span.
     pub fn span(&self) -> Vec2 {
         self.sides / self.focal

@@ -56,10 +56,12 @@ impl LiftOptions {
             let text = "the camera or the floor moves, so the travel was worked out from the body";
             Note::guess(text, Setting::Travel)
         });
-        let height = self.height.is_none().then(|| {
-            Note::guess(format!("a picture does not show size, so the body was made {STATURE} m tall"), Setting::Height)
-        });
-        [lens.note(), view, travel, height].into_iter().flatten().collect()
+        [lens.note(), view, travel, self.size_note()].into_iter().flatten().collect()
+    }
+
+    pub(crate) fn size_note(&self) -> Option<Note> {
+        let text = format!("a picture does not show size, so the body was made {STATURE} m tall");
+        self.height.is_none().then(|| Note::guess(text, Setting::Height))
     }
 }
 
@@ -77,8 +79,7 @@ pub struct Lifted {
 
 /// A frame on its way there.
 pub(crate) struct Placed<'a> {
-    pub frame: &'a Frame,
-    pub sighting: &'a Sighting,
+    pub witnesses: &'a [Witness<'a>],
     /// Level, and still with the picture's own hips.
     pub estimate: &'a Estimate,
     pub level: Quat,
@@ -87,45 +88,71 @@ pub(crate) struct Placed<'a> {
     pub camera: Vec3,
 }
 
-fn is_seen(sighting: &Sighting, lens: &Lens, point: usize) -> bool {
-    sighting.visibility[point] >= SEEN && lens.shows(sighting.tangents[point])
+/// What one camera saw of a frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Witness<'a> {
+    pub frame: &'a Frame,
+    pub sighting: &'a Sighting,
+    pub lens: &'a Lens,
+    /// From its axes to the first camera's.
+    pub pose: Transform,
 }
 
-pub(crate) fn sees_feet(sighting: &Sighting, lens: &Lens) -> bool {
-    is_seen(sighting, lens, ANKLE) || is_seen(sighting, lens, ANKLE + 1)
-}
+impl<'a> Witness<'a> {
+    pub fn first(frame: &'a Frame, sighting: &'a Sighting, lens: &'a Lens) -> Self {
+        Self { frame, sighting, lens, pose: Transform::IDENTITY }
+    }
 
-pub(crate) fn sees_legs(sighting: &Sighting, lens: &Lens) -> bool {
-    (KNEE..HEEL).any(|point| is_seen(sighting, lens, point))
+    pub fn sees(&self, point: usize) -> bool {
+        self.sighting.visibility[point] >= SEEN && self.lens.shows(self.sighting.tangents[point])
+    }
+
+    pub fn sees_feet(&self) -> bool {
+        self.sees(ANKLE) || self.sees(ANKLE + 1)
+    }
+
+    pub fn sees_legs(&self) -> bool {
+        (KNEE..HEEL).any(|point| self.sees(point))
+    }
+
+    /// Of a `point` that is at `place` in the first camera's axes: the way to where it was seen, and why that was not kept.
+    fn judge(&self, point: usize, place: Vec3) -> (Vec3, Option<Cue>) {
+        let own = self.pose.inverse().apply(place);
+        let miss = |of: usize| self.sighting.tangents[of] * own.z - own.xy();
+        // A tracker's toes are their tips, and so say little of the ball.
+        let allowed = if point & !1 == TOES { 2.0 * OVERRULED } else { OVERRULED };
+        let cue = match miss(point).length() {
+            _ if !self.lens.shows(self.sighting.tangents[point]) => return (Vec3::NAN, Some(Cue::Missing)),
+            _ if !self.sees(point) => Some(Cue::SensorFlag),
+            off if off < allowed => None,
+            off if miss(mirrored(point)).length() < off / 2.0 => Some(Cue::Swapped),
+            _ => Some(Cue::Continuity),
+        };
+        (self.pose.rotation * miss(point).extend(0.0), cue)
+    }
 }
 
 impl Lifted {
+    /// `lens` is the first camera's.
     pub(crate) fn new(placed: &Placed, lens: &Lens, options: &LiftOptions) -> Self {
-        let Placed { frame: given, sighting, estimate, level, hips, camera } = *placed;
+        let Placed { witnesses, estimate, level, hips, camera } = *placed;
         let size = options.height.map_or(1.0, |height| height / STATURE);
         let (mut frame, mut seen, mut cues) = (Frame::default(), Points::MISSING, [None; COUNT]);
         for (point, landmark) in POINTS.into_iter().enumerate() {
             let (own, place) = (estimate.points[point], hips + estimate.points[point]);
-            let from_camera = level.conjugate() * (estimate.hips + own);
-            let miss = |of: usize| sighting.tangents[of] * from_camera.z - from_camera.xy();
-            // A tracker's toes are their tips, and so say little of the ball.
-            let allowed = if point & !1 == TOES { 2.0 * OVERRULED } else { OVERRULED };
+            let verdicts = witnesses.iter().map(|it| it.judge(point, level.conjugate() * (estimate.hips + own)));
+            let best = verdicts.min_by_key(|(_, cue)| (cue.is_some(), *cue == Some(Cue::Missing)));
+            let (miss, cue) = best.unwrap_or((Vec3::NAN, Some(Cue::Missing)));
             // So short a lever would roll the foot by its noise.
             frame.points[landmark] = if point & !1 == HEEL { Vec3::NAN } else { place * size };
-            let is_in_view = lens.shows(sighting.tangents[point]);
-            seen[landmark] = if is_in_view { (place + level * miss(point).extend(0.0)) * size } else { Vec3::NAN };
-            cues[point] = match miss(point).length() {
-                off if off.is_nan() || !is_in_view => Some(Cue::Missing),
-                _ if !is_seen(sighting, lens, point) => Some(Cue::SensorFlag),
-                off if off < allowed => None,
-                off if miss(mirrored(point)).length() < off / 2.0 => Some(Cue::Swapped),
-                _ => Some(Cue::Continuity),
-            };
+            (seen[landmark], cues[point]) = ((place + level * miss) * size, cue);
         }
-        hands::fingers(given, lens, estimate, level, |finger, way, confidence| {
-            let wrist = frame.points[finger.side().unwrap_or(Side::Left).of(LeftHand)];
-            frame.set(finger, wrist + way * size, confidence);
-        });
+        for witness in witnesses.iter().rev() {
+            hands::fingers(witness, estimate, level, |finger, way, confidence| {
+                let wrist = frame.points[finger.side().unwrap_or(Side::Left).of(LeftHand)];
+                frame.set(finger, wrist + way * size, confidence);
+            });
+        }
         let viewpoint = Viewpoint {
             camera: Transform::new(level, camera * size),
             span: lens.span(),

@@ -11,7 +11,7 @@ use crate::evidence::firmness;
 use crate::floor::{Footing, LiveFloor};
 use crate::legs::HiddenLegs;
 use crate::lens::Lens;
-use crate::lifted::{Placed, sees_feet, sees_legs};
+use crate::lifted::{Placed, Witness};
 use crate::offline::{HOLD, shift_foot};
 use crate::path::LivePath;
 use crate::recurrence::Stream;
@@ -88,8 +88,9 @@ impl LiveLift {
         self.survey.step(moving.as_ref(), self.lens.focal, dt, WATCHING);
         let is_steady = self.is_steady();
         let (sighting, mut now) = sighting.zip(if is_steady { steady } else { moving })?;
+        let witness = Witness::first(frame, &sighting, &self.lens);
         let level = self.options.level(self.following.map_or(now.up, |following| following.up));
-        self.legs.step(&mut now, level, sees_legs(&sighting, &self.lens), dt);
+        self.legs.step(&mut now, level, witness.sees_legs(), dt);
         for (point, was) in now.points.iter_mut().zip(before.iter().flat_map(|before| before.points)) {
             *point = point.lerp(was, decay(dt, STEADYING));
         }
@@ -113,11 +114,11 @@ impl LiveLift {
         self.bones.keep(&mut held);
 
         let (estimate, hips) = (&held.turned(level), level * path.hips);
-        let footing = Footing::of(estimate, hips, sees_feet(&sighting, &self.lens));
+        let footing = Footing::of(estimate, hips, witness.sees_feet());
         let floor = floor.get_or_insert(LiveFloor::under(&footing));
         floor.step(&footing, dt);
         let hips = hips - Vec3::Y * floor.height;
-        let placed = Placed { frame, sighting: &sighting, estimate, level, hips, camera: hips - estimate.hips };
+        let placed = Placed { witnesses: &[witness], estimate, level, hips, camera: hips - estimate.hips };
         let lifted = Lifted::new(&placed, &self.lens, &self.options);
 
         if let Some(focal) = self.survey.focal().filter(|_| is_steady && self.options.camera.fov.is_none()) {

@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::stats::runs;
-use posewright_core::{Frame, Note};
+use posewright_core::{Frame, Note, ViewFit};
 use posewright_motion::contact::{HoldTimes, cancel_slip};
 use posewright_motion::smooth::{self, blur};
 
@@ -13,13 +13,10 @@ use crate::evidence::firmness;
 use crate::floor::{self, Footing};
 use crate::legs::HiddenLegs;
 use crate::lens::Lens;
-use crate::lifted::{Placed, sees_feet, sees_legs};
-use crate::sighting::Sighting;
-use crate::survey::Survey;
-use crate::{LiftOptions, Lifted, path, recurrence};
+use crate::lifted::{Placed, Witness};
+use crate::reading::Reading;
+use crate::{LiftOptions, Lifted, path};
 
-/// This many frames show a picture's shape.
-const MOST_SAMPLES: usize = 200;
 /// Poses are smoothed above this many cycles a second. The network's interleaved steps do not quite agree.
 const CUTOFF: f32 = 6.0;
 /// The seconds over which a moving camera's tilt is averaged.
@@ -36,33 +33,44 @@ pub struct LiftedTake {
     pub frames: Vec<Option<Lifted>>,
     /// What was guessed.
     pub notes: Vec<Note>,
+    /// One for each camera, if there were several.
+    pub views: Vec<ViewFit>,
 }
 
 /// Lifts `frames`, which are `dt` seconds apart. The body starts over the origin, and the camera looks along -Z.
 pub fn lift(frames: &[Frame], dt: f32, options: &LiftOptions) -> LiftedTake {
-    let samples: Vec<&Frame> = frames.iter().step_by(frames.len().div_ceil(MOST_SAMPLES).max(1)).collect();
-    let mut lens = Lens::of(&samples, options);
-    let sight = |lens: &Lens| frames.iter().map(|frame| Sighting::of(frame, lens)).collect::<Vec<_>>();
-
-    let (mut sightings, mut survey) = (sight(&lens), Survey::default());
-    let mut estimates = recurrence::of_take(&sightings, dt, false);
-    estimates.iter().for_each(|estimate| survey.step(estimate.as_ref(), lens.focal, dt, f32::INFINITY));
+    let (mut reading, survey) = Reading::surveyed(frames, dt, options);
     let is_steady = options.is_steady.unwrap_or(!survey.has_moved());
     if is_steady {
-        lens.focal = survey.focal().filter(|_| options.camera.fov.is_none()).unwrap_or(lens.focal);
-        sightings = sight(&lens);
-        estimates = recurrence::of_take(&sightings, dt, true);
+        reading.lens.focal = survey.focal().filter(|_| options.camera.fov.is_none()).unwrap_or(reading.lens.focal);
+        reading = Reading::new(frames, dt, reading.lens, true);
     }
-    let notes = options.notes(&lens, survey.focal().is_some(), !is_steady);
+    let Reading { lens, sightings, estimates, .. } = reading;
+    let witnesses =
+        |at: usize| sightings[at].iter().map(|sighting| Witness::first(&frames[at], sighting, &lens)).collect();
+    let (frames, notes) = (
+        settle(estimates, &witnesses, &lens, dt, is_steady, options),
+        options.notes(&lens, survey.focal().is_some(), !is_steady),
+    );
+    LiftedTake { frames, notes, views: Vec::new() }
+}
 
-    let levels = levels(&estimates, dt, is_steady, options);
-    let mut legs = HiddenLegs::default();
-    for ((estimate, sighting), &level) in estimates.iter_mut().zip(&sightings).zip(&levels) {
-        let Some((estimate, sighting)) = estimate.as_mut().zip(sighting.as_ref()) else { continue };
-        legs.step(estimate, level, sees_legs(sighting, &lens), dt);
+/// Puts `estimates`, which are in the axes of the camera with this `lens`, in the world. Each frame has its `witnesses`.
+pub(crate) fn settle<'a>(
+    mut estimates: Vec<Option<Estimate>>,
+    witnesses: &dyn Fn(usize) -> Vec<Witness<'a>>,
+    lens: &Lens,
+    dt: f32,
+    is_steady: bool,
+    options: &LiftOptions,
+) -> Vec<Option<Lifted>> {
+    let (levels, mut legs) = (levels(&estimates, dt, is_steady, options), HiddenLegs::default());
+    for (at, (estimate, &level)) in estimates.iter_mut().zip(&levels).enumerate() {
+        let Some(estimate) = estimate else { continue };
+        legs.step(estimate, level, witnesses(at).iter().any(Witness::sees_legs), dt);
         *estimate = estimate.turned(level);
     }
-    let stretches = runs(frames.len(), |frame| estimates[frame].is_some());
+    let stretches = runs(estimates.len(), |frame| estimates[frame].is_some());
     let mut bodies: Vec<Vec<Estimate>> =
         stretches.iter().map(|run| estimates[run.clone()].iter().flatten().copied().collect()).collect();
     let mut bones = Bones::default();
@@ -73,27 +81,26 @@ pub fn lift(frames: &[Frame], dt: f32, options: &LiftOptions) -> LiftedTake {
     }
 
     let mut path = path::of_take(&estimates, dt, is_steady);
-    let seen =
-        || sightings.iter().zip(&estimates).enumerate().filter_map(|(at, (a, b))| Some((at, a.as_ref()?, b.as_ref()?)));
-    let footings: Vec<Footing> =
-        seen().map(|(at, sighting, estimate)| Footing::of(estimate, path[at], sees_feet(sighting, &lens))).collect();
+    let seen = || estimates.iter().enumerate().filter_map(|(at, estimate)| Some((at, estimate.as_ref()?)));
+    let footings: Vec<Footing> = seen()
+        .map(|(at, estimate)| Footing::of(estimate, path[at], witnesses(at).iter().any(Witness::sees_feet)))
+        .collect();
     let start = stretches.first().map_or(Vec3::ZERO, |run| path[run.start]);
     seen().zip(floor::of_take(&footings, dt)).for_each(|((at, ..), floor)| path[at] -= start.with_y(floor));
 
-    let mut lifted = vec![None; frames.len()];
+    let mut lifted = vec![None; estimates.len()];
     for (run, mut bodies) in stretches.into_iter().zip(bodies) {
         hold_feet(&mut bodies, &path[run.clone()], dt);
         let mut cameras: Vec<Vec3> = run.clone().zip(&bodies).map(|(at, body)| path[at] - body.hips).collect();
         blur(&mut cameras, if is_steady { FOLLOWING / dt } else { 0.0 });
         for ((at, mut estimate), camera) in run.zip(bodies).zip(cameras) {
             bones.keep(&mut estimate);
-            let (frame, estimate, level, hips) = (&frames[at], &estimate, levels[at], path[at]);
             let placed =
-                sightings[at].as_ref().map(|sighting| Placed { frame, sighting, estimate, level, hips, camera });
-            lifted[at] = placed.map(|placed| Lifted::new(&placed, &lens, options));
+                Placed { witnesses: &witnesses(at), estimate: &estimate, level: levels[at], hips: path[at], camera };
+            lifted[at] = Some(Lifted::new(&placed, lens, options));
         }
     }
-    LiftedTake { frames: lifted, notes }
+    lifted
 }
 
 /// For each frame, the turn from the camera's axes to the world's.

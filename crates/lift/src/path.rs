@@ -7,7 +7,7 @@ use posewright_motion::flight::GRAVITY;
 use posewright_motion::smooth::decay;
 
 use crate::estimate::Estimate;
-use crate::evidence::{self, Evidence};
+use crate::evidence::{self, Evidence, inverse};
 
 /// The hips' acceleration, in metres a second squared, and the seconds for which it lasts.
 const ACCELERATION: (f32, f32) = (5.0, 0.05);
@@ -78,10 +78,6 @@ pub(crate) struct LivePath {
     /// From the picture's place to the path's, and what that was at first.
     shift: Vec3,
     first_shift: Vec3,
-}
-
-fn inverse(matrix: Mat3) -> Mat3 {
-    matrix.as_dmat3().inverse().as_mat3()
 }
 
 impl LivePath {

@@ -20,7 +20,7 @@ const BENEFIT: f32 = 3.0;
 /// Less travel in depth than this, in a window, shows nothing of the lens.
 const LEAST_TRAVEL: f32 = 0.25;
 /// Lenses lie about the usual one with this standard deviation of their logarithm.
-const LENSES: f32 = 0.25;
+pub(crate) const LENSES: f32 = 0.25;
 /// The error of the logarithm that is measured: of a window's picture, in metres, and of the body's stride at best.
 const MEASURING: (f32, f32) = (0.2, 0.2);
 /// A picture that shows less than this share of the travel in depth was taken by a camera that follows.

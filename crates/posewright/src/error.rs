@@ -187,6 +187,7 @@ impl From<RepairError> for Error {
     fn from(error: RepairError) -> Self {
         let kind = match error {
             RepairError::NoBody | RepairError::NotHumanoid(_) => ErrorKind::NoBody,
+            RepairError::View { ref file, .. } => return Self::new(ErrorKind::Motion, &error).in_file(file),
             RepairError::OutOfRange { .. } => ErrorKind::Usage,
             _ => ErrorKind::Motion,
         };

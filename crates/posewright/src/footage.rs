@@ -13,6 +13,8 @@ const LONGEST_SIDE: usize = 2560;
 pub(crate) struct VideoFootage {
     path: PathBuf,
     aspect: f32,
+    /// When its first frame was taken, on the preview's clock.
+    start: f64,
     /// Open from the first picture that is asked for.
     playing: Mutex<Option<Playing>>,
 }
@@ -30,7 +32,7 @@ impl Playing {
         let (mut video, mut frame, mut next) =
             (Video::open(path, Some(LONGEST_SIDE))?, Frame::default(), Frame::default());
         let next = (video.read(&mut frame)? && video.read(&mut next)?).then_some(next);
-        Ok(Self { video, frame, next, asked: 0.0 })
+        Ok(Self { video, frame, next, asked: f64::NEG_INFINITY })
     }
 
     /// Goes on to the frame that is nearest to `time`.
@@ -46,7 +48,11 @@ impl Playing {
 
 impl VideoFootage {
     pub fn new(path: &Path, aspect: f32) -> Self {
-        Self { path: path.into(), aspect, playing: Mutex::default() }
+        Self { path: path.into(), aspect, start: 0.0, playing: Mutex::default() }
+    }
+
+    pub fn starting_at(self, start: f64) -> Self {
+        Self { start, ..self }
     }
 }
 
@@ -57,6 +63,7 @@ impl Footage for VideoFootage {
 
     fn picture(&self, time: f64, size: (usize, usize)) -> Result<Vec<[u8; 3]>, String> {
         let failed = |error: VisionError| format!("{}: {error}", self.path.display());
+        let time = time - self.start;
         let mut slot = self.playing.lock().unwrap_or_else(PoisonError::into_inner);
         let playing = slot.take().filter(|playing| playing.asked <= time);
         let playing = slot.insert(playing.map_or_else(|| Playing::open(&self.path), Ok).map_err(failed)?);

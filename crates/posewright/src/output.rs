@@ -33,6 +33,8 @@ pub enum OutputKind {
     Table,
     /// What was seen of a body in a video.
     Landmarks,
+    /// Cameras' places and lenses.
+    Calibration,
 }
 
 impl OutputKind {
@@ -49,6 +51,7 @@ impl OutputKind {
             Self::Spectrum => vec!["svg", "csv"],
             Self::Table => vec!["csv"],
             Self::Landmarks => vec!["json"],
+            Self::Calibration => vec!["toml"],
             Self::OwnForm => Vec::new(),
         }
     }

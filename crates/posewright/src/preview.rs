@@ -45,6 +45,17 @@ impl Figure {
         Ok(Self(render::Figure::sticks(label, &Take::new(names, times, report.before.clone())?).with_report(report)))
     }
 
+    /// The result's bones over each video but the first, if several cameras saw it.
+    pub fn over_other_views(repaired: &Repaired) -> Vec<Self> {
+        let over = |view: &posewright_core::ViewFit| {
+            let footage =
+                VideoFootage::new(&view.file, view.size[0] as f32 / view.size[1] as f32).starting_at(view.offset);
+            let bones = render::Figure::skeleton(view.name(), &repaired.clip).with_report(&repaired.report);
+            Self(bones.over(Arc::new(footage), &[view.viewpoint]))
+        };
+        repaired.report.views.iter().skip(1).filter(|view| crate::track::is_video(&view.file)).map(over).collect()
+    }
+
     /// The result of a repair on the wooden mannequin, with each joint coloured by its state.
     pub fn after(label: &str, repaired: &Repaired) -> Self {
         Self(Self::of_clip(label, &repaired.clip).0.with_report(&repaired.report))

@@ -24,6 +24,14 @@ pub enum RepairError {
         /// What it was.
         value: f32,
     },
+    /// One of several views cannot be used.
+    #[error("{cause}")]
+    View {
+        /// Its file.
+        file: std::path::PathBuf,
+        /// Why.
+        cause: String,
+    },
     /// The input or the result is not a valid take or clip.
     #[error(transparent)]
     Model(#[from] ModelError),
@@ -35,7 +43,7 @@ impl RepairError {
         match self {
             Self::NoBody => vec![Remedy::Give(Setting::Layout)],
             Self::NotHumanoid(_) => vec![Remedy::Give(Setting::Map)],
-            Self::OutOfRange { .. } | Self::Model(_) => Vec::new(),
+            Self::OutOfRange { .. } | Self::View { .. } | Self::Model(_) => Vec::new(),
         }
     }
 }

@@ -26,6 +26,7 @@ mod smooth;
 mod solve;
 mod stage;
 mod table;
+mod views;
 mod world;
 
 use std::borrow::Cow;
@@ -39,6 +40,7 @@ pub use live::{LivePose, LiveRepair, LiveRigRepair};
 pub use marks::Selection;
 pub use options::{Handedness, Method, NearestWeights, Progress, RepairOptions, SolveOptions, Travel};
 pub use repaired::Repaired;
+pub use views::View;
 
 /// Gives a take's points a rigid humanoid skeleton, believing all of them. Missing points are interpolated.
 pub fn solve(take: &Take, options: &SolveOptions) -> Result<Repaired, RepairError> {

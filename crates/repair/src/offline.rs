@@ -2,7 +2,7 @@
 
 use posewright_core::stats::runs;
 use posewright_core::{Clip, Frame, Landmark, Note, Skeleton, Transform, Vec3, Viewpoint};
-use posewright_lift::{LiftOptions, Lifted, lift};
+use posewright_lift::{LiftOptions, Lifted, LiftedTake, lift};
 use posewright_motion::contact::FootContacts;
 
 use crate::aim::Aimer;
@@ -16,7 +16,9 @@ use crate::solve::{self, JointSet, Solver};
 use crate::stage::Stage;
 use crate::table::{Draft, blank_report, body_frame, judged_joints, record};
 use crate::world::{Placement, Space, Stance, ground};
-use crate::{Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, constrain, feet, lifting, smooth};
+use crate::{
+    Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, constrain, feet, lifting, smooth, views,
+};
 
 /// The space of a recording, which all its people share.
 pub(crate) enum Scene {
@@ -54,6 +56,7 @@ struct Driver<'a> {
     /// For a picture's points: what lifting made of each frame, and where it was seen from.
     lifted: Vec<Option<Lifted>>,
     viewpoints: Vec<Viewpoint>,
+    views: Vec<posewright_core::ViewFit>,
     drafts: Vec<Draft>,
     sensed: Sensed,
     body: Proportions,
@@ -81,6 +84,7 @@ pub(crate) fn points(
     };
     if let Some(by) = last_move {
         driver.carry(std::iter::repeat(by));
+        driver.views.iter_mut().for_each(|view| view.viewpoint = view.viewpoint.then(by));
     }
     let clip = Clip::new(skeleton, person.frame_time, std::mem::take(&mut driver.poses))?;
     let repaired = driver.finish(clip);
@@ -105,7 +109,7 @@ pub(crate) fn clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> 
 
 impl<'a> Driver<'a> {
     fn new(input: Input<'a>, frame_time: f64, frames: Vec<Frame>) -> Self {
-        let (placements, lifted, viewpoints, drafts, poses, contacts, notes, sensed) = Default::default();
+        let (placements, lifted, viewpoints, views, drafts, poses, contacts, notes, sensed) = Default::default();
         Self {
             input,
             frame_time,
@@ -113,6 +117,7 @@ impl<'a> Driver<'a> {
             placements,
             lifted,
             viewpoints,
+            views,
             drafts,
             sensed,
             body: Gauge::measure(&[]),
@@ -129,7 +134,7 @@ impl<'a> Driver<'a> {
         for stage in Stage::ORDER {
             let (drafts, body) = (&mut self.drafts, &mut self.body);
             match (stage, repair) {
-                (Stage::Place, _) => self.place(),
+                (Stage::Place, _) => self.place()?,
                 (Stage::Sides, _) => self.restore_sides(repair),
                 (Stage::Torso, _) => {
                     torso::mend(drafts, dt).then_some(()).ok_or(RepairError::NoBody)?;
@@ -177,20 +182,27 @@ impl<'a> Driver<'a> {
     }
 
     /// Puts points in the world. A clip is there already.
-    fn place(&mut self) {
+    fn place(&mut self) -> Result<(), RepairError> {
         match self.input {
+            Input::Points(person, _, options) if !options.views.is_empty() => {
+                self.take_in(views::lift(person, options)?)
+            }
             Input::Points(person, Scene::Sensed(space, _), options) => {
                 self.frames = person.frames.iter().map(|frame| space.placement().apply(frame)).collect();
                 (self.placements, self.notes) = (vec![space.placement(); self.frames.len()], space.notes(options));
             }
             Input::Points(person, Scene::Pictured(options, _), _) => {
-                let take = lift(&person.frames, self.frame_time as f32, options);
-                self.frames = take.frames.iter().map(|lifted| lifting::frame_of(lifted.as_ref())).collect();
-                self.viewpoints = lifting::viewpoints(take.frames.iter().map(|it| it.as_ref().map(|it| it.viewpoint)));
-                (self.lifted, self.notes) = (take.frames, take.notes);
+                self.take_in(lift(&person.frames, self.frame_time as f32, options))
             }
             Input::Clip(_) => {}
         }
+        Ok(())
+    }
+
+    fn take_in(&mut self, take: LiftedTake) {
+        self.frames = take.frames.iter().map(|lifted| lifting::frame_of(lifted.as_ref())).collect();
+        self.viewpoints = lifting::viewpoints(take.frames.iter().map(|it| it.as_ref().map(|it| it.viewpoint)));
+        (self.lifted, self.notes, self.views) = (take.frames, take.notes, take.views);
     }
 
     /// Makes the drafts.
@@ -301,7 +313,7 @@ impl<'a> Driver<'a> {
         for ((frame, draft), after) in self.frames.iter().zip(&self.drafts).zip(clip.points()) {
             record(&mut report, &draft.reported_verdicts(&self.sensed), &frame.points, &after);
         }
-        report.notes = self.notes;
+        (report.notes, report.views) = (self.notes, self.views);
         Repaired { viewpoints: self.viewpoints, ..Repaired::new(clip, &self.contacts, report, self.placements) }
     }
 }

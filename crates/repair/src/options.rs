@@ -73,6 +73,8 @@ pub struct SolveOptions {
     pub travel: Travel,
     /// What the numbers of a stream mean. A take says so itself, and this counts only where it does not.
     pub measure: Measure,
+    /// Every camera, the take's own first, if there were several.
+    pub views: Vec<crate::View>,
 }
 
 impl SolveOptions {

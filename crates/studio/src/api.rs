@@ -267,6 +267,8 @@ messages! {
         pub joints: Vec<JudgedJoint>,
         /// Each reason for doubt, as a clause such as "it jumped".
         pub reasons: Vec<String>,
+        /// A few words on each camera, if there are several.
+        pub views: Vec<String>,
     }
 }
 

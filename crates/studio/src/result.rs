@@ -184,6 +184,7 @@ pub fn inspect(studio: &Studio, id: &str, steps: Vec<Step>) -> Answer<Packet> {
         frames: report.frame_count(),
         frame_time: report.frame_time,
         joints: report.joints.iter().map(joint).collect(),
+        views: report.views.iter().map(|view| format!("{:+.2} s, {:.0} px off", view.offset, view.error)).collect(),
         reasons: Cue::ALL.iter().map(|cue| cue.meaning().into()).collect(),
     };
     let state = |state| JointState::ALL.iter().position(|&known| known == state).unwrap_or_default() as u8;

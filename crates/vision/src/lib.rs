@@ -12,4 +12,4 @@ mod video;
 pub use error::VisionError;
 pub use frame::Frame;
 pub use pose::{LANDMARKS, Model, Person, Sighting, Tracker, Tracks, check_models, track_video};
-pub use video::{Camera, Video, encode_video, has_video_name, is_video, starts_as_video};
+pub use video::{Camera, LOUDNESS_STEP, Video, encode_video, has_video_name, is_video, loudness, starts_as_video};

@@ -33,7 +33,7 @@ pub enum Verb {
     #[command(after_help = "Examples:
   posewright repair dance.mp4 --to avatar.vrm -o dance.glb
   posewright repair take.csv -o take.glb --report take.html")]
-    Repair(repair::Args),
+    Repair(Box<repair::Args>),
     /// Save what the tracker sees in a video, to repair it later without tracking again
     #[command(after_help = "Example:\n  posewright track dance.mp4 -o dance.json")]
     Track(track::Args),

@@ -77,6 +77,7 @@ impl Run<'_> {
             (Content::Tracks, _) => OutputKind::Landmarks,
             (Content::Result, _) if super::output::is_film(&output.file) => OutputKind::Preview,
             (Content::Result, _) => OutputKind::Motion,
+            (Content::Calibration, _) => OutputKind::Calibration,
             (Content::OwnForm, _) => OutputKind::OwnForm,
             (Content::Report, _) => OutputKind::Report,
             (Content::Preview, _) => OutputKind::Preview,

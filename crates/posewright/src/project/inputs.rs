@@ -58,9 +58,11 @@ impl Project {
         let file = |need: Need| match need {
             Need::Clip(_) | Need::Motion(_) => None,
             Need::Character(_, map) => map.map(|map| Named::Plain(folder.join(map))),
-            Need::Library(file) | Need::Prior(file) | Need::Path(file) | Need::Sound(file) => {
-                Some(Named::Plain(folder.join(file)))
-            }
+            Need::Library(file)
+            | Need::Prior(file)
+            | Need::Path(file)
+            | Need::Sound(file)
+            | Need::Calibration(file) => Some(Named::Plain(folder.join(file))),
             Need::Keys(file) => Some(Named::Keys(folder.join(file))),
             Need::Puppet(file, _) => file.extension().map(|_| Named::Puppet(folder.join(file))),
         };

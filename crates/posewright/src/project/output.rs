@@ -53,6 +53,8 @@ pub enum Content {
     Preview,
     /// What was seen in a video: a body's landmarks, or a hand's markers.
     Tracks,
+    /// Where the cameras of the latest repair stood, and their lenses.
+    Calibration,
 }
 
 /// How an output is written.
@@ -113,6 +115,10 @@ impl Content {
             (Self::Result, _) => written.notes = write_clip(outcome, path, write)?,
             (Self::OwnForm, _) => write_own_form(outcome, path)?,
             (Self::Report, _) => save::save_report(&repair_of(outcome)?.report, &outcome.label(), path)?,
+            (Self::Calibration, _) => match &repair_of(outcome)?.report.views[..] {
+                [] => return Err(Error::usage("only a take of several views has a calibration")),
+                views => crate::output::write_whole(path, |out| posewright_formats::write_calibration(views, out))?,
+            },
             (Self::Preview, _) => crate::step::Preview::default().save(figures(outcome)?, outcome, path, progress)?,
             (Self::Tracks, Made::Hand(hand)) if let HandTracks::Markers(tips) = &hand.tracks => {
                 hand::save_tracks(tips, path)?;
@@ -195,6 +201,7 @@ fn figures(outcome: &Outcome) -> Result<Vec<Figure>, Error> {
     let repaired = repair_of(outcome)?;
     let mut figures =
         vec![Figure::before("before", repaired, outcome.origin.file.as_deref())?, Figure::after("after", repaired)];
+    figures.splice(1..1, Figure::over_other_views(repaired));
     match (&outcome.made, outcome.character()) {
         (Made::Repaired(_), _) => {}
         (_, Some(character)) => figures.push(Figure::of_character("character", outcome.clip()?, character)),

@@ -28,6 +28,8 @@ pub enum Need<'a> {
     Keys(&'a Path),
     /// A [`FloorPath`](super::FloorPath).
     Path(&'a Path),
+    /// A [`Calibration`](super::Calibration).
+    Calibration(&'a Path),
     /// The [`PathBuf`] of a file that holds sound.
     Sound(&'a Path),
     /// A [`Puppet`](crate::Puppet), whose character's file is in this unit if one is given.
@@ -44,6 +46,7 @@ impl<'a> Need<'a> {
         | Self::Prior(name)
         | Self::Keys(name)
         | Self::Sound(name)
+        | Self::Calibration(name)
         | Self::Path(name)
         | Self::Puppet(name, _)) = self;
         name

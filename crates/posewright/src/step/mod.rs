@@ -27,6 +27,7 @@ mod sequence;
 mod solve;
 mod steer;
 mod values;
+mod views;
 mod warp;
 
 use std::sync::Arc;
@@ -54,6 +55,7 @@ use serde::{Deserialize, Serialize};
 pub use solve::{Handedness, Solve, Travel};
 pub use steer::{FloorPath, Steer};
 pub use values::{Aspect, Colours, Numbers, Unit};
+pub use views::Calibration;
 pub use warp::{Keys, KeysFile, Warp};
 
 use self::assets::Operation;

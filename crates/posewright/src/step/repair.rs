@@ -16,6 +16,7 @@ use super::outcome::Outcome;
 use super::read::Read;
 use super::solve::{Solve, reported, takes_of};
 use super::values::is_default;
+use super::views::MOST_VIEWS;
 use crate::Error;
 
 const WEIGHTS: std::ops::RangeInclusive<f64> = 0.0..=1e6;
@@ -152,6 +153,12 @@ pub struct Repair {
     /// Segments' shares of the second
     #[cfg_attr(feature = "clap", arg(long, value_name = "SEGMENT=W", value_delimiter = ','))]
     pub continuity_weights: Vec<SegmentWeight>,
+    /// Other cameras' views of the same performance, as videos or landmarks.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub view: Vec<PathBuf>,
+    /// Where the cameras stood, and their lenses. With none, the performer shows that.
+    #[cfg_attr(feature = "clap", arg(skip))]
+    pub calibration: Option<PathBuf>,
     /// Keep these settings for later, and only solve.
     #[cfg_attr(feature = "clap", arg(skip))]
     pub off: bool,
@@ -202,6 +209,13 @@ fn repair_of(input: &Outcome, repaired: Repaired) -> Arc<Outcome> {
 impl Operation for Repair {
     fn check(&self) -> Result<(), Error> {
         require(!self.solve.or_points, "only a body can be repaired, so its points cannot stay as they are")?;
+        require(self.view.len() < MOST_VIEWS, &format!("a take has at most {MOST_VIEWS} views"))?;
+        require(
+            self.view.is_empty() || !self.live,
+            "several views are lined up as a whole, so they cannot be repaired live",
+        )?;
+        require(self.calibration.is_none() || !self.view.is_empty(), "a calibration is for two views or more")?;
+        self.solve.check_pictures(1 + self.view.len())?;
         within(Setting::Strength, self.strength, 0.0..=2.0)?;
         within(Setting::Alpha, self.alpha, WEIGHTS)?;
         within(Setting::Beta, self.beta, WEIGHTS)?;
@@ -209,7 +223,12 @@ impl Operation for Repair {
     }
 
     fn needs(&self) -> Vec<Need<'_>> {
-        self.library.as_deref().map(Need::Library).into_iter().chain(self.prior.as_deref().map(Need::Prior)).collect()
+        let files = [
+            self.library.as_deref().map(Need::Library),
+            self.prior.as_deref().map(Need::Prior),
+            self.calibration.as_deref().map(Need::Calibration),
+        ];
+        files.into_iter().flatten().chain(self.view.iter().map(|name| Need::Motion(name))).collect()
     }
 
     fn needs_clip(&self) -> bool {
@@ -217,6 +236,7 @@ impl Operation for Repair {
     }
 
     fn apply(&self, input: &Arc<Outcome>, assets: &Assets) -> Result<Arc<Outcome>, Error> {
+        require(self.view.is_empty(), "a view is a video or its landmarks, and this is a clip")?;
         let options = self.options(&input.origin.read, assets)?;
         let progress = &mut |share| (assets.progress)("repairing", share);
         Ok(repair_of(input, engine::repair_clip(input.clip()?, &options, progress)?))
@@ -229,7 +249,8 @@ impl Operation for Repair {
         let Some(takes) = takes_of(people) else {
             return people.iter().map(|person| self.apply(person, assets)).collect();
         };
-        let options = self.options(&people[0].origin.read, assets)?;
+        let mut options = self.options(&people[0].origin.read, assets)?;
+        options.solve.views = self.views(&people[0], assets)?;
         let results = engine::repair_together(&takes, &options, &mut |share| (assets.progress)("repairing", share))?;
         Ok(people.iter().zip(results).map(|(person, repaired)| repair_of(person, repaired)).collect())
     }

@@ -53,10 +53,10 @@ pub struct Solve {
     /// The handedness of the sensor's axes [default: from the body]
     #[cfg_attr(feature = "clap", arg(long))]
     pub handedness: Option<Handedness>,
-    /// The picture's shape, for normalised landmarks, such as 16:9 [default: from the bones' lengths]
+    /// The picture's shape, for normalised landmarks, such as 16:9; with commas, one for each view [default: from the bones' lengths]
     #[cfg_attr(feature = "clap", arg(long, value_name = "W:H"))]
     pub aspect: Option<Aspect>,
-    /// The picture's size, for points in pixels, such as 1920x1080 [default: the smallest usual one that holds them]
+    /// The picture's size, for points in pixels, such as 1920x1080; likewise [default: the smallest usual one that holds them]
     #[cfg_attr(feature = "clap", arg(long, value_name = "WxH"))]
     pub size: Option<Numbers>,
     /// The camera's angle of view across the picture's longer side [default: from the performer's travel, or 64]
@@ -88,9 +88,9 @@ impl Solve {
         let mut options = SolveOptions::default();
         options.up = read.up;
         options.keep_space = self.keep_space;
-        options.aspect = self.aspect.map(|aspect| aspect.0 as f32);
+        options.aspect = self.picture(0)?.0;
         options.height = self.height.map(|height| height as f32);
-        options.camera = Camera { size: self.size()?, fov: self.fov.map(|fov| fov.to_radians() as f32) };
+        options.camera = Camera { size: self.picture(0)?.1, fov: self.fov.map(|fov| fov.to_radians() as f32) };
         options.mirrored = self.mirrored;
         options.fingers = self.fingers;
         options.handedness = self.handedness.map(|handedness| match handedness {
@@ -105,18 +105,34 @@ impl Solve {
         Ok(options)
     }
 
-    fn size(&self) -> Result<Option<[u32; 2]>, Error> {
-        let Some(Numbers(sides)) = &self.size else { return Ok(None) };
-        let sides = <[f64; 2]>::try_from(&sides[..])
-            .map_err(|_| Error::usage("a picture's size is as 1920x1080").with(Remedy::Check(Setting::Size)))?;
-        sides.into_iter().try_for_each(|side| within(Setting::Size, Some(side), 16.0..=65536.0))?;
-        Ok(Some(sides.map(|side| side as u32)))
+    /// The shape and the size of one view's picture. One value serves all views.
+    pub(super) fn picture(&self, view: usize) -> Result<(Option<f32>, Option<[u32; 2]>), Error> {
+        let (shapes, sides) =
+            (self.aspect.as_ref().map_or(&[][..], |it| &it.0), self.size.as_ref().map_or(&[][..], |it| &it.0));
+        let (sizes, []) = sides.as_chunks::<2>() else {
+            return Err(Error::usage("a picture's size is as 1920x1080").with(Remedy::Check(Setting::Size)));
+        };
+        sides.iter().try_for_each(|&side| within(Setting::Size, Some(side), 16.0..=65536.0))?;
+        let size = sizes.get(view).or(sizes.first()).map(|size| size.map(|side| side as u32));
+        Ok((shapes.get(view).or(shapes.first()).map(|&shape| shape as f32), size))
+    }
+
+    /// Refuses shapes and sizes that are neither one, nor one for each of so many `views`.
+    pub(super) fn check_pictures(&self, views: usize) -> Result<(), Error> {
+        let counts = [
+            (Setting::Aspect, self.aspect.as_ref().map(|it| it.0.len())),
+            (Setting::Size, self.size.as_ref().map(|it| it.0.len() / 2)),
+        ];
+        let odd = counts.into_iter().find(|(_, count)| count.is_some_and(|count| count != 1 && count != views));
+        odd.map_or(Ok(()), |(setting, _)| {
+            Err(Error::usage("give one picture's shape or size, or one for each view").with(Remedy::Check(setting)))
+        })
     }
 }
 
 impl Operation for Solve {
     fn check(&self) -> Result<(), Error> {
-        self.size()?;
+        self.picture(0)?;
         within(Setting::Fov, self.fov, 5.0..=150.0)?;
         within(Setting::Height, self.height, 0.3..=3.0)
     }

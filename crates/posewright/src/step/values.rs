@@ -7,7 +7,7 @@ use posewright_puppet::MarkerColours;
 use serde::{Deserialize, Serialize};
 
 /// A value that may be given as a number or in words.
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(untagged, expecting = "a number or text")]
 enum Typed {
     Number(f64),
@@ -55,20 +55,33 @@ impl TryFrom<Typed> for Unit {
     }
 }
 
-/// A picture's width over its height. It is typed as `16:9`, `1080x1920` or a number.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// A picture's width over its height. It is typed as `16:9`, `1080x1920` or a number, with commas for several views.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "ts", derive(ts_rs::TS))]
-#[serde(try_from = "Typed")]
-pub struct Aspect(pub(super) f64);
+#[cfg_attr(feature = "ts", ts(type = "number | string"))]
+#[serde(try_from = "Typed", into = "Typed")]
+pub struct Aspect(pub(super) Vec<f64>);
+
+impl From<Aspect> for Typed {
+    fn from(Aspect(ratios): Aspect) -> Self {
+        if let [ratio] = ratios[..] {
+            Self::Number(ratio)
+        } else {
+            Self::Text(ratios.iter().map(f64::to_string).collect::<Vec<_>>().join(","))
+        }
+    }
+}
 
 impl FromStr for Aspect {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (width, height) = text.split_once([':', 'x']).unwrap_or((text, "1"));
         let side = |text: &str| text.trim().parse::<f64>().ok().filter(|side| *side > 0.0);
-        let ratio = side(width).zip(side(height)).map(|(width, height)| width / height);
-        ratio.filter(|ratio| (0.1..=10.0).contains(ratio)).map(Self).ok_or("a picture's shape is as 16:9 or 1080x1920")
+        let ratio = |text: &str| {
+            let (width, height) = text.split_once([':', 'x']).unwrap_or((text, "1"));
+            Some(side(width)? / side(height)?).filter(|ratio| (0.1..=10.0).contains(ratio))
+        };
+        text.split(',').map(ratio).collect::<Option<_>>().map(Self).ok_or("a picture's shape is as 16:9 or 1080x1920")
     }
 }
 
@@ -105,8 +118,7 @@ impl FromStr for Numbers {
             let number = entry.trim().parse().ok().filter(|number: &f64| number.is_finite());
             number.ok_or_else(|| format!("entry {}, `{entry}`, is not a number", index + 1))
         };
-        let marks: &[char] = if text.contains(',') { &[','] } else { &['x', 'X'] };
-        text.split(marks).enumerate().map(number).collect::<Result<_, _>>().map(Self)
+        text.split([',', 'x', 'X']).enumerate().map(number).collect::<Result<_, _>>().map(Self)
     }
 }
 

@@ -9,6 +9,7 @@ use posewright_core::{Cue, JointState, Report, Run, Setting};
 
 use super::charts::{self, Lane, Stretch};
 use super::column::JointColumn;
+use super::plan::{self, Plan};
 use crate::{PageHead, RenderError, colours};
 
 /// The most rows in the table of runs; the longest are kept.
@@ -27,6 +28,7 @@ struct Page<'a> {
     cues: Vec<(Cue, usize)>,
     runs: Vec<Run>,
     run_count: usize,
+    plan: Plan,
 }
 
 struct JointCharts {
@@ -50,7 +52,16 @@ pub fn report_html(report: &Report, title: &str, out: &mut dyn Write) -> Result<
     runs.sort_by_key(|run| (run.frames.start, run.joint));
 
     let (head, mut out) = (PageHead { title, kind: "repair report" }, BufWriter::new(out));
-    let page = Page { head, report, ticks: charts::ticks(report), joints: joints(report), cues, runs, run_count };
+    let page = Page {
+        head,
+        report,
+        ticks: charts::ticks(report),
+        joints: joints(report),
+        cues,
+        runs,
+        run_count,
+        plan: Plan::of(report),
+    };
     page.write_into(&mut out)?;
     Ok(out.flush()?)
 }

@@ -32,6 +32,7 @@ struct Document<'a, R, J> {
     cues: Map<String, Value>,
     notes: Vec<Value>,
     check: Value,
+    views: Vec<Value>,
     runs: R,
     joints: J,
 }
@@ -57,6 +58,22 @@ fn note(note: &Note) -> Value {
     }
     let flags: Vec<String> = note.remedies.iter().map(|remedy| remedy.setting().flag()).collect();
     json!({ "text": note.text, "flag": flags.join(" or ") })
+}
+
+fn view(view: &posewright_core::ViewFit) -> Value {
+    let camera = view.viewpoint.camera;
+    json!({
+        "name": view.name(),
+        "offset": rounded(view.offset),
+        "by_sound": view.is_heard,
+        "mirrored": view.is_mirrored(),
+        "position": camera.translation.to_array().map(rounded),
+        "rotation": camera.rotation.to_array().map(rounded),
+        "fov": rounded(view.fov()),
+        "size": view.size,
+        "error": rounded(view.error),
+        "share": rounded(view.share),
+    })
 }
 
 /// A clip's verdict and faults, whose fields docs/check.md lists.
@@ -109,6 +126,7 @@ pub fn report_json(report: &Report, title: &str, out: &mut dyn Write) -> Result<
         cues: Cue::ALL.iter().map(|cue| (cue.name().into(), cue.meaning().into())).collect(),
         notes: report.notes.iter().map(note).collect(),
         check: findings_json(&report.findings),
+        views: report.views.iter().map(view).collect(),
         runs: Streamed(|| runs.iter().map(run)),
         joints: Streamed(|| JointColumn::all(report).map(joint)),
     };

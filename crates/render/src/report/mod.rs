@@ -4,6 +4,7 @@ mod charts;
 mod column;
 mod html;
 mod json;
+mod plan;
 
 pub use html::report_html;
 pub use json::{findings_json, report_json};

@@ -139,6 +139,7 @@ test("videos wait their turn, and each that fails says why", needsData, async (t
   const outcomes = [/This is not a video/, /^<b>phone.mp4\s+7 frames/, /6 frames/, /Nobody was found/, /cut short/];
   for (const [index, outcome] of outcomes.entries()) assert.match(await items.nth(index).innerText(), outcome);
   assert.equal(seen.videoSockets, 5);
+  await press(page, "Keep them apart");
   const takes = page.getByRole("list", { name: "Takes" }).getByRole("listitem");
   assert.match((await takes.allInnerTexts()).join(), /^<b>phone.mp4.*0.3 s,old.avi[^,]*$/s);
 });
@@ -160,6 +161,18 @@ test("from nothing, a video and an avatar become a take that plays beside its vi
     [...document.querySelectorAll("video")].some(({ currentTime }) => currentTime > 0.4),
   );
   await screenshot(page, "video");
+});
+
+test("two phones' videos that are dropped together are made one take", needsData, async (t) => {
+  const { page } = await openLive(t, cautious, "capture");
+  const videos = ["a", "b"].map((name) => [`${name}.mov`, readFileSync(shared(`footage/phones-walk.${name}.mov`))]);
+  await page.getByRole("switch", { name: "Larger model" }).uncheck();
+  await drop(page, Object.fromEntries(/** @type {[string, Buffer][]} */ (videos)));
+  await press(page, "Make one take");
+  await page.getByRole("list", { name: "Other views" }).getByText(/px off/).waitFor();
+  await settled(page);
+  assert.equal(await page.getByRole("list", { name: "Takes" }).getByRole("listitem").count(), 1);
+  await screenshot(page, "views");
 });
 
 test("a refused camera and an empty room each get a plain message", async (t) => {

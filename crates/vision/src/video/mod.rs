@@ -8,14 +8,16 @@ mod encoder;
 mod ffmpeg;
 mod h264;
 mod mp4;
+mod sound;
 
 use std::fs::File;
 use std::path::Path;
 
+pub use self::encoder::encode_video;
+pub use self::sound::{LOUDNESS_STEP, loudness};
 use crate::{Frame, VisionError};
 pub use camera::Camera;
 pub use container::{has_video_name, is_video, starts_as_video};
-pub use encoder::encode_video;
 use ffmpeg::Ffmpeg;
 use h264::H264;
 

@@ -2,6 +2,7 @@ import "./live.css";
 import { Film, RotateCcw } from "lucide";
 import type { DocumentInfo } from "../api";
 import type { App, Panel } from "../panel";
+import { offerToMerge } from "../repair/views";
 import { ANY_VIDEO } from "../shell/files";
 import { button, hint, legend, section, select, toggle } from "../ui/controls";
 import { chooseFiles, h } from "../ui/dom";
@@ -102,6 +103,7 @@ class Capture implements Panel {
     });
     this.queue.changed.listen(() => {
       this.change(() => !this.queue.busy && this.feed.stop());
+      if (!this.queue.busy) offerToMerge(app.studio, this.queue.made.filter(({ video }) => video));
     });
     app.studio.changed.listen(() => this.listCharacters());
     this.listCharacters();

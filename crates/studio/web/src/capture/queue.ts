@@ -24,6 +24,8 @@ export class Queue {
   readonly changed = new Signal();
   readonly element = h("ul", { class: "queue", "aria-label": "Videos" });
   busy = false;
+  /** The takes of the videos that came since it was last idle. */
+  made: DocumentInfo[] = [];
   private readonly entries: Entry[] = [];
 
   constructor(private readonly track: (job: Job) => Promise<DocumentInfo>) {
@@ -69,14 +71,15 @@ export class Queue {
   }
 
   private async work(): Promise<void> {
-    this.busy = true;
+    [this.busy, this.made] = [true, []];
     this.changed.emit();
     for (let entry = this.entries.shift(); entry; entry = this.entries.shift()) {
       if (entry.job.signal.aborted) continue;
       entry.mark("tracking", "Opening");
       try {
-        const { frames, seconds } = await this.track(entry.job);
-        entry.mark("done", `${frames} frames, ${seconds.toFixed(1)} s`);
+        const take = await this.track(entry.job);
+        this.made.push(take);
+        entry.mark("done", `${take.frames} frames, ${take.seconds.toFixed(1)} s`);
       } catch (error) {
         entry.mark("failed", messageOf(error));
       }

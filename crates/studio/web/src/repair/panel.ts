@@ -14,6 +14,7 @@ import { ConfidenceMap } from "./map";
 import { markSelection, marksSection } from "./marks";
 import { Selection } from "./selection";
 import { sourceSection } from "./source";
+import { viewsSection } from "./views";
 
 /** Each state's share of all joints in all frames. */
 function tally({ states }: Inspection): HTMLElement[] {
@@ -104,6 +105,7 @@ export function repairPanel(app: App, player: Player): Panel {
   const figures = h("div", { class: "figures", role: "group", "aria-label": "Shares of all joints and frames" });
   const marks = marksSection(studio, player, selection);
   const source = sourceSection(studio, files);
+  const views = viewsSection(studio);
   let inspected: Inspection | null = null;
 
   return playerPanel(app, player, {
@@ -111,6 +113,7 @@ export function repairPanel(app: App, player: Player): Panel {
     scope: "plain",
     sections: [
       section("Repair", on.element, strength.element, figures),
+      views.element,
       marks.element,
       trimSection(studio),
       source.element,
@@ -134,6 +137,7 @@ export function repairPanel(app: App, player: Player): Panel {
       after.caption.textContent = repairing ? "After" : whenOff;
       marks.show();
       source.show();
+      views.show();
       if (inspection === inspected) return;
       inspected = inspection;
       fill(figures, ...(inspection ? tally(inspection) : []));

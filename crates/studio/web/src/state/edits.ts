@@ -39,7 +39,7 @@ export interface Edits {
   layers: StepOf<"layer">[];
   steer: StepOf<"steer"> | null;
   loop: StepOf<"loop"> | null;
-  repair: { on: boolean; strength: number; marks: Mark[] };
+  repair: { on: boolean; strength: number; marks: Mark[]; views: string[] };
   trim: { start: number; end: number } | null;
   /** `weight` is the other clip's share, from 0 to 1. */
   blend: { clip: string; weight: number } | null;
@@ -120,7 +120,7 @@ export function editsOf(steps: Step[], { seconds }: DocumentInfo): Edits {
     layers,
     steer: steer ?? null,
     loop: loop ?? null,
-    repair: { on: !!repair && !repair.off, strength: repair?.strength ?? 1, marks: [...marks(false), ...marks(true)] },
+    repair: { on: !!repair && !repair.off, strength: repair?.strength ?? 1, marks: [...marks(false), ...marks(true)], views: repair?.view ?? [] },
     trim: trim ? { start: trim.start ?? 0, end: trim.end ?? seconds } : null,
     blend: blend ? { clip: blend.with?.[0] ?? "", weight: other / (own + other) } : null,
     gains: filter?.gains ?? Array<number>(BANDS).fill(1),
@@ -186,12 +186,12 @@ const WRITERS: Record<keyof Edits, (steps: Step[], edits: Edits, take: DocumentI
   },
   steer: (steps, { steer }) => put(steps, controlled(steps).steer, steer && !hasOnly(steer) && steer),
   loop: (steps, { loop }) => put(steps, controlled(steps).loop, loop),
-  repair(steps, { repair: { on, strength, marks } }, { points }) {
+  repair(steps, { repair: { on, strength, marks, views } }, { points }) {
     const old = controlled(steps).repair ?? controlled(steps).solve;
     const [protect, force] = [true, false].map((wanted) =>
       marks.filter(({ good }) => good === wanted).map(({ joints, start, end }) => ({ joints, start, end })),
     );
-    const next: Step = { ...old, do: "repair", off: !on, strength: strength === 1 ? null : strength, protect, force };
+    const next: Step = { ...old, do: "repair", off: !on, strength: strength === 1 ? null : strength, protect, force, view: views };
     put(steps, old, (on || points || !hasOnly(next, "off")) && next);
   },
   trim: (steps, { trim }) => put(steps, controlled(steps).trim, trim && { do: "trim", ...trim }),

@@ -1,0 +1,96 @@
+//! Cameras' calibrations, in the TOML that Anipose, Pose2Sim and FreeMoCap share.
+
+use std::f32::consts::FRAC_PI_2;
+use std::io::{self, Write};
+
+use glam::{Quat, Vec2, Vec3};
+use posewright_core::{Calibrated, Transform, ViewFit, rotation};
+use serde::Deserialize;
+
+use crate::FormatError;
+use crate::text::quoted;
+
+const REMEDY: &str = "give the TOML of Pose2Sim, Anipose or FreeMoCap, with a table for each camera";
+
+/// Its rotation, as a Rodrigues vector, and its translation lead from the world to the camera.
+#[derive(Deserialize)]
+struct Entry {
+    name: Option<String>,
+    size: [f32; 2],
+    matrix: [[f32; 3]; 3],
+    #[serde(default)]
+    distortions: Vec<f32>,
+    rotation: [f32; 3],
+    translation: [f32; 3],
+    #[serde(default)]
+    fisheye: bool,
+}
+
+/// The cameras, in the order in which the file has them.
+pub fn read_calibration(text: &str) -> Result<Vec<Calibrated>, FormatError> {
+    let slip = |error: toml::de::Error| {
+        FormatError::malformed(error.message(), REMEDY).at(text.as_bytes(), error.span().map_or(0, |span| span.start))
+    };
+    let mut tables: Vec<_> = toml::from_str::<std::collections::HashMap<toml::Spanned<String>, toml::Value>>(text)
+        .map_err(slip)?
+        .into_iter()
+        .collect();
+    tables.retain(|(_, table)| table.get("matrix").is_some() || table.get("rotation").is_some());
+    tables.sort_by_key(|(key, _)| key.span().start);
+    let camera = |(key, table): (toml::Spanned<String>, toml::Value)| {
+        let fault = |cause: &str| {
+            FormatError::malformed(format!("camera {}: {cause}", quoted(key.as_ref())), REMEDY)
+                .at(text.as_bytes(), key.span().start)
+        };
+        let Entry { name, size, matrix: [x, y, _], distortions, rotation, translation, fisheye } =
+            table.try_into().map_err(|error: toml::de::Error| fault(error.message()))?;
+        let (size, focal, centre) = (Vec2::from(size), Vec2::new(x[0], y[1]), Vec2::new(x[2], y[2]));
+        let numbers = [size.to_array(), focal.to_array(), centre.to_array()];
+        if size.min(focal).min_element() < 1.0
+            || !numbers
+                .iter()
+                .flatten()
+                .chain(&distortions)
+                .chain(&rotation)
+                .chain(&translation)
+                .all(|it| it.abs() < 1e9)
+        {
+            return Err(fault("its size and its focal lengths must be pixels, and all its values numbers"));
+        }
+        if distortions.iter().skip(5).any(|&value| value != 0.0) {
+            return Err(fault("it has more than five terms of distortion"));
+        }
+        let pose = Transform::new(rotation::exp(rotation.into()), translation.into()).inverse();
+        let distortions = std::array::from_fn(|term| distortions.get(term).copied().unwrap_or(0.0));
+        Ok(Calibrated {
+            name: name.unwrap_or_else(|| key.as_ref().clone()),
+            size,
+            focal,
+            centre,
+            distortions,
+            is_fisheye: fisheye,
+            pose,
+        })
+    };
+    if tables.is_empty() {
+        return Err(FormatError::malformed("the file has no camera", REMEDY));
+    }
+    tables.into_iter().map(camera).collect()
+}
+
+/// In metres with Z up, as Pose2Sim has it.
+pub fn write_calibration(views: &[ViewFit], out: &mut dyn Write) -> io::Result<()> {
+    let z_up = Transform::new(Quat::from_rotation_x(FRAC_PI_2), Vec3::ZERO);
+    for (number, view) in views.iter().enumerate() {
+        let (size, to_camera) =
+            (Vec2::from(view.size.map(|side| side as f32)), (z_up * view.viewpoint.camera).inverse());
+        let ([fx, fy], [cx, cy]) = ((size / view.viewpoint.span.abs()).to_array(), (size / 2.0).to_array());
+        let name = serde_json::Value::from(view.file.file_stem().unwrap_or_default().to_string_lossy());
+        writeln!(out, "[cam_{number}]\nname = {name}\nsize = {:?}", view.size)?;
+        writeln!(out, "matrix = {:?}\ndistortions = {:?}", [[fx, 0.0, cx], [0.0, fy, cy], [0.0, 0.0, 1.0]], [0.0; 4])?;
+        writeln!(out, "rotation = {:?}", rotation::log(to_camera.rotation).to_array())?;
+        writeln!(out, "translation = {:?}\nfisheye = false\n", to_camera.translation.to_array())?;
+    }
+    let error = views.iter().map(|view| view.error).sum::<f32>() / views.len() as f32;
+    writeln!(out, "[metadata]\nadjusted = false\nerror = {error:.2}\nposewright = 1")
+}
