@@ -94,3 +94,56 @@ pub fn write_calibration(views: &[ViewFit], out: &mut dyn Write) -> io::Result<(
     let error = views.iter().map(|view| view.error).sum::<f32>() / views.len() as f32;
     writeln!(out, "[metadata]\nadjusted = false\nerror = {error:.2}\nposewright = 1")
 }
+
+#[cfg(test)]
+mod tests {
+    use posewright_core::Viewpoint;
+
+    use super::*;
+
+    #[test]
+    fn what_is_written_reads_back_in_order_and_a_slip_names_its_camera() {
+        let view = |number: u8| {
+            let camera = Transform::new(Quat::from_rotation_y(f32::from(number)), Vec3::new(number.into(), 1.5, 3.0));
+            let viewpoint = Viewpoint { camera, span: Vec2::new(1.28, 0.72), extent: Vec2::ONE, hips: Vec3::Z };
+            ViewFit {
+                file: format!("my \"{number}\".mp4").into(),
+                offset: 0.0,
+                is_heard: false,
+                viewpoint,
+                size: [1280, 720],
+                error: 1.0,
+                share: 1.0,
+            }
+        };
+        let (views, mut bytes) = ((0..12).map(view).collect::<Vec<_>>(), Vec::new());
+        write_calibration(&views, &mut bytes).unwrap();
+        let text = String::from_utf8(bytes).unwrap();
+        for (camera, view) in read_calibration(&text).unwrap().iter().zip(&views) {
+            let Vec3 { x, y, z } = view.viewpoint.camera.translation;
+            assert!(
+                camera.pose.translation.distance(Vec3::new(x, -z, y)) < 1e-4 && (camera.focal.x - 1000.0).abs() < 0.01
+            );
+            assert_eq!(camera.name, view.name().trim_end_matches(".mp4"));
+        }
+        let slip = read_calibration(&text.replacen("rotation = [", "rotation = [\"x\", ", 2)).unwrap_err();
+        assert!(slip.cause().contains("cam_0") && read_calibration("[metadata]").is_err(), "{slip}");
+    }
+
+    #[test]
+    fn distortion_is_undone() {
+        let entry = "[a]\nsize = [1000, 1000]\nmatrix = [[500, 0, 490], [0, 500, 510], [0, 0, 1]]\nrotation = [0, 0, 0]\ntranslation = [0, 0, 0]";
+        // Where OpenCV's formulas put the tangents (0.6, -0.3).
+        for (terms, pixel) in [
+            ("[-0.2, 0.05, 0.01, -0.02]", (752.54, 378.73)),
+            ("[0.1, 0.0, 0.0, 0.0]\nfisheye = true", (763.47, 373.26)),
+        ] {
+            let camera = read_calibration(&format!("{entry}\ndistortions = {terms}")).unwrap().remove(0);
+            assert!(
+                camera.tangent(pixel.into()).distance(Vec2::new(0.6, -0.3)) < 1e-3,
+                "{}",
+                camera.tangent(pixel.into())
+            );
+        }
+    }
+}

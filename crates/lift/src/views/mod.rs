@@ -22,14 +22,18 @@ use crate::{LiftOptions, LiftedTake};
 /// Cameras whose lines of sight are less than this far apart show no more depth than one, in degrees.
 const TOGETHER: f32 = 8.0;
 /// A view's lines of sight pass within this of the first view's, in metres, if they show one performance.
-const SAME: f32 = 0.035;
+const SAME: f32 = 0.045;
 /// It must agree in this share of the time that the two have in common.
-const LEAST_AGREEMENT: f32 = 0.4;
-/// A camera has moved if for more than this share of that time the poses agree and the places do not.
-const MOST_DISPLACED: f32 = 0.12;
+const LEAST_AGREEMENT: f32 = 0.5;
+/// One that misses by more than these metres, and agrees in less than this share of it, may show another take.
+const LOOSE: (f32, f32) = (0.026, 0.85);
+/// A camera has moved if the poses are alike in this share of that time (the second if the lines do not meet), and one body
+/// drifts from the other by these metres.
+const LEAST_ALIKE: (f32, f32) = (0.85, 0.6);
+const MOST_DRIFT: f32 = 0.06;
 /// A calibration may leave this many times the misses that the body's own does, and these metres more.
 const CALIBRATED: (f32, f32) = (2.0, 0.01);
-/// Another reading of a view must leave less than this share of the misses: a mirrored one, or one against the sound.
+/// Another reading of a view must be better by more than the inverse of this: a mirrored one, or one against the sound.
 const CLEARLY: f32 = 0.8;
 
 /// One person in one camera's frames, which are `dt` seconds apart.
@@ -58,11 +62,11 @@ pub struct View {
 #[derive(Debug, Clone, Copy, PartialEq, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum ViewError {
-    #[error(
-        "it does not show the performance that the first view does, or they have less than a second of it in common"
-    )]
+    #[error("it does not show the performance that the first view does, or less than half of it")]
     OtherPerformance(usize),
-    #[error("its camera or the first one moved during the take; stand both still, or use one view alone")]
+    #[error(
+        "its camera or the first one moved during the take, or it shows another; stand both still, or use one view alone"
+    )]
     Moved(usize),
     #[error(
         "its camera stands {1:.0} degrees from the first, too near to show depth; stand them 30 to 150 degrees apart, or use one view alone"
@@ -102,12 +106,14 @@ fn align<'a>(first: &Reading, loudness: &(f32, Vec<f32>), view: &'a View, freedo
             for (offset, is_heard) in heard.map(|offset| (offset, true)).into_iter().chain(offsets) {
                 let Some(pairing) = Pairing::found(first, &reading, offset, freedom) else { continue };
                 let handicap = CLEARLY.powi(i32::from(is_heard) - i32::from(is_mirrored));
-                tried.push((pairing.doubt() * handicap, is_mirrored, is_heard, pairing));
+                tried.push((handicap / pairing.evidence, is_mirrored, is_heard, pairing));
             }
-            reading.estimates.iter_mut().flatten().for_each(|estimate| *estimate = estimate.mirrored());
+            reading.mirror();
         }
         let (doubt, is_mirrored, is_heard, pairing) = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
-        reading.lens = if is_mirrored { reading.lens.mirrored() } else { reading.lens };
+        if is_mirrored {
+            reading.mirror();
+        }
         Some((doubt, Aligned { reading, pairing, is_heard }))
     };
     view.people.iter().filter_map(best_of).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
@@ -117,7 +123,7 @@ fn align<'a>(first: &Reading, loudness: &(f32, Vec<f32>), view: &'a View, freedo
 pub fn lift_views(views: &[View]) -> Result<LiftedTake, ViewError> {
     let (Footage { frames, dt }, mut options) = (&views[0].people[0], views[0].options);
     let guesses_lens = |view: &View| view.options.camera.fov.is_none();
-    let (first, survey) = Reading::surveyed(frames, *dt, &options);
+    let first = Reading::surveyed(frames, *dt, &options).0;
     let mut others = Vec::new();
     for (number, view) in views.iter().enumerate().skip(1) {
         let freedom = Freedom::Cameras([guesses_lens(&views[0]), guesses_lens(view)]);
@@ -130,14 +136,12 @@ pub fn lift_views(views: &[View]) -> Result<LiftedTake, ViewError> {
     for (number, Aligned { reading, pairing, .. }) in (1..).zip(&mut others) {
         *reading = Reading::new(reading.frames, reading.dt, reading.lens.zoomed(pairing.zooms[1].exp()), true);
         *pairing = Pairing { zooms: [0.0; 2], ..*pairing }.refined(&first, reading, Freedom::Cameras([false; 2]));
-        match pairing {
-            it if it.displaced > MOST_DISPLACED
-                || (it.miss > SAME && it.alike > LEAST_AGREEMENT && survey.has_moved()) =>
-            {
-                return Err(ViewError::Moved(number));
-            }
-            it if it.miss > SAME || it.agreement < LEAST_AGREEMENT => return Err(ViewError::OtherPerformance(number)),
-            _ => {}
+        let fails_to_meet = pairing.miss > SAME || pairing.agreement < LEAST_AGREEMENT;
+        if pairing.alike > if fails_to_meet { LEAST_ALIKE.1 } else { LEAST_ALIKE.0 } && pairing.drift > MOST_DRIFT {
+            return Err(ViewError::Moved(number));
+        }
+        if fails_to_meet {
+            return Err(ViewError::OtherPerformance(number));
         }
         if let Some(given) = views[0].pose.zip(views[number].pose).map(|(first, own)| first.inverse() * own) {
             let scaled = given.translation.normalize_or_zero() * pairing.pose.translation.length();
@@ -170,8 +174,10 @@ fn fused(all: &[Aligned], views: &[View], options: &LiftOptions) -> LiftedTake {
     let (Reading { frames, dt, lens, .. }, poses) =
         (&all[0].reading, all.iter().map(|it| it.pairing.pose).collect::<Vec<_>>());
     let own_time = |view: &Aligned, frame: usize| frame as f32 * dt - view.pairing.offset;
-    let along = |view: &Aligned| (0..frames.len()).map(|frame| view.reading.at(own_time(view, frame))).collect();
-    let (estimates, used) = fuse::all(&all.iter().map(along).collect::<Vec<_>>(), &poses, *dt);
+    let along = |view: &Aligned| (0..frames.len()).map(|frame| view.reading.sighted(own_time(view, frame))).collect();
+    let (estimates, used) = fuse::all(&all.iter().map(along).collect::<Vec<_>>(), &poses, *dt, &|view, frame| {
+        all[view].reading.at(own_time(&all[view], frame))
+    });
     let witness = |view: usize, frame: usize| {
         let Reading { frames, dt, lens, sightings, .. } = &all[view].reading;
         let at = used[view][frame].then(|| (own_time(&all[view], frame) / dt).round() as usize)?;
@@ -220,5 +226,12 @@ fn fused(all: &[Aligned], views: &[View], options: &LiftOptions) -> LiftedTake {
     };
     let mut notes: Vec<Note> = all.iter().filter_map(|view| view.reading.lens.note()).collect();
     notes.extend(options.size_note());
+    for (number, _) in
+        (1..).zip(all).filter(|(_, view)| view.pairing.miss > LOOSE.0 && view.pairing.agreement < LOOSE.1)
+    {
+        notes.push(Note::warning(format!(
+            "view {number} agrees only loosely with the first; check that it shows the same take"
+        )));
+    }
     LiftedTake { frames: lifted, notes, views: all.iter().enumerate().map(fit).collect() }
 }

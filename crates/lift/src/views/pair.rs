@@ -1,16 +1,18 @@
 //! Where a second camera stands, its lens and the first one's, and its clock: a bundle adjustment on the body.
 //!
 //! Both views place each joint, firmly across their line of sight and loosely along it. The fit brings the two places
-//! together, and lets each view's distance be wrong in each frame. So the joints themselves are no unknowns.
+//! together, and lets each view's distance be wrong in each frame. So the joints themselves are no unknowns. It also
+//! asks that the limbs keep their lengths.
 
 use glam::{Mat3, Quat, Vec3, Vec3Swizzles};
 use nalgebra::{SMatrix, SVector};
 use posewright_core::stats::{median_of, median_point, quantile};
 use posewright_core::{Transform, rotation};
 
-use super::fuse::{AGREEING, OUTLIER, covariance, miss};
-use crate::body::HEEL;
+use super::fuse::{AGREEING, OUTLIER, are_alike, covariance, miss};
+use crate::body::{ANKLE, ELBOW, HEEL, HIP, KNEE, SHOULDER, WRIST};
 use crate::estimate::Estimate;
+use crate::evidence::inverse;
 use crate::reading::Reading;
 use crate::survey::LENSES;
 
@@ -20,12 +22,18 @@ const ROUNDS: (usize, usize) = (6, 10);
 const FEWEST_SAMPLES: usize = 6;
 /// The seconds for which a joint's error lasts, so that closer frames count for less.
 const LASTS: f32 = 0.4;
-/// Poses are alike if their joints are within this of each other, in metres, once they are turned the same way.
-const ALIKE: f32 = 0.1;
+/// The network's errors of depth go together over the body and over time, so here they count as this many times larger.
+const LOOSER: f32 = 3.0;
+/// A fused bone's length varies by this share.
+const BONES: f64 = 0.05;
+/// Lines of sight pass each other by about this even when all is right, in metres.
+const USUAL_MISS: f32 = 0.025;
 /// A turn, a shift, two lenses and a clock.
 const UNKNOWNS: usize = 9;
 /// The step by which each derivative is taken.
 const NUDGE: f32 = 4e-3;
+
+const LIMBS: [(usize, usize); 4] = [(SHOULDER, ELBOW), (ELBOW, WRIST), (HIP, KNEE), (KNEE, ANKLE)];
 
 type Change = SVector<f64, UNKNOWNS>;
 
@@ -49,12 +57,13 @@ pub(super) struct Pairing {
     /// By how much the lines of sight pass each other as a rule, in metres, and the degrees between them.
     pub miss: f32,
     pub apart: f32,
-    /// The seconds that both show. Then shares of those: in which the lines meet, in which the poses are alike, and in
-    /// which the poses are alike though the lines do not meet.
-    pub seconds: f32,
-    pub agreement: f32,
+    /// The seconds that both show, each counted as far as the lines meet in it.
+    pub evidence: f32,
+    /// The shares of the time in common in which the poses are alike, and in which the lines meet too.
     pub alike: f32,
-    pub displaced: f32,
+    pub agreement: f32,
+    /// How far the one picture's whole body moves against the other's over the take, in metres.
+    pub drift: f32,
 }
 
 /// A joint as it would have been placed under a focal length `zoom` times as long: on its new line, as deep in the body.
@@ -64,25 +73,46 @@ fn zoomed(estimate: &Estimate, point: usize, zoom: f32) -> Vec3 {
     (place.xy() / (place.z * zoom) * depth).extend(depth)
 }
 
+/// A frame's weight, and the logarithm of a bone's length in it: as it is, and under each nudge.
+type Length = (f64, [f64; 1 + UNKNOWNS]);
+
+/// Asks that one bone keep its length. This is what shows the angle between two cameras that stand near each other.
+fn add_constancy(lengths: &[Length], normal: &mut SMatrix<f64, UNKNOWNS, UNKNOWNS>, pull: &mut Change) {
+    let usual = median_of(lengths.iter().map(|it| it.1[0] as f32)).map_or(0.0, f64::from);
+    let row = |(share, logs): &Length| {
+        let weight = share / (BONES.powi(2) + (logs[0] - usual).powi(2) / f64::from(OUTLIER).powi(2));
+        (weight, logs[0], Change::from_fn(|at, _| (logs[1 + at] - logs[0]) / f64::from(NUDGE)))
+    };
+    let rows = || lengths.iter().filter(|it| it.1.iter().all(|log| log.is_finite())).map(row);
+    let total: f64 = rows().map(|row| row.0).sum();
+    let (mean, mean_slopes) = rows().fold((0.0, Change::zeros()), |sums, (weight, log, slopes)| {
+        (sums.0 + log * weight / total, sums.1 + slopes * weight / total)
+    });
+    for (weight, log, slopes) in rows() {
+        *normal += (slopes - mean_slopes) * (slopes - mean_slopes).transpose() * weight;
+        *pull -= (slopes - mean_slopes) * (log - mean) * weight;
+    }
+}
+
 impl Pairing {
     /// From a rough `offset`. None if the views have too little in common there.
     pub fn found(first: &Reading, second: &Reading, offset: f32, freedom: Freedom) -> Option<Self> {
         let mut pairing = Self { offset, ..Self::default() };
-        let both = pairing.samples(first, second, SAMPLES.0).0;
+        let mut both = pairing.samples(first, second, SAMPLES.0).0;
         both.get(FEWEST_SAMPLES - 1)?;
-        let joints = both.iter().flat_map(|(_, [a, b])| (0..HEEL).map(|point| (b.points[point], a.points[point])));
-        let turn = rotation::best_fit(joints, Quat::IDENTITY);
+        let turn_of = |both: &[(f32, [Estimate; 2])]| {
+            let joints = both.iter().flat_map(|(_, [a, b])| (0..HEEL).map(|point| (b.points[point], a.points[point])));
+            rotation::best_fit(joints, Quat::IDENTITY)
+        };
+        let rough = turn_of(&both);
+        both.retain(|(_, [a, b])| are_alike(a, &b.turned(rough)));
+        let turn = turn_of(&both);
         pairing.pose = Transform::new(turn, median_point(both.iter().map(|(_, [a, b])| a.hips - turn * b.hips))?);
-        Some(pairing.fitted(first, second, freedom, SAMPLES.0, ROUNDS.0)).filter(|it| it.doubt().is_finite())
+        Some(pairing.fitted(first, second, freedom, SAMPLES.0, ROUNDS.0)).filter(|it| it.evidence > 0.0)
     }
 
     pub fn refined(self, first: &Reading, second: &Reading, freedom: Freedom) -> Self {
         self.fitted(first, second, freedom, SAMPLES.1, ROUNDS.1)
-    }
-
-    /// Of several, the one with the least is the likeliest. A short time fits well by chance.
-    pub fn doubt(&self) -> f32 {
-        self.miss / (self.seconds * self.agreement).powf(0.35)
     }
 
     /// Times on the first's clock with both estimates, and the seconds for which each stands.
@@ -97,7 +127,7 @@ impl Pairing {
         let step = frames.len().div_ceil(most).max(1);
         let both = |&frame: &usize| {
             let time = frame as f32 * first.dt;
-            Some((time, [first.estimates[frame]?, second.at(time - self.offset)?]))
+            Some((time, [first.sighted(time)?, second.sighted(time - self.offset)?]))
         };
         (frames.iter().step_by(step).filter_map(both).collect(), step as f32 * first.dt)
     }
@@ -130,7 +160,8 @@ impl Pairing {
     /// Gauss-Newton steps, with weights that fall for the joints and the frames which do not fit.
     fn fitted(mut self, first: &Reading, second: &Reading, freedom: Freedom, most: usize, rounds: usize) -> Self {
         for round in 0..rounds {
-            let (both, seconds) = self.samples(first, second, most);
+            let (mut both, seconds) = self.samples(first, second, most);
+            both.retain(|(_, [a, b])| are_alike(a, &b.turned(self.pose.rotation)));
             let middle = median_point(both.iter().map(|(_, [a, _])| a.hips.with_z(a.hips.z * self.zooms[0].exp())))
                 .unwrap_or(Vec3::Z);
             let nudged: [Self; UNKNOWNS] =
@@ -138,8 +169,9 @@ impl Pairing {
             // Each frame adds two unknowns of its own, the errors of the distances, which are eliminated at once.
             let (mut normal, mut pull) = (SMatrix::<f64, UNKNOWNS, UNKNOWNS>::identity(), Change::zeros());
             let tolerance = OUTLIER * 2_f32.powi(2 - round.min(2) as i32);
+            let mut bones: [Vec<Length>; 4] = Default::default();
             for (time, [a, b]) in &both {
-                let Some(later) = second.at(time - nudged[UNKNOWNS - 1].offset) else { continue };
+                let Some(later) = second.sighted(time - nudged[UNKNOWNS - 1].offset) else { continue };
                 let (sights, moved) = (
                     self.sights([a, b]),
                     std::array::from_fn::<_, UNKNOWNS, _>(|at| {
@@ -148,10 +180,18 @@ impl Pairing {
                 );
                 let gap = |pairing: &Self, [from_a, from_b]: [Vec3; 2]| from_a - from_b - pairing.pose.translation;
                 let (mut own, mut own_pull) = (SMatrix::<f64, 11, 11>::zeros(), SVector::<f64, 11>::zeros());
+                let mut joints = [[Vec3::ZERO; HEEL]; 1 + UNKNOWNS];
                 let passing = sights.map(|[from_a, from_b]| miss(from_a, from_b, self.pose.translation));
                 let trust = (1.0 + (median_of(passing).unwrap_or(0.0) / (tolerance * AGREEING / 4.0)).powi(2)).powi(-2);
                 for (point, &[from_a, from_b]) in sights.iter().enumerate() {
-                    let spread: Mat3 = covariance(from_a, a.errors[point]) + covariance(from_b, b.errors[point]);
+                    let spreads =
+                        [(from_a, a), (from_b, b)].map(|(sight, it)| covariance(sight, it.errors[point], LOOSER));
+                    let spread: Mat3 = spreads[0] + spreads[1];
+                    let gain = spreads[0] * inverse(spread);
+                    joints[0][point] = from_a - gain * gap(&self, [from_a, from_b]);
+                    (0..UNKNOWNS).for_each(|at| {
+                        joints[1 + at][point] = moved[at][point][0] - gain * gap(&nudged[at], moved[at][point])
+                    });
                     let across = from_a.cross(from_b).normalize_or(Vec3::Y);
                     let surprise = passing[point].powi(2) / across.dot(spread * across) / tolerance.powi(2);
                     let weight = spread.as_dmat3().inverse() * f64::from((1.0 + surprise).recip());
@@ -174,9 +214,17 @@ impl Pairing {
                 };
                 let (through, share) =
                     (own.fixed_view::<9, 2>(0, 9) * inner, f64::from(trust * (seconds / LASTS).min(1.0)));
+                for (lengths, (from, to)) in bones.iter_mut().zip(LIMBS) {
+                    lengths.extend(
+                        [0, 1].map(|side| {
+                            (share, joints.map(|at| f64::from(at[from + side].distance(at[to + side]).ln())))
+                        }),
+                    );
+                }
                 normal += (own.fixed_view::<9, 9>(0, 0) - through * own.fixed_view::<2, 9>(9, 0)) * share;
                 pull += (own_pull.fixed_rows::<9>(0) - through * own_pull.fixed_rows::<2>(9)) * share;
             }
+            bones.iter().for_each(|lengths| add_constancy(lengths, &mut normal, &mut pull));
             for (view, zoom) in self.zooms.into_iter().enumerate() {
                 normal[(6 + view, 6 + view)] += f64::from(LENSES.powi(-2));
                 pull[6 + view] -= f64::from(zoom * LENSES.powi(-2));
@@ -195,31 +243,28 @@ impl Pairing {
 
     fn measured(self, first: &Reading, second: &Reading, most: usize) -> Self {
         let (both, seconds) = self.samples(first, second, most);
-        let measure = |(_, [a, b]): &(f32, [Estimate; 2])| {
-            let sights = self.sights([a, b]);
-            let passing = sights.map(|[from_a, from_b]| miss(from_a, from_b, self.pose.translation));
-            let turn =
-                rotation::best_fit((0..HEEL).map(|point| (b.points[point], a.points[point])), self.pose.rotation);
-            let unlike =
-                (0..HEEL).map(|point| a.points[point].distance(turn * b.points[point])).sum::<f32>() / HEEL as f32;
-            (
-                passing.iter().sum::<f32>() / HEEL as f32,
-                unlike < ALIKE,
-                rotation::angle_between(a.hips, self.pose.rotation * b.hips),
-            )
-        };
-        let frames: Vec<_> = both.iter().map(measure).collect();
-        let share = |holds: fn(&(f32, bool, f32)) -> bool| {
-            frames.iter().filter(|it| holds(it)).count() as f32 / frames.len().max(1) as f32
-        };
-        let mut passing: Vec<f32> = frames.iter().map(|it| it.0).filter(|&miss| miss < AGREEING).collect();
+        let (mut misses, mut shifts, mut angles) = (Vec::new(), Vec::new(), Vec::new());
+        for (_, [a, b]) in both.iter().filter(|(_, [a, b])| are_alike(a, &b.turned(self.pose.rotation))) {
+            let (sights, across) = (self.sights([a, b]), a.hips.cross(self.pose.rotation * b.hips).normalize_or_zero());
+            misses.push(
+                sights.iter().map(|&[from_a, from_b]| miss(from_a, from_b, self.pose.translation)).sum::<f32>()
+                    / HEEL as f32,
+            );
+            shifts.push(
+                median_of(sights.map(|[from_a, from_b]| (from_a - from_b - self.pose.translation).dot(across)))
+                    .unwrap_or(0.0),
+            );
+            angles.push(rotation::angle_between(a.hips, self.pose.rotation * b.hips).to_degrees());
+        }
+        let share = |count: usize| count as f32 / both.len().max(1) as f32;
+        let [low, high] = [0.1, 0.9].map(|share| quantile(&mut shifts, share).unwrap_or(0.0));
         Self {
-            miss: quantile(&mut passing, 0.5).unwrap_or(f32::INFINITY),
-            apart: median_of(frames.iter().map(|it| it.2.to_degrees())).unwrap_or(0.0),
-            seconds: seconds * frames.len() as f32,
-            agreement: share(|it| it.0 < AGREEING),
-            alike: share(|it| it.1),
-            displaced: share(|it| it.1 && it.0 >= AGREEING),
+            evidence: misses.iter().map(|miss| seconds / (1.0 + (miss / USUAL_MISS).powi(2))).sum(),
+            alike: share(misses.len()),
+            agreement: share(misses.iter().filter(|&&miss| miss < AGREEING).count()),
+            miss: quantile(&mut misses, 0.5).unwrap_or(f32::INFINITY),
+            apart: median_of(angles).unwrap_or(0.0),
+            drift: high - low,
             ..self
         }
     }

@@ -11,9 +11,9 @@ use crate::reading::Reading;
 /// The seconds between the poses that are compared.
 const STEP: f32 = 1.0 / 30.0;
 /// Two views have at least this many seconds in common, and this share of the shorter.
-const LEAST_OVERLAP: (f32, f32) = (0.8, 0.2);
+const LEAST_OVERLAP: (f32, f32) = (0.8, 0.45);
 /// Gait and exercise repeat, so this many offsets are tried, which are this many seconds apart or more.
-const TRIED: (usize, f32) = (3, 0.25);
+const TRIED: (usize, f32) = (4, 0.25);
 /// A sound's best match must be this many times as good as any that is more than these many steps from it.
 const DISTINCT: (f64, usize) = (1.6, 20);
 

@@ -8,6 +8,7 @@ mod sides;
 mod smoothing;
 mod solving;
 mod upright;
+mod views;
 mod world;
 
 use glam::Vec3;
