@@ -42,7 +42,7 @@ pub fn vmc(bytes: &[u8]) {
                     assert!(is_sound(&local));
                     WALK.skeleton().humanoid().get(bone).into_iter().for_each(|joint| pose[joint] = local);
                 }
-                VmcMessage::Root(root) => assert!(is_sound(&root)),
+                VmcMessage::Root(root, _) => assert!(is_sound(&root)),
                 VmcMessage::Time(seconds) => time = seconds.into(),
                 VmcMessage::Expression(_, weight, _) => assert!(weight.is_finite()),
                 _ => {}

@@ -1,11 +1,12 @@
 //! A skeleton with a skin.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::{FileSpace, HumanoidMap, Mesh, Skeleton};
+use crate::{FileSpace, HumanoidMap, Mesh, Skeleton, face};
 
 /// All that a character's file held, as its format keeps it, so that a clip can be written into it.
 pub trait CharacterDocument: Any + Debug + Send + Sync {
@@ -15,6 +16,10 @@ pub trait CharacterDocument: Any + Debug + Send + Sync {
     fn has_meshes(&self) -> bool;
     /// The names of its expressions, and then of its morph targets.
     fn morph_names(&self) -> Vec<String>;
+    /// How many of those are expressions.
+    fn expression_count(&self) -> usize;
+    /// The morph targets that show a curve of each of these names, by name and with their shares of it.
+    fn morphs_for(&self, curves: &[&str]) -> Vec<BTreeMap<String, f32>>;
     /// Whether it is a VRM avatar.
     fn is_vrm(&self) -> bool;
     /// Whether `other` is of its type, and equal.
@@ -74,6 +79,28 @@ impl Character {
     /// The names of its expressions, if it is a VRM, and then of its morph targets.
     pub fn morph_names(&self) -> &[String] {
         &self.morph_names
+    }
+
+    /// The names of its expressions alone.
+    pub fn expression_names(&self) -> &[String] {
+        &self.morph_names[..self.document.as_ref().map_or(0, |document| document.expression_count())]
+    }
+
+    /// What `curves` make of its morph targets, by their names. A VRM's expressions are taken apart.
+    pub fn morph_weights<'a>(
+        &self,
+        curves: impl IntoIterator<Item = (&'a str, &'a [f32])>,
+    ) -> BTreeMap<String, Vec<f32>> {
+        let (curves, own) = (curves.into_iter().collect::<Vec<_>>(), &self.morph_names);
+        let names: Vec<&str> = curves.iter().map(|curve| curve.0).collect();
+        let by_name =
+            |name| face::counterparts(name, own).into_iter().map(|(at, share)| (own[at].clone(), share)).collect();
+        let shares = self
+            .document
+            .as_ref()
+            .map_or_else(|| names.iter().copied().map(by_name).collect(), |it| it.morphs_for(&names));
+        let mut shares = shares.into_iter();
+        face::summed(curves, |_| shares.next().into_iter().flatten().collect())
     }
 
     /// The unit and axes in which a clip on it is written, where the format leaves a choice.

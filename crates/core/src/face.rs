@@ -1,52 +1,105 @@
 //! The names of expressions and morph targets, which differ from one character to the next.
 
-/// Each of VRM 1.0's preset expressions, the other names that it goes by, and the ARKit shapes that together make it.
-/// All but the first are as [`plain`] gives them.
-const PRESETS: &[(&str, &[&str], &[&str])] = &[
-    ("happy", &["joy", "smile", "mouthsmile"], &["mouthsmileleft", "mouthsmileright"]),
-    ("angry", &[], &["browdownleft", "browdownright"]),
-    ("sad", &["sorrow"], &["mouthfrownleft", "mouthfrownright"]),
-    ("relaxed", &["fun"], &[]),
-    ("surprised", &["surprise"], &["eyewideleft", "eyewideright", "browinnerup"]),
-    ("neutral", &[], &[]),
-    ("aa", &["a", "visemeaa"], &["jawopen"]),
-    ("ih", &["i", "visemei"], &[]),
-    ("ou", &["u", "visemeu"], &["mouthpucker"]),
-    ("ee", &["e", "visemee"], &[]),
-    ("oh", &["o", "visemeo"], &["mouthfunnel"]),
-    ("blink", &["eyesclosed"], &["eyeblinkleft", "eyeblinkright"]),
-    ("blinkLeft", &["blinkl", "eyeblinkleft"], &[]),
-    ("blinkRight", &["blinkr", "eyeblinkright"], &[]),
-    ("lookUp", &["eyeslookup"], &["eyelookupleft", "eyelookupright"]),
-    ("lookDown", &["eyeslookdown"], &["eyelookdownleft", "eyelookdownright"]),
-    ("lookLeft", &[], &["eyelookoutleft", "eyelookinright"]),
-    ("lookRight", &[], &["eyelookinleft", "eyelookoutright"]),
+use std::collections::BTreeMap;
+
+use glam::Vec2;
+
+/// One of VRM 1.0's preset expressions, its name in VRM 0.x, the other names that it goes by, and the ARKit shapes that
+/// together make it. The last two are as [`plain`] gives them.
+type Preset = (&'static str, &'static str, &'static [&'static str], &'static [&'static str]);
+
+const PRESETS: &[Preset] = &[
+    ("happy", "Joy", &["smile", "mouthsmile", "fclalljoy"], &["mouthsmileleft", "mouthsmileright"]),
+    ("angry", "Angry", &["fclallangry"], &["browdownleft", "browdownright"]),
+    ("sad", "Sorrow", &["fclallsorrow"], &["mouthfrownleft", "mouthfrownright"]),
+    ("relaxed", "Fun", &["fclallfun"], &[]),
+    ("surprised", "Surprised", &["surprise", "fclallsurprised"], &["eyewideleft", "eyewideright", "browinnerup"]),
+    ("neutral", "Neutral", &[], &[]),
+    ("aa", "A", &["visemeaa", "fclmtha", "vrcvaa", "mouthopen", "あ"], &["jawopen"]),
+    ("ih", "I", &["visemei", "fclmthi", "vrcvih", "い"], &["mouthstretchleft", "mouthstretchright"]),
+    ("ou", "U", &["visemeu", "fclmthu", "vrcvou", "う"], &["mouthpucker"]),
+    ("ee", "E", &["visemee", "fclmthe", "vrcve", "え"], &["mouthlowerdownleft", "mouthlowerdownright"]),
+    ("oh", "O", &["visemeo", "fclmtho", "vrcvoh", "お"], &["mouthfunnel"]),
+    ("blink", "Blink", &["eyesclosed", "fcleyeclose", "まばたき"], &["eyeblinkleft", "eyeblinkright"]),
+    ("blinkLeft", "Blink_L", &["eyeblinkleft", "fcleyecloseleft"], &[]),
+    ("blinkRight", "Blink_R", &["eyeblinkright", "fcleyecloseright"], &[]),
+    ("lookUp", "LookUp", &["eyeslookup"], &["eyelookupleft", "eyelookupright"]),
+    ("lookDown", "LookDown", &["eyeslookdown"], &["eyelookdownleft", "eyelookdownright"]),
+    ("lookLeft", "LookLeft", &[], &["eyelookoutleft", "eyelookinright"]),
+    ("lookRight", "LookRight", &[], &["eyelookinleft", "eyelookoutright"]),
 ];
+/// How far an eye is turned at a weight of 1, in radians, as in ARKit.
+pub const FULL_GAZE: f32 = 0.55;
 const SIDES: [[&str; 2]; 5] = [["Left", "Right"], ["left", "right"], ["LEFT", "RIGHT"], ["L", "R"], ["l", "r"]];
 
-/// The letters and digits of a name, in lower case.
+/// The letters and digits of a name in lower case, with `_L` and `_R` spelled out and without a deformer's prefix.
 fn plain(name: &str) -> String {
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    let name =
+        name.split_once('.').filter(|(prefix, _)| prefix.starts_with("blendShape")).map_or(name, |parts| parts.1);
+    let side =
+        [("_L", "left"), ("_R", "right")].into_iter().find_map(|(end, word)| Some((name.strip_suffix(end)?, word)));
+    let (name, side) = side.unwrap_or((name, ""));
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).chain(side.chars()).collect()
+}
+
+fn row(letters: &str) -> Option<&'static Preset> {
+    PRESETS.iter().find(|(new, old, others, _)| {
+        [new, old].iter().any(|it| it.eq_ignore_ascii_case(letters)) || others.contains(&letters)
+    })
 }
 
 /// The name of the VRM 1.0 preset that `name` means, if it means one.
 pub fn preset(name: &str) -> Option<&'static str> {
-    let name = plain(name);
-    let row = PRESETS.iter().find(|(preset, others, _)| preset.eq_ignore_ascii_case(&name) || others.contains(&&*name));
-    row.map(|&(preset, ..)| preset)
+    row(&plain(name)).map(|row| row.0)
 }
 
-/// The places among a character's `morph_names` of those that show a curve called `name`.
+/// What VRM 0.x, and so VMC, calls the preset that `name` means.
+pub fn old_name(name: &str) -> Option<&'static str> {
+    row(&plain(name)).map(|row| row.1)
+}
+
+/// The names of VRM 1.0's presets, which are all that an unknown avatar can be counted on to have.
+pub fn presets() -> Vec<String> {
+    PRESETS.iter().map(|row| row.0.into()).collect()
+}
+
+/// The places among a character's `morph_names` of those that show a curve called `name`, each with its share of it.
 ///
-/// That is the morph of this name in any spelling, or else one that means the same, or else the parts of it.
-pub fn counterparts(name: &str, morph_names: &[String]) -> Vec<usize> {
-    let find = |fits: &dyn Fn(&str) -> bool| morph_names.iter().position(|own| fits(own));
-    let (letters, meaning) = (plain(name), preset(name));
-    let whole = find(&|own| own == name)
-        .or_else(|| find(&|own| plain(own) == letters))
-        .or_else(|| find(&|own| meaning.is_some() && preset(own) == meaning));
-    let parts = PRESETS.iter().filter(|row| Some(row.0) == meaning).flat_map(|row| row.2);
-    whole.map_or_else(|| parts.filter_map(|part| find(&|own| plain(own) == *part)).collect(), |whole| vec![whole])
+/// That is the morph of this name in any spelling, or else one that means the same, or else the parts of it, or else
+/// what it is a part of.
+pub fn counterparts(name: &str, morph_names: &[String]) -> Vec<(usize, f32)> {
+    let (letters, own) = (plain(name), morph_names.iter().map(|own| plain(own)).collect::<Vec<_>>());
+    let spelled = |letters: &str| own.iter().position(|own| own == letters);
+    let meaning = |wanted: &Preset| own.iter().position(|own| row(own).is_some_and(|row| row.0 == wanted.0));
+    let whole = morph_names.iter().position(|own| own == name).or_else(|| spelled(&letters));
+    if let Some(whole) = whole.or_else(|| meaning(row(&letters)?)) {
+        return vec![(whole, 1.0)];
+    }
+    let parts = row(&letters).into_iter().flat_map(|row| row.3).filter_map(|part| Some((spelled(part)?, 1.0)));
+    let wholes = PRESETS.iter().filter(|row| row.3.contains(&&*letters));
+    parts.chain(wholes.filter_map(|row| Some((meaning(row)?, 1.0 / row.3.len() as f32)))).collect()
+}
+
+/// Adds up `curves` by what each one `drives`, and in what share.
+pub fn summed<'a, K: Ord>(
+    curves: impl IntoIterator<Item = (&'a str, &'a [f32])>,
+    mut drives: impl FnMut(&str) -> Vec<(K, f32)>,
+) -> BTreeMap<K, Vec<f32>> {
+    let mut sums = BTreeMap::new();
+    for (name, weights) in curves {
+        for (key, share) in drives(name) {
+            let sums = sums.entry(key).or_insert_with(|| vec![0.0; weights.len()]);
+            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight * share);
+        }
+    }
+    sums
+}
+
+/// How far a curve of this name turns the gaze, leftwards and upwards, in shares of [`FULL_GAZE`]; zero for any other.
+pub fn gaze(name: &str) -> Vec2 {
+    let looks = ["lookLeft", "lookRight", "lookUp", "lookDown"].map(String::from);
+    let ways = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y];
+    counterparts(name, &looks).into_iter().map(|(look, share)| ways[look] * share).sum()
 }
 
 /// `name` with each word for a side exchanged, as in `eyeBlinkLeft`, `Blink_L` and `left_wink`.

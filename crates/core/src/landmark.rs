@@ -137,6 +137,11 @@ impl Landmark {
         MIRRORS[self.index()]
     }
 
+    /// For a part of a finger, the wrist of its hand.
+    pub fn wrist(self) -> Option<Self> {
+        self.ancestors().find(|above| matches!(above, Self::LeftHand | Self::RightHand))
+    }
+
     /// The side that it is on, if not on the midline.
     pub fn side(self) -> Option<Side> {
         (self.mirrored() != self).then(|| if self < self.mirrored() { Side::Left } else { Side::Right })

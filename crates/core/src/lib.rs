@@ -55,7 +55,7 @@ pub use report::{Cue, JointState, Report, Run, Verdict};
 pub use skeleton::Skeleton;
 pub use space::{Axis, FileSpace};
 pub use spans::{Contacts, Spans};
-pub use take::{Frame, Measure, Take};
+pub use take::{Frame, Measure, Take, Weights};
 pub use transform::Transform;
 
 /// An adult's leg from hip to ankle, in metres. Distances that are given for an adult scale by a body's own over this.

@@ -17,3 +17,6 @@ pub const FILE_BYTES: u64 = 1 << 30;
 pub fn frames_of(joints: usize) -> usize {
     FRAMES.min(SAMPLES / joints.max(1))
 }
+
+/// The most expressions of one face. ARKit has 52.
+pub const EXPRESSIONS: usize = 256;

@@ -19,7 +19,7 @@ pub struct Mesh {
     pub triangles: Vec<[u32; 3]>,
     /// How the surface looks.
     pub material: Material,
-    /// The morph targets that move it. A glTF character's are in its document, and not here.
+    /// The morph targets that move it.
     pub morphs: Vec<Morph>,
 }
 

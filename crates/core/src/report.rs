@@ -190,9 +190,11 @@ impl Report {
         self.verdicts.get(frame.checked_mul(self.joints.len())?.checked_add(column)?).copied()
     }
 
-    /// The share of all samples that are in `state`, from 0 to 1.
+    /// The share of the body's samples that are in `state`, from 0 to 1. Fingers are left out, as they are often unseen.
     pub fn share(&self, state: JointState) -> f32 {
-        self.verdicts.iter().filter(|verdict| verdict.state == state).count() as f32 / self.verdicts.len().max(1) as f32
+        let is_body: Vec<bool> = self.joints.iter().map(|joint| joint.wrist().is_none()).collect();
+        let body = self.verdicts.iter().zip(is_body.iter().cycle()).filter(|sample| *sample.1);
+        body.clone().filter(|sample| sample.0.state == state).count() as f32 / body.count().max(1) as f32
     }
 
     /// Every stretch that is not trusted, joint by joint.

@@ -1,5 +1,6 @@
 //! What a sensor saw.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use glam::{Vec2, Vec3};
@@ -82,6 +83,9 @@ impl Measure {
     }
 }
 
+/// For each expression's name, its weight in each frame; NaN where the face was not seen.
+pub type Weights = BTreeMap<String, Vec<f32>>;
+
 /// Named points over time, in the sensor's own space. Points named after a [`Landmark`] are parts of the body.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Take {
@@ -93,6 +97,7 @@ pub struct Take {
     measure: Measure,
     picture: Option<Vec<Vec2>>,
     camera: Camera,
+    face: Weights,
 }
 
 impl Take {
@@ -120,8 +125,8 @@ impl Take {
     /// Each position must be finite, or NaN on all three axes.
     pub(crate) fn from_clean_parts(names: Vec<String>, times: Vec<f64>, positions: Vec<Vec3>) -> Self {
         let landmarks = names.iter().map(|name| Landmark::from_name(name)).collect();
-        let (confidence, measure, picture, camera) = Default::default();
-        Self { names, landmarks, times, positions, confidence, measure, picture, camera }
+        let (confidence, measure, picture, camera, face) = Default::default();
+        Self { names, landmarks, times, positions, confidence, measure, picture, camera, face }
     }
 
     /// A take of the landmarks that appear in any of `frames`, which are `frame_time` seconds apart.
@@ -173,6 +178,24 @@ impl Take {
         self.picture.as_ref()?.chunks_exact(self.names.len()).nth(frame)
     }
 
+    /// Adds the expressions of the face.
+    pub fn with_face(self, face: Weights) -> Result<Self, ModelError> {
+        match face.values().find(|weights| weights.len() != self.times.len()) {
+            Some(weights) => Err(ModelError::Shape { found: weights.len(), per_frame: 1 }),
+            None => Ok(Self { face, ..self }),
+        }
+    }
+
+    /// The expressions of the face, if it has any.
+    pub fn face(&self) -> &Weights {
+        &self.face
+    }
+
+    /// The face in each of these frames.
+    fn face_in(&self, frames: impl Iterator<Item = usize> + Clone) -> Weights {
+        self.face.iter().map(|(name, own)| (name.clone(), frames.clone().map(|frame| own[frame]).collect())).collect()
+    }
+
     /// What the numbers of its [`Self::view`] mean, or with none its own.
     pub fn view_measure(&self) -> Measure {
         if self.picture.is_some() { Measure::Tracked } else { self.measure }
@@ -192,7 +215,7 @@ impl Take {
     /// The same names, times, confidence and camera, with other positions.
     pub(crate) fn with_positions(&self, positions: Vec<Vec3>) -> Result<Self, ModelError> {
         let take = Self::new(self.names.clone(), self.times.clone(), positions)?;
-        Ok(Self { confidence: self.confidence.clone(), camera: self.camera, ..take })
+        Ok(Self { confidence: self.confidence.clone(), camera: self.camera, face: self.face.clone(), ..take })
     }
 
     /// These of its frames, at their own times.
@@ -206,6 +229,7 @@ impl Take {
             picture: self.picture.as_ref().map(|all| all[samples.clone()].to_vec()),
             measure: self.measure,
             camera: self.camera,
+            face: self.face_in(frames.clone()),
             ..Self::new(self.names.clone(), self.times[frames].to_vec(), self.positions[samples].to_vec())?
         })
     }
@@ -314,7 +338,9 @@ impl Take {
             confidence.extend(self.confidence(nearest).unwrap_or_default());
         }
         let times = (0..frames).map(|frame| frame as f64 * frame_time).collect();
+        let nearest = |frame: usize| Between::at_time(&self.times, self.times[0] + frame as f64 * frame_time).nearest();
         Ok(Self {
+            face: self.face_in((0..frames).map(nearest)),
             confidence: self.confidence.is_some().then_some(confidence),
             picture: self.picture.is_some().then_some(picture),
             measure: self.measure,

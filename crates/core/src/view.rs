@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use crate::stats::median_of;
-use crate::{Measure, Take};
+use crate::{Landmark, Measure, Take};
 
 /// The line, along each axis, that best takes the points of one frame to their places in the picture: slope and start.
 fn projection(positions: &[Vec3], picture: &[Vec2]) -> (Vec2, Vec2) {
@@ -26,14 +26,24 @@ impl Take {
             return Some(Cow::Borrowed(self));
         }
         let mut positions = Vec::with_capacity(self.frame_count() * self.names().len());
+        let wrist = |point: &Option<Landmark>| {
+            self.landmarks().iter().position(|own| own.is_some() && *own == point.and_then(Landmark::wrist))
+        };
+        let wrists: Vec<Option<usize>> = self.landmarks().iter().map(wrist).collect();
         for frame in 0..self.frame_count() {
             let (own, picture) = (self.positions(frame), self.picture(frame)?);
             // Hands may have been saved in metres alone.
             let (slope, start) = projection(own, picture);
-            let place = |(point, &place): (&Vec3, &Vec2)| {
-                if place.is_finite() { place } else { start + slope * point.xy() }.extend(point.z)
+            let place = |at: usize| {
+                let from_wrist = wrists[at].map(|wrist| picture[wrist] + slope * (own[at] - own[wrist]).xy());
+                let places = [Some(picture[at]), from_wrist].into_iter().flatten();
+                places
+                    .into_iter()
+                    .find(|place| place.is_finite())
+                    .unwrap_or(start + slope * own[at].xy())
+                    .extend(own[at].z)
             };
-            positions.extend(own.iter().zip(picture).map(place));
+            positions.extend((0..own.len()).map(place));
         }
         Some(Cow::Owned(self.with_positions(positions).ok()?.with_measure(Measure::Tracked)))
     }

@@ -100,8 +100,14 @@ fn another_skeleton_gets_what_its_joints_can_take() {
 
 #[test]
 fn a_curve_finds_the_morphs_that_mean_it() {
-    let shown =
+    let shares =
         |name, morphs: &[&str]| face::counterparts(name, &morphs.iter().map(|&own| own.into()).collect::<Vec<_>>());
+    let shown = |name, morphs: &[&str]| shares(name, morphs).into_iter().map(|share| share.0).collect::<Vec<_>>();
+    assert_eq!(shares("mouthSmileLeft", &["A", "Joy"]), [(1, 0.5)]);
+    assert_eq!(shares("eyeBlinkLeft", &["Blink", "Blink_L"]), [(1, 1.0)]);
+    assert_eq!(shares("eyeBlinkLeft", &["Fcl_EYE_Close"]), [(0, 0.5)]);
+    assert_eq!(shown("eyeWideLeft", &["happy", "blendShape1.eyeWide_L"]), [1]);
+    assert_eq!(face::gaze("eyeLookInRight") + face::gaze("eyeLookOutLeft"), face::gaze("LookLeft"));
     assert_eq!(shown("smile", &["happy", "Smile"]), [1]);
     assert_eq!(shown("smile", &["A", "Joy"]), [1]);
     assert_eq!(shown("happy", &["mouthSmileRight", "jawOpen", "mouthSmileLeft"]), [2, 0]);

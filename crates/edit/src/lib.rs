@@ -6,6 +6,7 @@
 
 mod blend;
 mod error;
+mod eyes;
 mod frequency;
 mod joints;
 mod layer;
@@ -24,6 +25,7 @@ pub use blend::{
     Registration, Shot, SolvedBlend, Transition, TransitionOptions, Weights, conform, cycle, sequence, transition,
 };
 pub use error::EditError;
+pub use eyes::Eyes;
 pub use frequency::{Bands, CurveKind, CurveSpectrum, FilterOptions, JointChoice, Spectrum, filter, spectrum};
 pub use layer::{LayerOptions, layer};
 pub use mirror::mirror;

@@ -12,6 +12,7 @@ mod c3d;
 mod calibration;
 mod clip_choice;
 mod error;
+mod face;
 pub mod fbx;
 mod format;
 pub mod glb;
@@ -44,8 +45,10 @@ use posewright_core::{Clip, Note, Remedy, Setting, Take, humanoid, limits};
 
 pub use calibration::{read_calibration, write_calibration};
 pub use error::{FormatError, FormatErrorKind};
+pub use face::{Face, read_face};
 pub use format::Format;
 pub use humanoid_map::{humanoid_map_text, read_humanoid_map};
+pub use json::write_json;
 pub use keys::Named;
 pub use layout::{LiveLayout, layout_names};
 pub use losses::losses;
@@ -53,7 +56,7 @@ pub use options::ReadOptions;
 pub use parts::{CharacterParts, DocumentParts};
 pub use posewright_core::Character;
 pub use recording::{Restored, read_arrays};
-pub use resize::resize;
+pub use resize::{node_scales, resize};
 pub use root::with_root_bone;
 pub use text::decode as decode_text;
 

@@ -1,28 +1,32 @@
 //! What a format cannot hold of a clip.
 
-use posewright_core::{Character, Clip, Note, face};
+use glam::Vec2;
+use posewright_core::{Character, Clip, Landmark, Note, face};
 
-use crate::gltf::GltfDocument;
-use crate::gltf::morphs::Morphs;
+use crate::Format;
 use crate::text::quoted;
-use crate::{Format, vrma};
 
 /// The most curves that a note names.
 const MOST_NAMED: usize = 4;
 
+fn is_arkit(name: &str) -> bool {
+    ["brow", "cheek", "eye", "jaw", "mouth", "nose", "tongue"].iter().any(|part| name.starts_with(part))
+}
+
 /// A warning for the weights, and one for the scales, that will not show when `clip` is written on `character`.
 pub fn losses(clip: &Clip, character: Option<&Character>, format: Format) -> Vec<Note> {
     let is_gltf = matches!(format, Format::Glb | Format::Gltf | Format::Vrm | Format::Fbx);
-    let morphs = character.and_then(GltfDocument::of).map(|source| Morphs::of(&source.json));
-    let shows = |name: &str| match &morphs {
-        _ if format == Format::Vrma => !vrma::is_gaze(name),
-        _ if !is_gltf => false,
-        Some(morphs) => !morphs.binds(name).is_empty(),
-        None => !face::counterparts(name, character.map_or(&[], Character::morph_names)).is_empty(),
+    let has_eyes = clip.skeleton().humanoid().get(Landmark::LeftEye).is_some();
+    let shows = |name: &str| {
+        let is_bound = |character: &Character| !character.morph_weights([(name, &[][..])]).is_empty();
+        format == Format::Vrma
+            || (has_eyes && face::gaze(name) != Vec2::ZERO)
+            || (is_gltf && character.is_some_and(is_bound))
     };
-    let acts = |weights: &[f32]| weights.iter().any(|&weight| weight != 0.0);
-    let lost: Vec<&str> =
-        clip.weights().filter(|&(name, weights)| acts(weights) && !shows(name)).map(|(name, _)| name).collect();
+    let acting = clip.weights().filter(|(_, weights)| weights.iter().any(|&weight| weight != 0.0));
+    let (shown, mut lost): (Vec<&str>, Vec<&str>) = acting.map(|(name, _)| name).partition(|name| shows(name));
+    // Few characters have all of ARKit's shapes, and a face that shows at all needs no word of the rest.
+    lost.retain(|name| !is_arkit(name) || !shown.iter().any(|name| is_arkit(name) && face::gaze(name) == Vec2::ZERO));
 
     let mut notes = Vec::new();
     if !lost.is_empty() {

@@ -23,6 +23,8 @@ pub struct ReadOptions {
     pub person: Option<String>,
     /// The model that tracks a video: `lite`, `full` or `heavy`.
     pub model: Option<String>,
+    /// Whether a video's hands and face are left untracked.
+    pub body_only: bool,
     /// The frames per second of a file that states no rate, or no unit for its times.
     pub fps: Option<f64>,
     /// The length of the file's unit, in metres.

@@ -101,3 +101,13 @@ fn skin(character: &Character, skeleton: &Skeleton, factors: &[f32]) -> Vec<Mesh
     }
     meshes
 }
+
+/// For each joint, the metres to one unit of its translation in the character's own file, where scales above it count.
+pub fn node_scales(character: &Character) -> Vec<f32> {
+    let Some(source) = GltfDocument::of(character) else { return vec![1.0; character.skeleton().joint_count()] };
+    let mut scales: Vec<f32> = Vec::new();
+    for parent in &source.parents {
+        scales.push(parent.map_or(source.unit, |at| scales[at] * source.rest[at].scale.element_product().abs().cbrt()));
+    }
+    scales
+}

@@ -54,31 +54,41 @@ pub fn write_on(clip: &Clip, character: Option<&Character>, name: &str, out: &mu
         bones.iter().enumerate().map(|(node, bone)| (vrm_name(bone.landmark), json!({ "node": node }))).collect();
     document.json["extensionsUsed"] = json!([EXTENSION]);
     document.json["extensions"] = json!({ EXTENSION: { "specVersion": "1.0", "humanoid": { "humanBones": table } } });
-    for ((group, name), weights) in expressions(clip, avatar) {
-        let node = document.add_control(&name, weights.into_iter().map(|weight| weight.clamp(0.0, 1.0)));
+    for ((group, name), weights) in expressions(clip, character) {
+        let places = weights.into_iter().flat_map(|weight| [weight.clamp(0.0, 1.0), 0.0, 0.0]);
+        let node = document.add_control(&name, "translation", places);
         document.json["extensions"][EXTENSION]["expressions"][group][&name] = json!({ "node": node });
+    }
+    let gaze =
+        face::summed(clip.weights(), |name| (0..2).zip(face::gaze(name).to_array()).filter(|it| it.1 != 0.0).collect());
+    if !gaze.is_empty() {
+        let angle = |axis, frame: usize| gaze.get(&axis).map_or(0.0, |weights| weights[frame] * face::FULL_GAZE);
+        let turn =
+            |frame| (Quat::from_rotation_y(angle(0, frame)) * Quat::from_rotation_x(-angle(1, frame))).to_array();
+        let node = document.add_control("lookAt", "rotation", (0..clip.frame_count()).flat_map(turn));
+        document.json["extensions"][EXTENSION]["lookAt"] = json!({ "node": node });
     }
     document.write(true, out)
 }
 
-/// Whether VRMA allows no curve of this name, because the eyes follow a gaze.
-pub(crate) fn is_gaze(name: &str) -> bool {
-    face::preset(name).is_some_and(|preset| preset.starts_with("look"))
-}
-
-/// The clip's weights by their group and name in the file. Those that mean one of VRM's presets become it.
-fn expressions(clip: &Clip, avatar: Option<&GltfDocument>) -> BTreeMap<(&'static str, String), Vec<f32>> {
-    let morphs = avatar.map(|avatar| Morphs::of(&avatar.json));
-    let mut expressions = BTreeMap::new();
-    for (name, weights) in clip.weights() {
-        let preset = face::preset(name).or_else(|| morphs.as_ref()?.preset(name));
-        if !is_gaze(preset.unwrap_or(name)) {
-            let key = preset.map_or_else(|| ("custom", name.to_owned()), |preset| ("preset", preset.to_owned()));
-            let sums = expressions.entry(key).or_insert(vec![0.0; weights.len()]);
-            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight);
+/// The clip's weights by their group and name in the file, but for the gaze, which has a node of its own.
+///
+/// One that the `avatar` has under its own name stays so. Any other becomes the presets that it means or is a part of.
+fn expressions(clip: &Clip, avatar: Option<&Character>) -> BTreeMap<(&'static str, String), Vec<f32>> {
+    let avatar = avatar.filter(|avatar| avatar.is_vrm());
+    let (morphs, presets) = (avatar.and_then(GltfDocument::of).map(|it| Morphs::of(&it.json)), face::presets());
+    face::summed(clip.weights().filter(|(name, _)| face::gaze(name) == glam::Vec2::ZERO), |name| {
+        let own = morphs.as_ref().and_then(|morphs| morphs.custom(name));
+        let alike = morphs.as_ref().and_then(|morphs| morphs.preset(name)).filter(|_| own.is_none());
+        let shares = face::counterparts(
+            alike.filter(|_| morphs.as_ref().is_some_and(|it| it.has_target(name))).unwrap_or(name),
+            &presets,
+        );
+        if own.is_some() || shares.is_empty() {
+            return vec![(("custom", own.unwrap_or(name).to_owned()), 1.0)];
         }
-    }
-    expressions
+        shares.into_iter().map(|(preset, share)| (("preset", presets[preset].clone()), share)).collect()
+    })
 }
 
 /// The hips first, and parents before their children.

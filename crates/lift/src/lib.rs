@@ -13,10 +13,10 @@
 
 mod body;
 mod bones;
+mod details;
 mod estimate;
 mod evidence;
 mod floor;
-mod hands;
 mod legs;
 mod lens;
 mod lifted;

@@ -1,12 +1,12 @@
 //! What the user may state, and what a frame becomes.
 
 use glam::{Quat, Vec3, Vec3Swizzles};
-use posewright_core::Landmark::{self, LeftHand};
-use posewright_core::{Axis, Camera, Cue, Frame, Measure, Note, Points, Setting, Side, Transform, Viewpoint};
+use posewright_core::Landmark;
+use posewright_core::{Axis, Camera, Cue, Frame, Measure, Note, Points, Setting, Transform, Viewpoint};
 
 use crate::body::{ANKLE, COUNT, HEEL, KNEE, POINTS, STATURE, TOES, mirrored};
+use crate::details::Details;
 use crate::estimate::Estimate;
-use crate::hands;
 use crate::lens::Lens;
 use crate::sighting::Sighting;
 
@@ -148,10 +148,9 @@ impl Lifted {
             (seen[landmark], cues[point]) = ((place + level * miss) * size, cue);
         }
         for witness in witnesses.iter().rev() {
-            hands::fingers(witness, estimate, level, |finger, way, confidence| {
-                let wrist = frame.points[finger.side().unwrap_or(Side::Left).of(LeftHand)];
-                frame.set(finger, wrist + way * size, confidence);
-            });
+            let details = Details { witness, estimate, level, size };
+            details.add_hands(&mut frame, witnesses.len() == 1);
+            details.turn_head(&mut frame.points, COUNT - 1);
         }
         let viewpoint = Viewpoint {
             camera: Transform::new(level, camera * size),

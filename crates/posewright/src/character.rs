@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
+use posewright_core::face;
 use posewright_core::{Clip, HumanoidMap, Note, Remedy, Setting, Skeleton};
+use posewright_edit::Eyes;
 use posewright_edit::{RetargetOptions, Retargeted};
 use posewright_formats::{Character, Loaded, Motion, ReadOptions};
 
@@ -49,7 +51,21 @@ pub(crate) fn apply_humanoid_map(loaded: &mut Loaded, path: &Path) -> Result<(),
 /// The result is on `character`, and is saved with its meshes.
 pub fn retarget(clip: &Clip, character: &Character, options: &RetargetOptions) -> Result<Retargeted, Error> {
     let mut retargeted = posewright_edit::retarget(clip, character.skeleton(), character.meshes(), options)?;
-    retargeted.clip =
-        retargeted.clip.with_file_space(character.file_space()).with_character(Some(character.clone()))?;
+    let clip = with_gaze(retargeted.clip, character)?;
+    retargeted.clip = clip.with_file_space(character.file_space()).with_character(Some(character.clone()))?;
     Ok(retargeted)
+}
+
+/// A clip on `character`, whose eyes follow the gaze of its face.
+pub(crate) fn with_gaze(clip: Clip, character: &Character) -> Result<Clip, Error> {
+    let looks: Vec<_> =
+        clip.weights().map(|(name, weights)| (face::gaze(name), weights)).filter(|it| it.0.length() > 0.0).collect();
+    if looks.is_empty() {
+        return Ok(clip);
+    }
+    let (eyes, mut poses) = (Eyes::of(character), clip.poses().flatten().copied().collect::<Vec<_>>());
+    for (frame, local) in poses.chunks_exact_mut(character.skeleton().joint_count()).enumerate() {
+        eyes.turn(local, looks.iter().map(|(way, weights)| *way * weights[frame]).sum());
+    }
+    Ok(clip.with_poses(poses)?)
 }

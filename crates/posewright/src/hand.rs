@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use posewright_core::Note;
+use posewright_core::{Note, Setting, Vec3};
 use posewright_puppet::{
-    Extracted, Features, HandError, HandOptions, HandTracks, MarkerColours, MarkerTracker, Picture, TableOptions, Tips,
+    Extracted, Features, HandError, HandLandmarks, HandOptions, HandTracks, MarkerColours, MarkerTracker, Picture,
+    TableOptions, Tips,
 };
-use posewright_vision::{Frame, Video};
+use posewright_vision::{BareHandTracker, Frame, Video};
 
 use crate::output::{OutputKind, write_whole};
 use crate::{Error, ErrorKind};
@@ -36,7 +37,8 @@ pub struct LoadedHand {
     pub notes: Vec<Note>,
 }
 
-/// Reads fingertip tracks or hand landmarks from CSV or JSON, or follows the markers in a local video file.
+/// Reads fingertip tracks or hand landmarks from CSV or JSON, or follows the markers in a local video file, or
+/// if it has none a bare hand.
 ///
 /// Video other than H.264 needs `ffmpeg` on the path, or named by `POSEWRIGHT_FFMPEG`. `progress` is told the share that is done.
 pub fn load_hand(
@@ -51,7 +53,11 @@ pub fn load_hand(
     } else if TEXT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
         read_text(path, options, &mut notes)
     } else {
-        follow_markers(path, options.colours, &mut notes, progress)
+        follow_markers(path, options.colours, &mut notes, &progress).or_else(|error| {
+            let bare =
+                (options.colours == MarkerColours::default()).then(|| follow_bare_hands(path, &mut notes, &progress));
+            bare.and_then(Result::ok).flatten().ok_or(error)
+        })
     };
     Ok(LoadedHand { tracks: tracks.map_err(|error| error.in_file(path))?, notes })
 }
@@ -84,6 +90,25 @@ fn follow_markers(
     }
     notes.extend(video.warning().map(Note::warning));
     tracker.complaint().map_or(Ok(HandTracks::Markers(frames)), |complaint| Err(complaint.into()))
+}
+
+/// None unless a hand is in a quarter of the frames.
+fn follow_bare_hands(path: &Path, notes: &mut Vec<Note>, progress: impl Fn(f32)) -> Result<Option<HandTracks>, Error> {
+    let (mut tracker, mut frames) = (BareHandTracker::new()?, Vec::new());
+    let (mut video, mut frame) = (Video::open(path, None)?, Frame::default());
+    while video.read(&mut frame)? {
+        let (mut seen, (width, height)) = (HandLandmarks::default(), frame.size());
+        let pixels = Vec3::new(width as f32, height as f32, width as f32);
+        for (slot, hand) in seen.hands.iter_mut().zip(tracker.track(&frame)) {
+            *slot = Some(hand.image.map(|point| point * pixels));
+        }
+        seen.time = frame.time;
+        frames.push(seen);
+        progress(video.done());
+    }
+    notes.push(Note::guess("no markers were found, so the bare hand is followed", Setting::Colours));
+    let count = frames.iter().filter(|frame| frame.hands[0].is_some()).count();
+    Ok((4 * count > frames.len()).then_some(HandTracks::Landmarks(frames)))
 }
 
 /// The features of every frame. For a stream, use [`MarkedHand`](crate::MarkedHand) or [`BareHands`](crate::BareHands).

@@ -87,5 +87,5 @@ pub mod internal {
     pub use crate::prior::{fit_prior, open_prior, save_prior};
     pub use crate::puppet::{RecordOptions, propose_rig};
     pub use crate::save::{SaveOptions, save, write_clip};
-    pub use crate::track::{is_video, model_of, save_landmarks, takes_of, track};
+    pub use crate::track::{is_video, save_landmarks, takes_of, track, tracking_of};
 }

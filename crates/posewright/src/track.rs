@@ -5,9 +5,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use posewright_core::{Note, Remedy, Setting, Vec3};
+use posewright_core::{Note, Remedy, Setting};
 use posewright_formats::{Format, Loaded, ReadOptions};
-use posewright_vision::{Model, Sighting, Tracks, VisionError};
+use posewright_vision::{EXPRESSIONS, Model, Neutral, Part, Tracking, Tracks, VisionError};
 
 use crate::output::{OutputKind, write_whole};
 use crate::{Error, ErrorKind};
@@ -22,18 +22,20 @@ pub fn is_video(path: &Path) -> bool {
     Format::of_path(path).is_none() && posewright_vision::is_video(path)
 }
 
-/// The model that `options` name.
-pub fn model_of(options: &ReadOptions) -> Result<Model, Error> {
-    let Some(name) = &options.model else { return Ok(Model::default()) };
-    Model::ALL.into_iter().find(|model| model.name() == name).ok_or_else(|| {
+/// What `options` ask of the tracker.
+pub fn tracking_of(options: &ReadOptions) -> Result<Tracking, Error> {
+    let name = options.model.as_deref().unwrap_or(Model::default().name());
+    let model = Model::ALL.into_iter().find(|model| model.name() == name).ok_or_else(|| {
         let names = Model::ALL.map(|model| model.name().into());
         Error::usage(format!("there is no model `{name}`")).with(Remedy::Choose(Setting::Model, names.into()))
-    })
+    })?;
+    Ok(Tracking { model, body_only: options.body_only })
 }
 
 /// Tracks everyone. `progress` is told the share that is done, and stops the work by returning false.
 pub fn track(path: &Path, options: &ReadOptions, progress: &mut dyn FnMut(f32) -> bool) -> Result<Tracks, Error> {
-    posewright_vision::track_video(path, model_of(options)?, progress).map_err(|error| Error::from(error).in_file(path))
+    posewright_vision::track_video(path, tracking_of(options)?, progress)
+        .map_err(|error| Error::from(error).in_file(path))
 }
 
 /// The takes of `people`, by number, or of everyone if that is empty; or with none, of whom `options` choose.
@@ -64,30 +66,49 @@ pub fn save_landmarks(tracks: &Tracks, person: usize, path: &Path) -> Result<(),
     write_whole(path, |out| write_landmarks(tracks, person, out))
 }
 
-/// As MediaPipe Tasks gives its results, one frame on each line.
+/// Much as MediaPipe Tasks gives its results, one frame on each line.
 fn write_landmarks(tracks: &Tracks, person: usize, out: &mut dyn Write) -> io::Result<()> {
     let (width, height) = tracks.size;
-    write!(out, r#"{{"version":{VERSION},"width":{width},"height":{height},"#)?;
+    write!(out, r#"{{"version":{VERSION},"layout":"mediapipe","width":{width},"height":{height},"#)?;
     if let Some(focal_length) = tracks.focal_length {
         write!(out, r#""fov":{:.2},"#, 2.0 * (FILM_WIDTH / 2.0 / focal_length).atan().to_degrees())?;
     }
     out.write_all(br#""frames":["#)?;
+    let neutral = Neutral::of(tracks.frames(person).filter_map(|(_, sighting)| sighting?.face.as_deref()));
     for (frame, (time, sighting)) in tracks.frames(person).enumerate() {
-        write!(out, "{}\n{{\"timestamp_ms\":{:.3},\"landmarks\":[", if frame > 0 { "," } else { "" }, time * 1e3)?;
-        sighting.map(|sighting| write_body(&sighting.image, sighting, out)).transpose()?;
-        out.write_all(br#"],"worldLandmarks":["#)?;
-        sighting.map(|sighting| write_body(&sighting.world, sighting, out)).transpose()?;
-        out.write_all(b"]}")?;
+        write!(out, "{}\n{{\"timestamp_ms\":{:.3}", if frame > 0 { "," } else { "" }, time * 1e3)?;
+        let Some(sighting) = sighting else {
+            out.write_all(br#","landmarks":[],"worldLandmarks":[]}"#)?;
+            continue;
+        };
+        sighting.parts(tracks.size).iter().try_for_each(|part| write_part(part, out))?;
+        if let Some(face) = &sighting.face {
+            let weights = EXPRESSIONS
+                .iter()
+                .zip(neutral.expressions(face))
+                .map(|(name, weight)| format!(r#""{name}":{weight:.3}"#));
+            write!(out, r#","faceBlendshapes":{{{}}}"#, weights.collect::<Vec<_>>().join(","))?;
+        }
+        out.write_all(b"}")?;
     }
     out.write_all(b"\n]}\n")
 }
 
-fn write_body(points: &[Vec3], sighting: &Sighting, out: &mut dyn Write) -> io::Result<()> {
-    for (index, (Vec3 { x, y, z }, visibility)) in points.iter().zip(sighting.visibility).enumerate() {
-        let before = if index == 0 { '[' } else { ',' };
-        write!(out, r#"{before}{{"x":{x:.5},"y":{y:.5},"z":{z:.5},"visibility":{visibility:.3}}}"#)?;
+fn write_part(part: &Part, out: &mut dyn Write) -> io::Result<()> {
+    let (keys, ends) = match part.name {
+        "pose" => (["landmarks".into(), "worldLandmarks".into()], ["[[", "]]"]),
+        name => (["Landmarks", "WorldLandmarks"].map(|kind| name.replace("_hand", "Hand") + kind), ["[", "]"]),
+    };
+    for (is_world, key) in [false, true].into_iter().zip(keys) {
+        write!(out, r#","{key}":{}"#, ends[0])?;
+        for (index, &(image, world, visibility)) in part.points.iter().enumerate() {
+            let ([x, y, z], before) =
+                (if is_world { world } else { image }.to_array(), if index > 0 { "," } else { "" });
+            write!(out, r#"{before}{{"x":{x:.5},"y":{y:.5},"z":{z:.5},"visibility":{visibility:.3}}}"#)?;
+        }
+        out.write_all(ends[1].as_bytes())?;
     }
-    out.write_all(b"]")
+    Ok(())
 }
 
 impl From<VisionError> for Error {

@@ -18,11 +18,14 @@ impl Even {
         Ok(Self { frames, frame_time, was_uneven })
     }
 
-    pub fn noted(&self, mut result: Repaired) -> Repaired {
+    /// Gives `result` the face of the `take` that it was made from, and says if that was resampled.
+    pub fn finished(&self, mut result: Repaired, take: &Take, live: bool) -> Result<Repaired, RepairError> {
+        let times: Vec<f64> = take.times().iter().map(|time| time - take.times()[0]).collect();
+        result.clip = crate::with_face(result.clip, &times, take.face(), live)?;
         if self.was_uneven {
             let text = format!("the frames are unevenly timed; resampled at {:.0} a second", 1.0 / self.frame_time);
             result.report.notes.insert(0, Note::guess(text, Setting::Fps));
         }
-        result
+        Ok(result)
     }
 }

@@ -12,6 +12,7 @@ mod confidence;
 mod constrain;
 mod error;
 mod even;
+mod face;
 mod feet;
 mod fill;
 mod lifting;
@@ -36,6 +37,7 @@ use posewright_core::{Clip, Take};
 pub use error::RepairError;
 use error::require_humanoid;
 use even::Even;
+pub use face::{LiveWeight, with_face};
 pub use live::{LivePose, LiveRepair, LiveRigRepair};
 pub use marks::Selection;
 pub use options::{Handedness, Method, NearestWeights, Progress, RepairOptions, SolveOptions, Travel};
@@ -58,10 +60,10 @@ pub fn solve_together(takes: &[Take], options: &SolveOptions) -> Result<Vec<Repa
     let options = stated_by(takes, options);
     let people = takes.iter().map(|take| Even::resampled(&viewed(take))).collect::<Result<Vec<_>, _>>()?;
     let mut space = offline::Scene::of(&people, &options);
-    people
-        .iter()
-        .map(|person| Ok(person.noted(offline::points(person, &mut space, &options, None, &mut |_| {})?)))
-        .collect()
+    let solve = |(take, person): (&Take, &Even)| {
+        person.finished(offline::points(person, &mut space, &options, None, &mut |_| {})?, take, false)
+    };
+    takes.iter().zip(&people).map(solve).collect()
 }
 
 /// As [`repair_take`], for several people of one recording. They stay in one space, in which the first starts at the
@@ -80,10 +82,11 @@ pub fn repair_together(
         let mut options = RepairOptions { solve: shared.clone(), ..options.clone() };
         options.solve.fingers.get_or_insert(solve::JointSet::of(take.landmarks().iter().flatten().copied()).fingers);
         let progress = &mut |share: f32| progress((index as f32 + share) / takes.len() as f32);
-        Ok(person.noted(match &mut scene {
+        let result = match &mut scene {
             Some(scene) => offline::points(person, scene, &options.solve, Some(&options), progress)?,
             None => live::repair_points(person, &people, &options, progress)?,
-        }))
+        };
+        person.finished(result, take, options.live)
     };
     takes.iter().zip(&people).enumerate().map(repair).collect()
 }

@@ -14,7 +14,7 @@ use crate::marks::{Marks, Sensed};
 use crate::sides::{self, Exchange};
 use crate::solve::{self, JointSet, Solver};
 use crate::stage::Stage;
-use crate::table::{Draft, blank_report, body_frame, judged_joints, record};
+use crate::table::{Draft, blank_report, body_frame, judged_fingers, judged_joints, record};
 use crate::world::{Placement, Space, Stance, ground};
 use crate::{
     Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, constrain, feet, lifting, smooth, views,
@@ -267,8 +267,8 @@ impl<'a> Driver<'a> {
         let joints = options.fingers.map_or_else(|| JointSet::of(seen), |fingers| JointSet { fingers });
         let mut solver = Solver::new(joints, self.frame_time as f32);
         self.poses = vec![Transform::IDENTITY; self.drafts.len() * joints.joint_count()];
-        for (draft, local) in self.drafts.iter().zip(self.poses.chunks_exact_mut(joints.joint_count())) {
-            solver.step(&draft.points, &self.body, local);
+        for (draft, local) in self.drafts.iter_mut().zip(self.poses.chunks_exact_mut(joints.joint_count())) {
+            solver.step(draft, &self.body, local);
         }
         self.skeleton = Some(solve::skeleton(joints, &self.body)?);
         Ok(())
@@ -300,16 +300,16 @@ impl<'a> Driver<'a> {
             *root = by * *root;
             self.placements.get_mut(frame).into_iter().for_each(|placement| *placement = placement.then(by));
             self.viewpoints.get_mut(frame).into_iter().for_each(|viewpoint| *viewpoint = viewpoint.then(by));
-            // Only the report reads them from here on, and it has only the body's joints.
+            // Only the report reads them from here on, and it has only these.
             let points = &mut self.frames[frame].points;
-            for &joint in Landmark::BODY {
+            for joint in Landmark::BODY.iter().copied().chain(judged_fingers()) {
                 points[joint] = points.get(joint).map_or(Vec3::NAN, |point| by.apply(point));
             }
         }
     }
 
     fn finish(self, clip: Clip) -> Repaired {
-        let mut report = blank_report(clip.skeleton(), clip.frame_time());
+        let mut report = blank_report(clip.skeleton(), clip.frame_time(), matches!(self.input, Input::Points(..)));
         for ((frame, draft), after) in self.frames.iter().zip(&self.drafts).zip(clip.points()) {
             record(&mut report, &draft.reported_verdicts(&self.sensed), &frame.points, &after);
         }

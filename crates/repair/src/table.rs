@@ -3,7 +3,9 @@
 use std::ops::{Index, IndexMut};
 
 use glam::Vec3;
-use posewright_core::{Cue, Frame, Landmark, Limb, Points, Posture, Report, Segment, Skeleton, Verdict};
+use posewright_core::{Cue, Frame, Landmark, Limb, Points, Posture, Report, Segment, Side, Skeleton, Verdict};
+
+use crate::body::FINGERS;
 
 /// One value for each landmark.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -92,9 +94,15 @@ pub(crate) fn judged_joints() -> impl Iterator<Item = Landmark> {
     Landmark::BODY.iter().copied().filter(|joint| !matches!(joint, Landmark::LeftShoulder | Landmark::RightShoulder))
 }
 
-/// An empty report on the judged joints that `skeleton` has.
-pub(crate) fn blank_report(skeleton: &Skeleton, frame_time: f64) -> Report {
-    Report::new(judged_joints().filter(|&joint| skeleton.humanoid().get(joint).is_some()).collect(), frame_time)
+/// The last joint of each finger, which stands for the whole of it.
+pub(crate) fn judged_fingers() -> impl Iterator<Item = Landmark> {
+    Side::BOTH.into_iter().flat_map(|side| FINGERS.map(|finger| side.of(finger[2])))
+}
+
+/// An empty report on the judged joints that `skeleton` has. Fingers are judged only where points `are_solved`.
+pub(crate) fn blank_report(skeleton: &Skeleton, frame_time: f64, are_solved: bool) -> Report {
+    let joints = judged_joints().chain(judged_fingers().filter(|_| are_solved));
+    Report::new(joints.filter(|&joint| skeleton.humanoid().get(joint).is_some()).collect(), frame_time)
 }
 
 /// Adds a frame to `report`, with the sensor's points `before` and the result's `after`, in one space.

@@ -50,6 +50,8 @@ pub(crate) struct BoneReader {
     space: BoneSpace,
     bones: Vec<Bone>,
     heading: Quat,
+    /// For each joint, the metres to one unit of its raw position.
+    units: Vec<f32>,
     t_pose: Vec<Transform>,
     world: Vec<Transform>,
     read: Vec<(Landmark, Transform)>,
@@ -71,14 +73,27 @@ impl BoneReader {
             BoneSpace::Raw => about_face(skeleton),
         };
         let (world, read) = (t_pose.clone(), Vec::with_capacity(bones.len()));
-        Self { id: None, skeleton: skeleton.clone(), space, bones, heading, t_pose, world, read }
+        Self {
+            id: None,
+            skeleton: skeleton.clone(),
+            space,
+            bones,
+            heading,
+            units: vec![1.0; t_pose.len()],
+            t_pose,
+            world,
+            read,
+        }
     }
 
     /// The reader in `slot`, made anew if the output's skeleton has changed.
     pub fn of<'a>(slot: &'a mut Option<Self>, output: &Output, space: BoneSpace) -> &'a mut Self {
         let id = Some(output.skeleton_id);
         slot.take_if(|reader| reader.id != id);
-        slot.get_or_insert_with(|| Self { id, ..Self::new(output.skeleton, space) })
+        slot.get_or_insert_with(|| {
+            let reader = Self::new(output.skeleton, space);
+            Self { id, units: output.character.map_or(reader.units, posewright_formats::node_scales), ..reader }
+        })
     }
 
     /// Each bone local to its parent, parents first, for a body that faces +Z at rest. None for a pose of another length.
@@ -94,7 +109,10 @@ impl BoneReader {
         };
         self.read.extend(self.bones.iter().map(|bone| {
             let local = match (self.space, bone.carrier) {
-                (BoneSpace::Raw, _) => in_axes(self.heading, local[bone.joint]),
+                (BoneSpace::Raw, _) => {
+                    let Transform { rotation, translation } = local[bone.joint];
+                    in_axes(self.heading, Transform::new(rotation, translation / self.units[bone.joint]))
+                }
                 (BoneSpace::Normalised, Some(carrier)) => normalised(carrier).inverse() * normalised(bone.joint),
                 (BoneSpace::Normalised, None) => normalised(bone.joint),
             };

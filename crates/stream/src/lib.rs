@@ -36,6 +36,7 @@ mod run;
 mod spool;
 mod text;
 mod timeline;
+mod tracked;
 mod vmc;
 
 pub use archive::{create_recording, renaming_note, save_recording};

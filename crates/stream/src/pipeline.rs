@@ -3,16 +3,19 @@
 use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use glam::Vec2;
 use posewright::{
     Character, Clip, Error, Frame, Landmark, Note, ReadOptions, RepairOptions, Retargeter, Skeleton, Transform, Vec3,
 };
-use posewright_core::Measure;
-use posewright_edit::RetargetOptions;
+use posewright_core::{Measure, face};
+use posewright_edit::{Eyes, RetargetOptions};
 use posewright_formats::LiveLayout;
-use posewright_repair::LivePose;
+use posewright_repair::{LivePose, LiveWeight};
+use posewright_vision::{EXPRESSIONS, Sighting};
 
 use crate::engine::{Engine, PointEngine, RigEngine};
 use crate::timeline::Timeline;
+use crate::tracked::Tracked;
 
 /// The rate of most webcams and depth sensors, in hertz. Slower streams are repaired at this rate too.
 const USUAL_RATE: f64 = 30.0;
@@ -70,6 +73,10 @@ pub struct Output<'a> {
     pub skeleton_id: u64,
     /// The pose of `skeleton`, local to each parent.
     pub local: &'a [Transform],
+    /// Where the space of that pose is, for a body that faces +Z. Only a VMC sender moves it.
+    pub root: Transform,
+    /// The weight of each expression.
+    pub face: &'a [(String, f32)],
 }
 
 #[derive(Debug, Clone)]
@@ -77,6 +84,7 @@ struct Avatar {
     character: Character,
     id: u64,
     retargeter: Retargeter,
+    eyes: Eyes,
     local: Vec<Transform>,
 }
 
@@ -97,6 +105,15 @@ pub struct Pipeline {
     avatar: Option<Avatar>,
     /// The clip whose poses are to come, if they are known.
     playing: Option<Clip>,
+    pub(crate) root: Transform,
+    face: Vec<(String, f32)>,
+    /// For each of those, how it turns the gaze.
+    looks: Vec<Vec2>,
+    /// What steadies them, and when it last did.
+    weights: Vec<LiveWeight>,
+    face_time: f64,
+    /// For a tracker's sightings.
+    tracked: Tracked,
 }
 
 impl Pipeline {
@@ -115,6 +132,12 @@ impl Pipeline {
             performer_id: fresh_id(),
             avatar: None,
             playing: None,
+            root: Transform::IDENTITY,
+            face: Vec::new(),
+            looks: Vec::new(),
+            weights: Vec::new(),
+            face_time: 0.0,
+            tracked: Tracked::default(),
         };
         pipeline.set_character(options.character.as_ref())?;
         Ok(pipeline)
@@ -126,6 +149,7 @@ impl Pipeline {
             Some(character) => Some(Avatar {
                 retargeter: self.fit(character)?,
                 character: character.clone(),
+                eyes: Eyes::of(character),
                 id: fresh_id(),
                 local: character.skeleton().rest_local(),
             }),
@@ -137,6 +161,49 @@ impl Pipeline {
     /// Says that the poses to come are those of `clip`, so that they are retargeted as the whole of it would be.
     pub(crate) fn expect(&mut self, clip: &Clip) {
         self.playing = Some(clip.clone());
+    }
+
+    /// Gives the frames to come these expressions.
+    pub fn set_face<'a>(&mut self, face: impl IntoIterator<Item = (&'a str, f32)>) {
+        let mut count = 0;
+        for (name, weight) in face {
+            if self.face.get(count).is_none_or(|own| own.0 != name) {
+                self.face.truncate(count);
+                self.looks.truncate(count);
+                self.face.push((name.into(), weight));
+                self.looks.push(face::gaze(name));
+            }
+            self.face[count].1 = weight;
+            count += 1;
+        }
+        self.face.truncate(count);
+        self.looks.truncate(count);
+    }
+
+    /// Takes what our own tracker saw in a picture of this `size`: the body, its hands and its face, or nobody.
+    pub fn step_sighting(
+        &mut self,
+        time: f64,
+        sighting: Option<&Sighting>,
+        size: (usize, usize),
+    ) -> Result<Option<Output<'_>>, Error> {
+        let (frame, face) = (self.tracked.frame(sighting, size)?, self.tracked.face(sighting));
+        self.see_face(time, face.into_iter().flat_map(|weights| EXPRESSIONS.into_iter().zip(weights)));
+        let fingers = self.options.repair.solve.fingers.unwrap_or(!self.options.read.body_only);
+        self.step_landmarks(time, &frame, Measure::Tracked, fingers)
+    }
+
+    /// As [`Self::set_face`], for a tracker's readings at `time`, always in one order. They are steadied, and a face that
+    /// is lost, and so gives NaN or nothing, eases to neutral.
+    pub fn see_face<'a>(&mut self, time: f64, readings: impl IntoIterator<Item = (&'a str, f32)>) {
+        let dt = (time - std::mem::replace(&mut self.face_time, time)).clamp(1e-3, 1.0) as f32;
+        let mut readings = readings.into_iter().peekable();
+        match readings.peek() {
+            Some(_) => self.set_face(readings),
+            None => self.face.iter_mut().for_each(|own| own.1 = f32::NAN),
+        }
+        self.weights.resize(self.face.len(), LiveWeight::default());
+        self.face.iter_mut().zip(&mut self.weights).for_each(|(own, weight)| own.1 = weight.step(own.1, dt));
     }
 
     /// Takes a tracker's points in its own axes and unit.
@@ -204,6 +271,8 @@ impl Pipeline {
             skeleton: avatar.map_or(performer, |avatar| avatar.character.skeleton()),
             skeleton_id: avatar.map_or(self.performer_id, |avatar| avatar.id),
             local: avatar.map_or(repaired.local(), |avatar| &avatar.local),
+            root: self.root,
+            face: &self.face,
         }
     }
 
@@ -282,6 +351,11 @@ impl Pipeline {
         if let Some(avatar) = &mut self.avatar {
             let dt = if dt > 0.0 { dt } else { self.frame_time };
             avatar.local.copy_from_slice(avatar.retargeter.step(self.engine.pose().local(), dt as f32));
+            if self.looks.iter().any(|&way| way != Vec2::ZERO) {
+                avatar
+                    .eyes
+                    .turn(&mut avatar.local, self.looks.iter().zip(&self.face).map(|(way, own)| *way * own.1).sum());
+            }
         }
         Ok(Some(self.output()))
     }

@@ -1,5 +1,6 @@
 //! A recording that is on disk as it goes.
 
+use std::borrow::Cow;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use posewright::{Character, Error, Frame, Motion, Note, Remedy, Setting, Skeleto
 use posewright_core::Measure;
 use posewright_formats::Format;
 
+use crate::bones::{about_face, in_axes};
 use crate::{Given, Output, renaming_note, save_recording, spool};
 
 /// A recording that is safely on the disk.
@@ -47,7 +49,7 @@ impl Recorder {
     /// It refuses to replace the spool of an unfinished recording.
     pub fn create(path: impl AsRef<Path>, fps: Option<f64>) -> Result<Self, Error> {
         let (path, spool_path) = (path.as_ref().to_owned(), Self::spool_of(&path));
-        posewright::internal::check_output(&path, OutputKind::Motion)?;
+        check_output(&path)?;
         let spool = File::create_new(&spool_path).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => {
                 let error = Error::output("this is an unfinished recording; delete it").in_file(&spool_path);
@@ -85,29 +87,50 @@ impl Recorder {
         self.follow(output.skeleton, output.skeleton_id)?;
         // A solved body's rotations go on the last skeleton, whose bone lengths have settled.
         let is_solved = output.character.is_none() && matches!(output.given, Given::Points(..));
-        spool::write_pose(&mut self.line, output.time, output.local, &self.rest, is_solved);
+        self.push_placed(output, output.skeleton, output.local, is_solved)
+    }
+
+    /// Adds a pose of `skeleton` with the face of `output`, and where its root puts it.
+    fn push_placed(
+        &mut self,
+        output: &Output,
+        skeleton: &Skeleton,
+        local: &[Transform],
+        is_rigid: bool,
+    ) -> Result<(), Error> {
+        let mut local = Cow::from(local);
+        if output.root != Transform::IDENTITY {
+            let (root, joints) =
+                (in_axes(about_face(skeleton), output.root), local.to_mut().iter_mut().zip(skeleton.joints()));
+            joints.filter(|(_, joint)| joint.parent.is_none()).for_each(|(local, _)| *local = root * *local);
+        }
+        spool::write_pose(&mut self.line, output.time, &local, &self.rest, is_rigid, output.face);
         self.append_frame()
     }
 
-    /// Adds the frame as it came, for the better repair that a whole take allows. Points need a `.csv` or `.trc` name.
+    /// Adds the frame as it came, for the better repair that a whole take allows. Points need a `.json`, `.csv` or `.trc` name.
     pub fn push_raw(&mut self, output: &Output) -> Result<(), Error> {
         self.picture_size = output.picture_size;
         match output.given {
-            Given::Points(frame, measure) => self.push_frame(output.time, frame, measure),
+            Given::Points(frame, measure) => self.push_points(output.time, frame, measure, output.face),
             Given::Pose(local) => {
                 self.follow(output.performer, output.performer_id)?;
-                self.push_pose(output.time, local)
+                self.push_placed(output, output.performer, local, false)
             }
         }
     }
 
     /// Adds a sensor's landmarks at `time` seconds.
     pub fn push_frame(&mut self, time: f64, frame: &Frame, measure: Measure) -> Result<(), Error> {
+        self.push_points(time, frame, measure, &[])
+    }
+
+    fn push_points(&mut self, time: f64, frame: &Frame, measure: Measure, face: &[(String, f32)]) -> Result<(), Error> {
         if self.measure.replace(measure) != Some(measure) {
             self.line = spool::measure_line(measure, self.picture_size);
             self.append()?;
         }
-        spool::write_points(&mut self.line, time, frame);
+        spool::write_points(&mut self.line, time, frame, face);
         self.append_frame()
     }
 
@@ -120,7 +143,7 @@ impl Recorder {
 
     /// Adds a pose, local to each parent, at `time` seconds.
     pub fn push_pose(&mut self, time: f64, local: &[Transform]) -> Result<(), Error> {
-        spool::write_pose(&mut self.line, time, local, &self.rest, false);
+        spool::write_pose(&mut self.line, time, local, &self.rest, false, &[]);
         self.append_frame()
     }
 
@@ -144,7 +167,7 @@ impl Recorder {
 
     /// As [`Self::finish`], for a spool that was left behind.
     pub fn recover(spool: &Path, path: &Path, character: Option<&Character>) -> Result<Recorded, Error> {
-        posewright::internal::check_output(path, OutputKind::Motion)?;
+        check_output(path)?;
         if File::open(spool).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock))) {
             return Err(Error::input("this is still being recorded; stop that stream, which saves it").in_file(spool));
         }
@@ -160,7 +183,7 @@ impl Recorder {
             }
             let poses = clip.poses().flatten().copied().collect();
             let on_character = posewright::Clip::new(character.skeleton().clone(), clip.frame_time(), poses)?;
-            *clip = on_character.with_file_space(character.file_space());
+            *clip = on_character.with_curves(clip.curves().clone())?.with_file_space(character.file_space());
         }
         let bytes = encode(&motion, path, character).map_err(|error| error.in_file(path))?;
         let saved = save_recording(path, &bytes).map_err(|error| unwritable(path, &error))?;
@@ -189,6 +212,11 @@ impl Recorder {
     }
 }
 
+fn check_output(path: &Path) -> Result<(), Error> {
+    let kind = if Format::of_path(path) == Some(Format::Json) { OutputKind::Landmarks } else { OutputKind::Motion };
+    posewright::internal::check_output(path, kind).map(drop)
+}
+
 fn encode(motion: &Motion, path: &Path, character: Option<&Character>) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
     match (motion, Format::of_path(path).unwrap_or(Format::Bvh)) {
@@ -199,6 +227,9 @@ fn encode(motion: &Motion, path: &Path, character: Option<&Character>) -> Result
         }
         (Motion::Take(take), Format::Csv) => {
             posewright_formats::points::write(take, &mut bytes).map_err(Error::output)?
+        }
+        (Motion::Take(take), Format::Json) => {
+            posewright_formats::write_json(take, &mut bytes).map_err(Error::output)?
         }
         (Motion::Take(take), Format::Trc) if !take.measure().is_pictured() => {
             posewright_formats::trc::write(take, &mut bytes).map_err(Error::output)?;

@@ -1,6 +1,6 @@
 //! The file that a recording is appended to: JSON lines, each of which stands if those after it are lost.
 //!
-//! A line that states a `skeleton` is followed by lines with a `pose`, and one that states a `measure` by `points`.
+//! A line that states a `skeleton` is followed by lines with a `pose` and perhaps a `face`, and one that states a `measure` by `points`.
 //! Any line may state the `size` of the picture that those are in.
 
 use std::fs::File;
@@ -9,7 +9,7 @@ use std::path::Path;
 
 use posewright::{Clip, Error, Frame, Landmark, Motion, Skeleton, Take, Transform};
 use posewright_core::clock::{self, Between};
-use posewright_core::{Camera, Joint, Measure};
+use posewright_core::{Camera, Joint, Measure, Property, limits};
 use serde_json::{Value, json};
 
 use crate::text::{self, VERSION};
@@ -38,7 +38,14 @@ pub(crate) fn measure_line(measure: Measure, size: Option<[u32; 2]>) -> String {
 }
 
 /// Each joint is its rotation, and then its translation if it has left its `rest` offset.
-pub(crate) fn write_pose(line: &mut String, time: f64, local: &[Transform], rest: &[Transform], is_rigid: bool) {
+pub(crate) fn write_pose(
+    line: &mut String,
+    time: f64,
+    local: &[Transform],
+    rest: &[Transform],
+    is_rigid: bool,
+    face: &[(String, f32)],
+) {
     text::open_line(line, time);
     line.push_str(",\"pose\":[");
     for (joint, (local, rest)) in local.iter().zip(rest).enumerate() {
@@ -47,17 +54,21 @@ pub(crate) fn write_pose(line: &mut String, time: f64, local: &[Transform], rest
         text::separate(line);
         text::numbers(line, local.rotation.to_array().into_iter().chain(translation));
     }
-    line.push_str("]}");
+    line.push(']');
+    text::face(line, face);
+    line.push('}');
 }
 
-pub(crate) fn write_points(line: &mut String, time: f64, frame: &Frame) {
+pub(crate) fn write_points(line: &mut String, time: f64, frame: &Frame, face: &[(String, f32)]) {
     text::open_line(line, time);
     line.push_str(",\"points\":{");
     for &landmark in Landmark::ALL.iter().filter(|&&landmark| frame.points[landmark].is_finite()) {
         text::key(line, landmark.name());
         text::numbers(line, frame.points[landmark].extend(frame.confidence(landmark)).to_array());
     }
-    line.push_str("}}");
+    line.push('}');
+    text::face(line, face);
+    line.push('}');
 }
 
 pub(crate) fn has_same_joints(a: &Skeleton, b: &Skeleton) -> bool {
@@ -86,6 +97,8 @@ struct Pose {
     /// The index of its skeleton.
     skeleton: usize,
     local: Vec<Transform>,
+    /// By the places of their names.
+    face: Vec<f32>,
 }
 
 #[derive(Default)]
@@ -93,10 +106,12 @@ struct Contents {
     skeletons: Vec<Skeleton>,
     fps: Option<f64>,
     poses: Vec<Pose>,
+    expressions: Vec<String>,
     measure: Measure,
     camera: Camera,
     times: Vec<f64>,
     frames: Vec<Frame>,
+    faces: Vec<Vec<f32>>,
 }
 
 impl Contents {
@@ -117,7 +132,8 @@ impl Contents {
             };
             let local: Vec<Transform> = joints.iter().map(joint).collect::<Option<_>>()?;
             if local.len() == self.skeletons.last()?.joint_count() {
-                self.poses.push(Pose { time, skeleton: self.skeletons.len() - 1, local });
+                let face = self.face(line, 0.0);
+                self.poses.push(Pose { time, skeleton: self.skeletons.len() - 1, local, face });
             }
         } else {
             let time = line["time"].as_f64().filter(|time| self.times.last().is_none_or(|last| time > last))?;
@@ -128,8 +144,19 @@ impl Contents {
             }
             self.times.push(time);
             self.frames.push(frame);
+            let face = self.face(line, f32::NAN);
+            self.faces.push(face);
         }
         Some(())
+    }
+
+    /// The weights of a line's face, by the places of their names.
+    fn face(&mut self, line: &Value, missing: f32) -> Vec<f32> {
+        let new = line["face"].as_object().into_iter().flatten().map(|entry| entry.0);
+        let new: Vec<String> = new.filter(|name| !self.expressions.contains(name)).cloned().collect();
+        self.expressions.extend(new.into_iter().take(limits::EXPRESSIONS - self.expressions.len()));
+        let weight = |name: &String| Some(line["face"][name].as_f64()? as f32).filter(|weight| weight.is_finite());
+        self.expressions.iter().map(|name| weight(name).unwrap_or(missing)).collect()
     }
 
     fn into_motion(self) -> Result<Motion, Error> {
@@ -148,6 +175,8 @@ impl Contents {
         let times = self.times.iter().map(|time| time - self.times[0]).collect();
         let take =
             Take::new(even.names().to_vec(), times, positions)?.with_measure(self.measure).with_camera(self.camera);
+        let weights = |at: usize| self.faces.iter().map(|face| face.get(at).copied().unwrap_or(f32::NAN)).collect();
+        let take = take.with_face(self.expressions.iter().cloned().zip((0..).map(weights)).collect())?;
         Ok(if confidence.is_empty() { take } else { take.with_confidence(confidence)? })
     }
 
@@ -166,7 +195,7 @@ impl Contents {
         let times: Vec<f64> = self.poses.iter().map(|pose| pose.time - self.poses[0].time).collect();
         let own_frame_time = clock::usual_frame_time(&times);
         let (frame_time, bridge) = (self.fps.map_or(own_frame_time, f64::recip), clock::longest_bridge(own_frame_time));
-        let mut poses = Vec::new();
+        let (mut poses, mut face) = (Vec::new(), vec![Vec::new(); self.expressions.len()]);
         for frame in 0..clock::frame_count(times[times.len() - 1], frame_time, skeleton.joint_count())? {
             let Between { before, after, share } = Between::at_time(&times, frame as f64 * frame_time);
             // A pose is held through a pause, and gives way to the next only at its end.
@@ -177,8 +206,13 @@ impl Contents {
                 Transform::new(local.rotation.normalize(), local.translation)
             };
             poses.extend((0..skeleton.joint_count()).map(between));
+            // The nearest frame's, as a mix of two would flatten a blink.
+            let nearest = &self.poses[if share < 0.5 { before } else { after }].face;
+            face.iter_mut().enumerate().for_each(|(at, weights)| weights.push(nearest.get(at).copied().unwrap_or(0.0)));
         }
-        Ok(Clip::new(skeleton.clone(), frame_time, poses)?)
+        let curves =
+            self.expressions.iter().zip(face).map(|(name, weights)| (Property::Weight(name.clone()), weights.into()));
+        Ok(Clip::new(skeleton.clone(), frame_time, poses)?.with_curves(curves.collect())?)
     }
 }
 

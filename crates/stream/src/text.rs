@@ -67,3 +67,15 @@ pub(crate) fn unit_rotation(xyzw: [f32; 4]) -> Option<Quat> {
     let rotation = Quat::from_array(xyzw);
     (0.5..2.0).contains(&rotation.length()).then(|| rotation.normalize())
 }
+
+/// Adds a `face` to an object, unless it has no expressions.
+pub(crate) fn face(line: &mut String, face: &[(String, f32)]) {
+    if !face.is_empty() {
+        line.push_str(",\"face\":{");
+        for (name, weight) in face {
+            separate(line);
+            let _ = write!(line, "{}:{weight}", Value::from(name.as_str()));
+        }
+        line.push('}');
+    }
+}

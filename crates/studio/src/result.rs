@@ -87,8 +87,7 @@ pub fn evaluate(studio: &Studio, id: &str, steps: Vec<Step>, wanted: &Wanted) ->
     }
     let spectrum = || studio.views.get_or_make(format!("spectrum {}", unshaped.id()), || amplitudes(unshaped.clip()?));
     let (own_morphs, swells) = (body.character().map_or(&[][..], |character| character.morph_names()), swells(clip));
-    let shown = |(name, weights)| face::counterparts(name, own_morphs).into_iter().map(move |morph| (morph, weights));
-    let morphs: Vec<(usize, &[f32])> = clip.weights().flat_map(shown).collect();
+    let morphs = face::summed(clip.weights(), |name| face::counterparts(name, own_morphs));
     let findings = (!wanted.draft).then(|| posewright::check(clip));
     let fault = |fault: &posewright::Fault| {
         let [start, end] = fault.seconds;
@@ -109,7 +108,7 @@ pub fn evaluate(studio: &Studio, id: &str, steps: Vec<Step>, wanted: &Wanted) ->
         whole_clock: whole.clock,
         whole_seconds: whole.take().map_or_else(|| whole.clip().map(Clip::duration), |take| Ok(take.duration()))?,
         handles,
-        morphs: morphs.iter().map(|&(morph, _)| own_morphs[morph].clone()).collect(),
+        morphs: morphs.keys().map(|&morph| own_morphs[morph].clone()).collect(),
         exports,
         ..ResultHeader::default()
     };
@@ -121,7 +120,7 @@ pub fn evaluate(studio: &Studio, id: &str, steps: Vec<Step>, wanted: &Wanted) ->
     Ok(Packet::new(header)
         .floats("poses", clip_numbers(clip, body.character(), view, &swells))
         .floats("swells", swells)
-        .floats("weights", morphs.iter().flat_map(|morph| morph.1).copied())
+        .floats("weights", morphs.values().flatten().copied())
         .floats("sourceTimes", times.iter().map(|&time| body.clock.to_source(time) as f32))
         .floats("anchors", anchors))
 }

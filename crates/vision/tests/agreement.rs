@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use posewright_core::stats::median_of;
-use posewright_vision::{LANDMARKS, Model, track_video};
+use posewright_vision::{LANDMARKS, Model, Tracking, track_video};
 
 /// An array of little-endian f32 in an `.npz` file.
 fn array(archive: &Path, name: &str) -> Vec<f32> {
@@ -22,7 +22,8 @@ fn array(archive: &Path, name: &str) -> Vec<f32> {
 fn landmarks_are_those_of_mediapipe() {
     let folder = PathBuf::from(std::env::var_os("POSEWRIGHT_DATA").expect("set POSEWRIGHT_DATA")).join("footage");
     for name in ["lab-walk.mp4", "phones-walk.b.mov", "seated-correct0.avi"] {
-        let tracks = track_video(&folder.join(name), Model::Full, &mut |_| true).unwrap();
+        let tracks =
+            track_video(&folder.join(name), Tracking { model: Model::Full, body_only: true }, &mut |_| true).unwrap();
         let [image, world, visibility] =
             ["image", "world", "visibility"].map(|part| array(&folder.join(name).with_extension("npz"), part));
         let (size, mut apart) = (Vec2::new(tracks.size.0 as f32, tracks.size.1 as f32), Vec::new());

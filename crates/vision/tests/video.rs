@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use posewright_vision::{Frame, Model, Video, VisionError, check_models, is_video, track_video};
+use posewright_vision::{Frame, Model, Tracking, Video, VisionError, check_models, is_video, track_video};
 use tempfile::TempDir;
 
 /// Four flat quarters, 96 by 64 pixels in all, at ten frames a second.
@@ -190,7 +190,7 @@ fn what_is_no_video_or_shows_nobody_says_so() {
     let Some(sound) = make(&folder, "sound.mp4", &["-f", "lavfi", "-i", "sine=d=1"], "") else { return };
     assert!(failure("ffmpeg", &sound).contains("it has no pictures"));
     let pattern = film(&folder, "pattern.mp4", MOVING, "").unwrap();
-    let error = track_video(&pattern, Model::Lite, &mut |_| true).unwrap_err();
+    let error = track_video(&pattern, Tracking { model: Model::Lite, body_only: true }, &mut |_| true).unwrap_err();
     assert!(matches!(
         (check_models(), error),
         (Ok(()), VisionError::Nobody { frames: 60 }) | (Err(_), VisionError::NoModels(_))

@@ -41,6 +41,8 @@ pub enum Verb {
     #[command(after_help = "Example:\n  posewright retarget take.bvh --to avatar.vrm -o take.glb")]
     #[command(mut_arg("to", |to| to.required(true)))]
     Retarget(Edit<step::Retarget>),
+    #[command(after_help = "Example:\n  posewright face take.glb --from livelink.csv --at 0.4 -o talking.glb")]
+    Face(Edit<step::Face>),
     /// Retime a clip and bend it to meet keys, keeping its detail
     #[command(after_help = edit::WARP_EXAMPLE)]
     Warp(Edit<edit::WarpFlags>),
@@ -131,6 +133,7 @@ impl Verb {
             Self::Repair(args) => args.job(),
             Self::Track(args) => args.job(),
             Self::Retarget(args) => args.job(Step::Retarget),
+            Self::Face(args) => args.job(Step::Face),
             Self::Warp(args) => args.warp_job(),
             Self::Convert(args) => args.job()?,
             Self::Filter(args) => args.job(Step::Filter),

@@ -19,6 +19,9 @@ pub struct Args {
     /// The tracker's model [default: full]
     #[arg(long, value_enum)]
     model: Option<Model>,
+    /// Track only the body, which is faster [default: hands and face too, where they are large enough]
+    #[arg(long)]
+    body_only: bool,
     /// Who to save: numbers from 1 in the order of coming, or all. Several get a file each [default: the one seen most]
     #[arg(long, value_name = "WHO", value_delimiter = ',')]
     person: Vec<String>,
@@ -27,7 +30,7 @@ pub struct Args {
 impl Args {
     pub fn job(self) -> (Input, Job) {
         let mut read = Read::default();
-        (read.model, read.person) = (self.model, self.person);
+        (read.model, read.body_only, read.person) = (self.model, self.body_only, self.person);
         (self.input, Job::new(read, Vec::new()).writing(INPUT, Content::Tracks, Some(self.output), "json"))
     }
 }

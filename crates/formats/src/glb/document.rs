@@ -129,10 +129,10 @@ impl Document {
         self.json["accessors"][accessor]["max"] = json!(max);
     }
 
-    /// Adds a node whose place along X follows `values`, at the key times of its one animation, and returns its index.
-    pub fn add_control(&mut self, name: &str, values: impl Iterator<Item = f32>) -> usize {
+    /// Adds a node whose translation or rotation follows `values`, at the key times of its one animation, and returns its index.
+    pub fn add_control(&mut self, name: &str, path: &str, values: impl Iterator<Item = f32>) -> usize {
         let node = self.add("nodes", json!({ "name": name }));
-        let output = self.add_floats(Shape::Vec3, values.flat_map(|value| [value, 0.0, 0.0]), None);
+        let output = self.add_floats(if path == "rotation" { Shape::Vec4 } else { Shape::Vec3 }, values, None);
         let sampler = json!({ "input": self.json["animations"][0]["samplers"][0]["input"], "output": output });
         let mut append = |pointer: &str, item: Value| {
             let items = self.json.pointer_mut(pointer).and_then(Value::as_array_mut);
@@ -142,10 +142,7 @@ impl Document {
             })
         };
         let sampler = append("/animations/0/samplers", sampler);
-        append(
-            "/animations/0/channels",
-            json!({ "sampler": sampler, "target": { "node": node, "path": "translation" } }),
-        );
+        append("/animations/0/channels", json!({ "sampler": sampler, "target": { "node": node, "path": path } }));
         append("/scenes/0/nodes", node.into());
         node
     }

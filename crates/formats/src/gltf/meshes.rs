@@ -35,7 +35,7 @@ fn binds_of(accessors: &Accessors, skin: &Value) -> Option<Vec<Mat4>> {
     Some(accessors.floats::<16>(matrices).ok()?.get(..count)?.iter().map(Mat4::from_cols_array).collect())
 }
 
-/// As [`decode`]. Those that are `for_export` have their morphs, and their textures as files and not as pixels.
+/// As [`decode`]. Those that are `for_export` have their textures as files and not as pixels.
 pub(crate) fn surfaces(source: &GltfDocument, for_export: bool) -> Vec<Surface> {
     let Ok(nodes) = Nodes::read(&source.json) else { return Vec::new() };
     let accessors = Accessors::new(&source.json, &source.buffers);
@@ -49,7 +49,7 @@ pub(crate) fn surfaces(source: &GltfDocument, for_export: bool) -> Vec<Surface> 
         let rigid = carrier.map(|joint| Bone { joint: joint as u16, to_world: scene.world[node] });
         let skin = scene.skin(&nodes.json[node]["skin"], &joint_of);
         let morphs = list(nodes.json[node].get("weights").unwrap_or(&mesh["weights"]));
-        let targets = if for_export { super::morphs::targets_of(&source.json, node) } else { Vec::new() };
+        let targets = super::morphs::targets_of(&source.json, node);
         for primitive in list(&mesh["primitives"]) {
             let skin = skin.as_deref().filter(|_| primitive["attributes"].get("JOINTS_0").is_some());
             meshes.extend(scene.primitive(primitive, (morphs, &targets), skin, rigid, &mut materials));

@@ -46,7 +46,7 @@ pub(crate) fn targets_of(json: &Value, node: usize) -> Vec<(String, f32)> {
 }
 
 /// The expressions of a VRM of either version, or of a VRMA.
-fn expressions(json: &Value) -> Vec<(&str, &Value)> {
+pub(super) fn expressions(json: &Value) -> Vec<(&str, &Value)> {
     let Some((_, extension)) = vrm::extension(json) else { return Vec::new() };
     let groups = list(&extension["blendShapeMaster"]["blendShapeGroups"]).iter();
     let named = groups.filter_map(|group| Some((name_of(group).or(group["presetName"].as_str())?, group)));
@@ -95,12 +95,22 @@ impl Morphs {
 
     /// The targets that show a curve called `name`.
     pub fn binds(&self, name: &str) -> Vec<Bind> {
-        face::counterparts(name, &self.names).into_iter().flat_map(|entry| &self.binds[entry]).copied().collect()
+        let shared = |(entry, share): (usize, f32)| {
+            self.binds[entry].iter().map(move |bind| Bind { share: bind.share * share, ..*bind })
+        };
+        face::counterparts(name, &self.names).into_iter().flat_map(shared).collect()
     }
 
     /// Whether a curve called `name` goes to the targets of that very name, and so is read back as it was.
     pub fn has_target(&self, name: &str) -> bool {
         self.names.iter().position(|own| own == name).is_some_and(|entry| entry >= self.expressions)
+    }
+
+    /// The expression of this name in any case, if that is no preset's.
+    pub fn custom(&self, name: &str) -> Option<&str> {
+        let own = self.names[..self.expressions].iter().find(|own| own.eq_ignore_ascii_case(name))?;
+        let is_preset = face::preset(own).into_iter().chain(face::old_name(own)).any(|it| it.eq_ignore_ascii_case(own));
+        (!is_preset && (face::preset(own).is_some() || self.preset(own).is_none())).then_some(own)
     }
 
     /// The VRM preset that moves just what a curve called `name` does.

@@ -1,11 +1,13 @@
 //! From a file's bytes to a character and one of its clips.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use posewright_core::{Axis, CharacterDocument, FileSpace, Mesh, Note, Remedy, Setting, Skeleton};
 use serde_json::Value;
 
 use super::container::{self, list, name_of};
+use super::morphs::{Bind, Morphs, targets_of};
 use super::nodes::Nodes;
 use super::resources::Resources;
 use super::source::{GltfDocument, Vrm};
@@ -57,6 +59,16 @@ impl CharacterDocument for GltfDocument {
 
     fn morph_names(&self) -> Vec<String> {
         super::morphs::names(&self.json)
+    }
+
+    fn expression_count(&self) -> usize {
+        super::morphs::expressions(&self.json).iter().map(|expression| expression.0).collect::<BTreeSet<_>>().len()
+    }
+
+    fn morphs_for(&self, curves: &[&str]) -> Vec<BTreeMap<String, f32>> {
+        let morphs = Morphs::of(&self.json);
+        let named = |bind: Bind| Some((targets_of(&self.json, bind.node).into_iter().nth(bind.target)?.0, bind.share));
+        curves.iter().map(|curve| morphs.binds(curve).into_iter().filter_map(named).collect()).collect()
     }
 
     fn is_vrm(&self) -> bool {

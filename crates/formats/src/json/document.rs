@@ -168,7 +168,7 @@ pub(super) fn is_body(set: &sets::Set) -> bool {
 }
 
 fn holds_points(record: Value) -> bool {
-    !record.is_scalar() && sets::in_record(record).iter().any(is_body)
+    !record.is_scalar() && (sets::in_record(record).iter().any(is_body) || !super::face::in_record(record).is_empty())
 }
 
 /// Whether this is the points of a single frame.

@@ -78,6 +78,7 @@ pub(super) const UNIT: &[&str] = &["unit", "units", "lengthunit"];
 
 const POINTS: &[&str] = &["landmark", "point", "joint", "pose", "position", "skeleton", "coord", "kpt"];
 const NOT_POSITIONS: &[&str] = &[
+    "blendshape",
     "orient",
     "rotation",
     "rotvec",
@@ -145,9 +146,14 @@ impl Route {
         ["left", "right"].into_iter().find(|side| self.mentions(&["hand"]) && self.mentions(&[side]))
     }
 
+    /// What comes before the names of these points, if they are of a hand or are the three that show a head's turn.
+    pub fn prefix(&self) -> Option<String> {
+        self.hand().map(|side| format!("{side}_hand_")).or(self.0.starts_with("/head").then(|| "head_".into()))
+    }
+
     /// Higher for points that are likelier to be the body in real lengths.
     pub fn rank(&self) -> i32 {
-        let is_part = self.mentions(&["hand", "face"]);
+        let is_part = self.mentions(&["hand", "face", "/head"]);
         let is_image = self.mentions(&["2d", "pixel", "screen"]);
         i32::from(self.names_points()) + 2 * (i32::from(self.is_world()) - i32::from(is_image)) - 8 * i32::from(is_part)
     }

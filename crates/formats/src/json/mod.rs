@@ -6,6 +6,7 @@
 
 mod document;
 mod edit;
+pub(crate) mod face;
 mod keys;
 mod plan;
 mod point;
@@ -16,8 +17,10 @@ mod syntax;
 mod time_key;
 mod times;
 mod value;
+mod write;
 
 pub(crate) use rewrite::rewrite;
+pub use write::write_json;
 
 use crate::recording::Recording;
 use crate::{FormatError, ReadOptions};

@@ -17,19 +17,20 @@ const HOLISTIC_POINTS: usize = 33;
 /// The most kinds of set that are told apart.
 const ROUTES: usize = 256;
 
-/// The body, or one hand.
+/// The body, one hand, or the head.
 struct Part {
     route: Route,
     /// What comes before the names of its points.
     prefix: String,
     /// The numbers for each point of a flat list.
     stride: usize,
+    is_pictured: bool,
 }
 
 pub(super) struct Plan {
     parts: Vec<Part>,
-    /// Beside a body in metres, the same points in a picture.
-    picture: Option<Part>,
+    /// Beside parts in metres, the same points in a picture.
+    pictures: Vec<Part>,
     names: Vec<String>,
 }
 
@@ -69,22 +70,40 @@ impl Plan {
         }
         let mut names = document.names();
         let mut parts = vec![Part::new(body, names.len())?];
-        for side in ["left", "right"].into_iter().filter(|side| body.route.hand() != Some(side)) {
-            let mut hands = others.iter().filter(|set| set.route.hand() == Some(side) && has_depth(set));
-            if let Some(hand) = hands.clone().find(|hand| hand.route.is_world() == body.route.is_world()) {
-                parts.push(Part::new(hand, 0)?);
-            } else if hands.next().is_some() {
-                notes
-                    .push(Note::warning(format!("the {side} hand is in another space than the body, and is left out")));
+        let mut pictures = Vec::new();
+        let is_picture = |set: &&Set| !set.route.is_world() && set.route.rank() >= -2 && set.size() == body.size();
+        pictures.extend(others.iter().find(is_picture).and_then(|set| Part::new(set, names.len()).ok()));
+        let has_picture = !pictures.is_empty();
+        for prefix in ["left_hand_", "right_hand_", "head_"]
+            .map(|it| Some(it.into()))
+            .into_iter()
+            .filter(|it| body.route.prefix() != *it)
+        {
+            let mut sets = others.iter().filter(|set| set.route.prefix() == prefix && has_depth(set));
+            let [alike, unlike] = [true, false]
+                .map(|same| sets.clone().find(|set| (set.route.is_world() == body.route.is_world()) == same));
+            // Holistic gives a body in metres, and its hands only in the picture.
+            if let Some(set) = alike.or(unlike.filter(|_| has_picture && body.route.is_world())) {
+                parts.push(Part { is_pictured: alike.is_none(), ..Part::new(set, 0)? });
+                pictures.extend(unlike.and_then(|set| Part::new(set, 0).ok()));
+            } else if let Some(set) = sets.next() {
+                notes.push(Note::warning(format!(
+                    "{} is in another space than the body, and is left out",
+                    set.route.quoted()
+                )));
             }
         }
+        pictures.retain(|_| has_picture && body.route.is_world());
         // A layout goes by names or by their number, so a body beside named hands needs names too.
         if parts.len() > 1 && names.is_empty() && is_holistic(body, parts[0].stride) {
             names = (0..HOLISTIC_POINTS).map(|point| format!("pose_{point}")).collect();
         }
-        let is_picture = |set: &&Set| !set.route.is_world() && set.route.rank() >= -2 && set.size() == body.size();
-        let picture = others.iter().find(is_picture).filter(|_| body.route.is_world());
-        Ok(Self { parts, picture: picture.and_then(|set| Part::new(set, names.len()).ok()), names })
+        Ok(Self { parts, pictures, names })
+    }
+
+    /// Whether a part's own numbers are a picture's, though the body's are metres.
+    pub fn is_pictured(&self, part: usize) -> bool {
+        self.parts[part].is_pictured
     }
 
     /// What a record shows of the chosen parts.
@@ -92,9 +111,9 @@ impl Plan {
         self.sightings_of(&self.parts, record)
     }
 
-    /// Where a record has the body in a picture, if it has that as well.
+    /// Where a record has those in a picture, if it has that as well.
     pub fn pictured<'a>(&self, record: Value<'a>) -> Vec<Sighting<'a>> {
-        let parts = self.picture.as_slice();
+        let parts = self.pictures.as_slice();
         if parts.is_empty() { Vec::new() } else { self.sightings_of(parts, record).unwrap_or_default() }
     }
 
@@ -146,12 +165,12 @@ impl Plan {
 
 impl Part {
     fn new(set: &Set, named: usize) -> Result<Self, FormatError> {
-        let prefix = set.route.hand().map_or(String::new(), |side| format!("{side}_hand_"));
+        let prefix = set.route.prefix().unwrap_or_default();
         let stride = match &set.shape {
             Shape::Flat(numbers) => stride(numbers, named).map_err(|error| set.value.blame(error))?,
             _ => 0,
         };
-        Ok(Self { route: set.route.clone(), prefix, stride })
+        Ok(Self { route: set.route.clone(), prefix, stride, is_pictured: false })
     }
 }
 

@@ -7,10 +7,10 @@ use glam::Vec3;
 use posewright_core::{Camera, limits};
 
 use super::document::Document;
-use super::plan::Plan;
+use super::plan::{Plan, Sighting};
 use super::point::{Point, confidence_of};
 use super::value::Value;
-use super::{keys, times};
+use super::{face, keys, times};
 use crate::recording::{Person, Recording};
 use crate::text::{number, quoted};
 use crate::{FormatError, ReadOptions};
@@ -71,9 +71,13 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
         let pictured = plan.pictured(record);
         for sighting in &sightings {
             let person = people.place(&sighting.person);
-            let pictured = pictured.iter().find(|other| sighting.part == 0 && other.person == sighting.person);
+            let first = |sighting: &Sighting| sighting.points.first().map(|point| point.0.clone());
+            let pictured =
+                pictured.iter().find(|other| other.person == sighting.person && first(other) == first(sighting));
+            let to_metres = if plan.is_pictured(sighting.part) { hand_scale(sighting)? } else { 1.0 };
             for (place, (name, point)) in sighting.points.iter().enumerate() {
-                let (position, confidence) = numbers(point)?;
+                let (position, confidence) =
+                    numbers(point).map(|(position, confidence)| (position * to_metres, confidence))?;
                 let twin = pictured.and_then(|other| other.points.get(place)).filter(|twin| twin.0 == *name);
                 let (picture, seen) = twin.and_then(|twin| numbers(&twin.1).ok()).unwrap_or((Vec3::NAN, f32::NAN));
                 let confidence = if confidence.is_nan() { seen } else { confidence };
@@ -112,16 +116,29 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
     let mut order: Vec<usize> = (0..points.names.len()).collect();
     order.sort_by_cached_key(|&point| (parts[point], plan.order(parts[point], &points.names[point])));
     let firsts: Vec<_> = frames.iter().map(|frame| (stamps[frame.start], document.records[frame.start])).collect();
+    let faces =
+        frames.iter().map(|frame| document.records[frame.clone()].iter().flat_map(|it| face::in_record(*it)).collect());
     let recording = Recording {
+        face: if people.names.len() == 1 { face::gather(faces)? } else { Default::default() },
         names: order.iter().map(|&point| points.names[point].clone()).collect(),
         times: times::seconds(&firsts, clock, &document, options, &mut notes)?,
         people: spread(&samples, people.names, &order, frames.len()),
         metres_per_unit: document.stated(keys::UNIT, metres_in),
         camera: camera(&document),
+        is_tracked: document.stated(&["metricdepth"], |it| Some(it.word() == b"true")).unwrap_or(false),
+        layout_hint: document.stated(&["layout"], |it| (it.word() == b"mediapipe").then_some("mediapipe")),
         notes,
-        ..Recording::default()
     };
     Ok(Parsed { recording, document, plan, frames })
+}
+
+/// Metres to a unit of a hand's points, if its palm is an adult's. Only its depth is used, beside its picture.
+fn hand_scale(hand: &Sighting) -> Result<f32, FormatError> {
+    /// From the wrist to the four knuckles, in all.
+    const PALM: f32 = 0.36;
+    let at = |point: usize| hand.points.get(point).map_or(Ok(Vec3::NAN), |point| Ok(numbers(&point.1)?.0));
+    let lengths = [5, 9, 13, 17].into_iter().map(|knuckle| Ok(at(knuckle)?.distance(at(0)?)));
+    Ok(PALM / lengths.sum::<Result<f32, FormatError>>()?)
 }
 
 fn numbers(point: &Point) -> Result<(Vec3, f32), FormatError> {

@@ -10,7 +10,7 @@ mod tests;
 mod zeros;
 
 use glam::Vec3;
-use posewright_core::{Camera, Measure, Note, Setting, Take};
+use posewright_core::{Camera, Measure, Note, Setting, Take, Weights};
 
 pub use arrays::read_arrays;
 pub(crate) use restore::Replacement;
@@ -35,6 +35,8 @@ pub(crate) struct Recording {
     pub camera: Camera,
     /// The file states that its points are [`Measure::Tracked`].
     pub is_tracked: bool,
+    /// Of the only person, where the file has expressions.
+    pub face: Weights,
     pub notes: Vec<Note>,
 }
 
@@ -72,7 +74,7 @@ fn nobody() -> FormatError {
 /// Makes a take with the recording's frames and times. Its points are the recording's, then any derived landmarks.
 pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
     let (mut choice, unit) = (recording.choose(options)?, recording.stated_unit(options));
-    let Recording { names, times, people, layout_hint, camera, is_tracked, mut notes, .. } = recording;
+    let Recording { names, times, people, layout_hint, camera, is_tracked, face, mut notes, .. } = recording;
     let width = names.len();
     let Person { mut positions, mut confidence, picture, .. } = choice.gather(people, width);
     notes.append(&mut choice.notes);
@@ -109,7 +111,7 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
     binding.derive(&mut positions, &mut confidence);
 
     let mut take = Take::new(names, times, positions).map_err(FormatError::invalid)?;
-    take = take.with_measure(measure).with_camera(camera);
+    take = take.with_measure(measure).with_camera(camera).with_face(face).map_err(FormatError::invalid)?;
     if let Some(mut picture) =
         picture.filter(|picture| !measure.is_pictured() && Sample::new(picture, width).is_image(&binding))
     {

@@ -61,6 +61,7 @@ impl Project {
             Need::Library(file)
             | Need::Prior(file)
             | Need::Path(file)
+            | Need::Face(file)
             | Need::Sound(file)
             | Need::Calibration(file) => Some(Named::Plain(folder.join(file))),
             Need::Keys(file) => Some(Named::Keys(folder.join(file))),

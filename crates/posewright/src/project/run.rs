@@ -215,6 +215,7 @@ impl<'a> Run<'a> {
             Need::Keys(_) => memo.get_or_make(key.clone(), || KeysFile::open(&file))?,
             Need::Path(_) => memo.get_or_make(key.clone(), || FloorPath::open(&file))?,
             Need::Calibration(_) => memo.get_or_make(key.clone(), || crate::step::Calibration::open(&file))?,
+            Need::Face(_) => memo.get_or_make(key.clone(), || crate::step::FaceFile::open(&file))?,
             Need::Sound(_) => Arc::new(file),
             Need::Puppet(name, unit) => memo.get_or_make(key.clone(), || {
                 let mut read = crate::ReadOptions::default();

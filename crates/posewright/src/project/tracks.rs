@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use posewright_formats::ReadOptions;
-use posewright_vision::Tracks;
+use posewright_vision::{Tracking, Tracks};
 
 use super::inputs::version_of;
 use super::run::{Run, Watcher};
@@ -20,7 +20,8 @@ impl Run<'_> {
         options: &ReadOptions,
         watcher: &dyn Watcher,
     ) -> Result<Arc<Tracks>, Error> {
-        let model = track::model_of(options)?.name();
+        let Tracking { model, body_only } = track::tracking_of(options)?;
+        let model = format!("{}{}", model.name(), if body_only { "-body" } else { "" });
         self.cache.tracks.get_or_make(format!("{model} {}", version_of(video)), || {
             let contents = self.cache.stores_tracks.then(|| stamp::digest_of(video)).flatten();
             let name = contents.map(|digest| format!("{digest}-{model}-{}.tracks", env!("CARGO_PKG_VERSION")));

@@ -30,6 +30,8 @@ pub enum Need<'a> {
     Path(&'a Path),
     /// A [`Calibration`](super::Calibration).
     Calibration(&'a Path),
+    /// A [`FaceFile`](super::FaceFile).
+    Face(&'a Path),
     /// The [`PathBuf`] of a file that holds sound.
     Sound(&'a Path),
     /// A [`Puppet`](crate::Puppet), whose character's file is in this unit if one is given.
@@ -45,6 +47,7 @@ impl<'a> Need<'a> {
         | Self::Library(name)
         | Self::Prior(name)
         | Self::Keys(name)
+        | Self::Face(name)
         | Self::Sound(name)
         | Self::Calibration(name)
         | Self::Path(name)

@@ -10,6 +10,7 @@ mod blend;
 mod check;
 mod clock;
 mod collection;
+mod face;
 mod filter;
 mod join;
 mod layer;
@@ -37,6 +38,7 @@ pub use assets::{Assets, Need, Target};
 pub use blend::{Blend, Reach, WeightKey};
 pub use clock::SourceClock;
 pub use collection::{Find, Fit};
+pub use face::{Face, FaceFile};
 pub use filter::{Filter, Joints, Spectrum};
 pub use join::{Loop, Transition};
 pub use layer::Layer;
@@ -76,6 +78,7 @@ pub enum Step {
     Mirror(Mirror),
     Notation(Notation),
     Retarget(Retarget),
+    Face(Face),
     Scale(Scale),
     Filter(Filter),
     Spectrum(Spectrum),
@@ -103,6 +106,7 @@ impl Step {
             Self::Mirror(step) => step,
             Self::Notation(step) => step,
             Self::Retarget(step) => step,
+            Self::Face(step) => step,
             Self::Scale(step) => step,
             Self::Filter(step) => step,
             Self::Spectrum(step) => step,

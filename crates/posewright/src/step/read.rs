@@ -40,6 +40,9 @@ pub struct Read {
     /// The model that tracks a video [default: full]
     #[cfg_attr(feature = "clap", arg(long, value_enum))]
     pub model: Option<Model>,
+    /// Track only the body in a video, which is faster [default: hands and face too, where they are large enough]
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub body_only: bool,
     /// The file's unit: m, cm, mm, in, ft or its length in metres [default: from the body's size]
     #[cfg_attr(feature = "clap", arg(long))]
     pub unit: Option<Unit>,
@@ -88,6 +91,7 @@ impl Read {
         options.layout.clone_from(&self.layout);
         options.person = person;
         options.model = self.model.map(|model| format!("{model:?}").to_lowercase());
+        options.body_only = self.body_only;
         options.unit = self.unit.map(Unit::metres);
         options.up = self.up;
         options.fps = self.input_fps;

@@ -118,7 +118,11 @@ impl FromStr for Numbers {
             let number = entry.trim().parse().ok().filter(|number: &f64| number.is_finite());
             number.ok_or_else(|| format!("entry {}, `{entry}`, is not a number", index + 1))
         };
-        text.split([',', 'x', 'X']).enumerate().map(number).collect::<Result<_, _>>().map(Self)
+        text.split(if text.contains(',') { &[','][..] } else { &['x', 'X'] })
+            .enumerate()
+            .map(number)
+            .collect::<Result<_, _>>()
+            .map(Self)
     }
 }
 

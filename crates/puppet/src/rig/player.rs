@@ -43,13 +43,13 @@ impl Player {
         let track = |(clip, entry): (&Clip, &ClipEntry)| {
             let rate = if clip.frame_count() > 1 { f64::from(entry.speed) / clip.duration() } else { 0.0 };
             let synced = entry.sync && entry.looped && rate != 0.0;
-            let shown = |(name, values): (&str, &[f32])| {
-                face::counterparts(name, morphs).into_iter().map(|morph| (morph, values.to_vec())).collect::<Vec<_>>()
-            };
             // A puppet's parts scale evenly, so a clip's scale counts by its volume.
             let even = |factor: &Vec3| factor.element_product().abs().cbrt().clamp(FACTORS.0, FACTORS.1);
             let scales = clip.scales().into_iter().map(|(joint, factors)| (joint, factors.iter().map(even).collect()));
-            let (weights, scales) = (clip.weights().flat_map(shown).collect(), scales.collect());
+            let (weights, scales) = (
+                face::summed(clip.weights(), |name| face::counterparts(name, morphs)).into_iter().collect(),
+                scales.collect(),
+            );
             Playback {
                 clip: Arc::new(clip.clone()),
                 weights,

@@ -1,5 +1,7 @@
 //! What a preview draws, and its pose at a time.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Quat, Vec3};
@@ -15,6 +17,8 @@ use crate::RenderError;
 pub struct Figure {
     pub(super) label: String,
     pub(super) meshes: Vec<Mesh>,
+    /// The weight of each morph in each frame.
+    morphs: BTreeMap<String, Vec<f32>>,
     pub(super) report: Option<Report>,
     pub(super) backdrop: Option<Backdrop>,
     motion: Motion,
@@ -49,6 +53,7 @@ impl Figure {
         Self {
             turn: Transform::new(heading.conjugate(), Vec3::ZERO),
             label: label.into(),
+            morphs: clip.character().map(|character| character.morph_weights(clip.weights())).unwrap_or_default(),
             meshes,
             report: None,
             backdrop: None,
@@ -69,6 +74,7 @@ impl Figure {
             turn: Transform::IDENTITY,
             label: label.into(),
             meshes: Vec::new(),
+            morphs: BTreeMap::new(),
             report: None,
             backdrop: None,
             motion: Motion::Take(take.clone()),
@@ -130,6 +136,22 @@ impl Figure {
         self.world(clip, time).into_iter().zip(rest).map(|(posed, rest)| posed * rest.inverse()).collect()
     }
 
+    /// The vertices of one of its meshes at rest, with the face of `time`.
+    pub(super) fn morphed<'a>(&self, mesh: &'a Mesh, time: f64) -> Cow<'a, [Vec3]> {
+        let (mut positions, Motion::Clip(clip)) = (Cow::from(&mesh.positions), &self.motion) else {
+            return Cow::from(&mesh.positions);
+        };
+        let at = clip.frames_around(time);
+        for (morph, weights) in mesh.morphs.iter().filter_map(|morph| Some((morph, self.morphs.get(&morph.name)?))) {
+            let weight = weights[at.before] + (weights[at.after] - weights[at.before]) * at.share;
+            let positions = positions.to_mut();
+            for &(vertex, offset) in &morph.offsets {
+                positions.get_mut(vertex as usize).into_iter().for_each(|position| *position += offset * weight);
+            }
+        }
+        positions
+    }
+
     /// Its points at `time`; NaN where missing.
     pub(super) fn dots(&self, time: f64) -> Vec<Dot> {
         let (positions, time): (Vec<Vec3>, f64) = match &self.motion {
@@ -186,14 +208,11 @@ impl Figure {
     }
 }
 
-/// Linear-blend skinning of one vertex: its position and its normal.
-pub(super) fn skin(mesh: &Mesh, vertex: usize, skinning: &[Transform]) -> (Vec3, Vec3) {
+/// Linear-blend skinning of one vertex, which is `at_rest` there: its position and its normal.
+pub(super) fn skin(mesh: &Mesh, vertex: usize, at_rest: Vec3, skinning: &[Transform]) -> (Vec3, Vec3) {
     let shares = mesh.joints[vertex].iter().zip(mesh.weights[vertex]).filter(|&(_, weight)| weight > 0.0);
     shares.fold((Vec3::ZERO, Vec3::ZERO), |(position, normal), (&joint, weight)| {
         let moved = skinning[usize::from(joint)];
-        (
-            position + moved.apply(mesh.positions[vertex]) * weight,
-            normal + moved.rotation * mesh.normals[vertex] * weight,
-        )
+        (position + moved.apply(at_rest) * weight, normal + moved.rotation * mesh.normals[vertex] * weight)
     })
 }

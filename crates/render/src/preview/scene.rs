@@ -71,8 +71,9 @@ impl Scene {
         let skinning = figure.skinning(time);
         let mut placed: Vec<(Vec<Vertex>, Vec<Vec3>)> = Vec::new();
         for mesh in &figure.meshes {
+            let at_rest = figure.morphed(mesh, time);
             let place = |vertex: usize| {
-                let (position, normal) = skin(mesh, vertex, &skinning);
+                let (position, normal) = skin(mesh, vertex, at_rest[vertex], &skinning);
                 self.floor.shade_contact(position);
                 let (at, normal) = (self.camera.project(position), self.camera.to_view * normal);
                 (Vertex { at, normal, uv: mesh.uvs[vertex] }, self.floor.shadow_of(position))

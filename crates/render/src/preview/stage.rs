@@ -162,7 +162,11 @@ fn outline(figure: &Figure, time: f64) -> Vec<Vec3> {
     let skinning = figure.skinning(time);
     let stride = figure.meshes.iter().map(|mesh| mesh.positions.len()).sum::<usize>() / VERTICES + 1;
     for mesh in &figure.meshes {
-        points.extend((0..mesh.positions.len()).step_by(stride).map(|vertex| skin(mesh, vertex, &skinning).0));
+        points.extend(
+            (0..mesh.positions.len())
+                .step_by(stride)
+                .map(|vertex| skin(mesh, vertex, mesh.positions[vertex], &skinning).0),
+        );
     }
     points.retain(|point| point.is_finite());
     points

@@ -160,7 +160,7 @@ impl Driver {
                 Stage::Smooth => self.smoother.step(&mut draft, body),
                 Stage::Constrain => self.constraints.step(&mut draft, body, dt),
                 Stage::Pose => match &mut self.poser {
-                    Poser::Solver(solver) => solver.step(&draft.points, body, local),
+                    Poser::Solver(solver) => solver.step(&mut draft, body, local),
                     Poser::Aimer(aimer, held) => {
                         hold_doubted(held, aimer, &draft, local, dt);
                         aimer.aim(local, &draft.points);

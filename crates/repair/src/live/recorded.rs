@@ -37,7 +37,7 @@ pub(crate) fn repair_points(
     progress: Progress,
 ) -> Result<Repaired, RepairError> {
     let mut live = LiveRepair::new(frame_time, options)?;
-    let mut report = blank_report(&live.skeleton()?, frame_time);
+    let mut report = blank_report(&live.skeleton()?, frame_time, true);
     let (mut poses, mut shown, mut has_body) = (Vec::<Transform>::new(), Vec::new(), false);
     let (mut placements, mut viewpoints, mut contacts) = (Vec::new(), Vec::new(), Vec::new());
     for (index, frame) in frames.iter().enumerate() {
@@ -73,7 +73,7 @@ pub(crate) fn repair_points(
 
 pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
     let mut live = LiveRigRepair::new(clip.skeleton(), clip.frame_time(), options)?;
-    let (mut report, mut poses) = (blank_report(clip.skeleton(), clip.frame_time()), Vec::new());
+    let (mut report, mut poses) = (blank_report(clip.skeleton(), clip.frame_time(), false), Vec::new());
     let mut contacts = Vec::new();
     for (index, local) in clip.poses().enumerate() {
         let pose = live.step(local);

@@ -1,12 +1,12 @@
 //! Curls and spreads the fingers.
 
 use glam::{Quat, Vec3};
-use posewright_core::stats::smoothstep;
-use posewright_core::{Points, Side, rotation};
+use posewright_core::stats::{mean, smoothstep};
+use posewright_core::{Cue, Landmark, Points, Side, Verdict, rotation};
 
 use super::steady::Steady;
 use crate::body::{Evidence, FINGERS, Palm, Proportions, finger_direction, on_side};
-use crate::table::ByLandmark;
+use crate::table::{ByLandmark, Draft};
 
 /// What one joint can do, in radians.
 struct Range {
@@ -39,47 +39,88 @@ const FASTEST: f32 = 16.0;
 /// A bone that is seen at more than this many times its length is a tracking error.
 const LONGEST_BONE: f32 = 3.0;
 
+/// A finger that the tracker is less sure of than this is its guess.
+const LEAST_CONFIDENCE: f32 = 0.5;
+/// Fingers whose middle joints bend back by this much on average, in radians, are those of the other hand.
+const OTHER_HAND: f32 = -0.45;
+/// A joint that is read this far outside its range, in radians, is a tracking error, and not merely noise.
+const IMPOSSIBLE: f32 = 0.8;
+
 /// The curl and spread of each joint of one hand.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Fingers([[Steady; 3]; 5]);
 
 impl Fingers {
-    /// Sets the local rotation of each of this hand's joints.
+    /// Sets the local rotation of each of this hand's joints, and gives each finger's last joint its verdict.
     ///
     /// The angles are read against the palm as it is seen, so they hold whatever the hand's place and scale.
     pub fn step(
         &mut self,
         (side, palm): (Side, Option<Palm>),
-        points: &Points,
+        draft: &mut Draft,
         body: &Proportions,
         dt: f32,
         local: &mut ByLandmark<Quat>,
     ) {
         let palm = palm.filter(|palm| palm.evidence == Evidence::Fingers).and_then(|palm| palm.rotation(side));
-        for (index, (joints, finger)) in self.0.iter_mut().zip(FINGERS).enumerate() {
-            let finger = finger.map(|left| side.of(left));
-            let (ranges, inwards) = if index == 0 { (&THUMB, THUMB_CURL) } else { (&FINGER, Vec3::NEG_Y) };
-            let (along, inwards) = (on_side(side, finger_direction(index)), on_side(side, inwards).normalize());
-            let axis = along.cross(inwards);
-            let turn = |angles: Vec3| Quat::from_axis_angle(axis, angles.x) * Quat::from_axis_angle(inwards, -angles.y);
-            let mut parent = palm;
-            for (bone, (steady, range)) in joints.iter_mut().zip(ranges).enumerate() {
-                let (joint, child) = (finger[bone], finger[bone + 1]);
-                let line = Some(points[child] - points[joint]);
-                let seen = line.filter(|line| line.length() < LONGEST_BONE * body.length(child));
-                let reading = parent.zip(seen.and_then(Vec3::try_normalize)).map(|(parent, seen)| {
-                    let seen = parent.conjugate() * seen;
-                    let middle = range.curl.0.midpoint(range.curl.1);
-                    let curl = middle + rotation::wrap(seen.dot(inwards).atan2(seen.dot(along)) - middle);
-                    let spread = range.spread * (1.0 - CURL_LOCK * smoothstep(0.5, 1.5, curl));
-                    let aside = seen.dot(axis).clamp(-1.0, 1.0).asin();
-                    Vec3::new(curl.clamp(range.curl.0, range.curl.1), aside.clamp(-spread, spread), 0.0)
-                });
-                let rest = Vec3::X * (range.relaxed * (1.0 + CASCADE * index.saturating_sub(1) as f32));
+        let fingers: [Finger; 5] = std::array::from_fn(|index| Finger::new(side, index));
+        let readings = fingers.each_ref().map(|finger| finger.read(palm, &draft.points, body));
+        let middles = mean(readings[1..].iter().filter_map(|finger| Some(finger[1]?.0.x + finger[1]?.1)));
+        for (index, ((finger, joints), readings)) in fingers.iter().zip(&mut self.0).zip(readings).enumerate() {
+            let confidence = finger.points.iter().map(|&point| draft.seen.confidence(point)).fold(1.0, f32::min);
+            let excess = readings.iter().flatten().map(|reading| reading.1.abs()).fold(0.0, f32::max);
+            let verdict = match () {
+                () if readings.iter().all(Option::is_none) => Verdict::UNDETECTED,
+                () if confidence < LEAST_CONFIDENCE => Verdict::replaced(confidence, Cue::SensorFlag),
+                () if middles.is_some_and(|curl| curl < OTHER_HAND) => Verdict::replaced(0.0, Cue::Swapped),
+                () if excess > IMPOSSIBLE && index > 0 => Verdict::replaced(0.0, Cue::RotationLimit),
+                () => Verdict::trusted(confidence * (1.0 - 0.5 * (excess / IMPOSSIBLE).min(1.0))),
+            };
+            draft.verdicts[finger.points[2]] = verdict;
+            for (bone, (steady, reading)) in joints.iter_mut().zip(readings).enumerate() {
+                let rest = Vec3::X * (finger.ranges[bone].relaxed * (1.0 + CASCADE * index.saturating_sub(1) as f32));
+                let (child, reading) = (finger.points[bone + 1], reading.filter(|_| verdict.is_trusted()));
                 let noise = body.spread[child] / body.length(child);
-                local[joint] = turn(steady.step(reading, rest, noise, FASTEST, dt));
-                parent = parent.map(|parent| parent * reading.map_or(local[joint], turn));
+                local[finger.points[bone]] = finger.turn(steady.step(reading.map(|it| it.0), rest, noise, FASTEST, dt));
             }
         }
+    }
+}
+
+/// One finger's points, and its axes at rest.
+struct Finger {
+    points: [Landmark; 4],
+    ranges: &'static [Range; 3],
+    along: Vec3,
+    inwards: Vec3,
+}
+
+impl Finger {
+    fn new(side: Side, index: usize) -> Self {
+        let (ranges, inwards) = if index == 0 { (&THUMB, THUMB_CURL) } else { (&FINGER, Vec3::NEG_Y) };
+        let (along, inwards) = (on_side(side, finger_direction(index)), on_side(side, inwards).normalize());
+        Self { points: FINGERS[index].map(|left| side.of(left)), ranges, along, inwards }
+    }
+
+    fn turn(&self, angles: Vec3) -> Quat {
+        Quat::from_axis_angle(self.along.cross(self.inwards), angles.x) * Quat::from_axis_angle(self.inwards, -angles.y)
+    }
+
+    /// For each joint that is seen: its curl and spread within its range, and how much curl was cut off for that.
+    fn read(&self, palm: Option<Quat>, points: &Points, body: &Proportions) -> [Option<(Vec3, f32)>; 3] {
+        let mut parent = palm;
+        std::array::from_fn(|bone| {
+            let (range, child) = (&self.ranges[bone], self.points[bone + 1]);
+            let line = Some(points[child] - points[self.points[bone]]);
+            let line = line.filter(|line| line.length() < LONGEST_BONE * body.length(child));
+            let (above, line) = parent.take().zip(line.and_then(Vec3::try_normalize))?;
+            let (seen, middle) = (above.conjugate() * line, range.curl.0.midpoint(range.curl.1));
+            let curl = middle + rotation::wrap(seen.dot(self.inwards).atan2(seen.dot(self.along)) - middle);
+            let spread = range.spread * (1.0 - CURL_LOCK * smoothstep(0.5, 1.5, curl));
+            let aside = seen.dot(self.along.cross(self.inwards)).clamp(-1.0, 1.0).asin();
+            let angles = Vec3::new(curl.clamp(range.curl.0, range.curl.1), aside.clamp(-spread, spread), 0.0);
+            parent = Some(above * self.turn(angles));
+            Some((angles, curl - angles.x))
+        })
     }
 }

@@ -19,7 +19,7 @@ use posewright_core::{Limb, Points, Transform, rotation};
 use posewright_motion::support::TOE_HEIGHT;
 
 use crate::body::{Palm, Proportions, carrier};
-use crate::table::ByLandmark;
+use crate::table::{ByLandmark, Draft};
 use fingers::Fingers;
 use foot::{Foot, foot_line};
 use head::Gaze;
@@ -45,8 +45,9 @@ impl Solver {
         Self { joints, frame_time, gaze, hinges, wrists, fingers, feet }
     }
 
-    /// Fills `local` from `points`, which must hold the body's joints but for the clavicles and toes.
-    pub fn step(&mut self, points: &Points, body: &Proportions, local: &mut [Transform]) {
+    /// Fills `local` from the `draft`, which must hold the body's joints but for the clavicles and toes, and judges its fingers.
+    pub fn step(&mut self, draft: &mut Draft, body: &Proportions, local: &mut [Transform]) {
+        let points = &draft.points.clone();
         let (fitted, dt) = (fit::fit(points, body), self.frame_time);
         let mut world = ByLandmark::all(Quat::IDENTITY);
         let aimed =
@@ -72,7 +73,7 @@ impl Solver {
                 world[side.of(LeftShoulder)] = aimed(fitted.chest, root);
                 [world[root], world[middle], world[end]] = [arm[0], arm[1], wrist.step(side, arm, palm, body, dt)];
                 if self.joints.fingers {
-                    self.fingers[side as usize].step((side, palm), points, body, dt, &mut turns);
+                    self.fingers[side as usize].step((side, palm), draft, body, dt, &mut turns);
                 }
             }
         }

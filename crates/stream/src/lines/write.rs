@@ -18,7 +18,7 @@ pub(crate) struct LineWriter {
 
 impl LineWriter {
     /// The frame, with its line end.
-    pub fn line(&mut self, output: &Output, face: &[(String, f32)], others: &Map<String, Value>) -> &str {
+    pub fn line(&mut self, output: &Output, others: &Map<String, Value>) -> &str {
         let line = &mut self.line;
         let bones = BoneReader::of(&mut self.reader, output, BoneSpace::Normalised).read(output.local);
         text::open_line(line, output.time);
@@ -28,12 +28,15 @@ impl LineWriter {
         let mut is_placed = [false; Landmark::ALL.len()];
         for &(bone, local) in bones {
             let carrier = bone.ancestors().find(|above| is_placed[above.index()]);
-            world[bone.index()] = carrier.map_or(local, |carrier| world[carrier.index()] * local);
+            world[bone.index()] = carrier.map_or(output.root * local, |carrier| world[carrier.index()] * local);
             is_placed[bone.index()] = true;
         }
         text::key(line, "hips");
         text::numbers(line, world[Landmark::Hips.index()].translation.to_array());
-        section(line, "rotations", bones.iter().map(|(bone, local)| (*bone, local.rotation.to_array())));
+        let turn = |bone: Landmark, local: &Transform| {
+            if bone == Landmark::Hips { world[bone.index()].rotation } else { local.rotation }
+        };
+        section(line, "rotations", bones.iter().map(|(bone, local)| (*bone, turn(*bone, local).to_array())));
         let below_hips = bones.iter().filter(|(bone, _)| *bone != Landmark::Hips);
         section(line, "offsets", below_hips.map(|(bone, local)| (*bone, local.translation.to_array())));
         section(line, "points", bones.iter().map(|(bone, _)| (*bone, world[bone.index()].translation.to_array())));
@@ -47,14 +50,7 @@ impl LineWriter {
             }
         }
         line.push('}');
-        if !face.is_empty() {
-            line.push_str(",\"face\":{");
-            for (name, weight) in face {
-                text::separate(line);
-                let _ = write!(line, "{}:{weight}", Value::from(name.as_str()));
-            }
-            line.push('}');
-        }
+        text::face(line, output.face);
         for (key, value) in others {
             let _ = write!(line, ",{}:{value}", Value::from(key.as_str()));
         }

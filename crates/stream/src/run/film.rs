@@ -1,8 +1,8 @@
 //! Frames from a camera, through the tracker.
 
-use posewright::{Error, Vec3};
+use posewright::Error;
 use posewright_core::Measure;
-use posewright_vision::{Camera, Frame, Sighting, Tracker};
+use posewright_vision::{Camera, Frame, Tracker};
 use serde_json::Map;
 
 use super::job::Job;
@@ -19,7 +19,7 @@ pub struct Filming {
 impl Filming {
     /// Starts the camera with this number or name. `options` choose the model and the person.
     pub fn new(camera: &str, options: &PipelineOptions) -> Result<Self, Error> {
-        let tracker = Tracker::new(posewright::internal::model_of(&options.read)?, options.read.person.as_deref())?;
+        let tracker = Tracker::new(posewright::internal::tracking_of(&options.read)?, options.read.person.as_deref())?;
         Ok(Self { camera: Camera::open(camera)?, tracker, frame: Frame::default() })
     }
 
@@ -44,21 +44,14 @@ impl Filming {
             solve.camera.size = Some([self.frame.size().0 as u32, self.frame.size().1 as u32]);
         }
         solve.measure = Measure::Tracked;
-        (options.read.layout, options.read.unit) = (Some("mediapipe".into()), Some(1.0));
         Ok(())
     }
 
     pub(super) fn film(&mut self, job: &mut Job) -> Result<(), Error> {
-        let mut points: Vec<Vec3> = Vec::new();
         while !job.is_over() {
             let sighting = self.tracker.track(&self.frame);
-            points.clear();
-            if let Some(Sighting { image, world, .. }) = &sighting {
-                points.extend(image.iter().zip(world).map(|(image, world)| image.with_z(world.z)));
-            }
-            let visibility = sighting.as_ref().map_or(&[][..], |sighting| &sighting.visibility);
-            let is_taken = job.pipeline.step_points(self.frame.time, &[], &points, visibility)?.is_some();
-            job.deliver(is_taken, &[], &Map::new());
+            let is_taken = job.pipeline.step_sighting(self.frame.time, sighting.as_ref(), self.frame.size())?.is_some();
+            job.deliver(is_taken, &Map::new());
             if !self.next(&|| job.is_over())? {
                 break;
             }

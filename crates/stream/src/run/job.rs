@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::sinks::{Extras, Sinks, Summary};
 use crate::rig::{BoneSet, Bones, SenderSkeleton};
+use crate::vmc::Relayed;
 use crate::{Given, Pipeline};
 
 /// The guesses about a sensor have settled this many seconds after a body is first seen.
@@ -14,10 +15,15 @@ const SETTLING_SECONDS: f64 = 4.0;
 /// After this many warnings about bad input, more are only counted.
 const MOST_WARNINGS: u64 = 5;
 
+/// Senders hide an avatar by putting it farther than this below the floor, in metres. It is recorded where it last was.
+const HIDDEN: f32 = 100.0;
+
 /// What every source drives.
 pub(super) struct Job<'a> {
     pub pipeline: Pipeline,
     pub rig: Option<SenderSkeleton>,
+    /// What the source passes on by itself.
+    pub relayed: Relayed,
     pub sinks: Sinks,
     pub summary: Summary,
     pub stop: &'a AtomicBool,
@@ -34,7 +40,9 @@ impl Job<'_> {
 
     /// Says whether the pipeline took the frame.
     pub fn step_bones(&mut self, time: f64, bones: &Bones) -> Result<bool, Error> {
-        let rig = SenderSkeleton::pose(&mut self.rig, bones)?;
+        let rig = SenderSkeleton::pose(&mut self.rig, bones, self.pipeline.output().character.is_some())?;
+        self.pipeline.root =
+            Some(bones.root).filter(|root| root.translation.y.abs() < HIDDEN).unwrap_or(self.pipeline.root);
         let is_taken = self.pipeline.step_pose(time, &rig.skeleton, &rig.local)?.is_some();
         if let Some(note) = self.rig.as_mut().and_then(|rig| rig.note.take()) {
             self.tell_once(note);
@@ -43,7 +51,7 @@ impl Job<'_> {
     }
 
     /// Sends the pipeline's latest frame to every output, if it was taken, and counts it either way.
-    pub fn deliver(&mut self, is_taken: bool, face: &[(String, f32)], others: &Map<String, Value>) {
+    pub fn deliver(&mut self, is_taken: bool, others: &Map<String, Value>) {
         if !is_taken {
             self.summary.late += 1;
             return;
@@ -53,7 +61,8 @@ impl Job<'_> {
         let is_passed_on = output.character.is_none() && matches!(output.given, Given::Pose(_));
         let given: Option<BoneSet> = self.rig.as_ref().filter(|_| is_passed_on).map(|rig| rig.given);
         let is_sent = &|bone: Landmark| given.is_none_or(|given| given.has(bone));
-        self.sinks.send(&output, Extras { face, others, is_sent }, &mut self.summary, self.tell);
+        let unit = self.rig.as_ref().filter(|_| is_passed_on).map_or(1.0, |rig| rig.unit);
+        self.sinks.send(&output, Extras { relayed: self.relayed, unit, others, is_sent }, &mut self.summary, self.tell);
         self.summary.frames += 1;
         if output.repaired.has_body() && output.time - *self.body_since.get_or_insert(output.time) > SETTLING_SECONDS {
             self.tell_guesses();

@@ -17,6 +17,8 @@ use crate::vmc::{Gatherer, VmcFrame};
 
 /// The datagrams of one frame come within this of each other.
 const QUIET: Duration = Duration::from_millis(8);
+/// How often the socket is asked while nothing comes.
+const GLANCE: Duration = Duration::from_millis(1);
 /// The most frames that wait for the pipeline: enough for a burst from Wi-Fi, which takes a millisecond to work off.
 const WAITING_FRAMES: usize = 8;
 /// The largest datagram that UDP carries.
@@ -47,16 +49,20 @@ pub(super) fn listen(
             missing[0]
         )));
     }
-    socket.set_read_timeout(Some(QUIET)).map_err(unheard)?;
+    // On Windows, a read that times out can lose the datagram that comes at that moment.
+    socket.set_nonblocking(true).map_err(unheard)?;
     let mut forwarders: Vec<_> = receivers.iter().map(|&to| VmcSender::new(to, None)).collect::<Result<_, _>>()?;
     let (frames, is_done, is_garbled) = (Newest::new(WAITING_FRAMES), AtomicBool::new(false), AtomicBool::new(false));
     job.rig = avatar.map(SenderSkeleton::of_avatar);
+    let gatherer = Gatherer::new(job.pipeline.output().character.is_some());
     thread::scope(|scope| {
-        let ear = scope.spawn(|| hear(socket, &mut forwarders, &frames, &is_done, &is_garbled));
+        let ear = scope.spawn(|| hear(socket, gatherer, &mut forwarders, &frames, &is_done, &is_garbled));
         while !ear.is_finished() && !job.is_over() {
             if let Some(frame) = frames.pop(POLL) {
+                job.relayed = frame.relayed;
+                job.pipeline.set_face(frame.face.iter().map(|(name, weight)| (&**name, *weight)));
                 match job.step_bones(frame.time, &frame.bones) {
-                    Ok(is_taken) => job.deliver(is_taken, &frame.face, &Map::new()),
+                    Ok(is_taken) => job.deliver(is_taken, &Map::new()),
                     Err(error) => job.reject(error),
                 }
             }
@@ -77,21 +83,26 @@ pub(super) fn listen(
 /// Passes faces on as they come, so that they wait for no body. Gives the count of frames that were skipped.
 fn hear(
     socket: &UdpSocket,
+    mut gatherer: Gatherer,
     forwarders: &mut [VmcSender],
     frames: &Newest<VmcFrame>,
     is_done: &AtomicBool,
     is_garbled: &AtomicBool,
 ) -> io::Result<(Gatherer, u64)> {
-    let (mut gatherer, mut datagram, start, mut skipped) =
-        (Gatherer::default(), vec![0; DATAGRAM_BYTES], Instant::now(), 0);
+    let (mut datagram, start, mut heard, mut skipped) = (vec![0; DATAGRAM_BYTES], Instant::now(), Instant::now(), 0);
     while !is_done.load(Ordering::Relaxed) {
         match socket.recv_from(&mut datagram).map_err(|error| (error.kind(), error)) {
             Ok((length, _)) => {
+                heard = Instant::now();
                 let others = gatherer.take(&datagram[..length], start.elapsed().as_secs_f64());
                 forwarders.iter_mut().for_each(|forwarder| forwarder.forward(others.iter().copied()));
                 is_garbled.store(gatherer.malformed > 0, Ordering::Relaxed);
             }
-            Err((ErrorKind::WouldBlock | ErrorKind::TimedOut, _)) => gatherer.quiet(),
+            Err((ErrorKind::WouldBlock, _)) if heard.elapsed() < QUIET => thread::sleep(GLANCE),
+            Err((ErrorKind::WouldBlock, _)) => {
+                gatherer.quiet();
+                heard = Instant::now();
+            }
             Err((ErrorKind::Interrupted | ErrorKind::ConnectionReset, _)) => {}
             Err((_, error)) => return Err(error),
         }

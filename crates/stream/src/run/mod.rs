@@ -19,6 +19,7 @@ pub use self::film::Filming;
 use self::job::Job;
 use self::sinks::Sinks;
 pub use self::sinks::{Outputs, Summary};
+use crate::vmc::Relayed;
 use crate::{BoneSpace, Pipeline, PipelineOptions};
 
 /// Where frames come from.
@@ -72,7 +73,8 @@ pub fn run(
     }
     let sinks = Sinks::open(outputs, options.character.as_ref())?;
     let summary = Summary::default();
-    let mut job = Job { pipeline, rig: None, sinks, summary, stop, tell, told: Vec::new(), body_since: None };
+    let relayed = Relayed { face: matches!(source, Source::Vmc { .. } | Source::Lines(_)), ..Relayed::default() };
+    let mut job = Job { pipeline, rig: None, relayed, sinks, summary, stop, tell, told: Vec::new(), body_since: None };
     let ran = match source {
         Source::Vmc { socket, avatar } => listen::listen(&mut job, &socket, avatar.as_ref(), &receivers),
         Source::Camera(mut filming) => filming.film(&mut job),

@@ -37,8 +37,9 @@ pub(super) fn play(job: &mut Job, motion: &Motion, in_real_time: bool, looping: 
                 for (frame, local) in clip.poses().enumerate() {
                     let (time, is_last) = (offset + frame as f64 * step, frame + 1 == clip.frame_count());
                     if is_due(job, start, time, is_last) {
+                        job.pipeline.set_face(clip.weights().map(|(name, weights)| (name, weights[frame])));
                         let is_taken = job.pipeline.step_pose(time, clip.skeleton(), local)?.is_some();
-                        job.deliver(is_taken, &[], &Map::new());
+                        job.deliver(is_taken, &Map::new());
                     }
                 }
                 offset += clip.duration() + step;
@@ -49,8 +50,9 @@ pub(super) fn play(job: &mut Job, motion: &Motion, in_real_time: bool, looping: 
                 {
                     let time = offset + (own - take.times()[0]);
                     if is_due(job, start, time, index + 1 == take.frame_count()) {
+                        job.pipeline.see_face(time, take.face().iter().map(|(name, own)| (&**name, own[index])));
                         let is_taken = job.pipeline.step_frame(time, &frame)?.is_some();
-                        job.deliver(is_taken, &[], &Map::new());
+                        job.deliver(is_taken, &Map::new());
                     }
                 }
                 offset += take.duration() + step;

@@ -74,13 +74,14 @@ struct Body {
     positions: Vec<Vec3>,
     confidence: Vec<f32>,
     bones: Bones,
-    face: Vec<(String, f32)>,
 }
 
 impl Body {
     fn take(&mut self, job: &mut Job, line: &Line) -> Result<(), Error> {
+        if !line.face.is_empty() {
+            job.pipeline.set_face(line.face.iter().map(|(name, weight)| (&**name, *weight)));
+        }
         let Some(body) = &line.body else {
-            self.face.clone_from(&line.face);
             job.sinks.senders.iter_mut().for_each(|sender| sender.send_face(&line.face));
             return Ok(());
         };
@@ -102,10 +103,9 @@ impl Body {
             }
         };
         if is_taken && !line.face.is_empty() {
-            self.face.clone_from(&line.face);
             job.sinks.senders.iter_mut().for_each(|sender| sender.send_face(&line.face));
         }
-        job.deliver(is_taken, &self.face, &line.others);
+        job.deliver(is_taken, &line.others);
         Ok(())
     }
 

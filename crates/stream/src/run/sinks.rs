@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 
 use super::outlet::Outlet;
 use crate::lines::LineWriter;
+use crate::vmc::Relayed;
 use crate::{BoneSpace, Given, Output, Recorded, Recorder, VmcSender};
 
 /// Where frames go.
@@ -61,7 +62,9 @@ struct Recording {
 /// What travels with a pose.
 #[derive(Clone, Copy)]
 pub(super) struct Extras<'a> {
-    pub face: &'a [(String, f32)],
+    pub relayed: Relayed,
+    /// Metres to a unit of the positions that are sent as VMC.
+    pub unit: f32,
     pub others: &'a Map<String, Value>,
     /// Which bones are sent as VMC.
     pub is_sent: &'a dyn Fn(Landmark) -> bool,
@@ -92,6 +95,9 @@ impl Sinks {
                 () if paths[..index].iter().any(|other| other.0 == path) => "this is named twice; give two names",
                 () if ends_in(path, "vrm") && (is_raw || !character.is_some_and(Character::is_vrm)) => {
                     "only a VRM avatar can be written as .vrm; write .vrma or .glb"
+                }
+                () if ends_in(path, "json") && !is_raw => {
+                    "only raw points can be recorded as .json; write .glb or .bvh"
                 }
                 () => continue,
             };
@@ -126,9 +132,11 @@ impl Sinks {
     }
 
     pub fn send(&mut self, output: &Output, extras: Extras, summary: &mut Summary, tell: &mut dyn FnMut(Note)) {
-        self.senders.iter_mut().for_each(|sender| sender.send_some(output, extras.is_sent));
+        self.senders
+            .iter_mut()
+            .for_each(|sender| sender.send_some(output, extras.is_sent, extras.relayed, extras.unit));
         if !self.outlets.is_empty() {
-            let line = self.writer.line(output, extras.face, extras.others);
+            let line = self.writer.line(output, extras.others);
             for index in (0..self.outlets.len()).rev() {
                 match self.outlets[index].write(line) {
                     Ok(has_skipped) => summary.skipped += u64::from(has_skipped),
@@ -140,11 +148,11 @@ impl Sinks {
             }
         }
         for recording in self.recordings.iter_mut().filter(|recording| !recording.has_failed) {
-            let holds_points = || ["csv", "trc"].iter().any(|extension| ends_in(&recording.path, extension));
+            let holds_points = || ["json", "csv", "trc"].iter().any(|extension| ends_in(&recording.path, extension));
             let pushed = match output.given {
                 _ if !recording.is_raw => recording.recorder.push(output),
                 Given::Points(..) if !holds_points() => {
-                    Err(Error::usage("raw points have no skeleton; write .csv or .trc").in_file(&recording.path))
+                    Err(Error::usage("raw points have no skeleton; write .json, .csv or .trc").in_file(&recording.path))
                 }
                 _ => recording.recorder.push_raw(output),
             };

@@ -3,14 +3,15 @@
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{VmcMessage, decode_vmc};
+use posewright::Landmark::{LeftThumbIntermediate, LeftThumbProximal, RightThumbIntermediate, RightThumbProximal};
+use posewright_core::limits;
+
+use super::{Relayed, VmcMessage, decode_vmc};
 use crate::rig::{BoneSet, Bones};
 use crate::timeline::{LATEST, MOST_LATE};
 
 /// How many timed datagrams are remembered, to know one that comes again.
 const REMEMBERED: usize = 32;
-/// The most expressions that are kept for JSON lines. ARKit has 52.
-const MOST_EXPRESSIONS: usize = 256;
 /// Frames that arrive together are this many seconds apart.
 const SHORTEST_STEP: f64 = 1e-4;
 
@@ -21,6 +22,7 @@ pub(crate) struct VmcFrame {
     pub time: f64,
     pub bones: Bones,
     pub face: Vec<(String, f32)>,
+    pub relayed: Relayed,
 }
 
 /// A frame ends when every bone known has come, a bone comes again, the sender's clock moves on, or the line is quiet.
@@ -28,6 +30,10 @@ pub(crate) struct VmcFrame {
 pub(crate) struct Gatherer {
     bones: Bones,
     face: Vec<(String, f32)>,
+    relayed: Relayed,
+    /// Whether the receivers show another avatar than the sender's, which they must then not be told to load.
+    has_own_avatar: bool,
+    has_metacarpals: bool,
     /// The bones that have come since the last frame, and those that had ever come by then.
     fresh: BoneSet,
     known: BoneSet,
@@ -49,6 +55,10 @@ pub(crate) struct Gatherer {
 }
 
 impl Gatherer {
+    pub fn new(has_own_avatar: bool) -> Self {
+        Self { has_own_avatar, relayed: Relayed { face: true, ..Relayed::default() }, ..Self::default() }
+    }
+
     /// Takes a datagram that arrived at `now` seconds, and gives the messages to pass on.
     pub fn take<'a>(&mut self, datagram: &'a [u8], now: f64) -> Vec<&'a [u8]> {
         let mut others = Vec::new();
@@ -66,10 +76,20 @@ impl Gatherer {
                 return others;
             }
         }
+        self.has_metacarpals |= messages.iter().any(|message| matches!(message, VmcMessage::Metacarpal(..)));
         for message in messages {
+            let message = match message {
+                VmcMessage::Bone(LeftThumbProximal, local) if self.has_metacarpals => {
+                    VmcMessage::Bone(LeftThumbIntermediate, local)
+                }
+                VmcMessage::Bone(RightThumbProximal, local) if self.has_metacarpals => {
+                    VmcMessage::Bone(RightThumbIntermediate, local)
+                }
+                other => other,
+            };
             match message {
-                VmcMessage::Bone(..) | VmcMessage::Root(_) if self.is_stale => {}
-                VmcMessage::Bone(bone, local) => {
+                VmcMessage::Bone(..) | VmcMessage::Metacarpal(..) | VmcMessage::Root(..) if self.is_stale => {}
+                VmcMessage::Bone(bone, local) | VmcMessage::Metacarpal(bone, local) => {
                     if self.fresh.has(bone) {
                         self.end_frame();
                     }
@@ -77,21 +97,29 @@ impl Gatherer {
                     self.bones.set(bone, local.rotation, Some(local.translation));
                     self.arrived = now;
                 }
-                VmcMessage::Root(root) => self.bones.root = root,
+                VmcMessage::Root(root, bytes) => {
+                    (self.bones.root, self.relayed.root) = (root, true);
+                    others.push(bytes);
+                }
+                VmcMessage::Status(bytes) => {
+                    self.relayed.status = true;
+                    others.push(bytes);
+                }
                 VmcMessage::Time(time) if self.clock != Some(time) => {
                     self.end_frame();
                     (self.clock, self.has_ticked) = (Some(time), true);
                 }
-                VmcMessage::Time(_) | VmcMessage::Status => {}
+                VmcMessage::Time(_) => {}
+                VmcMessage::Avatar(_) if self.has_own_avatar => {}
                 VmcMessage::Expression(name, weight, bytes) => {
                     match self.face.iter().position(|(known, _)| *known == name) {
                         Some(index) => self.face[index].1 = weight,
-                        None if self.face.len() < MOST_EXPRESSIONS => self.face.push((name, weight)),
+                        None if self.face.len() < limits::EXPRESSIONS => self.face.push((name, weight)),
                         None => {}
                     }
                     others.push(bytes);
                 }
-                VmcMessage::Other(bytes) => others.push(bytes),
+                VmcMessage::Other(bytes) | VmcMessage::Avatar(bytes) => others.push(bytes),
                 VmcMessage::Malformed => self.malformed += 1,
             }
         }
@@ -132,6 +160,6 @@ impl Gatherer {
             time + step.max(SHORTEST_STEP)
         });
         (self.last, self.has_ticked, self.known) = (Some((time, self.arrived, own)), false, self.bones.present());
-        self.frames.push(VmcFrame { time, bones: self.bones.clone(), face: self.face.clone() });
+        self.frames.push(VmcFrame { time, bones: self.bones.clone(), face: self.face.clone(), relayed: self.relayed });
     }
 }

@@ -1,6 +1,7 @@
 //! The VMC protocol: humanoid bones as OSC messages over UDP, in Unity's left-handed axes.
 
 mod frames;
+mod names;
 mod packet;
 mod sender;
 
@@ -15,9 +16,19 @@ const ROOT: &str = "/VMC/Ext/Root/Pos";
 const TIME: &str = "/VMC/Ext/T";
 const STATUS: &str = "/VMC/Ext/OK";
 const EXPRESSION: &str = "/VMC/Ext/Blend/Val";
+/// These have a receiver load the avatar that they name.
+const AVATAR: [&str; 2] = ["/VMC/Ext/VRM", "/VMC/Ext/Remote"];
 const APPLY: &str = "/VMC/Ext/Blend/Apply";
 /// A bundle's tag, and then the time tag that means "at once".
 const BUNDLE: &[u8; 16] = b"#bundle\0\0\0\0\0\0\0\0\x01";
+
+/// The messages that a source passes on itself, and that are therefore not sent with each pose.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Relayed {
+    pub status: bool,
+    pub root: bool,
+    pub face: bool,
+}
 
 /// From our axes to Unity's, or back.
 fn reflected(local: Transform) -> Transform {

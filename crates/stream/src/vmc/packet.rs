@@ -3,7 +3,7 @@
 use posewright::{Error, Landmark, Transform, Vec3};
 use rosc::{OscPacket, OscType};
 
-use super::{BONE, BUNDLE, EXPRESSION, ROOT, STATUS, TIME, reflected};
+use super::{AVATAR, BONE, BUNDLE, EXPRESSION, ROOT, STATUS, TIME, reflected};
 use crate::rig::FARTHEST;
 use crate::text::unit_rotation;
 
@@ -19,12 +19,16 @@ const BUNDLE_TAG: &[u8] = BUNDLE.split_at(8).0;
 pub enum VmcMessage<'a> {
     /// A humanoid bone, local to its parent.
     Bone(Landmark, Transform),
-    /// Where the avatar's origin is.
-    Root(Transform),
+    /// The root of a thumb under VRM 1's name. That sender's `ThumbProximal` is the bone after it.
+    Metacarpal(Landmark, Transform),
+    /// Where the avatar's origin is, and the message's own bytes.
+    Root(Transform, &'a [u8]),
     /// The sender's clock, in seconds.
     Time(f32),
-    /// The sender's state.
-    Status,
+    /// The bytes that give the sender's state.
+    Status(&'a [u8]),
+    /// The bytes that name the sender's avatar.
+    Avatar(&'a [u8]),
     /// An expression's name and weight, and the message's own bytes.
     Expression(String, f32, &'a [u8]),
     /// The bytes of a message that we do not act on.
@@ -69,15 +73,19 @@ fn message<'a>(address: &[u8], bytes: &'a [u8]) -> Option<VmcMessage<'a>> {
         _ => None,
     };
     Some(match std::str::from_utf8(address).ok()? {
-        STATUS => VmcMessage::Status,
+        STATUS => VmcMessage::Status(bytes),
+        address if AVATAR.contains(&address) => VmcMessage::Avatar(bytes),
         TIME => VmcMessage::Time(number(arguments()?.first()?)?),
-        ROOT => VmcMessage::Root(transform(arguments()?.get(1..)?)?),
+        ROOT => VmcMessage::Root(transform(arguments()?.get(1..)?)?, bytes),
         BONE => {
             let arguments = arguments()?;
             let [OscType::String(name), numbers @ ..] = arguments.as_slice() else { return None };
             let local = transform(numbers)?;
-            let bone = Landmark::from_name(name).filter(|landmark| landmark.is_joint());
-            bone.map_or(VmcMessage::Other(bytes), |bone| VmcMessage::Bone(bone, local))
+            match Landmark::from_name(&name.replace("Metacarpal", "Proximal")).filter(|landmark| landmark.is_joint()) {
+                Some(bone) if name.ends_with("Metacarpal") => VmcMessage::Metacarpal(bone, local),
+                Some(bone) => VmcMessage::Bone(bone, local),
+                None => VmcMessage::Other(bytes),
+            }
         }
         EXPRESSION => match arguments()?.as_slice() {
             [OscType::String(name), weight, ..] => VmcMessage::Expression(name.clone(), number(weight)?, bytes),

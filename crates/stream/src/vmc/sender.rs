@@ -5,7 +5,8 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use posewright::{Error, Landmark, Skeleton, Transform};
 use rosc::{OscMessage, OscPacket, OscType};
 
-use super::{APPLY, BONE, BUNDLE, EXPRESSION, ROOT, STATUS, TIME, reflected};
+use super::names::FaceNames;
+use super::{APPLY, BONE, BUNDLE, EXPRESSION, ROOT, Relayed, STATUS, TIME, reflected};
 use crate::bones::BoneReader;
 use crate::{BoneSpace, Output};
 
@@ -20,6 +21,7 @@ pub struct VmcSender {
     wire: Wire,
     space: Option<BoneSpace>,
     reader: Option<BoneReader>,
+    face: FaceNames,
 }
 
 impl VmcSender {
@@ -40,19 +42,30 @@ impl VmcSender {
         let message = OscPacket::Message(OscMessage { addr: String::new(), args: Vec::new() });
         let wire =
             Wire { socket, to, bundle: BUNDLE.to_vec(), message, name: String::new(), bytes: Vec::new(), unsent: 0 };
-        Ok(Self { wire, space, reader: None })
+        Ok(Self { wire, space, reader: None, face: FaceNames::default() })
     }
 
-    /// Sends the avatar's pose, or else the performer's. It allocates only when the skeleton changes.
+    /// Sends the avatar's pose, or else the performer's, and the face. It allocates only when their parts change.
     pub fn send(&mut self, output: &Output) {
-        self.send_some(output, |_| true);
+        self.send_some(output, |_| true, Relayed::default(), 1.0);
     }
 
-    /// As [`Self::send`], leaving the other bones to the receiver.
-    pub fn send_some(&mut self, output: &Output, is_sent: impl Fn(Landmark) -> bool) {
+    /// As [`Self::send`], leaving the other bones to the receiver. Positions are in a `unit` of so many metres.
+    pub(crate) fn send_some(
+        &mut self,
+        output: &Output,
+        is_sent: impl Fn(Landmark) -> bool,
+        relayed: Relayed,
+        unit: f32,
+    ) {
         let space = self.space.unwrap_or_else(|| BoneSpace::usual_for(output.character));
         let bones = BoneReader::of(&mut self.reader, output, space).read(output.local);
-        self.wire.pose(output.time, output.repaired.has_body(), bones.iter().filter(|bone| is_sent(bone.0)));
+        let sent = bones.iter().filter(|bone| is_sent(bone.0));
+        let sent = sent.map(|&(bone, local)| (bone, Transform::new(local.rotation, local.translation / unit)));
+        self.wire.pose(output.time, output.repaired.has_body(), relayed, sent);
+        if !relayed.face {
+            self.wire.face(self.face.of(output));
+        }
     }
 
     /// Names the skeleton of the poses that [`Self::send_pose`] will be given.
@@ -63,19 +76,13 @@ impl VmcSender {
     /// Sends a pose that has not been through a pipeline, local to each parent, at `time` seconds.
     pub fn send_pose(&mut self, time: f64, local: &[Transform]) {
         if let Some(reader) = &mut self.reader {
-            self.wire.pose(time, true, reader.read(local).iter());
+            self.wire.pose(time, true, Relayed::default(), reader.read(local).iter().copied());
         }
     }
 
     /// Sends expressions' weights, and has the receiver apply them.
     pub fn send_face(&mut self, face: &[(String, f32)]) {
-        for (name, weight) in face {
-            self.wire.add(EXPRESSION, Some(name), [OscType::Float(*weight)]);
-        }
-        if !face.is_empty() {
-            self.wire.add(APPLY, None, []);
-        }
-        self.wire.flush();
+        self.wire.face(face);
     }
 
     /// Passes on encoded OSC messages, byte for byte and in order.
@@ -103,16 +110,36 @@ struct Wire {
 }
 
 impl Wire {
-    fn pose<'a>(&mut self, time: f64, is_tracking: bool, bones: impl Iterator<Item = &'a (Landmark, Transform)>) {
+    fn face(&mut self, face: &[(String, f32)]) {
+        for (name, weight) in face {
+            self.add(EXPRESSION, Some(name), [OscType::Float(*weight)]);
+        }
+        if !face.is_empty() {
+            self.add(APPLY, None, []);
+        }
+        self.flush();
+    }
+
+    fn pose(
+        &mut self,
+        time: f64,
+        is_tracking: bool,
+        relayed: Relayed,
+        bones: impl Iterator<Item = (Landmark, Transform)>,
+    ) {
         let numbers = |local: Transform| {
             let local = reflected(local);
             local.translation.to_array().into_iter().chain(local.rotation.to_array()).map(OscType::Float)
         };
-        self.add(STATUS, None, [1, CALIBRATED, 0, is_tracking.into()].map(OscType::Int));
+        if !relayed.status {
+            self.add(STATUS, None, [1, CALIBRATED, 0, is_tracking.into()].map(OscType::Int));
+        }
         self.add(TIME, None, [OscType::Float(time as f32)]);
-        self.add(ROOT, Some("root"), numbers(Transform::IDENTITY));
+        if !relayed.root {
+            self.add(ROOT, Some("root"), numbers(Transform::IDENTITY));
+        }
         for (landmark, local) in bones {
-            self.add(BONE, Some(landmark.name()), numbers(*local));
+            self.add(BONE, Some(landmark.name()), numbers(local));
         }
         self.flush();
     }

@@ -193,7 +193,7 @@ fn a_sender_of_the_head_alone_leaves_the_body_to_the_receiver() {
         matches!(&decode_vmc(&face).unwrap()[..], [VmcMessage::Expression(name, 1.0, _), VmcMessage::Other(_)] if name == "A")
     );
     let messages = decode_vmc(&pose).unwrap();
-    let [.., VmcMessage::Root(_), VmcMessage::Bone(Landmark::Head, head)] = messages[..] else {
+    let [.., VmcMessage::Root(..), VmcMessage::Bone(Landmark::Head, head)] = messages[..] else {
         panic!("{messages:?}")
     };
     assert!((head.rotation.x - 0.1).abs() < 0.01 && head.translation.y > 0.03, "{head:?}");

@@ -1,4 +1,4 @@
-//! A sighting as the 75 points of the `mediapipe` layout: the body, the left hand, the right hand.
+//! A sighting as points of the `mediapipe` layout: the body, the left hand, the right hand and the head.
 
 use posewright_core::Vec3;
 use posewright_puppet::Vec2;
@@ -7,7 +7,8 @@ use super::wire::{Point, Sighting};
 
 const BODY: usize = 33;
 const HAND: usize = 21;
-const POINTS: usize = BODY + 2 * HAND;
+const HEAD: usize = BODY + 2 * HAND;
+const POINTS: usize = HEAD + 3;
 /// Each is the left one and the right.
 const SHOULDERS: [usize; 2] = [11, 12];
 const WRISTS: [usize; 2] = [15, 16];
@@ -25,7 +26,7 @@ pub(super) struct Body {
 impl Body {
     pub fn names() -> Vec<String> {
         let part = |(name, count)| (0..count).map(move |index| format!("{name}_{index}"));
-        [("pose", BODY), ("left_hand", HAND), ("right_hand", HAND)].into_iter().flat_map(part).collect()
+        [("pose", BODY), ("left_hand", HAND), ("right_hand", HAND), ("head", 3)].into_iter().flat_map(part).collect()
     }
 
     pub fn of(sighting: &Sighting, (width, height): (usize, usize)) -> Self {
@@ -42,6 +43,9 @@ impl Body {
                 *slot = point.image.extend(body[WRISTS[side]].world.z + point.world.z - hand[0].world.z);
             }
         }
+        for (slot, point) in all.positions[HEAD..].iter_mut().zip(sighting.face.iter().flat_map(|face| face.0)) {
+            *slot = point.image.extend(point.world.z);
+        }
         all
     }
 
@@ -53,7 +57,8 @@ impl Body {
             4..=6 => index - 3,
             7..BODY if index % 2 == 1 => index + 1,
             7..BODY => index - 1,
-            _ => BODY + (index - BODY + HAND) % (2 * HAND),
+            BODY..HEAD => BODY + (index - BODY + HAND) % (2 * HAND),
+            _ => HEAD + [1, 0, 2][index - HEAD],
         };
         Self {
             positions: std::array::from_fn(|index| self.positions[twin(index)] * Vec3::new(-1.0, 1.0, 1.0) + Vec3::X),

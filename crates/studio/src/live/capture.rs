@@ -4,9 +4,10 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::Path;
 
 use posewright::Error;
-use posewright_core::{Clip, Frame, JointState, Landmark, Measure, Points};
+use posewright_core::{Clip, Frame, JointState, Landmark, Measure, Points, face};
 use posewright_formats::{Character, Format, LiveLayout, Motion, ReadOptions};
 use posewright_stream::{Output, Pipeline, PipelineOptions, VmcSender, read_spool};
+use posewright_vision::EXPRESSIONS;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -164,12 +165,18 @@ impl Stage for Capture {
         let given = self.frame_of(&body)?;
         let shown = if self.settings.mirror { self.frame_of(&body.mirrored())? } else { given };
         let time = self.tick(frame.time);
+        let face = || sighting.face.iter().flat_map(|face| EXPRESSIONS.into_iter().zip(face.1));
+        let named = |(name, weight): (&str, f32)| {
+            (if self.settings.mirror { face::mirrored(name) } else { name.into() }, weight)
+        };
+        let shown_face: Vec<(String, f32)> = face().map(named).collect();
+        self.pipeline.see_face(time, shown_face.iter().map(|(name, weight)| (&**name, *weight)));
         self.pipeline.step_frame(time, &shown)?;
         let output = self.pipeline.output();
         if let Some(sender) = &mut self.sender {
             sender.send(&output);
         }
-        Ok((describe(&output, body.is_seen()), json!(frame.number.map(|_| line_of(&given, self.size)))))
+        Ok((describe(&output, body.is_seen()), json!(frame.number.map(|_| line_of(&given, face(), self.size)))))
     }
 
     fn begin(&mut self) -> Result<Value, Error> {
@@ -179,18 +186,24 @@ impl Stage for Capture {
     fn develop(_: &Studio, spool: &Path, _: &Value) -> Result<(Format, Vec<u8>), Error> {
         let Motion::Take(take) = read_spool(spool)? else { return Err(Error::input("this holds no points")) };
         let mut bytes = Vec::new();
-        posewright_formats::points::write(&take, &mut bytes).map_err(Error::output)?;
-        Ok((Format::Csv, bytes))
+        if take.face().is_empty() {
+            return posewright_formats::points::write(&take, &mut bytes)
+                .map(|()| (Format::Csv, bytes))
+                .map_err(Error::output);
+        }
+        posewright_formats::write_json(&take, &mut bytes).map(|()| (Format::Json, bytes)).map_err(Error::output)
     }
 }
 
-/// The unrepaired points, each with its confidence.
-fn line_of(frame: &Frame, size: Option<[u32; 2]>) -> Value {
+/// The unrepaired points, each with its confidence, and the face.
+fn line_of(frame: &Frame, face: impl Iterator<Item = (&'static str, f32)>, size: Option<[u32; 2]>) -> Value {
     let point = |&joint: &Landmark| {
         Some((joint.name().into(), brief(frame.points.get(joint)?.extend(frame.confidence(joint)).to_array())))
     };
+    let face: Map<String, Value> =
+        face.map(|(name, weight)| (name.into(), json!((f64::from(weight) * 1e3).round() / 1e3))).collect();
     let points: Map<String, Value> = Landmark::ALL.iter().filter_map(point).collect();
-    json!({ "seen": Landmark::BODY.iter().any(|&joint| frame.points.has(joint)), "size": size, "points": points })
+    json!({ "seen": Landmark::BODY.iter().any(|&joint| frame.points.has(joint)), "size": size, "points": points, "face": face })
 }
 
 fn describe(output: &Output, is_seen: bool) -> Value {
@@ -209,7 +222,11 @@ fn describe(output: &Output, is_seen: bool) -> Value {
     }
     let states = Landmark::BODY.iter().map(|&joint| state(joint) as u8);
     let places = |points: &Points| brief(Landmark::BODY.iter().flat_map(|&joint| points[joint].to_array()));
+    let own = output.character.map_or(&[][..], Character::morph_names);
+    let weights = output.face.iter().map(|(name, weight)| (&**name, std::slice::from_ref(weight)));
+    let morphs = face::summed(weights, |name| face::counterparts(name, own));
     json!({
+        "morphs": morphs.into_iter().map(|(at, weights)| json!([own[at], weights[0]])).collect::<Value>(),
         "seen": is_seen && pose.has_body(),
         "raw": places(&raw),
         "repaired": places(pose.points()),

@@ -5,14 +5,15 @@
 //! | Bytes | Holds |
 //! |---|---|
 //! | 0 | 1 for landmarks, 2 for a picture |
-//! | 1, 2 | The number of bodies (0 or 1) and of hands (0 to 2) |
+//! | 1–3 | The number of bodies (0 or 1), of hands (0 to 2) and of faces (0 or 1) |
 //! | 4–7 | Its number in the open recording, or `0xffffffff` if it is not recorded |
 //! | 8–15 | Seconds, as an f64 |
 //! | 16–19 | The picture's width and height, as two u16 |
-//! | 20– | RGBA; or 33 [`Point`]s for the body and 21 for each hand, each of six f32 |
+//! | 20– | RGBA; or 33 [`Point`]s for the body 21 for each hand and 3 for the face, each of six f32, then its weights |
 
 use posewright_core::Vec3;
 use posewright_puppet::Vec2;
+use posewright_vision::EXPRESSIONS;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -57,7 +58,7 @@ pub struct Point {
     pub world: Vec3,
     /// Shares of the picture's width and height, from its top left.
     pub image: Vec2,
-    /// Of a body, its visibility from 0 to 1. Of a hand, its depth from the wrist in widths of the picture.
+    /// Of a body or a face, its visibility from 0 to 1. Of a hand, its depth from the wrist in widths of the picture.
     pub extra: f32,
 }
 
@@ -68,6 +69,8 @@ pub struct Sighting {
     pub body: Option<[Point; 33]>,
     /// MediaPipe Hands' points, in no order.
     pub hands: [Option<[Point; 21]>; 2],
+    /// The three points that show the turn of the head, and the weight of each of [`EXPRESSIONS`].
+    pub face: Option<([Point; 3], [f32; EXPRESSIONS.len()])>,
 }
 
 /// What a frame carries.
@@ -149,13 +152,13 @@ pub(super) fn is_token(text: &str) -> bool {
 /// Reads a binary message.
 pub fn decode_frame(bytes: &[u8]) -> Result<WireFrame<'_>, WireError> {
     let (&header, rest) = bytes.split_first_chunk::<HEADER_BYTES>().ok_or(WireError("a frame is cut short".into()))?;
-    let [kind, bodies, hands, _, n0, n1, n2, n3, time @ .., w0, w1, h0, h1] = header;
+    let [kind, bodies, hands, faces, n0, n1, n2, n3, time @ .., w0, w1, h0, h1] = header;
     let (number, time) = (u32::from_le_bytes([n0, n1, n2, n3]), f64::from_le_bytes(time));
     let size = (usize::from(u16::from_le_bytes([w0, w1])), usize::from(u16::from_le_bytes([h0, h1])));
     require((0.0..=LATEST_TIME).contains(&time), "a frame's time is out of range")?;
     require(size.0 > 0 && size.1 > 0, "a picture has no pixels")?;
     let contents = match kind {
-        LANDMARKS => Contents::Sighting(Box::new(sighting(rest, bodies.into(), hands.into())?)),
+        LANDMARKS => Contents::Sighting(Box::new(sighting(rest, [bodies, hands, faces].map(usize::from))?)),
         PICTURE => {
             require(size.0 * size.1 <= MOST_PIXELS, "a picture is too large")?;
             require(rest.len() == 4 * size.0 * size.1, "a picture's bytes do not fit its size")?;
@@ -166,9 +169,13 @@ pub fn decode_frame(bytes: &[u8]) -> Result<WireFrame<'_>, WireError> {
     Ok(WireFrame { number: (number != UNNUMBERED).then_some(number), time, size, contents })
 }
 
-fn sighting(bytes: &[u8], bodies: usize, hands: usize) -> Result<Sighting, WireError> {
-    require(bodies <= 1 && hands <= 2, "a frame has at most one body and two hands")?;
-    require(bytes.len() == (33 * bodies + 21 * hands) * POINT_BYTES, "a frame's bytes do not fit its landmarks")?;
+fn sighting(bytes: &[u8], [bodies, hands, faces]: [usize; 3]) -> Result<Sighting, WireError> {
+    require(bodies <= 1 && hands <= 2 && faces <= 1, "a frame has at most one body, two hands and a face")?;
+    let count = 33 * bodies + 21 * hands + 3 * faces;
+    require(
+        bytes.len() == count * POINT_BYTES + 4 * faces * EXPRESSIONS.len(),
+        "a frame's bytes do not fit its landmarks",
+    )?;
     let numbers = bytes.as_chunks::<4>().0;
     let point = |index: usize| {
         let sound = |value: f32| if value.abs() < FARTHEST { value } else { f32::NAN };
@@ -176,7 +183,9 @@ fn sighting(bytes: &[u8], bodies: usize, hands: usize) -> Result<Sighting, WireE
         Point { world: Vec3::new(x, y, z), image: Vec2::new(u, v), extra }
     };
     let hand = |hand: usize| (hand < hands).then(|| std::array::from_fn(|at| point(33 * bodies + 21 * hand + at)));
-    Ok(Sighting { body: (bodies == 1).then(|| std::array::from_fn(point)), hands: [hand(0), hand(1)] })
+    let weight = |at: usize| f32::from_le_bytes(numbers[6 * count + at]).clamp(0.0, 1.0);
+    let face = (faces == 1).then(|| (std::array::from_fn(|at| point(count - 3 + at)), std::array::from_fn(weight)));
+    Ok(Sighting { body: (bodies == 1).then(|| std::array::from_fn(point)), hands: [hand(0), hand(1)], face })
 }
 
 /// The start of a picture's message, to which its RGBA is to be added.

@@ -84,5 +84,4 @@ fn the_built_page_is_served_whole_or_its_absence_is_explained() {
     assert!(index.trim_end().ends_with("</html>"));
     let assets: Vec<&str> = index.split('"').filter(|part| part.starts_with("/assets/")).collect();
     assert!(!assets.is_empty() && assets.iter().all(|path| !bench.get(path).bytes().is_empty()));
-    assert!(bench.get("/mediapipe/hands/hands_solution_simd_wasm_bin.wasm").bytes().starts_with(b"\0asm"));
 }

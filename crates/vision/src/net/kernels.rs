@@ -108,6 +108,18 @@ pub(super) fn compute(level: Level, layer: &Layer, inputs: &[Source; 2], to: &mu
                 }
             }
         }),
+        Operation::Prelu(slopes) => dispatch!(level, simd => {
+            let zero = f32x8::splat(simd, 0.0);
+            for y in rows {
+                for (block, slope) in slopes.iter().enumerate() {
+                    for (pixel, value) in to.run_mut(y, block).iter_mut().zip(from.run(y, block)) {
+                        let value = load(simd, value);
+                        (value.max(zero) + value.min(zero) * load(simd, slope)).store_array(&mut pixel.0);
+                    }
+                }
+            }
+        }),
+        Operation::Mean => mean(from, to),
         Operation::Widen => rows.for_each(|y| widen(from, to, y)),
         Operation::MaxPool(window) => rows.for_each(|y| max_pool(*window, from, to, y)),
         Operation::Resize => dispatch!(level, simd => resize(simd, from, to, rows)),
@@ -276,8 +288,18 @@ fn depthwise<const SIZE: usize, const STRIDE: usize>(level: Level, band: &Band, 
 }
 
 fn widen(from: &Source, to: &mut Target, y: usize) {
-    (0..from.shape.blocks()).for_each(|block| to.run_mut(y, block).copy_from_slice(from.run(y, block)));
+    (0..from.shape.blocks().min(to.shape.blocks()))
+        .for_each(|block| to.run_mut(y, block).copy_from_slice(from.run(y, block)));
     (from.shape.blocks()..to.shape.blocks()).for_each(|block| to.run_mut(y, block).fill(Block::default()));
+}
+
+fn mean(from: &Source, to: &mut Target) {
+    let count = (from.shape.height * from.shape.width) as f32;
+    for block in 0..to.shape.blocks() {
+        let pixels = (0..from.shape.height).flat_map(|y| from.run(y, block));
+        let sum = pixels.fold([0.0; LANES], |sum, pixel| std::array::from_fn(|at| sum[at] + pixel.0[at]));
+        to.run_mut(0, block)[0].0 = sum.map(|sum| sum / count);
+    }
 }
 
 fn max_pool(window: Window, from: &Source, to: &mut Target, y: usize) {

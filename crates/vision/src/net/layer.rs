@@ -66,7 +66,7 @@ pub(super) struct Filter {
     pub bias: Vec<Block>,
 }
 
-fn blocks_of(values: &[f32]) -> Vec<Block> {
+pub(super) fn blocks_of(values: &[f32]) -> Vec<Block> {
     let block = |values: &[f32]| Block(std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0)));
     values.chunks(LANES).map(block).collect()
 }
@@ -115,8 +115,12 @@ pub(super) enum Operation {
     Convolution(Filter),
     Depthwise(Filter),
     Add,
-    /// Adds channels of zeros after the others.
+    /// Adds channels of zeros after the others, or drops the last ones.
     Widen,
+    /// Multiplies what is negative by each channel's slope.
+    Prelu(Vec<Block>),
+    /// Of all the pixels.
+    Mean,
     MaxPool(Window),
     /// Bilinear, between the pixels' centres.
     Resize,
@@ -151,7 +155,8 @@ impl Layer {
                 first..second + 1
             }
             Operation::DepthToSpace(side) => y / side..y / side + 1,
-            Operation::Input | Operation::Add | Operation::Widen => y..y + 1,
+            Operation::Mean => 0..height,
+            Operation::Input | Operation::Add | Operation::Widen | Operation::Prelu(_) => y..y + 1,
         };
         of(rows.start).start..of(rows.end - 1).end
     }

@@ -11,9 +11,10 @@ mod tflite;
 use fearless_simd::Level;
 
 use kernels::Ring;
-pub(crate) use layer::Block;
-use layer::{LANES, Layer, Output};
+pub(crate) use layer::{Block, LANES};
+use layer::{Layer, Output};
 use schedule::{Schedule, Step};
+pub(crate) use tflite::Ends;
 
 /// A network's weights and the order of its work, which threads may share.
 pub(crate) struct Network {
@@ -35,9 +36,9 @@ pub(crate) fn logistic(value: f32) -> f32 {
 }
 
 impl Network {
-    /// Reads what the `wanted` outputs need, and no more. `None` if the file is damaged or has other kinds of layer.
-    pub fn read(tflite: &[u8], wanted: &[usize]) -> Option<Self> {
-        tflite::read(tflite, wanted).map(|(layers, outputs)| Self::new(layers, outputs, Level::new()))
+    /// Reads what lies between the `ends`, and no more. `None` if the file is damaged or has other kinds of layer.
+    pub fn read(tflite: &[u8], ends: Ends) -> Option<Self> {
+        tflite::read(tflite, ends).map(|(layers, outputs)| Self::new(layers, outputs, Level::new()))
     }
 
     fn new(layers: Vec<Layer>, outputs: Vec<Output>, level: Level) -> Self {
@@ -61,8 +62,12 @@ impl Network {
         Ring { blocks, shape: self.layers[layer].shape, rows: self.schedule.rings[layer] }
     }
 
-    /// Gives the outputs, by row, column and channel. `input` fills the pixels of a row when it is needed.
-    pub fn run<'a>(&self, space: &'a mut Workspace, mut input: impl FnMut(usize, &mut [Block])) -> &'a [Vec<f32>] {
+    /// Gives the outputs, by row, column and channel. `input` fills one block of a row's pixels when it is needed.
+    pub fn run<'a>(
+        &self,
+        space: &'a mut Workspace,
+        mut input: impl FnMut(usize, usize, &mut [Block]),
+    ) -> &'a [Vec<f32>] {
         let Schedule { steps, homes, buffers: lengths, .. } = &self.schedule;
         let Workspace { buffers, outputs } = space;
         if buffers.is_empty() {
@@ -76,7 +81,9 @@ impl Network {
                 let from = [first, last].map(|input| self.ring(input, &buffers[homes[input]][..]));
                 kernels::compute(self.level, &self.layers[*layer], &from, &mut to, rows.clone());
             } else {
-                rows.clone().for_each(|y| input(y, to.run_mut(y, 0)));
+                for y in rows.clone() {
+                    (0..to.shape.blocks()).for_each(|block| input(y, block, to.run_mut(y, block)));
+                }
             }
             rows.clone().for_each(|y| to.clear_halo(y));
             buffers[homes[*layer]] = own;

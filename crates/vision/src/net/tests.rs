@@ -4,7 +4,7 @@ use rand_pcg::Pcg32;
 use super::layer::{Filter, Operation, Shape, Window};
 use super::*;
 use crate::Model;
-use crate::pose::models::DETECTOR;
+use crate::models::DETECTOR;
 
 /// Values by row, column and channel.
 #[derive(Clone)]
@@ -100,7 +100,7 @@ fn random_layer(random: &mut Pcg32, tensors: &[Plain]) -> (Layer, Plain) {
 }
 
 fn run(network: &Network, space: &mut Workspace, input: &Plain) -> Vec<Vec<f32>> {
-    let fill = |y, pixels: &mut [Block]| {
+    let fill = |y, _, pixels: &mut [Block]| {
         for (x, pixel) in pixels.iter_mut().enumerate() {
             (0..3).for_each(|channel| pixel.0[channel] = input.at(y, x, channel));
         }
@@ -148,7 +148,7 @@ fn the_models_give_what_litert_gives() {
         (Model::Heavy.bytes(), &[0, 3, 4], &[-14.662, 0.0567, -0.5646]),
     ];
     for (bytes, outputs, sums) in cases {
-        let network = Network::read(bytes, outputs).unwrap();
+        let network = Network::read(bytes, Ends::Outputs(outputs)).unwrap();
         let stripes = |y, x, channel| ((x * (channel + 1) + y * (3 - channel) + x * y / 64) % 256) as f32 / 255.0;
         let picture = Plain::new(network.layers[0].shape, stripes);
         for (values, wanted) in run(&network, &mut Workspace::default(), &picture).iter().zip(sums) {
@@ -163,6 +163,6 @@ fn the_models_give_what_litert_gives() {
 fn a_cut_model_is_refused() {
     let whole = Model::Lite.bytes();
     for eighths in 0..8 {
-        assert!(Network::read(&whole[..whole.len() * eighths / 8], &[0]).is_none());
+        assert!(Network::read(&whole[..whole.len() * eighths / 8], Ends::Outputs(&[0])).is_none());
     }
 }

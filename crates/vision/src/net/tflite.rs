@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::flatbuffer::{Table, numbers};
-use super::layer::{Filter, HALO, LANES, Layer, Operation, Output, Shape, Window};
+use super::layer::{Filter, HALO, LANES, Layer, Operation, Output, Shape, Window, blocks_of};
 
 const ADD: usize = 0;
 const CONCATENATION: usize = 2;
@@ -11,16 +11,29 @@ const CONV_2D: usize = 3;
 const DEPTHWISE_CONV_2D: usize = 4;
 const DEPTH_TO_SPACE: usize = 5;
 const DEQUANTIZE: usize = 6;
+const FULLY_CONNECTED: usize = 9;
 const LOGISTIC: usize = 14;
 const MAX_POOL_2D: usize = 17;
 const RESHAPE: usize = 22;
 const RESIZE_BILINEAR: usize = 23;
 const PAD: usize = 34;
+const MEAN: usize = 40;
+const STRIDED_SLICE: usize = 45;
+const PRELU: usize = 54;
 const DENSIFY: usize = 124;
 
 /// Far more than the largest tensor of any model that we run.
 const MOST_VALUES: usize = 1 << 24;
 const UNLIMITED: (f32, f32) = (f32::NEG_INFINITY, f32::INFINITY);
+
+/// Where a network starts and ends in a model.
+#[derive(Clone, Copy)]
+pub(crate) enum Ends<'a> {
+    /// From its input to these of its outputs, by their places.
+    Outputs(&'a [usize]),
+    /// From one of its tensors to others, by their numbers.
+    Tensors(usize, &'a [usize]),
+}
 
 #[derive(Clone)]
 struct Operator<'a> {
@@ -39,9 +52,9 @@ struct Reader<'a> {
     layers: Vec<Layer>,
 }
 
-/// The layers that lead to the `wanted` outputs, the input first. `None` if the file is damaged, or if those layers
+/// The layers between the `ends`, the input first. `None` if the file is damaged, or if those layers
 /// use what the kernels lack.
-pub(super) fn read(bytes: &[u8], wanted: &[usize]) -> Option<(Vec<Layer>, Vec<Output>)> {
+pub(super) fn read(bytes: &[u8], ends: Ends) -> Option<(Vec<Layer>, Vec<Output>)> {
     let model = Table::root(bytes)?;
     let (codes, graph) = (model.tables(1)?, *model.tables(2)?.first()?);
     let mut operators = HashMap::new();
@@ -55,12 +68,18 @@ pub(super) fn read(bytes: &[u8], wanted: &[usize]) -> Option<(Vec<Layer>, Vec<Ou
         }
         operators.insert(output, Operator { code, inputs, options: operator.table(4) });
     }
-    let (input, outputs) = (*graph.numbers(1, 4)?.first()?, graph.numbers(2, 4)?);
+    let (input, outputs): (usize, Vec<usize>) = match ends {
+        Ends::Outputs(wanted) => {
+            let all = graph.numbers(2, 4)?;
+            (*graph.numbers(1, 4)?.first()?, wanted.iter().map(|&at| all.get(at).copied()).collect::<Option<_>>()?)
+        }
+        Ends::Tensors(input, outputs) => (input, outputs.to_vec()),
+    };
     let (tensors, buffers) = (graph.tables(0)?, model.tables(4)?);
     let mut reader = Reader { tensors, buffers, operators, known: HashMap::from([(input, 0)]), layers: Vec::new() };
-    let shape = reader.shape(input).filter(|shape| shape.channels <= LANES)?;
+    let shape = reader.shape(input)?;
     reader.layers.push(Layer { operation: Operation::Input, inputs: Vec::new(), shape, limits: UNLIMITED });
-    let outputs = wanted.iter().map(|&output| reader.output(*outputs.get(output)?)).collect::<Option<_>>()?;
+    let outputs = outputs.into_iter().map(|output| reader.output(output)).collect::<Option<_>>()?;
     Some((reader.layers, outputs))
 }
 
@@ -80,7 +99,10 @@ fn from_half(bytes: &[u8; 2]) -> f32 {
 
 impl<'a> Reader<'a> {
     fn dimensions(&self, tensor: usize) -> Option<[usize; 4]> {
-        let dimensions: [usize; 4] = self.tensors.get(tensor)?.numbers(0, 4)?.try_into().ok()?;
+        let dimensions = match self.tensors.get(tensor)?.numbers(0, 4)?[..] {
+            [rows, channels] => [rows, 1, 1, channels],
+            ref all => all.try_into().ok()?,
+        };
         let count = dimensions.iter().try_fold(1, |count: usize, &side| count.checked_mul(side))?;
         (1..=MOST_VALUES).contains(&count).then_some(dimensions)
     }
@@ -144,6 +166,8 @@ impl<'a> Reader<'a> {
     fn window(&mut self, operator: &Operator, size: usize, to: Shape) -> Option<(usize, Window)> {
         let (options, mut tensor) = (operator.options?, *operator.inputs.first()?);
         let (from, stride) = (self.shape(tensor)?, options.number(1)?);
+        let (is_plain, stride) =
+            (options.number(2) == Some(stride), if to.height * to.width == 1 { 1 } else { stride });
         let is_same = options.byte(0) == 0;
         let span = |pixels: usize| (pixels - 1) * stride + size;
         let before = |to, from| if is_same { span(to).saturating_sub(from) / 2 } else { 0 };
@@ -157,8 +181,7 @@ impl<'a> Reader<'a> {
         let layer = self.layer(tensor)?;
         let from = self.layers[layer].shape;
         let fits = |before, to, from| before <= HALO && before < size && span(to) <= before + from + HALO.min(size - 1);
-        let is_plain = stride <= 2 && options.number(2) == Some(stride);
-        (is_plain && fits(top, to.height, from.height) && fits(left, to.width, from.width))
+        (is_plain && stride <= 2 && fits(top, to.height, from.height) && fits(left, to.width, from.width))
             .then_some((layer, Window { size, stride, top, left }))
     }
 
@@ -180,6 +203,11 @@ impl<'a> Reader<'a> {
             DEPTHWISE_CONV_2D if outputs == 1 && channels == shape.channels && matches!(size, 3 | 5) => {
                 Operation::Depthwise(Filter::depthwise(window, &weights, &bias))
             }
+            // A scale for each channel, which is the middle of a window of three.
+            DEPTHWISE_CONV_2D if outputs == 1 && channels == shape.channels && size == 1 && window.stride == 1 => {
+                let weights = [vec![0.0; 4 * channels], weights, vec![0.0; 4 * channels]].concat();
+                Operation::Depthwise(Filter::depthwise(Window { size: 3, stride: 1, top: 1, left: 1 }, &weights, &bias))
+            }
             _ => return None,
         };
         Some(Layer { operation, inputs: vec![input], shape, limits: limits(options.byte(activation))? })
@@ -200,6 +228,31 @@ impl<'a> Reader<'a> {
                 let added = [0, 0, 0, 0, 0, 0, 0, shape.channels.checked_sub(from.channels)?];
                 (numbers(self.data(*operator.inputs.get(1)?)?, 4) == added).then_some(())?;
                 plain(Operation::Widen, vec![self.layer(first)?], UNLIMITED)
+            }
+            STRIDED_SLICE
+                if Shape { channels: shape.channels, ..from } == shape && shape.channels.is_multiple_of(LANES) =>
+            {
+                let list = |input: usize| Some(numbers(self.data(*operator.inputs.get(input)?)?, 4));
+                (list(1)? == [0; 4] && list(3)? == [1; 4]).then_some(())?;
+                plain(Operation::Widen, vec![self.layer(first)?], UNLIMITED)
+            }
+            PRELU if from == shape => {
+                let slopes = blocks_of(&self.constant(*operator.inputs.get(1)?, shape.channels)?);
+                plain(Operation::Prelu(slopes), vec![self.layer(first)?], UNLIMITED)
+            }
+            MEAN if Shape { height: 1, width: 1, ..from } == shape => {
+                plain(Operation::Mean, vec![self.layer(first)?], UNLIMITED)
+            }
+            FULLY_CONNECTED if from.height * from.width == 1 => {
+                let weights = self.constant(*operator.inputs.get(1)?, shape.channels * from.channels)?;
+                let bias = self.constant(*operator.inputs.get(2)?, shape.channels)?;
+                let filter =
+                    Filter::convolution(Window { size: 1, stride: 1, top: 0, left: 0 }, from.channels, &weights, &bias);
+                plain(
+                    Operation::Convolution(filter),
+                    vec![self.layer(first)?],
+                    limits(options.map_or(0, |it| it.byte(0)))?,
+                )
             }
             ADD if from == shape && self.shape(*operator.inputs.get(1)?)? == shape => {
                 let inputs = vec![self.layer(first)?, self.layer(operator.inputs[1])?];

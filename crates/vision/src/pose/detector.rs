@@ -2,9 +2,10 @@
 
 use glam::{Vec2, Vec3A};
 
-use super::models;
-use super::region::{Circle, Region};
-use crate::net::{Network, Workspace, logistic};
+use super::circle::Circle;
+use crate::models;
+use crate::net::{Ends, Network, Workspace, logistic};
+use crate::region::Region;
 use crate::{Frame, VisionError};
 
 /// The cells along a side of each grid of anchors, and the anchors in a cell.
@@ -50,13 +51,13 @@ fn anchors() -> impl Iterator<Item = Vec2> {
 
 impl Detector {
     pub fn new() -> Result<Self, VisionError> {
-        models::load(models::DETECTOR, &[(0, ANCHORS * VALUES), (1, ANCHORS)]).map(Self)
+        models::load(models::DETECTOR, Ends::Outputs(&[0, 1]), &[ANCHORS * VALUES, ANCHORS]).map(Self)
     }
 
     /// The people in an upright `region`, the surest first.
     pub fn detect(&self, frame: &Frame, region: Region, space: &mut Workspace) -> Vec<Detection> {
         let (side, sampler, extent) = (self.0.side(), frame.sampler(), frame.extent());
-        let outputs = self.0.run(space, |y, pixels| {
+        let outputs = self.0.run(space, |y, _, pixels| {
             let (start, step) = region.row(y, side);
             sampler.along((start, step), pixels.iter_mut().enumerate(), |(x, pixel), rgb| {
                 let at = start + step * x as f32;

@@ -3,10 +3,11 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::models::{self, Model};
-use super::region::{Circle, Region};
-use crate::net::{Network, Workspace, logistic};
-use crate::{Frame, VisionError};
+use super::circle::Circle;
+use crate::models::{self, Model};
+use crate::net::{Ends, Network, Workspace, logistic};
+use crate::region::Region;
+use crate::{Face, Frame, Hand, VisionError};
 
 /// MediaPipe's landmarks of a body.
 pub const LANDMARKS: usize = 33;
@@ -23,7 +24,7 @@ const LEAST_PRESENCE: f32 = 0.5;
 
 /// One person in one frame, in MediaPipe's terms. Nothing is smoothed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(into = "Vec<Row>", try_from = "Vec<Row>")]
+#[serde(into = "Stored", try_from = "Stored")]
 pub struct Sighting {
     /// Fractions of the picture's width and height from its top left, and depth from the hips in widths.
     pub image: [Vec3; LANDMARKS],
@@ -31,26 +32,42 @@ pub struct Sighting {
     pub world: [Vec3; LANDMARKS],
     /// From 0, for hidden or out of the picture, to 1.
     pub visibility: [f32; LANDMARKS],
+    /// The left and the right, where they are large enough to track.
+    pub hands: [Option<Box<Hand>>; 2],
+    /// Where it is large enough, and towards the camera.
+    pub face: Option<Box<Face>>,
 }
 
-/// One landmark as it is stored: in the image, in the world, and its visibility.
-type Row = ([f32; 3], [f32; 3], f32);
-
-impl From<Sighting> for Vec<Row> {
-    fn from(Sighting { image, world, visibility }: Sighting) -> Self {
-        (0..LANDMARKS).map(|at| (image[at].into(), world[at].into(), visibility[at])).collect()
+impl Sighting {
+    /// The scale of a picture of this `extent` at the body, by its trunk and arms.
+    pub(crate) fn pixels_per_metre(&self, extent: Vec2) -> f32 {
+        let lines = [(11, 12), (11, 13), (12, 14), (11, 23), (12, 24)];
+        let length = |points: &[Vec3], by: Vec2| lines.map(|(a, b)| ((points[a] - points[b]).truncate() * by).length());
+        length(&self.image, extent).iter().sum::<f32>() / length(&self.world, Vec2::ONE).iter().sum::<f32>()
     }
 }
 
-impl TryFrom<Vec<Row>> for Sighting {
+/// A sighting as serde can take it, which is with no array of over 32.
+#[derive(Serialize, Deserialize)]
+struct Stored(Vec<(Vec3, Vec3, f32)>, [Option<Box<Hand>>; 2], Option<Box<Face>>);
+
+impl From<Sighting> for Stored {
+    fn from(Sighting { image, world, visibility, hands, face }: Sighting) -> Self {
+        Self((0..LANDMARKS).map(|at| (image[at], world[at], visibility[at])).collect(), hands, face)
+    }
+}
+
+impl TryFrom<Stored> for Sighting {
     type Error = &'static str;
 
-    fn try_from(rows: Vec<Row>) -> Result<Self, Self::Error> {
-        let rows = <[Row; LANDMARKS]>::try_from(rows).map_err(|_| "a body has 33 landmarks")?;
+    fn try_from(Stored(rows, hands, face): Stored) -> Result<Self, Self::Error> {
+        let rows = <[_; LANDMARKS]>::try_from(rows).map_err(|_| "a body has 33 landmarks")?;
         Ok(Self {
-            image: rows.map(|row| row.0.into()),
-            world: rows.map(|row| row.1.into()),
+            image: rows.map(|row| row.0),
+            world: rows.map(|row| row.1),
             visibility: rows.map(|row| row.2),
+            hands,
+            face,
         })
     }
 }
@@ -80,18 +97,14 @@ fn refined(at: Vec2, landmark: usize, heatmap: &[f32]) -> Vec2 {
 impl Landmarker {
     pub fn new(model: Model) -> Result<Self, VisionError> {
         // Output 2, the segmentation, is left out.
-        let outputs =
-            [(0, PREDICTED * VALUES), (1, 1), (3, HEATMAP_SIDE * HEATMAP_SIDE * PREDICTED), (4, PREDICTED * 3)];
-        models::load(model.bytes(), &outputs).map(Self)
+        let lengths = [PREDICTED * VALUES, 1, HEATMAP_SIDE * HEATMAP_SIDE * PREDICTED, PREDICTED * 3];
+        models::load(model.bytes(), Ends::Outputs(&[0, 1, 3, 4]), &lengths).map(Self)
     }
 
     /// The body in `region`, if there is one, the circle around it, and how sure its presence is.
     pub fn locate(&self, frame: &Frame, region: Region, space: &mut Workspace) -> Option<(Sighting, Circle, f32)> {
-        let (side, sampler, extent) = (self.0.side(), frame.sampler(), frame.extent());
-        let outputs = self.0.run(space, |y, pixels| {
-            sampler.along(region.row(y, side), pixels.iter_mut(), |pixel, rgb| rgb.write_to_slice(&mut pixel.0));
-        });
-        let [points, presence, heatmap, world] = outputs else { return None };
+        let (side, extent) = (self.0.side(), frame.extent());
+        let [points, presence, heatmap, world] = region.show(&self.0, frame, space) else { return None };
         (presence[0] > LEAST_PRESENCE).then_some(())?;
         let (points, turn) = (points.as_chunks::<VALUES>().0, region.across.try_normalize()?);
         let place = |at: usize| region.place(refined(Vec2::from_slice(&points[at]) / side as f32, at, heatmap));
@@ -100,6 +113,8 @@ impl Landmarker {
             image: std::array::from_fn(|at| (place(at) / extent).extend(depth(at))),
             world: std::array::from_fn(|at| turn.rotate(Vec2::from_slice(&world[3 * at..])).extend(world[3 * at + 2])),
             visibility: std::array::from_fn(|at| logistic(points[at][3])),
+            hands: [None, None],
+            face: None,
         };
         Some((sighting, Circle { hips: place(LANDMARKS), top: place(LANDMARKS + 1) }, presence[0]))
     }

@@ -2,8 +2,7 @@
 
 use super::clothes::Clothes;
 use super::landmarks::Sighting;
-use super::look::{Body, Networks, Workspaces};
-use super::models::Model;
+use super::look::{Body, Networks, Tracking, Workspaces};
 use super::tracks;
 use super::trails::{Trail, Trails};
 use crate::{Frame, VisionError};
@@ -29,8 +28,8 @@ pub struct Tracker {
 impl Tracker {
     /// Follows whoever is largest at first sight. With a `person`'s number, it waits until so many are in view and
     /// takes that one, counting from 1 in the order of coming; nobody else then takes their place.
-    pub fn new(model: Model, person: Option<&str>) -> Result<Self, VisionError> {
-        let (wanted, networks) = (person.map(tracks::number).transpose()?, Networks::new(model)?);
+    pub fn new(tracking: Tracking, person: Option<&str>) -> Result<Self, VisionError> {
+        let (wanted, networks) = (person.map(tracks::number).transpose()?, Networks::new(tracking)?);
         Ok(Self { networks, spaces: Workspaces::default(), trails: Trails::default(), wanted, performer: None })
     }
 

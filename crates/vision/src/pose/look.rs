@@ -2,12 +2,15 @@
 
 use glam::{Vec2, Vec3Swizzles};
 
+use super::circle::Circle;
 use super::clothes::Clothes;
 use super::detector::{Detection, Detector};
 use super::landmarks::{Landmarker, Sighting};
-use super::models::Model;
-use super::region::{Circle, Region};
+use crate::face::{FaceMesh, FaceSpaces};
+use crate::hand::{HandSpaces, Hands};
+use crate::models::Model;
 use crate::net::Workspace;
+use crate::region::Region;
 use crate::{Frame, VisionError};
 
 /// The most people who are followed at once.
@@ -21,6 +24,15 @@ const SETTLED: f32 = 0.05;
 const MOST_LOOKS: usize = 5;
 /// People in plain view have this presence. Furniture often passes MediaPipe's own bar of 0.5, and seldom this one.
 const CLEAR_PRESENCE: f32 = 0.99;
+
+/// What is tracked, and by which model.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Tracking {
+    /// For bodies.
+    pub model: Model,
+    /// Leaves out hands and faces, which are otherwise tracked where they are large enough.
+    pub body_only: bool,
+}
 
 /// Where to look in a frame.
 #[derive(Default)]
@@ -64,13 +76,16 @@ impl Body {
 pub(super) struct Networks {
     detector: Detector,
     landmarker: Landmarker,
+    details: Option<(Hands, FaceMesh)>,
 }
 
-/// One thread's memory for both networks.
+/// One thread's memory for all the networks.
 #[derive(Default)]
 pub(super) struct Workspaces {
     detector: Workspace,
     landmarker: Workspace,
+    hands: HandSpaces,
+    face: FaceSpaces,
 }
 
 /// The whole frame, and then one of three squares along it, in which the detector sees smaller people.
@@ -82,8 +97,9 @@ fn search_regions(extent: Vec2, turn: usize) -> [Region; 2] {
 }
 
 impl Networks {
-    pub fn new(model: Model) -> Result<Self, VisionError> {
-        Ok(Self { detector: Detector::new()?, landmarker: Landmarker::new(model)? })
+    pub fn new(Tracking { model, body_only }: Tracking) -> Result<Self, VisionError> {
+        let details = if body_only { None } else { Some((Hands::new()?, FaceMesh::new()?)) };
+        Ok(Self { detector: Detector::new()?, landmarker: Landmarker::new(model)?, details })
     }
 
     /// The body in `region`, unless it is one of `bodies`.
@@ -108,6 +124,17 @@ impl Networks {
     }
 
     pub fn look(&self, frame: &Frame, plan: &Plan, spaces: &mut Workspaces) -> Vec<Body> {
+        let mut bodies = self.bodies(frame, plan, spaces);
+        if let Some((hands, mesh)) = &self.details {
+            for Body { sighting, .. } in &mut bodies {
+                sighting.face = mesh.on_body(frame, sighting, &mut spaces.face).map(Box::new);
+                hands.add_to(sighting, frame, &mut spaces.hands);
+            }
+        }
+        bodies
+    }
+
+    fn bodies(&self, frame: &Frame, plan: &Plan, spaces: &mut Workspaces) -> Vec<Body> {
         let mut bodies = Vec::new();
         for &region in &plan.regions {
             bodies.extend(self.another(frame, region, &bodies, spaces));

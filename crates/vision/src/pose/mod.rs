@@ -1,19 +1,20 @@
 //! The body tracker: MediaPipe's BlazePose models, with our own following of several people.
 
+mod circle;
 mod clothes;
 mod detector;
 mod landmarks;
 mod live;
 mod look;
-pub(crate) mod models;
 mod offline;
+mod parts;
 mod people;
-mod region;
 mod tracks;
 mod trails;
 
 pub use landmarks::{LANDMARKS, Sighting};
 pub use live::Tracker;
-pub use models::{Model, check_models};
+pub use look::Tracking;
 pub use offline::track_video;
+pub use parts::Part;
 pub use tracks::{Person, Tracks};

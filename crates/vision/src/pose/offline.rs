@@ -9,8 +9,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use posewright_core::limits;
 
-use super::look::{Body, Networks, Plan, Workspaces};
-use super::models::Model;
+use super::look::{Body, Networks, Plan, Tracking, Workspaces};
 use super::people::{self, Appearances};
 use super::tracks::Tracks;
 use super::trails::Trails;
@@ -88,9 +87,13 @@ impl Pipeline {
 /// Tracks everyone in a video. It is an error if there is nobody.
 ///
 /// `progress` is told the share that is done, and stops the work by returning false.
-pub fn track_video(path: &Path, model: Model, progress: &mut dyn FnMut(f32) -> bool) -> Result<Tracks, VisionError> {
+pub fn track_video(
+    path: &Path,
+    tracking: Tracking,
+    progress: &mut dyn FnMut(f32) -> bool,
+) -> Result<Tracks, VisionError> {
     let mut video = Video::open(path, Some(LONGEST_SIDE))?;
-    let (networks, mut size) = (&Networks::new(model)?, (0, 0));
+    let (networks, mut size) = (&Networks::new(tracking)?, (0, 0));
     let (times, seen) = std::thread::scope(|scope| {
         let mut pipeline = Pipeline::default();
         for _ in 0..THREADS {

@@ -1,9 +1,9 @@
 //! Joins a video's trails into people.
 
+use super::circle::Circle;
 use super::clothes::Clothes;
 use super::landmarks::Sighting;
 use super::look::Body;
-use super::region::Circle;
 use super::tracks::Person;
 
 /// A trail is a person's if it is clearly so for this many seconds, or for half of a shorter video.

@@ -1,8 +1,8 @@
 //! Follows bodies from frame to frame, and plans where to look next.
 
+use super::circle::SteadyCircle;
 use super::clothes::Clothes;
 use super::look::{Body, MOST_AT_ONCE, Plan};
-use super::region::SteadyCircle;
 
 /// For this many seconds after someone is lost, they are looked for where they were.
 const LINGER: f64 = 0.15;

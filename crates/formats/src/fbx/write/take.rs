@@ -1,15 +1,11 @@
 //! A clip as a stack of curves.
 
-use std::collections::BTreeMap;
-
 use glam::DVec3;
-use posewright_core::{Clip, face};
 
 use super::records::{Record, Scene, record};
 use super::skin::Shapes;
 use super::{CENTIMETRES, Rig, bears_body, degrees};
-use crate::gltf::morphs::{Morphs, targets_of};
-use crate::gltf::{GltfDocument, extras};
+use crate::gltf::extras;
 use crate::{Named, keys};
 
 /// FBX's ticks in a second.
@@ -115,7 +111,7 @@ pub fn add((name, clip): Named, rig: &Rig, shapes: &Shapes, tolerance: Option<f3
             );
         }
     }
-    for (morph, weights) in morph_weights(clip, rig, shapes) {
+    for (morph, weights) in rig.character.morph_weights(clip.weights()) {
         for &channel in shapes.get(&morph).into_iter().flatten() {
             let percent = weights.iter().map(|weight| 100.0 * weight).collect();
             layer.add(channel, ["DeformPercent"; 2], &[("d|DeformPercent", percent)], None);
@@ -123,27 +119,4 @@ pub fn add((name, clip): Named, rig: &Rig, shapes: &Shapes, tolerance: Option<f3
     }
     let spans = ["LocalTime", "ReferenceTime"].map(|key| record!(key, 0_i64, ticks(seconds)));
     record!("Take", name).with([record!("FileName", format!("{name}.tak"))]).with(spans)
-}
-
-/// What the clip's curves, which may be a VRM's expressions, make of each morph.
-fn morph_weights(clip: &Clip, rig: &Rig, shapes: &Shapes) -> BTreeMap<String, Vec<f32>> {
-    let (source, names) = (GltfDocument::of(rig.character), shapes.keys().cloned().collect::<Vec<_>>());
-    let (morphs, mut sums) =
-        (source.map(|source| (&source.json, Morphs::of(&source.json))), BTreeMap::<String, Vec<f32>>::new());
-    for (curve, weights) in clip.weights() {
-        let shares: BTreeMap<String, f32> = match &morphs {
-            Some((json, morphs)) => {
-                let binds = morphs.binds(curve).into_iter();
-                binds
-                    .filter_map(|bind| Some((targets_of(json, bind.node).into_iter().nth(bind.target)?.0, bind.share)))
-                    .collect()
-            }
-            None => face::counterparts(curve, &names).into_iter().map(|morph| (names[morph].clone(), 1.0)).collect(),
-        };
-        for (morph, share) in shares {
-            let sums = sums.entry(morph).or_insert_with(|| vec![0.0; weights.len()]);
-            sums.iter_mut().zip(weights).for_each(|(sum, weight)| *sum += weight * share);
-        }
-    }
-    sums
 }

@@ -19,7 +19,7 @@ export interface FeedOptions {
   /** The longest side of a picture, in pixels. */
   longest: () => number;
   /** Comes before the first picture. */
-  prepare: () => Promise<void>;
+  prepare: () => void;
   /** The next picture waits for it. */
   take: (shot: Shot) => Promise<void>;
 }
@@ -125,7 +125,7 @@ export class Feed {
       chosen.id = camera.id;
       void this.list();
       this.monitor.explain(waiting("Loading the tracker", "It runs on this computer. No picture leaves it."));
-      await this.options.prepare();
+      this.options.prepare();
       if (stopped()) return;
       for await (const shot of camera.shots(this.options.longest)) {
         await this.options.take(shot);

@@ -15,8 +15,8 @@ import { Link } from "./link";
 import { Monitor } from "./monitor";
 import { remembered } from "./preferences";
 import { type Job, Queue } from "./queue";
-import { prepare, track, type Wanted } from "./tracker";
-import { trackWhole, videoShots } from "./video";
+import { forget, track, type Wanted } from "./tracker";
+import { trackWhole } from "./video";
 import { type CapturePose, type CaptureScene, Views } from "./views";
 import { landmarkFrame } from "./wire";
 
@@ -28,7 +28,7 @@ interface Settings {
 }
 
 /** The longest side of the tracker's picture, in pixels. Its models see 256, so only the hands gain from more. */
-const LONGEST = { body: 640, fingers: 1280 };
+const LONGEST = { body: 640, fingers: 1024 };
 /** Seconds without a body before the page says so. */
 const PATIENCE = 1;
 /** Without a GPU, drawing costs as much as tracking, so while a take is made only one pose in this many is drawn. */
@@ -44,7 +44,7 @@ class Capture implements Panel {
   ];
   private readonly choices = remembered("capture", {
     mirror: true,
-    fingers: false,
+    fingers: true,
     accurate: true,
     vmc: "127.0.0.1:39539",
   });
@@ -68,7 +68,6 @@ class Capture implements Panel {
   private entered = false;
   private seenAt = 0;
   private poses = 0;
-  private interruption: Promise<DocumentInfo> | null = null;
 
   constructor(private readonly app: App) {
     this.views = new Views(app.viewport);
@@ -80,17 +79,14 @@ class Capture implements Panel {
       pose: (pose) => this.show(pose),
       problem: showError,
       connected: (connected) => (this.deck.connected = connected),
-      interrupted: (outcome) => {
-        if (this.queue.busy) this.interruption = outcome;
-        else void this.deck.receive(outcome);
-      },
+      interrupted: (outcome) => void this.deck.receive(outcome),
     });
     const addVideos = async () => this.onVideos(await chooseFiles(ANY_VIDEO));
     this.feed = new Feed(this.monitor, {
       invitation: "Stand back until it sees you from head to foot, or track a video.",
       alternative: () => button("Track a video", addVideos),
       longest: () => (this.choices.fingers ? LONGEST.fingers : LONGEST.body),
-      prepare: () => this.prepare(this.wanted),
+      prepare: () => this.prepare(),
       take: (shot) => this.follow(shot, this.wanted, () => this.feed.started),
     });
     this.deck = new Deck(app, this.link, this.feed, this.monitor, { stem: "take", review: "repair", aside: legend() });
@@ -165,7 +161,7 @@ class Capture implements Panel {
       toggle(label, this.choices[key], (on) => this.change(() => (this.choices[key] = on)));
     const switches = [
       switched("Mirror", "mirror"),
-      switched("Fingers", "fingers"),
+      switched("Fingers and face", "fingers"),
       switched("Larger model", "accurate"),
     ];
     const lock = () => switches.forEach((control) => control.disable(this.deck.state !== "idle" || this.queue.busy));
@@ -207,8 +203,8 @@ class Capture implements Panel {
     if (this.poses++ % SOFTWARE_STRIDE === 0 || !isSparing) this.views.show(pose);
   }
 
-  private async prepare(wanted: Wanted): Promise<void> {
-    await prepare(wanted);
+  private prepare(): void {
+    forget();
     this.link.restart();
     this.seenAt = 0;
   }
@@ -227,44 +223,11 @@ class Capture implements Panel {
   private async trackVideo(job: Job): Promise<DocumentInfo> {
     await this.deck.settled();
     this.monitor.explain(waiting("Tracking the video", job.file.name));
-    const { fingers, accurate } = this.choices;
-    const choices = { model: accurate ? null : "lite", character: this.settings.character } as const;
-    const document = await (fingers ? this.trackWithFingers(job) : trackWhole(job, choices));
+    const choices = { model: this.choices.accurate ? null : "lite", character: this.settings.character } as const;
+    const document = await trackWhole(job, choices);
     await this.deck.keep(document, this.entered);
     if (this.entered && this.queue.isLast) this.app.showTab("repair");
     return document;
-  }
-
-  /** Hands are found in the page, so each frame passes through it as a camera's does. */
-  private async trackWithFingers({ file, signal, progress }: Job): Promise<DocumentInfo> {
-    const { wanted, link } = this;
-    const going = () => !signal.aborted && !this.interruption;
-    this.interruption = null;
-    let frames = 0;
-    const warn = (text: string) => showMessage(`${file.name}: ${text}`, "warning");
-    try {
-      for await (const shot of videoShots(file, warn)) {
-        if (frames === 0) {
-          await this.prepare(wanted);
-          link.begin(file.name.replace(/\.[^.]*$/, ""));
-        }
-        frames += 1;
-        await this.follow(shot, wanted, going);
-        if (!going()) break;
-        progress(frames, shot.done);
-      }
-    } catch (error) {
-      if (frames === 0) throw error;
-      warn(`only its first ${frames} frames were tracked. ${messageOf(error)}`);
-    }
-    if (signal.aborted) link.discard();
-    return this.takeInterruption() ?? link.finish();
-  }
-
-  private takeInterruption(): Promise<DocumentInfo> | null {
-    const outcome = this.interruption;
-    this.interruption = null;
-    return outcome;
   }
 }
 

@@ -1,34 +1,51 @@
-/** Finds a body, with the studio's tracker, and hands, in the page. */
+/** The studio's tracker, which is sent each picture and answers with the landmarks. */
 
-import { BodyTracker } from "./body";
-import type { Shot } from "./camera";
-import type { HandTracker } from "./mediapipe";
-import type { Sighting } from "./wire";
+import { paint, type Shot, within } from "./camera";
+import { socketUrl } from "./link";
+import { pictureFrame, readSighting, type Sighting } from "./wire";
 
 export interface Wanted {
   body: boolean;
+  /** With a body, the face as well. */
   hands: boolean;
   /** The larger and slower model of the body. */
   accurate: boolean;
 }
 
-const bodies = new BodyTracker();
-let hands: Promise<HandTracker> | undefined;
+/** The longest side of a picture that is sent, in pixels. The body's model sees 256, and only its details gain from more. */
+const LONGEST_SIDE = { usual: 640, detailed: 1024 };
 
-/** Nothing of it is loaded before the first call. */
-function handTracker(): Promise<HandTracker> {
-  return (hands ??= import("./mediapipe").then(({ HandTracker }) => new HandTracker()));
+const canvas = document.createElement("canvas");
+let socket: WebSocket | null = null;
+
+/** Forgets whom it was following. */
+export function forget(): void {
+  socket?.close();
+  socket = null;
 }
 
-/** Loads what `wanted` needs, and forgets whom it was following. It throws a message fit to show. */
-export async function prepare(wanted: Wanted): Promise<void> {
-  if (wanted.body) bodies.reset();
-  if (wanted.hands) await (await handTracker()).prepare();
+async function connect({ body, hands, accurate }: Wanted): Promise<WebSocket> {
+  const url = socketUrl(`tracker?lite=${String(!accurate)}&details=${String(hands)}&bare=${String(!body)}`);
+  if (socket?.url === String(url) && socket.readyState === WebSocket.OPEN) return socket;
+  forget();
+  const opening = (socket = new WebSocket(url));
+  opening.binaryType = "arraybuffer";
+  await new Promise((resolve) => (opening.onopen = opening.onclose = resolve));
+  return opening;
 }
 
-/** Calls must not overlap. */
+/** Calls must not overlap. It finds nobody while the studio is away, and throws a message fit to show. */
 export async function track({ picture, time }: Shot, wanted: Wanted): Promise<Sighting> {
-  const body = wanted.body ? await bodies.track(picture, time, wanted.accurate) : null;
-  if (!wanted.hands || (wanted.body && !body)) return { body, hands: [] };
-  return { body, hands: await (await handTracker()).track(picture, body) };
+  const open = await connect(wanted);
+  const context = canvas.getContext("2d", { willReadFrequently: true });
+  paint(canvas, picture, within(picture, wanted.body && wanted.hands ? LONGEST_SIDE.detailed : LONGEST_SIDE.usual));
+  const image = context?.getImageData(0, 0, canvas.width, canvas.height);
+  if (open.readyState !== WebSocket.OPEN || !image) return readSighting(null);
+  const answer = await new Promise<string | ArrayBuffer | null>((resolve) => {
+    open.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => resolve(data);
+    open.onclose = () => resolve(null);
+    open.send(pictureFrame(time, image));
+  });
+  if (typeof answer === "string") throw new Error((JSON.parse(answer) as { text: string }).text);
+  return readSighting(answer);
 }

@@ -23,6 +23,8 @@ export interface CapturePose {
   states: number[];
   /** For `Avatar.pose`. */
   nodes: number[];
+  /** For `Avatar.morph`. */
+  morphs: [string, number][];
 }
 
 /** The paper's views of the raw skeleton, the repaired one and the avatar, through one camera. */
@@ -60,7 +62,7 @@ export class Views {
     this.view.orbit.frame(this.avatar.height, this.avatar.place);
   }
 
-  show({ seen, raw, repaired, states, nodes }: CapturePose): void {
+  show({ seen, raw, repaired, states, nodes, morphs }: CapturePose): void {
     if (!seen) {
       this.clear();
       return;
@@ -77,6 +79,7 @@ export class Views {
     if (this.dressed) {
       const now = performance.now() / 1000;
       this.avatar.pose(Float32Array.from(nodes));
+      for (const [name, weight] of morphs) this.avatar.morph(name, weight);
       this.avatar.settle(now - this.posedAt);
       this.posedAt = now;
       this.view.orbit.follow(this.avatar.place);

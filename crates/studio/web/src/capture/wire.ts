@@ -9,6 +9,8 @@ export interface Sighting {
   body: Float32Array | null;
   /** 21 points each, as a body's but ending in a depth on the scale of u. They are in no order. */
   hands: Float32Array[];
+  /** Three points of the head, and then the weights of its expressions. */
+  face: Float32Array | null;
 }
 
 export interface Size {
@@ -40,10 +42,23 @@ function frame(kind: number, time: number, size: Size, parts: ArrayBufferView[])
 }
 
 /** `time` is in seconds. */
-export function landmarkFrame(time: number, size: Size, { body, hands }: Sighting): Frame {
-  const bytes = frame(LANDMARKS, time, size, body ? [body, ...hands] : hands);
-  bytes.set([body ? 1 : 0, hands.length], 1);
+export function landmarkFrame(time: number, size: Size, { body, hands, face }: Sighting): Frame {
+  const bytes = frame(LANDMARKS, time, size, [body, ...hands, face].filter((part) => part !== null));
+  bytes.set([body ? 1 : 0, hands.length, face ? 1 : 0], 1);
   return bytes;
+}
+
+/** The tracker's answer: the numbers of bodies, hands and faces, and then each of those. */
+export function readSighting(answer: ArrayBuffer | null): Sighting {
+  const numbers = new Float32Array(answer ?? new ArrayBuffer(0));
+  const [bodies = 0, hands = 0, faces = 0] = numbers;
+  let end = 3;
+  const next = (points: number) => numbers.subarray(end, (end += points * POINT));
+  return {
+    body: bodies ? next(33) : null,
+    hands: Array.from({ length: hands }, () => next(21)),
+    face: faces ? numbers.subarray(end) : null,
+  };
 }
 
 export function pictureFrame(time: number, image: ImageData): Frame {

@@ -9,7 +9,7 @@ import { Link } from "../capture/link";
 import { Monitor } from "../capture/monitor";
 import { remembered } from "../capture/preferences";
 import { Queue, type Job } from "../capture/queue";
-import { prepare, track } from "../capture/tracker";
+import { forget, track } from "../capture/tracker";
 import { videoShots } from "../capture/video";
 import { landmarkFrame, pictureFrame } from "../capture/wire";
 import type { App, Panel } from "../panel";
@@ -154,7 +154,7 @@ class Theatre implements Panel {
   /** A hand in a video drives the puppet as one before the camera does, and the whole is recorded. */
   private async perform({ file, signal, progress }: Job): Promise<DocumentInfo> {
     await this.deck.settled();
-    await this.prepare();
+    this.prepare();
     let frames = 0;
     try {
       for await (const { picture, time, done } of videoShots(file, (text) =>
@@ -177,8 +177,8 @@ class Theatre implements Panel {
     return document;
   }
 
-  private async prepare(): Promise<void> {
-    if (!this.choices.markers) await prepare(WANTED);
+  private prepare(): void {
+    forget();
     this.link.restart();
     this.seenAt = 0;
   }

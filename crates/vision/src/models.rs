@@ -1,7 +1,7 @@
 //! MediaPipe's models, which `build.rs` fetched.
 
 use crate::VisionError;
-use crate::net::Network;
+use crate::net::{Ends, Network};
 
 macro_rules! fetched {
     ($name:literal) => {
@@ -10,6 +10,10 @@ macro_rules! fetched {
 }
 
 pub(crate) static DETECTOR: &[u8] = fetched!("detector");
+pub(crate) static FACE: &[u8] = fetched!("face");
+pub(crate) static HAND: &[u8] = fetched!("hand");
+pub(crate) static RECROP: &[u8] = fetched!("recrop");
+pub(crate) static PALM: &[u8] = fetched!("palm");
 static LITE: &[u8] = fetched!("lite");
 static FULL: &[u8] = fetched!("full");
 static HEAVY: &[u8] = fetched!("heavy");
@@ -51,10 +55,9 @@ pub fn check_models() -> Result<(), VisionError> {
     ABSENCE.is_empty().then_some(()).ok_or(VisionError::NoModels(ABSENCE))
 }
 
-/// The network for some `outputs` of a model, each given by its number and its length.
-pub(super) fn load(bytes: &[u8], outputs: &[(usize, usize)]) -> Result<Network, VisionError> {
+/// The network between some `ends` of a model, whose outputs must have these `lengths`.
+pub(crate) fn load(bytes: &[u8], ends: Ends, lengths: &[usize]) -> Result<Network, VisionError> {
     check_models()?;
-    let (wanted, lengths): (Vec<_>, Vec<_>) = outputs.iter().copied().unzip();
-    let network = Network::read(bytes, &wanted).filter(|network| network.output_lengths() == lengths);
-    network.ok_or(VisionError::NoModels("the files that it was built with are not those of @mediapipe/pose"))
+    let network = Network::read(bytes, ends).filter(|network| network.output_lengths() == lengths);
+    network.ok_or(VisionError::NoModels("the files that it was built with are not those of @mediapipe/holistic"))
 }

@@ -1,8 +1,10 @@
-//! The square of a frame that a network looks at, and how it follows a person.
+//! The circle around a body, and how it follows a person.
 
 use std::f32::consts::TAU;
 
 use glam::{Vec2, Vec4, Vec4Swizzles};
+
+use crate::region::Region;
 
 /// A region's side, in radii of the circle around the body. The models were trained so.
 const SIDE_IN_RADII: f32 = 2.5;
@@ -13,26 +15,6 @@ const ONE_EURO: (f32, f32, f32) = (0.01, 10.0, 1.0);
 const STRAY: (f32, f32) = (0.6, 1.5);
 /// The same for the logarithm of the radius.
 const GROWTH: (f32, f32) = (0.7, 0.5);
-
-/// A square in pixels, at any angle.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Region {
-    pub centre: Vec2,
-    /// Its top edge, from left to right.
-    pub across: Vec2,
-}
-
-impl Region {
-    /// The place at these fractions of its width and height.
-    pub fn place(self, at: Vec2) -> Vec2 {
-        self.centre + self.across.rotate(at - 0.5)
-    }
-
-    /// The start of a row, of `side` rows and columns, and the step along it.
-    pub fn row(self, y: usize, side: usize) -> (Vec2, Vec2) {
-        (self.place(Vec2::new(0.0, y as f32 / side as f32)), self.across / side as f32)
-    }
-}
 
 /// The circle around a body, in pixels.
 #[derive(Debug, Clone, Copy)]
