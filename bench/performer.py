@@ -62,7 +62,9 @@ class Avatar:
             values[:] = np.ndarray(shape, kind, data, start, (stride, kind.itemsize))
         if sparse := entry.get("sparse"):
             count, where, what = sparse["count"], sparse["indices"], sparse["values"]
-            rows = np.frombuffer(self.view(where["bufferView"]), TYPES[where["componentType"]], count, where.get("byteOffset", 0))
+            rows = np.frombuffer(
+                self.view(where["bufferView"]), TYPES[where["componentType"]], count, where.get("byteOffset", 0)
+            )
             found = np.frombuffer(self.view(what["bufferView"]), kind, count * shape[1], what.get("byteOffset", 0))
             values[rows] = found.reshape(count, -1)
         return values
@@ -85,7 +87,11 @@ class Avatar:
 
     def bends(self, pose: dict[int, Rotation]) -> Array:
         """Of each finger's three joints, in degrees."""
-        chains = [[side + "Hand", *(f"{side}Hand{it}{n}" for n in range(1, 5))] for side in ("Left", "Right") for it in FINGERS]
+        chains = [
+            [side + "Hand", *(f"{side}Hand{it}{n}" for n in range(1, 5))]
+            for side in ("Left", "Right")
+            for it in FINGERS
+        ]
         bones = np.diff([[self.place(pose, name) for name in chain] for chain in chains], axis=1)
         bones /= np.linalg.norm(bones, axis=2, keepdims=True)
         return np.array(np.degrees(np.arccos((bones[:, 1:] * bones[:, :-1]).sum(2).clip(-1, 1))))
@@ -115,23 +121,38 @@ def act(avatar: Avatar, rng: np.random.Generator) -> tuple[list[dict[int, Rotati
     blink = sum(np.interp(np.arange(FRAMES) - at, [-2, 0, rng.integers(2, 5)], [0, 1, 0]) for at in blinks)
     smile, brow, gaze = (0.5 * wander(0.5)).clip(0, 1), (0.5 * wander(0.4)).clip(0, 1), (0.35 * wander(0.4)).clip(-1, 1)
     weights = {"jawOpen": (0.35 * wander(0.12) + 0.1).clip(0, 1), "browInnerUp": brow}
-    weights |= {name + side: it for side in ("Left", "Right") for name, it in (("eyeBlink", blink), ("mouthSmile", smile))}
-    weights |= {name: (sign * gaze).clip(0) for sign, names in ((1, "OutLeft InRight"), (-1, "InLeft OutRight")) for name in ("eyeLook" + it for it in names.split())}
+    weights |= {
+        name + side: it for side in ("Left", "Right") for name, it in (("eyeBlink", blink), ("mouthSmile", smile))
+    }
+    weights |= {
+        name: (sign * gaze).clip(0)
+        for sign, names in ((1, "OutLeft InRight"), (-1, "InLeft OutRight"))
+        for name in ("eyeLook" + it for it in names.split())
+    }
     head, poses = np.stack([0.25 * wander(0.7), 0.1 * wander(0.7), 0.07 * wander(0.7)], 1), []
     arms = {side: [wander(0.6) for _ in range(3)] for side in ("Left", "Right")}
-    curls = {side: [(0.35 + 0.3 * grip + 0.25 * wander(0.3)).clip(0, 1) for _ in FINGERS] for side in arms for grip in [wander(0.4)]}
+    curls = {
+        side: [(0.35 + 0.3 * grip + 0.25 * wander(0.3)).clip(0, 1) for _ in FINGERS]
+        for side in arms
+        for grip in [wander(0.4)]
+    }
     for frame in range(FRAMES):
         pose = avatar.rest()
         avatar.turn(pose, "Head", Rotation.from_euler("YXZ", head[frame]))
         for side, x in ("Left", 1), ("Right", -1):
             sway, lean, twist = (it[frame] for it in arms[side])
-            for joint, child, way in ("Arm", "ForeArm", [0.35 * x, -0.75, 0.55]), ("ForeArm", "Hand", [0.1 * sway, 1, 0.3 + 0.1 * lean]):
+            for joint, child, way in (
+                ("Arm", "ForeArm", [0.35 * x, -0.75, 0.55]),
+                ("ForeArm", "Hand", [0.1 * sway, 1, 0.3 + 0.1 * lean]),
+            ):
                 bone = avatar.place(pose, side + child) - avatar.place(pose, side + joint)
                 avatar.turn(pose, side + joint, Rotation.align_vectors([way], [bone])[0])
             along = avatar.place(pose, side + "Hand") - avatar.place(pose, side + "ForeArm")
             across = avatar.place(pose, side + "HandIndex1") - avatar.place(pose, side + "HandPinky1")
             wanted = [-x * np.cos(0.45 * twist), 0, np.sin(0.45 * twist)]
-            avatar.turn(pose, side + "ForeArm", Rotation.align_vectors([along, wanted], [along, across], [np.inf, 1])[0])
+            avatar.turn(
+                pose, side + "ForeArm", Rotation.align_vectors([along, wanted], [along, across], [np.inf, 1])[0]
+            )
             for finger, curl in zip(FINGERS, curls[side], strict=True):
                 for joint, full in enumerate(FIST, 1):
                     pose[avatar.index[f"{side}Hand{finger}{joint}"]] *= Rotation.from_euler("x", full * curl[frame])
@@ -142,7 +163,11 @@ def act(avatar: Avatar, rng: np.random.Generator) -> tuple[list[dict[int, Rotati
 def film(avatar: Avatar, poses: list[dict[int, Rotation]], weights: dict[str, Array], video: Path) -> None:
     gl = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type, unused-ignore]
     gl.enable(moderngl.DEPTH_TEST)
-    program, target, parts = gl.program(vertex_shader=VERTEX, fragment_shader=FRAGMENT), gl.simple_framebuffer((WIDTH, HEIGHT)), []
+    program, target, parts = (
+        gl.program(vertex_shader=VERTEX, fragment_shader=FRAGMENT),
+        gl.simple_framebuffer((WIDTH, HEIGHT)),
+        [],
+    )
     program["focal"] = 2 * FOCAL, -2 * FOCAL * WIDTH / HEIGHT
     target.use()
     for node in (node for node in avatar.nodes if "mesh" in node):
@@ -157,7 +182,10 @@ def film(avatar: Avatar, poses: list[dict[int, Rotation]], weights: dict[str, Ar
         own = {name: avatar.accessor(index) for name, index in primitive["attributes"].items()}
         targets = zip(mesh.get("extras", {}).get("targetNames", []), primitive.get("targets", []), strict=True)
         morphs = [(weights[name], avatar.accessor(it["POSITION"])) for name, it in targets if name in weights]
-        vertices, corners = gl.buffer(reserve=32 * len(own["POSITION"])), gl.buffer(avatar.accessor(primitive["indices"]).astype("u4"))
+        vertices, corners = (
+            gl.buffer(reserve=32 * len(own["POSITION"])),
+            gl.buffer(avatar.accessor(primitive["indices"]).astype("u4")),
+        )
         array = gl.vertex_array(program, [(vertices, "3f 3f 2f", "place", "normal", "uv")], corners)
         unbind = avatar.accessor(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
         parts.append((own, morphs, skin["joints"], unbind, texture, vertices, array))
@@ -195,15 +223,25 @@ def main() -> None:
 
     closed = np.minimum(found["eyeBlinkLeft"], found["eyeBlinkRight"]) > 0.5
     near = np.abs(np.arange(FRAMES) - blinks[:, None]) <= 2
-    print(f"Blinks found: {(near & closed).any(1).sum()} of {len(blinks)}; frames wrongly shut: {(closed & ~near.any(0)).sum()}")
+    print(
+        f"Blinks found: {(near & closed).any(1).sum()} of {len(blinks)}; frames wrongly shut: {(closed & ~near.any(0)).sum()}"
+    )
     for name in "jawOpen", "mouthSmileLeft", "browInnerUp", "eyeLookOutLeft":
-        print(f"{name}: correlation {np.corrcoef(weights[name], found[name])[0, 1]:.2f}, slope {np.polyfit(weights[name], found[name], 1)[0]:.2f}")
+        print(
+            f"{name}: correlation {np.corrcoef(weights[name], found[name])[0, 1]:.2f}, slope {np.polyfit(weights[name], found[name], 1)[0]:.2f}"
+        )
     pairs = list(zip(poses, found_poses, strict=True))[::3]
     misses = np.array([avatar.bends(ours) - avatar.bends(true) for true, ours in pairs])
-    print(f"Finger bends: {np.abs(misses).mean():.1f} degrees off; by joint {np.abs(misses).mean((0, 1)).round(1)}, of which bias {misses.mean((0, 1)).round(1)}")
+    print(
+        f"Finger bends: {np.abs(misses).mean():.1f} degrees off; by joint {np.abs(misses).mean((0, 1)).round(1)}, of which bias {misses.mean((0, 1)).round(1)}"
+    )
     for name in "Head", "LeftHand", "RightHand":
-        turns = [[Rotation.from_matrix(avatar.world(pose, avatar.index[name])[:3, :3]) for pose in pair] for pair in pairs]
-        print(f"{name}: {np.degrees(np.mean([(true.inv() * ours).magnitude() for true, ours in turns])):.1f} degrees off")
+        turns = [
+            [Rotation.from_matrix(avatar.world(pose, avatar.index[name])[:3, :3]) for pose in pair] for pair in pairs
+        ]
+        print(
+            f"{name}: {np.degrees(np.mean([(true.inv() * ours).magnitude() for true, ours in turns])):.1f} degrees off"
+        )
 
 
 if __name__ == "__main__":

@@ -49,13 +49,18 @@ def main() -> None:
     files = [*(EXAMPLES / f"{name}.bvh" for name in sorted(set(ROW))), arguments.character.resolve()]
     command: list[str | Path] = [posewright, "-q", "studio", "--no-open", "--port", "0", *files]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with tempfile.TemporaryDirectory() as folder, subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server,
+    ):
         try:
             assert server.stdout is not None
             address = server.stdout.readline().strip()
 
             def ask(route: str, body: object = None) -> bytes:
-                with direct.open(f"{address}api/v1/{route}", None if body is None else json.dumps(body).encode()) as reply:
+                with direct.open(
+                    f"{address}api/v1/{route}", None if body is None else json.dumps(body).encode()
+                ) as reply:
                     return bytes(reply.read())
 
             for take in json.loads(ask("session"))["documents"]:

@@ -108,7 +108,9 @@ def furnish(desk: Path, binary: Path, data: Path, repository: Path) -> None:
             copy(desk / f"{action}.bvh", desk / "motions" / group / f"one_{action}.bvh")
     for line in MADE.strip().splitlines():
         subprocess.run([binary, "-q", *line.split()], cwd=desk, check=True)
-    keys = re.findall(r"```toml\n(.*?)```", (repository / "docs/warp.md").read_text(encoding="utf-8"), re.DOTALL)
+    keys = re.findall(
+        r"```toml\n(.*?)```", (repository / "docs/reference/editing.md").read_text(encoding="utf-8"), re.DOTALL
+    )
     (desk / "keys.toml").write_text(keys[0])
     write_hand(desk)
     write_tracker(desk, binary)

@@ -3,7 +3,8 @@
     python checks/vmc.py --bin target/release/posewright [AVATAR.vrm ...]
 
 A performer raises the left arm and nods. The receiver here poses an avatar as Unity would, and must see that motion
-on a VRM 0 avatar, a VRM 1 avatar with bone axes of its own, and any that are named. It exits with 1 on a mismatch.
+on a VRM 0 avatar, a VRM 1 avatar with bone axes of its own, and any that are named. Some senders have the habits of
+XR Animator, SlimeVR and VirtualMotionCapture. It exits with 1 on a mismatch.
 """
 
 import argparse
@@ -14,7 +15,7 @@ import struct
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -31,13 +32,14 @@ Vector = NDArray[np.float64]
 # For each bone, its local position and quaternion in Unity's axes.
 Pose = dict[str, list[float]]
 
-BONE = "/VMC/Ext/Bone/Pos"
+BONE, ROOT, STATUS = "/VMC/Ext/Bone/Pos", "/VMC/Ext/Root/Pos", "/VMC/Ext/OK"
 FPS, FRAMES = 30, 60
 RAISE_DEGREES, NOD_DEGREES, GLANCE_DEGREES = 60.0, 25.0, 10.0
 # Retargeting bends an arm a little to suit another body's proportions.
 TOLERANCE_DEGREES = 5.0
 MTU_BYTES = 1472
 PATIENCE_SECONDS = 10.0
+THUMB_DEGREES = [10.0, 40.0, 25.0]
 IDENTITY = [0.0, 0.0, 0.0, 1.0]
 # Parent and offset in a T-pose, in Unity's axes: facing +Z, with the left at -X.
 BODY: dict[str, tuple[str, list[float]]] = {
@@ -88,18 +90,19 @@ def in_bone_axes(pose: Pose) -> Pose:
     return raw
 
 
-def write_avatar(path: Path, version: int, rest: Pose) -> Path:
+def write_avatar(path: Path, version: int, rest: Pose, scale: float = 1) -> Path:
     names = list(BODY)
     nodes: list[dict[str, Any]] = []
     for at, bone in enumerate(names):
         local = reflect(rest[bone], version)
         children = [names.index(child) for child in names if BODY[child][0] == bone]
-        node = {"name": f"node{at}", "translation": local[:3], "rotation": local[3:]}
+        node = {"name": f"node{at}", "translation": [value / scale for value in local[:3]], "rotation": local[3:]}
         nodes.append(node | ({"children": children} if children else {}))
+    nodes.append({"name": "Armature", "scale": [scale] * 3, "children": [0]})
     table = {bone[0].lower() + bone[1:]: {"node": at} for at, bone in enumerate(names)}
     listed = [{"bone": bone, **entry} for bone, entry in table.items()]
     name, bones = ("VRM", listed) if version == 0 else ("VRMC_vrm", table)
-    document = {"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0]}], "nodes": nodes}
+    document = {"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [len(names)]}], "nodes": nodes}
     document |= {"extensionsUsed": [name], "extensions": {name: {"humanoid": {"humanBones": bones}}}}
     text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)
@@ -162,12 +165,50 @@ def bundle(messages: Iterable[OscMessage]) -> bytes:
     return builder.build().dgram
 
 
-def datagrams(frame: int, pose: Pose, style: str) -> list[bytes]:
+Sender = Callable[[int], tuple[Pose, list[OscMessage]]]
+
+
+def plain(frame: int) -> tuple[Pose, list[OscMessage]]:
+    return performance(frame), []
+
+
+def raw(frame: int) -> tuple[Pose, list[OscMessage]]:
+    return in_bone_axes(performance(frame)), []
+
+
+def xr_animator(frame: int) -> tuple[Pose, list[OscMessage]]:
+    """Normalised bones whatever the avatar, under a root that hides it far below the floor and then leaps and turns."""
+    root = [0.0, -999.0, 0.0, *IDENTITY] if frame < FRAMES - 5 else [2.0, 0.0, 0.0, 0.0, 0.5**0.5, 0.0, 0.5**0.5]
+    return performance(frame), [message(ROOT, "root", *root)]
+
+
+def slime(frame: int) -> tuple[Pose, list[OscMessage]]:
+    """SlimeVR takes a VRM 1's offsets as if they were a VRM 0's, which turns them round, and normalised rotations."""
+    return {bone: [-x, y, -z, *turn] for bone, (x, y, z, *turn) in performance(frame).items()}, []
+
+
+def motion_capture(frame: int) -> tuple[Pose, list[OscMessage]]:
+    """VirtualMotionCapture names its avatar and its calibration. This one starts in a crouch, in raw VRM 1 bones."""
+    pose, depth = performance(frame), max(0, 1 - frame / (0.4 * FRAMES))
+    for bone, degrees in {"Spine": 50, "Neck": -50, "UpperLeg": -70, "LowerLeg": 100, "Foot": -30}.items():
+        for name in (name for name in pose if name.endswith(bone)):
+            pose[name][3:] = Rotation.from_euler("x", depth * degrees, degrees=True).as_quat().tolist()
+    return in_bone_axes(pose), [message("/VMC/Ext/VRM", "C:/mine.vrm", "Mine"), message(STATUS, 1, 3, 2, 1)]
+
+
+def thumbs(frame: int) -> tuple[Pose, list[OscMessage]]:
+    """VRM 1's names for the three bones of a thumb."""
+    bends = zip(("Metacarpal", "Proximal", "Distal"), THUMB_DEGREES, strict=True)
+    turns = {name: Rotation.from_euler("y", degrees, degrees=True).as_quat().tolist() for name, degrees in bends}
+    return performance(frame) | {f"LeftThumb{name}": [-0.02, 0.0, 0.02, *turn] for name, turn in turns.items()}, []
+
+
+def datagrams(frame: int, pose: Pose, extras: list[OscMessage], style: str) -> list[bytes]:
     """A frame as one bundle, as loose messages with no time, or as a bundle among bad packets."""
     bones = [message(BONE, bone, *local) for bone, local in pose.items()]
     if style == "loose":
         return [bone.dgram for bone in bones]
-    whole = bundle([message("/VMC/Ext/OK", 1), message("/VMC/Ext/T", 100 + frame / FPS), *bones])
+    whole = bundle([message(STATUS, 1), message("/VMC/Ext/T", 100 + frame / FPS), *extras, *bones])
     if style != "rough":
         return [whole]
     late = bundle([message("/VMC/Ext/T", 99.9 + frame / FPS), message(BONE, "Head", 0.0, 0.1, 0.0, 1.0, 0.0, 0.0, 0.0)])
@@ -183,6 +224,7 @@ class Heard:
     others: list[bytes] = field(default_factory=list)
     largest_datagram: int = 0
     heads: int = 0
+    latest: dict[str, list[Any]] = field(default_factory=dict)
 
     def listen(self, peer: socket.socket) -> None:
         data = peer.recv(65536)
@@ -191,7 +233,9 @@ class Heard:
             if one.address == BONE:
                 self.pose[one.params[0]] = list(one.params[1:])
                 self.heads += one.params[0] == "Head"
-            elif one.address not in ("/VMC/Ext/OK", "/VMC/Ext/T", "/VMC/Ext/Root/Pos"):
+            elif one.address in (STATUS, ROOT, "/VMC/Ext/T"):
+                self.latest[one.address] = one.params
+            else:
                 self.others.append(one.dgram)
 
 
@@ -202,7 +246,7 @@ PASSED_ON = [
 ]
 
 
-def relay(binary: Path, flags: list[str | Path], style: str = "bundled", is_raw: bool = False) -> Heard:
+def relay(binary: Path, flags: list[str | Path], style: str = "bundled", sender: Sender = plain) -> Heard:
     """Sends the performance through a stream, a frame at a time, and ends it with Ctrl-C."""
     heard = Heard()
     with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as peer:
@@ -218,8 +262,8 @@ def relay(binary: Path, flags: list[str | Path], style: str = "bundled", is_raw:
                 address = ("127.0.0.1", int(greeting.rsplit(":", 1)[1]))
                 frames = [frame for frame in range(FRAMES) if style != "rough" or frame % 7 != 2]
                 for frame in frames:
-                    pose, heads = performance(frame), heard.heads
-                    for data in datagrams(frame, in_bone_axes(pose) if is_raw else pose, style):
+                    heads = heard.heads
+                    for data in datagrams(frame, *sender(frame), style):
                         peer.sendto(data, address)
                     while heard.heads == heads:
                         heard.listen(peer)
@@ -257,6 +301,11 @@ def replay(binary: Path, recording: Path) -> Heard:
     return heard
 
 
+def require(holds: bool, fault: str) -> None:
+    if not holds:
+        sys.exit(fault)
+
+
 def cases(binary: Path, folder: Path, avatars: list[Path]) -> Iterator[tuple[str, Path, Heard]]:
     """Each case's name, the receiver's avatar and what it heard."""
     rest = performance(0)
@@ -271,9 +320,25 @@ def cases(binary: Path, folder: Path, avatars: list[Path]) -> Iterator[tuple[str
     for avatar in (vrm0, vrm1, *avatars):
         yield f"onto {avatar.name}", avatar, relay(binary, ["--to", avatar])
     yield "onto VRM 1, normalised", vrm0, relay(binary, ["--to", vrm1, "--bones", "normalised"])
-    yield "from raw VRM 1, passed through", vrm1, relay(binary, [], is_raw=True)
-    yield "from raw VRM 1 onto VRM 0", vrm0, relay(binary, ["--from-avatar", vrm1, "--to", vrm0], is_raw=True)
+    yield "from raw VRM 1, passed through", vrm1, relay(binary, [], sender=raw)
+    yield "from raw VRM 1 onto VRM 0", vrm0, relay(binary, ["--from-avatar", vrm1, "--to", vrm0], sender=raw)
     yield "from VRM 0 onto VRM 1", vrm1, relay(binary, ["--from-avatar", vrm0, "--to", vrm1])
+
+    heard = relay(binary, ["--from-avatar", vrm1, "--to", vrm0], sender=xr_animator)
+    require(heard.latest[ROOT][1] == 2, "the sender's root is not passed on")
+    yield "as XR Animator sends", vrm0, heard
+    yield "as SlimeVR sends", vrm0, relay(binary, ["--to", vrm0], sender=slime)
+    heard = relay(binary, ["--to", vrm0], sender=motion_capture)
+    require(heard.latest[STATUS] == [1, 3, 2, 1], "the sender's calibration is not passed on")
+    yield "as VirtualMotionCapture sends", vrm0, heard
+    scaled = write_avatar(folder / "scaled.vrm", 1, rest, 0.01)
+    heard = relay(binary, ["--to", scaled])
+    require(abs(heard.pose["Hips"][1] - 93) < 3, f"the hips are sent at {heard.pose['Hips'][1]} cm")
+    yield "onto a scaled armature", scaled, heard
+    heard = relay(binary, [], sender=thumbs)
+    sent = [Rotation.from_quat(heard.pose[f"LeftThumb{name}"][3:]) for name in ("Proximal", "Intermediate", "Distal")]
+    require(np.allclose([np.degrees(it.magnitude()) for it in sent], THUMB_DEGREES, atol=1), "a thumb is mixed up")
+    yield "with VRM 1's thumbs", vrm0, heard
 
 
 def main() -> int:

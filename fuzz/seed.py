@@ -35,6 +35,7 @@ SETTINGS = {
     "humanoid_map": [FILES / "map.toml"],
     "warp_keys": [FILES / "keys.toml"],
     "rig": list((ROOT / "crates/puppet/rigs").glob("*.toml")),
+    "aside": [FILES / "face.csv", FILES / "hand.jsonl"],
     "tracks": [FILES / "tracks.csv", FILES / "hand.jsonl"],
 }
 Seed = tuple[str, bytes]

@@ -44,7 +44,9 @@ class Corpus:
 def rarity(points: Array, rng: np.random.Generator) -> Array:
     """Most frames stand or walk, so those that sit, lie or leap are drawn more often."""
     left = unit((points[:, 6] - points[:, 7]) * np.float32([1, 0, 1]))
-    axes = np.stack([left, np.broadcast_to(np.float32([0, 1, 0]), left.shape), np.cross(left, np.float32([0, 1, 0]))], -1)
+    axes = np.stack(
+        [left, np.broadcast_to(np.float32([0, 1, 0]), left.shape), np.cross(left, np.float32([0, 1, 0]))], -1
+    )
     poses = ((points[:, :12] - pelvis(points)[:, None]) @ axes).reshape(len(points), -1)
     kinds = vq(poses, kmeans2(poses[::40], KINDS_OF_POSE, minit="++", seed=rng)[0])[0]
     return np.bincount(kinds)[kinds] ** -0.5  # type: ignore[no-any-return]

@@ -77,7 +77,9 @@ class Errors:
             rows = rng.integers(held, len(x), BATCH)
             layers, state = step(layers, state, x[rows], y[rows])
         layers = jax.tree.map(np.array, layers)
-        print("errors: loss", loss(layers, x[-held:], y[-held:]), "and on unseen shots", loss(layers, x[:held], y[:held]))
+        print(
+            "errors: loss", loss(layers, x[-held:], y[-held:]), "and on unseen shots", loss(layers, x[:held], y[:held])
+        )
         mean, spread = predict(layers, x[:held])
         residuals = ((y[:held] - mean) * np.exp(-spread)).clip(-5, 5)
         return cls(layers, np.linalg.cholesky(np.cov(residuals.T)).T.astype("f4"))

@@ -54,7 +54,9 @@ def main() -> None:
         for turn, place, own in zip(turns, places, points, strict=True):
             drawn = stage.draw(avatar, axes @ turn, (place - eye) @ axes.T, np.diag([FOCAL, FOCAL * WIDTH / HEIGHT, 1]))
             drawn = cv2.resize(drawn, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
-            blobs = (np.exp(-((floor - at[::2]) ** 2).sum(-1) / (0.1 + 0.3 * at[1]) ** 2 - 2 * at[1]) for at in own[6:16])
+            blobs = (
+                np.exp(-((floor - at[::2]) ** 2).sum(-1) / (0.1 + 0.3 * at[1]) ** 2 - 2 * at[1]) for at in own[6:16]
+            )
             shade = np.exp(-0.25 * sum(blobs))[..., None]
             picture = drawn[..., :3] + colours * shade * (1 - drawn[..., 3:] / 255)
             ffmpeg.stdin.write(picture.clip(0, 255).astype("u1").tobytes())

@@ -52,7 +52,9 @@ class Stage:
             parts = np.array([next((n for n, it in enumerate(GARMENTS) if name in it), 3) for name in names])
             part = parts[np.take_along_axis(avatar.joints, avatar.weights.argmax(1)[:, None], 1)]
             used, corners = np.unique(avatar.corners, return_inverse=True)
-            table = np.hstack([avatar.vertices, body.unit(avatar.normals), avatar.uv, avatar.joints, avatar.weights, part])
+            table = np.hstack(
+                [avatar.vertices, body.unit(avatar.normals), avatar.uv, avatar.joints, avatar.weights, part]
+            )
             layout = "3f 3f 2f 4f 4f 1f", "place", "normal", "uv", "joints", "weights", "part"
             vertices, indices = gl.buffer(table[used].astype("f4")), gl.buffer(corners.astype("u4"))
             texture = gl.texture((TEXTURE_SIZE, TEXTURE_SIZE), 3, avatar.texture.tobytes())
@@ -117,7 +119,9 @@ def shoot(
     desk = rng.uniform(-0.15, 0.6) if rng.random() < 0.08 else 9
     stage.dress(rng)
     room, blur, grain = backdrop(rng), rng.uniform(0.3, 1.1), rng.uniform(0, 5)
-    grid = np.stack([*np.meshgrid(*[(np.arange(SIDE, dtype="f4") + 0.5) / SIDE - 0.5] * 2), np.ones((SIDE, SIDE), "f4")])
+    grid = np.stack(
+        [*np.meshgrid(*[(np.arange(SIDE, dtype="f4") + 0.5) / SIDE - 0.5] * 2), np.ones((SIDE, SIDE), "f4")]
+    )
     noise = rng.standard_normal((SIDE, SIDE, 3), "f4") * np.float32(grain)
     # Where the tracker's last crop lay from the guide. It carries over, as a crop does from frame to frame.
     shift, change = 0j, 1 + 0j
@@ -128,7 +132,9 @@ def shoot(
             return
         hips, up = guide(truth)
         centre, across = hips + shift * up, 1j * up * change * CROP
-        from_crop = np.array([[across.real, -across.imag, centre.real], [across.imag, across.real, centre.imag], [0, 0, 1]])
+        from_crop = np.array(
+            [[across.real, -across.imag, centre.real], [across.imag, across.real, centre.imag], [0, 0, 1]]
+        )
         drawn = stage.draw(avatar, axes @ turns[frame], (places[frame] - origin) @ axes.T, np.linalg.inv(from_crop))
         x, y = np.tensordot((from_crop[:2] * distance).astype("f4"), grid, 1)
         picture = room.copy()

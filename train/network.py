@@ -56,7 +56,9 @@ def block(weights: Weights, n: int, x: Any, follows: Any) -> Any:
     gate, candidate = jnp.split(dense(weights[f"gate{n}"], own), 2, -1)
     gate = jax.nn.sigmoid(gate)
     steps = (1 - gate) * follows[..., None], gate * candidate
-    _, states = jax.lax.scan(lambda s, it: (s * it[0] + it[1],) * 2, jnp.zeros_like(gate[0]), steps, reverse=n >= FORWARD)
+    _, states = jax.lax.scan(
+        lambda s, it: (s * it[0] + it[1],) * 2, jnp.zeros_like(gate[0]), steps, reverse=n >= FORWARD
+    )
     return x + dense(weights[f"out{n}"], jax.nn.relu(dense(weights[f"mix{n}"], jnp.concatenate([own, states], -1))))
 
 

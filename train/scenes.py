@@ -58,7 +58,9 @@ def stretch(corpus: Corpus, most: int, rng: np.random.Generator) -> dict[str, Ar
         apparent[:, pair] += (rng.normal(0, spread) * [[1, 1, 1], [-1, 1, 1]]).astype("f4") @ trunk
     kind = rng.choice([WORLD_DEPTH, NO_DEPTH, PICTURE_DEPTH], p=[0.66, 0.25, 0.09])
     present = np.ones(COUNT, "f4")
-    present[LACKING[rng.integers(len(LACKING))] if kind == NO_DEPTH else np.r_[12:22] if rng.random() < 0.03 else []] = 0
+    present[
+        LACKING[rng.integers(len(LACKING))] if kind == NO_DEPTH else np.r_[12:22] if rng.random() < 0.03 else []
+    ] = 0
     is_foreign = kind == NO_DEPTH and rng.random() < 0.6
     alike = {
         "up": axes[:, 1],
@@ -67,7 +69,9 @@ def stretch(corpus: Corpus, most: int, rng: np.random.Generator) -> dict[str, Ar
         "kind": kind,
         "steady": rng.random() < 0.7,
         "present": present,
-        "gains": np.exp(rng.normal(0.1, 0.2) * np.array([1, 1, 0, 0, 0]) + rng.normal(0, 0.15) * np.array([0, 0, 1, 1, 0])),
+        "gains": np.exp(
+            rng.normal(0.1, 0.2) * np.array([1, 1, 0, 0, 0]) + rng.normal(0, 0.15) * np.array([0, 0, 1, 1, 0])
+        ),
         "depth": rng.normal([1, 0, 0], [0.12, 0.05, 0.1]),
         "lens": rng.normal(0, 0.15),
         # Other trackers leave out what they doubt, and have scores of their own or none.
@@ -92,7 +96,9 @@ def noise(points: Array, step: float, rng: np.random.Generator) -> Array:
     waves = np.cos(pose @ (rng.standard_normal((36, width), "f4") * 3) + rng.random(width, "f4") * 6.3) * 2**0.5
     parts = rng.standard_normal(width, "f4"), waves, drift(count, width, np.exp(-step / 0.2), rng)
     shares = np.sqrt(rng.dirichlet([5, 7, 2.5, 1.2])).tolist()
-    return sum((a * b for a, b in zip(shares, parts, strict=False)), shares[3] * rng.standard_normal((count, width), "f4"))
+    return sum(
+        (a * b for a, b in zip(shares, parts, strict=False)), shares[3] * rng.standard_normal((count, width), "f4")
+    )
 
 
 def exchanges(count: int, rng: np.random.Generator) -> Array:
@@ -126,7 +132,9 @@ def batch(corpus: Corpus, errors: Errors, rng: np.random.Generator) -> dict[str,
 
     rays = np.dstack([given[..., :2] / distance, np.ones((count, COUNT), "f4")]) @ to_body
     gain, lean = it["depth"][:, :1], (given[..., :2] * it["depth"][:, None, 1:]).sum(-1)
-    depth = np.where(it["kind"][:, None] == WORLD_DEPTH, given[..., 3] + lean, (given[..., 2] + 2 * lean) / distance[..., 0])
+    depth = np.where(
+        it["kind"][:, None] == WORLD_DEPTH, given[..., 3] + lean, (given[..., 2] + 2 * lean) / distance[..., 0]
+    )
     visibility = expit(given[..., 4])
     doubted = (visibility < it["least"][:, None]) | (rng.random((count, COUNT), "f4") < 0.05 * it["least"][:, None])
     doubted[(ANCHORS * ~doubted).sum(1) < 3] = False
@@ -150,4 +158,6 @@ def batch(corpus: Corpus, errors: Errors, rng: np.random.Generator) -> dict[str,
         "still": expit((0.17 - length(it["velocity"][:, FEET])) / 0.035),
         "flying": it["flying"],
     }
-    return {key: np.float32(value).reshape(ROWS, STEPS, *value.shape[1:]).swapaxes(0, 1) for key, value in result.items()}
+    return {
+        key: np.float32(value).reshape(ROWS, STEPS, *value.shape[1:]).swapaxes(0, 1) for key, value in result.items()
+    }

@@ -15,7 +15,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 pub use live::{lines, socket, spool, vmc};
-pub use motion::{acclaim, bvh, c3d, fbx, gltf, json, ntu, numpy, table, trc};
+pub use motion::{acclaim, aside, bvh, c3d, fbx, gltf, json, ntu, numpy, table, trc};
 pub use mutate::mutate;
 use posewright::Clip;
 use posewright_sample::Action;

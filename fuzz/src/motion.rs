@@ -26,6 +26,17 @@ pub fn json(bytes: &[u8]) {
     read("a.json", bytes, &[]);
 }
 
+/// What goes with a take: a face, cameras' places, a path over the floor, or the take's frames as a folder.
+pub fn aside(bytes: &[u8]) {
+    if let Ok(face) = posewright_formats::read_face(bytes, &mut Vec::new()) {
+        assert!(face.times.is_sorted() && face.weights.values().all(|weights| weights.len() == face.times.len()));
+    }
+    let text = posewright_formats::decode_text(bytes).0;
+    _ = (posewright_formats::read_calibration(&text), points::read_floor_path(&text));
+    let files = ["0.json", "1.json"].map(|name| crate::scratch(name, bytes));
+    _ = files[0].parent().map(|folder| posewright::load(folder, &ReadOptions::default()));
+}
+
 pub fn ntu(bytes: &[u8]) {
     read("a.skeleton", bytes, &[]);
 }

@@ -35,7 +35,7 @@ pub fn library(bytes: &[u8]) {
     posewright::repair(&FAULTY, &options).iter().for_each(assert_repaired);
 }
 
-/// docs/library.md gives the layout of the table of sections.
+/// docs/dev/formats.md gives the layout of the table of sections.
 fn with_true_sums(bytes: &[u8]) -> Vec<u8> {
     let mut file = bytes.to_vec();
     for row in file.get_mut(16..).unwrap_or_default().chunks_exact_mut(24).take(7) {

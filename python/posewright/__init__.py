@@ -7,6 +7,7 @@ Lengths are in metres, times in seconds and angles in degrees. Space is right-ha
 """
 
 from . import _native
+from ._angles import Angles, Gait, angles
 from ._blend import Blended, BlendOptions, Candidate, Cycle, Outcome, Registration, Transition, blend, cycle, transition
 from ._check import Fault, Findings, check
 from ._errors import (
@@ -20,6 +21,7 @@ from ._errors import (
     PosewrightError,
     UsageError,
 )
+from ._face import face
 from ._files import layouts, load, load_character, load_clip, load_people, load_take, preview, track
 from ._frequency import Curve, Spectrum, filter, spectrum
 from ._hand import Features, HandOptions, HandTracks, load_hand
@@ -40,6 +42,7 @@ from ._warp import Amplify, Offset, Pose, Reach, Release, Residual, Retime, Warp
 __version__: str = _native.VERSION
 __all__ = [
     "Amplify",
+    "Angles",
     "BlendOptions",
     "Blended",
     "Candidate",
@@ -51,6 +54,7 @@ __all__ = [
     "Fault",
     "Features",
     "Findings",
+    "Gait",
     "HandOptions",
     "HandTracks",
     "Hit",
@@ -102,10 +106,12 @@ __all__ = [
     "View",
     "Warped",
     "analyze_study",
+    "angles",
     "blend",
     "build_library",
     "check",
     "cycle",
+    "face",
     "filter",
     "fit_prior",
     "layer",

@@ -45,13 +45,14 @@ def track(
     *,
     model: Literal["lite", "full", "heavy"] | None = None,
     person: int | None = None,
+    body_only: bool = False,
     progress: Progress | None = None,
 ) -> Take:
     """Tracks a person in a video, as `load` does, and saves what was seen to `output`, a .json file, if one is given.
 
     Loading that file gives the same take without tracking again. `progress` is told the share that is done.
     """
-    options = {"model": model, "person": person}
+    options = {"model": model, "person": person, "body_only": body_only}
     return need(_motion(_native.track(video, output, read_keywords(options), progress), video, options), Take, "video")
 
 

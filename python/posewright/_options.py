@@ -22,6 +22,8 @@ class ReadOptions(TypedDict, total=False):
     """Whom to read of several: an id, or a number from one."""
     model: Literal["lite", "full", "heavy"] | None
     """The model that tracks a video."""
+    body_only: bool
+    """Leave a video's hands and face untracked, which is faster."""
     fps: float | None
     """Frames a second, for a file with no times."""
     unit: Unit | None

@@ -21,7 +21,9 @@ class Picture(Stored):
     def save(self, path: StrPath, *, overwrite: bool = False) -> None:
         """Writes it under a name that ends in its format."""
         if Path(path).suffix.lower() != f".{self.format}":
-            raise UsageError(f"{path}: this picture is a {self.format}; end the name so, or change `animated` or `video`")
+            raise UsageError(
+                f"{path}: this picture is a {self.format}; end the name so, or change `animated` or `video`"
+            )
         self._spare(path, overwrite)
         _native.save_bytes(self.data, path)
 

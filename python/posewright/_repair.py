@@ -162,7 +162,9 @@ def _run(
     motions, up = [need(motion, Motion, "motion") for motion in motions], step.pop("up", None)
     people = [motion._given() | ({"read": (motion._read or {}) | {"up": up}} if up else {}) for motion in motions]
     results = _native.apply(step, people, named, progress)
-    return [motion._then(Repaired, done["handle"], done["notes"], **done["facts"]) for motion, done in zip(motions, results)]
+    return [
+        motion._then(Repaired, done["handle"], done["notes"], **done["facts"]) for motion, done in zip(motions, results)
+    ]
 
 
 def solve(take: Take, **options: Unpack[SolveOptions]) -> Repaired:

@@ -1,6 +1,7 @@
 //! The native half of the Python package: plain functions over opaque handles, which `posewright/*.py` dresses in
 //! classes, keywords and NumPy arrays. Nothing here is public in Python, but pickles name `restore`.
 
+mod angles;
 mod arrays;
 mod blend;
 mod failure;
@@ -23,6 +24,8 @@ mod work;
 
 #[pyo3::pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::angles::{angles, save_angles};
     #[pymodule_export]
     use crate::blend::{blend, matching_times, measure_blend, register};
     #[pymodule_export]

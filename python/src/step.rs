@@ -67,6 +67,7 @@ impl Named {
                 match (&*name, value.extract::<PathBuf>()?) {
                     ("keys", file) => Arc::new(KeysFile::open(&file)?),
                     ("calibration", file) => Arc::new(step::Calibration::open(&file)?),
+                    ("face", file) => Arc::new(step::FaceFile::open(&file)?),
                     ("path", file) => Arc::new(FloorPath::open(&file)?),
                     (_, file) => Arc::new(file),
                 }

@@ -123,7 +123,12 @@ ROWS = [
         "bvh",
     ),
     Row("loop walk.bvh --repeat 2", [do("loop", repeat=2)], lambda: pw.cycle(load("walk.bvh"), repeats=2), "bvh"),
-    Row("loop walk.bvh --straight", [do("loop", straight=True)], lambda: pw.cycle(load("walk.bvh"), straight=True), "fbx"),
+    Row(
+        "loop walk.bvh --straight",
+        [do("loop", straight=True)],
+        lambda: pw.cycle(load("walk.bvh"), straight=True),
+        "fbx",
+    ),
     Row(
         "sequence walk.bvh jump.bvh wave.bvh --join 2:fade=0.3",
         [do("sequence", with_=["jump.bvh", "wave.bvh"], join=[{"after": 2, "fade": 0.3}])],
@@ -135,6 +140,12 @@ ROWS = [
         [do("layer", over="wave.bvh", joints=["RightArm"], at=0.5)],
         lambda: pw.layer(load("walk.bvh"), load("wave.bvh"), "RightArm", at=0.5),
         "bvh",
+    ),
+    Row(
+        "face figure.glb --from face.csv --at 0.2 --morph jawOpen=smile",
+        [do("face", from_="face.csv", at=0.2, morph=["jawOpen=smile"])],
+        lambda: pw.face(load("figure.glb"), "face.csv", at=0.2, morphs={"jawOpen": "smile"}),
+        "glb",
     ),
     Row("steer walk.bvh --turn 45", [do("steer", turn=45)], lambda: pw.steer(load("walk.bvh"), turn=45), "bvh"),
     Row(
@@ -229,6 +240,7 @@ def test_every_step_has_a_row() -> None:
 def test_every_front_end_gives_the_same_bytes(command: Command, row: Row) -> None:
     Path("retime.toml").write_text("[[retime]]\nfrom = 1.0\nto = 1.2\n")
     Path("path.csv").write_text("x,z\n0,0\n0.5,2\n2,4\n")
+    Path("face.csv").write_text("Timecode,JawOpen\n" + "".join(f"10:00:00:{n:02},{n / 60}\n" for n in range(60)))
     names, result = [f"out.{extension}" for extension in row.extensions.split()], row.python()
     write_project(row, names)
     command("run job.toml")
@@ -258,6 +270,7 @@ def same(command: Command, line: str, name: str, save: Callable[[str], object]) 
 def test_the_side_files_are_the_same(command: Command, repaired: pw.Repaired) -> None:
     same(command, "repair take.csv -o out.bvh --report", "report.html", repaired.report.save)
     same(command, "repair take.csv --own-form -o", "own.csv", repaired.save_in_own_form)
+    same(command, "angles take.csv -o", "angles.mot", pw.angles(load("take.csv")).save)
     features = pw.load_hand("hand.csv").features(palm=(160, 190), smoothing=0)
     same(command, "puppet hand.csv --palm 160,190 --smoothing 0 --features", "features.csv", features.save)
 

@@ -97,3 +97,11 @@ def test_a_notebook_gets_pictures(take: pw.Take, repaired: pw.Repaired) -> None:
     assert "data:image/png;base64," in repaired._repr_html_()
     assert repaired.report._repr_html_().count("<") == 2
     assert pw.preview(repaired, faults=True, animated=True, height=64, end=0.2).data.startswith(b"GIF")
+
+
+def test_angles_are_arrays_that_mark_what_was_invented(walk: pw.Clip) -> None:
+    angles = pw.angles(walk)
+    assert angles.degrees.shape == angles.invented.shape == (len(walk.times), len(angles.names))
+    assert 30 < angles["LeftKnee.flexion"].max() < 90 and not angles.invented.any()
+    assert angles.gait is not None and angles.gait.speed == pytest.approx(1.2, abs=0.1)
+    assert pw.angles(pw.load("take.csv")).invented.any()

@@ -1,4 +1,4 @@
-//! Writes the procedural clips that `docs/blend.md` is illustrated with, into the present folder.
+//! Writes the procedural clips that `docs/reference/editing.md` is illustrated with, into the present folder.
 
 use posewright::{Vec3, save_clip};
 use posewright_sample::{Action, bent_walk, reach_to, retimed};

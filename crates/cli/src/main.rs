@@ -18,12 +18,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Turns cheap motion capture into finished character animation.
 ///
-/// Formats follow each file's extension. Exits with 0 on success, 1 on bad input and 2 on bad usage.
+/// Formats follow each file's extension. Exits with 0 on success, 1 on bad input and 2 on bad usage. With no
+/// arguments, as after a double click, it opens the studio.
 #[derive(Debug, Parser)]
 #[command(name = "posewright", version, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
-    verb: verbs::Verb,
+    verb: Option<verbs::Verb>,
     /// Print no guesses, warnings, summaries or progress
     #[arg(long, short, global = true, display_order = 100)]
     quiet: bool,
@@ -35,7 +36,11 @@ struct Cli {
 fn main() -> ExitCode {
     let cli = Cli::parse();
     let terminal = terminal::Terminal::new(cli.quiet);
-    match cli.verb.run(cli.overwrite, &terminal, Cli::command).and_then(|()| terminal.finish()) {
+    let done = match cli.verb {
+        Some(verb) => verb.run(cli.overwrite, &terminal, Cli::command),
+        None => verbs::studio::open_usual(&terminal),
+    };
+    match done.and_then(|()| terminal.finish()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal.error(terminal.worded(&error));

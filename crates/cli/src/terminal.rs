@@ -103,7 +103,10 @@ impl Terminal {
 
     /// An error's cause and its remedies.
     pub fn worded(&self, error: &Error) -> String {
-        error.worded(&|setting| self.name(setting))
+        let lacks_layout = error.kind() == posewright::ErrorKind::NoBody
+            && error.remedies().last() == Some(&posewright::Remedy::Give(Setting::Layout));
+        let hint = if lacks_layout { " a file, which `posewright info --layout-template` starts" } else { "" };
+        error.worded(&|setting| self.name(setting)) + hint
     }
 
     pub fn remark(&self, text: impl Display) {

@@ -62,35 +62,13 @@ impl Format {
     /// The format that the path's extension names, in any letter case.
     pub fn of_path(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
-        if ["tsv", "txt"].iter().any(|table| extension.eq_ignore_ascii_case(table)) {
+        if ["tsv", "txt", "dat"].iter().any(|table| extension.eq_ignore_ascii_case(table)) {
             return Some(Self::Csv);
         }
         if ["jsonl", "ndjson"].iter().any(|lines| extension.eq_ignore_ascii_case(lines)) {
             return Some(Self::Json);
         }
         Self::ALL.iter().copied().find(|format| extension.eq_ignore_ascii_case(format.extension()))
-    }
-
-    /// Whether files of this format can be read.
-    pub const fn can_read(self) -> bool {
-        matches!(
-            self,
-            Self::Bvh
-                | Self::Csv
-                | Self::Glb
-                | Self::Gltf
-                | Self::Vrm
-                | Self::Vrma
-                | Self::Fbx
-                | Self::Json
-                | Self::Ntu
-                | Self::Trc
-                | Self::C3d
-                | Self::Asf
-                | Self::Amc
-                | Self::Npy
-                | Self::Npz
-        )
     }
 
     /// Whether files of this format can be written.

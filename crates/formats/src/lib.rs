@@ -48,9 +48,10 @@ pub use error::{FormatError, FormatErrorKind};
 pub use face::{Face, read_face};
 pub use format::Format;
 pub use humanoid_map::{humanoid_map_text, read_humanoid_map};
+pub use json::folder::is_folder_of_frames;
 pub use json::write_json;
 pub use keys::Named;
-pub use layout::{LiveLayout, layout_names};
+pub use layout::{LiveLayout, layout_names, layout_template};
 pub use losses::losses;
 pub use options::ReadOptions;
 pub use parts::{CharacterParts, DocumentParts};
@@ -111,8 +112,10 @@ impl Loaded {
 
 /// Reads a motion file, in the format that its extension names.
 pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
-    let format =
-        format_of(path).map_err(|error| if path.is_dir() { unsupported("this is a folder") } else { error })?;
+    if path.is_dir() {
+        return json::folder::read(path, options);
+    }
+    let format = format_of(path)?;
     if format == Format::Amc {
         options.check()?;
         return as_text(&contents(path)?, |text| asf::read_motion(text, Some(path), options));
@@ -124,12 +127,12 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
     read_named(path, &contents(path)?, format, options)
 }
 
-/// The other files that reading `path` would open: a glTF's buffers and textures, or an AMC's skeleton.
+/// The other files that reading `path` would open: a glTF's buffers and textures, an AMC's skeleton, a folder's frames.
 pub fn side_files(path: &Path) -> Vec<PathBuf> {
     match Format::of_path(path).filter(|_| path.is_file()) {
         Some(Format::Amc) => asf::skeleton_beside(path).into_iter().collect(),
         Some(Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma) => gltf::side_files(path).unwrap_or_default(),
-        _ => Vec::new(),
+        _ => json::folder::frames(path).into_iter().flatten().map(|frame| frame.1).collect(),
     }
 }
 
@@ -165,7 +168,8 @@ fn read_named(name: &Path, bytes: &[u8], format: Format, options: &ReadOptions) 
 }
 
 fn format_of(path: &Path) -> Result<Format, FormatError> {
-    Format::of_path(path).filter(|format| format.can_read()).ok_or_else(|| match path.extension() {
+    Format::of_path(path).ok_or_else(|| match path.extension() {
+        Some(extension) if npy::PICKLES.iter().any(|end| extension.eq_ignore_ascii_case(end)) => npy::pickled(),
         Some(extension) => unsupported(format!("`.{}` files cannot be read", extension.display())),
         None => unsupported("the name has no extension to tell the format by"),
     })
@@ -223,8 +227,7 @@ fn as_text(bytes: &[u8], read: impl FnOnce(&[u8]) -> Result<Loaded, FormatError>
 }
 
 fn unsupported(cause: impl Into<String>) -> FormatError {
-    let readable = Format::ALL.iter().filter(|format| format.can_read());
-    let extensions: Vec<String> = readable.map(|format| format!(".{}", format.extension())).collect();
+    let extensions: Vec<String> = Format::ALL.iter().map(|format| format!(".{}", format.extension())).collect();
     FormatError::new(
         FormatErrorKind::Unsupported,
         cause,

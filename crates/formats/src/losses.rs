@@ -4,10 +4,7 @@ use glam::Vec2;
 use posewright_core::{Character, Clip, Landmark, Note, face};
 
 use crate::Format;
-use crate::text::quoted;
-
-/// The most curves that a note names.
-const MOST_NAMED: usize = 4;
+use crate::text::listed;
 
 fn is_arkit(name: &str) -> bool {
     ["brow", "cheek", "eye", "jaw", "mouth", "nose", "tongue"].iter().any(|part| name.starts_with(part))
@@ -30,10 +27,7 @@ pub fn losses(clip: &Clip, character: Option<&Character>, format: Format) -> Vec
 
     let mut notes = Vec::new();
     if !lost.is_empty() {
-        let mut names = lost.iter().take(MOST_NAMED).map(quoted).collect::<Vec<_>>().join(", ");
-        if lost.len() > MOST_NAMED {
-            names += &format!(" and {} more", lost.len() - MOST_NAMED);
-        }
+        let names = listed(&lost);
         notes.push(Note::warning(match is_gltf {
             true if format == Format::Fbx => {
                 format!("the character has no morph for {names}, so those curves are left out")

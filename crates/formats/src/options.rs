@@ -11,7 +11,7 @@ pub(crate) const FRAME_TIMES: RangeInclusive<f64> = 1e-6..=3600.0;
 /// Metres per unit, from a micrometre to a kilometre.
 pub(crate) const UNITS: RangeInclusive<f32> = 1e-6..=1e3;
 /// The rate of most depth sensors and webcams, in hertz.
-const USUAL_FPS: f64 = 30.0;
+pub(crate) const USUAL_FPS: f64 = 30.0;
 
 /// Overrides for the readers' guesses.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -57,13 +57,15 @@ impl ReadOptions {
 
     /// The seconds between the frames of a file that does not say.
     pub(crate) fn unstated_frame_time(&self, notes: &mut Vec<Note>) -> f64 {
+        self.frame_time_or(USUAL_FPS, notes)
+    }
+
+    /// The same, for a kind of file whose `usual` rate is known.
+    pub(crate) fn frame_time_or(&self, usual: f64, notes: &mut Vec<Note>) -> f64 {
         if self.fps.is_none() {
-            notes.push(Note::guess(
-                format!("the file states no frame rate, so {USUAL_FPS} is assumed"),
-                Setting::InputFps,
-            ));
+            notes.push(Note::guess(format!("the file states no frame rate, so {usual} is assumed"), Setting::InputFps));
         }
-        self.fps.unwrap_or(USUAL_FPS).recip()
+        self.fps.unwrap_or(usual).recip()
     }
 
     /// Tells a user who gave a rate that the file's own is used.

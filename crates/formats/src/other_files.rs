@@ -8,10 +8,12 @@ use std::path::Path;
 use crate::{Format, FormatError, FormatErrorKind, text};
 
 /// How the results start that Posewright writes as tables or JSON and that are not motion.
-const OUR_OWN: [(&str, &str); 3] = [
+const OUR_OWN: [(&str, &str); 5] = [
     ("time,0", "a table of joints' states"),
     ("joint,curve,axis,unit,frequency,", "a spectrum"),
     ("time,x,y,roll,", "a table of a hand's features"),
+    ("time,Pelvis.rotation,", "a table of joint angles"),
+    ("file,seconds,invented,", "a table of ranges of motion"),
 ];
 /// A take has at least this many numbers to each different word: one frame of eight points, to its time stamp.
 /// An index or a settings file has a new name for every few numbers.
@@ -43,12 +45,15 @@ pub(crate) fn sort_out(error: FormatError, name: &Path, format: Format, bytes: &
     let (text, _) = text::decode(&bytes[..bytes.len().min(SAMPLE)]);
     let is_garbled = text.chars().any(|char| char.is_ascii_control() && !char.is_ascii_whitespace());
     let is_unrecognised = error.kind() == FormatErrorKind::Unrecognised;
+    let ends_in = |end: &str| name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(end));
+    // Any program's data may be called this.
+    if ends_in("dat") && (is_garbled || !is_full_of_numbers(&text)) {
+        return error.of_kind(FormatErrorKind::NotMotion);
+    }
     let is_other = match format {
         _ if text.trim().is_empty() => false,
         Format::Json => is_unrecognised,
-        _ if name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("txt")) && is_prose(&text) => {
-            is_unrecognised || error.kind() == FormatErrorKind::Malformed
-        }
+        _ if ends_in("txt") && is_prose(&text) => is_unrecognised || error.kind() == FormatErrorKind::Malformed,
         _ => is_unrecognised && is_table(&text),
     };
     if is_other && !is_garbled && !is_full_of_numbers(&text) {

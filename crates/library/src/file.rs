@@ -1,4 +1,4 @@
-//! The `.pwl` container: a header, a table of sections, and the sections. `docs/library.md` gives the layout.
+//! The `.pwl` container: a header, a table of sections, and the sections. `docs/dev/formats.md` gives the layout.
 
 use std::ops::Range;
 use std::path::Path;

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
 
+pub mod angles;
 pub mod banded;
 pub mod check;
 pub mod clock;

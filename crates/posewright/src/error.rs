@@ -186,7 +186,7 @@ impl From<RenderError> for Error {
 impl From<RepairError> for Error {
     fn from(error: RepairError) -> Self {
         let kind = match error {
-            RepairError::NoBody | RepairError::NotHumanoid(_) => ErrorKind::NoBody,
+            RepairError::NoBody | RepairError::UnknownLayout(..) | RepairError::NotHumanoid(_) => ErrorKind::NoBody,
             RepairError::View { ref file, .. } => return Self::new(ErrorKind::Motion, &error).in_file(file),
             RepairError::OutOfRange { .. } => ErrorKind::Usage,
             _ => ErrorKind::Motion,

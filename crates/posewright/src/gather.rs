@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use posewright_core::{Clip, Note};
-use posewright_formats::{Format, ReadOptions};
+use posewright_formats::{Format, ReadOptions, is_folder_of_frames};
 use posewright_repair::RepairError;
 use rayon::prelude::*;
 
@@ -41,7 +41,7 @@ pub(crate) fn gather<T: Send>(
         match outcome {
             Ok(prepared) => found.push(prepared),
             Err(error) if *named => return Err(error),
-            Err(error) if error.is_not_motion() || !Format::of_path(path).is_some_and(Format::can_read) => {
+            Err(error) if error.is_not_motion() || Format::of_path(path).is_none() && !path.is_dir() => {
                 notes.push(Note::warning(format!("skipped {}: not a motion file", path.display())));
             }
             Err(error) => notes.push(Note::warning(format!("skipped {error}"))),
@@ -61,9 +61,13 @@ pub(crate) fn clip_in(path: &Path, options: &ReadOptions) -> Result<Clip, Error>
     if missing.is_empty() { Ok(clip) } else { Err(RepairError::NotHumanoid(missing).into()) }
 }
 
-/// The files in `folder` at any depth, in order of name. Hidden files and links to folders are passed over.
+/// The files in `folder` at any depth, in order of name. Hidden files and links to folders are passed over, and a
+/// folder with a file for each frame counts as one file.
 pub fn files_under(folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
     let (folder, mut files) = (folder.as_ref(), Vec::new());
+    if is_folder_of_frames(folder) {
+        return Ok(vec![folder.into()]);
+    }
     let unreadable =
         |error: std::io::Error| Error::new(ErrorKind::Input, format!("cannot be listed: {error}")).in_file(folder);
     let mut entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>).map_err(unreadable)?;

@@ -18,6 +18,7 @@
 //! Units are metres, seconds and radians. Space is right-handed with Y up; a body at rest faces +Z with its left at +X.
 //! Options structs may gain fields, so start from `default()` and set the ones that you need.
 
+mod angles;
 mod blend;
 mod character;
 mod error;
@@ -78,6 +79,7 @@ pub mod internal {
     pub use posewright_formats::side_files;
     pub use posewright_render::findings_json;
 
+    pub use crate::angles::{angles, range_row, save_angles, write_ranges};
     pub use crate::frequency::save_spectrum;
     pub use crate::gather::files_under;
     pub use crate::input::{load_bytes, load_people, read_settings};

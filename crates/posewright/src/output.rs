@@ -35,6 +35,8 @@ pub enum OutputKind {
     Landmarks,
     /// Cameras' places and lenses.
     Calibration,
+    /// Joint angles.
+    Angles,
 }
 
 impl OutputKind {
@@ -52,6 +54,7 @@ impl OutputKind {
             Self::Table => vec!["csv"],
             Self::Landmarks => vec!["json"],
             Self::Calibration => vec!["toml"],
+            Self::Angles => vec!["csv", "mot"],
             Self::OwnForm => Vec::new(),
         }
     }

@@ -19,7 +19,7 @@ const FILM_WIDTH: f32 = 36.0;
 
 /// Whether the file is a video: by its name, or by how it starts if its name is of no format that we know.
 pub fn is_video(path: &Path) -> bool {
-    Format::of_path(path).is_none() && posewright_vision::is_video(path)
+    Format::of_path(path).is_none() && !path.is_dir() && posewright_vision::is_video(path)
 }
 
 /// What `options` ask of the tracker.

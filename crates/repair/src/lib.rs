@@ -56,6 +56,7 @@ pub fn repair_take(take: &Take, options: &RepairOptions, progress: Progress) -> 
 
 /// As [`solve`], for several people of one recording. They stay in one space, in which the first starts at the origin.
 pub fn solve_together(takes: &[Take], options: &SolveOptions) -> Result<Vec<Repaired>, RepairError> {
+    takes.iter().try_for_each(error::require_torso)?;
     options.check()?;
     let options = stated_by(takes, options);
     let people = takes.iter().map(|take| Even::resampled(&viewed(take))).collect::<Result<Vec<_>, _>>()?;
@@ -73,6 +74,7 @@ pub fn repair_together(
     options: &RepairOptions,
     progress: Progress,
 ) -> Result<Vec<Repaired>, RepairError> {
+    takes.iter().try_for_each(error::require_torso)?;
     options.check()?;
     let shared = stated_by(takes, &options.solve);
     let even = if options.live { live::even_steps } else { Even::resampled };

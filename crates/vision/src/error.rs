@@ -4,6 +4,15 @@ use posewright_core::{Remedy, Setting};
 
 use crate::video::FFMPEG_VARIABLE;
 
+/// How ffmpeg is got on this system.
+const INSTALL: &str = if cfg!(windows) {
+    "`winget install Gyan.FFmpeg` and then open a new window"
+} else if cfg!(target_os = "macos") {
+    "`brew install ffmpeg`"
+} else {
+    "`sudo apt install ffmpeg` or your package manager"
+};
+
 /// Why a video cannot be read or tracked.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -12,10 +21,7 @@ pub enum VisionError {
     #[error("the file cannot be read: {0}; check the path")]
     Io(#[from] std::io::Error),
     /// The video or the camera needs ffmpeg, which cannot be run.
-    #[error(
-        "{need} needs ffmpeg, and {failure}; install it from ffmpeg.org or with your package manager, or set \
-         {FFMPEG_VARIABLE} to its path"
-    )]
+    #[error("{need} needs ffmpeg, and {failure}; install it with {INSTALL}, or set {FFMPEG_VARIABLE} to its path")]
     NoFfmpeg {
         /// What needs it.
         need: String,

@@ -27,6 +27,16 @@ pub struct Input {
 }
 
 impl Input {
+    pub fn is_many(&self) -> bool {
+        self.paths.len() > 1 || self.paths.iter().any(|path| super::is_collection(path))
+    }
+
+    /// Every file that is named, or lies in a folder that is.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let under = self.paths.iter().flat_map(|path| posewright::internal::files_under(path).unwrap_or_default());
+        under.chain(self.paths.iter().cloned()).collect()
+    }
+
     /// The format of the results that go to `output`. Those in a folder have the `usual` one unless another is given.
     pub fn format_of(&self, output: &Path, usual: Format) -> Option<Format> {
         match &self.format {

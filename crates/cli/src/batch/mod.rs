@@ -49,7 +49,12 @@ pub trait FileWork: Sync {
 
 /// An ASF is only the skeleton of other files.
 pub fn is_motion_name(path: &Path) -> bool {
-    Format::of_path(path).is_some_and(|format| format.can_read() && format != Format::Asf)
+    path.is_dir() || Format::of_path(path).is_some_and(|format| format != Format::Asf)
+}
+
+/// Whether `path` holds several inputs, and is not one take with a file for each frame.
+pub fn is_collection(path: &Path) -> bool {
+    path.is_dir() && !posewright_formats::is_folder_of_frames(path)
 }
 
 /// One bad file does not stop the others, but makes the whole an error.
@@ -58,7 +63,7 @@ pub fn run(input: &Input, verb: &dyn FileWork, overwrite: bool, terminal: &Termi
     let is_listed =
         input.format.is_some() || input.summary.is_some() || outputs.iter().any(|out| Pattern::is_in(out.0));
     if let ([file], false) = (input.paths.as_slice(), is_listed)
-        && !file.is_dir()
+        && !is_collection(file)
     {
         let freshness = if input.resume { Freshness::KeepFresh } else { Freshness::Untracked };
         let outputs: Vec<PathBuf> = outputs.iter().map(|output| output.0.into()).collect();

@@ -9,6 +9,8 @@ use posewright::internal::{resolved, would_overwrite};
 use posewright::project::is_result;
 use posewright_formats::Format;
 
+use super::is_collection;
+
 /// Stands for an input's name in the name of an output.
 const MARK: &str = "{}";
 
@@ -75,7 +77,11 @@ pub fn items(
     can_read: &dyn Fn(&Path) -> bool,
 ) -> Result<Vec<Item>, Error> {
     let folder_of = |input: &PathBuf| {
-        resolved(if input.is_dir() { input } else { input.parent().filter(|up| *up != "").unwrap_or(Path::new(".")) })
+        resolved(if is_collection(input) {
+            input
+        } else {
+            input.parent().filter(|up| *up != "").unwrap_or(Path::new("."))
+        })
     };
     let folders: Vec<PathBuf> = inputs.iter().map(folder_of).collect();
     let holds_all = |above: &&Path| folders.iter().all(|folder| folder.starts_with(above));
@@ -85,7 +91,7 @@ pub fn items(
 
     let (mut items, mut seen) = (Vec::new(), HashSet::new());
     for (input, folder) in inputs.iter().zip(&folders) {
-        let is_named = !input.is_dir();
+        let is_named = !is_collection(input);
         // The results of an earlier run are not inputs.
         let results: Vec<PathBuf> =
             outputs.iter().map(Pattern::folder).filter(|out| !folder.starts_with(out)).collect();
@@ -112,8 +118,12 @@ pub fn items(
 
     // All that lies in an input folder is the user's own, unless an earlier run wrote it.
     let read: HashSet<PathBuf> = items.iter().map(|item| resolved(&item.path)).collect();
-    let is_inside =
-        |output: &Path| inputs.iter().zip(&folders).any(|(input, at)| input.is_dir() && output.starts_with(at));
+    let is_inside = |output: &Path| {
+        inputs
+            .iter()
+            .zip(&folders)
+            .any(|(input, at)| input.is_dir() && resolved(input) == *at && output.starts_with(at))
+    };
     let is_lost =
         |output: &PathBuf| output.is_file() && (read.contains(output) || is_inside(output)) && !is_result(output);
     for item in items.iter().filter(|_| !overwrite) {

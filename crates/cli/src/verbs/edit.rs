@@ -40,7 +40,7 @@ with keys.toml (times are the input's; positions are in its unit and axes):
   joint = \"RightHand\"
   position = [12.0, 140.0, 35.0]
 
-The other keys are [[offset]], [[scale]], [[pose]] and [[release]]: see docs/warp.md.";
+The other keys are [[offset]], [[scale]], [[pose]] and [[release]]: see docs/reference/editing.md.";
 
 #[derive(Debug, clap::Args)]
 pub struct WarpFlags {

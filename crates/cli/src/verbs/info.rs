@@ -24,6 +24,9 @@ pub struct Args {
     /// Print the skeleton's humanoid map as TOML, to correct and give to --map or --to-map
     #[arg(long, conflicts_with = "json")]
     map_template: bool,
+    /// Print a layout file with the names of its points, to fill in and give to --layout
+    #[arg(long, conflicts_with_all = ["json", "map_template"])]
+    layout_template: bool,
     #[command(flatten)]
     read: Read,
 }
@@ -33,6 +36,20 @@ impl FileWork for Args {
         if self.map_template {
             let character = posewright::load_character(file, &self.read.options()?)?;
             terminal.answer(posewright::humanoid_map_text(character.skeleton()).trim_end());
+            return Ok(true);
+        }
+        if self.layout_template {
+            let mut options = self.read.options()?;
+            let guessed = posewright::load(file, &options).ok();
+            options.layout = Some("none".into());
+            let Motion::Take(plain) = posewright::load(file, &options)?.motion else {
+                return Err(Error::usage("this has a skeleton and no points; give --map-template").in_file(file));
+            };
+            let guessed = guessed.as_ref().and_then(|loaded| match &loaded.motion {
+                Motion::Take(take) => Some((loaded.layout.as_deref()?, take)),
+                Motion::Clip(_) => None,
+            });
+            terminal.answer(posewright_formats::layout_template(&plain, guessed));
             return Ok(true);
         }
         let facts = if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pwl")) {

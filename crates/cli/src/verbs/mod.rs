@@ -1,5 +1,6 @@
 //! The verbs, each with its flags. Those that make a clip build a [`Job`](crate::job::Job) of steps.
 
+mod angles;
 mod check;
 mod completions;
 mod convert;
@@ -15,7 +16,7 @@ mod repair;
 mod rig;
 mod run;
 mod stream;
-mod studio;
+pub mod studio;
 mod study;
 mod track;
 
@@ -41,6 +42,7 @@ pub enum Verb {
     #[command(after_help = "Example:\n  posewright retarget take.bvh --to avatar.vrm -o take.glb")]
     #[command(mut_arg("to", |to| to.required(true)))]
     Retarget(Edit<step::Retarget>),
+    /// Give a clip the face of another capture, or a character's own names for its expressions
     #[command(after_help = "Example:\n  posewright face take.glb --from livelink.csv --at 0.4 -o talking.glb")]
     Face(Edit<step::Face>),
     /// Retime a clip and bend it to meet keys, keeping its detail
@@ -51,6 +53,7 @@ pub enum Verb {
     Convert(convert::Args),
     Info(info::Args),
     Check(check::Args),
+    Angles(angles::Args),
     /// Draw motion: a character in its skin, or capture with its faults marked
     ///
     /// Joints are blue where trusted, red where repair would replace them and yellow where undetected.
@@ -112,7 +115,7 @@ pub enum Verb {
     #[command(after_help = puppet::EXAMPLES)]
     Puppet(puppet::Args),
     /// Write a project's outputs, redoing only what has changed
-    #[command(after_help = "Example:\n  posewright run shot.toml\n\nSee docs/projects.md.")]
+    #[command(after_help = "Example:\n  posewright run shot.toml\n\nSee docs/reference/projects.md.")]
     Run(run::Args),
     Studio(studio::Args),
     Stream(stream::Args),
@@ -144,6 +147,7 @@ impl Verb {
             Self::Puppet(args) => args.job()?,
             Self::Info(args) => return batch::run(&args.input, &args, overwrite, terminal),
             Self::Check(args) => return args.run(overwrite, terminal),
+            Self::Angles(args) => return args.run(overwrite, terminal),
             Self::Blend(args) => return args.run(overwrite, terminal),
             Self::Transition(args) => return args.run(overwrite, terminal),
             Self::Sequence(args) => return args.run(overwrite, terminal),

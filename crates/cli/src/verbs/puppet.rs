@@ -18,7 +18,7 @@ pub const EXAMPLES: &str = "Examples:
   posewright puppet hand.mp4 --colours pink,yellow,cyan --tracks tracks.csv
 
 Put red tape on the thumb's tip, green on the index finger's and blue on the middle finger's, and begin with the hand
-open. See docs/puppet.md.";
+open. See docs/reference/puppet.md.";
 
 #[derive(Debug, clap::Args)]
 #[command(mut_arg("paths", |input| input.help(INPUT_HELP)))]

@@ -13,7 +13,7 @@ const EXAMPLE: &str = "Examples:
   posewright rig Fox.glb -o fox.toml
   posewright puppet hand.mp4 --rig fox.toml -o fox.glb
 
-See docs/rigs.md.";
+See docs/reference/puppet.md.";
 
 /// Print a puppet's rig to edit, propose one for a character, or check one
 #[derive(Debug, Clone, clap::Args)]

@@ -13,7 +13,7 @@ use crate::terminal::Terminal;
 const USUAL_PROJECT: &str = "posewright.toml";
 
 /// Capture, repair, edit and export in your browser, until Ctrl-C. Prints its address on stdout
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 #[command(
     after_help = "Examples:\n  posewright studio\n  posewright studio take.csv avatar.vrm\n  posewright studio shot.toml"
 )]
@@ -57,6 +57,15 @@ impl Args {
         }
         server.run()
     }
+}
+
+/// The studio on a project among the user's documents, since a double click gives no working folder worth writing in.
+pub fn open_usual(terminal: &Terminal) -> Result<(), Error> {
+    let folder = dirs::document_dir().or_else(dirs::home_dir).unwrap_or_default().join("Posewright");
+    std::fs::create_dir_all(&folder)
+        .map_err(|error| Error::output(format!("cannot be made: {error}")).in_file(&folder))?;
+    terminal.remark("opening the studio; `posewright --help` lists the other commands");
+    Args { files: vec![folder.join(USUAL_PROJECT)], ..Args::default() }.run(terminal)
 }
 
 fn open_browser(url: &str) -> std::io::Result<()> {

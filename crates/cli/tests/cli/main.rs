@@ -1,5 +1,6 @@
 //! The command line, driven as a user drives it.
 
+mod angles;
 mod bad_input;
 mod blend;
 mod characters;

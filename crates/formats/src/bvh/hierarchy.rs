@@ -58,7 +58,7 @@ pub(super) fn read(scanner: &mut Scanner, notes: &mut Vec<Note>) -> Result<Hiera
             }
             // Some exporters repeat the heading before each root.
             scanner.eat("HIERARCHY");
-            if !scanner.eat("ROOT") {
+            if !(scanner.eat("ROOT") || (hierarchy.joints.is_empty() && scanner.eat("JOINT"))) {
                 return Err(scanner.unexpected(if hierarchy.joints.is_empty() { "`ROOT`" } else { "`MOTION`" }));
             }
             let root = Joint::new(scanner.name(), None, Transform::IDENTITY);

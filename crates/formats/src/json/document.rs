@@ -131,6 +131,13 @@ impl<'a> Document<'a> {
         }
     }
 
+    /// Whether its records are frames, and not the people of one frame.
+    pub fn is_series(&self) -> bool {
+        let ids = self.records.iter().filter_map(|it| it.member(keys::PERSON_ID).or_else(|| it.member(&["id"])));
+        let ids: std::collections::HashSet<&[u8]> = ids.map(|id| id.word()).collect();
+        self.records.len() > 1 && (ids.len() < self.records.len() || ids.len() > super::read::CROWD)
+    }
+
     /// The first member of a header that has one of `names`, and of which `read` makes something.
     pub fn stated<T>(&self, names: &[&str], read: impl Fn(Value<'a>) -> Option<T>) -> Option<T> {
         self.headers.iter().flat_map(|header| header.children()).filter(|it| it.is_called(names)).find_map(read)
@@ -183,7 +190,7 @@ fn refusal(text: &[u8], root: Option<Value>, is_cut: bool) -> FormatError {
         return FormatError::cut_short("the file ends before its first whole frame of points").at(text, text.len());
     }
     if root.is_some_and(holds_points) {
-        let remedy = "save all frames in one list, or one frame on each line";
+        let remedy = "if each frame has a file, give their folder; or else save all frames in one list";
         return FormatError::malformed("the file holds points, but no series of frames", remedy);
     }
     // A list of frames in which nobody was found is a take that failed.

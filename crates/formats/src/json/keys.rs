@@ -36,6 +36,7 @@ pub(super) const CONFIDENCE_LIST: &[&str] = &[
     "confidences",
     "confidencelevels",
     "keypointscores",
+    "keypointconfidence",
     "scores",
     "visibility",
     "visibilities",
@@ -102,6 +103,8 @@ const NOT_POSITIONS: &[&str] = &[
     "edges",
     "timestamp",
     "floor",
+    "covariance",
+    "perjoint",
 ];
 
 /// The keys from a frame down to some points, as [`letters`] joined by `/`.

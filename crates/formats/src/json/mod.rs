@@ -7,6 +7,7 @@
 mod document;
 mod edit;
 pub(crate) mod face;
+pub(crate) mod folder;
 mod keys;
 mod plan;
 mod point;

@@ -100,6 +100,8 @@ impl<'a> Best<'a> {
 }
 
 fn axis_of(key: &[u8]) -> Option<usize> {
+    // The Kinect's library for Node.js has `cameraX`.
+    let key = key.strip_prefix(b"camera").unwrap_or(key);
     b"xyz".iter().position(|axis| key.eq_ignore_ascii_case(&[*axis]))
 }
 

@@ -16,7 +16,7 @@ use crate::text::{number, quoted};
 use crate::{FormatError, ReadOptions};
 
 /// More bodies than this in one frame are the frames of a list that was not understood. Sensors track up to ten.
-const CROWD: usize = 64;
+pub(super) const CROWD: usize = 64;
 
 /// A recording, with what is needed to find its numbers in the text again.
 pub(super) struct Parsed<'a> {

@@ -67,6 +67,10 @@ fn identified<'a>(object: Value<'a>, owner: Owner<'a>, is_listed: bool) -> Owner
 }
 
 fn collect<'a>(value: Value<'a>, route: &Route, mut owner: Owner<'a>, sets: &mut Vec<Set<'a>>) {
+    // A Kinect lists six bodies, whoever is there.
+    if value.member(&["istracked", "tracked"]).is_some_and(|flag| flag.word().eq_ignore_ascii_case(b"false")) {
+        return;
+    }
     let shape = point::shape(value);
     let mut taken = Vec::new();
     match &shape {

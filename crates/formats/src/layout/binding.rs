@@ -1,10 +1,11 @@
 //! A layout laid over the points of one file.
 
 use glam::Vec3;
-use posewright_core::Landmark;
+use posewright_core::{Landmark, Limb, Note, Remedy, Setting};
 
 use super::table::{Layout, Rule, Term};
 use crate::joints;
+use crate::text::listed;
 
 /// Which of a file's points are which landmarks, and how to derive the others.
 #[derive(Debug, Clone)]
@@ -20,6 +21,7 @@ pub(crate) struct Binding {
     pub(super) twins: Vec<(usize, usize)>,
     /// For each derived point, its alternatives.
     derived: Vec<Vec<Rule<usize>>>,
+    has_markers: bool,
 }
 
 impl Binding {
@@ -63,7 +65,33 @@ impl Binding {
                 }
             }
         }
-        Self { name: layout.name.clone(), title: layout.title.clone(), landmarks, matches, twins, derived }
+        let Layout { name, title, has_markers, .. } = layout;
+        Self { name: name.clone(), title: title.clone(), landmarks, matches, twins, derived, has_markers: *has_markers }
+    }
+
+    /// For a marker set: which of the file's markers place no joint, and which parts of the body have too few.
+    pub fn coverage(&self, in_file: &[String]) -> Vec<Note> {
+        let mut is_used: Vec<bool> = self.landmarks.iter().map(Option::is_some).collect();
+        for rule in self.derived.iter().flatten() {
+            let offset = rule.offset.iter().flat_map(|offset| offset.0);
+            let sources = rule.weights.iter().map(|weight| weight.0).chain(offset);
+            sources.chain(rule.pivot.into_iter().flatten()).for_each(|point| is_used[point] = true);
+        }
+        let unused: Vec<&String> = in_file.iter().zip(is_used).filter(|it| !it.1).map(|it| it.0).collect();
+        let has = |joint: &Landmark| self.find(*joint).is_some();
+        let limbs = Limb::ALL.into_iter().zip(["left arm", "right arm", "left leg", "right leg"]);
+        let mut bare: Vec<&str> = limbs.filter(|it| !it.0.joints()[..3].iter().all(has)).map(|it| it.1).collect();
+        bare.extend((![Landmark::Head, Landmark::HeadTop, Landmark::LeftEar].iter().any(has)).then_some("head"));
+
+        let mut notes = Vec::new();
+        if self.has_markers && !unused.is_empty() {
+            notes.push(Note::guess(format!("these markers place no joint: {}", listed(&unused)), Setting::Layout));
+        }
+        if self.has_markers && !bare.is_empty() {
+            let text = format!("too few known markers are on the {}, whose motion is invented", bare.join(", "));
+            notes.push(Note::warning(text).with(Remedy::Give(Setting::Layout)));
+        }
+        notes
     }
 
     /// How many of the file's points the layout knows.
@@ -112,9 +140,25 @@ impl Binding {
                 sure.extend_from_slice(&row);
             }
         }
+        self.refine_pivots(&mut all);
         *positions = all;
         if let Some(confidence) = confidence {
             *confidence = sure;
+        }
+    }
+
+    /// Moves each joint that only a pivot's rule places, and then places again what is derived after it.
+    fn refine_pivots(&self, all: &mut [Vec3]) {
+        let (width, full) = (self.matches.len(), self.landmarks.len());
+        for (point, rules) in (width..).zip(&self.derived) {
+            let Some(clusters) = rules[0].pivot else { continue };
+            super::pivot::refine(all, full, point, clusters);
+            for frame in all.chunks_exact_mut(full) {
+                for (later, rules) in (width..).zip(&self.derived).skip(point + 1 - width) {
+                    frame[later] =
+                        rules.iter().map(|rule| rule.place(frame)).find(|at| at.is_finite()).unwrap_or(Vec3::NAN);
+                }
+            }
         }
     }
 
@@ -137,7 +181,11 @@ impl Rule<Term> {
             Some(([a, b, c, d, e], by)) => Some(([find(a)?, find(b)?, find(c)?, find(d)?, find(e)?], by)),
             None => None,
         };
-        Some(Rule { landmark: self.landmark, weights, offset })
+        let pivot = match self.pivot {
+            Some([a, b, c, d, e, f]) => Some([find(a)?, find(b)?, find(c)?, find(d)?, find(e)?, find(f)?]),
+            None => None,
+        };
+        Some(Rule { landmark: self.landmark, weights, offset, pivot })
     }
 }
 

@@ -31,7 +31,8 @@ struct Fit {
 impl Fit {
     fn new(binding: Binding, sample: &Sample) -> Self {
         let shape = shape::measure(sample, &binding);
-        let worst = if sample.is_image(&binding) || sample.is_flat() { WORST_IMAGE_MISFIT } else { WORST_MISFIT };
+        let worst =
+            if sample.pictured(&binding).is_some() || sample.is_flat() { WORST_IMAGE_MISFIT } else { WORST_MISFIT };
         Self { is_human: shape.is_some_and(|shape| shape.misfit <= worst), binding, shape }
     }
 

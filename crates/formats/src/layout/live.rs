@@ -56,14 +56,7 @@ impl LiveLayout {
                 ));
                 measure
             }
-            None if sample.is_image(&binding) => {
-                notes.push(Note::guess(
-                    "the landmarks are taken to be normalised to an image, not lengths",
-                    Setting::Unit,
-                ));
-                Measure::Image
-            }
-            None => Measure::Unknown,
+            None => crate::recording::depth::pictured(&sample, &binding, &mut notes),
         };
         let (count, unit) = (binding.landmarks.len(), options.unit.unwrap_or(1.0));
         let (positions, confidence) = (vec![Vec3::NAN; count], vec![1.0; count]);

@@ -7,8 +7,10 @@ mod binding;
 mod choose;
 mod live;
 mod names;
+mod pivot;
 mod shape;
 mod table;
+mod template;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -25,6 +27,7 @@ pub use live::LiveLayout;
 pub(crate) use names::{letters, same_name};
 pub(crate) use shape::Sample;
 use table::Layout;
+pub use template::layout_template;
 
 use crate::FormatError;
 use crate::text::{self, quoted};
@@ -48,15 +51,24 @@ const TABLES: &[&str] = &[
     include_str!("../../layouts/smpl.toml"),
     include_str!("../../layouts/mixamo.toml"),
     include_str!("../../layouts/cmu-rig.toml"),
+    include_str!("../../layouts/motive.toml"),
+    include_str!("../../layouts/zed34.toml"),
+    include_str!("../../layouts/zed38.toml"),
     include_str!("../../layouts/plug-in-gait.toml"),
+    include_str!("../../layouts/helen-hayes.toml"),
+    include_str!("../../layouts/cast.toml"),
+    include_str!("../../layouts/optitrack.toml"),
     include_str!("../../layouts/opencap.toml"),
 ];
 
 /// Our own comes first.
 fn built_in() -> &'static [Layout] {
     static LAYOUTS: LazyLock<Vec<Layout>> = LazyLock::new(|| {
-        let parse = |text: &&str| Layout::parse(text, "built in").expect("the built-in layouts are tested");
-        std::iter::once(Layout::own(OWN)).chain(TABLES.iter().map(parse)).collect()
+        let mut layouts = vec![Layout::own(OWN)];
+        for text in TABLES {
+            layouts.push(Layout::parse(text, "built in", &layouts).expect("the built-in layouts are tested"));
+        }
+        layouts
     });
     &LAYOUTS
 }
@@ -107,5 +119,5 @@ fn from_file(path: &str) -> Result<Layout, FormatError> {
     if read.map_err(|error| refuse(FormatError::unreadable(error).cause()))? as u64 > LARGEST_FILE {
         return Err(refuse(&format!("the file is over the limit of {LARGEST_FILE} bytes")));
     }
-    Layout::parse(&text::decode(&bytes).0, path)
+    Layout::parse(&text::decode(&bytes).0, path, built_in())
 }

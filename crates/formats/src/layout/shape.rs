@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use posewright_core::Landmark::{self, *};
-use posewright_core::stats;
+use posewright_core::{Measure, stats};
 
 use super::Binding;
 
@@ -44,6 +44,8 @@ const TWIN_GAP: f32 = 0.15;
 const IMAGE_DEPTH_EXCESS: f32 = 4.0;
 /// Normalised hips lie within this of zero depth, and world hips within this of the origin.
 const CENTRED: f32 = 0.05;
+/// No tracker finds a body whose trunk has fewer pixels.
+const SHORTEST_TRUNK: f32 = 10.0;
 
 /// Frames from all over a recording in which something was seen. Zeros are NaN.
 pub(crate) struct Sample {
@@ -75,16 +77,26 @@ impl Sample {
         Some((usual, self.median(|frame| (distance(frame) / usual - 1.0).abs())?))
     }
 
-    /// Whether these are MediaPipe's normalised landmarks: shoulders within the image, and depth counted from the hips.
-    pub fn is_image(&self, binding: &Binding) -> bool {
+    /// What MediaPipe's landmarks are in, if they lie in a picture: their depth is then counted from the hips.
+    pub fn pictured(&self, binding: &Binding) -> Option<Measure> {
+        let pair = |left: Landmark| Some((self.own(binding, left)?, self.own(binding, left.mirrored())?));
         let middle = |left: Landmark| {
-            let (left, right) = (self.own(binding, left)?, self.own(binding, left.mirrored())?);
+            let (left, right) = pair(left)?;
             stats::median_point(self.frames().map(|all| all[left].midpoint(all[right])).filter(|at| at.is_finite()))
         };
-        let in_view = |at: Vec3| (0.0..=1.0).contains(&at.x) && (0.0..=1.2).contains(&at.y);
-        binding.name == "mediapipe"
-            && middle(LeftUpperArm).is_some_and(in_view)
-            && middle(LeftUpperLeg).is_none_or(|hips| hips.z.abs() < CENTRED && hips.length() > CENTRED)
+        let (shoulders, hips) = (middle(LeftUpperArm).filter(|_| binding.name == "mediapipe")?, middle(LeftUpperLeg));
+        if (0.0..=1.0).contains(&shoulders.x) && (0.0..=1.2).contains(&shoulders.y) {
+            return hips.is_none_or(|hips| hips.z.abs() < CENTRED && hips.length() > CENTRED).then_some(Measure::Image);
+        }
+        let (left, right) = pair(LeftUpperLeg)?;
+        let (hips, depth) = (hips?, self.median(|all| all[left].midpoint(all[right]).z.abs())?);
+        let trunk = shoulders.truncate().distance(hips.truncate());
+        let is_centred = hips.z.abs() < CENTRED * trunk && depth < trunk / 4.0;
+        (trunk > SHORTEST_TRUNK && hips.x > trunk / 4.0 && is_centred).then_some(Measure::Pixels)
+    }
+
+    pub fn is_image(&self, binding: &Binding) -> bool {
+        self.pictured(binding) == Some(Measure::Image)
     }
 
     /// Whether the points have no depth.
@@ -108,7 +120,7 @@ pub(super) struct Shape {
 
 /// `None` if too little of the body was seen.
 pub(super) fn measure(sample: &Sample, binding: &Binding) -> Option<Shape> {
-    let axes = Vec3::new(1.0, 1.0, if sample.is_image(binding) { IMAGE_DEPTH_EXCESS.recip() } else { 1.0 });
+    let axes = Vec3::new(1.0, 1.0, if sample.pictured(binding).is_some() { IMAGE_DEPTH_EXCESS.recip() } else { 1.0 });
     let own = |landmark| sample.own(binding, landmark);
     let span = |a, b| sample.span(own(a)?, own(b)?, axes);
     let (mut spans, mut unequal) = (Vec::new(), Vec::new());

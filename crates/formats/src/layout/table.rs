@@ -30,6 +30,8 @@ pub(super) struct Layout {
     /// The orders in which unnamed points may come: for each place, the point there, if it is used.
     pub orders: Vec<Vec<Option<usize>>>,
     pub rules: Vec<Rule<Term>>,
+    /// Whether its points are markers on the skin, which a lab may have put on in part or added to.
+    pub has_markers: bool,
 }
 
 /// What a rule takes a position from.
@@ -46,6 +48,8 @@ pub(super) struct Rule<S> {
     pub weights: Vec<(S, f32)>,
     /// Three points that give a normal, two that give a length, and how many such lengths to move along the normal.
     pub offset: Option<([S; 5], f32)>,
+    /// Three points on each of the two bones that meet here. Their motion refines the place.
+    pub pivot: Option<[S; 6]>,
 }
 
 type Name = Spanned<String>;
@@ -56,6 +60,9 @@ struct File {
     version: Spanned<u32>,
     name: String,
     title: Option<String>,
+    based_on: Option<Name>,
+    #[serde(default)]
+    markers: bool,
     #[serde(default)]
     aliases: Vec<String>,
     #[serde(default)]
@@ -89,6 +96,7 @@ struct RuleEntry {
     landmark: Name,
     from: Spanned<BTreeMap<String, f32>>,
     offset: Option<Spanned<OffsetEntry>>,
+    pivot: Option<[[String; 3]; 2]>,
 }
 
 #[derive(Deserialize)]
@@ -103,12 +111,12 @@ struct OffsetEntry {
 type Fault = (Range<usize>, String);
 
 impl Layout {
-    /// `origin` names the text in errors.
-    pub fn parse(text: &str, origin: &str) -> Result<Self, FormatError> {
+    /// `origin` names the text in errors. It may be based on one of the `others`.
+    pub fn parse(text: &str, origin: &str, others: &[Self]) -> Result<Self, FormatError> {
         let file = toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), error.message().into()));
-        file.and_then(Self::from_file).map_err(|(span, cause)| {
+        file.and_then(|file| Self::from_file(file, others)).map_err(|(span, cause)| {
             let cause = format!("the layout {origin}, line {}: {cause}", line_at(text.as_bytes(), span.start));
-            FormatError::new(FormatErrorKind::Options, cause, "correct that line, as docs/layouts.md describes")
+            FormatError::new(FormatErrorKind::Options, cause, "correct that line, as docs/reference/files.md describes")
         })
     }
 
@@ -126,10 +134,19 @@ impl Layout {
     }
 
     fn empty(name: String, title: String, aliases: Vec<String>) -> Self {
-        Self { name, title, aliases, points: Vec::new(), by_key: HashMap::new(), orders: Vec::new(), rules: Vec::new() }
+        Self {
+            name,
+            title,
+            aliases,
+            points: Vec::new(),
+            by_key: HashMap::new(),
+            orders: Vec::new(),
+            rules: Vec::new(),
+            has_markers: false,
+        }
     }
 
-    fn from_file(file: File) -> Result<Self, Fault> {
+    fn from_file(file: File, others: &[Self]) -> Result<Self, Fault> {
         if *file.version.get_ref() != VERSION {
             return Err((file.version.span(), format!("only version {VERSION} can be read")));
         }
@@ -137,17 +154,31 @@ impl Layout {
             return Err((0..0, format!("a layout has from 1 to {} points", limits::JOINTS)));
         }
         let mut layout = Self::empty(file.name.clone(), file.title.unwrap_or(file.name), file.aliases);
-        for (index, point) in file.points.iter().enumerate() {
+        if let Some(name) = &file.based_on {
+            let base = others.iter().find(|other| other.is_called(name.get_ref()));
+            let base =
+                base.ok_or_else(|| (name.span(), format!("{} is no built-in layout", quoted(name.get_ref()))))?;
+            layout = Self { name: layout.name, title: layout.title, aliases: layout.aliases, ..base.clone() };
+        }
+        layout.has_markers |= file.markers;
+        let (inherited, mut order) = (layout.points.len(), Vec::new());
+        for point in &file.points {
+            let known = layout.by_key.get(&key(point.name.get_ref())).copied().filter(|&index| index < inherited);
+            let index = known.unwrap_or(layout.points.len());
+            if known.is_none() {
+                layout.points.push((point.name.get_ref().clone(), None));
+            }
             for name in std::iter::once(&point.name).chain(&point.aliases) {
                 if layout.by_key.insert(key(name.get_ref()), index).is_some_and(|other| other != index) {
                     return Err((name.span(), format!("{} already names another point", quoted(name.get_ref()))));
                 }
             }
-            layout.points.push((point.name.get_ref().clone(), point.landmark.as_ref().map(landmark).transpose()?));
+            if let Some(name) = point.landmark.as_ref().filter(|name| !name.get_ref().is_empty()) {
+                layout.points[index].1 = Some(landmark(name)?);
+            }
+            order.push(Some(index));
         }
-        if file.ordered {
-            layout.orders.push((0..layout.points.len()).map(Some).collect());
-        }
+        layout.orders.extend(file.ordered.then_some(order));
         for runs in &file.orders {
             layout.orders.push(layout.order(runs)?);
         }
@@ -206,7 +237,16 @@ impl Layout {
             Ok(([a?, b?, c?, d?, e?], *by))
         });
         let weights = weights.collect::<Result<_, Fault>>()?;
-        Ok(Rule { landmark: landmark(&entry.landmark)?, weights, offset: offset.transpose()? })
+        let pivot = entry.pivot.as_ref().map(|[[a, b, c], [d, e, f]]| {
+            let [a, b, c, d, e, f] = [a, b, c, d, e, f].map(|name| source(name, span.clone()));
+            Ok::<_, Fault>([a?, b?, c?, d?, e?, f?])
+        });
+        Ok(Rule {
+            landmark: landmark(&entry.landmark)?,
+            weights,
+            offset: offset.transpose()?,
+            pivot: pivot.transpose()?,
+        })
     }
 }
 

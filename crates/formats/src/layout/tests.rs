@@ -88,7 +88,8 @@ fn names_find_the_layout_in_any_spelling() {
     for name in ["kinect1", "kinect2", "azure", "coco17", "h36m17", "body25", "halpe26", "smpl", "mediapipe"] {
         for spelling in 0..3 {
             let mut recording = unnamed(name, 0, Action::Walk);
-            for (own, (point, _)) in recording.names.iter_mut().zip(&layout(name).points) {
+            for (own, point) in recording.names.iter_mut().zip(&layout(name).orders[0]) {
+                let point = &layout(name).points[point.unwrap()].0;
                 *own =
                     [point.to_uppercase(), format!("Ann_01_{point}"), point.replace("left_", "L.")][spelling].clone();
             }

@@ -10,7 +10,7 @@ use super::array::{Array, LONGEST_HEADER};
 use super::axes::Axes;
 use crate::FormatError;
 use crate::layout::is_known_count;
-use crate::text::quoted;
+use crate::text::{listed, quoted};
 
 const MOST_ARRAYS: usize = 4096;
 /// Parts of the keys under which points are saved, the surest first.
@@ -74,8 +74,7 @@ impl<'a> Archive<'a> {
             return Err(error.within(&format!("under {}, ", quoted(&self.keys[entry]))));
         }
         if is_doubtful && (found.is_empty() || self.keys.len() > 1) {
-            let keys: Vec<String> = self.keys.iter().take(12).map(quoted).collect();
-            let cause = format!("no array holds the positions of points with depth, among [{}]", keys.join(", "));
+            let cause = format!("no array holds the positions of points with depth, among [{}]", listed(&self.keys));
             let remedy = "save them as `joints`, in the shape (frames, points, 3)";
             return Err(FormatError::malformed(cause, remedy));
         }
@@ -85,6 +84,22 @@ impl<'a> Archive<'a> {
         }
         let (_, entry, array) = found.swap_remove(0);
         Ok((entry, array))
+    }
+
+    /// The header of the first of `names` that the archive has, under any prefix such as `smpl/`, and its place.
+    pub fn header(&mut self, names: &[&str]) -> Result<Option<(usize, Array)>, FormatError> {
+        let find = |name: &&str| self.keys.iter().position(|key| key.rsplit(['/', '.']).next() == Some(name));
+        let Some(entry) = names.iter().find_map(find) else { return Ok(None) };
+        let array = Array::parse(&self.unpack(entry, LONGEST_HEADER)?);
+        Ok(Some((entry, array.map_err(|error| error.within(&format!("under {}, ", quoted(&self.keys[entry]))))?)))
+    }
+
+    /// Whether an array is called joints, and is in a known layout.
+    pub fn has_joints(&mut self) -> bool {
+        self.points(&mut Vec::new()).is_ok_and(|(entry, array)| {
+            let is_named = POINT_KEYS.iter().any(|part| self.keys[entry].to_lowercase().contains(part));
+            is_named && Axes::of(&array).is_ok_and(|axes| is_known_count(axes.points.size))
+        })
     }
 
     /// The frames per second, if they are saved beside the points.

@@ -51,7 +51,7 @@ impl Number {
             "i2" => return Ok(Self::I16),
             "i4" => return Ok(Self::I32),
             "i8" => return Ok(Self::I64),
-            _ if code.starts_with('O') => "the array holds pickled Python objects, which are not safe to read".into(),
+            _ if code.starts_with('O') => return Err(super::pickled().of_kind(crate::FormatErrorKind::Malformed)),
             _ => format!("the array holds {}, not plain numbers", quoted(code)),
         };
         let remedy = "save the points alone, with numpy.save(path, numpy.asarray(points, dtype=float))";

@@ -33,6 +33,11 @@ impl Axes {
         person * self.people.stride + frame * self.frames.stride + point * self.points.stride + part * self.parts.stride
     }
 
+    /// Whether it has the shape in which text-to-motion models give their samples.
+    pub fn is_generated(array: &Array) -> bool {
+        matches!(array.shape[..], [_, points, 3, frames] if is_known_count(points) && frames > 4)
+    }
+
     /// Goes by the shape alone, and takes frames to come before points.
     pub fn of(array: &Array) -> Result<Self, FormatError> {
         let mut all: Vec<Axis> =
@@ -53,6 +58,7 @@ impl Axes {
             [frames, points, parts] if parts.size <= 4 => (SINGLE, frames, points, parts),
             [frames, parts, points] | [parts, frames, points] if is_parts(parts) => (SINGLE, frames, points, parts),
             [parts, frames, points, people] if parts.size == 3 && people.size <= 2 => (people, frames, points, parts),
+            [people, points, parts, frames] if Self::is_generated(array) => (people, frames, points, parts),
             [a, b, points, parts] if a.size <= b.size => (a, b, points, parts),
             [frames, people, points, parts] => (people, frames, points, parts),
             _ => return Err(refuse(array, "is not points over time")),

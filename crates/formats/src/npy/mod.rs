@@ -3,6 +3,7 @@
 mod archive;
 mod array;
 mod axes;
+mod smpl;
 #[cfg(test)]
 mod tests;
 
@@ -12,13 +13,30 @@ use std::io::Write;
 use glam::Vec3;
 use posewright_core::{JointState, Note};
 
-use crate::options::FRAME_TIMES;
+use crate::options::{FRAME_TIMES, USUAL_FPS};
 use crate::recording::{Person, Recording, Replacement, interpret};
 use crate::text::number::LARGEST;
 use crate::{Format, FormatError, Loaded, ReadOptions, Restored, joints};
 use archive::Archive;
 use array::Array;
 use axes::Axes;
+
+/// The rate of HumanML3D, on which text-to-motion models are trained.
+const GENERATED_FPS: f64 = 20.0;
+/// The extensions of files that Python pickles.
+pub(crate) const PICKLES: [&str; 4] = ["pkl", "pickle", "pt", "pth"];
+
+/// Unpickling runs whatever the file says, so the user must do it, and only to a file of their own.
+pub(crate) fn pickled() -> FormatError {
+    let remedy = "if you trust it, load it in Python and save its arrays, as with \
+        numpy.savez(\"take.npz\", **data[\"smpl_params_global\"]) for GVHMR, numpy.savez(\"take.npz\", **data[0]) for \
+        WHAM, or numpy.save(\"take.npy\", data.item()[\"motion\"]) for MDM";
+    FormatError::new(
+        crate::FormatErrorKind::Unsupported,
+        "this holds pickled Python objects, which are not safe to read",
+        remedy,
+    )
+}
 
 /// The array of points in a file.
 struct PointArray<'a> {
@@ -58,7 +76,8 @@ fn open<'a>(bytes: &'a [u8], options: &ReadOptions) -> Result<(PointArray<'a>, R
     let rate = archive.as_mut().and_then(|(archive, _)| archive.rate());
     let stated_time = rate.map(f64::recip).filter(|time| FRAME_TIMES.contains(time));
     let frame_time = stated_time.inspect(|_| options.note_stated_rate(&mut notes));
-    let frame_time = frame_time.unwrap_or_else(|| options.unstated_frame_time(&mut notes));
+    let usual = if Axes::is_generated(&array) { GENERATED_FPS } else { USUAL_FPS };
+    let frame_time = frame_time.unwrap_or_else(|| options.frame_time_or(usual, &mut notes));
 
     let person = |person: usize| {
         let samples = || (0..frames).flat_map(|frame| (0..width).map(move |point| (frame, point)));
@@ -85,6 +104,11 @@ fn open<'a>(bytes: &'a [u8], options: &ReadOptions) -> Result<(PointArray<'a>, R
 }
 
 pub(crate) fn read(bytes: &[u8], format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
+    if bytes.starts_with(b"PK")
+        && let Some(loaded) = smpl::read(&mut Archive::open(bytes)?, options)?
+    {
+        return Ok(loaded);
+    }
     let (_, recording) = open(bytes, options)?;
     interpret(recording, format, options)
 }

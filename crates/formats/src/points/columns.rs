@@ -53,10 +53,6 @@ impl Columns {
             unnamed::find(&mut columns, survey, notes).map_err(at_top)?;
         }
         columns.find_labels(sheet, survey);
-        if columns.joint.is_empty() && matches!(&columns.points[..], [only] if only.name.is_empty()) {
-            let cause = "the table has one x, y and z, and no column that says which joint a row is";
-            return Err(at_top(FormatError::malformed(cause, "head that column `joint`")));
-        }
         Ok(columns)
     }
 
@@ -80,7 +76,10 @@ impl Columns {
         };
         match survey.rows.first() {
             Some(row) if extra.iter().any(|column| !column.is_whole()) || is_split_at_commas() => {
-                Err(sheet.on(row, wrong_width(sheet.filled_width(row), self.headings.len())))
+                let (cells, headings) = (sheet.filled_width(row), self.headings.len());
+                let cause = format!("this row has {cells} cells, and the header names only {headings}");
+                let remedy = "give each column a heading of its own, and quote any cell that holds a separator";
+                Err(sheet.on(row, FormatError::malformed(cause, remedy)))
             }
             _ => Ok(()),
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::heading::{self, Part, key};
 use super::rows::{Row, Sheet};
 use super::survey::count_numbers;
-use super::{named, stamp, value};
+use super::{named, stamp, value, vendors};
 use crate::FormatError;
 use crate::options::FRAME_TIMES;
 
@@ -49,12 +49,20 @@ impl Header {
             Some((main, _)) => (Self::with_axes(sheet, &top, main), main),
             None => Self::without_axes(sheet, &top, width.unwrap_or(0)),
         };
-        header.fps = top[..titles].iter().find_map(|row| stated_rate(&sheet.text[row.span.clone()]));
+        let cells = top.iter().skip(titles + 1).filter(|row| is_numbers(sheet, row)).map(|row| row.cells.len()).min();
+        if let Some(headings) =
+            cells.filter(|_| best.is_none()).and_then(|it| vendors::listed_headings(sheet, &top, it))
+        {
+            header = Self { headings, end: header.end, ..Self::default() };
+        }
+        let stated = || top[..titles].iter().find_map(|row| stated_rate(&sheet.text[row.span.clone()]));
+        header.fps = vendors::rate(sheet, &top).or_else(stated).filter(|rate| FRAME_TIMES.contains(&rate.recip()));
         Ok(header)
     }
 
     fn with_axes(sheet: &Sheet, top: &[Row], main: usize) -> Self {
         let mut headings = words(sheet, &top[main]);
+        vendors::keep_one_type(sheet, &top[main.saturating_sub(NAME_ROWS)..main], &mut headings);
         let is_bare = |heading: &String, axis| bare_part(heading) == Some(Part::Axis(axis));
         let xs: Vec<usize> = (0..headings.len()).filter(|&column| is_bare(&headings[column], 0)).collect();
         let is_wide = |row: &&Row| xs.len() > 1 && row.cells.len() > xs[xs.len() - 1].saturating_sub(1);
@@ -121,7 +129,8 @@ impl Header {
 }
 
 fn top_rows(sheet: &Sheet) -> Result<Vec<Row>, FormatError> {
-    let (mut top, mut row, mut numbers) = (Vec::new(), Row::default(), 0);
+    let start = vendors::start(sheet);
+    let (mut top, mut row, mut numbers) = (Vec::new(), Row { span: start..start, ..Row::default() }, 0);
     while top.len() < PREAMBLE_ROWS && numbers < NUMBER_ROWS && sheet.advance(&mut row)? {
         if sheet.filled_width(&row) > 0 {
             numbers += usize::from(is_numbers(sheet, &row));
@@ -221,6 +230,5 @@ fn stated_rate(title: &[u8]) -> Option<f64> {
     let at = (0..words.len()).rfind(|&at| is_label(at))?;
     let number = |at: usize| words.get(at)?.parse::<f64>().ok();
     let is_before = title.contains(&format!("{} fps", words[at.saturating_sub(1)]));
-    let rate = number(at.saturating_sub(1)).filter(|_| is_before).or_else(|| number(at + 1));
-    rate.filter(|rate| FRAME_TIMES.contains(&rate.recip()))
+    number(at.saturating_sub(1)).filter(|_| is_before).or_else(|| number(at + 1))
 }

@@ -138,7 +138,13 @@ fn readings(heading: &str) -> Vec<Reading> {
 /// For each heading, the reading whose name has the most axes in this header. An axis with no fellow is only the end
 /// of a word, such as `index` or `quality`.
 pub(super) fn read_all(headings: &[String]) -> Vec<Option<Reading>> {
-    let all: Vec<Vec<Reading>> = headings.iter().map(|heading| readings(heading)).collect();
+    // `LASI[0]` is an axis, unless the indices go on, as those of a flat list do.
+    let is_flat = headings.iter().any(|heading| heading.ends_with("[4]"));
+    let spelled = |heading: &String| {
+        let mut indices = [("[0]", 'x'), ("[1]", 'y'), ("[2]", 'z')].into_iter().filter(|_| !is_flat);
+        indices.find_map(|(index, axis)| Some(format!("{}.{axis}", heading.strip_suffix(index)?)))
+    };
+    let all: Vec<Vec<Reading>> = headings.iter().map(|it| readings(spelled(it).as_ref().unwrap_or(it))).collect();
     let mut axes = HashMap::<&str, u8>::new();
     for reading in all.iter().flatten() {
         if let Part::Axis(axis) = reading.part {

@@ -16,10 +16,12 @@ mod read;
 mod rewrite;
 mod roles;
 mod rows;
+mod stacked;
 mod stamp;
 mod survey;
 mod unnamed;
 mod value;
+mod vendors;
 mod write;
 
 pub use floor_path::read_floor_path;

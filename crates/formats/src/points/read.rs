@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
-use posewright_core::{Note, limits};
+use posewright_core::{Note, Setting, limits};
 
 use super::clock::{Clock, Timing};
 use super::entries::{Entries, Entry, Table};
-use super::frames;
 use super::heading::{self, key};
+use super::{frames, stacked};
 use crate::recording::{Person, Recording, interpret};
 use crate::{Format, FormatError, Loaded, ReadOptions, joints, text};
 
@@ -40,7 +40,18 @@ impl<'a> Parsed<'a> {
         let table = Table::new(text, &mut notes)?;
         let mut entries = table.entries(&mut notes)?;
         let columns = &table.columns;
-        let frames = frames::assign(&mut entries.list, columns.is_long(), text, &mut notes)?;
+        let is_bare = columns.points.len() == 1 && !columns.is_long();
+        let stacked = is_bare.then(|| stacked::period(&entries.positions)).flatten();
+        if let Some(count) = stacked {
+            entries.list.iter_mut().enumerate().for_each(|(row, entry)| entry.point = Some((row % count) as u32));
+            notes.push(Note::guess(format!("the rows repeat, so each {count} are read as a frame"), Setting::Layout));
+        } else if is_bare && columns.points[0].name.is_empty() {
+            let cause = "the table has one x, y and z, and no column that says which joint a row is";
+            let header = table.header.rows.get(table.header.main_row).map_or(0, |row| row.span.start);
+            return Err(FormatError::malformed(cause, "head that column `joint`").at(text, header));
+        }
+        let is_long = columns.is_long() || stacked.is_some();
+        let frames = frames::assign(&mut entries.list, is_long, text, &mut notes)?;
         let clock = columns.time.map(|(_, clock)| if entries.has_stamps { Clock::Ticks(1.0) } else { clock });
         let timing =
             Timing { ticks: frames.ticks.zip(clock), numbers: frames.numbers, fps: columns.fps, frames: frames.count };
@@ -54,7 +65,9 @@ impl<'a> Parsed<'a> {
         if ids.is_empty() {
             ids = entries.people.list.iter().map(|(_, id)| text::string(id)).collect();
         }
-        let (mut names, mut places) = if columns.is_long() {
+        let (mut names, mut places) = if let Some(count) = stacked {
+            distinct((0..count).map(|point| point.to_string()))
+        } else if is_long {
             distinct(joint_names(&entries))
         } else {
             distinct(columns.points.iter().map(|point| point.name.clone()))
@@ -63,7 +76,7 @@ impl<'a> Parsed<'a> {
             notes.extend(spelling_warning(&names));
         }
         number_names(&mut names, &mut places);
-        let (wide_places, long_places) = if columns.is_long() {
+        let (wide_places, long_places) = if is_long {
             (vec![(None, 0)], places)
         } else {
             (
@@ -79,10 +92,15 @@ impl<'a> Parsed<'a> {
         Ok(parsed)
     }
 
+    /// Whether each row is one point.
+    pub fn is_long(&self) -> bool {
+        self.table.columns.is_long() || !self.long_places.is_empty()
+    }
+
     /// The person and the place among the names of one of an entry's points.
     pub fn place(&self, entry: &Entry, point: usize) -> Option<(usize, usize)> {
         let (owner, place) = self.wide_places[point];
-        let place = if self.table.columns.is_long() { self.long_places[entry.point? as usize] } else { place };
+        let place = if self.is_long() { self.long_places[entry.point? as usize] } else { place };
         Some((owner.or(entry.person.map(|person| person as usize))?, place))
     }
 

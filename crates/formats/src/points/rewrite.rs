@@ -40,7 +40,7 @@ pub(crate) fn rewrite(
     let parsed = Parsed::new(text::content(&text)?, options)?;
     let Parsed { table, entries, recording, .. } = &parsed;
     let state_names: Vec<&str> =
-        if table.columns.is_long() { vec![""] } else { recording.names.iter().map(String::as_str).collect() };
+        if parsed.is_long() { vec![""] } else { recording.names.iter().map(String::as_str).collect() };
     let headings = table.columns.headings.iter().enumerate();
     let old: Vec<usize> =
         headings.filter(|(_, heading)| heading.rsplit('.').next() == Some(STATE)).map(|(column, _)| column).collect();
@@ -146,7 +146,7 @@ impl Rewriter<'_> {
             let Some((_, place)) = self.parsed.place(entry, index).filter(|&(person, _)| person == chosen) else {
                 continue;
             };
-            states[if table.columns.is_long() { 0 } else { place }] = Some(self.replacement.state(entry.frame, place));
+            states[if self.parsed.is_long() { 0 } else { place }] = Some(self.replacement.state(entry.frame, place));
             if let Some(position) = self.replacement.position(entry.frame, place) {
                 self.edit_point(sheet.text, &row, point.position, position, &mut edits);
             }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use posewright_core::{Measure, Note, Setting, stats};
 
 use crate::FormatError;
-use crate::layout::Sample;
+use crate::layout::{Binding, Sample};
 
 /// Fewer points than this are no body, and may well lie in a plane.
 const FEWEST_POINTS: usize = 10;
@@ -62,6 +62,16 @@ pub(crate) fn flat_measure(sample: &Sample) -> Result<(Measure, &'static str), F
             return Err(FormatError::malformed(cause, "export x, y and z, or the points as the tracker gave them"));
         }
     })
+}
+
+/// What points with a depth and no stated unit are in. The depth of those in pixels has no known scale, and is not used.
+pub(crate) fn pictured(sample: &Sample, binding: &Binding, notes: &mut Vec<Note>) -> Measure {
+    let measure = sample.pictured(binding);
+    notes.extend(measure.map(|measure| {
+        let unit = if measure == Measure::Pixels { "pixels of" } else { "normalised to" };
+        Note::guess(format!("the landmarks are taken to be {unit} an image, not lengths"), Setting::Unit)
+    }));
+    measure.unwrap_or_default()
 }
 
 fn third(sample: &Sample) -> Option<Third> {

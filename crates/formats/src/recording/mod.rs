@@ -10,7 +10,7 @@ mod tests;
 mod zeros;
 
 use glam::Vec3;
-use posewright_core::{Camera, Measure, Note, Setting, Take, Weights};
+use posewright_core::{Camera, Measure, Note, Take, Weights};
 
 pub use arrays::read_arrays;
 pub(crate) use restore::Replacement;
@@ -82,6 +82,7 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
     let flat = depth::flatten(&mut positions, &mut confidence, width, &mut notes)?;
     let sample = Sample::new(&positions, width);
     let binding = layout::bind(&names, &sample, options.layout.as_deref().or(layout_hint), &mut notes)?;
+    notes.extend(binding.coverage(&names));
     let names = binding.names(&names);
     joints::check_size(names.len(), times.len())?;
 
@@ -102,12 +103,12 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
     } else if let Some(unit) = unit {
         positions.iter_mut().for_each(|point| *point *= unit);
         Measure::Metres
-    } else if sample.is_image(&binding) {
-        notes.push(Note::guess("the landmarks are taken to be normalised to an image, not lengths", Setting::Unit));
-        Measure::Image
     } else {
-        Measure::Unknown
+        depth::pictured(&sample, &binding, &mut notes)
     };
+    if measure == Measure::Pixels {
+        positions.iter_mut().filter(|point| point.is_finite()).for_each(|point| point.z = 0.0);
+    }
     binding.derive(&mut positions, &mut confidence);
 
     let mut take = Take::new(names, times, positions).map_err(FormatError::invalid)?;

@@ -5,7 +5,7 @@ use posewright_core::{Note, Remedy, Setting, stats};
 
 use super::{Person, Recording};
 use crate::FormatError;
-use crate::text::quoted;
+use crate::text::{listed, quoted};
 
 /// A tracker that loses someone for longer than this many seconds may have found someone else.
 const LONGEST_LOSS: f64 = 3.0;
@@ -17,8 +17,6 @@ const SIZE_FACTOR: f32 = 1.3;
 const STEADIED_FRAMES: usize = 8;
 /// Points that stray this many body sizes on average, as when one arm waves, count as half-way to lively.
 const HALF_LIVELY: f32 = 0.05;
-/// The most ids that a message lists.
-const LISTED_IDS: usize = 12;
 
 /// One id, over the frames in which it is seen.
 struct Appearance {
@@ -93,11 +91,6 @@ fn join(mut tracks: Vec<Appearance>, times: &[f64]) -> Vec<Vec<Appearance>> {
     people
 }
 
-fn listed<'a>(ids: impl ExactSizeIterator<Item = &'a String>) -> String {
-    let more = if ids.len() > LISTED_IDS { ", ..." } else { "" };
-    ids.take(LISTED_IDS).map(quoted).collect::<Vec<_>>().join(", ") + more
-}
-
 /// Picks the `wanted` person, by id or by number from one, or else the one who moves most.
 pub(super) fn choose(recording: &Recording, wanted: Option<&str>) -> Result<Choice, FormatError> {
     let Recording { names, times, people: all, .. } = recording;
@@ -117,7 +110,7 @@ pub(super) fn choose(recording: &Recording, wanted: Option<&str>) -> Result<Choi
             let by_id = groups.iter().position(|own| own.iter().any(|track| all[track.person].id == wanted));
             let by_number = wanted.parse::<usize>().ok().filter(|number| (1..=groups.len()).contains(number));
             by_id.or(by_number.map(|number| number - 1)).ok_or_else(|| {
-                let (ids, count) = (listed(people.iter()), people.len());
+                let (ids, count) = (listed(&people), people.len());
                 let cause =
                     format!("there is no person {} among the ids {ids}, or the numbers 1 to {count}", quoted(wanted));
                 FormatError::setting(cause, Remedy::Check(Setting::Person))
@@ -127,11 +120,11 @@ pub(super) fn choose(recording: &Recording, wanted: Option<&str>) -> Result<Choi
 
     let (own, id, mut notes) = (&groups[chosen], people[chosen].clone(), Vec::new());
     if wanted.is_none() && people.len() > 1 {
-        let text = format!("of the people {}, {} moves most and is read", listed(people.iter()), quoted(&id));
+        let text = format!("of the people {}, {} moves most and is read", listed(&people), quoted(&id));
         notes.push(Note::guess(text, Setting::Person));
     }
     if own.len() > 1 {
-        let ids = listed(own.iter().map(|track| &all[track.person].id));
+        let ids = listed(&own.iter().map(|track| &all[track.person].id).collect::<Vec<_>>());
         notes.push(Note::warning(format!("the ids {ids} follow each other in one place, and are read as one person")));
     }
     let mut by_frame = vec![own[0].person; times.len()];

@@ -89,3 +89,10 @@ pub(crate) fn end_row(text: &mut Vec<u8>, out: &mut dyn Write) -> io::Result<()>
     }
     Ok(())
 }
+
+/// Names for a message, of which only the first dozen or so are spelled out.
+pub fn listed(names: &[impl AsRef<str>]) -> String {
+    const MOST: usize = 16;
+    let spelled: Vec<String> = names.iter().take(MOST).map(|name| quoted(name.as_ref())).collect();
+    spelled.join(", ") + &if names.len() > MOST { format!(" and {} more", names.len() - MOST) } else { String::new() }
+}

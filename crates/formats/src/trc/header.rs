@@ -23,7 +23,7 @@ pub(super) struct Header {
     pub end: usize,
 }
 
-pub(super) fn read(text: &[u8], notes: &mut Vec<Note>) -> Result<Header, FormatError> {
+pub(super) fn read<'a>(text: &'a [u8], notes: &mut Vec<Note>) -> Result<Header, FormatError> {
     let top: Vec<Line> = lines(text).take(MOST_LINES).collect();
     let Some(names) = top.iter().position(|line| line.starts_with("Frame")) else {
         let error = if top.first().is_some_and(|line| line.starts_with("PathFileType")) {
@@ -35,8 +35,11 @@ pub(super) fn read(text: &[u8], notes: &mut Vec<Note>) -> Result<Header, FormatE
     };
     let field = |key: &str| {
         top[..names].windows(2).find_map(|pair| {
-            let place = pair[0].words().position(|word| word.eq_ignore_ascii_case(key.as_bytes()))?;
-            pair[1].words().nth(place)
+            // Some writers double their separators, and others leave a value out.
+            let filled = |line: Line<'a>| line.words().filter(|word| !word.is_empty()).count();
+            let is_whole = filled(pair[0]) == filled(pair[1]);
+            let words = |line: Line<'a>| line.words().filter(move |word| !is_whole || !word.is_empty());
+            words(pair[1]).nth(words(pair[0]).position(|word| word.eq_ignore_ascii_case(key.as_bytes()))?)
         })
     };
     let count = |key| field(key).and_then(value).filter(|&count| count >= 0.0).map(|count| count as usize);

@@ -25,7 +25,8 @@ pub fn write(take: &Take, out: &mut dyn Write) -> io::Result<()> {
     text.extend(b"OrigDataRate\tOrigDataStartFrame\tOrigNumFrames\n");
     write!(text, "{rate:.6}\t{rate:.6}\t{count}\t{}\tm\t{rate:.6}\t1\t{count}\nFrame#\tTime", names.len())?;
     names.iter().try_for_each(|name| write!(text, "\t{name}\t\t"))?;
-    text.extend(b"\n\t");
+    // Pose2Sim expects three tabs after the last name.
+    text.extend(b"\t\n\t");
     (1..=names.len()).try_for_each(|number| write!(text, "\tX{number}\tY{number}\tZ{number}"))?;
     text.extend(b"\n\n");
 

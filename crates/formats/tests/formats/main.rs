@@ -12,6 +12,7 @@ mod gltf_damage;
 mod gltf_meshes;
 mod humanoid_map;
 mod json;
+mod kinds;
 mod markers;
 mod ntu;
 mod other_files;

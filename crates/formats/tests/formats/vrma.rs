@@ -174,5 +174,5 @@ fn weights_become_expressions_and_come_back_with_the_contacts() {
     assert!(expressions["preset"]["happy"]["node"].is_u64() && expressions["custom"]["puff"]["node"].is_u64());
     let back = clip_in(&file, Format::Vrma);
     assert_eq!((back.curves(), back.contacts()), (&["happy", "puff"].map(curve).into(), stand.contacts()));
-    assert!(posewright_formats::losses(&stand, None, Format::Vrma)[0].text.contains("for `lookUp`,"));
+    assert!(Glb::parse(&file).json["extensions"]["VRMC_vrm_animation"]["lookAt"]["node"].is_u64());
 }

@@ -150,7 +150,7 @@ impl Operation for Solve {
             return people.iter().map(|person| self.apply(person, assets)).collect();
         };
         match engine::solve_together(&takes, &self.options(&people[0].origin.read)?) {
-            Err(RepairError::NoBody) if self.or_points => {
+            Err(RepairError::NoBody | RepairError::UnknownLayout(..)) if self.or_points => {
                 let note = Note::warning("these points are no known body; written as they are");
                 let kept = |person: &Arc<Outcome>| Arc::new(person.then(person.made.clone(), vec![note.clone()]));
                 Ok(people.iter().map(kept).collect())

@@ -1,4 +1,4 @@
-//! Input past a limit in docs/limits.md is refused before memory is set aside for it.
+//! Input past a limit in docs/reference/files.md is refused before memory is set aside for it.
 
 use posewright::{Size, Take, WarpKeys, Weights};
 use posewright_core::Joint;

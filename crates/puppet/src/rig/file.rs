@@ -110,7 +110,7 @@ const POLES: &[(&str, [f32; 3])] = &[
     ("back", [0.0, 0.0, -1.0]),
 ];
 
-/// One `[[bind]]`, checked. docs/rigs.md gives each field's meaning.
+/// One `[[bind]]`, checked. docs/reference/puppet.md gives each field's meaning.
 #[derive(Debug, Clone)]
 pub(super) struct Binding {
     /// Where it starts in the rig's text, in bytes.

@@ -37,7 +37,7 @@ pub struct Subject<'a> {
 pub fn propose_rig(subject: &Subject) -> String {
     let mut draft = Draft { bones: Bones::new(subject.skeleton), top: String::new(), body: String::new() };
     draft.top = format!(
-        "# A first rig, to edit: docs/rigs.md explains each key.\nversion = 1\ncharacter = {}\n",
+        "# A first rig, to edit: docs/reference/puppet.md explains each key.\nversion = 1\ncharacter = {}\n",
         quoted(subject.path)
     );
     draft.top.extend(subject.unit.map(|unit| format!("unit = {unit}\n")));

@@ -76,7 +76,7 @@ fn view(view: &posewright_core::ViewFit) -> Value {
     })
 }
 
-/// A clip's verdict and faults, whose fields docs/check.md lists.
+/// A clip's verdict and faults, whose fields docs/reference/repair.md lists.
 pub fn findings_json(findings: &Findings) -> Value {
     let fault = |Fault { kind, joint, seconds, severity, text, .. }: &Fault| {
         let [start, end] = seconds.map(rounded);
@@ -86,7 +86,7 @@ pub fn findings_json(findings: &Findings) -> Value {
     json!({ "verdict": findings.verdict(), "score": rounded(findings.score()), "seconds": rounded(findings.seconds), "faults": faults })
 }
 
-/// Writes the whole report as one JSON object, whose fields docs/reports.md lists.
+/// Writes the whole report as one JSON object, whose fields docs/reference/repair.md lists.
 pub fn report_json(report: &Report, title: &str, out: &mut dyn Write) -> Result<(), RenderError> {
     let run = |run: &Run| {
         json!({

@@ -88,5 +88,5 @@ fn a_turned_and_tilted_take_ends_level_on_the_floor_facing_forward() {
 fn points_with_no_torso_are_refused() {
     let (_, mut frames) = performance(Action::Stand, 1.0, 0.0);
     remove(&mut frames, &[LeftUpperArm, LeftUpperLeg]);
-    assert_eq!(solve(&take_of(&frames), &Default::default()).unwrap_err(), RepairError::NoBody);
+    assert!(matches!(solve(&take_of(&frames), &Default::default()), Err(RepairError::UnknownLayout(17, _))));
 }

@@ -7,7 +7,7 @@ use posewright_studio::api::{Added, InspectionHeader, ProjectInfo, ResultHeader,
 use ts_rs::{Config, TS, TypeVisitor};
 
 const HEADING: &str =
-    "// Generated from crates/studio/src/api.rs and the steps, which document each field. See docs/development.md.";
+    "// Generated from crates/studio/src/api.rs and the steps, which document each field. See docs/dev/development.md.";
 
 /// Each type's declaration, by its name.
 #[derive(Default)]

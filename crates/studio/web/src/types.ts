@@ -1,4 +1,4 @@
-// Generated from crates/studio/src/api.rs and the steps, which document each field. See docs/development.md.
+// Generated from crates/studio/src/api.rs and the steps, which document each field. See docs/dev/development.md.
 export type Added = { clips: Array<string>, characters: Array<string>, problems: Array<Note>, };
 export type Adjust = { falloff: number | null, free_feet: boolean, reach: Array<Nudge>, retime: Array<Shift>, };
 export type Amplitudes = { step: number, edges: Array<number>, amplitudes: Array<number>, };
@@ -11,6 +11,7 @@ export type Cut = { clip: number, start: number | null, end: number | null, };
 export type CycleInfo = { travel: [number, number, number], turn: number, candidates: Array<[number, number]>, };
 export type DocumentInfo = { id: string, revision: string, inputs: string, clip: string, name: string, origin: Origin, closed: boolean, path: string, read: Read, uses: Array<string>, steps: Array<Step>, outputs: Array<OutputInfo>, points: boolean, video: boolean, frames: number, seconds: number, humanoid: boolean, skinned: boolean, vrm: boolean, people: Array<string>, clips: Array<string>, notes: Array<Note>, };
 export type ExportFormat = { extension: string, description: string, };
+export type Face = { from: string | null, at: number, morph: Array<string>, };
 export type Failure = { step: number, note: Note, };
 export type Fault = { kind: string, joint: string, text: string, start: number, end: number, };
 export type Figure = { skin: string, joints: Array<JointInfo>, sceneScale: number, vrm: boolean, };
@@ -39,7 +40,7 @@ export type Preview = { with: Array<string>, labels: Array<string>, faults: bool
 export type ProjectInfo = { path: string, name: string, folder: string, };
 export type Reach = { joint: string, position: Numbers, time: number | null, };
 export type ReachOutcome = { time: number, distance: number, met: boolean, };
-export type Read = { layout: string | null, person: Array<string>, model: Model | null, unit: Unit | null, up: string | null, input_fps: number | null, skeleton: string | null, add_offsets: boolean, replace_offsets: boolean, clip: string | null, map: string | null, };
+export type Read = { layout: string | null, person: Array<string>, model: Model | null, body_only: boolean, unit: Unit | null, up: string | null, input_fps: number | null, skeleton: string | null, add_offsets: boolean, replace_offsets: boolean, clip: string | null, map: string | null, };
 export type ReadHand = { palm: Numbers | null, lines: Numbers | null, smoothing: number | null, mirror: boolean, live: boolean, colours: Colours | null, pick: Numbers | null, size: Numbers | null, input_fps: number | null, };
 export type Repair = { library: string | null, prior: string | null, strength: number | null, protect: Array<Selection>, force: Array<Selection>, live: boolean, method: Method, alpha: number | null, beta: number | null, distance_weights: Array<SegmentWeight>, continuity_weights: Array<SegmentWeight>, view: Array<string>, calibration: string | null, off: boolean, keep_space: boolean, handedness: Handedness | null, aspect: Aspect | null, size: Numbers | null, fov: number | null, mirrored: boolean, height: number | null, travel: Travel, fingers: boolean | null, or_points: boolean, };
 export type Resample = { fps: number | null, };
@@ -56,7 +57,7 @@ export type Solve = { keep_space: boolean, handedness: Handedness | null, aspect
 export type SourceClock = { start: number, rate: number, size: number, };
 export type Spectrum = { joints: Array<string>, branches: Array<string>, };
 export type Steer = { turn: number | null, path: string | null, through: Array<[number, number]>, speed: number | null, };
-export type Step = { "do": "solve" } & Solve | { "do": "repair" } & Repair | { "do": "resample" } & Resample | { "do": "trim" } & Trim | { "do": "mirror" } & Mirror | { "do": "notation" } & Notation | { "do": "retarget" } & Retarget | { "do": "scale" } & Scale | { "do": "filter" } & Filter | { "do": "spectrum" } & Spectrum | { "do": "warp" } & Warp | { "do": "adjust" } & Adjust | { "do": "blend" } & Blend | { "do": "transition" } & Transition | { "do": "loop" } & Loop | { "do": "sequence" } & Sequence | { "do": "layer" } & Layer | { "do": "steer" } & Steer | { "do": "pack" } & Pack | { "do": "hand" } & ReadHand | { "do": "perform" } & Perform | { "do": "preview" } & Preview;
+export type Step = { "do": "solve" } & Solve | { "do": "repair" } & Repair | { "do": "resample" } & Resample | { "do": "trim" } & Trim | { "do": "mirror" } & Mirror | { "do": "notation" } & Notation | { "do": "retarget" } & Retarget | { "do": "face" } & Face | { "do": "scale" } & Scale | { "do": "filter" } & Filter | { "do": "spectrum" } & Spectrum | { "do": "warp" } & Warp | { "do": "adjust" } & Adjust | { "do": "blend" } & Blend | { "do": "transition" } & Transition | { "do": "loop" } & Loop | { "do": "sequence" } & Sequence | { "do": "layer" } & Layer | { "do": "steer" } & Steer | { "do": "pack" } & Pack | { "do": "hand" } & ReadHand | { "do": "perform" } & Perform | { "do": "preview" } & Preview;
 export type Transition = { to: string, leave: number | null, enter: number | null, fade: number | null, free_feet: boolean, };
 export type Travel = "auto" | "feet" | "none";
 export type Trim = { start: number | null, end: number | null, };

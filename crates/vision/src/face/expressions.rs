@@ -98,7 +98,8 @@ impl Neutral {
         // The mesh's two eyes differ by noise far more often than people wink.
         let (both, wink) = (closed[0].midpoint(closed[1]), ramp((closed[0] - closed[1]).abs(), 0.15, 0.35));
         let closed = closed.map(|own| both + (own - both) * wink * ramp(face.squareness(), 0.8, 0.9));
-        let (blink, wide) = (closed.map(|it| ramp(it, 0.2, 0.62)), closed.map(|it| ramp(-it, 0.12, 0.45)));
+        // Behind glasses or long lashes, the mesh's lids close by less than half.
+        let (blink, wide) = (closed.map(|it| ramp(it, 0.18, 0.44)), closed.map(|it| ramp(-it, 0.12, 0.45)));
         let gaze = |way: f32, full: f32| ramp(way, 0.1 * full, full) * (1.0 - blink[0].min(blink[1]));
         let [left, right, up, down] =
             [gaze(gaze_left, 0.06), gaze(-gaze_left, 0.06), gaze(gaze_up, 0.035), gaze(-gaze_up, 0.035)];

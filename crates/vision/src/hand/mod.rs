@@ -19,6 +19,8 @@ const ON_BODY: [usize; 3] = [15, 17, 19];
 const STEADY: [usize; 12] = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18];
 /// An adult's hand, from wrist to fingertip, in metres; and the fewest pixels of that in which fingers can be told apart.
 const LENGTH: (f32, f32) = (0.18, 48.0);
+/// The model's depths are this share of those in the picture, as MediaPipe's graph has it.
+const DEPTH_UNIT: f32 = 0.4;
 const LEAST_PRESENCE: f32 = 0.5;
 /// A wrist that the body's model is less sure of than this is not looked at.
 const LEAST_VISIBILITY: f32 = 0.1;
@@ -98,7 +100,7 @@ impl Hands {
         };
         let pictured = |at: usize| {
             let point = Vec3::from_slice(&points[3 * at..]) / side;
-            (region.place(point.xy()) / extent).extend(point.z * region.across.length() / extent.x)
+            (region.place(point.xy()) / extent).extend(point.z / DEPTH_UNIT * region.across.length() / extent.x)
         };
         (presence[0] > LEAST_PRESENCE).then(|| Hand {
             image: std::array::from_fn(pictured),

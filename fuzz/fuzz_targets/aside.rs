@@ -1,0 +1,3 @@
+#![no_main]
+
+posewright_fuzz::target!(aside);
