@@ -25,11 +25,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from measure import build
 from numpy.typing import NDArray
 from scipy.signal import butter, filtfilt
 from scipy.spatial.transform import Rotation
-
-from measure import build
 
 Array = NDArray[Any]
 PARTS = {
@@ -91,7 +90,7 @@ def pose_errors(points: Array, truth: Array) -> list[float]:
     """Millimetres about the hips (or the shoulders, without those), and the bones' degrees, after one scale and turn."""
     known = np.isfinite(truth).any((0, 2))
     frames = np.isfinite(truth[:, known]).all((1, 2))
-    centre, limbs = LIMBS[2:, 0] if known.all() else LIMBS[:2, 0], LIMBS[known[LIMBS].all(1)]
+    centre, limbs = LIMBS[2:, 0] if known.all() else LIMBS[:2, 0], LIMBS[np.asarray(known)[LIMBS].all(1)]
     ours, true = (it[frames] - it[frames][:, centre].mean(1, keepdims=True) for it in (points, truth))
     bones = [np.diff(it[:, limbs], axis=2).reshape(-1, 3) for it in (ours, true)]
     ours, true = (
@@ -156,7 +155,7 @@ def spoiled(truth: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     for root, *rest in LIMBS:
         start = rng.integers(15, 90)
         while start < len(truth) - 30:
-            span = np.arange(start, min(start + rng.integers(3, 45), len(truth) - 10))[:, None]
+            span = np.arange(start, min(int(start + rng.integers(3, 45)), len(truth) - 10))[:, None]
             axis = rng.normal(size=3)
             turn = Rotation.from_rotvec(axis / size(axis) * rng.uniform(25, 90), degrees=True).as_matrix()
             turned = seen[span, root] + (seen[span, rest] - seen[span, root]) @ turn

@@ -71,6 +71,14 @@ def write_tracks(path: Path, seconds: int) -> None:
     path.write_text("\n".join([*rows, ""]))
 
 
+def write_face(path: Path, seconds: int) -> None:
+    """A mouth that opens and shuts, as Live Link Face saves it."""
+    rows = ["Timecode,BlendShapeCount,JawOpen"]
+    for frame in range(60 * seconds):
+        rows.append(f"00:{frame // 3600:02}:{frame // 60 % 60:02}:{frame % 60:02},1,{math.sin(frame / 9) ** 2:.3f}")
+    path.write_text("\n".join([*rows, ""]))
+
+
 def write_video(path: Path, seconds: int) -> None:
     """Three coloured markers that sway over a grey ground."""
     marks = [("red", 200, 260), ("0x00c000", 300, 200), ("blue", 380, 210)]
@@ -121,6 +129,7 @@ def prepare(posewright: Path, recording: Path, folder: Path, scale: int) -> None
     write_keys(folder / "keys.toml", seconds)
     (folder / "shot.toml").write_text(PROJECT)
     write_tracks(folder / "tracks.csv", seconds)
+    write_face(folder / "face.csv", seconds)
     if shutil.which("ffmpeg"):
         write_video(folder / "hand.mp4", VIDEO_SECONDS * scale)
 

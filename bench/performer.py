@@ -16,11 +16,10 @@ from typing import Any
 import cv2
 import moderngl
 import numpy as np
+from measure import build
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
-
-from measure import build
 
 Array = NDArray[Any]
 WIDTH, HEIGHT, RATE, FRAMES = 1280, 720, 30, 450
@@ -98,7 +97,7 @@ class Avatar:
 
     def played(self) -> tuple[list[dict[int, Rotation]], dict[str, Array]]:
         """The poses and the morphs' weights of its first clip."""
-        clip, poses, weights = self.json["animations"][0], [self.rest() for _ in range(FRAMES)], {}
+        clip, poses, weights = self.json["animations"][0], [self.rest() for _ in range(FRAMES)], dict[str, Any]()
         for channel in clip["channels"]:
             node, values = channel["target"]["node"], self.accessor(clip["samplers"][channel["sampler"]]["output"])
             if channel["target"]["path"] == "rotation":
@@ -118,7 +117,7 @@ def act(avatar: Avatar, rng: np.random.Generator) -> tuple[list[dict[int, Rotati
         return np.array((noise - noise.mean()) / noise.std())
 
     blinks = np.arange(10, FRAMES - 10, 20) + rng.integers(0, 8, (FRAMES - 1) // 20)
-    blink = sum(np.interp(np.arange(FRAMES) - at, [-2, 0, rng.integers(2, 5)], [0, 1, 0]) for at in blinks)
+    blink = np.sum([np.interp(np.arange(FRAMES) - at, [-2, 0, int(rng.integers(2, 5))], [0, 1, 0]) for at in blinks], 0)
     smile, brow, gaze = (0.5 * wander(0.5)).clip(0, 1), (0.5 * wander(0.4)).clip(0, 1), (0.35 * wander(0.4)).clip(-1, 1)
     weights = {"jawOpen": (0.35 * wander(0.12) + 0.1).clip(0, 1), "browInnerUp": brow}
     weights |= {
@@ -154,8 +153,8 @@ def act(avatar: Avatar, rng: np.random.Generator) -> tuple[list[dict[int, Rotati
                 pose, side + "ForeArm", Rotation.align_vectors([along, wanted], [along, across], [np.inf, 1])[0]
             )
             for finger, curl in zip(FINGERS, curls[side], strict=True):
-                for joint, full in enumerate(FIST, 1):
-                    pose[avatar.index[f"{side}Hand{finger}{joint}"]] *= Rotation.from_euler("x", full * curl[frame])
+                for number, full in enumerate(FIST, 1):
+                    pose[avatar.index[f"{side}Hand{finger}{number}"]] *= Rotation.from_euler("x", full * curl[frame])
         poses.append(pose)
     return poses, weights, blinks
 

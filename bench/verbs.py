@@ -63,6 +63,8 @@ CASES = [
     Case("pack clip.bvh --to character.glb -o out.glb"),
     Case("convert clip.bvh -o out.fbx"),
     Case("check clip.bvh"),
+    Case("angles clip.bvh -o out.mot"),
+    Case("face clip.bvh --from face.csv -o out.glb"),
     Case("preview clip.bvh -o out.png"),
     Case("preview clip.bvh --height 64 -o out.gif"),
     Case("puppet tracks.csv --rig robot -o out.glb"),

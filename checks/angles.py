@@ -1,8 +1,9 @@
 """Compares `posewright angles` with OpenSim's inverse kinematics on the same markers.
 
-    python checks/angles.py --bin target/release/posewright MARKERS.trc|MARKERS.c3d ...
+    python checks/angles.py --bin target/release/posewright MARKERS.trc|MARKERS.c3d|CMU.bvh ...
 
-The markers are OpenCap's, or Plug-in Gait's with inner knee markers. OpenSim gets a model of a pelvis and two legs, with
+The markers are OpenCap's, or Plug-in Gait's with inner knee markers. A clip of the CMU database has markers put on
+its bones. OpenSim gets a model of a pelvis and two legs, with
 a ball at each hip, a hinge at each knee and two at each ankle, sized from the markers by the ISB's definitions. It also
 reads our `.mot` and `.trc`. It exits with 1 if a flexion differs by more than the tolerance, once its mean is taken out.
 """
@@ -22,6 +23,7 @@ from scipy.spatial.transform import Rotation
 
 Array = NDArray[np.float64]
 TOLERANCE_DEGREES = 5.0
+CMU_METRES = 0.056444
 # Each marker's names, with # for its side.
 NAMES = {
     "front": "#.ASIS_study #ASI #FWT",
@@ -54,6 +56,48 @@ def read_markers(table: dict[str, list[str]]) -> dict[str, Array]:
             markers[f"{ours}_{side}"] = np.array([[float(it or "nan") for it in lower[f"{name}.{a}"]] for a in "xyz"]).T
     is_z_up = np.nanmean(np.abs(markers["front_l"] - markers["heel_l"]), 0).argmax() == 2
     return {name: place[:, [1, 2, 0]] if is_z_up else place for name, place in markers.items()}
+
+
+def marked(clip: Path, table: Path) -> Path:
+    """Writes a table of Plug-in Gait's markers, fixed to the bones of a CMU clip. Its first frame is no part of it."""
+    head, motion = (part.split() for part in clip.read_text().split("MOTION"))
+    frame_time, channels = float(motion[4]), iter(np.array(motion[5:], float).reshape(int(motion[1]), -1)[1:].T)
+    bones: dict[str, tuple[Array, Rotation, Array]] = {"": (np.zeros(3), Rotation.identity(), np.zeros(3))}
+    chain = [""]
+    for index, word in enumerate(head):
+        if word == "{":
+            chain.append(head[index - 1])
+        elif word == "}":
+            chain.pop()
+        elif word == "CHANNELS":
+            offset, names = np.array(head[index - 3 : index], float), head[index + 2 :][: int(head[index + 1])]
+            values, (place, turn, _) = np.stack([next(channels) for _ in names], 1), bones[chain[-2]]
+            own = Rotation.from_euler("".join(name[0] for name in names[-3:]), values[:, -3:], degrees=True)
+            shift = values[:, :3] if len(names) == 6 else offset
+            bones[chain[-1]] = place + turn.apply(shift * CMU_METRES), turn * own, offset
+
+    def on(bone: str, offset: list[float], splay: float = 0) -> Array:
+        return np.array(bones[bone][0] + (bones[bone][1] * Rotation.from_euler("z", splay)).apply(offset))
+
+    markers, between = dict[str, Array](), (bones["LeftUpLeg"][0] + bones["RightUpLeg"][0]) / 2 - bones["Hips"][0]
+    for side, x in (("Left", 1), ("Right", -1)):
+        # The legs rest apart.
+        splay = np.arctan2(bones[side + "Leg"][2][0], -bones[side + "Leg"][2][1])
+        own_markers = {
+            "ASI": on("Hips", [0.12 * x, 0.072, 0.046]) + between,
+            "PSI": on("Hips", [0.05 * x, 0.072, -0.134]) + between,
+            "KNE": on(side + "Leg", [0.055 * x, 0, 0], splay),
+            "KNM": on(side + "Leg", [-0.055 * x, 0, 0], splay),
+            "ANK": bones[side + "Foot"][0] + on(side + "Leg", [0.04 * x, 0, 0], splay) - bones[side + "Leg"][0],
+            "HEE": on(side + "Foot", [0, -0.03, -0.06], splay),
+            "TOE": on(side + "Foot", [0, -0.03, 0.13], splay),
+            "SHO": on(side + "Arm", [0, 0, 0]) + [0, 0.03, 0],
+        }
+        markers |= {side[0] + name: place for name, place in own_markers.items()}
+    heading = ",".join(["time", *(f"{name}.{axis}" for name in markers for axis in "xyz")])
+    rows = np.column_stack([np.arange(len(between)) * frame_time, *markers.values()])
+    np.savetxt(table, rows, "%.6f", ",", header=heading, comments="")
+    return table
 
 
 def axes(up: Array, right: Array) -> Array:
@@ -163,9 +207,10 @@ def main() -> int:
     for source in arguments.markers:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
+            file = marked(source, folder / "markers.csv") if source.suffix == ".bvh" else source.resolve()
             jobs = ["convert --layout none -o points.csv", "convert --layout none -o ours.trc", "angles -o ours.mot"]
             for job in jobs:
-                subprocess.run([arguments.bin.resolve(), "-q", *job.split(), source.resolve()], cwd=folder, check=True)
+                subprocess.run([arguments.bin.resolve(), "-q", *job.split(), file], cwd=folder, check=True)
             table, ours = columns(folder / "points.csv"), osim.TimeSeriesTable(str(folder / "ours.mot"))
             times = np.array(table["time"], float)
             assert osim.TimeSeriesTableVec3(str(folder / "ours.trc")).getNumRows() == len(times)

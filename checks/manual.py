@@ -2,8 +2,9 @@
 
     python checks/manual.py --bin target/release/posewright DATA_FOLDER
 
+Each output that a command names must be written, and each file that it writes must hold what its extension says.
 A command that serves or streams must still be running after a moment, and stop cleanly on Ctrl-C. Ports are replaced
-by free ones on loopback. It exits with 1 if a command fails.
+by free ones on loopback, and the camera by the example video. It exits with 1 if a command fails.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from manual_files import furnish
+from manual_results import snapshot, wrong_result
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 RUNS_ON = re.compile(r"posewright (studio|study serve)|--listen|stream .*--loop")
@@ -43,6 +45,7 @@ def commands(page: Path) -> Iterator[str]:
 
 def adapted(command: str, receiver: int) -> str:
     command = re.sub(r"--send \S+", f"--send {receiver}", re.sub(r"--listen \S+", "--listen 0", command))
+    command = command.replace("--camera", "--camera examples/dance.mp4")
     if "posewright studio" in command:
         command += " --port 0 --no-open --recordings recordings"
     if "study serve" in command:
@@ -85,7 +88,12 @@ def check(page: Path, furnished: Path, binary: Path) -> list[tuple[str, str | No
         receiver.bind(("127.0.0.1", 0))
         desk = Path(shutil.copytree(furnished, Path(scratch) / "desk")) if lines else furnished
         port = receiver.getsockname()[1]
-        return [(f"{page.name}: {line}", failure(adapted(line, port), desk, binary)) for line in lines]
+        results = []
+        for line in lines:
+            before = snapshot(desk)
+            why = failure(adapted(line, port), desk, binary) or wrong_result(line, desk, before, binary)
+            results.append((f"{page.name}: {line}", why))
+        return results
 
 
 def broken_links(page: Path) -> Iterator[tuple[str, str]]:
@@ -104,7 +112,7 @@ def main() -> int:
     parser.add_argument("--bin", type=Path, required=True)
     parser.add_argument("data", type=Path)
     args = parser.parse_args()
-    binary, pages = args.bin.resolve(), sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*.md")])
+    binary, pages = args.bin.resolve(), sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")])
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(2) as pool:
         furnish(Path(scratch), binary, args.data.resolve(), REPOSITORY)
         results = [

@@ -8,10 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
-
 import film
 import network
+import numpy as np
 import scenes
 import witness
 from avatar import Avatar

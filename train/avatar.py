@@ -8,9 +8,8 @@ from typing import Any
 import cv2
 import meshoptimizer
 import numpy as np
-from scipy.spatial.transform import Rotation
-
 from body import Array
+from scipy.spatial.transform import Rotation
 
 TYPES = {5120: "i1", 5121: "u1", 5122: "i2", 5123: "u2", 5125: "u4", 5126: "f4"}
 WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}

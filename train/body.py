@@ -23,7 +23,7 @@ def length(vectors: Array) -> Array:
 
 
 def unit(vectors: Array) -> Array:
-    return vectors / (length(vectors)[..., None] + 1e-9)  # type: ignore[no-any-return]
+    return vectors / (length(vectors)[..., None] + 1e-9)
 
 
 def pelvis(points: Array) -> Array:

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.cluster.vq import kmeans2, vq
-
 from avatar import Avatar
 from body import Array, length, pelvis, unit
 from motion import Clip, points_of, with_arms_of
+from scipy.cluster.vq import kmeans2, vq
 
 # Copies of the motion as it is, and with the arms of another clip.
 PLAIN, MIXED = 2, 1
@@ -43,9 +42,9 @@ class Corpus:
 
 def rarity(points: Array, rng: np.random.Generator) -> Array:
     """Most frames stand or walk, so those that sit, lie or leap are drawn more often."""
-    left = unit((points[:, 6] - points[:, 7]) * np.float32([1, 0, 1]))
+    left = unit((points[:, 6] - points[:, 7]) * np.array([1, 0, 1], "f4"))
     axes = np.stack(
-        [left, np.broadcast_to(np.float32([0, 1, 0]), left.shape), np.cross(left, np.float32([0, 1, 0]))], -1
+        [left, np.broadcast_to(np.array([0, 1, 0], "f4"), left.shape), np.cross(left, np.array([0, 1, 0], "f4"))], -1
     )
     poses = ((points[:, :12] - pelvis(points)[:, None]) @ axes).reshape(len(points), -1)
     kinds = vq(poses, kmeans2(poses[::40], KINDS_OF_POSE, minit="++", seed=rng)[0])[0]

@@ -6,12 +6,11 @@ from typing import Any
 import jax
 import numpy as np
 import optax
-
 from body import COUNT, MIRRORED, Array, length, pelvis
 
 # For each point: the error across and down the picture, the picture's and the world's depth, and the visibility's logit.
 CHANNELS = 5
-UNITS = np.float32([0.05, 0.05, 0.3, 0.1, 3.0])
+UNITS = np.array([0.05, 0.05, 0.3, 0.1, 3.0], "f4")
 WIDTH, STEPS, BATCH = 256, 3000, 256
 LEGS = np.r_[0:8, MIRRORED[8:16], 16:COUNT]
 Layers = list[tuple[Any, Any]]
@@ -47,7 +46,7 @@ class Errors:
     @classmethod
     def fit(cls, film: Array, rng: np.random.Generator) -> "Errors":
         """`film` has the rows that `film.shoot` gives."""
-        mirror = np.float32([-1, 1, 1, 1, -1, 1, 1, -1, 1, 1, 1])
+        mirror = np.array([-1, 1, 1, 1, -1, 1, 1, -1, 1, 1, 1], "f4")
         film = np.stack([film, film[:, MIRRORED] * mirror], 1).reshape(-1, *film.shape[1:])
         truth, hidden = film[..., :3], film[..., 3]
         seen = film[..., 10:].clip(1e-3, 1 - 1e-3)
@@ -67,7 +66,7 @@ class Errors:
             mean, spread = predict(layers, x)
             return (jax.numpy.sqrt(((y - mean) * jax.numpy.exp(-spread)) ** 2 + 0.25) + spread).mean()
 
-        @jax.jit
+        @jax.jit  # type: ignore[untyped-decorator]
         def step(layers: Layers, state: Any, x: Array, y: Array) -> Any:
             change, state = optimiser.update(jax.grad(loss)(layers, x, y), state, layers)
             return optax.apply_updates(layers, change), state

@@ -4,10 +4,9 @@ import argparse
 import subprocess
 from pathlib import Path
 
+import body
 import cv2
 import numpy as np
-
-import body
 from avatar import Avatar
 from body import Array
 from film import Stage
@@ -32,6 +31,7 @@ def main() -> None:
     for name in "clip", "avatar", "output":
         parser.add_argument(name, type=Path)
     parser.add_argument("--frames", type=int, nargs=2, required=True, metavar=("FIRST", "END"))
+    parser.add_argument("--turn", type=float, default=0, help="degrees round from the front, for a second view")
     arguments = parser.parse_args()
     avatar, clip = Avatar(arguments.avatar), read_clip(arguments.clip)
     turns, places = perform(clip, np.arange(*arguments.frames), avatar, np.ones(len(avatar.names)))
@@ -39,6 +39,7 @@ def main() -> None:
     x, _, z = (points[:, 6] - points[:, 7]).mean(0)
     ahead = cv2.Rodrigues(np.array([0, np.arctan2(z, x), 0], float))[0]
     origin = body.pelvis(points).mean(0) * [1, 0, 1] + [0, np.percentile(points[..., 1].min(1), 20) - 0.02, 0]
+    ahead = cv2.Rodrigues(np.array([0, np.radians(arguments.turn), 0]))[0] @ ahead
     turns, places, points = ahead @ turns, (places - origin) @ ahead.T, (points - origin) @ ahead.T
 
     stage, eye, axes = Stage([avatar], (2 * WIDTH, 2 * HEIGHT)), np.array([0, EYE, DISTANCE]), np.diag([1.0, -1, -1])

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-
 from body import COUNT, NOSE, Array, facing
 
 # The points that say where the body is in the picture and how large: the limbs' joints and the nose.

@@ -3,11 +3,10 @@
 import colorsys
 from collections.abc import Iterator
 
+import body
 import cv2
 import moderngl
 import numpy as np
-
-import body
 from avatar import TEXTURE_SIZE, Avatar
 from body import Array, length, pelvis
 from motion import Clip, perform, random_build
@@ -37,7 +36,7 @@ GARMENTS = ("Spine", "Spine1", "Spine2", "Shoulder", "Arm"), ("ForeArm",), ("Hip
 
 class Stage:
     def __init__(self, avatars: list[Avatar], size: tuple[int, int] = (SIDE, SIDE)) -> None:
-        gl = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
+        gl = moderngl.create_context(standalone=True, backend="egl")
         gl.enable(moderngl.DEPTH_TEST | moderngl.CULL_FACE)
         gl.front_face = "cw"
         self.program = gl.program(vertex_shader=VERTEX, fragment_shader=FRAGMENT)
@@ -88,7 +87,7 @@ def backdrop(rng: np.random.Generator) -> Array:
         a, b = rng.integers(-60, SIDE + 60, (2, 2)).tolist()
         colour = (rng.uniform(20, 230) + rng.normal(0, 22, 3)).tolist()
         cv2.rectangle(picture, a, b, colour, int(rng.choice([-1, -1, 1, 3])))
-    return picture.clip(0, 255).astype("u1")
+    return np.asarray(picture.clip(0, 255), "u1")
 
 
 def guide(points: Array) -> Array:
@@ -154,8 +153,8 @@ def shoot(
         world = across / abs(across) * (seen.world[:, 0] + 1j * seen.world[:, 1])
         flat = truth[:, :2] / truth[:, 2:] * distance
         hidden = ((flat < edges[:2]) | (flat > np.minimum(edges[2:], [9, desk]))).any(1)
-        given = [image.real[:33], image.imag[:33], seen.image[:33, 2] * abs(across), world.real, world.imag]
-        given = np.stack([*given, seen.world[:, 2], seen.visibility], 1)[body.MEDIAPIPE]
+        parts = [image.real[:33], image.imag[:33], seen.image[:33, 2] * abs(across), world.real, world.imag]
+        given = np.stack([*parts, seen.world[:, 2], seen.visibility], 1)[body.MEDIAPIPE]
         # A shot's first crop was not the tracker's own choice, which matters where the hips are out of sight.
         if (frame > 0 or not hidden.any()) and length(given[:, :2] * distance - flat)[~hidden].sum() < 0.4 * len(flat):
             yield np.c_[truth / body.size(truth), hidden, given].astype("f4")

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import jax
+import network
 import numpy as np
 import optax
-
-import network
 from body import Array
 
 PEAK_RATE, WARM_UP, DECAY = 0.012, 60, 0.03
@@ -26,7 +25,7 @@ def fit(draw: Callable[[np.random.Generator], dict[str, Array]], steps: int, che
         optax.clip_by_global_norm(1.0), optax.contrib.muon(1.0, ns_steps=4, beta=0.9, weight_decay=DECAY)
     )
 
-    @jax.jit
+    @jax.jit  # type: ignore[untyped-decorator]
     def step(weights: network.Weights, state: Any, batch: dict[str, Array], rate: float) -> Any:
         gradient, errors = jax.grad(network.loss, has_aux=True)(weights, batch)
         change, state = optimiser.update(gradient, state, weights)

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
-
 from avatar import Avatar
 from body import ANKLE, TOE, Array, length, size, unit
+from scipy.spatial.transform import Rotation
 
 # An avatar's joint, and the names that it goes by in the clips, the best first.
 TRUNK = {
@@ -35,7 +34,7 @@ SOURCES = TRUNK | {
 }
 ORDER = list(SOURCES)
 # A bone that is aimed as the clip's is, where it ends, and the joints that are turned along with it.
-AIMED = ("Arm", "ForeArm", []), ("ForeArm", "Hand", ["Hand"]), ("UpLeg", "Leg", []), ("Leg", "Foot", [])
+AIMED = ("Arm", "ForeArm", ()), ("ForeArm", "Hand", ("Hand",)), ("UpLeg", "Leg", ()), ("Leg", "Foot", ())
 # This actor's files have no rest pose, so a frame in which he stands is taken for one.
 STANDING = {"Male1": "Male1_A1_Stand.bvh"}
 # Radians that a collarbone turns when its arm points straight up or down.

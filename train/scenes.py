@@ -1,14 +1,13 @@
 """Training batches: stretches of motion before random cameras, as a tracker would have seen them."""
 
-import numpy as np
-from scipy.signal import lfilter
-from scipy.special import expit
-
 import body
+import numpy as np
 from body import COUNT, MIRRORED, RATE, Array, length, pelvis, unit
 from corpus import Corpus
 from errors import CHANNELS, LEGS, Errors
 from features import ANCHORS, NO_DEPTH, PICTURE_DEPTH, USUAL_STEP, WORLD_DEPTH, Seen, features
+from scipy.signal import lfilter
+from scipy.special import expit
 
 ROWS, STEPS = 24, 96
 FEET = [10, 11, 14, 15]
@@ -26,7 +25,7 @@ def stretch(corpus: Corpus, most: int, rng: np.random.Generator) -> dict[str, Ar
     step = USUAL_STEP if rng.random() < 0.5 else np.exp(rng.uniform(np.log(0.048), np.log(0.11)))
     # In frames of the clip. Exercises are done far more slowly than most clips go.
     stride = step * RATE * np.exp(rng.normal(0, 0.15) - (rng.random() < 0.2) * rng.uniform(0, 1.1))
-    count = min(most, rng.integers(24, 2 * STEPS), int((len(points) - 5) / stride) + 1)
+    count = min(most, int(rng.integers(24, 2 * STEPS)), int((len(points) - 5) / stride) + 1)
     at = 2 + np.clip(middle - count * stride / 2, 0, len(points) - 5 - (count - 1) * stride) + np.arange(count) * stride
     whole, share = at.astype(int), (at % 1).astype("f4")[:, None, None]
     before, now, after = (points[whole + n] * (1 - share) + points[whole + n + 1] * share for n in (-1, 0, 1))
@@ -34,7 +33,7 @@ def stretch(corpus: Corpus, most: int, rng: np.random.Generator) -> dict[str, Ar
     fall = pelvis(points[whole + 2] + points[whole - 2] - 2 * points[whole])[:, 1] * (RATE / 2) ** 2
     flying = (now[..., 1].min(1) > 0.06) & (fall < -0.5 * GRAVITY)
     if rng.random() < 0.5:
-        now, velocity = (it[:, MIRRORED] * np.float32([-1, 1, 1]) for it in (now, velocity))
+        now, velocity = (it[:, MIRRORED] * np.array([-1, 1, 1], "f4") for it in (now, velocity))
 
     x, _, z = (now[:, 6] - now[:, 7]).mean(0)
     is_close = rng.random() < 0.14
@@ -44,7 +43,7 @@ def stretch(corpus: Corpus, most: int, rng: np.random.Generator) -> dict[str, Ar
     truth = (now - pelvis(now).mean(0)) @ axes.T
     distance = rng.uniform(0.9, 2.2) if is_close else np.exp(rng.uniform(np.log(2), np.log(8)))
     distance = max(distance, 0.45 - truth[..., 2].min(), 1.1 * np.abs(truth[..., 0]).max())
-    truth += np.float32([rng.normal(0, 0.1) * distance, 0, distance])
+    truth += np.array([rng.normal(0, 0.1) * distance, 0, distance], "f4")
     edges = np.array([-9, -9, 9, 9.0])
     if is_close:
         edges = rng.uniform([-1.0, -1.2, 0.35, -0.35], [-0.35, -0.8, 1.0, 0.75])
@@ -80,7 +79,7 @@ def stretch(corpus: Corpus, most: int, rng: np.random.Generator) -> dict[str, Ar
     }
     each = {"truth": truth, "apparent": apparent, "velocity": velocity @ axes.T, "flying": flying}
     each |= {"follows": np.arange(count) > 0, "noise": noise(now, step, rng), "order": exchanges(count, rng)}
-    return each | {key: np.repeat(np.float32(value)[None], count, 0) for key, value in alike.items()}
+    return each | {key: np.repeat(np.array([value], "f4"), count, 0) for key, value in alike.items()}
 
 
 def drift(count: int, width: int, keep: float, rng: np.random.Generator) -> Array:
@@ -96,9 +95,8 @@ def noise(points: Array, step: float, rng: np.random.Generator) -> Array:
     waves = np.cos(pose @ (rng.standard_normal((36, width), "f4") * 3) + rng.random(width, "f4") * 6.3) * 2**0.5
     parts = rng.standard_normal(width, "f4"), waves, drift(count, width, np.exp(-step / 0.2), rng)
     shares = np.sqrt(rng.dirichlet([5, 7, 2.5, 1.2])).tolist()
-    return sum(
-        (a * b for a, b in zip(shares, parts, strict=False)), shares[3] * rng.standard_normal((count, width), "f4")
-    )
+    white: Array = shares[3] * rng.standard_normal((count, width), "f4")
+    return np.asarray(sum((a * b for a, b in zip(shares, parts, strict=False)), white))
 
 
 def exchanges(count: int, rng: np.random.Generator) -> Array:
@@ -128,7 +126,7 @@ def batch(corpus: Corpus, errors: Errors, rng: np.random.Generator) -> dict[str,
     bursts = np.exp(0.4 * drift(count, 5, 0.8, rng) - 0.15)[:, LIMB, None]
     given = errors.track(apparent, hidden, it["noise"], it["gains"][:, None] * bursts)
     given[it["order"] == 1] = given[it["order"] == 1][:, LEGS]
-    given[it["order"] == 2] = given[it["order"] == 2][:, MIRRORED] * np.float32([1, 1, -1, -1, 1])
+    given[it["order"] == 2] = given[it["order"] == 2][:, MIRRORED] * np.array([1, 1, -1, -1, 1], "f4")
 
     rays = np.dstack([given[..., :2] / distance, np.ones((count, COUNT), "f4")]) @ to_body
     gain, lean = it["depth"][:, :1], (given[..., :2] * it["depth"][:, None, 1:]).sum(-1)

@@ -8,9 +8,8 @@ import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
-from scipy.special import expit
-
 from body import Array
+from scipy.special import expit
 
 SIDE = 256
 # The crop's side, over the distance from the hips to the point that the model gives for the body's extent.

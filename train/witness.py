@@ -3,9 +3,8 @@
 import json
 from pathlib import Path
 
-import numpy as np
-
 import network
+import numpy as np
 from body import COUNT
 from features import USUAL_STEP, WORLD_DEPTH, Seen, features
 
@@ -21,7 +20,9 @@ def save(weights: network.Weights, path: Path) -> None:
         points[..., :2], points[..., 2], visibility, present, WORLD_DEPTH * each, USUAL_STEP * each, follows, each > 0
     )
     inputs, axes, spread = features(seen)
-    stored = {name: tuple(np.asarray(part, "f2").astype("f4") for part in layer) for name, layer in weights.items()}
+    stored = {
+        name: (np.asarray(a, "f2").astype("f4"), np.asarray(b, "f2").astype("f4")) for name, (a, b) in weights.items()
+    }
     witness = {"points": np.dstack([points, visibility]).tolist()}
     for name, outputs in zip(("live", "offline"), network.run(stored, inputs[:, None], follows[:, None]), strict=True):
         got = network.decode(outputs[:, 0], inputs, spread)

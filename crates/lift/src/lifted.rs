@@ -111,8 +111,12 @@ impl<'a> Witness<'a> {
         self.sees(ANKLE) || self.sees(ANKLE + 1)
     }
 
-    pub fn sees_legs(&self) -> bool {
-        (KNEE..HEEL).any(|point| self.sees(point))
+    /// How sure the tracker is of the knee or ankle that it sees best; zero if it sees none. Only MediaPipe's
+    /// visibilities reach one, so any other tracker's word is taken in full.
+    pub fn sight_of_legs(&self) -> f32 {
+        let is_mediapipe = matches!(self.lens.measure, Measure::Image | Measure::Tracked);
+        let sure = |point: usize| if is_mediapipe { self.sighting.visibility[point] } else { 1.0 };
+        (KNEE..HEEL).filter(|&point| self.sees(point)).map(sure).fold(0.0, f32::max)
     }
 
     /// Of a `point` that is at `place` in the first camera's axes: the way to where it was seen, and why that was not kept.

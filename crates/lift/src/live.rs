@@ -90,7 +90,7 @@ impl LiveLift {
         let (sighting, mut now) = sighting.zip(if is_steady { steady } else { moving })?;
         let witness = Witness::first(frame, &sighting, &self.lens);
         let level = self.options.level(self.following.map_or(now.up, |following| following.up));
-        self.legs.step(&mut now, level, witness.sees_legs(), dt);
+        self.legs.step(&mut now, level, witness.sight_of_legs(), dt);
         for (point, was) in now.points.iter_mut().zip(before.iter().flat_map(|before| before.points)) {
             *point = point.lerp(was, decay(dt, STEADYING));
         }

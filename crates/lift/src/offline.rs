@@ -67,7 +67,7 @@ pub(crate) fn settle<'a>(
     let (levels, mut legs) = (levels(&estimates, dt, is_steady, options), HiddenLegs::default());
     for (at, (estimate, &level)) in estimates.iter_mut().zip(&levels).enumerate() {
         let Some(estimate) = estimate else { continue };
-        legs.step(estimate, level, witnesses(at).iter().any(Witness::sees_legs), dt);
+        legs.step(estimate, level, witnesses(at).iter().map(Witness::sight_of_legs).fold(0.0, f32::max), dt);
         *estimate = estimate.turned(level);
     }
     let stretches = runs(estimates.len(), |frame| estimates[frame].is_some());

@@ -3,7 +3,7 @@
 use posewright::{
     Error, Landmark, LiveRepair, Note, Points, Quat, Remedy, RepairOptions, Setting, Skeleton, Transform, Vec3,
 };
-use posewright_core::{Joint, ModelError, humanoid, rotation};
+use posewright_core::{Joint, Limb, ModelError, humanoid, rotation};
 
 use crate::bones::{about_face, in_axes};
 
@@ -19,8 +19,8 @@ const SOLE_DEPTHS: [f32; 2] = [0.025, 0.085];
 const OWN_AXES: f32 = 0.5;
 /// An adult's thigh, in metres. One that is over ten times as long, or short, is in another unit.
 const THIGH: f32 = 0.4;
-/// In a T-pose a limb's cosine with its axis is above this.
-const ALONG_AXIS: f32 = 0.5;
+/// In a T-pose, or an A-pose, each bone of a limb has a cosine above this with its axis.
+const ALONG_AXIS: f32 = 0.65;
 
 /// Some of the landmarks.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -281,11 +281,14 @@ fn straighten(
 }
 
 fn rests_in_a_t(skeleton: &Skeleton, turn: Quat) -> bool {
-    use Landmark::*;
     let points = skeleton.points(&skeleton.rest_world());
-    [(LeftUpperArm, LeftHand, Vec3::X), (RightUpperArm, RightHand, Vec3::NEG_X), (LeftUpperLeg, LeftFoot, Vec3::NEG_Y)]
-        .into_iter()
-        .all(|(root, end, axis)| (points[end] - points[root]).normalize_or_zero().dot(turn * axis) > ALONG_AXIS)
+    let lies_along =
+        |from, to, axis: Vec3| (points[to] - points[from]).normalize_or_zero().dot(turn * axis) > ALONG_AXIS;
+    Limb::ALL.into_iter().all(|limb| {
+        let ([root, middle, end, _], sign) = (limb.joints(), limb.side().sign());
+        let axis = if limb.is_leg() { Vec3::NEG_Y } else { Vec3::X * sign };
+        lies_along(root, middle, axis) && lies_along(middle, end, axis)
+    })
 }
 
 /// Every humanoid bone of the body that repair starts from, in a T-pose.

@@ -285,8 +285,9 @@ impl From<&posewright_core::Note> for Note {
 impl From<&posewright::Error> for Note {
     /// A file is named without its folder.
     fn from(error: &posewright::Error) -> Self {
-        let folder = error.path().and_then(|path| path.parent()).map(|folder| folder.join("").display().to_string());
-        let text = error.to_string().replace(&folder.unwrap_or_default(), "");
+        let path = error.path().map(|path| path.display().to_string()).unwrap_or_default();
+        let folder = path.trim_end_matches(|letter| !std::path::is_separator(letter));
+        let text = error.to_string().replace(folder, "");
         Self { text, warning: true, settings: settings(error.remedies()), line: error.line() }
     }
 }

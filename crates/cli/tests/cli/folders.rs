@@ -118,8 +118,7 @@ fn a_result_is_kept_only_while_all_that_made_it_is_the_same() {
     for changed in ["in/a.bvh", "body.bvh", "out/a.bvh"] {
         assert!(outcome("--in-place").ends_with("1 kept\n"));
         desk.save(changed, &Action::Jump.clip(2.0, 30.0));
-        let file = fs::File::options().write(true).open(desk.path(changed)).unwrap();
-        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        fs::File::options().write(true).open(desk.path(changed)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
         assert!(outcome("--in-place").ends_with("1 done\n"), "{changed}");
     }
     assert!(!desk.text("out/.posewright/a.bvh.stamp").contains("body"));

@@ -75,7 +75,8 @@ impl Browser {
             body.len()
         );
         let (mut stream, mut response) = (TcpStream::connect(address).ok()?, Vec::new());
-        stream.set_read_timeout(Some(PATIENCE)).ok()?;
+        // Under Wine, a connection to a server that was killed may never be closed.
+        stream.set_read_timeout(Some(PATIENCE / 6)).ok()?;
         stream.write_all(request.as_bytes()).ok()?;
         stream.read_to_end(&mut response).ok()?;
         self.heard.extend(&response);

@@ -53,7 +53,8 @@ pub(super) fn clip(
         notes.push(Note::warning("the clip moves no joint, so the rest pose is read as one frame"));
     }
 
-    let is_ours = source.json["asset"]["generator"].as_str().is_some_and(|name| name.starts_with("Posewright"));
+    let is_ours = source.json["asset"]["generator"].as_str().is_some_and(|name| name.starts_with("Posewright"))
+        || animation["extras"]["posewright"].is_object();
     let slowest = match curves.iter().map(|(_, curve)| curve).chain(weights.values()).all(Curve::is_straight) {
         true if is_ours => 0.0,
         true => SLOWEST_BAKED,

@@ -91,7 +91,8 @@ fn a_trc_is_written_and_rewritten() {
     let ((take, _), mut written) = (points(TRC.as_bytes(), Format::Trc), Vec::new());
     trc::write(&take, &mut written).unwrap();
     assert_eq!(rows(&points(&written, Format::Trc).0), rows(&take));
-    let header = "\t3\t2\tm\t120.000000\t1\t3\nFrame#\tTime\tA\t\t\tB\t\t\t\n\t\tX1\tY1\tZ1\tX2\tY2\tZ2\n\n1\t0.000000\t";
+    let header =
+        "\t3\t2\tm\t120.000000\t1\t3\nFrame#\tTime\tA\t\t\tB\t\t\t\n\t\tX1\tY1\tZ1\tX2\tY2\tZ2\n\n1\t0.000000\t";
     assert!(str::from_utf8(&written).unwrap().contains(header));
 
     let text = TRC.replace('.', ",");

@@ -6,7 +6,7 @@ import { offerToMerge } from "../repair/views";
 import { ANY_VIDEO } from "../shell/files";
 import { button, hint, legend, section, select, toggle } from "../ui/controls";
 import { chooseFiles, h } from "../ui/dom";
-import { messageOf, showError, showMessage } from "../ui/messages";
+import { showError, showMessage } from "../ui/messages";
 import type { Shot } from "./camera";
 import { Deck } from "./deck";
 import { Feed, waiting } from "./feed";

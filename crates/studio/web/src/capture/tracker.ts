@@ -26,7 +26,7 @@ export function forget(): void {
 
 async function connect({ body, hands, accurate }: Wanted): Promise<WebSocket> {
   const url = socketUrl(`tracker?lite=${String(!accurate)}&details=${String(hands)}&bare=${String(!body)}`);
-  if (socket?.url === String(url) && socket.readyState === WebSocket.OPEN) return socket;
+  if (socket?.url === url && socket.readyState === WebSocket.OPEN) return socket;
   forget();
   const opening = (socket = new WebSocket(url));
   opening.binaryType = "arraybuffer";
