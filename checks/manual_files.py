@@ -9,8 +9,8 @@ from pathlib import Path
 
 FROM_EXAMPLES = {
     "jumping-jacks.csv": ["take.csv", "kinect.csv", "takes/one.csv", "takes/two.csv"],
-    "walk.bvh": ["walk.bvh", "clips/walk.bvh", "dances/walk.bvh", "data/cmu/walk.bvh"],
-    "jump.bvh": ["jump.bvh", "dances/jump.bvh", "data/accad/jump.bvh"],
+    "walk.bvh": ["walk.bvh", "clips/walk.bvh", "dances/walk.bvh"],
+    "jump.bvh": ["jump.bvh", "dances/jump.bvh"],
     "wave.bvh": ["wave.bvh", "take.bvh", "repaired.bvh", "clips/wave.bvh"],
 }
 FROM_DATA = {
@@ -61,7 +61,7 @@ def write_hand(desk: Path) -> None:
         (math.sin(angle) * step, math.cos(angle) * step) for angle in (-0.9, -0.3, 0, 0.25, 0.5) for step in range(2, 6)
     ]
     hand = [{"x": 0.5 + 0.04 * x, "y": 0.8 - 0.07 * y, "z": 0} for x, y in [(0.0, 0.0), *rays]]
-    (desk / "bare-hand.json").write_text(json.dumps([{"time": frame / 30, "landmarks": hand} for frame in range(9)]))
+    (desk / "bare-hand.json").write_text(json.dumps([{"time": frame / 30, "landmarks": hand} for frame in range(30)]))
 
 
 def write_tracker(desk: Path, binary: Path) -> None:
@@ -90,7 +90,6 @@ def write_tracker(desk: Path, binary: Path) -> None:
 
 def furnish(desk: Path, binary: Path, data: Path, repository: Path) -> None:
     shutil.copytree(repository / "examples", desk / "examples")
-    (desk / "docs/images").mkdir(parents=True)
     for folder, files in ((desk / "examples", FROM_EXAMPLES), (data, FROM_DATA)):
         for source, names in files.items():
             for name in names:
@@ -102,8 +101,6 @@ def furnish(desk: Path, binary: Path, data: Path, repository: Path) -> None:
         for take, actor in zip(takes, actors, strict=True):
             if actor in complete:
                 copy(take, desk / group / take.name)
-            if actor in ("290", "921"):
-                copy(take, desk / "kinder-gator" / group / take.name)
         for action in ("walk", "wave"):
             copy(desk / f"{action}.bvh", desk / "motions" / group / f"one_{action}.bvh")
     for line in MADE.strip().splitlines():
@@ -112,5 +109,6 @@ def furnish(desk: Path, binary: Path, data: Path, repository: Path) -> None:
         r"```toml\n(.*?)```", (repository / "docs/reference/editing.md").read_text(encoding="utf-8"), re.DOTALL
     )
     (desk / "keys.toml").write_text(keys[0])
+    (desk / "livelink.csv").write_text("Timecode,BlendShapeCount,JawOpen\n00:00:00:00,1,0\n00:00:01:45,1,0.8\n")
     write_hand(desk)
     write_tracker(desk, binary)

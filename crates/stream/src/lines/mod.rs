@@ -1,4 +1,4 @@
-//! Frames as lines of JSON. `docs/reference/repair.md` gives the form.
+//! Frames as lines of JSON. `docs/reference/streams.md` gives the form.
 
 mod read;
 mod write;
