@@ -14,6 +14,7 @@ __all__ = [
     "VERSION",
     "Handle",
     "analyze_study",
+    "angles",
     "apply",
     "blend",
     "build_library",
@@ -57,6 +58,7 @@ __all__ = [
     "restore",
     "run_project",
     "save",
+    "save_angles",
     "save_bytes",
     "save_features",
     "save_library",
@@ -75,6 +77,7 @@ __all__ = [
     "step_puppet",
     "take_facts",
     "to_take",
+    "track",
     "with_poses",
     "word_note",
 ]

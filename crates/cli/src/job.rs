@@ -53,6 +53,11 @@ impl Job {
         job
     }
 
+    /// Makes its main result the input again, in that file's own format.
+    pub fn give_own_form(&mut self) {
+        (self.project.outputs[0].what, self.extensions[0]) = (Content::OwnForm, "");
+    }
+
     /// The same, with one more output if the user named a `file` for it.
     pub fn writing(mut self, from: &str, what: Content, file: Option<PathBuf>, extension: &'static str) -> Self {
         self.extensions.extend(file.as_ref().map(|_| extension));

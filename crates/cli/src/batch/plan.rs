@@ -26,7 +26,7 @@ impl Pattern {
         path.to_str().is_some_and(|text| text.contains(MARK))
     }
 
-    /// `path` is a pattern, or a folder for files that end in `extension`.
+    /// `path` is a pattern, or a folder for files that end in `extension`, or with none in their inputs' own.
     pub fn new(path: &Path, extension: &str) -> Result<Self, Error> {
         if let Some((before, after)) = path.to_str().and_then(|text| text.split_once(MARK)) {
             return Ok(Self { before: before.into(), after: after.into() });
@@ -39,13 +39,14 @@ impl Pattern {
         Ok(Self { before: path.join("").into(), after: format!(".{}", extension.trim_start_matches('.')).into() })
     }
 
-    fn for_name(&self, name: &Path) -> PathBuf {
-        [self.before.as_os_str(), name.as_os_str(), &self.after].into_iter().collect::<OsString>().into()
+    fn for_name(&self, name: &Path, input: &Path) -> PathBuf {
+        let own = input.extension().filter(|_| self.after == ".").unwrap_or_default();
+        [self.before.as_os_str(), name.as_os_str(), &self.after, own].into_iter().collect::<OsString>().into()
     }
 
     /// The folder that holds every output.
     fn folder(&self) -> PathBuf {
-        let mut folder = resolved(&self.for_name(Path::new("x")));
+        let mut folder = resolved(&self.for_name(Path::new("x"), Path::new("")));
         Path::new(&self.after).components().for_each(|_| _ = folder.pop());
         folder
     }
@@ -65,7 +66,7 @@ pub struct Item {
 
 impl Item {
     pub fn outputs(&self, patterns: &[Pattern]) -> Vec<PathBuf> {
-        patterns.iter().map(|pattern| pattern.for_name(&self.name)).collect()
+        patterns.iter().map(|pattern| pattern.for_name(&self.name, &self.path)).collect()
     }
 }
 
@@ -106,7 +107,11 @@ pub fn items(
     }
 
     let own_outputs = |item: &Item, name: &Path| -> Vec<PathBuf> {
-        outputs.iter().filter(|_| item.may_be_motion).map(|pattern| resolved(&pattern.for_name(name))).collect()
+        outputs
+            .iter()
+            .filter(|_| item.may_be_motion)
+            .map(|pattern| resolved(&pattern.for_name(name, &item.path)))
+            .collect()
     };
     let by_others = |item: &Item| {
         let own = resolved(&item.path);

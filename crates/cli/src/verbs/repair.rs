@@ -60,7 +60,7 @@ impl Args {
         ];
         steps.into_iter().flatten().for_each(|step| job.push(step));
         if self.own_form {
-            job.project.outputs[0].what = Content::OwnForm;
+            job.give_own_form();
         }
         (self.input, job)
     }

@@ -137,6 +137,16 @@ fn a_file_in_an_input_folder_is_not_taken_for_an_earlier_result() {
 }
 
 #[test]
+fn each_file_of_a_folder_comes_back_in_its_own_form() {
+    let desk = Desk::new();
+    fs::create_dir(desk.path("in")).unwrap();
+    desk.run("convert take.csv -o in/b.trc");
+    desk.write("in/a.csv", desk.bytes("take.csv"));
+    desk.run("repair in --own-form -o out");
+    assert!(desk.text("out/a.csv").contains(".repair") && desk.text("out/b.trc").starts_with("PathFileType"));
+}
+
+#[test]
 fn a_summary_among_the_inputs_is_written_again() {
     let desk = Desk::new();
     fs::create_dir(desk.path("in")).unwrap();

@@ -86,7 +86,7 @@ fn a_project_tracks_its_video_once() {
     let project = |strength| {
         format!(
             "version = 1\n[[source]]\nname = 'film'\nfile = 'walk.mkv'\nmodel = 'lite'\n\
-             [[clip]]\nname = 'walk'\nfrom = 'film'\nsteps = [{{ do = 'repair', strength = {strength} }}]\n\
+             [[clip]]\nname = 'walk'\nfrom = 'film'\nstep = [{{ do = 'repair', strength = {strength} }}]\n\
              [[output]]\nfrom = 'walk'\nfile = 'walk.bvh'\n"
         )
     };

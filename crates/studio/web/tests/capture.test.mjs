@@ -17,7 +17,7 @@ import {
   until,
   watchFrames,
 } from "./live.mjs";
-import { assertNear, column, pixelsOf, settled } from "./studio.mjs";
+import { assertNear, pixelsOf, settled } from "./studio.mjs";
 
 /** The performer stands with his arms spread. */
 const performer = ["-ss", "5.3", "-i", shared("video/bodypose3d_sit_stand.mp4")];
@@ -68,9 +68,11 @@ test("a performer is followed in four views, sent as VMC and recorded with finge
   assertNear(take.steps.find((step) => step.do === "trim")?.end ?? NaN, take.seconds - 1, 0.01);
   assert.match(take.bytes.toString(), /IndexDistal/);
   // The mirror is for the performer's eyes: in the take, the left arm is on the left.
-  const [left = NaN, right = NaN] = ["Left", "Right"].map((side) =>
-    Math.max(...column(take.bytes, `${side}UpperArm.x`)),
-  );
+  const [left = NaN, right = NaN] = ["Left", "Right"].map((side) => {
+    const found = take.bytes.toString().matchAll(new RegExp(`"${side}UpperArm":\\{[^}]*"x":([^,}]+)`, "g"));
+    return Math.max(...Array.from(found, ([, x]) => Number(x)));
+  });
+  assert.match(take.bytes.toString(), /"jawOpen"/);
   assert(left > right + 0.15);
   await press(page, "Review the take");
   await settled(page);

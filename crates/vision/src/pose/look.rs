@@ -24,6 +24,15 @@ const SETTLED: f32 = 0.05;
 const MOST_LOOKS: usize = 5;
 /// People in plain view have this presence. Furniture often passes MediaPipe's own bar of 0.5, and seldom this one.
 const CLEAR_PRESENCE: f32 = 0.99;
+/// Their trunk spans this share of their circle's radius. What is found in furniture is often crumpled.
+const CLEAR_TRUNK: f32 = 0.3;
+
+/// The longer diagonal from a shoulder to the other hip, in pixels.
+fn trunk(sighting: &Sighting, frame: &Frame) -> f32 {
+    let diagonal =
+        |shoulder: usize, hip: usize| (sighting.image[shoulder] - sighting.image[hip]).truncate() * frame.extent();
+    diagonal(11, 24).length().max(diagonal(12, 23).length())
+}
 
 /// What is tracked, and by which model.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -105,8 +114,8 @@ impl Networks {
     /// The body in `region`, unless it is one of `bodies`.
     fn another(&self, frame: &Frame, region: Region, bodies: &[Body], spaces: &mut Workspaces) -> Option<Body> {
         let (sighting, circle, presence) = self.landmarker.locate(frame, region, &mut spaces.landmarker)?;
-        let body =
-            Body { clothes: Clothes::of(&sighting, frame), sighting, circle, is_clear: presence >= CLEAR_PRESENCE };
+        let is_clear = presence >= CLEAR_PRESENCE && trunk(&sighting, frame) > CLEAR_TRUNK * circle.radius();
+        let body = Body { clothes: Clothes::of(&sighting, frame), sighting, circle, is_clear };
         bodies.iter().all(|known| !known.is_same(&body, frame)).then_some(body)
     }
 
