@@ -20,7 +20,8 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -102,13 +103,13 @@ def pose_errors(points: Array, truth: Array) -> list[float]:
     return [1e3 * size(turn.apply(ours) - true).mean(), np.degrees(np.arccos(cosines.clip(-1, 1))).mean()]
 
 
-def video_rows(program: Program, folder: Path) -> Iterator[str]:
+def video_rows(program: Program, folder: Path, model: str) -> Iterator[str]:
     yield "| Video | Filtered, mm | Ours | Two views | Filtered, degrees | Ours | Two views |\n|---|" + "--:|" * 6
     videos, rows = {path.stem: path for path in sorted(folder.glob("*")) if path.suffix != ".npz"}, []
     for name, video in videos.items():
         if name.endswith(".b") or not (folder / f"{name}.npz").exists():
             continue
-        program.run("track", video, "-o", "tracks.json")
+        program.run("track", video, "--model", model, "-o", "tracks.json")
         frames, truth = (
             json.loads((program.desk / "tracks.json").read_text())["frames"],
             np.load(folder / f"{name}.npz")["truth"],
@@ -119,7 +120,9 @@ def video_rows(program: Program, folder: Path) -> Iterator[str]:
                 seen[index] = [[body[point][axis] for axis in "xyz"] for point in IN_MEDIAPIPE]
         results = [low_passed(times, seen), at(times - times[0], *program.joints("repair", "tracks.json"))]
         if other := videos.get(name.removesuffix(".a") + ".b"):
-            results.append(at(times - times[0], *program.joints("repair", "tracks.json", "--view", other)))
+            results.append(
+                at(times - times[0], *program.joints("repair", "tracks.json", "--view", other, "--model", model))
+            )
         errors = [pose_errors(result[: len(truth)], truth[: len(result)]) for result in results]
         rows.append(errors[:2])
         cells = [[f"{it[part]:.{part}f}" for it in errors] + [""] * (3 - len(errors)) for part in (0, 1)]
@@ -196,8 +199,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--bin", type=Path, help="the program, if it is built already")
+    parser.add_argument("--model", default="full", help="the one that tracks the videos")
     arguments = parser.parse_args()
-    sets = {"footage": video_rows, "paired": kinect_rows, "takes": fault_rows}
+    sets: dict[str, Callable[[Program, Path], Iterator[str]]] = {
+        "footage": partial(video_rows, model=arguments.model),
+        "paired": kinect_rows,
+        "takes": fault_rows,
+    }
     present = [name for name in sets if (arguments.data / name).is_dir()]
     if not present:
         sys.exit(f"{arguments.data} has none of {', '.join(sets)}; --help says where to get them")

@@ -75,7 +75,8 @@ def main() -> None:
                     times = []
                     for move in range(MOVES):
                         began = time.perf_counter()
-                        packet = ask(route, steps_with(character, drag(move / 30)))
+                        # The two bodies get different moves, so that neither finds the other's steps done.
+                        packet = ask(route, steps_with(character, drag((move + 0.5 * bool(character)) / 30)))
                         times.append(time.perf_counter() - began)
                     header = json.loads(packet[4 : 4 + int.from_bytes(packet[:4], "little")])
                     assert not header["failures"] and header["frames"] * header["frameTime"] >= 55, header["failures"]

@@ -8,7 +8,9 @@ import tomllib
 from contextlib import closing
 from pathlib import Path
 
-OUTPUT = re.compile(r" (?:-o|--report|--preview|--summary|--save-calibration|--tracks|--features|--raw|--csv) \"?([^\"\s]+)")
+OUTPUT = re.compile(
+    r" (?:-o|--report|--preview|--summary|--save-calibration|--tracks|--features|--raw|--csv) \"?([^\"\s]+)"
+)
 MOTION = {".bvh", ".glb", ".gltf", ".vrm", ".vrma", ".fbx"}
 SIGNS = {".png": b"IHDR", ".gif": b"NETSCAPE", ".mp4": b"moov", ".html": b"<h1", ".svg": b"<svg", ".mot": b"endheader"}
 

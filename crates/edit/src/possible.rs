@@ -10,6 +10,7 @@ use posewright_motion::ik::{LimbChain, turn_joint};
 use posewright_motion::limb::{Chain, Hold};
 use posewright_motion::range::HINGE;
 use posewright_motion::smooth::{blur, cover};
+use rayon::prelude::*;
 
 /// The seconds over which a correction comes and goes.
 const EASING: f32 = 0.05;
@@ -22,32 +23,32 @@ const NEGLIGIBLE: f32 = 0.004;
 pub fn keep_possible(sources: &[&Clip], edited: Clip) -> Result<Clip, ModelError> {
     let mut poses: Vec<Transform> = edited.poses().flatten().copied().collect();
     free_limbs(sources, &edited, &mut poses);
-    if let Some(mut clearance) = Clearance::new(edited.skeleton(), Hull::of_clip(&edited)) {
-        let (joints, own) = (edited.skeleton().joint_count(), lowest(&edited, &mut clearance));
+    if let Some(clearance) = Clearance::new(edited.skeleton(), Hull::of_clip(&edited)) {
+        let (joints, own) = (edited.skeleton().joint_count(), lowest(&edited, &clearance));
         if own.iter().any(|&height| height < -NEGLIGIBLE) {
             let theirs = sources
                 .iter()
-                .filter_map(|clip| Some(lowest(clip, &mut Clearance::new(clip.skeleton(), Hull::of_clip(clip))?)));
+                .filter_map(|clip| Some(lowest(clip, &Clearance::new(clip.skeleton(), Hull::of_clip(clip))?)));
             let floor = theirs.flatten().fold(0.0, f32::min) - NEGLIGIBLE;
-            poses.chunks_exact_mut(joints).for_each(|pose| clearance.lift(pose, [floor; REGIONS]));
+            poses.par_chunks_exact_mut(joints).for_each_with(clearance, |own, pose| own.lift(pose, [floor; REGIONS]));
         }
     }
     edited.with_poses(poses)
 }
 
-fn lowest(clip: &Clip, clearance: &mut Clearance) -> [f32; REGIONS] {
-    clip.poses().fold([f32::MAX; REGIONS], |low, pose| {
-        let now = clearance.lowest(pose);
-        std::array::from_fn(|region| low[region].min(now[region].y))
-    })
+fn lowest(clip: &Clip, clearance: &Clearance) -> [f32; REGIONS] {
+    (0..clip.frame_count())
+        .into_par_iter()
+        .map_with(clearance.clone(), |own, frame| own.lowest(clip.pose(frame)).map(|point| point.y))
+        .reduce(|| [f32::MAX; REGIONS], |a, b| std::array::from_fn(|region| a[region].min(b[region])))
 }
 
 /// For each frame and each limb, the moves of its hinge and its end that would make it possible.
 fn corrections(clip: &Clip, poses: &[Transform]) -> Vec<[[Vec3; 2]; 4]> {
-    let (skeleton, mut world) = (clip.skeleton(), clip.skeleton().rest_local());
-    let correct = |local: &[Transform]| {
-        skeleton.to_world(local, &mut world);
-        let at = skeleton.points(&world);
+    let skeleton = clip.skeleton();
+    let correct = |world: &mut Vec<Transform>, local: &[Transform]| {
+        skeleton.to_world(local, world);
+        let at = skeleton.points(world);
         let trunk = Trunk::of(&at);
         Limb::ALL.map(|limb| {
             let [root, middle, end, _] = limb.joints().map(|joint| at[joint]);
@@ -58,7 +59,7 @@ fn corrections(clip: &Clip, poses: &[Transform]) -> Vec<[[Vec3; 2]; 4]> {
             [chain.joints[0] - middle, chain.joints[1] - end].map(|by| if by.is_finite() { by } else { Vec3::ZERO })
         })
     };
-    poses.chunks_exact(skeleton.joint_count()).map(correct).collect()
+    poses.par_chunks_exact(skeleton.joint_count()).map_with(skeleton.rest_local(), correct).collect()
 }
 
 fn free_limbs(sources: &[&Clip], edited: &Clip, poses: &mut [Transform]) {

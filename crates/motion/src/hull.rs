@@ -94,7 +94,8 @@ impl Hull {
             let (place, low) = (world[*joint], &mut lowest[*region]);
             if place.translation.y - reach < low.0.y {
                 let up = place.rotation.conjugate() * Vec3::Y;
-                let own = points.iter().min_by(|a, b| a.dot(up).total_cmp(&b.dot(up))).map(|&at| place.apply(at));
+                let heights = points.iter().map(|&at| (at.dot(up), at));
+                let own = heights.reduce(|a, b| if b.0 < a.0 { b } else { a }).map(|(_, at)| place.apply(at));
                 *low = own.filter(|own| own.y < low.0.y).map_or(*low, |own| (own, *joint));
             }
         }

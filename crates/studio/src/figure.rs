@@ -5,6 +5,7 @@ use posewright::Error;
 use posewright::step::Adjust;
 use posewright_core::{Clip, Joint, Quat, Skeleton, Transform};
 use posewright_formats::{Character, glb};
+use rayon::prelude::*;
 
 use crate::api::{API, Figure, JointInfo};
 use crate::problem::{Answer, Problem};
@@ -56,7 +57,7 @@ fn make_skin(clip: &Clip, character: Option<&Character>) -> Result<Bytes, Error>
 /// One local pose as the page takes it: for each joint, its node's position and quaternion.
 ///
 /// A humanoid `character` is turned to face +Z at rest.
-pub fn node_numbers(pose: &[Transform], character: Option<&Character>) -> impl Iterator<Item = f32> + use<> {
+pub fn node_numbers(pose: &[Transform], character: Option<&Character>) -> Vec<f32> {
     let skeleton = character.map(Character::skeleton);
     let pose = skeleton.map_or_else(|| pose.to_vec(), |skeleton| turned(pose, skeleton, Adjust::axes(skeleton)));
     flattened(pose, character)
@@ -72,10 +73,9 @@ pub fn swells(clip: &Clip) -> Vec<f32> {
 /// As [`node_numbers`], for every frame. The page's nodes move what hangs from them as they swell, so that is taken out.
 pub fn clip_numbers(clip: &Clip, character: Option<&Character>, view: Quat, swells: &[f32]) -> Vec<f32> {
     let skeleton = clip.skeleton();
-    let mut swells = swells.chunks(skeleton.joint_count());
-    let numbers = |pose| {
-        let mut pose = turned(pose, skeleton, view);
-        if let Some(swells) = swells.next() {
+    let numbers = |frame: usize| {
+        let mut pose = turned(clip.pose(frame), skeleton, view);
+        if let Some(swells) = swells.chunks(skeleton.joint_count()).nth(frame) {
             for (joint, local) in pose.iter_mut().enumerate() {
                 let above = skeleton.ancestors(joint).filter(|&above| above != joint).map(|above| swells[above]);
                 local.translation /= above.product::<f32>().max(f32::EPSILON);
@@ -83,7 +83,7 @@ pub fn clip_numbers(clip: &Clip, character: Option<&Character>, view: Quat, swel
         }
         flattened(pose, character)
     };
-    clip.poses().flat_map(numbers).collect()
+    (0..clip.frame_count()).into_par_iter().map(numbers).collect::<Vec<_>>().concat()
 }
 
 fn turned(pose: &[Transform], skeleton: &Skeleton, turn: Quat) -> Vec<Transform> {
@@ -94,10 +94,11 @@ fn turned(pose: &[Transform], skeleton: &Skeleton, turn: Quat) -> Vec<Transform>
     pose.iter().zip(skeleton.joints()).map(turn_root).collect()
 }
 
-fn flattened(pose: Vec<Transform>, character: Option<&Character>) -> impl Iterator<Item = f32> + use<> {
+fn flattened(pose: Vec<Transform>, character: Option<&Character>) -> Vec<f32> {
     let nodes = match character.filter(|character| !character.is_bare()) {
         Some(character) => glb::node_pose(character, &pose),
         None => pose,
     };
-    nodes.into_iter().flat_map(|node| node.translation.to_array().into_iter().chain(node.rotation.to_array()))
+    let numbers = |Transform { translation: at, rotation: turn }| [at.x, at.y, at.z, turn.x, turn.y, turn.z, turn.w];
+    nodes.into_iter().map(numbers).collect::<Vec<_>>().into_flattened()
 }

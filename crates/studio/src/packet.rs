@@ -22,17 +22,22 @@ impl Packet {
     }
 
     pub fn floats(self, name: &str, values: impl IntoIterator<Item = f32>) -> Self {
-        self.array(name, "f32", size_of::<f32>(), values.into_iter().flat_map(f32::to_le_bytes))
+        self.array(
+            name,
+            "f32",
+            size_of::<f32>(),
+            Vec::from_iter(values.into_iter().map(f32::to_le_bytes)).as_flattened(),
+        )
     }
 
     pub fn bytes(self, name: &str, values: impl IntoIterator<Item = u8>) -> Self {
-        self.array(name, "u8", 1, values.into_iter())
+        self.array(name, "u8", 1, &Vec::from_iter(values))
     }
 
-    fn array(mut self, name: &str, kind: &str, size: usize, bytes: impl Iterator<Item = u8>) -> Self {
+    fn array(mut self, name: &str, kind: &str, size: usize, bytes: &[u8]) -> Self {
         let offset = self.data.len().next_multiple_of(ALIGNMENT);
         self.data.resize(offset, 0);
-        bytes.for_each(|byte| self.data.push(byte));
+        self.data.extend_from_slice(bytes);
         let length = (self.data.len() - offset) / size;
         self.arrays.push(json!({ "name": name, "type": kind, "offset": offset, "length": length }));
         self

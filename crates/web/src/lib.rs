@@ -7,8 +7,10 @@
 //! This crate is internal. The stable interface is what the `posewright` crate exports.
 
 mod guard;
+mod interrupt;
 mod server;
 
+pub use interrupt::stop_flag;
 pub use server::{STRICT_POLICY, Server, ServerOptions, WebError};
 
 /// 128 bits from the system's generator, as 32 hexadecimal digits.

@@ -111,7 +111,7 @@ impl Server {
 
     /// Serves until Ctrl-C, or on Unix SIGTERM.
     pub fn run(self, routes: Router) -> Result<(), WebError> {
-        self.run_until(routes, interrupted())
+        self.run_until(routes, crate::interrupt::interrupted())
     }
 
     /// Serves until `stop` is ready.
@@ -136,21 +136,5 @@ impl Server {
         });
         self.runtime.shutdown_timeout(GRACE);
         Ok(outcome?)
-    }
-}
-
-/// A signal that cannot be listened for keeps its default effect, which also ends the server.
-async fn interrupted() {
-    #[cfg(unix)]
-    let terminated = async {
-        use tokio::signal::unix::{SignalKind, signal};
-        signal(SignalKind::terminate()).ok()?.recv().await
-    };
-    #[cfg(not(unix))]
-    let terminated = std::future::pending::<Option<()>>();
-    tokio::select! {
-        Ok(()) = tokio::signal::ctrl_c() => {}
-        Some(()) = terminated => {}
-        else => std::future::pending().await,
     }
 }

@@ -4,8 +4,6 @@ use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use posewright::internal::spare;
 use posewright::project::{Cache, Run};
@@ -14,7 +12,6 @@ use posewright::{Error, ReadOptions};
 use posewright_stream::{
     BoneSpace, Filming, Outputs, PipelineOptions, Recorder, Source, Summary, create_recording, renaming_note,
 };
-use signal_hook::consts::TERM_SIGNALS;
 
 use crate::flags;
 use crate::terminal::Terminal;
@@ -131,7 +128,8 @@ impl Args {
         let step = Step::Repair(Box::new(repair.clone()));
         options.read = self.read.options()?;
         options.repair = repair.options(&self.read, &files.assets(&step)?)?;
-        let stop = stop_flag()?;
+        let stop =
+            posewright_web::stop_flag().map_err(|error| Error::input(format!("Ctrl-C cannot be caught: {error}")))?;
         let source = self.source(&options, terminal)?;
         let name = self.input.as_deref().filter(|path| *path != Path::new(STANDARD));
         let live = self.camera.as_ref().map(|_| "camera").or(self.listen.map(|_| "VMC"));
@@ -216,17 +214,6 @@ impl Args {
             terminal.remark(format_args!("saved {seconds:.1} s in {}", path.display()));
         }
     }
-}
-
-/// Set by Ctrl-C or a request to end. A second one ends the process at once.
-fn stop_flag() -> Result<Arc<AtomicBool>, Error> {
-    let stop = Arc::new(AtomicBool::new(false));
-    for &signal in TERM_SIGNALS {
-        signal_hook::flag::register_conditional_default(signal, Arc::clone(&stop))
-            .and_then(|_| signal_hook::flag::register(signal, Arc::clone(&stop)))
-            .map_err(|error| Error::input(format!("Ctrl-C cannot be caught: {error}")))?;
-    }
-    Ok(stop)
 }
 
 /// Stdout as a file, with no buffer in front of it.

@@ -70,6 +70,17 @@ fn two_people_are_told_apart_and_known_again_after_they_leave() {
 
 #[test]
 #[ignore = "needs the shared data and ffmpeg"]
+fn a_board_held_up_at_a_desk_is_not_taken_for_legs() {
+    let desk = Desk::new();
+    std::fs::copy(shared_data().join("clips/desk.mp4"), desk.path("desk.mp4")).unwrap();
+    desk.run("repair desk.mp4 --body-only -o out.bvh");
+    let clip = desk.clip("out.bvh");
+    let lowest = clip.poses().map(|pose| pose[0].translation.y).fold(f32::MAX, f32::min);
+    assert!(lowest > 0.8 * clip.pose(0)[0].translation.y, "the hips sink to {lowest} m");
+}
+
+#[test]
+#[ignore = "needs the shared data and ffmpeg"]
 fn furniture_is_nobody() {
     let desk = Desk::new();
     film(&desk, "clips/entering-one-by-one.mp4", "-t 5.5 -crf 10", "room.mp4");

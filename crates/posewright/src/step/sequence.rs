@@ -1,5 +1,6 @@
 //! Clips one after another, as a shot.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 use posewright_core::{Clip, Landmark, Limb, Setting, Spans};
 use posewright_edit::{Shot, TransitionOptions};
 use posewright_repair::{RepairOptions, Selection};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::assets::{Assets, Need, Operation};
@@ -17,6 +19,8 @@ use crate::{Error, Library, reshape};
 
 /// The seconds at each end of a bridge in which the arms still follow their clip.
 const HANDOVER: f64 = 0.1;
+/// The seconds on each side of a bridge that the prior is shown.
+const CONTEXT: f64 = 1.0;
 
 /// When one join is made. It is typed as `2:leave=3.5,enter=0.2,fade=0.4`, with any of the three.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -117,17 +121,25 @@ fn bridged(shot: &Shot, library: Option<&Library>) -> Result<Clip, Error> {
         return Ok(clip.clone());
     }
     let arms: Vec<Landmark> = Limb::ARMS.iter().flat_map(|arm| [1, 2].map(|joint| arm.joints()[joint])).collect();
-    let mut options = RepairOptions::default();
-    (options.strength, options.library) = (0.0, library.cloned());
-    options.force = bridges
-        .iter()
-        .map(|it| Selection::new(arms.clone(), it.start + HANDOVER..=it.end - HANDOVER))
-        .filter(|it| !it.seconds.is_empty())
-        .collect();
-    let filled = posewright_repair::repair_clip(clip, &options, &mut |_| {})?.clip;
-    let poses = (0..clip.frame_count())
-        .flat_map(|frame| if made_up.contains(frame) { filled.pose(frame) } else { clip.pose(frame) });
-    Ok(clip.with_poses(poses.copied().collect())?.with_invented(invented))
+    let (dt, joints) = (clip.frame_time(), skeleton.joint_count());
+    let fill = |bridge: &Range<f64>| {
+        let first = ((bridge.start - CONTEXT).max(0.0) / dt) as usize;
+        let start = first as f64 * dt;
+        let mut options = RepairOptions::default();
+        (options.strength, options.library) = (0.0, library.cloned());
+        let forced = Selection::new(arms.clone(), bridge.start + HANDOVER - start..=bridge.end - HANDOVER - start);
+        options.force.extend(Some(forced).filter(|it| !it.seconds.is_empty()));
+        let about = reshape::trim_clip(clip, start, bridge.end + CONTEXT)?;
+        Ok((first, posewright_repair::repair_clip(&about, &options, &mut |_| {})?.clip))
+    };
+    let mut poses: Vec<_> = clip.poses().flatten().copied().collect();
+    for (bridge, filled) in bridges.iter().zip(bridges.par_iter().map(fill).collect::<Vec<Result<_, Error>>>()) {
+        let (first, filled) = filled?;
+        for (frame, pose) in (first..).zip(filled.poses()).filter(|it| bridge.contains(&(it.0 as f64 * dt))) {
+            poses[frame * joints..][..joints].copy_from_slice(pose);
+        }
+    }
+    Ok(clip.with_poses(poses)?.with_invented(invented))
 }
 
 impl Operation for Sequence {
