@@ -58,7 +58,7 @@ pub fn keep(studio: &Studio, performance: Performance) -> Answer<()> {
 }
 
 fn add(studio: &Studio, work: &mut Work, performance: &Performance) -> Result<String, Error> {
-    let (file, is_points) = (save(studio, performance)?, performance.format == Format::Csv);
+    let (file, is_points) = (save(studio, performance)?, matches!(performance.format, Format::Csv | Format::Json));
     let source = add_source(studio, work, Source { name: file.display().to_string(), file, read: Read::default() });
     let clip = add_clip(studio, work, &source, is_points);
     let character = performance.character.filter(|name| work.names().contains(Path::new(name)));
