@@ -15,15 +15,15 @@ const MOST_REPAIRED_FRAMES: f64 = 40.0;
 const ACCLAIM_MARK: u8 = 0x0c;
 
 pub fn bvh(bytes: &[u8]) {
-    read("a.bvh", bytes, &[]);
+    read("a.bvh", bytes);
 }
 
 pub fn table(bytes: &[u8]) {
-    read("a.csv", bytes, &[]);
+    read("a.csv", bytes);
 }
 
 pub fn json(bytes: &[u8]) {
-    read("a.json", bytes, &[]);
+    read("a.json", bytes);
 }
 
 /// What goes with a take: a face, cameras' places, a path over the floor, or the take's frames as a folder.
@@ -38,39 +38,47 @@ pub fn aside(bytes: &[u8]) {
 }
 
 pub fn ntu(bytes: &[u8]) {
-    read("a.skeleton", bytes, &[]);
+    read("a.skeleton", bytes);
 }
 
 pub fn numpy(bytes: &[u8]) {
-    read(if bytes.starts_with(b"PK") { "a.npz" } else { "a.npy" }, bytes, &[]);
+    read(if bytes.starts_with(b"PK") { "a.npz" } else { "a.npy" }, bytes);
 }
 
 pub fn trc(bytes: &[u8]) {
-    read("a.trc", bytes, &[]);
+    read("a.trc", bytes);
 }
 
 pub fn c3d(bytes: &[u8]) {
-    read("a.c3d", bytes, &[]);
+    read("a.c3d", bytes);
 }
 
 pub fn fbx(bytes: &[u8]) {
-    read("a.fbx", bytes, &[]);
+    read("a.fbx", bytes);
 }
 
 pub fn acclaim(bytes: &[u8]) {
     match bytes.iter().position(|&byte| byte == ACCLAIM_MARK) {
-        Some(mark) => read("a.amc", &bytes[mark + 1..], &[("a.asf", &bytes[..mark])]),
-        None => read("a.asf", bytes, &[]),
+        Some(mark) => {
+            let (skeleton, mut options) =
+                (tempfile::NamedTempFile::with_suffix(".asf").unwrap(), ReadOptions::default());
+            std::fs::write(&skeleton, &bytes[..mark]).unwrap();
+            options.skeleton = Some(skeleton.path().into());
+            if let Ok(loaded) = load_bytes("a.amc", &bytes[mark + 1..], &options) {
+                go_on(&loaded, &bytes[mark + 1..], &options);
+            }
+        }
+        None => read("a.asf", bytes),
     }
 }
 
 /// A GLB is read as it is or, mostly, with its lengths put right, so that a change to its JSON gets past them.
 pub fn gltf(bytes: &[u8]) {
     if !bytes.starts_with(b"glTF") {
-        return read("a.gltf", bytes, &[]);
+        return read("a.gltf", bytes);
     }
     let sealed = pick(bytes, &[false, true, true, true, true]).then(|| with_true_lengths(bytes)).flatten();
-    read(pick(bytes, &["a.glb", "a.vrm", "a.vrma"]), sealed.as_deref().unwrap_or(bytes), &[]);
+    read(pick(bytes, &["a.glb", "a.vrm", "a.vrma"]), sealed.as_deref().unwrap_or(bytes));
 }
 
 fn with_true_lengths(glb: &[u8]) -> Option<Vec<u8>> {
@@ -84,8 +92,8 @@ fn with_true_lengths(glb: &[u8]) -> Option<Vec<u8>> {
     Some([&glb[..8], &(12 + chunks.len() as u32).to_le_bytes(), &chunks].concat())
 }
 
-fn read(name: &str, bytes: &[u8], companions: &[(&str, &[u8])]) {
-    if let Ok(loaded) = load_bytes(name, bytes, companions, &ReadOptions::default()) {
+fn read(name: &str, bytes: &[u8]) {
+    if let Ok(loaded) = load_bytes(name, bytes, &ReadOptions::default()) {
         go_on(&loaded, bytes, &ReadOptions::default());
     }
 }

@@ -19,7 +19,7 @@ pub fn layout(bytes: &[u8]) {
     let mut options = ReadOptions::default();
     options.layout = Some(scratch("layout.toml", bytes).display().to_string());
     for (name, file) in [("a.npy", POINTS), ("a.csv", NAMED_POINTS)] {
-        if let Ok(loaded) = load_bytes(name, file, &[], &options) {
+        if let Ok(loaded) = load_bytes(name, file, &options) {
             motion::go_on(&loaded, file, &options);
         }
     }

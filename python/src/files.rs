@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use posewright::internal::OutputKind;
-use posewright::project::{Content, Write};
+use posewright::project::{Content, SaveOptions};
 use posewright::step::{Read, Step};
 use posewright::{Motion, internal};
 use posewright_formats::Loaded;
@@ -82,7 +82,7 @@ pub fn save(
     inputs: Vec<PathBuf>,
     write: Dict<'_>,
 ) -> Outcome<(Vec<PathBuf>, Vec<NoteParts>)> {
-    let (outcome, write) = (step::given(&motion)?, parse::<Write>(&write)?);
+    let (outcome, write) = (step::given(&motion)?, parse::<SaveOptions>(&write)?);
     let (what, kind) =
         if own_form { (Content::OwnForm, OutputKind::OwnForm) } else { (Content::Result, OutputKind::Motion) };
     work::run(motion.py(), || {
@@ -110,7 +110,7 @@ pub fn preview(
     let people = [Arc::new(step::given(&motion)?)];
     work::watch(py, progress, |progress| {
         for picture in named.with(progress, |assets| Ok(step.apply(&people, assets)?))? {
-            Content::Result.write(&picture, &path, &Write::default(), &Vec::new, progress)?;
+            Content::Result.write(&picture, &path, &SaveOptions::default(), &Vec::new, progress)?;
         }
         Ok(())
     })

@@ -54,7 +54,7 @@ pub fn check(py: Python<'_>, clip: &Handle) -> Outcome<String> {
 
 #[pyfunction]
 pub fn save_report(py: Python<'_>, repaired: &Handle, title: &str, path: PathBuf) -> Outcome<()> {
-    work::run(py, || Ok(posewright::save_report(&repaired.value::<Repaired>()?.report, title, path)?))
+    work::run(py, || Ok(posewright::save_report(repaired.value::<Repaired>()?.checked_report(), title, path)?))
 }
 
 #[pyfunction]

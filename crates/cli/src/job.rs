@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use posewright::Error;
-use posewright::project::{Cache, Chain, Content, Freshness, Output, Project, Run, Source, Write};
+use posewright::project::{Cache, Chain, Content, Freshness, Output, Project, Run, SaveOptions, Source};
 use posewright::step::{Read, Step};
 use posewright_formats::Format;
 use posewright_vision::has_video_name;
@@ -23,7 +23,7 @@ pub struct OutputFlags {
     #[arg(short, long)]
     pub output: PathBuf,
     #[command(flatten)]
-    pub write: Write,
+    pub write: SaveOptions,
 }
 
 pub struct Job {
@@ -61,7 +61,12 @@ impl Job {
     /// The same, with one more output if the user named a `file` for it.
     pub fn writing(mut self, from: &str, what: Content, file: Option<PathBuf>, extension: &'static str) -> Self {
         self.extensions.extend(file.as_ref().map(|_| extension));
-        self.project.outputs.extend(file.map(|file| Output { from: from.into(), file, what, write: Write::default() }));
+        self.project.outputs.extend(file.map(|file| Output {
+            from: from.into(),
+            file,
+            what,
+            write: SaveOptions::default(),
+        }));
         self
     }
 

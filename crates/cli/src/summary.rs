@@ -58,7 +58,7 @@ impl Narrator<'_> {
         let (terminal, file) = (self.terminal, file.display());
         if let Some(repaired) = outcome.repair.as_ref().filter(|_| outcome.is_repaired()) {
             let findings = match (&outcome.made, outcome.clip()) {
-                (Made::Repaired(_), _) | (_, Err(_)) => repaired.report.findings.clone(),
+                (Made::Repaired(_), _) | (_, Err(_)) => repaired.findings().clone(),
                 (_, Ok(clip)) => posewright::check(clip),
             };
             for view in &repaired.report.views {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec2;
+use glam::{Quat, Vec2};
 
 /// One of VRM 1.0's preset expressions, its name in VRM 0.x, the other names that it goes by, and the ARKit shapes that
 /// together make it. The last two are as [`plain`] gives them.
@@ -58,6 +58,11 @@ pub fn old_name(name: &str) -> Option<&'static str> {
     row(&plain(name)).map(|row| row.1)
 }
 
+/// Whether `name` is a preset's own, in VRM 0.x or 1.0, and does not only mean one.
+pub fn is_preset(name: &str) -> bool {
+    preset(name).into_iter().chain(old_name(name)).any(|own| own.eq_ignore_ascii_case(name))
+}
+
 /// The names of VRM 1.0's presets, which are all that an unknown avatar can be counted on to have.
 pub fn presets() -> Vec<String> {
     PRESETS.iter().map(|row| row.0.into()).collect()
@@ -100,6 +105,11 @@ pub fn gaze(name: &str) -> Vec2 {
     let looks = ["lookLeft", "lookRight", "lookUp", "lookDown"].map(String::from);
     let ways = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y];
     counterparts(name, &looks).into_iter().map(|(look, share)| ways[look] * share).sum()
+}
+
+/// The turn of an eye that faces +Z, for a gaze in radians.
+pub fn gaze_rotation(gaze: Vec2) -> Quat {
+    Quat::from_rotation_y(gaze.x) * Quat::from_rotation_x(-gaze.y)
 }
 
 /// `name` with each word for a side exchanged, as in `eyeBlinkLeft`, `Blink_L` and `left_wink`.

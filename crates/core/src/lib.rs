@@ -24,6 +24,7 @@ mod landmark;
 pub mod limits;
 mod mesh;
 mod note;
+pub mod paths;
 pub mod posture;
 mod report;
 pub mod rotation;

@@ -1,6 +1,7 @@
 //! What repair made of each joint in each frame.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::Vec3;
 
@@ -166,8 +167,8 @@ pub struct Report {
     pub after: Vec<Vec3>,
     /// Guesses and warnings.
     pub notes: Vec<Note>,
-    /// What is still wrong with the result.
-    pub findings: Findings,
+    /// What is still wrong with the result, once that has been looked for.
+    pub findings: OnceLock<Findings>,
     /// One for each camera, if there were several.
     pub views: Vec<crate::ViewFit>,
 }

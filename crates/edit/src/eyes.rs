@@ -31,7 +31,7 @@ impl Eyes {
 
     /// Sets their rotations in a pose. `gaze` is a sum of [`face::gaze`].
     pub fn turn(&self, local: &mut [Transform], gaze: Vec2) {
-        let turn = Quat::from_rotation_y(gaze.x * self.full) * Quat::from_rotation_x(-gaze.y * self.full);
+        let turn = face::gaze_rotation(gaze * self.full);
         for &(joint, rest, to_own) in &self.joints {
             local[joint].rotation = (rest * to_own * turn * to_own.conjugate()).normalize();
         }

@@ -71,6 +71,16 @@ pub enum Motion {
     Take(Take),
 }
 
+impl Motion {
+    /// Seconds from the first frame to the last.
+    pub fn duration(&self) -> f64 {
+        match self {
+            Self::Clip(clip) => clip.duration(),
+            Self::Take(take) => take.duration(),
+        }
+    }
+}
+
 /// A file that has been read.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -122,7 +132,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
     }
     if matches!(format, Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma) {
         options.check()?;
-        return gltf::read(&contents(path)?, Some(path), &[], format, options);
+        return gltf::read(&contents(path)?, Some(path), format, options);
     }
     read_named(path, &contents(path)?, format, options)
 }
@@ -136,26 +146,9 @@ pub fn side_files(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-/// The name and the bytes of each file that one in memory may refer to.
-pub type Companions<'a> = &'a [(&'a str, &'a [u8])];
-
-/// As [`read`], for a file in memory. What it refers to is looked for among its `companions`, and never on disk.
-pub fn read_among(
-    name: &Path,
-    bytes: &[u8],
-    companions: Companions,
-    options: &ReadOptions,
-) -> Result<Loaded, FormatError> {
-    options.check()?;
-    match format_of(name)? {
-        Format::Amc if options.skeleton.is_none() => {
-            as_text(bytes, |text| asf::read_motion_among(text, name, companions, options))
-        }
-        format @ (Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma) => {
-            gltf::read(bytes, None, companions, format, options)
-        }
-        format => read_named(name, bytes, format, options),
-    }
+/// As [`read`], for a file in memory. Nothing that it refers to is looked for.
+pub fn read_in_memory(name: &Path, bytes: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
+    read_named(name, bytes, format_of(name)?, options)
 }
 
 /// As [`read_bytes`], but a table or JSON that is sound and no take is told from a broken take.
@@ -189,7 +182,7 @@ pub fn read_bytes(bytes: &[u8], format: Format, options: &ReadOptions) -> Result
         Format::Amc => as_text(bytes, |text| asf::read_motion(text, None, options)),
         Format::Json => as_text(bytes, |text| recording::interpret(json::parse(text, options)?, format, options)),
         Format::Ntu => as_text(bytes, |text| recording::interpret(ntu::parse(text, options)?, format, options)),
-        Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma => gltf::read(bytes, None, &[], format, options),
+        Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma => gltf::read(bytes, None, format, options),
     }
 }
 

@@ -5,6 +5,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use posewright_core::paths::has_extension;
+
 use crate::{Format, FormatError, FormatErrorKind, text};
 
 /// How the results start that Posewright writes as tables or JSON and that are not motion.
@@ -45,15 +47,17 @@ pub(crate) fn sort_out(error: FormatError, name: &Path, format: Format, bytes: &
     let (text, _) = text::decode(&bytes[..bytes.len().min(SAMPLE)]);
     let is_garbled = text.chars().any(|char| char.is_ascii_control() && !char.is_ascii_whitespace());
     let is_unrecognised = error.kind() == FormatErrorKind::Unrecognised;
-    let ends_in = |end: &str| name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(end));
+
     // Any program's data may be called this.
-    if ends_in("dat") && (is_garbled || !is_full_of_numbers(&text)) {
+    if has_extension(name, &["dat"]) && (is_garbled || !is_full_of_numbers(&text)) {
         return error.of_kind(FormatErrorKind::NotMotion);
     }
     let is_other = match format {
         _ if text.trim().is_empty() => false,
         Format::Json => is_unrecognised,
-        _ if ends_in("txt") && is_prose(&text) => is_unrecognised || error.kind() == FormatErrorKind::Malformed,
+        _ if has_extension(name, &["txt"]) && is_prose(&text) => {
+            is_unrecognised || error.kind() == FormatErrorKind::Malformed
+        }
         _ => is_unrecognised && is_table(&text),
     };
     if is_other && !is_garbled && !is_full_of_numbers(&text) {

@@ -63,8 +63,7 @@ pub fn write_on(clip: &Clip, character: Option<&Character>, name: &str, out: &mu
         face::summed(clip.weights(), |name| (0..2).zip(face::gaze(name).to_array()).filter(|it| it.1 != 0.0).collect());
     if !gaze.is_empty() {
         let angle = |axis, frame: usize| gaze.get(&axis).map_or(0.0, |weights| weights[frame] * face::FULL_GAZE);
-        let turn =
-            |frame| (Quat::from_rotation_y(angle(0, frame)) * Quat::from_rotation_x(-angle(1, frame))).to_array();
+        let turn = |frame| face::gaze_rotation(glam::Vec2::new(angle(0, frame), angle(1, frame))).to_array();
         let node = document.add_control("lookAt", "rotation", (0..clip.frame_count()).flat_map(turn));
         document.json["extensions"][EXTENSION]["lookAt"] = json!({ "node": node });
     }

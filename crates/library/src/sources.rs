@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{self, Component, Path, PathBuf};
 
+use posewright_core::paths::{in_resolved_folder, resolved};
+
 /// A name for each of `files`, for a library in `folder`.
 ///
 /// It is the path from that folder, unless that would spell out where the user's home is, or which disk the file is
 /// on. Such files are named from the deepest folder that holds them all.
 pub(crate) fn relative_names(files: &[PathBuf], folder: &Path, home: Option<&Path>) -> Vec<String> {
     let (real_folder, home) = (resolved(folder), home.map(resolved).unwrap_or_default());
-    let real_files: Vec<PathBuf> = files.iter().map(|file| resolved(file)).collect();
+    let real_files: Vec<PathBuf> = files.iter().map(|file| in_resolved_folder(file)).collect();
     let is_above_home = real_folder.parent().is_none() || (home.starts_with(&real_folder) && home != real_folder);
     let mut shared: BTreeMap<&Path, &Path> = BTreeMap::new();
     for file in &real_files {
@@ -48,16 +50,6 @@ fn path_within(file: &Path, folder: &Path) -> Option<PathBuf> {
     let folder = path::absolute(folder).ok()?;
     let inside = path::absolute(file).ok()?.strip_prefix(folder).ok()?.to_owned();
     inside.components().all(|part| part != Component::ParentDir).then_some(inside)
-}
-
-/// A file keeps its own name though it is a link.
-fn resolved(path: &Path) -> PathBuf {
-    let whole = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real = match whole.parent().zip(whole.file_name()).filter(|_| !whole.is_dir()) {
-        Some((folder, name)) => folder.canonicalize().map(|folder| folder.join(name)),
-        None => whole.canonicalize(),
-    };
-    real.unwrap_or(whole)
 }
 
 /// With the separator that every system reads.

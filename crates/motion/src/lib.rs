@@ -9,6 +9,7 @@ pub mod clock;
 pub mod collision;
 pub mod contact;
 pub mod flight;
+pub mod fourier;
 pub mod hull;
 pub mod ik;
 pub mod limb;

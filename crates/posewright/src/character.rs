@@ -2,14 +2,11 @@
 
 use std::path::Path;
 
-use posewright_core::face;
-use posewright_core::{Clip, HumanoidMap, Note, Remedy, Setting, Skeleton};
-use posewright_edit::Eyes;
-use posewright_edit::{RetargetOptions, Retargeted};
-use posewright_formats::{Character, Loaded, Motion, ReadOptions};
+use posewright_core::{Clip, Note, face};
+use posewright_edit::{Eyes, RetargetOptions, Retargeted};
+use posewright_formats::{Character, Motion, ReadOptions};
 
 use crate::Error;
-use crate::input::read_settings;
 
 /// Reads the rigged figure in a glTF, VRM or FBX file, or the bare skeleton of any other clip.
 pub fn load_character(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Character, Error> {
@@ -27,23 +24,6 @@ pub(crate) fn load_noted_character(path: &Path, options: &ReadOptions) -> Result
 
 pub(crate) fn no_skeleton() -> Error {
     Error::input("this holds points and no skeleton; give a .glb, .gltf, .vrm, .fbx or .bvh character")
-}
-
-/// The humanoid map of `skeleton`, as a TOML file corrects it.
-pub fn load_humanoid_map(path: impl AsRef<Path>, skeleton: &Skeleton) -> Result<HumanoidMap, Error> {
-    let text = read_settings(path.as_ref())?;
-    posewright_formats::read_humanoid_map(&text, skeleton).map_err(|error| Error::from(error).in_file(path))
-}
-
-pub(crate) fn apply_humanoid_map(loaded: &mut Loaded, path: &Path) -> Result<(), Error> {
-    let Motion::Clip(clip) = &mut loaded.motion else {
-        return Err(Error::usage("a humanoid map is for a skeleton, and points are named by a layout")
-            .with(Remedy::Give(Setting::Layout)));
-    };
-    let map = load_humanoid_map(path, clip.skeleton())?;
-    *clip = clip.clone().with_humanoid(&map);
-    loaded.character = loaded.character.take().map(|character| character.with_humanoid(&map));
-    Ok(())
 }
 
 /// Puts a humanoid's motion on another humanoid, of any rest pose, bone axes and proportions.

@@ -74,6 +74,16 @@ impl Error {
         Self::new(ErrorKind::Output, message)
     }
 
+    /// The file at `path` cannot be read.
+    pub fn unreadable(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::input(format!("the file cannot be read: {cause}; check the path")).in_file(path)
+    }
+
+    /// The file at `path` cannot be written.
+    pub fn unwritable(path: &Path, cause: impl fmt::Display) -> Self {
+        Self::output(format!("cannot be written: {cause}")).in_file(path)
+    }
+
     /// Names the file that the error is about, unless it already names one.
     pub fn in_file(mut self, path: impl AsRef<Path>) -> Self {
         self.path.get_or_insert_with(|| path.as_ref().to_owned());

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use posewright_core::paths::has_extension;
 use posewright_core::{Note, Setting, Vec3};
 use posewright_puppet::{
     Extracted, Features, HandError, HandLandmarks, HandOptions, HandTracks, MarkerColours, MarkerTracker, Picture,
@@ -47,10 +48,10 @@ pub fn load_hand(
     progress: impl Fn(f32),
 ) -> Result<LoadedHand, Error> {
     let (path, mut notes) = (path.as_ref(), Vec::new());
-    let extension = path.extension().unwrap_or_default();
+
     let tracks = if !path.is_file() {
         Err(Error::input("there is no such file; name a video, or tracks as .csv or .json, on this computer"))
-    } else if TEXT_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+    } else if has_extension(path, &TEXT_EXTENSIONS) {
         read_text(path, options, &mut notes)
     } else {
         follow_markers(path, options.colours, &mut notes, &progress).or_else(|error| {

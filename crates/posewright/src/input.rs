@@ -4,12 +4,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use posewright_core::Clip;
+use posewright_core::{Clip, HumanoidMap, Remedy, Setting, Skeleton};
 use posewright_formats::{FormatError, Loaded, Motion, ReadOptions};
 
-use crate::character::apply_humanoid_map;
+use crate::Error;
 use crate::track::{is_video, takes_of, track};
-use crate::{Error, ErrorKind};
 
 /// The largest file of settings, such as a map or keys.
 const SETTINGS_BYTES: u64 = 16 << 20;
@@ -27,23 +26,9 @@ pub fn load(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Loaded, Err
     Ok(loaded)
 }
 
-/// As [`load`], for a file in memory, such as an upload. Its `name` gives the format.
-///
-/// What it refers to (a glTF's buffers and textures, an AMC's skeleton) is looked for by name among its `companions`.
-/// No file is opened but those that `options` names.
-pub fn load_bytes(
-    name: &str,
-    bytes: &[u8],
-    companions: &[(&str, &[u8])],
-    options: &ReadOptions,
-) -> Result<Loaded, Error> {
-    if posewright_vision::has_video_name(name.as_ref()) {
-        return Err(Error::input("a video is tracked from a file of its own; in the studio, open it under Capture")
-            .in_file(name));
-    }
-    load_with(Path::new(name), options, |name, options| {
-        posewright_formats::read_among(name, bytes, companions, options)
-    })
+/// As [`load`], for a file in memory. Its `name` gives the format. No file is opened but those that `options` names.
+pub fn load_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Error> {
+    load_with(Path::new(name), options, |name, options| posewright_formats::read_in_memory(name, bytes, options))
 }
 
 /// As [`load`], with points solved to a skeleton.
@@ -73,16 +58,13 @@ fn load_with(
 
 /// The text of a file that a user typed, in any encoding that an editor saves.
 pub fn read_settings(path: &Path) -> Result<String, Error> {
-    let refuse = |message: String| Error::new(ErrorKind::Input, message).in_file(path);
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(SETTINGS_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|error| refuse(format!("the file cannot be read: {error}; check the path")))?;
+        .map_err(|error| Error::unreadable(path, error))?;
     if bytes.len() as u64 > SETTINGS_BYTES {
-        return Err(refuse(format!(
-            "the file is over {} MB, so it holds no settings; check the path",
-            SETTINGS_BYTES >> 20
-        )));
+        let problem = format!("the file is over {} MB, so it holds no settings; check the path", SETTINGS_BYTES >> 20);
+        return Err(Error::input(problem).in_file(path));
     }
     // A name that lost letters matches nothing, and is refused where it is used.
     Ok(posewright_formats::decode_text(&bytes).0.into_owned())
@@ -126,4 +108,21 @@ pub fn load_people(
         }
     }
     Ok(found)
+}
+
+/// The humanoid map of `skeleton`, as a TOML file corrects it.
+pub fn load_humanoid_map(path: impl AsRef<Path>, skeleton: &Skeleton) -> Result<HumanoidMap, Error> {
+    let text = read_settings(path.as_ref())?;
+    posewright_formats::read_humanoid_map(&text, skeleton).map_err(|error| Error::from(error).in_file(path))
+}
+
+fn apply_humanoid_map(loaded: &mut Loaded, path: &Path) -> Result<(), Error> {
+    let Motion::Clip(clip) = &mut loaded.motion else {
+        return Err(Error::usage("a humanoid map is for a skeleton, and points are named by a layout")
+            .with(Remedy::Give(Setting::Layout)));
+    };
+    let map = load_humanoid_map(path, clip.skeleton())?;
+    *clip = clip.clone().with_humanoid(&map);
+    loaded.character = loaded.character.take().map(|character| character.with_humanoid(&map));
+    Ok(())
 }

@@ -45,11 +45,11 @@ mod track;
 mod warp;
 
 pub use blend::register;
-pub use character::{load_character, load_humanoid_map, retarget};
+pub use character::{load_character, retarget};
 pub use error::{Error, ErrorKind};
 pub use find::{cut_hit, find, locate_hit};
 pub use hand::{extract_features, load_hand, save_features, save_tracks};
-pub use input::load;
+pub use input::{load, load_humanoid_map};
 pub use library::open_library;
 pub use posewright_core::{
     Clip, Fault, FaultKind, Findings, Frame, Landmark, Note, Points, Quat, Remedy, Report, Setting, Skeleton, Take,
@@ -85,9 +85,9 @@ pub mod internal {
     pub use crate::input::{load_bytes, load_people, read_settings};
     pub use crate::library::{build_library, save_library};
     pub use crate::output::{OutputKind, check_output, write_durably, write_whole};
-    pub use crate::overwrite::{resolved, spare, would_overwrite};
+    pub use crate::overwrite::{spare, would_overwrite};
     pub use crate::prior::{fit_prior, open_prior, save_prior};
     pub use crate::puppet::{RecordOptions, propose_rig};
-    pub use crate::save::{SaveOptions, save, write_clip};
+    pub use crate::save::{save, write_clip, write_take};
     pub use crate::track::{is_video, save_landmarks, takes_of, track, tracking_of};
 }

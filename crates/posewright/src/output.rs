@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use posewright_core::paths::folder_of;
 use posewright_formats::Format;
 
 use crate::{Error, ErrorKind};
@@ -69,10 +70,6 @@ impl OutputKind {
     }
 }
 
-fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
 /// Says, before any long work, whether `path` is a usable name for a file of this kind.
 pub fn check_output(path: impl AsRef<Path>, kind: OutputKind) -> Result<(), Error> {
     let path = path.as_ref();
@@ -131,5 +128,5 @@ fn write(path: &Path, sync: bool, contents: Contents) -> Result<(), Error> {
         // Windows cannot open a folder, and records a rename itself.
         (sync && cfg!(unix)).then(|| File::open(folder)?.sync_all()).transpose().map(drop)
     };
-    attempt().map_err(|error| Error::output(format!("cannot be written: {error}")).in_file(path))
+    attempt().map_err(|error| Error::unwritable(path, error))
 }

@@ -1,18 +1,11 @@
 //! No output replaces a file that it was made from, unless the user asks for that.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use posewright_core::paths::resolved;
 use posewright_core::{Remedy, Setting};
 
 use crate::Error;
-
-/// An absolute path with links and `..` taken out, as far as it exists.
-pub fn resolved(path: &Path) -> PathBuf {
-    let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let real = |above: &Path| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?));
-    // Joining nothing leaves a trailing separator, under which a file is not found.
-    path.ancestors().find_map(real).unwrap_or_else(|| path.clone()).components().collect()
-}
 
 /// The refusal to write `output`, which is an input too.
 pub fn would_overwrite(output: &Path) -> Error {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use posewright_core::paths::has_extension;
 use posewright_core::{Remedy, Setting};
 use posewright_formats::{Format, Motion, ReadOptions, Restored};
 use posewright_repair::Repaired;
@@ -55,9 +56,7 @@ pub fn save_in_own_form(
 
 /// The table of states that goes with `output`, if its format has no room for them.
 pub(crate) fn states_beside(output: &Path) -> Option<PathBuf> {
-    let stateless =
-        STATELESS.iter().any(|known| output.extension().is_some_and(|given| given.eq_ignore_ascii_case(known)));
-    stateless.then(|| output.with_extension("states.csv"))
+    has_extension(output, &STATELESS).then(|| output.with_extension("states.csv"))
 }
 
 /// A row for each frame. Columns go by the points' places in the file, counted from zero, with the joint's name if any.

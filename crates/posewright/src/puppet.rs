@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
+use posewright_core::paths::has_extension;
 use posewright_core::{Clip, Note, Setting, suggest};
 use posewright_formats::{Character, Format, ReadOptions};
 use posewright_puppet::{Cast, ClipEntry, Creature, Features, Layer, Performer, Rig, RigError, Subject};
@@ -121,7 +122,7 @@ pub fn load_puppet(source: impl AsRef<Path>, read: &ReadOptions) -> Result<Puppe
     if source.extension().is_none() {
         return Puppet::built_in(&source.to_string_lossy()).map_err(|error| Error::usage(advice(source, error)));
     }
-    if !source.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+    if !has_extension(source, &["toml"]) {
         let (character, notes) = open_character(source, read)?;
         let rig = Rig::from_toml(&propose_rig(&character, &source.to_string_lossy(), read.unit))?;
         let clips = load_clips(&rig, Some(source), Path::new(""), read)?;

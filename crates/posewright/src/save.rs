@@ -3,37 +3,35 @@
 use std::io::Write;
 use std::path::Path;
 
+use posewright_core::paths::resolved;
 use posewright_core::{Clip, Remedy, Report, Setting, Take};
 use posewright_formats::{Character, Format, Motion, Named, ReadOptions, bvh, fbx, glb, points, trc, vrma};
 use posewright_repair::Repaired;
+use serde::{Deserialize, Serialize};
 
 use crate::output::{OutputKind, write_durably, write_whole};
-use crate::overwrite::resolved;
 use crate::{Error, ErrorKind};
 
-/// How a clip is written as glTF, VRM or VRMA.
-#[derive(Debug, Clone, Default)]
+/// How a result is written.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
 #[non_exhaustive]
 pub struct SaveOptions {
-    /// The figure whose skeleton the clip is on. Everything in its file is kept. With none, it is the clip's own,
-    /// or else the mannequin.
-    pub character: Option<Character>,
-    /// Whether the character's own clips stay beside the new one.
+    /// Keep the character's own clips beside the new one, as is always done in the character's own file
+    #[cfg_attr(feature = "clap", arg(long))]
     pub keep_clips: bool,
-    /// What the clip is called in the file. With none, it is called after the file.
+    /// What the new clip is called in a glTF [default: the output's name]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
     pub clip_name: Option<String>,
-    /// Whether the character's own file is replaced. Otherwise a clip that is written there joins all that it holds.
+    /// Let it replace a file that it was made from.
+    #[cfg_attr(feature = "clap", arg(skip))]
     pub overwrite: bool,
 }
 
 impl SaveOptions {
-    /// For a clip that is on `character`, if there is one.
-    pub fn on(character: Option<&Character>) -> Self {
-        Self { character: character.cloned(), ..Self::default() }
-    }
-
-    pub(crate) fn goes_into_own_file(&self, path: &Path) -> bool {
-        !self.overwrite && self.character.as_ref().is_some_and(|character| is_own_file(character, path))
+    pub(crate) fn goes_into_own_file(&self, clip: &Clip, path: &Path) -> bool {
+        !self.overwrite && clip.character().is_some_and(|character| is_own_file(character, path))
     }
 }
 
@@ -66,29 +64,28 @@ pub fn save_clip(clip: &Clip, path: impl AsRef<Path>) -> Result<(), Error> {
     save_clip_with(clip, path, &SaveOptions::default())
 }
 
-/// As [`save_clip`], into a character. A VRM avatar can also be written as `.vrm`.
-///
-/// If `path` is the file that the character was read from, the clip joins all that the file holds.
+/// As [`save_clip`]. If `path` is the file that the character was read from, the clip joins all that the file holds.
 pub fn save_clip_with(clip: &Clip, path: impl AsRef<Path>, options: &SaveOptions) -> Result<(), Error> {
     let path = path.as_ref();
     let format = motion_format(path)?;
     let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut options =
         SaveOptions { clip_name: Some(options.clip_name.clone().unwrap_or_else(stem)), ..options.clone() };
-    options.character = options.character.or_else(|| clip.character().cloned());
-    check_fit(clip, format, &options).map_err(|error| error.in_file(path))?;
-    if !options.goes_into_own_file(path) {
+
+    check_fit(clip, format).map_err(|error| error.in_file(path))?;
+    if !options.goes_into_own_file(clip, path) {
         return write_whole(path, |out| write_clip(clip, format, &options, out));
     }
-    options.character = options.character.map(|character| as_it_stands(&character, path)).transpose()?;
+    let current = clip.character().map(|character| as_it_stands(character, path)).transpose()?;
     options.keep_clips = true;
-    write_durably(path, |out| write_clip(clip, format, &options, out))
+    let clip = clip.clone().with_character(current)?;
+    write_durably(path, |out| write_clip(&clip, format, &options, out))
 }
 
 /// As [`save_clip_with`], to memory or a socket.
 pub fn write_clip(clip: &Clip, format: Format, options: &SaveOptions, out: &mut dyn Write) -> Result<(), Error> {
-    check_fit(clip, format, options)?;
-    let character = options.character.as_ref().or(clip.character());
+    check_fit(clip, format)?;
+    let character = clip.character();
     let mut gltf = glb::GltfOptions::default();
     gltf.name = options.clip_name.clone().unwrap_or_else(|| "Clip".into());
     (gltf.binary, gltf.keep_clips) = (format != Format::Gltf, options.keep_clips);
@@ -145,7 +142,7 @@ pub(crate) fn save_set(set: &ClipSet, path: &Path) -> Result<(), Error> {
     let clips: Vec<Named> = set.clips.iter().map(|(name, clip)| (&**name, clip)).collect();
     let (format, character, mut gltf) =
         (motion_format(path)?, dressed(clips[0].1, Some(&set.character)), glb::GltfOptions::default());
-    check_fit(clips[0].1, format, &SaveOptions::default()).map_err(|error| error.in_file(path))?;
+    check_fit(clips[0].1, format).map_err(|error| error.in_file(path))?;
     (gltf.binary, gltf.tolerance) = (format != Format::Gltf, set.tolerance);
     match format {
         Format::Fbx => write_whole(path, |out| fbx::write(&character, &clips, set.tolerance, out)),
@@ -154,9 +151,9 @@ pub(crate) fn save_set(set: &ClipSet, path: &Path) -> Result<(), Error> {
     }
 }
 
-fn check_fit(clip: &Clip, format: Format, options: &SaveOptions) -> Result<(), Error> {
+fn check_fit(clip: &Clip, format: Format) -> Result<(), Error> {
     match format {
-        Format::Vrm if options.character.as_ref().or(clip.character()).is_some_and(Character::is_vrm) => Ok(()),
+        Format::Vrm if clip.character().is_some_and(Character::is_vrm) => Ok(()),
         Format::Vrm => {
             Err(Error::new(ErrorKind::Usage, "only a VRM avatar can be written as .vrm; write .vrma or .glb"))
         }
@@ -182,13 +179,30 @@ pub fn save(motion: &Motion, path: impl AsRef<Path>) -> Result<(), Error> {
 }
 
 fn save_take(take: &Take, path: &Path) -> Result<(), Error> {
-    let problem = match motion_format(path)? {
-        Format::Csv => return write_whole(path, |out| points::write(take, out)),
-        Format::Trc if !take.measure().is_pictured() => return write_whole(path, |out| trc::write(take, out)),
-        Format::Trc => "TRC needs a unit of length, and these points are shares of a picture; write .csv",
-        _ => "points have no skeleton; solve them first, or write .csv or .trc",
+    let format = motion_format(path)?;
+    check_take_fit(take, format).map_err(|error| error.in_file(path))?;
+    write_whole(path, |out| write_take(take, format, out))
+}
+
+fn check_take_fit(take: &Take, format: Format) -> Result<(), Error> {
+    match format {
+        Format::Trc if take.measure().is_pictured() => {
+            Err(Error::usage("TRC needs a unit of length, and these points are shares of a picture; write .csv"))
+        }
+        Format::Csv | Format::Json | Format::Trc => Ok(()),
+        _ => Err(Error::usage("points have no skeleton; solve them first, or write .csv or .trc")),
+    }
+}
+
+/// Writes a take's points as they are. Only JSON holds its face too.
+pub fn write_take(take: &Take, format: Format, out: &mut dyn Write) -> Result<(), Error> {
+    check_take_fit(take, format)?;
+    let write = match format {
+        Format::Json => posewright_formats::write_json,
+        Format::Trc => trc::write,
+        _ => points::write,
     };
-    Err(Error::new(ErrorKind::Usage, problem).in_file(path))
+    write(take, out).map_err(Error::output)
 }
 
 /// Writes a repaired clip as [`save_clip`] does. After live repair, a `.csv` holds what a live consumer saw.
@@ -196,7 +210,7 @@ pub fn save_repaired(repaired: &Repaired, path: impl AsRef<Path>) -> Result<(), 
     save_repaired_with(repaired, path, &SaveOptions::default())
 }
 
-/// As [`save_repaired`], into the character that the faulty clip was on.
+/// As [`save_repaired`], with options.
 pub fn save_repaired_with(repaired: &Repaired, path: impl AsRef<Path>, options: &SaveOptions) -> Result<(), Error> {
     match (&repaired.streamed, motion_format(path.as_ref())?) {
         (Some(take), Format::Csv) => save_take(take, path.as_ref()),

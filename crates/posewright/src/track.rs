@@ -51,7 +51,7 @@ pub fn takes_of(tracks: &Tracks, options: &ReadOptions, people: Option<&[String]
         let ((person, guess), mut text) = (tracks.choose(wanted)?, Vec::new());
         if found.iter().all(|other| other.person.as_ref() != Some(&everyone[person])) {
             write_landmarks(tracks, person, &mut text).map_err(Error::input)?;
-            let mut loaded = posewright_formats::read_among("tracks.json".as_ref(), &text, &[], &read)?;
+            let mut loaded = posewright_formats::read_in_memory("tracks.json".as_ref(), &text, &read)?;
             loaded.notes.splice(0..0, tracks.warning.iter().map(Note::warning).chain(guess));
             (loaded.people, loaded.person) = (everyone.clone(), Some(everyone[person].clone()));
             found.push(loaded);

@@ -1,7 +1,7 @@
 //! What solving and repair give.
 
 use glam::Vec3;
-use posewright_core::{Clip, Contacts, Cue, Measure, Report, Spans, Take, Transform, Viewpoint, rotation};
+use posewright_core::{Clip, Contacts, Cue, Findings, Measure, Report, Spans, Take, Transform, Viewpoint, rotation};
 use posewright_motion::check::check;
 use posewright_motion::contact::FootContacts;
 
@@ -29,7 +29,7 @@ pub struct Repaired {
 
 impl Repaired {
     /// `clip` is given its `contacts`, and the stretches that `report` calls invented.
-    pub(crate) fn new(clip: Clip, contacts: &[FootContacts], mut report: Report, placements: Vec<Placement>) -> Self {
+    pub(crate) fn new(clip: Clip, contacts: &[FootContacts], report: Report, placements: Vec<Placement>) -> Self {
         let invented = |(column, &landmark)| {
             let verdicts = report.verdicts.iter().skip(column).step_by(report.joints.len());
             // A joint that only had the other side's name was captured.
@@ -38,8 +38,19 @@ impl Repaired {
         };
         let invented: Vec<(usize, Spans)> = report.joints.iter().enumerate().filter_map(invented).collect();
         let clip = clip.with_invented(invented).with_contacts(Some(Contacts::from_weights(contacts)));
-        report.findings = check(&clip);
+
         Self { clip, report, streamed: None, viewpoints: Vec::new(), placements }
+    }
+
+    /// What is still wrong with the clip. The first call looks, which takes as long as solving, and fills in the report.
+    pub fn findings(&self) -> &Findings {
+        self.report.findings.get_or_init(|| check(&self.clip))
+    }
+
+    /// The report, with its [findings](Self::findings).
+    pub fn checked_report(&self) -> &Report {
+        self.findings();
+        &self.report
     }
 
     /// Where `point`, in the result's space in the result's `frame`, lies in the numbers of the take that was given, which
@@ -80,8 +91,7 @@ impl Repaired {
     }
 
     /// The result that these were taken from, but for its viewpoints. They are not checked.
-    pub fn from_parts(clip: Clip, mut report: Report, streamed: Option<Take>, placements: &[PlacementParts]) -> Self {
-        report.findings = check(&clip);
+    pub fn from_parts(clip: Clip, report: Report, streamed: Option<Take>, placements: &[PlacementParts]) -> Self {
         let placements = placements.iter().map(|&(scale, transform)| Placement { scale, transform }).collect();
         Self { clip, report, streamed, viewpoints: Vec::new(), placements }
     }

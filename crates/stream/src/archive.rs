@@ -5,12 +5,13 @@ use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use posewright::Note;
+use posewright_core::paths::{self, folder_of};
 
 /// Writes `bytes`, whole or not at all, under the first free name of `take.bvh`, `take-2.bvh` and so on.
 ///
 /// When it returns, the file and its name would outlast a power cut.
 pub fn save_recording(path: &Path, bytes: &[u8]) -> io::Result<PathBuf> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let folder = folder_of(path);
     let mut draft = tempfile::Builder::new().prefix(".posewright-").make_in(folder, |name| File::create_new(name))?;
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
@@ -46,13 +47,8 @@ pub fn renaming_note(asked: &Path, given: &Path) -> Option<Note> {
     (asked != given).then(|| Note::warning(format!("{} is kept, so this goes to {}", asked.display(), given.display())))
 }
 
-fn numbered(path: &Path, number: u32) -> PathBuf {
-    if number == 1 {
-        return path.to_owned();
-    }
-    let mut stem = path.file_stem().unwrap_or_default().to_owned();
-    stem.push(format!("-{number}"));
-    path.with_file_name(stem).with_added_extension(path.extension().unwrap_or_default())
+fn numbered(path: &Path, number: usize) -> PathBuf {
+    if number == 1 { path.to_owned() } else { paths::numbered(path, number) }
 }
 
 /// Windows cannot open a folder as a file, and some network disks cannot sync one. Both journal names themselves.

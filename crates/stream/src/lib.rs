@@ -47,4 +47,5 @@ pub use recorder::{Recorded, Recorder};
 pub use rig::Bones;
 pub use run::{Filming, Outputs, Source, Summary, run};
 pub use spool::read_spool;
+pub use tracked::Tracked;
 pub use vmc::{VmcMessage, VmcSender, decode_vmc};

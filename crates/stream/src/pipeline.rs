@@ -187,7 +187,8 @@ impl Pipeline {
         sighting: Option<&Sighting>,
         size: (usize, usize),
     ) -> Result<Option<Output<'_>>, Error> {
-        let (frame, face) = (self.tracked.frame(sighting, size)?, self.tracked.face(sighting));
+        let parts = sighting.map(|sighting| sighting.parts(size)).unwrap_or_default();
+        let (frame, face) = (self.tracked.frame(&parts)?, self.tracked.face(sighting));
         self.see_face(time, face.into_iter().flat_map(|weights| EXPRESSIONS.into_iter().zip(weights)));
         let fingers = self.options.repair.solve.fingers.unwrap_or(!self.options.read.body_only);
         self.step_landmarks(time, &frame, Measure::Tracked, fingers)

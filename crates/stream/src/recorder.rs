@@ -5,7 +5,8 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use posewright::internal::{OutputKind, SaveOptions};
+use posewright::internal::{OutputKind, write_clip, write_take};
+use posewright::project::SaveOptions;
 use posewright::{Character, Error, Frame, Motion, Note, Remedy, Setting, Skeleton, Transform};
 use posewright_core::Measure;
 use posewright_formats::Format;
@@ -55,7 +56,7 @@ impl Recorder {
                 let error = Error::output("this is an unfinished recording; delete it").in_file(&spool_path);
                 error.with(Remedy::Choose(Setting::Recover, vec![spool_path.display().to_string()]))
             }
-            _ => unwritable(&spool_path, &error),
+            _ => Error::unwritable(&spool_path, error),
         })?;
         // Not every disk has locks, and a recording does not need one.
         let _ = spool.try_lock();
@@ -158,7 +159,9 @@ impl Recorder {
     pub fn finish(self, character: Option<&Character>) -> Result<Option<Recorded>, Error> {
         drop(self.spool);
         if self.frames == 0 {
-            return fs::remove_file(&self.spool_path).map(|()| None).map_err(|e| unwritable(&self.spool_path, &e));
+            return fs::remove_file(&self.spool_path)
+                .map(|()| None)
+                .map_err(|e| Error::unwritable(&self.spool_path, e));
         }
         Self::save(&self.spool_path, &self.path, character)
             .map(Some)
@@ -183,11 +186,14 @@ impl Recorder {
             }
             let poses = clip.poses().flatten().copied().collect();
             let on_character = posewright::Clip::new(character.skeleton().clone(), clip.frame_time(), poses)?;
-            *clip = on_character.with_curves(clip.curves().clone())?.with_file_space(character.file_space());
+            *clip = on_character
+                .with_curves(clip.curves().clone())?
+                .with_file_space(character.file_space())
+                .with_character(Some(character.clone()))?;
         }
-        let bytes = encode(&motion, path, character).map_err(|error| error.in_file(path))?;
-        let saved = save_recording(path, &bytes).map_err(|error| unwritable(path, &error))?;
-        fs::remove_file(spool).map_err(|error| unwritable(spool, &error))?;
+        let bytes = encode(&motion, path).map_err(|error| error.in_file(path))?;
+        let saved = save_recording(path, &bytes).map_err(|error| Error::unwritable(path, error))?;
+        fs::remove_file(spool).map_err(|error| Error::unwritable(spool, error))?;
         Ok(Recorded { note: renaming_note(path, &saved), path: saved, motion })
     }
 
@@ -208,7 +214,7 @@ impl Recorder {
     /// One write for each line, with no buffer, so that a kill loses no more than that line.
     fn append(&mut self) -> Result<(), Error> {
         self.line.push('\n');
-        self.spool.write_all(self.line.as_bytes()).map_err(|error| unwritable(&self.spool_path, &error))
+        self.spool.write_all(self.line.as_bytes()).map_err(|error| Error::unwritable(&self.spool_path, error))
     }
 }
 
@@ -217,28 +223,13 @@ fn check_output(path: &Path) -> Result<(), Error> {
     posewright::internal::check_output(path, kind).map(drop)
 }
 
-fn encode(motion: &Motion, path: &Path, character: Option<&Character>) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    match (motion, Format::of_path(path).unwrap_or(Format::Bvh)) {
-        (Motion::Clip(clip), format) => {
-            let mut options = SaveOptions::on(character);
-            options.clip_name = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
-            posewright::internal::write_clip(clip, format, &options, &mut bytes)?;
-        }
-        (Motion::Take(take), Format::Csv) => {
-            posewright_formats::points::write(take, &mut bytes).map_err(Error::output)?
-        }
-        (Motion::Take(take), Format::Json) => {
-            posewright_formats::write_json(take, &mut bytes).map_err(Error::output)?
-        }
-        (Motion::Take(take), Format::Trc) if !take.measure().is_pictured() => {
-            posewright_formats::trc::write(take, &mut bytes).map_err(Error::output)?;
-        }
-        (Motion::Take(_), _) => return Err(Error::usage("these raw points do not fit this format; write .csv")),
+fn encode(motion: &Motion, path: &Path) -> Result<Vec<u8>, Error> {
+    let (format, mut options, mut bytes) =
+        (Format::of_path(path).unwrap_or(Format::Bvh), SaveOptions::default(), Vec::new());
+    options.clip_name = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
+    match motion {
+        Motion::Clip(clip) => write_clip(clip, format, &options, &mut bytes)?,
+        Motion::Take(take) => write_take(take, format, &mut bytes)?,
     }
     Ok(bytes)
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Error {
-    Error::output(format!("cannot be written: {error}")).in_file(path)
 }

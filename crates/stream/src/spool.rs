@@ -78,7 +78,7 @@ pub(crate) fn has_same_joints(a: &Skeleton, b: &Skeleton) -> bool {
 /// Reads a recording's spool, finished or not. Damaged lines, such as one that a kill cut short, are left out.
 pub fn read_spool(path: impl AsRef<Path>) -> Result<Motion, Error> {
     let path = path.as_ref();
-    let unreadable = |error| Error::input(format!("the file cannot be read: {error}; check the path")).in_file(path);
+    let unreadable = |error| Error::unreadable(path, error);
     let (mut file, mut bytes) = (BufReader::new(File::open(path).map_err(unreadable)?), Vec::new());
     let mut contents = Contents::default();
     while file.by_ref().take(LINE_BYTES).read_until(b'\n', &mut bytes).map_err(unreadable)? > 0 {

@@ -2,21 +2,25 @@
 
 use posewright::{Error, Frame, ReadOptions, Vec3};
 use posewright_formats::LiveLayout;
-use posewright_vision::{EXPRESSIONS, HAND_LANDMARKS, LANDMARKS, Neutral, Sighting};
+use posewright_vision::{EXPRESSIONS, HAND_LANDMARKS, LANDMARKS, Neutral, Part, Sighting};
 
 /// Each part's name, and its number of points.
 const PARTS: [(&str, usize); 4] =
     [("pose", LANDMARKS), ("left_hand", HAND_LANDMARKS), ("right_hand", HAND_LANDMARKS), ("head", 3)];
 
+/// Makes a frame of landmarks of the parts of each sighting.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Tracked {
+pub struct Tracked {
     layout: Option<LiveLayout>,
     neutral: Neutral,
 }
 
 impl Tracked {
-    pub fn frame(&mut self, sighting: Option<&Sighting>, size: (usize, usize)) -> Result<Frame, Error> {
-        let Some(parts) = sighting.map(|sighting| sighting.parts(size)) else { return Ok(Frame::default()) };
+    /// In shares of the picture, with depths in metres. With no `parts`, nobody was seen.
+    pub fn frame(&mut self, parts: &[Part]) -> Result<Frame, Error> {
+        if parts.is_empty() {
+            return Ok(Frame::default());
+        }
         let (mut points, mut confidence) = (Vec::new(), Vec::new());
         for (name, count) in PARTS {
             let (own, end) =
@@ -39,7 +43,7 @@ impl Tracked {
         Ok(layout.frame(&points, &confidence))
     }
 
-    pub fn face(&mut self, sighting: Option<&Sighting>) -> Option<[f32; EXPRESSIONS.len()]> {
+    pub(crate) fn face(&mut self, sighting: Option<&Sighting>) -> Option<[f32; EXPRESSIONS.len()]> {
         let face = sighting?.face.as_deref()?;
         self.neutral.learn(face);
         Some(self.neutral.expressions(face))

@@ -21,7 +21,7 @@ pub fn piece(studio: &Studio, id: &str, range: Option<&str>) -> Answer<Response>
     if !posewright::internal::is_video(&path) {
         return Err(Problem::unusable("that take was not made from a video"));
     }
-    let unreadable = |error| Error::input(format!("the file cannot be read: {error}")).in_file(&path);
+    let unreadable = |error| Error::unreadable(&path, error);
     let mut file = File::open(&path).map_err(unreadable)?;
     let length = file.metadata().map_err(unreadable)?.len();
     let ends = range.unwrap_or("bytes=0-").strip_prefix("bytes=").and_then(|ends| ends.split_once('-'));

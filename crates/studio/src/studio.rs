@@ -2,11 +2,10 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Deref;
-use std::path::{self, Component, Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use posewright::Error;
-use posewright::internal::resolved;
 use posewright::project::{Cache, Project, Run, Watcher};
 use posewright::step::{Memo, Outcome};
 
@@ -90,15 +89,9 @@ impl Studio {
         first(&self.run(&self.store.work().project).people(name.as_ref())?).cloned()
     }
 
-    /// The way to `file` from the project's folder, with forward slashes. On another drive there is none.
+    /// The way to `file` from the project's folder.
     pub(crate) fn relative(&self, file: &Path) -> PathBuf {
-        let file = path::absolute(file).unwrap_or_else(|_| file.into());
-        let file = resolved(file.parent().unwrap_or(&file)).join(file.file_name().unwrap_or_default());
-        let folder = resolved(self.store.folder());
-        let shared = folder.components().zip(file.components()).take_while(|(one, other)| one == other).count();
-        let way = folder.components().skip(shared).map(|_| Component::ParentDir).chain(file.components().skip(shared));
-        let parts: Vec<_> = way.map(Component::as_os_str).collect();
-        if shared == 0 { file } else { parts.join("/".as_ref() as &std::ffi::OsStr).into() }
+        posewright_core::paths::relative(self.store.folder(), file)
     }
 }
 

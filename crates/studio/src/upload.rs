@@ -91,8 +91,12 @@ pub fn copy_in(
 ) -> Result<(Source, Arc<Facts>), Error> {
     let (name, home) = (file_name(main.0), studio.files_folder());
     let format = Format::of_path(name.as_ref());
+    if posewright_vision::has_video_name(name.as_ref()) {
+        return Err(Error::input("a video is opened under Capture").in_file(main.0));
+    }
     if format.is_none() {
-        posewright::internal::load_bytes(main.0, main.1, &[], &Default::default())?;
+        // For its refusal, which lists the formats. On the disk, a video under another name would be tracked.
+        posewright::internal::load_bytes(main.0, main.1, &Default::default())?;
     }
     let unwritable = |error| Error::output(format!("cannot be written: {error}; keep the project in another folder"));
     let folder = new_folder(&home, &name).map_err(|error| unwritable(error).in_file(&home))?;

@@ -26,7 +26,7 @@ impl Sheet {
     /// Reads the table that has all of `columns`, in any encoding and under any titles.
     pub fn read(path: &Path, columns: &[&str]) -> Result<Self, Error> {
         let refuse = |problem: String| Error::input(problem).in_file(path);
-        let unreadable = |error| refuse(format!("cannot be read: {error}; check the path"));
+        let unreadable = |error| Error::unreadable(path, error);
         let about = fs::metadata(path).map_err(unreadable)?;
         if !about.is_file() || about.len() > MOST_BYTES {
             return Err(refuse(format!("this is no table of up to {} MB; check the path", MOST_BYTES >> 20)));

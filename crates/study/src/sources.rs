@@ -56,9 +56,7 @@ fn in_folder(folder: &Path, notes: &mut Vec<Note>) -> Result<ClipFiles, Error> {
 
 /// An `.asf` is only the skeleton of the `.amc` files beside it.
 fn holds_motion(file: &Path) -> bool {
-    file.is_file()
-        && Format::of_path(file).is_some()
-        && !file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("asf"))
+    file.is_file() && Format::of_path(file).is_some_and(|format| format != Format::Asf)
 }
 
 /// Adds what lies up to `depth` levels below `folder`, in order of name. Hidden entries are passed over.

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use posewright::Error;
+use posewright_core::paths::folder_of;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, TransactionBehavior, params};
 
 use crate::cookies::Token;
@@ -138,12 +139,14 @@ pub fn check_replaceable(path: &Path) -> Result<(), Error> {
 
 /// Writes beside `path` and then renames.
 pub fn create(path: &Path, contents: &Contents) -> Result<(), Error> {
-    let failed = |cause: &dyn std::fmt::Display| Error::input(format!("cannot be written: {cause}")).in_file(path);
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let draft = tempfile::Builder::new().prefix(".posewright-").tempfile_in(folder).map_err(|error| failed(&error))?;
-    fill(draft.path(), contents).map_err(|error| failed(&error))?;
+    let folder = folder_of(path);
+    let draft = tempfile::Builder::new()
+        .prefix(".posewright-")
+        .tempfile_in(folder)
+        .map_err(|error| Error::unwritable(path, error))?;
+    fill(draft.path(), contents).map_err(|error| Error::unwritable(path, error))?;
     check_replaceable(path)?;
-    draft.persist(path).map(drop).map_err(|error| failed(&error.error))
+    draft.persist(path).map(drop).map_err(|error| Error::unwritable(path, error.error))
 }
 
 fn fill(path: &Path, contents: &Contents) -> rusqlite::Result<()> {

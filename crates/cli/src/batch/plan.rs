@@ -5,8 +5,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use posewright::Error;
-use posewright::internal::{resolved, would_overwrite};
+use posewright::internal::would_overwrite;
 use posewright::project::is_result;
+use posewright_core::paths::folder_of;
+use posewright_core::paths::resolved;
 use posewright_formats::Format;
 
 use super::is_collection;
@@ -77,14 +79,8 @@ pub fn items(
     overwrite: bool,
     can_read: &dyn Fn(&Path) -> bool,
 ) -> Result<Vec<Item>, Error> {
-    let folder_of = |input: &PathBuf| {
-        resolved(if is_collection(input) {
-            input
-        } else {
-            input.parent().filter(|up| *up != "").unwrap_or(Path::new("."))
-        })
-    };
-    let folders: Vec<PathBuf> = inputs.iter().map(folder_of).collect();
+    let folder = |input: &PathBuf| resolved(if is_collection(input) { input } else { folder_of(input) });
+    let folders: Vec<PathBuf> = inputs.iter().map(folder).collect();
     let holds_all = |above: &&Path| folders.iter().all(|folder| folder.starts_with(above));
     let shared = folders.first().and_then(|first| first.ancestors().find(holds_all));
     let shared = shared

@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use posewright::internal::{OutputKind, resolved, spare, text_cell, write_whole};
+use posewright::internal::{OutputKind, spare, text_cell, write_whole};
 use posewright::{Error, FaultKind, Findings};
+use posewright_core::paths::resolved;
 
 use super::plan::{Item, Pattern};
 use crate::terminal::{Held, Progress, Terminal};
@@ -73,7 +74,10 @@ impl<'a> Table<'a> {
             // It may lie among the results, whose folder is made with the first of them.
             _ = path.parent().map(std::fs::create_dir_all);
             posewright::internal::check_output(path, OutputKind::Table)?;
-            Ok::<_, Error>((path, BufWriter::new(tempfile::tempfile().map_err(|error| unwritable(path, &error))?)))
+            Ok::<_, Error>((
+                path,
+                BufWriter::new(tempfile::tempfile().map_err(|error| Error::unwritable(path, error))?),
+            ))
         };
         let width = items.iter().map(|item| item.path.to_string_lossy().chars().count()).max().unwrap_or(0).min(WIDEST);
         let (table, progress) = (table.map(rows).transpose()?, terminal.bar("working"));
@@ -109,7 +113,7 @@ impl<'a> Table<'a> {
         let Some((table, rows)) = &mut self.table else { return Ok(()) };
         let cells = [&path, WORDS[kind], output, &detail, &said.notes.join("\n")].map(text_cell);
         writeln!(rows, "{},{}", cells.join(","), numbers(said.findings.as_ref()))
-            .map_err(|error| unwritable(table, &error))
+            .map_err(|error| Error::unwritable(table, error))
     }
 
     pub fn finish(self) -> Result<(), Error> {
@@ -147,8 +151,4 @@ fn numbers(findings: Option<&Findings>) -> String {
         kind => findings.count(kind).to_string(),
     };
     format!("{},{:.2},{}", findings.verdict(), findings.score(), FaultKind::ALL.map(cell).join(","))
-}
-
-fn unwritable(path: &Path, error: &io::Error) -> Error {
-    Error::input(format!("cannot be written: {error}")).in_file(path)
 }

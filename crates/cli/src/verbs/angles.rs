@@ -8,6 +8,7 @@ use posewright::internal::{self, OutputKind};
 use posewright::project::Freshness;
 use posewright::step::{Read, Solve};
 use posewright::{Error, Motion, RepairOptions};
+use posewright_core::paths::has_extension;
 
 use crate::batch::{self, FileWork, Input};
 use crate::flags;
@@ -47,8 +48,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(mut self, overwrite: bool, terminal: &Terminal) -> Result<(), Error> {
-        let is_table = self.output.extension().is_some_and(|end| end.eq_ignore_ascii_case("csv"));
-        if is_table && self.input.is_many() && !self.output.to_string_lossy().contains("{}") {
+        if has_extension(&self.output, &["csv"])
+            && self.input.is_many()
+            && !self.output.to_string_lossy().contains("{}")
+        {
             internal::check_output(&self.output, OutputKind::Table)?;
             let mut start = [0; RANGES.len()];
             let is_earlier = std::fs::File::open(&self.output).and_then(|mut it| it.read_exact(&mut start)).is_ok();

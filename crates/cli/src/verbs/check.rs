@@ -47,7 +47,7 @@ impl FileWork for Args {
             Motion::Clip(clip) => posewright::check(&clip),
             Motion::Take(take) => {
                 let solved = posewright_repair::solve(&take, &posewright::step::Solve::default().options(&self.read)?);
-                solved.map_err(|error| Error::from(error).in_file(file))?.report.findings
+                solved.map_err(|error| Error::from(error).in_file(file))?.findings().clone()
             }
         };
         if self.json {

@@ -7,6 +7,7 @@ use posewright::internal::spare;
 use posewright::project::{Cache, Run};
 use posewright::step::{Find, Read, Step, Trim};
 use posewright::{Clip, Error, Library, Note, ReadOptions};
+use posewright_core::paths::has_extension;
 use posewright_library::Hit;
 use serde_json::json;
 
@@ -112,7 +113,7 @@ impl Args {
         terminal.remark(format_args!("{}: clips written: {}", folder.display(), files.len()));
 
         let mut present = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        if present.any(|path| path.extension().is_some_and(|end| *end == *self.format) && !files.contains(&path)) {
+        if present.any(|path| has_extension(&path, &[&self.format]) && !files.contains(&path)) {
             terminal.notes(folder, &[Note::warning("it also holds clips that are not hits of this search")]);
         }
         Ok(files)

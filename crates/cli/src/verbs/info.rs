@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use posewright::project::Freshness;
 use posewright::step::Read;
 use posewright::{Character, Clip, Error, Library, Motion, Take};
+use posewright_core::paths::has_extension;
 use posewright_formats::Loaded;
 use serde_json::{Map, Value, json};
 
@@ -52,7 +53,7 @@ impl FileWork for Args {
             terminal.answer(posewright_formats::layout_template(&plain, guessed));
             return Ok(true);
         }
-        let facts = if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pwl")) {
+        let facts = if has_extension(file, &["pwl"]) {
             let library = posewright::open_library(file)?;
             library.verify()?;
             library_facts(&library)

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use posewright::Error;
-use posewright::project::{Chain, Content, Write};
+use posewright::project::{Chain, Content, SaveOptions};
 use posewright::step::{Perform, Read, ReadHand, Step};
 
 use crate::batch::Input;
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(short, long)]
     output: Option<PathBuf>,
     #[command(flatten)]
-    write: Write,
+    write: SaveOptions,
     /// Write the palm's place, the roll and the fingers' lengths
     #[arg(long, value_name = "F.csv")]
     features: Option<PathBuf>,

@@ -1,10 +1,11 @@
 //! `posewright rig`.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use posewright::internal::{propose_rig, write_whole};
 use posewright::step::Unit;
 use posewright::{Error, ReadOptions, Remedy, Rig, Setting};
+use posewright_core::paths::{folder_of, has_extension, relative};
 
 use crate::terminal::Terminal;
 
@@ -31,8 +32,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, overwrite: bool, terminal: &Terminal) -> Result<(), Error> {
-        let checks = is_toml(&self.source);
-        if self.output.as_ref().is_some_and(|output| checks || !is_toml(output)) {
+        let checks = has_extension(&self.source, &["toml"]);
+        if self.output.as_ref().is_some_and(|output| checks || !has_extension(output, &["toml"])) {
             let message = if checks { "a rig is only checked; leave out -o" } else { "a rig's name ends in .toml" };
             return Err(Error::usage(message));
         }
@@ -49,16 +50,14 @@ impl Args {
             None => terminal.answer(puppet.rig().text().trim_end()),
             Some(output) if self.source.extension().is_none() => save(puppet.rig(), output, overwrite)?,
             Some(output) => {
-                let text = propose_rig(puppet.character(), &seen_from(output, &self.source), read.unit);
+                // From the rig's folder, so that the two can move together.
+                let path = relative(folder_of(output), &self.source);
+                let text = propose_rig(puppet.character(), &path.to_string_lossy(), read.unit);
                 save(&Rig::from_toml(&text)?, output, overwrite)?;
             }
         }
         Ok(())
     }
-}
-
-fn is_toml(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 /// A rig is written to be edited, so one that differs holds the user's work.
@@ -68,21 +67,4 @@ fn save(rig: &Rig, path: &Path, overwrite: bool) -> Result<(), Error> {
         return Err(Error::usage(problem).with(Remedy::Give(Setting::Overwrite)).in_file(path));
     }
     write_whole(path, |out| out.write_all(rig.text().as_bytes()))
-}
-
-/// The path to `character` from the folder of `rig`, so that the two can move together.
-fn seen_from(rig: &Path, character: &Path) -> String {
-    let whole = |path: &Path| {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        folder.canonicalize().unwrap_or_else(|_| folder.to_owned())
-    };
-    let (from, to) = (whole(rig), whole(character).join(character.file_name().unwrap_or_default()));
-    let shared: Vec<Component> =
-        from.components().zip(to.components()).take_while(|(a, b)| a == b).map(|(part, _)| part).collect();
-    if !shared.iter().any(|part| matches!(part, Component::Normal(_))) {
-        return to.to_string_lossy().into_owned();
-    }
-    let up = from.components().skip(shared.len()).map(|_| Component::ParentDir);
-    let parts = up.chain(to.components().skip(shared.len())).map(|part| part.as_os_str().to_string_lossy());
-    parts.collect::<Vec<_>>().join("/")
 }

@@ -9,6 +9,7 @@ use posewright::internal::spare;
 use posewright::project::{Cache, Run};
 use posewright::step::{Read, Repair, Retarget, Solve, Step};
 use posewright::{Error, ReadOptions};
+use posewright_core::paths::has_extension;
 use posewright_stream::{
     BoneSpace, Filming, Outputs, PipelineOptions, Recorder, Source, Summary, create_recording, renaming_note,
 };
@@ -154,23 +155,20 @@ impl Args {
             return Ok(Source::Vmc { socket, avatar });
         }
         let path = self.input.as_deref().filter(|path| *path != Path::new(STANDARD));
-        let is_lines = |path: &Path| path.extension().is_some_and(|end| end == "jsonl" || end == "ndjson");
+
         match path {
             None if self.input.is_none() && io::stdin().is_terminal() => {
                 Err(Error::usage("there is no input; give --camera, --listen PORT or a file, or pipe JSON lines in"))
             }
-            Some(path) if !is_lines(path) => {
+            Some(path) if !has_extension(path, &["jsonl", "ndjson"]) => {
                 let person = flags::load(path, &self.read, terminal)?;
                 Ok(Source::Motion { motion: person.motion, in_real_time: !self.fast, looping: self.looping })
             }
             _ if self.looping => Err(Error::usage("JSON lines cannot be looped; record them with -o, and loop that")),
             None => Ok(Source::Lines(Box::new(io::stdin()))),
-            Some(path) => match File::open(path) {
-                Ok(file) => Ok(Source::Lines(Box::new(file))),
-                Err(error) => {
-                    Err(Error::input(format!("the file cannot be read: {error}; check the path")).in_file(path))
-                }
-            },
+            Some(path) => {
+                Ok(Source::Lines(Box::new(File::open(path).map_err(|error| Error::unreadable(path, error))?)))
+            }
         }
     }
 
@@ -193,8 +191,7 @@ impl Args {
                 true => stdout().map(|file| (file, path.to_owned())),
                 false => create_recording(path),
             };
-            let (file, name) =
-                opened.map_err(|error| Error::output(format!("cannot be written: {error}")).in_file(path))?;
+            let (file, name) = opened.map_err(|error| Error::unwritable(path, error))?;
             terminal.notes(label, renaming_note(path, &name).as_slice());
             outputs.lines.push(file);
         }

@@ -5,6 +5,7 @@ use std::process::{Command, Stdio};
 
 use posewright::Error;
 use posewright::step::Read;
+use posewright_core::paths::has_extension;
 use posewright_studio::{Page, Recent, Studio, StudioServer, live};
 
 use crate::terminal::Terminal;
@@ -36,7 +37,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
-        let is_project = |file: &PathBuf| file.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
+        let is_project = |file: &PathBuf| has_extension(file, &["toml"]);
         let (mut projects, files): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(is_project);
         let project = projects.pop().unwrap_or_else(|| USUAL_PROJECT.into());
         if !projects.is_empty() {

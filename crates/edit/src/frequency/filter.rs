@@ -2,9 +2,10 @@
 
 use posewright_core::{Clip, Transform};
 use posewright_motion::contact::{self, Footprints, Legs, Replanter};
+use posewright_motion::fourier::Fft;
 
 use super::curves::{JointChoice, JointCurves};
-use super::fourier::Fourier;
+use super::fourier::filtered;
 use crate::EditError;
 use crate::possible::{keep_possible, limit_hinges};
 
@@ -115,14 +116,14 @@ pub fn filter(clip: &Clip, bands: &Bands, options: &FilterOptions) -> Result<Cli
     if count < 2 || bands.gains.iter().all(|&gain| gain == 1.0) {
         return Ok(clip.clone());
     }
-    let (mut fourier, for_travel) = (Fourier::default(), bands.keeping_travel());
+    let (mut fft, for_travel) = (Fft::default(), bands.keeping_travel());
     let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
     for curves in JointCurves::of(clip, &chosen) {
         let changed = [0, 1, 2].map(|axis| {
             let bands = if curves.is_travel(axis) && !options.travel { &for_travel } else { bands };
             let reach = bands.edges.first().map_or(0.0, |edge| REACH / edge / clip.frame_time());
             let gain = |per_frame: f64| bands.gain_at(per_frame / clip.frame_time());
-            fourier.filtered(&curves.axes[axis], (reach as usize).min(count).max(8), gain)
+            filtered(&mut fft, &curves.axes[axis], (reach as usize).min(count).max(8), gain)
         });
         curves.write(&changed, poses.chunks_exact_mut(chosen.len()));
     }

@@ -9,5 +9,5 @@ mod spectrum;
 pub(crate) use curves::JointCurves;
 pub use curves::{CurveKind, JointChoice};
 pub use filter::{Bands, FilterOptions, filter};
-pub(crate) use fourier::Fourier;
+pub(crate) use fourier::filtered;
 pub use spectrum::{CurveSpectrum, Spectrum, spectrum};

@@ -1,9 +1,10 @@
 //! The Fourier coefficients of every curve of a motion.
 
 use posewright_core::{Axis, Clip};
+use posewright_motion::fourier::Fft;
 
 use super::curves::{CurveKind, JointChoice, JointCurves};
-use super::fourier::Fourier;
+use super::fourier::fine_power;
 use super::predict::continuation;
 use crate::EditError;
 
@@ -62,12 +63,12 @@ impl CurveSpectrum {
 /// Takes each moving curve of the chosen joints apart into waves.
 pub fn spectrum(clip: &Clip, only: &JointChoice) -> Result<Spectrum, EditError> {
     let (chosen, count, frame_time) = (only.mask(clip.skeleton())?, clip.frame_count(), clip.frame_time());
-    let (mut fourier, fine) = (Fourier::default(), (FINER * count).next_power_of_two());
+    let (mut fft, fine) = (Fft::default(), (FINER * count).next_power_of_two());
     let period = |power: &[f64]| peak(power, count).map(|cycles| fine as f64 * frame_time / cycles);
     let (mut together, mut found) = (vec![0.0; fine / 2 + 1], Vec::new());
     for curves in JointCurves::of(clip, &chosen) {
         for (index, values) in curves.axes.iter().enumerate() {
-            let power = fourier.fine_power(values, fine);
+            let power = fine_power(&mut fft, values, fine);
             if curves.kind == CurveKind::Rotation && !curves.is_travel(index) {
                 together.iter_mut().zip(&power).for_each(|(sum, power)| *sum += power);
             }
@@ -83,7 +84,7 @@ pub fn spectrum(clip: &Clip, only: &JointChoice) -> Result<Spectrum, EditError> 
                 power: Vec::new(),
                 dominant_period: period(&power),
             };
-            for (cycles, coefficient) in fourier.forward(closed).into_iter().enumerate() {
+            for (cycles, coefficient) in fft.forward(closed).into_iter().enumerate() {
                 // The constant and the fastest wave have no twin among the negative frequencies.
                 let twins = if cycles == 0 || 2 * cycles == count { 1.0 } else { 2.0 };
                 let wave = coefficient * twins / count as f64;

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use glam::{FloatExt, Vec3};
+use posewright_motion::fourier::Fft;
 use posewright_motion::smooth;
 
-use crate::frequency::{Bands, Fourier};
+use crate::frequency::{Bands, filtered};
 
 /// The seconds to either side over which a curve's local size is taken: about one repetition.
 const SIZE_TIME: f32 = 0.6;
@@ -28,8 +29,9 @@ impl Filters {
         let mean = values.iter().map(|&value| f64::from(value)).sum::<f64>() / values.len() as f64;
         let centred: Vec<f64> = values.iter().map(|&value| f64::from(value) - mean).collect();
         let margin = self.frames(2.0 / low).min(values.len()).max(8);
-        let waves =
-            Fourier::default().filtered(&centred, margin, |cycles| bands.gain_at(cycles / f64::from(self.frame_time)));
+        let waves = filtered(&mut Fft::default(), &centred, margin, |cycles| {
+            bands.gain_at(cycles / f64::from(self.frame_time))
+        });
         waves.into_iter().map(|value| value as f32).collect()
     }
 

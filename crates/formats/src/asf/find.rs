@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
+use posewright_core::paths::folder_of;
 use posewright_core::{Remedy, Setting};
 
 use crate::{Format, FormatError};
 
-/// The .asf in the folder of `motion` that suits it.
+/// The .asf beside `motion` that has its stem, or else the longest start of it (`02` for `02_01`), or the only one.
 pub(crate) fn skeleton_beside(motion: &Path) -> Result<PathBuf, FormatError> {
-    let folder = motion.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| motion.with_file_name(entry.file_name()));
-    skeleton_among(motion, paths)
-}
-
-/// The .asf that has the stem of `motion`, or else the longest start of it (`02` for `02_01`), or the only one.
-pub(super) fn skeleton_among(motion: &Path, paths: impl Iterator<Item = PathBuf>) -> Result<PathBuf, FormatError> {
+    let paths = folder_of(motion)
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| motion.with_file_name(entry.file_name()));
     let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_skeleton = |path: &PathBuf| Format::of_path(path) == Some(Format::Asf) && !stem(path).starts_with("._");
     let mut skeletons: Vec<PathBuf> = paths.filter(is_skeleton).collect();

@@ -11,7 +11,7 @@ use std::path::Path;
 use posewright_core::{Clip, FileSpace, Joint, Note, Setting, Skeleton, Transform, humanoid};
 
 use crate::text::{self, quoted};
-use crate::{Companions, Format, FormatError, Loaded, ReadOptions};
+use crate::{Format, FormatError, Loaded, ReadOptions};
 pub(crate) use find::skeleton_beside;
 use skeleton::Asf;
 
@@ -43,19 +43,6 @@ pub(crate) fn read_motion(text: &[u8], path: Option<&Path>, options: &ReadOption
         (None, None) => return Err(find::missing("none is given")),
     };
     on_skeleton(text, &skeleton, crate::contents(&skeleton), options, notes)
-}
-
-/// An AMC in memory, on the one of its `companions` that suits its name.
-pub(crate) fn read_motion_among(
-    text: &[u8],
-    motion: &Path,
-    companions: Companions,
-    options: &ReadOptions,
-) -> Result<Loaded, FormatError> {
-    let skeleton = find::skeleton_among(motion, companions.iter().map(|file| file.0.into()))?;
-    let bytes = companions.iter().find(|file| Path::new(file.0) == skeleton).map(|file| file.1.to_vec());
-    let notes = vec![Note::guess(format!("the skeleton is taken from {}", name(&skeleton)), Setting::Skeleton)];
-    on_skeleton(text, &skeleton, Ok(bytes.unwrap_or_default()), options, notes)
 }
 
 fn name(path: &Path) -> String {

@@ -54,7 +54,7 @@ pub(super) fn clip(
     }
 
     let is_ours = source.json["asset"]["generator"].as_str().is_some_and(|name| name.starts_with("Posewright"))
-        || animation["extras"]["posewright"].is_object();
+        || animation["extras"][super::extras::KEY].is_object();
     let slowest = match curves.iter().map(|(_, curve)| curve).chain(weights.values()).all(Curve::is_straight) {
         true if is_ours => 0.0,
         true => SLOWEST_BAKED,

@@ -109,8 +109,7 @@ impl Morphs {
     /// The expression of this name in any case, if that is no preset's.
     pub fn custom(&self, name: &str) -> Option<&str> {
         let own = self.names[..self.expressions].iter().find(|own| own.eq_ignore_ascii_case(name))?;
-        let is_preset = face::preset(own).into_iter().chain(face::old_name(own)).any(|it| it.eq_ignore_ascii_case(own));
-        (!is_preset && (face::preset(own).is_some() || self.preset(own).is_none())).then_some(own)
+        (!face::is_preset(own) && (face::preset(own).is_some() || self.preset(own).is_none())).then_some(own)
     }
 
     /// The VRM preset that moves just what a curve called `name` does.

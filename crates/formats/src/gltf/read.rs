@@ -12,13 +12,13 @@ use super::nodes::Nodes;
 use super::resources::Resources;
 use super::source::{GltfDocument, Vrm};
 use super::{animation, bind, rig, vrm};
-use crate::{Character, Companions, Format, FormatError, Loaded, ReadOptions, clip_choice};
+use crate::{Character, Format, FormatError, Loaded, ReadOptions, clip_choice};
 
-/// Reads glTF in any dialect. Without its `path`, a file can refer to its `companions` only.
+/// Reads glTF in any dialect. Without its `path`, a file can refer to no other.
 pub(crate) fn read(
     bytes: &[u8],
     path: Option<&Path>,
-    companions: Companions,
+
     format: Format,
     options: &ReadOptions,
 ) -> Result<Loaded, FormatError> {
@@ -30,7 +30,7 @@ pub(crate) fn read(
     let parents = nodes.iter().map(|&node| tree.parents[node].and_then(joint_at)).collect();
     let (names, rest) = nodes.iter().map(|&node| (tree.name(node), tree.rest[node])).unzip();
 
-    let mut resources = Resources::new(path, companions);
+    let mut resources = Resources::new(path);
     let (buffers, images) = (resources.buffers(&json, chunks.binary)?, resources.images(&json, &mut notes));
     let (unit, vrm) = (options.unit.unwrap_or(1.0), vrm::extension(&json).map(|(kind, _)| kind));
     let world = tree.world(1.0);

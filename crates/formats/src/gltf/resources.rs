@@ -4,11 +4,12 @@ use std::path::{Component, Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use posewright_core::paths::folder_of;
 use posewright_core::{Note, limits};
 use serde_json::Value;
 
 use super::container::{damaged, list, whole};
-use crate::{Companions, FormatError, FormatErrorKind};
+use crate::{FormatError, FormatErrorKind};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -20,15 +21,14 @@ const SELF_CONTAINED: &str = "keep its files in the same folder or below it, or 
 pub(super) struct Resources<'a> {
     /// The document's own path. One in memory has none.
     path: Option<&'a Path>,
-    /// What one in memory may refer to, by file name alone.
-    companions: Companions<'a>,
+
     /// All references together count against the limit on one file.
     bytes_left: u64,
 }
 
 impl<'a> Resources<'a> {
-    pub fn new(path: Option<&'a Path>, companions: Companions<'a>) -> Self {
-        Self { path, companions, bytes_left: limits::FILE_BYTES }
+    pub fn new(path: Option<&'a Path>) -> Self {
+        Self { path, bytes_left: limits::FILE_BYTES }
     }
 
     /// Each buffer, cut to its length. `binary` is the container's chunk.
@@ -68,10 +68,7 @@ impl<'a> Resources<'a> {
     fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, FormatError> {
         let bytes = match uri.split_at_checked("data:".len()) {
             Some((scheme, data)) if scheme.eq_ignore_ascii_case("data:") => embedded(data)?,
-            _ if let Some(bytes) = self.companion(uri) => {
-                self.spend(bytes.len() as u64)?;
-                bytes.to_vec()
-            }
+
             _ => {
                 let path = self.locate(uri)?;
                 self.spend(path.metadata().map_err(FormatError::unreadable)?.len())?;
@@ -87,12 +84,6 @@ impl<'a> Resources<'a> {
         Ok(())
     }
 
-    fn companion(&self, uri: &str) -> Option<&'a [u8]> {
-        let decoded = String::from_utf8_lossy(&unescape(uri)).into_owned();
-        let is_named = |name: &str| [&decoded, uri].iter().any(|path| path.rsplit(['/', '\\']).next() == Some(name));
-        self.companions.iter().find(|file| is_named(file.0)).map(|file| file.1)
-    }
-
     fn locate(&self, uri: &str) -> Result<PathBuf, FormatError> {
         let refuse = |kind, problem: &str| {
             FormatError::new(kind, format!("the file refers to `{}`, {problem}", uri.escape_debug()), SELF_CONTAINED)
@@ -101,8 +92,7 @@ impl<'a> Resources<'a> {
         // The text is judged first, so that the answer says nothing of what exists elsewhere.
         let decoded = within_folder(&String::from_utf8_lossy(&unescape(uri))).ok_or_else(outside)?;
         let own = self.path.ok_or_else(|| refuse(FormatErrorKind::Io, "which was not given with it"))?;
-        let folder = own.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let folder = folder.canonicalize().map_err(FormatError::unreadable)?;
+        let folder = folder_of(own).canonicalize().map_err(FormatError::unreadable)?;
         // Some exporters do not escape a `%` in a name.
         let mut spellings = [Some(decoded), within_folder(uri)].into_iter().flatten();
         match spellings.find_map(|relative| folder.join(relative).canonicalize().ok()) {
@@ -115,7 +105,7 @@ impl<'a> Resources<'a> {
 
 /// The files that the document at `path` refers to.
 pub(crate) fn side_files(path: &Path) -> Result<Vec<PathBuf>, FormatError> {
-    let (json, resources) = (super::container::open(&crate::contents(path)?)?.0, Resources::new(Some(path), &[]));
+    let (json, resources) = (super::container::open(&crate::contents(path)?)?.0, Resources::new(Some(path)));
     let uris =
         ["buffers", "images"].into_iter().flat_map(|kind| list(&json[kind])).filter_map(|item| item["uri"].as_str());
     Ok(uris.filter(|uri| !uri.starts_with("data:")).filter_map(|uri| resources.locate(uri).ok()).collect())

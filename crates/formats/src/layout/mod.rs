@@ -20,6 +20,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use posewright_core::paths::has_extension;
 use posewright_core::{Note, Remedy, Setting};
 
 pub(crate) use binding::Binding;
@@ -101,7 +102,7 @@ pub(crate) fn bind(
 
 /// The built-in layout of this name, or the one in this `.toml` file.
 fn find(wanted: &str) -> Result<Cow<'static, Layout>, FormatError> {
-    if Path::new(wanted).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+    if has_extension(Path::new(wanted), &["toml"]) {
         return from_file(wanted).map(Cow::Owned);
     }
     built_in()

@@ -3,7 +3,7 @@
 use super::*;
 
 fn kind(name: &str, bytes: &[u8]) -> FormatErrorKind {
-    posewright_formats::read_among(name.as_ref(), bytes, &[], &ReadOptions::default()).expect_err(name).kind()
+    posewright_formats::read_in_memory(name.as_ref(), bytes, &ReadOptions::default()).expect_err(name).kind()
 }
 
 fn rows(header: &str, row: impl Fn(usize) -> String) -> String {

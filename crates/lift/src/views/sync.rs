@@ -2,8 +2,7 @@
 
 use glam::{Mat3, Quat, Vec3};
 use posewright_core::rotation;
-use realfft::RealFftPlanner;
-use realfft::num_complex::Complex;
+use posewright_motion::fourier::{Complex, Fft};
 
 use crate::body::HEEL;
 use crate::reading::Reading;
@@ -20,7 +19,7 @@ const DISTINCT: (f64, usize) = (1.6, 20);
 /// Cross-correlations of signals of two lengths. Entry `lag + second - 1` sums `first[t + lag] * second[t]`.
 struct Correlator {
     lengths: [usize; 2],
-    planner: RealFftPlanner<f64>,
+    fft: Fft,
 }
 
 type Spectrum = Vec<Complex<f64>>;
@@ -31,23 +30,18 @@ impl Correlator {
     }
 
     fn spectrum(&mut self, signal: impl Iterator<Item = f32>) -> Spectrum {
-        let mut padded: Vec<f64> = signal.map(f64::from).chain(std::iter::repeat(0.0)).take(self.size()).collect();
-        let plan = self.planner.plan_fft_forward(padded.len());
-        let mut spectrum = plan.make_output_vec();
-        // The lengths are the plan's own, so this cannot fail.
-        _ = plan.process(&mut padded, &mut spectrum);
-        spectrum
+        let size = self.size();
+        self.fft.forward(signal.map(f64::from).chain(std::iter::repeat(0.0)).take(size).collect())
     }
 
     /// Of all the `pairs`, added up.
     fn sum<'a>(&mut self, pairs: impl IntoIterator<Item = (&'a Spectrum, &'a Spectrum)>) -> Vec<f64> {
         let size = self.size();
-        let (plan, mut product) = (self.planner.plan_fft_inverse(size), vec![Complex::default(); size / 2 + 1]);
+        let mut product = vec![Complex::default(); size / 2 + 1];
         for (first, second) in pairs {
             product.iter_mut().zip(first.iter().zip(second)).for_each(|(sum, (a, b))| *sum += a * b.conj());
         }
-        let mut sums = plan.make_output_vec();
-        _ = plan.process(&mut product, &mut sums);
+        let mut sums = self.fft.inverse(product, size);
         sums.rotate_right(self.lengths[1] - 1);
         sums[..self.lengths[0] + self.lengths[1] - 1].iter().map(|sum| sum / size as f64).collect()
     }
@@ -59,7 +53,7 @@ pub(super) fn by_motion(first: &Reading, second: &Reading) -> Vec<f32> {
         let steps = (view.estimates.len() as f32 * view.dt / STEP) as usize + 1;
         (0..steps).map(|step| view.at(step as f32 * STEP).map(|it| it.points)).collect::<Vec<_>>()
     });
-    let mut fft = Correlator { lengths: poses.each_ref().map(Vec::len), planner: RealFftPlanner::new() };
+    let mut fft = Correlator { lengths: poses.each_ref().map(Vec::len), fft: Fft::default() };
     let mut spectra = |value: &dyn Fn(&[Vec3]) -> f32| {
         poses.each_ref().map(|all| fft.spectrum(all.iter().map(|pose| pose.map_or(0.0, |it| value(&it[..HEEL])))))
     };
@@ -107,7 +101,7 @@ pub(super) fn by_sound(first: &[f32], second: &[f32]) -> Option<f32> {
         Some(rises.iter().map(|rise| rise - usual).collect::<Vec<f32>>())
     };
     let both = [onsets(first)?, onsets(second)?];
-    let mut fft = Correlator { lengths: both.each_ref().map(Vec::len), planner: RealFftPlanner::new() };
+    let mut fft = Correlator { lengths: both.each_ref().map(Vec::len), fft: Fft::default() };
     let [first, second] = both.map(|onsets| fft.spectrum(onsets.into_iter()));
     let matches = fft.sum([(&first, &second)]);
     let (best, height) = matches.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1))?;

@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use posewright_core::paths::numbered;
+use posewright_core::paths::resolved;
 
 use super::inputs::{Named, version_of};
 use super::output::{Content, Output};
@@ -10,8 +13,8 @@ use super::run::Run;
 use super::stamp;
 use crate::Error;
 use crate::output::{OutputKind, check_output};
-use crate::overwrite::{resolved, spare};
-use crate::step::{Outcome, Step};
+use crate::overwrite::spare;
+use crate::step::Step;
 
 /// What a run makes of the results of an earlier one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -116,7 +119,8 @@ impl Run<'_> {
         }
         let (mut files, mut changed_input) = (Vec::new(), false);
         for person in &people {
-            let file = if people.len() > 1 { numbered(&path, person) } else { path.clone() };
+            let number = person.origin.person.as_ref().map_or(0, |person| person.1);
+            let file = if people.len() > 1 { numbered(&path, number) } else { path.clone() };
             changed_input |= recipe.is_some() && spare(&file, false, || self.inputs()).is_err();
             let is_stamped = recipe.is_some() && !changed_input;
             is_stamped.then(|| stamp::begin(&file)).transpose()?;
@@ -130,12 +134,4 @@ impl Run<'_> {
         let recipe = recipe.map(|before| if changed_input { self.recipe(output) } else { before });
         recipe.map_or(Ok(()), |recipe| stamp::finish(&path, recipe, &files))
     }
-}
-
-/// `path`, with the person's number in their file before its extension.
-fn numbered(path: &Path, person: &Outcome) -> PathBuf {
-    let mut name = path.file_stem().unwrap_or_default().to_owned();
-    name.push(format!("-{}.", person.origin.person.as_ref().map_or(0, |person| person.1)));
-    name.push(path.extension().unwrap_or_default());
-    path.with_file_name(name)
 }

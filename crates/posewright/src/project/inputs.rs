@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use posewright_core::paths::has_extension;
 use posewright_puppet::Rig;
 
 use super::graph::Project;
@@ -32,7 +33,7 @@ impl Named {
                 let keys = crate::load_warp_keys(path).unwrap_or_default();
                 keys.pose.into_iter().filter_map(|key| key.clip).collect()
             }
-            Self::Puppet(_) if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) => {
+            Self::Puppet(_) if has_extension(path, &["toml"]) => {
                 let rig = read_settings(path).ok().and_then(|text| Rig::from_toml(&text).ok());
                 let clips = rig.iter().flat_map(|rig| rig.clips()).filter_map(|entry| entry.file.clone());
                 rig.iter().filter_map(|rig| rig.character().map(String::from)).chain(clips).collect()

@@ -19,6 +19,8 @@ mod tracks;
 
 pub use build::Freshness;
 pub use graph::{Chain, Project, Source};
-pub use output::{Content, Output, Write, Written};
+pub use output::{Content, Output, Written};
 pub use run::{Cache, People, Run, Watcher};
 pub use stamp::is_result;
+
+pub use crate::save::SaveOptions;

@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use posewright_core::paths::has_extension;
+use posewright_core::paths::resolved;
 use posewright_core::{Note, Remedy, Setting};
 use posewright_formats::{Character, Format, Motion, losses};
 use posewright_puppet::HandTracks;
 use posewright_repair::Repaired;
 use serde::{Deserialize, Serialize};
 
-use crate::overwrite::{resolved, spare};
+use crate::overwrite::spare;
 use crate::preview::Figure;
 use crate::save::{self, SaveOptions};
 use crate::step::{Made, Outcome};
@@ -27,7 +29,7 @@ pub struct Output {
     pub what: Content,
     /// How it is written.
     #[serde(flatten)]
-    pub write: Write,
+    pub write: SaveOptions,
 }
 
 impl Output {
@@ -57,23 +59,6 @@ pub enum Content {
     Calibration,
 }
 
-/// How an output is written.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-#[cfg_attr(feature = "clap", derive(clap::Args))]
-#[non_exhaustive]
-pub struct Write {
-    /// Keep the character's own clips beside the new one, as is always done in the character's own file
-    #[cfg_attr(feature = "clap", arg(long))]
-    pub keep_clips: bool,
-    /// What the new clip is called in a glTF [default: the output's name]
-    #[cfg_attr(feature = "clap", arg(long, value_name = "NAME"))]
-    pub clip_name: Option<String>,
-    /// Let it replace a file that it was made from.
-    #[cfg_attr(feature = "clap", arg(skip))]
-    pub overwrite: bool,
-}
-
 /// What was written for an output.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -94,7 +79,7 @@ impl Content {
         self,
         outcome: &Outcome,
         path: &Path,
-        write: &Write,
+        write: &SaveOptions,
         inputs: &dyn Fn() -> Vec<PathBuf>,
         progress: &dyn Fn(f32),
     ) -> Result<Written, Error> {
@@ -114,7 +99,7 @@ impl Content {
             (Self::Result, Made::Motion(points @ Motion::Take(_))) => save::save(points, path)?,
             (Self::Result, _) => written.notes = write_clip(outcome, path, write)?,
             (Self::OwnForm, _) => write_own_form(outcome, path)?,
-            (Self::Report, _) => save::save_report(&repair_of(outcome)?.report, &outcome.label(), path)?,
+            (Self::Report, _) => save::save_report(repair_of(outcome)?.checked_report(), &outcome.label(), path)?,
             (Self::Calibration, _) => match &repair_of(outcome)?.report.views[..] {
                 [] => return Err(Error::usage("only a take of several views has a calibration")),
                 views => crate::output::write_whole(path, |out| posewright_formats::write_calibration(views, out))?,
@@ -134,33 +119,22 @@ impl Content {
     }
 }
 
-impl Write {
-    /// The writers' own options, for the clip of `outcome`.
-    pub fn options(&self, outcome: &Outcome) -> SaveOptions {
-        let mut options = SaveOptions::on(outcome.character());
-        options.keep_clips = self.keep_clips;
-        options.clip_name.clone_from(&self.clip_name);
-        options.overwrite = self.overwrite;
-        options
-    }
-}
-
 /// Motion that is written under such a name is drawn.
 pub(super) fn is_film(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("mp4"))
+    has_extension(path, &["mp4"])
 }
 
-fn write_clip(outcome: &Outcome, path: &Path, write: &Write) -> Result<Vec<Note>, Error> {
-    let (clip, options) = (outcome.clip()?, write.options(outcome));
+fn write_clip(outcome: &Outcome, path: &Path, write: &SaveOptions) -> Result<Vec<Note>, Error> {
+    let clip = outcome.clip()?;
     if write.keep_clips && clip.character().is_some_and(Character::is_resized) {
         let problem = "a character's own clips do not suit its new size";
         return Err(Error::usage(problem).with(Remedy::LeaveOut(Setting::KeepClips)));
     }
     let is_fbx = Format::of_path(path) == Some(Format::Fbx);
-    let joins_own = options.goes_into_own_file(path);
+    let joins_own = write.goes_into_own_file(clip, path);
     match &outcome.made {
-        Made::Repaired(repaired) => save::save_repaired_with(repaired, path, &options)?,
-        _ => save::save_clip_with(clip, path, &options)?,
+        Made::Repaired(repaired) => save::save_repaired_with(repaired, path, write)?,
+        _ => save::save_clip_with(clip, path, write)?,
     }
     let mut notes = Format::of_path(path).map_or(Vec::new(), |format| losses(clip, clip.character(), format));
     let Some(character) = clip.character().filter(|_| save::holds_many_clips(path) || is_fbx) else { return Ok(notes) };

@@ -87,5 +87,5 @@ pub(super) fn finish(output: &Path, recipe: String, files: &[PathBuf]) -> Result
 fn put(result: &Path, text: &[u8]) -> Result<(), Error> {
     let stamp = place(result);
     let written = stamp.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&stamp, text));
-    written.map_err(|error| Error::output(format!("cannot be written: {error}")).in_file(&stamp))
+    written.map_err(|error| Error::unwritable(&stamp, error))
 }

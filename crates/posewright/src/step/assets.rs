@@ -87,6 +87,11 @@ impl<'a> Assets<'a> {
         self.values.push((name.into(), value));
     }
 
+    /// `input`, and then the motion of each of `others`.
+    pub(super) fn sources<'b>(&'b self, input: &'b Outcome, others: &[PathBuf]) -> Result<Vec<&'b Outcome>, Error> {
+        std::iter::once(Ok(input)).chain(others.iter().map(|name| self.get(name))).collect()
+    }
+
     pub(super) fn get<T: Any>(&self, name: &Path) -> Result<&T, Error> {
         let mut named = self.values.iter().filter(|(known, _)| known == name);
         let found = named.find_map(|(_, value)| value.downcast_ref());

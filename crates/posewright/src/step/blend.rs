@@ -185,8 +185,7 @@ impl Operation for Blend {
     }
 
     fn apply(&self, input: &Arc<Outcome>, assets: &Assets) -> Result<Arc<Outcome>, Error> {
-        let others = self.with.iter().map(|name| assets.get::<Outcome>(name));
-        let sources = std::iter::once(Ok(input.as_ref())).chain(others).collect::<Result<Vec<_>, _>>()?;
+        let sources = assets.sources(input, &self.with)?;
         let (ids, matching): (Vec<u64>, _) = (sources.iter().map(|source| source.id()).collect(), self.matching()?);
         let registration = assets.memo.get_or_make(format!("{ids:?} {matching:?}"), || {
             let clips = sources.iter().map(|source| source.clip()).collect::<Result<Vec<_>, _>>()?;

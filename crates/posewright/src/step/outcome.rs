@@ -119,10 +119,6 @@ impl Outcome {
     }
 
     /// What was read from `file`.
-    pub fn of_file(loaded: Loaded, file: PathBuf, read: Read) -> Self {
-        Self::of_source(loaded, file, read, None)
-    }
-
     pub(crate) fn of_source(loaded: Loaded, file: PathBuf, read: Read, tracks: Option<Arc<Tracks>>) -> Self {
         let place = loaded.people.iter().position(|id| Some(id) == loaded.person.as_ref());
         let person = loaded.person.zip(place.map(|place| place + 1));

@@ -96,14 +96,13 @@ impl Operation for Pack {
         let rooted = posewright_formats::with_root_bone(target.map_or(&own, |target| &target.character));
         let (character, root) = rooted
             .ok_or_else(|| Error::input("no one joint bears the character's body, so it can have no root bone"))?;
-        let (others, mut notes) = (self.with.iter().map(|name| assets.get::<Outcome>(name)), Vec::new());
-        let mut clips: Vec<(String, Clip)> = Vec::new();
-        for (place, source) in std::iter::once(Ok(&**input)).chain(others).enumerate() {
-            let (source, pack) = (source?, |clip: &Clip, notes: &mut Vec<_>| {
-                let moved = crate::retarget(&at_rate(clip, self.fps.unwrap_or(USUAL_RATE))?, &character, &options)?;
-                notes.extend(moved.notes.into_iter().filter(|note| !notes.contains(note)).collect::<Vec<_>>());
-                Ok::<_, Error>(with_root_motion(&at_origin(&moved.clip)?, root, self.in_place)?)
-            });
+        let (mut clips, mut notes) = (Vec::<(String, Clip)>::new(), Vec::new());
+        let mut pack = |clip: &Clip| {
+            let moved = crate::retarget(&at_rate(clip, self.fps.unwrap_or(USUAL_RATE))?, &character, &options)?;
+            notes.extend(moved.notes.into_iter().filter(|note| !notes.contains(note)).collect::<Vec<_>>());
+            Ok::<_, Error>(with_root_motion(&at_origin(&moved.clip)?, root, self.in_place)?)
+        };
+        for (place, source) in assets.sources(input, &self.with)?.into_iter().enumerate() {
             let name = self.name(place, source);
             if let Some(twin) = clips.iter().position(|other| other.0.to_lowercase() == name.to_lowercase()) {
                 return Err(Error::usage(format!(
@@ -112,7 +111,7 @@ impl Operation for Pack {
                     place + 1
                 )));
             }
-            clips.push((name, pack(source.clip()?, &mut notes).map_err(|error| source.blame(error))?));
+            clips.push((name, pack(source.clip()?).map_err(|error| source.blame(error))?));
             (assets.progress)("packing", (place + 1) as f32 / (self.with.len() + 1) as f32);
         }
         let tolerance = self.tolerance.map(|millimetres| millimetres as f32 / 1e3);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use posewright_core::Setting;
+use posewright_core::paths::has_extension;
 use posewright_formats::Motion;
 use posewright_render::PreviewOptions;
 use serde::{Deserialize, Serialize};
@@ -71,7 +72,7 @@ impl Preview {
         path: &Path,
         progress: &dyn Fn(f32),
     ) -> Result<(), Error> {
-        let options = self.options(path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("mp4")));
+        let options = self.options(has_extension(path, &["mp4"]));
         // A clip that has been made faster or slower no longer keeps to its sound.
         let own =
             shown.origin.file.as_deref().filter(|file| {
@@ -139,9 +140,7 @@ impl Operation for Preview {
     }
 
     fn apply(&self, input: &Arc<Outcome>, assets: &Assets) -> Result<Arc<Outcome>, Error> {
-        let others = self.with.iter().map(|name| assets.get::<Outcome>(name));
-        let (all, mut figures) =
-            (std::iter::once(Ok(input.as_ref())).chain(others).collect::<Result<Vec<_>, _>>()?, Vec::new());
+        let (all, mut figures) = (assets.sources(input, &self.with)?, Vec::new());
         for (place, shown) in all.iter().enumerate() {
             let label = self.labels.get(place).cloned().unwrap_or_else(|| label(shown, &all));
             figures.extend(self.figures(&label, shown).map_err(|error| shown.blame(error))?);

@@ -16,7 +16,7 @@ use super::outcome::Outcome;
 use super::read::Read;
 use super::solve::{Solve, reported, takes_of};
 use super::values::is_default;
-use super::views::MOST_VIEWS;
+use super::views::{MOST_VIEWS, views};
 use crate::Error;
 
 const WEIGHTS: std::ops::RangeInclusive<f64> = 0.0..=1e6;
@@ -250,7 +250,7 @@ impl Operation for Repair {
             return people.iter().map(|person| self.apply(person, assets)).collect();
         };
         let mut options = self.options(&people[0].origin.read, assets)?;
-        options.solve.views = self.views(&people[0], assets)?;
+        options.solve.views = views(&people[0], &self.view, self.calibration.as_deref(), &self.solve, assets)?;
         let results = engine::repair_together(&takes, &options, &mut |share| (assets.progress)("repairing", share))?;
         Ok(people.iter().zip(results).map(|(person, repaired)| repair_of(person, repaired)).collect())
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use posewright_core::{Axis, FileSpace, RotationOrder, Setting};
-use posewright_formats::Motion;
+
 use serde::{Deserialize, Serialize};
 
 use super::assets::{Assets, Operation};
@@ -73,13 +73,9 @@ impl Operation for Trim {
     }
 
     fn apply(&self, input: &Arc<Outcome>, _: &Assets) -> Result<Arc<Outcome>, Error> {
-        let seconds = |motion: &Motion| match motion {
-            Motion::Take(take) => take.duration(),
-            Motion::Clip(clip) => clip.duration(),
-        };
         let (whole, start) = (input.motion()?, self.start.unwrap_or(0.0));
         let part = reshape::trim(&whole, start, self.end.unwrap_or(f64::INFINITY))?;
-        let skipped = seconds(&whole) - seconds(&reshape::trim(&whole, start, f64::INFINITY)?);
+        let skipped = whole.duration() - reshape::trim(&whole, start, f64::INFINITY)?.duration();
         let mut outcome = input.then(Made::Motion(part), Vec::new());
         outcome.clock = SourceClock { start: input.clock.to_source(skipped), ..input.clock };
         Ok(Arc::new(outcome))

@@ -170,8 +170,7 @@ impl Operation for Sequence {
     }
 
     fn apply(&self, input: &Arc<Outcome>, assets: &Assets) -> Result<Arc<Outcome>, Error> {
-        let others = self.with.iter().map(|name| assets.get::<Outcome>(name));
-        let sources: Vec<&Outcome> = std::iter::once(Ok(&**input)).chain(others).collect::<Result<_, _>>()?;
+        let sources = assets.sources(input, &self.with)?;
         // Moving a clip onto another's skeleton is slow, and does not change while a join is dragged.
         let key = format!("conform {:?}", sources.iter().map(|source| source.id()).collect::<Vec<_>>());
         let alike = assets.memo.get_or_make(key, || {

@@ -1,6 +1,6 @@
 //! What several cameras recorded, gathered for a repair.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use posewright_core::{Calibrated, Take};
 use posewright_formats::Motion;
@@ -8,7 +8,7 @@ use posewright_repair::View;
 
 use super::assets::Assets;
 use super::outcome::Outcome;
-use super::repair::Repair;
+use super::solve::Solve;
 use crate::{Error, track};
 
 pub(super) const MOST_VIEWS: usize = 8;
@@ -65,25 +65,30 @@ fn people_in(other: &Outcome) -> Result<Vec<Take>, Error> {
     Ok(takes)
 }
 
-impl Repair {
-    /// Every view, of which `first` is the first. With no others there is none.
-    pub(super) fn views(&self, first: &Outcome, assets: &Assets) -> Result<Vec<View>, Error> {
-        let (others, mut views) = (self.view.iter().map(|name| assets.get::<Outcome>(name)), Vec::new());
-        for (place, source) in (!self.view.is_empty()).then_some(Ok(first)).into_iter().chain(others).enumerate() {
-            let (source, mut view) = (source?, View::default());
-            view.file = source.origin.file.clone().unwrap_or_else(|| format!("view {}", place + 1).into());
-            (view.aspect, view.size) = self.solve.picture(place)?;
-            view.fov = self.solve.fov.map(|fov| fov.to_radians() as f32);
-            view.people = if place == 0 { Vec::new() } else { people_in(source)? };
-            if track::is_video(&view.file) {
-                view.loudness = (posewright_vision::LOUDNESS_STEP, posewright_vision::loudness(&view.file));
-            }
-            views.push(view);
+/// Every view, of which `first` is the first. With no others there is none.
+pub(super) fn views(
+    first: &Outcome,
+    others: &[PathBuf],
+    calibration: Option<&Path>,
+    solve: &Solve,
+    assets: &Assets,
+) -> Result<Vec<View>, Error> {
+    let (sources, mut views) =
+        (if others.is_empty() { Vec::new() } else { assets.sources(first, others)? }, Vec::new());
+    for (place, source) in sources.into_iter().enumerate() {
+        let mut view = View::default();
+        view.file = source.origin.file.clone().unwrap_or_else(|| format!("view {}", place + 1).into());
+        (view.aspect, view.size) = solve.picture(place)?;
+        view.fov = solve.fov.map(|fov| fov.to_radians() as f32);
+        view.people = if place == 0 { Vec::new() } else { people_in(source)? };
+        if track::is_video(&view.file) {
+            view.loudness = (posewright_vision::LOUDNESS_STEP, posewright_vision::loudness(&view.file));
         }
-        if let Some(name) = &self.calibration {
-            let cameras = assets.get::<Calibration>(name)?.cameras_of(&views)?;
-            views.iter_mut().zip(cameras).for_each(|(view, camera)| view.calibration = Some(camera));
-        }
-        Ok(views)
+        views.push(view);
     }
+    if let Some(name) = calibration {
+        let cameras = assets.get::<Calibration>(name)?.cameras_of(&views)?;
+        views.iter_mut().zip(cameras).for_each(|(view, camera)| view.calibration = Some(camera));
+    }
+    Ok(views)
 }

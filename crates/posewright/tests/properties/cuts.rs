@@ -24,8 +24,8 @@ fn frame_count(motion: &Motion) -> usize {
 }
 
 /// Gives the number of frames in the whole file, if it can be read.
-fn assert_survives_cuts(name: &str, file: &[u8], companions: &[(&str, &[u8])], count: usize) -> Option<usize> {
-    let read = |bytes| posewright::internal::load_bytes(name, bytes, companions, &ReadOptions::default());
+fn assert_survives_cuts(name: &str, file: &[u8], options: &ReadOptions, count: usize) -> Option<usize> {
+    let read = |bytes| posewright::internal::load_bytes(name, bytes, options);
     let whole = read(file).ok().map(|loaded| frame_count(&loaded.motion));
     for length in lengths(file.len(), count) {
         match read(&file[..length]) {
@@ -49,7 +49,7 @@ fn every_format_that_is_written() {
     let formats = WRITABLE.into_iter().chain([Format::Vrma]);
     check_each(formats.map(|format| (format.to_string(), format)), |&format| {
         let name = format!("a.{}", format.extension());
-        assert_eq!(assert_survives_cuts(&name, &written(&clip, format), &[], 240), Some(4));
+        assert_eq!(assert_survives_cuts(&name, &written(&clip, format), &ReadOptions::default(), 240), Some(4));
     });
 }
 
@@ -57,10 +57,11 @@ fn every_format_that_is_written() {
 fn every_format_that_is_only_read() {
     let names = "points.json people.jsonl long.csv bare.txt body.skeleton points.npy points.npz markers.c3d arm.fbx \
                  arm.asf arm.amc";
-    let skeleton = fs::read(fixture("arm.asf")).unwrap();
+    let mut options = ReadOptions::default();
+    options.skeleton = Some(fixture("arm.asf"));
     check_each(names.split(' ').map(|name| (name.into(), name)), |name| {
         let file = fs::read(fixture(name)).unwrap();
-        assert!(assert_survives_cuts(name, &file, &[("arm.asf", &skeleton)], 320).is_some());
+        assert!(assert_survives_cuts(name, &file, &options, 320).is_some());
     });
 }
 
@@ -117,9 +118,10 @@ fn real_files() {
     let paths: Vec<PathBuf> =
         paths.map(|entry| entry.unwrap().path()).filter(|path| Format::of_path(path).is_some()).collect();
     assert!(paths.len() > 40);
-    let skeleton = fs::read(data.join("asf-amc/02.asf")).unwrap();
+    let mut options = ReadOptions::default();
+    options.skeleton = Some(data.join("asf-amc/02.asf"));
     check_each(paths.into_iter().map(|path| (path.display().to_string(), path)), |path| {
         let (name, file) = (path.file_name().unwrap().to_string_lossy(), fs::read(path).unwrap());
-        assert_survives_cuts(&name, &file, &[("02.asf", &skeleton)], (8_000_000 / file.len()).clamp(8, 64));
+        assert_survives_cuts(&name, &file, &options, (8_000_000 / file.len()).clamp(8, 64));
     });
 }

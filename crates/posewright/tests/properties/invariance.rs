@@ -33,7 +33,7 @@ impl Change {
                 let mut options = ReadOptions::default();
                 (options.unit, options.up) = (Some(space.metres_per_unit), Some(space.up));
                 let file = written(&clip.clone().with_file_space(space), Format::Bvh);
-                clip_of(load_bytes("a.bvh", &file, &[], &options).unwrap().motion)
+                clip_of(load_bytes("a.bvh", &file, &options).unwrap().motion)
             }
         }
     }

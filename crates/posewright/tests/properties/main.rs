@@ -10,7 +10,7 @@ mod sound;
 
 use std::path::{Path, PathBuf};
 
-use posewright::internal::SaveOptions;
+use posewright::project::SaveOptions;
 use posewright::{Clip, Error, Motion, Quat, ReadOptions, Skeleton, Transform, Vec3};
 use posewright_formats::{Format, Loaded};
 use rand::RngExt;
@@ -29,7 +29,7 @@ fn fixture(name: &str) -> PathBuf {
 }
 
 fn read(name: &str, bytes: impl AsRef<[u8]>) -> Result<Loaded, Error> {
-    posewright::internal::load_bytes(name, bytes.as_ref(), &[], &ReadOptions::default())
+    posewright::internal::load_bytes(name, bytes.as_ref(), &ReadOptions::default())
 }
 
 fn written(clip: &Clip, format: Format) -> Vec<u8> {

@@ -55,7 +55,7 @@ fn random_clips() -> impl Iterator<Item = (String, Clip)> {
 fn read_in(space: FileSpace, format: Format, file: &[u8]) -> Motion {
     let mut options = ReadOptions::default();
     (options.unit, options.up) = (Some(space.metres_per_unit), Some(space.up));
-    load_bytes(&format!("a.{}", format.extension()), file, &[], &options).unwrap().motion
+    load_bytes(&format!("a.{}", format.extension()), file, &options).unwrap().motion
 }
 
 #[track_caller]
@@ -87,7 +87,7 @@ fn tables_keep_any_skeletons_points() {
         for format in [Format::Csv, Format::Trc] {
             let mut options = ReadOptions::default();
             options.layout = Some("none".into());
-            let loaded = load_bytes(&format!("a.{}", format.extension()), &written(clip, format), &[], &options);
+            let loaded = load_bytes(&format!("a.{}", format.extension()), &written(clip, format), &options);
             let (Motion::Take(back), take) = (loaded.unwrap().motion, clip.to_take()) else { panic!() };
             assert_eq!((back.names().len(), back.frame_count()), (take.names().len(), take.frame_count()), "{format}");
             // TRC has no quoting, so its names lose their spaces and marks.

@@ -1,6 +1,6 @@
 //! What must hold of every result. The fuzz targets share this file.
 
-use posewright::internal::{SaveOptions, load_bytes, write_clip};
+use posewright::internal::{load_bytes, write_clip};
 use posewright::{Character, Clip, ReadOptions, Repaired, Vec3};
 use posewright_formats::Format;
 
@@ -37,7 +37,14 @@ pub fn spells_non_number(text: &[u8]) -> bool {
 #[track_caller]
 pub fn assert_written_soundly(clip: &Clip, character: Option<&Character>, format: Format) {
     let mut file = Vec::new();
-    if write_clip(clip, format, &SaveOptions::on(character), &mut file).is_err() {
+    if write_clip(
+        &clip.clone().with_character(character.or(clip.character()).cloned()).unwrap(),
+        format,
+        &Default::default(),
+        &mut file,
+    )
+    .is_err()
+    {
         return;
     }
     let is_named_so = clip.skeleton().joints().iter().any(|joint| spells_non_number(joint.name.as_bytes()));
@@ -48,7 +55,7 @@ pub fn assert_written_soundly(clip: &Clip, character: Option<&Character>, format
     let is_ordinary = (1e-4..=10.0).contains(&clip.frame_time())
         && positions(clip).chain(rest).all(|point| point.length() < ORDINARY_REACH);
     if is_ordinary && !matches!(format, Format::Csv | Format::Trc) {
-        let read = load_bytes(&format!("written.{}", format.extension()), &file, &[], &ReadOptions::default());
+        let read = load_bytes(&format!("written.{}", format.extension()), &file, &ReadOptions::default());
         assert!(read.is_ok(), "the {format} that was written is refused: {}", read.unwrap_err());
     }
 }

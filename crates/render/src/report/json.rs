@@ -125,7 +125,7 @@ pub fn report_json(report: &Report, title: &str, out: &mut dyn Write) -> Result<
             .collect(),
         cues: Cue::ALL.iter().map(|cue| (cue.name().into(), cue.meaning().into())).collect(),
         notes: report.notes.iter().map(note).collect(),
-        check: findings_json(&report.findings),
+        check: report.findings.get().map_or(Value::Null, findings_json),
         views: report.views.iter().map(view).collect(),
         runs: Streamed(|| runs.iter().map(run)),
         joints: Streamed(|| JointColumn::all(report).map(joint)),

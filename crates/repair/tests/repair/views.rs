@@ -92,7 +92,7 @@ fn a_second_camera_is_found_and_halves_the_error_even_if_mirrored_or_lost() {
         filmed(&clip, &cameras[1], 0.41, 25.0, |time, at| if (2.0..3.5).contains(&time) { Vec2::NAN } else { at });
     let result = fused(&first, &[lost], &[]).unwrap();
     assert!(error(&result, &clip) < alone && (0.6..0.8).contains(&result.report.views[1].share));
-    let faults = &result.report.findings.faults;
+    let faults = &result.findings().faults;
     assert!(
         faults.iter().all(|fault| fault.kind != posewright_core::FaultKind::Pop || fault.seconds[0] > 4.1),
         "{faults:?}"

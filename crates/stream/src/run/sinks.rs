@@ -5,7 +5,8 @@ use std::io;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use posewright::{Character, Error, Landmark, Motion, Note};
+use posewright::{Character, Error, Landmark, Note};
+use posewright_core::paths::has_extension;
 use serde_json::{Map, Value};
 
 use super::outlet::Outlet;
@@ -93,10 +94,10 @@ impl Sinks {
         for (index, &(path, is_raw)) in paths.iter().enumerate() {
             let problem = match () {
                 () if paths[..index].iter().any(|other| other.0 == path) => "this is named twice; give two names",
-                () if ends_in(path, "vrm") && (is_raw || !character.is_some_and(Character::is_vrm)) => {
+                () if has_extension(path, &["vrm"]) && (is_raw || !character.is_some_and(Character::is_vrm)) => {
                     "only a VRM avatar can be written as .vrm; write .vrma or .glb"
                 }
-                () if ends_in(path, "json") && !is_raw => {
+                () if has_extension(path, &["json"]) && !is_raw => {
                     "only raw points can be recorded as .json; write .glb or .bvh"
                 }
                 () => continue,
@@ -148,10 +149,9 @@ impl Sinks {
             }
         }
         for recording in self.recordings.iter_mut().filter(|recording| !recording.has_failed) {
-            let holds_points = || ["json", "csv", "trc"].iter().any(|extension| ends_in(&recording.path, extension));
             let pushed = match output.given {
                 _ if !recording.is_raw => recording.recorder.push(output),
-                Given::Points(..) if !holds_points() => {
+                Given::Points(..) if !has_extension(&recording.path, &["json", "csv", "trc"]) => {
                     Err(Error::usage("raw points have no skeleton; write .json, .csv or .trc").in_file(&recording.path))
                 }
                 _ => recording.recorder.push_raw(output),
@@ -171,11 +171,7 @@ impl Sinks {
             match recorder.finish(self.character.as_ref().filter(|_| !is_raw)) {
                 Ok(Some(Recorded { path, note, motion })) => {
                     note.into_iter().for_each(&mut *tell);
-                    let seconds = match motion {
-                        Motion::Clip(clip) => clip.duration(),
-                        Motion::Take(take) => take.duration(),
-                    };
-                    summary.recordings.push((path, seconds));
+                    summary.recordings.push((path, motion.duration()));
                 }
                 Ok(None) if has_failed => {}
                 Ok(None) => tell(Note::warning(format!("{} is not written, as no body was seen", path.display()))),
@@ -192,8 +188,4 @@ impl Sinks {
 /// A closed pipe is no failure: the reader has all that it wants.
 fn line_failure(error: &io::Error) -> Option<Error> {
     (error.kind() != io::ErrorKind::BrokenPipe).then(|| Error::output(format!("JSON lines cannot be written: {error}")))
-}
-
-fn ends_in(path: &std::path::Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

@@ -29,9 +29,7 @@ impl FaceNames {
         let (presets, own) = (face::presets(), output.character.map_or(&[][..], |it| it.expression_names()));
         (self.shares, self.sent) = Default::default();
         for (from, (name, _)) in output.face.iter().enumerate() {
-            let is_preset =
-                face::preset(name).into_iter().chain(face::old_name(name)).any(|it| it.eq_ignore_ascii_case(name));
-            let custom = own.iter().find(|own| own.eq_ignore_ascii_case(name) && !is_preset);
+            let custom = own.iter().find(|own| own.eq_ignore_ascii_case(name) && !face::is_preset(name));
             let shares = face::counterparts(name, &presets).into_iter().filter(|_| custom.is_none());
             let mut names: Vec<_> =
                 shares.filter_map(|(at, share)| Some((face::old_name(&presets[at])?, share))).collect();

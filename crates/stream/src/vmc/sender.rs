@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
-use posewright::{Error, Landmark, Skeleton, Transform};
+use posewright::{Error, Landmark, Transform};
 use rosc::{OscMessage, OscPacket, OscType};
 
 use super::names::FaceNames;
@@ -65,18 +65,6 @@ impl VmcSender {
         self.wire.pose(output.time, output.repaired.has_body(), relayed, sent);
         if !relayed.face {
             self.wire.face(self.face.of(output));
-        }
-    }
-
-    /// Names the skeleton of the poses that [`Self::send_pose`] will be given.
-    pub fn set_skeleton(&mut self, skeleton: &Skeleton, space: BoneSpace) {
-        self.reader = Some(BoneReader::new(skeleton, space));
-    }
-
-    /// Sends a pose that has not been through a pipeline, local to each parent, at `time` seconds.
-    pub fn send_pose(&mut self, time: f64, local: &[Transform]) {
-        if let Some(reader) = &mut self.reader {
-            self.wire.pose(time, true, Relayed::default(), reader.read(local).iter().copied());
         }
     }
 

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use posewright::Error;
 use posewright_core::{Clip, Frame, JointState, Landmark, Measure, Points, face};
-use posewright_formats::{Character, Format, LiveLayout, Motion, ReadOptions};
-use posewright_stream::{Output, Pipeline, PipelineOptions, VmcSender, read_spool};
+use posewright_formats::{Character, Format, Motion};
+use posewright_stream::{Output, Pipeline, PipelineOptions, Tracked, VmcSender, read_spool};
 use posewright_vision::EXPRESSIONS;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::body::Body;
+use super::body::{mirrored, parts};
 use super::session::{Stage, brief};
 use super::wire::{Contents, WireFrame};
 use crate::api::Figure;
@@ -47,7 +47,7 @@ pub(super) struct Capture {
     pipeline: Pipeline,
     /// Of the pictures that the pipeline is made for, in pixels.
     size: Option<[u32; 2]>,
-    layout: Option<LiveLayout>,
+    tracked: Tracked,
     sender: Option<VmcSender>,
     /// The last frame's time on the page's clock and on the pipeline's.
     clock: Option<(f64, f64)>,
@@ -93,15 +93,6 @@ impl Capture {
         Ok(figure)
     }
 
-    fn frame_of(&mut self, body: &Body) -> Result<Frame, Error> {
-        if self.layout.is_none() && body.is_seen() {
-            let mut options = ReadOptions::default();
-            (options.layout, options.unit) = (Some("mediapipe".into()), Some(1.0));
-            self.layout = Some(LiveLayout::new(&Body::names(), &body.positions, &options)?);
-        }
-        Ok(self.layout.as_mut().map_or_else(Frame::default, |layout| layout.frame(&body.positions, &body.confidence)))
-    }
-
     fn tick(&mut self, time: f64) -> f64 {
         let step = |last: f64| if time > last { (time - last).clamp(1e-4, LONGEST_STEP) } else { RATE.recip() };
         let now = self.clock.map_or(0.0, |(last, now)| now + step(last));
@@ -117,7 +108,15 @@ impl Stage for Capture {
 
     fn new() -> Result<Self, Error> {
         let (settings, pipeline) = (CaptureSettings::default(), pipeline(false, None, None)?);
-        Ok(Self { settings, avatar: None, pipeline, size: None, layout: None, sender: None, clock: None })
+        Ok(Self {
+            settings,
+            avatar: None,
+            pipeline,
+            size: None,
+            tracked: Tracked::default(),
+            sender: None,
+            clock: None,
+        })
     }
 
     fn configure(
@@ -161,9 +160,8 @@ impl Stage for Capture {
         if std::mem::replace(&mut self.size, size) != size {
             self.restart()?;
         }
-        let body = Body::of(sighting, frame.size);
-        let given = self.frame_of(&body)?;
-        let shown = if self.settings.mirror { self.frame_of(&body.mirrored())? } else { given };
+        let given = self.tracked.frame(&parts(sighting, frame.size))?;
+        let shown = if self.settings.mirror { mirrored(&given) } else { given };
         let time = self.tick(frame.time);
         let face = || sighting.face.iter().flat_map(|face| EXPRESSIONS.into_iter().zip(face.1));
         let named = |(name, weight): (&str, f32)| {
@@ -176,7 +174,10 @@ impl Stage for Capture {
         if let Some(sender) = &mut self.sender {
             sender.send(&output);
         }
-        Ok((describe(&output, body.is_seen()), json!(frame.number.map(|_| line_of(&given, face(), self.size)))))
+        Ok((
+            describe(&output, sighting.body.is_some()),
+            json!(frame.number.map(|_| line_of(&given, face(), self.size))),
+        ))
     }
 
     fn begin(&mut self) -> Result<Value, Error> {
@@ -185,13 +186,8 @@ impl Stage for Capture {
 
     fn develop(_: &Studio, spool: &Path, _: &Value) -> Result<(Format, Vec<u8>), Error> {
         let Motion::Take(take) = read_spool(spool)? else { return Err(Error::input("this holds no points")) };
-        let mut bytes = Vec::new();
-        if take.face().is_empty() {
-            return posewright_formats::points::write(&take, &mut bytes)
-                .map(|()| (Format::Csv, bytes))
-                .map_err(Error::output);
-        }
-        posewright_formats::write_json(&take, &mut bytes).map(|()| (Format::Json, bytes)).map_err(Error::output)
+        let (format, mut bytes) = (if take.face().is_empty() { Format::Csv } else { Format::Json }, Vec::new());
+        posewright::internal::write_take(&take, format, &mut bytes).map(|()| (format, bytes))
     }
 }
 

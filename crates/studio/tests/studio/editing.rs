@@ -28,7 +28,7 @@ fn shown(result: &Packet, frame: usize) -> Vec<Vec3> {
 fn exported(bench: &Bench, clip: &str, steps: &Value) -> Clip {
     bench.save(clip, steps).bytes();
     let bytes = bench.export(clip, "glb").bytes();
-    match posewright::internal::load_bytes("out.glb", &bytes, &[], &Default::default()).unwrap().motion {
+    match posewright::internal::load_bytes("out.glb", &bytes, &Default::default()).unwrap().motion {
         Motion::Clip(clip) => clip,
         Motion::Take(_) => panic!("a GLB holds no points"),
     }
@@ -61,8 +61,7 @@ fn the_example_opens_repaired_on_the_mannequin() {
     assert_eq!(result.header["spectrum"]["edges"], json!([0.5, 1.0, 2.0, 4.0, 8.0]));
 
     let skin = bench.get(result.header["figure"]["skin"].as_str().unwrap()).bytes();
-    let skin =
-        posewright::internal::load_bytes("skin.glb", &skin, &[], &Default::default()).unwrap().character.unwrap();
+    let skin = posewright::internal::load_bytes("skin.glb", &skin, &Default::default()).unwrap().character.unwrap();
     assert!(!skin.is_bare());
     assert_eq!(skin.skeleton().joint_count(), joints.len());
 }

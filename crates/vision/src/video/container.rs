@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use posewright_core::paths::has_extension;
+
 const EXTENSIONS: [&str; 19] = [
     "mp4", "mov", "m4v", "mkv", "webm", "avi", "wmv", "mts", "m2ts", "mpg", "mpeg", "3gp", "3g2", "flv", "ogv", "mxf",
     "dv", "vob", "y4m",
@@ -42,7 +44,7 @@ pub fn starts_as_video(start: &[u8]) -> bool {
 
 /// Whether the name ends as a video's does.
 pub fn has_video_name(path: &Path) -> bool {
-    EXTENSIONS.iter().any(|known| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known)))
+    has_extension(path, &EXTENSIONS)
 }
 
 /// Whether the file is a video, by its name or by how it begins.

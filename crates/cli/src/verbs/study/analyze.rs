@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use posewright::Error;
+use posewright_core::paths::has_extension;
 use posewright_study::AnalysisOptions;
 
 use crate::terminal::Terminal;
@@ -40,7 +41,7 @@ pub struct Analyze {
 impl Analyze {
     pub fn run(&self, terminal: &Terminal) -> Result<(), Error> {
         if let Some(page) = &self.output {
-            if !page.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html")) {
+            if !has_extension(page, &["html"]) {
                 return Err(Error::usage("end the page's name in .html; for tables, give --csv FOLDER").in_file(page));
             }
             posewright::internal::check_output(page, posewright::internal::OutputKind::Report)?;

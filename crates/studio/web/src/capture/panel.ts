@@ -15,7 +15,7 @@ import { Link } from "./link";
 import { Monitor } from "./monitor";
 import { remembered } from "./preferences";
 import { type Job, Queue } from "./queue";
-import { forget, track, type Wanted } from "./tracker";
+import { forget, LONGEST_SIDE, track, type Wanted } from "./tracker";
 import { trackWhole } from "./video";
 import { type CapturePose, type CaptureScene, Views } from "./views";
 import { landmarkFrame } from "./wire";
@@ -27,8 +27,6 @@ interface Settings {
   vmc: string | null;
 }
 
-/** The longest side of the tracker's picture, in pixels. Its models see 256, so only the hands gain from more. */
-const LONGEST = { body: 640, fingers: 1024 };
 /** Seconds without a body before the page says so. */
 const PATIENCE = 1;
 /** Without a GPU, drawing costs as much as tracking, so while a take is made only one pose in this many is drawn. */
@@ -85,7 +83,7 @@ class Capture implements Panel {
     this.feed = new Feed(this.monitor, {
       invitation: "Stand back until it sees you from head to foot, or track a video.",
       alternative: () => button("Track a video", addVideos),
-      longest: () => (this.choices.fingers ? LONGEST.fingers : LONGEST.body),
+      longest: () => (this.choices.fingers ? LONGEST_SIDE.detailed : LONGEST_SIDE.usual),
       prepare: () => this.prepare(),
       take: (shot) => this.follow(shot, this.wanted, () => this.feed.started),
     });

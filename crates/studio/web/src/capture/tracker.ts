@@ -13,7 +13,7 @@ export interface Wanted {
 }
 
 /** The longest side of a picture that is sent, in pixels. The body's model sees 256, and only its details gain from more. */
-const LONGEST_SIDE = { usual: 640, detailed: 1024 };
+export const LONGEST_SIDE = { usual: 640, detailed: 1024 };
 
 const canvas = document.createElement("canvas");
 let socket: WebSocket | null = null;
