@@ -7,8 +7,8 @@ use glam::{Quat, Vec2, Vec3};
 use posewright_core::{Calibrated, Transform, ViewFit, rotation};
 use serde::Deserialize;
 
-use crate::FormatError;
 use crate::text::quoted;
+use crate::{FormatError, sort};
 
 const REMEDY: &str = "give the TOML of Pose2Sim, Anipose or FreeMoCap, with a table for each camera";
 
@@ -36,7 +36,7 @@ pub fn read_calibration(text: &str) -> Result<Vec<Calibrated>, FormatError> {
         .into_iter()
         .collect();
     tables.retain(|(_, table)| table.get("matrix").is_some() || table.get("rotation").is_some());
-    tables.sort_by_key(|(key, _)| key.span().start);
+    sort::by_key(&mut tables, |(key, _)| key.span().start);
     let camera = |(key, table): (toml::Spanned<String>, toml::Value)| {
         let fault = |cause: &str| {
             FormatError::malformed(format!("camera {}: {cause}", quoted(key.as_ref())), REMEDY)

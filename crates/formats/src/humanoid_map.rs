@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::text::quoted;
-use crate::{FormatError, FormatErrorKind};
+use crate::{FormatError, FormatErrorKind, sort};
 
 const VERSION: u32 = 1;
 const HEADER: &str = "\
@@ -41,7 +41,7 @@ enum JointChoice {
 /// The humanoid map of `skeleton`, with the entries that `text` sets or removes.
 pub fn read_humanoid_map(text: &str, skeleton: &Skeleton) -> Result<HumanoidMap, FormatError> {
     let mut entries: Vec<_> = parse(text)?.bones.into_iter().collect();
-    entries.sort_by_key(|(bone, _)| bone.span().start);
+    sort::by_key(&mut entries, |(bone, _)| bone.span().start);
 
     let mut map = skeleton.humanoid().clone();
     let mut given: Vec<(Landmark, usize)> = Vec::new();

@@ -63,13 +63,12 @@ pub(crate) fn roots(skeleton: &Skeleton) -> Vec<usize> {
 }
 
 /// Adds `_2`, `_3` and so on to repeated names. Among equals, the first for which `yields` is false keeps its name.
-pub(crate) fn make_unique(names: &mut [String], yields: impl Fn(usize) -> bool) {
+pub(crate) fn make_unique(names: &mut [String], yields: &dyn Fn(usize) -> bool) {
     names.iter_mut().filter(|name| name.is_empty()).for_each(|name| name.push_str("Joint"));
     let mut taken: HashSet<String> = names.iter().cloned().collect();
     let mut last_suffix: HashMap<String, usize> = HashMap::new();
-    let mut order: Vec<usize> = (0..names.len()).collect();
-    order.sort_by_key(|&index| yields(index));
-    for index in order {
+    let (yielding, keeping): (Vec<usize>, Vec<usize>) = (0..names.len()).partition(|&index| yields(index));
+    for index in keeping.into_iter().chain(yielding) {
         let suffix = last_suffix.entry(names[index].clone()).or_default();
         *suffix += 1;
         if *suffix > 1 {
@@ -88,7 +87,7 @@ mod tests {
     #[test]
     fn a_suffix_never_takes_another_joints_name() {
         let mut names = ["a", "a", "a_2", "", "b", "b", "a"].map(String::from);
-        make_unique(&mut names, |index| index == 4);
+        make_unique(&mut names, &|index| index == 4);
         assert_eq!(names, ["a", "a_3", "a_2", "Joint", "b_2", "b", "a_4"]);
     }
 }

@@ -33,6 +33,7 @@ pub mod points;
 mod recording;
 mod resize;
 mod root;
+mod sort;
 mod text;
 pub mod trc;
 pub mod vrma;

@@ -42,7 +42,7 @@ impl Subjects {
             false => label.clone(),
         };
         let mut unique: Vec<String> = labels.iter().map(named).collect();
-        joints::make_unique(&mut unique, |_| false);
+        joints::make_unique(&mut unique, &|_| false);
         let parts: Vec<Option<(&str, &str)>> = unique.iter().map(|label| split(label, prefixes)).collect();
         let ids = people(&parts);
 

@@ -10,10 +10,10 @@ use posewright_core::Landmark::{self, *};
 use posewright_core::{Clip, Curves, HumanoidMap, Joint, Side, Skeleton, Transform, face, humanoid, stats};
 use serde_json::{Map, Value, json};
 
-use crate::Character;
 use crate::glb::{GltfOptions, fresh, invalid};
 use crate::gltf::morphs::Morphs;
 use crate::gltf::{GltfDocument, Vrm};
+use crate::{Character, sort};
 
 const EXTENSION: &str = "VRMC_vrm_animation";
 /// How far above the floor the lowest joint of a standing foot may be, as a share of the hips' height above it.
@@ -109,7 +109,7 @@ fn bones(map: &HumanoidMap) -> io::Result<Vec<Bone>> {
     // VRMA may not name the eyes, which follow a gaze.
     let is_allowed = |landmark: Landmark| landmark.is_joint() && ![LeftEye, RightEye].contains(&landmark);
     let mut mapped: Vec<(Landmark, usize)> = map.iter().filter(|&(landmark, _)| is_allowed(landmark)).collect();
-    mapped.sort_by_key(|(landmark, _)| landmark.ancestors().count());
+    sort::by_key(&mut mapped, |(landmark, _)| landmark.ancestors().count());
 
     let mut bones: Vec<Bone> = Vec::new();
     for (landmark, joint) in mapped {

@@ -17,8 +17,7 @@ pub(crate) fn skeleton_beside(motion: &Path) -> Result<PathBuf, FormatError> {
         .map(|entry| motion.with_file_name(entry.file_name()));
     let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_skeleton = |path: &PathBuf| Format::of_path(path) == Some(Format::Asf) && !stem(path).starts_with("._");
-    let mut skeletons: Vec<PathBuf> = paths.filter(is_skeleton).collect();
-    skeletons.sort();
+    let skeletons: Vec<PathBuf> = paths.filter(is_skeleton).collect();
 
     let name = stem(motion);
     let starts_name = |path: &&PathBuf| {
@@ -28,7 +27,7 @@ pub(crate) fn skeleton_beside(motion: &Path) -> Result<PathBuf, FormatError> {
         name.strip_prefix(&start)
             .is_some_and(|rest| !splits(rest, char::is_numeric) && !splits(rest, char::is_alphabetic))
     };
-    match (skeletons.iter().filter(starts_name).max_by_key(|path| stem(path).len()), &skeletons[..]) {
+    match (skeletons.iter().filter(starts_name).max_by_key(|&path| (stem(path).len(), path)), &skeletons[..]) {
         (Some(path), _) | (None, [path]) => Ok(path.clone()),
         (None, []) => Err(missing("there is no .asf beside it")),
         (None, _) => Err(missing("none of the .asf files beside it is named after it")),

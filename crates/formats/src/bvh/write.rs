@@ -64,7 +64,7 @@ impl Writer<'_> {
         let skeleton = self.clip.skeleton();
         let (all, children, moves) = (skeleton.joints(), joints::children(skeleton), joints::moving(self.clip));
         let mut names: Vec<String> = all.iter().map(|joint| plain_name(&joint.name)).collect();
-        joints::make_unique(&mut names, |joint| all[joint].is_end);
+        joints::make_unique(&mut names, &|joint| all[joint].is_end);
 
         self.text.extend(b"HIERARCHY\n");
         let mut curves = Vec::new();

@@ -45,7 +45,7 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
             .push(Note::guess(format!("the file's own unit makes this figure's shin {shin:.3} m long"), Setting::Unit));
     }
     let mut names: Vec<String> = scene.anim_stacks.iter().map(|stack| stack.element.name.to_string()).collect();
-    joints::make_unique(&mut names, |_| false);
+    joints::make_unique(&mut names, &|_| false);
     let take = |index: usize| Stack::new(&scene, &scene.anim_stacks[index], &rig);
     let first_moving = (0..names.len()).find(|&index| take(index).moves()).unwrap_or(0);
     let clip = match clip_choice::choose_or(first_moving, &names, options, &mut notes)? {

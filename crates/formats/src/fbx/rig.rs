@@ -70,7 +70,7 @@ impl<'a> Armature<'a> {
 
     pub fn skeleton(&self) -> Result<Skeleton, FormatError> {
         let mut names: Vec<String> = self.nodes.iter().map(|node| node.element.name.to_string()).collect();
-        joints::make_unique(&mut names, |joint| self.nodes[joint].bone.is_none());
+        joints::make_unique(&mut names, &|joint| self.nodes[joint].bone.is_none());
         let parts = names.into_iter().zip(&self.parents).zip(self.rigid(&self.rest));
         let joints = parts.map(|((name, &parent), rest)| Joint::new(name, parent, rest));
         Skeleton::new(joints.collect()).map_err(FormatError::invalid)

@@ -80,8 +80,8 @@ impl<'a> Stack<'a> {
             poses.extend(rig.rigid(&matrices));
             scales.iter_mut().enumerate().for_each(|(joint, factors)| factors.push(rig.scale(joint, &matrices)));
         }
-        let mut curves: Curves =
-            scales.iter().enumerate().flat_map(|(joint, factors)| scale_curves(joint, factors)).collect();
+        let mut curves = Curves::new();
+        curves.extend(scales.iter().enumerate().flat_map(|(joint, factors)| scale_curves(joint, factors)));
         for shape in &self.shapes {
             let weights: Vec<f32> =
                 times().map(|time| shape.evaluate_blend_weight(&self.stack.anim, time) as f32).collect();

@@ -23,7 +23,7 @@ pub(crate) fn document(
     let all = skeleton.joints();
     let mut names: Vec<String> = all.iter().map(|joint| joint.name.clone()).collect();
     names.extend(["Armature".into(), "Body".into()]);
-    joints::make_unique(&mut names, |node| all.get(node).is_none_or(|joint| joint.is_end));
+    joints::make_unique(&mut names, &|node| all.get(node).is_none_or(|joint| joint.is_end));
     let (armature_name, body_name) = (&names[all.len()], &names[all.len() + 1]);
 
     let nodes: Vec<usize> = (0..all.len()).collect();

@@ -9,6 +9,7 @@ use super::document::{ALIGNMENT, Document};
 use super::invalid;
 use crate::gltf::packed::EXTENSIONS as COMPRESSIONS;
 use crate::gltf::{GltfDocument, list, whole};
+use crate::sort;
 
 /// A stretch of one of the source's buffers, and the JSON pointer of the object that names it.
 struct Span {
@@ -20,7 +21,7 @@ struct Span {
 /// Makes a document of `json`, which is the source's own less some buffer views. Bytes in no view are left behind.
 pub(super) fn document(mut json: Value, source: &GltfDocument) -> io::Result<Document> {
     let mut spans = spans(&json);
-    spans.sort_by_key(|span| (span.buffer, span.bytes.start));
+    sort::by_key(&mut spans, |span| (span.buffer, span.bytes.start));
 
     let stated = list(&source.json["buffers"]);
     let is_placeholder = |buffer: usize| source.buffers.get(buffer).is_some_and(Vec::is_empty) && buffer < stated.len();

@@ -168,8 +168,9 @@ impl Scene<'_> {
             for ((strongest, joints), weights) in all.iter_mut().zip(joints).zip(weights) {
                 for (bone, weight) in joints.into_iter().zip(weights) {
                     if weight > strongest[3].1 && (bone as usize) < bones {
-                        strongest[3] = (bone as usize, weight);
-                        strongest.sort_by(|a, b| b.1.total_cmp(&a.1));
+                        let rank = strongest.partition_point(|share| share.1 >= weight);
+                        strongest.copy_within(rank..3, rank + 1);
+                        strongest[rank] = (bone as usize, weight);
                     }
                 }
             }

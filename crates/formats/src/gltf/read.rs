@@ -1,6 +1,6 @@
 //! From a file's bytes to a character and one of its clips.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use posewright_core::{Axis, CharacterDocument, FileSpace, Mesh, Note, Remedy, Setting, Skeleton};
@@ -62,13 +62,17 @@ impl CharacterDocument for GltfDocument {
     }
 
     fn expression_count(&self) -> usize {
-        super::morphs::expressions(&self.json).iter().map(|expression| expression.0).collect::<BTreeSet<_>>().len()
+        super::morphs::expressions(&self.json).iter().map(|expression| expression.0).collect::<HashSet<_>>().len()
     }
 
     fn morphs_for(&self, curves: &[&str]) -> Vec<BTreeMap<String, f32>> {
         let morphs = Morphs::of(&self.json);
         let named = |bind: Bind| Some((targets_of(&self.json, bind.node).into_iter().nth(bind.target)?.0, bind.share));
-        curves.iter().map(|curve| morphs.binds(curve).into_iter().filter_map(named).collect()).collect()
+        let mut shares = vec![BTreeMap::new(); curves.len()];
+        for (shares, curve) in shares.iter_mut().zip(curves) {
+            shares.extend(morphs.binds(curve).into_iter().filter_map(named));
+        }
+        shares
     }
 
     fn is_vrm(&self) -> bool {

@@ -100,7 +100,7 @@ pub(super) fn skeleton(
             is_end[parent] = false;
         }
     }
-    joints::make_unique(&mut names, |joint| is_end[joint]);
+    joints::make_unique(&mut names, &|joint| is_end[joint]);
     let mut baking = Baking::new(&source.parents, source.unit);
     let joint = |(index, name): (usize, String)| {
         let mut joint = Joint::new(name, source.parents[index], baking.bake(index, &source.rest[index]));

@@ -9,7 +9,7 @@ use super::point::{self, Shape};
 use super::value::{Children, Value};
 use super::{sets, syntax};
 use crate::text::{line_at, quoted};
-use crate::{FormatError, FormatErrorKind};
+use crate::{FormatError, FormatErrorKind, sort};
 
 /// Fewer points than this are a body only under a key that says so.
 const FEWEST_POINTS: usize = 5;
@@ -91,7 +91,7 @@ impl<'a> Document<'a> {
         let members = value.children().filter(|member| !member.is_scalar() && !route(member).names_other_numbers());
         let mut members: Vec<Value> = members.take(limits::JOINTS).collect();
         let rank = |member: &Value| route(member).rank() + i32::from(member.is_called(&["frames"]));
-        members.sort_by_cached_key(|member| Reverse((rank(member), member.end - member.start)));
+        sort::by_key(&mut members, |member| Reverse((rank(member), member.end - member.start)));
         for (place, member) in members.iter().enumerate().take(CANDIDATES) {
             if self.search(*member)? {
                 let is_rival = |other: &&Value| {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use posewright_core::limits;
 
 use super::document::Document;
-use crate::{Format, FormatError, FormatErrorKind, Loaded, ReadOptions, contents, recording, text};
+use crate::{Format, FormatError, FormatErrorKind, Loaded, ReadOptions, contents, recording, sort, text};
 
 /// So many files, from all over the folder, are opened to tell frames from takes.
 const SAMPLED: usize = 5;
@@ -31,7 +31,7 @@ pub(crate) fn frames(folder: &Path) -> Option<Vec<(u64, PathBuf)>> {
         Some((number, file.clone()))
     };
     let mut frames: Vec<(u64, PathBuf)> = files.iter().map(frame).collect::<Option<_>>()?;
-    frames.sort();
+    sort::by(&mut frames, Ord::cmp);
     let mut has_pose = false;
     for (_, file) in frames.iter().step_by(frames.len().div_ceil(SAMPLED)) {
         let bytes = file.metadata().ok().filter(|it| it.len() <= LARGEST_FRAME).and_then(|_| contents(file).ok())?;

@@ -7,8 +7,8 @@ use super::keys::{self, Route};
 use super::point::{Point, Shape};
 use super::sets::{self, Owner, Set};
 use super::value::Value;
-use crate::FormatError;
 use crate::text::quoted;
+use crate::{FormatError, sort};
 
 /// The sizes of the usual bodies and hands. A flat list without names must be one of them.
 const USUAL_COUNTS: &[usize] = &[15, 17, 18, 19, 20, 21, 22, 24, 25, 26, 32, 33, 75, 133, 543];
@@ -57,7 +57,7 @@ impl Plan {
             }
         }
         let merit = |set: &Set| (has_depth(set), set.route.rank(), set.size());
-        kinds.sort_by_key(|set| std::cmp::Reverse((set.route.rank() >= -2, merit(set))));
+        sort::by_key(&mut kinds, |set| std::cmp::Reverse((set.route.rank() >= -2, merit(set))));
         let Some((body, others)) = kinds.split_first() else {
             return Err(FormatError::malformed(
                 "no frame holds a body's points",

@@ -13,7 +13,7 @@ use super::value::Value;
 use super::{face, keys, times};
 use crate::recording::{Person, Recording};
 use crate::text::{number, quoted};
-use crate::{FormatError, ReadOptions};
+use crate::{FormatError, ReadOptions, sort};
 
 /// More bodies than this in one frame are the frames of a list that was not understood. Sensors track up to ten.
 pub(super) const CROWD: usize = 64;
@@ -114,7 +114,7 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
         samples.iter_mut().filter(|sample| !sample.has_depth).for_each(|sample| sample.position = Vec3::NAN);
     }
     let mut order: Vec<usize> = (0..points.names.len()).collect();
-    order.sort_by_cached_key(|&point| (parts[point], plan.order(parts[point], &points.names[point])));
+    sort::by_key(&mut order, |&point| (parts[point], plan.order(parts[point], &points.names[point])));
     let firsts: Vec<_> = frames.iter().map(|frame| (stamps[frame.start], document.records[frame.start])).collect();
     let faces =
         frames.iter().map(|frame| document.records[frame.clone()].iter().flat_map(|it| face::in_record(*it)).collect());

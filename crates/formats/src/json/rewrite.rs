@@ -12,7 +12,7 @@ use super::read::{Parsed, parse};
 use super::sets;
 use super::value::Value;
 use crate::recording::Replacement;
-use crate::{FormatError, ReadOptions, Restored};
+use crate::{FormatError, ReadOptions, Restored, sort};
 
 /// The lists of states for the body and the hands, where the points are not objects that can hold their own.
 const STATE_LISTS: [&str; 3] = ["joint_states", "left_hand_states", "right_hand_states"];
@@ -52,7 +52,7 @@ pub(crate) fn rewrite(
     for (frame, range) in frames.iter().enumerate() {
         records.extend(document.records[range.clone()].iter().map(|&record| (frame, record)));
     }
-    records.sort_by_key(|(_, record)| record.start);
+    sort::by_key(&mut records, |(_, record)| record.start);
     // Frames that are bare lists have no place for states, so those go into the object around them.
     let is_bare = |(_, model): &(Value, Sighting)| model.owner.object.is_none() && !holds_own_states(model);
     let holder = document.around.iter().rfind(|it| it.is_object() && it.is_whole && records[0].1.key.is_empty());

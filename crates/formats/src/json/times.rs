@@ -8,7 +8,7 @@ use super::time_key::{time_among, time_of};
 use super::value::Value;
 use crate::options::FRAME_TIMES;
 use crate::points::clock::{self, Clock};
-use crate::{FormatError, ReadOptions};
+use crate::{FormatError, ReadOptions, sort};
 
 /// What a record says of its place in time. NaN where it says nothing.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,7 +31,7 @@ fn tick(value: Value) -> f64 {
 /// The stamp of each record, and what its ticks count. Records under keys are put in order.
 pub(super) fn stamps(document: &mut Document) -> (Vec<Stamp>, Option<Clock>) {
     let key_number = |record: &Value| keys::numbered(record.key).map(|(_, number)| number);
-    document.records.sort_by(|a, b| key_number(a).unwrap_or(0.0).total_cmp(&key_number(b).unwrap_or(0.0)));
+    sort::by(&mut document.records, |a, b| key_number(a).unwrap_or(0.0).total_cmp(&key_number(b).unwrap_or(0.0)));
     let records = &document.records;
     // Keys of a clock have fractions, or never step by as little as frames do.
     let keys_are_times = records.iter().filter_map(key_number).any(|key| key.fract() != 0.0 || key > 1e7)

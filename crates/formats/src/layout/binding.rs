@@ -117,7 +117,7 @@ impl Binding {
             },
         };
         let mut names: Vec<String> = self.landmarks.iter().enumerate().map(name).collect();
-        joints::make_unique(&mut names, |point| self.landmarks[point].is_none());
+        joints::make_unique(&mut names, &|point| self.landmarks[point].is_none());
         names
     }
 

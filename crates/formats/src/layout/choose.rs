@@ -7,8 +7,8 @@ use posewright_core::{Note, Remedy, Setting, humanoid};
 use super::shape::{self, Sample, Shape};
 use super::table::Layout;
 use super::{Binding, OWN, built_in, names};
-use crate::FormatError;
 use crate::text::quoted;
+use crate::{FormatError, sort};
 
 /// The largest misfit of a person. Noisy Kinect takes reach 0.35, and a wrong layout starts near 0.7.
 const WORST_MISFIT: f32 = 0.5;
@@ -63,7 +63,7 @@ impl Fit {
 /// The layouts with an order for these points, the best first.
 fn by_shape(numbers: &[usize], sample: &Sample) -> Vec<Fit> {
     let mut fits: Vec<Fit> = built_in().iter().filter_map(|layout| Fit::by_order(layout, numbers, sample)).collect();
-    fits.sort_by(|a, b| a.misfit().total_cmp(&b.misfit()));
+    sort::by(&mut fits, |a, b| a.misfit().total_cmp(&b.misfit()));
     fits
 }
 

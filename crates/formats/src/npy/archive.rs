@@ -8,9 +8,9 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::array::{Array, LONGEST_HEADER};
 use super::axes::Axes;
-use crate::FormatError;
 use crate::layout::is_known_count;
 use crate::text::{listed, quoted};
+use crate::{FormatError, sort};
 
 const MOST_ARRAYS: usize = 4096;
 /// Parts of the keys under which points are saved, the surest first.
@@ -68,7 +68,7 @@ impl<'a> Archive<'a> {
                 Err(_) => {}
             }
         }
-        found.sort_by_key(|(order, ..)| *order);
+        sort::by_key(&mut found, |(order, ..)| *order);
         let is_doubtful = found.first().is_none_or(|(order, ..)| *order == (true, true, POINT_KEYS.len()));
         if is_doubtful && let Some((_, entry, error)) = refusals.into_iter().min_by_key(|(rank, ..)| *rank) {
             return Err(error.within(&format!("under {}, ", quoted(&self.keys[entry]))));

@@ -9,8 +9,8 @@ use super::roles::Columns;
 use super::rows::Sheet;
 use super::survey::{Column, Survey};
 use super::{named, stamp, unnamed};
-use crate::FormatError;
 use crate::text::quoted;
+use crate::{FormatError, sort};
 
 /// What a heading may have after its main word, as in `frame_idx` and `LandmarkName`.
 const ENDINGS: [&str; 13] =
@@ -135,11 +135,9 @@ impl Columns {
         if self.points.len() == 1 && !self.is_long() {
             self.joint = headed(&JOINTS, &ENDINGS);
             if self.joint.is_empty() && self.points[0].name.is_empty() {
-                self.joint = headed(&VAGUE_JOINTS, &[""]);
                 // An index that never repeats counts rows.
                 let counts_rows = |column: usize| seen(column).varies() && seen(column).steps().all(|step| step > 0.0);
-                self.joint.sort_by_key(|&column| counts_rows(column));
-                self.joint.truncate(1);
+                self.joint.extend(headed(&VAGUE_JOINTS, &[""]).into_iter().min_by_key(|&column| counts_rows(column)));
             }
             let changes = |column| {
                 survey
@@ -148,7 +146,7 @@ impl Columns {
                     .filter(|pair| sheet.cell(&pair[0], column) != sheet.cell(&pair[1], column))
                     .count()
             };
-            self.joint.sort_by_key(|&column| (2 * changes(column) < survey.rows.len(), !seen(column).is_text()));
+            sort::by_key(&mut self.joint, |&column| (2 * changes(column) < survey.rows.len(), !seen(column).is_text()));
             self.set = headed(&SETS, &[""]).into_iter().find(|column| self.is_long() && *column != self.joint[0]);
         }
         if self.person.is_none() {

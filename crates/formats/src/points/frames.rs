@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use posewright_core::Note;
 
 use super::entries::Entry;
-use crate::FormatError;
+use crate::{FormatError, sort};
 
 /// A row that is out of order by no more than this many steps was written late.
 const LATE_STEPS: f64 = 3.0;
@@ -49,7 +49,7 @@ pub(super) fn assign(
         latest = key.map(|key| key(entry)).filter(|value| !value.is_nan()).unwrap_or(latest);
         places.push((latest, index));
     }
-    places.sort_by(|a, b| a.0.total_cmp(&b.0));
+    sort::by(&mut places, |a, b| a.0.total_cmp(&b.0));
     if let Some((key, (index, before))) =
         key.filter(|_| in_order.is_none()).and_then(|key| Some((key, first_fall(entries, key)?)))
     {
@@ -99,7 +99,7 @@ fn is_one_take(entries: &[Entry], places: &[(f64, usize)], key: Key) -> bool {
     let mut latest = HashMap::new();
     let step = |&(place, index): &(f64, usize)| Some(place - latest.insert(entries[index].series(), place)?);
     let mut steps: Vec<f64> = places.iter().filter_map(step).filter(|step| step.is_finite()).collect();
-    steps.sort_by(f64::total_cmp);
+    steps.sort_unstable_by(f64::total_cmp);
     let Some(&usual) = steps.get(steps.len().saturating_sub(1) / 2).filter(|&&usual| usual > 0.0) else { return false };
     let keys = || entries.iter().map(key).filter(|value| !value.is_nan());
     let mut highest = f64::NEG_INFINITY;

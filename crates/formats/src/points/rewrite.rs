@@ -12,7 +12,7 @@ use super::value::{self, Value};
 use super::write::heading;
 use crate::recording::Replacement;
 use crate::text::{self, Encoder, is_line_end};
-use crate::{FormatError, ReadOptions, Restored};
+use crate::{FormatError, ReadOptions, Restored, sort};
 
 /// What a state's column is headed. It is not `state`, which is a sensor's own.
 const STATE: &str = "repair";
@@ -162,7 +162,7 @@ impl Rewriter<'_> {
 
         // Of two edits to one cell, the later holds.
         edits.reverse();
-        edits.sort_by_key(|(span, _)| span.start);
+        sort::by_key(&mut edits, |(span, _)| span.start);
         edits.dedup_by_key(|(span, _)| span.start);
         let mut done = row.span.start;
         for (span, new) in &edits {
@@ -246,7 +246,7 @@ impl Rewriter<'_> {
                 |&place: &usize| !present[frame * points + place] && self.replacement.position(frame, place).is_some();
             absent.extend((0..points).filter(is_new).map(|place| (end, models[place])));
         }
-        absent.sort_by_key(|&(after, _)| after);
+        sort::by_key(&mut absent, |&(after, _)| after);
         absent
     }
 

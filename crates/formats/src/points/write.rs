@@ -19,7 +19,7 @@ const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠
 /// Points in a picture are followed by what is known of its size, and by `metric_depth` if z is in metres.
 pub fn write(take: &Take, out: &mut dyn Write) -> io::Result<()> {
     let mut names = take.names().to_vec();
-    joints::make_unique(&mut names, |_| false);
+    joints::make_unique(&mut names, &|_| false);
     let parts = if take.confidence(0).is_some() { &["x", "y", "z", "conf"][..] } else { &["x", "y", "z"] };
     let mut text = b"time,".to_vec();
     for name in &names {

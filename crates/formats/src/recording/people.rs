@@ -4,8 +4,8 @@ use glam::Vec3;
 use posewright_core::{Note, Remedy, Setting, stats};
 
 use super::{Person, Recording};
-use crate::FormatError;
 use crate::text::{listed, quoted};
+use crate::{FormatError, sort};
 
 /// A tracker that loses someone for longer than this many seconds may have found someone else.
 const LONGEST_LOSS: f64 = 3.0;
@@ -79,7 +79,7 @@ impl Appearance {
 
 /// The tracks of each person. One is joined to another only if it can continue no other.
 fn join(mut tracks: Vec<Appearance>, times: &[f64]) -> Vec<Vec<Appearance>> {
-    tracks.sort_by_key(|track| track.first);
+    sort::by_key(&mut tracks, |track| track.first);
     let mut people: Vec<Vec<Appearance>> = Vec::new();
     for track in tracks {
         let mut lost = people.iter_mut().filter(|own| own.last().is_some_and(|last| track.continues(last, times)));

@@ -15,7 +15,7 @@ const DECIMALS: usize = 6;
 /// A missing point is `NaN`. OpenSim needs rising times, so of frames that share a time only the first is written.
 pub fn write(take: &Take, out: &mut dyn Write) -> io::Result<()> {
     let mut names: Vec<String> = take.names().iter().map(|name| label(name)).collect();
-    joints::make_unique(&mut names, |_| false);
+    joints::make_unique(&mut names, &|_| false);
     let tick = |frame: usize| (take.times()[frame] * 10_f64.powi(DECIMALS as i32)).round();
     let frames: Vec<usize> = (0..take.frame_count()).filter(|&at| at == 0 || tick(at) > tick(at - 1)).collect();
     let (rate, count) = (take.usual_frame_time().recip(), frames.len());

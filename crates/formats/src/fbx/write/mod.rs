@@ -61,7 +61,7 @@ impl<'a> Rig<'a> {
             rest: Vec::new(),
         };
         let mut names: Vec<String> = skeleton.joints().iter().map(|joint| joint.name.clone()).collect();
-        joints::make_unique(&mut names, |joint| skeleton.joints()[joint].is_end);
+        joints::make_unique(&mut names, &|joint| skeleton.joints()[joint].is_end);
         for (index, (joint, name)) in skeleton.joints().iter().zip(&names).enumerate() {
             let mut rest = rig.local(index, joint.rest);
             if joint.parent.is_some() && bears_body(skeleton, index) {

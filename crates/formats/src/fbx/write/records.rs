@@ -105,8 +105,10 @@ impl Scene {
 
     /// Writes the whole file, with these records before and after the scene's own.
     pub fn write(self, before: Vec<Record>, after: Record, out: &mut dyn Write) -> io::Result<()> {
-        let mut counts = BTreeMap::from([("GlobalSettings", 1_i32)]);
-        self.objects.iter().for_each(|object| *counts.entry(object.name).or_default() += 1);
+        let mut counts = BTreeMap::<&str, i32>::new();
+        for kind in self.objects.iter().map(|object| object.name).chain(["GlobalSettings"]) {
+            *counts.entry(kind).or_default() += 1;
+        }
         let number = |name, number: i32| Record::new(name, vec![number.into()]);
         let kinds = counts
             .iter()
