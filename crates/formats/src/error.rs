@@ -111,10 +111,6 @@ impl FormatError {
         Self::new(FormatErrorKind::Io, cause, "check its path, and that the disk has room")
     }
 
-    pub(crate) fn invalid(error: ModelError) -> Self {
-        Self::malformed(error.to_string(), "correct the file or export it again")
-    }
-
     /// Places the error on the line of byte `offset`. Readers track offsets, as only a failure needs the line.
     pub(crate) fn at(self, text: &[u8], offset: usize) -> Self {
         Self { line: Some(line_at(text, offset)), ..self }
@@ -131,3 +127,15 @@ impl fmt::Display for FormatError {
 }
 
 impl std::error::Error for FormatError {}
+
+impl From<ModelError> for FormatError {
+    fn from(error: ModelError) -> Self {
+        Self::malformed(error.to_string(), "correct the file or export it again")
+    }
+}
+
+/// Refuses a `size` that is over its `limit`. `what` is the plural of what it counts.
+#[inline]
+pub(crate) fn check_limit(what: &str, size: usize, limit: usize) -> Result<(), FormatError> {
+    if size > limit { Err(FormatError::too_large(what, limit)) } else { Ok(()) }
+}

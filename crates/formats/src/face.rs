@@ -2,6 +2,7 @@
 
 use posewright_core::{Note, Weights, limits};
 
+use crate::error::check_limit;
 use crate::text::{self, number};
 use crate::{FormatError, json};
 
@@ -65,9 +66,7 @@ fn live_link(text: &[u8]) -> Result<Face, FormatError> {
             Ok((name[..1].to_lowercase() + &name[1..], weight as f32))
         };
         frames.push(cells.map(weight).collect::<Result<Vec<_>, FormatError>>()?);
-        if frames.len() > limits::FRAMES {
-            return Err(FormatError::too_large("frames", limits::FRAMES));
-        }
+        check_limit("frames", frames.len(), limits::FRAMES)?;
     }
     // It counts 60 frames to the second unless it was set to 30.
     let is_slow = stamps.iter().all(|stamp| stamp.1 < 30.0) && stamps.iter().any(|stamp| stamp.0 != stamps[0].0);

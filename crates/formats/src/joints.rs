@@ -6,6 +6,7 @@ use glam::Vec3A;
 use posewright_core::{Clip, Landmark, Skeleton, limits};
 
 use crate::FormatError;
+use crate::error::check_limit;
 
 /// A joint within this many metres of its rest place has not moved: ten times the rounding of a body's bones in `f32`.
 const STILL_METRES: f32 = 1e-6;
@@ -22,15 +23,9 @@ pub(crate) fn unbelievable_shin(skeleton: &Skeleton) -> Option<f32> {
 
 /// Refuses a size that is over the limits, before memory is set aside for it.
 pub(crate) fn check_size(joints: usize, frames: usize) -> Result<(), FormatError> {
-    let sizes = [
-        (joints, "joints", limits::JOINTS),
-        (frames, "frames", limits::FRAMES),
-        (joints.saturating_mul(frames), "joints times frames", limits::SAMPLES),
-    ];
-    match sizes.into_iter().find(|&(size, _, limit)| size > limit) {
-        Some((_, what, limit)) => Err(FormatError::too_large(what, limit)),
-        None => Ok(()),
-    }
+    check_limit("joints", joints, limits::JOINTS)?;
+    check_limit("frames", frames, limits::FRAMES)?;
+    check_limit("joints times frames", joints.saturating_mul(frames), limits::SAMPLES)
 }
 
 /// For each joint, whether it ever leaves its rest translation.

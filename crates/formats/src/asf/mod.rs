@@ -98,5 +98,5 @@ fn loaded(
 }
 
 fn clip(joints: Vec<Joint>, frame_time: f64, poses: Vec<Transform>) -> Result<Clip, FormatError> {
-    Skeleton::new(joints).and_then(|skeleton| Clip::new(skeleton, frame_time, poses)).map_err(FormatError::invalid)
+    Ok(Clip::new(Skeleton::new(joints)?, frame_time, poses)?)
 }

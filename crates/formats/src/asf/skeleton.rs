@@ -6,6 +6,7 @@ use glam::{Quat, Vec3};
 use posewright_core::{Joint, RotationOrder, Transform, limits};
 
 use super::words::{Line, lines};
+use crate::error::check_limit;
 use crate::text::{self, quoted};
 use crate::{FormatError, joints};
 
@@ -120,9 +121,7 @@ impl Asf {
         offset: Vec3,
         depth: usize,
     ) -> Result<(), FormatError> {
-        if depth >= limits::DEPTH {
-            return Err(FormatError::too_large("levels of joints", limits::DEPTH));
-        }
+        check_limit("levels of joints", depth + 1, limits::DEPTH)?;
         let (entry, joint) = (&entries[at], self.joints.len());
         let (name, reach) = (text::string(&entry.name), entry.direction * entry.length);
         self.joints.push(Joint::new(&name, parent, Transform::from_translation(offset)));

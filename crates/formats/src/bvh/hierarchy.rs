@@ -6,6 +6,7 @@ use glam::Vec3;
 use posewright_core::{Joint, Note, RotationOrder, Transform, limits};
 
 use super::scanner::Scanner;
+use crate::error::check_limit;
 use crate::text::{number, quoted};
 use crate::{FormatError, joints};
 
@@ -105,9 +106,7 @@ fn skip_comments(scanner: &mut Scanner) {
 impl Hierarchy {
     fn open(&mut self, mut joint: Joint, scanner: &mut Scanner, open: &mut Vec<Open>) -> Result<(), FormatError> {
         joints::check_size(self.joints.len() + 1, 1).map_err(|error| scanner.here(error))?;
-        if open.len() == limits::DEPTH {
-            return Err(scanner.here(FormatError::too_large("joints inside one another", limits::DEPTH)));
-        }
+        check_limit("joints inside one another", open.len() + 1, limits::DEPTH).map_err(|error| scanner.here(error))?;
         scanner.expect("{")?;
         if joint.name.is_empty() {
             joint.name = format!("Joint{}", self.joints.len());

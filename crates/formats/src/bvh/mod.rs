@@ -50,7 +50,7 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatE
 }
 
 fn clip(joints: Vec<Joint>, frame_time: f64, poses: Vec<Transform>) -> Result<Clip, FormatError> {
-    Skeleton::new(joints).and_then(|skeleton| Clip::new(skeleton, frame_time, poses)).map_err(FormatError::invalid)
+    Ok(Clip::new(Skeleton::new(joints)?, frame_time, poses)?)
 }
 
 /// Whether most bones vanish in the first frame, as when an exporter meant its position channels to add to the offsets.

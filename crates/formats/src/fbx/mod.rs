@@ -57,11 +57,11 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
                 None => clip,
             }
         }
-        None => Clip::new(skeleton.clone(), STILL_FRAME_TIME, skeleton.rest_local()).map_err(FormatError::invalid)?,
+        None => Clip::new(skeleton.clone(), STILL_FRAME_TIME, skeleton.rest_local())?,
     };
     let character = Character::new(skeleton, surface::read(&scene, &rig, &mut notes));
     let character = character.with_clip_names(names).with_file_space(file_space);
-    let clip = clip.with_file_space(file_space).with_character(Some(character)).map_err(FormatError::invalid)?;
+    let clip = clip.with_file_space(file_space).with_character(Some(character))?;
     Ok(Loaded::of_clip(clip, notes, Format::Fbx, options))
 }
 

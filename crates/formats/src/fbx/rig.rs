@@ -73,7 +73,7 @@ impl<'a> Armature<'a> {
         joints::make_unique(&mut names, &|joint| self.nodes[joint].bone.is_none());
         let parts = names.into_iter().zip(&self.parents).zip(self.rigid(&self.rest));
         let joints = parts.map(|((name, &parent), rest)| Joint::new(name, parent, rest));
-        Skeleton::new(joints.collect()).map_err(FormatError::invalid)
+        Ok(Skeleton::new(joints.collect())?)
     }
 
     /// Each joint's matrix in our world at `time` seconds. Only those that are `animated` have their curves evaluated.

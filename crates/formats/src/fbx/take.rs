@@ -89,7 +89,7 @@ impl<'a> Stack<'a> {
                 curves.insert(Property::Weight(shape_name(shape)), weights.into());
             }
         }
-        Clip::new(skeleton, frame_time, poses).and_then(|clip| clip.with_curves(curves)).map_err(FormatError::invalid)
+        Ok(Clip::new(skeleton, frame_time, poses)?.with_curves(curves)?)
     }
 
     /// The take's own start and end in seconds, or its keys' if it states none.

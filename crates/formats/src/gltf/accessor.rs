@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::container::{damaged, item, list, whole};
 use super::packed;
 use crate::FormatError;
+use crate::error::check_limit;
 
 /// Accessors may overlap or have no data, so the file's size does not bound them. One reading decodes at most this
 /// many numbers for each byte of the buffers, and [`SPARE_NUMBERS`] more.
@@ -112,9 +113,7 @@ impl<'a> Accessors<'a> {
     /// Counts numbers that are about to be held against the allowance.
     pub fn spend(&self, numbers: usize) -> Result<(), FormatError> {
         let spent = self.spent.get().saturating_add(numbers);
-        if spent > self.allowance {
-            return Err(FormatError::too_large("numbers for its size", self.allowance));
-        }
+        check_limit("numbers for its size", spent, self.allowance)?;
         self.spent.set(spent);
         Ok(())
     }

@@ -83,8 +83,8 @@ pub(super) fn clip(
     for (name, curve) in weights {
         carried.insert(Property::Weight(name), times().map(|time| curve.at(time, frames.slack).x).collect());
     }
-    let clip = Clip::new(skeleton, frames.step, poses).and_then(|clip| clip.with_curves(carried));
-    Ok(extras::restore(clip.map_err(FormatError::invalid)?, animation, notes))
+    let clip = Clip::new(skeleton, frames.step, poses)?.with_curves(carried)?;
+    Ok(extras::restore(clip, animation, notes))
 }
 
 /// The curves of the joints' transforms, and those of the weights by name.

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::container::{damaged, item, list, name_of, numbers, whole};
 use super::scale::Trs;
 use crate::FormatError;
+use crate::error::check_limit;
 
 /// Every list but `order` has one entry for each node.
 pub(super) struct Nodes<'a> {
@@ -76,9 +77,7 @@ fn depth_first(parents: &[Option<usize>], children: &[Vec<usize>]) -> Result<Vec
     let roots = (0..parents.len()).rev().filter(|&node| parents[node].is_none());
     let (mut pending, mut order): (Vec<_>, _) = (roots.map(|root| (root, 1)).collect(), Vec::new());
     while let Some((node, depth)) = pending.pop() {
-        if depth > limits::DEPTH {
-            return Err(FormatError::too_large("nested nodes", limits::DEPTH));
-        }
+        check_limit("nested nodes", depth, limits::DEPTH)?;
         order.push(node);
         pending.extend(children[node].iter().rev().map(|&child| (child, depth + 1)));
     }

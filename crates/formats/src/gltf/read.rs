@@ -45,7 +45,7 @@ pub(crate) fn read(
     let clip = animation::clip(&source, skeleton.clone(), chosen, options, &mut notes)?.with_file_space(space);
 
     let character = Character::from_document(skeleton, source).with_clip_names(clip_names).with_file_space(space);
-    Ok(Loaded::of_clip(clip.with_character(Some(character)).map_err(FormatError::invalid)?, notes, format, options))
+    Ok(Loaded::of_clip(clip.with_character(Some(character))?, notes, format, options))
 }
 
 impl CharacterDocument for GltfDocument {

@@ -108,5 +108,5 @@ pub(super) fn skeleton(
         joint
     };
     let joints = names.into_iter().enumerate().map(joint).collect();
-    Ok(vrm::under_table(Skeleton::new(joints).map_err(FormatError::invalid)?, table))
+    Ok(vrm::under_table(Skeleton::new(joints)?, table))
 }

@@ -5,6 +5,7 @@ use posewright_core::{Note, Weights, limits};
 use super::document::Document;
 use super::times;
 use super::value::{Value, letters, unescaped};
+use crate::error::check_limit;
 use crate::{Face, FormatError, ReadOptions};
 
 /// The expressions of the first face in a record.
@@ -34,9 +35,7 @@ pub(crate) fn gather(frames: impl ExactSizeIterator<Item = Vec<(String, f32)>>) 
     for (frame, face) in frames.enumerate() {
         for (name, weight) in face.into_iter().filter(|(_, weight)| weight.is_finite()) {
             weights.entry(name).or_insert_with(|| vec![f32::NAN; count])[frame] = weight;
-            if weights.len() > limits::EXPRESSIONS {
-                return Err(FormatError::too_large("expressions", limits::EXPRESSIONS));
-            }
+            check_limit("expressions", weights.len(), limits::EXPRESSIONS)?;
         }
     }
     Ok(weights)

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use posewright_core::limits;
 
 use super::document::Document;
+use crate::error::check_limit;
 use crate::{Format, FormatError, FormatErrorKind, Loaded, ReadOptions, contents, recording, sort, text};
 
 /// So many files, from all over the folder, are opened to tell frames from takes.
@@ -65,9 +66,7 @@ pub(crate) fn read(folder: &Path, options: &ReadOptions) -> Result<Loaded, Forma
         let is_cut = super::syntax::is_cut(text.as_bytes(), 0).map_err(|error| error.within(&name(index)))?;
         let text = if is_cut || text.trim().is_empty() { "null" } else { &text };
         joined += &format!("{}\"{number}\":{text}\n", if index == 0 { '{' } else { ',' });
-        if joined.len() as u64 > limits::FILE_BYTES {
-            return Err(FormatError::too_large("bytes", limits::FILE_BYTES as usize));
-        }
+        check_limit("bytes", joined.len(), limits::FILE_BYTES as usize)?;
     }
     let recording = super::parse((joined + "}").as_bytes(), options).map_err(|error| match error.line() {
         Some(line) => error.within(&name(line.min(frames.len()) - 1)),

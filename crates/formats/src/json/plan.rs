@@ -7,6 +7,7 @@ use super::keys::{self, Route};
 use super::point::{Point, Shape};
 use super::sets::{self, Owner, Set};
 use super::value::Value;
+use crate::error::check_limit;
 use crate::text::quoted;
 use crate::{FormatError, sort};
 
@@ -47,9 +48,7 @@ impl Plan {
     pub fn new(document: &Document, notes: &mut Vec<Note>) -> Result<Self, FormatError> {
         let mut kinds: Vec<Set> = Vec::new();
         for set in document.records.iter().flat_map(|record| sets::in_record(*record)).filter(is_body) {
-            if set.size() > limits::JOINTS {
-                return Err(set.value.blame(FormatError::too_large("points", limits::JOINTS)));
-            }
+            check_limit("points", set.size(), limits::JOINTS).map_err(|error| set.value.blame(error))?;
             match kinds.iter().position(|kind| kind.route == set.route) {
                 Some(kind) if worth(&set) > worth(&kinds[kind]) => kinds[kind] = set,
                 None if kinds.len() < ROUTES => kinds.push(set),

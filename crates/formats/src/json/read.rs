@@ -11,6 +11,7 @@ use super::plan::{Plan, Sighting};
 use super::point::{Point, confidence_of};
 use super::value::Value;
 use super::{face, keys, times};
+use crate::error::check_limit;
 use crate::recording::{Person, Recording};
 use crate::text::{number, quoted};
 use crate::{FormatError, ReadOptions, sort};
@@ -136,7 +137,7 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
 fn hand_scale(hand: &Sighting) -> Result<f32, FormatError> {
     /// From the wrist to the four knuckles, in all.
     const PALM: f32 = 0.36;
-    let at = |point: usize| hand.points.get(point).map_or(Ok(Vec3::NAN), |point| Ok(numbers(&point.1)?.0));
+    let at = |point: usize| hand.points.get(point).map_or(Ok(Vec3::NAN), |point| numbers(&point.1).map(|it| it.0));
     let lengths = [5, 9, 13, 17].into_iter().map(|knuckle| Ok(at(knuckle)?.distance(at(0)?)));
     Ok(PALM / lengths.sum::<Result<f32, FormatError>>()?)
 }
@@ -156,13 +157,9 @@ fn numbers(point: &Point) -> Result<(Vec3, f32), FormatError> {
 }
 
 fn check_size(frames: usize, points: usize, people: usize) -> Result<(), FormatError> {
-    let sizes = [
-        ("frames", frames, limits::FRAMES),
-        ("points", points, limits::JOINTS),
-        ("points in all", frames.saturating_mul(points).saturating_mul(people), limits::SAMPLES),
-    ];
-    let over = sizes.into_iter().find(|(_, size, limit)| size > limit);
-    over.map_or(Ok(()), |(what, _, limit)| Err(FormatError::too_large(what, limit)))
+    check_limit("frames", frames, limits::FRAMES)?;
+    check_limit("points", points, limits::JOINTS)?;
+    check_limit("points in all", frames.saturating_mul(points).saturating_mul(people), limits::SAMPLES)
 }
 
 fn spread(samples: &[Sample], ids: Vec<String>, order: &[usize], frames: usize) -> Vec<Person> {

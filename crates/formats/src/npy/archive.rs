@@ -8,6 +8,7 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::array::{Array, LONGEST_HEADER};
 use super::axes::Axes;
+use crate::error::check_limit;
 use crate::layout::is_known_count;
 use crate::text::{listed, quoted};
 use crate::{FormatError, sort};
@@ -34,9 +35,7 @@ fn damaged(error: impl std::fmt::Display) -> FormatError {
 impl<'a> Archive<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, FormatError> {
         let zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-        if zip.len() > MOST_ARRAYS {
-            return Err(FormatError::too_large("arrays", MOST_ARRAYS));
-        }
+        check_limit("arrays", zip.len(), MOST_ARRAYS)?;
         let keys = zip.file_names().map(|name| Ok(name.map_err(damaged)?.trim_end_matches(".npy").to_owned()));
         Ok(Self { keys: keys.collect::<Result<_, FormatError>>()?, zip })
     }

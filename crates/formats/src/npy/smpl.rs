@@ -149,7 +149,7 @@ fn skeleton(has_fingers: bool) -> Result<Skeleton, FormatError> {
     });
     let ends =
         ends.into_iter().filter_map(|(joint, to)| Some(Joint::end(joint.name(), place(joint)?, sided(joint, to))));
-    Skeleton::new(joints.chain(ends).collect()).map_err(FormatError::invalid)
+    Ok(Skeleton::new(joints.chain(ends).collect())?)
 }
 
 /// AMASS has Z up, a camera's space Y down, and most else Y up. The trunk is upright at some time in most takes.
@@ -200,6 +200,6 @@ pub(super) fn read(archive: &mut Archive, options: &ReadOptions) -> Result<Optio
     // The models' origin lies in the chest, by an amount that depends on the body's shape.
     let floor = stats::quantile(&mut lowest, SUNKEN).unwrap_or(0.0) - TOES_HEIGHT;
     locals.iter_mut().step_by(rest.len()).for_each(|hips| hips.translation.y -= floor);
-    let clip = Clip::new(skeleton, frame_time, locals).map_err(FormatError::invalid)?;
+    let clip = Clip::new(skeleton, frame_time, locals)?;
     Ok(Some(Loaded::of_clip(clip, notes, Format::Npz, options)))
 }

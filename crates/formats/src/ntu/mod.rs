@@ -10,6 +10,7 @@ use posewright_core::limits;
 
 pub(crate) use rewrite::rewrite;
 
+use crate::error::check_limit;
 use crate::recording::{Person, Recording};
 use crate::text::{quoted, string};
 use crate::{FormatError, ReadOptions};
@@ -38,9 +39,7 @@ pub(crate) fn parse(text: &[u8], options: &ReadOptions) -> Result<Recording, For
             person.confidence.get_or_insert_default().extend(body.joints.iter().map(|joint| joint.state));
         }
         frames += 1;
-        if frames * JOINTS * people.len() > limits::SAMPLES {
-            return Err(FormatError::too_large("points in all", limits::SAMPLES));
-        }
+        check_limit("points in all", frames * JOINTS * people.len(), limits::SAMPLES)?;
     }
     let mut notes = Vec::from_iter(scanner.warning());
     if people.is_empty() {

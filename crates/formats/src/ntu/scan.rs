@@ -6,6 +6,7 @@ use glam::Vec3;
 use posewright_core::{Note, limits};
 
 use crate::FormatError;
+use crate::error::check_limit;
 use crate::text::{is_line_end, number, quoted};
 
 /// The joints of a Kinect v2 body.
@@ -60,9 +61,7 @@ impl<'a> Scanner<'a> {
             let cause = "this is not an NTU skeleton file, which starts with its number of frames";
             FormatError::malformed(cause, "check the file and its extension").at(text, scanner.at)
         })?;
-        if scanner.declared > limits::FRAMES {
-            return Err(FormatError::too_large("frames", limits::FRAMES).at(text, scanner.at));
-        }
+        check_limit("frames", scanner.declared, limits::FRAMES).map_err(|error| error.at(text, scanner.at))?;
         scanner.count_span = scanner.words[0].clone();
         Ok(scanner)
     }
@@ -72,9 +71,7 @@ impl<'a> Scanner<'a> {
         if !self.next_line() {
             return Ok(None);
         }
-        if self.frames == limits::FRAMES {
-            return Err(FormatError::too_large("frames", limits::FRAMES).at(self.text, self.at));
-        }
+        check_limit("frames", self.frames + 1, limits::FRAMES).map_err(|error| error.at(self.text, self.at))?;
         match self.rest_of_frame() {
             Ok(frame) => {
                 self.frames += 1;

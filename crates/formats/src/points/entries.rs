@@ -12,6 +12,7 @@ use super::rows::{Row, Sheet};
 use super::stamp;
 use super::survey::Survey;
 use super::value::{self, Value};
+use crate::error::check_limit;
 use crate::text::{self, number, quoted};
 use crate::{FormatError, joints, layout};
 
@@ -220,10 +221,7 @@ impl<'a> Table<'a> {
         let series = entries.people.list.len().max(1) * entries.joints.list.len().max(1);
         joints::check_size(entries.joints.list.len(), 1)?;
         joints::check_size(1, entries.list.len() / series)?;
-        if entries.positions.len() > limits::SAMPLES {
-            return Err(FormatError::too_large("joints times frames", limits::SAMPLES));
-        }
-        Ok(())
+        check_limit("joints times frames", entries.positions.len(), limits::SAMPLES)
     }
 
     fn tick(&self, row: &Row, column: usize, entries: &mut Entries) -> Result<f64, FormatError> {

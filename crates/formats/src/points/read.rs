@@ -9,6 +9,7 @@ use super::clock::{Clock, Timing};
 use super::entries::{Entries, Entry, Table};
 use super::heading::{self, key};
 use super::{frames, stacked};
+use crate::error::check_limit;
 use crate::recording::{Person, Recording, interpret};
 use crate::{Format, FormatError, Loaded, ReadOptions, joints, text};
 
@@ -108,9 +109,7 @@ impl<'a> Parsed<'a> {
     fn gather(&mut self, ids: Vec<String>) -> Result<(), FormatError> {
         let (points, frames) = (self.recording.names.len(), self.recording.times.len());
         joints::check_size(points, frames)?;
-        if ids.len().saturating_mul(points * frames) > limits::SAMPLES {
-            return Err(FormatError::too_large("people times joints times frames", limits::SAMPLES));
-        }
+        check_limit("people times joints times frames", ids.len().saturating_mul(points * frames), limits::SAMPLES)?;
         let (mut positions, confidence) =
             (std::mem::take(&mut self.entries.positions), std::mem::take(&mut self.entries.confidence));
         if positions.iter().all(|point| point.z.is_nan()) {

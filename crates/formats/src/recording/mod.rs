@@ -111,16 +111,16 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
     }
     binding.derive(&mut positions, &mut confidence);
 
-    let mut take = Take::new(names, times, positions).map_err(FormatError::invalid)?;
-    take = take.with_measure(measure).with_camera(camera).with_face(face).map_err(FormatError::invalid)?;
+    let mut take = Take::new(names, times, positions)?;
+    take = take.with_measure(measure).with_camera(camera).with_face(face)?;
     if let Some(mut picture) =
         picture.filter(|picture| !measure.is_pictured() && Sample::new(picture, width).is_image(&binding))
     {
         binding.derive(&mut picture, &mut None);
-        take = take.with_picture(picture.into_iter().map(Vec3::truncate).collect()).map_err(FormatError::invalid)?;
+        take = take.with_picture(picture.into_iter().map(Vec3::truncate).collect())?;
     }
     if let Some(confidence) = confidence {
-        take = take.with_confidence(confidence).map_err(FormatError::invalid)?;
+        take = take.with_confidence(confidence)?;
     }
     let (motion, layout) = (Motion::Take(take), Some(binding.name));
     Ok(Loaded { motion, notes, format, layout, people: choice.people, person: Some(choice.id), character: None })
