@@ -34,6 +34,7 @@ mod recording;
 mod resize;
 mod root;
 mod sort;
+mod space;
 mod text;
 pub mod trc;
 pub mod vrma;

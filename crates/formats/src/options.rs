@@ -13,6 +13,11 @@ pub(crate) const UNITS: RangeInclusive<f32> = 1e-6..=1e3;
 /// The rate of most depth sensors and webcams, in hertz.
 pub(crate) const USUAL_FPS: f64 = 30.0;
 
+/// The seconds between frames at `rate` hertz, unless that is a damaged number.
+pub(crate) fn frame_time_at(rate: f64) -> Option<f64> {
+    Some(rate.recip()).filter(|time| FRAME_TIMES.contains(time))
+}
+
 /// Overrides for the readers' guesses.
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
@@ -57,11 +62,15 @@ impl ReadOptions {
 
     /// The seconds between the frames of a file that does not say.
     pub(crate) fn unstated_frame_time(&self, notes: &mut Vec<Note>) -> f64 {
-        self.frame_time_or(USUAL_FPS, notes)
+        self.frame_time(None, USUAL_FPS, notes)
     }
 
-    /// The same, for a kind of file whose `usual` rate is known.
-    pub(crate) fn frame_time_or(&self, usual: f64, notes: &mut Vec<Note>) -> f64 {
+    /// The seconds between frames: those `stated` in the file, or else by the user's rate, or by the `usual` one.
+    pub(crate) fn frame_time(&self, stated: Option<f64>, usual: f64, notes: &mut Vec<Note>) -> f64 {
+        if let Some(stated) = stated {
+            self.note_stated_rate(notes);
+            return stated;
+        }
         if self.fps.is_none() {
             notes.push(Note::guess(format!("the file states no frame rate, so {usual} is assumed"), Setting::InputFps));
         }

@@ -5,7 +5,7 @@ use posewright_core::{Note, Remedy, Setting, Transform};
 
 use super::skeleton::{Asf, Bone, DEGREE, Freedom};
 use super::words::{Line, lines};
-use crate::options::FRAME_TIMES;
+use crate::options::frame_time_at;
 use crate::text::{self, quoted};
 use crate::{FormatError, joints};
 
@@ -30,7 +30,7 @@ pub(super) fn read(text: &[u8], asf: &Asf, notes: &mut Vec<Note>) -> Result<Amc,
             if line.is(":degrees") || line.is(":radians") {
                 radians_per_unit = if line.is(":degrees") { DEGREE } else { 1.0 };
             } else if line.is(":samples-per-second") {
-                amc.frame_time = Some(f64::from(line.number(0)?).recip()).filter(|time| FRAME_TIMES.contains(time));
+                amc.frame_time = frame_time_at(line.number(0)?.into());
             }
         } else if let Some(number) = frame_number(&line) {
             skips |= !line.is_open && previous.is_some_and(|previous| number.checked_sub(previous) != Some(1));

@@ -10,6 +10,7 @@ use std::io::Write;
 use posewright_core::{Note, limits};
 
 use crate::markers::{self, Subjects};
+use crate::options::USUAL_FPS;
 use crate::recording::{self, Recording, Replacement};
 use crate::{Format, FormatError, Loaded, ReadOptions, Restored};
 use parameters::Parameters;
@@ -51,13 +52,7 @@ fn parse(bytes: &[u8], options: &ReadOptions) -> Result<(Recording, Storage, Sub
         _ => parameters.strings("SUBJECTS", "LABEL_PREFIXES", MOST_SUBJECTS),
     };
     let subjects = Subjects::new(&labels(&parameters, storage.points, &mut notes)?, &prefixes, storage.frames)?;
-    let frame_time = match storage.rate {
-        Some(rate) => {
-            options.note_stated_rate(&mut notes);
-            rate.recip()
-        }
-        None => options.unstated_frame_time(&mut notes),
-    };
+    let frame_time = options.frame_time(storage.frame_time, USUAL_FPS, &mut notes);
     let skipped = storage.first_frame.saturating_sub(1);
     let times = (0..storage.frames).map(|frame| (skipped + frame) as f64 * frame_time).collect();
     let unit = parameters.strings("POINT", "UNITS", 1).pop();

@@ -7,7 +7,7 @@ use posewright_core::Note;
 
 use super::parameters::Parameters;
 use super::processor::Processor;
-use crate::options::FRAME_TIMES;
+use crate::options::frame_time_at;
 use crate::text::number::LARGEST;
 use crate::{FormatError, FormatErrorKind, joints};
 
@@ -29,8 +29,8 @@ pub(super) struct Storage {
     pub frames: usize,
     /// The number of the first frame, counted from one.
     pub first_frame: usize,
-    /// In hertz.
-    pub rate: Option<f64>,
+    /// In seconds.
+    pub frame_time: Option<f64>,
 }
 
 impl Storage {
@@ -72,8 +72,8 @@ impl Storage {
             return Err(FormatError::cut_short("the file ends before its first frame"));
         }
         joints::check_size(points, frames)?;
-        let rate = stated("RATE", float(11)).find(|rate| FRAME_TIMES.contains(&rate.recip()));
-        Ok((Self { processor, step, start, stride, points, frames, first_frame, rate }, parameters))
+        let frame_time = stated("RATE", float(11)).find_map(frame_time_at);
+        Ok((Self { processor, step, start, stride, points, frames, first_frame, frame_time }, parameters))
     }
 
     /// The bytes of a point: X, Y, Z and the residual.

@@ -5,7 +5,7 @@ use ufbx::{AnimCurve, AnimProp, AnimStack, BlendChannel, ElementType, Scene};
 
 use super::rig::Armature;
 use super::surface::shape_name;
-use crate::options::FRAME_TIMES;
+use crate::options::{FRAME_TIMES, USUAL_FPS, frame_time_at};
 use crate::{FormatError, ReadOptions, joints};
 
 /// Keys whose gaps differ from their mean by less than this share are evenly spaced.
@@ -103,14 +103,11 @@ impl<'a> Stack<'a> {
 
     /// The scene's, unless the keys were sampled faster, as when capture at 120 Hz is saved from a scene at 30.
     fn frame_time(&self, scene: &Scene, options: &ReadOptions, notes: &mut Vec<Note>) -> f64 {
-        let usable = |seconds: &f64| FRAME_TIMES.contains(seconds);
-        let stated = Some(scene.settings.frames_per_second.recip()).filter(usable);
+        let stated = frame_time_at(scene.settings.frames_per_second);
         let sampled = self.curves.iter().max_by_key(|curve| curve.keyframes.len()).and_then(|curve| even_gap(curve));
-        let faster =
-            sampled.filter(usable).filter(|&gap| stated.is_none_or(|stated| gap < stated * (1.0 - EVEN_SHARE)));
-        let Some(frame_time) = faster.or(stated) else { return options.unstated_frame_time(notes) };
-        options.note_stated_rate(notes);
-        frame_time
+        let is_faster = |&gap: &f64| stated.is_none_or(|stated| gap < stated * (1.0 - EVEN_SHARE));
+        let faster = sampled.filter(|gap| FRAME_TIMES.contains(gap)).filter(is_faster);
+        options.frame_time(faster.or(stated), USUAL_FPS, notes)
     }
 }
 

@@ -6,7 +6,7 @@ use super::document::Document;
 use super::keys;
 use super::time_key::{time_among, time_of};
 use super::value::Value;
-use crate::options::FRAME_TIMES;
+use crate::options::{USUAL_FPS, frame_time_at};
 use crate::points::clock::{self, Clock};
 use crate::{FormatError, ReadOptions, sort};
 
@@ -82,13 +82,12 @@ pub(super) fn seconds(
         return Err(frames[before + 1].1.blame(FormatError::malformed("the time goes back here", remedy)));
     }
     // A clock that steps by one only counts frames, which a stated rate times better.
-    let rate = document.stated(keys::RATE, |rate| rate.finite().filter(|rate| FRAME_TIMES.contains(&rate.recip())));
+    let stated = document.stated(keys::RATE, |rate| frame_time_at(rate.finite()?));
     let counts = |ticks: &Vec<f64>| ticks.windows(2).filter(|it| it[1] - it[0] == 1.0).count() * 2 >= ticks.len();
-    if let Some(ticks) = ticks.clone().filter(|ticks| rate.is_none() || !counts(ticks)) {
+    if let Some(ticks) = ticks.clone().filter(|ticks| stated.is_none() || !counts(ticks)) {
         return Ok(clock::seconds(ticks, clock, options, notes));
     }
-    let frame_time = rate.map(f64::recip).inspect(|_| options.note_stated_rate(notes));
-    let frame_time = frame_time.unwrap_or_else(|| options.unstated_frame_time(notes));
+    let frame_time = options.frame_time(stated, USUAL_FPS, notes);
     let numbers = ticks.or(numbers).unwrap_or_else(|| (0..frames.len()).map(|frame| frame as f64).collect());
     Ok(numbers.iter().map(|number| (number - numbers[0]) * frame_time).collect())
 }

@@ -10,6 +10,7 @@ use super::array::{Array, LONGEST_HEADER};
 use super::axes::Axes;
 use crate::error::check_limit;
 use crate::layout::is_known_count;
+use crate::options::frame_time_at;
 use crate::text::{listed, quoted};
 use crate::{FormatError, sort};
 
@@ -101,11 +102,11 @@ impl<'a> Archive<'a> {
         })
     }
 
-    /// The frames per second, if they are saved beside the points.
-    pub fn rate(&mut self) -> Option<f64> {
+    /// The seconds between frames, if a rate is saved beside the points.
+    pub fn frame_time(&mut self) -> Option<f64> {
         let entry = self.keys.iter().position(|key| RATE_KEYS.contains(&key.to_lowercase().as_str()))?;
         let bytes = self.unpack(entry, LONGEST_HEADER).ok()?;
-        Array::parse(&bytes).ok()?.get(&bytes, 0)
+        frame_time_at(Array::parse(&bytes).ok()?.get(&bytes, 0)?)
     }
 
     /// The archive with new bytes for `entry`, and with `states` in place of any that it had.

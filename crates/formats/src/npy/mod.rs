@@ -13,7 +13,7 @@ use std::io::Write;
 use glam::Vec3;
 use posewright_core::{JointState, Note};
 
-use crate::options::{FRAME_TIMES, USUAL_FPS};
+use crate::options::USUAL_FPS;
 use crate::recording::{Person, Recording, Replacement, interpret};
 use crate::text::number::LARGEST;
 use crate::{Format, FormatError, Loaded, ReadOptions, Restored, joints};
@@ -73,11 +73,9 @@ fn open<'a>(bytes: &'a [u8], options: &ReadOptions) -> Result<(PointArray<'a>, R
     if bytes.len() < array.length {
         notes.push(Note::warning(format!("the array is cut short, and {frames} of its {stated} frames are read")));
     }
-    let rate = archive.as_mut().and_then(|(archive, _)| archive.rate());
-    let stated_time = rate.map(f64::recip).filter(|time| FRAME_TIMES.contains(time));
-    let frame_time = stated_time.inspect(|_| options.note_stated_rate(&mut notes));
+    let stated_time = archive.as_mut().and_then(|(archive, _)| archive.frame_time());
     let usual = if Axes::is_generated(&array) { GENERATED_FPS } else { USUAL_FPS };
-    let frame_time = frame_time.unwrap_or_else(|| options.frame_time_or(usual, &mut notes));
+    let frame_time = options.frame_time(stated_time, usual, &mut notes);
 
     let person = |person: usize| {
         let samples = || (0..frames).flat_map(|frame| (0..width).map(move |point| (frame, point)));

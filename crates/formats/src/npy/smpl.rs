@@ -7,7 +7,7 @@ use posewright_core::Landmark::{self, *};
 use posewright_core::{Axis, Clip, Joint, Note, Setting, Side, Skeleton, Transform, rotation, stats};
 
 use super::archive::Archive;
-use crate::options::FRAME_TIMES;
+use crate::options::USUAL_FPS;
 use crate::text::number::LARGEST;
 use crate::{Format, FormatError, Loaded, ReadOptions, joints};
 
@@ -172,9 +172,7 @@ pub(super) fn read(archive: &mut Archive, options: &ReadOptions) -> Result<Optio
         return Err(unequal());
     }
     let mut notes = Vec::new();
-    let stated = archive.rate().map(f64::recip).filter(|time| FRAME_TIMES.contains(time));
-    let frame_time = stated.inspect(|_| options.note_stated_rate(&mut notes));
-    let frame_time = frame_time.unwrap_or_else(|| options.unstated_frame_time(&mut notes));
+    let frame_time = options.frame_time(archive.frame_time(), USUAL_FPS, &mut notes);
     let up = options.up.unwrap_or_else(|| {
         let is_amass = archive.header(&["mocap_framerate", "mocap_frame_rate"]).is_ok_and(|found| found.is_some());
         let up = likeliest_up(&poses, if is_amass { Axis::Z } else { Axis::Y });
