@@ -199,18 +199,19 @@ pub fn rewrite(
     out: &mut dyn Write,
 ) -> Result<(), FormatError> {
     options.check()?;
-    match format {
-        Format::Csv => points::rewrite(bytes, options, restored, out),
-        Format::Json => json::rewrite(text::content(&text::decode(bytes).0)?, options, restored, out),
-        Format::Ntu => ntu::rewrite(text::content(&text::decode(bytes).0)?, options, restored, out),
-        Format::Trc => trc::rewrite(text::content(&text::decode(bytes).0)?, options, restored, out),
-        Format::C3d => c3d::rewrite(bytes, options, restored, out),
-        Format::Npy | Format::Npz => npy::rewrite(bytes, options, restored, out),
+    let rewritten = match format {
+        Format::Csv => points::rewrite(bytes, options, restored),
+        Format::Json => json::rewrite(text::content(&text::decode(bytes).0)?, options, restored),
+        Format::Ntu => ntu::rewrite(text::content(&text::decode(bytes).0)?, options, restored),
+        Format::Trc => trc::rewrite(text::content(&text::decode(bytes).0)?, options, restored),
+        Format::C3d => c3d::rewrite(bytes, options, restored),
+        Format::Npy | Format::Npz => npy::rewrite(bytes, options, restored),
         _ => {
             let cause = format!("{format} files cannot be given back in their own form");
             Err(FormatError::new(FormatErrorKind::Unsupported, cause, "write a .csv or .bvh file instead"))
         }
-    }
+    };
+    out.write_all(&rewritten?).map_err(FormatError::unwritable)
 }
 
 /// Gives `read` the text of a file, and adds any warning about that text to what it makes of it.

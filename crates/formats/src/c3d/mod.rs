@@ -5,7 +5,6 @@ mod processor;
 mod storage;
 
 use std::collections::HashSet;
-use std::io::Write;
 
 use posewright_core::{Note, limits};
 
@@ -24,13 +23,8 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
     recording::interpret(parse(bytes, options)?.0, Format::C3d, options)
 }
 
-/// Writes the file again with the points that repair moved or filled. Every other byte is kept.
-pub(crate) fn rewrite(
-    bytes: &[u8],
-    options: &ReadOptions,
-    restored: &Restored,
-    out: &mut dyn Write,
-) -> Result<(), FormatError> {
+/// The file again, with the points that repair moved or filled. Every other byte is kept.
+pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
     let (recording, storage, subjects) = parse(bytes, options)?;
     let (replacement, mut bytes) = (Replacement::new(&recording, options, restored)?, bytes.to_vec());
     for frame in 0..storage.frames {
@@ -41,7 +35,7 @@ pub(crate) fn rewrite(
             }
         }
     }
-    out.write_all(&bytes).map_err(FormatError::unwritable)
+    Ok(bytes)
 }
 
 fn parse(bytes: &[u8], options: &ReadOptions) -> Result<(Recording, Storage, Subjects), FormatError> {

@@ -1,10 +1,10 @@
 //! Changes to JSON text that leave the rest of it as it was.
 
 use std::collections::BTreeMap;
-use std::io::{self, Write};
 
 use super::keys;
 use super::value::Value;
+use crate::text::splice;
 
 /// Text to put in place of spans, by their start and end.
 #[derive(Default)]
@@ -34,18 +34,10 @@ impl Edits {
         }
     }
 
-    /// Writes `text` from `from` to `to`, edited.
-    pub fn write(&self, text: &[u8], mut from: usize, to: usize, out: &mut dyn Write) -> io::Result<()> {
-        let mut edited = Vec::with_capacity(to - from);
-        for (&(start, end), new) in self.0.range((from, from)..=(to, to)) {
-            if start >= from {
-                edited.extend_from_slice(&text[from..start]);
-                edited.extend_from_slice(new);
-                from = end;
-            }
-        }
-        edited.extend_from_slice(&text[from..to]);
-        out.write_all(&edited)
+    /// Appends `text` from `from` to `to`, edited.
+    pub fn write(&self, text: &[u8], from: usize, to: usize, out: &mut Vec<u8>) {
+        let edits = self.0.range((from, from)..=(to, to)).map(|(&(start, end), new)| (start..end, new));
+        splice(text, from..to, edits, out);
     }
 }
 

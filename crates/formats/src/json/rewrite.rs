@@ -1,7 +1,6 @@
 //! The same document again, with repaired coordinates and the state of each point.
 
 use std::collections::{HashMap, HashSet};
-use std::io::Write;
 
 use posewright_core::JointState;
 
@@ -25,12 +24,7 @@ struct Writer<'a> {
     models: HashMap<(String, usize), (Value<'a>, Sighting<'a>)>,
 }
 
-pub(crate) fn rewrite(
-    text: &[u8],
-    options: &ReadOptions,
-    restored: &Restored,
-    out: &mut dyn Write,
-) -> Result<(), FormatError> {
+pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
     let parsed = parse(text, options)?;
     let Parsed { recording, document, plan, frames } = &parsed;
     let mut writer = Writer {
@@ -64,19 +58,20 @@ pub(crate) fn rewrite(
         outer.set(*holder, STATE_LISTS[0], &serde_json::json!(all).to_string());
     }
 
-    let mut at = 0;
+    let (mut out, mut at) = (Vec::with_capacity(text.len()), 0);
     for (frame, record) in records {
-        outer.write(text, at, record.start, out).map_err(FormatError::unwritable)?;
-        writer.edits(frame, record)?.write(text, record.start, record.end, out).map_err(FormatError::unwritable)?;
+        outer.write(text, at, record.start, &mut out);
+        writer.edits(frame, record)?.write(text, record.start, record.end, &mut out);
         at = record.end;
     }
     // Of a cut file, what is whole is kept and the rest is closed.
     let open: Vec<&Value> = document.around.iter().rev().filter(|value| !value.is_whole).collect();
     let last_whole = open.first().and_then(|open| open.children().filter(|child| child.is_whole).last());
     let end = if document.is_cut { last_whole.map_or(at, |last| last.end.max(at)) } else { text.len() };
-    let mut closers: Vec<u8> = open.iter().map(|open| if open.is_list() { b']' } else { b'}' }).collect();
-    closers.extend(document.is_cut.then_some(b'\n'));
-    outer.write(text, at, end, out).and_then(|()| out.write_all(&closers)).map_err(FormatError::unwritable)
+    outer.write(text, at, end, &mut out);
+    out.extend(open.iter().map(|open| if open.is_list() { b']' } else { b'}' }));
+    out.extend(document.is_cut.then_some(b'\n'));
+    Ok(out)
 }
 
 impl Writer<'_> {

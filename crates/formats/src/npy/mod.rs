@@ -8,7 +8,6 @@ mod smpl;
 mod tests;
 
 use std::borrow::Cow;
-use std::io::Write;
 
 use glam::Vec3;
 use posewright_core::{JointState, Note};
@@ -112,12 +111,7 @@ pub(crate) fn read(bytes: &[u8], format: Format, options: &ReadOptions) -> Resul
 }
 
 /// An archive also gets `states`, of shape (frames, points), each the state's place in [`JointState::ALL`].
-pub(crate) fn rewrite(
-    bytes: &[u8],
-    options: &ReadOptions,
-    restored: &Restored,
-    out: &mut dyn Write,
-) -> Result<(), FormatError> {
+pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
     let (PointArray { bytes, array, axes, archive }, recording) = open(bytes, options)?;
     let replacement = Replacement::new(&recording, options, restored)?;
     let (frames, width) = (recording.times.len(), recording.names.len());
@@ -130,8 +124,8 @@ pub(crate) fn rewrite(
         let state = replacement.state(frame, point);
         states.push(JointState::ALL.iter().take_while(|&&other| other != state).count() as u8);
     }
-    if let Some((archive, entry)) = archive {
-        bytes = archive.replaced(entry, &bytes, &states)?;
+    match archive {
+        Some((archive, entry)) => archive.replaced(entry, &bytes, &states),
+        None => Ok(bytes),
     }
-    out.write_all(&bytes).map_err(FormatError::unwritable)
 }

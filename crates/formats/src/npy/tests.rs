@@ -1,4 +1,4 @@
-use std::io::Cursor;
+use std::io::{Cursor, Write};
 
 use posewright_sample::Action;
 use zip::write::SimpleFileOptions;
@@ -84,8 +84,7 @@ fn an_archive_comes_back_with_new_positions_and_states() {
     let options = ReadOptions { unit: Some(0.5), ..ReadOptions::default() };
     let names = take_of(&load(&file).unwrap()).names().to_vec();
     let take = posewright_core::Take::new(names, vec![0.0; 61], walk()).unwrap();
-    let mut out = Vec::new();
-    rewrite(&file, &options, &Restored { take, states: vec![JointState::Replaced; 61 * 17] }, &mut out).unwrap();
+    let out = rewrite(&file, &options, &Restored { take, states: vec![JointState::Replaced; 61 * 17] }).unwrap();
     let again = load(&out).unwrap();
     assert_eq!((take_of(&again).positions(0)[5], take_of(&again).times()[1]), (walk()[5] * 2.0, 0.02));
     let states = Archive::open(&out).unwrap().unpack(2, usize::MAX).unwrap();

@@ -1,6 +1,5 @@
 //! The same file again, with repaired positions and tracking states.
 
-use std::io::Write;
 use std::ops::Range;
 
 use glam::Vec3;
@@ -8,20 +7,16 @@ use posewright_core::JointState;
 
 use super::scan::{JOINTS, Scanner};
 use crate::recording::Replacement;
+use crate::text::splice;
 use crate::{FormatError, ReadOptions, Restored};
 
-pub(crate) fn rewrite(
-    text: &[u8],
-    options: &ReadOptions,
-    restored: &Restored,
-    out: &mut dyn Write,
-) -> Result<(), FormatError> {
+pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
     let recording = super::parse(text, options)?;
     let replacement = Replacement::new(&recording, options, restored)?;
     let line_end = if text.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };
     let mut scanner = Scanner::new(text)?;
     let mut edits: Vec<(Range<usize>, String)> = vec![(scanner.count_span.clone(), recording.times.len().to_string())];
-    let (mut index, mut at) = (0, 0);
+    let (mut out, mut index, mut at) = (Vec::with_capacity(text.len()), 0, 0);
     while let Some(frame) = scanner.frame()? {
         let id = &recording.people[replacement.person(index)].id;
         let position = |joint| replacement.position(index, joint);
@@ -45,17 +40,12 @@ pub(crate) fn rewrite(
             edits.push((frame.count_span, (frame.bodies.len() + 1).to_string()));
             edits.push((frame.end..frame.end, lines.join(line_end)));
         }
-        edits.push((frame.end..frame.end, String::new()));
-        let mut edited = Vec::new();
-        for (span, new) in edits.drain(..) {
-            edited.extend_from_slice(&text[at..span.start]);
-            edited.extend_from_slice(new.as_bytes());
-            at = span.end;
-        }
-        out.write_all(&edited).map_err(FormatError::unwritable)?;
+        splice(text, at..frame.end, edits.drain(..), &mut out);
+        at = frame.end;
         index += 1;
     }
-    out.write_all(line_end.as_bytes()).map_err(FormatError::unwritable)
+    out.extend(line_end.bytes());
+    Ok(out)
 }
 
 fn words(position: Vec3) -> String {

@@ -1,7 +1,5 @@
 //! A table written again, with repaired positions in place of its own and their states at the end of each row.
 
-use std::io::Write;
-
 use glam::Vec3;
 use posewright_core::JointState;
 
@@ -11,7 +9,7 @@ use super::rows::{Row, Sheet, Span};
 use super::value::{self, Value};
 use super::write::heading;
 use crate::recording::Replacement;
-use crate::text::{self, Encoder, is_line_end};
+use crate::text::{self, is_line_end};
 use crate::{FormatError, ReadOptions, Restored, sort};
 
 /// What a state's column is headed. It is not `state`, which is a sensor's own.
@@ -30,12 +28,7 @@ struct Rewriter<'a> {
     state_names: Vec<&'a str>,
 }
 
-pub(crate) fn rewrite(
-    bytes: &[u8],
-    options: &ReadOptions,
-    restored: &Restored,
-    out: &mut dyn Write,
-) -> Result<(), FormatError> {
+pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
     let (text, _) = text::decode(bytes);
     let parsed = Parsed::new(text::content(&text)?, options)?;
     let Parsed { table, entries, recording, .. } = &parsed;
@@ -51,41 +44,41 @@ pub(crate) fn rewrite(
         old_states: (old.len() == state_names.len()).then_some(old),
         state_names,
     };
-    rewriter.write(&mut Encoder::like(bytes, out))
+    Ok(text::encode_like(bytes, rewriter.write()?))
 }
 
 impl Rewriter<'_> {
-    fn write(&self, out: &mut Encoder) -> Result<(), FormatError> {
+    fn write(&self) -> Result<Vec<u8>, FormatError> {
         let Parsed { table, entries, .. } = self.parsed;
         let (sheet, header) = (&table.sheet, &table.header);
         let absent = self.absent_rows();
         let (mut absent, mut list) = (absent.iter().peekable(), entries.list.iter().enumerate().peekable());
-        let (mut row, mut done) = (Row::default(), 0);
+        let (mut out, mut row, mut done) = (Vec::with_capacity(sheet.text.len()), Row::default(), 0);
         while sheet.advance(&mut row)? {
-            let mut line = sheet.text[done..row.span.start].to_vec();
+            out.extend_from_slice(&sheet.text[done..row.span.start]);
             done = row.span.end;
             if let Some((index, entry)) = list.next_if(|(_, entry)| entry.offset == row.span.start) {
-                self.push_entry(&row, entry, Vec::new(), &mut line)?;
+                self.push_entry(&row, entry, Vec::new(), &mut out)?;
                 while let Some(&(_, model)) = absent.next_if(|&&(after, _)| after == index) {
-                    line.extend_from_slice(line_break(sheet.text));
-                    self.push_absent(&row, entry, &entries.list[model], &mut line)?;
+                    out.extend_from_slice(line_break(sheet.text));
+                    self.push_absent(&row, entry, &entries.list[model], &mut out)?;
                 }
             } else {
-                line.extend_from_slice(&sheet.text[row.span.clone()]);
+                out.extend_from_slice(&sheet.text[row.span.clone()]);
                 if let Some(place) = header.repeated(sheet, &row).filter(|_| self.old_states.is_none()) {
-                    self.push_headings(&row, place, &mut line);
+                    self.push_headings(&row, place, &mut out);
                 }
             }
-            out.write(&line).map_err(FormatError::unwritable)?;
         }
-        out.write(&sheet.text[done..]).and_then(|()| out.finish()).map_err(FormatError::unwritable)
+        out.extend_from_slice(&sheet.text[done..]);
+        Ok(out)
     }
 
-    fn push_headings(&self, row: &Row, place: usize, line: &mut Vec<u8>) {
+    fn push_headings(&self, row: &Row, place: usize, out: &mut Vec<u8>) {
         let (sheet, header) = (&self.parsed.table.sheet, &self.parsed.table.header);
         // A header with one name over each three cells, or none for the first, is not lined up with the rows.
         let is_lined_up = row.cells.len() + 1 >= self.width || header.rows.len() > 1;
-        self.pad(if is_lined_up { row.cells.len() } else { self.width }, line);
+        self.pad(if is_lined_up { row.cells.len() } else { self.width }, out);
         for name in &self.state_names {
             let cell = match header.name_row {
                 Some(names) if names == place => heading(name, ""),
@@ -94,7 +87,7 @@ impl Rewriter<'_> {
                 _ => STATE.into(),
             };
             let cell = if sheet.separator == b' ' { cell.replace(' ', "_") } else { cell };
-            self.push_cell(cell.as_bytes(), line);
+            self.push_cell(cell.as_bytes(), out);
         }
     }
 
@@ -104,7 +97,7 @@ impl Rewriter<'_> {
         source: &Row,
         entry: &Entry,
         mut edits: Vec<Edit>,
-        line: &mut Vec<u8>,
+        out: &mut Vec<u8>,
     ) -> Result<(), FormatError> {
         let table = &self.parsed.table;
         let text = table.sheet.text;
@@ -116,9 +109,9 @@ impl Rewriter<'_> {
             let mut row = Row::default();
             sheet.read_at(0, &mut row)?;
             edits.iter_mut().for_each(|(span, _)| *span = span.start - source.span.start..span.end - source.span.start);
-            return self.push_edited(&sheet, row, entry, edits, line);
+            return self.push_edited(&sheet, row, entry, edits, out);
         }
-        self.push_edited(&table.sheet, source.clone(), entry, edits, line)
+        self.push_edited(&table.sheet, source.clone(), entry, edits, out)
     }
 
     fn push_edited(
@@ -127,7 +120,7 @@ impl Rewriter<'_> {
         mut row: Row,
         entry: &Entry,
         mut edits: Vec<Edit>,
-        line: &mut Vec<u8>,
+        out: &mut Vec<u8>,
     ) -> Result<(), FormatError> {
         let table = &self.parsed.table;
         sheet.unpack(&mut row, &table.survey.sizes)?;
@@ -164,15 +157,9 @@ impl Rewriter<'_> {
         edits.reverse();
         sort::by_key(&mut edits, |(span, _)| span.start);
         edits.dedup_by_key(|(span, _)| span.start);
-        let mut done = row.span.start;
-        for (span, new) in &edits {
-            line.extend_from_slice(&sheet.text[done..span.start]);
-            line.extend_from_slice(new);
-            done = span.end;
-        }
-        line.extend_from_slice(&sheet.text[done..row.span.end]);
+        text::splice(sheet.text, row.span.clone(), edits, out);
         if self.old_states.is_none() {
-            words.for_each(|word| self.push_cell(word.as_bytes(), line));
+            words.for_each(|word| self.push_cell(word.as_bytes(), out));
         }
         Ok(())
     }
@@ -251,7 +238,7 @@ impl Rewriter<'_> {
     }
 
     /// Appends a row for the point of `model` in the frame of `entry`. It keeps only what the two rows agree on.
-    fn push_absent(&self, row: &Row, entry: &Entry, model: &Entry, line: &mut Vec<u8>) -> Result<(), FormatError> {
+    fn push_absent(&self, row: &Row, entry: &Entry, model: &Entry, out: &mut Vec<u8>) -> Result<(), FormatError> {
         let table = &self.parsed.table;
         let (sheet, columns) = (&table.sheet, &table.columns);
         let (mut source, mut beside) = (Row::default(), row.clone());
@@ -278,7 +265,7 @@ impl Rewriter<'_> {
             .enumerate()
             .filter_map(|(column, cell)| Some((cell.clone(), new_text(column)?.to_vec())));
         let new = Entry { person: Some(chosen as u32), point: model.point, ..*entry };
-        self.push_entry(&source, &new, edits.collect(), line)
+        self.push_entry(&source, &new, edits.collect(), out)
     }
 
     /// A table with no header stays all numbers, for the scripts that load it as an array.
@@ -293,14 +280,14 @@ impl Rewriter<'_> {
         }
     }
 
-    fn pad(&self, cells: usize, line: &mut Vec<u8>) {
-        (cells..self.width).for_each(|_| self.push_cell(b"", line));
+    fn pad(&self, cells: usize, out: &mut Vec<u8>) {
+        (cells..self.width).for_each(|_| self.push_cell(b"", out));
     }
 
-    fn push_cell(&self, cell: &[u8], line: &mut Vec<u8>) {
+    fn push_cell(&self, cell: &[u8], out: &mut Vec<u8>) {
         let separator = self.parsed.table.sheet.separator;
-        line.push(separator);
-        line.extend_from_slice(if cell.is_empty() && separator == b' ' { b"nan" } else { cell });
+        out.push(separator);
+        out.extend_from_slice(if cell.is_empty() && separator == b' ' { b"nan" } else { cell });
     }
 }
 

@@ -1,25 +1,25 @@
 //! What the text formats share: encodings, lines and numbers.
 
-mod encoder;
 pub(crate) mod number;
 
 use std::borrow::Cow;
 use std::io::{self, Write};
+use std::ops::Range;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use posewright_core::Note;
 pub(crate) use posewright_core::saved::line_at;
-
-use encoder::CHUNK_BYTES;
-pub(crate) use encoder::Encoder;
 
 use crate::FormatError;
 
 /// The most characters of a file's own text that a message repeats.
 const QUOTED_CHARS: usize = 40;
+/// Writers pass their text on in pieces of about this many bytes, which stay in the processor's cache.
+const CHUNK_BYTES: usize = 1 << 18;
 
 /// The text of a file in UTF-8, or in UTF-16 with a byte-order mark, and a warning if some bytes are neither.
 pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<Note>) {
-    let (text, _, is_lossy) = encoding_rs::UTF_8.decode(bytes);
+    let (text, _, is_lossy) = UTF_8.decode(bytes);
     let warn = |at: usize| {
         let line = line_at(text.as_bytes(), at);
         Note::warning(format!(
@@ -28,6 +28,37 @@ pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<Note>) {
     };
     let warning = is_lossy.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten().map(warn);
     (text, warning)
+}
+
+/// Undoes [`decode`], with the encoding and any byte-order mark of `original`.
+pub(crate) fn encode_like(original: &[u8], text: Vec<u8>) -> Vec<u8> {
+    let Some((encoding, mark)) = Encoding::for_bom(original) else { return text };
+    let mut bytes = original[..mark].to_vec();
+    if encoding == UTF_8 {
+        bytes.extend(text);
+    } else {
+        let order = if encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        bytes.extend(String::from_utf8_lossy(&text).encode_utf16().flat_map(order));
+    }
+    bytes
+}
+
+/// Appends a `span` of `text` with its `edits`, which are in order. One that lies within an earlier one is left out.
+pub(crate) fn splice(
+    text: &[u8],
+    span: Range<usize>,
+    edits: impl IntoIterator<Item = (Range<usize>, impl AsRef<[u8]>)>,
+    out: &mut Vec<u8>,
+) {
+    let mut done = span.start;
+    for (old, new) in edits {
+        if old.start >= done {
+            out.extend_from_slice(&text[done..old.start]);
+            out.extend_from_slice(new.as_ref());
+            done = old.end;
+        }
+    }
+    out.extend_from_slice(&text[done..span.end]);
 }
 
 /// Decoded text without its padding, unless nothing is left.

@@ -5,8 +5,6 @@ mod header;
 mod rows;
 mod write;
 
-use std::io::Write;
-
 use glam::Vec3;
 
 pub use write::write;
@@ -26,13 +24,8 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatE
     recording::interpret(parse(text, options)?.0, Format::Trc, options)
 }
 
-/// Writes the file again with the points that repair moved or filled. The header and every other cell are kept.
-pub(crate) fn rewrite(
-    text: &[u8],
-    options: &ReadOptions,
-    restored: &Restored,
-    out: &mut dyn Write,
-) -> Result<(), FormatError> {
+/// The file again, with the points that repair moved or filled. The header and every other cell are kept.
+pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
     let (recording, rows, subjects) = parse(text, options)?;
     let replacement = Replacement::new(&recording, options, restored)?;
     let width = rows.positions.len() / rows.lines.len();
@@ -50,7 +43,7 @@ pub(crate) fn rewrite(
         }
     }
     written.extend(&text[copied..]);
-    out.write_all(&written).map_err(FormatError::unwritable)
+    Ok(written)
 }
 
 fn push_row(out: &mut Vec<u8>, line: Line, moved: &[Option<Vec3>], has_decimal_comma: bool) {
