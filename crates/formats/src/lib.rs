@@ -26,6 +26,7 @@ mod losses;
 mod markers;
 mod npy;
 mod ntu;
+mod numbering;
 mod options;
 mod other_files;
 mod parts;

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use glam::Vec3;
 use posewright_core::Note;
 
+use crate::numbering::Numbering;
 use crate::recording::{Person, Recording, Replacement};
 use crate::text::quoted;
 use crate::{FormatError, joints};
@@ -46,16 +47,13 @@ impl Subjects {
         let parts: Vec<Option<(&str, &str)>> = unique.iter().map(|label| split(label, prefixes)).collect();
         let ids = people(&parts);
 
-        let (mut names, mut places, mut worn) = (Vec::new(), HashMap::new(), Vec::new());
+        let (mut names, mut worn) = (Numbering::default(), Vec::new());
         for ((label, part), &(marker, _)) in unique.iter().zip(&parts).zip(labels) {
             let owned = part.and_then(|(id, name)| Some((ids.iter().position(|&other| other == id)?, name)));
             let name = owned.map_or(label.as_str(), |(_, name)| name);
-            let place = *places.entry((name, owned.is_some())).or_insert_with(|| {
-                names.push(name.to_owned());
-                names.len() - 1
-            });
-            worn.push((owned.map(|(person, _)| person), place, marker));
+            worn.push((owned.map(|(person, _)| person), names.place(&(name, owned.is_some())), marker));
         }
+        let names: Vec<String> = names.list.iter().map(|&(name, _)| name.into()).collect();
         joints::check_size(names.len() * ids.len().max(1), frames)?;
         let person = |index: usize| {
             let mut markers = vec![None; names.len()];

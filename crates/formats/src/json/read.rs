@@ -1,6 +1,6 @@
 //! Gathers a document's points into a recording.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
 use glam::Vec3;
@@ -12,6 +12,7 @@ use super::point::{Point, confidence_of};
 use super::value::Value;
 use super::{face, keys, times};
 use crate::error::check_limit;
+use crate::numbering::Numbering;
 use crate::recording::{Person, Recording};
 use crate::text::{number, quoted};
 use crate::{FormatError, ReadOptions, sort};
@@ -38,30 +39,13 @@ struct Sample {
     picture: Vec3,
 }
 
-/// Numbers names in order of first appearance.
-#[derive(Default)]
-struct Register {
-    names: Vec<String>,
-    places: HashMap<String, u32>,
-}
-
-impl Register {
-    fn place(&mut self, name: &str) -> u32 {
-        self.places.get(name).copied().unwrap_or_else(|| {
-            self.places.insert(name.into(), self.names.len() as u32);
-            self.names.push(name.into());
-            self.names.len() as u32 - 1
-        })
-    }
-}
-
 pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<'a>, FormatError> {
     let mut document = Document::open(text)?;
     let mut notes = std::mem::take(&mut document.notes);
     let (stamps, clock) = times::stamps(&mut document);
     let plan = Plan::new(&document, &mut notes)?;
 
-    let (mut people, mut points, mut parts) = (Register::default(), Register::default(), Vec::new());
+    let (mut people, mut points, mut parts) = (Numbering::default(), Numbering::default(), Vec::new());
     let (mut frames, mut samples, mut in_frame) = (Vec::<Range<usize>>::new(), Vec::new(), HashSet::new());
     for (index, &record) in document.records.iter().enumerate() {
         let (start, sightings) = (samples.len(), plan.sightings(record)?);
@@ -71,7 +55,7 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
         }
         let pictured = plan.pictured(record);
         for sighting in &sightings {
-            let person = people.place(&sighting.person);
+            let person = people.place(&sighting.person) as u32;
             let first = |sighting: &Sighting| sighting.points.first().map(|point| point.0.clone());
             let pictured =
                 pictured.iter().find(|other| other.person == sighting.person && first(other) == first(sighting));
@@ -82,9 +66,9 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
                 let twin = pictured.and_then(|other| other.points.get(place)).filter(|twin| twin.0 == *name);
                 let (picture, seen) = twin.and_then(|twin| numbers(&twin.1).ok()).unwrap_or((Vec3::NAN, f32::NAN));
                 let confidence = if confidence.is_nan() { seen } else { confidence };
-                let (has_depth, point) = (point.axes[2].is_some(), points.place(name));
+                let (has_depth, point) = (point.axes[2].is_some(), points.place(name) as u32);
                 samples.push(Sample { frame: 0, person, point, position, confidence, has_depth, picture });
-                parts.resize(points.names.len(), sighting.part);
+                parts.resize(points.list.len(), sighting.part);
             }
         }
         let new = &mut samples[start..];
@@ -103,27 +87,27 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
         for sample in new {
             sample.frame = frames.len() as u32 - 1;
             if !in_frame.insert((sample.person, sample.point)) {
-                let cause = format!("this frame has point {} twice", quoted(&points.names[sample.point as usize]));
+                let cause = format!("this frame has point {} twice", quoted(&points.list[sample.point as usize]));
                 return Err(record.blame(FormatError::malformed(cause, "give each point and person an id of its own")));
             }
         }
-        check_size(frames.len(), points.names.len(), people.names.len()).map_err(|error| record.blame(error))?;
+        check_size(frames.len(), points.list.len(), people.list.len()).map_err(|error| record.blame(error))?;
     }
 
     // Among points with depth, one without it is missing.
     if samples.iter().any(|sample| sample.has_depth) {
         samples.iter_mut().filter(|sample| !sample.has_depth).for_each(|sample| sample.position = Vec3::NAN);
     }
-    let mut order: Vec<usize> = (0..points.names.len()).collect();
-    sort::by_key(&mut order, |&point| (parts[point], plan.order(parts[point], &points.names[point])));
+    let mut order: Vec<usize> = (0..points.list.len()).collect();
+    sort::by_key(&mut order, |&point| (parts[point], plan.order(parts[point], &points.list[point])));
     let firsts: Vec<_> = frames.iter().map(|frame| (stamps[frame.start], document.records[frame.start])).collect();
     let faces =
         frames.iter().map(|frame| document.records[frame.clone()].iter().flat_map(|it| face::in_record(*it)).collect());
     let recording = Recording {
-        face: if people.names.len() == 1 { face::gather(faces)? } else { Default::default() },
-        names: order.iter().map(|&point| points.names[point].clone()).collect(),
+        face: if people.list.len() == 1 { face::gather(faces)? } else { Default::default() },
+        names: order.iter().map(|&point| points.list[point].clone()).collect(),
         times: times::seconds(&firsts, clock, &document, options, &mut notes)?,
-        people: spread(&samples, people.names, &order, frames.len()),
+        people: spread(&samples, people.list, &order, frames.len()),
         metres_per_unit: document.stated(keys::UNIT, metres_in),
         camera: camera(&document),
         is_tracked: document.stated(&["metricdepth"], |it| Some(it.word() == b"true")).unwrap_or(false),
@@ -167,12 +151,8 @@ fn spread(samples: &[Sample], ids: Vec<String>, order: &[usize], frames: usize) 
     order.iter().enumerate().for_each(|(place, &point)| places[point] = place);
     let (size, has_confidence) = (frames * order.len(), samples.iter().any(|sample| !sample.confidence.is_nan()));
     let has_picture = samples.iter().any(|sample| sample.picture.is_finite());
-    let person = |id| Person {
-        id,
-        positions: vec![Vec3::NAN; size],
-        confidence: has_confidence.then(|| vec![f32::NAN; size]),
-        picture: has_picture.then(|| vec![Vec3::NAN; size]),
-    };
+    let person =
+        |id| Person { picture: has_picture.then(|| vec![Vec3::NAN; size]), ..Person::absent(id, size, has_confidence) };
     let mut people: Vec<Person> = ids.into_iter().map(person).collect();
     for sample in samples {
         let person = &mut people[sample.person as usize];

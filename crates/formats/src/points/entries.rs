@@ -13,6 +13,7 @@ use super::stamp;
 use super::survey::Survey;
 use super::value::{self, Value};
 use crate::error::check_limit;
+use crate::numbering::Numbering;
 use crate::text::{self, number, quoted};
 use crate::{FormatError, joints, layout};
 
@@ -40,36 +41,27 @@ impl Entry {
     }
 }
 
-/// Labels in the order in which they first appear.
-#[derive(Default)]
-pub(super) struct Labels<'a> {
-    places: HashMap<(&'a [u8], &'a [u8]), u32>,
-    /// Each with the set that it is in.
-    pub list: Vec<(&'a [u8], &'a [u8])>,
+/// Labels, each after the set that it is in.
+type Labels<'a> = Numbering<(&'a [u8], &'a [u8])>;
+
+fn place<'a>(labels: &mut Labels<'a>, set: &'a [u8], label: &'a [u8]) -> u32 {
+    // pandas writes whole numbers this way in a column that has gaps.
+    labels.place(&(set, label.strip_suffix(b".0").unwrap_or(label))) as u32
 }
 
-impl<'a> Labels<'a> {
-    fn place(&mut self, set: &'a [u8], label: &'a [u8]) -> u32 {
-        // pandas writes whole numbers this way in a column that has gaps.
-        let label = label.strip_suffix(b".0").unwrap_or(label);
-        *self.places.entry((set, label)).or_insert_with(|| {
-            self.list.push((set, label));
-            self.list.len() as u32 - 1
-        })
-    }
+/// A warning for the first two labels that differ only in case and punctuation: usually one of them is mistyped.
+fn twins(labels: &Labels) -> Option<Note> {
+    let mut seen = HashMap::new();
+    labels.list.iter().find_map(|&(set, label)| {
+        let plain: String = layout::letters(&String::from_utf8_lossy(label)).collect();
+        let first = seen.insert((set, plain), label).filter(|_| label.iter().any(u8::is_ascii_alphabetic))?;
+        Some(two_spellings(first, label))
+    })
+}
 
-    /// A warning for the first two labels that differ only in case and punctuation: usually one of them is mistyped.
-    fn twins(&self) -> Option<Note> {
-        let mut seen = HashMap::new();
-        self.list.iter().find_map(|&(set, label)| {
-            let plain: String = layout::letters(&String::from_utf8_lossy(label)).collect();
-            let first = seen.insert((set, plain), label).filter(|_| label.iter().any(u8::is_ascii_alphabetic))?;
-            let (first, second) = (quoted(first), quoted(label));
-            Some(Note::warning(format!(
-                "{first} and {second} are read as two joints; if they are one, spell them alike"
-            )))
-        })
-    }
+pub(super) fn two_spellings(first: &[u8], second: &[u8]) -> Note {
+    let (first, second) = (quoted(first), quoted(second));
+    Note::warning(format!("{first} and {second} are read as two joints; if they are one, spell them alike"))
 }
 
 /// Every row of data, in the file's order.
@@ -170,7 +162,7 @@ impl<'a> Table<'a> {
             let (cause, remedy) = ("the file has a header and no rows", "record, export or copy it again");
             return Err(FormatError::malformed(cause, remedy).at(sheet.text, header.end));
         }
-        notes.extend(entries.joints.twins());
+        notes.extend(twins(&entries.joints));
         Ok(entries)
     }
 
@@ -193,7 +185,7 @@ impl<'a> Table<'a> {
             column.map(|column| sheet.cell(row, column)).filter(|cell| !value::is_missing(cell))
         };
         let set = label(columns.set).unwrap_or_default();
-        let point = label(columns.joint.first().copied()).map(|joint| entries.joints.place(set, joint));
+        let point = label(columns.joint.first().copied()).map(|joint| place(&mut entries.joints, set, joint));
         let has_confidence = columns.points.iter().any(|point| point.confidence.is_some());
         let mut has_body = false;
         for point in &columns.points {
@@ -210,8 +202,8 @@ impl<'a> Table<'a> {
         if columns.is_long() && point.is_none() && has_body {
             return Err(FormatError::malformed("this row names no joint", "fill its joint in, or delete the row"));
         }
-        let person = label(columns.person).or(has_body.then_some(b"1")).map(|id| entries.people.place(b"", id));
-        let person = if columns.person.is_none() { Some(entries.people.place(b"", b"1")) } else { person };
+        let id = label(columns.person).or((has_body || columns.person.is_none()).then_some(b"1"));
+        let person = id.map(|id| place(&mut entries.people, b"", id));
         let tick = columns.time.map(|(column, _)| self.tick(row, column, entries)).transpose()?;
         let number =
             columns.frame.map(|column| self.number(row, column, LATEST_TICK, stamp::frame_in_name)).transpose()?;

@@ -6,10 +6,11 @@ use glam::Vec3;
 use posewright_core::{Note, Setting, limits};
 
 use super::clock::{Clock, Timing};
-use super::entries::{Entries, Entry, Table};
+use super::entries::{Entries, Entry, Table, two_spellings};
 use super::heading::{self, key};
 use super::{frames, stacked};
 use crate::error::check_limit;
+use crate::numbering::Numbering;
 use crate::recording::{Person, Recording, interpret};
 use crate::{Format, FormatError, Loaded, ReadOptions, joints, text};
 
@@ -121,12 +122,7 @@ impl<'a> Parsed<'a> {
                 "record again with the body in the sensor's view",
             ));
         }
-        let person = |id| Person {
-            id,
-            positions: vec![Vec3::NAN; points * frames],
-            confidence: (!confidence.is_empty()).then(|| vec![f32::NAN; points * frames]),
-            picture: None,
-        };
+        let person = |id| Person::absent(id, points * frames, !confidence.is_empty());
         let mut people: Vec<Person> = ids.into_iter().map(person).collect();
         let per_row = self.wide_places.len();
         for (row, entry) in self.entries.list.iter().enumerate() {
@@ -146,24 +142,16 @@ impl<'a> Parsed<'a> {
 
 /// The different names in order of first appearance, and the place of each given one among them.
 fn distinct(given: impl IntoIterator<Item = String>) -> (Vec<String>, Vec<usize>) {
-    let (mut names, mut known) = (Vec::new(), HashMap::new());
-    let place = |name: String| {
-        *known.entry(name).or_insert_with_key(|name| {
-            names.push(name.clone());
-            names.len() - 1
-        })
-    };
-    let places = given.into_iter().map(place).collect();
-    (names, places)
+    let mut names = Numbering::default();
+    let places = given.into_iter().map(|name| names.place(&name)).collect();
+    (names.list, places)
 }
 
 /// A joint that some rows spell in another way loses those rows to a second joint.
 fn spelling_warning(names: &[String]) -> Option<Note> {
     let mut known = HashMap::new();
     let letters = |name: &str| name.trim_end_matches(|char: char| !char.is_alphanumeric()).to_lowercase();
-    let pair = names.iter().find_map(|name| Some([known.insert(letters(name), name)?, name]))?;
-    let [first, second] = pair.map(text::quoted);
-    Some(Note::warning(format!("{first} and {second} are read as two joints; if they are one, spell them alike")))
+    names.iter().find_map(|name| Some(two_spellings(known.insert(letters(name), name)?.as_bytes(), name.as_bytes())))
 }
 
 /// A long table's joints. Each has its set's name in front if sets share labels, as `pose` and `face` share indices.

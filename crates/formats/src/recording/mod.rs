@@ -52,6 +52,14 @@ pub(crate) struct Person {
     pub picture: Option<Vec<Vec3>>,
 }
 
+impl Person {
+    /// With this many `samples`, all of them missing.
+    pub fn absent(id: String, samples: usize, has_confidence: bool) -> Self {
+        let confidence = has_confidence.then(|| vec![f32::NAN; samples]);
+        Self { id, positions: vec![Vec3::NAN; samples], confidence, picture: None }
+    }
+}
+
 impl Recording {
     /// The unit that the user or else the file states.
     fn stated_unit(&self, options: &ReadOptions) -> Option<f32> {
