@@ -21,11 +21,11 @@ pub fn read_face(bytes: &[u8], notes: &mut Vec<Note>) -> Result<Face, FormatErro
     let text = text::content(&text)?;
     notes.extend(warning);
     let is_json = matches!(text.trim_ascii_start().first(), Some(b'{' | b'['));
-    let face = if is_json { json::face::read(text, notes)? } else { live_link(text)? };
-    if face.weights.is_empty() {
+    let (times, weights) = if is_json { json::read_face(text, notes)? } else { live_link(text)? };
+    if weights.is_empty() {
         return Err(FormatError::malformed("no frame holds an expression", "record again with the face in view"));
     }
-    Ok(face)
+    Ok(Face { times, weights })
 }
 
 /// Seconds, and frames, of a timecode such as `13:05:22:41.318`.
@@ -35,7 +35,7 @@ fn timecode(cell: &str) -> Option<(f64, f64)> {
     parts.iter().all(|part| (0.0..1e3).contains(part)).then_some((3600.0 * hours + 60.0 * minutes + seconds, frames))
 }
 
-fn live_link(text: &[u8]) -> Result<Face, FormatError> {
+fn live_link(text: &[u8]) -> Result<(Vec<f64>, Weights), FormatError> {
     let separator = text.iter().copied().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
     let mut table =
         csv::ReaderBuilder::new().delimiter(separator).flexible(true).trim(csv::Trim::All).from_reader(text);
@@ -76,5 +76,5 @@ fn live_link(text: &[u8]) -> Result<Face, FormatError> {
         let time = (seconds - stamps[0].0).rem_euclid(86_400.0) + (frames - stamps[0].1) / rate;
         times.push(times.last().map_or(time, |last| last.max(time)));
     }
-    Ok(Face { times, weights: json::face::gather(frames.into_iter())? })
+    Ok((times, json::face::gather(frames.into_iter())?))
 }

@@ -183,7 +183,7 @@ pub fn read_bytes(bytes: &[u8], format: Format, options: &ReadOptions) -> Result
         Format::C3d => c3d::read(bytes, options),
         Format::Asf => as_text(bytes, |text| asf::read_skeleton(text, options)),
         Format::Amc => as_text(bytes, |text| asf::read_motion(text, None, options)),
-        Format::Json => as_text(bytes, |text| recording::interpret(json::parse(text, options)?, format, options)),
+        Format::Json => as_text(bytes, |text| json::read(text, options)),
         Format::Ntu => as_text(bytes, |text| recording::interpret(ntu::parse(text, options)?, format, options)),
         Format::Glb | Format::Gltf | Format::Vrm | Format::Vrma => gltf::read(bytes, None, format, options),
     }

@@ -6,8 +6,9 @@ use posewright_core::{Note, limits};
 
 use super::keys::{self, Route};
 use super::point::{self, Shape};
+use super::time_key::is_stamped;
 use super::value::{Children, Value};
-use super::{sets, syntax};
+use super::{face, sets, syntax};
 use crate::text::{line_at, quoted};
 use crate::{FormatError, FormatErrorKind, sort};
 
@@ -17,7 +18,10 @@ const FEWEST_POINTS: usize = 5;
 const CANDIDATES: usize = 8;
 /// How many objects may lie around the frames.
 const WRAPPERS: usize = 4;
+/// More bodies than this in one frame are the frames of a list that was not understood. Sensors track up to ten.
+pub(super) const CROWD: usize = 64;
 
+#[derive(Default)]
 pub(super) struct Document<'a> {
     /// The whole frames, in the file's order. Several records make one frame if they have the same time.
     pub records: Vec<Value<'a>>,
@@ -34,7 +38,7 @@ impl<'a> Document<'a> {
         let (start, end) = syntax::extent(text);
         let text = &text[..end];
         let is_cut = syntax::is_cut(text, start)?;
-        let mut document = Self { records: vec![], around: vec![], headers: vec![], is_cut, notes: vec![] };
+        let mut document = Self { is_cut, ..Self::default() };
         let mut roots = Children::of_text(text, start);
         let (first, second) = (roots.next(), roots.next());
         if let Some(second) = second {
@@ -95,8 +99,7 @@ impl<'a> Document<'a> {
         for (place, member) in members.iter().enumerate().take(CANDIDATES) {
             if self.search(*member)? {
                 let is_rival = |other: &&Value| {
-                    let around = vec![value];
-                    let mut rival = Document { records: vec![], around, headers: vec![], is_cut: false, notes: vec![] };
+                    let mut rival = Document { around: vec![value], ..Document::default() };
                     rank(other) == rank(member) && rival.search(**other).unwrap_or(false)
                 };
                 if members.get(place + 1).filter(is_rival).is_some() {
@@ -113,8 +116,7 @@ impl<'a> Document<'a> {
 
     fn find_headers(&mut self) {
         let first = self.records[0];
-        let is_stamped =
-            |record: Value| record.member(keys::FRAME_NUMBER).is_some() || super::time_key::has_time(record);
+
         let describes = |object: Value| object.member(keys::RATE).is_some() || names_in(object).is_some();
         let is_header = first.is_object()
             && !holds_points(first)
@@ -135,7 +137,7 @@ impl<'a> Document<'a> {
     pub fn is_series(&self) -> bool {
         let ids = self.records.iter().filter_map(|it| it.member(keys::PERSON_ID).or_else(|| it.member(&["id"])));
         let ids: std::collections::HashSet<&[u8]> = ids.map(|id| id.word()).collect();
-        self.records.len() > 1 && (ids.len() < self.records.len() || ids.len() > super::read::CROWD)
+        self.records.len() > 1 && (ids.len() < self.records.len() || ids.len() > CROWD)
     }
 
     /// The first member of a header that has one of `names`, and of which `read` makes something.
@@ -175,14 +177,13 @@ pub(super) fn is_body(set: &sets::Set) -> bool {
 }
 
 fn holds_points(record: Value) -> bool {
-    !record.is_scalar() && (sets::in_record(record).iter().any(is_body) || !super::face::in_record(record).is_empty())
+    !record.is_scalar() && (sets::in_record(record).iter().any(is_body) || !face::in_record(record).is_empty())
 }
 
 /// Whether this is the points of a single frame.
 fn is_pose(value: Value) -> bool {
     let Some(first) = value.children().find(|child| !child.is_scalar()) else { return false };
-    let is_row = first.member(keys::FRAME_NUMBER).is_some() || super::time_key::has_time(first);
-    !is_row && point::Point::of(first, false).is_some() && matches!(point::shape(value), Shape::Points(_))
+    !is_stamped(first) && point::Point::of(first, false).is_some() && matches!(point::shape(value), Shape::Points(_))
 }
 
 fn refusal(text: &[u8], root: Option<Value>, is_cut: bool) -> FormatError {
@@ -194,10 +195,7 @@ fn refusal(text: &[u8], root: Option<Value>, is_cut: bool) -> FormatError {
         return FormatError::malformed("the file holds points, but no series of frames", remedy);
     }
     // A list of frames in which nobody was found is a take that failed.
-    let is_frame = |item: Value| match item.is_object() {
-        true => item.member(keys::FRAME_NUMBER).is_some() || super::time_key::has_time(item),
-        false => !item.is_string(),
-    };
+    let is_frame = |item: Value| if item.is_object() { is_stamped(item) } else { !item.is_string() };
     let is_frames = |value: Value| value.is_list() && value.children().all(is_frame);
     let is_take = root.is_none_or(|root| {
         root.children().next().is_none() || is_frames(root) || root.member(&["frames"]).is_some_and(|it| it.is_list())

@@ -1,12 +1,10 @@
 //! Expressions, as MediaPipe's tasks give them or by name, under any key that mentions blendshapes.
 
-use posewright_core::{Note, Weights, limits};
+use posewright_core::{Weights, limits};
 
-use super::document::Document;
-use super::times;
 use super::value::{Value, letters, unescaped};
+use crate::FormatError;
 use crate::error::check_limit;
-use crate::{Face, FormatError, ReadOptions};
 
 /// The expressions of the first face in a record.
 pub(super) fn in_record(record: Value) -> Vec<(String, f32)> {
@@ -39,15 +37,4 @@ pub(crate) fn gather(frames: impl ExactSizeIterator<Item = Vec<(String, f32)>>) 
         }
     }
     Ok(weights)
-}
-
-/// Reads the face alone, which needs no body.
-pub(crate) fn read(text: &[u8], notes: &mut Vec<Note>) -> Result<Face, FormatError> {
-    let mut document = Document::open(text)?;
-    let (stamps, clock) = times::stamps(&mut document);
-    let records: Vec<_> = stamps.into_iter().zip(document.records.iter().copied()).collect();
-    Ok(Face {
-        times: times::seconds(&records, clock, &document, &ReadOptions::default(), notes)?,
-        weights: gather(document.records.iter().map(|record| in_record(*record)))?,
-    })
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use posewright_core::limits;
 
 use super::document::Document;
+use super::read::parse;
 use crate::error::check_limit;
 use crate::{Format, FormatError, FormatErrorKind, Loaded, ReadOptions, contents, recording, sort, text};
 
@@ -68,9 +69,10 @@ pub(crate) fn read(folder: &Path, options: &ReadOptions) -> Result<Loaded, Forma
         joined += &format!("{}\"{number}\":{text}\n", if index == 0 { '{' } else { ',' });
         check_limit("bytes", joined.len(), limits::FILE_BYTES as usize)?;
     }
-    let recording = super::parse((joined + "}").as_bytes(), options).map_err(|error| match error.line() {
+    let in_its_file = |error: FormatError| match error.line() {
         Some(line) => error.within(&name(line.min(frames.len()) - 1)),
         None => error,
-    })?;
+    };
+    let recording = parse((joined + "}").as_bytes(), options).map_err(in_its_file)?.recording;
     recording::interpret(recording, Format::Json, options)
 }

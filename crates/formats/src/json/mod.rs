@@ -20,12 +20,6 @@ mod times;
 mod value;
 mod write;
 
+pub(crate) use read::{read, read_face};
 pub(crate) use rewrite::rewrite;
 pub use write::write_json;
-
-use crate::recording::Recording;
-use crate::{FormatError, ReadOptions};
-
-pub(crate) fn parse(text: &[u8], options: &ReadOptions) -> Result<Recording, FormatError> {
-    Ok(read::parse(text, options)?.recording)
-}

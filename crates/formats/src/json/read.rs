@@ -4,21 +4,18 @@ use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
 use glam::Vec3;
-use posewright_core::{Camera, limits};
+use posewright_core::{Camera, Note, Weights, limits};
 
-use super::document::Document;
+use super::document::{CROWD, Document};
 use super::plan::{Plan, Sighting};
 use super::point::{Point, confidence_of};
 use super::value::Value;
 use super::{face, keys, times};
 use crate::error::check_limit;
 use crate::numbering::Numbering;
-use crate::recording::{Person, Recording};
+use crate::recording::{Person, Recording, interpret};
 use crate::text::{number, quoted};
-use crate::{FormatError, ReadOptions, sort};
-
-/// More bodies than this in one frame are the frames of a list that was not understood. Sensors track up to ten.
-pub(super) const CROWD: usize = 64;
+use crate::{Format, FormatError, Loaded, ReadOptions, sort};
 
 /// A recording, with what is needed to find its numbers in the text again.
 pub(super) struct Parsed<'a> {
@@ -37,6 +34,11 @@ struct Sample {
     confidence: f32,
     has_depth: bool,
     picture: Vec3,
+}
+
+pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
+    let recording = parse(text, options)?.recording;
+    interpret(recording, Format::Json, options)
 }
 
 pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<'a>, FormatError> {
@@ -115,6 +117,15 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
         notes,
     };
     Ok(Parsed { recording, document, plan, frames })
+}
+
+/// The time of each frame and the face's expressions, which need no body.
+pub(crate) fn read_face(text: &[u8], notes: &mut Vec<Note>) -> Result<(Vec<f64>, Weights), FormatError> {
+    let mut document = Document::open(text)?;
+    let (stamps, clock) = times::stamps(&mut document);
+    let records: Vec<_> = stamps.into_iter().zip(document.records.iter().copied()).collect();
+    let times = times::seconds(&records, clock, &document, &ReadOptions::default(), notes)?;
+    Ok((times, face::gather(document.records.iter().map(|record| face::in_record(*record)))?))
 }
 
 /// Metres to a unit of a hand's points, if its palm is an adult's. Only its depth is used, beside its picture.

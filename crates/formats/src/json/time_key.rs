@@ -1,5 +1,6 @@
 //! Which member of a frame is its time.
 
+use super::keys;
 use super::value::Value;
 use crate::points::clock::{self, Clock};
 use crate::text;
@@ -19,6 +20,7 @@ pub(super) fn time_of(record: Value) -> Option<(Value, Clock)> {
     time_among(record.is_object().then(|| record.children().filter(|member| member.is_scalar()).collect())?)
 }
 
-pub(super) fn has_time(record: Value) -> bool {
-    time_of(record).is_some()
+/// Whether a record has a frame number or a time.
+pub(super) fn is_stamped(record: Value) -> bool {
+    record.member(keys::FRAME_NUMBER).is_some() || time_of(record).is_some()
 }
