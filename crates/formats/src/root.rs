@@ -1,10 +1,10 @@
 //! A bone under the body, for a game engine to move it by.
 
-use glam::{Mat4, Quat, Vec3};
+use glam::Mat4;
 use posewright_core::{Character, HumanoidMap, Joint, Landmark, Mesh, Skeleton, Transform};
 use serde_json::{Value, json};
 
-use crate::gltf::{GltfDocument, Trs, inverse_binds, list, whole};
+use crate::gltf::{GltfDocument, Trs, inverse_binds, list, push, whole};
 
 const NAME: &str = "Root";
 
@@ -54,35 +54,31 @@ pub fn with_root_bone(character: &Character) -> Option<(Character, usize)> {
 /// With a new node above that of the joint `top`, in every skin that has that one.
 fn with_node(old: &GltfDocument, top: usize, name: &str) -> Option<GltfDocument> {
     let (mut source, below, node) = (old.clone(), old.nodes[top], list(&old.json["nodes"]).len());
-    let add = |json: &mut Value, key: &str, item: Value| {
-        json[key] = list(&json[key]).iter().cloned().chain([item]).collect();
-        list(&json[key]).len() - 1
-    };
+
     for (owners, key) in [("nodes", "children"), ("scenes", "nodes")] {
         let owners = source.json.get_mut(owners).and_then(Value::as_array_mut).into_iter().flatten();
         let members = owners.filter_map(|owner| owner.get_mut(key)?.as_array_mut()).flatten();
         members.filter(|member| whole(member) == Some(below)).for_each(|member| *member = node.into());
     }
-    add(&mut source.json, "nodes", json!({ "name": name, "children": [below] }));
+    push(&mut source.json, "nodes", json!({ "name": name, "children": [below] }));
     for (index, skin) in list(&old.json["skins"]).iter().enumerate() {
         let Some(place) = list(&skin["joints"]).iter().position(|joint| whole(joint) == Some(below)) else { continue };
-        let (mut binds, Trs { translation, rotation, scale }) = (inverse_binds(old, skin)?, &old.rest[top]);
-        binds.push(Mat4::from_scale_rotation_translation(*scale, *rotation, *translation) * *binds.get(place)?);
+        let mut binds = inverse_binds(old, skin)?;
+        binds.push(old.rest[top].matrix() * *binds.get(place)?);
         let bytes: Vec<u8> = binds.iter().flat_map(Mat4::to_cols_array).flat_map(f32::to_le_bytes).collect();
-        let buffer = add(&mut source.json, "buffers", json!({ "byteLength": bytes.len() }));
-        let view = add(&mut source.json, "bufferViews", json!({ "buffer": buffer, "byteLength": bytes.len() }));
+        let buffer = push(&mut source.json, "buffers", json!({ "byteLength": bytes.len() }));
+        let view = push(&mut source.json, "bufferViews", json!({ "buffer": buffer, "byteLength": bytes.len() }));
         let accessor = json!({ "bufferView": view, "componentType": 5126, "count": binds.len(), "type": "MAT4" });
-        let accessor = add(&mut source.json, "accessors", accessor);
+        let accessor = push(&mut source.json, "accessors", accessor);
         source.buffers.push(bytes);
         let skin = &mut source.json["skins"][index];
-        add(skin, "joints", node.into());
+        push(skin, "joints", node.into());
         skin["inverseBindMatrices"] = accessor.into();
-        skin.get_mut("skeleton")
-            .filter(|root| whole(root) == Some(below))
-            .into_iter()
-            .for_each(|root| *root = node.into());
+        if skin.get("skeleton").and_then(whole) == Some(below) {
+            skin["skeleton"] = node.into();
+        }
     }
     source.nodes.insert(top, node);
-    source.rest.insert(top, Trs { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE });
+    source.rest.insert(top, Trs::IDENTITY);
     Some(source)
 }

@@ -55,8 +55,8 @@ pub fn write_on(clip: &Clip, character: Option<&Character>, name: &str, out: &mu
     document.json["extensionsUsed"] = json!([EXTENSION]);
     document.json["extensions"] = json!({ EXTENSION: { "specVersion": "1.0", "humanoid": { "humanBones": table } } });
     for ((group, name), weights) in expressions(clip, character) {
-        let places = weights.into_iter().flat_map(|weight| [weight.clamp(0.0, 1.0), 0.0, 0.0]);
-        let node = document.add_control(&name, "translation", places);
+        let places: Vec<f32> = weights.into_iter().flat_map(|weight| [weight.clamp(0.0, 1.0), 0.0, 0.0]).collect();
+        let node = document.add_control(&name, "translation", &places);
         document.json["extensions"][EXTENSION]["expressions"][group][&name] = json!({ "node": node });
     }
     let gaze =
@@ -64,7 +64,8 @@ pub fn write_on(clip: &Clip, character: Option<&Character>, name: &str, out: &mu
     if !gaze.is_empty() {
         let angle = |axis, frame: usize| gaze.get(&axis).map_or(0.0, |weights| weights[frame] * face::FULL_GAZE);
         let turn = |frame| face::gaze_rotation(glam::Vec2::new(angle(0, frame), angle(1, frame))).to_array();
-        let node = document.add_control("lookAt", "rotation", (0..clip.frame_count()).flat_map(turn));
+        let node =
+            document.add_control("lookAt", "rotation", &(0..clip.frame_count()).flat_map(turn).collect::<Vec<_>>());
         document.json["extensions"][EXTENSION]["lookAt"] = json!({ "node": node });
     }
     document.write(true, out)

@@ -52,10 +52,8 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
         Some(index) => {
             let clip = take(index).sample(&scene, &rig, skeleton.clone(), options, &mut notes)?;
             let own = scene.anim_stacks[index].element.props.find_prop(extras::KEY);
-            match own.and_then(|own| serde_json::from_str::<serde_json::Value>(&own.value_str).ok()) {
-                Some(own) => extras::restore(clip, &serde_json::json!({ "extras": { extras::KEY: own } }), &mut notes),
-                None => clip,
-            }
+            let own = own.and_then(|own| serde_json::from_str(&own.value_str).ok());
+            extras::restore(clip, own.as_ref(), &mut notes)
         }
         None => Clip::new(skeleton.clone(), STILL_FRAME_TIME, skeleton.rest_local())?,
     };

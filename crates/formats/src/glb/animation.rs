@@ -6,11 +6,10 @@ use glam::{Mat4, Quat, Vec3};
 use posewright_core::{Clip, Transform, rotation};
 use serde_json::{Value, json};
 
-use super::document::{Document, Shape};
-use super::options::GltfOptions;
+use super::document::{Document, add_channel};
 use crate::gltf::morphs::{self, Morphs};
-use crate::gltf::{Baking, Trs, extras};
-use crate::keys;
+use crate::gltf::{Baking, Trs, extras, list};
+use crate::{Named, keys};
 
 /// A node has not moved if it stays within this many of its own units of its rest place, plus this share of its offset.
 const STILL_UNITS: f32 = 1e-6;
@@ -21,62 +20,42 @@ const STILL_RADIANS: f32 = 1e-5;
 /// The node that a joint drives.
 pub(super) struct Driven {
     pub node: usize,
-    /// The node's own translation and rotation at rest.
-    pub rest: Transform,
-    pub scale: Vec3,
+    pub rest: Trs,
     /// Whether it gets a track even when still, lest it keep the pose of whatever an engine played before.
     pub holds_rotation: bool,
     pub holds_translation: bool,
     pub holds_scale: bool,
 }
 
-/// The channels of one animation, which share their key times.
-struct Channels {
+/// An animation that is being written. Its channels share their key times, unless they drop some.
+struct Animation {
+    json: Value,
     times: Vec<f32>,
     input: usize,
-    samplers: Vec<Value>,
-    channels: Vec<Value>,
 }
 
-impl Channels {
-    fn add(&mut self, document: &mut Document, node: usize, path: &str, shape: Shape, keys: impl Iterator<Item = f32>) {
-        self.add_at(self.input, document, node, path, shape, keys);
+impl Animation {
+    /// Adds a channel with `values` for every frame, of which it may have only those `kept`.
+    fn add(&mut self, document: &mut Document, node: usize, path: &str, values: &[f32], kept: Option<Vec<usize>>) {
+        let (input, output) = match kept {
+            None => (self.input, document.add_keys(path, values)),
+            Some(kept) => {
+                let width = values.len() / self.times.len();
+                let times: Vec<f32> = kept.iter().map(|&key| self.times[key]).collect();
+                let values: Vec<f32> = kept.iter().flat_map(|&key| &values[key * width..][..width]).copied().collect();
+                (add_times(document, &times), document.add_keys(path, &values))
+            }
+        };
+        add_channel(&mut self.json, json!({ "input": input, "output": output, "interpolation": "LINEAR" }), node, path);
     }
 
-    /// A channel with only the keys that it needs, if any error is `allowed`. `miss` is as for [`keys::needed`].
-    fn add_thinned<const N: usize>(
-        &mut self,
-        document: &mut Document,
-        (node, path, shape): (usize, &str, Shape),
-        values: Vec<[f32; N]>,
-        allowed: Option<f32>,
-        miss: impl Fn([[f32; N]; 2], f32, [f32; N]) -> f32,
-    ) {
-        let Some(allowed) = allowed else { return self.add(document, node, path, shape, values.into_iter().flatten()) };
-        let kept = keys::needed(values.len(), allowed, |ends, share, key| {
-            miss(ends.map(|end| values[end]), share, values[key])
-        });
-        let input = add_times(document, &kept.iter().map(|&key| self.times[key]).collect::<Vec<_>>());
-        self.add_at(input, document, node, path, shape, kept.into_iter().flat_map(|key| values[key]));
-    }
-
-    fn add_at(
-        &mut self,
-        input: usize,
-        document: &mut Document,
-        node: usize,
-        path: &str,
-        shape: Shape,
-        keys: impl Iterator<Item = f32>,
-    ) {
-        let output = document.add_floats(shape, keys, None);
-        self.channels.push(json!({ "sampler": self.samplers.len(), "target": { "node": node, "path": path } }));
-        self.samplers.push(json!({ "input": input, "output": output, "interpolation": "LINEAR" }));
+    fn channel_count(&self) -> usize {
+        list(&self.json["channels"]).len()
     }
 }
 
 fn add_times(document: &mut Document, times: &[f32]) -> usize {
-    let input = document.add_floats(Shape::Scalar, times.iter().copied(), None);
+    let input = document.add_floats(1, times, None);
     document.set_bounds(input, &times[..1], &times[times.len() - 1..]);
     input
 }
@@ -84,34 +63,36 @@ fn add_times(document: &mut Document, times: &[f32]) -> usize {
 /// Adds `clip` as an animation of the `driven` nodes, one for each joint.
 ///
 /// `unit` is that of a character's own document, in metres. With none, the nodes are in metres and rest unscaled.
-fn add(document: &mut Document, clip: &Clip, driven: &[Driven], unit: Option<f32>, options: &GltfOptions) {
+fn add(document: &mut Document, (name, clip): Named, driven: &[Driven], unit: Option<f32>, tolerance: Option<f32>) {
     let scales = clip.scales();
-    let unbaked = unit.or((!scales.is_empty()).then_some(1.0)).map(|unit| node_poses(clip, driven, &scales, unit));
+    let rest: Vec<Trs> = driven.iter().map(|node| node.rest).collect();
+    let unbaked = unit.or((!scales.is_empty()).then_some(1.0)).map(|unit| node_poses(clip, &rest, &scales, unit));
     let poses: Vec<&[Transform]> =
         unbaked.as_ref().map_or(clip.poses(), |all| all.chunks_exact(driven.len())).collect();
     let times = key_times(clip);
-    let allowances = options.tolerance.map(|tolerance| keys::allowances(clip, tolerance));
-    let mut tracks = Channels { input: add_times(document, &times), times, samplers: Vec::new(), channels: Vec::new() };
+    let allowances = tolerance.map(|tolerance| keys::allowances(clip, tolerance));
+    let json = json!({ "name": free_name(&document.json, name), "samplers": [], "channels": [] });
+    let mut animation = Animation { json, input: add_times(document, &times), times };
 
     for (joint, target) in driven.iter().enumerate() {
-        let (rest, before) = (target.rest, tracks.channels.len());
+        let (rest, before) = (target.rest, animation.channel_count());
         let keys = || poses.iter().map(|pose| pose[joint]);
         let still = STILL_UNITS + STILL_SHARE * rest.translation.length();
         if target.holds_translation || keys().any(|key| key.translation.distance(rest.translation) > still) {
-            let values = keys().map(|key| key.translation.to_array()).collect();
+            let values: Vec<[f32; 3]> = keys().map(|key| key.translation.to_array()).collect();
             // A node's own units may be any length.
             let [own, metres] = [
                 keys().map(|key| key.translation.length()).sum::<f32>(),
                 clip.poses().map(|pose| pose[joint].translation.length()).sum(),
             ];
             let allowed = allowances.as_ref().map(|all| all[joint].0 * own / metres.max(1e-9));
-            let miss = |[from, to]: [[f32; 3]; 2], share, key: [f32; 3]| {
-                Vec3::from(from).lerp(to.into(), share).distance(key.into())
-            };
-            tracks.add_thinned(document, (target.node, "translation", Shape::Vec3), values, allowed, miss);
+            let at = |key: usize| Vec3::from(values[key]);
+            let miss = |[from, to]: [usize; 2], share, key| at(from).lerp(at(to), share).distance(at(key));
+            let kept = allowed.map(|allowed| keys::needed(values.len(), allowed, miss));
+            animation.add(document, target.node, "translation", values.as_flattened(), kept);
         }
         // An animation must have a channel.
-        let holds = target.holds_rotation || (tracks.channels.is_empty() && joint + 1 == driven.len());
+        let holds = target.holds_rotation || (animation.channel_count() == 0 && joint + 1 == driven.len());
         if holds || keys().any(|key| rotation::distance(key.rotation, rest.rotation) > STILL_RADIANS) {
             let mut previous = rest.rotation;
             let values = keys().map(|key| {
@@ -119,50 +100,43 @@ fn add(document: &mut Document, clip: &Clip, driven: &[Driven], unit: Option<f32
                 previous = if rotation.dot(previous) < 0.0 { -rotation } else { rotation };
                 previous.to_array()
             });
-            let miss = |ends: [[f32; 4]; 2], share, key| {
-                let [from, to] = ends.map(Quat::from_array);
+            let values: Vec<[f32; 4]> = values.collect();
+            let at = |key: usize| Quat::from_array(values[key]);
+            let miss = |ends: [usize; 2], share, key| {
+                let [from, to] = ends.map(at);
                 // A player goes the short way round.
-                if from.dot(to) < 0.0 {
-                    f32::INFINITY
-                } else {
-                    rotation::distance(from.slerp(to, share), Quat::from_array(key))
-                }
+                if from.dot(to) < 0.0 { f32::INFINITY } else { rotation::distance(from.slerp(to, share), at(key)) }
             };
-            let allowed = allowances.as_ref().map(|all| all[joint].1);
-            tracks.add_thinned(document, (target.node, "rotation", Shape::Vec4), values.collect(), allowed, miss);
+            let kept = allowances.as_ref().map(|all| keys::needed(values.len(), all[joint].1, miss));
+            animation.add(document, target.node, "rotation", values.as_flattened(), kept);
         }
         if target.holds_scale || scales.contains_key(&joint) {
             let factor = |frame: usize| scales.get(&joint).map_or(Vec3::ONE, |factors| factors[frame]);
-            let values = (0..poses.len()).flat_map(|frame| (factor(frame) * target.scale).to_array());
-            tracks.add(document, target.node, "scale", Shape::Vec3, values);
+            let values: Vec<f32> = (0..poses.len()).flat_map(|frame| (factor(frame) * rest.scale).to_array()).collect();
+            animation.add(document, target.node, "scale", &values, None);
         }
-        if tracks.channels.len() > before {
-            replace_matrix(document, target.node, |_| (rest, target.scale));
+        if animation.channel_count() > before {
+            replace_matrix(document, target.node, Some(rest));
         }
     }
     let morphs = Morphs::of(&document.json);
     for (node, weights) in weight_keys(&document.json, &morphs, clip) {
-        tracks.add(document, node, "weights", Shape::Scalar, weights.into_iter());
-        replace_matrix(document, node, |matrix| {
-            let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-            (Transform::new(rotation, translation), scale)
-        });
+        animation.add(document, node, "weights", &weights, None);
+        replace_matrix(document, node, None);
     }
-    let name = free_name(&document.json, &options.name);
-    let mut animation = json!({ "name": name, "samplers": tracks.samplers, "channels": tracks.channels });
-    if let Some(extras) = extras::of_clip(clip, clip.weights().any(|(name, _)| !morphs.has_target(name))) {
-        animation["extras"] = extras;
+    if let Some(own) = extras::of_clip(clip, clip.weights().any(|(name, _)| !morphs.has_target(name))) {
+        animation.json["extras"][extras::KEY] = own;
     }
-    document.add("animations", animation);
+    document.add("animations", animation.json);
 }
 
 /// Adds each of `clips`. A node that any of them moves is held by all.
 pub(super) fn add_all(
     document: &mut Document,
-    clips: &[keys::Named],
+    clips: &[Named],
     mut driven: Vec<Driven>,
     unit: Option<f32>,
-    options: &GltfOptions,
+    tolerance: Option<f32>,
 ) {
     for (joint, node) in driven.iter_mut().enumerate().filter(|_| clips.len() > 1) {
         let rest = clips[0].1.skeleton().joints()[joint].rest;
@@ -170,20 +144,19 @@ pub(super) fn add_all(
         node.holds_translation |= keys().any(|key| key.translation.distance(rest.translation) > STILL_SHARE);
         node.holds_rotation |= keys().any(|key| rotation::distance(key.rotation, rest.rotation) > STILL_RADIANS);
     }
-    for &(name, clip) in clips {
-        add(document, clip, &driven, unit, &GltfOptions { name: name.into(), ..options.clone() });
+    for &clip in clips {
+        add(document, clip, &driven, unit, tolerance);
     }
 }
 
 /// Each node's own translation and rotation, frame after frame. A clip's poses have every scale baked into them.
-fn node_poses(clip: &Clip, driven: &[Driven], scales: &BTreeMap<usize, Vec<Vec3>>, unit: f32) -> Vec<Transform> {
+fn node_poses(clip: &Clip, rest: &[Trs], scales: &BTreeMap<usize, Vec<Vec3>>, unit: f32) -> Vec<Transform> {
     let parents: Vec<Option<usize>> = clip.skeleton().joints().iter().map(|joint| joint.parent).collect();
-    let (mut baking, mut poses) = (Baking::new(&parents, unit), Vec::with_capacity(clip.frame_count() * driven.len()));
+    let (mut baking, mut poses) = (Baking::new(&parents, unit), Vec::with_capacity(clip.frame_count() * rest.len()));
     for (frame, pose) in clip.poses().enumerate() {
-        for (joint, (&local, node)) in pose.iter().zip(driven).enumerate() {
+        for (joint, (&local, node)) in pose.iter().zip(rest).enumerate() {
             let scale = node.scale * scales.get(&joint).map_or(Vec3::ONE, |factors| factors[frame]);
-            let at_rest = Trs { translation: node.rest.translation, rotation: node.rest.rotation, scale };
-            poses.push(baking.unbake(joint, local, &at_rest));
+            poses.push(baking.unbake(joint, local, &Trs { scale, ..*node }));
         }
     }
     poses
@@ -191,20 +164,9 @@ fn node_poses(clip: &Clip, driven: &[Driven], scales: &BTreeMap<usize, Vec<Vec3>
 
 /// The poses of a clip on nodes that are in metres and rest unscaled, whose scales are its curves.
 pub(crate) fn unbaked(clip: &Clip) -> Vec<Transform> {
-    let (scales, joints) = (clip.scales(), clip.skeleton().joints().iter().enumerate());
-    let plain = |(node, joint): (usize, &posewright_core::Joint)| Driven {
-        node,
-        rest: joint.rest,
-        scale: Vec3::ONE,
-        holds_rotation: false,
-        holds_translation: false,
-        holds_scale: false,
-    };
-    if scales.is_empty() {
-        clip.poses().flatten().copied().collect()
-    } else {
-        node_poses(clip, &joints.map(plain).collect::<Vec<_>>(), &scales, 1.0)
-    }
+    let scales = clip.scales();
+    let rest: Vec<Trs> = clip.skeleton().joints().iter().map(|joint| joint.rest.into()).collect();
+    if scales.is_empty() { clip.poses().flatten().copied().collect() } else { node_poses(clip, &rest, &scales, 1.0) }
 }
 
 /// Each node whose mesh a curve drives, with the weights of all that mesh's targets, frame after frame.
@@ -229,18 +191,19 @@ fn weight_keys(json: &Value, morphs: &Morphs, clip: &Clip) -> Vec<(usize, Vec<f3
     keys
 }
 
-/// An animated node may not have a `matrix`.
-fn replace_matrix(document: &mut Document, node: usize, parts: impl FnOnce(Mat4) -> (Transform, Vec3)) {
+/// An animated node may not have a `matrix`. Its parts are worked out unless they are `known`.
+fn replace_matrix(document: &mut Document, node: usize, known: Option<Trs>) {
     let Some(node) = document.json["nodes"].get_mut(node).and_then(Value::as_object_mut) else { return };
     let Some(matrix) = node.shift_remove("matrix") else { return };
     let matrix = serde_json::from_value(matrix).map_or(Mat4::IDENTITY, |columns| Mat4::from_cols_array(&columns));
-    let (rest, scale) = parts(matrix);
+    let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
+    let rest = known.unwrap_or(Trs { translation, rotation, scale });
     node.insert("translation".into(), json!(rest.translation.to_array()));
     // A matrix that scales to nothing has no rotation.
     if rest.rotation.is_finite() {
         node.insert("rotation".into(), json!(rest.rotation.normalize().to_array()));
     }
-    node.insert("scale".into(), json!(scale.to_array()));
+    node.insert("scale".into(), json!(rest.scale.to_array()));
 }
 
 /// A clip is found by its name, here in any letter case, so a kept clip must not share it.

@@ -6,21 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use glam::Vec3;
 use serde_json::{Value, json};
 
-/// What one element of an accessor is.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Shape {
-    Scalar,
-    Vec2,
-    Vec3,
-    Vec4,
-    Mat4,
-}
-
-impl Shape {
-    fn name_and_width(self) -> (&'static str, usize) {
-        [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)][self as usize]
-    }
-}
+use crate::gltf::{Component, element_type, push};
 
 /// What a graphics card uses a buffer view for, by OpenGL's numbers.
 #[derive(Debug, Clone, Copy)]
@@ -29,94 +15,74 @@ pub(super) enum Target {
     Indices = 34963,
 }
 
-/// The type of an accessor's numbers, by OpenGL's numbers.
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Component {
-    U16 = 5123,
-    U32 = 5125,
-    F32 = 5126,
-}
-
 /// Chunks and buffer views start on multiples of this many bytes.
 pub(super) const ALIGNMENT: usize = 4;
 
 pub(crate) struct Document {
-    /// An object.
+    /// An object. The first of its `buffers` is an object that stands for `buffer`.
     pub json: Value,
-    buffer: Vec<u8>,
+    pub(super) buffer: Vec<u8>,
     /// Whole chunks that follow the buffer in a binary file.
-    other_chunks: Vec<u8>,
+    pub(super) other_chunks: Vec<u8>,
 }
 
 impl Document {
     pub(super) fn new() -> Self {
         let generator = concat!("Posewright ", env!("CARGO_PKG_VERSION"));
-        Self {
-            json: json!({ "asset": { "version": "2.0", "generator": generator }, "buffers": [{}] }),
-            buffer: Vec::new(),
-            other_chunks: Vec::new(),
-        }
-    }
-
-    /// `json` is an object, and the first of its `buffers` an object that stands for `buffer`.
-    pub(super) fn from_parts(json: Value, buffer: Vec<u8>, other_chunks: Vec<u8>) -> Self {
-        Self { json, buffer, other_chunks }
+        let json = json!({ "asset": { "version": "2.0", "generator": generator }, "buffers": [{}] });
+        Self { json, buffer: Vec::new(), other_chunks: Vec::new() }
     }
 
     /// Appends `item` to a top-level list, such as `nodes`, and returns its index.
     pub(super) fn add(&mut self, list: &str, item: Value) -> usize {
-        if let Value::Array(items) = &mut self.json[list] {
-            items.push(item);
-            return items.len() - 1;
-        }
-        self.json[list] = Value::Array(vec![item]);
-        0
+        push(&mut self.json, list, item)
     }
 
-    /// Adds a buffer view of what `fill` appends to the buffer.
-    pub(super) fn add_view(&mut self, target: Option<Target>, fill: impl FnOnce(&mut Vec<u8>)) -> usize {
+    pub(super) fn add_view(&mut self, bytes: &[u8], target: Option<Target>) -> usize {
         let start = self.buffer.len().next_multiple_of(ALIGNMENT);
         self.buffer.resize(start, 0);
-        fill(&mut self.buffer);
-        let mut view = json!({ "buffer": 0, "byteOffset": start, "byteLength": self.buffer.len() - start });
+        self.buffer.extend_from_slice(bytes);
+        let mut view = json!({ "buffer": 0, "byteOffset": start, "byteLength": bytes.len() });
         if let Some(target) = target {
             view["target"] = json!(target as u32);
         }
         self.add("bufferViews", view)
     }
 
-    /// Adds an accessor, in a view of its own, of numbers given as their little-endian bytes.
-    pub(super) fn add_accessor<const BYTES: usize>(
+    /// Adds an accessor with `width` numbers to an element, in a view of its own. The `bytes` are little-endian.
+    pub(super) fn add_accessor(
         &mut self,
-        shape: Shape,
-        component: Component,
-        numbers: impl IntoIterator<Item = [u8; BYTES]>,
+        width: usize,
+        kind: Component,
+        bytes: &[u8],
         target: Option<Target>,
     ) -> usize {
-        let ((name, width), mut count) = (shape.name_and_width(), 0);
-        let view = self.add_view(target, |buffer| {
-            numbers.into_iter().for_each(|number| {
-                buffer.extend_from_slice(&number);
-                count += 1;
-            });
-        });
+        let view = self.add_view(bytes, target);
+        let count = bytes.len() / kind.size() / width;
         let accessor =
-            json!({ "bufferView": view, "componentType": component as u32, "count": count / width, "type": name });
+            json!({ "bufferView": view, "componentType": kind.code(), "count": count, "type": element_type(width) });
         self.add("accessors", accessor)
     }
 
-    pub(super) fn add_floats(
-        &mut self,
-        shape: Shape,
-        values: impl IntoIterator<Item = f32>,
-        target: Option<Target>,
-    ) -> usize {
-        self.add_accessor(shape, Component::F32, values.into_iter().map(f32::to_le_bytes), target)
+    pub(super) fn add_floats(&mut self, width: usize, values: &[f32], target: Option<Target>) -> usize {
+        let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
+        self.add_accessor(width, Component::F32, &bytes, target)
+    }
+
+    /// Adds the values of a channel that drives this `path` of a node.
+    pub(super) fn add_keys(&mut self, path: &str, values: &[f32]) -> usize {
+        let width = match path {
+            "weights" => 1,
+            "rotation" => 4,
+            _ => 3,
+        };
+        self.add_floats(width, values, None)
     }
 
     /// Adds vertex positions, or a morph target's offsets, with their range.
     pub(super) fn add_positions(&mut self, positions: &[Vec3]) -> usize {
-        let accessor = self.add_floats(Shape::Vec3, positions.iter().flat_map(Vec3::to_array), Some(Target::Vertices));
+        let numbers: Vec<f32> = positions.iter().flat_map(Vec3::to_array).collect();
+        let accessor = self.add_floats(3, &numbers, Some(Target::Vertices));
         let min = positions.iter().copied().fold(Vec3::INFINITY, Vec3::min);
         let max = positions.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max);
         self.set_bounds(accessor, &min.to_array(), &max.to_array());
@@ -130,20 +96,13 @@ impl Document {
     }
 
     /// Adds a node whose translation or rotation follows `values`, at the key times of its one animation, and returns its index.
-    pub fn add_control(&mut self, name: &str, path: &str, values: impl Iterator<Item = f32>) -> usize {
+    pub fn add_control(&mut self, name: &str, path: &str, values: &[f32]) -> usize {
         let node = self.add("nodes", json!({ "name": name }));
-        let output = self.add_floats(if path == "rotation" { Shape::Vec4 } else { Shape::Vec3 }, values, None);
-        let sampler = json!({ "input": self.json["animations"][0]["samplers"][0]["input"], "output": output });
-        let mut append = |pointer: &str, item: Value| {
-            let items = self.json.pointer_mut(pointer).and_then(Value::as_array_mut);
-            items.map(|items| {
-                items.push(item);
-                items.len() - 1
-            })
-        };
-        let sampler = append("/animations/0/samplers", sampler);
-        append("/animations/0/channels", json!({ "sampler": sampler, "target": { "node": node, "path": path } }));
-        append("/scenes/0/nodes", node.into());
+        let output = self.add_keys(path, values);
+        let animation = &mut self.json["animations"][0];
+        let sampler = json!({ "input": animation["samplers"][0]["input"], "output": output });
+        add_channel(animation, sampler, node, path);
+        push(&mut self.json["scenes"][0], "nodes", node.into());
         node
     }
 
@@ -179,6 +138,12 @@ impl Document {
         }
         out.write_all(&self.other_chunks)
     }
+}
+
+/// Makes an `animation` drive this `path` of a node.
+pub(super) fn add_channel(animation: &mut Value, sampler: Value, node: usize, path: &str) {
+    let sampler = push(animation, "samplers", sampler);
+    push(animation, "channels", json!({ "sampler": sampler, "target": { "node": node, "path": path } }));
 }
 
 pub(crate) fn invalid(cause: impl Into<String>) -> io::Error {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::io;
 
-use posewright_core::{Landmark, Skeleton, Transform};
+use posewright_core::{Landmark, Skeleton};
 use serde_json::{Value, json};
 
 use super::animation::{self, Driven};
@@ -31,7 +31,7 @@ pub(super) fn document(
         document.add("skins", json!({ "joints": source.nodes }));
     }
     let driven = driven(&document.json, source, skeleton);
-    animation::add_all(&mut document, clips, driven, Some(source.unit), options);
+    animation::add_all(&mut document, clips, driven, Some(source.unit), options.tolerance);
     Ok(document)
 }
 
@@ -40,15 +40,14 @@ fn driven(json: &Value, source: &GltfDocument, skeleton: &Skeleton) -> Vec<Drive
         list(&json["skins"]).iter().flat_map(|skin| list(&skin["joints"])).filter_map(whole).collect();
     let [turned, moved, scaled] = ["rotation", "translation", "scale"].map(|path| animated(json, path));
     let of_joint = |(joint, &node): (usize, &usize)| {
-        let (rest, landmark) = (&source.rest[joint], skeleton.humanoid().landmark_of(joint));
+        let landmark = skeleton.humanoid().landmark_of(joint);
         let is_body =
             landmark.is_some_and(|at| at.is_joint() && ![Landmark::LeftEye, Landmark::RightEye].contains(&at));
         // An avatar's other bones belong to its springs, constraints and gaze, which a track would fight.
         let is_bone = is_body || (source.vrm.is_none() && skinned.contains(&node));
         Driven {
             node,
-            rest: Transform::new(rest.rotation, rest.translation),
-            scale: rest.scale,
+            rest: source.rest[joint],
             holds_rotation: is_bone || turned.contains(&node),
             holds_translation: landmark == Some(Landmark::Hips) || moved.contains(&node),
             holds_scale: scaled.contains(&node),

@@ -2,12 +2,12 @@
 
 use std::io;
 
-use glam::{Mat4, Vec3};
+use glam::Mat4;
 use posewright_core::{Landmark, Mesh, Skeleton, Transform};
 use serde_json::json;
 
 use super::animation::{self, Driven};
-use super::document::{Document, Shape};
+use super::document::Document;
 use super::mesh;
 use super::options::GltfOptions;
 use crate::{Named, joints};
@@ -40,7 +40,7 @@ pub(crate) fn document(
         &[root] => root,
         roots => document.add("nodes", json!({ "name": armature_name, "children": roots })),
     };
-    let matrices = document.add_floats(Shape::Mat4, inverse_bind_matrices(skeleton), None);
+    let matrices = document.add_floats(16, &inverse_bind_matrices(skeleton).collect::<Vec<_>>(), None);
     let skin = json!({ "name": armature_name, "joints": nodes, "skeleton": root, "inverseBindMatrices": matrices });
     let skin = document.add("skins", skin);
 
@@ -52,13 +52,12 @@ pub(crate) fn document(
 
     let driven = all.iter().enumerate().map(|(node, joint)| Driven {
         node,
-        rest: joint.rest,
-        scale: Vec3::ONE,
+        rest: joint.rest.into(),
         holds_rotation: !joint.is_end || joint.parent.is_none(),
         holds_translation: skeleton.humanoid().get(Landmark::Hips) == Some(node),
         holds_scale: false,
     });
-    animation::add_all(&mut document, clips, driven.collect(), None, options);
+    animation::add_all(&mut document, clips, driven.collect(), None, options.tolerance);
     Ok(document)
 }
 

@@ -6,8 +6,9 @@ use glam::Vec3;
 use posewright_core::{Material, Mesh, Texture};
 use serde_json::{Value, json};
 
-use super::document::{Component, Document, Shape, Target};
+use super::document::{Document, Target};
 use super::invalid;
+use crate::gltf::Component;
 
 /// A matt surface with a slight sheen, from 0 for a mirror to 1.
 const ROUGHNESS: f64 = 0.7;
@@ -81,26 +82,26 @@ fn flaw(mesh: &Mesh, joints: usize) -> Option<&'static str> {
 fn primitive(document: &mut Document, mesh: &Mesh, material: usize) -> Value {
     let vertices = Some(Target::Vertices);
     let position = document.add_positions(&mesh.positions);
-    let normals = mesh.normals.iter().flat_map(|normal| normal.normalize_or(Vec3::Y).to_array());
+    let normals: Vec<f32> = mesh.normals.iter().flat_map(|normal| normal.normalize_or(Vec3::Y).to_array()).collect();
     let (joints, weights): (Vec<_>, Vec<_>) = mesh.joints.iter().zip(&mesh.weights).map(influences).unzip();
-    let joints = joints.into_iter().flatten().map(u16::to_le_bytes);
+    let joints: Vec<u8> = joints.as_flattened().iter().flat_map(|joint| joint.to_le_bytes()).collect();
     let mut attributes = json!({
         "POSITION": position,
-        "NORMAL": document.add_floats(Shape::Vec3, normals, vertices),
-        "JOINTS_0": document.add_accessor(Shape::Vec4, Component::U16, joints, vertices),
-        "WEIGHTS_0": document.add_floats(Shape::Vec4, weights.into_iter().flatten(), vertices),
+        "NORMAL": document.add_floats(3, &normals, vertices),
+        "JOINTS_0": document.add_accessor(4, Component::U16, &joints, vertices),
+        "WEIGHTS_0": document.add_floats(4, weights.as_flattened(), vertices),
     });
     if mesh.material.texture.is_some() {
-        let uvs = mesh.uvs.iter().flat_map(|uv| uv.to_array());
-        attributes["TEXCOORD_0"] = json!(document.add_floats(Shape::Vec2, uvs, vertices));
+        let uvs: Vec<f32> = mesh.uvs.iter().flat_map(|uv| uv.to_array()).collect();
+        attributes["TEXCOORD_0"] = json!(document.add_floats(2, &uvs, vertices));
     }
-    let (corners, target) = (mesh.triangles.as_flattened().iter(), Some(Target::Indices));
+    let corners = mesh.triangles.as_flattened().iter();
     // The largest 16-bit index is reserved, to restart a strip.
-    let indices = if mesh.positions.len() <= usize::from(u16::MAX) {
-        document.add_accessor(Shape::Scalar, Component::U16, corners.map(|&at| (at as u16).to_le_bytes()), target)
-    } else {
-        document.add_accessor(Shape::Scalar, Component::U32, corners.map(|at| at.to_le_bytes()), target)
+    let (kind, bytes): (_, Vec<u8>) = match u16::try_from(mesh.positions.len()) {
+        Ok(_) => (Component::U16, corners.flat_map(|&at| (at as u16).to_le_bytes()).collect()),
+        Err(_) => (Component::U32, corners.flat_map(|at| at.to_le_bytes()).collect()),
     };
+    let indices = document.add_accessor(1, kind, &bytes, Some(Target::Indices));
     json!({ "attributes": attributes, "indices": indices, "material": material })
 }
 
@@ -121,7 +122,7 @@ fn add_material(document: &mut Document, material: &Material) -> io::Result<usiz
         json!({ "baseColorFactor": [red, green, blue, 1.0], "metallicFactor": 0.0, "roughnessFactor": ROUGHNESS });
     if let Some(texture) = &material.texture {
         let file = encode_png(texture).map_err(|error| invalid(format!("a texture cannot be stored: {error}")))?;
-        let view = document.add_view(None, |buffer| buffer.extend(file));
+        let view = document.add_view(&file, None);
         let image = document.add("images", json!({ "bufferView": view, "mimeType": "image/png" }));
         let sampler = document.add("samplers", json!({ "magFilter": LINEAR, "minFilter": LINEAR_MIPMAP_LINEAR }));
         let texture = document.add("textures", json!({ "source": image, "sampler": sampler }));

@@ -42,7 +42,7 @@ pub(super) fn document(mut json: Value, source: &GltfDocument) -> io::Result<Doc
     }
     json["buffers"] = Value::Array(buffers);
 
-    let mut document = Document::from_parts(json, packed, source.other_chunks.clone());
+    let mut document = Document { json, buffer: packed, other_chunks: source.other_chunks.clone() };
     for (image, bytes) in source.images.iter().enumerate() {
         if let Some(bytes) = bytes.as_ref().filter(|bytes| !bytes.is_empty()) {
             embed_image(&mut document, image, bytes);
@@ -94,7 +94,7 @@ fn relocate(json: &mut Value, span: &Span, buffer: usize, offset: usize) {
 }
 
 fn embed_image(document: &mut Document, image: usize, bytes: &[u8]) {
-    let view = document.add_view(None, |buffer| buffer.extend_from_slice(bytes));
+    let view = document.add_view(bytes, None);
     let Some(image) = document.json["images"].get_mut(image).and_then(Value::as_object_mut) else { return };
     image.shift_remove("uri");
     image.insert("bufferView".into(), view.into());

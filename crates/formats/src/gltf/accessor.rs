@@ -14,8 +14,9 @@ use crate::error::check_limit;
 const NUMBERS_PER_BYTE: usize = 32;
 const SPARE_NUMBERS: usize = 1 << 24;
 
+/// The type of an accessor's numbers.
 #[derive(Debug, Clone, Copy)]
-enum Component {
+pub(crate) enum Component {
     I8,
     U8,
     I16,
@@ -26,18 +27,18 @@ enum Component {
 
 impl Component {
     fn of(owner: &Value) -> Result<Self, FormatError> {
-        match whole(&owner["componentType"]) {
-            Some(5120) => Ok(Self::I8),
-            Some(5121) => Ok(Self::U8),
-            Some(5122) => Ok(Self::I16),
-            Some(5123) => Ok(Self::U16),
-            Some(5125) => Ok(Self::U32),
-            Some(5126) => Ok(Self::F32),
-            _ => Err(damaged(format!("{} is not a type of number in glTF", owner["componentType"]))),
-        }
+        let all = [Self::I8, Self::U8, Self::I16, Self::U16, Self::U32, Self::F32];
+        let stated = &owner["componentType"];
+        let found = all.into_iter().find(|component| Some(component.code()) == whole(stated));
+        found.ok_or_else(|| damaged(format!("{stated} is not a type of number in glTF")))
     }
 
-    fn size(self) -> usize {
+    /// OpenGL's number for it.
+    pub fn code(self) -> usize {
+        [5120, 5121, 5122, 5123, 5125, 5126][self as usize]
+    }
+
+    pub fn size(self) -> usize {
         [1, 1, 2, 2, 4, 4][self as usize]
     }
 
@@ -56,6 +57,11 @@ impl Component {
             Self::F32 => f32::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3]]).into(),
         }
     }
+}
+
+/// What glTF calls an element of `width` numbers: 1 to 4, or 16.
+pub(crate) fn element_type(width: usize) -> &'static str {
+    ["SCALAR", "VEC2", "VEC3", "VEC4", "MAT4"][width.min(5) - 1]
 }
 
 /// Reads one document's accessors, within one allowance of memory.
@@ -124,7 +130,7 @@ impl<'a> Accessors<'a> {
         convert: impl Fn(f64) -> T,
     ) -> Result<Vec<[T; N]>, FormatError> {
         let (index, accessor) = item(self.json, "accessors", reference)?;
-        let wanted = ["SCALAR", "VEC2", "VEC3", "VEC4", "MAT4"][N.min(5) - 1];
+        let wanted = element_type(N);
         if accessor["type"] != wanted {
             return Err(damaged(format!("accessor {index} is of type {}, where {wanted} is needed", accessor["type"])));
         }

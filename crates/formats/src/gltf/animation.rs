@@ -84,7 +84,7 @@ pub(super) fn clip(
         carried.insert(Property::Weight(name), times().map(|time| curve.at(time, frames.slack).x).collect());
     }
     let clip = Clip::new(skeleton, frames.step, poses)?.with_curves(carried)?;
-    Ok(extras::restore(clip, animation, notes))
+    Ok(extras::restore(clip, animation["extras"].get(extras::KEY), notes))
 }
 
 /// The curves of the joints' transforms, and those of the weights by name.

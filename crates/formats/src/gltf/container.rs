@@ -92,6 +92,16 @@ pub(crate) fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// Appends `item` to the list `owner[key]`, which is made if there is none, and returns its index.
+pub(crate) fn push(owner: &mut Value, key: &str, item: Value) -> usize {
+    if let Value::Array(items) = &mut owner[key] {
+        items.push(item);
+        return items.len() - 1;
+    }
+    owner[key] = Value::Array(vec![item]);
+    0
+}
+
 /// An index, a count or a length.
 pub(crate) fn whole(value: &Value) -> Option<usize> {
     let written_as_float = || value.as_f64().filter(|number| number.fract() == 0.0 && *number >= 0.0);

@@ -12,7 +12,7 @@ const VERSION: usize = 1;
 /// In the order of [`Contacts::feet`].
 const FEET: [[&str; 2]; 2] = [["leftHeel", "leftToe"], ["rightHeel", "rightToe"]];
 
-/// The `extras` for `clip`, unless there is nothing to say. `with_weights` is for weights that no channel gives back.
+/// What goes under [`KEY`] for `clip`, unless there is nothing to say. `with_weights` is for weights that no channel gives back.
 pub(crate) fn of_clip(clip: &Clip, with_weights: bool) -> Option<Value> {
     let pairs = |spans: &Spans| spans.ranges().iter().map(|span| json!([span.start, span.end])).collect::<Value>();
     let mut own = Map::new();
@@ -38,12 +38,12 @@ pub(crate) fn of_clip(clip: &Clip, with_weights: bool) -> Option<Value> {
         return None;
     }
     own.extend([("version".into(), VERSION.into()), ("frames".into(), clip.frame_count().into())]);
-    Some(json!({ KEY: own }))
+    Some(own.into())
 }
 
-/// `clip` with what the `extras` of its `animation` say, unless another program has changed its frames since.
-pub(crate) fn restore(mut clip: Clip, animation: &Value, notes: &mut Vec<Note>) -> Clip {
-    let Some(own) = animation["extras"].get(KEY) else { return clip };
+/// `clip` with what was stored under [`KEY`], unless another program has changed its frames since.
+pub(crate) fn restore(mut clip: Clip, own: Option<&Value>, notes: &mut Vec<Note>) -> Clip {
+    let Some(own) = own else { return clip };
     if (whole(&own["version"]), whole(&own["frames"])) != (Some(VERSION), Some(clip.frame_count())) {
         notes.push(Note::warning(
             "the clip's stored contacts and marks are for other frames or a later version, and are left out",

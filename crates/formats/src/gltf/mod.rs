@@ -23,7 +23,8 @@ mod source;
 mod timing;
 mod vrm;
 
-pub(crate) use container::{list, whole};
+pub(crate) use accessor::{Component, element_type};
+pub(crate) use container::{list, push, whole};
 pub(crate) use image::decode as decode_image;
 pub(crate) use meshes::{Surface, inverse_binds, surfaces};
 pub(crate) use read::{clip_names, read};

@@ -22,6 +22,12 @@ impl Trs {
     }
 }
 
+impl From<Transform> for Trs {
+    fn from(rigid: Transform) -> Self {
+        Self { translation: rigid.translation, rotation: rigid.rotation, scale: Vec3::ONE }
+    }
+}
+
 /// Scales that differ by less than this share are even. Exporters leave 1e-7 to 1e-5 on bones that nobody scaled.
 const EVEN: f32 = 2e-5;
 

@@ -73,7 +73,7 @@ pub fn add((name, clip): Named, rig: &Rig, shapes: &Shapes, tolerance: Option<f3
     let (skeleton, seconds) = (clip.skeleton(), clip.duration());
     let span = [("LocalStart", 0.0), ("LocalStop", seconds), ("ReferenceStart", 0.0), ("ReferenceStop", seconds)];
     let notes = extras::of_clip(clip, false)
-        .map(|notes| Record::property([extras::KEY, "KString", "", "U"], [notes[extras::KEY].to_string()]));
+        .map(|notes| Record::property([extras::KEY, "KString", "", "U"], [notes.to_string()]));
     let properties = Record::properties(span.map(|(name, seconds)| time(name, seconds)).into_iter().chain(notes));
     let stack = scene.add(["AnimationStack", "AnimStack", ""], name, [properties]);
     // assimp drops a layer that holds no record.
