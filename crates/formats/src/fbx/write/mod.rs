@@ -10,7 +10,7 @@ use glam::{DMat4, DQuat, DVec3, EulerRot, Vec3};
 use posewright_core::humanoid::rest_heading;
 use posewright_core::{Character, Landmark, Skeleton, Transform};
 
-use self::records::{CREATION_TIME, FILE_ID, ROOT, Record, Scene, record};
+use self::records::{CREATION_TIME, FILE_ID, ROOT, Record, Scene, field, group, properties, property};
 use crate::{Named, joints};
 
 const CENTIMETRES: f64 = 100.0;
@@ -70,7 +70,7 @@ impl<'a> Rig<'a> {
             let angles = degrees(rest.rotation.as_dquat(), DVec3::ZERO);
             let bone = add_model(scene, name, "LimbNode", rest.translation.as_dvec3() * CENTIMETRES, angles);
             let kind =
-                scene.add(["NodeAttribute", "NodeAttribute", "LimbNode"], name, [record!("TypeFlags", "Skeleton")]);
+                scene.add(["NodeAttribute", "NodeAttribute", "LimbNode"], name, vec![field("TypeFlags", "Skeleton")]);
             scene.connect(bone, joint.parent.map_or(ROOT, |parent| rig.bones[parent]));
             scene.connect(kind, bone);
             rig.bones.push(bone);
@@ -85,20 +85,17 @@ impl<'a> Rig<'a> {
 }
 
 fn add_model(scene: &mut Scene, name: &str, subclass: &'static str, place: DVec3, angles: DVec3) -> i64 {
-    let triple = |name, value: DVec3| Record::property([name, name, "", "A"], value.to_array());
-    let properties = Record::properties([
+    let triple = |name, value: DVec3| property([name, name, "", "A"], value.x).and(value.y).and(value.z);
+    let properties = properties(vec![
         triple("Lcl Translation", place),
         triple("Lcl Rotation", angles),
         triple("Lcl Scaling", DVec3::ONE),
         // A child inherits scale as in a product of matrices.
-        Record::property(["InheritType", "enum", "", ""], [1]),
-        Record::property(["DefaultAttributeIndex", "int", "Integer", ""], [0]),
+        property(["InheritType", "enum", "", ""], 1),
+        property(["DefaultAttributeIndex", "int", "Integer", ""], 0),
     ]);
-    scene.add(
-        ["Model", "Model", subclass],
-        name,
-        [record!("Version", 232), properties, record!("Culling", "CullingOff")],
-    )
+    let children = vec![field("Version", 232), properties, field("Culling", "CullingOff")];
+    scene.add(["Model", "Model", subclass], name, children)
 }
 
 /// Writes `character`, with its skin, materials and morphs, and a take for each of `clips`, which must have its joints.
@@ -116,55 +113,40 @@ pub fn write(character: &Character, clips: &[Named], tolerance: Option<f32>, out
     let (name, first) = clips[0];
     let rate = first.frame_time().recip();
     let known = RATES.into_iter().find(|known| (known.0 / rate - 1.0).abs() < 1e-4);
-    let whole = |name, value: i32| Record::property([name, "int", "Integer", ""], [value]);
-    let number = |name, value: f64| Record::property([name, "double", "Number", ""], [value]);
-    let axes = [
-        ("UpAxis", 1),
-        ("UpAxisSign", 1),
-        ("FrontAxis", 2),
-        ("FrontAxisSign", 1),
-        ("CoordAxis", 0),
-        ("CoordAxisSign", 1),
-        ("OriginalUpAxis", 1),
-        ("OriginalUpAxisSign", 1),
-    ];
-    let settings = axes.map(|(name, value)| whole(name, value)).into_iter().chain([
+    let whole = |name: &str, value: i32| property([name, "int", "Integer", ""], value);
+    let number = |name, value: f64| property([name, "double", "Number", ""], value);
+    let mut settings = Vec::new();
+    for (name, axis) in [("UpAxis", 1), ("FrontAxis", 2), ("CoordAxis", 0), ("OriginalUpAxis", 1)] {
+        settings.push(whole(name, axis));
+        settings.push(whole(&format!("{name}Sign"), 1));
+    }
+    settings.extend([
         number("UnitScaleFactor", 1.0),
         number("OriginalUnitScaleFactor", 1.0),
-        Record::property(["TimeMode", "enum", "", ""], [known.map_or(CUSTOM_RATE, |known| known.1)]),
+        property(["TimeMode", "enum", "", ""], known.map_or(CUSTOM_RATE, |known| known.1)),
         number("CustomFrameRate", rate),
         take::time("TimeSpanStart", 0.0),
         take::time("TimeSpanStop", first.duration()),
     ]);
-    let date = [
-        ("Version", 1000),
-        ("Year", 1970),
-        ("Month", 1),
-        ("Day", 1),
-        ("Hour", 10),
-        ("Minute", 0),
-        ("Second", 0),
-        ("Millisecond", 0),
+    let date = vec![field("Version", 1000), field("Year", 1970), field("Month", 1), field("Day", 1)];
+    let time = vec![field("Hour", 10), field("Minute", 0), field("Second", 0), field("Millisecond", 0)];
+    let active = property(["ActiveAnimStackName", "KString", "", ""], name);
+    let document = vec![properties(vec![active]), field("RootNode", ROOT)];
+    let header = vec![
+        field("FBXHeaderVersion", 1003),
+        field("FBXVersion", 7400),
+        field("EncryptionType", 0),
+        group("CreationTimeStamp", date).with(time),
+        field("Creator", CREATOR),
     ];
-    let active = Record::property(["ActiveAnimStackName", "KString", "", ""], [name]);
     let heading = vec![
-        record!("FBXHeaderExtension").with([
-            record!("FBXHeaderVersion", 1003),
-            record!("FBXVersion", 7400),
-            record!("EncryptionType", 0),
-            record!("CreationTimeStamp").with(date.map(|(name, value)| record!(name, value))),
-            record!("Creator", CREATOR),
-        ]),
-        record!("FileId", FILE_ID.to_vec()),
-        record!("CreationTime", CREATION_TIME),
-        record!("Creator", CREATOR),
-        record!("GlobalSettings").with([record!("Version", 1000), Record::properties(settings)]),
-        record!("Documents").with([
-            record!("Count", 1),
-            record!("Document", 1_i64, "Scene", "Scene")
-                .with([Record::properties([active]), record!("RootNode", ROOT)]),
-        ]),
-        record!("References"),
+        group("FBXHeaderExtension", header),
+        field("FileId", FILE_ID.to_vec()),
+        field("CreationTime", CREATION_TIME),
+        field("Creator", CREATOR),
+        group("GlobalSettings", vec![field("Version", 1000), properties(settings)]),
+        group("Documents", vec![field("Count", 1), field("Document", 1_i64).and("Scene").and("Scene").with(document)]),
+        group("References", Vec::new()),
     ];
-    scene.write(heading, record!("Takes").with([record!("Current", name)]).with(takes), out)
+    scene.write(heading, group("Takes", vec![field("Current", name)]).with(takes), out)
 }

@@ -20,29 +20,37 @@ pub struct Record {
     children: Vec<Record>,
 }
 
-/// `record!("Name", value, ...)`.
-macro_rules! record {
-    ($name:expr $(, $value:expr)* $(,)?) => { $crate::fbx::write::records::Record::new($name, vec![$($value.into()),*]) };
+/// A record of one value.
+#[inline(never)]
+pub fn field(name: &'static str, value: impl Into<Value>) -> Record {
+    group(name, Vec::new()).and(value)
 }
-pub(super) use record;
+
+/// A record that only holds others.
+pub fn group(name: &'static str, children: Vec<Record>) -> Record {
+    Record { name, values: Vec::new(), children }
+}
+
+/// An entry of a list of properties: its name, its two types and its flags, and then its value.
+#[inline(never)]
+pub fn property(heading: [&str; 4], value: impl Into<Value>) -> Record {
+    Record { name: "P", values: heading.map(Value::from).into(), children: Vec::new() }.and(value)
+}
+
+pub fn properties(entries: Vec<Record>) -> Record {
+    group("Properties70", entries)
+}
 
 impl Record {
-    pub fn new(name: &'static str, values: Vec<Value>) -> Self {
-        Self { name, values, children: Vec::new() }
-    }
-
-    pub fn with(mut self, children: impl IntoIterator<Item = Self>) -> Self {
-        self.children.extend(children);
+    /// With one more value.
+    pub fn and(mut self, value: impl Into<Value>) -> Self {
+        self.values.push(value.into());
         self
     }
 
-    /// An entry of a list of properties: its name, its two types and its flags, and then its value.
-    pub fn property(heading: [&str; 4], values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
-        Self::new("P", heading.into_iter().map(Value::from).chain(values.into_iter().map(Into::into)).collect())
-    }
-
-    pub fn properties(entries: impl IntoIterator<Item = Self>) -> Self {
-        Self::new("Properties70", Vec::new()).with(entries)
+    pub fn with(mut self, mut children: Vec<Self>) -> Self {
+        self.children.append(&mut children);
+        self
     }
 
     fn write(self, writer: &mut Writer<Cursor<Vec<u8>>>) -> Result<()> {
@@ -82,44 +90,36 @@ pub struct Scene {
 
 impl Scene {
     /// Adds an object, of a kind, a class and a subclass such as `["Model", "Model", "LimbNode"]`, and gives its id.
-    pub fn add(
-        &mut self,
-        [kind, class, subclass]: [&'static str; 3],
-        name: &str,
-        children: impl IntoIterator<Item = Record>,
-    ) -> i64 {
+    pub fn add(&mut self, [kind, class, subclass]: [&'static str; 3], name: &str, children: Vec<Record>) -> i64 {
         // Two control codes part the name from the class, so the name may hold none.
         let (id, name) =
             (1000 + self.objects.len() as i64, format!("{}\0\u{1}{class}", name.replace(char::is_control, " ")));
-        self.objects.push(Record::new(kind, vec![id.into(), name.into(), subclass.into()]).with(children));
+        self.objects.push(field(kind, id).and(name).and(subclass).with(children));
         id
     }
 
     pub fn connect(&mut self, child: i64, parent: i64) {
-        self.connections.push(Record::new("C", vec!["OO".into(), child.into(), parent.into()]));
+        self.connections.push(field("C", "OO").and(child).and(parent));
     }
 
     pub fn drive(&mut self, child: i64, parent: i64, property: &str) {
-        self.connections.push(Record::new("C", vec!["OP".into(), child.into(), parent.into(), property.into()]));
+        self.connections.push(field("C", "OP").and(child).and(parent).and(property));
     }
 
-    /// Writes the whole file, with these records before and after the scene's own.
-    pub fn write(self, before: Vec<Record>, after: Record, out: &mut dyn Write) -> io::Result<()> {
+    /// Writes the whole file, with these `records` before the scene's own and one `after` them.
+    pub fn write(self, mut records: Vec<Record>, after: Record, out: &mut dyn Write) -> io::Result<()> {
         let mut counts = BTreeMap::<&str, i32>::new();
         for kind in self.objects.iter().map(|object| object.name).chain(["GlobalSettings"]) {
             *counts.entry(kind).or_default() += 1;
         }
-        let number = |name, number: i32| Record::new(name, vec![number.into()]);
-        let kinds = counts
-            .iter()
-            .map(|(&kind, &count)| Record::new("ObjectType", vec![kind.into()]).with([number("Count", count)]));
-        let definitions =
-            [number("Version", 100), number("Count", counts.values().sum())].into_iter().chain(kinds).collect();
-        let own = [("Definitions", definitions), ("Objects", self.objects), ("Connections", self.connections)];
-        let mut records =
-            before.into_iter().chain(own.map(|(name, all)| Record::new(name, Vec::new()).with(all))).chain([after]);
+        let mut definitions = vec![field("Version", 100), field("Count", counts.values().sum::<i32>())];
+        for (kind, count) in counts {
+            definitions.push(field("ObjectType", kind).with(vec![field("Count", count)]));
+        }
+        records.push(group("Definitions", definitions));
+        records.extend([group("Objects", self.objects), group("Connections", self.connections), after]);
         let written = Writer::new(Cursor::new(Vec::new()), FbxVersion::V7_4).and_then(|mut writer| {
-            records.try_for_each(|record| record.write(&mut writer))?;
+            records.into_iter().try_for_each(|record| record.write(&mut writer))?;
             writer.finalize(&FbxFooter { unknown1: Some(&FOOTER_ID), ..FbxFooter::default() })
         });
         out.write_all(written.map_err(|error| io::Error::other(error.to_string()))?.get_ref())

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use posewright_core::{Mesh, Transform};
 
-use super::records::{ROOT, Record, Scene, record};
+use super::records::{ROOT, Record, Scene, field, group, properties, property};
 use super::{CENTIMETRES, Rig, add_model, matrix};
 use crate::gltf::{GltfDocument, Surface, surfaces};
 
@@ -46,11 +46,12 @@ pub fn add(rig: &Rig, scene: &mut Scene) -> io::Result<Shapes> {
         add_weights(rig, mesh, &rest, geometry, scene);
         add_shapes(rig, mesh, geometry, scene, &mut shapes);
     }
-    let node = |&(id, place): &(i64, Transform)| {
-        record!("PoseNode").with([record!("Node", id), record!("Matrix", matrix(place))])
-    };
-    let heading = [record!("Type", "BindPose"), record!("Version", 100), record!("NbPoseNodes", bound.len() as i32)];
-    scene.add(["Pose", "Pose", "BindPose"], "BindPose", heading.into_iter().chain(bound.iter().map(node)));
+
+    let mut pose = vec![field("Type", "BindPose"), field("Version", 100), field("NbPoseNodes", bound.len() as i32)];
+    for (id, place) in bound {
+        pose.push(group("PoseNode", vec![field("Node", id), field("Matrix", matrix(place))]));
+    }
+    scene.add(["Pose", "Pose", "BindPose"], "BindPose", pose);
     Ok(shapes)
 }
 
@@ -61,13 +62,13 @@ fn numbers(rig: &Rig, vectors: impl Iterator<Item = Vec3>, scale: f64) -> Vec<f6
 fn add_geometry(rig: &Rig, mesh: &Mesh, name: &str, scene: &mut Scene) -> i64 {
     let corners: Vec<i32> = mesh.triangles.as_flattened().iter().map(|&vertex| vertex as i32).collect();
     let element = |kind, name: &str, mapping: &str, reference: &str, data: Vec<Record>| {
-        let heading = [
-            record!("Version", 101),
-            record!("Name", name),
-            record!("MappingInformationType", mapping),
-            record!("ReferenceInformationType", reference),
+        let heading = vec![
+            field("Version", 101),
+            field("Name", name),
+            field("MappingInformationType", mapping),
+            field("ReferenceInformationType", reference),
         ];
-        record!(kind, 0).with(heading).with(data)
+        field(kind, 0).with(heading).with(data)
     };
     let normals = numbers(rig, corners.iter().map(|&vertex| mesh.normals[vertex as usize]), 1.0);
     let uvs: Vec<f64> = (0..mesh.positions.len())
@@ -75,34 +76,35 @@ fn add_geometry(rig: &Rig, mesh: &Mesh, name: &str, scene: &mut Scene) -> i64 {
         .flat_map(|uv| [uv.x, 1.0 - uv.y].map(f64::from))
         .collect();
     let kinds = ["LayerElementNormal", "LayerElementUV", "LayerElementMaterial"];
-    let layers = kinds.map(|kind| record!("LayerElement").with([record!("Type", kind), record!("TypedIndex", 0)]));
+    let layers = kinds.map(|kind| group("LayerElement", vec![field("Type", kind), field("TypedIndex", 0)]));
     // The last corner of each face is written as its complement.
     let faces: Vec<i32> =
         corners.iter().enumerate().map(|(at, &vertex)| if at % 3 == 2 { !vertex } else { vertex }).collect();
-    let children = [
-        record!("GeometryVersion", 124),
-        record!("Vertices", numbers(rig, mesh.positions.iter().copied(), CENTIMETRES)),
-        record!("PolygonVertexIndex", faces),
-        element(kinds[0], "", "ByPolygonVertex", "Direct", vec![record!("Normals", normals)]),
+    let children = vec![
+        field("GeometryVersion", 124),
+        field("Vertices", numbers(rig, mesh.positions.iter().copied(), CENTIMETRES)),
+        field("PolygonVertexIndex", faces),
+        element(kinds[0], "", "ByPolygonVertex", "Direct", vec![field("Normals", normals)]),
         element(
             kinds[1],
             "UVMap",
             "ByPolygonVertex",
             "IndexToDirect",
-            vec![record!("UV", uvs), record!("UVIndex", corners)],
+            vec![field("UV", uvs), field("UVIndex", corners)],
         ),
-        element(kinds[2], "", "AllSame", "IndexToDirect", vec![record!("Materials", vec![0_i32])]),
-        record!("Layer", 0).with([record!("Version", 100)]).with(layers),
+        element(kinds[2], "", "AllSame", "IndexToDirect", vec![field("Materials", vec![0_i32])]),
+        field("Layer", 0).with(vec![field("Version", 100)]).with(layers.into()),
     ];
     scene.add(["Geometry", "Geometry", "Mesh"], name, children)
 }
 
 fn add_material(mesh: &Mesh, name: &str, scene: &mut Scene) -> i64 {
-    let properties = Record::properties([
-        Record::property(["DiffuseColor", "Color", "", "A"], mesh.material.colour.map(f64::from)),
-        Record::property(["DiffuseFactor", "Number", "", "A"], [1.0]),
+    let [red, green, blue] = mesh.material.colour.map(f64::from);
+    let properties = properties(vec![
+        property(["DiffuseColor", "Color", "", "A"], red).and(green).and(blue),
+        property(["DiffuseFactor", "Number", "", "A"], 1.0),
     ]);
-    let children = [record!("Version", 102), record!("ShadingModel", "lambert"), record!("MultiLayer", 0), properties];
+    let children = vec![field("Version", 102), field("ShadingModel", "lambert"), field("MultiLayer", 0), properties];
     scene.add(["Material", "Material", ""], name, children)
 }
 
@@ -110,10 +112,11 @@ fn add_texture(file: &[u8], number: usize, scene: &mut Scene) -> i64 {
     // Engines unpack these into one folder, so the name tells two characters' images apart.
     let digest = file.iter().fold(0_u32, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
     let name = format!("texture_{number}_{digest:08x}.{}", if file.starts_with(b"\x89PNG") { "png" } else { "jpg" });
-    let paths = |key| [record!(key, &*name), record!("RelativeFilename", &*name)];
-    let video = [record!("Type", "Clip"), record!("UseMipMap", 0)].into_iter().chain(paths("Filename"));
-    let video = scene.add(["Video", "Video", "Clip"], &name, video.chain([record!("Content", file.to_vec())]));
-    let texture = [record!("Type", "TextureVideoClip"), record!("Version", 202)].into_iter().chain(paths("FileName"));
+    let relative = || field("RelativeFilename", &*name);
+    let mut video = vec![field("Type", "Clip"), field("UseMipMap", 0), field("Filename", &*name), relative()];
+    video.push(field("Content", file.to_vec()));
+    let video = scene.add(["Video", "Video", "Clip"], &name, video);
+    let texture = vec![field("Type", "TextureVideoClip"), field("Version", 202), field("FileName", &*name), relative()];
     let texture = scene.add(["Texture", "Texture", ""], &name, texture);
     scene.connect(video, texture);
     texture
@@ -131,20 +134,17 @@ fn add_weights(rig: &Rig, mesh: &Mesh, rest: &[Transform], geometry: i64, scene:
             }
         }
     }
-    let skin = scene.add(
-        ["Deformer", "Deformer", "Skin"],
-        "Skin",
-        [record!("Version", 101), record!("Link_DeformAcuracy", 50.0)],
-    );
+    let children = vec![field("Version", 101), field("Link_DeformAcuracy", 50.0)];
+    let skin = scene.add(["Deformer", "Deformer", "Skin"], "Skin", children);
     scene.connect(skin, geometry);
     for (joint, (vertices, weights)) in clusters.into_iter().enumerate().filter(|cluster| !cluster.1.0.is_empty()) {
-        let children = [
-            record!("Version", 100),
-            record!("UserData", "", ""),
-            record!("Indexes", vertices),
-            record!("Weights", weights),
-            record!("Transform", matrix(rest[joint].inverse())),
-            record!("TransformLink", matrix(rest[joint])),
+        let children = vec![
+            field("Version", 100),
+            field("UserData", "").and(""),
+            field("Indexes", vertices),
+            field("Weights", weights),
+            field("Transform", matrix(rest[joint].inverse())),
+            field("TransformLink", matrix(rest[joint])),
         ];
         let cluster =
             scene.add(["Deformer", "SubDeformer", "Cluster"], &rig.character.skeleton().joints()[joint].name, children);
@@ -157,19 +157,19 @@ fn add_shapes(rig: &Rig, mesh: &Mesh, geometry: i64, scene: &mut Scene, shapes: 
     if mesh.morphs.is_empty() {
         return;
     }
-    let deformer = scene.add(["Deformer", "Deformer", "BlendShape"], "Morphs", [record!("Version", 100)]);
+    let deformer = scene.add(["Deformer", "Deformer", "BlendShape"], "Morphs", vec![field("Version", 100)]);
     scene.connect(deformer, geometry);
     for morph in &mesh.morphs {
-        let shape = [
-            record!("Version", 100),
-            record!("Indexes", morph.offsets.iter().map(|offset| offset.0 as i32).collect::<Vec<_>>()),
-            record!("Vertices", numbers(rig, morph.offsets.iter().map(|offset| offset.1), CENTIMETRES)),
-            record!("Normals", vec![0.0_f64; 3 * morph.offsets.len()]),
+        let shape = vec![
+            field("Version", 100),
+            field("Indexes", morph.offsets.iter().map(|offset| offset.0 as i32).collect::<Vec<_>>()),
+            field("Vertices", numbers(rig, morph.offsets.iter().map(|offset| offset.1), CENTIMETRES)),
+            field("Normals", vec![0.0_f64; 3 * morph.offsets.len()]),
         ];
         let shape = scene.add(["Geometry", "Geometry", "Shape"], &morph.name, shape);
-        let weight = Record::properties([Record::property(["DeformPercent", "Number", "", "A"], [0.0])]);
+        let weight = properties(vec![property(["DeformPercent", "Number", "", "A"], 0.0)]);
         let channel =
-            [record!("Version", 100), record!("DeformPercent", 0.0), record!("FullWeights", vec![100.0_f64]), weight];
+            vec![field("Version", 100), field("DeformPercent", 0.0), field("FullWeights", vec![100.0_f64]), weight];
         let channel = scene.add(["Deformer", "SubDeformer", "BlendShapeChannel"], &morph.name, channel);
         scene.connect(channel, deformer);
         scene.connect(shape, channel);

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::records::{Record, Scene, record};
+use super::records::{Record, Scene, field, properties, property};
 use super::skin::Shapes;
 use super::{CENTIMETRES, Rig, bears_body, degrees};
 use crate::gltf::extras;
@@ -22,7 +22,7 @@ fn ticks(seconds: f64) -> i64 {
 }
 
 pub fn time(name: &str, seconds: f64) -> Record {
-    Record::property([name, "KTime", "Time", ""], [ticks(seconds)])
+    property([name, "KTime", "Time", ""], ticks(seconds))
 }
 
 struct Layer<'a> {
@@ -32,14 +32,14 @@ struct Layer<'a> {
 }
 
 impl Layer<'_> {
-    /// Drives a `property` of an object by a curve for each of its parts, with only the keys that it needs if any
+    /// Drives the `target` property of an object by a curve for each of its parts, with only the keys that it needs if any
     /// error is `allowed`.
-    fn add(&mut self, object: i64, [name, property]: [&str; 2], parts: &[(&str, Vec<f32>)], allowed: Option<f32>) {
-        let defaults =
-            parts.iter().map(|(part, values)| Record::property([part, "Number", "", "A"], [f64::from(values[0])]));
-        let node = self.scene.add(["AnimationCurveNode", "AnimCurveNode", ""], name, [Record::properties(defaults)]);
+    fn add(&mut self, object: i64, [name, target]: [&str; 2], parts: &[(&str, Vec<f32>)], allowed: Option<f32>) {
+        let defaults = parts.iter().map(|(part, values)| property([part, "Number", "", "A"], f64::from(values[0])));
+        let node =
+            self.scene.add(["AnimationCurveNode", "AnimCurveNode", ""], name, vec![properties(defaults.collect())]);
         self.scene.connect(node, self.id);
-        self.scene.drive(node, object, property);
+        self.scene.drive(node, object, target);
         // The parts share their keys, as some readers need.
         let miss = |[from, to]: [usize; 2], share: f32, key: usize| {
             parts.iter().map(|(_, at)| (at[from] + (at[to] - at[from]) * share - at[key]).abs()).sum()
@@ -47,14 +47,14 @@ impl Layer<'_> {
         let count = parts[0].1.len();
         let kept = allowed.map_or_else(|| (0..count).collect(), |allowed| keys::needed(count, allowed, miss));
         for (part, values) in parts {
-            let children = [
-                record!("Default", f64::from(values[0])),
-                record!("KeyVer", 4008),
-                record!("KeyTime", kept.iter().map(|&key| ticks(key as f64 * self.frame_time)).collect::<Vec<_>>()),
-                record!("KeyValueFloat", kept.iter().map(|&key| values[key]).collect::<Vec<_>>()),
-                record!("KeyAttrFlags", vec![LINEAR]),
-                record!("KeyAttrDataFloat", TANGENTS.to_vec()),
-                record!("KeyAttrRefCount", vec![kept.len() as i32]),
+            let children = vec![
+                field("Default", f64::from(values[0])),
+                field("KeyVer", 4008),
+                field("KeyTime", kept.iter().map(|&key| ticks(key as f64 * self.frame_time)).collect::<Vec<_>>()),
+                field("KeyValueFloat", kept.iter().map(|&key| values[key]).collect::<Vec<_>>()),
+                field("KeyAttrFlags", vec![LINEAR]),
+                field("KeyAttrDataFloat", TANGENTS.to_vec()),
+                field("KeyAttrRefCount", vec![kept.len() as i32]),
             ];
             let curve = self.scene.add(["AnimationCurve", "AnimCurve", ""], "", children);
             self.scene.drive(curve, node, part);
@@ -72,12 +72,12 @@ impl Layer<'_> {
 pub fn add((name, clip): Named, rig: &Rig, shapes: &Shapes, tolerance: Option<f32>, scene: &mut Scene) -> Record {
     let (skeleton, seconds) = (clip.skeleton(), clip.duration());
     let span = [("LocalStart", 0.0), ("LocalStop", seconds), ("ReferenceStart", 0.0), ("ReferenceStop", seconds)];
-    let notes = extras::of_clip(clip, false)
-        .map(|notes| Record::property([extras::KEY, "KString", "", "U"], [notes.to_string()]));
-    let properties = Record::properties(span.map(|(name, seconds)| time(name, seconds)).into_iter().chain(notes));
-    let stack = scene.add(["AnimationStack", "AnimStack", ""], name, [properties]);
+    let notes =
+        extras::of_clip(clip, false).map(|notes| property([extras::KEY, "KString", "", "U"], notes.to_string()));
+    let entries = span.into_iter().map(|(name, seconds)| time(name, seconds)).chain(notes).collect();
+    let stack = scene.add(["AnimationStack", "AnimStack", ""], name, vec![properties(entries)]);
     // assimp drops a layer that holds no record.
-    let id = scene.add(["AnimationLayer", "AnimLayer", ""], name, [Record::properties([])]);
+    let id = scene.add(["AnimationLayer", "AnimLayer", ""], name, vec![properties(Vec::new())]);
     scene.connect(id, stack);
     let mut layer = Layer { scene, id, frame_time: clip.frame_time() };
 
@@ -96,19 +96,11 @@ pub fn add((name, clip): Named, rig: &Rig, shapes: &Shapes, tolerance: Option<f3
             *before = degrees(key.rotation.as_dquat(), *before);
             Some(*before)
         });
-        layer.add_vectors(
-            bone,
-            ["R", "Lcl Rotation"],
-            &unrolled.collect::<Vec<_>>(),
-            allowed.map(|it| it.1.to_degrees()),
-        );
+        let angles: Vec<DVec3> = unrolled.collect();
+        layer.add_vectors(bone, ["R", "Lcl Rotation"], &angles, allowed.map(|it| it.1.to_degrees()));
         if let Some(factors) = scales.get(&joint) {
-            layer.add_vectors(
-                bone,
-                ["S", "Lcl Scaling"],
-                &factors.iter().map(|it| it.as_dvec3()).collect::<Vec<_>>(),
-                None,
-            );
+            let factors: Vec<DVec3> = factors.iter().map(|it| it.as_dvec3()).collect();
+            layer.add_vectors(bone, ["S", "Lcl Scaling"], &factors, None);
         }
     }
     for (morph, weights) in rig.character.morph_weights(clip.weights()) {
@@ -117,6 +109,6 @@ pub fn add((name, clip): Named, rig: &Rig, shapes: &Shapes, tolerance: Option<f3
             layer.add(channel, ["DeformPercent"; 2], &[("d|DeformPercent", percent)], None);
         }
     }
-    let spans = ["LocalTime", "ReferenceTime"].map(|key| record!(key, 0_i64, ticks(seconds)));
-    record!("Take", name).with([record!("FileName", format!("{name}.tak"))]).with(spans)
+    let spans = ["LocalTime", "ReferenceTime"].map(|key| field(key, 0_i64).and(ticks(seconds)));
+    field("Take", name).with(vec![field("FileName", format!("{name}.tak"))]).with(spans.into())
 }
