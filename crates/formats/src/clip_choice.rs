@@ -4,19 +4,10 @@ use posewright_core::{Note, Remedy, Setting, suggest};
 
 use crate::{FormatError, FormatErrorKind, ReadOptions};
 
-/// The index of the clip that `options` asks for, or else of the first. A file with no clips gives none.
+/// The index of the clip that `options` asks for, or else the `usual` one. A file with no clips gives none.
 ///
 /// A name comes before a number, which counts from one. Letter case and a prefix such as `Armature|` may be left out.
 pub(crate) fn choose(
-    names: &[String],
-    options: &ReadOptions,
-    notes: &mut Vec<Note>,
-) -> Result<Option<usize>, FormatError> {
-    choose_or(0, names, options, notes)
-}
-
-/// As [`choose`], with the clip at index `usual` in place of the first.
-pub(crate) fn choose_or(
     usual: usize,
     names: &[String],
     options: &ReadOptions,

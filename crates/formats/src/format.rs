@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
+use posewright_core::paths::has_extension;
+
 /// A kind of motion file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -61,14 +63,13 @@ impl Format {
 
     /// The format that the path's extension names, in any letter case.
     pub fn of_path(path: &Path) -> Option<Self> {
-        let extension = path.extension()?;
-        if ["tsv", "txt", "dat"].iter().any(|table| extension.eq_ignore_ascii_case(table)) {
+        if has_extension(path, &["tsv", "txt", "dat"]) {
             return Some(Self::Csv);
         }
-        if ["jsonl", "ndjson"].iter().any(|lines| extension.eq_ignore_ascii_case(lines)) {
+        if has_extension(path, &["jsonl", "ndjson"]) {
             return Some(Self::Json);
         }
-        Self::ALL.iter().copied().find(|format| extension.eq_ignore_ascii_case(format.extension()))
+        Self::ALL.iter().copied().find(|format| has_extension(path, &[format.extension()]))
     }
 
     /// Whether files of this format can be written.
@@ -78,43 +79,31 @@ impl Format {
 
     /// Its name in messages, such as `BVH`.
     pub const fn name(self) -> &'static str {
-        match self {
-            Self::Bvh => "BVH",
-            Self::Csv => "CSV",
-            Self::Glb => "GLB",
-            Self::Gltf => "glTF",
-            Self::Vrm => "VRM",
-            Self::Vrma => "VRMA",
-            Self::Fbx => "FBX",
-            Self::Json => "JSON",
-            Self::Ntu => "NTU",
-            Self::Trc => "TRC",
-            Self::C3d => "C3D",
-            Self::Asf => "ASF",
-            Self::Amc => "AMC",
-            Self::Npy => "NPY",
-            Self::Npz => "NPZ",
-        }
+        self.name_and_extension().0
     }
 
     /// Its extension, in lower case and without the dot.
     pub const fn extension(self) -> &'static str {
+        self.name_and_extension().1
+    }
+
+    const fn name_and_extension(self) -> (&'static str, &'static str) {
         match self {
-            Self::Bvh => "bvh",
-            Self::Csv => "csv",
-            Self::Glb => "glb",
-            Self::Gltf => "gltf",
-            Self::Vrm => "vrm",
-            Self::Vrma => "vrma",
-            Self::Fbx => "fbx",
-            Self::Json => "json",
-            Self::Ntu => "skeleton",
-            Self::Trc => "trc",
-            Self::C3d => "c3d",
-            Self::Asf => "asf",
-            Self::Amc => "amc",
-            Self::Npy => "npy",
-            Self::Npz => "npz",
+            Self::Bvh => ("BVH", "bvh"),
+            Self::Csv => ("CSV", "csv"),
+            Self::Glb => ("GLB", "glb"),
+            Self::Gltf => ("glTF", "gltf"),
+            Self::Vrm => ("VRM", "vrm"),
+            Self::Vrma => ("VRMA", "vrma"),
+            Self::Fbx => ("FBX", "fbx"),
+            Self::Json => ("JSON", "json"),
+            Self::Ntu => ("NTU", "skeleton"),
+            Self::Trc => ("TRC", "trc"),
+            Self::C3d => ("C3D", "c3d"),
+            Self::Asf => ("ASF", "asf"),
+            Self::Amc => ("AMC", "amc"),
+            Self::Npy => ("NPY", "npy"),
+            Self::Npz => ("NPZ", "npz"),
         }
     }
 }

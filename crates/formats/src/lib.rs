@@ -44,6 +44,7 @@ use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
+use posewright_core::paths::has_extension;
 use posewright_core::{Clip, Note, Remedy, Setting, Take, humanoid, limits};
 
 pub use calibration::{read_calibration, write_calibration};
@@ -105,10 +106,6 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    pub(crate) fn new(motion: Motion, notes: Vec<Note>, format: Format) -> Self {
-        Self { motion, notes, format, layout: None, people: Vec::new(), person: None, character: None }
-    }
-
     /// A clip, with its character. The motion settles left and right where the skeleton does not.
     pub(crate) fn of_clip(mut clip: Clip, mut notes: Vec<Note>, format: Format, options: &ReadOptions) -> Self {
         if options.layout.is_some() {
@@ -119,7 +116,8 @@ impl Loaded {
         if !has_table && let Some(map) = humanoid::sides_by_knees(&clip) {
             clip = clip.with_humanoid(&map);
         }
-        Self { character: clip.character().cloned(), ..Self::new(Motion::Clip(clip), notes, format) }
+        let character = clip.character().cloned();
+        Self { motion: Motion::Clip(clip), notes, format, layout: None, people: Vec::new(), person: None, character }
     }
 }
 
@@ -137,7 +135,7 @@ pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
         options.check()?;
         return gltf::read(&contents(path)?, Some(path), format, options);
     }
-    read_named(path, &contents(path)?, format, options)
+    read_in_memory(path, &contents(path)?, options)
 }
 
 /// The other files that reading `path` would open: a glTF's buffers and textures, an AMC's skeleton, a folder's frames.
@@ -150,12 +148,10 @@ pub fn side_files(path: &Path) -> Vec<PathBuf> {
 }
 
 /// As [`read`], for a file in memory. Nothing that it refers to is looked for.
+///
+/// Unlike [`read_bytes`], it tells a table or JSON that is sound and no take from a broken take.
 pub fn read_in_memory(name: &Path, bytes: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
-    read_named(name, bytes, format_of(name)?, options)
-}
-
-/// As [`read_bytes`], but a table or JSON that is sound and no take is told from a broken take.
-fn read_named(name: &Path, bytes: &[u8], format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
+    let format = format_of(name)?;
     if !matches!(format, Format::Csv | Format::Json) {
         return read_bytes(bytes, format, options);
     }
@@ -165,7 +161,7 @@ fn read_named(name: &Path, bytes: &[u8], format: Format, options: &ReadOptions) 
 
 fn format_of(path: &Path) -> Result<Format, FormatError> {
     Format::of_path(path).ok_or_else(|| match path.extension() {
-        Some(extension) if npy::PICKLES.iter().any(|end| extension.eq_ignore_ascii_case(end)) => npy::pickled(),
+        _ if has_extension(path, &npy::PICKLES) => npy::pickled(),
         Some(extension) => unsupported(format!("`.{}` files cannot be read", extension.display())),
         None => unsupported("the name has no extension to tell the format by"),
     })
@@ -225,11 +221,8 @@ fn as_text(bytes: &[u8], read: impl FnOnce(&[u8]) -> Result<Loaded, FormatError>
 
 fn unsupported(cause: impl Into<String>) -> FormatError {
     let extensions: Vec<String> = Format::ALL.iter().map(|format| format!(".{}", format.extension())).collect();
-    FormatError::new(
-        FormatErrorKind::Unsupported,
-        cause,
-        format!("give a file that ends in one of {}", extensions.join(", ")),
-    )
+    let remedy = format!("give a file that ends in one of {}", extensions.join(", "));
+    FormatError::new(FormatErrorKind::Unsupported, cause, remedy)
 }
 
 /// A file's bytes, unless there are more than the limit.

@@ -7,8 +7,6 @@ use serde_json::Value;
 use crate::Character;
 use crate::gltf::{GltfDocument, Trs, Vrm};
 
-const VRMS: [(Vrm, &str); 3] = [(Vrm::V0, "VRM"), (Vrm::V1, "VRMC_vrm"), (Vrm::Animation, "VRMC_vrm_animation")];
-
 /// Everything in a [`Character`].
 #[derive(Debug, Clone)]
 pub struct CharacterParts {
@@ -52,7 +50,7 @@ impl From<&Character> for CharacterParts {
         let document = GltfDocument::of(character).cloned().map(|source| {
             let GltfDocument { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm } = source;
             let rest = rest.iter().map(|node| (node.translation, node.rotation, node.scale)).collect();
-            let vrm = VRMS.iter().find(|known| Some(known.0) == vrm).map(|known| known.1.to_owned());
+            let vrm = Vrm::ALL.iter().find(|known| Some(known.0) == vrm).map(|known| known.1.to_owned());
             DocumentParts { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm }
         });
         Self {
@@ -70,19 +68,10 @@ impl CharacterParts {
     pub fn assemble(self) -> Character {
         let character = match self.document {
             Some(DocumentParts { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm }) => {
-                let rest = rest.into_iter().map(|(translation, rotation, scale)| Trs { translation, rotation, scale });
-                let vrm = VRMS.iter().find(|known| Some(known.1) == vrm.as_deref()).map(|known| known.0);
-                let source = GltfDocument {
-                    json,
-                    buffers,
-                    images,
-                    other_chunks,
-                    nodes,
-                    rest: rest.collect(),
-                    parents,
-                    unit,
-                    vrm,
-                };
+                let node = |(translation, rotation, scale)| Trs { translation, rotation, scale };
+                let rest = rest.into_iter().map(node).collect();
+                let vrm = Vrm::ALL.iter().find(|known| Some(known.1) == vrm.as_deref()).map(|known| known.0);
+                let source = GltfDocument { json, buffers, images, other_chunks, nodes, rest, parents, unit, vrm };
                 Character::from_document(self.skeleton, source)
             }
             None => Character::new(self.skeleton, self.meshes),

@@ -38,12 +38,9 @@ struct Bone {
 ///
 /// Other joints are folded in, so each bone keeps its rotation in the world. A rig that rests facing another way than
 /// +Z is turned, motion and all. If a bone that VRM requires is missing, the error is [`io::ErrorKind::InvalidInput`].
-pub fn write(clip: &Clip, name: &str, out: &mut dyn Write) -> io::Result<()> {
-    write_on(clip, clip.character(), name, out)
-}
-
-/// As [`write()`], for a clip that is on `character`. A VRM avatar's own rest pose is the T-pose, as players take it to
-/// be even where its limbs are not quite straight, so that avatar plays the clip exactly.
+///
+/// The clip may be on a `character`. A VRM avatar's own rest pose is the T-pose, as players take it to be even where
+/// its limbs are not quite straight, so that avatar plays the clip exactly.
 pub fn write_on(clip: &Clip, character: Option<&Character>, name: &str, out: &mut dyn Write) -> io::Result<()> {
     let bones = bones(clip.skeleton().humanoid())?;
     let avatar = character.filter(|character| character.is_vrm()).and_then(GltfDocument::of);

@@ -17,14 +17,12 @@ pub(super) struct Line<'a> {
 
 /// The lines that have words. `#` starts a comment, and commas and brackets count as spaces.
 pub(super) fn lines(file: &[u8]) -> impl Iterator<Item = Line<'_>> {
-    let mut next = 0;
-    file.split(|&byte| text::is_line_end(byte)).filter_map(move |line| {
-        let offset = next;
-        next += line.len() + 1;
+    text::lines(file).filter_map(move |(offset, line)| {
+        let is_open = offset + line.len() == file.len();
         let code = line.split(|&byte| byte == b'#').next()?;
         let words = code.split(|byte| byte.is_ascii_whitespace() || b"(),".contains(byte));
         let mut words = words.filter(|word| !word.is_empty()).take(MOST_WORDS);
-        Some(Line { file, offset, is_open: next > file.len(), key: words.next()?, values: words.collect() })
+        Some(Line { file, offset, is_open, key: words.next()?, values: words.collect() })
     })
 }
 

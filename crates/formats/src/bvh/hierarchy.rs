@@ -44,7 +44,7 @@ struct Open {
 
 /// Reads up to and including the word `MOTION`.
 pub(super) fn read(scanner: &mut Scanner, notes: &mut Vec<Note>) -> Result<Hierarchy, FormatError> {
-    skip_comments(scanner);
+    scanner.skip_comments();
     if !scanner.eat("HIERARCHY") && !scanner.clone().eat("ROOT") {
         let cause = format!("a BVH starts with `HIERARCHY`, and this file with {}", quoted(scanner.word()));
         let remedy = "export it as BVH, or give it the extension of its real format";
@@ -52,7 +52,7 @@ pub(super) fn read(scanner: &mut Scanner, notes: &mut Vec<Note>) -> Result<Hiera
     }
     let (mut hierarchy, mut open, mut without_offset) = (Hierarchy::default(), Vec::<Open>::new(), None);
     loop {
-        skip_comments(scanner);
+        scanner.skip_comments();
         let Some(inner) = open.last_mut() else {
             if !hierarchy.joints.is_empty() && scanner.eat("MOTION") {
                 break;
@@ -94,13 +94,6 @@ pub(super) fn read(scanner: &mut Scanner, notes: &mut Vec<Note>) -> Result<Hiera
     }
     hierarchy.warn(without_offset, notes);
     Ok(hierarchy)
-}
-
-fn skip_comments(scanner: &mut Scanner) {
-    while scanner.skip_space() && matches!(scanner.text[scanner.at..], [b'#', ..] | [b'/', b'/', ..]) {
-        let rest = &scanner.text[scanner.at..];
-        scanner.at += rest.iter().position(|&byte| crate::text::is_line_end(byte)).unwrap_or(rest.len());
-    }
 }
 
 impl Hierarchy {

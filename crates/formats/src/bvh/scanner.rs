@@ -28,6 +28,12 @@ impl<'a> Scanner<'a> {
         self.at < self.text.len()
     }
 
+    pub fn skip_comments(&mut self) {
+        while self.skip_space() && matches!(self.text[self.at..], [b'#', ..] | [b'/', b'/', ..]) {
+            self.take_while(|byte| !is_line_end(byte));
+        }
+    }
+
     /// The next word, which is empty at the end. A brace or a colon is a word by itself.
     pub fn word(&mut self) -> &'a [u8] {
         let more = self.skip_space();

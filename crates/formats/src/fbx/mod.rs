@@ -11,7 +11,7 @@ use posewright_core::{Axis, Clip, FileSpace, Note, Setting, limits};
 use ufbx::{AllocatorOpts, ErrorType, LoadOpts, Scene, SceneRoot, WarningType};
 
 use crate::gltf::extras;
-use crate::options::UNITS;
+use crate::options::{UNITS, USUAL_FPS};
 use crate::{Character, Format, FormatError, FormatErrorKind, Loaded, ReadOptions, clip_choice, joints};
 use rig::Armature;
 use take::Stack;
@@ -23,8 +23,6 @@ const BASE_MEMORY: usize = 64 << 20;
 const MEMORY_PER_BYTE: usize = 64;
 /// It may never use more than this.
 const MOST_MEMORY: usize = 2 << 30;
-/// Seconds to a frame in the one-frame clip of a file without takes.
-const STILL_FRAME_TIME: f64 = 1.0 / 30.0;
 
 pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
     let (scene, mut notes) = (parse(bytes)?, Vec::new());
@@ -48,14 +46,14 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
     joints::make_unique(&mut names, &|_| false);
     let take = |index: usize| Stack::new(&scene, &scene.anim_stacks[index], &rig);
     let first_moving = (0..names.len()).find(|&index| take(index).moves()).unwrap_or(0);
-    let clip = match clip_choice::choose_or(first_moving, &names, options, &mut notes)? {
+    let clip = match clip_choice::choose(first_moving, &names, options, &mut notes)? {
         Some(index) => {
             let clip = take(index).sample(&scene, &rig, skeleton.clone(), options, &mut notes)?;
             let own = scene.anim_stacks[index].element.props.find_prop(extras::KEY);
             let own = own.and_then(|own| serde_json::from_str(&own.value_str).ok());
             extras::restore(clip, own.as_ref(), &mut notes)
         }
-        None => Clip::new(skeleton.clone(), STILL_FRAME_TIME, skeleton.rest_local())?,
+        None => Clip::new(skeleton.clone(), USUAL_FPS.recip(), skeleton.rest_local())?,
     };
     let character = Character::new(skeleton, surface::read(&scene, &rig, &mut notes));
     let character = character.with_clip_names(names).with_file_space(file_space);

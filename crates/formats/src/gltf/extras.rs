@@ -12,7 +12,7 @@ const VERSION: usize = 1;
 /// In the order of [`Contacts::feet`].
 const FEET: [[&str; 2]; 2] = [["leftHeel", "leftToe"], ["rightHeel", "rightToe"]];
 
-/// What goes under [`KEY`] for `clip`, unless there is nothing to say. `with_weights` is for weights that no channel gives back.
+/// What goes under [`KEY`] for `clip`, if anything does. `with_weights` is for weights that no channel gives back.
 pub(crate) fn of_clip(clip: &Clip, with_weights: bool) -> Option<Value> {
     let pairs = |spans: &Spans| spans.ranges().iter().map(|span| json!([span.start, span.end])).collect::<Value>();
     let mut own = Map::new();

@@ -15,11 +15,6 @@ use super::source::GltfDocument;
 /// The numbers that a [`Mesh`] holds for each vertex.
 const VERTEX_NUMBERS: usize = 14;
 
-/// One mesh for each primitive that the skeleton moves. Those that are compressed, damaged or unseen are left out.
-pub(crate) fn decode(source: &GltfDocument) -> Vec<Mesh> {
-    surfaces(source, false).into_iter().map(|surface| surface.0).collect()
-}
-
 /// A mesh, and the file of its texture.
 pub(crate) type Surface = (Mesh, Option<Arc<[u8]>>);
 
@@ -35,7 +30,9 @@ fn binds_of(accessors: &Accessors, skin: &Value) -> Option<Vec<Mat4>> {
     Some(accessors.floats::<16>(matrices).ok()?.get(..count)?.iter().map(Mat4::from_cols_array).collect())
 }
 
-/// As [`decode`]. Those that are `for_export` have their textures as files and not as pixels.
+/// One for each primitive that the skeleton moves. Those that are compressed, damaged or unseen are left out.
+///
+/// Those that are `for_export` have their textures as files and not as pixels.
 pub(crate) fn surfaces(source: &GltfDocument, for_export: bool) -> Vec<Surface> {
     let Ok(nodes) = Nodes::read(&source.json) else { return Vec::new() };
     let accessors = Accessors::new(&source.json, &source.buffers);

@@ -40,7 +40,8 @@ pub(crate) fn read(
 
     let animations = list(&source.json["animations"]);
     let clip_names = clip_names(&source.json);
-    let chosen = clip_choice::choose(&clip_names, options, &mut notes)?.map_or(&Value::Null, |clip| &animations[clip]);
+    let chosen =
+        clip_choice::choose(0, &clip_names, options, &mut notes)?.map_or(&Value::Null, |clip| &animations[clip]);
     let space = FileSpace::new(unit, Axis::Y);
     let clip = animation::clip(&source, skeleton.clone(), chosen, options, &mut notes)?.with_file_space(space);
 
@@ -50,7 +51,7 @@ pub(crate) fn read(
 
 impl CharacterDocument for GltfDocument {
     fn meshes(&self) -> Vec<Mesh> {
-        super::meshes::decode(self)
+        super::meshes::surfaces(self, false).into_iter().map(|surface| surface.0).collect()
     }
 
     fn has_meshes(&self) -> bool {

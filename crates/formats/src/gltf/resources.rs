@@ -66,39 +66,34 @@ impl<'a> Resources<'a> {
     }
 
     fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, FormatError> {
-        let bytes = match uri.split_at_checked("data:".len()) {
-            Some((scheme, data)) if scheme.eq_ignore_ascii_case("data:") => embedded(data)?,
-
-            _ => {
-                let path = self.locate(uri)?;
-                self.spend(path.metadata().map_err(FormatError::unreadable)?.len())?;
-                crate::contents(&path)?
-            }
-        };
-        Ok(bytes)
-    }
-
-    fn spend(&mut self, bytes: u64) -> Result<(), FormatError> {
+        if let Some((scheme, data)) = uri.split_at_checked("data:".len())
+            && scheme.eq_ignore_ascii_case("data:")
+        {
+            return embedded(data);
+        }
+        let path = self.locate(uri)?;
+        let size = path.metadata().map_err(FormatError::unreadable)?.len();
         let too_large = || FormatError::too_large("bytes", limits::FILE_BYTES as usize);
-        self.bytes_left = self.bytes_left.checked_sub(bytes).ok_or_else(too_large)?;
-        Ok(())
+        self.bytes_left = self.bytes_left.checked_sub(size).ok_or_else(too_large)?;
+        crate::contents(&path)
     }
 
     fn locate(&self, uri: &str) -> Result<PathBuf, FormatError> {
-        let refuse = |kind, problem: &str| {
-            FormatError::new(kind, format!("the file refers to `{}`, {problem}", uri.escape_debug()), SELF_CONTAINED)
+        let refuse = |problem: &str| {
+            let cause = format!("the file refers to `{}`, {problem}", uri.escape_debug());
+            FormatError::new(FormatErrorKind::Io, cause, SELF_CONTAINED)
         };
-        let outside = || refuse(FormatErrorKind::Io, "which is outside its folder");
+        let outside = || refuse("which is outside its folder");
         // The text is judged first, so that the answer says nothing of what exists elsewhere.
         let decoded = within_folder(&String::from_utf8_lossy(&unescape(uri))).ok_or_else(outside)?;
-        let own = self.path.ok_or_else(|| refuse(FormatErrorKind::Io, "which was not given with it"))?;
+        let own = self.path.ok_or_else(|| refuse("which was not given with it"))?;
         let folder = folder_of(own).canonicalize().map_err(FormatError::unreadable)?;
         // Some exporters do not escape a `%` in a name.
         let mut spellings = [Some(decoded), within_folder(uri)].into_iter().flatten();
         match spellings.find_map(|relative| folder.join(relative).canonicalize().ok()) {
             Some(path) if !path.starts_with(&folder) => Err(outside()),
             Some(path) if path.is_file() => Ok(path),
-            _ => Err(refuse(FormatErrorKind::Io, "and there is no such file")),
+            _ => Err(refuse("and there is no such file")),
         }
     }
 }

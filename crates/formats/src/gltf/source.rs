@@ -16,6 +16,12 @@ pub(crate) enum Vrm {
     Animation,
 }
 
+impl Vrm {
+    /// With the names of their extensions. A file that has both versions of the avatar is read as 1.0.
+    pub const ALL: [(Self, &str); 3] =
+        [(Self::V1, "VRMC_vrm"), (Self::V0, "VRM"), (Self::Animation, "VRMC_vrm_animation")];
+}
+
 /// A glTF document with all that it refers to, and the tie between its nodes and a skeleton's joints.
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct GltfDocument {

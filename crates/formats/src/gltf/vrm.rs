@@ -9,10 +9,9 @@ use super::container::{item, list, whole};
 use super::source::Vrm;
 use crate::FormatError;
 
-/// The dialect and its extension. A file that has both versions of the avatar is read as 1.0.
+/// The dialect and its extension.
 pub(super) fn extension(json: &Value) -> Option<(Vrm, &Value)> {
-    let names = [(Vrm::V1, "VRMC_vrm"), (Vrm::V0, "VRM"), (Vrm::Animation, "VRMC_vrm_animation")];
-    names.into_iter().find_map(|(kind, name)| Some((kind, json["extensions"].get(name)?)))
+    Vrm::ALL.into_iter().find_map(|(kind, name)| Some((kind, json["extensions"].get(name)?)))
 }
 
 /// The humanoid table, from landmarks to nodes.

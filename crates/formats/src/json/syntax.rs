@@ -96,8 +96,7 @@ pub(super) fn is_cut(text: &[u8], start: usize) -> Result<bool, FormatError> {
                 if !word.is_empty() && text[next..].trim_ascii_start().is_empty() && word != b"null" {
                     return Ok(true);
                 }
-                let is_number = number::parse_prefix(word).is_some_and(|(_, length)| length == word.len());
-                if !is_number && !matches!(word, b"null" | b"true" | b"false") {
+                if number::parse_any(word).is_none() && !matches!(word, b"null" | b"true" | b"false") {
                     return Err(unexpected(text, at, expect));
                 }
                 Expect::Comma

@@ -7,7 +7,7 @@ use super::keys;
 use super::time_key::{time_among, time_of};
 use super::value::Value;
 use crate::options::{USUAL_FPS, frame_time_at};
-use crate::points::clock::{self, Clock};
+use crate::points::clock::{Clock, Timing};
 use crate::{FormatError, ReadOptions, sort};
 
 /// What a record says of its place in time. NaN where it says nothing.
@@ -85,7 +85,8 @@ pub(super) fn seconds(
     let stated = document.stated(keys::RATE, |rate| frame_time_at(rate.finite()?));
     let counts = |ticks: &Vec<f64>| ticks.windows(2).filter(|it| it[1] - it[0] == 1.0).count() * 2 >= ticks.len();
     if let Some(ticks) = ticks.clone().filter(|ticks| stated.is_none() || !counts(ticks)) {
-        return Ok(clock::seconds(ticks, clock, options, notes));
+        let timing = Timing { frames: ticks.len(), ticks: clock.map(|clock| (ticks, clock)), numbers: None, fps: None };
+        return Ok(timing.seconds(options, notes));
     }
     let frame_time = options.frame_time(stated, USUAL_FPS, notes);
     let numbers = ticks.or(numbers).unwrap_or_else(|| (0..frames.len()).map(|frame| frame as f64).collect());

@@ -123,15 +123,14 @@ impl<'a> Value<'a> {
 
     /// A number, bare or in quotes. The ways of writing that there is none give NaN.
     pub fn number(self) -> Option<f64> {
-        let whole = |word: &[u8]| number::parse_prefix(word).filter(|found| found.1 == word.len()).map(|found| found.0);
         let word = self.is_scalar().then(|| self.word().trim_ascii())?;
-        whole(word).or_else(|| {
+        number::parse_any(word).or_else(|| {
             let blanks = ["", "null", "none", "na", "n/a", "-"];
             if blanks.iter().any(|blank| word.eq_ignore_ascii_case(blank.as_bytes())) {
                 return Some(f64::NAN);
             }
             // .NET writes numbers into strings with the user's own decimal mark.
-            word.contains(&b',').then(|| whole(text::string(word).replace(',', ".").as_bytes()))?
+            word.contains(&b',').then(|| number::parse_any(text::string(word).replace(',', ".").as_bytes()))?
         })
     }
 

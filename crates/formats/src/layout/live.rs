@@ -1,20 +1,19 @@
 //! A layout laid over the points of a stream.
 
 use glam::Vec3;
-use posewright_core::{Frame, Landmark, Measure, Note, Setting};
+use posewright_core::{Frame, Landmark, Measure, Note};
 
 use super::choose::no_such;
-use super::{Binding, Sample};
+use super::{Binding, Sample, is_placed};
+use crate::recording::confidence::{HIGHEST_STATE, LOWEST_PERCENT_PEAK, TRACKED};
+use crate::recording::depth;
+use crate::recording::depth::Third;
 use crate::{FormatError, ReadOptions};
 
 /// Fewer landmarks than this are no body.
 const FEWEST_LANDMARKS: usize = 4;
 /// A coordinate beyond this is a damaged number in any unit.
 const FARTHEST: f32 = 1e7;
-/// The tracking state of a joint that a Kinect sees, and the highest that it defines.
-const TRACKED: [f32; 2] = [2.0, 3.0];
-/// Confidences that pass this are in percent.
-const LOWEST_PERCENT_PEAK: f32 = 20.0;
 
 /// Turns a sensor's list of points into a [`Frame`], one frame at a time. It allocates only when it is made.
 #[derive(Debug, Clone)]
@@ -49,14 +48,9 @@ impl LiveLayout {
         let measure = match options.unit {
             Some(_) => Measure::Metres,
             None if first.iter().all(|point| point.is_nan() || point.z == 0.0) => {
-                let (measure, unit) = crate::recording::depth::flat_measure(&sample)?;
-                notes.push(Note::guess(
-                    format!("the points have no depth, so they are taken to be {unit}"),
-                    Setting::Size,
-                ));
-                measure
+                depth::flat_measure(&sample, Third::Absent, &mut notes)?
             }
-            None => crate::recording::depth::pictured(&sample, &binding, &mut notes),
+            None => depth::pictured(&sample, &binding, &mut notes),
         };
         let (count, unit) = (binding.landmarks.len(), options.unit.unwrap_or(1.0));
         let (positions, confidence) = (vec![Vec3::NAN; count], vec![1.0; count]);
@@ -96,12 +90,12 @@ impl LiveLayout {
 
     /// A point that is absent, not finite or a sensor's 0, 0, 0 is missing. `confidence` may be empty.
     pub fn frame(&mut self, positions: &[Vec3], confidence: &[f32]) -> Frame {
-        let placed = positions.iter().map(|&point| sound(point)).filter(|at| at.is_finite() && *at != Vec3::ZERO);
+        let placed = positions.iter().map(|&point| sound(point)).filter(is_placed);
         let (low, high) = placed.fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
         let margin = (high - low).max_element() / 4.0;
         let is_centred = low.max_element() < margin && high.min_element() > -margin;
         self.sure = match confidence.iter().copied().fold(0.0, f32::max) {
-            peak if TRACKED.contains(&peak) => self.sure.max(TRACKED[0]),
+            peak if peak == TRACKED || peak == HIGHEST_STATE => self.sure.max(TRACKED),
             LOWEST_PERCENT_PEAK..=100.0 => 100.0,
             _ => self.sure,
         };

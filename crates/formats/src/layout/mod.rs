@@ -26,7 +26,7 @@ use posewright_core::{Note, Remedy, Setting};
 pub(crate) use binding::Binding;
 pub use live::LiveLayout;
 pub(crate) use names::{letters, same_name};
-pub(crate) use shape::Sample;
+pub(crate) use shape::{Sample, is_placed};
 use table::Layout;
 pub use template::layout_template;
 

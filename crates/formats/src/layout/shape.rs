@@ -47,6 +47,11 @@ const CENTRED: f32 = 0.05;
 /// No tracker finds a body whose trunk has fewer pixels.
 const SHORTEST_TRUNK: f32 = 10.0;
 
+/// Whether a point is neither missing nor the 0, 0, 0 that a sensor writes for one that it has lost.
+pub(crate) fn is_placed(point: &Vec3) -> bool {
+    point.is_finite() && *point != Vec3::ZERO
+}
+
 /// Frames from all over a recording in which something was seen. Zeros are NaN.
 pub(crate) struct Sample {
     pub width: usize,
@@ -55,10 +60,9 @@ pub(crate) struct Sample {
 
 impl Sample {
     pub fn new(positions: &[Vec3], width: usize) -> Self {
-        let placed = |point: &Vec3| point.is_finite() && *point != Vec3::ZERO;
-        let seen: Vec<&[Vec3]> = positions.chunks_exact(width).filter(|frame| frame.iter().any(placed)).collect();
+        let seen: Vec<&[Vec3]> = positions.chunks_exact(width).filter(|frame| frame.iter().any(is_placed)).collect();
         let kept = seen.iter().step_by(seen.len().div_ceil(SAMPLED_FRAMES).max(1)).flat_map(|frame| frame.iter());
-        Self { width, positions: kept.map(|point| if placed(point) { *point } else { Vec3::NAN }).collect() }
+        Self { width, positions: kept.map(|point| if is_placed(point) { *point } else { Vec3::NAN }).collect() }
     }
 
     pub fn frames(&self) -> impl Iterator<Item = &[Vec3]> {
@@ -93,10 +97,6 @@ impl Sample {
         let trunk = shoulders.truncate().distance(hips.truncate());
         let is_centred = hips.z.abs() < CENTRED * trunk && depth < trunk / 4.0;
         (trunk > SHORTEST_TRUNK && hips.x > trunk / 4.0 && is_centred).then_some(Measure::Pixels)
-    }
-
-    pub fn is_image(&self, binding: &Binding) -> bool {
-        self.pictured(binding) == Some(Measure::Image)
     }
 
     /// Whether the points have no depth.

@@ -16,7 +16,7 @@ const VERSION: u32 = 1;
 const WEIGHT_TOLERANCE: f32 = 0.011;
 
 /// What one sensor or marker set calls the places on a body.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(super) struct Layout {
     /// What a user calls it.
     pub name: String,
@@ -123,27 +123,16 @@ impl Layout {
     /// The layout whose points are the landmarks themselves.
     pub fn own(name: &str) -> Self {
         Self {
+            name: name.into(),
+            title: "Posewright".into(),
             points: Landmark::ALL.iter().map(|&landmark| (landmark.to_string(), Some(landmark))).collect(),
             by_key: Landmark::ALL.iter().map(|landmark| (key(landmark.name()), landmark.index())).collect(),
-            ..Self::empty(name.into(), "Posewright".into(), Vec::new())
+            ..Self::default()
         }
     }
 
     pub fn is_called(&self, name: &str) -> bool {
         [&self.name, &self.title].into_iter().chain(&self.aliases).any(|own| same_name(own, name))
-    }
-
-    fn empty(name: String, title: String, aliases: Vec<String>) -> Self {
-        Self {
-            name,
-            title,
-            aliases,
-            points: Vec::new(),
-            by_key: HashMap::new(),
-            orders: Vec::new(),
-            rules: Vec::new(),
-            has_markers: false,
-        }
     }
 
     fn from_file(file: File, others: &[Self]) -> Result<Self, Fault> {
@@ -153,13 +142,13 @@ impl Layout {
         if !(1..=limits::JOINTS).contains(&file.points.len()) {
             return Err((0..0, format!("a layout has from 1 to {} points", limits::JOINTS)));
         }
-        let mut layout = Self::empty(file.name.clone(), file.title.unwrap_or(file.name), file.aliases);
+        let mut base = Self::default();
         if let Some(name) = &file.based_on {
-            let base = others.iter().find(|other| other.is_called(name.get_ref()));
-            let base =
-                base.ok_or_else(|| (name.span(), format!("{} is no built-in layout", quoted(name.get_ref()))))?;
-            layout = Self { name: layout.name, title: layout.title, aliases: layout.aliases, ..base.clone() };
+            let found = others.iter().find(|other| other.is_called(name.get_ref())).cloned();
+            base = found.ok_or_else(|| (name.span(), format!("{} is no built-in layout", quoted(name.get_ref()))))?;
         }
+        let title = file.title.unwrap_or(file.name.clone());
+        let mut layout = Self { name: file.name, title, aliases: file.aliases, ..base };
         layout.has_markers |= file.markers;
         let (inherited, mut order) = (layout.points.len(), Vec::new());
         for point in &file.points {

@@ -15,13 +15,19 @@ const ALIGNMENT: usize = 64;
 #[derive(Debug, Clone)]
 pub(super) struct Array {
     pub shape: Vec<usize>,
-    /// For each axis, the numbers from one index to the next.
-    pub strides: Vec<usize>,
+    pub axes: Vec<Dimension>,
     /// The length of the whole file, in bytes.
     pub length: usize,
     start: usize,
     number: Number,
     is_big_endian: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Dimension {
+    pub size: usize,
+    /// The numbers from one index to the next.
+    pub stride: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -94,8 +100,8 @@ impl Array {
         let length = start + data.filter(|&data| data <= most).ok_or_else(|| FormatError::too_large("bytes", most))?;
         let is_fortran = field("fortran_order")?.starts_with("True");
         let stride = |axis: usize| if is_fortran { &shape[..axis] } else { &shape[axis + 1..] }.iter().product();
-        let strides = (0..shape.len()).map(stride).collect();
-        Ok(Self { shape, strides, length, start, number, is_big_endian: descr.starts_with('>') })
+        let axes = (0..shape.len()).map(|axis| Dimension { size: shape[axis], stride: stride(axis) }).collect();
+        Ok(Self { shape, axes, length, start, number, is_big_endian: descr.starts_with('>') })
     }
 
     fn place(&self, index: usize) -> std::ops::Range<usize> {

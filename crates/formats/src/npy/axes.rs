@@ -2,7 +2,7 @@
 
 use posewright_core::{Note, stats};
 
-use super::array::Array;
+use super::array::{Array, Dimension};
 use crate::FormatError;
 use crate::layout::is_known_count;
 
@@ -11,21 +11,15 @@ const SMOOTHER: f32 = 2.0;
 /// Steps are measured on this many indices of each axis.
 const PROBED: usize = 64;
 
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Axis {
-    pub size: usize,
-    pub stride: usize,
-}
-
-const SINGLE: Axis = Axis { size: 1, stride: 0 };
+const SINGLE: Dimension = Dimension { size: 1, stride: 0 };
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Axes {
-    pub people: Axis,
-    pub frames: Axis,
-    pub points: Axis,
+    pub people: Dimension,
+    pub frames: Dimension,
+    pub points: Dimension,
     /// x, y, z and perhaps a confidence.
-    pub parts: Axis,
+    pub parts: Dimension,
 }
 
 impl Axes {
@@ -40,12 +34,11 @@ impl Axes {
 
     /// Goes by the shape alone, and takes frames to come before points.
     pub fn of(array: &Array) -> Result<Self, FormatError> {
-        let mut all: Vec<Axis> =
-            array.shape.iter().zip(&array.strides).map(|(&size, &stride)| Axis { size, stride }).collect();
+        let mut all = array.axes.clone();
         while all.len() > 4 && all[0].size == 1 {
             all.remove(0);
         }
-        let is_parts = |axis: Axis| matches!(axis.size, 3 | 4);
+        let is_parts = |axis: Dimension| matches!(axis.size, 3 | 4);
         let (people, frames, points, parts) = match all[..] {
             _ if array.shape.contains(&0) => return Err(refuse(array, "is empty")),
             [points, parts] if is_parts(parts) && is_known_count(points.size) => (SINGLE, SINGLE, points, parts),
@@ -53,7 +46,8 @@ impl Axes {
                 let known = |size: &usize| row.size % size == 0 && is_known_count(row.size / size);
                 let size = [3, 4, 2].into_iter().find(known).or((row.size % 3 == 0).then_some(3));
                 let size = size.ok_or_else(|| refuse(array, "does not hold three numbers for each point"))?;
-                (SINGLE, frames, Axis { size: row.size / size, stride: row.stride * size }, Axis { size, ..row })
+                let points = Dimension { size: row.size / size, stride: row.stride * size };
+                (SINGLE, frames, points, Dimension { size, ..row })
             }
             [frames, points, parts] if parts.size <= 4 => (SINGLE, frames, points, parts),
             [frames, parts, points] | [parts, frames, points] if is_parts(parts) => (SINGLE, frames, points, parts),
@@ -74,8 +68,8 @@ impl Axes {
         if array.shape.len() != 3 {
             return Ok(self);
         }
-        let spread = |axis: Axis| (0..axis.size - 1).step_by(axis.size.div_ceil(PROBED));
-        let step = |along: Axis| {
+        let spread = |axis: Dimension| (0..axis.size - 1).step_by(axis.size.div_ceil(PROBED));
+        let step = |along: Dimension| {
             let starts = spread(self.frames).flat_map(|frame| spread(self.points).map(move |point| (frame, point)));
             let steps = starts.filter_map(|(frame, point)| {
                 let x = |index: usize| array.get(file, index).filter(|x| x.is_finite() && *x != 0.0);

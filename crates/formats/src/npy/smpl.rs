@@ -7,6 +7,7 @@ use posewright_core::Landmark::{self, *};
 use posewright_core::{Axis, Clip, Joint, Note, Setting, Side, Skeleton, Transform, rotation, stats};
 
 use super::archive::Archive;
+use super::array::Dimension;
 use crate::options::USUAL_FPS;
 use crate::text::number::LARGEST;
 use crate::{Format, FormatError, Loaded, ReadOptions, joints};
@@ -59,13 +60,13 @@ type Rows = Vec<Vec<f32>>;
 /// The array's rows, and how many numbers make a rotation in them.
 fn rows(archive: &mut Archive, names: &[&str]) -> Result<Option<(Rows, usize)>, FormatError> {
     let Some((entry, array)) = archive.header(names)? else { return Ok(None) };
-    let axes: Vec<(usize, usize)> = array.shape.iter().copied().zip(array.strides.iter().copied()).collect();
+
     // A batch of one take.
-    let axes = &axes[usize::from(axes.len() > 2 && axes[0].0 == 1)..];
-    let Some((&(frames, stride), inner)) = axes.split_first().filter(|it| !it.1.is_empty()) else { return Ok(None) };
-    let width: usize = inner.iter().map(|axis| axis.0).product();
-    joints::check_size(width.div_ceil(3).max(1), frames)?;
-    let spread = |starts: Vec<usize>, &(size, stride): &(usize, usize)| {
+    let axes = &array.axes[usize::from(matches!(array.shape[..], [1, _, _, ..]))..];
+    let Some((frames, inner)) = axes.split_first().filter(|it| !it.1.is_empty()) else { return Ok(None) };
+    let width: usize = inner.iter().map(|axis| axis.size).product();
+    joints::check_size(width.div_ceil(3).max(1), frames.size)?;
+    let spread = |starts: Vec<usize>, &Dimension { size, stride }: &Dimension| {
         starts.iter().flat_map(|start| (0..size).map(move |index| start + index * stride)).collect()
     };
     let (places, bytes) = (inner.iter().fold(vec![0], spread), archive.unpack(entry, array.length + 1)?);
@@ -74,9 +75,9 @@ fn rows(archive: &mut Archive, names: &[&str]) -> Result<Option<(Rows, usize)>, 
         Some(_) => Err(FormatError::malformed("a rotation or a place is not a number", "leave those frames out")),
         None => Err(FormatError::cut_short("an array stops before its last frame")),
     };
-    let row = |frame: usize| places.iter().map(|place| number(frame * stride + place)).collect();
-    let rows = (0..frames).map(row).collect::<Result<_, _>>()?;
-    Ok(Some((rows, if matches!(inner, [.., (3, _), (3, _)]) { 9 } else { 3 })))
+    let row = |frame: usize| places.iter().map(|place| number(frame * frames.stride + place)).collect();
+    let rows = (0..frames.size).map(row).collect::<Result<_, _>>()?;
+    Ok(Some((rows, if matches!(inner, [.., a, b] if a.size == 3 && b.size == 3) { 9 } else { 3 })))
 }
 
 fn rotations(archive: &mut Archive, names: &[&str]) -> Result<Option<Vec<Vec<Quat>>>, FormatError> {

@@ -41,6 +41,7 @@ pub(super) struct Frame<'a> {
     pub end: usize,
 }
 
+#[derive(Default)]
 pub(super) struct Scanner<'a> {
     text: &'a [u8],
     at: usize,
@@ -54,8 +55,7 @@ pub(super) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a [u8]) -> Result<Self, FormatError> {
-        let mut scanner =
-            Self { text, at: 0, words: vec![], count_span: 0..0, declared: 0, frames: 0, stopped_in_frame: false };
+        let mut scanner = Self { text, ..Self::default() };
         scanner.next_line();
         scanner.declared = scanner.count().ok_or_else(|| {
             let cause = "this is not an NTU skeleton file, which starts with its number of frames";
@@ -124,13 +124,11 @@ impl<'a> Scanner<'a> {
         }
         let value = |word: usize| {
             let word = &self.text[self.words[word].clone()];
-            let value = number::parse_prefix(word).filter(|&(_, length)| length == word.len()).map(|(value, _)| value);
-            value.filter(|value| !value.is_finite() || value.abs() <= number::LARGEST).map(|it| it as f32).ok_or_else(
-                || {
-                    let cause = format!("{} is not a usable number", quoted(word));
-                    FormatError::malformed(cause, "correct it, or copy the file again").at(self.text, self.at)
-                },
-            )
+            let value = number::parse_any(word).filter(|value| !value.is_finite() || value.abs() <= number::LARGEST);
+            value.map(|it| it as f32).ok_or_else(|| {
+                let cause = format!("{} is not a usable number", quoted(word));
+                FormatError::malformed(cause, "correct it, or copy the file again").at(self.text, self.at)
+            })
         };
         Ok(Joint {
             position: Vec3::new(value(0)?, value(1)?, value(2)?),

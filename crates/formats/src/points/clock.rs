@@ -61,14 +61,8 @@ pub(crate) fn find(names: &[String]) -> Option<(usize, Clock)> {
     best.map(|(place, (clock, _))| (place, clock))
 }
 
-/// The time of each frame in seconds, from `ticks` that never fall. Without a clock, only their number matters.
-pub(crate) fn seconds(ticks: Vec<f64>, clock: Option<Clock>, options: &ReadOptions, notes: &mut Vec<Note>) -> Vec<f64> {
-    let frames = ticks.len();
-    Timing { ticks: clock.map(|clock| (ticks, clock)), numbers: None, fps: None, frames }.seconds(options, notes)
-}
-
-/// What a table says about when its frames are. Neither list falls, and NaN stands where a frame has no value.
-pub(super) struct Timing {
+/// What a file says about when its frames are. Neither list falls, and NaN stands where a frame has no value.
+pub(crate) struct Timing {
     pub ticks: Option<(Vec<f64>, Clock)>,
     pub numbers: Option<Vec<f64>>,
     pub fps: Option<f64>,

@@ -15,9 +15,10 @@ pub(super) const PERSON_MARK: char = '\u{1f}';
 const PEOPLE: [&str; 7] = ["person", "skeleton", "subject", "user", "player", "actor", "body"];
 
 /// What a word in a point's name says about its three numbers, from the best for our purpose to the worst.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default)]
 enum Kind {
     World,
+    #[default]
     Position,
     Image,
     Other,
@@ -45,6 +46,7 @@ pub(super) fn is_kind(word: &str) -> bool {
 }
 
 /// The columns that share a name.
+#[derive(Default)]
 struct Group {
     name: String,
     /// The name without the words that give its kind.
@@ -74,18 +76,7 @@ impl Group {
                 kind.filter(|_| found == Kind::Position).or(Some(found).max(kind.filter(|&kind| kind == Kind::Other)));
             stem = heading::without(&stem, cut);
         }
-        let (name, kind) = (name.into(), kind.unwrap_or(Kind::Position));
-        Self {
-            name,
-            stem,
-            kind,
-            axes: [None; 3],
-            confidence: None,
-            has_w: false,
-            has_u: false,
-            repeated: None,
-            metres_per_unit: None,
-        }
+        Self { name: name.into(), stem, kind: kind.unwrap_or_default(), ..Self::default() }
     }
 
     fn position(&self) -> Option<[usize; 3]> {
@@ -185,14 +176,10 @@ fn positions<'a>(groups: &'a [Group], notes: &mut Vec<Note>) -> Vec<&'a Group> {
     }
     let is_outranked = |group: &Group| group.kind != Kind::Other && group.kind > best[group.stem.as_str()];
     if let Some(passed) = whole().find(|group| is_outranked(group) && !group.has_w) {
-        let text = format!("points have two positions, and those such as {} are not used", quoted(headings_of(passed)));
-        notes.push(Note::warning(text));
+        let example = quoted(format!("{} x, y, z", passed.name).trim_start());
+        notes.push(Note::warning(format!("points have two positions, and those such as {example} are not used")));
     }
     kept
-}
-
-fn headings_of(group: &Group) -> String {
-    format!("{} x, y, z", group.name).trim_start().into()
 }
 
 /// Takes the person out of each name, where a row holds several people side by side.
@@ -211,9 +198,9 @@ fn split_people(points: &mut [Point]) {
     // In `body_0_nose`, `body_1_left_eye` the number is the point's own.
     let people: HashSet<&String> = parts.iter().map(|(person, _)| person).collect();
     if people.len() < parts.len() {
-        points
-            .iter_mut()
-            .zip(parts)
-            .for_each(|(point, (person, name))| (point.person, point.name) = (Some(person), name));
+        for (point, (person, name)) in points.iter_mut().zip(parts) {
+            point.person = Some(person);
+            point.name = name;
+        }
     }
 }

@@ -19,7 +19,7 @@ const COMPARED_POINTS: usize = 33;
 
 /// Why a point's third number is no depth.
 #[derive(Clone, Copy, PartialEq)]
-enum Third {
+pub(crate) enum Third {
     Absent,
     Score,
     TooSmall,
@@ -39,29 +39,28 @@ pub(super) fn flatten(
         confidence.get_or_insert_with(|| positions.iter().map(|point| point.z.min(1.0)).collect());
     }
     positions.iter_mut().filter(|point| point.is_finite()).for_each(|point| point.z = 0.0);
-    let (measure, unit) = flat_measure(&sample)?;
-    let why = match third {
-        Third::Absent => "the points have no depth",
-        Third::Score => "each point's third number is a confidence",
-        Third::TooSmall => "z is far too small to be in the unit of x and y",
-    };
-    notes.push(Note::guess(format!("{why}, so they are taken to be {unit}"), Setting::Size));
-    Ok(Some(measure))
+    flat_measure(&sample, third, notes).map(Some)
 }
 
-/// What points with no depth are in, and that in words.
-pub(crate) fn flat_measure(sample: &Sample) -> Result<(Measure, &'static str), FormatError> {
-    let middle = stats::median_point(sample.positions.iter().copied().filter(|&at| at != Vec3::ZERO))
-        .unwrap_or_default()
-        .truncate();
-    Ok(match (middle.min_element(), middle.max_element()) {
+/// What points with no depth are in.
+pub(crate) fn flat_measure(sample: &Sample, third: Third, notes: &mut Vec<Note>) -> Result<Measure, FormatError> {
+    let placed = sample.positions.iter().copied().filter(|&at| at != Vec3::ZERO);
+    let middle = stats::median_point(placed).unwrap_or_default().truncate();
+    let (measure, unit) = match (middle.min_element(), middle.max_element()) {
         (0.0.., ..=HIGHEST_SCORE) => (Measure::Flat, "shares of a picture"),
         (0.0.., FEWEST_PIXELS..) => (Measure::Pixels, "pixels"),
         _ => {
             let cause = "the points have no depth, and are neither pixels nor shares of a picture";
             return Err(FormatError::malformed(cause, "export x, y and z, or the points as the tracker gave them"));
         }
-    })
+    };
+    let why = match third {
+        Third::Absent => "the points have no depth",
+        Third::Score => "each point's third number is a confidence",
+        Third::TooSmall => "z is far too small to be in the unit of x and y",
+    };
+    notes.push(Note::guess(format!("{why}, so they are taken to be {unit}"), Setting::Size));
+    Ok(measure)
 }
 
 /// What points with a depth and no stated unit are in. The depth of those in pixels has no known scale, and is not used.

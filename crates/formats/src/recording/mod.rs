@@ -1,7 +1,7 @@
 //! What every container of points parses into, and how that becomes a take.
 
 mod arrays;
-mod confidence;
+pub(crate) mod confidence;
 pub(crate) mod depth;
 mod people;
 mod restore;
@@ -121,9 +121,8 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
 
     let mut take = Take::new(names, times, positions)?;
     take = take.with_measure(measure).with_camera(camera).with_face(face)?;
-    if let Some(mut picture) =
-        picture.filter(|picture| !measure.is_pictured() && Sample::new(picture, width).is_image(&binding))
-    {
+    let is_image = |picture: &Vec<Vec3>| Sample::new(picture, width).pictured(&binding) == Some(Measure::Image);
+    if let Some(mut picture) = picture.filter(|picture| !measure.is_pictured() && is_image(picture)) {
         binding.derive(&mut picture, &mut None);
         take = take.with_picture(picture.into_iter().map(Vec3::truncate).collect())?;
     }

@@ -4,6 +4,7 @@ use glam::Vec3;
 use posewright_core::{Note, Remedy, Setting, stats};
 
 use super::{Person, Recording};
+use crate::layout::is_placed;
 use crate::text::{listed, quoted};
 use crate::{FormatError, sort};
 
@@ -39,10 +40,6 @@ pub(super) struct Choice {
     /// For each frame, which of the recording's people to read.
     pub by_frame: Vec<usize>,
     pub notes: Vec<Note>,
-}
-
-fn is_placed(point: &Vec3) -> bool {
-    point.is_finite() && *point != Vec3::ZERO
 }
 
 fn middle(points: impl Iterator<Item = Vec3>) -> Option<Vec3> {

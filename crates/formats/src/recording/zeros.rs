@@ -3,6 +3,8 @@
 use glam::Vec3;
 use posewright_core::{Landmark, stats};
 
+use crate::layout::is_placed;
+
 /// A root at the origin is real while its first bone is within this share of its usual length. Sensors' bones vary by
 /// up to 14%, and a lost root is metres from the body.
 const BONE_TOLERANCE: f32 = 0.25;
@@ -14,7 +16,7 @@ pub(super) fn mark_lost(names: &[String], positions: &mut [Vec3]) -> usize {
     if !positions.contains(&Vec3::ZERO) || names.len() == 1 {
         return 0;
     }
-    let is_placed = |point: &Vec3| point.is_finite() && *point != Vec3::ZERO;
+
     let frames = || positions.chunks_exact(names.len());
     let landmarks: Vec<Option<Landmark>> = names.iter().map(|name| Landmark::from_name(name)).collect();
     let never_placed: Vec<bool> = (0..names.len()).map(|point| !frames().any(|all| is_placed(&all[point]))).collect();

@@ -94,6 +94,12 @@ pub(crate) fn is_line_end(byte: u8) -> bool {
     matches!(byte, b'\n' | b'\r')
 }
 
+/// Each line with the offset at which it starts. CR LF has an empty one between its two bytes.
+pub(crate) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> + Clone {
+    text.split(|&byte| is_line_end(byte))
+        .scan(0, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)))
+}
+
 /// A warning if the text stops in a number with fewer decimals than the two before it share.
 pub(crate) fn cut_number_warning(text: &[u8]) -> Option<Note> {
     let decimals = |word: &[u8]| word.iter().rev().position(|&byte| byte == b'.').unwrap_or(0);

@@ -70,10 +70,16 @@ fn parse_unusual(text: &[u8]) -> Option<(f64, usize)> {
     fast_float2::parse_partial(text).ok()
 }
 
+/// The number that is the whole of `word`. It may be NaN or infinite.
+#[inline]
+pub(crate) fn parse_any(word: &[u8]) -> Option<f64> {
+    parse_prefix(word).filter(|&(_, length)| length == word.len()).map(|(value, _)| value)
+}
+
 /// The finite number that is the whole of `word`.
 #[inline]
 pub(crate) fn parse(word: &[u8]) -> Option<f64> {
-    parse_prefix(word).filter(|&(value, length)| length == word.len() && value.is_finite()).map(|(value, _)| value)
+    parse_any(word).filter(|value| value.is_finite())
 }
 
 /// Appends `value` with 1 to 15 `decimals`, then `separator`. There is never an exponent or a negative zero.

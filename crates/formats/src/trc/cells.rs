@@ -10,9 +10,7 @@ pub(super) struct Line<'a> {
 
 /// The lines that hold more than separators.
 pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
-    let placed = text
-        .split(|&byte| text::is_line_end(byte))
-        .scan(0, |next, text| Some(Line { offset: std::mem::replace(next, *next + text.len() + 1), text }));
+    let placed = text::lines(text).map(|(offset, text)| Line { offset, text });
     placed.filter(|line| line.text.iter().any(|byte| !b" \t,;\"".contains(byte)))
 }
 

@@ -4,11 +4,9 @@ use std::io::{self, Write};
 
 use posewright_core::Take;
 
+use super::DECIMALS;
 use crate::joints;
 use crate::text::{self, number::push_fixed};
-
-/// Microseconds and micrometres.
-const DECIMALS: usize = 6;
 
 /// Writes a take whose points are in metres, in the form that OpenSim reads.
 ///

@@ -275,7 +275,8 @@ fn check_real(path: &Path) {
     (options.binary, options.keep_clips) = (false, true);
     keep(&format!("{name}.kept.gltf"), &written(&character, &options));
     let mut vrma = Vec::new();
-    if posewright_formats::vrma::write(&wiggle(&character), "Wiggle", &mut vrma).is_ok() {
+    let clip = wiggle(&character);
+    if posewright_formats::vrma::write_on(&clip, clip.character(), "Wiggle", &mut vrma).is_ok() {
         keep(&format!("{name}.vrma"), &vrma);
     }
 }

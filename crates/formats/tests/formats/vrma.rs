@@ -8,7 +8,7 @@ use super::*;
 
 fn written(clip: &Clip) -> Glb {
     let mut file = Vec::new();
-    posewright_formats::vrma::write(clip, "Move", &mut file).unwrap();
+    posewright_formats::vrma::write_on(clip, clip.character(), "Move", &mut file).unwrap();
     Glb::parse(&file)
 }
 
@@ -131,7 +131,7 @@ fn bones_are_those_that_vrm_1_allows() {
     let skeleton = Skeleton::new(joints).unwrap().with_humanoid(&map);
     let still = Clip::new(skeleton.clone(), 0.1, skeleton.rest_local()).unwrap();
     let mut file = Vec::new();
-    posewright_formats::vrma::write(&still, "Still", &mut file).unwrap();
+    posewright_formats::vrma::write_on(&still, still.character(), "Still", &mut file).unwrap();
     keep("thumbs.vrma", &file);
     let glb = Glb::parse(&file);
     let name = |bone: &str| bones(&glb).get(bone).map(|bone| glb.json["nodes"][number(&bone["node"])]["name"].clone());
@@ -144,7 +144,7 @@ fn bones_are_those_that_vrm_1_allows() {
 #[test]
 fn missing_bones_are_named() {
     let lame = remapped(&Action::Stand.clip(0.2, 10.0), &[(Landmark::LeftFoot, None), (Landmark::Head, None)]);
-    let error = posewright_formats::vrma::write(&lame, "Lame", &mut Vec::new()).unwrap_err();
+    let error = posewright_formats::vrma::write_on(&lame, lame.character(), "Lame", &mut Vec::new()).unwrap_err();
     assert!(error.to_string().contains("lacks: LeftFoot, Head;"), "{error}");
 }
 
@@ -168,7 +168,7 @@ fn weights_become_expressions_and_come_back_with_the_contacts() {
     let stand = Action::Stand.clip(0.2, 10.0).with_contacts(Some(Contacts::from_weights(&[[[1.0, 0.0]; 2]; 3])));
     let stand = stand.with_curves(["smile", "puff", "lookUp"].map(curve).into()).unwrap();
     let mut file = Vec::new();
-    posewright_formats::vrma::write(&stand, "Smile", &mut file).unwrap();
+    posewright_formats::vrma::write_on(&stand, stand.character(), "Smile", &mut file).unwrap();
     keep("smile.vrma", &file);
     let expressions = &Glb::parse(&file).json["extensions"]["VRMC_vrm_animation"]["expressions"];
     assert!(expressions["preset"]["happy"]["node"].is_u64() && expressions["custom"]["puff"]["node"].is_u64());

@@ -32,8 +32,8 @@ struct Layer<'a> {
 }
 
 impl Layer<'_> {
-    /// Drives the `target` property of an object by a curve for each of its parts, with only the keys that it needs if any
-    /// error is `allowed`.
+    /// Drives the `target` property of an object by a curve for each of its parts, with only the keys that it needs if
+    /// any error is `allowed`.
     fn add(&mut self, object: i64, [name, target]: [&str; 2], parts: &[(&str, Vec<f32>)], allowed: Option<f32>) {
         let defaults = parts.iter().map(|(part, values)| property([part, "Number", "", "A"], f64::from(values[0])));
         let node =
