@@ -16,7 +16,7 @@ pub(crate) struct Binding {
     /// For each of the file's points, then each derived one, its landmark.
     pub landmarks: Vec<Option<Landmark>>,
     /// For each of the file's points, the layout's own.
-    pub(super) matches: Vec<Option<usize>>,
+    pub matches: Vec<Option<usize>>,
     /// Pairs of points that stand for the same landmark.
     pub(super) twins: Vec<(usize, usize)>,
     /// For each derived point, its alternatives.
@@ -163,7 +163,7 @@ impl Binding {
     }
 
     /// As [`Self::derive`], for one frame whose slices have room for the derived points.
-    pub(super) fn derive_in_place(&self, positions: &mut [Vec3], sure: &mut [f32]) {
+    pub fn derive_in_place(&self, positions: &mut [Vec3], sure: &mut [f32]) {
         for (point, rules) in (self.matches.len()..).zip(&self.derived) {
             let found = rules.iter().map(|rule| (rule, rule.place(positions))).find(|(_, at)| at.is_finite());
             positions[point] = found.map_or(Vec3::NAN, |(_, at)| at);

@@ -76,7 +76,7 @@ fn is_recognised(binding: &Binding) -> bool {
 }
 
 /// The layout that was asked for does not exist, or does not fit.
-pub(super) fn no_such(cause: String) -> FormatError {
+pub(crate) fn no_such(cause: String) -> FormatError {
     let known = built_in().iter().map(|layout| layout.name.clone()).chain(["a .toml file".into()]);
     FormatError::setting(cause, Remedy::LeaveOut(Setting::Layout))
         .with(Remedy::Choose(Setting::Layout, known.collect()))

@@ -5,7 +5,7 @@
 
 mod binding;
 mod choose;
-mod live;
+
 mod names;
 mod pivot;
 mod shape;
@@ -24,7 +24,7 @@ use posewright_core::paths::has_extension;
 use posewright_core::{Note, Remedy, Setting};
 
 pub(crate) use binding::Binding;
-pub use live::LiveLayout;
+pub(crate) use choose::no_such;
 pub(crate) use names::{letters, same_name};
 pub(crate) use shape::{Sample, is_placed};
 use table::Layout;
@@ -100,6 +100,10 @@ pub(crate) fn bind(
     choose::named(&*find(wanted)?, names, sample, notes)
 }
 
+pub(crate) fn check_exists(wanted: &str) -> Result<(), FormatError> {
+    find(wanted).map(drop)
+}
+
 /// The built-in layout of this name, or the one in this `.toml` file.
 fn find(wanted: &str) -> Result<Cow<'static, Layout>, FormatError> {
     if has_extension(Path::new(wanted), &["toml"]) {
@@ -109,7 +113,7 @@ fn find(wanted: &str) -> Result<Cow<'static, Layout>, FormatError> {
         .iter()
         .find(|layout| layout.is_called(wanted))
         .map(Cow::Borrowed)
-        .ok_or_else(|| choose::no_such(format!("there is no layout named {}", quoted(wanted))))
+        .ok_or_else(|| no_such(format!("there is no layout named {}", quoted(wanted))))
 }
 
 fn from_file(path: &str) -> Result<Layout, FormatError> {

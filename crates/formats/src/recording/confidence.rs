@@ -4,10 +4,10 @@ use glam::Vec3;
 use posewright_core::Note;
 
 /// The state of a tracked joint. Azure Kinect defines a 3 as well, which means no less.
-pub(crate) const TRACKED: f32 = 2.0;
-pub(crate) const HIGHEST_STATE: f32 = 3.0;
+pub(super) const TRACKED: f32 = 2.0;
+pub(super) const HIGHEST_STATE: f32 = 3.0;
 /// Confidences that pass this are in percent.
-pub(crate) const LOWEST_PERCENT_PEAK: f32 = 20.0;
+pub(super) const LOWEST_PERCENT_PEAK: f32 = 20.0;
 
 /// Scales tracking states and percentages. A point with no confidence of its own is sure if it is there.
 pub(super) fn scale(values: &mut [f32], positions: &[Vec3], notes: &mut Vec<Note>) {

@@ -19,7 +19,7 @@ const COMPARED_POINTS: usize = 33;
 
 /// Why a point's third number is no depth.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Third {
+pub(super) enum Third {
     Absent,
     Score,
     TooSmall,
@@ -43,7 +43,7 @@ pub(super) fn flatten(
 }
 
 /// What points with no depth are in.
-pub(crate) fn flat_measure(sample: &Sample, third: Third, notes: &mut Vec<Note>) -> Result<Measure, FormatError> {
+pub(super) fn flat_measure(sample: &Sample, third: Third, notes: &mut Vec<Note>) -> Result<Measure, FormatError> {
     let placed = sample.positions.iter().copied().filter(|&at| at != Vec3::ZERO);
     let middle = stats::median_point(placed).unwrap_or_default().truncate();
     let (measure, unit) = match (middle.min_element(), middle.max_element()) {
@@ -64,7 +64,7 @@ pub(crate) fn flat_measure(sample: &Sample, third: Third, notes: &mut Vec<Note>)
 }
 
 /// What points with a depth and no stated unit are in. The depth of those in pixels has no known scale, and is not used.
-pub(crate) fn pictured(sample: &Sample, binding: &Binding, notes: &mut Vec<Note>) -> Measure {
+pub(super) fn pictured(sample: &Sample, binding: &Binding, notes: &mut Vec<Note>) -> Measure {
     let measure = sample.pictured(binding);
     notes.extend(measure.map(|measure| {
         let unit = if measure == Measure::Pixels { "pixels of" } else { "normalised to" };

@@ -1,8 +1,9 @@
 //! What every container of points parses into, and how that becomes a take.
 
 mod arrays;
-pub(crate) mod confidence;
-pub(crate) mod depth;
+mod confidence;
+mod depth;
+mod live;
 mod people;
 mod restore;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use glam::Vec3;
 use posewright_core::{Camera, Measure, Note, Take, Weights};
 
 pub use arrays::read_arrays;
+pub use live::LiveLayout;
 pub(crate) use restore::Replacement;
 pub use restore::Restored;
 

@@ -3,11 +3,9 @@
 use glam::Vec3;
 use posewright_core::{Frame, Landmark, Measure, Note};
 
-use super::choose::no_such;
-use super::{Binding, Sample, is_placed};
-use crate::recording::confidence::{HIGHEST_STATE, LOWEST_PERCENT_PEAK, TRACKED};
-use crate::recording::depth;
-use crate::recording::depth::Third;
+use super::confidence::{HIGHEST_STATE, LOWEST_PERCENT_PEAK, TRACKED};
+use super::depth::{self, Third};
+use crate::layout::{self, Binding, Sample, is_placed, no_such};
 use crate::{FormatError, ReadOptions};
 
 /// Fewer landmarks than this are no body.
@@ -41,7 +39,7 @@ impl LiveLayout {
         let first: Vec<Vec3> = first.iter().map(|&point| sound(point)).collect();
         let (sample, mut notes) = (Sample::new(&first, first.len()), Vec::new());
         let names = if names.is_empty() { &numbers } else { names };
-        let binding = super::bind(names, &sample, options.layout.as_deref(), &mut notes)?;
+        let binding = layout::bind(names, &sample, options.layout.as_deref(), &mut notes)?;
         if binding.landmarks.iter().flatten().count() < FEWEST_LANDMARKS {
             return Err(no_such(format!("the {} points are not a body in any known layout", first.len())));
         }
@@ -60,12 +58,7 @@ impl LiveLayout {
     /// Says, before any point has come, whether the layout that `options` names exists.
     pub fn check(options: &ReadOptions) -> Result<(), FormatError> {
         options.check()?;
-        options.layout.as_deref().map_or(Ok(()), |wanted| super::find(wanted).map(drop))
-    }
-
-    /// The layout's name.
-    pub fn name(&self) -> &str {
-        &self.binding.name
+        options.layout.as_deref().map_or(Ok(()), layout::check_exists)
     }
 
     /// How many points the sensor gives.
