@@ -8,7 +8,7 @@ use posewright_core::{Calibrated, Transform, ViewFit, rotation};
 use serde::Deserialize;
 
 use crate::text::quoted;
-use crate::{FormatError, sort};
+use crate::{FormatError, Result, sort};
 
 const REMEDY: &str = "give the TOML of Pose2Sim, Anipose or FreeMoCap, with a table for each camera";
 
@@ -27,7 +27,7 @@ struct Entry {
 }
 
 /// The cameras, in the order in which the file has them.
-pub fn read_calibration(text: &str) -> Result<Vec<Calibrated>, FormatError> {
+pub fn read_calibration(text: &str) -> Result<Vec<Calibrated>> {
     let slip = |error: toml::de::Error| {
         FormatError::malformed(error.message(), REMEDY).at(text.as_bytes(), error.span().map_or(0, |span| span.start))
     };

@@ -2,7 +2,7 @@
 
 use posewright_core::{Note, Remedy, Setting, suggest};
 
-use crate::{FormatError, FormatErrorKind, ReadOptions};
+use crate::{FormatError, FormatErrorKind, ReadOptions, Result};
 
 /// The index of the clip that `options` asks for, or else the `usual` one. A file with no clips gives none.
 ///
@@ -12,7 +12,7 @@ pub(crate) fn choose(
     names: &[String],
     options: &ReadOptions,
     notes: &mut Vec<Note>,
-) -> Result<Option<usize>, FormatError> {
+) -> Result<Option<usize>> {
     let Some(wanted) = options.clip.as_deref() else {
         match names {
             [] => notes.push(Note::warning("the file has no animation, so its rest pose is read as one frame")),

@@ -5,6 +5,8 @@ use std::{fmt, io};
 use posewright_core::saved::line_at;
 use posewright_core::{ModelError, Remedy};
 
+pub(crate) type Result<T, E = FormatError> = std::result::Result<T, E>;
+
 /// The broad reason for a [`FormatError`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -136,6 +138,6 @@ impl From<ModelError> for FormatError {
 
 /// Refuses a `size` that is over its `limit`. `what` is the plural of what it counts.
 #[inline]
-pub(crate) fn check_limit(what: &str, size: usize, limit: usize) -> Result<(), FormatError> {
+pub(crate) fn check_limit(what: &str, size: usize, limit: usize) -> Result<()> {
     if size > limit { Err(FormatError::too_large(what, limit)) } else { Ok(()) }
 }

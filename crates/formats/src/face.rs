@@ -2,9 +2,8 @@
 
 use posewright_core::{Note, Weights, limits};
 
-use crate::error::check_limit;
 use crate::text::{self, number};
-use crate::{FormatError, json};
+use crate::{FormatError, Result, check_limit, json};
 
 /// Expressions over time.
 #[derive(Debug, Clone, PartialEq)]
@@ -16,7 +15,7 @@ pub struct Face {
 }
 
 /// Reads either kind, which it tells by how the text starts.
-pub fn read_face(bytes: &[u8], notes: &mut Vec<Note>) -> Result<Face, FormatError> {
+pub fn read_face(bytes: &[u8], notes: &mut Vec<Note>) -> Result<Face> {
     let (text, warning) = text::decode(bytes);
     let text = text::content(&text)?;
     notes.extend(warning);
@@ -35,7 +34,7 @@ fn timecode(cell: &str) -> Option<(f64, f64)> {
     parts.iter().all(|part| (0.0..1e3).contains(part)).then_some((3600.0 * hours + 60.0 * minutes + seconds, frames))
 }
 
-fn live_link(text: &[u8]) -> Result<(Vec<f64>, Weights), FormatError> {
+fn live_link(text: &[u8]) -> Result<(Vec<f64>, Weights)> {
     let separator = text.iter().copied().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
     let mut table =
         csv::ReaderBuilder::new().delimiter(separator).flexible(true).trim(csv::Trim::All).from_reader(text);
@@ -65,7 +64,7 @@ fn live_link(text: &[u8]) -> Result<(Vec<f64>, Weights), FormatError> {
             let weight = number::parse(cell.replace(',', ".").as_bytes()).ok_or_else(|| fault(cell, "a number"))?;
             Ok((name[..1].to_lowercase() + &name[1..], weight as f32))
         };
-        frames.push(cells.map(weight).collect::<Result<Vec<_>, FormatError>>()?);
+        frames.push(cells.map(weight).collect::<Result<Vec<_>>>()?);
         check_limit("frames", frames.len(), limits::FRAMES)?;
     }
     // It counts 60 frames to the second unless it was set to 30.

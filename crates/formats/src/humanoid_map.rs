@@ -9,7 +9,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::text::quoted;
-use crate::{FormatError, FormatErrorKind, sort};
+use crate::{FormatError, FormatErrorKind, Result, sort};
 
 const VERSION: u32 = 1;
 const HEADER: &str = "\
@@ -39,7 +39,7 @@ enum JointChoice {
 }
 
 /// The humanoid map of `skeleton`, with the entries that `text` sets or removes.
-pub fn read_humanoid_map(text: &str, skeleton: &Skeleton) -> Result<HumanoidMap, FormatError> {
+pub fn read_humanoid_map(text: &str, skeleton: &Skeleton) -> Result<HumanoidMap> {
     let mut entries: Vec<_> = parse(text)?.bones.into_iter().collect();
     sort::by_key(&mut entries, |(bone, _)| bone.span().start);
 
@@ -102,7 +102,7 @@ fn refusal(cause: impl Into<String>, remedy: impl Into<String>) -> FormatError {
     FormatError::new(FormatErrorKind::Options, cause, remedy)
 }
 
-fn parse(text: &str) -> Result<MapFile, FormatError> {
+fn parse(text: &str) -> Result<MapFile> {
     let unreadable = |error: toml::de::Error| {
         let span = error.span().unwrap_or_default();
         let refused = match text.get(span.clone()).filter(|_| error.message() == "duplicate key") {
@@ -121,7 +121,7 @@ fn parse(text: &str) -> Result<MapFile, FormatError> {
     toml::from_str(text).map_err(unreadable)
 }
 
-fn find_bone(name: &str) -> Result<Landmark, FormatError> {
+fn find_bone(name: &str) -> Result<Landmark> {
     Landmark::from_name(name).ok_or_else(|| {
         let remedy = match suggest::nearest(name, Landmark::ALL.iter().map(|bone| bone.name())) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
@@ -135,7 +135,7 @@ fn named(name: &str, skeleton: &Skeleton) -> Vec<usize> {
     (0..skeleton.joint_count()).filter(|&joint| skeleton.joints()[joint].name == name).collect()
 }
 
-fn find_joint(choice: &JointChoice, skeleton: &Skeleton) -> Result<Option<usize>, FormatError> {
+fn find_joint(choice: &JointChoice, skeleton: &Skeleton) -> Result<Option<usize>> {
     let last = skeleton.joint_count() - 1;
     let name = match choice {
         JointChoice::Number(joint) if *joint <= last => return Ok(Some(*joint)),
@@ -161,7 +161,7 @@ fn find_joint(choice: &JointChoice, skeleton: &Skeleton) -> Result<Option<usize>
     }
 }
 
-fn check_unshared(bone: Landmark, map: &HumanoidMap, skeleton: &Skeleton) -> Result<(), FormatError> {
+fn check_unshared(bone: Landmark, map: &HumanoidMap, skeleton: &Skeleton) -> Result<()> {
     match map.iter().find(|&(other, joint)| other != bone && Some(joint) == map.get(bone)) {
         Some((other, joint)) => {
             let cause = format!("{} would be both {bone} and {other}", quoted(&skeleton.joints()[joint].name));
@@ -172,7 +172,7 @@ fn check_unshared(bone: Landmark, map: &HumanoidMap, skeleton: &Skeleton) -> Res
 }
 
 /// Rigs hang arms on the neck, thighs on the spine and feet on the root, so only what cannot be posed is refused.
-fn check_hierarchy(bone: Landmark, map: &HumanoidMap, skeleton: &Skeleton) -> Result<(), FormatError> {
+fn check_hierarchy(bone: Landmark, map: &HumanoidMap, skeleton: &Skeleton) -> Result<()> {
     let Some(joint) = map.get(bone) else { return Ok(()) };
     let shown = |(bone, joint): (Landmark, usize)| format!("{bone} ({})", quoted(&skeleton.joints()[joint].name));
     let carries = |above: Landmark, below: Landmark| below.ancestors().any(|ancestor| ancestor == above);

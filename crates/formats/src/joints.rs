@@ -5,8 +5,7 @@ use std::collections::{HashMap, HashSet};
 use glam::Vec3A;
 use posewright_core::{Clip, Landmark, Skeleton, limits};
 
-use crate::FormatError;
-use crate::error::check_limit;
+use crate::{Result, check_limit};
 
 /// A joint within this many metres of its rest place has not moved: ten times the rounding of a body's bones in `f32`.
 const STILL_METRES: f32 = 1e-6;
@@ -22,7 +21,7 @@ pub(crate) fn unbelievable_shin(skeleton: &Skeleton) -> Option<f32> {
 }
 
 /// Refuses a size that is over the limits, before memory is set aside for it.
-pub(crate) fn check_size(joints: usize, frames: usize) -> Result<(), FormatError> {
+pub(crate) fn check_size(joints: usize, frames: usize) -> Result<()> {
     check_limit("joints", joints, limits::JOINTS)?;
     check_limit("frames", frames, limits::FRAMES)?;
     check_limit("joints times frames", joints.saturating_mul(frames), limits::SAMPLES)

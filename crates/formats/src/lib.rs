@@ -49,6 +49,7 @@ use posewright_core::{Clip, Note, Remedy, Setting, Take, humanoid, limits};
 
 pub use calibration::{read_calibration, write_calibration};
 pub use error::{FormatError, FormatErrorKind};
+pub(crate) use error::{Result, check_limit};
 pub use face::{Face, read_face};
 pub use format::Format;
 pub use humanoid_map::{humanoid_map_text, read_humanoid_map};
@@ -122,7 +123,7 @@ impl Loaded {
 }
 
 /// Reads a motion file, in the format that its extension names.
-pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub fn read(path: &Path, options: &ReadOptions) -> Result<Loaded> {
     if path.is_dir() {
         return json::folder::read(path, options);
     }
@@ -150,7 +151,7 @@ pub fn side_files(path: &Path) -> Vec<PathBuf> {
 /// As [`read`], for a file in memory. Nothing that it refers to is looked for.
 ///
 /// Unlike [`read_bytes`], it tells a table or JSON that is sound and no take from a broken take.
-pub fn read_in_memory(name: &Path, bytes: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub fn read_in_memory(name: &Path, bytes: &[u8], options: &ReadOptions) -> Result<Loaded> {
     let format = format_of(name)?;
     if !matches!(format, Format::Csv | Format::Json) {
         return read_bytes(bytes, format, options);
@@ -159,7 +160,7 @@ pub fn read_in_memory(name: &Path, bytes: &[u8], options: &ReadOptions) -> Resul
     read_bytes(bytes, format, options).map_err(|error| other_files::sort_out(error, name, format, bytes))
 }
 
-fn format_of(path: &Path) -> Result<Format, FormatError> {
+fn format_of(path: &Path) -> Result<Format> {
     Format::of_path(path).ok_or_else(|| match path.extension() {
         _ if has_extension(path, &npy::PICKLES) => npy::pickled(),
         Some(extension) => unsupported(format!("`.{}` files cannot be read", extension.display())),
@@ -168,7 +169,7 @@ fn format_of(path: &Path) -> Result<Format, FormatError> {
 }
 
 /// Reads a motion file that is already in memory.
-pub fn read_bytes(bytes: &[u8], format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub fn read_bytes(bytes: &[u8], format: Format, options: &ReadOptions) -> Result<Loaded> {
     options.check()?;
     match format {
         Format::Bvh => as_text(bytes, |text| bvh::read(text, options)),
@@ -194,7 +195,7 @@ pub fn rewrite(
     options: &ReadOptions,
     restored: &Restored,
     out: &mut dyn Write,
-) -> Result<(), FormatError> {
+) -> Result<()> {
     options.check()?;
     let rewritten = match format {
         Format::Csv => points::rewrite(bytes, options, restored),
@@ -212,7 +213,7 @@ pub fn rewrite(
 }
 
 /// Gives `read` the text of a file, and adds any warning about that text to what it makes of it.
-fn as_text(bytes: &[u8], read: impl FnOnce(&[u8]) -> Result<Loaded, FormatError>) -> Result<Loaded, FormatError> {
+fn as_text(bytes: &[u8], read: impl FnOnce(&[u8]) -> Result<Loaded>) -> Result<Loaded> {
     let (text, warning) = text::decode(bytes);
     let mut loaded = read(text::content(&text)?)?;
     loaded.notes.extend(warning);
@@ -226,7 +227,7 @@ fn unsupported(cause: impl Into<String>) -> FormatError {
 }
 
 /// A file's bytes, unless there are more than the limit.
-pub fn contents(path: &Path) -> Result<Vec<u8>, FormatError> {
+pub fn contents(path: &Path) -> Result<Vec<u8>> {
     let too_large = || FormatError::too_large("bytes", limits::FILE_BYTES as usize);
     let file = File::open(path).map_err(FormatError::unreadable)?;
     let size = file.metadata().map_err(FormatError::unreadable)?.len();

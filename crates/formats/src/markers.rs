@@ -8,7 +8,7 @@ use posewright_core::Note;
 use crate::numbering::Numbering;
 use crate::recording::{Person, Recording, Replacement};
 use crate::text::quoted;
-use crate::{FormatError, joints};
+use crate::{Result, joints};
 
 /// The length of a named unit, in metres.
 pub(crate) fn metres_per_unit(name: &str, notes: &mut Vec<Note>) -> Option<f32> {
@@ -37,7 +37,7 @@ pub(crate) struct Subjects {
 impl Subjects {
     /// `labels` pairs each marker's place in the file with its label. A subject is named before a colon, or by one of
     /// `prefixes`. Props and markers of no subject go with every person, under their whole labels.
-    pub(crate) fn new(labels: &[(usize, String)], prefixes: &[String], frames: usize) -> Result<Self, FormatError> {
+    pub(crate) fn new(labels: &[(usize, String)], prefixes: &[String], frames: usize) -> Result<Self> {
         let named = |(marker, label): &(usize, String)| match label.is_empty() {
             true => marker.to_string(),
             false => label.clone(),

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use posewright_core::{Axis, Note, Remedy, Setting};
 
-use crate::FormatError;
+use crate::{FormatError, Result};
 
 /// Seconds between frames, from a megahertz to one frame an hour. Anything else is a damaged number.
 pub(crate) const FRAME_TIMES: RangeInclusive<f64> = 1e-6..=3600.0;
@@ -49,7 +49,7 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    pub(crate) fn check(&self) -> Result<(), FormatError> {
+    pub(crate) fn check(&self) -> Result<()> {
         let refuse = |cause: String, setting| Err(FormatError::setting(cause, Remedy::Check(setting)));
         if let Some(fps) = self.fps.filter(|fps| !FRAME_TIMES.contains(&fps.recip())) {
             return refuse(format!("{fps} is not a usable frame rate"), Setting::InputFps);

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use posewright_core::paths::has_extension;
 
-use crate::{Format, FormatError, FormatErrorKind, text};
+use crate::{Format, FormatError, FormatErrorKind, Result, text};
 
 /// How the results start that Posewright writes as tables or JSON and that are not motion.
 const OUR_OWN: [(&str, &str); 5] = [
@@ -24,7 +24,7 @@ const NUMBERS_PER_WORD: usize = 16;
 const SAMPLE: usize = 1 << 20;
 
 /// Refuses a result of ours by its start, as its numbers could pass for points.
-pub(crate) fn refuse_our_own(bytes: &[u8]) -> Result<(), FormatError> {
+pub(crate) fn refuse_our_own(bytes: &[u8]) -> Result<()> {
     let start = text::decode(&bytes[..bytes.len().min(4096)]).0;
     let has_keys = |keys: [&str; 3]| keys.iter().all(|key| start.contains(&format!("\"{key}\":")));
     let second_cell = start.lines().nth(1).and_then(|row| row.split(',').nth(1));

@@ -2,13 +2,13 @@
 
 use posewright_core::{Clip, FileSpace, Joint, Note, Setting, Skeleton, Transform, humanoid};
 
-use crate::{FormatError, ReadOptions};
+use crate::{ReadOptions, Result};
 
 /// They are judged on at most this many frames, so that a long clip is never held twice.
 const FRAMES_FOR_GUESS: usize = 256;
 
 /// What the body's shape suggests. `joints` and `poses` are in the file's own numbers.
-pub(crate) fn guess(joints: &[Joint], frame_time: f64, poses: &[Transform]) -> Result<FileSpace, FormatError> {
+pub(crate) fn guess(joints: &[Joint], frame_time: f64, poses: &[Transform]) -> Result<FileSpace> {
     let stride = (poses.len() / joints.len()).div_ceil(FRAMES_FOR_GUESS);
     let sample = poses.chunks_exact(joints.len()).step_by(stride).collect::<Vec<_>>().concat();
     Ok(humanoid::guess_space(&Clip::new(Skeleton::new(joints.to_vec())?, frame_time * stride as f64, sample)?))
@@ -31,7 +31,7 @@ pub(crate) fn import(
     frame_time: f64,
     mut poses: Vec<Transform>,
     space: FileSpace,
-) -> Result<Clip, FormatError> {
+) -> Result<Clip> {
     for local in poses.iter_mut().chain(joints.iter_mut().map(|joint| &mut joint.rest)) {
         *local = Transform::new(space.import_rotation(local.rotation), space.import_point(local.translation));
     }

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use posewright_core::paths::folder_of;
 use posewright_core::{Remedy, Setting};
 
-use crate::{Format, FormatError};
+use crate::{Format, FormatError, Result};
 
 /// The .asf beside `motion` that has its stem, or else the longest start of it (`02` for `02_01`), or the only one.
-pub(crate) fn skeleton_beside(motion: &Path) -> Result<PathBuf, FormatError> {
+pub(crate) fn skeleton_beside(motion: &Path) -> Result<PathBuf> {
     let paths = folder_of(motion)
         .read_dir()
         .into_iter()

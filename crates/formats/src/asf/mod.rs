@@ -11,7 +11,7 @@ use std::path::Path;
 use posewright_core::{Note, Setting, Transform};
 
 use crate::text::{self, quoted};
-use crate::{Format, FormatError, Loaded, ReadOptions, space};
+use crate::{Format, Loaded, ReadOptions, Result, space};
 pub(crate) use find::skeleton_beside;
 use skeleton::Asf;
 
@@ -23,7 +23,7 @@ const LIKELY_SIZES: RangeInclusive<f32> = 0.5..=1.6;
 const USUAL_FPS: f64 = 120.0;
 
 /// An ASF alone, as one frame of its rest pose.
-pub(crate) fn read_skeleton(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub(crate) fn read_skeleton(text: &[u8], options: &ReadOptions) -> Result<Loaded> {
     let asf = skeleton::read(text)?;
     let rest = asf.joints.iter().map(|joint| joint.rest).collect();
     let notes = vec![Note::warning("an ASF holds no motion, so this is its rest pose; give the .amc for the motion")];
@@ -31,7 +31,7 @@ pub(crate) fn read_skeleton(text: &[u8], options: &ReadOptions) -> Result<Loaded
 }
 
 /// An AMC, on the skeleton that the options name or that lies beside `path`.
-pub(crate) fn read_motion(text: &[u8], path: Option<&Path>, options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub(crate) fn read_motion(text: &[u8], path: Option<&Path>, options: &ReadOptions) -> Result<Loaded> {
     let mut notes = Vec::new();
     let skeleton = match (&options.skeleton, path) {
         (Some(skeleton), _) => skeleton.clone(),
@@ -61,7 +61,7 @@ fn loaded(
     format: Format,
     options: &ReadOptions,
     mut notes: Vec<Note>,
-) -> Result<Loaded, FormatError> {
+) -> Result<Loaded> {
     let mut guess = space::guess(&asf.joints, frame_time, &poses)?;
     let inches = METRES_PER_INCH / asf.length_factor;
     if LIKELY_SIZES.contains(&(inches / guess.metres_per_unit)) {

@@ -7,7 +7,7 @@ use super::skeleton::{Asf, Bone, DEGREE, Freedom};
 use super::words::{Line, lines};
 use crate::options::frame_time_at;
 use crate::text::{self, quoted};
-use crate::{FormatError, joints};
+use crate::{FormatError, Result, joints};
 
 pub(super) struct Amc {
     /// Frames times joints, local to the parents, in the file's unit.
@@ -15,7 +15,7 @@ pub(super) struct Amc {
     pub frame_time: Option<f64>,
 }
 
-pub(super) fn read(text: &[u8], asf: &Asf, notes: &mut Vec<Note>) -> Result<Amc, FormatError> {
+pub(super) fn read(text: &[u8], asf: &Asf, notes: &mut Vec<Note>) -> Result<Amc> {
     let width = asf.joints.len();
     let frames = lines(text).filter(|line| frame_number(line).is_some()).count();
     joints::check_size(width, frames)?;
@@ -77,7 +77,7 @@ fn frame_number(line: &Line) -> Option<u64> {
 }
 
 /// The joint that a line poses, and its transform.
-fn posed(line: &Line, asf: &Asf, radians_per_unit: f32) -> Result<(usize, Transform), FormatError> {
+fn posed(line: &Line, asf: &Asf, radians_per_unit: f32) -> Result<(usize, Transform)> {
     let mismatch = |cause: String| {
         line.place(
             FormatError::malformed(cause, "use the .asf that this motion was made for")

@@ -6,9 +6,8 @@ use glam::{Quat, Vec3};
 use posewright_core::{Joint, RotationOrder, Transform, limits};
 
 use super::words::{Line, lines};
-use crate::error::check_limit;
 use crate::text::{self, quoted};
-use crate::{FormatError, joints};
+use crate::{FormatError, Result, check_limit, joints};
 
 pub(super) const DEGREE: f32 = std::f32::consts::PI / 180.0;
 
@@ -52,7 +51,7 @@ struct Entry {
     has_parent: bool,
 }
 
-pub(super) fn read(text: &[u8]) -> Result<Asf, FormatError> {
+pub(super) fn read(text: &[u8]) -> Result<Asf> {
     let mut asf = Asf { joints: Vec::new(), bones: HashMap::new(), length_factor: 1.0, radians_per_unit: DEGREE };
     let mut entries = vec![Entry { name: b"root".into(), has_parent: true, ..Entry::default() }];
     let (mut section, mut position, mut is_closed) = (Vec::new(), Vec3::ZERO, false);
@@ -113,14 +112,7 @@ pub(super) fn read(text: &[u8]) -> Result<Asf, FormatError> {
 }
 
 impl Asf {
-    fn add(
-        &mut self,
-        entries: &[Entry],
-        at: usize,
-        parent: Option<usize>,
-        offset: Vec3,
-        depth: usize,
-    ) -> Result<(), FormatError> {
+    fn add(&mut self, entries: &[Entry], at: usize, parent: Option<usize>, offset: Vec3, depth: usize) -> Result<()> {
         check_limit("levels of joints", depth + 1, limits::DEPTH)?;
         let (entry, joint) = (&entries[at], self.joints.len());
         let (name, reach) = (text::string(&entry.name), entry.direction * entry.length);
@@ -137,7 +129,7 @@ impl Asf {
 }
 
 /// Takes in a line of the hierarchy: a parent, then its children.
-fn link(line: &Line, places: &HashMap<Vec<u8>, usize>, entries: &mut [Entry]) -> Result<(), FormatError> {
+fn link(line: &Line, places: &HashMap<Vec<u8>, usize>, entries: &mut [Entry]) -> Result<()> {
     let place = |name: &[u8]| {
         let place = places.get(&name.to_ascii_lowercase()).copied();
         place.ok_or_else(|| line.error(format!("there is no bone named {}", quoted(name))))
@@ -153,12 +145,12 @@ fn link(line: &Line, places: &HashMap<Vec<u8>, usize>, entries: &mut [Entry]) ->
     Ok(())
 }
 
-fn order(line: &Line, index: usize) -> Result<RotationOrder, FormatError> {
+fn order(line: &Line, index: usize) -> Result<RotationOrder> {
     let word = line.word(index)?;
     text::string(word).parse().map_err(|_| line.error(format!("{} is not an order of X, Y and Z", quoted(word))))
 }
 
-fn freedoms(line: &Line) -> Result<Vec<Freedom>, FormatError> {
+fn freedoms(line: &Line) -> Result<Vec<Freedom>> {
     let freedom = |word: &&[u8]| match word.to_ascii_lowercase()[..] {
         [b't', axis @ b'x'..=b'z'] => Ok(Freedom::Shift((axis - b'x').into())),
         [b'r', axis @ b'x'..=b'z'] => Ok(Freedom::Turn((axis - b'x').into())),

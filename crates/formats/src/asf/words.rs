@@ -1,7 +1,7 @@
 //! The lines of an ASF or an AMC, as words.
 
-use crate::FormatError;
 use crate::text::{self, number, quoted};
+use crate::{FormatError, Result};
 
 /// A line has at most a name and seven values, but for a bone's list of children.
 const MOST_WORDS: usize = posewright_core::limits::JOINTS + 1;
@@ -39,17 +39,17 @@ impl Line<'_> {
         error.at(self.file, self.offset)
     }
 
-    pub fn word(&self, index: usize) -> Result<&[u8], FormatError> {
+    pub fn word(&self, index: usize) -> Result<&[u8]> {
         self.values.get(index).copied().ok_or_else(|| self.error(format!("{} lacks a value", quoted(self.key))))
     }
 
-    pub fn number(&self, index: usize) -> Result<f32, FormatError> {
+    pub fn number(&self, index: usize) -> Result<f32> {
         let word = self.word(index)?;
         let number = number::parse(word).filter(|number| number.abs() < number::LARGEST);
         number.map(|number| number as f32).ok_or_else(|| self.error(format!("{} is not a usable number", quoted(word))))
     }
 
-    pub fn vector(&self) -> Result<glam::Vec3, FormatError> {
+    pub fn vector(&self) -> Result<glam::Vec3> {
         Ok(glam::Vec3::new(self.number(0)?, self.number(1)?, self.number(2)?))
     }
 }

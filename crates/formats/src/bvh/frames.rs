@@ -8,7 +8,7 @@ use super::euler;
 use super::hierarchy::Hierarchy;
 use super::scanner::Scanner;
 use crate::options::FRAME_TIMES;
-use crate::{FormatError, ReadOptions, joints, text};
+use crate::{FormatError, ReadOptions, Result, joints, text};
 
 /// A longer frame time, in seconds, is more likely a rate written in its place.
 const LONGEST_USUAL_FRAME_TIME: f64 = 2.0;
@@ -19,7 +19,7 @@ pub(super) fn read(
     hierarchy: &Hierarchy,
     options: &ReadOptions,
     notes: &mut Vec<Note>,
-) -> Result<(f64, Vec<Transform>), FormatError> {
+) -> Result<(f64, Vec<Transform>)> {
     scanner.expect("Frames")?;
     scanner.eat(":");
     let declared = scanner.count("the number of frames")?;
@@ -34,7 +34,7 @@ pub(super) fn read(
     Ok((frame_time, poses))
 }
 
-fn read_frame_time(scanner: &mut Scanner, options: &ReadOptions, notes: &mut Vec<Note>) -> Result<f64, FormatError> {
+fn read_frame_time(scanner: &mut Scanner, options: &ReadOptions, notes: &mut Vec<Note>) -> Result<f64> {
     let mut stated = 0.0;
     if scanner.eat("FrameTime") || (scanner.eat("Frame") && scanner.expect("Time").map(|()| true)?) {
         scanner.eat(":");
@@ -63,7 +63,7 @@ fn read_poses(
     hierarchy: &Hierarchy,
     declared: usize,
     notes: &mut Vec<Note>,
-) -> Result<Vec<Transform>, FormatError> {
+) -> Result<Vec<Transform>> {
     let (joint_count, width) = (hierarchy.joints.len(), hierarchy.width);
     scanner.skip_space();
     // The first line shows whether frames are wrapped over several lines, or all stand on one.

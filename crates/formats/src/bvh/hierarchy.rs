@@ -6,9 +6,8 @@ use glam::Vec3;
 use posewright_core::{Joint, Note, RotationOrder, Transform, limits};
 
 use super::scanner::Scanner;
-use crate::error::check_limit;
 use crate::text::{number, quoted};
-use crate::{FormatError, joints};
+use crate::{FormatError, Result, check_limit, joints};
 
 /// Position, rotation and scale, on three axes each.
 const MOST_CHANNELS: usize = 9;
@@ -43,7 +42,7 @@ struct Open {
 }
 
 /// Reads up to and including the word `MOTION`.
-pub(super) fn read(scanner: &mut Scanner, notes: &mut Vec<Note>) -> Result<Hierarchy, FormatError> {
+pub(super) fn read(scanner: &mut Scanner, notes: &mut Vec<Note>) -> Result<Hierarchy> {
     scanner.skip_comments();
     if !scanner.eat("HIERARCHY") && !scanner.clone().eat("ROOT") {
         let cause = format!("a BVH starts with `HIERARCHY`, and this file with {}", quoted(scanner.word()));
@@ -97,7 +96,7 @@ pub(super) fn read(scanner: &mut Scanner, notes: &mut Vec<Note>) -> Result<Hiera
 }
 
 impl Hierarchy {
-    fn open(&mut self, mut joint: Joint, scanner: &mut Scanner, open: &mut Vec<Open>) -> Result<(), FormatError> {
+    fn open(&mut self, mut joint: Joint, scanner: &mut Scanner, open: &mut Vec<Open>) -> Result<()> {
         joints::check_size(self.joints.len() + 1, 1).map_err(|error| scanner.here(error))?;
         check_limit("joints inside one another", open.len() + 1, limits::DEPTH).map_err(|error| scanner.here(error))?;
         scanner.expect("{")?;
@@ -113,7 +112,7 @@ impl Hierarchy {
         Ok(())
     }
 
-    fn read_channels(&mut self, joint: usize, scanner: &mut Scanner) -> Result<(), FormatError> {
+    fn read_channels(&mut self, joint: usize, scanner: &mut Scanner) -> Result<()> {
         let count = scanner.count("the number of channels")?;
         if count > MOST_CHANNELS {
             let cause = format!("a joint has at most {MOST_CHANNELS} channels, and this one declares {count}");

@@ -11,13 +11,13 @@ use posewright_core::{FileSpace, Joint, Note, Remedy, Setting, Transform};
 
 pub use write::write;
 
-use crate::{Format, FormatError, Loaded, ReadOptions, space};
+use crate::{Format, Loaded, ReadOptions, Result, space};
 use scanner::Scanner;
 
 /// Bones whose position channels make them shorter than this share of their offsets have collapsed.
 const COLLAPSED_SHARE: f32 = 0.05;
 
-pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded> {
     let (mut scanner, mut notes) = (Scanner::new(text), Vec::new());
     let hierarchy = hierarchy::read(&mut scanner, &mut notes)?;
     let (frame_time, mut poses) = frames::read(&mut scanner, &hierarchy, options, &mut notes)?;

@@ -1,7 +1,7 @@
 //! The words and numbers of a BVH, one after another.
 
-use crate::FormatError;
 use crate::text::{self, is_line_end, number};
+use crate::{FormatError, Result};
 
 #[derive(Clone)]
 pub(super) struct Scanner<'a> {
@@ -55,7 +55,7 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    pub fn expect(&mut self, keyword: &str) -> Result<(), FormatError> {
+    pub fn expect(&mut self, keyword: &str) -> Result<()> {
         if self.eat(keyword) { Ok(()) } else { Err(self.unexpected(&format!("`{keyword}`"))) }
     }
 
@@ -65,19 +65,19 @@ impl<'a> Scanner<'a> {
     }
 
     /// The next word as a number that passes `usable`; `wanted` describes it in the error.
-    pub fn number(&mut self, wanted: &str, usable: impl Fn(f64) -> bool) -> Result<f64, FormatError> {
+    pub fn number(&mut self, wanted: &str, usable: impl Fn(f64) -> bool) -> Result<f64> {
         let before = self.clone();
         number::parse(self.word()).filter(|&value| usable(value)).ok_or_else(|| before.unexpected(wanted))
     }
 
     /// The next word as a count. One too large for a `usize` saturates, and so is over every limit.
-    pub fn count(&mut self, wanted: &str) -> Result<usize, FormatError> {
+    pub fn count(&mut self, wanted: &str) -> Result<usize> {
         Ok(self.number(wanted, |value| value >= 0.0 && value.fract() == 0.0)? as usize)
     }
 
     /// Fills `values` from the rest of this line, as far as either goes, and returns how many it filled.
     #[inline(always)]
-    pub fn numbers_in_line(&mut self, values: &mut [f64]) -> Result<usize, FormatError> {
+    pub fn numbers_in_line(&mut self, values: &mut [f64]) -> Result<usize> {
         let mut rest = &self.text[self.at..];
         let mut filled = 0;
         loop {

@@ -11,7 +11,7 @@ use posewright_core::{Note, limits};
 use crate::markers::{self, Subjects};
 use crate::options::USUAL_FPS;
 use crate::recording::{self, Recording, Replacement};
-use crate::{Format, FormatError, Loaded, ReadOptions, Restored};
+use crate::{Format, FormatError, Loaded, ReadOptions, Restored, Result};
 use parameters::Parameters;
 use storage::Storage;
 
@@ -19,12 +19,12 @@ use storage::Storage;
 const NOT_POSITIONS: [&str; 6] = ["ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS"];
 const MOST_SUBJECTS: usize = 255;
 
-pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded> {
     recording::interpret(parse(bytes, options)?.0, Format::C3d, options)
 }
 
 /// The file again, with the points that repair moved or filled. Every other byte is kept.
-pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
+pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>> {
     let (recording, storage, subjects) = parse(bytes, options)?;
     let (replacement, mut bytes) = (Replacement::new(&recording, options, restored)?, bytes.to_vec());
     for frame in 0..storage.frames {
@@ -38,7 +38,7 @@ pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) 
     Ok(bytes)
 }
 
-fn parse(bytes: &[u8], options: &ReadOptions) -> Result<(Recording, Storage, Subjects), FormatError> {
+fn parse(bytes: &[u8], options: &ReadOptions) -> Result<(Recording, Storage, Subjects)> {
     let mut notes = Vec::new();
     let (storage, parameters) = Storage::read(bytes, &mut notes)?;
     let prefixes = match parameters.count("SUBJECTS", "USES_PREFIXES") {
@@ -56,7 +56,7 @@ fn parse(bytes: &[u8], options: &ReadOptions) -> Result<(Recording, Storage, Sub
 }
 
 /// The place and the label of each point that is a position. A file may have more labels than points, or fewer.
-fn labels(parameters: &Parameters, points: usize, notes: &mut Vec<Note>) -> Result<Vec<(usize, String)>, FormatError> {
+fn labels(parameters: &Parameters, points: usize, notes: &mut Vec<Note>) -> Result<Vec<(usize, String)>> {
     let mut labels = parameters.strings("POINT", "LABELS", points);
     labels.resize(points, String::new());
     let outputs: HashSet<String> =

@@ -9,7 +9,7 @@ use super::parameters::Parameters;
 use super::processor::Processor;
 use crate::options::frame_time_at;
 use crate::text::number::LARGEST;
-use crate::{FormatError, FormatErrorKind, joints};
+use crate::{FormatError, FormatErrorKind, Result, joints};
 
 const BLOCK: usize = 512;
 /// The second byte of every C3D.
@@ -34,7 +34,7 @@ pub(super) struct Storage {
 }
 
 impl Storage {
-    pub fn read<'a>(bytes: &'a [u8], notes: &mut Vec<Note>) -> Result<(Self, Parameters<'a>), FormatError> {
+    pub fn read<'a>(bytes: &'a [u8], notes: &mut Vec<Note>) -> Result<(Self, Parameters<'a>)> {
         let (header, processor, section) = open(bytes)?;
         // The specification counts the header's words from one.
         let word = |number: usize| usize::from(processor.word(header.as_chunks().0[number - 1]));
@@ -96,7 +96,7 @@ impl Storage {
     }
 
     /// Overwrites the bytes of a point. Its residual becomes zero, which marks a point as computed, not measured.
-    pub fn encode(&self, position: Vec3, bytes: &mut [u8]) -> Result<(), FormatError> {
+    pub fn encode(&self, position: Vec3, bytes: &mut [u8]) -> Result<()> {
         for (part, value) in position.extend(0.0).to_array().into_iter().enumerate() {
             let Some(step) = self.step else {
                 bytes.as_chunks_mut().0[part] = self.processor.float_bytes(value);
@@ -113,7 +113,7 @@ impl Storage {
 }
 
 /// The header, the kind of numbers, and the offset of the parameter section.
-fn open(bytes: &[u8]) -> Result<(&[u8; BLOCK], Processor, usize), FormatError> {
+fn open(bytes: &[u8]) -> Result<(&[u8; BLOCK], Processor, usize)> {
     let &[block @ 2..=u8::MAX, SIGNATURE, ..] = bytes else {
         let cause = if bytes.is_empty() { "the file is empty" } else { "the file does not start as a C3D does" };
         return Err(FormatError::malformed(cause, EXPORT_AGAIN));

@@ -12,7 +12,7 @@ use ufbx::{AllocatorOpts, ErrorType, LoadOpts, Scene, SceneRoot, WarningType};
 
 use crate::gltf::extras;
 use crate::options::{UNITS, USUAL_FPS};
-use crate::{Character, Format, FormatError, FormatErrorKind, Loaded, ReadOptions, clip_choice, joints};
+use crate::{Character, Format, FormatError, FormatErrorKind, Loaded, ReadOptions, Result, clip_choice, joints};
 use rig::Armature;
 use take::Stack;
 pub use write::write;
@@ -24,7 +24,7 @@ const MEMORY_PER_BYTE: usize = 64;
 /// It may never use more than this.
 const MOST_MEMORY: usize = 2 << 30;
 
-pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded> {
     let (scene, mut notes) = (parse(bytes)?, Vec::new());
     // Text in a Windows code page is common, and harmless.
     let harmless = [WarningType::EmptyFaceRemoved, WarningType::BadUnicode];
@@ -61,7 +61,7 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions) -> Result<Loaded, Format
     Ok(Loaded::of_clip(clip, notes, Format::Fbx, options))
 }
 
-fn parse(bytes: &[u8]) -> Result<SceneRoot, FormatError> {
+fn parse(bytes: &[u8]) -> Result<SceneRoot> {
     let memory_limit = bytes.len().saturating_mul(MEMORY_PER_BYTE).saturating_add(BASE_MEMORY).min(MOST_MEMORY);
     let limited = || AllocatorOpts { memory_limit, ..AllocatorOpts::default() };
     let settings = LoadOpts {

@@ -7,7 +7,7 @@ use posewright_core::{Joint, Skeleton, Transform};
 use ufbx::{Anim, InheritMode, Node, Scene};
 
 use super::maths::{affine, id, rotation_of, vector};
-use crate::{FormatError, joints};
+use crate::{Result, joints};
 
 /// A bind pose whose scale differs from the scene's by more than this share is from before the rig was resized.
 const STALE_BIND_SHARE: f64 = 0.01;
@@ -40,7 +40,7 @@ impl Placed {
 
 impl<'a> Armature<'a> {
     /// Takes the bones and all above them. A scene without bones gives every node but its cameras and lights.
-    pub fn new(scene: &'a Scene, space: DAffine3) -> Result<Self, FormatError> {
+    pub fn new(scene: &'a Scene, space: DAffine3) -> Result<Self> {
         let wanted = wanted_nodes(scene);
         let (mut nodes, mut parents, mut joint_of_node) = (Vec::new(), Vec::new(), vec![None; scene.nodes.len()]);
         let below = |node: &'a Node, joint| node.children.iter().rev().map(move |child| (&**child, joint));
@@ -68,7 +68,7 @@ impl<'a> Armature<'a> {
         self.joint_of_node[id(node)]
     }
 
-    pub fn skeleton(&self) -> Result<Skeleton, FormatError> {
+    pub fn skeleton(&self) -> Result<Skeleton> {
         let mut names: Vec<String> = self.nodes.iter().map(|node| node.element.name.to_string()).collect();
         joints::make_unique(&mut names, &|joint| self.nodes[joint].bone.is_none());
         let parts = names.into_iter().zip(&self.parents).zip(self.rigid(&self.rest));

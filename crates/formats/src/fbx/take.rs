@@ -6,7 +6,7 @@ use ufbx::{AnimCurve, AnimProp, AnimStack, BlendChannel, ElementType, Scene};
 use super::rig::Armature;
 use super::surface::shape_name;
 use crate::options::{FRAME_TIMES, USUAL_FPS, frame_time_at};
-use crate::{FormatError, ReadOptions, joints};
+use crate::{ReadOptions, Result, joints};
 
 /// Keys whose gaps differ from their mean by less than this share are evenly spaced.
 const EVEN_SHARE: f64 = 0.01;
@@ -65,7 +65,7 @@ impl<'a> Stack<'a> {
         skeleton: Skeleton,
         options: &ReadOptions,
         notes: &mut Vec<Note>,
-    ) -> Result<Clip, FormatError> {
+    ) -> Result<Clip> {
         let (start, end) = self.span();
         let frame_time = self.frame_time(scene, options, notes);
         // The cast saturates, so that an absurd span is refused by its size.

@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use super::container::{damaged, item, list, whole};
 use super::packed;
-use crate::FormatError;
-use crate::error::check_limit;
+use crate::{Result, check_limit};
 
 /// Accessors may overlap or have no data, so the file's size does not bound them. One reading decodes at most this
 /// many numbers for each byte of the buffers, and [`SPARE_NUMBERS`] more.
@@ -26,7 +25,7 @@ pub(crate) enum Component {
 }
 
 impl Component {
-    fn of(owner: &Value) -> Result<Self, FormatError> {
+    fn of(owner: &Value) -> Result<Self> {
         let all = [Self::I8, Self::U8, Self::I16, Self::U16, Self::U32, Self::F32];
         let stated = &owner["componentType"];
         let found = all.into_iter().find(|component| Some(component.code()) == whole(stated));
@@ -83,7 +82,7 @@ impl<'a> Accessors<'a> {
     }
 
     /// The elements of an accessor of `N` numbers each, all finite.
-    pub fn floats<const N: usize>(&self, reference: &Value) -> Result<Vec<[f32; N]>, FormatError> {
+    pub fn floats<const N: usize>(&self, reference: &Value) -> Result<Vec<[f32; N]>> {
         let elements = self.elements(reference, |number| number as f32)?;
         match elements.as_flattened().iter().all(|number| number.is_finite()) {
             true => Ok(elements),
@@ -92,12 +91,12 @@ impl<'a> Accessors<'a> {
     }
 
     /// The elements of an accessor of `N` indices each.
-    pub fn indices<const N: usize>(&self, reference: &Value) -> Result<Vec<[u32; N]>, FormatError> {
+    pub fn indices<const N: usize>(&self, reference: &Value) -> Result<Vec<[u32; N]>> {
         self.elements(reference, |number| number as u32)
     }
 
     /// The bytes of a buffer view.
-    pub fn view(&self, reference: &Value) -> Result<&[u8], FormatError> {
+    pub fn view(&self, reference: &Value) -> Result<&[u8]> {
         let (index, view) = item(self.json, "bufferViews", reference)?;
         let stored = |owner: &Value| {
             let buffer = &self.buffers[item(self.json, "buffers", &owner["buffer"])?.0];
@@ -117,18 +116,14 @@ impl<'a> Accessors<'a> {
     }
 
     /// Counts numbers that are about to be held against the allowance.
-    pub fn spend(&self, numbers: usize) -> Result<(), FormatError> {
+    pub fn spend(&self, numbers: usize) -> Result<()> {
         let spent = self.spent.get().saturating_add(numbers);
         check_limit("numbers for its size", spent, self.allowance)?;
         self.spent.set(spent);
         Ok(())
     }
 
-    fn elements<T: Copy, const N: usize>(
-        &self,
-        reference: &Value,
-        convert: impl Fn(f64) -> T,
-    ) -> Result<Vec<[T; N]>, FormatError> {
+    fn elements<T: Copy, const N: usize>(&self, reference: &Value, convert: impl Fn(f64) -> T) -> Result<Vec<[T; N]>> {
         let (index, accessor) = item(self.json, "accessors", reference)?;
         let wanted = element_type(N);
         if accessor["type"] != wanted {
@@ -166,7 +161,7 @@ impl<'a> Accessors<'a> {
         accessor: usize,
         size: usize,
         count: usize,
-    ) -> Result<impl Iterator<Item = &[u8]> + use<'_>, FormatError> {
+    ) -> Result<impl Iterator<Item = &[u8]> + use<'_>> {
         let view = item(self.json, "bufferViews", &owner["bufferView"])?.1;
         let stride = whole(&view["byteStride"]).filter(|&stride| stride > 0).unwrap_or(size);
         let needed = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));

@@ -13,7 +13,7 @@ use super::curve::{Curve, Interpolation, Path};
 use super::scale::Baking;
 use super::source::GltfDocument;
 use super::{extras, morphs, timing, vrm};
-use crate::{FormatError, ReadOptions, joints};
+use crate::{ReadOptions, Result, joints};
 
 /// Even keys at this rate in hertz, or faster, were baked frame by frame. Slower ones are poses to move between.
 const SLOWEST_BAKED: f64 = 9.5;
@@ -46,7 +46,7 @@ pub(super) fn clip(
     animation: &Value,
     options: &ReadOptions,
     notes: &mut Vec<Note>,
-) -> Result<Clip, FormatError> {
+) -> Result<Clip> {
     let mut reader = Reader { accessors: Accessors::new(&source.json, &source.buffers), times: BTreeMap::new() };
     let (curves, weights) = reader.channels(source, animation, notes)?;
     if curves.is_empty() && weights.is_empty() && !animation.is_null() {
@@ -97,12 +97,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn channels(
-        &mut self,
-        source: &GltfDocument,
-        animation: &Value,
-        notes: &mut Vec<Note>,
-    ) -> Result<Channels, FormatError> {
+    fn channels(&mut self, source: &GltfDocument, animation: &Value, notes: &mut Vec<Note>) -> Result<Channels> {
         let (joint_of, vrma) = (source.joints_by_node(), &source.json["extensions"]["VRMC_vrm_animation"]);
         let (mut curves, mut weights, mut driven) = (Vec::new(), BTreeMap::new(), HashSet::new());
         for channel in list(&animation["channels"]) {
@@ -126,7 +121,7 @@ impl Reader<'_> {
         Ok((curves, weights))
     }
 
-    fn curve(&mut self, sampler: &Value, path: Path) -> Result<Curve, FormatError> {
+    fn curve(&mut self, sampler: &Value, path: Path) -> Result<Curve> {
         let output = &sampler["output"];
         let values: Vec<Vec4> = match path {
             Path::Rotation => self.accessors.floats(output)?.into_iter().map(Vec4::from_array).collect(),
@@ -137,7 +132,7 @@ impl Reader<'_> {
     }
 
     /// A curve for each of `targets` that leaves its weight at rest.
-    fn weights(&mut self, sampler: &Value, targets: Vec<(String, f32)>) -> Result<Vec<(String, Curve)>, FormatError> {
+    fn weights(&mut self, sampler: &Value, targets: Vec<(String, f32)>) -> Result<Vec<(String, Curve)>> {
         let (all, width) = (self.accessors.floats::<1>(&sampler["output"])?.into_flattened(), targets.len());
         let (interpolation, times) = self.keys(sampler, all.len(), width)?;
         let curve = |(target, (name, at_rest)): (usize, (String, f32))| {
@@ -150,12 +145,7 @@ impl Reader<'_> {
     }
 
     /// How a sampler interpolates, and its key times. It has this many `values`, for `width` curves.
-    fn keys(
-        &mut self,
-        sampler: &Value,
-        values: usize,
-        width: usize,
-    ) -> Result<(Interpolation, Rc<[f32]>), FormatError> {
+    fn keys(&mut self, sampler: &Value, values: usize, width: usize) -> Result<(Interpolation, Rc<[f32]>)> {
         let (interpolation, per_key) = match sampler["interpolation"].as_str() {
             None | Some("LINEAR") => (Interpolation::Linear, 1),
             Some("STEP") => (Interpolation::Step, 1),
@@ -169,7 +159,7 @@ impl Reader<'_> {
         Ok((interpolation, times))
     }
 
-    fn times(&mut self, input: &Value) -> Result<Rc<[f32]>, FormatError> {
+    fn times(&mut self, input: &Value) -> Result<Rc<[f32]>> {
         if let Some(times) = self.times.get(&whole(input)) {
             return Ok(times.clone());
         }

@@ -3,7 +3,7 @@
 use posewright_core::Note;
 use serde_json::Value;
 
-use crate::FormatError;
+use crate::{FormatError, Result};
 
 const FILE_HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
@@ -31,7 +31,7 @@ pub(super) struct Chunks<'a> {
 }
 
 /// The document, and what lies beside it. The bytes decide between the two forms, whatever the name.
-pub(super) fn open(bytes: &[u8]) -> Result<(Value, Chunks<'_>), FormatError> {
+pub(super) fn open(bytes: &[u8]) -> Result<(Value, Chunks<'_>)> {
     let (text, chunks) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, Chunks::default()) };
     let (text, _) = crate::text::decode(text);
     // Some exporters pad the text with zeros in place of spaces.
@@ -50,7 +50,7 @@ pub(super) fn open(bytes: &[u8]) -> Result<(Value, Chunks<'_>), FormatError> {
     }
 }
 
-fn chunks(bytes: &[u8]) -> Result<(&[u8], Chunks<'_>), FormatError> {
+fn chunks(bytes: &[u8]) -> Result<(&[u8], Chunks<'_>)> {
     let word = |at: usize| {
         let word = bytes.get(at..).and_then(|rest| rest.first_chunk());
         word.map(|&word| u32::from_le_bytes(word) as usize).ok_or_else(|| FormatError::cut_short("a header is missing"))
@@ -115,7 +115,7 @@ pub(super) fn numbers<const N: usize>(value: &Value) -> Option<[f32; N]> {
 }
 
 /// The item of `owner[key]` that `reference` points to, with its index.
-pub(super) fn item<'a>(owner: &'a Value, key: &str, reference: &Value) -> Result<(usize, &'a Value), FormatError> {
+pub(super) fn item<'a>(owner: &'a Value, key: &str, reference: &Value) -> Result<(usize, &'a Value)> {
     let items = list(&owner[key]);
     let found = whole(reference).and_then(|index| Some((index, items.get(index)?)));
     found.ok_or_else(|| damaged(format!("`{key}[{reference}]` is referred to, and there are {} {key}", items.len())))

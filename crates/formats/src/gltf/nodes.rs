@@ -6,8 +6,7 @@ use serde_json::Value;
 
 use super::container::{damaged, item, list, name_of, numbers, whole};
 use super::scale::Trs;
-use crate::FormatError;
-use crate::error::check_limit;
+use crate::{Result, check_limit};
 
 /// Every list but `order` has one entry for each node.
 pub(super) struct Nodes<'a> {
@@ -21,7 +20,7 @@ pub(super) struct Nodes<'a> {
 }
 
 impl<'a> Nodes<'a> {
-    pub fn read(document: &'a Value) -> Result<Self, FormatError> {
+    pub fn read(document: &'a Value) -> Result<Self> {
         let json = list(&document["nodes"]);
         let (mut parents, mut children) = (vec![None; json.len()], vec![Vec::new(); json.len()]);
         for (parent, node) in json.iter().enumerate() {
@@ -73,7 +72,7 @@ fn name(nodes: &[Value], node: usize) -> String {
 }
 
 /// Nodes in a loop hang from no root, and so are left out.
-fn depth_first(parents: &[Option<usize>], children: &[Vec<usize>]) -> Result<Vec<usize>, FormatError> {
+fn depth_first(parents: &[Option<usize>], children: &[Vec<usize>]) -> Result<Vec<usize>> {
     let roots = (0..parents.len()).rev().filter(|&node| parents[node].is_none());
     let (mut pending, mut order): (Vec<_>, _) = (roots.map(|root| (root, 1)).collect(), Vec::new());
     while let Some((node, depth)) = pending.pop() {

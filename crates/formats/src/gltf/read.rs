@@ -12,16 +12,10 @@ use super::nodes::Nodes;
 use super::resources::Resources;
 use super::source::{GltfDocument, Vrm};
 use super::{animation, bind, rig, vrm};
-use crate::{Character, Format, FormatError, Loaded, ReadOptions, clip_choice};
+use crate::{Character, Format, Loaded, ReadOptions, Result, clip_choice};
 
 /// Reads glTF in any dialect. Without its `path`, a file can refer to no other.
-pub(crate) fn read(
-    bytes: &[u8],
-    path: Option<&Path>,
-
-    format: Format,
-    options: &ReadOptions,
-) -> Result<Loaded, FormatError> {
+pub(crate) fn read(bytes: &[u8], path: Option<&Path>, format: Format, options: &ReadOptions) -> Result<Loaded> {
     let ((json, chunks), mut notes) = (container::open(bytes)?, Vec::new());
     container::note_extensions(&json, &mut notes);
     let (tree, animated) = (Nodes::read(&json)?, rig::animated(&json));

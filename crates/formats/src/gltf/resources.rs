@@ -9,7 +9,7 @@ use posewright_core::{Note, limits};
 use serde_json::Value;
 
 use super::container::{damaged, list, whole};
-use crate::{FormatError, FormatErrorKind};
+use crate::{FormatError, FormatErrorKind, Result};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -32,7 +32,7 @@ impl<'a> Resources<'a> {
     }
 
     /// Each buffer, cut to its length. `binary` is the container's chunk.
-    pub fn buffers(&mut self, json: &Value, binary: Option<&[u8]>) -> Result<Vec<Vec<u8>>, FormatError> {
+    pub fn buffers(&mut self, json: &Value, binary: Option<&[u8]>) -> Result<Vec<Vec<u8>>> {
         let load = |(index, buffer): (usize, &Value)| {
             let length =
                 whole(&buffer["byteLength"]).ok_or_else(|| damaged(format!("buffer {index} has no length")))?;
@@ -65,7 +65,7 @@ impl<'a> Resources<'a> {
         list(&json["images"]).iter().map(load).collect()
     }
 
-    fn fetch(&mut self, uri: &str) -> Result<Vec<u8>, FormatError> {
+    fn fetch(&mut self, uri: &str) -> Result<Vec<u8>> {
         if let Some((scheme, data)) = uri.split_at_checked("data:".len())
             && scheme.eq_ignore_ascii_case("data:")
         {
@@ -78,7 +78,7 @@ impl<'a> Resources<'a> {
         crate::contents(&path)
     }
 
-    fn locate(&self, uri: &str) -> Result<PathBuf, FormatError> {
+    fn locate(&self, uri: &str) -> Result<PathBuf> {
         let refuse = |problem: &str| {
             let cause = format!("the file refers to `{}`, {problem}", uri.escape_debug());
             FormatError::new(FormatErrorKind::Io, cause, SELF_CONTAINED)
@@ -99,7 +99,7 @@ impl<'a> Resources<'a> {
 }
 
 /// The files that the document at `path` refers to.
-pub(crate) fn side_files(path: &Path) -> Result<Vec<PathBuf>, FormatError> {
+pub(crate) fn side_files(path: &Path) -> Result<Vec<PathBuf>> {
     let (json, resources) = (super::container::open(&crate::contents(path)?)?.0, Resources::new(Some(path)));
     let uris =
         ["buffers", "images"].into_iter().flat_map(|kind| list(&json[kind])).filter_map(|item| item["uri"].as_str());
@@ -123,7 +123,7 @@ fn within_folder(reference: &str) -> Option<PathBuf> {
     Some(path)
 }
 
-fn embedded(data: &str) -> Result<Vec<u8>, FormatError> {
+fn embedded(data: &str) -> Result<Vec<u8>> {
     let (kind, payload) = data.split_once(',').ok_or_else(|| damaged("a data URI has no data"))?;
     let mut bytes = unescape(payload);
     if !kind.ends_with(";base64") {

@@ -9,7 +9,7 @@ use super::nodes::Nodes;
 use super::scale::Baking;
 use super::source::GltfDocument;
 use super::{animation, vrm};
-use crate::{FormatError, FormatErrorKind, joints};
+use crate::{FormatError, FormatErrorKind, Result, joints};
 
 /// For each node, whether any clip moves it.
 pub(super) fn animated(json: &Value) -> Vec<bool> {
@@ -24,7 +24,7 @@ pub(super) fn animated(json: &Value) -> Vec<bool> {
 }
 
 /// The nodes that become joints, parents first.
-pub(super) fn choose(json: &Value, nodes: &Nodes, animated: &[bool]) -> Result<Vec<usize>, FormatError> {
+pub(super) fn choose(json: &Value, nodes: &Nodes, animated: &[bool]) -> Result<Vec<usize>> {
     let mut is_joint = bones(json, nodes)?;
     let has_bones = is_joint.contains(&true);
     if !has_bones && !animated.contains(&true) && nodes.parents.iter().all(Option::is_none) {
@@ -62,7 +62,7 @@ pub(super) fn choose(json: &Value, nodes: &Nodes, animated: &[bool]) -> Result<V
 }
 
 /// For each node, whether a skin or a humanoid table lists it. Another scene's skins count only if there are no others.
-fn bones(json: &Value, nodes: &Nodes) -> Result<Vec<bool>, FormatError> {
+fn bones(json: &Value, nodes: &Nodes) -> Result<Vec<bool>> {
     let (mut shown, mut all) = (vec![false; nodes.json.len()], vec![false; nodes.json.len()]);
     let mut worn = vec![false; list(&json["skins"]).len()];
     for (node, _) in nodes.json.iter().zip(&nodes.shown).filter(|&(node, &shown)| shown && node.get("skin").is_some()) {
@@ -83,11 +83,7 @@ fn bones(json: &Value, nodes: &Nodes) -> Result<Vec<bool>, FormatError> {
 }
 
 /// The skeleton at rest, under the humanoid table of a VRM if there is one.
-pub(super) fn skeleton(
-    source: &GltfDocument,
-    mut names: Vec<String>,
-    animated: &[bool],
-) -> Result<Skeleton, FormatError> {
+pub(super) fn skeleton(source: &GltfDocument, mut names: Vec<String>, animated: &[bool]) -> Result<Skeleton> {
     let joint_of = source.joints_by_node();
     let table = vrm::human_bones(&source.json)?.into_iter().filter_map(|(bone, node)| Some((bone, joint_of[node]?)));
     let table: posewright_core::HumanoidMap = table.collect();

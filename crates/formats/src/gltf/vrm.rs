@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::container::{item, list, whole};
 use super::source::Vrm;
-use crate::FormatError;
+use crate::Result;
 
 /// The dialect and its extension.
 pub(super) fn extension(json: &Value) -> Option<(Vrm, &Value)> {
@@ -15,7 +15,7 @@ pub(super) fn extension(json: &Value) -> Option<(Vrm, &Value)> {
 }
 
 /// The humanoid table, from landmarks to nodes.
-pub(super) fn human_bones(json: &Value) -> Result<Vec<(Landmark, usize)>, FormatError> {
+pub(super) fn human_bones(json: &Value) -> Result<Vec<(Landmark, usize)>> {
     let Some((kind, extension)) = extension(json) else { return Ok(Vec::new()) };
     let table = &extension["humanoid"]["humanBones"];
     let listed = list(table).iter().filter_map(|bone| Some((bone["bone"].as_str()?, bone)));

@@ -10,7 +10,7 @@ use super::time_key::is_stamped;
 use super::value::{Children, Value};
 use super::{face, sets, syntax};
 use crate::text::{line_at, quoted};
-use crate::{FormatError, FormatErrorKind, sort};
+use crate::{FormatError, FormatErrorKind, Result, sort};
 
 /// Fewer points than this are a body only under a key that says so.
 const FEWEST_POINTS: usize = 5;
@@ -34,7 +34,7 @@ pub(super) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    pub fn open(text: &'a [u8]) -> Result<Self, FormatError> {
+    pub fn open(text: &'a [u8]) -> Result<Self> {
         let (start, end) = syntax::extent(text);
         let text = &text[..end];
         let is_cut = syntax::is_cut(text, start)?;
@@ -65,7 +65,7 @@ impl<'a> Document<'a> {
         Ok(document)
     }
 
-    fn search(&mut self, value: Value<'a>) -> Result<bool, FormatError> {
+    fn search(&mut self, value: Value<'a>) -> Result<bool> {
         if value.is_scalar() || self.around.len() > WRAPPERS {
             return Ok(false);
         }
@@ -90,7 +90,7 @@ impl<'a> Document<'a> {
         Ok(false)
     }
 
-    fn search_members(&mut self, value: Value<'a>) -> Result<bool, FormatError> {
+    fn search_members(&mut self, value: Value<'a>) -> Result<bool> {
         let route = |member: &Value| Route::default().then(member.key);
         let members = value.children().filter(|member| !member.is_scalar() && !route(member).names_other_numbers());
         let mut members: Vec<Value> = members.take(limits::JOINTS).collect();
@@ -162,7 +162,7 @@ fn is_person(member: Value) -> bool {
     keys::numbered(member.key).is_some_and(|(word, _)| !word.is_empty() && keys::PERSON.contains(&&*word))
 }
 
-fn records<'a>(values: impl Iterator<Item = Value<'a>> + Clone) -> Result<Vec<Value<'a>>, FormatError> {
+fn records<'a>(values: impl Iterator<Item = Value<'a>> + Clone) -> Result<Vec<Value<'a>>> {
     let values = values.filter(|value| value.is_whole);
     let is_long = values.clone().next().is_some_and(|first| sets::row(first).is_some());
     let (limit, what) = if is_long { (limits::SAMPLES, "points in all") } else { (limits::FRAMES, "frames") };

@@ -3,8 +3,7 @@
 use posewright_core::{Weights, limits};
 
 use super::value::{Value, letters, unescaped};
-use crate::FormatError;
-use crate::error::check_limit;
+use crate::{Result, check_limit};
 
 /// The expressions of the first face in a record.
 pub(super) fn in_record(record: Value) -> Vec<(String, f32)> {
@@ -28,7 +27,7 @@ pub(super) fn in_record(record: Value) -> Vec<(String, f32)> {
 }
 
 /// Each expression in all the `frames`.
-pub(crate) fn gather(frames: impl ExactSizeIterator<Item = Vec<(String, f32)>>) -> Result<Weights, FormatError> {
+pub(crate) fn gather(frames: impl ExactSizeIterator<Item = Vec<(String, f32)>>) -> Result<Weights> {
     let (count, mut weights) = (frames.len(), Weights::new());
     for (frame, face) in frames.enumerate() {
         for (name, weight) in face.into_iter().filter(|(_, weight)| weight.is_finite()) {

@@ -6,8 +6,9 @@ use posewright_core::limits;
 
 use super::document::Document;
 use super::read::parse;
-use crate::error::check_limit;
-use crate::{Format, FormatError, FormatErrorKind, Loaded, ReadOptions, contents, recording, sort, text};
+use crate::{
+    Format, FormatError, FormatErrorKind, Loaded, ReadOptions, Result, check_limit, contents, recording, sort, text,
+};
 
 /// So many files, from all over the folder, are opened to tell frames from takes.
 const SAMPLED: usize = 5;
@@ -51,7 +52,7 @@ pub fn is_folder_of_frames(path: &Path) -> bool {
     frames(path).is_some()
 }
 
-pub(crate) fn read(folder: &Path, options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub(crate) fn read(folder: &Path, options: &ReadOptions) -> Result<Loaded> {
     options.check()?;
     let frames = frames(folder).ok_or_else(|| {
         let remedy = "give a motion file, or a folder with a numbered .json for each frame";

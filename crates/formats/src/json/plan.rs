@@ -7,9 +7,8 @@ use super::keys::{self, Route};
 use super::point::{Point, Shape};
 use super::sets::{self, Owner, Set};
 use super::value::Value;
-use crate::error::check_limit;
 use crate::text::quoted;
-use crate::{FormatError, sort};
+use crate::{FormatError, Result, check_limit, sort};
 
 /// The sizes of the usual bodies and hands. A flat list without names must be one of them.
 const USUAL_COUNTS: &[usize] = &[15, 17, 18, 19, 20, 21, 22, 24, 25, 26, 32, 33, 75, 133, 543];
@@ -45,7 +44,7 @@ pub(super) struct Sighting<'a> {
 }
 
 impl Plan {
-    pub fn new(document: &Document, notes: &mut Vec<Note>) -> Result<Self, FormatError> {
+    pub fn new(document: &Document, notes: &mut Vec<Note>) -> Result<Self> {
         let mut kinds: Vec<Set> = Vec::new();
         for set in document.records.iter().flat_map(|record| sets::in_record(*record)).filter(is_body) {
             check_limit("points", set.size(), limits::JOINTS).map_err(|error| set.value.blame(error))?;
@@ -106,7 +105,7 @@ impl Plan {
     }
 
     /// What a record shows of the chosen parts.
-    pub fn sightings<'a>(&self, record: Value<'a>) -> Result<Vec<Sighting<'a>>, FormatError> {
+    pub fn sightings<'a>(&self, record: Value<'a>) -> Result<Vec<Sighting<'a>>> {
         self.sightings_of(&self.parts, record)
     }
 
@@ -116,7 +115,7 @@ impl Plan {
         if parts.is_empty() { Vec::new() } else { self.sightings_of(parts, record).unwrap_or_default() }
     }
 
-    fn sightings_of<'a>(&self, parts: &[Part], record: Value<'a>) -> Result<Vec<Sighting<'a>>, FormatError> {
+    fn sightings_of<'a>(&self, parts: &[Part], record: Value<'a>) -> Result<Vec<Sighting<'a>>> {
         let mut sightings = Vec::new();
         for Set { route, value, owner, shape } in sets::in_record(record) {
             let Some(part) = parts.iter().position(|part| part.route == route) else { continue };
@@ -163,7 +162,7 @@ impl Plan {
 }
 
 impl Part {
-    fn new(set: &Set, named: usize) -> Result<Self, FormatError> {
+    fn new(set: &Set, named: usize) -> Result<Self> {
         let prefix = set.route.prefix().unwrap_or_default();
         let stride = match &set.shape {
             Shape::Flat(numbers) => stride(numbers, named).map_err(|error| set.value.blame(error))?,
@@ -196,7 +195,7 @@ fn has_depth(set: &Set) -> bool {
 }
 
 /// Neighbouring points lie close together, so the right stride is the one over which the numbers change least.
-fn stride(numbers: &[Value], named: usize) -> Result<usize, FormatError> {
+fn stride(numbers: &[Value], named: usize) -> Result<usize> {
     let values: Vec<f64> = numbers.iter().map(|number| number.finite().unwrap_or(0.0)).collect();
     let change = |stride: usize| {
         values.iter().zip(&values[stride..]).map(|(a, b)| (a - b).abs()).sum::<f64>() / (values.len() - stride) as f64

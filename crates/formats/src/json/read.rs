@@ -11,11 +11,10 @@ use super::plan::{Plan, Sighting};
 use super::point::{Point, confidence_of};
 use super::value::Value;
 use super::{face, keys, times};
-use crate::error::check_limit;
 use crate::numbering::Numbering;
 use crate::recording::{Person, Recording, interpret};
 use crate::text::{number, quoted};
-use crate::{Format, FormatError, Loaded, ReadOptions, sort};
+use crate::{Format, FormatError, Loaded, ReadOptions, Result, check_limit, sort};
 
 /// A recording, with what is needed to find its numbers in the text again.
 pub(super) struct Parsed<'a> {
@@ -36,12 +35,12 @@ struct Sample {
     picture: Vec3,
 }
 
-pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded> {
     let recording = parse(text, options)?.recording;
     interpret(recording, Format::Json, options)
 }
 
-pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<'a>, FormatError> {
+pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<'a>> {
     let mut document = Document::open(text)?;
     let mut notes = std::mem::take(&mut document.notes);
     let (stamps, clock) = times::stamps(&mut document);
@@ -120,7 +119,7 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
 }
 
 /// The time of each frame and the face's expressions, which need no body.
-pub(crate) fn read_face(text: &[u8], notes: &mut Vec<Note>) -> Result<(Vec<f64>, Weights), FormatError> {
+pub(crate) fn read_face(text: &[u8], notes: &mut Vec<Note>) -> Result<(Vec<f64>, Weights)> {
     let mut document = Document::open(text)?;
     let (stamps, clock) = times::stamps(&mut document);
     let records: Vec<_> = stamps.into_iter().zip(document.records.iter().copied()).collect();
@@ -129,15 +128,15 @@ pub(crate) fn read_face(text: &[u8], notes: &mut Vec<Note>) -> Result<(Vec<f64>,
 }
 
 /// Metres to a unit of a hand's points, if its palm is an adult's. Only its depth is used, beside its picture.
-fn hand_scale(hand: &Sighting) -> Result<f32, FormatError> {
+fn hand_scale(hand: &Sighting) -> Result<f32> {
     /// From the wrist to the four knuckles, in all.
     const PALM: f32 = 0.36;
     let at = |point: usize| hand.points.get(point).map_or(Ok(Vec3::NAN), |point| numbers(&point.1).map(|it| it.0));
     let lengths = [5, 9, 13, 17].into_iter().map(|knuckle| Ok(at(knuckle)?.distance(at(0)?)));
-    Ok(PALM / lengths.sum::<Result<f32, FormatError>>()?)
+    Ok(PALM / lengths.sum::<Result<f32>>()?)
 }
 
-fn numbers(point: &Point) -> Result<(Vec3, f32), FormatError> {
+fn numbers(point: &Point) -> Result<(Vec3, f32)> {
     let mut position = Vec3::NAN.with_z(0.0);
     for (axis, value) in point.axes.iter().enumerate() {
         let Some(value) = value else { continue };
@@ -151,7 +150,7 @@ fn numbers(point: &Point) -> Result<(Vec3, f32), FormatError> {
     Ok((if position.is_finite() { position } else { Vec3::NAN }, confidence.unwrap_or(f32::NAN)))
 }
 
-fn check_size(frames: usize, points: usize, people: usize) -> Result<(), FormatError> {
+fn check_size(frames: usize, points: usize, people: usize) -> Result<()> {
     check_limit("frames", frames, limits::FRAMES)?;
     check_limit("points", points, limits::JOINTS)?;
     check_limit("points in all", frames.saturating_mul(points).saturating_mul(people), limits::SAMPLES)

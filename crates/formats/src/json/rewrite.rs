@@ -11,7 +11,7 @@ use super::read::{Parsed, parse};
 use super::sets;
 use super::value::Value;
 use crate::recording::Replacement;
-use crate::{FormatError, ReadOptions, Restored, sort};
+use crate::{ReadOptions, Restored, Result, sort};
 
 /// The lists of states for the body and the hands, where the points are not objects that can hold their own.
 const STATE_LISTS: [&str; 3] = ["joint_states", "left_hand_states", "right_hand_states"];
@@ -24,7 +24,7 @@ struct Writer<'a> {
     models: HashMap<(String, usize), (Value<'a>, Sighting<'a>)>,
 }
 
-pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
+pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>> {
     let parsed = parse(text, options)?;
     let Parsed { recording, document, plan, frames } = &parsed;
     let mut writer = Writer {
@@ -75,7 +75,7 @@ pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -
 }
 
 impl Writer<'_> {
-    fn edits(&self, frame: usize, record: Value) -> Result<Edits, FormatError> {
+    fn edits(&self, frame: usize, record: Value) -> Result<Edits> {
         let Parsed { recording, plan, frames, .. } = self.parsed;
         let person = &recording.people[self.replacement.person(frame)].id;
         let (sightings, mut edits) = (plan.sightings(record)?, Edits::default());

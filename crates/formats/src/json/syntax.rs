@@ -1,7 +1,7 @@
 //! Checks that text is JSON as scripts write it: with bare `NaN`, trailing commas, several values, or no end.
 
 use crate::text::{is_line_end, number, quoted};
-use crate::{FormatError, FormatErrorKind};
+use crate::{FormatError, FormatErrorKind, Result};
 
 /// The most lists and objects inside one another. Real recordings have under ten.
 const NESTING: usize = 32;
@@ -45,7 +45,7 @@ pub(super) fn extent(text: &[u8]) -> (usize, usize) {
 }
 
 /// Refuses bad syntax, and says whether the text stops in the middle of a value.
-pub(super) fn is_cut(text: &[u8], start: usize) -> Result<bool, FormatError> {
+pub(super) fn is_cut(text: &[u8], start: usize) -> Result<bool> {
     if !matches!(text.get(start), Some(b'[' | b'{' | b'n')) {
         let remedy = "give the file that the capture script wrote, or correct the extension";
         let error = FormatError::malformed("this is not a JSON list or object", remedy);

@@ -8,7 +8,7 @@ use super::time_key::{time_among, time_of};
 use super::value::Value;
 use crate::options::{USUAL_FPS, frame_time_at};
 use crate::points::clock::{Clock, Timing};
-use crate::{FormatError, ReadOptions, sort};
+use crate::{FormatError, ReadOptions, Result, sort};
 
 /// What a record says of its place in time. NaN where it says nothing.
 #[derive(Clone, Copy, PartialEq)]
@@ -72,7 +72,7 @@ pub(super) fn seconds(
     document: &Document,
     options: &ReadOptions,
     notes: &mut Vec<Note>,
-) -> Result<Vec<f64>, FormatError> {
+) -> Result<Vec<f64>> {
     let column = |of: fn(&Stamp) -> f64| filled(frames.iter().map(|(stamp, _)| of(stamp)).collect());
     let advances = |column: &Vec<f64>| column.iter().any(|value| *value != column[0]);
     let (ticks, numbers) = (column(|it| it.tick).filter(advances), column(|it| it.number).filter(advances));

@@ -8,7 +8,7 @@ use super::shape::{self, Sample, Shape};
 use super::table::Layout;
 use super::{Binding, OWN, built_in, names};
 use crate::text::quoted;
-use crate::{FormatError, sort};
+use crate::{FormatError, Result, sort};
 
 /// The largest misfit of a person. Noisy Kinect takes reach 0.35, and a wrong layout starts near 0.7.
 const WORST_MISFIT: f32 = 0.5;
@@ -83,12 +83,7 @@ pub(crate) fn no_such(cause: String) -> FormatError {
 }
 
 /// Lays `layout`, which the user or the container named, over the points.
-pub(super) fn named(
-    layout: &Layout,
-    names: &[String],
-    sample: &Sample,
-    notes: &mut Vec<Note>,
-) -> Result<Binding, FormatError> {
+pub(super) fn named(layout: &Layout, names: &[String], sample: &Sample, notes: &mut Vec<Note>) -> Result<Binding> {
     let (binding, title, count) = (Binding::by_name(layout, &names::keys(names)), &layout.title, names.len());
     if layout.name == OWN || is_recognised(&binding) || 2 * binding.known() > layout.points.len() {
         return Ok(Fit::new(binding, sample).accept(notes));
@@ -117,7 +112,7 @@ pub(super) fn named(
 }
 
 /// Works the layout out. Points that are no known body keep their names.
-pub(super) fn guess(names: &[String], sample: &Sample, notes: &mut Vec<Note>) -> Result<Binding, FormatError> {
+pub(super) fn guess(names: &[String], sample: &Sample, notes: &mut Vec<Note>) -> Result<Binding> {
     let keys = names::keys(names);
     let candidates = built_in().iter().map(|layout| (Binding::by_name(layout, &keys), layout));
     // Among equals, our own names win, then the layout that gives most landmarks, then the smallest.

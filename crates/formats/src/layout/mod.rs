@@ -30,8 +30,8 @@ pub(crate) use shape::{Sample, is_placed};
 use table::Layout;
 pub use template::layout_template;
 
-use crate::FormatError;
 use crate::text::{self, quoted};
+use crate::{FormatError, Result};
 
 /// The layout whose points are named after landmarks.
 const OWN: &str = "posewright";
@@ -85,12 +85,7 @@ pub(crate) fn is_known_count(count: usize) -> bool {
 }
 
 /// Lays the `wanted` layout, or else the likeliest, over a file's points.
-pub(crate) fn bind(
-    names: &[String],
-    sample: &Sample,
-    wanted: Option<&str>,
-    notes: &mut Vec<Note>,
-) -> Result<Binding, FormatError> {
+pub(crate) fn bind(names: &[String], sample: &Sample, wanted: Option<&str>, notes: &mut Vec<Note>) -> Result<Binding> {
     let Some(wanted) = wanted else { return choose::guess(names, sample, notes) };
     if same_name(wanted, NONE) {
         let mut binding = Binding::new(&built_in()[0], vec![None; names.len()]);
@@ -100,12 +95,12 @@ pub(crate) fn bind(
     choose::named(&*find(wanted)?, names, sample, notes)
 }
 
-pub(crate) fn check_exists(wanted: &str) -> Result<(), FormatError> {
+pub(crate) fn check_exists(wanted: &str) -> Result<()> {
     find(wanted).map(drop)
 }
 
 /// The built-in layout of this name, or the one in this `.toml` file.
-fn find(wanted: &str) -> Result<Cow<'static, Layout>, FormatError> {
+fn find(wanted: &str) -> Result<Cow<'static, Layout>> {
     if has_extension(Path::new(wanted), &["toml"]) {
         return from_file(wanted).map(Cow::Owned);
     }
@@ -116,7 +111,7 @@ fn find(wanted: &str) -> Result<Cow<'static, Layout>, FormatError> {
         .ok_or_else(|| no_such(format!("there is no layout named {}", quoted(wanted))))
 }
 
-fn from_file(path: &str) -> Result<Layout, FormatError> {
+fn from_file(path: &str) -> Result<Layout> {
     let refuse =
         |cause: &str| FormatError::setting(format!("the layout {path}: {cause}"), Remedy::Check(Setting::Layout));
     let mut bytes = Vec::new();

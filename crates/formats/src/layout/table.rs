@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use super::names::{key, same_name};
 use crate::text::{line_at, quoted};
-use crate::{FormatError, FormatErrorKind};
+use crate::{FormatError, FormatErrorKind, Result};
 
 const VERSION: u32 = 1;
 /// Weights may miss a sum of one by this much, as thirds do when they are written in decimals.
@@ -112,7 +112,7 @@ type Fault = (Range<usize>, String);
 
 impl Layout {
     /// `origin` names the text in errors. It may be based on one of the `others`.
-    pub fn parse(text: &str, origin: &str, others: &[Self]) -> Result<Self, FormatError> {
+    pub fn parse(text: &str, origin: &str, others: &[Self]) -> Result<Self> {
         let file = toml::from_str(text).map_err(|error| (error.span().unwrap_or_default(), error.message().into()));
         file.and_then(|file| Self::from_file(file, others)).map_err(|(span, cause)| {
             let cause = format!("the layout {origin}, line {}: {cause}", line_at(text.as_bytes(), span.start));

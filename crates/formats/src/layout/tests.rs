@@ -53,7 +53,7 @@ pub(crate) fn take_of(loaded: &Loaded) -> &Take {
     take
 }
 
-fn load(recording: Recording, layout: Option<&str>) -> Result<Loaded, FormatError> {
+fn load(recording: Recording, layout: Option<&str>) -> Result<Loaded> {
     interpret(recording, Format::Csv, &ReadOptions { layout: layout.map(String::from), ..ReadOptions::default() })
 }
 

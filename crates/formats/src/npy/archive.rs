@@ -8,11 +8,10 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::array::{Array, LONGEST_HEADER};
 use super::axes::Axes;
-use crate::error::check_limit;
 use crate::layout::is_known_count;
 use crate::options::frame_time_at;
 use crate::text::{listed, quoted};
-use crate::{FormatError, sort};
+use crate::{FormatError, Result, check_limit, sort};
 
 const MOST_ARRAYS: usize = 4096;
 /// Parts of the keys under which points are saved, the surest first.
@@ -34,22 +33,22 @@ fn damaged(error: impl std::fmt::Display) -> FormatError {
 }
 
 impl<'a> Archive<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Self, FormatError> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let zip = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         check_limit("arrays", zip.len(), MOST_ARRAYS)?;
         let keys = zip.file_names().map(|name| Ok(name.map_err(damaged)?.trim_end_matches(".npy").to_owned()));
-        Ok(Self { keys: keys.collect::<Result<_, FormatError>>()?, zip })
+        Ok(Self { keys: keys.collect::<Result<_>>()?, zip })
     }
 
     /// Unpacks no more than `most` bytes, whatever the archive claims.
-    pub fn unpack(&mut self, entry: usize, most: usize) -> Result<Vec<u8>, FormatError> {
+    pub fn unpack(&mut self, entry: usize, most: usize) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.zip.by_index(entry).map_err(damaged)?.take(most as u64).read_to_end(&mut bytes).map_err(damaged)?;
         Ok(bytes)
     }
 
     /// The entry that holds the points, and its header.
-    pub fn points(&mut self, notes: &mut Vec<Note>) -> Result<(usize, Array), FormatError> {
+    pub fn points(&mut self, notes: &mut Vec<Note>) -> Result<(usize, Array)> {
         // A body model's `poses` are rotations, three numbers to a joint.
         let is_model = self.keys.iter().any(|key| ["betas", "trans", "transl"].contains(&key.as_str()));
         let (mut found, mut refusals) = (Vec::new(), Vec::new());
@@ -87,7 +86,7 @@ impl<'a> Archive<'a> {
     }
 
     /// The header of the first of `names` that the archive has, under any prefix such as `smpl/`, and its place.
-    pub fn header(&mut self, names: &[&str]) -> Result<Option<(usize, Array)>, FormatError> {
+    pub fn header(&mut self, names: &[&str]) -> Result<Option<(usize, Array)>> {
         let find = |name: &&str| self.keys.iter().position(|key| key.rsplit(['/', '.']).next() == Some(name));
         let Some(entry) = names.iter().find_map(find) else { return Ok(None) };
         let array = Array::parse(&self.unpack(entry, LONGEST_HEADER)?);
@@ -110,7 +109,7 @@ impl<'a> Archive<'a> {
     }
 
     /// The archive with new bytes for `entry`, and with `states` in place of any that it had.
-    pub fn replaced(mut self, entry: usize, points: &[u8], states: &[u8]) -> Result<Vec<u8>, FormatError> {
+    pub fn replaced(mut self, entry: usize, points: &[u8], states: &[u8]) -> Result<Vec<u8>> {
         let mut out = ZipWriter::new(Cursor::new(Vec::new()));
         let add = |out: &mut ZipWriter<_>, key: &str, bytes: &[u8]| {
             let options = SimpleFileOptions::default().compression_method(CompressionMethod::Deflated);

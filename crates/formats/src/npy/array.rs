@@ -2,8 +2,8 @@
 
 use half::f16;
 
-use crate::FormatError;
 use crate::text::quoted;
+use crate::{FormatError, Result};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy itself refuses a header of over 10,000 bytes.
@@ -49,7 +49,7 @@ impl Number {
         }
     }
 
-    fn named(code: &str) -> Result<Self, FormatError> {
+    fn named(code: &str) -> Result<Self> {
         let cause = match code {
             "f2" => return Ok(Self::F16),
             "f4" => return Ok(Self::F32),
@@ -67,7 +67,7 @@ impl Number {
 
 impl Array {
     /// Reads the header at the start of `bytes`.
-    pub fn parse(bytes: &[u8]) -> Result<Self, FormatError> {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
         let cut = || FormatError::cut_short("the file stops in its header");
         let (at, length) = match bytes.strip_prefix(MAGIC) {
             Some([1, _, a, b, ..]) => (10, usize::from(u16::from_le_bytes([*a, *b]))),

@@ -3,8 +3,8 @@
 use posewright_core::{Note, stats};
 
 use super::array::{Array, Dimension};
-use crate::FormatError;
 use crate::layout::is_known_count;
+use crate::{FormatError, Result};
 
 /// An axis is time if numbers change this many times less along it than from point to point.
 const SMOOTHER: f32 = 2.0;
@@ -33,7 +33,7 @@ impl Axes {
     }
 
     /// Goes by the shape alone, and takes frames to come before points.
-    pub fn of(array: &Array) -> Result<Self, FormatError> {
+    pub fn of(array: &Array) -> Result<Self> {
         let mut all = array.axes.clone();
         while all.len() > 4 && all[0].size == 1 {
             all.remove(0);
@@ -64,7 +64,7 @@ impl Axes {
     }
 
     /// Exchanges frames and points where the numbers show that time runs along the later axis.
-    pub fn settled(self, array: &Array, file: &[u8], notes: &mut Vec<Note>) -> Result<Self, FormatError> {
+    pub fn settled(self, array: &Array, file: &[u8], notes: &mut Vec<Note>) -> Result<Self> {
         if array.shape.len() != 3 {
             return Ok(self);
         }

@@ -15,7 +15,7 @@ use posewright_core::{JointState, Note};
 use crate::options::USUAL_FPS;
 use crate::recording::{Person, Recording, Replacement, interpret};
 use crate::text::number::LARGEST;
-use crate::{Format, FormatError, Loaded, ReadOptions, Restored, joints};
+use crate::{Format, FormatError, Loaded, ReadOptions, Restored, Result, joints};
 use archive::Archive;
 use array::Array;
 use axes::Axes;
@@ -47,7 +47,7 @@ struct PointArray<'a> {
     archive: Option<(Archive<'a>, usize)>,
 }
 
-fn open<'a>(bytes: &'a [u8], options: &ReadOptions) -> Result<(PointArray<'a>, Recording), FormatError> {
+fn open<'a>(bytes: &'a [u8], options: &ReadOptions) -> Result<(PointArray<'a>, Recording)> {
     let mut notes = Vec::new();
     // The content decides, since `numpy.savez` writes an archive into an open file of any name.
     let (bytes, array, mut archive) = if bytes.starts_with(b"PK") {
@@ -100,7 +100,7 @@ fn open<'a>(bytes: &'a [u8], options: &ReadOptions) -> Result<(PointArray<'a>, R
     Ok((PointArray { bytes, array, axes, archive }, recording))
 }
 
-pub(crate) fn read(bytes: &[u8], format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub(crate) fn read(bytes: &[u8], format: Format, options: &ReadOptions) -> Result<Loaded> {
     if bytes.starts_with(b"PK")
         && let Some(loaded) = smpl::read(&mut Archive::open(bytes)?, options)?
     {
@@ -111,7 +111,7 @@ pub(crate) fn read(bytes: &[u8], format: Format, options: &ReadOptions) -> Resul
 }
 
 /// An archive also gets `states`, of shape (frames, points), each the state's place in [`JointState::ALL`].
-pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
+pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>> {
     let (PointArray { bytes, array, axes, archive }, recording) = open(bytes, options)?;
     let replacement = Replacement::new(&recording, options, restored)?;
     let (frames, width) = (recording.times.len(), recording.names.len());

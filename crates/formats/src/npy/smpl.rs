@@ -10,7 +10,7 @@ use super::archive::Archive;
 use super::array::Dimension;
 use crate::options::USUAL_FPS;
 use crate::text::number::LARGEST;
-use crate::{Format, FormatError, Loaded, ReadOptions, joints};
+use crate::{Format, FormatError, Loaded, ReadOptions, Result, joints};
 
 /// The keys of all the rotations together, of the root's, of the rest of the body's, and of the root's place.
 const WHOLE: [&str; 6] = ["pose_world", "poses", "pose", "smpl_poses", "fullpose", "thetas"];
@@ -58,7 +58,7 @@ const SUNKEN: f32 = 0.2;
 type Rows = Vec<Vec<f32>>;
 
 /// The array's rows, and how many numbers make a rotation in them.
-fn rows(archive: &mut Archive, names: &[&str]) -> Result<Option<(Rows, usize)>, FormatError> {
+fn rows(archive: &mut Archive, names: &[&str]) -> Result<Option<(Rows, usize)>> {
     let Some((entry, array)) = archive.header(names)? else { return Ok(None) };
 
     // A batch of one take.
@@ -80,7 +80,7 @@ fn rows(archive: &mut Archive, names: &[&str]) -> Result<Option<(Rows, usize)>, 
     Ok(Some((rows, if matches!(inner, [.., a, b] if a.size == 3 && b.size == 3) { 9 } else { 3 })))
 }
 
-fn rotations(archive: &mut Archive, names: &[&str]) -> Result<Option<Vec<Vec<Quat>>>, FormatError> {
+fn rotations(archive: &mut Archive, names: &[&str]) -> Result<Option<Vec<Vec<Quat>>>> {
     let one = |numbers: &[f32]| {
         let turn = match numbers.len() {
             3 => rotation::exp(Vec3::from_slice(numbers)),
@@ -93,7 +93,7 @@ fn rotations(archive: &mut Archive, names: &[&str]) -> Result<Option<Vec<Vec<Qua
 }
 
 /// Each frame's rotations: the body's, and then the fingers' if the archive has those.
-fn poses(archive: &mut Archive) -> Result<Option<Vec<Vec<Quat>>>, FormatError> {
+fn poses(archive: &mut Archive) -> Result<Option<Vec<Vec<Quat>>>> {
     if let Some(mut poses) =
         rotations(archive, &WHOLE)?.filter(|it| it.first().is_some_and(|it| it.len() >= ORDER.len()))
     {
@@ -130,7 +130,7 @@ fn unequal() -> FormatError {
 }
 
 /// The joints, in the order of a pose's rotations, and then the ends of the bones.
-fn skeleton(has_fingers: bool) -> Result<Skeleton, FormatError> {
+fn skeleton(has_fingers: bool) -> Result<Skeleton> {
     let sided =
         |joint: Landmark, left: [f32; 3]| Vec3::new(left[0] * joint.side().map_or(1.0, Side::sign), left[1], left[2]);
     let offset = |joint: Landmark| OFFSETS.iter().find(|it| it.0 == joint || it.0 == joint.mirrored()).map(|it| it.1);
@@ -163,7 +163,7 @@ fn likeliest_up(poses: &[Vec<Quat>], usual: Axis) -> Axis {
 }
 
 /// None if the archive holds no such rotations, or has the joints' own places as well.
-pub(super) fn read(archive: &mut Archive, options: &ReadOptions) -> Result<Option<Loaded>, FormatError> {
+pub(super) fn read(archive: &mut Archive, options: &ReadOptions) -> Result<Option<Loaded>> {
     let is_model = archive.header(&[&PLACE[..], &ROOT, &["betas"]].concat()).is_ok_and(|found| found.is_some());
     let Some(poses) = (is_model && !archive.has_joints()).then(|| poses(archive)).transpose()?.flatten() else {
         return Ok(None);

@@ -31,7 +31,7 @@ fn zipped(entries: &[(&str, Vec<u8>)]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-fn load(bytes: &[u8]) -> Result<Loaded, FormatError> {
+fn load(bytes: &[u8]) -> Result<Loaded> {
     read(bytes, Format::Npy, &ReadOptions::default())
 }
 

@@ -10,13 +10,12 @@ use posewright_core::limits;
 
 pub(crate) use rewrite::rewrite;
 
-use crate::error::check_limit;
 use crate::recording::{Person, Recording};
 use crate::text::{quoted, string};
-use crate::{FormatError, ReadOptions};
+use crate::{FormatError, ReadOptions, Result, check_limit};
 use scan::{JOINTS, Scanner};
 
-pub(crate) fn parse(text: &[u8], options: &ReadOptions) -> Result<Recording, FormatError> {
+pub(crate) fn parse(text: &[u8], options: &ReadOptions) -> Result<Recording> {
     let mut scanner = Scanner::new(text)?;
     let (mut people, mut places, mut frames) = (Vec::<Person>::new(), HashMap::new(), 0);
     let grow = |person: &mut Person, frames: usize| {

@@ -8,9 +8,9 @@ use posewright_core::JointState;
 use super::scan::{JOINTS, Scanner};
 use crate::recording::Replacement;
 use crate::text::splice;
-use crate::{FormatError, ReadOptions, Restored};
+use crate::{ReadOptions, Restored, Result};
 
-pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
+pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>> {
     let recording = super::parse(text, options)?;
     let replacement = Replacement::new(&recording, options, restored)?;
     let line_end = if text.windows(2).any(|pair| pair == b"\r\n") { "\r\n" } else { "\n" };

@@ -5,9 +5,8 @@ use std::ops::Range;
 use glam::Vec3;
 use posewright_core::{Note, limits};
 
-use crate::FormatError;
-use crate::error::check_limit;
 use crate::text::{is_line_end, number, quoted};
+use crate::{FormatError, Result, check_limit};
 
 /// The joints of a Kinect v2 body.
 pub(super) const JOINTS: usize = 25;
@@ -54,7 +53,7 @@ pub(super) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(text: &'a [u8]) -> Result<Self, FormatError> {
+    pub fn new(text: &'a [u8]) -> Result<Self> {
         let mut scanner = Self { text, ..Self::default() };
         scanner.next_line();
         scanner.declared = scanner.count().ok_or_else(|| {
@@ -67,7 +66,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The next whole frame.
-    pub fn frame(&mut self) -> Result<Option<Frame<'a>>, FormatError> {
+    pub fn frame(&mut self) -> Result<Option<Frame<'a>>> {
         if !self.next_line() {
             return Ok(None);
         }
@@ -98,7 +97,7 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    fn rest_of_frame(&mut self) -> Result<Frame<'a>, FormatError> {
+    fn rest_of_frame(&mut self) -> Result<Frame<'a>> {
         let count =
             self.count().filter(|&count| count <= BODIES).ok_or_else(|| self.expected("the number of bodies"))?;
         let count_span = self.words[0].clone();
@@ -106,7 +105,7 @@ impl<'a> Scanner<'a> {
         Ok(Frame { count_span, bodies, end: self.words.last().map_or(self.at, |word| word.end) })
     }
 
-    fn body(&mut self) -> Result<Body<'a>, FormatError> {
+    fn body(&mut self) -> Result<Body<'a>> {
         if !self.next_line() || self.words.len() != BODY_VALUES {
             return Err(self.expected("a body's 10 values"));
         }
@@ -118,7 +117,7 @@ impl<'a> Scanner<'a> {
         Ok(Body { start: id.start, id: &self.text[id], joints })
     }
 
-    fn joint(&mut self) -> Result<Joint, FormatError> {
+    fn joint(&mut self) -> Result<Joint> {
         if !self.next_line() || self.words.len() != JOINT_VALUES {
             return Err(self.expected("a joint's 12 values"));
         }

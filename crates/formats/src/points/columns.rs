@@ -10,7 +10,7 @@ use super::rows::Sheet;
 use super::survey::{Column, Survey};
 use super::{named, stamp, unnamed};
 use crate::text::quoted;
-use crate::{FormatError, sort};
+use crate::{FormatError, Result, sort};
 
 /// What a heading may have after its main word, as in `frame_idx` and `LandmarkName`.
 const ENDINGS: [&str; 13] =
@@ -39,7 +39,7 @@ const SETS: [&str; 10] =
     ["type", "landmarktype", "part", "bodypart", "hand", "handedness", "side", "group", "category", "source"];
 
 impl Columns {
-    pub fn find(sheet: &Sheet, header: &Header, survey: &Survey, notes: &mut Vec<Note>) -> Result<Self, FormatError> {
+    pub fn find(sheet: &Sheet, header: &Header, survey: &Survey, notes: &mut Vec<Note>) -> Result<Self> {
         let at_top = |error: FormatError| {
             error.at(sheet.text, header.rows.get(header.main_row).map_or(header.end, |row| row.span.start))
         };
@@ -66,7 +66,7 @@ impl Columns {
     }
 
     /// A label may follow the last heading. A further coordinate means that the headings are out of step.
-    fn check_widths(&self, sheet: &Sheet, survey: &Survey) -> Result<(), FormatError> {
+    fn check_widths(&self, sheet: &Sheet, survey: &Survey) -> Result<()> {
         let extra = survey.columns.get(self.headings.len()..).unwrap_or_default();
         let is_split_at_commas = || {
             sheet.separator == b','

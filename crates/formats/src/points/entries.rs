@@ -12,10 +12,9 @@ use super::rows::{Row, Sheet};
 use super::stamp;
 use super::survey::Survey;
 use super::value::{self, Value};
-use crate::error::check_limit;
 use crate::numbering::Numbering;
 use crate::text::{self, number, quoted};
-use crate::{FormatError, joints, layout};
+use crate::{FormatError, Result, check_limit, joints, layout};
 
 /// No clock reads more: nanoseconds since 1970 are near 2e18.
 const LATEST_TICK: f64 = 1e20;
@@ -91,7 +90,7 @@ pub(super) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub fn new(text: &'a [u8], notes: &mut Vec<Note>) -> Result<Self, FormatError> {
+    pub fn new(text: &'a [u8], notes: &mut Vec<Note>) -> Result<Self> {
         let sheet = Sheet::new(text);
         let header = Header::find(&sheet)?;
         let survey = Survey::new(&sheet, header.end);
@@ -100,7 +99,7 @@ impl<'a> Table<'a> {
         Ok(Self { sheet, header, survey, columns })
     }
 
-    pub fn entries(&self, notes: &mut Vec<Note>) -> Result<Entries<'a>, FormatError> {
+    pub fn entries(&self, notes: &mut Vec<Note>) -> Result<Entries<'a>> {
         let Self { sheet, header, survey, columns } = self;
         let used = || columns.points.iter().flat_map(|point| point.position.into_iter().chain(point.confidence));
         let (first_used, needed) = (used().min().unwrap_or(0), used().max().map_or(0, |last| last + 1));
@@ -179,7 +178,7 @@ impl<'a> Table<'a> {
         is_start && self.columns.points.iter().any(ends)
     }
 
-    fn push(&self, row: &Row, entries: &mut Entries<'a>) -> Result<(), FormatError> {
+    fn push(&self, row: &Row, entries: &mut Entries<'a>) -> Result<()> {
         let (sheet, columns) = (&self.sheet, &self.columns);
         let label = |column: Option<usize>| {
             column.map(|column| sheet.cell(row, column)).filter(|cell| !value::is_missing(cell))
@@ -216,7 +215,7 @@ impl<'a> Table<'a> {
         check_limit("joints times frames", entries.positions.len(), limits::SAMPLES)
     }
 
-    fn tick(&self, row: &Row, column: usize, entries: &mut Entries) -> Result<f64, FormatError> {
+    fn tick(&self, row: &Row, column: usize, entries: &mut Entries) -> Result<f64> {
         let cell = self.sheet.cell(row, column);
         let Some(stamp) = cell.contains(&b':').then(|| stamp::read(cell)).flatten() else {
             return self.number(row, column, LATEST_TICK, |_| None);
@@ -235,13 +234,7 @@ impl<'a> Table<'a> {
 
     /// A cell's number, or NaN if it is missing. `word` reads the words that this column may hold.
     #[inline]
-    fn number(
-        &self,
-        row: &Row,
-        column: usize,
-        largest: f64,
-        word: fn(&[u8]) -> Option<f64>,
-    ) -> Result<f64, FormatError> {
+    fn number(&self, row: &Row, column: usize, largest: f64, word: fn(&[u8]) -> Option<f64>) -> Result<f64> {
         let cell = self.sheet.cell(row, column);
         match value::read(cell, self.survey.decimal_mark) {
             Value::Number(value) if value.abs() <= largest => Ok(value),

@@ -2,13 +2,13 @@
 
 use super::rows::{Row, Sheet};
 use super::value::{self, Value};
-use crate::FormatError;
 use crate::text::{content, quoted};
+use crate::{FormatError, Result};
 
 const FORM: &str = "give each point a row of x,z in metres";
 
 /// The X and Z of each row. A row is `x,z` or `x,y,z`, unless a heading says which columns they are.
-pub fn read_floor_path(text: &str) -> Result<Vec<[f64; 2]>, FormatError> {
+pub fn read_floor_path(text: &str) -> Result<Vec<[f64; 2]>> {
     let sheet = Sheet::new(content(text)?);
     let (mut row, mut points, mut named, mut width) = (Row::default(), Vec::new(), None, None);
     while sheet.advance(&mut row)? {

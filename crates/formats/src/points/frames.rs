@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use posewright_core::Note;
 
 use super::entries::Entry;
-use crate::{FormatError, sort};
+use crate::{FormatError, Result, sort};
 
 /// A row that is out of order by no more than this many steps was written late.
 const LATE_STEPS: f64 = 3.0;
@@ -27,12 +27,7 @@ pub(super) struct Frames {
 }
 
 /// Gives each entry its frame.
-pub(super) fn assign(
-    entries: &mut [Entry],
-    is_long: bool,
-    text: &[u8],
-    notes: &mut Vec<Note>,
-) -> Result<Frames, FormatError> {
+pub(super) fn assign(entries: &mut [Entry], is_long: bool, text: &[u8], notes: &mut Vec<Note>) -> Result<Frames> {
     let varies = |key: &Key| {
         let mut values = entries.iter().map(key).filter(|value| !value.is_nan());
         values.next().is_some_and(|first| values.any(|value| value != first))

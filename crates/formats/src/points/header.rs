@@ -6,8 +6,8 @@ use super::heading::{self, Part, key};
 use super::rows::{Row, Sheet};
 use super::survey::count_numbers;
 use super::{named, stamp, value, vendors};
-use crate::FormatError;
 use crate::options::FRAME_TIMES;
+use crate::{FormatError, Result};
 
 /// The most rows of titles and comments above a table.
 const PREAMBLE_ROWS: usize = 200;
@@ -33,7 +33,7 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub fn find(sheet: &Sheet) -> Result<Self, FormatError> {
+    pub fn find(sheet: &Sheet) -> Result<Self> {
         let top = top_rows(sheet)?;
         let width = top.iter().filter(|row| is_numbers(sheet, row)).map(|row| sheet.filled_width(row)).max();
         let axes = |row: &Row| {
@@ -128,7 +128,7 @@ impl Header {
     }
 }
 
-fn top_rows(sheet: &Sheet) -> Result<Vec<Row>, FormatError> {
+fn top_rows(sheet: &Sheet) -> Result<Vec<Row>> {
     let start = vendors::start(sheet);
     let (mut top, mut row, mut numbers) = (Vec::new(), Row { span: start..start, ..Row::default() }, 0);
     while top.len() < PREAMBLE_ROWS && numbers < NUMBER_ROWS && sheet.advance(&mut row)? {

@@ -6,8 +6,8 @@ use posewright_core::Note;
 
 use super::heading::{self, Part, key};
 use super::roles::Point;
-use crate::FormatError;
 use crate::text::quoted;
+use crate::{FormatError, Result};
 
 /// Joins a person's name to a point's, where a header gives them in different rows.
 pub(super) const PERSON_MARK: char = '\u{1f}';
@@ -107,7 +107,7 @@ fn groups(headings: &[String]) -> Vec<Group> {
 }
 
 /// The points, and the unit that their headings state. There are none if no heading names an axis.
-pub(super) fn points(headings: &[String], notes: &mut Vec<Note>) -> Result<(Vec<Point>, Option<f32>), FormatError> {
+pub(super) fn points(headings: &[String], notes: &mut Vec<Note>) -> Result<(Vec<Point>, Option<f32>)> {
     let mut groups = groups(headings);
     if !groups.iter().any(|group| group.position().is_some() && group.kind != Kind::Other) {
         groups.iter_mut().for_each(|group| group.axes[2] = group.axes[2].or(group.axes[1]));

@@ -9,10 +9,9 @@ use super::clock::{Clock, Timing};
 use super::entries::{Entries, Entry, Table, two_spellings};
 use super::heading::{self, key};
 use super::{frames, stacked};
-use crate::error::check_limit;
 use crate::numbering::Numbering;
 use crate::recording::{Person, Recording, interpret};
-use crate::{Format, FormatError, Loaded, ReadOptions, joints, text};
+use crate::{Format, FormatError, Loaded, ReadOptions, Result, check_limit, joints, text};
 
 /// What scripts put before a point's index, as in `L0` and `landmark_0`.
 const INDEX_WORDS: [&str; 14] =
@@ -31,13 +30,13 @@ pub(super) struct Parsed<'a> {
     pub long_places: Vec<usize>,
 }
 
-pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded> {
     let Parsed { recording, .. } = Parsed::new(text, options)?;
     interpret(recording, Format::Csv, options)
 }
 
 impl<'a> Parsed<'a> {
-    pub fn new(text: &'a [u8], options: &ReadOptions) -> Result<Self, FormatError> {
+    pub fn new(text: &'a [u8], options: &ReadOptions) -> Result<Self> {
         let mut notes = Vec::new();
         let table = Table::new(text, &mut notes)?;
         let mut entries = table.entries(&mut notes)?;
@@ -107,7 +106,7 @@ impl<'a> Parsed<'a> {
     }
 
     /// Moves the entries' numbers to their people and frames.
-    fn gather(&mut self, ids: Vec<String>) -> Result<(), FormatError> {
+    fn gather(&mut self, ids: Vec<String>) -> Result<()> {
         let (points, frames) = (self.recording.names.len(), self.recording.times.len());
         joints::check_size(points, frames)?;
         check_limit("people times joints times frames", ids.len().saturating_mul(points * frames), limits::SAMPLES)?;

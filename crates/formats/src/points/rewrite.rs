@@ -10,7 +10,7 @@ use super::value::{self, Value};
 use super::write::heading;
 use crate::recording::Replacement;
 use crate::text::{self, is_line_end};
-use crate::{FormatError, ReadOptions, Restored, sort};
+use crate::{ReadOptions, Restored, Result, sort};
 
 /// What a state's column is headed. It is not `state`, which is a sensor's own.
 const STATE: &str = "repair";
@@ -28,7 +28,7 @@ struct Rewriter<'a> {
     state_names: Vec<&'a str>,
 }
 
-pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
+pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>> {
     let (text, _) = text::decode(bytes);
     let parsed = Parsed::new(text::content(&text)?, options)?;
     let Parsed { table, entries, recording, .. } = &parsed;
@@ -48,7 +48,7 @@ pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) 
 }
 
 impl Rewriter<'_> {
-    fn write(&self) -> Result<Vec<u8>, FormatError> {
+    fn write(&self) -> Result<Vec<u8>> {
         let Parsed { table, entries, .. } = self.parsed;
         let (sheet, header) = (&table.sheet, &table.header);
         let absent = self.absent_rows();
@@ -92,13 +92,7 @@ impl Rewriter<'_> {
     }
 
     /// Appends a row with `edits` and its repaired positions, as the row of `entry`.
-    fn push_entry(
-        &self,
-        source: &Row,
-        entry: &Entry,
-        mut edits: Vec<Edit>,
-        out: &mut Vec<u8>,
-    ) -> Result<(), FormatError> {
+    fn push_entry(&self, source: &Row, entry: &Entry, mut edits: Vec<Edit>, out: &mut Vec<u8>) -> Result<()> {
         let table = &self.parsed.table;
         let text = table.sheet.text;
         if source.cells.len() < self.width {
@@ -121,7 +115,7 @@ impl Rewriter<'_> {
         entry: &Entry,
         mut edits: Vec<Edit>,
         out: &mut Vec<u8>,
-    ) -> Result<(), FormatError> {
+    ) -> Result<()> {
         let table = &self.parsed.table;
         sheet.unpack(&mut row, &table.survey.sizes)?;
         let mut states = vec![None; self.state_names.len()];
@@ -238,7 +232,7 @@ impl Rewriter<'_> {
     }
 
     /// Appends a row for the point of `model` in the frame of `entry`. It keeps only what the two rows agree on.
-    fn push_absent(&self, row: &Row, entry: &Entry, model: &Entry, out: &mut Vec<u8>) -> Result<(), FormatError> {
+    fn push_absent(&self, row: &Row, entry: &Entry, model: &Entry, out: &mut Vec<u8>) -> Result<()> {
         let table = &self.parsed.table;
         let (sheet, columns) = (&table.sheet, &table.columns);
         let (mut source, mut beside) = (Row::default(), row.clone());

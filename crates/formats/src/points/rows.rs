@@ -5,8 +5,8 @@ use std::ops::Range;
 use posewright_core::limits;
 
 use super::value;
-use crate::FormatError;
 use crate::text::is_line_end;
+use crate::{FormatError, Result};
 
 /// Room for a position, a rotation and more for each point, at the limit on points.
 const MOST_COLUMNS: usize = 16 * limits::JOINTS;
@@ -70,7 +70,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// Moves `row` on to the next one, and says whether there is one.
-    pub fn advance(&self, row: &mut Row) -> Result<bool, FormatError> {
+    pub fn advance(&self, row: &mut Row) -> Result<bool> {
         let mut start = row.span.end;
         for (at, &byte) in self.text.iter().enumerate().skip(start) {
             if is_line_end(byte) {
@@ -83,7 +83,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// Reads the row that starts at byte `start`.
-    pub fn read_at(&self, start: usize, row: &mut Row) -> Result<(), FormatError> {
+    pub fn read_at(&self, start: usize, row: &mut Row) -> Result<()> {
         let (text, spaced) = (self.text, self.separator == b' ');
         let mut at = self.after_blanks(start);
         let mark = comment_mark(&text[at..]);
@@ -146,7 +146,7 @@ impl<'a> Sheet<'a> {
         start
     }
 
-    fn quoted_cell(&self, start: usize) -> Result<(Span, usize), FormatError> {
+    fn quoted_cell(&self, start: usize) -> Result<(Span, usize)> {
         let never_closes = || {
             FormatError::malformed("a quotation mark opens here and never closes", "close or delete it")
                 .at(self.text, start)
@@ -196,7 +196,7 @@ impl<'a> Sheet<'a> {
 
     /// Gives each number of a cell that holds several a cell of its own. `sizes` has their count for each column.
     /// Where such a cell is missing, each of its numbers has the range of the whole.
-    pub fn unpack(&self, row: &mut Row, sizes: &[usize]) -> Result<(), FormatError> {
+    pub fn unpack(&self, row: &mut Row, sizes: &[usize]) -> Result<()> {
         if sizes.is_empty() {
             return Ok(());
         }

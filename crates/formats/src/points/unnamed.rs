@@ -9,7 +9,7 @@ use super::roles::{Columns, Point};
 use super::survey::{Column, FEWEST_POINTS, Survey};
 use crate::layout::is_known_count;
 use crate::text::quoted;
-use crate::{FormatError, FormatErrorKind};
+use crate::{FormatError, FormatErrorKind, Result};
 
 /// The most columns before the first point, and after the last.
 const MOST_EXTRAS: usize = 8;
@@ -59,7 +59,7 @@ impl Look {
     }
 }
 
-pub(super) fn find(columns: &mut Columns, survey: &Survey, notes: &mut Vec<Note>) -> Result<(), FormatError> {
+pub(super) fn find(columns: &mut Columns, survey: &Survey, notes: &mut Vec<Note>) -> Result<()> {
     let width = survey.columns.iter().rposition(|column| !column.is_empty()).map_or(0, |last| last + 1);
     let looks: Vec<Look> = survey.columns.iter().map(Look::of).collect();
     let labels: Vec<usize> = if let Some((joint, point)) = long_form(survey, &looks[..width]) {
@@ -144,7 +144,7 @@ fn long_form(survey: &Survey, looks: &[Look]) -> Option<(usize, Point)> {
     Some((joint, Point { name: String::new(), person: None, position: [x, x + 1, x + 2], confidence }))
 }
 
-fn divide(survey: &Survey, looks: &[Look], width: usize, has_header: bool) -> Result<Option<Division>, FormatError> {
+fn divide(survey: &Survey, looks: &[Look], width: usize, has_header: bool) -> Result<Option<Division>> {
     let mut divisions = Vec::new();
     for (stride, lead) in (3..=LONGEST_STRIDE).flat_map(|stride| (0..=MOST_EXTRAS).map(move |lead| (stride, lead))) {
         let (room, most) = (width.saturating_sub(lead), looks.len().saturating_sub(lead) / stride);

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{Person, Recording, interpret};
-use crate::{Format, FormatError, Loaded, ReadOptions};
+use crate::{Format, FormatError, Loaded, ReadOptions, Result};
 
 /// Makes a take as if a file had held these numbers: its layout is recognised, and its landmarks are derived.
 ///
@@ -15,7 +15,7 @@ pub fn read_arrays(
     positions: Vec<Vec3>,
     confidence: Option<Vec<f32>>,
     options: &ReadOptions,
-) -> Result<Loaded, FormatError> {
+) -> Result<Loaded> {
     options.check()?;
     let (frames, mut notes) = (positions.len().checked_div(names.len()).unwrap_or(0), Vec::new());
     crate::joints::check_size(names.len(), frames)?;

@@ -3,8 +3,8 @@
 use glam::Vec3;
 use posewright_core::{Measure, Note, Setting, stats};
 
-use crate::FormatError;
 use crate::layout::{Binding, Sample};
+use crate::{FormatError, Result};
 
 /// Fewer points than this are no body, and may well lie in a plane.
 const FEWEST_POINTS: usize = 10;
@@ -32,7 +32,7 @@ pub(super) fn flatten(
     confidence: &mut Option<Vec<f32>>,
     width: usize,
     notes: &mut Vec<Note>,
-) -> Result<Option<Measure>, FormatError> {
+) -> Result<Option<Measure>> {
     let sample = Sample::new(positions, width);
     let Some(third) = third(&sample) else { return Ok(None) };
     if third == Third::Score {
@@ -43,7 +43,7 @@ pub(super) fn flatten(
 }
 
 /// What points with no depth are in.
-pub(super) fn flat_measure(sample: &Sample, third: Third, notes: &mut Vec<Note>) -> Result<Measure, FormatError> {
+pub(super) fn flat_measure(sample: &Sample, third: Third, notes: &mut Vec<Note>) -> Result<Measure> {
     let placed = sample.positions.iter().copied().filter(|&at| at != Vec3::ZERO);
     let middle = stats::median_point(placed).unwrap_or_default().truncate();
     let (measure, unit) = match (middle.min_element(), middle.max_element()) {

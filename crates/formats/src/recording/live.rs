@@ -6,7 +6,7 @@ use posewright_core::{Frame, Landmark, Measure, Note};
 use super::confidence::{HIGHEST_STATE, LOWEST_PERCENT_PEAK, TRACKED};
 use super::depth::{self, Third};
 use crate::layout::{self, Binding, Sample, is_placed, no_such};
-use crate::{FormatError, ReadOptions};
+use crate::{ReadOptions, Result};
 
 /// Fewer landmarks than this are no body.
 const FEWEST_LANDMARKS: usize = 4;
@@ -30,7 +30,7 @@ impl LiveLayout {
     /// Chooses the layout as for a file, from the `options` and from one frame in which the body is seen.
     ///
     /// `names` has one name for each point, or is empty if the points are in a layout's own order.
-    pub fn new(names: &[String], first: &[Vec3], options: &ReadOptions) -> Result<Self, FormatError> {
+    pub fn new(names: &[String], first: &[Vec3], options: &ReadOptions) -> Result<Self> {
         options.check()?;
         if first.is_empty() || !(names.is_empty() || names.len() == first.len()) {
             return Err(no_such(format!("there are {} points and {} names", first.len(), names.len())));
@@ -56,7 +56,7 @@ impl LiveLayout {
     }
 
     /// Says, before any point has come, whether the layout that `options` names exists.
-    pub fn check(options: &ReadOptions) -> Result<(), FormatError> {
+    pub fn check(options: &ReadOptions) -> Result<()> {
         options.check()?;
         options.layout.as_deref().map_or(Ok(()), layout::check_exists)
     }

@@ -19,7 +19,7 @@ pub(crate) use restore::Replacement;
 pub use restore::Restored;
 
 use crate::layout::{self, Sample};
-use crate::{Format, FormatError, Loaded, Motion, ReadOptions, joints};
+use crate::{Format, FormatError, Loaded, Motion, ReadOptions, Result, joints};
 
 /// Points as a file holds them.
 #[derive(Debug, Clone, Default)]
@@ -68,7 +68,7 @@ impl Recording {
         options.unit.or(self.metres_per_unit)
     }
 
-    fn choose(&self, options: &ReadOptions) -> Result<people::Choice, FormatError> {
+    fn choose(&self, options: &ReadOptions) -> Result<people::Choice> {
         if self.names.is_empty() || self.times.is_empty() || self.people.is_empty() {
             return Err(nobody());
         }
@@ -82,7 +82,7 @@ fn nobody() -> FormatError {
 }
 
 /// Makes a take with the recording's frames and times. Its points are the recording's, then any derived landmarks.
-pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOptions) -> Result<Loaded> {
     let (mut choice, unit) = (recording.choose(options)?, recording.stated_unit(options));
     let Recording { names, times, people, layout_hint, camera, is_tracked, face, mut notes, .. } = recording;
     let width = names.len();

@@ -6,7 +6,7 @@ use posewright_core::{Note, Remedy, Setting, stats};
 use super::{Person, Recording};
 use crate::layout::is_placed;
 use crate::text::{listed, quoted};
-use crate::{FormatError, sort};
+use crate::{FormatError, Result, sort};
 
 /// A tracker that loses someone for longer than this many seconds may have found someone else.
 const LONGEST_LOSS: f64 = 3.0;
@@ -89,7 +89,7 @@ fn join(mut tracks: Vec<Appearance>, times: &[f64]) -> Vec<Vec<Appearance>> {
 }
 
 /// Picks the `wanted` person, by id or by number from one, or else the one who moves most.
-pub(super) fn choose(recording: &Recording, wanted: Option<&str>) -> Result<Choice, FormatError> {
+pub(super) fn choose(recording: &Recording, wanted: Option<&str>) -> Result<Choice> {
     let Recording { names, times, people: all, .. } = recording;
     let tracks = all.iter().enumerate().filter_map(|(index, own)| Appearance::new(index, &own.positions, names.len()));
     let mut tracks: Vec<Appearance> = if all.len() > 1 { tracks.collect() } else { Vec::new() };

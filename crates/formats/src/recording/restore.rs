@@ -4,7 +4,7 @@ use glam::Vec3;
 use posewright_core::{JointState, Measure, Take};
 
 use super::Recording;
-use crate::{FormatError, FormatErrorKind, ReadOptions};
+use crate::{FormatError, FormatErrorKind, ReadOptions, Result};
 
 /// A repaired take, ready to be written into the file that it came from.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,7 +26,7 @@ pub(crate) struct Replacement<'a> {
 
 impl<'a> Replacement<'a> {
     /// Chooses the person as [`super::interpret`] does, and checks that `restored` has the recording's shape.
-    pub fn new(recording: &Recording, options: &ReadOptions, restored: &'a Restored) -> Result<Self, FormatError> {
+    pub fn new(recording: &Recording, options: &ReadOptions, restored: &'a Restored) -> Result<Self> {
         let (frames, width) = (restored.take.frame_count(), restored.take.names().len());
         if frames != recording.times.len() || width < recording.names.len() || restored.states.len() != frames * width {
             let cause = "the repaired take does not have the file's frames and points";

@@ -19,7 +19,7 @@ fn scene(people: Vec<Person>) -> Recording {
     Recording { people, ..unnamed("kinect2", 0, Action::Stand) }
 }
 
-fn load(recording: &Recording, person: Option<&str>) -> Result<Loaded, FormatError> {
+fn load(recording: &Recording, person: Option<&str>) -> Result<Loaded> {
     interpret(recording.clone(), Format::Csv, &ReadOptions { person: person.map(String::from), ..Default::default() })
 }
 

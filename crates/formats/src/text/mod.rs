@@ -10,7 +10,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16LE};
 use posewright_core::Note;
 pub(crate) use posewright_core::saved::line_at;
 
-use crate::FormatError;
+use crate::{FormatError, Result};
 
 /// The most characters of a file's own text that a message repeats.
 const QUOTED_CHARS: usize = 40;
@@ -62,7 +62,7 @@ pub(crate) fn splice(
 }
 
 /// Decoded text without its padding, unless nothing is left.
-pub(crate) fn content(text: &str) -> Result<&[u8], FormatError> {
+pub(crate) fn content(text: &str) -> Result<&[u8]> {
     // A recorder that crashed leaves zeros, and DOS tools end with Ctrl-Z.
     let text = text.trim_end_matches(['\0', '\x1A']).as_bytes();
     if text.trim_ascii().is_empty() {

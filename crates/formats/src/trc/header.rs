@@ -4,7 +4,7 @@ use posewright_core::{Note, limits};
 
 use super::cells::{Line, lines, value};
 use crate::options::FRAME_TIMES;
-use crate::{FormatError, joints, markers, text};
+use crate::{FormatError, Result, joints, markers, text};
 
 /// The markers are named on the fourth line. A few more allow for titles.
 const MOST_LINES: usize = 16;
@@ -23,7 +23,7 @@ pub(super) struct Header {
     pub end: usize,
 }
 
-pub(super) fn read<'a>(text: &'a [u8], notes: &mut Vec<Note>) -> Result<Header, FormatError> {
+pub(super) fn read<'a>(text: &'a [u8], notes: &mut Vec<Note>) -> Result<Header> {
     let top: Vec<Line> = lines(text).take(MOST_LINES).collect();
     let Some(names) = top.iter().position(|line| line.starts_with("Frame")) else {
         let error = if top.first().is_some_and(|line| line.starts_with("PathFileType")) {

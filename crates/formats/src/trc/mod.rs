@@ -12,7 +12,7 @@ pub use write::write;
 use crate::markers::{self, Subjects};
 use crate::recording::{self, Recording, Replacement};
 use crate::text::number::push_fixed;
-use crate::{Format, FormatError, Loaded, ReadOptions, Restored};
+use crate::{Format, Loaded, ReadOptions, Restored, Result};
 use cells::Line;
 use header::LEADING_CELLS;
 use rows::Rows;
@@ -20,12 +20,12 @@ use rows::Rows;
 /// Micrometres, if the unit is the metre.
 const DECIMALS: usize = 6;
 
-pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded, FormatError> {
+pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded> {
     recording::interpret(parse(text, options)?.0, Format::Trc, options)
 }
 
 /// The file again, with the points that repair moved or filled. The header and every other cell are kept.
-pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>, FormatError> {
+pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>> {
     let (recording, rows, subjects) = parse(text, options)?;
     let replacement = Replacement::new(&recording, options, restored)?;
     let width = rows.positions.len() / rows.lines.len();
@@ -65,7 +65,7 @@ fn push_row(out: &mut Vec<u8>, line: Line, moved: &[Option<Vec3>], has_decimal_c
     out.pop();
 }
 
-fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<(Recording, Rows<'a>, Subjects), FormatError> {
+fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<(Recording, Rows<'a>, Subjects)> {
     let mut notes = Vec::new();
     let header = header::read(text, &mut notes)?;
     let rows = rows::read(text, &header, &mut notes)?;

@@ -6,7 +6,7 @@ use posewright_core::Note;
 use super::cells::{Line, lines, value};
 use super::header::{Header, LEADING_CELLS, MOST_CELLS};
 use crate::text::{self, quoted};
-use crate::{FormatError, ReadOptions, joints};
+use crate::{FormatError, ReadOptions, Result, joints};
 
 /// The steps, in seconds, to which writers round times so coarsely that even frames would look uneven.
 const ROUNDINGS: [f64; 2] = [0.01, 0.001];
@@ -36,7 +36,7 @@ pub(super) fn split<'a>(line: Line<'a>, markers: usize, cells: &mut Vec<&'a [u8]
     count
 }
 
-pub(super) fn read<'a>(text: &'a [u8], header: &Header, notes: &mut Vec<Note>) -> Result<Rows<'a>, FormatError> {
+pub(super) fn read<'a>(text: &'a [u8], header: &Header, notes: &mut Vec<Note>) -> Result<Rows<'a>> {
     let (markers, mut rows, mut cells) = (header.labels.len(), Rows::default(), Vec::new());
     let (width, mut is_cut, mut has_unnamed) = (LEADING_CELLS + 3 * markers, false, false);
     let body = lines(text).skip_while(|line| line.offset < header.end);
