@@ -14,7 +14,7 @@ const REMEDY: &str = "give the TOML of Pose2Sim, Anipose or FreeMoCap, with a ta
 
 /// Its rotation, as a Rodrigues vector, and its translation lead from the world to the camera.
 #[derive(Deserialize)]
-struct Entry {
+struct CameraTable {
     name: Option<String>,
     size: [f32; 2],
     matrix: [[f32; 3]; 3],
@@ -42,7 +42,7 @@ pub fn read_calibration(text: &str) -> Result<Vec<Calibrated>> {
             FormatError::malformed(format!("camera {}: {cause}", quoted(key.as_ref())), REMEDY)
                 .at(text.as_bytes(), key.span().start)
         };
-        let Entry { name, size, matrix: [x, y, _], distortions, rotation, translation, fisheye } =
+        let CameraTable { name, size, matrix: [x, y, _], distortions, rotation, translation, fisheye } =
             table.try_into().map_err(|error: toml::de::Error| fault(error.message()))?;
         let (size, focal, centre) = (Vec2::from(size), Vec2::new(x[0], y[1]), Vec2::new(x[2], y[2]));
         let numbers = [size.to_array(), focal.to_array(), centre.to_array()];

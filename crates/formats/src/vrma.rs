@@ -26,7 +26,7 @@ const PLANTED_QUANTILE: f32 = 0.25;
 const LOW_HIPS_SHARE: f32 = 0.5;
 
 /// A humanoid bone of the file.
-struct Bone {
+struct HumanBone {
     landmark: Landmark,
     /// Its joint in the clip.
     joint: usize,
@@ -89,7 +89,7 @@ fn expressions(clip: &Clip, avatar: Option<&Character>) -> BTreeMap<(&'static st
 }
 
 /// The hips first, and parents before their children.
-fn bones(map: &HumanoidMap) -> io::Result<Vec<Bone>> {
+fn bones(map: &HumanoidMap) -> io::Result<Vec<HumanBone>> {
     let required = humanoid::REQUIRED.iter().chain(&[Spine, Head]);
     let missing: Vec<&str> = required.filter(|&&bone| map.get(bone).is_none()).map(|bone| bone.name()).collect();
     if !missing.is_empty() {
@@ -109,20 +109,20 @@ fn bones(map: &HumanoidMap) -> io::Result<Vec<Bone>> {
     let mut mapped: Vec<(Landmark, usize)> = map.iter().filter(|&(landmark, _)| is_allowed(landmark)).collect();
     sort::by_key(&mut mapped, |(landmark, _)| landmark.ancestors().count());
 
-    let mut bones: Vec<Bone> = Vec::new();
+    let mut bones: Vec<HumanBone> = Vec::new();
     for (landmark, joint) in mapped {
         let place = |above: Landmark| bones.iter().position(|bone| bone.landmark == above);
         let is_finger = landmark.ancestors().any(|above| [LeftHand, RightHand].contains(&above));
         // A finger's bones must follow each other with no gap.
         if !is_finger || landmark.parent().and_then(place).is_some() {
-            bones.push(Bone { landmark, joint, parent: landmark.ancestors().find_map(place) });
+            bones.push(HumanBone { landmark, joint, parent: landmark.ancestors().find_map(place) });
         }
     }
     Ok(bones)
 }
 
 /// The same motion on a skeleton of `bones` that stands on the origin in a T-pose, with no rotations.
-fn normalise(clip: &Clip, bones: &[Bone], avatar: Option<Vrm>) -> io::Result<Clip> {
+fn normalise(clip: &Clip, bones: &[HumanBone], avatar: Option<Vrm>) -> io::Result<Clip> {
     let skeleton = clip.skeleton();
     let to_front = match avatar {
         Some(Vrm::V0) => Quat::from_rotation_y(std::f32::consts::PI),
@@ -136,20 +136,21 @@ fn normalise(clip: &Clip, bones: &[Bone], avatar: Option<Vrm>) -> io::Result<Cli
     }
     let lift = pelvis_above_hips(skeleton, &standing);
     standing[bones[0].joint].translation += lift;
-    let offset = |bone: &Bone| match bone.parent {
+    let offset = |bone: &HumanBone| match bone.parent {
         Some(parent) => standing[bone.joint].translation - standing[bones[parent].joint].translation,
         None if avatar.is_some() && standing[bone.joint].translation.y > 0.0 => {
             Vec3::Y * standing[bone.joint].translation.y
         }
         None => Vec3::Y * hips_height(clip, &standing, bone.joint),
     };
-    let joint = |bone: &Bone| Joint::new(bone.landmark.name(), bone.parent, Transform::from_translation(offset(bone)));
+    let joint =
+        |bone: &HumanBone| Joint::new(bone.landmark.name(), bone.parent, Transform::from_translation(offset(bone)));
     let joints: Vec<Joint> = bones.iter().map(joint).collect();
 
     let (mut world, mut poses) = (standing.clone(), Vec::with_capacity(clip.frame_count() * bones.len()));
     for pose in clip.poses() {
         skeleton.to_world(pose, &mut world);
-        let turn = |bone: &Bone| world[bone.joint].rotation * standing[bone.joint].rotation.conjugate();
+        let turn = |bone: &HumanBone| world[bone.joint].rotation * standing[bone.joint].rotation.conjugate();
         poses.extend(bones.iter().zip(&joints).map(|(bone, joint)| match bone.parent {
             Some(parent) => {
                 Transform::new((turn(&bones[parent]).conjugate() * turn(bone)).normalize(), joint.rest.translation)

@@ -3,8 +3,8 @@
 use glam::{Quat, Vec3};
 use posewright_core::{Note, Remedy, Setting, Transform};
 
-use super::skeleton::{Asf, Bone, DEGREE, Freedom};
-use super::words::{Line, lines};
+use super::skeleton::{Asf, AsfBone, DEGREE, Freedom};
+use super::words::{AsfLine, lines};
 use crate::options::frame_time_at;
 use crate::text::{self, quoted};
 use crate::{FormatError, Result, joints};
@@ -72,19 +72,19 @@ pub(super) fn read(text: &[u8], asf: &Asf, notes: &mut Vec<Note>) -> Result<Amc>
     Ok(amc)
 }
 
-fn frame_number(line: &Line) -> Option<u64> {
+fn frame_number(line: &AsfLine) -> Option<u64> {
     str::from_utf8(line.key).ok().filter(|_| line.values.is_empty())?.parse().ok()
 }
 
 /// The joint that a line poses, and its transform.
-fn posed(line: &Line, asf: &Asf, radians_per_unit: f32) -> Result<(usize, Transform)> {
+fn posed(line: &AsfLine, asf: &Asf, radians_per_unit: f32) -> Result<(usize, Transform)> {
     let mismatch = |cause: String| {
         line.place(
             FormatError::malformed(cause, "use the .asf that this motion was made for")
                 .with(Remedy::Check(Setting::Skeleton)),
         )
     };
-    let Some(Bone { joint, axes, freedoms }) = asf.bones.get(&line.key.to_ascii_lowercase()) else {
+    let Some(AsfBone { joint, axes, freedoms }) = asf.bones.get(&line.key.to_ascii_lowercase()) else {
         return Err(mismatch(format!("the skeleton has no bone named {}", quoted(line.key))));
     };
     if line.values.len() != freedoms.len() {

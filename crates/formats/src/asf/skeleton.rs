@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{Quat, Vec3};
 use posewright_core::{Joint, RotationOrder, Transform, limits};
 
-use super::words::{Line, lines};
+use super::words::{AsfLine, lines};
 use crate::text::{self, quoted};
 use crate::{FormatError, Result, check_limit, joints};
 
@@ -20,7 +20,7 @@ pub(super) enum Freedom {
 }
 
 /// A bone that can be posed. Its joint is where it starts.
-pub(super) struct Bone {
+pub(super) struct AsfBone {
     pub joint: usize,
     /// The axes of its freedoms, in the world at rest.
     pub axes: Quat,
@@ -32,7 +32,7 @@ pub(super) struct Asf {
     /// In the file's unit. None is turned at rest.
     pub joints: Vec<Joint>,
     /// By name in lower case.
-    pub bones: HashMap<Vec<u8>, Bone>,
+    pub bones: HashMap<Vec<u8>, AsfBone>,
     /// The number by which the file's lengths were multiplied.
     pub length_factor: f32,
     pub radians_per_unit: f32,
@@ -40,7 +40,7 @@ pub(super) struct Asf {
 
 /// A bone as the file describes it.
 #[derive(Default)]
-struct Entry {
+struct BoneData {
     name: Vec<u8>,
     direction: Vec3,
     length: f32,
@@ -53,7 +53,7 @@ struct Entry {
 
 pub(super) fn read(text: &[u8]) -> Result<Asf> {
     let mut asf = Asf { joints: Vec::new(), bones: HashMap::new(), length_factor: 1.0, radians_per_unit: DEGREE };
-    let mut entries = vec![Entry { name: b"root".into(), has_parent: true, ..Entry::default() }];
+    let mut entries = vec![BoneData { name: b"root".into(), has_parent: true, ..BoneData::default() }];
     let (mut section, mut position, mut is_closed) = (Vec::new(), Vec3::ZERO, false);
     let mut places = HashMap::from([(b"root".to_vec(), 0)]);
     for line in lines(text) {
@@ -73,7 +73,7 @@ pub(super) fn read(text: &[u8]) -> Result<Asf> {
             (b":root", b"orientation") => entries[0].angles = line.vector()?,
             (b":bonedata", b"begin") => {
                 joints::check_size(entries.len() + 1, 1)?;
-                entries.push(Entry::default());
+                entries.push(BoneData::default());
             }
             (b":bonedata", b"name") if last > 0 => {
                 entries[last].name = line.word(0)?.into();
@@ -112,14 +112,21 @@ pub(super) fn read(text: &[u8]) -> Result<Asf> {
 }
 
 impl Asf {
-    fn add(&mut self, entries: &[Entry], at: usize, parent: Option<usize>, offset: Vec3, depth: usize) -> Result<()> {
+    fn add(
+        &mut self,
+        entries: &[BoneData],
+        at: usize,
+        parent: Option<usize>,
+        offset: Vec3,
+        depth: usize,
+    ) -> Result<()> {
         check_limit("levels of joints", depth + 1, limits::DEPTH)?;
         let (entry, joint) = (&entries[at], self.joints.len());
         let (name, reach) = (text::string(&entry.name), entry.direction * entry.length);
         self.joints.push(Joint::new(&name, parent, Transform::from_translation(offset)));
         let turn = |axis: usize| Quat::from_axis_angle(Vec3::AXES[axis], entry.angles[axis] * self.radians_per_unit);
         let [first, second, third] = entry.order.unwrap_or(RotationOrder::Xyz).axes().map(turn);
-        let bone = Bone { joint, axes: third * second * first, freedoms: entry.freedoms.clone() };
+        let bone = AsfBone { joint, axes: third * second * first, freedoms: entry.freedoms.clone() };
         self.bones.insert(entry.name.to_ascii_lowercase(), bone);
         if entry.children.is_empty() {
             self.joints.push(Joint::end(&name, joint, reach));
@@ -129,7 +136,7 @@ impl Asf {
 }
 
 /// Takes in a line of the hierarchy: a parent, then its children.
-fn link(line: &Line, places: &HashMap<Vec<u8>, usize>, entries: &mut [Entry]) -> Result<()> {
+fn link(line: &AsfLine, places: &HashMap<Vec<u8>, usize>, entries: &mut [BoneData]) -> Result<()> {
     let place = |name: &[u8]| {
         let place = places.get(&name.to_ascii_lowercase()).copied();
         place.ok_or_else(|| line.error(format!("there is no bone named {}", quoted(name))))
@@ -145,12 +152,12 @@ fn link(line: &Line, places: &HashMap<Vec<u8>, usize>, entries: &mut [Entry]) ->
     Ok(())
 }
 
-fn order(line: &Line, index: usize) -> Result<RotationOrder> {
+fn order(line: &AsfLine, index: usize) -> Result<RotationOrder> {
     let word = line.word(index)?;
     text::string(word).parse().map_err(|_| line.error(format!("{} is not an order of X, Y and Z", quoted(word))))
 }
 
-fn freedoms(line: &Line) -> Result<Vec<Freedom>> {
+fn freedoms(line: &AsfLine) -> Result<Vec<Freedom>> {
     let freedom = |word: &&[u8]| match word.to_ascii_lowercase()[..] {
         [b't', axis @ b'x'..=b'z'] => Ok(Freedom::Shift((axis - b'x').into())),
         [b'r', axis @ b'x'..=b'z'] => Ok(Freedom::Turn((axis - b'x').into())),

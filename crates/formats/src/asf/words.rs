@@ -6,7 +6,7 @@ use crate::{FormatError, Result};
 /// A line has at most a name and seven values, but for a bone's list of children.
 const MOST_WORDS: usize = posewright_core::limits::JOINTS + 1;
 
-pub(super) struct Line<'a> {
+pub(super) struct AsfLine<'a> {
     file: &'a [u8],
     offset: usize,
     /// Whether the file stops within it.
@@ -16,17 +16,17 @@ pub(super) struct Line<'a> {
 }
 
 /// The lines that have words. `#` starts a comment, and commas and brackets count as spaces.
-pub(super) fn lines(file: &[u8]) -> impl Iterator<Item = Line<'_>> {
+pub(super) fn lines(file: &[u8]) -> impl Iterator<Item = AsfLine<'_>> {
     text::lines(file).filter_map(move |(offset, line)| {
         let is_open = offset + line.len() == file.len();
         let code = line.split(|&byte| byte == b'#').next()?;
         let words = code.split(|byte| byte.is_ascii_whitespace() || b"(),".contains(byte));
         let mut words = words.filter(|word| !word.is_empty()).take(MOST_WORDS);
-        Some(Line { file, offset, is_open, key: words.next()?, values: words.collect() })
+        Some(AsfLine { file, offset, is_open, key: words.next()?, values: words.collect() })
     })
 }
 
-impl Line<'_> {
+impl AsfLine<'_> {
     pub fn is(&self, key: &str) -> bool {
         self.key.eq_ignore_ascii_case(key.as_bytes())
     }

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use glam::{DQuat, DVec2, Quat};
 use posewright_core::{RotationOrder, trigonometry};
 
-/// The joints that a [`Tracker`] follows at once: two vectors of AVX2.
+/// The joints that a [`EulerTracker`] follows at once: two vectors of AVX2.
 pub(super) const LANES: usize = 8;
 /// Within about this many radians of gimbal lock, rounding in a quaternion shows in the outer angles.
 const NEAR_LOCK: f64 = 1e-3;
@@ -67,7 +67,7 @@ pub(super) fn compose(order: RotationOrder, [[sa, ca], [sb, cb], [sc, cc]]: [[f6
 
 /// The Euler curves of [`LANES`] joints, side by side, so that one instruction works on several.
 #[derive(Clone, Default)]
-pub(super) struct Tracker {
+pub(super) struct EulerTracker {
     /// Each rotation's parts along its three axes in turn, and then its real part.
     parts: [[f64; LANES]; 4],
     /// Zero in a lane that has no joint.
@@ -75,7 +75,7 @@ pub(super) struct Tracker {
     angles: [[f64; LANES]; 3],
 }
 
-impl Tracker {
+impl EulerTracker {
     /// Gives a joint its rotation in the next frame.
     #[inline(always)]
     pub fn set(&mut self, lane: usize, order: RotationOrder, rotation: &Quat) {

@@ -73,7 +73,7 @@ fn read_poses(
     let room = (scanner.text.len() - scanner.at + 1).checked_div(2 * width).unwrap_or(0);
     let mut poses = Vec::with_capacity(declared.min(room) * joint_count);
     let (mut row, mut halves, mut frames) = (vec![0.0; width], vec![[0.0; 2]; width], 0);
-    let plan = Plan::new(hierarchy);
+    let decoder = RowDecoder::new(hierarchy);
 
     while scanner.skip_space() {
         let start = scanner.clone();
@@ -102,7 +102,7 @@ fn read_poses(
         for (half, &degrees) in halves.iter_mut().zip(&row) {
             *half = euler::half_sin_cos(degrees);
         }
-        plan.push_pose(&row, &halves, &mut poses);
+        decoder.push_pose(&row, &halves, &mut poses);
     }
 
     if frames < declared && width > 0 {
@@ -121,7 +121,7 @@ fn read_poses(
 }
 
 /// How a row becomes a pose, with each joint's case decided once.
-struct Plan<'a> {
+struct RowDecoder<'a> {
     rest: Vec<Transform>,
     /// Joint, axis and column.
     positions: Vec<[usize; 3]>,
@@ -131,21 +131,21 @@ struct Plan<'a> {
     others: Vec<(usize, &'a [(usize, usize)])>,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> RowDecoder<'a> {
     fn new(hierarchy: &'a Hierarchy) -> Self {
         let rest = hierarchy.joints.iter().map(|joint| Transform::from_translation(joint.rest.translation)).collect();
-        let mut plan = Self { rest, positions: Vec::new(), eulers: Default::default(), others: Vec::new() };
+        let mut decoder = Self { rest, positions: Vec::new(), eulers: Default::default(), others: Vec::new() };
         for (index, (joint, columns)) in hierarchy.joints.iter().zip(&hierarchy.columns).enumerate() {
             if joint.channels.position {
-                plan.positions.extend((0..3).filter_map(|axis| Some([index, axis, columns.position[axis]?])));
+                decoder.positions.extend((0..3).filter_map(|axis| Some([index, axis, columns.position[axis]?])));
             }
             match (joint.channels.order, &columns.rotation[..]) {
-                (Some(order), &[(_, a), (_, b), (_, c)]) => plan.eulers[order as usize].push([index, a, b, c]),
+                (Some(order), &[(_, a), (_, b), (_, c)]) => decoder.eulers[order as usize].push([index, a, b, c]),
                 (_, []) => {}
-                (_, turns) => plan.others.push((index, turns)),
+                (_, turns) => decoder.others.push((index, turns)),
             }
         }
-        plan
+        decoder
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 use glam::{Quat, Vec3};
 use posewright_core::{Axis, Channels, Clip, RotationOrder, Transform, humanoid};
 
-use super::euler::{LANES, Tracker};
+use super::euler::{EulerTracker, LANES};
 use super::unit_mark;
 use crate::joints;
 use crate::text;
@@ -20,13 +20,13 @@ const LENGTH_STEP: f64 = 1.5e-7;
 const LENGTH_STEP_SHARE: f64 = 1e-6;
 
 /// A joint that has channels.
-struct Curves {
+struct JointChannels {
     joint: usize,
     order: RotationOrder,
     position: bool,
 }
 
-struct Writer<'a> {
+struct BvhWriter<'a> {
     clip: &'a Clip,
     /// Each joint's rest rotation in the world, if any is turned. A BVH has none, so they go into offsets and curves.
     rest_turns: Option<Vec<Quat>>,
@@ -39,7 +39,7 @@ pub fn write(clip: &Clip, out: &mut dyn Write) -> io::Result<()> {
     let skeleton = clip.skeleton();
     let turned = skeleton.joints().iter().any(|joint| joint.rest.rotation != Quat::IDENTITY);
     let rest_turns = turned.then(|| skeleton.rest_world().iter().map(|world| world.rotation).collect());
-    let mut writer = Writer { clip, rest_turns, length_decimals: length_decimals(clip), text: Vec::new() };
+    let mut writer = BvhWriter { clip, rest_turns, length_decimals: length_decimals(clip), text: Vec::new() };
 
     let curves = writer.hierarchy()?;
     writeln!(writer.text, "MOTION\nFrames: {}\nFrame Time: {}", clip.frame_count(), clip.frame_time())?;
@@ -58,9 +58,9 @@ fn plain_name(name: &str) -> String {
     name.trim().replace(|char: char| char.is_control() || matches!(char, '{' | '}'), "_")
 }
 
-impl Writer<'_> {
+impl BvhWriter<'_> {
     /// Writes the joints depth first, and returns those with channels in that order.
-    fn hierarchy(&mut self) -> io::Result<Vec<Curves>> {
+    fn hierarchy(&mut self) -> io::Result<Vec<JointChannels>> {
         let skeleton = self.clip.skeleton();
         let (all, children, moves) = (skeleton.joints(), joints::children(skeleton), joints::moving(self.clip));
         let mut names: Vec<String> = all.iter().map(|joint| plain_name(&joint.name)).collect();
@@ -103,7 +103,7 @@ impl Writer<'_> {
                 let start = if position { "6 Xposition Yposition Zposition" } else { "3" };
                 let [a, b, c] = order.axes().map(|axis| ['X', 'Y', 'Z'][axis]);
                 writeln!(self.text, "{indent}\tCHANNELS {start} {a}rotation {b}rotation {c}rotation")?;
-                curves.push(Curves { joint: index, order, position });
+                curves.push(JointChannels { joint: index, order, position });
             }
             pending.push((depth, None));
             pending.extend(children[index].iter().rev().map(|&child| (depth + 1, Some(child))));
@@ -113,11 +113,11 @@ impl Writer<'_> {
 
     /// Writes the rows. It is inlined so that it is compiled for each set of vector instructions.
     #[inline(always)]
-    fn motion(&mut self, curves: &[Curves], out: &mut dyn Write) -> io::Result<()> {
-        let mut trackers = vec![Tracker::default(); curves.len().div_ceil(LANES)];
+    fn motion(&mut self, curves: &[JointChannels], out: &mut dyn Write) -> io::Result<()> {
+        let mut trackers = vec![EulerTracker::default(); curves.len().div_ceil(LANES)];
         let (mut angles, mut turned) = (vec![[0.0; 3]; trackers.len() * LANES], Vec::new());
         // The angles of a run stand together, with no position between them.
-        let runs: Vec<&[Curves]> = curves.chunk_by(|_, next| !next.position).collect();
+        let runs: Vec<&[JointChannels]> = curves.chunk_by(|_, next| !next.position).collect();
         for pose in self.clip.poses() {
             // Each stage takes the whole row, so that the processor can overlap the joints' long sums.
             if self.needs_turning() {

@@ -7,7 +7,7 @@ use crate::text;
 
 const TEXT: i8 = -1;
 
-struct Value<'a> {
+struct Parameter<'a> {
     /// The bytes in one element, or [`TEXT`].
     kind: i8,
     dimensions: &'a [u8],
@@ -17,7 +17,7 @@ struct Value<'a> {
 pub(super) struct Parameters<'a> {
     processor: Processor,
     groups: HashMap<String, u8>,
-    values: HashMap<(u8, String), Value<'a>>,
+    values: HashMap<(u8, String), Parameter<'a>>,
 }
 
 impl<'a> Parameters<'a> {
@@ -45,7 +45,7 @@ impl<'a> Parameters<'a> {
             let element = usize::from(kind.unsigned_abs());
             let size = dimensions.iter().try_fold(element, |size, &count| size.checked_mul(count.into()))?;
             let (data, description) = rest.split_at_checked(size)?;
-            self.values.entry((id, name)).or_insert(Value { kind, dimensions, data });
+            self.values.entry((id, name)).or_insert(Parameter { kind, dimensions, data });
             body = description;
         }
         // Some MIPS files store this link in Intel's byte order, and a long value overflows it.
@@ -59,7 +59,7 @@ impl<'a> Parameters<'a> {
         self.groups.contains_key(group)
     }
 
-    fn value(&self, group: &str, name: &str) -> Option<&Value<'a>> {
+    fn value(&self, group: &str, name: &str) -> Option<&Parameter<'a>> {
         self.values.get(&(*self.groups.get(group)?, name.to_owned()))
     }
 
@@ -94,7 +94,7 @@ impl<'a> Parameters<'a> {
     pub fn strings(&self, group: &str, name: &str, most: usize) -> Vec<String> {
         let names = std::iter::once(name.to_owned()).chain((2..).map(|part| format!("{name}{part}")));
         let values = names.map_while(|name| self.value(group, &name)).filter(|value| value.kind == TEXT);
-        let width = |value: &Value| usize::from(value.dimensions.first().copied().unwrap_or(1).max(1));
+        let width = |value: &Parameter| usize::from(value.dimensions.first().copied().unwrap_or(1).max(1));
         values.flat_map(|value| value.data.chunks(width(value))).take(most).map(clean).collect()
     }
 }

@@ -18,7 +18,7 @@ const MOST_PIXELS: usize = 1 << 26;
 
 /// A vertex of the file's with its skin applied.
 #[derive(Clone, Copy)]
-struct Bound {
+struct VertexBinding {
     /// From the geometry's space to the world at rest.
     matrix: DAffine3,
     joints: [u16; 4],
@@ -39,9 +39,9 @@ pub(super) fn read(scene: &Scene, rig: &Armature, notes: &mut Vec<Note>) -> Vec<
             notes.push(Note::warning(format!("meshes past the first {MOST_TRIANGLES} triangles are left out")));
             break;
         }
-        let in_place = Bound::rigid(0, rig.space * affine(&node.geometry_to_world));
+        let in_place = VertexBinding::rigid(0, rig.space * affine(&node.geometry_to_world));
         let bound = |vertex| skinned(source, vertex, rig).or(carried).unwrap_or(in_place);
-        let vertices: Vec<Bound> = (0..source.num_vertices).map(bound).collect();
+        let vertices: Vec<VertexBinding> = (0..source.num_vertices).map(bound).collect();
         for part in &source.material_parts {
             let material = node.materials.get(part.index as usize).map(|material| material.element.typed_id as usize);
             add_faces(by_material.entry(material).or_default(), source, &part.face_indices, &vertices);
@@ -67,7 +67,7 @@ pub(super) fn shape_name(channel: &BlendChannel) -> String {
 }
 
 /// Adds the blend shapes of `source`. `copies` has the vertices of `mesh` that were made of each of its own.
-fn add_morphs(mesh: &mut Mesh, source: &ufbx::Mesh, copies: &HashMap<usize, Vec<u32>>, vertices: &[Bound]) {
+fn add_morphs(mesh: &mut Mesh, source: &ufbx::Mesh, copies: &HashMap<usize, Vec<u32>>, vertices: &[VertexBinding]) {
     for (channel, shape) in shapes(source).filter_map(|channel| Some((channel, channel.target_shape.as_ref()?))) {
         let mut offsets = Vec::new();
         for (&vertex, &offset) in shape.offset_vertices.iter().zip(shape.position_offsets.iter()) {
@@ -79,18 +79,18 @@ fn add_morphs(mesh: &mut Mesh, source: &ufbx::Mesh, copies: &HashMap<usize, Vec<
     }
 }
 
-impl Bound {
+impl VertexBinding {
     fn rigid(joint: usize, matrix: DAffine3) -> Self {
         Self { matrix, joints: [joint as u16, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] }
     }
 }
 
 /// The tie of a node's geometry to the nearest joint at or above it.
-fn carried(node: &Node, rig: &Armature) -> Option<Bound> {
+fn carried(node: &Node, rig: &Armature) -> Option<VertexBinding> {
     let mut matrix = affine(&node.geometry_to_node);
     for above in std::iter::successors(Some(node), |node| node.parent.as_deref()) {
         if let Some(joint) = rig.joint(above) {
-            return Some(Bound::rigid(joint, rig.rest[joint] * matrix));
+            return Some(VertexBinding::rigid(joint, rig.rest[joint] * matrix));
         }
         matrix = affine(&above.node_to_parent) * matrix;
     }
@@ -98,7 +98,7 @@ fn carried(node: &Node, rig: &Armature) -> Option<Bound> {
 }
 
 /// The tie of a vertex to its four heaviest joints, if it has any. ufbx lists the heaviest first.
-fn skinned(source: &ufbx::Mesh, vertex: usize, rig: &Armature) -> Option<Bound> {
+fn skinned(source: &ufbx::Mesh, vertex: usize, rig: &Armature) -> Option<VertexBinding> {
     let skin = source.skin_deformers.first()?;
     let range = skin.vertices.get(vertex)?;
     let listed = skin.weights.get(range.weight_begin as usize..)?.iter().take(range.num_weights as usize);
@@ -108,7 +108,7 @@ fn skinned(source: &ufbx::Mesh, vertex: usize, rig: &Armature) -> Option<Bound> 
     });
     let pulls = pulls.take(4);
     let total = Some(pulls.clone().map(|(_, weight, _)| weight).sum::<f64>()).filter(|total| total.is_normal())?;
-    let mut bound = Bound { matrix: DAffine3::ZERO, joints: [0; 4], weights: [0.0; 4] };
+    let mut bound = VertexBinding { matrix: DAffine3::ZERO, joints: [0; 4], weights: [0.0; 4] };
     for (slot, (joint, weight, to_bone)) in pulls.enumerate() {
         let (matrix, share) = (rig.rest[joint] * affine(to_bone), weight / total);
         bound.matrix.matrix3 += matrix.matrix3 * share;
@@ -121,7 +121,7 @@ fn skinned(source: &ufbx::Mesh, vertex: usize, rig: &Armature) -> Option<Bound> 
 }
 
 /// Adds `faces` as triangles. Corners that agree in vertex, normal and texture coordinate become one vertex.
-fn add_faces(mesh: &mut Mesh, source: &ufbx::Mesh, faces: &[u32], vertices: &[Bound]) {
+fn add_faces(mesh: &mut Mesh, source: &ufbx::Mesh, faces: &[u32], vertices: &[VertexBinding]) {
     let (mut corners, mut known) = (vec![0; 3 * source.max_face_triangles], HashMap::new());
     let mut copies: HashMap<usize, Vec<u32>> = HashMap::new();
     let (normals, uvs) = (&source.vertex_normal, &source.vertex_uv);

@@ -6,7 +6,7 @@ use glam::{Mat4, Quat, Vec3};
 use posewright_core::{Clip, Transform, rotation};
 use serde_json::{Value, json};
 
-use super::document::{Document, add_channel};
+use super::document::{GltfBuilder, add_channel};
 use crate::gltf::morphs::{self, Morphs};
 use crate::gltf::{Baking, Trs, extras, list};
 use crate::{Named, keys};
@@ -36,7 +36,7 @@ struct Animation {
 
 impl Animation {
     /// Adds a channel with `values` for every frame, of which it may have only those `kept`.
-    fn add(&mut self, document: &mut Document, node: usize, path: &str, values: &[f32], kept: Option<Vec<usize>>) {
+    fn add(&mut self, document: &mut GltfBuilder, node: usize, path: &str, values: &[f32], kept: Option<Vec<usize>>) {
         let (input, output) = match kept {
             None => (self.input, document.add_keys(path, values)),
             Some(kept) => {
@@ -54,7 +54,7 @@ impl Animation {
     }
 }
 
-fn add_times(document: &mut Document, times: &[f32]) -> usize {
+fn add_times(document: &mut GltfBuilder, times: &[f32]) -> usize {
     let input = document.add_floats(1, times, None);
     document.set_bounds(input, &times[..1], &times[times.len() - 1..]);
     input
@@ -63,7 +63,7 @@ fn add_times(document: &mut Document, times: &[f32]) -> usize {
 /// Adds `clip` as an animation of the `driven` nodes, one for each joint.
 ///
 /// `unit` is that of a character's own document, in metres. With none, the nodes are in metres and rest unscaled.
-fn add(document: &mut Document, (name, clip): Named, driven: &[Driven], unit: Option<f32>, tolerance: Option<f32>) {
+fn add(document: &mut GltfBuilder, (name, clip): Named, driven: &[Driven], unit: Option<f32>, tolerance: Option<f32>) {
     let scales = clip.scales();
     let rest: Vec<Trs> = driven.iter().map(|node| node.rest).collect();
     let unbaked = unit.or((!scales.is_empty()).then_some(1.0)).map(|unit| node_poses(clip, &rest, &scales, unit));
@@ -132,7 +132,7 @@ fn add(document: &mut Document, (name, clip): Named, driven: &[Driven], unit: Op
 
 /// Adds each of `clips`. A node that any of them moves is held by all.
 pub(super) fn add_all(
-    document: &mut Document,
+    document: &mut GltfBuilder,
     clips: &[Named],
     mut driven: Vec<Driven>,
     unit: Option<f32>,
@@ -192,7 +192,7 @@ fn weight_keys(json: &Value, morphs: &Morphs, clip: &Clip) -> Vec<(usize, Vec<f3
 }
 
 /// An animated node may not have a `matrix`. Its parts are worked out unless they are `known`.
-fn replace_matrix(document: &mut Document, node: usize, known: Option<Trs>) {
+fn replace_matrix(document: &mut GltfBuilder, node: usize, known: Option<Trs>) {
     let Some(node) = document.json["nodes"].get_mut(node).and_then(Value::as_object_mut) else { return };
     let Some(matrix) = node.shift_remove("matrix") else { return };
     let matrix = serde_json::from_value(matrix).map_or(Mat4::IDENTITY, |columns| Mat4::from_cols_array(&columns));

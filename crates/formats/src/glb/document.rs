@@ -10,7 +10,7 @@ use crate::gltf::{Component, element_type, push};
 
 /// What a graphics card uses a buffer view for, by OpenGL's numbers.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Target {
+pub(super) enum BufferTarget {
     Vertices = 34962,
     Indices = 34963,
 }
@@ -18,7 +18,7 @@ pub(super) enum Target {
 /// Chunks and buffer views start on multiples of this many bytes.
 pub(super) const ALIGNMENT: usize = 4;
 
-pub(crate) struct Document {
+pub(crate) struct GltfBuilder {
     /// An object. The first of its `buffers` is an object that stands for `buffer`.
     pub json: Value,
     pub(super) buffer: Vec<u8>,
@@ -26,7 +26,7 @@ pub(crate) struct Document {
     pub(super) other_chunks: Vec<u8>,
 }
 
-impl Document {
+impl GltfBuilder {
     pub(super) fn new() -> Self {
         let generator = concat!("Posewright ", env!("CARGO_PKG_VERSION"));
         let json = json!({ "asset": { "version": "2.0", "generator": generator }, "buffers": [{}] });
@@ -38,7 +38,7 @@ impl Document {
         push(&mut self.json, list, item)
     }
 
-    pub(super) fn add_view(&mut self, bytes: &[u8], target: Option<Target>) -> usize {
+    pub(super) fn add_view(&mut self, bytes: &[u8], target: Option<BufferTarget>) -> usize {
         let start = self.buffer.len().next_multiple_of(ALIGNMENT);
         self.buffer.resize(start, 0);
         self.buffer.extend_from_slice(bytes);
@@ -55,7 +55,7 @@ impl Document {
         width: usize,
         kind: Component,
         bytes: &[u8],
-        target: Option<Target>,
+        target: Option<BufferTarget>,
     ) -> usize {
         let view = self.add_view(bytes, target);
         let count = bytes.len() / kind.size() / width;
@@ -64,7 +64,7 @@ impl Document {
         self.add("accessors", accessor)
     }
 
-    pub(super) fn add_floats(&mut self, width: usize, values: &[f32], target: Option<Target>) -> usize {
+    pub(super) fn add_floats(&mut self, width: usize, values: &[f32], target: Option<BufferTarget>) -> usize {
         let bytes: Vec<u8> = values.iter().flat_map(|value| value.to_le_bytes()).collect();
         self.add_accessor(width, Component::F32, &bytes, target)
     }
@@ -82,7 +82,7 @@ impl Document {
     /// Adds vertex positions, or a morph target's offsets, with their range.
     pub(super) fn add_positions(&mut self, positions: &[Vec3]) -> usize {
         let numbers: Vec<f32> = positions.iter().flat_map(Vec3::to_array).collect();
-        let accessor = self.add_floats(3, &numbers, Some(Target::Vertices));
+        let accessor = self.add_floats(3, &numbers, Some(BufferTarget::Vertices));
         let min = positions.iter().copied().fold(Vec3::INFINITY, Vec3::min);
         let max = positions.iter().copied().fold(Vec3::NEG_INFINITY, Vec3::max);
         self.set_bounds(accessor, &min.to_array(), &max.to_array());

@@ -7,7 +7,7 @@ use posewright_core::{Landmark, Skeleton};
 use serde_json::{Value, json};
 
 use super::animation::{self, Driven};
-use super::document::Document;
+use super::document::GltfBuilder;
 use super::options::GltfOptions;
 use super::{pack, prune};
 use crate::gltf::{GltfDocument, list, whole};
@@ -19,7 +19,7 @@ pub(super) fn document(
     skeleton: &Skeleton,
     clips: &[Named],
     options: &GltfOptions,
-) -> io::Result<Document> {
+) -> io::Result<GltfBuilder> {
     let mut json = source.json.clone();
     if !options.keep_clips {
         prune::drop_animations(&mut json);

@@ -7,7 +7,7 @@ use posewright_core::{Landmark, Mesh, Skeleton, Transform};
 use serde_json::json;
 
 use super::animation::{self, Driven};
-use super::document::Document;
+use super::document::GltfBuilder;
 use super::mesh;
 use super::options::GltfOptions;
 use crate::{Named, joints};
@@ -18,8 +18,8 @@ pub(crate) fn document(
     meshes: &[Mesh],
     clips: &[Named],
     options: &GltfOptions,
-) -> io::Result<Document> {
-    let mut document = Document::new();
+) -> io::Result<GltfBuilder> {
+    let mut document = GltfBuilder::new();
     let all = skeleton.joints();
     let mut names: Vec<String> = all.iter().map(|joint| joint.name.clone()).collect();
     names.extend(["Armature".into(), "Body".into()]);

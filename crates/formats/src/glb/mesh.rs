@@ -6,7 +6,7 @@ use glam::Vec3;
 use posewright_core::{Material, Mesh, Texture};
 use serde_json::{Value, json};
 
-use super::document::{Document, Target};
+use super::document::{BufferTarget, GltfBuilder};
 use super::invalid;
 use crate::gltf::Component;
 
@@ -17,7 +17,7 @@ const LINEAR: u32 = 9729;
 const LINEAR_MIPMAP_LINEAR: u32 = 9987;
 
 /// Adds one glTF mesh with a primitive for each of `meshes`, unless none has a triangle.
-pub(super) fn add(document: &mut Document, meshes: &[Mesh], joints: usize, name: &str) -> io::Result<Option<usize>> {
+pub(super) fn add(document: &mut GltfBuilder, meshes: &[Mesh], joints: usize, name: &str) -> io::Result<Option<usize>> {
     let morphs = posewright_core::morph_names(meshes);
     let (mut primitives, mut materials) = (Vec::new(), Vec::<(&Material, usize)>::new());
     for (index, mesh) in meshes.iter().enumerate().filter(|(_, mesh)| !mesh.triangles.is_empty()) {
@@ -45,7 +45,7 @@ pub(super) fn add(document: &mut Document, meshes: &[Mesh], joints: usize, name:
 }
 
 /// Every primitive of a glTF mesh has every target, so those that leave this one still share one accessor.
-fn targets(document: &mut Document, mesh: &Mesh, names: &[String]) -> Value {
+fn targets(document: &mut GltfBuilder, mesh: &Mesh, names: &[String]) -> Value {
     let mut still = None;
     let target = |name: &String| {
         let mut offsets = vec![Vec3::ZERO; mesh.positions.len()];
@@ -79,8 +79,8 @@ fn flaw(mesh: &Mesh, joints: usize) -> Option<&'static str> {
     flaws.into_iter().find_map(|(found, flaw)| found.then_some(flaw))
 }
 
-fn primitive(document: &mut Document, mesh: &Mesh, material: usize) -> Value {
-    let vertices = Some(Target::Vertices);
+fn primitive(document: &mut GltfBuilder, mesh: &Mesh, material: usize) -> Value {
+    let vertices = Some(BufferTarget::Vertices);
     let position = document.add_positions(&mesh.positions);
     let normals: Vec<f32> = mesh.normals.iter().flat_map(|normal| normal.normalize_or(Vec3::Y).to_array()).collect();
     let (joints, weights): (Vec<_>, Vec<_>) = mesh.joints.iter().zip(&mesh.weights).map(influences).unzip();
@@ -101,7 +101,7 @@ fn primitive(document: &mut Document, mesh: &Mesh, material: usize) -> Value {
         Ok(_) => (Component::U16, corners.flat_map(|&at| (at as u16).to_le_bytes()).collect()),
         Err(_) => (Component::U32, corners.flat_map(|at| at.to_le_bytes()).collect()),
     };
-    let indices = document.add_accessor(1, kind, &bytes, Some(Target::Indices));
+    let indices = document.add_accessor(1, kind, &bytes, Some(BufferTarget::Indices));
     json!({ "attributes": attributes, "indices": indices, "material": material })
 }
 
@@ -116,7 +116,7 @@ fn influences((joints, weights): (&[u16; 4], &[f32; 4])) -> ([u16; 4], [f32; 4])
     ([0, 1, 2, 3].map(|slot| if shares[slot] > 0.0 { joints[slot] } else { 0 }), shares)
 }
 
-fn add_material(document: &mut Document, material: &Material) -> io::Result<usize> {
+fn add_material(document: &mut GltfBuilder, material: &Material) -> io::Result<usize> {
     let [red, green, blue] = material.colour.map(|part| part.clamp(0.0, 1.0));
     let mut surface =
         json!({ "baseColorFactor": [red, green, blue, 1.0], "metallicFactor": 0.0, "roughnessFactor": ROUGHNESS });

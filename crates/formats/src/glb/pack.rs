@@ -5,21 +5,21 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use super::document::{ALIGNMENT, Document};
+use super::document::{ALIGNMENT, GltfBuilder};
 use super::invalid;
 use crate::gltf::packed::EXTENSIONS as COMPRESSIONS;
 use crate::gltf::{GltfDocument, list, whole};
 use crate::sort;
 
 /// A stretch of one of the source's buffers, and the JSON pointer of the object that names it.
-struct Span {
+struct BufferRange {
     buffer: usize,
     bytes: Range<usize>,
     pointer: String,
 }
 
 /// Makes a document of `json`, which is the source's own less some buffer views. Bytes in no view are left behind.
-pub(super) fn document(mut json: Value, source: &GltfDocument) -> io::Result<Document> {
+pub(super) fn document(mut json: Value, source: &GltfDocument) -> io::Result<GltfBuilder> {
     let mut spans = spans(&json);
     sort::by_key(&mut spans, |span| (span.buffer, span.bytes.start));
 
@@ -42,7 +42,7 @@ pub(super) fn document(mut json: Value, source: &GltfDocument) -> io::Result<Doc
     }
     json["buffers"] = Value::Array(buffers);
 
-    let mut document = Document { json, buffer: packed, other_chunks: source.other_chunks.clone() };
+    let mut document = GltfBuilder { json, buffer: packed, other_chunks: source.other_chunks.clone() };
     for (image, bytes) in source.images.iter().enumerate() {
         if let Some(bytes) = bytes.as_ref().filter(|bytes| !bytes.is_empty()) {
             embed_image(&mut document, image, bytes);
@@ -51,12 +51,12 @@ pub(super) fn document(mut json: Value, source: &GltfDocument) -> io::Result<Doc
     Ok(document)
 }
 
-fn spans(json: &Value) -> Vec<Span> {
+fn spans(json: &Value) -> Vec<BufferRange> {
     let span = |pointer: String| {
         let named = json.pointer(&pointer)?;
         let start = whole(&named["byteOffset"]).unwrap_or(0);
         let bytes = start..start.saturating_add(whole(&named["byteLength"])?);
-        Some(Span { buffer: whole(&named["buffer"])?, bytes, pointer })
+        Some(BufferRange { buffer: whole(&named["buffer"])?, bytes, pointer })
     };
     let pointers = (0..list(&json["bufferViews"]).len()).flat_map(|view| {
         let compressed = COMPRESSIONS.map(|name| format!("/bufferViews/{view}/extensions/{name}"));
@@ -66,7 +66,7 @@ fn spans(json: &Value) -> Vec<Span> {
 }
 
 /// Appends the sorted `spans` of `bytes` to `packed`. Those that overlap go on sharing their bytes.
-fn copy(spans: &[Span], bytes: &[u8], packed: &mut Vec<u8>, json: &mut Value) -> io::Result<()> {
+fn copy(spans: &[BufferRange], bytes: &[u8], packed: &mut Vec<u8>, json: &mut Value) -> io::Result<()> {
     // `packed` ends with the source's bytes up to here.
     let mut copied = 0;
     for span in spans {
@@ -87,13 +87,13 @@ fn copy(spans: &[Span], bytes: &[u8], packed: &mut Vec<u8>, json: &mut Value) ->
     Ok(())
 }
 
-fn relocate(json: &mut Value, span: &Span, buffer: usize, offset: usize) {
+fn relocate(json: &mut Value, span: &BufferRange, buffer: usize, offset: usize) {
     if let Some(named) = json.pointer_mut(&span.pointer) {
         (named["buffer"], named["byteOffset"]) = (buffer.into(), offset.into());
     }
 }
 
-fn embed_image(document: &mut Document, image: usize, bytes: &[u8]) {
+fn embed_image(document: &mut GltfBuilder, image: usize, bytes: &[u8]) {
     let view = document.add_view(bytes, None);
     let Some(image) = document.json["images"].get_mut(image).and_then(Value::as_object_mut) else { return };
     image.shift_remove("uri");

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::accessor::Accessors;
 use super::container::{damaged, item, list, whole};
-use super::curve::{Curve, Interpolation, Path};
+use super::curve::{Curve, Interpolation, TargetPath};
 use super::scale::Baking;
 use super::source::GltfDocument;
 use super::{extras, morphs, timing, vrm};
@@ -21,7 +21,7 @@ const SLOWEST_BAKED: f64 = 9.5;
 const SLOWEST_SHAPED: f64 = 23.0;
 
 /// The node and the part of it that a channel drives, if it drives a transform or morph weights.
-pub(super) fn target(channel: &Value) -> Option<(usize, Path)> {
+pub(super) fn target(channel: &Value) -> Option<(usize, TargetPath)> {
     let target = &channel["target"];
     let (node, path) = match target["extensions"]["KHR_animation_pointer"]["pointer"].as_str() {
         Some(pointer) => {
@@ -31,10 +31,10 @@ pub(super) fn target(channel: &Value) -> Option<(usize, Path)> {
         None => (whole(&target["node"])?, target["path"].as_str()?),
     };
     match path {
-        "translation" => Some((node, Path::Translation)),
-        "rotation" => Some((node, Path::Rotation)),
-        "scale" => Some((node, Path::Scale)),
-        "weights" => Some((node, Path::Weights)),
+        "translation" => Some((node, TargetPath::Translation)),
+        "rotation" => Some((node, TargetPath::Rotation)),
+        "scale" => Some((node, TargetPath::Scale)),
+        "weights" => Some((node, TargetPath::Weights)),
         _ => None,
     }
 }
@@ -47,7 +47,7 @@ pub(super) fn clip(
     options: &ReadOptions,
     notes: &mut Vec<Note>,
 ) -> Result<Clip> {
-    let mut reader = Reader { accessors: Accessors::new(&source.json, &source.buffers), times: BTreeMap::new() };
+    let mut reader = ChannelReader { accessors: Accessors::new(&source.json, &source.buffers), times: BTreeMap::new() };
     let (curves, weights) = reader.channels(source, animation, notes)?;
     if curves.is_empty() && weights.is_empty() && !animation.is_null() {
         notes.push(Note::warning("the clip moves no joint, so the rest pose is read as one frame"));
@@ -74,7 +74,7 @@ pub(super) fn clip(
     }
 
     let mut carried = Curves::new();
-    for (joint, curve) in curves.iter().filter(|(_, curve)| curve.path == Path::Scale) {
+    for (joint, curve) in curves.iter().filter(|(_, curve)| curve.path == TargetPath::Scale) {
         let factor = |time| curve.at(time, frames.slack).truncate() / source.rest[*joint].scale;
         let factors: Vec<Vec3> =
             times().map(factor).map(|factor| if factor.is_finite() { factor } else { Vec3::ONE }).collect();
@@ -90,13 +90,13 @@ pub(super) fn clip(
 /// The curves of the joints' transforms, and those of the weights by name.
 type Channels = (Vec<(usize, Curve)>, BTreeMap<String, Curve>);
 
-struct Reader<'a> {
+struct ChannelReader<'a> {
     accessors: Accessors<'a>,
     /// The key times that have been read, by accessor.
     times: BTreeMap<Option<usize>, Rc<[f32]>>,
 }
 
-impl Reader<'_> {
+impl ChannelReader<'_> {
     fn channels(&mut self, source: &GltfDocument, animation: &Value, notes: &mut Vec<Note>) -> Result<Channels> {
         let (joint_of, vrma) = (source.joints_by_node(), &source.json["extensions"]["VRMC_vrm_animation"]);
         let (mut curves, mut weights, mut driven) = (Vec::new(), BTreeMap::new(), HashSet::new());
@@ -104,14 +104,14 @@ impl Reader<'_> {
             let Some((node, path)) = target(channel).filter(|&target| driven.insert(target)) else { continue };
             let sampler = || Ok(item(animation, "samplers", &channel["sampler"])?.1);
             let expression = vrm::expressions(vrma).find(|(_, expression)| whole(&expression["node"]) == Some(node));
-            if path == Path::Weights {
+            if path == TargetPath::Weights {
                 match sampler().and_then(|sampler| self.weights(sampler, morphs::targets_of(&source.json, node))) {
                     Ok(found) => weights.extend(found),
                     Err(error) => notes.push(Note::warning(format!("morph weights are left out: {}", error.cause()))),
                 }
             } else if let Some(joint) = joint_of[item(&source.json, "nodes", &node.into())?.0] {
                 curves.push((joint, self.curve(sampler()?, path)?));
-            } else if let Some((name, _)) = expression.filter(|_| path == Path::Translation) {
+            } else if let Some((name, _)) = expression.filter(|_| path == TargetPath::Translation) {
                 // A VRMA keeps an expression's weight as its node's place along X.
                 weights.insert(name.to_owned(), self.curve(sampler()?, path)?);
             } else if whole(&vrma["lookAt"]["node"]) == Some(node) {
@@ -121,10 +121,10 @@ impl Reader<'_> {
         Ok((curves, weights))
     }
 
-    fn curve(&mut self, sampler: &Value, path: Path) -> Result<Curve> {
+    fn curve(&mut self, sampler: &Value, path: TargetPath) -> Result<Curve> {
         let output = &sampler["output"];
         let values: Vec<Vec4> = match path {
-            Path::Rotation => self.accessors.floats(output)?.into_iter().map(Vec4::from_array).collect(),
+            TargetPath::Rotation => self.accessors.floats(output)?.into_iter().map(Vec4::from_array).collect(),
             _ => self.accessors.floats(output)?.into_iter().map(|value| Vec3::from_array(value).extend(0.0)).collect(),
         };
         let (interpolation, times) = self.keys(sampler, values.len(), 1)?;
@@ -139,7 +139,7 @@ impl Reader<'_> {
             let own = || all[target..].iter().step_by(width);
             let values =
                 own().any(|&weight| weight != at_rest).then(|| own().map(|&weight| Vec4::X * weight).collect())?;
-            Some((name, Curve { path: Path::Weights, interpolation, times: times.clone(), values }))
+            Some((name, Curve { path: TargetPath::Weights, interpolation, times: times.clone(), values }))
         };
         Ok(targets.into_iter().enumerate().filter_map(curve).collect())
     }

@@ -8,7 +8,7 @@ use super::nodes::unit_rotation;
 use super::scale::Trs;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Path {
+pub(super) enum TargetPath {
     Translation,
     Rotation,
     Scale,
@@ -23,7 +23,7 @@ pub(super) enum Interpolation {
 }
 
 pub(super) struct Curve {
-    pub path: Path,
+    pub path: TargetPath,
     pub interpolation: Interpolation,
     /// In seconds: at least one, and never falling. Curves often share them.
     pub times: Rc<[f32]>,
@@ -38,10 +38,10 @@ impl Curve {
     pub fn apply(&self, time: f64, slack: f64, node: &mut Trs) {
         let value = self.at(time, slack);
         match self.path {
-            Path::Translation => node.translation = value.truncate(),
-            Path::Rotation => node.rotation = rotation(value),
-            Path::Scale => node.scale = value.truncate(),
-            Path::Weights => {}
+            TargetPath::Translation => node.translation = value.truncate(),
+            TargetPath::Rotation => node.rotation = rotation(value),
+            TargetPath::Scale => node.scale = value.truncate(),
+            TargetPath::Weights => {}
         }
     }
 
@@ -62,7 +62,7 @@ impl Curve {
         let share = since as f32 / span;
         match (self.interpolation, self.path) {
             (Interpolation::Step, _) => from,
-            (Interpolation::Linear, Path::Rotation) => rotation(from).slerp(rotation(to), share).into(),
+            (Interpolation::Linear, TargetPath::Rotation) => rotation(from).slerp(rotation(to), share).into(),
             (Interpolation::Linear, _) => from.lerp(to, share),
             (Interpolation::CubicSpline, _) => {
                 let (leaving, arriving, rest) = (self.values[3 * key + 2], self.values[3 * next], 1.0 - share);

@@ -36,14 +36,14 @@ fn binds_of(accessors: &Accessors, skin: &Value) -> Option<Vec<Mat4>> {
 pub(crate) fn surfaces(source: &GltfDocument, for_export: bool) -> Vec<Surface> {
     let Ok(nodes) = Nodes::read(&source.json) else { return Vec::new() };
     let accessors = Accessors::new(&source.json, &source.buffers);
-    let scene = Scene { json: &source.json, accessors: &accessors, world: nodes.world(source.unit) };
+    let scene = RestScene { json: &source.json, accessors: &accessors, world: nodes.world(source.unit) };
     let (joint_of, mut materials) = (source.joints_by_node(), Materials::new(source, &accessors, for_export));
     let mut meshes = Vec::new();
     for &node in nodes.order.iter().filter(|&&node| nodes.shown[node]) {
         let Ok((_, mesh)) = item(&source.json, "meshes", &nodes.json[node]["mesh"]) else { continue };
         let carrier =
             std::iter::successors(Some(node), |&below| nodes.parents[below]).find_map(|above| joint_of[above]);
-        let rigid = carrier.map(|joint| Bone { joint: joint as u16, to_world: scene.world[node] });
+        let rigid = carrier.map(|joint| SkinJoint { joint: joint as u16, to_world: scene.world[node] });
         let skin = scene.skin(&nodes.json[node]["skin"], &joint_of);
         let morphs = list(nodes.json[node].get("weights").unwrap_or(&mesh["weights"]));
         let targets = super::morphs::targets_of(&source.json, node);
@@ -57,7 +57,7 @@ pub(crate) fn surfaces(source: &GltfDocument, for_export: bool) -> Vec<Surface> 
 
 /// A joint, and what takes a vertex that it alone moves to its place at rest.
 #[derive(Debug, Clone, Copy)]
-struct Bone {
+struct SkinJoint {
     joint: u16,
     to_world: Mat4,
 }
@@ -66,31 +66,31 @@ struct Bone {
 type Influences = [(usize, f32); 4];
 const FIRST_BONE: Influences = [(0, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)];
 
-struct Scene<'a> {
+struct RestScene<'a> {
     json: &'a Value,
     accessors: &'a Accessors<'a>,
     /// Each node's matrix at rest.
     world: Vec<Mat4>,
 }
 
-impl Scene<'_> {
-    fn skin(&self, reference: &Value, joint_of: &[Option<usize>]) -> Option<Vec<Bone>> {
+impl RestScene<'_> {
+    fn skin(&self, reference: &Value, joint_of: &[Option<usize>]) -> Option<Vec<SkinJoint>> {
         let skin = item(self.json, "skins", reference).ok()?.1;
         let joints = list(&skin["joints"]);
         let inverse_binds = binds_of(self.accessors, skin)?;
         let bone = |(index, node): (usize, &Value)| {
             let (node, inverse_bind) = (whole(node)?, inverse_binds[index]);
-            Some(Bone { joint: (*joint_of.get(node)?)? as u16, to_world: self.world[node] * inverse_bind })
+            Some(SkinJoint { joint: (*joint_of.get(node)?)? as u16, to_world: self.world[node] * inverse_bind })
         };
-        joints.iter().enumerate().map(bone).collect::<Option<Vec<Bone>>>().filter(|bones| !bones.is_empty())
+        joints.iter().enumerate().map(bone).collect::<Option<Vec<SkinJoint>>>().filter(|bones| !bones.is_empty())
     }
 
     fn primitive(
         &self,
         primitive: &Value,
         (morphs, targets): (&[Value], &[(String, f32)]),
-        skin: Option<&[Bone]>,
-        rigid: Option<Bone>,
+        skin: Option<&[SkinJoint]>,
+        rigid: Option<SkinJoint>,
         materials: &mut Materials,
     ) -> Option<Surface> {
         let bones = skin.or(rigid.as_ref().map(std::slice::from_ref))?;

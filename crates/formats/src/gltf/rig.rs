@@ -4,7 +4,7 @@ use posewright_core::{Joint, Skeleton};
 use serde_json::Value;
 
 use super::container::{item, list};
-use super::curve::Path;
+use super::curve::TargetPath;
 use super::nodes::Nodes;
 use super::scale::Baking;
 use super::source::GltfDocument;
@@ -15,7 +15,7 @@ use crate::{FormatError, FormatErrorKind, Result, joints};
 pub(super) fn animated(json: &Value) -> Vec<bool> {
     let mut animated = vec![false; list(&json["nodes"]).len()];
     let channels = list(&json["animations"]).iter().flat_map(|clip| list(&clip["channels"]));
-    for (node, _) in channels.filter_map(animation::target).filter(|&(_, path)| path != Path::Weights) {
+    for (node, _) in channels.filter_map(animation::target).filter(|&(_, path)| path != TargetPath::Weights) {
         if let Some(animated) = animated.get_mut(node) {
             *animated = true;
         }

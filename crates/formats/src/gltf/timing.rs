@@ -17,7 +17,7 @@ const LONGEST_WAIT: f64 = 1.0;
 
 /// Where a clip's frames lie, in seconds.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Frames {
+pub(super) struct FrameGrid {
     pub start: f64,
     pub step: f64,
     pub count: usize,
@@ -28,12 +28,12 @@ pub(super) struct Frames {
 /// Frames from the first key to the last, which fall on every key if they can.
 ///
 /// Each list of `keys` rises and has at least one. Even keys at `slowest` hertz or more are the frames themselves.
-pub(super) fn frames(keys: &[&[f32]], slowest: f64, options: &ReadOptions, notes: &mut Vec<Note>) -> Frames {
+pub(super) fn frames(keys: &[&[f32]], slowest: f64, options: &ReadOptions, notes: &mut Vec<Note>) -> FrameGrid {
     let first = keys.iter().map(|times| f64::from(times[0])).fold(f64::INFINITY, f64::min);
     let last = keys.iter().map(|times| f64::from(times[times.len() - 1])).fold(f64::NEG_INFINITY, f64::max);
     let Some(densest) = keys.iter().max_by_key(|times| times.len()).filter(|_| last - first >= *FRAME_TIMES.start())
     else {
-        return Frames {
+        return FrameGrid {
             start: last.max(0.0),
             step: options.fps.unwrap_or(FREE_RATES.0).recip(),
             count: 1,
@@ -45,9 +45,9 @@ pub(super) fn frames(keys: &[&[f32]], slowest: f64, options: &ReadOptions, notes
         let steps = (span / step).round().max(1.0);
         let step = tidy(span, steps, rounding);
         let slack = (ON_FRAME * step.min(FREE_RATES.0.recip()) + rounding).min(0.49 * step);
-        Frames { start: first, step, count: (steps as usize).saturating_add(1), slack }
+        FrameGrid { start: first, step, count: (steps as usize).saturating_add(1), slack }
     };
-    let holds_keys = |frames: &Frames| {
+    let holds_keys = |frames: &FrameGrid| {
         let on_frame = |&time: &f32| frames.is_on_frame(time.into());
         FRAME_TIMES.contains(&frames.step) && keys.iter().all(|times| times.iter().all(on_frame))
     };
@@ -62,9 +62,9 @@ pub(super) fn frames(keys: &[&[f32]], slowest: f64, options: &ReadOptions, notes
         gaps.sort_unstable_by(f64::total_cmp);
         let usual_gap = gaps.get(gaps.len() / 2).copied().unwrap_or(span);
         let divided = usual_gap / (usual_gap * FREE_RATES.0).round().max(1.0);
-        let fills_span = |&step: &f64| Frames { step, ..near(step) }.is_on_frame(last);
+        let fills_span = |&step: &f64| FrameGrid { step, ..near(step) }.is_on_frame(last);
         let mut grids = AUTHORING_RATES.into_iter().map(f64::recip).filter(fills_span).chain([divided]).map(near);
-        let free = |rate: f64| Frames { slack: rounding, ..near(rate.recip()) };
+        let free = |rate: f64| FrameGrid { slack: rounding, ..near(rate.recip()) };
         options.fps.map(free).unwrap_or_else(|| {
             let grid = grids.find(holds_keys);
             let frames = grid.unwrap_or_else(|| free(usual_gap.recip().clamp(FREE_RATES.0, FREE_RATES.1)));
@@ -77,7 +77,7 @@ pub(super) fn frames(keys: &[&[f32]], slowest: f64, options: &ReadOptions, notes
     found.with_wait(notes)
 }
 
-impl Frames {
+impl FrameGrid {
     fn is_on_frame(&self, time: f64) -> bool {
         let frame = (time - self.start) / self.step;
         (frame - frame.round()).abs() * self.step <= self.slack

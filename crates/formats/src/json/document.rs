@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use posewright_core::{Note, limits};
 
-use super::keys::{self, Route};
-use super::point::{self, Shape};
+use super::keys::{self, KeyPath};
+use super::point::{self, JsonPoint, PointList};
 use super::time_key::is_stamped;
-use super::value::{Children, Value};
+use super::value::{Children, Json};
 use super::{face, sets, syntax};
 use crate::text::{line_at, quoted};
 use crate::{FormatError, FormatErrorKind, Result, sort};
@@ -22,18 +22,18 @@ const WRAPPERS: usize = 4;
 pub(super) const CROWD: usize = 64;
 
 #[derive(Default)]
-pub(super) struct Document<'a> {
+pub(super) struct JsonDocument<'a> {
     /// The whole frames, in the file's order. Several records make one frame if they have the same time.
-    pub records: Vec<Value<'a>>,
+    pub records: Vec<Json<'a>>,
     /// The lists and objects around the records, outermost first.
-    pub around: Vec<Value<'a>>,
+    pub around: Vec<Json<'a>>,
     /// The objects that may describe the recording.
-    pub headers: Vec<Value<'a>>,
+    pub headers: Vec<Json<'a>>,
     pub is_cut: bool,
     pub notes: Vec<Note>,
 }
 
-impl<'a> Document<'a> {
+impl<'a> JsonDocument<'a> {
     pub fn open(text: &'a [u8]) -> Result<Self> {
         let (start, end) = syntax::extent(text);
         let text = &text[..end];
@@ -43,10 +43,10 @@ impl<'a> Document<'a> {
         let (first, second) = (roots.next(), roots.next());
         if let Some(second) = second {
             // A script that was run twice on one file leaves two recordings, which would pass for crowds.
-            let is_recording = |root: Value| root.member(&["frames"]).is_some_and(|frames| frames.is_list());
+            let is_recording = |root: Json| root.member(&["frames"]).is_some_and(|frames| frames.is_list());
             if is_recording(second) {
                 let error = FormatError::malformed("a second recording starts here", "save each to a file of its own");
-                return Err(second.blame(error));
+                return Err(second.locate(error));
             }
             document.records = records(Children::of_text(text, start))?;
         } else if let Some(root) = first {
@@ -65,12 +65,12 @@ impl<'a> Document<'a> {
         Ok(document)
     }
 
-    fn search(&mut self, value: Value<'a>) -> Result<bool> {
+    fn search(&mut self, value: Json<'a>) -> Result<bool> {
         if value.is_scalar() || self.around.len() > WRAPPERS {
             return Ok(false);
         }
         self.around.push(value);
-        let is_numbered = |member: &Value| keys::numbered(member.key).is_some() && !is_person(*member);
+        let is_numbered = |member: &Json| keys::numbered(member.key).is_some() && !is_person(*member);
         let numbered = value.children().filter(is_numbered);
         let is_sequence = value.is_list() || numbered.clone().count() * 2 > value.children().count();
         let wrapped =
@@ -90,16 +90,16 @@ impl<'a> Document<'a> {
         Ok(false)
     }
 
-    fn search_members(&mut self, value: Value<'a>) -> Result<bool> {
-        let route = |member: &Value| Route::default().then(member.key);
-        let members = value.children().filter(|member| !member.is_scalar() && !route(member).names_other_numbers());
-        let mut members: Vec<Value> = members.take(limits::JOINTS).collect();
-        let rank = |member: &Value| route(member).rank() + i32::from(member.is_called(&["frames"]));
+    fn search_members(&mut self, value: Json<'a>) -> Result<bool> {
+        let path = |member: &Json| KeyPath::default().then(member.key);
+        let members = value.children().filter(|member| !member.is_scalar() && !path(member).names_other_numbers());
+        let mut members: Vec<Json> = members.take(limits::JOINTS).collect();
+        let rank = |member: &Json| path(member).rank() + i32::from(member.is_called(&["frames"]));
         sort::by_key(&mut members, |member| Reverse((rank(member), member.end - member.start)));
         for (place, member) in members.iter().enumerate().take(CANDIDATES) {
             if self.search(*member)? {
-                let is_rival = |other: &&Value| {
-                    let mut rival = Document { around: vec![value], ..Document::default() };
+                let is_rival = |other: &&Json| {
+                    let mut rival = JsonDocument { around: vec![value], ..JsonDocument::default() };
                     rank(other) == rank(member) && rival.search(**other).unwrap_or(false)
                 };
                 if members.get(place + 1).filter(is_rival).is_some() {
@@ -116,8 +116,7 @@ impl<'a> Document<'a> {
 
     fn find_headers(&mut self) {
         let first = self.records[0];
-
-        let describes = |object: Value| object.member(keys::RATE).is_some() || names_in(object).is_some();
+        let describes = |object: Json| object.member(keys::RATE).is_some() || names_in(object).is_some();
         let is_header = first.is_object()
             && !holds_points(first)
             && !is_stamped(first)
@@ -127,7 +126,7 @@ impl<'a> Document<'a> {
         }
         let start = self.records[0].start;
         for object in self.around.iter().rev().chain([&first]).filter(|value| value.is_object()) {
-            let is_aside = |member: &Value| member.is_object() && !(member.start..member.end).contains(&start);
+            let is_aside = |member: &Json| member.is_object() && !(member.start..member.end).contains(&start);
             self.headers.push(*object);
             self.headers.extend(object.children().filter(is_aside).take(CANDIDATES));
         }
@@ -141,7 +140,7 @@ impl<'a> Document<'a> {
     }
 
     /// The first member of a header that has one of `names`, and of which `read` makes something.
-    pub fn stated<T>(&self, names: &[&str], read: impl Fn(Value<'a>) -> Option<T>) -> Option<T> {
+    pub fn stated<T>(&self, names: &[&str], read: impl Fn(Json<'a>) -> Option<T>) -> Option<T> {
         self.headers.iter().flat_map(|header| header.children()).filter(|it| it.is_called(names)).find_map(read)
     }
 
@@ -151,42 +150,42 @@ impl<'a> Document<'a> {
     }
 }
 
-fn names_in(object: Value) -> Option<Vec<String>> {
-    let is_name = |item: Value| item.is_string() && item.number().is_none();
+fn names_in(object: Json) -> Option<Vec<String>> {
+    let is_name = |item: Json| item.is_string() && item.number().is_none();
     let lists = object.children().filter(|member| member.is_called(keys::NAMES) && member.is_list() && member.is_whole);
     let list = lists.into_iter().find(|list| list.children().next().is_some() && list.children().all(is_name))?;
-    Some(list.children().take(limits::JOINTS + 1).map(Value::string).collect())
+    Some(list.children().take(limits::JOINTS + 1).map(Json::string).collect())
 }
 
-fn is_person(member: Value) -> bool {
+fn is_person(member: Json) -> bool {
     keys::numbered(member.key).is_some_and(|(word, _)| !word.is_empty() && keys::PERSON.contains(&&*word))
 }
 
-fn records<'a>(values: impl Iterator<Item = Value<'a>> + Clone) -> Result<Vec<Value<'a>>> {
+fn records<'a>(values: impl Iterator<Item = Json<'a>> + Clone) -> Result<Vec<Json<'a>>> {
     let values = values.filter(|value| value.is_whole);
     let is_long = values.clone().next().is_some_and(|first| sets::row(first).is_some());
     let (limit, what) = if is_long { (limits::SAMPLES, "points in all") } else { (limits::FRAMES, "frames") };
     match values.clone().nth(limit) {
-        Some(extra) => Err(extra.blame(FormatError::too_large(what, limit))),
+        Some(extra) => Err(extra.locate(FormatError::too_large(what, limit))),
         None => Ok(values.collect()),
     }
 }
 
-pub(super) fn is_body(set: &sets::Set) -> bool {
-    set.size() >= FEWEST_POINTS || set.route.names_points()
+pub(super) fn is_body(set: &sets::PointSet) -> bool {
+    set.size() >= FEWEST_POINTS || set.path.names_points()
 }
 
-fn holds_points(record: Value) -> bool {
+fn holds_points(record: Json) -> bool {
     !record.is_scalar() && (sets::in_record(record).iter().any(is_body) || !face::in_record(record).is_empty())
 }
 
 /// Whether this is the points of a single frame.
-fn is_pose(value: Value) -> bool {
+fn is_pose(value: Json) -> bool {
     let Some(first) = value.children().find(|child| !child.is_scalar()) else { return false };
-    !is_stamped(first) && point::Point::of(first, false).is_some() && matches!(point::shape(value), Shape::Points(_))
+    !is_stamped(first) && JsonPoint::of(first, false).is_some() && matches!(point::shape(value), PointList::Points(_))
 }
 
-fn refusal(text: &[u8], root: Option<Value>, is_cut: bool) -> FormatError {
+fn refusal(text: &[u8], root: Option<Json>, is_cut: bool) -> FormatError {
     if is_cut {
         return FormatError::cut_short("the file ends before its first whole frame of points").at(text, text.len());
     }
@@ -195,8 +194,8 @@ fn refusal(text: &[u8], root: Option<Value>, is_cut: bool) -> FormatError {
         return FormatError::malformed("the file holds points, but no series of frames", remedy);
     }
     // A list of frames in which nobody was found is a take that failed.
-    let is_frame = |item: Value| if item.is_object() { is_stamped(item) } else { !item.is_string() };
-    let is_frames = |value: Value| value.is_list() && value.children().all(is_frame);
+    let is_frame = |item: Json| if item.is_object() { is_stamped(item) } else { !item.is_string() };
+    let is_frames = |value: Json| value.is_list() && value.children().all(is_frame);
     let is_take = root.is_none_or(|root| {
         root.children().next().is_none() || is_frames(root) || root.member(&["frames"]).is_some_and(|it| it.is_list())
     });

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::keys;
-use super::value::Value;
+use super::value::Json;
 use crate::text::splice;
 
 /// Text to put in place of spans, by their start and end.
@@ -11,12 +11,12 @@ use crate::text::splice;
 pub(super) struct Edits(BTreeMap<(usize, usize), Vec<u8>>);
 
 impl Edits {
-    pub fn replace(&mut self, value: Value, text: impl Into<Vec<u8>>) {
+    pub fn replace(&mut self, value: Json, text: impl Into<Vec<u8>>) {
         self.0.insert((value.start, value.end), text.into());
     }
 
     /// Adds an item to the end of a list, or a `"key": value` to the end of an object.
-    pub fn append(&mut self, container: Value, text: &[u8]) {
+    pub fn append(&mut self, container: Json, text: &[u8]) {
         let last = container.children().last();
         let at = last.map_or(container.start + 1, |last| last.end);
         let added = self.0.entry((at, at)).or_default();
@@ -27,7 +27,7 @@ impl Edits {
     }
 
     /// Gives an object's member a value, whether or not it has that member.
-    pub fn set(&mut self, object: Value, key: &str, text: &str) {
+    pub fn set(&mut self, object: Json, key: &str, text: &str) {
         match object.children().find(|member| member.key == key.as_bytes()) {
             Some(member) => self.replace(member, text),
             None => self.append(object, &member(key.as_bytes(), text.as_bytes())),
@@ -47,7 +47,7 @@ fn member(key: &[u8], value: &[u8]) -> Vec<u8> {
 
 /// New points, laid out as those of another record. Whatever else that record holds is left behind.
 #[derive(Default)]
-pub(super) struct Graft {
+pub(super) struct Insertion {
     /// New text for the model's scalars, by their start.
     pub scalars: BTreeMap<usize, Vec<u8>>,
     /// The starts of those that name a point or a person.
@@ -56,26 +56,26 @@ pub(super) struct Graft {
     pub members: BTreeMap<usize, (String, String)>,
 }
 
-impl Graft {
-    pub fn keep_label(&mut self, label: Option<Value>) {
+impl Insertion {
+    pub fn keep_label(&mut self, label: Option<Json>) {
         if let Some(label) = label {
             self.scalars.insert(label.start, label.raw().into());
             self.labels.push(label.start);
         }
     }
 
-    fn touches(&self, model: Value) -> bool {
+    fn touches(&self, model: Json) -> bool {
         self.scalars.range(model.start..model.end).next().is_some()
     }
 
-    fn render(&self, model: Value) -> Vec<u8> {
+    fn render(&self, model: Json) -> Vec<u8> {
         if model.is_scalar() {
             return self.scalars.get(&model.start).cloned().unwrap_or(b"null".into());
         }
         let children = model.children();
         if model.is_list() {
             // Places in a list name points, so those before the last new one are kept.
-            let is_row = children.clone().all(Value::is_scalar);
+            let is_row = children.clone().all(Json::is_scalar);
             let has_labels = children.clone().any(|item| self.touches(item) && self.label(item).is_some());
             let count = children.clone().enumerate().filter(|(_, item)| is_row || self.touches(*item)).last();
             let items = children.take(count.map_or(0, |(last, _)| last + 1));
@@ -89,20 +89,20 @@ impl Graft {
         [b"{", &*members.join(&b", "[..]), b"}"].concat()
     }
 
-    fn label<'a>(&self, model: Value<'a>) -> Option<Value<'a>> {
+    fn label<'a>(&self, model: Json<'a>) -> Option<Json<'a>> {
         model.children().find(|child| self.labels.contains(&child.start))
     }
 
-    /// Adds to `value` what the graft has under `model`, which stands in the same place of its record.
-    pub fn onto(&self, value: Value, model: Value, edits: &mut Edits) {
+    /// Adds to `value` what the insertion has under `model`, which stands in the same place of its record.
+    pub fn onto(&self, value: Json, model: Json, edits: &mut Edits) {
         if model.is_scalar() || value.is_list() != model.is_list() || value.children().next().is_none() {
             return edits.replace(value, self.render(model));
         }
-        let own: Vec<Value> = value.children().collect();
+        let own: Vec<Json> = value.children().collect();
         let mut count = own.len();
         for (place, child) in model.children().enumerate().filter(|(_, child)| self.touches(*child)) {
             let label = self.label(child);
-            let is_namesake = |item: &&Value, label: Value| {
+            let is_namesake = |item: &&Json, label: Json| {
                 item.children().find(|it| it.key == label.key).is_some_and(|it| it.word() == label.word())
             };
             let twin = match label {
@@ -128,7 +128,7 @@ impl Graft {
 }
 
 /// Counts one more person in a frame that says how many it has.
-pub(super) fn count_person(record: Value, others: usize, edits: &mut Edits) {
+pub(super) fn count_person(record: Json, others: usize, edits: &mut Edits) {
     if let Some(count) = record.member(keys::PEOPLE_COUNT).filter(|count| count.finite() == Some(others as f64)) {
         edits.replace(count, (others + 1).to_string());
     }

@@ -2,15 +2,15 @@
 
 use posewright_core::{Weights, limits};
 
-use super::value::{Value, letters, unescaped};
+use super::value::{Json, letters, unescaped};
 use crate::{Result, check_limit};
 
 /// The expressions of the first face in a record.
-pub(super) fn in_record(record: Value) -> Vec<(String, f32)> {
-    let is_named = |member: &Value| letters(member.key).map(char::from).collect::<String>().contains("blendshape");
+pub(super) fn in_record(record: Json) -> Vec<(String, f32)> {
+    let is_named = |member: &Json| letters(member.key).map(char::from).collect::<String>().contains("blendshape");
     let mut holder = record.children().find(is_named);
     while let Some(value) = holder {
-        let weight = |entry: Value| match entry.member(&["categoryname", "name", "label"]) {
+        let weight = |entry: Json| match entry.member(&["categoryname", "name", "label"]) {
             Some(name) => Some((name.string(), entry.member(&["score", "value", "weight"])?.finite()? as f32)),
             None => Some((unescaped(entry.key), entry.finite()? as f32)).filter(|_| value.is_object()),
         };

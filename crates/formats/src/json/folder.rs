@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use posewright_core::limits;
 
-use super::document::Document;
+use super::document::JsonDocument;
 use super::read::parse;
 use crate::{
     Format, FormatError, FormatErrorKind, Loaded, ReadOptions, Result, check_limit, contents, recording, sort, text,
@@ -39,10 +39,10 @@ pub(crate) fn frames(folder: &Path) -> Option<Vec<(u64, PathBuf)>> {
     for (_, file) in frames.iter().step_by(frames.len().div_ceil(SAMPLED)) {
         let bytes = file.metadata().ok().filter(|it| it.len() <= LARGEST_FRAME).and_then(|_| contents(file).ok())?;
         let text = text::decode(&bytes).0;
-        if Document::open(text.as_bytes()).is_ok_and(|document| document.is_series()) {
+        if JsonDocument::open(text.as_bytes()).is_ok_and(|document| document.is_series()) {
             return None;
         }
-        has_pose |= Document::open(format!("[{text},{text}]").as_bytes()).is_ok();
+        has_pose |= JsonDocument::open(format!("[{text},{text}]").as_bytes()).is_ok();
     }
     has_pose.then_some(frames)
 }

@@ -109,9 +109,9 @@ const NOT_POSITIONS: &[&str] = &[
 
 /// The keys from a frame down to some points, as [`letters`] joined by `/`.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub(super) struct Route(String);
+pub(super) struct KeyPath(String);
 
-impl Route {
+impl KeyPath {
     pub fn then(&self, key: &[u8]) -> Self {
         Self(self.0.chars().chain(['/']).chain(letters(key).map(char::from)).collect())
     }

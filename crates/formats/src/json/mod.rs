@@ -1,7 +1,7 @@
 //! Points in JSON and JSON Lines, found by their shape rather than by a schema.
 //!
 //! `syntax` checks the text, and `value` walks it without building a tree. `document` finds the frames, `sets` and
-//! `point` the points in a frame, and `plan` chooses among them. The reader is our own because scripts write bare
+//! `point` the points in a frame, and `selection` chooses among them. The reader is our own because scripts write bare
 //! `NaN`, recordings stop in mid-frame, and `rewrite` needs the place of each number.
 
 mod document;
@@ -9,10 +9,10 @@ mod edit;
 pub(crate) mod face;
 pub(crate) mod folder;
 mod keys;
-mod plan;
 mod point;
 mod read;
 mod rewrite;
+mod selection;
 mod sets;
 mod syntax;
 mod time_key;

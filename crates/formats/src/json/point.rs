@@ -2,8 +2,8 @@
 
 use posewright_core::limits;
 
-use super::keys::{self, Route};
-use super::value::{Value, unescaped};
+use super::keys::{self, KeyPath};
+use super::value::{Json, unescaped};
 
 /// The most numbers in a list that is one point: an index, a position, a quaternion and a confidence.
 pub(super) const POINT_NUMBERS: usize = 9;
@@ -12,29 +12,29 @@ const SET_VALUES: usize = (limits::JOINTS + 1) * 5;
 
 /// Where one point's numbers stand in the text.
 #[derive(Clone, Default)]
-pub(super) struct Point<'a> {
+pub(super) struct JsonPoint<'a> {
     /// Its name, or else its number. Without either, its place in the set names it.
     pub name: Option<String>,
     pub place: usize,
     /// The value that holds its name.
-    pub label: Option<Value<'a>>,
-    pub axes: [Option<Value<'a>>; 3],
-    pub confidence: Option<Value<'a>>,
+    pub label: Option<Json<'a>>,
+    pub axes: [Option<Json<'a>>; 3],
+    pub confidence: Option<Json<'a>>,
     /// The object that is this point alone.
-    pub object: Option<Value<'a>>,
+    pub object: Option<Json<'a>>,
 }
 
 /// What a list or an object holds.
-pub(super) enum Shape<'a> {
-    Points(Vec<Point<'a>>),
+pub(super) enum PointList<'a> {
+    Points(Vec<JsonPoint<'a>>),
     /// The numbers of all points, one after another.
-    Flat(Vec<Value<'a>>),
+    Flat(Vec<Json<'a>>),
     Other,
 }
 
-impl<'a> Point<'a> {
+impl<'a> JsonPoint<'a> {
     /// `{x, y, z}`, or an object that holds a position.
-    pub fn of_object(object: Value<'a>) -> Option<Self> {
+    pub fn of_object(object: Json<'a>) -> Option<Self> {
         let mut point = Self { object: Some(object), ..Self::default() };
         let (mut labels, mut confidences, mut positions) = (Best::default(), Best::default(), Best::default());
         for member in object.is_object().then(|| object.children())? {
@@ -55,8 +55,8 @@ impl<'a> Point<'a> {
     }
 
     /// `[x, y, z]` or `[x, y, z, confidence]`, perhaps after a name or an index.
-    fn of_list(list: Value<'a>, is_indexed: bool) -> Option<Self> {
-        let items: Vec<Value> = list.children().take(POINT_NUMBERS + 1).collect();
+    fn of_list(list: Json<'a>, is_indexed: bool) -> Option<Self> {
+        let items: Vec<Json> = list.children().take(POINT_NUMBERS + 1).collect();
         let label = items.first().copied().filter(|first| is_indexed || first.is_string() && first.number().is_none());
         let numbers = &items[usize::from(label.is_some())..];
         let fits = (2..POINT_NUMBERS).contains(&numbers.len()) && numbers.iter().all(|item| item.is_scalar());
@@ -67,7 +67,7 @@ impl<'a> Point<'a> {
         })
     }
 
-    pub fn of_numbers(numbers: &[Value<'a>]) -> Self {
+    pub fn of_numbers(numbers: &[Json<'a>]) -> Self {
         let confidence = match numbers.len() {
             4 | 5 => Some(numbers[3]),
             8 => Some(numbers[7]),
@@ -76,17 +76,17 @@ impl<'a> Point<'a> {
         Self { axes: [0, 1, 2].map(|axis| numbers.get(axis).copied()), confidence, ..Self::default() }
     }
 
-    pub fn of(value: Value<'a>, is_indexed: bool) -> Option<Self> {
+    pub fn of(value: Json<'a>, is_indexed: bool) -> Option<Self> {
         if value.is_list() { Self::of_list(value, is_indexed) } else { Self::of_object(value) }
     }
 }
 
 /// The member whose key comes earliest in a list of names.
 #[derive(Default)]
-struct Best<'a>(Option<(usize, Value<'a>)>);
+struct Best<'a>(Option<(usize, Json<'a>)>);
 
 impl<'a> Best<'a> {
-    fn offer(&mut self, member: Value<'a>, names: &[&str]) -> bool {
+    fn offer(&mut self, member: Json<'a>, names: &[&str]) -> bool {
         let Some(rank) = names.iter().position(|name| member.is_called(&[name])) else { return false };
         if self.0.is_none_or(|(best, _)| rank < best) {
             self.0 = Some((rank, member));
@@ -94,7 +94,7 @@ impl<'a> Best<'a> {
         true
     }
 
-    fn value(&self) -> Option<Value<'a>> {
+    fn value(&self) -> Option<Json<'a>> {
         self.0.map(|(_, value)| value)
     }
 }
@@ -106,7 +106,7 @@ fn axis_of(key: &[u8]) -> Option<usize> {
 }
 
 /// A number, or one of the Kinects' words for a tracking state.
-pub(super) fn confidence_of(value: Value) -> Option<f64> {
+pub(super) fn confidence_of(value: Json) -> Option<f64> {
     let words = [("nottracked", 0.0), ("none", 0.0), ("inferred", 1.0), ("low", 1.0), ("tracked", 2.0)];
     let mut words = words.into_iter().chain([("medium", 2.0), ("high", 2.0)]);
     let is_it = |word: &str| super::value::letters(value.word()).eq(word.bytes());
@@ -126,53 +126,53 @@ fn point_name(word: &[u8]) -> String {
     }
 }
 
-pub(super) fn shape(value: Value) -> Shape {
+pub(super) fn shape(value: Json) -> PointList {
     if value.is_object() {
         let points = keyed(value);
-        return if points.is_empty() { Shape::Other } else { Shape::Points(points) };
+        return if points.is_empty() { PointList::Other } else { PointList::Points(points) };
     }
-    let items: Vec<Value> = value.children().take(SET_VALUES).collect();
+    let items: Vec<Json> = value.children().take(SET_VALUES).collect();
     if items.iter().all(|item| item.is_scalar()) {
         let is_flat = items.len() > POINT_NUMBERS && items.iter().any(|item| item.finite().is_some());
-        return if is_flat { Shape::Flat(items) } else { Shape::Other };
+        return if is_flat { PointList::Flat(items) } else { PointList::Other };
     }
-    let starts_with_place = |(place, item): (usize, &Value)| {
+    let starts_with_place = |(place, item): (usize, &Json)| {
         item.is_list() && item.children().next().is_some_and(|first| first.raw() == place.to_string().as_bytes())
     };
     let is_indexed = items.len() > 2 && items.iter().enumerate().all(starts_with_place);
     // A person may have a position as well as points.
-    let holds_points = |item: Value| item.children().any(|member| member.children().nth(POINT_NUMBERS).is_some());
+    let holds_points = |item: Json| item.children().any(|member| member.children().nth(POINT_NUMBERS).is_some());
     if items.iter().find(|item| !item.is_scalar()).is_some_and(|item| holds_points(*item)) {
-        return Shape::Other;
+        return PointList::Other;
     }
     let places = items.into_iter().enumerate();
-    let points: Vec<Point> =
-        places.filter_map(|(place, item)| Some(Point { place, ..Point::of(item, is_indexed)? })).collect();
-    if points.is_empty() { Shape::Other } else { Shape::Points(points) }
+    let points: Vec<JsonPoint> =
+        places.filter_map(|(place, item)| Some(JsonPoint { place, ..JsonPoint::of(item, is_indexed)? })).collect();
+    if points.is_empty() { PointList::Other } else { PointList::Points(points) }
 }
 
 /// The members that are points, as in `"nose": {...}`, or else those that are parts of points, as in `"nose_x": 0.5`.
-fn keyed(object: Value) -> Vec<Point> {
+fn keyed(object: Json) -> Vec<JsonPoint> {
     let members = object.children().take(SET_VALUES);
     let named = members.clone().filter_map(|member| {
-        let point = Point::of(member, false)?;
+        let point = JsonPoint::of(member, false)?;
         let name =
             point.name.clone().filter(|name| name.parse::<f64>().is_err() && keys::numbered(member.key).is_some());
         let name = name.or_else(|| Some(point_name(member.key)));
-        (!Route::default().then(member.key).names_other_numbers()).then_some(Point { name, ..point })
+        (!KeyPath::default().then(member.key).names_other_numbers()).then_some(JsonPoint { name, ..point })
     });
-    let points: Vec<Point> = named.collect();
+    let points: Vec<JsonPoint> = named.collect();
     let columns = columns(members);
     if columns.len() > points.len() { columns } else { points }
 }
 
-fn columns<'a>(members: impl Iterator<Item = Value<'a>>) -> Vec<Point<'a>> {
-    let mut points: Vec<Point> = Vec::new();
+fn columns<'a>(members: impl Iterator<Item = Json<'a>>) -> Vec<JsonPoint<'a>> {
+    let mut points: Vec<JsonPoint> = Vec::new();
     let mut places = std::collections::HashMap::new();
     for member in members.filter(|member| member.is_scalar()) {
         let Some((name, part)) = split_column(member.key) else { continue };
         let place = *places.entry(name).or_insert_with(|| {
-            points.push(Point { name: Some(point_name(name)), ..Point::default() });
+            points.push(JsonPoint { name: Some(point_name(name)), ..JsonPoint::default() });
             points.len() - 1
         });
         match axis_of(part) {

@@ -6,10 +6,10 @@ use std::ops::{Range, RangeInclusive};
 use glam::Vec3;
 use posewright_core::{Camera, Note, Weights, limits};
 
-use super::document::{CROWD, Document};
-use super::plan::{Plan, Sighting};
-use super::point::{Point, confidence_of};
-use super::value::Value;
+use super::document::{CROWD, JsonDocument};
+use super::point::{JsonPoint, confidence_of};
+use super::selection::{Detection, Selection};
+use super::value::Json;
 use super::{face, keys, times};
 use crate::numbering::Numbering;
 use crate::recording::{Person, Recording, interpret};
@@ -17,15 +17,15 @@ use crate::text::{number, quoted};
 use crate::{Format, FormatError, Loaded, ReadOptions, Result, check_limit, sort};
 
 /// A recording, with what is needed to find its numbers in the text again.
-pub(super) struct Parsed<'a> {
+pub(super) struct ParsedJson<'a> {
     pub recording: Recording,
-    pub document: Document<'a>,
-    pub plan: Plan,
+    pub document: JsonDocument<'a>,
+    pub selection: Selection,
     /// The records of each frame.
     pub frames: Vec<Range<usize>>,
 }
 
-struct Sample {
+struct Observation {
     frame: u32,
     person: u32,
     point: u32,
@@ -40,36 +40,36 @@ pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded> {
     interpret(recording, Format::Json, options)
 }
 
-pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<'a>> {
-    let mut document = Document::open(text)?;
+pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<ParsedJson<'a>> {
+    let mut document = JsonDocument::open(text)?;
     let mut notes = std::mem::take(&mut document.notes);
     let (stamps, clock) = times::stamps(&mut document);
-    let plan = Plan::new(&document, &mut notes)?;
+    let selection = Selection::new(&document, &mut notes)?;
 
     let (mut people, mut points, mut parts) = (Numbering::default(), Numbering::default(), Vec::new());
     let (mut frames, mut samples, mut in_frame) = (Vec::<Range<usize>>::new(), Vec::new(), HashSet::new());
     for (index, &record) in document.records.iter().enumerate() {
-        let (start, sightings) = (samples.len(), plan.sightings(record)?);
-        if sightings.iter().filter(|sighting| sighting.part == 0).count() > CROWD {
+        let (start, detections) = (samples.len(), selection.detections(record)?);
+        if detections.iter().filter(|detection| detection.part == 0).count() > CROWD {
             let cause = format!("this frame is over the limit of {CROWD} people");
-            return Err(record.blame(FormatError::malformed(cause, "save one recording, as a list of frames")));
+            return Err(record.locate(FormatError::malformed(cause, "save one recording, as a list of frames")));
         }
-        let pictured = plan.pictured(record);
-        for sighting in &sightings {
-            let person = people.place(&sighting.person) as u32;
-            let first = |sighting: &Sighting| sighting.points.first().map(|point| point.0.clone());
+        let pictured = selection.pictured(record);
+        for detection in &detections {
+            let person = people.place(&detection.person) as u32;
+            let first = |detection: &Detection| detection.points.first().map(|point| point.0.clone());
             let pictured =
-                pictured.iter().find(|other| other.person == sighting.person && first(other) == first(sighting));
-            let to_metres = if plan.is_pictured(sighting.part) { hand_scale(sighting)? } else { 1.0 };
-            for (place, (name, point)) in sighting.points.iter().enumerate() {
+                pictured.iter().find(|other| other.person == detection.person && first(other) == first(detection));
+            let to_metres = if selection.is_pictured(detection.part) { hand_scale(detection)? } else { 1.0 };
+            for (place, (name, point)) in detection.points.iter().enumerate() {
                 let (position, confidence) =
                     numbers(point).map(|(position, confidence)| (position * to_metres, confidence))?;
                 let twin = pictured.and_then(|other| other.points.get(place)).filter(|twin| twin.0 == *name);
                 let (picture, seen) = twin.and_then(|twin| numbers(&twin.1).ok()).unwrap_or((Vec3::NAN, f32::NAN));
                 let confidence = if confidence.is_nan() { seen } else { confidence };
                 let (has_depth, point) = (point.axes[2].is_some(), points.place(name) as u32);
-                samples.push(Sample { frame: 0, person, point, position, confidence, has_depth, picture });
-                parts.resize(points.list.len(), sighting.part);
+                samples.push(Observation { frame: 0, person, point, position, confidence, has_depth, picture });
+                parts.resize(points.list.len(), detection.part);
             }
         }
         let new = &mut samples[start..];
@@ -89,10 +89,10 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
             sample.frame = frames.len() as u32 - 1;
             if !in_frame.insert((sample.person, sample.point)) {
                 let cause = format!("this frame has point {} twice", quoted(&points.list[sample.point as usize]));
-                return Err(record.blame(FormatError::malformed(cause, "give each point and person an id of its own")));
+                return Err(record.locate(FormatError::malformed(cause, "give each point and person an id of its own")));
             }
         }
-        check_size(frames.len(), points.list.len(), people.list.len()).map_err(|error| record.blame(error))?;
+        check_size(frames.len(), points.list.len(), people.list.len()).map_err(|error| record.locate(error))?;
     }
 
     // Among points with depth, one without it is missing.
@@ -100,7 +100,7 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
         samples.iter_mut().filter(|sample| !sample.has_depth).for_each(|sample| sample.position = Vec3::NAN);
     }
     let mut order: Vec<usize> = (0..points.list.len()).collect();
-    sort::by_key(&mut order, |&point| (parts[point], plan.order(parts[point], &points.list[point])));
+    sort::by_key(&mut order, |&point| (parts[point], selection.order(parts[point], &points.list[point])));
     let firsts: Vec<_> = frames.iter().map(|frame| (stamps[frame.start], document.records[frame.start])).collect();
     let faces =
         frames.iter().map(|frame| document.records[frame.clone()].iter().flat_map(|it| face::in_record(*it)).collect());
@@ -115,12 +115,12 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<Parsed<
         layout_hint: document.stated(&["layout"], |it| (it.word() == b"mediapipe").then_some("mediapipe")),
         notes,
     };
-    Ok(Parsed { recording, document, plan, frames })
+    Ok(ParsedJson { recording, document, selection, frames })
 }
 
 /// The time of each frame and the face's expressions, which need no body.
 pub(crate) fn read_face(text: &[u8], notes: &mut Vec<Note>) -> Result<(Vec<f64>, Weights)> {
-    let mut document = Document::open(text)?;
+    let mut document = JsonDocument::open(text)?;
     let (stamps, clock) = times::stamps(&mut document);
     let records: Vec<_> = stamps.into_iter().zip(document.records.iter().copied()).collect();
     let times = times::seconds(&records, clock, &document, &ReadOptions::default(), notes)?;
@@ -128,7 +128,7 @@ pub(crate) fn read_face(text: &[u8], notes: &mut Vec<Note>) -> Result<(Vec<f64>,
 }
 
 /// Metres to a unit of a hand's points, if its palm is an adult's. Only its depth is used, beside its picture.
-fn hand_scale(hand: &Sighting) -> Result<f32> {
+fn hand_scale(hand: &Detection) -> Result<f32> {
     /// From the wrist to the four knuckles, in all.
     const PALM: f32 = 0.36;
     let at = |point: usize| hand.points.get(point).map_or(Ok(Vec3::NAN), |point| numbers(&point.1).map(|it| it.0));
@@ -136,14 +136,14 @@ fn hand_scale(hand: &Sighting) -> Result<f32> {
     Ok(PALM / lengths.sum::<Result<f32>>()?)
 }
 
-fn numbers(point: &Point) -> Result<(Vec3, f32)> {
+fn numbers(point: &JsonPoint) -> Result<(Vec3, f32)> {
     let mut position = Vec3::NAN.with_z(0.0);
     for (axis, value) in point.axes.iter().enumerate() {
         let Some(value) = value else { continue };
         let number = value.number().filter(|number| !number.is_finite() || number.abs() <= number::LARGEST);
         position[axis] = number.ok_or_else(|| {
             let cause = format!("{} is not a usable coordinate", quoted(value.word()));
-            value.blame(FormatError::malformed(cause, "correct it, or write null for a point that is missing"))
+            value.locate(FormatError::malformed(cause, "correct it, or write null for a point that is missing"))
         })? as f32;
     }
     let confidence = point.confidence.and_then(confidence_of).map(|it| it as f32).filter(|it| it.is_finite());
@@ -156,7 +156,7 @@ fn check_size(frames: usize, points: usize, people: usize) -> Result<()> {
     check_limit("points in all", frames.saturating_mul(points).saturating_mul(people), limits::SAMPLES)
 }
 
-fn spread(samples: &[Sample], ids: Vec<String>, order: &[usize], frames: usize) -> Vec<Person> {
+fn spread(samples: &[Observation], ids: Vec<String>, order: &[usize], frames: usize) -> Vec<Person> {
     let mut places = vec![0; order.len()];
     order.iter().enumerate().for_each(|(place, &point)| places[point] = place);
     let (size, has_confidence) = (frames * order.len(), samples.iter().any(|sample| !sample.confidence.is_nan()));
@@ -178,7 +178,7 @@ fn spread(samples: &[Sample], ids: Vec<String>, order: &[usize], frames: usize) 
     people
 }
 
-fn camera(document: &Document) -> Camera {
+fn camera(document: &JsonDocument) -> Camera {
     let within =
         |names, range: RangeInclusive<f64>| document.stated(names, |it| it.finite().filter(|it| range.contains(it)));
     let size = within(keys::WIDTH, 16.0..=65536.0).zip(within(keys::HEIGHT, 16.0..=65536.0));
@@ -188,7 +188,7 @@ fn camera(document: &Document) -> Camera {
     }
 }
 
-fn metres_in(unit: Value) -> Option<f32> {
+fn metres_in(unit: Json) -> Option<f32> {
     match unit.string().to_lowercase().replace("meter", "metre").trim_end_matches('s') {
         "m" | "metre" => Some(1.0),
         "cm" | "centimetre" => Some(0.01),

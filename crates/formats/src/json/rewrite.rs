@@ -4,51 +4,51 @@ use std::collections::{HashMap, HashSet};
 
 use posewright_core::JointState;
 
-use super::edit::{Edits, Graft, count_person};
-use super::plan::Sighting;
-use super::point::Point;
-use super::read::{Parsed, parse};
+use super::edit::{Edits, Insertion, count_person};
+use super::point::JsonPoint;
+use super::read::{ParsedJson, parse};
+use super::selection::Detection;
 use super::sets;
-use super::value::Value;
+use super::value::Json;
 use crate::recording::Replacement;
 use crate::{ReadOptions, Restored, Result, sort};
 
 /// The lists of states for the body and the hands, where the points are not objects that can hold their own.
 const STATE_LISTS: [&str; 3] = ["joint_states", "left_hand_states", "right_hand_states"];
 
-struct Writer<'a> {
-    parsed: &'a Parsed<'a>,
+struct JsonRewriter<'a> {
+    parsed: &'a ParsedJson<'a>,
     replacement: Replacement<'a>,
     places: HashMap<&'a str, usize>,
-    /// For each person and part, the fullest sighting and its record: the model for points that a frame lacks.
-    models: HashMap<(String, usize), (Value<'a>, Sighting<'a>)>,
+    /// For each person and part, the fullest detection and its record: the model for points that a frame lacks.
+    models: HashMap<(String, usize), (Json<'a>, Detection<'a>)>,
 }
 
 pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>> {
     let parsed = parse(text, options)?;
-    let Parsed { recording, document, plan, frames } = &parsed;
-    let mut writer = Writer {
+    let ParsedJson { recording, document, selection, frames } = &parsed;
+    let mut writer = JsonRewriter {
         parsed: &parsed,
         replacement: Replacement::new(recording, options, restored)?,
         places: recording.names.iter().enumerate().map(|(place, name)| (name.as_str(), place)).collect(),
         models: HashMap::new(),
     };
     for &record in &document.records {
-        for sighting in plan.sightings(record)? {
-            let key = (sighting.person.clone(), sighting.part);
-            if writer.models.get(&key).is_none_or(|(_, model)| model.points.len() < sighting.points.len()) {
-                writer.models.insert(key, (record, sighting));
+        for detection in selection.detections(record)? {
+            let key = (detection.person.clone(), detection.part);
+            if writer.models.get(&key).is_none_or(|(_, model)| model.points.len() < detection.points.len()) {
+                writer.models.insert(key, (record, detection));
             }
         }
     }
 
-    let mut records: Vec<(usize, Value)> = Vec::new();
+    let mut records: Vec<(usize, Json)> = Vec::new();
     for (frame, range) in frames.iter().enumerate() {
         records.extend(document.records[range.clone()].iter().map(|&record| (frame, record)));
     }
     sort::by_key(&mut records, |(_, record)| record.start);
     // Frames that are bare lists have no place for states, so those go into the object around them.
-    let is_bare = |(_, model): &(Value, Sighting)| model.owner.object.is_none() && !holds_own_states(model);
+    let is_bare = |(_, model): &(Json, Detection)| model.owner.object.is_none() && !holds_own_states(model);
     let holder = document.around.iter().rfind(|it| it.is_object() && it.is_whole && records[0].1.key.is_empty());
     let mut outer = Edits::default();
     if let Some(holder) = holder.filter(|_| writer.models.values().any(is_bare)) {
@@ -65,7 +65,7 @@ pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -
         at = record.end;
     }
     // Of a cut file, what is whole is kept and the rest is closed.
-    let open: Vec<&Value> = document.around.iter().rev().filter(|value| !value.is_whole).collect();
+    let open: Vec<&Json> = document.around.iter().rev().filter(|value| !value.is_whole).collect();
     let last_whole = open.first().and_then(|open| open.children().filter(|child| child.is_whole).last());
     let end = if document.is_cut { last_whole.map_or(at, |last| last.end.max(at)) } else { text.len() };
     outer.write(text, at, end, &mut out);
@@ -74,38 +74,38 @@ pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -
     Ok(out)
 }
 
-impl Writer<'_> {
-    fn edits(&self, frame: usize, record: Value) -> Result<Edits> {
-        let Parsed { recording, plan, frames, .. } = self.parsed;
+impl JsonRewriter<'_> {
+    fn edits(&self, frame: usize, record: Json) -> Result<Edits> {
+        let ParsedJson { recording, selection, frames, .. } = self.parsed;
         let person = &recording.people[self.replacement.person(frame)].id;
-        let (sightings, mut edits) = (plan.sightings(record)?, Edits::default());
+        let (detections, mut edits) = (selection.detections(record)?, Edits::default());
         for part in 0..STATE_LISTS.len() {
             let Some((model_record, model)) = self.models.get(&(person.clone(), part)) else { continue };
             let can_fill = frames[frame].len() == 1 && sets::row(*model_record).is_none();
-            let own = |part| sightings.iter().find(|sighting| sighting.part == part && sighting.person == *person);
-            let mut graft = Graft::default();
-            if let Some(sighting) = own(part) {
-                self.update(frame, sighting, can_fill.then_some(model), &mut edits);
+            let own = |part| detections.iter().find(|detection| detection.part == part && detection.person == *person);
+            let mut added = Insertion::default();
+            if let Some(detection) = own(part) {
+                self.update(frame, detection, can_fill.then_some(model), &mut edits);
             // A hand is added only beside a body that the frame had, which gives it a place.
             } else if can_fill
                 && (part == 0 || own(0).is_some())
-                && self.fill(frame, model, &HashSet::new(), &mut graft)
+                && self.fill(frame, model, &HashSet::new(), &mut added)
             {
-                graft.keep_label(model.owner.stated);
+                added.keep_label(model.owner.stated);
                 if let Some((object, list)) = model.owner.object.zip(self.state_list(frame, model)) {
-                    graft.members.insert(object.start, (list_key(model).into(), list));
+                    added.members.insert(object.start, (list_key(model).into(), list));
                 }
                 if part == 0 {
-                    count_person(record, sightings.iter().filter(|it| it.part == 0).count(), &mut edits);
+                    count_person(record, detections.iter().filter(|it| it.part == 0).count(), &mut edits);
                 }
-                graft.onto(record, *model_record, &mut edits);
+                added.onto(record, *model_record, &mut edits);
             }
         }
         Ok(edits)
     }
 
-    fn update(&self, frame: usize, sighting: &Sighting, model: Option<&Sighting>, edits: &mut Edits) {
-        for (name, point) in &sighting.points {
+    fn update(&self, frame: usize, detection: &Detection, model: Option<&Detection>, edits: &mut Edits) {
+        for (name, point) in &detection.points {
             let place = self.places[name.as_str()];
             for (axis, text) in self.coordinates(frame, place, point) {
                 edits.replace(axis, text);
@@ -121,40 +121,41 @@ impl Writer<'_> {
                 }
             }
         }
-        let (mut graft, present) = (Graft::default(), sighting.points.iter().map(|(name, _)| name.as_str()).collect());
-        let model = model.filter(|model| self.fill(frame, model, &present, &mut graft));
+        let (mut added, present) =
+            (Insertion::default(), detection.points.iter().map(|(name, _)| name.as_str()).collect());
+        let model = model.filter(|model| self.fill(frame, model, &present, &mut added));
         if let Some(model) = model {
-            graft.onto(sighting.value, model.value, edits);
+            added.onto(detection.value, model.value, edits);
         }
-        if let Some((object, list)) = sighting.owner.object.zip(self.state_list(frame, model.unwrap_or(sighting))) {
-            edits.set(object, list_key(sighting), &list);
+        if let Some((object, list)) = detection.owner.object.zip(self.state_list(frame, model.unwrap_or(detection))) {
+            edits.set(object, list_key(detection), &list);
         }
     }
 
     /// Adds the model's points that are not `present`, with no confidence. Says whether there were any.
-    fn fill(&self, frame: usize, model: &Sighting, present: &HashSet<&str>, graft: &mut Graft) -> bool {
-        let before = graft.scalars.len();
+    fn fill(&self, frame: usize, model: &Detection, present: &HashSet<&str>, added: &mut Insertion) -> bool {
+        let before = added.scalars.len();
         for (name, point) in model.points.iter().filter(|(name, _)| !present.contains(name.as_str())) {
             let place = self.places[name.as_str()];
             if self.replacement.position(frame, place).is_none() {
                 continue;
             }
-            graft.scalars.extend(self.coordinates(frame, place, point).map(|(axis, text)| (axis.start, text.into())));
-            graft.scalars.extend(point.confidence.map(|confidence| (confidence.start, b"0".into())));
-            graft.keep_label(point.label);
+            added.scalars.extend(self.coordinates(frame, place, point).map(|(axis, text)| (axis.start, text.into())));
+            added.scalars.extend(point.confidence.map(|confidence| (confidence.start, b"0".into())));
+            added.keep_label(point.label);
             if let Some(object) = point.object {
-                graft.members.insert(object.start, (state_key(object).into(), self.state(frame, place)));
+                added.members.insert(object.start, (state_key(object).into(), self.state(frame, place)));
             }
         }
-        graft.scalars.len() > before
+        added.scalars.len() > before
     }
 
     fn coordinates<'a>(
         &self,
         frame: usize,
         place: usize,
-        point: &Point<'a>,
-    ) -> impl Iterator<Item = (Value<'a>, String)> {
+        point: &JsonPoint<'a>,
+    ) -> impl Iterator<Item = (Json<'a>, String)> {
         let numbers = self.replacement.position(frame, place).into_iter().flat_map(|position| position.to_array());
         point.axes.into_iter().zip(numbers).filter_map(|(axis, number)| {
             Some((axis?, if axis?.is_string() { format!("\"{number:?}\"") } else { format!("{number:?}") }))
@@ -166,14 +167,14 @@ impl Writer<'_> {
     }
 
     /// The states as a list beside a list of points, or as an object beside named ones.
-    fn state_list(&self, frame: usize, sighting: &Sighting) -> Option<String> {
-        if holds_own_states(sighting) {
+    fn state_list(&self, frame: usize, detection: &Detection) -> Option<String> {
+        if holds_own_states(detection) {
             return None;
         }
         let mut states = Vec::new();
-        for (name, point) in &sighting.points {
+        for (name, point) in &detection.points {
             let state = self.state(frame, self.places[name.as_str()]);
-            if sighting.value.is_list() {
+            if detection.value.is_list() {
                 states.resize(point.place, "null".into());
                 states.push(state);
             } else {
@@ -181,21 +182,21 @@ impl Writer<'_> {
             }
         }
         let states = states.join(", ");
-        Some(if sighting.value.is_list() { format!("[{states}]") } else { format!("{{{states}}}") })
+        Some(if detection.value.is_list() { format!("[{states}]") } else { format!("{{{states}}}") })
     }
 }
 
-fn holds_own_states(sighting: &Sighting) -> bool {
-    sighting.points.iter().all(|(_, point)| point.object.is_some())
+fn holds_own_states(detection: &Detection) -> bool {
+    detection.points.iter().all(|(_, point)| point.object.is_some())
 }
 
-fn list_key(sighting: &Sighting) -> &'static str {
-    let starts = |side| sighting.part > 0 && sighting.points.first().is_some_and(|(name, _)| name.starts_with(side));
+fn list_key(detection: &Detection) -> &'static str {
+    let starts = |side| detection.part > 0 && detection.points.first().is_some_and(|(name, _)| name.starts_with(side));
     STATE_LISTS[usize::from(starts("left")) + 2 * usize::from(starts("right"))]
 }
 
 /// A `state` that the sensor wrote is kept.
-fn state_key(point: Value) -> &'static str {
-    let is_ours = |state: Value| JointState::ALL.iter().any(|ours| ours.name().as_bytes() == state.word());
+fn state_key(point: Json) -> &'static str {
+    let is_ours = |state: Json| JointState::ALL.iter().any(|ours| ours.name().as_bytes() == state.word());
     if point.member(&["state"]).is_none_or(is_ours) { "state" } else { "repair_state" }
 }

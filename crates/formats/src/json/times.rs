@@ -2,35 +2,35 @@
 
 use posewright_core::Note;
 
-use super::document::Document;
+use super::document::JsonDocument;
 use super::keys;
 use super::time_key::{time_among, time_of};
-use super::value::Value;
+use super::value::Json;
 use crate::options::{USUAL_FPS, frame_time_at};
-use crate::points::clock::{Clock, Timing};
+use crate::points::clock::{TimeUnit, Timing};
 use crate::{FormatError, ReadOptions, Result, sort};
 
 /// What a record says of its place in time. NaN where it says nothing.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Stamp {
+pub(super) struct RecordTime {
     pub tick: f64,
     pub number: f64,
 }
 
-impl Stamp {
+impl RecordTime {
     /// Whether both say something, and the same.
     pub fn matches(self, other: Self) -> bool {
         self.number == other.number || (self.number.is_nan() && other.number.is_nan() && self.tick == other.tick)
     }
 }
 
-fn tick(value: Value) -> f64 {
+fn tick(value: Json) -> f64 {
     value.finite().unwrap_or(f64::NAN)
 }
 
 /// The stamp of each record, and what its ticks count. Records under keys are put in order.
-pub(super) fn stamps(document: &mut Document) -> (Vec<Stamp>, Option<Clock>) {
-    let key_number = |record: &Value| keys::numbered(record.key).map(|(_, number)| number);
+pub(super) fn stamps(document: &mut JsonDocument) -> (Vec<RecordTime>, Option<TimeUnit>) {
+    let key_number = |record: &Json| keys::numbered(record.key).map(|(_, number)| number);
     sort::by(&mut document.records, |a, b| key_number(a).unwrap_or(0.0).total_cmp(&key_number(b).unwrap_or(0.0)));
     let records = &document.records;
     // Keys of a clock have fractions, or never step by as little as frames do.
@@ -40,20 +40,20 @@ pub(super) fn stamps(document: &mut Document) -> (Vec<Stamp>, Option<Clock>) {
                 .windows(2)
                 .all(|it| key_number(&it[1]) >= key_number(&it[0]).map(|key| key + 15.0) && !it[0].key.is_empty()));
     let named = records.iter().find_map(|record| time_of(*record).filter(|(time, _)| !tick(*time).is_nan()));
-    let stamp = |record: &Value| {
+    let stamp = |record: &Json| {
         let member = |key: &[u8]| record.children().find(|member| member.key == key);
         let number = record.member(keys::FRAME_NUMBER).filter(|it| it.is_scalar());
         let number = number.and_then(|it| it.finite().or_else(|| Some(keys::numbered(it.word())?.1)));
         let own = named.and_then(|(time, _)| member(time.key)).map(tick);
-        Stamp {
+        RecordTime {
             tick: own.or(key_number(record).filter(|_| keys_are_times && named.is_none())).unwrap_or(f64::NAN),
             number: number.or(key_number(record).filter(|_| !keys_are_times)).unwrap_or(f64::NAN),
         }
     };
-    let mut stamps: Vec<Stamp> = records.iter().map(stamp).collect();
-    let mut clock = named.map(|(_, clock)| clock).or(keys_are_times.then_some(Clock::Unstated));
-    let is_parallel = |list: &Value| {
-        list.is_list() && list.children().count() >= records.len() && list.children().all(Value::is_scalar)
+    let mut stamps: Vec<RecordTime> = records.iter().map(stamp).collect();
+    let mut clock = named.map(|(_, clock)| clock).or(keys_are_times.then_some(TimeUnit::Unstated));
+    let is_parallel = |list: &Json| {
+        list.is_list() && list.children().count() >= records.len() && list.children().all(Json::is_scalar)
     };
     let lists = document.headers.iter().flat_map(|header| header.children()).filter(is_parallel);
     if clock.is_none()
@@ -67,19 +67,19 @@ pub(super) fn stamps(document: &mut Document) -> (Vec<Stamp>, Option<Clock>) {
 
 /// Seconds for each frame, given its stamp and its first record.
 pub(super) fn seconds(
-    frames: &[(Stamp, Value)],
-    clock: Option<Clock>,
-    document: &Document,
+    frames: &[(RecordTime, Json)],
+    clock: Option<TimeUnit>,
+    document: &JsonDocument,
     options: &ReadOptions,
     notes: &mut Vec<Note>,
 ) -> Result<Vec<f64>> {
-    let column = |of: fn(&Stamp) -> f64| filled(frames.iter().map(|(stamp, _)| of(stamp)).collect());
+    let column = |of: fn(&RecordTime) -> f64| filled(frames.iter().map(|(stamp, _)| of(stamp)).collect());
     let advances = |column: &Vec<f64>| column.iter().any(|value| *value != column[0]);
     let (ticks, numbers) = (column(|it| it.tick).filter(advances), column(|it| it.number).filter(advances));
     let fall = |column: &[f64]| column.windows(2).position(|pair| pair[1] < pair[0]);
     if let Some(before) = ticks.as_ref().or(numbers.as_ref()).and_then(|column| fall(column)) {
         let remedy = "sort the frames by time, or save each recording to a file of its own";
-        return Err(frames[before + 1].1.blame(FormatError::malformed("the time goes back here", remedy)));
+        return Err(frames[before + 1].1.locate(FormatError::malformed("the time goes back here", remedy)));
     }
     // A clock that steps by one only counts frames, which a stated rate times better.
     let stated = document.stated(keys::RATE, |rate| frame_time_at(rate.finite()?));

@@ -6,7 +6,7 @@ use crate::text::{self, number};
 
 /// One value, with the key that it has in its object.
 #[derive(Clone, Copy)]
-pub(super) struct Value<'a> {
+pub(super) struct Json<'a> {
     pub text: &'a [u8],
     /// Without its quotes. Empty in a list.
     pub key: &'a [u8],
@@ -41,9 +41,9 @@ impl<'a> Children<'a> {
 }
 
 impl<'a> Iterator for Children<'a> {
-    type Item = Value<'a>;
+    type Item = Json<'a>;
 
-    fn next(&mut self) -> Option<Value<'a>> {
+    fn next(&mut self) -> Option<Json<'a>> {
         let (text, mut key): (_, &[u8]) = (self.text, &[]);
         if self.has_keys {
             self.skip_separators()?;
@@ -56,7 +56,7 @@ impl<'a> Iterator for Children<'a> {
             _ => Some(word_end(text, self.at)).filter(|&end| end < text.len() || &text[self.at..] == b"null"),
         };
         let start = std::mem::replace(&mut self.at, end.unwrap_or(text.len()));
-        Some(Value { text, key, start, end: self.at, is_whole: end.is_some() })
+        Some(Json { text, key, start, end: self.at, is_whole: end.is_some() })
     }
 }
 
@@ -74,7 +74,7 @@ fn container_end(text: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
-impl<'a> Value<'a> {
+impl<'a> Json<'a> {
     pub fn raw(self) -> &'a [u8] {
         &self.text[self.start..self.end]
     }
@@ -138,7 +138,7 @@ impl<'a> Value<'a> {
         self.number().filter(|number| number.is_finite() && self.is_whole)
     }
 
-    pub fn blame(self, error: FormatError) -> FormatError {
+    pub fn locate(self, error: FormatError) -> FormatError {
         error.at(self.text, self.start)
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use posewright_core::{Note, Remedy, Setting, humanoid};
 
-use super::shape::{self, Sample, Shape};
+use super::shape::{self, BodyFit, PointSample};
 use super::table::Layout;
 use super::{Binding, OWN, built_in, names};
 use crate::text::quoted;
@@ -22,14 +22,14 @@ const ORDER_LEAD: f32 = 0.02;
 const FEWEST_LIMB_JOINTS: usize = 6;
 
 /// A layout in the order that suits the points best.
-struct Fit {
+struct Candidate {
     binding: Binding,
-    shape: Option<Shape>,
+    shape: Option<BodyFit>,
     is_human: bool,
 }
 
-impl Fit {
-    fn new(binding: Binding, sample: &Sample) -> Self {
+impl Candidate {
+    fn new(binding: Binding, sample: &PointSample) -> Self {
         let shape = shape::measure(sample, &binding);
         let worst =
             if sample.pictured(&binding).is_some() || sample.is_flat() { WORST_IMAGE_MISFIT } else { WORST_MISFIT };
@@ -41,7 +41,7 @@ impl Fit {
     }
 
     /// `numbers` holds each point's place in the order. With gaps in them, any order that is long enough may do.
-    fn by_order(layout: &Layout, numbers: &[usize], sample: &Sample) -> Option<Self> {
+    fn by_order(layout: &Layout, numbers: &[usize], sample: &PointSample) -> Option<Self> {
         let last = *numbers.iter().max()?;
         let suits = |length: usize| if last < numbers.len() { length == numbers.len() } else { length > last };
         let bind = |order: &Vec<Option<usize>>| Binding::new(layout, numbers.iter().map(|&at| order[at]).collect());
@@ -61,8 +61,9 @@ impl Fit {
 }
 
 /// The layouts with an order for these points, the best first.
-fn by_shape(numbers: &[usize], sample: &Sample) -> Vec<Fit> {
-    let mut fits: Vec<Fit> = built_in().iter().filter_map(|layout| Fit::by_order(layout, numbers, sample)).collect();
+fn by_shape(numbers: &[usize], sample: &PointSample) -> Vec<Candidate> {
+    let mut fits: Vec<Candidate> =
+        built_in().iter().filter_map(|layout| Candidate::by_order(layout, numbers, sample)).collect();
     sort::by(&mut fits, |a, b| a.misfit().total_cmp(&b.misfit()));
     fits
 }
@@ -83,13 +84,13 @@ pub(crate) fn no_such(cause: String) -> FormatError {
 }
 
 /// Lays `layout`, which the user or the container named, over the points.
-pub(super) fn named(layout: &Layout, names: &[String], sample: &Sample, notes: &mut Vec<Note>) -> Result<Binding> {
+pub(super) fn named(layout: &Layout, names: &[String], sample: &PointSample, notes: &mut Vec<Note>) -> Result<Binding> {
     let (binding, title, count) = (Binding::by_name(layout, &names::keys(names)), &layout.title, names.len());
     if layout.name == OWN || is_recognised(&binding) || 2 * binding.known() > layout.points.len() {
-        return Ok(Fit::new(binding, sample).accept(notes));
+        return Ok(Candidate::new(binding, sample).accept(notes));
     }
     let numbers = names::numbers(names).unwrap_or_else(|| (0..count).collect());
-    let Some(fit) = Fit::by_order(layout, &numbers, sample) else {
+    let Some(fit) = Candidate::by_order(layout, &numbers, sample) else {
         let mut counts: Vec<usize> = layout.orders.iter().map(Vec::len).collect();
         counts.sort_unstable();
         counts.dedup();
@@ -112,7 +113,7 @@ pub(super) fn named(layout: &Layout, names: &[String], sample: &Sample, notes: &
 }
 
 /// Works the layout out. Points that are no known body keep their names.
-pub(super) fn guess(names: &[String], sample: &Sample, notes: &mut Vec<Note>) -> Result<Binding> {
+pub(super) fn guess(names: &[String], sample: &PointSample, notes: &mut Vec<Note>) -> Result<Binding> {
     let keys = names::keys(names);
     let candidates = built_in().iter().map(|layout| (Binding::by_name(layout, &keys), layout));
     // Among equals, our own names win, then the layout that gives most landmarks, then the smallest.
@@ -124,12 +125,12 @@ pub(super) fn guess(names: &[String], sample: &Sample, notes: &mut Vec<Note>) ->
         if binding.name != OWN {
             notes.push(Note::guess(format!("the layout is taken to be {}", binding.title), Setting::Layout));
         }
-        return Ok(Fit::new(binding, sample).accept(notes));
+        return Ok(Candidate::new(binding, sample).accept(notes));
     }
 
     let count = names.len();
     let mut fits = names::numbers(names).map_or_else(Vec::new, |numbers| by_shape(&numbers, sample));
-    let listed = |fits: &[Fit]| fits.iter().map(|fit| fit.binding.name.clone()).collect::<Vec<_>>();
+    let listed = |fits: &[Candidate]| fits.iter().map(|fit| fit.binding.name.clone()).collect::<Vec<_>>();
     if fits.iter().any(|fit| fit.is_human) {
         fits.retain(|fit| fit.is_human);
         let lead = fits[0].misfit() + CLEAR_LEAD;

@@ -26,7 +26,7 @@ use posewright_core::{Note, Remedy, Setting};
 pub(crate) use binding::Binding;
 pub(crate) use choose::no_such;
 pub(crate) use names::{letters, same_name};
-pub(crate) use shape::{Sample, is_placed};
+pub(crate) use shape::{PointSample, is_placed};
 use table::Layout;
 pub use template::layout_template;
 
@@ -85,7 +85,12 @@ pub(crate) fn is_known_count(count: usize) -> bool {
 }
 
 /// Lays the `wanted` layout, or else the likeliest, over a file's points.
-pub(crate) fn bind(names: &[String], sample: &Sample, wanted: Option<&str>, notes: &mut Vec<Note>) -> Result<Binding> {
+pub(crate) fn bind(
+    names: &[String],
+    sample: &PointSample,
+    wanted: Option<&str>,
+    notes: &mut Vec<Note>,
+) -> Result<Binding> {
     let Some(wanted) = wanted else { return choose::guess(names, sample, notes) };
     if same_name(wanted, NONE) {
         let mut binding = Binding::new(&built_in()[0], vec![None; names.len()]);

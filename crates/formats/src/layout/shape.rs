@@ -53,12 +53,12 @@ pub(crate) fn is_placed(point: &Vec3) -> bool {
 }
 
 /// Frames from all over a recording in which something was seen. Zeros are NaN.
-pub(crate) struct Sample {
+pub(crate) struct PointSample {
     pub width: usize,
     pub positions: Vec<Vec3>,
 }
 
-impl Sample {
+impl PointSample {
     pub fn new(positions: &[Vec3], width: usize) -> Self {
         let seen: Vec<&[Vec3]> = positions.chunks_exact(width).filter(|frame| frame.iter().any(is_placed)).collect();
         let kept = seen.iter().step_by(seen.len().div_ceil(SAMPLED_FRAMES).max(1)).flat_map(|frame| frame.iter());
@@ -111,7 +111,7 @@ impl Sample {
 
 /// How a layout suits a sample.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct BodyFit {
     /// Zero for a person. It sums wrong proportions, unequal sides and changing bones, each as a share of a length.
     pub misfit: f32,
     /// The metres by which points for the same joint lie too far apart. It tells the left hand's from the right's.
@@ -119,7 +119,7 @@ pub(super) struct Shape {
 }
 
 /// `None` if too little of the body was seen.
-pub(super) fn measure(sample: &Sample, binding: &Binding) -> Option<Shape> {
+pub(super) fn measure(sample: &PointSample, binding: &Binding) -> Option<BodyFit> {
     let axes = Vec3::new(1.0, 1.0, if sample.pictured(binding).is_some() { IMAGE_DEPTH_EXCESS.recip() } else { 1.0 });
     let own = |landmark| sample.own(binding, landmark);
     let span = |a, b| sample.span(own(a)?, own(b)?, axes);
@@ -151,5 +151,5 @@ pub(super) fn measure(sample: &Sample, binding: &Binding) -> Option<Shape> {
         + crossed().map_or(0.0, |_| CROSSED_COST);
     // Each tracker counts depth from an origin of its own.
     let gaps = binding.twins.iter().filter_map(|&(a, b)| sample.span(a, b, Vec3::new(1.0, 1.0, 0.0)));
-    Some(Shape { misfit, apart: gaps.map(|(gap, _)| (gap / scale - TWIN_GAP).max(0.0)).sum() })
+    Some(BodyFit { misfit, apart: gaps.map(|(gap, _)| (gap / scale - TWIN_GAP).max(0.0)).sum() })
 }

@@ -60,7 +60,6 @@ type Rows = Vec<Vec<f32>>;
 /// The array's rows, and how many numbers make a rotation in them.
 fn rows(archive: &mut Archive, names: &[&str]) -> Result<Option<(Rows, usize)>> {
     let Some((entry, array)) = archive.header(names)? else { return Ok(None) };
-
     // A batch of one take.
     let axes = &array.axes[usize::from(matches!(array.shape[..], [1, _, _, ..]))..];
     let Some((frames, inner)) = axes.split_first().filter(|it| !it.1.is_empty()) else { return Ok(None) };

@@ -19,23 +19,23 @@ const BODIES: usize = 64;
 
 type Span = Range<usize>;
 
-pub(super) struct Joint {
+pub(super) struct NtuJoint {
     pub position: Vec3,
     pub state: f32,
     pub position_span: Span,
     pub state_span: Span,
 }
 
-pub(super) struct Body<'a> {
+pub(super) struct NtuBody<'a> {
     /// Kept as text, as ids are too long for a float.
     pub id: &'a [u8],
     pub start: usize,
-    pub joints: Vec<Joint>,
+    pub joints: Vec<NtuJoint>,
 }
 
-pub(super) struct Frame<'a> {
+pub(super) struct NtuFrame<'a> {
     pub count_span: Span,
-    pub bodies: Vec<Body<'a>>,
+    pub bodies: Vec<NtuBody<'a>>,
     /// The end of its last value.
     pub end: usize,
 }
@@ -66,7 +66,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// The next whole frame.
-    pub fn frame(&mut self) -> Result<Option<Frame<'a>>> {
+    pub fn frame(&mut self) -> Result<Option<NtuFrame<'a>>> {
         if !self.next_line() {
             return Ok(None);
         }
@@ -97,15 +97,15 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    fn rest_of_frame(&mut self) -> Result<Frame<'a>> {
+    fn rest_of_frame(&mut self) -> Result<NtuFrame<'a>> {
         let count =
             self.count().filter(|&count| count <= BODIES).ok_or_else(|| self.expected("the number of bodies"))?;
         let count_span = self.words[0].clone();
         let bodies = (0..count).map(|_| self.body()).collect::<Result<_, _>>()?;
-        Ok(Frame { count_span, bodies, end: self.words.last().map_or(self.at, |word| word.end) })
+        Ok(NtuFrame { count_span, bodies, end: self.words.last().map_or(self.at, |word| word.end) })
     }
 
-    fn body(&mut self) -> Result<Body<'a>> {
+    fn body(&mut self) -> Result<NtuBody<'a>> {
         if !self.next_line() || self.words.len() != BODY_VALUES {
             return Err(self.expected("a body's 10 values"));
         }
@@ -114,10 +114,10 @@ impl<'a> Scanner<'a> {
             return Err(self.expected("the number of joints, 25"));
         }
         let joints = (0..JOINTS).map(|_| self.joint()).collect::<Result<_, _>>()?;
-        Ok(Body { start: id.start, id: &self.text[id], joints })
+        Ok(NtuBody { start: id.start, id: &self.text[id], joints })
     }
 
-    fn joint(&mut self) -> Result<Joint> {
+    fn joint(&mut self) -> Result<NtuJoint> {
         if !self.next_line() || self.words.len() != JOINT_VALUES {
             return Err(self.expected("a joint's 12 values"));
         }
@@ -129,7 +129,7 @@ impl<'a> Scanner<'a> {
                 FormatError::malformed(cause, "correct it, or copy the file again").at(self.text, self.at)
             })
         };
-        Ok(Joint {
+        Ok(NtuJoint {
             position: Vec3::new(value(0)?, value(1)?, value(2)?),
             state: value(JOINT_VALUES - 1)?,
             position_span: self.words[0].start..self.words[2].end,

@@ -7,7 +7,7 @@ use crate::ReadOptions;
 
 /// What a heading says about the unit of its times.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) enum Clock {
+pub(crate) enum TimeUnit {
     /// Seconds, unless the frames would be too far apart for motion.
     Seconds,
     /// The seconds in one tick.
@@ -42,7 +42,7 @@ pub(super) fn unit(word: &str) -> Option<f64> {
 }
 
 /// The clock that a heading names, and its rank: the lowest is the best.
-pub(super) fn of_heading(heading: &str) -> Option<(Clock, usize)> {
+pub(super) fn of_heading(heading: &str) -> Option<(TimeUnit, usize)> {
     let mut words: Vec<String> = heading::words(heading).into_iter().map(|word| key(&heading[word])).collect();
     let is_ticks = words.iter().any(|word| word == "100");
     let stated = unit(words.last()?).filter(|_| !is_ticks);
@@ -51,11 +51,11 @@ pub(super) fn of_heading(heading: &str) -> Option<(Clock, usize)> {
     let rank = HEADINGS.iter().position(|known| *known == stem);
     let rank = rank.or((stem.contains("time") || stated.is_some() || stem == "date").then_some(VAGUE))?;
     let is_plain = matches!(stem.as_str(), "time" | "elapsed");
-    Some((stated.map_or(if is_plain { Clock::Seconds } else { Clock::Unstated }, Clock::Ticks), rank))
+    Some((stated.map_or(if is_plain { TimeUnit::Seconds } else { TimeUnit::Unstated }, TimeUnit::Ticks), rank))
 }
 
 /// Which of these names is the time, and its clock.
-pub(crate) fn find(names: &[String]) -> Option<(usize, Clock)> {
+pub(crate) fn find(names: &[String]) -> Option<(usize, TimeUnit)> {
     let clocks = names.iter().enumerate().filter_map(|(place, name)| Some((place, of_heading(name)?)));
     let best = clocks.filter(|&(_, (_, rank))| rank < VAGUE).min_by_key(|&(_, (_, rank))| rank);
     best.map(|(place, (clock, _))| (place, clock))
@@ -63,7 +63,7 @@ pub(crate) fn find(names: &[String]) -> Option<(usize, Clock)> {
 
 /// What a file says about when its frames are. Neither list falls, and NaN stands where a frame has no value.
 pub(crate) struct Timing {
-    pub ticks: Option<(Vec<f64>, Clock)>,
+    pub ticks: Option<(Vec<f64>, TimeUnit)>,
     pub numbers: Option<Vec<f64>>,
     pub fps: Option<f64>,
     pub frames: usize,
@@ -97,12 +97,12 @@ impl Timing {
 
 fn by_clock(
     mut ticks: Vec<f64>,
-    clock: Clock,
+    clock: TimeUnit,
     places: &[f64],
     options: &ReadOptions,
     notes: &mut Vec<Note>,
 ) -> Option<Vec<f64>> {
-    if let ([only], Clock::Seconds | Clock::Ticks(1.0)) = (&ticks[..], clock) {
+    if let ([only], TimeUnit::Seconds | TimeUnit::Ticks(1.0)) = (&ticks[..], clock) {
         return Some(vec![if only.abs() < LATEST_START { *only } else { 0.0 }]);
     }
     let missing = ticks.iter().filter(|tick| tick.is_nan()).count();
@@ -129,8 +129,8 @@ fn by_clock(
     let steps = ticks.windows(2).map(|pair| (pair[1] - pair[0]) as f32).filter(|&step| step > 0.0);
     let step = f64::from(stats::median_of(steps)?);
     let unit = match clock {
-        Clock::Seconds if STEPS_IN_SECONDS.contains(&step) && (step < 1.0 || ticks.len() < 10) => 1.0,
-        Clock::Ticks(unit) => unit,
+        TimeUnit::Seconds if STEPS_IN_SECONDS.contains(&step) && (step < 1.0 || ticks.len() < 10) => 1.0,
+        TimeUnit::Ticks(unit) => unit,
         // A clock that steps by one counts frames.
         _ if step == 1.0 => options.unstated_frame_time(notes),
         _ if options.fps.is_some() => return None,
@@ -141,7 +141,7 @@ fn by_clock(
             return Some(ticks.iter().map(|tick| (tick - ticks[0]) * unit).collect());
         }
     };
-    if unit == 1.0 || matches!(clock, Clock::Ticks(_)) {
+    if unit == 1.0 || matches!(clock, TimeUnit::Ticks(_)) {
         options.note_stated_rate(notes);
     }
     let start = if unit == 1.0 && ticks[0].abs() < LATEST_START { 0.0 } else { ticks[0] };

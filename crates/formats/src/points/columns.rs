@@ -2,8 +2,8 @@
 
 use posewright_core::Note;
 
-use super::clock::{self, Clock};
-use super::header::Header;
+use super::clock::{self, TimeUnit};
+use super::header::TableHeader;
 use super::heading::{self, key};
 use super::roles::Columns;
 use super::rows::Sheet;
@@ -39,7 +39,7 @@ const SETS: [&str; 10] =
     ["type", "landmarktype", "part", "bodypart", "hand", "handedness", "side", "group", "category", "source"];
 
 impl Columns {
-    pub fn find(sheet: &Sheet, header: &Header, survey: &Survey, notes: &mut Vec<Note>) -> Result<Self> {
+    pub fn find(sheet: &Sheet, header: &TableHeader, survey: &Survey, notes: &mut Vec<Note>) -> Result<Self> {
         let at_top = |error: FormatError| {
             error.at(sheet.text, header.rows.get(header.main_row).map_or(header.end, |row| row.span.start))
         };
@@ -117,7 +117,7 @@ impl Columns {
             // Some scripts put the time under `frame`.
             let is_time = |&column: &usize| Some(column) != self.frame && seen(column).rises();
             self.time =
-                headed(&FRAMES[..1], &ENDINGS).into_iter().find(is_time).map(|column| (column, Clock::Unstated));
+                headed(&FRAMES[..1], &ENDINGS).into_iter().find(is_time).map(|column| (column, TimeUnit::Unstated));
         }
 
         let people = headed(&PEOPLE, &ENDINGS[..9]).into_iter().chain(headed(&["pose"], &ENDINGS[2..5]));
@@ -164,7 +164,7 @@ impl Columns {
             if seen(0).is_whole() && seen(0).stamps == 0 {
                 self.frame = Some(0);
             } else {
-                self.time = self.time.or(Some((0, Clock::Unstated)));
+                self.time = self.time.or(Some((0, TimeUnit::Unstated)));
             }
         }
     }
@@ -177,7 +177,7 @@ pub(super) fn wrong_width(cells: usize, wanted: usize) -> FormatError {
 }
 
 /// A heading for each number, where one heading stands over a cell of several.
-fn unpacked_headings(sheet: &Sheet, header: &Header, survey: &Survey) -> Vec<String> {
+fn unpacked_headings(sheet: &Sheet, header: &TableHeader, survey: &Survey) -> Vec<String> {
     let mut headings = header.headings.clone();
     // R quotes a name for each row, and gives those no heading.
     let has_row_name =

@@ -6,12 +6,12 @@ use glam::Vec3;
 use posewright_core::{Note, limits};
 
 use super::columns::wrong_width;
-use super::header::Header;
+use super::header::TableHeader;
 use super::roles::Columns;
 use super::rows::{Row, Sheet};
 use super::stamp;
 use super::survey::Survey;
-use super::value::{self, Value};
+use super::value::{self, CellValue};
 use crate::numbering::Numbering;
 use crate::text::{self, number, quoted};
 use crate::{FormatError, Result, check_limit, joints, layout};
@@ -20,7 +20,7 @@ use crate::{FormatError, Result, check_limit, joints, layout};
 const LATEST_TICK: f64 = 1e20;
 
 /// One row of data.
-pub(super) struct Entry {
+pub(super) struct RowEntry {
     /// The byte at which it starts.
     pub offset: usize,
     /// Its time and frame number as written, or NaN.
@@ -33,7 +33,7 @@ pub(super) struct Entry {
     pub frame: usize,
 }
 
-impl Entry {
+impl RowEntry {
     /// What may come only once in a frame.
     pub fn series(&self) -> (Option<u32>, Option<u32>) {
         (self.person, self.point)
@@ -65,8 +65,8 @@ pub(super) fn two_spellings(first: &[u8], second: &[u8]) -> Note {
 
 /// Every row of data, in the file's order.
 #[derive(Default)]
-pub(super) struct Entries<'a> {
-    pub list: Vec<Entry>,
+pub(super) struct RowEntries<'a> {
+    pub list: Vec<RowEntry>,
     /// For each entry, one for each of the columns' points.
     pub positions: Vec<Vec3>,
     /// The same, or empty if the table has none.
@@ -82,24 +82,24 @@ pub(super) struct Entries<'a> {
 }
 
 /// A table whose columns are known.
-pub(super) struct Table<'a> {
+pub(super) struct PointTable<'a> {
     pub sheet: Sheet<'a>,
-    pub header: Header,
+    pub header: TableHeader,
     pub survey: Survey,
     pub columns: Columns,
 }
 
-impl<'a> Table<'a> {
+impl<'a> PointTable<'a> {
     pub fn new(text: &'a [u8], notes: &mut Vec<Note>) -> Result<Self> {
         let sheet = Sheet::new(text);
-        let header = Header::find(&sheet)?;
+        let header = TableHeader::find(&sheet)?;
         let survey = Survey::new(&sheet, header.end);
         let columns = Columns::find(&sheet, &header, &survey, notes)?;
         joints::check_size(columns.points.len(), 1).map_err(|error| error.at(text, header.end))?;
         Ok(Self { sheet, header, survey, columns })
     }
 
-    pub fn entries(&self, notes: &mut Vec<Note>) -> Result<Entries<'a>> {
+    pub fn entries(&self, notes: &mut Vec<Note>) -> Result<RowEntries<'a>> {
         let Self { sheet, header, survey, columns } = self;
         let used = || columns.points.iter().flat_map(|point| point.position.into_iter().chain(point.confidence));
         let (first_used, needed) = (used().min().unwrap_or(0), used().max().map_or(0, |last| last + 1));
@@ -110,7 +110,7 @@ impl<'a> Table<'a> {
         let follows_title = header.end > header.rows.last().map_or(0, |row| row.span.end);
         let keeps_blanks = columns.time.is_none() && columns.frame.is_none() && !columns.is_long();
 
-        let (mut entries, mut row) = (Entries::default(), Row { span: header.end..header.end, ..Row::default() });
+        let (mut entries, mut row) = (RowEntries::default(), Row { span: header.end..header.end, ..Row::default() });
         let mut kept = 0;
         while sheet.advance(&mut row)? {
             let is_blank = sheet.filled_width(&row) == 0;
@@ -172,13 +172,13 @@ impl<'a> Table<'a> {
         let stops_in =
             |[x, y, z]: [usize; 3]| z == last && value::is_number(self.sheet.cell(row, if z == y { x } else { y }));
         let is_start = cell.iter().all(|byte| b"+-.eE0123456789".contains(byte)) && !value::is_number(cell);
-        let ends = |point: &super::roles::Point| {
+        let ends = |point: &super::roles::PointColumns| {
             stops_in(point.position) || (point.confidence == Some(last) && !cell.is_empty())
         };
         is_start && self.columns.points.iter().any(ends)
     }
 
-    fn push(&self, row: &Row, entries: &mut Entries<'a>) -> Result<()> {
+    fn push(&self, row: &Row, entries: &mut RowEntries<'a>) -> Result<()> {
         let (sheet, columns) = (&self.sheet, &self.columns);
         let label = |column: Option<usize>| {
             column.map(|column| sheet.cell(row, column)).filter(|cell| !value::is_missing(cell))
@@ -207,7 +207,7 @@ impl<'a> Table<'a> {
         let number =
             columns.frame.map(|column| self.number(row, column, LATEST_TICK, stamp::frame_in_name)).transpose()?;
         let (tick, number) = (tick.unwrap_or(f64::NAN), number.unwrap_or(f64::NAN));
-        entries.list.push(Entry { offset: row.span.start, tick, number, person, point, frame: 0 });
+        entries.list.push(RowEntry { offset: row.span.start, tick, number, person, point, frame: 0 });
 
         let series = entries.people.list.len().max(1) * entries.joints.list.len().max(1);
         joints::check_size(entries.joints.list.len(), 1)?;
@@ -215,7 +215,7 @@ impl<'a> Table<'a> {
         check_limit("joints times frames", entries.positions.len(), limits::SAMPLES)
     }
 
-    fn tick(&self, row: &Row, column: usize, entries: &mut Entries) -> Result<f64> {
+    fn tick(&self, row: &Row, column: usize, entries: &mut RowEntries) -> Result<f64> {
         let cell = self.sheet.cell(row, column);
         let Some(stamp) = cell.contains(&b':').then(|| stamp::read(cell)).flatten() else {
             return self.number(row, column, LATEST_TICK, |_| None);
@@ -237,9 +237,9 @@ impl<'a> Table<'a> {
     fn number(&self, row: &Row, column: usize, largest: f64, word: fn(&[u8]) -> Option<f64>) -> Result<f64> {
         let cell = self.sheet.cell(row, column);
         match value::read(cell, self.survey.decimal_mark) {
-            Value::Number(value) if value.abs() <= largest => Ok(value),
-            Value::Missing => Ok(f64::NAN),
-            Value::Ambiguous => Err(self.unusable(cell, column, true)),
+            CellValue::Number(value) if value.abs() <= largest => Ok(value),
+            CellValue::Missing => Ok(f64::NAN),
+            CellValue::Ambiguous => Err(self.unusable(cell, column, true)),
             _ => word(cell).ok_or_else(|| self.unusable(cell, column, false)),
         }
     }

@@ -1,7 +1,7 @@
 //! A path on the floor, as a table with a point in each row.
 
 use super::rows::{Row, Sheet};
-use super::value::{self, Value};
+use super::value::{self, CellValue};
 use crate::text::{content, quoted};
 use crate::{FormatError, Result};
 
@@ -15,7 +15,7 @@ pub fn read_floor_path(text: &str) -> Result<Vec<[f64; 2]>> {
         let cells: Vec<&[u8]> = (0..sheet.filled_width(&row)).map(|column| sheet.cell(&row, column)).collect();
         let fault = |cause: String| FormatError::malformed(cause, FORM).at(sheet.text, row.span.start);
         let number = |cell: &[u8]| match value::read(cell, if cell.contains(&b',') { b',' } else { b'.' }) {
-            Value::Number(number) if number.abs() < 1e6 => Ok(number),
+            CellValue::Number(number) if number.abs() < 1e6 => Ok(number),
             _ => Err(fault(format!("{} is no number of metres", quoted(cell)))),
         };
         if points.is_empty() && cells.iter().all(|cell| number(cell).is_err()) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use posewright_core::Note;
 
-use super::entries::Entry;
+use super::entries::RowEntry;
 use crate::{FormatError, Result, sort};
 
 /// A row that is out of order by no more than this many steps was written late.
@@ -17,17 +17,22 @@ const WRONG_TIMES: f64 = 0.1;
 /// With fewer rows than this to a time, a long table's frames start where a joint comes again.
 const FEWEST_ROWS_A_TICK: usize = 4;
 
-type Key = fn(&Entry) -> f64;
+type Key = fn(&RowEntry) -> f64;
 
 /// The time and number of each frame, where the table has usable ones.
-pub(super) struct Frames {
+pub(super) struct FrameTimes {
     pub count: usize,
     pub ticks: Option<Vec<f64>>,
     pub numbers: Option<Vec<f64>>,
 }
 
 /// Gives each entry its frame.
-pub(super) fn assign(entries: &mut [Entry], is_long: bool, text: &[u8], notes: &mut Vec<Note>) -> Result<Frames> {
+pub(super) fn assign(
+    entries: &mut [RowEntry],
+    is_long: bool,
+    text: &[u8],
+    notes: &mut Vec<Note>,
+) -> Result<FrameTimes> {
     let varies = |key: &Key| {
         let mut values = entries.iter().map(key).filter(|value| !value.is_nan());
         values.next().is_some_and(|first| values.any(|value| value != first))
@@ -77,11 +82,11 @@ pub(super) fn assign(entries: &mut [Entry], is_long: bool, text: &[u8], notes: &
     }
     let count = ticks.len();
     let numbers = Some(numbers).filter(|numbers| numbers.iter().filter(|number| !number.is_nan()).is_sorted());
-    Ok(Frames { count, ticks: without_falls(ticks, notes), numbers })
+    Ok(FrameTimes { count, ticks: without_falls(ticks, notes), numbers })
 }
 
 /// The first entry whose key is below an earlier one of the same person and point, and that earlier key.
-fn first_fall(entries: &[Entry], key: Key) -> Option<(usize, f64)> {
+fn first_fall(entries: &[RowEntry], key: Key) -> Option<(usize, f64)> {
     let mut latest = HashMap::new();
     let mut keyed = entries.iter().enumerate().filter(|(_, entry)| !key(entry).is_nan());
     keyed.find_map(|(index, entry)| {
@@ -90,7 +95,7 @@ fn first_fall(entries: &[Entry], key: Key) -> Option<(usize, f64)> {
 }
 
 /// Whether sorting is plainly right: the rows are in reverse, a little late, or even once they are sorted.
-fn is_one_take(entries: &[Entry], places: &[(f64, usize)], key: Key) -> bool {
+fn is_one_take(entries: &[RowEntry], places: &[(f64, usize)], key: Key) -> bool {
     let mut latest = HashMap::new();
     let step = |&(place, index): &(f64, usize)| Some(place - latest.insert(entries[index].series(), place)?);
     let mut steps: Vec<f64> = places.iter().filter_map(step).filter(|step| step.is_finite()).collect();

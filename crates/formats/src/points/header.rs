@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::heading::{self, Part, key};
+use super::heading::{self, Field, key};
 use super::rows::{Row, Sheet};
 use super::survey::count_numbers;
 use super::{named, stamp, value, vendors};
@@ -18,7 +18,7 @@ const NAME_ROWS: usize = 6;
 
 /// What stands above the numbers.
 #[derive(Default)]
-pub(super) struct Header {
+pub(super) struct TableHeader {
     /// One for each cell, with any names above it and units below it joined in. A bare table has none.
     pub headings: Vec<String>,
     /// The rows of headings and units, from the top.
@@ -32,7 +32,7 @@ pub(super) struct Header {
     pub fps: Option<f64>,
 }
 
-impl Header {
+impl TableHeader {
     pub fn find(sheet: &Sheet) -> Result<Self> {
         let top = top_rows(sheet)?;
         let width = top.iter().filter(|row| is_numbers(sheet, row)).map(|row| sheet.filled_width(row)).max();
@@ -42,7 +42,7 @@ impl Header {
                 return 0;
             }
             let readings = heading::read_all(&words(sheet, row));
-            readings.iter().flatten().filter(|reading| matches!(reading.part, Part::Axis(_))).count()
+            readings.iter().flatten().filter(|reading| matches!(reading.part, Field::Axis(_))).count()
         };
         let best = top.iter().map(axes).enumerate().rev().max_by_key(|&(_, axes)| axes).filter(|&(_, axes)| axes > 1);
         let (mut header, titles) = match best {
@@ -63,7 +63,7 @@ impl Header {
     fn with_axes(sheet: &Sheet, top: &[Row], main: usize) -> Self {
         let mut headings = words(sheet, &top[main]);
         vendors::keep_one_type(sheet, &top[main.saturating_sub(NAME_ROWS)..main], &mut headings);
-        let is_bare = |heading: &String, axis| bare_part(heading) == Some(Part::Axis(axis));
+        let is_bare = |heading: &String, axis| bare_part(heading) == Some(Field::Axis(axis));
         let xs: Vec<usize> = (0..headings.len()).filter(|&column| is_bare(&headings[column], 0)).collect();
         let is_wide = |row: &&Row| xs.len() > 1 && row.cells.len() > xs[xs.len() - 1].saturating_sub(1);
         let first = main - top[..main].iter().rev().take(NAME_ROWS).take_while(is_wide).count();
@@ -164,10 +164,10 @@ fn is_column_count(sheet: &Sheet, row: &Row) -> bool {
 }
 
 /// The part that is the whole of a heading, but for a unit.
-fn bare_part(heading: &str) -> Option<Part> {
+fn bare_part(heading: &str) -> Option<Field> {
     match &heading::words(heading)[..] {
-        [word] => Part::named(&heading[word.clone()]),
-        [word, unit] if heading::length_unit(&heading[unit.clone()]).is_some() => Part::named(&heading[word.clone()]),
+        [word] => Field::named(&heading[word.clone()]),
+        [word, unit] if heading::length_unit(&heading[unit.clone()]).is_some() => Field::named(&heading[word.clone()]),
         _ => None,
     }
 }
@@ -192,8 +192,8 @@ fn join_names(sheet: &Sheet, above: &[Row], xs: &[usize], headings: &mut [String
     let is_people = |row: &[String]| key(&row[0]) == "individuals";
     let distinct = |row: &[String]| xs.iter().map(|&x| &row[x]).collect::<HashSet<_>>().len();
     let is_kinds = |row: &[String]| xs.iter().all(|&x| named::is_kind(&row[x]));
-    let merit = |&index: &usize| (!is_kinds(&rows[index]) && !is_people(&rows[index]), distinct(&rows[index]));
-    let names = (0..rows.len()).rev().max_by_key(merit).filter(|&names| distinct(&rows[names]) > 1)?;
+    let score = |&index: &usize| (!is_kinds(&rows[index]) && !is_people(&rows[index]), distinct(&rows[index]));
+    let names = (0..rows.len()).rev().max_by_key(score).filter(|&names| distinct(&rows[names]) > 1)?;
     let (kinds, people) = (rows.iter().find(|row| is_kinds(row)), rows.iter().find(|row| is_people(row)));
     for (column, heading) in headings.iter_mut().enumerate() {
         let name = &rows[names][column];

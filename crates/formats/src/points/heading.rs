@@ -42,7 +42,7 @@ const WORDS_SEARCHED: usize = 4;
 
 /// What a column says about its point.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum Field {
     Axis(usize),
     /// The fourth number of a quaternion.
     W,
@@ -52,7 +52,7 @@ pub(super) enum Part {
     Confidence(usize),
 }
 
-impl Part {
+impl Field {
     pub fn named(word: &str) -> Option<Self> {
         let place = |words: &[&str]| words.iter().position(|known| word.eq_ignore_ascii_case(known));
         match place(&["x", "y", "z", "w", "u"]) {
@@ -66,9 +66,9 @@ impl Part {
 
 /// One way to read a heading.
 #[derive(Debug, Clone)]
-pub(super) struct Reading {
+pub(super) struct ParsedHeading {
     pub name: String,
-    pub part: Part,
+    pub part: Field,
     pub metres_per_unit: Option<f32>,
 }
 
@@ -111,7 +111,7 @@ pub(super) fn without(name: &str, cut: Range<usize>) -> String {
 }
 
 /// Every way to read a heading, the likeliest first.
-fn readings(heading: &str) -> Vec<Reading> {
+fn readings(heading: &str) -> Vec<ParsedHeading> {
     let mut heading = heading.strip_prefix(TEXT_MARK).unwrap_or(heading);
     let mut words = words(heading);
     let metres_per_unit = words.last().filter(|_| words.len() > 1).and_then(|last| length_unit(&heading[last.clone()]));
@@ -129,31 +129,31 @@ fn readings(heading: &str) -> Vec<Reading> {
     let reading = |cut: Range<usize>| {
         let word = heading.get(cut.clone())?;
         let is_glued_letter = word.len() == 1 && !words.contains(&cut);
-        let part = Part::named(word).filter(|part| !is_glued_letter || matches!(part, Part::Axis(_) | Part::W))?;
-        Some(Reading { name: without(heading, cut), part, metres_per_unit })
+        let part = Field::named(word).filter(|part| !is_glued_letter || matches!(part, Field::Axis(_) | Field::W))?;
+        Some(ParsedHeading { name: without(heading, cut), part, metres_per_unit })
     };
     cuts.into_iter().filter_map(reading).collect()
 }
 
 /// For each heading, the reading whose name has the most axes in this header. An axis with no fellow is only the end
 /// of a word, such as `index` or `quality`.
-pub(super) fn read_all(headings: &[String]) -> Vec<Option<Reading>> {
+pub(super) fn read_all(headings: &[String]) -> Vec<Option<ParsedHeading>> {
     // `LASI[0]` is an axis, unless the indices go on, as those of a flat list do.
     let is_flat = headings.iter().any(|heading| heading.ends_with("[4]"));
     let spelled = |heading: &String| {
         let mut indices = [("[0]", 'x'), ("[1]", 'y'), ("[2]", 'z')].into_iter().filter(|_| !is_flat);
         indices.find_map(|(index, axis)| Some(format!("{}.{axis}", heading.strip_suffix(index)?)))
     };
-    let all: Vec<Vec<Reading>> = headings.iter().map(|it| readings(spelled(it).as_ref().unwrap_or(it))).collect();
+    let all: Vec<Vec<ParsedHeading>> = headings.iter().map(|it| readings(spelled(it).as_ref().unwrap_or(it))).collect();
     let mut axes = HashMap::<&str, u8>::new();
     for reading in all.iter().flatten() {
-        if let Part::Axis(axis) = reading.part {
+        if let Field::Axis(axis) = reading.part {
             *axes.entry(&reading.name).or_default() |= 1 << axis;
         }
     }
-    let count = |reading: &&Reading| axes.get(reading.name.as_str()).map_or(0, |axes| axes.count_ones());
-    let best = |readings: &Vec<Reading>| {
-        let usable = |reading: &&Reading| count(reading) > 1 || !matches!(reading.part, Part::Axis(_));
+    let count = |reading: &&ParsedHeading| axes.get(reading.name.as_str()).map_or(0, |axes| axes.count_ones());
+    let best = |readings: &Vec<ParsedHeading>| {
+        let usable = |reading: &&ParsedHeading| count(reading) > 1 || !matches!(reading.part, Field::Axis(_));
         readings.iter().filter(usable).rev().max_by_key(count).cloned()
     };
     all.iter().map(best).collect()

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use posewright_core::Note;
 
-use super::heading::{self, Part, key};
-use super::roles::Point;
+use super::heading::{self, Field, key};
+use super::roles::PointColumns;
 use crate::text::quoted;
 use crate::{FormatError, Result};
 
@@ -94,20 +94,20 @@ fn groups(headings: &[String]) -> Vec<Group> {
         }
         let group = &mut groups[place];
         match reading.part {
-            Part::Axis(axis) => {
+            Field::Axis(axis) => {
                 group.repeated = group.repeated.or(group.axes[axis].replace(column));
                 group.metres_per_unit = group.metres_per_unit.or(reading.metres_per_unit);
             }
-            Part::W => group.has_w = true,
-            Part::U => group.has_u = true,
-            Part::Confidence(rank) => group.confidence = group.confidence.into_iter().chain([(rank, column)]).min(),
+            Field::W => group.has_w = true,
+            Field::U => group.has_u = true,
+            Field::Confidence(rank) => group.confidence = group.confidence.into_iter().chain([(rank, column)]).min(),
         }
     }
     groups
 }
 
 /// The points, and the unit that their headings state. There are none if no heading names an axis.
-pub(super) fn points(headings: &[String], notes: &mut Vec<Note>) -> Result<(Vec<Point>, Option<f32>)> {
+pub(super) fn points(headings: &[String], notes: &mut Vec<Note>) -> Result<(Vec<PointColumns>, Option<f32>)> {
     let mut groups = groups(headings);
     if !groups.iter().any(|group| group.position().is_some() && group.kind != Kind::Other) {
         groups.iter_mut().for_each(|group| group.axes[2] = group.axes[2].or(group.axes[1]));
@@ -132,7 +132,7 @@ pub(super) fn points(headings: &[String], notes: &mut Vec<Note>) -> Result<(Vec<
         return Err(FormatError::malformed(cause, "give every position in one unit"));
     }
 
-    let is_v = |rank| Part::named("v") == Some(Part::Confidence(rank));
+    let is_v = |rank| Field::named("v") == Some(Field::Confidence(rank));
     let own =
         |group: &Group| group.confidence.filter(|&(rank, _)| !(group.has_u && is_v(rank))).map(|(_, column)| column);
     let by_stem: HashMap<&str, usize> =
@@ -140,14 +140,14 @@ pub(super) fn points(headings: &[String], notes: &mut Vec<Note>) -> Result<(Vec<
     // A word that only some names have is part of those names.
     let all_have_kinds = kept.iter().all(|group| group.stem != group.name) && stems.len() == kept.len();
     let point = |group: &&Group| {
-        Some(Point {
+        Some(PointColumns {
             name: if all_have_kinds { &group.stem } else { &group.name }.clone(),
             person: None,
             position: group.position()?,
             confidence: own(group).or(by_stem.get(group.stem.as_str()).copied()),
         })
     };
-    let mut points: Vec<Point> = kept.iter().filter_map(point).collect();
+    let mut points: Vec<PointColumns> = kept.iter().filter_map(point).collect();
     split_people(&mut points);
     Ok((points, unit.map(|(unit, _)| unit)))
 }
@@ -183,7 +183,7 @@ fn positions<'a>(groups: &'a [Group], notes: &mut Vec<Note>) -> Vec<&'a Group> {
 }
 
 /// Takes the person out of each name, where a row holds several people side by side.
-fn split_people(points: &mut [Point]) {
+fn split_people(points: &mut [PointColumns]) {
     let split = |name: &str| {
         if let Some((person, name)) = name.split_once(PERSON_MARK) {
             return Some((person.to_string(), name.to_string()));

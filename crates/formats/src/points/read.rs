@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use glam::Vec3;
 use posewright_core::{Note, Setting, limits};
 
-use super::clock::{Clock, Timing};
-use super::entries::{Entries, Entry, Table, two_spellings};
+use super::clock::{TimeUnit, Timing};
+use super::entries::{PointTable, RowEntries, RowEntry, two_spellings};
 use super::heading::{self, key};
 use super::{frames, stacked};
 use crate::numbering::Numbering;
@@ -20,9 +20,9 @@ const INDEX_WORDS: [&str; 14] =
 const FEWEST_IN_BODY: usize = 12;
 
 /// A table, and where each of its numbers went.
-pub(super) struct Parsed<'a> {
-    pub table: Table<'a>,
-    pub entries: Entries<'a>,
+pub(super) struct ParsedTable<'a> {
+    pub table: PointTable<'a>,
+    pub entries: RowEntries<'a>,
     pub recording: Recording,
     /// For each of the columns' points, its person if the heading gives one, and its place among the names.
     pub wide_places: Vec<(Option<usize>, usize)>,
@@ -31,14 +31,14 @@ pub(super) struct Parsed<'a> {
 }
 
 pub(crate) fn read(text: &[u8], options: &ReadOptions) -> Result<Loaded> {
-    let Parsed { recording, .. } = Parsed::new(text, options)?;
+    let ParsedTable { recording, .. } = ParsedTable::new(text, options)?;
     interpret(recording, Format::Csv, options)
 }
 
-impl<'a> Parsed<'a> {
+impl<'a> ParsedTable<'a> {
     pub fn new(text: &'a [u8], options: &ReadOptions) -> Result<Self> {
         let mut notes = Vec::new();
-        let table = Table::new(text, &mut notes)?;
+        let table = PointTable::new(text, &mut notes)?;
         let mut entries = table.entries(&mut notes)?;
         let columns = &table.columns;
         let is_bare = columns.points.len() == 1 && !columns.is_long();
@@ -53,7 +53,7 @@ impl<'a> Parsed<'a> {
         }
         let is_long = columns.is_long() || stacked.is_some();
         let frames = frames::assign(&mut entries.list, is_long, text, &mut notes)?;
-        let clock = columns.time.map(|(_, clock)| if entries.has_stamps { Clock::Ticks(1.0) } else { clock });
+        let clock = columns.time.map(|(_, clock)| if entries.has_stamps { TimeUnit::Ticks(1.0) } else { clock });
         let timing =
             Timing { ticks: frames.ticks.zip(clock), numbers: frames.numbers, fps: columns.fps, frames: frames.count };
         let mut times = timing.seconds(options, &mut notes);
@@ -99,7 +99,7 @@ impl<'a> Parsed<'a> {
     }
 
     /// The person and the place among the names of one of an entry's points.
-    pub fn place(&self, entry: &Entry, point: usize) -> Option<(usize, usize)> {
+    pub fn place(&self, entry: &RowEntry, point: usize) -> Option<(usize, usize)> {
         let (owner, place) = self.wide_places[point];
         let place = if self.is_long() { self.long_places[entry.point? as usize] } else { place };
         Some((owner.or(entry.person.map(|person| person as usize))?, place))
@@ -154,7 +154,7 @@ fn spelling_warning(names: &[String]) -> Option<Note> {
 }
 
 /// A long table's joints. Each has its set's name in front if sets share labels, as `pose` and `face` share indices.
-fn joint_names(entries: &Entries) -> Vec<String> {
+fn joint_names(entries: &RowEntries) -> Vec<String> {
     let list = &entries.joints.list;
     let is_shared = list.iter().map(|&(_, label)| label).collect::<HashSet<_>>().len() < list.len();
     let name = |&(set, label): &(&[u8], &[u8])| {

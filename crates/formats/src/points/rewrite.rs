@@ -3,10 +3,10 @@
 use glam::Vec3;
 use posewright_core::JointState;
 
-use super::entries::Entry;
-use super::read::Parsed;
+use super::entries::RowEntry;
+use super::read::ParsedTable;
 use super::rows::{Row, Sheet, Span};
-use super::value::{self, Value};
+use super::value::{self, CellValue};
 use super::write::heading;
 use crate::recording::Replacement;
 use crate::text::{self, is_line_end};
@@ -19,7 +19,7 @@ const STATE: &str = "repair";
 type Edit = (Span, Vec<u8>);
 
 struct Rewriter<'a> {
-    parsed: &'a Parsed<'a>,
+    parsed: &'a ParsedTable<'a>,
     replacement: Replacement<'a>,
     /// The cells in a row before the states.
     width: usize,
@@ -30,8 +30,8 @@ struct Rewriter<'a> {
 
 pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>> {
     let (text, _) = text::decode(bytes);
-    let parsed = Parsed::new(text::content(&text)?, options)?;
-    let Parsed { table, entries, recording, .. } = &parsed;
+    let parsed = ParsedTable::new(text::content(&text)?, options)?;
+    let ParsedTable { table, entries, recording, .. } = &parsed;
     let state_names: Vec<&str> =
         if parsed.is_long() { vec![""] } else { recording.names.iter().map(String::as_str).collect() };
     let headings = table.columns.headings.iter().enumerate();
@@ -49,7 +49,7 @@ pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) 
 
 impl Rewriter<'_> {
     fn write(&self) -> Result<Vec<u8>> {
-        let Parsed { table, entries, .. } = self.parsed;
+        let ParsedTable { table, entries, .. } = self.parsed;
         let (sheet, header) = (&table.sheet, &table.header);
         let absent = self.absent_rows();
         let (mut absent, mut list) = (absent.iter().peekable(), entries.list.iter().enumerate().peekable());
@@ -92,7 +92,7 @@ impl Rewriter<'_> {
     }
 
     /// Appends a row with `edits` and its repaired positions, as the row of `entry`.
-    fn push_entry(&self, source: &Row, entry: &Entry, mut edits: Vec<Edit>, out: &mut Vec<u8>) -> Result<()> {
+    fn push_entry(&self, source: &Row, entry: &RowEntry, mut edits: Vec<Edit>, out: &mut Vec<u8>) -> Result<()> {
         let table = &self.parsed.table;
         let text = table.sheet.text;
         if source.cells.len() < self.width {
@@ -112,7 +112,7 @@ impl Rewriter<'_> {
         &self,
         sheet: &Sheet,
         mut row: Row,
-        entry: &Entry,
+        entry: &RowEntry,
         mut edits: Vec<Edit>,
         out: &mut Vec<u8>,
     ) -> Result<()> {
@@ -122,7 +122,7 @@ impl Rewriter<'_> {
         let chosen = self.replacement.person(entry.frame);
         // A row that says only that nobody was seen becomes the chosen person's.
         let is_nobody = entry.person.is_none() && !table.columns.is_long();
-        let entry = &Entry { person: if is_nobody { Some(chosen as u32) } else { entry.person }, ..*entry };
+        let entry = &RowEntry { person: if is_nobody { Some(chosen as u32) } else { entry.person }, ..*entry };
         if let Some(cell) = table.columns.person.filter(|_| is_nobody).and_then(|column| row.cells.get(column)) {
             edits.push((
                 cell.clone(),
@@ -171,7 +171,7 @@ impl Rewriter<'_> {
             return;
         }
         for (cell, value) in [x, y, z].into_iter().zip(position.to_array()).take(if z == y { 2 } else { 3 }) {
-            if !matches!(value::read(&text[cell.clone()], mark), Value::Number(old) if old as f32 == value) {
+            if !matches!(value::read(&text[cell.clone()], mark), CellValue::Number(old) if old as f32 == value) {
                 let is_packed = !self.parsed.table.survey.sizes.is_empty();
                 edits.push((
                     cell.clone(),
@@ -206,7 +206,7 @@ impl Rewriter<'_> {
 
     /// For each point that a frame of a long table lacks: the entry that it follows, and one that names the point.
     fn absent_rows(&self) -> Vec<(usize, usize)> {
-        let Parsed { table, entries, recording, .. } = self.parsed;
+        let ParsedTable { table, entries, recording, .. } = self.parsed;
         if !table.columns.is_long() {
             return Vec::new();
         }
@@ -232,7 +232,7 @@ impl Rewriter<'_> {
     }
 
     /// Appends a row for the point of `model` in the frame of `entry`. It keeps only what the two rows agree on.
-    fn push_absent(&self, row: &Row, entry: &Entry, model: &Entry, out: &mut Vec<u8>) -> Result<()> {
+    fn push_absent(&self, row: &Row, entry: &RowEntry, model: &RowEntry, out: &mut Vec<u8>) -> Result<()> {
         let table = &self.parsed.table;
         let (sheet, columns) = (&table.sheet, &table.columns);
         let (mut source, mut beside) = (Row::default(), row.clone());
@@ -258,7 +258,7 @@ impl Rewriter<'_> {
             .iter()
             .enumerate()
             .filter_map(|(column, cell)| Some((cell.clone(), new_text(column)?.to_vec())));
-        let new = Entry { person: Some(chosen as u32), point: model.point, ..*entry };
+        let new = RowEntry { person: Some(chosen as u32), point: model.point, ..*entry };
         self.push_entry(&source, &new, edits.collect(), out)
     }
 

@@ -1,9 +1,9 @@
 //! The part that each column of a table plays.
 
-use super::clock::Clock;
+use super::clock::TimeUnit;
 
 /// The columns of one point.
-pub(super) struct Point {
+pub(super) struct PointColumns {
     pub name: String,
     /// Whose it is, where a row holds several people.
     pub person: Option<String>,
@@ -18,8 +18,8 @@ pub(super) struct Columns {
     /// Empty for a table with no header.
     pub headings: Vec<String>,
     /// A long table has one, which each row names.
-    pub points: Vec<Point>,
-    pub time: Option<(usize, Clock)>,
+    pub points: Vec<PointColumns>,
+    pub time: Option<(usize, TimeUnit)>,
     pub frame: Option<usize>,
     pub person: Option<usize>,
     /// In a long table, the columns that name the row's point, the best first.

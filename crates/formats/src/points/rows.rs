@@ -43,11 +43,11 @@ impl<'a> Sheet<'a> {
     /// Takes the separator that leaves the most numbers whole. That agrees with any `sep=` line that is true.
     pub fn new(text: &'a [u8]) -> Self {
         let sheets = SEPARATORS.into_iter().rev().map(|separator| Self { text, separator });
-        sheets.max_by_key(Self::merit).unwrap_or(Self { text, separator: b',' })
+        sheets.max_by_key(Self::score).unwrap_or(Self { text, separator: b',' })
     }
 
     /// The tenths of the first rows' digits that are in whole numbers, or for a text with none, its cells.
-    fn merit(&self) -> (usize, usize) {
+    fn score(&self) -> (usize, usize) {
         let (mut row, mut parts) = (Row::default(), Vec::new());
         let (mut rows, mut cells, mut whole, mut all) = (0, 0, 0, 1);
         while rows < TRIAL_ROWS {

@@ -4,7 +4,7 @@ const DAY: f64 = 86_400.0;
 
 /// A reading of a clock.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Stamp {
+pub(super) struct ClockTime {
     pub seconds: f64,
     /// The seconds after which this clock starts again.
     pub period: f64,
@@ -14,7 +14,7 @@ pub(super) struct Stamp {
 
 /// Reads `12:30:05.250`, `30:05.2`, `12:30:05:250` or `1:02:03 PM`, after any date and before any zone.
 /// Only a date that starts with its year is used, as the order of any other is unknown.
-pub(super) fn read(cell: &[u8]) -> Option<Stamp> {
+pub(super) fn read(cell: &[u8]) -> Option<ClockTime> {
     let text = str::from_utf8(cell).ok()?;
     let colon = text.find(':')?;
     let date = text[..colon].trim_end_matches(|char: char| char.is_ascii_digit());
@@ -36,7 +36,7 @@ pub(super) fn read(cell: &[u8]) -> Option<Stamp> {
     };
     let may_be_timecode = fields.len() == 4 && clock.rsplit(':').next().is_some_and(|field| field.len() == 2);
     let seconds = seconds + days(date).unwrap_or(0.0) * DAY;
-    seconds.is_finite().then_some(Stamp { seconds, period, may_be_timecode })
+    seconds.is_finite().then_some(ClockTime { seconds, period, may_be_timecode })
 }
 
 /// The days from March 2000 to a date such as `2024-05-17`.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::rows::{Row, Sheet, Span};
 use super::stamp;
-use super::value::{self, Value};
+use super::value::{self, CellValue};
 
 /// Fewer unnamed points than this are more likely some other table of numbers.
 pub(super) const FEWEST_POINTS: usize = 8;
@@ -156,15 +156,15 @@ fn describe(sheet: &Sheet, rows: &[Row], index: usize, mark: u8) -> Column {
     let (mut column, mut words) = (Column::default(), HashSet::new());
     for cell in rows.iter().map(|row| sheet.cell(row, index)) {
         let number = match value::read(cell, mark) {
-            Value::Number(number) => Some(number),
-            Value::Missing => None,
+            CellValue::Number(number) => Some(number),
+            CellValue::Missing => None,
             // Only its kind matters here, as reading refuses it.
-            Value::Ambiguous => Some(
+            CellValue::Ambiguous => Some(
                 cell.iter()
                     .filter(|byte| byte.is_ascii_digit())
                     .fold(0.0, |sum, byte| sum * 10.0 + f64::from(byte - b'0')),
             ),
-            Value::Word => {
+            CellValue::Word => {
                 let stamp = stamp::read(cell);
                 column.stamps += usize::from(stamp.is_some());
                 column.timecodes += usize::from(stamp.is_some_and(|stamp| stamp.may_be_timecode));

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use posewright_core::{Note, Setting, stats};
 
-use super::clock::{self, Clock};
-use super::roles::{Columns, Point};
+use super::clock::{self, TimeUnit};
+use super::roles::{Columns, PointColumns};
 use super::survey::{Column, FEWEST_POINTS, Survey};
 use crate::layout::is_known_count;
 use crate::text::quoted;
@@ -33,7 +33,7 @@ struct Division {
 }
 
 /// What a column looks like.
-struct Look {
+struct ColumnProfile {
     is_text: bool,
     is_empty: bool,
     is_whole: bool,
@@ -44,7 +44,7 @@ struct Look {
     middle: f64,
 }
 
-impl Look {
+impl ColumnProfile {
     fn of(column: &Column) -> Self {
         Self {
             is_text: column.is_text(),
@@ -61,8 +61,8 @@ impl Look {
 
 pub(super) fn find(columns: &mut Columns, survey: &Survey, notes: &mut Vec<Note>) -> Result<()> {
     let width = survey.columns.iter().rposition(|column| !column.is_empty()).map_or(0, |last| last + 1);
-    let looks: Vec<Look> = survey.columns.iter().map(Look::of).collect();
-    let labels: Vec<usize> = if let Some((joint, point)) = long_form(survey, &looks[..width]) {
+    let profiles: Vec<ColumnProfile> = survey.columns.iter().map(ColumnProfile::of).collect();
+    let labels: Vec<usize> = if let Some((joint, point)) = long_form(survey, &profiles[..width]) {
         let labels = (0..point.position[0]).filter(|&column| column != joint).collect();
         (columns.joint, columns.points) = (vec![joint], vec![point]);
         notes.push(Note::guess(
@@ -72,13 +72,13 @@ pub(super) fn find(columns: &mut Columns, survey: &Survey, notes: &mut Vec<Note>
         labels
     } else {
         let division =
-            divide(survey, &looks, width, !columns.headings.is_empty())?.ok_or_else(|| unknown(columns, width))?;
+            divide(survey, &profiles, width, !columns.headings.is_empty())?.ok_or_else(|| unknown(columns, width))?;
         let Division { lead, stride, count, x, confidence, .. } = division;
         let names = names(&columns.headings, &division);
         let point = |(index, name): (usize, String)| {
             let start = lead + index * stride;
             let position = [start + x, start + x + 1, start + x + 2];
-            Point { name, person: None, position, confidence: confidence.map(|place| start + place) }
+            PointColumns { name, person: None, position, confidence: confidence.map(|place| start + place) }
         };
         columns.points = names.into_iter().enumerate().map(point).collect();
         let (with, first) = (if confidence.is_some() { " with a confidence" } else { "" }, lead + x + 1);
@@ -87,13 +87,13 @@ pub(super) fn find(columns: &mut Columns, survey: &Survey, notes: &mut Vec<Note>
         (0..lead).chain(lead + count * stride..width).collect()
     };
 
-    for &column in labels.iter().filter(|&&column| looks[column].rises && !looks[column].is_state) {
+    for &column in labels.iter().filter(|&&column| profiles[column].rises && !profiles[column].is_state) {
         let seen = &survey.columns[column];
         let step = stats::median_of(seen.steps().filter(|&step| step > 0.0).map(|step| step as f32));
-        if seen.stamps == 0 && looks[column].is_whole && step.is_some_and(|step| step <= LONGEST_FRAME_STEP) {
+        if seen.stamps == 0 && profiles[column].is_whole && step.is_some_and(|step| step <= LONGEST_FRAME_STEP) {
             columns.frame = columns.frame.or(Some(column));
         } else {
-            columns.time = columns.time.or(Some((column, Clock::Unstated)));
+            columns.time = columns.time.or(Some((column, TimeUnit::Unstated)));
         }
     }
     if let Some(instant) = columns.time.map(|(column, _)| column).or(columns.frame) {
@@ -123,47 +123,48 @@ fn unknown(columns: &Columns, width: usize) -> FormatError {
 }
 
 /// The joint's column and the point's, if each row is one joint.
-fn long_form(survey: &Survey, looks: &[Look]) -> Option<(usize, Point)> {
-    if looks.len() >= 3 * FEWEST_POINTS || survey.rows.len() < FEWEST_POINTS {
+fn long_form(survey: &Survey, profiles: &[ColumnProfile]) -> Option<(usize, PointColumns)> {
+    if profiles.len() >= 3 * FEWEST_POINTS || survey.rows.len() < FEWEST_POINTS {
         return None;
     }
-    let is_coordinate = |look: &Look| !look.is_text && !look.is_whole && !look.rises;
-    let x = looks.windows(3).position(|three| three.iter().all(is_coordinate))?;
+    let is_coordinate = |it: &ColumnProfile| !it.is_text && !it.is_whole && !it.rises;
+    let x = profiles.windows(3).position(|three| three.iter().all(is_coordinate))?;
     let counts_joints = |&column: &usize| {
         let seen = &survey.columns[column];
         let ones = seen.steps().filter(|&step| step == 1.0).count();
-        looks[column].is_whole && 4 * ones > 3 * survey.rows.len() && seen.steps().any(|step| step < 0.0)
+        profiles[column].is_whole && 4 * ones > 3 * survey.rows.len() && seen.steps().any(|step| step < 0.0)
     };
     let is_names = |&column: &usize| {
         survey.columns[column].distinct_words >= FEWEST_POINTS
             && 2 * survey.columns[column].distinct_words <= survey.rows.len()
     };
     let joint = (0..x).rfind(is_names).or((0..x).rfind(counts_joints))?;
-    let is_confidence = |&column: &usize| looks.get(column).is_some_and(|look| look.is_state || look.is_share);
+    let is_confidence = |&column: &usize| profiles.get(column).is_some_and(|it| it.is_state || it.is_share);
     let confidence = [x + 3, x - 1].into_iter().filter(|&column| column > joint).find(is_confidence);
-    Some((joint, Point { name: String::new(), person: None, position: [x, x + 1, x + 2], confidence }))
+    Some((joint, PointColumns { name: String::new(), person: None, position: [x, x + 1, x + 2], confidence }))
 }
 
-fn divide(survey: &Survey, looks: &[Look], width: usize, has_header: bool) -> Result<Option<Division>> {
+fn divide(survey: &Survey, profiles: &[ColumnProfile], width: usize, has_header: bool) -> Result<Option<Division>> {
     let mut divisions = Vec::new();
     for (stride, lead) in (3..=LONGEST_STRIDE).flat_map(|stride| (0..=MOST_EXTRAS).map(move |lead| (stride, lead))) {
-        let (room, most) = (width.saturating_sub(lead), looks.len().saturating_sub(lead) / stride);
+        let (room, most) = (width.saturating_sub(lead), profiles.len().saturating_sub(lead) / stride);
         // A table that we gave back has a state for each point at its end.
         let with_states = (room.saturating_sub(MOST_EXTRAS) / (stride + 1)..=room / (stride + 1))
-            .filter(|&count| looks[width - count..width].iter().all(|look| look.is_state && !look.is_empty));
+            .filter(|&count| profiles[width - count..width].iter().all(|it| it.is_state && !it.is_empty));
         let plain = (room.saturating_sub(MOST_EXTRAS).div_ceil(stride)..=most).map(|count| (count, width));
         for (count, end) in plain.chain(with_states.map(|count| (count, width - count))) {
-            divisions.extend(try_division(survey, looks, lead, stride, count, end));
+            divisions.extend(try_division(survey, profiles, lead, stride, count, end));
         }
     }
     let is_usual = |division: &Division| is_known_count(division.count);
     let rank = |division: &Division| (division.misfits, !is_usual(division), division.extras);
-    let unlike =
-        |division: &Division| unlikeness(&looks[division.lead..][..division.count * division.stride], division.stride);
+    let unlike = |division: &Division| {
+        unlikeness(&profiles[division.lead..][..division.count * division.stride], division.stride)
+    };
     let best = divisions.into_iter().min_by(|a, b| rank(a).cmp(&rank(b)).then(unlike(a).total_cmp(&unlike(b))));
 
     // In a row of pairs, columns two apart are alike and those three apart are not.
-    let inner = looks.get(MOST_EXTRAS / 2..width).unwrap_or_default();
+    let inner = profiles.get(MOST_EXTRAS / 2..width).unwrap_or_default();
     let is_pairs = inner.len() >= 2 * FEWEST_POINTS && 2.0 * unlikeness(inner, 2) < unlikeness(inner, 3);
     if is_pairs && best.as_ref().is_none_or(|best| best.stride == 3) && !has_header {
         let cause = "the numbers come in pairs of x and y, with no depth and no names";
@@ -173,14 +174,14 @@ fn divide(survey: &Survey, looks: &[Look], width: usize, has_header: bool) -> Re
 }
 
 /// The usual difference between columns `lag` apart.
-fn unlikeness(looks: &[Look], lag: usize) -> f32 {
-    let differences = looks.iter().zip(looks.iter().skip(lag)).map(|(a, b)| (a.middle - b.middle).abs() as f32);
+fn unlikeness(profiles: &[ColumnProfile], lag: usize) -> f32 {
+    let differences = profiles.iter().zip(profiles.iter().skip(lag)).map(|(a, b)| (a.middle - b.middle).abs() as f32);
     stats::median_of(differences).unwrap_or(0.0)
 }
 
 fn try_division(
     survey: &Survey,
-    looks: &[Look],
+    profiles: &[ColumnProfile],
     lead: usize,
     stride: usize,
     count: usize,
@@ -191,14 +192,14 @@ fn try_division(
     if count < FEWEST_POINTS || packed.is_some_and(|first| !(lead..lead + stride).contains(&first)) {
         return None;
     }
-    let body = &looks[lead..lead + count * stride];
+    let body = &profiles[lead..lead + count * stride];
     let place = |place: usize| body.iter().skip(place).step_by(stride);
     let is_label = |at: usize| {
         let is_index = place(at).zip(place(at).skip(1)).all(|(a, b)| a.is_whole && b.middle == a.middle + 1.0);
-        is_index || place(at).all(|look| look.is_text || look.is_empty)
+        is_index || place(at).all(|it| it.is_text || it.is_empty)
     };
-    let is_state = |at: usize| place(at).all(|look| look.is_state) && !place(at).all(|look| look.is_zero);
-    let is_share = |at: usize| place(at).all(|look| look.is_share) && !place(at).all(|look| look.is_empty);
+    let is_state = |at: usize| place(at).all(|it| it.is_state) && !place(at).all(|it| it.is_zero);
+    let is_share = |at: usize| place(at).all(|it| it.is_share) && !place(at).all(|it| it.is_empty);
     let is_quaternion = |at: usize| {
         let length = |point: usize| {
             let four = &survey.columns[lead + point * stride + at..][..4];
@@ -226,26 +227,26 @@ fn try_division(
         return None;
     }
     let coordinates = || (x..x + 3).flat_map(place);
-    let flags = coordinates().filter(|look| look.is_state && !look.is_zero).count();
-    if coordinates().any(|look| look.is_text) || 4 * flags > count {
+    let flags = coordinates().filter(|it| it.is_state && !it.is_zero).count();
+    if coordinates().any(|it| it.is_text) || 4 * flags > count {
         return None;
     }
 
-    let has_fractions = 2 * coordinates().filter(|look| look.is_whole && !look.is_zero).count() < count;
-    let is_counter =
-        |look: &Look, peer: &Look| (has_fractions && look.is_whole && !look.is_zero) || (look.rises && !peer.rises);
+    let has_fractions = 2 * coordinates().filter(|it| it.is_whole && !it.is_zero).count() < count;
+    let is_counter = |it: &ColumnProfile, peer: &ColumnProfile| {
+        (has_fractions && it.is_whole && !it.is_zero) || (it.rises && !peer.rises)
+    };
     let last = (count - 1) * stride;
     let at_start = (x..x + 3).filter(|&at| is_counter(&body[at], &body[at + stride]));
     let at_end = (last + x..last + x + 3).filter(|&at| is_counter(&body[at], &body[at - stride]));
-    let outside = || looks[..lead].iter().chain(looks.get(lead + body.len()..end).unwrap_or_default());
-    let is_stray = |look: &&Look| !(look.is_text || look.rises || look.is_state || (look.is_whole && has_fractions));
+    let outside = || profiles[..lead].iter().chain(profiles.get(lead + body.len()..end).unwrap_or_default());
+    let is_stray = |it: &&ColumnProfile| !(it.is_text || it.rises || it.is_state || (it.is_whole && has_fractions));
     // A point that drifts one way is no fault in a division that is otherwise perfect.
     let counters =
         at_start.chain(at_end).filter(|&at| body[at].is_whole || !is_known_count(count) || outside().count() > 0);
     // A column of zeros at either end is a label, unless its whole point is zero.
-    let has_odd_zero =
-        |start: &usize| (1..3).contains(&body[start + x..][..3].iter().filter(|look| look.is_zero).count());
-    let odd_zeros = [0, last].into_iter().filter(has_odd_zero).filter(|_| outside().any(|look| !look.is_whole)).count();
+    let has_odd_zero = |start: &usize| (1..3).contains(&body[start + x..][..3].iter().filter(|it| it.is_zero).count());
+    let odd_zeros = [0, last].into_iter().filter(has_odd_zero).filter(|_| outside().any(|it| !it.is_whole)).count();
     let misfits = odd_zeros + counters.count() + outside().filter(is_stray).count();
     Some(Division { lead, stride, count, x, confidence: state.or(share), misfits, extras: outside().count() })
 }

@@ -58,7 +58,7 @@ const LONGEST_NUMBER: usize = 64;
 
 /// A cell that is read as a number.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Value {
+pub(super) enum CellValue {
     Number(f64),
     Missing,
     /// Such as `1,234` among decimal points, which may be a thousand times more or less.
@@ -68,19 +68,19 @@ pub(super) enum Value {
 
 /// Reads a cell of a table whose decimal mark is `mark`.
 #[inline]
-pub(super) fn read(cell: &[u8], mark: u8) -> Value {
+pub(super) fn read(cell: &[u8], mark: u8) -> CellValue {
     match number::parse(cell) {
-        Some(value) if mark == b'.' => Value::Number(value),
+        Some(value) if mark == b'.' => CellValue::Number(value),
         _ => read_unusual(cell, mark),
     }
 }
 
-fn read_unusual(cell: &[u8], mark: u8) -> Value {
+fn read_unusual(cell: &[u8], mark: u8) -> CellValue {
     if is_missing(cell) {
-        return Value::Missing;
+        return CellValue::Missing;
     }
     if cell.len() > LONGEST_NUMBER {
-        return Value::Word;
+        return CellValue::Word;
     }
     // A printed list leaves a bracket on its first and last numbers.
     let cell = cell.strip_prefix(b"[").or(cell.strip_suffix(b"]")).unwrap_or(cell);
@@ -96,13 +96,13 @@ fn read_unusual(cell: &[u8], mark: u8) -> Value {
         } else if (own != mark || first < last) && is_grouped(&plain, own) {
             // With several points, this is what a spreadsheet makes of a decimal that it took for a whole number.
             if first == last || own == b'.' {
-                return Value::Ambiguous;
+                return CellValue::Ambiguous;
             }
             plain.retain(|&byte| byte != own);
         }
     }
     plain.iter_mut().filter(|byte| **byte == b',').for_each(|byte| *byte = b'.');
-    number::parse(&plain).map_or(Value::Word, Value::Number)
+    number::parse(&plain).map_or(CellValue::Word, CellValue::Number)
 }
 
 /// Typographic minus signs and full-width forms as ASCII, without the narrow spaces that group thousands.
@@ -125,7 +125,7 @@ fn is_grouped(text: &[u8], mark: u8) -> bool {
 
 /// Whether a cell is a number with either decimal mark.
 pub(super) fn is_number(cell: &[u8]) -> bool {
-    matches!(read(cell, b'.'), Value::Number(_) | Value::Ambiguous)
+    matches!(read(cell, b'.'), CellValue::Number(_) | CellValue::Ambiguous)
 }
 
 pub(super) fn is_missing(cell: &[u8]) -> bool {
@@ -168,7 +168,7 @@ pub(super) fn split_tuple(text: &[u8], cell: Range<usize>, parts: &mut Vec<Range
                 return false;
             }
         } else if !word.is_empty() {
-            if read(word, b'.') == Value::Word && state(word).is_none() {
+            if read(word, b'.') == CellValue::Word && state(word).is_none() {
                 return false;
             }
             parts.push(start..end);

@@ -27,8 +27,9 @@ pub fn read_arrays(
     if positions.len() != samples || confidence.as_ref().is_some_and(|values| values.len() != samples) {
         return Err(FormatError::malformed("the arrays differ in size", "give one entry for each point in each frame"));
     }
-    let sound = |point: Vec3| point.is_finite() && f64::from(point.abs().max_element()) <= crate::text::number::LARGEST;
-    let positions = positions.into_iter().map(|point| if sound(point) { point } else { Vec3::NAN }).collect();
+    let usable =
+        |point: Vec3| point.is_finite() && f64::from(point.abs().max_element()) <= crate::text::number::LARGEST;
+    let positions = positions.into_iter().map(|point| if usable(point) { point } else { Vec3::NAN }).collect();
     let people = vec![Person { id: "1".into(), positions, confidence, picture: None }];
     interpret(Recording { names, times, people, notes, ..Recording::default() }, Format::Npy, options)
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use posewright_core::{Measure, Note, Setting, stats};
 
-use crate::layout::{Binding, Sample};
+use crate::layout::{Binding, PointSample};
 use crate::{FormatError, Result};
 
 /// Fewer points than this are no body, and may well lie in a plane.
@@ -19,7 +19,7 @@ const COMPARED_POINTS: usize = 33;
 
 /// Why a point's third number is no depth.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Third {
+pub(super) enum NoDepth {
     Absent,
     Score,
     TooSmall,
@@ -33,17 +33,17 @@ pub(super) fn flatten(
     width: usize,
     notes: &mut Vec<Note>,
 ) -> Result<Option<Measure>> {
-    let sample = Sample::new(positions, width);
-    let Some(third) = third(&sample) else { return Ok(None) };
-    if third == Third::Score {
+    let sample = PointSample::new(positions, width);
+    let Some(no_depth) = no_depth(&sample) else { return Ok(None) };
+    if no_depth == NoDepth::Score {
         confidence.get_or_insert_with(|| positions.iter().map(|point| point.z.min(1.0)).collect());
     }
     positions.iter_mut().filter(|point| point.is_finite()).for_each(|point| point.z = 0.0);
-    flat_measure(&sample, third, notes).map(Some)
+    flat_measure(&sample, no_depth, notes).map(Some)
 }
 
 /// What points with no depth are in.
-pub(super) fn flat_measure(sample: &Sample, third: Third, notes: &mut Vec<Note>) -> Result<Measure> {
+pub(super) fn flat_measure(sample: &PointSample, no_depth: NoDepth, notes: &mut Vec<Note>) -> Result<Measure> {
     let placed = sample.positions.iter().copied().filter(|&at| at != Vec3::ZERO);
     let middle = stats::median_point(placed).unwrap_or_default().truncate();
     let (measure, unit) = match (middle.min_element(), middle.max_element()) {
@@ -54,17 +54,17 @@ pub(super) fn flat_measure(sample: &Sample, third: Third, notes: &mut Vec<Note>)
             return Err(FormatError::malformed(cause, "export x, y and z, or the points as the tracker gave them"));
         }
     };
-    let why = match third {
-        Third::Absent => "the points have no depth",
-        Third::Score => "each point's third number is a confidence",
-        Third::TooSmall => "z is far too small to be in the unit of x and y",
+    let why = match no_depth {
+        NoDepth::Absent => "the points have no depth",
+        NoDepth::Score => "each point's third number is a confidence",
+        NoDepth::TooSmall => "z is far too small to be in the unit of x and y",
     };
     notes.push(Note::guess(format!("{why}, so they are taken to be {unit}"), Setting::Size));
     Ok(measure)
 }
 
 /// What points with a depth and no stated unit are in. The depth of those in pixels has no known scale, and is not used.
-pub(super) fn pictured(sample: &Sample, binding: &Binding, notes: &mut Vec<Note>) -> Measure {
+pub(super) fn pictured(sample: &PointSample, binding: &Binding, notes: &mut Vec<Note>) -> Measure {
     let measure = sample.pictured(binding);
     notes.extend(measure.map(|measure| {
         let unit = if measure == Measure::Pixels { "pixels of" } else { "normalised to" };
@@ -73,7 +73,7 @@ pub(super) fn pictured(sample: &Sample, binding: &Binding, notes: &mut Vec<Note>
     measure.unwrap_or_default()
 }
 
-fn third(sample: &Sample) -> Option<Third> {
+fn no_depth(sample: &PointSample) -> Option<NoDepth> {
     let seen = |frame: &[Vec3]| frame.iter().copied().filter(|point| point.is_finite()).collect::<Vec<_>>();
     let extents = sample.frames().map(seen).filter(|points| points.len() >= FEWEST_POINTS).map(|points| {
         let (low, high) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(*at), high.max(*at)));
@@ -87,16 +87,16 @@ fn third(sample: &Sample) -> Option<Third> {
         across > FEWEST_PIXELS || (is_high && strays(sample, Vec3::ONE) > strays(sample, Vec3::new(1.0, 1.0, 0.0)))
     };
     if extent.z == 0.0 && across > 0.0 {
-        Some(Third::Absent)
+        Some(NoDepth::Absent)
     } else if depths().all(|z| (0.0..=HIGHEST_SCORE).contains(&z)) && is_score() {
-        Some(Third::Score)
+        Some(NoDepth::Score)
     } else {
-        (extent.z < THINNEST * across).then_some(Third::TooSmall)
+        (extent.z < THINNEST * across).then_some(NoDepth::TooSmall)
     }
 }
 
 /// How much each point's steadiest distance to another changes. True depth makes bones steadier, and a score less so.
-fn strays(sample: &Sample, axes: Vec3) -> f32 {
+fn strays(sample: &PointSample, axes: Vec3) -> f32 {
     let points = 0..sample.width.min(COMPARED_POINTS);
     let steadiest =
         |a: usize| points.clone().filter(|&b| b != a).filter_map(|b| Some(sample.span(a, b, axes)?.1)).reduce(f32::min);

@@ -4,8 +4,8 @@ use glam::Vec3;
 use posewright_core::{Frame, Landmark, Measure, Note};
 
 use super::confidence::{HIGHEST_STATE, LOWEST_PERCENT_PEAK, TRACKED};
-use super::depth::{self, Third};
-use crate::layout::{self, Binding, Sample, is_placed, no_such};
+use super::depth::{self, NoDepth};
+use crate::layout::{self, Binding, PointSample, is_placed, no_such};
 use crate::{ReadOptions, Result};
 
 /// Fewer landmarks than this are no body.
@@ -36,8 +36,8 @@ impl LiveLayout {
             return Err(no_such(format!("there are {} points and {} names", first.len(), names.len())));
         }
         let numbers: Vec<String> = (0..first.len()).map(|point| point.to_string()).collect();
-        let first: Vec<Vec3> = first.iter().map(|&point| sound(point)).collect();
-        let (sample, mut notes) = (Sample::new(&first, first.len()), Vec::new());
+        let first: Vec<Vec3> = first.iter().map(|&point| usable(point)).collect();
+        let (sample, mut notes) = (PointSample::new(&first, first.len()), Vec::new());
         let names = if names.is_empty() { &numbers } else { names };
         let binding = layout::bind(names, &sample, options.layout.as_deref(), &mut notes)?;
         if binding.landmarks.iter().flatten().count() < FEWEST_LANDMARKS {
@@ -46,7 +46,7 @@ impl LiveLayout {
         let measure = match options.unit {
             Some(_) => Measure::Metres,
             None if first.iter().all(|point| point.is_nan() || point.z == 0.0) => {
-                depth::flat_measure(&sample, Third::Absent, &mut notes)?
+                depth::flat_measure(&sample, NoDepth::Absent, &mut notes)?
             }
             None => depth::pictured(&sample, &binding, &mut notes),
         };
@@ -83,7 +83,7 @@ impl LiveLayout {
 
     /// A point that is absent, not finite or a sensor's 0, 0, 0 is missing. `confidence` may be empty.
     pub fn frame(&mut self, positions: &[Vec3], confidence: &[f32]) -> Frame {
-        let placed = positions.iter().map(|&point| sound(point)).filter(is_placed);
+        let placed = positions.iter().map(|&point| usable(point)).filter(is_placed);
         let (low, high) = placed.fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
         let margin = (high - low).max_element() / 4.0;
         let is_centred = low.max_element() < margin && high.min_element() > -margin;
@@ -93,7 +93,7 @@ impl LiveLayout {
             _ => self.sure,
         };
         for point in 0..self.point_count() {
-            let at = positions.get(point).map_or(Vec3::NAN, |&at| sound(at));
+            let at = positions.get(point).map_or(Vec3::NAN, |&at| usable(at));
             let is_root = self.binding.landmarks[point]
                 .map_or(point == 0, |landmark| matches!(landmark, Landmark::Hips | Landmark::Spine));
             let is_lost = at == Vec3::ZERO && !(is_root && is_centred);
@@ -111,6 +111,6 @@ impl LiveLayout {
     }
 }
 
-fn sound(point: Vec3) -> Vec3 {
+fn usable(point: Vec3) -> Vec3 {
     if point.is_finite() && point.abs().max_element() < FARTHEST { point } else { Vec3::NAN }
 }

@@ -18,7 +18,7 @@ pub use live::LiveLayout;
 pub(crate) use restore::Replacement;
 pub use restore::Restored;
 
-use crate::layout::{self, Sample};
+use crate::layout::{self, PointSample};
 use crate::{Format, FormatError, Loaded, Motion, ReadOptions, Result, joints};
 
 /// Points as a file holds them.
@@ -90,7 +90,7 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
     notes.append(&mut choice.notes);
 
     let flat = depth::flatten(&mut positions, &mut confidence, width, &mut notes)?;
-    let sample = Sample::new(&positions, width);
+    let sample = PointSample::new(&positions, width);
     let binding = layout::bind(&names, &sample, options.layout.as_deref().or(layout_hint), &mut notes)?;
     notes.extend(binding.coverage(&names));
     let names = binding.names(&names);
@@ -123,7 +123,7 @@ pub(crate) fn interpret(recording: Recording, format: Format, options: &ReadOpti
 
     let mut take = Take::new(names, times, positions)?;
     take = take.with_measure(measure).with_camera(camera).with_face(face)?;
-    let is_image = |picture: &Vec<Vec3>| Sample::new(picture, width).pictured(&binding) == Some(Measure::Image);
+    let is_image = |picture: &Vec<Vec3>| PointSample::new(picture, width).pictured(&binding) == Some(Measure::Image);
     if let Some(mut picture) = picture.filter(|picture| !measure.is_pictured() && is_image(picture)) {
         binding.derive(&mut picture, &mut None);
         take = take.with_picture(picture.into_iter().map(Vec3::truncate).collect())?;

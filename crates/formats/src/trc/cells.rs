@@ -3,18 +3,18 @@
 use crate::text::{self, number};
 
 #[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
+pub(super) struct TrcLine<'a> {
     pub offset: usize,
     pub text: &'a [u8],
 }
 
 /// The lines that hold more than separators.
-pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = Line<'_>> + Clone {
-    let placed = text::lines(text).map(|(offset, text)| Line { offset, text });
+pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = TrcLine<'_>> + Clone {
+    let placed = text::lines(text).map(|(offset, text)| TrcLine { offset, text });
     placed.filter(|line| line.text.iter().any(|byte| !b" \t,;\"".contains(byte)))
 }
 
-impl<'a> Line<'a> {
+impl<'a> TrcLine<'a> {
     pub fn end(self) -> usize {
         self.offset + self.text.len()
     }

@@ -2,7 +2,7 @@
 
 use posewright_core::{Note, limits};
 
-use super::cells::{Line, lines, value};
+use super::cells::{TrcLine, lines, value};
 use crate::options::FRAME_TIMES;
 use crate::{FormatError, Result, joints, markers, text};
 
@@ -13,7 +13,7 @@ pub(super) const LEADING_CELLS: usize = 2;
 /// Three for each marker at the limit, and one marker more to show that it is passed.
 pub(super) const MOST_CELLS: usize = LEADING_CELLS + 3 * (limits::JOINTS + 1);
 
-pub(super) struct Header {
+pub(super) struct TrcHeader {
     pub labels: Vec<String>,
     /// In hertz.
     pub rate: Option<f64>,
@@ -23,8 +23,8 @@ pub(super) struct Header {
     pub end: usize,
 }
 
-pub(super) fn read<'a>(text: &'a [u8], notes: &mut Vec<Note>) -> Result<Header> {
-    let top: Vec<Line> = lines(text).take(MOST_LINES).collect();
+pub(super) fn read<'a>(text: &'a [u8], notes: &mut Vec<Note>) -> Result<TrcHeader> {
+    let top: Vec<TrcLine> = lines(text).take(MOST_LINES).collect();
     let Some(names) = top.iter().position(|line| line.starts_with("Frame")) else {
         let error = if top.first().is_some_and(|line| line.starts_with("PathFileType")) {
             FormatError::cut_short("no line starts with `Frame#` and names the markers")
@@ -36,9 +36,9 @@ pub(super) fn read<'a>(text: &'a [u8], notes: &mut Vec<Note>) -> Result<Header> 
     let field = |key: &str| {
         top[..names].windows(2).find_map(|pair| {
             // Some writers double their separators, and others leave a value out.
-            let filled = |line: Line<'a>| line.words().filter(|word| !word.is_empty()).count();
+            let filled = |line: TrcLine<'a>| line.words().filter(|word| !word.is_empty()).count();
             let is_whole = filled(pair[0]) == filled(pair[1]);
-            let words = |line: Line<'a>| line.words().filter(move |word| !is_whole || !word.is_empty());
+            let words = |line: TrcLine<'a>| line.words().filter(move |word| !is_whole || !word.is_empty());
             words(pair[1]).nth(words(pair[0]).position(|word| word.eq_ignore_ascii_case(key.as_bytes()))?)
         })
     };
@@ -53,8 +53,8 @@ pub(super) fn read<'a>(text: &'a [u8], notes: &mut Vec<Note>) -> Result<Header> 
         notes.push(Note::warning(format!("the file declares {declared} markers but names {}", labels.len())));
     }
     let is_axes =
-        |line: &&Line| line.words().find(|word| !word.is_empty()).is_some_and(|word| b"Xx".contains(&word[0]));
-    Ok(Header {
+        |line: &&TrcLine| line.words().find(|word| !word.is_empty()).is_some_and(|word| b"Xx".contains(&word[0]));
+    Ok(TrcHeader {
         labels,
         rate: field("DataRate").and_then(value).filter(|rate| FRAME_TIMES.contains(&rate.recip())),
         declared_frames: count("NumFrames"),
@@ -64,7 +64,7 @@ pub(super) fn read<'a>(text: &'a [u8], notes: &mut Vec<Note>) -> Result<Header> 
 }
 
 /// A space is part of a name, unless the declared count or the leading cells show that it separates names.
-fn labels(line: Line, declared: Option<usize>) -> Vec<String> {
+fn labels(line: TrcLine, declared: Option<usize>) -> Vec<String> {
     let (by_cell, by_word) = (named(line.cells()), named(line.words()));
     let has_time = line.cells().nth(1).is_some_and(|cell| cell.to_ascii_lowercase().starts_with(b"time"));
     let words_fit = declared == Some(by_word.len()) && declared != Some(by_cell.len());

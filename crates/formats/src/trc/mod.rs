@@ -13,7 +13,7 @@ use crate::markers::{self, Subjects};
 use crate::recording::{self, Recording, Replacement};
 use crate::text::number::push_fixed;
 use crate::{Format, Loaded, ReadOptions, Restored, Result};
-use cells::Line;
+use cells::TrcLine;
 use header::LEADING_CELLS;
 use rows::Rows;
 
@@ -46,7 +46,7 @@ pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -
     Ok(written)
 }
 
-fn push_row(out: &mut Vec<u8>, line: Line, moved: &[Option<Vec3>], has_decimal_comma: bool) {
+fn push_row(out: &mut Vec<u8>, line: TrcLine, moved: &[Option<Vec3>], has_decimal_comma: bool) {
     let (separator, mut cells) = (line.separator(), Vec::new());
     rows::split(line, moved.len(), &mut cells);
     cells.resize(cells.len().max(LEADING_CELLS + 3 * moved.len()), b"");

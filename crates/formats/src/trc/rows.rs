@@ -3,8 +3,8 @@
 use glam::Vec3;
 use posewright_core::Note;
 
-use super::cells::{Line, lines, value};
-use super::header::{Header, LEADING_CELLS, MOST_CELLS};
+use super::cells::{TrcLine, lines, value};
+use super::header::{LEADING_CELLS, MOST_CELLS, TrcHeader};
 use crate::text::{self, quoted};
 use crate::{FormatError, ReadOptions, Result, joints};
 
@@ -14,7 +14,7 @@ const CORRECT: &str = "correct the line or export the file again";
 
 #[derive(Default)]
 pub(super) struct Rows<'a> {
-    pub lines: Vec<Line<'a>>,
+    pub lines: Vec<TrcLine<'a>>,
     /// Frames times markers.
     pub positions: Vec<Vec3>,
     numbers: Vec<f64>,
@@ -22,7 +22,7 @@ pub(super) struct Rows<'a> {
 }
 
 /// Fills `cells` with a row's, up to its last value. Returns how many there were with the empty ones after that.
-pub(super) fn split<'a>(line: Line<'a>, markers: usize, cells: &mut Vec<&'a [u8]>) -> usize {
+pub(super) fn split<'a>(line: TrcLine<'a>, markers: usize, cells: &mut Vec<&'a [u8]>) -> usize {
     cells.clear();
     cells.extend(line.words().skip_while(|cell| cell.is_empty()).take(2 * MOST_CELLS));
     let (count, filled) = (cells.len(), cells.iter().filter(|cell| !cell.is_empty()).count());
@@ -36,7 +36,7 @@ pub(super) fn split<'a>(line: Line<'a>, markers: usize, cells: &mut Vec<&'a [u8]
     count
 }
 
-pub(super) fn read<'a>(text: &'a [u8], header: &Header, notes: &mut Vec<Note>) -> Result<Rows<'a>> {
+pub(super) fn read<'a>(text: &'a [u8], header: &TrcHeader, notes: &mut Vec<Note>) -> Result<Rows<'a>> {
     let (markers, mut rows, mut cells) = (header.labels.len(), Rows::default(), Vec::new());
     let (width, mut is_cut, mut has_unnamed) = (LEADING_CELLS + 3 * markers, false, false);
     let body = lines(text).skip_while(|line| line.offset < header.end);

@@ -10,7 +10,7 @@ use glam::{DMat4, DQuat, DVec3, EulerRot, Vec3};
 use posewright_core::humanoid::rest_heading;
 use posewright_core::{Character, Landmark, Skeleton, Transform};
 
-use self::records::{CREATION_TIME, FILE_ID, ROOT, Record, Scene, field, group, properties, property};
+use self::records::{CREATION_TIME, FILE_ID, FbxScene, ROOT, Record, field, group, properties, property};
 use crate::{Named, joints};
 
 const CENTIMETRES: f64 = 100.0;
@@ -23,7 +23,7 @@ const CUSTOM_RATE: i32 = 14;
 const OFF_AXIS: f32 = 1e-5;
 
 /// A character's bones in the scene.
-struct Rig<'a> {
+struct SceneRig<'a> {
     character: &'a Character,
     /// Brings a VRM 0, which faces -Z, to face +Z.
     turn: Transform,
@@ -50,8 +50,8 @@ fn degrees(rotation: DQuat, before: DVec3) -> DVec3 {
     if one.distance(before) <= other.distance(before) { one } else { other }
 }
 
-impl<'a> Rig<'a> {
-    fn new(character: &'a Character, scene: &mut Scene) -> Self {
+impl<'a> SceneRig<'a> {
+    fn new(character: &'a Character, scene: &mut FbxScene) -> Self {
         let skeleton = character.skeleton();
         let heading = if character.is_vrm() { rest_heading(skeleton) } else { glam::Quat::IDENTITY };
         let mut rig = Self {
@@ -84,7 +84,7 @@ impl<'a> Rig<'a> {
     }
 }
 
-fn add_model(scene: &mut Scene, name: &str, subclass: &'static str, place: DVec3, angles: DVec3) -> i64 {
+fn add_model(scene: &mut FbxScene, name: &str, subclass: &'static str, place: DVec3, angles: DVec3) -> i64 {
     let triple = |name, value: DVec3| property([name, name, "", "A"], value.x).and(value.y).and(value.z);
     let properties = properties(vec![
         triple("Lcl Translation", place),
@@ -105,8 +105,8 @@ pub fn write(character: &Character, clips: &[Named], tolerance: Option<f32>, out
     if clips.is_empty() || !clips.iter().all(|clip| character.skeleton().has_same_joints(clip.1.skeleton())) {
         return Err(crate::glb::invalid("the clip is on another skeleton than the character's; retarget it first"));
     }
-    let mut scene = Scene::default();
-    let rig = Rig::new(character, &mut scene);
+    let mut scene = FbxScene::default();
+    let rig = SceneRig::new(character, &mut scene);
     let shapes = skin::add(&rig, &mut scene)?;
     let takes: Vec<Record> = clips.iter().map(|&clip| take::add(clip, &rig, &shapes, tolerance, &mut scene)).collect();
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Cursor, Write};
 
 use fbxcel::low::FbxVersion;
-use fbxcel::low::v7400::{ArrayAttributeEncoding, AttributeValue as Value};
+use fbxcel::low::v7400::{ArrayAttributeEncoding, AttributeValue as Attribute};
 use fbxcel::writer::v7400::binary::{FbxFooter, Result, Writer};
 
 /// Autodesk's reader holds a file's id, its time and its footer against each other. These three are known to agree.
@@ -16,13 +16,13 @@ const SHORT: usize = 256;
 
 pub struct Record {
     name: &'static str,
-    values: Vec<Value>,
+    values: Vec<Attribute>,
     children: Vec<Record>,
 }
 
 /// A record of one value.
 #[inline(never)]
-pub fn field(name: &'static str, value: impl Into<Value>) -> Record {
+pub fn field(name: &'static str, value: impl Into<Attribute>) -> Record {
     group(name, Vec::new()).and(value)
 }
 
@@ -33,8 +33,8 @@ pub fn group(name: &'static str, children: Vec<Record>) -> Record {
 
 /// An entry of a list of properties: its name, its two types and its flags, and then its value.
 #[inline(never)]
-pub fn property(heading: [&str; 4], value: impl Into<Value>) -> Record {
-    Record { name: "P", values: heading.map(Value::from).into(), children: Vec::new() }.and(value)
+pub fn property(heading: [&str; 4], value: impl Into<Attribute>) -> Record {
+    Record { name: "P", values: heading.map(Attribute::from).into(), children: Vec::new() }.and(value)
 }
 
 pub fn properties(entries: Vec<Record>) -> Record {
@@ -43,7 +43,7 @@ pub fn properties(entries: Vec<Record>) -> Record {
 
 impl Record {
     /// With one more value.
-    pub fn and(mut self, value: impl Into<Value>) -> Self {
+    pub fn and(mut self, value: impl Into<Attribute>) -> Self {
         self.values.push(value.into());
         self
     }
@@ -58,20 +58,20 @@ impl Record {
         let packing = |length: usize| (length > SHORT).then_some(ArrayAttributeEncoding::Zlib);
         for value in self.values {
             match value {
-                Value::Bool(value) => out.append_bool(value),
-                Value::I16(value) => out.append_i16(value),
-                Value::I32(value) => out.append_i32(value),
-                Value::I64(value) => out.append_i64(value),
-                Value::F32(value) => out.append_f32(value),
-                Value::F64(value) => out.append_f64(value),
-                Value::ArrBool(values) => out.append_arr_bool_from_iter(None, values),
-                Value::ArrI32(values) => out.append_arr_i32_from_iter(packing(values.len()), values),
+                Attribute::Bool(value) => out.append_bool(value),
+                Attribute::I16(value) => out.append_i16(value),
+                Attribute::I32(value) => out.append_i32(value),
+                Attribute::I64(value) => out.append_i64(value),
+                Attribute::F32(value) => out.append_f32(value),
+                Attribute::F64(value) => out.append_f64(value),
+                Attribute::ArrBool(values) => out.append_arr_bool_from_iter(None, values),
+                Attribute::ArrI32(values) => out.append_arr_i32_from_iter(packing(values.len()), values),
                 // Keys hardly shrink, and there are many.
-                Value::ArrI64(values) => out.append_arr_i64_from_iter(None, values),
-                Value::ArrF32(values) => out.append_arr_f32_from_iter(None, values),
-                Value::ArrF64(values) => out.append_arr_f64_from_iter(packing(values.len()), values),
-                Value::String(text) => out.append_string_direct(&text),
-                Value::Binary(bytes) => out.append_binary_direct(&bytes),
+                Attribute::ArrI64(values) => out.append_arr_i64_from_iter(None, values),
+                Attribute::ArrF32(values) => out.append_arr_f32_from_iter(None, values),
+                Attribute::ArrF64(values) => out.append_arr_f64_from_iter(packing(values.len()), values),
+                Attribute::String(text) => out.append_string_direct(&text),
+                Attribute::Binary(bytes) => out.append_binary_direct(&bytes),
             }?;
         }
         self.children.into_iter().try_for_each(|child| child.write(writer))?;
@@ -83,12 +83,12 @@ impl Record {
 pub const ROOT: i64 = 0;
 
 #[derive(Default)]
-pub struct Scene {
+pub struct FbxScene {
     objects: Vec<Record>,
     connections: Vec<Record>,
 }
 
-impl Scene {
+impl FbxScene {
     /// Adds an object, of a kind, a class and a subclass such as `["Model", "Model", "LimbNode"]`, and gives its id.
     pub fn add(&mut self, [kind, class, subclass]: [&'static str; 3], name: &str, children: Vec<Record>) -> i64 {
         // Two control codes part the name from the class, so the name may hold none.

@@ -7,14 +7,14 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use posewright_core::{Mesh, Transform};
 
-use super::records::{ROOT, Record, Scene, field, group, properties, property};
-use super::{CENTIMETRES, Rig, add_model, matrix};
+use super::records::{FbxScene, ROOT, Record, field, group, properties, property};
+use super::{CENTIMETRES, SceneRig, add_model, matrix};
 use crate::gltf::{GltfDocument, Surface, surfaces};
 
 /// For each morph's name, its channel in each mesh that it moves.
-pub type Shapes = BTreeMap<String, Vec<i64>>;
+pub type MorphChannels = BTreeMap<String, Vec<i64>>;
 
-pub fn add(rig: &Rig, scene: &mut Scene) -> io::Result<Shapes> {
+pub fn add(rig: &SceneRig, scene: &mut FbxScene) -> io::Result<MorphChannels> {
     let with_file = |mesh: &Mesh| {
         let file = mesh.material.texture.as_ref().map(crate::glb::encode_png).transpose().map_err(io::Error::other)?;
         Ok((mesh.clone(), file.map(Arc::from)))
@@ -26,7 +26,7 @@ pub fn add(rig: &Rig, scene: &mut Scene) -> io::Result<Shapes> {
     let mut rest = rig.rest.clone();
     rig.character.skeleton().to_world(&rig.rest, &mut rest);
     let mut bound: Vec<(i64, Transform)> = rig.bones.iter().copied().zip(rest.iter().copied()).collect();
-    let (mut shapes, mut textures) = (Shapes::new(), Vec::<(Arc<[u8]>, i64)>::new());
+    let (mut shapes, mut textures) = (MorphChannels::new(), Vec::<(Arc<[u8]>, i64)>::new());
     for (index, (mesh, file)) in surfaces.iter().enumerate() {
         let name =
             format!("{}_{}", Some(&*mesh.material.name).filter(|name| !name.is_empty()).unwrap_or("Mesh"), index + 1);
@@ -55,11 +55,11 @@ pub fn add(rig: &Rig, scene: &mut Scene) -> io::Result<Shapes> {
     Ok(shapes)
 }
 
-fn numbers(rig: &Rig, vectors: impl Iterator<Item = Vec3>, scale: f64) -> Vec<f64> {
+fn numbers(rig: &SceneRig, vectors: impl Iterator<Item = Vec3>, scale: f64) -> Vec<f64> {
     vectors.flat_map(|vector| ((rig.turn.rotation * vector).as_dvec3() * scale).to_array()).collect()
 }
 
-fn add_geometry(rig: &Rig, mesh: &Mesh, name: &str, scene: &mut Scene) -> i64 {
+fn add_geometry(rig: &SceneRig, mesh: &Mesh, name: &str, scene: &mut FbxScene) -> i64 {
     let corners: Vec<i32> = mesh.triangles.as_flattened().iter().map(|&vertex| vertex as i32).collect();
     let element = |kind, name: &str, mapping: &str, reference: &str, data: Vec<Record>| {
         let heading = vec![
@@ -98,7 +98,7 @@ fn add_geometry(rig: &Rig, mesh: &Mesh, name: &str, scene: &mut Scene) -> i64 {
     scene.add(["Geometry", "Geometry", "Mesh"], name, children)
 }
 
-fn add_material(mesh: &Mesh, name: &str, scene: &mut Scene) -> i64 {
+fn add_material(mesh: &Mesh, name: &str, scene: &mut FbxScene) -> i64 {
     let [red, green, blue] = mesh.material.colour.map(f64::from);
     let properties = properties(vec![
         property(["DiffuseColor", "Color", "", "A"], red).and(green).and(blue),
@@ -108,7 +108,7 @@ fn add_material(mesh: &Mesh, name: &str, scene: &mut Scene) -> i64 {
     scene.add(["Material", "Material", ""], name, children)
 }
 
-fn add_texture(file: &[u8], number: usize, scene: &mut Scene) -> i64 {
+fn add_texture(file: &[u8], number: usize, scene: &mut FbxScene) -> i64 {
     // Engines unpack these into one folder, so the name tells two characters' images apart.
     let digest = file.iter().fold(0_u32, |sum, &byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
     let name = format!("texture_{number}_{digest:08x}.{}", if file.starts_with(b"\x89PNG") { "png" } else { "jpg" });
@@ -122,7 +122,7 @@ fn add_texture(file: &[u8], number: usize, scene: &mut Scene) -> i64 {
     texture
 }
 
-fn add_weights(rig: &Rig, mesh: &Mesh, rest: &[Transform], geometry: i64, scene: &mut Scene) {
+fn add_weights(rig: &SceneRig, mesh: &Mesh, rest: &[Transform], geometry: i64, scene: &mut FbxScene) {
     let mut clusters = vec![(Vec::<i32>::new(), Vec::<f64>::new()); rest.len()];
     for (vertex, (joints, weights)) in mesh.joints.iter().zip(&mesh.weights).enumerate() {
         for (&joint, &weight) in joints.iter().zip(weights).filter(|share| *share.1 > 0.0) {
@@ -153,7 +153,7 @@ fn add_weights(rig: &Rig, mesh: &Mesh, rest: &[Transform], geometry: i64, scene:
     }
 }
 
-fn add_shapes(rig: &Rig, mesh: &Mesh, geometry: i64, scene: &mut Scene, shapes: &mut Shapes) {
+fn add_shapes(rig: &SceneRig, mesh: &Mesh, geometry: i64, scene: &mut FbxScene, shapes: &mut MorphChannels) {
     if mesh.morphs.is_empty() {
         return;
     }

@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::records::{Record, Scene, field, properties, property};
-use super::skin::Shapes;
-use super::{CENTIMETRES, Rig, bears_body, degrees};
+use super::records::{FbxScene, Record, field, properties, property};
+use super::skin::MorphChannels;
+use super::{CENTIMETRES, SceneRig, bears_body, degrees};
 use crate::gltf::extras;
 use crate::{Named, keys};
 
@@ -25,13 +25,13 @@ pub fn time(name: &str, seconds: f64) -> Record {
     property([name, "KTime", "Time", ""], ticks(seconds))
 }
 
-struct Layer<'a> {
-    scene: &'a mut Scene,
+struct AnimationLayer<'a> {
+    scene: &'a mut FbxScene,
     id: i64,
     frame_time: f64,
 }
 
-impl Layer<'_> {
+impl AnimationLayer<'_> {
     /// Drives the `target` property of an object by a curve for each of its parts, with only the keys that it needs if
     /// any error is `allowed`.
     fn add(&mut self, object: i64, [name, target]: [&str; 2], parts: &[(&str, Vec<f32>)], allowed: Option<f32>) {
@@ -69,7 +69,13 @@ impl Layer<'_> {
 }
 
 /// Adds the clip's stack, and gives its entry in the list of takes.
-pub fn add((name, clip): Named, rig: &Rig, shapes: &Shapes, tolerance: Option<f32>, scene: &mut Scene) -> Record {
+pub fn add(
+    (name, clip): Named,
+    rig: &SceneRig,
+    shapes: &MorphChannels,
+    tolerance: Option<f32>,
+    scene: &mut FbxScene,
+) -> Record {
     let (skeleton, seconds) = (clip.skeleton(), clip.duration());
     let span = [("LocalStart", 0.0), ("LocalStop", seconds), ("ReferenceStart", 0.0), ("ReferenceStop", seconds)];
     let notes =
@@ -79,7 +85,7 @@ pub fn add((name, clip): Named, rig: &Rig, shapes: &Shapes, tolerance: Option<f3
     // assimp drops a layer that holds no record.
     let id = scene.add(["AnimationLayer", "AnimLayer", ""], name, vec![properties(Vec::new())]);
     scene.connect(id, stack);
-    let mut layer = Layer { scene, id, frame_time: clip.frame_time() };
+    let mut layer = AnimationLayer { scene, id, frame_time: clip.frame_time() };
 
     let (poses, scales) = (crate::glb::unbaked(clip), clip.scales());
     let allowances = tolerance.map(|tolerance| keys::allowances(clip, tolerance));
