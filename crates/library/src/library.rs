@@ -14,7 +14,7 @@ use posewright_core::Posture;
 
 use crate::file::{self, Section, Table};
 use crate::index::{Index, Shape};
-use crate::record::{ClipBytes, ClipRecord, PostureBytes, RootBytes, decode_posture};
+use crate::record::{ClipBytes, ClipRecord, PostureBytes, RootBytes, StoredRun, decode_posture};
 use crate::{LibraryError, Match, Query, Root, search, sources};
 
 /// Postures of many clips with an index over them. It has at least one frame, and clones share their memory.
@@ -136,11 +136,12 @@ impl Library {
             let found = [self.folder().join(source), source.into()].into_iter().find(|file| file.is_file());
             found.or_else(|| Path::new(source).has_root().then(|| source.into()))
         };
-        let files: BTreeMap<&str, PathBuf> =
-            self.clips().filter_map(|clip| Some((clip.source, file_of(clip.source)?))).collect();
+        let mut files = BTreeMap::new();
+        files.extend(self.clips().filter_map(|clip| Some((clip.source, file_of(clip.source)?))));
         let paths: Vec<PathBuf> = files.values().cloned().collect();
         let relative = sources::relative_names(&paths, folder, std::env::home_dir().as_deref());
-        let renamed: BTreeMap<&str, String> = files.into_keys().zip(relative).collect();
+        let mut renamed = BTreeMap::new();
+        renamed.extend(files.into_keys().zip(relative));
 
         let (mut clips, mut names, mut places) = (Vec::new(), String::new(), BTreeMap::new());
         for (row, clip) in self.clip_table().iter().zip(self.clips()) {
@@ -222,6 +223,11 @@ impl Library {
         matches.resize(k.min(self.pose_count()), Match::NONE);
         let found = search::run(Level::new(), &self.index(), query, hint, matches);
         matches.truncate(found);
+    }
+
+    pub(crate) fn run(&self, frames: Range<usize>) -> StoredRun<'_> {
+        let postures = &self.section(Section::Postures).as_chunks().0[frames.clone()];
+        StoredRun { postures, roots: &self.section(Section::Roots).as_chunks().0[frames] }
     }
 
     pub(crate) fn index(&self) -> Index<'_> {

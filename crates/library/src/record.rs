@@ -96,3 +96,17 @@ impl ClipRecord {
         }
     }
 }
+
+/// The stored frames of one unbroken run.
+#[derive(Clone, Copy)]
+pub(crate) struct StoredRun<'a> {
+    pub postures: &'a [PostureBytes],
+    pub roots: &'a [RootBytes],
+}
+
+impl StoredRun<'_> {
+    #[inline]
+    pub(crate) fn frame(self, frame: usize) -> (Posture, Root) {
+        (decode_posture(&self.postures[frame]), Root::decode(&self.roots[frame]))
+    }
+}

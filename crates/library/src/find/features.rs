@@ -6,6 +6,7 @@ use std::ops::Range;
 use glam::{Quat, Vec3};
 use posewright_core::{Posture, Segment, rotation};
 
+use crate::record::StoredRun;
 use crate::{FRAME_TIME, Root};
 
 /// Hips, trunk, hands and feet.
@@ -39,20 +40,15 @@ pub(super) struct Features {
     pub importance: f32,
 }
 
-/// Every `stride`-th of `frames`, in a run of `count` whose postures and roots `body` gives.
-pub(super) fn describe(
-    body: impl Fn(usize) -> (Posture, Root),
-    count: usize,
-    frames: Range<usize>,
-    stride: usize,
-) -> Vec<Features> {
+/// Every `stride`-th of `frames` of `run`.
+pub(super) fn describe(run: StoredRun, frames: Range<usize>, stride: usize) -> Vec<Features> {
     let total: f32 = SEGMENT_WEIGHTS.iter().sum();
     let scales = SEGMENT_WEIGHTS.map(|weight| (weight / total).sqrt());
     let describe_one = |frame: usize| {
-        let (before, after) = (frame.saturating_sub(REACH), (frame + REACH).min(count - 1));
-        let (posture, root) = body(frame);
+        let (before, after) = (frame.saturating_sub(REACH), (frame + REACH).min(run.postures.len() - 1));
+        let (posture, root) = run.frame(frame);
         let seconds = (after - before).max(1) as f32 * FRAME_TIME as f32;
-        let (moves, turn) = movement(&body(before), &body(after), root.heading);
+        let (moves, turn) = movement(&run.frame(before), &run.frame(after), root.heading);
         let speed = (moves.iter().map(|step| step.length_squared()).sum::<f32>() + turn * turn).sqrt() / seconds;
         let mut values = [0.0; WIDTH];
         let (directions, velocities) = values.as_chunks_mut().0.split_at_mut(Segment::COUNT);

@@ -13,8 +13,8 @@ mod warping;
 
 use posewright_core::Clip;
 
-use crate::record::decode_posture;
-use crate::{Entry, FRAME_TIME, Library, LibraryError, Root};
+use crate::record::StoredRun;
+use crate::{Entry, FRAME_TIME, Library, LibraryError};
 use features::Features;
 pub use hit::{FindOptions, Hit};
 use profile::Profile;
@@ -92,6 +92,6 @@ fn frames_of(query: &Clip) -> Result<(Vec<Features>, Profile), FindError> {
     if count > frames_in(LONGEST_QUERY) {
         return Err(FindError::TooLong(seconds));
     }
-    let body = |frame: usize| (decode_posture(&piece.postures[frame]), Root::decode(&piece.roots[frame]));
-    Ok((features::describe(body, count, 0..count, 1), Profile::of((0..count).map(body))))
+    let run = StoredRun { postures: &piece.postures, roots: &piece.roots };
+    Ok((features::describe(run, 0..count, 1), Profile::of(run)))
 }

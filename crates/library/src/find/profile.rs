@@ -1,10 +1,9 @@
 //! What a whole segment does. Frame by frame, a brisk walk is near a run and standing is near a small gesture.
 
 use glam::{Vec3, Vec3Swizzles};
-use posewright_core::Posture;
 
 use super::features::limb_ends;
-use crate::Root;
+use crate::record::StoredRun;
 
 /// A limb that moves this many times as far in one segment as in another is doing something else. Actors' arms differ
 /// by up to three times in the walks of CMU and ACCAD.
@@ -27,8 +26,9 @@ pub(super) struct Profile {
 }
 
 impl Profile {
-    /// `frames` is not empty.
-    pub fn of(frames: impl Iterator<Item = (Posture, Root)>) -> Self {
+    /// `run` is not empty.
+    pub fn of(run: StoredRun) -> Self {
+        let frames = (0..run.postures.len()).map(|frame| run.frame(frame));
         let (ends, hips): (Vec<[Vec3; 4]>, Vec<Vec3>) =
             frames.map(|(posture, root)| (limb_ends(&posture.0), root.position)).unzip();
         let excursions = std::array::from_fn(|limb| deviation(ends.iter().map(|ends| ends[limb])));

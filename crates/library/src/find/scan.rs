@@ -45,13 +45,15 @@ impl<'a> Scanner<'a> {
             Searched { info, recording, rough: Vec::new() }
         };
         let mut clips: Vec<Searched> = wanted.map(searched).collect();
-        clips.par_iter_mut().for_each(|clip| clip.rough = read(library, &clip.info, 0..clip.info.frames.len(), STRIDE));
+        clips.par_iter_mut().for_each(|Searched { info, rough, .. }| {
+            *rough = features::describe(library.run(info.frames.clone()), 0..info.frames.len(), STRIDE);
+        });
         Self { library, options, profile, clips }
     }
 
     /// Some frames of one of its clips.
     pub fn frames(&self, clip: usize, frames: Range<usize>) -> Vec<Features> {
-        read(self.library, &self.clips[clip].info, frames, 1)
+        features::describe(self.library.run(self.clips[clip].info.frames.clone()), frames, 1)
     }
 
     /// The best direct matches of `query`. They may overlap.
@@ -74,9 +76,8 @@ impl<'a> Scanner<'a> {
     }
 
     fn agrees(&self, found: &Candidate) -> bool {
-        let frames = found.frames.clone().map(|frame| self.clips[found.clip].info.frames.start + frame);
-        Profile::of(frames.map(|frame| (self.library.posture(frame), self.library.root(frame))))
-            .agrees_with(&self.profile)
+        let first = self.clips[found.clip].info.frames.start;
+        Profile::of(self.library.run(first + found.frames.start..first + found.frames.end)).agrees_with(&self.profile)
     }
 
     fn rough_matches(&self, pattern: &Pattern, clip: usize) -> Vec<Candidate> {
@@ -120,9 +121,4 @@ impl<'a> Scanner<'a> {
             via: found.via,
         }
     }
-}
-
-fn read(library: &Library, clip: &ClipInfo, frames: Range<usize>, stride: usize) -> Vec<Features> {
-    let body = |frame: usize| (library.posture(clip.frames.start + frame), library.root(clip.frames.start + frame));
-    features::describe(body, clip.frames.len(), frames, stride)
 }
