@@ -53,7 +53,7 @@ impl Prior {
             return Err(PriorError::Newer(u32::from_le_bytes(*version)));
         }
         let (checksum, rest) = rest.split_first_chunk().ok_or(PriorError::Damaged)?;
-        let (detector, filler) = (detector::NET.size, filler::NET.size);
+        let (detector, filler) = (detector::NET.size, filler::SIZE);
         if rest.len() != 2 * (detector + 2 * filler) || crc32fast::hash(rest) != u32::from_le_bytes(*checksum) {
             return Err(PriorError::Damaged);
         }

@@ -11,7 +11,7 @@ const LAGS: [usize; 3] = [4, 12, 36];
 const HISTORY: usize = 37;
 
 /// A performer's limbs, as a sensor usually reports them.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Build {
     /// The length of each limb's bones, in metres. An arm has two.
     pub lengths: [[f32; 3]; 4],
@@ -81,7 +81,6 @@ impl FeatureReader {
             for bone in 0..Segment::of(limb).len() {
                 self.describe_joint(limb, bone, frame, build, view, &mut inputs);
             }
-            inputs.finish();
             features
         })
     }

@@ -62,11 +62,28 @@ pub(crate) const NET: Net = {
     Net { embed, forward, backward, live, size: offline.out.end(), offline }
 };
 
-fn embed(weights: &[f32], features: &[f32; FEATURES]) -> [f32; EMBEDDED] {
-    let mut embedded = [0.0; EMBEDDED];
-    NET.embed.apply(weights, features, &mut embedded);
-    relu(&mut embedded);
-    embedded
+/// The detector as it runs forward in time through frames at its own rate.
+#[derive(Debug, Clone)]
+struct ForwardPass {
+    reader: FeatureReader,
+    states: [[f32; Gru::WIDTH]; 4],
+}
+
+impl ForwardPass {
+    fn new() -> Self {
+        Self { reader: FeatureReader::default(), states: [[0.0; Gru::WIDTH]; 4] }
+    }
+
+    /// Advances each limb's state by a frame, and gives its embedding.
+    fn step(&mut self, weights: &[f32], frame: &Frame, build: &Build) -> [[f32; EMBEDDED]; 4] {
+        let mut embedded = [[0.0; EMBEDDED]; 4];
+        for (limb, features) in self.reader.step(frame, build).iter().enumerate() {
+            NET.embed.apply(weights, features, &mut embedded[limb]);
+            relu(&mut embedded[limb]);
+            NET.forward.step(weights, &embedded[limb], &mut self.states[limb]);
+        }
+        embedded
+    }
 }
 
 /// Input faster than the networks' rate is read as this many interleaved streams.
@@ -82,15 +99,8 @@ impl Prior {
         let (weights, stride) = (&self.0.detector, stride(frame_time));
         let mut doubts = vec![[[0.0; 3]; 4]; frames.len()];
         for phase in 0..stride.min(frames.len()) {
-            let (mut reader, mut states) = (FeatureReader::default(), [[0.0; Gru::WIDTH]; 4]);
-            let read = |frame: &Frame| {
-                let embedded = reader.step(frame, build).map(|features| embed(weights, &features));
-                states
-                    .iter_mut()
-                    .zip(&embedded)
-                    .for_each(|(state, embedded)| NET.forward.step(weights, embedded, state));
-                (embedded, states)
-            };
+            let mut pass = ForwardPass::new();
+            let read = |frame: &Frame| (pass.step(weights, frame, build), pass.states);
             let forward: Vec<_> = frames[phase..].iter().step_by(stride).map(read).collect();
             let mut later = [[0.0; Gru::WIDTH]; 4];
             for (index, (embedded, earlier)) in forward.iter().enumerate().rev() {
@@ -109,29 +119,21 @@ impl Prior {
 #[derive(Debug, Clone)]
 pub struct LiveDetector {
     prior: Prior,
-    streams: Vec<(FeatureReader, [[f32; Gru::WIDTH]; 4])>,
+    streams: Vec<ForwardPass>,
     next: usize,
 }
 
 impl LiveDetector {
     /// For frames that are `frame_time` seconds apart.
     pub fn new(prior: &Prior, frame_time: f32) -> Self {
-        Self {
-            prior: prior.clone(),
-            streams: vec![(FeatureReader::default(), [[0.0; Gru::WIDTH]; 4]); stride(frame_time)],
-            next: 0,
-        }
+        Self { prior: prior.clone(), streams: vec![ForwardPass::new(); stride(frame_time)], next: 0 }
     }
 
     /// As [`Prior::doubts`], for the next frame, from the frames so far.
     pub fn step(&mut self, frame: &Frame, build: &Build) -> [[f32; 3]; 4] {
         self.next = (self.next + 1) % self.streams.len();
-        let ((reader, states), weights) = (&mut self.streams[self.next], &self.prior.0.detector);
-        let features = reader.step(frame, build);
-        std::array::from_fn(|limb| {
-            let embedded = embed(weights, &features[limb]);
-            NET.forward.step(weights, &embedded, &mut states[limb]);
-            NET.live.doubt(weights, [&embedded, &states[limb], &[]])
-        })
+        let (pass, weights) = (&mut self.streams[self.next], &self.prior.0.detector);
+        let embedded = pass.step(weights, frame, build);
+        std::array::from_fn(|limb| NET.live.doubt(weights, [&embedded[limb], &pass.states[limb], &[]]))
     }
 }

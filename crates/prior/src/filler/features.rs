@@ -88,9 +88,9 @@ impl FillerInput {
                 let [near, mid, far] =
                     [0.0, 2.0, 5.0].map(|back| edge.map_or(base, |edge| at(edge + outwards * back, segment)));
                 [0.6, 2.5, 10.0, 40.0].into_iter().for_each(|scale| inputs.push(2.0 * (-reach / scale).exp()));
-                [2.0 * (near - base), 5.0 * (near - mid), 3.0 * (mid - far)]
-                    .into_iter()
-                    .for_each(|line| inputs.vector(line));
+                inputs.vector(2.0 * (near - base));
+                inputs.vector(5.0 * (near - mid));
+                inputs.vector(3.0 * (mid - far));
                 hints[side] = near - base;
                 hints[2 + side] = (near - mid) * 2.5 * (1.0 - (-reach / 5.0).exp());
             }
@@ -124,7 +124,6 @@ impl FillerInput {
                 inputs.vector(1.5 * (mirror.direction(then, segment) - posture[segment]));
             }
         }
-        inputs.finish();
         input
     }
 }

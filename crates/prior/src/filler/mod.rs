@@ -21,17 +21,13 @@ pub(crate) const OUTPUTS: usize = 3 * PER_SEGMENT;
 /// Outputs are scaled down by this, which makes their learning as fine as the hidden layers'.
 pub(crate) const OUTPUT_GAIN: f32 = 0.3;
 
-pub(crate) struct Net {
-    pub layers: [Dense; 3],
-    pub size: usize,
-}
-
-pub(crate) const NET: Net = {
+pub(crate) const LAYERS: [Dense; 3] = {
     let first = Dense::new(0, FEATURES, WIDTHS[0]);
     let second = Dense::new(first.end(), WIDTHS[0], WIDTHS[1]);
-    let last = Dense::new(second.end(), WIDTHS[1], OUTPUTS);
-    Net { layers: [first, second, last], size: last.end() }
+    [first, second, Dense::new(second.end(), WIDTHS[1], OUTPUTS)]
 };
+/// The number of weights.
+pub(crate) const SIZE: usize = LAYERS[2].end();
 
 /// Where a segment probably points.
 #[derive(Debug, Clone, Copy, Default)]
@@ -58,11 +54,11 @@ impl Prior {
     pub fn guess(&self, track: &PostureTrack, frame: usize, limb: Limb) -> [Guess; 3] {
         let (weights, input) = (&self.0.fillers[usize::from(limb.is_leg())], FillerInput::new(track, frame, limb));
         let (mut first, mut second, mut outputs) = ([0.0; WIDTHS[0]], [0.0; WIDTHS[1]], [0.0; OUTPUTS]);
-        NET.layers[0].apply(weights, &input.features, &mut first);
+        LAYERS[0].apply(weights, &input.features, &mut first);
         relu(&mut first);
-        NET.layers[1].apply(weights, &first, &mut second);
+        LAYERS[1].apply(weights, &first, &mut second);
         relu(&mut second);
-        NET.layers[2].apply(weights, &second, &mut outputs);
+        LAYERS[2].apply(weights, &second, &mut outputs);
         let mut guesses = [Guess::default(); 3];
         for (bone, guess) in guesses.iter_mut().enumerate().take(Segment::of(limb).len()) {
             let (direction, error) = input.answer(bone, &outputs);

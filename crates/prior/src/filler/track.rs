@@ -123,6 +123,12 @@ impl PostureTrack {
         [since.and_then(|since| frame.checked_sub(since as usize)), until.map(|until| frame + until as usize)]
     }
 
+    /// The seconds from `frame` to the nearer of its [edges](Self::edges); infinite if it has neither.
+    pub fn seconds_to_edge(&self, frame: usize, segment: Segment) -> f32 {
+        let edges = self.edges(frame, segment).into_iter().flatten();
+        edges.map(|edge| edge.abs_diff(frame) as f32 * self.frame_time).fold(f32::INFINITY, f32::min)
+    }
+
     /// Seconds from one frame to the next.
     pub fn frame_time(&self) -> f32 {
         self.frame_time

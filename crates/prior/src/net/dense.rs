@@ -22,8 +22,10 @@ fn rows(values: &[f32], width: usize) -> ArrayView2<'_, f32> {
     ArrayView2::from_shape((values.len() / width, width), values).expect(WHOLE_ROWS)
 }
 
-fn rows_mut(values: &mut [f32], width: usize) -> ArrayViewMut2<'_, f32> {
-    ArrayViewMut2::from_shape((values.len() / width, width), values).expect(WHOLE_ROWS)
+/// Adds the product of two matrices to `sum`, which is laid out by rows.
+fn add_product(left: ArrayView2<f32>, right: ArrayView2<f32>, sum: &mut [f32]) {
+    let mut sum = ArrayViewMut2::from_shape((left.nrows(), right.ncols()), sum).expect(WHOLE_ROWS);
+    general_mat_mul(1.0, &left, &right, 1.0, &mut sum);
 }
 
 impl Dense {
@@ -46,7 +48,7 @@ impl Dense {
     }
 
     /// Random weights that pass on `gain` times the input's size.
-    pub fn initialise(self, weights: &mut [f32], gain: f32, rng: &mut impl Rng) {
+    pub(crate) fn initialise(self, weights: &mut [f32], gain: f32, rng: &mut impl Rng) {
         for weight in &mut weights[self.start..self.end() - self.outputs] {
             let normal: f32 = StandardNormal.sample(rng);
             *weight = normal * gain / (self.inputs as f32).sqrt();
@@ -64,34 +66,21 @@ impl Dense {
     pub fn forward(self, weights: &[f32], input: &[f32], output: &mut [f32]) {
         let (matrix, bias) = self.split(weights);
         output.chunks_exact_mut(self.outputs).for_each(|row| row.copy_from_slice(bias));
-        general_mat_mul(
-            1.0,
-            &rows(input, self.inputs),
-            &rows(matrix, self.outputs),
-            1.0,
-            &mut rows_mut(output, self.outputs),
-        );
+        add_product(rows(input, self.inputs), rows(matrix, self.outputs), output);
     }
 
     /// Adds a batch's share to the `gradient` of the weights, given the loss's `grad` at the outputs.
-    pub fn learn(self, input: &[f32], grad: &[f32], gradient: &mut [f32]) {
+    pub(crate) fn learn(self, input: &[f32], grad: &[f32], gradient: &mut [f32]) {
         let (matrix, bias) = gradient[self.start..self.end()].split_at_mut(self.inputs * self.outputs);
-        general_mat_mul(
-            1.0,
-            &rows(input, self.inputs).t(),
-            &rows(grad, self.outputs),
-            1.0,
-            &mut rows_mut(matrix, self.outputs),
-        );
+        add_product(rows(input, self.inputs).t(), rows(grad, self.outputs), matrix);
         for row in grad.chunks_exact(self.outputs) {
             bias.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
         }
     }
 
     /// Adds to the loss's gradient at the inputs, given its `grad` at the outputs.
-    pub fn backward(self, weights: &[f32], grad: &[f32], input_grad: &mut [f32]) {
-        let matrix = rows(self.split(weights).0, self.outputs);
-        general_mat_mul(1.0, &rows(grad, self.outputs), &matrix.t(), 1.0, &mut rows_mut(input_grad, self.inputs));
+    pub(crate) fn backward(self, weights: &[f32], grad: &[f32], input_grad: &mut [f32]) {
+        add_product(rows(grad, self.outputs), rows(self.split(weights).0, self.outputs).t(), input_grad);
     }
 }
 

@@ -16,7 +16,7 @@ pub fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-/// Appends numbers to a network's input.
+/// Appends numbers to a network's input, which starts as zeros.
 pub(crate) struct Inputs<'a>(std::slice::IterMut<'a, f32>);
 
 impl<'a> Inputs<'a> {
@@ -34,16 +34,11 @@ impl<'a> Inputs<'a> {
 
     #[inline]
     pub fn flag(&mut self, value: bool) {
-        self.push(f32::from(u8::from(value)));
+        self.push(f32::from(value));
     }
 
     #[inline]
     pub fn vector(&mut self, value: glam::Vec3) {
         value.to_array().into_iter().for_each(|component| self.push(component));
-    }
-
-    /// Slots that are left over stay zero.
-    pub fn finish(self) {
-        self.0.for_each(|slot| *slot = 0.0);
     }
 }

@@ -27,7 +27,7 @@ struct Batch {
 }
 
 fn measure(seen: &[Points], random: &mut Random) -> Build {
-    let mut build = Build { lengths: [[0.0; 3]; 4], spread: [[0.0; 3]; 4], size: random.between(0.85, 1.15) };
+    let mut build = Build { size: random.between(0.85, 1.15), ..Build::default() };
     // A stream measures its body from the first frames only.
     let sample = &seen[..random.pick(&[(FRAMES, 0.6), (FRAMES / 2, 0.3), (FRAMES / 5, 0.1)])];
     for limb in Limb::ALL {

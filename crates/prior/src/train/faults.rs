@@ -56,11 +56,8 @@ pub(super) fn episodes(frames: usize, pause: f32, random: &mut Random) -> Vec<Ep
         while start < frames {
             let length = if random.chance(0.12) { 1 + random.below(2) } else { random.run(usual, 0.95) };
             let bone = random.pick(&[(0, 0.58), (1, 0.34), (2, if limb.is_leg() { 0.12 } else { 0.0 })]);
-            found.push(Episode {
-                limb,
-                bone: bone.min(Segment::of(limb).len() - 1),
-                frames: start..(start + length).min(frames),
-            });
+            let bone = bone.min(Segment::of(limb).len() - 1);
+            found.push(Episode { limb, bone, frames: start..(start + length).min(frames) });
             start += length + 1 + random.wait(pause);
         }
     }
@@ -146,13 +143,14 @@ pub(super) fn flag(seen: &[Points], episodes: &[Episode], random: &mut Random) -
     for limb in Limb::ALL.into_iter().filter(|_| graded) {
         mark(&Episode { limb, bone: 0, frames: 0..seen.len() }, (least_sure, 1.0), random);
     }
-    let false_alarms =
-        if random.chance(0.5) { self::episodes(seen.len(), random.magnitude(40.0, 400.0), random) } else { Vec::new() };
-    for mut episode in false_alarms {
-        if random.chance(0.15) {
-            episode.frames = 0..seen.len();
+    // False alarms.
+    if random.chance(0.5) {
+        for mut episode in self::episodes(seen.len(), random.magnitude(40.0, 400.0), random) {
+            if random.chance(0.15) {
+                episode.frames = 0..seen.len();
+            }
+            mark(&episode, (0.05, 0.55), random);
         }
-        mark(&episode, (0.05, 0.55), random);
     }
     for episode in episodes {
         if random.chance(noticed) {

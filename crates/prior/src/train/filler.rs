@@ -10,7 +10,7 @@ use super::noise::Sensor;
 use super::optimiser::Optimiser;
 use super::random::Random;
 use crate::PostureTrack;
-use crate::filler::{FEATURES, FillerInput, HINTS, Mirror, NET, OUTPUT_GAIN, OUTPUTS, PER_SEGMENT, WIDTHS};
+use crate::filler::{FEATURES, FillerInput, HINTS, LAYERS, Mirror, OUTPUT_GAIN, OUTPUTS, PER_SEGMENT, SIZE, WIDTHS};
 use crate::net::{TICK, relu, relu_backward};
 
 const BATCH: usize = 192;
@@ -99,14 +99,13 @@ pub(super) fn train(
     random: &mut Random,
     progress: &mut dyn FnMut(f32),
 ) -> Vec<f32> {
-    let mut weights = start.map_or_else(|| vec![0.0; NET.size], <[f32]>::to_vec);
+    let mut weights = start.map_or_else(|| vec![0.0; SIZE], <[f32]>::to_vec);
     if start.is_none() {
-        NET.layers
-            .into_iter()
-            .zip([1.0, 1.2, 0.1])
-            .for_each(|(layer, gain)| layer.initialise(&mut weights, gain, &mut random.0));
+        for (layer, gain) in LAYERS.into_iter().zip([1.0, 1.2, 0.1]) {
+            layer.initialise(&mut weights, gain, &mut random.0);
+        }
     }
-    let mut optimiser = Optimiser::new(NET.size, 1.2e-3, 0.15, steps, start.is_some());
+    let mut optimiser = Optimiser::new(SIZE, 1.2e-3, 0.15, steps, start.is_some());
     let lengths = if legs { [0.43, 0.41, 0.14] } else { [0.29, 0.23, 0.0] };
     let (mut pool, mut examples) = (Vec::new(), Vec::with_capacity(BATCH));
     let mut values = [FEATURES, WIDTHS[0], WIDTHS[1], OUTPUTS].map(|width| vec![0.0; BATCH * width]);
@@ -118,27 +117,26 @@ pub(super) fn train(
         examples.clear();
         examples.extend((0..BATCH).map(|_| pool.swap_remove(random.below(pool.len()))));
         let ([input, first, second, outputs], [at_first, at_second]) = (&mut values, &mut grads);
-        input
-            .chunks_exact_mut(FEATURES)
-            .zip(&examples)
-            .for_each(|(row, example)| row.copy_from_slice(&example.input.features));
-        NET.layers[0].forward(&weights, input, first);
+        for (row, example) in input.chunks_exact_mut(FEATURES).zip(&examples) {
+            row.copy_from_slice(&example.input.features);
+        }
+        LAYERS[0].forward(&weights, input, first);
         relu(first);
-        NET.layers[1].forward(&weights, first, second);
+        LAYERS[1].forward(&weights, first, second);
         relu(second);
-        NET.layers[2].forward(&weights, second, outputs);
+        LAYERS[2].forward(&weights, second, outputs);
         for (example, outputs) in examples.iter().zip(outputs.chunks_exact_mut(OUTPUTS)) {
             grad_of_loss(example, outputs, lengths);
         }
         let gradient = &mut optimiser.gradient;
         [&mut *at_first, &mut *at_second].into_iter().for_each(|grad| grad.fill(0.0));
-        NET.layers[2].learn(second, outputs, gradient);
-        NET.layers[2].backward(&weights, outputs, at_second);
+        LAYERS[2].learn(second, outputs, gradient);
+        LAYERS[2].backward(&weights, outputs, at_second);
         relu_backward(second, at_second);
-        NET.layers[1].learn(first, at_second, gradient);
-        NET.layers[1].backward(&weights, at_second, at_first);
+        LAYERS[1].learn(first, at_second, gradient);
+        LAYERS[1].backward(&weights, at_second, at_first);
         relu_backward(first, at_first);
-        NET.layers[0].learn(input, at_first, gradient);
+        LAYERS[0].learn(input, at_first, gradient);
         optimiser.step(&mut weights);
         progress(step as f32 / steps as f32);
     }

@@ -64,15 +64,9 @@ pub fn fit(corpus: &Corpus, options: &FitOptions, progress: &(dyn Fn(f32) + Sync
 fn fit_part(corpus: &Corpus, options: &FitOptions, part: usize, progress: &mut dyn FnMut(f32)) -> Vec<f32> {
     let steps = ((STEPS[part] * options.effort) as usize).max(1);
     let (start, mut random) = (options.start.as_ref().map(|prior| &*prior.0), random::Random::new(options.seed, part));
-    match part {
-        0 => detector::train(corpus, start.map(|weights| &weights.detector[..]), steps, &mut random, progress),
-        _ => filler::train(
-            corpus,
-            part == 2,
-            start.map(|weights| &weights.fillers[part - 1][..]),
-            steps,
-            &mut random,
-            progress,
-        ),
+    if part == 0 {
+        return detector::train(corpus, start.map(|weights| &weights.detector[..]), steps, &mut random, progress);
     }
+    let start = start.map(|weights| &weights.fillers[part - 1][..]);
+    filler::train(corpus, part == 2, start, steps, &mut random, progress)
 }

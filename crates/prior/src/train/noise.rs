@@ -8,6 +8,7 @@ use super::corpus::JOINTS;
 use super::random::{Random, SmoothNoise};
 
 /// One sensor's habits. Distances are in metres.
+#[derive(Default)]
 pub(super) struct Sensor {
     white: f32,
     slow: f32,
@@ -29,17 +30,7 @@ pub(super) struct Sensor {
 
 impl Sensor {
     pub fn new(random: &mut Random) -> Self {
-        let exact = Self {
-            white: 0.0,
-            slow: 0.0,
-            refit: 0.0,
-            warp: 0.0,
-            guessed_depth: 0.0,
-            bursty: false,
-            rigid: false,
-            follow: 1.0,
-            stutter: 0.0,
-        };
+        let exact = Self { follow: 1.0, ..Self::default() };
         let even = Self { white: random.magnitude(0.002, 0.016), slow: random.magnitude(0.002, 0.014), ..exact };
         let rig =
             Self { white: random.magnitude(0.0003, 0.007), slow: random.between(0.0, 0.003), rigid: true, ..exact };

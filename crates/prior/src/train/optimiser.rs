@@ -32,12 +32,8 @@ impl Optimiser {
     pub fn step(&mut self, weights: &mut [f32]) {
         self.done += 1;
         let rate = self.rate * (self.done as f32 / 100.0).min(1.0) * (1.01 - self.done as f32 / self.steps as f32);
-        let squares = self
-            .gradient
-            .as_chunks::<8>()
-            .0
-            .iter()
-            .fold([0.0; 8], |sums, chunk| std::array::from_fn(|i| sums[i] + chunk[i] * chunk[i]));
+        let chunks = self.gradient.as_chunks::<8>().0.iter();
+        let squares = chunks.fold([0.0; 8], |sums, chunk| std::array::from_fn(|i| sums[i] + chunk[i] * chunk[i]));
         let length = squares.iter().sum::<f32>().sqrt();
         if !(length.is_finite() && length > 0.0) {
             return self.gradient.fill(0.0);
