@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::body::{ANKLE, ELBOW, FEET, HEEL, HIP, INDEX, KNEE, LITTLE, SHOULDER, TOES, WRIST};
 use crate::estimate::Estimate;
-use crate::evidence::about;
+use crate::matrix::about;
 
 /// The left ends of each bone. The first joins the two sides.
 const BONES: [(usize, usize); 11] = [

@@ -5,9 +5,9 @@ use posewright_core::Landmark::{self, *};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Frame, Measure, Points, Side, rotation};
 
-use crate::body::WRIST;
+use crate::body::{self, WRIST};
 use crate::estimate::Estimate;
-use crate::lifted::Witness;
+use crate::observation::Witness;
 
 /// Between these gaps in the picture, and in depth as lifted, two hands go from touching to apart. In metres.
 const GAP_SEEN: (f32, f32) = (0.02, 0.07);
@@ -70,17 +70,14 @@ impl Details<'_> {
             count += 1;
         }
         if is_alone && count == 2 {
-            touch(
-                &mut frame.points,
-                self.level * self.in_view(WRIST).midpoint(self.in_view(WRIST + 1)).normalize(),
-                self.size,
-            );
+            let sight = self.level * self.in_view(WRIST).midpoint(self.in_view(WRIST + 1)).normalize();
+            touch(&mut frame.points, sight, self.size);
         }
     }
 
     /// Turns the ears and the nose as a tracked face is turned. Only such a face has a crown.
-    pub fn turn_head(&self, points: &mut Points, nose: usize) {
-        let place = self.in_view(nose);
+    pub fn turn_head(&self, points: &mut Points) {
+        let place = self.in_view(body::NOSE);
         let [left, up] = [LeftEye, HeadTop].map(|to| self.way(RightEye, to, place.z));
         let Some(turn) = rotation::from_up_left(up.reject_from(left), left).filter(|turn| turn.is_finite()) else {
             return;
@@ -109,7 +106,9 @@ fn touch(points: &mut Points, sight: Vec3, size: f32) {
     let nearness = |gap: Vec3| 1.0 - smoothstep(GAP_SEEN.0, GAP_SEEN.1, gap.reject_from_normalized(sight).length());
     let (mut nearest, mut weight, mut sum) = (0.0_f32, 1e-6, 0.0);
     for (gap, near) in gaps.map(|gap| (gap, nearness(gap))) {
-        (nearest, weight, sum) = (nearest.max(near), weight + near.powi(4), sum + near.powi(4) * gap.dot(sight));
+        nearest = nearest.max(near);
+        weight += near.powi(4);
+        sum += near.powi(4) * gap.dot(sight);
     }
     let deep = sum / weight;
     let pull = sight * (deep * size / 2.0 * nearest * (1.0 - smoothstep(GAP_DEEP.0, GAP_DEEP.1, deep.abs())));

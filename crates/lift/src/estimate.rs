@@ -5,14 +5,18 @@ use std::array::from_fn;
 use glam::{FloatExt, Mat3, Quat, Vec3};
 use posewright_prior::sigmoid;
 
-use crate::body::{COUNT, HIP, PerPoint, mirrored};
-use crate::evidence::place_weight;
+use crate::body::{ANKLE, COUNT, HEEL, HIP, PerPoint, mirrored};
+use crate::matrix::about;
 use crate::sighting::Sighting;
 
 const PER_POINT: usize = 5;
 pub(crate) const OUTPUTS: usize = PER_POINT * COUNT + 14;
 /// A standing adult's spread about their middle, in metres.
 const USUAL_SPREAD: f32 = 0.45;
+/// The hips' error across the picture, in metres, for each share by which their distance is in error.
+const ACROSS: f32 = 0.5;
+/// The seconds for which each of those two errors lasts.
+const LASTS: (f32, f32) = (0.3, 1.5);
 
 /// In the camera's axes, until it is [`Self::turned`].
 #[derive(Debug, Clone, Copy)]
@@ -97,6 +101,14 @@ impl Estimate {
         }
     }
 
+    /// Moves one of `body::FEET`. A heel goes with its ankle.
+    pub fn shift_foot(&mut self, point: usize, offset: Vec3) {
+        self.points[point] += offset;
+        if point < HEEL {
+            self.points[point - ANKLE + HEEL] += offset;
+        }
+    }
+
     pub fn turned(&self, by: Quat) -> Self {
         self.times(Mat3::from_quat(by))
     }
@@ -106,4 +118,10 @@ impl Estimate {
         let (points, weight) = (self.points.map(|point| by * point), by * self.weight * by.transpose());
         Self { points, hips, weight, sight, velocity, up, ..*self }
     }
+}
+
+/// How firmly a second of pictures places these hips.
+fn place_weight(hips: Vec3, distance_error: f32) -> Mat3 {
+    let (across, along) = (ACROSS * distance_error, distance_error * hips.length());
+    about(hips.normalize_or(Vec3::Z), (LASTS.0 * across * across).recip(), (LASTS.1 * along * along).recip())
 }

@@ -8,7 +8,7 @@ use posewright_core::stats::runs;
 use posewright_motion::smooth::{blur, decay, envelope};
 use posewright_motion::support::lowest;
 
-use crate::body::{ANKLE, TOES, as_points};
+use crate::body::{FEET, as_points};
 use crate::estimate::Estimate;
 
 /// The lowest stairs rise 0.12 m.
@@ -43,7 +43,7 @@ impl Footing {
     /// Of a level estimate whose hips are at `hips`.
     pub fn of(estimate: &Estimate, hips: Vec3, sees_feet: bool) -> Self {
         let low = lowest(&as_points(&estimate.points), 1.0).unwrap_or(0.0);
-        let foot = [ANKLE, ANKLE + 1, TOES, TOES + 1].map(|point| estimate.points[point].y);
+        let foot = FEET.map(|point| estimate.points[point].y);
         Self {
             hips,
             low: hips.y + low,

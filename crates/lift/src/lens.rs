@@ -80,11 +80,22 @@ impl Lens {
         tangent.abs().cmple(self.span().abs() / 2.0).all()
     }
 
-    /// Across the longer side, in degrees.
-    pub fn view(&self) -> f32 {
-        2.0 * (0.5 / self.focal).atan().to_degrees()
+    /// All that was guessed of one camera and its performer.
+    pub fn notes(&self, options: &LiftOptions, was_measured: bool, is_moving: bool) -> Vec<Note> {
+        let view = (options.camera.fov.is_none() && !is_moving).then(|| {
+            let how =
+                if was_measured { "the performer's travel shows" } else { "nothing shows the lens, so it is given" };
+            let degrees = 2.0 * (0.5 / self.focal).atan().to_degrees();
+            Note::guess(format!("{how} a view of {degrees:.0} degrees"), Setting::Fov)
+        });
+        let travel = (options.is_steady.is_none() && is_moving).then(|| {
+            let text = "the camera or the floor moves, so the travel was worked out from the body";
+            Note::guess(text, Setting::Travel)
+        });
+        [self.note(), view, travel, options.size_note()].into_iter().flatten().collect()
     }
 
+    /// What was guessed of the picture.
     pub fn note(&self) -> Option<Note> {
         let [width, height] = self.guessed?;
         Some(if self.measure == Measure::Pixels {

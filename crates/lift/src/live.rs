@@ -7,12 +7,11 @@ use posewright_motion::smooth::decay;
 use crate::body::FEET;
 use crate::bones::Bones;
 use crate::estimate::Estimate;
-use crate::evidence::firmness;
+use crate::evidence::{HOLD, slip};
 use crate::floor::{Footing, LiveFloor};
 use crate::legs::HiddenLegs;
 use crate::lens::Lens;
-use crate::lifted::{Placed, Witness};
-use crate::offline::{HOLD, shift_foot};
+use crate::observation::Witness;
 use crate::path::LivePath;
 use crate::recurrence::Stream;
 use crate::sighting::Sighting;
@@ -105,11 +104,9 @@ impl LiveLift {
         *up = *up * decay(dt, if is_steady { TILTING.0 } else { TILTING.1 }) + now.up;
         let (level, mut held) = (self.options.level(*up), now);
         for ((foot, point), offset) in FEET.into_iter().enumerate().zip(offsets) {
-            let slip = |before: Estimate| {
-                (firmness(&before, &now, foot), path.hips - from + now.points[point] - before.points[point])
-            };
-            *offset = before.map_or(Vec3::ZERO, |before| HOLD.follow(*offset, slip(before), dt));
-            shift_foot(&mut held, point, *offset);
+            let slip = before.map(|before| slip(&before, &now, foot, path.hips - from));
+            *offset = slip.map_or(Vec3::ZERO, |slip| HOLD.follow(*offset, slip, dt));
+            held.shift_foot(point, *offset);
         }
         self.bones.keep(&mut held);
 
@@ -118,8 +115,8 @@ impl LiveLift {
         let floor = floor.get_or_insert(LiveFloor::under(&footing));
         floor.step(&footing, dt);
         let hips = hips - Vec3::Y * floor.height;
-        let placed = Placed { witnesses: &[witness], estimate, level, hips, camera: hips - estimate.hips };
-        let lifted = Lifted::new(&placed, &self.lens, &self.options);
+        let camera = hips - estimate.hips;
+        let lifted = Lifted::new(&[witness], estimate, level, hips, camera, &self.lens, self.options.size());
 
         if let Some(focal) = self.survey.focal().filter(|_| is_steady && self.options.camera.fov.is_none()) {
             let change = (focal / self.lens.focal).powf(1.0 - decay(dt, FOCUSING));
@@ -145,7 +142,7 @@ impl LiveLift {
 
     /// What has been guessed so far.
     pub fn notes(&self) -> Vec<Note> {
-        let notes = |_| self.options.notes(&self.lens, self.survey.focal().is_some(), !self.is_steady());
+        let notes = |_| self.lens.notes(&self.options, self.survey.focal().is_some(), !self.is_steady());
         self.following.as_ref().map_or_else(Vec::new, notes)
     }
 }

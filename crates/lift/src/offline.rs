@@ -3,17 +3,17 @@
 use glam::{Quat, Vec3};
 use posewright_core::stats::runs;
 use posewright_core::{Frame, Note, ViewFit};
-use posewright_motion::contact::{HoldTimes, cancel_slip};
+use posewright_motion::contact::cancel_slip;
 use posewright_motion::smooth::{self, blur};
 
-use crate::body::{ANKLE, COUNT, FEET, HEEL};
+use crate::body::{COUNT, FEET};
 use crate::bones::Bones;
 use crate::estimate::Estimate;
-use crate::evidence::firmness;
+use crate::evidence::{HOLD, slip};
 use crate::floor::{self, Footing};
 use crate::legs::HiddenLegs;
 use crate::lens::Lens;
-use crate::lifted::{Placed, Witness};
+use crate::observation::Witness;
 use crate::reading::Reading;
 use crate::{LiftOptions, Lifted, path};
 
@@ -23,8 +23,6 @@ const CUTOFF: f32 = 6.0;
 const TILTING: f32 = 1.0;
 /// The seconds over which the camera that is reported follows what the path and the picture disagree on.
 const FOLLOWING: f32 = 0.3;
-/// A tracker's errors are slow, so a still foot is held for long.
-pub(crate) const HOLD: HoldTimes = HoldTimes { free: 0.06, planted: 1.5 };
 
 /// A take in the world.
 #[derive(Debug, Clone)]
@@ -48,10 +46,8 @@ pub fn lift(frames: &[Frame], dt: f32, options: &LiftOptions) -> LiftedTake {
     let Reading { lens, sightings, estimates, .. } = reading;
     let witnesses =
         |at: usize| sightings[at].iter().map(|sighting| Witness::first(&frames[at], sighting, &lens)).collect();
-    let (frames, notes) = (
-        settle(estimates, &witnesses, &lens, dt, is_steady, options),
-        options.notes(&lens, survey.focal().is_some(), !is_steady),
-    );
+    let frames = settle(estimates, &witnesses, &lens, dt, is_steady, options);
+    let notes = lens.notes(options, survey.focal().is_some(), !is_steady);
     LiftedTake { frames, notes, views: Vec::new() }
 }
 
@@ -64,21 +60,16 @@ pub(crate) fn settle<'a>(
     is_steady: bool,
     options: &LiftOptions,
 ) -> Vec<Option<Lifted>> {
-    let (levels, mut legs) = (levels(&estimates, dt, is_steady, options), HiddenLegs::default());
+    let levels = levels(&estimates, dt, is_steady, options);
+    let (mut legs, mut bones) = (HiddenLegs::default(), Bones::default());
     for (at, (estimate, &level)) in estimates.iter_mut().zip(&levels).enumerate() {
         let Some(estimate) = estimate else { continue };
         legs.step(estimate, level, witnesses(at).iter().map(Witness::sight_of_legs).fold(0.0, f32::max), dt);
         *estimate = estimate.turned(level);
+        bones.measure(estimate);
     }
     let stretches = runs(estimates.len(), |frame| estimates[frame].is_some());
-    let mut bodies: Vec<Vec<Estimate>> =
-        stretches.iter().map(|run| estimates[run.clone()].iter().flatten().copied().collect()).collect();
-    let mut bones = Bones::default();
-    bodies.iter().flatten().for_each(|estimate| bones.measure(estimate));
-    for (run, bodies) in stretches.iter().zip(&mut bodies) {
-        smooth_poses(bodies, dt);
-        estimates[run.clone()].iter_mut().zip(bodies).for_each(|(estimate, body)| *estimate = Some(*body));
-    }
+    stretches.iter().for_each(|run| smooth_poses(&mut estimates[run.clone()], dt));
 
     let mut path = path::of_take(&estimates, dt, is_steady);
     let seen = || estimates.iter().enumerate().filter_map(|(at, estimate)| Some((at, estimate.as_ref()?)));
@@ -89,15 +80,15 @@ pub(crate) fn settle<'a>(
     seen().zip(floor::of_take(&footings, dt)).for_each(|((at, ..), floor)| path[at] -= start.with_y(floor));
 
     let mut lifted = vec![None; estimates.len()];
-    for (run, mut bodies) in stretches.into_iter().zip(bodies) {
+    for run in stretches {
+        let mut bodies: Vec<Estimate> = estimates[run.clone()].iter().flatten().copied().collect();
         hold_feet(&mut bodies, &path[run.clone()], dt);
         let mut cameras: Vec<Vec3> = run.clone().zip(&bodies).map(|(at, body)| path[at] - body.hips).collect();
         blur(&mut cameras, if is_steady { FOLLOWING / dt } else { 0.0 });
         for ((at, mut estimate), camera) in run.zip(bodies).zip(cameras) {
             bones.keep(&mut estimate);
-            let placed =
-                Placed { witnesses: &witnesses(at), estimate: &estimate, level: levels[at], hips: path[at], camera };
-            lifted[at] = Some(Lifted::new(&placed, lens, options));
+            lifted[at] =
+                Some(Lifted::new(&witnesses(at), &estimate, levels[at], path[at], camera, lens, options.size()));
         }
     }
     lifted
@@ -113,30 +104,21 @@ fn levels(estimates: &[Option<Estimate>], dt: f32, is_steady: bool, options: &Li
     ups.into_iter().map(|up| options.level(up)).collect()
 }
 
-fn smooth_poses(bodies: &mut [Estimate], dt: f32) {
+/// None of `bodies` is missing.
+fn smooth_poses(bodies: &mut [Option<Estimate>], dt: f32) {
     let stiffness = vec![Vec3::splat((std::f32::consts::TAU * CUTOFF * dt).powi(-4)); bodies.len()];
     let weights = vec![1.0; bodies.len()];
     for point in 0..COUNT {
-        let samples: Vec<Vec3> = bodies.iter().map(|body| body.points[point]).collect();
+        let samples: Vec<Vec3> = bodies.iter().flatten().map(|body| body.points[point]).collect();
         let smoothed = smooth::fit(&samples, &weights, &stiffness);
-        bodies.iter_mut().zip(smoothed).for_each(|(body, place)| body.points[point] = place);
+        bodies.iter_mut().flatten().zip(smoothed).for_each(|(body, place)| body.points[point] = place);
     }
 }
 
 fn hold_feet(bodies: &mut [Estimate], path: &[Vec3], dt: f32) {
     for (foot, point) in FEET.into_iter().enumerate() {
-        let slips = bodies.windows(2).zip(path.windows(2)).map(|(pair, hips)| {
-            (firmness(&pair[0], &pair[1], foot), hips[1] - hips[0] + pair[1].points[point] - pair[0].points[point])
-        });
+        let slips = (1..bodies.len()).map(|at| slip(&bodies[at - 1], &bodies[at], foot, path[at] - path[at - 1]));
         let offsets = cancel_slip(slips, &vec![1.0; bodies.len()], HOLD, dt);
-        bodies.iter_mut().zip(offsets).for_each(|(body, offset)| shift_foot(body, point, offset));
-    }
-}
-
-/// A heel goes with its ankle.
-pub(crate) fn shift_foot(body: &mut Estimate, point: usize, offset: Vec3) {
-    body.points[point] += offset;
-    if point < HEEL {
-        body.points[point - ANKLE + HEEL] += offset;
+        bodies.iter_mut().zip(offsets).for_each(|(body, offset)| body.shift_foot(point, offset));
     }
 }

@@ -7,7 +7,8 @@ use posewright_motion::flight::GRAVITY;
 use posewright_motion::smooth::decay;
 
 use crate::estimate::Estimate;
-use crate::evidence::{self, Evidence, inverse};
+use crate::evidence::{self, Evidence};
+use crate::matrix::inverse;
 
 /// The hips' acceleration, in metres a second squared, and the seconds for which it lasts.
 const ACCELERATION: (f32, f32) = (5.0, 0.05);

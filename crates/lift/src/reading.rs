@@ -30,10 +30,9 @@ impl<'a> Reading<'a> {
     pub fn surveyed(frames: &'a [Frame], dt: f32, options: &LiftOptions) -> (Self, Survey) {
         let samples: Vec<&Frame> = frames.iter().step_by(frames.len().div_ceil(MOST_SAMPLES).max(1)).collect();
         let (reading, mut survey) = (Self::new(frames, dt, Lens::of(&samples, options), false), Survey::default());
-        reading
-            .estimates
-            .iter()
-            .for_each(|estimate| survey.step(estimate.as_ref(), reading.lens.focal, dt, f32::INFINITY));
+        for estimate in &reading.estimates {
+            survey.step(estimate.as_ref(), reading.lens.focal, dt, f32::INFINITY);
+        }
         (reading, survey)
     }
 

@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use glam::{Mat3, Vec3};
 use posewright_core::Transform;
-use posewright_core::stats::smoothstep;
+use posewright_core::stats::{runs, smoothstep};
 
 use crate::body::{COUNT, HEEL, HIP, KNEE, PerPoint};
 use crate::estimate::Estimate;
-use crate::evidence::{about, inverse};
+use crate::matrix::{about, inverse};
 
 /// A joint's error across the line of sight, over its error along it. Most of a tracker's error in the picture is the same
 /// in every view, and does not count.
@@ -103,7 +103,7 @@ fn believed(views: &[Vec<Option<Seen>>], dt: f32) -> Vec<Vec<bool>> {
         }
     }
     for (used, view) in used.iter_mut().zip(views) {
-        for run in posewright_core::stats::runs(count, |frame| !used[frame]) {
+        for run in runs(count, |frame| !used[frame]) {
             if run.start > 0 && run.end < count && (run.len() as f32) * dt < MOMENT {
                 run.for_each(|frame| used[frame] = view[frame].is_some());
             }
@@ -115,7 +115,7 @@ fn believed(views: &[Vec<Option<Seen>>], dt: f32) -> Vec<Vec<bool>> {
 /// From 1 in the middle of a stretch to almost nothing at an end that lies within the take.
 fn fading(used: &[bool], dt: f32) -> Vec<f32> {
     let mut weights = vec![0.0; used.len()];
-    for run in posewright_core::stats::runs(used.len(), |frame| used[frame]) {
+    for run in runs(used.len(), |frame| used[frame]) {
         for frame in run.clone() {
             let since = if run.start == 0 { usize::MAX } else { frame + 1 - run.start };
             let until = if run.end == used.len() { usize::MAX } else { run.end - frame };
@@ -176,8 +176,8 @@ fn frame_of(parts: &[(&Seen, f32)]) -> Option<Estimate> {
             let (mut along, mut reached) = (share * it.distance_error.powi(-2), 0.0);
             for (point, place) in places.iter().enumerate() {
                 let pull = weights[view][point] * sight(it, point);
-                (along, reached) =
-                    (along + pull.dot(sight(it, point)), reached + pull.dot(place - from - sight(it, point)));
+                along += pull.dot(sight(it, point));
+                reached += pull.dot(place - from - sight(it, point));
             }
             stretches[view] = 1.0 + reached / along;
             for (point, place) in places.iter().enumerate().filter(|_| round > 0) {

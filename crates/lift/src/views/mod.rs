@@ -8,13 +8,13 @@ mod pair;
 mod sync;
 
 use glam::{Vec2, Vec3Swizzles};
-use posewright_core::stats::{mean, median_of};
+use posewright_core::stats::{mean, median_of, median_point};
 use posewright_core::{Frame, Note, Transform, ViewFit, Viewpoint};
 
 use self::pair::{Freedom, Pairing};
 use crate::body::{HEEL, STATURE};
 use crate::estimate::Estimate;
-use crate::lifted::Witness;
+use crate::observation::Witness;
 use crate::offline::settle;
 use crate::reading::Reading;
 use crate::{LiftOptions, LiftedTake};
@@ -145,11 +145,8 @@ pub fn lift_views(views: &[View]) -> Result<LiftedTake, ViewError> {
         }
         if let Some(given) = views[0].pose.zip(views[number].pose).map(|(first, own)| first.inverse() * own) {
             let scaled = given.translation.normalize_or_zero() * pairing.pose.translation.length();
-            let calibrated = Pairing { pose: Transform::new(given.rotation, scaled), ..*pairing }.refined(
-                &first,
-                reading,
-                Freedom::Scale,
-            );
+            let start = Pairing { pose: Transform::new(given.rotation, scaled), ..*pairing };
+            let calibrated = start.refined(&first, reading, Freedom::Scale);
             if calibrated.agreement < LEAST_AGREEMENT || calibrated.miss > CALIBRATED.0 * pairing.miss + CALIBRATED.1 {
                 return Err(ViewError::Miscalibrated(number));
             }
@@ -195,20 +192,13 @@ fn fused(all: &[Aligned], views: &[View], options: &LiftOptions) -> LiftedTake {
     let errors: Vec<f32> = (0..all.len())
         .map(|view| mean((0..frames.len()).filter_map(|frame| misses(view, frame))).unwrap_or(0.0))
         .collect();
-    let lifted = settle(
-        estimates,
-        &|frame| (0..all.len()).filter_map(|view| witness(view, frame)).collect(),
-        lens,
-        *dt,
-        true,
-        options,
-    );
+    let witnesses = |frame: usize| (0..all.len()).filter_map(|view| witness(view, frame)).collect();
+    let lifted = settle(estimates, &witnesses, lens, *dt, true, options);
 
     let seen_from: Vec<Viewpoint> = lifted.iter().flatten().map(|it| it.viewpoint).collect();
-    let place =
-        posewright_core::stats::median_point(seen_from.iter().map(|it| it.camera.translation)).unwrap_or_default();
+    let place = median_point(seen_from.iter().map(|it| it.camera.translation)).unwrap_or_default();
     let first = Transform::new(seen_from.first().map_or_else(Default::default, |it| it.camera.rotation), place);
-    let size = options.height.map_or(1.0, |height| height / STATURE);
+    let size = options.size();
     let fit = |(number, Aligned { reading, pairing, is_heard }): (usize, &Aligned)| {
         let (span, camera) =
             (reading.lens.span(), first * Transform::new(pairing.pose.rotation, pairing.pose.translation * size));
@@ -226,12 +216,11 @@ fn fused(all: &[Aligned], views: &[View], options: &LiftOptions) -> LiftedTake {
     };
     let mut notes: Vec<Note> = all.iter().filter_map(|view| view.reading.lens.note()).collect();
     notes.extend(options.size_note());
-    for (number, _) in
-        (1..).zip(all).filter(|(_, view)| view.pairing.miss > LOOSE.0 && view.pairing.agreement < LOOSE.1)
-    {
-        notes.push(Note::warning(format!(
-            "view {number} agrees only loosely with the first; check that it shows the same take"
-        )));
+    for (number, Aligned { pairing, .. }) in (1..).zip(all) {
+        if pairing.miss > LOOSE.0 && pairing.agreement < LOOSE.1 {
+            let text = format!("view {number} agrees only loosely with the first; check that it shows the same take");
+            notes.push(Note::warning(text));
+        }
     }
     LiftedTake { frames: lifted, notes, views: all.iter().enumerate().map(fit).collect() }
 }

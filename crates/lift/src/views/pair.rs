@@ -12,7 +12,7 @@ use posewright_core::{Transform, rotation};
 use super::fuse::{AGREEING, OUTLIER, are_alike, covariance, miss};
 use crate::body::{ANKLE, ELBOW, HEEL, HIP, KNEE, SHOULDER, WRIST};
 use crate::estimate::Estimate;
-use crate::evidence::inverse;
+use crate::matrix::inverse;
 use crate::reading::Reading;
 use crate::survey::LENSES;
 
@@ -172,12 +172,9 @@ impl Pairing {
             let mut bones: [Vec<Length>; 4] = Default::default();
             for (time, [a, b]) in &both {
                 let Some(later) = second.sighted(time - nudged[UNKNOWNS - 1].offset) else { continue };
-                let (sights, moved) = (
-                    self.sights([a, b]),
-                    std::array::from_fn::<_, UNKNOWNS, _>(|at| {
-                        nudged[at].sights([a, if at + 1 == UNKNOWNS { &later } else { b }])
-                    }),
-                );
+                let sights = self.sights([a, b]);
+                let moved: [_; UNKNOWNS] =
+                    std::array::from_fn(|at| nudged[at].sights([a, if at + 1 == UNKNOWNS { &later } else { b }]));
                 let gap = |pairing: &Self, [from_a, from_b]: [Vec3; 2]| from_a - from_b - pairing.pose.translation;
                 let (mut own, mut own_pull) = (SMatrix::<f64, 11, 11>::zeros(), SVector::<f64, 11>::zeros());
                 let mut joints = [[Vec3::ZERO; HEEL]; 1 + UNKNOWNS];
@@ -188,14 +185,14 @@ impl Pairing {
                         [(from_a, a), (from_b, b)].map(|(sight, it)| covariance(sight, it.errors[point], LOOSER));
                     let spread: Mat3 = spreads[0] + spreads[1];
                     let gain = spreads[0] * inverse(spread);
-                    joints[0][point] = from_a - gain * gap(&self, [from_a, from_b]);
-                    (0..UNKNOWNS).for_each(|at| {
-                        joints[1 + at][point] = moved[at][point][0] - gain * gap(&nudged[at], moved[at][point])
-                    });
+                    let now = gap(&self, [from_a, from_b]);
+                    joints[0][point] = from_a - gain * now;
+                    for at in 0..UNKNOWNS {
+                        joints[1 + at][point] = moved[at][point][0] - gain * gap(&nudged[at], moved[at][point]);
+                    }
                     let across = from_a.cross(from_b).normalize_or(Vec3::Y);
                     let surprise = passing[point].powi(2) / across.dot(spread * across) / tolerance.powi(2);
                     let weight = spread.as_dmat3().inverse() * f64::from((1.0 + surprise).recip());
-                    let now = gap(&self, [from_a, from_b]);
                     let slope = |at: usize| match at {
                         9 => from_a,
                         10 => -from_b,
@@ -215,11 +212,10 @@ impl Pairing {
                 let (through, share) =
                     (own.fixed_view::<9, 2>(0, 9) * inner, f64::from(trust * (seconds / LASTS).min(1.0)));
                 for (lengths, (from, to)) in bones.iter_mut().zip(LIMBS) {
-                    lengths.extend(
-                        [0, 1].map(|side| {
-                            (share, joints.map(|at| f64::from(at[from + side].distance(at[to + side]).ln())))
-                        }),
-                    );
+                    for side in 0..2 {
+                        let logs = joints.map(|at| f64::from(at[from + side].distance(at[to + side]).ln()));
+                        lengths.push((share, logs));
+                    }
                 }
                 normal += (own.fixed_view::<9, 9>(0, 0) - through * own.fixed_view::<2, 9>(9, 0)) * share;
                 pull += (own_pull.fixed_rows::<9>(0) - through * own_pull.fixed_rows::<2>(9)) * share;
@@ -246,14 +242,10 @@ impl Pairing {
         let (mut misses, mut shifts, mut angles) = (Vec::new(), Vec::new(), Vec::new());
         for (_, [a, b]) in both.iter().filter(|(_, [a, b])| are_alike(a, &b.turned(self.pose.rotation))) {
             let (sights, across) = (self.sights([a, b]), a.hips.cross(self.pose.rotation * b.hips).normalize_or_zero());
-            misses.push(
-                sights.iter().map(|&[from_a, from_b]| miss(from_a, from_b, self.pose.translation)).sum::<f32>()
-                    / HEEL as f32,
-            );
-            shifts.push(
-                median_of(sights.map(|[from_a, from_b]| (from_a - from_b - self.pose.translation).dot(across)))
-                    .unwrap_or(0.0),
-            );
+            let passing = sights.map(|[from_a, from_b]| miss(from_a, from_b, self.pose.translation));
+            misses.push(passing.iter().sum::<f32>() / HEEL as f32);
+            let gaps = sights.map(|[from_a, from_b]| (from_a - from_b - self.pose.translation).dot(across));
+            shifts.push(median_of(gaps).unwrap_or(0.0));
             angles.push(rotation::angle_between(a.hips, self.pose.rotation * b.hips).to_degrees());
         }
         let share = |count: usize| count as f32 / both.len().max(1) as f32;

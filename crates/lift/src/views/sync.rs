@@ -82,12 +82,12 @@ pub(super) fn by_motion(first: &Reading, second: &Reading) -> Vec<f32> {
     let is_dip =
         |at: usize| costs[at.saturating_sub(1)..(at + 2).min(costs.len())].iter().all(|other| other.0 >= costs[at].0);
     costs = (0..costs.len()).filter(|&at| is_dip(at)).map(|at| costs[at]).collect();
-    costs.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut offsets: Vec<f32> = Vec::new();
-    for (_, offset) in costs {
-        offsets.extend(
-            (offsets.len() < TRIED.0 && offsets.iter().all(|other| (other - offset).abs() > TRIED.1)).then_some(offset),
-        );
+    while offsets.len() < TRIED.0
+        && let Some(&(_, best)) = costs.iter().min_by(|a, b| a.0.total_cmp(&b.0))
+    {
+        offsets.push(best);
+        costs.retain(|&(_, offset)| (best - offset).abs() > TRIED.1);
     }
     offsets
 }
