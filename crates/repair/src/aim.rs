@@ -53,8 +53,10 @@ impl Aimer {
             let guides: Vec<_> = guides.into_iter().filter_map(mapped).filter(below).collect();
             (!guides.is_empty()).then(|| Steered { landmark, joint, guides, beyond: beyond.and_then(mapped) })
         };
-        let mut steered: Vec<Steered> = plan.into_iter().filter_map(steer).collect();
-        steered.sort_by_key(|steered| steered.joint);
+        let mut steered: Vec<Steered> = Vec::new();
+        for next in plan.into_iter().filter_map(steer) {
+            steered.insert(steered.partition_point(|earlier| earlier.joint <= next.joint), next);
+        }
         Self { skeleton: skeleton.clone(), steered, world: skeleton.rest_local() }
     }
 

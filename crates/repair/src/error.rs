@@ -71,8 +71,6 @@ pub(crate) fn require_torso(take: &Take) -> Result<(), RepairError> {
         return Ok(());
     }
     let first: Vec<String> = take.names().iter().take(4).map(|name| format!("`{}`", name.escape_debug())).collect();
-    Err(RepairError::UnknownLayout(
-        take.names().len(),
-        first.join(", ") + if take.names().len() > 4 { ", ..." } else { "" },
-    ))
+    let more = if take.names().len() > 4 { ", ..." } else { "" };
+    Err(RepairError::UnknownLayout(take.names().len(), first.join(", ") + more))
 }

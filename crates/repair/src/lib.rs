@@ -30,8 +30,6 @@ mod table;
 mod views;
 mod world;
 
-use std::borrow::Cow;
-
 use posewright_core::{Clip, Take};
 
 pub use error::RepairError;
@@ -59,7 +57,7 @@ pub fn solve_together(takes: &[Take], options: &SolveOptions) -> Result<Vec<Repa
     takes.iter().try_for_each(error::require_torso)?;
     options.check()?;
     let options = stated_by(takes, options);
-    let people = takes.iter().map(|take| Even::resampled(&viewed(take))).collect::<Result<Vec<_>, _>>()?;
+    let people = takes.iter().map(|take| Even::of(take, false)).collect::<Result<Vec<_>, _>>()?;
     let mut space = offline::Scene::of(&people, &options);
     let solve = |(take, person): (&Take, &Even)| {
         person.finished(offline::points(person, &mut space, &options, None, &mut |_| {})?, take, false)
@@ -77,8 +75,7 @@ pub fn repair_together(
     takes.iter().try_for_each(error::require_torso)?;
     options.check()?;
     let shared = stated_by(takes, &options.solve);
-    let even = if options.live { live::even_steps } else { Even::resampled };
-    let people = takes.iter().map(|take| even(&viewed(take))).collect::<Result<Vec<_>, _>>()?;
+    let people = takes.iter().map(|take| Even::of(take, options.live)).collect::<Result<Vec<_>, _>>()?;
     let mut scene = (!options.live).then(|| offline::Scene::of(&people, &shared));
     let repair = |(index, (take, person)): (usize, (&Take, &Even))| {
         let mut options = RepairOptions { solve: shared.clone(), ..options.clone() };
@@ -103,9 +100,4 @@ pub fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> 
 /// `options`, with what the takes of one recording state.
 fn stated_by(takes: &[Take], options: &SolveOptions) -> SolveOptions {
     takes.first().map_or_else(|| options.clone(), |take| options.for_take(take))
-}
-
-/// A camera's view of a take is lifted, in the place of the tracker's own guess at its depth.
-fn viewed(take: &Take) -> Cow<'_, Take> {
-    take.view().unwrap_or(Cow::Borrowed(take))
 }

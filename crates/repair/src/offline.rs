@@ -47,8 +47,8 @@ enum Input<'a> {
 }
 
 /// A recording on its way through the stages.
-struct Driver<'a> {
-    input: Input<'a>,
+#[derive(Default)]
+struct Driver {
     frame_time: f64,
     /// What the sensor saw, in the result's space, and for points how each frame got there.
     frames: Vec<Frame>,
@@ -75,8 +75,8 @@ pub(crate) fn points(
     repair: Option<&RepairOptions>,
     progress: Progress,
 ) -> Result<Repaired, RepairError> {
-    let mut driver = Driver::new(Input::Points(person, scene, options), person.frame_time, Vec::new());
-    let skeleton = driver.run(repair, progress)?;
+    let mut driver = Driver { frame_time: person.frame_time, ..Driver::default() };
+    let skeleton = driver.run(Input::Points(person, scene, options), repair, progress)?;
     let last_move = match &*scene {
         Scene::Sensed(space, _) => options.keep_space.then(|| space.to_sensor_axes()),
         Scene::Pictured(..) if options.keep_space => driver.viewpoints.first().map(|first| first.camera.inverse()),
@@ -87,7 +87,7 @@ pub(crate) fn points(
         driver.views.iter_mut().for_each(|view| view.viewpoint = view.viewpoint.then(by));
     }
     let clip = Clip::new(skeleton, person.frame_time, std::mem::take(&mut driver.poses))?;
-    let repaired = driver.finish(clip);
+    let repaired = driver.finish(clip, true);
     if let Scene::Pictured(_, first) = scene
         && first.is_empty()
     {
@@ -98,44 +98,32 @@ pub(crate) fn points(
 
 /// Repairs a humanoid clip.
 pub(crate) fn clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
-    let frames = clip.points().map(|points| body_frame(&points)).collect();
-    let driver = Driver::new(Input::Clip(clip), clip.frame_time(), frames);
-    let mut driver =
-        Driver { skeleton: Some(clip.skeleton().clone()), poses: clip.poses().flatten().copied().collect(), ..driver };
-    driver.run(Some(options), progress)?;
+    let mut driver = Driver {
+        frame_time: clip.frame_time(),
+        frames: clip.points().map(|points| body_frame(&points)).collect(),
+        skeleton: Some(clip.skeleton().clone()),
+        poses: clip.poses().flatten().copied().collect(),
+        ..Driver::default()
+    };
+    driver.run(Input::Clip(clip), Some(options), progress)?;
     let clip = clip.with_poses(std::mem::take(&mut driver.poses))?;
-    Ok(driver.finish(clip))
+    Ok(driver.finish(clip, false))
 }
 
-impl<'a> Driver<'a> {
-    fn new(input: Input<'a>, frame_time: f64, frames: Vec<Frame>) -> Self {
-        let (placements, lifted, viewpoints, views, drafts, poses, contacts, notes, sensed) = Default::default();
-        Self {
-            input,
-            frame_time,
-            frames,
-            placements,
-            lifted,
-            viewpoints,
-            views,
-            drafts,
-            sensed,
-            body: Gauge::measure(&[]),
-            skeleton: None,
-            poses,
-            contacts,
-            notes,
-        }
-    }
-
+impl Driver {
     /// With no options for `repair`, every point is believed, and only what is missing is filled.
-    fn run(&mut self, repair: Option<&RepairOptions>, progress: Progress) -> Result<Skeleton, RepairError> {
+    fn run(
+        &mut self,
+        input: Input,
+        repair: Option<&RepairOptions>,
+        progress: Progress,
+    ) -> Result<Skeleton, RepairError> {
         let dt = self.frame_time as f32;
         for stage in Stage::ORDER {
             let (drafts, body) = (&mut self.drafts, &mut self.body);
             match (stage, repair) {
-                (Stage::Place, _) => self.place()?,
-                (Stage::Sides, _) => self.restore_sides(repair),
+                (Stage::Place, _) => self.place(input)?,
+                (Stage::Sides, _) => self.restore_sides(input, repair),
                 (Stage::Torso, _) => {
                     torso::mend(drafts, dt).then_some(()).ok_or(RepairError::NoBody)?;
                     if repair.is_some_and(|options| options.strength > 0.0) {
@@ -151,27 +139,35 @@ impl<'a> Driver<'a> {
                 }
                 (Stage::Fill, Some(options)) => match options.method {
                     Method::Motion => motion::fill(drafts, body, options, dt, &mut |share| progress(0.3 + 0.6 * share)),
-                    Method::Nearest => nearest::fill(drafts, body, &options.nearest, options.library.as_ref(), dt),
+                    Method::Nearest => nearest::fill(drafts, body, options, dt),
                 },
                 (Stage::Fill, None) => fill::bridge(drafts, body, dt),
-                (Stage::Smooth, Some(options)) => match self.input {
+                (Stage::Smooth, Some(options)) => match input {
                     Input::Points(..) => smooth::points(drafts, body, dt, options.strength),
                     Input::Clip(clip) => self.smooth_rotations(clip, options.strength),
                 },
                 (Stage::Constrain, Some(_)) => constrain::all(drafts, body, dt),
-                (Stage::Pose, _) => match self.input {
+                (Stage::Pose, _) => match input {
                     Input::Points(_, _, options) => self.solve(options)?,
                     Input::Clip(clip) => self.aim(&mut Aimer::new(clip.skeleton())),
                 },
-                (Stage::Ground, _) => self.ground(),
+                // A clip, lifted points, and points whose space is to be kept, stay where they are.
+                (Stage::Ground, _) => {
+                    if let Input::Points(person, Scene::Sensed(space, is_shared), options) = input
+                        && !options.keep_space
+                    {
+                        self.ground(person, space, *is_shared, options);
+                    }
+                }
                 (Stage::Plant, _) => {
                     let skeleton = self.skeleton.as_ref().ok_or(RepairError::NoBody)?;
                     let strength = repair.map_or(0.0, |options| options.strength);
                     self.contacts = feet::plant(skeleton, &mut self.poses, drafts, body, dt, strength);
-                    if matches!(self.input, Input::Points(_, scene, options) if !options.keep_space || matches!(scene, Scene::Pictured(..)))
+                    if let Input::Points(_, scene, options) = input
+                        && (!options.keep_space || matches!(scene, Scene::Pictured(..)))
                     {
-                        let (mut floor, poses) =
-                            (feet::Floor::new(skeleton, strength), self.poses.chunks_exact_mut(skeleton.joint_count()));
+                        let mut floor = feet::Floor::new(skeleton, strength);
+                        let poses = self.poses.chunks_exact_mut(skeleton.joint_count());
                         poses.zip(drafts).for_each(|(local, draft)| floor.clear(local, draft));
                     }
                 }
@@ -182,8 +178,8 @@ impl<'a> Driver<'a> {
     }
 
     /// Puts points in the world. A clip is there already.
-    fn place(&mut self) -> Result<(), RepairError> {
-        match self.input {
+    fn place(&mut self, input: Input) -> Result<(), RepairError> {
+        match input {
             Input::Points(person, _, options) if !options.views.is_empty() => {
                 self.take_in(views::lift(person, options)?)
             }
@@ -206,8 +202,8 @@ impl<'a> Driver<'a> {
     }
 
     /// Makes the drafts.
-    fn restore_sides(&mut self, repair: Option<&RepairOptions>) {
-        let may_be_mirrored = match self.input {
+    fn restore_sides(&mut self, input: Input, repair: Option<&RepairOptions>) {
+        let may_be_mirrored = match input {
             Input::Points(_, _, options) => options.may_stay_mirrored(),
             Input::Clip(_) => true,
         };
@@ -256,10 +252,9 @@ impl<'a> Driver<'a> {
 
     fn aim(&mut self, aimer: &mut Aimer) {
         let joints = self.poses.len() / self.drafts.len();
-        self.drafts
-            .iter()
-            .zip(self.poses.chunks_exact_mut(joints))
-            .for_each(|(draft, local)| aimer.aim(local, &draft.points));
+        for (draft, local) in self.drafts.iter().zip(self.poses.chunks_exact_mut(joints)) {
+            aimer.aim(local, &draft.points);
+        }
     }
 
     fn solve(&mut self, options: &SolveOptions) -> Result<(), RepairError> {
@@ -274,21 +269,11 @@ impl<'a> Driver<'a> {
         Ok(())
     }
 
-    /// A clip, lifted points, and points whose space is to be kept, stay where they are.
-    fn ground(&mut self) {
-        let Input::Points(
-            person,
-            Scene::Sensed(space, has_several_people),
-            options @ SolveOptions { keep_space: false, .. },
-        ) = self.input
-        else {
-            return;
-        };
+    fn ground(&mut self, person: &Even, space: &Space, is_shared: bool, options: &SolveOptions) {
         let stance = |(local, draft)| Stance::new(&solve::points(local), draft, &self.body);
         let poses = self.poses.chunks_exact(self.poses.len() / self.drafts.len());
         let (stances, dt) = (poses.zip(&self.drafts).map(stance).collect::<Vec<_>>(), self.frame_time as f32);
-        let (shifts, notes) =
-            ground::shifts(&stances, &person.frames, space, &self.body, dt, *has_several_people, options);
+        let (shifts, notes) = ground::shifts(&stances, &person.frames, space, &self.body, dt, is_shared, options);
         self.carry(shifts.into_iter().map(Transform::from_translation));
         self.notes.extend(notes);
     }
@@ -308,8 +293,8 @@ impl<'a> Driver<'a> {
         }
     }
 
-    fn finish(self, clip: Clip) -> Repaired {
-        let mut report = blank_report(clip.skeleton(), clip.frame_time(), matches!(self.input, Input::Points(..)));
+    fn finish(self, clip: Clip, is_solved: bool) -> Repaired {
+        let mut report = blank_report(clip.skeleton(), clip.frame_time(), is_solved);
         for ((frame, draft), after) in self.frames.iter().zip(&self.drafts).zip(clip.points()) {
             record(&mut report, &draft.reported_verdicts(&self.sensed), &frame.points, &after);
         }

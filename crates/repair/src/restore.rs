@@ -12,13 +12,10 @@ const SAMPLES: usize = 100;
 const STEADYING: usize = 2;
 
 /// How one of the take's points follows the skeleton.
-enum Attachment {
-    /// It is this joint.
-    Joint(usize),
-    /// It rides on this joint's bone, usually at this place in the bone's frame.
-    Rider(usize, Vec3),
-    /// It was never seen, and is no joint.
-    Unknown,
+struct Attachment {
+    joint: usize,
+    /// Where the point usually rides on the joint's bone, in the bone's frame. None if it is the joint itself.
+    offset: Option<Vec3>,
 }
 
 impl Repaired {
@@ -28,9 +25,9 @@ impl Repaired {
     pub fn in_form_of(&self, take: &Take) -> Result<(Take, Vec<JointState>), ModelError> {
         let (count, points) = (take.frame_count(), take.names().len());
         if matches!(take.measure(), Measure::Flat | Measure::Pixels) {
-            return self
-                .in_form_of(&self.with_depths(take)?)
-                .and_then(|(own, states)| Ok((flattened(&own, take)?, states)));
+            let (deep, states) = self.in_form_of(&self.with_depths(take)?)?;
+            let flat = (0..count).flat_map(|frame| deep.positions(frame)).map(|point| point.with_z(0.0));
+            return Ok((with_positions(take, flat.collect(), take.measure())?, states));
         }
         let bones: Vec<Vec<Affine3A>> =
             take.times().iter().map(|time| self.bones_at(time - take.times()[0], take.measure())).collect();
@@ -41,15 +38,12 @@ impl Repaired {
             (vec![Vec3::NAN; count * points], vec![JointState::Undetected; count * points]);
         for (point, &landmark) in take.landmarks().iter().enumerate() {
             let attachment = self.attachment(landmark, count, |frame, joint| on_bone(frame, point, joint));
-            let (Attachment::Joint(joint) | Attachment::Rider(joint, _)) = attachment else { continue };
-            let reported_with =
-                self.reported_with(joint, matches!(attachment, Attachment::Rider(..)) && landmark.is_none());
+            let Some(Attachment { joint, offset }) = attachment else { continue };
+            let reported_with = self.reported_with(joint, offset.is_some() && landmark.is_none());
             let state = |frame: usize| {
                 let at = self.frame_at(take.times()[frame] - take.times()[0]);
-                let trusted = reported_with
-                    .iter()
-                    .filter_map(|&joint| self.report.verdict(at, joint))
-                    .all(|verdict| verdict.state != JointState::Replaced);
+                let mut verdicts = reported_with.iter().filter_map(|&joint| self.report.verdict(at, joint));
+                let trusted = verdicts.all(|verdict| verdict.state != JointState::Replaced);
                 match (take.positions(frame)[point].is_finite(), trusted) {
                     (false, _) => JointState::Undetected,
                     (true, false) => JointState::Replaced,
@@ -60,16 +54,12 @@ impl Repaired {
                 let near = frame.saturating_sub(STEADYING)..(frame + STEADYING + 1).min(count);
                 let seen =
                     near.filter(|&near| state(near) == JointState::Trusted).map(|near| on_bone(near, point, joint));
-                let place = if let Attachment::Rider(_, usual) = attachment {
-                    median_point(seen).unwrap_or(usual)
-                } else {
-                    Vec3::ZERO
-                };
+                let place = offset.map_or(Vec3::ZERO, |usual| median_point(seen).unwrap_or(usual));
                 positions[frame * points + point] = bones[frame][joint].transform_point3(place);
                 states[frame * points + point] = state(frame);
             }
         }
-        Ok((Take::new(take.names().to_vec(), take.times().to_vec(), positions)?.with_measure(take.measure()), states))
+        Ok((with_positions(take, positions, take.measure())?, states))
     }
 
     /// A flat take with each point as deep as its joint, so that points can ride on bones.
@@ -82,7 +72,7 @@ impl Repaired {
             let depth = |landmark: Option<Landmark>| bones[landmark.and_then(joint).unwrap_or(0)].translation.z;
             positions.extend(take.positions(frame).iter().zip(take.landmarks()).map(|(at, &of)| at.with_z(depth(of))));
         }
-        Ok(Take::new(take.names().to_vec(), take.times().to_vec(), positions)?.with_measure(Measure::Tracked))
+        with_positions(take, positions, Measure::Tracked)
     }
 
     fn frame_at(&self, time: f64) -> usize {
@@ -105,20 +95,21 @@ impl Repaired {
         world.iter().map(bone).collect()
     }
 
-    /// `on_bone` gives the point's place in a frame, in a joint's own frame.
+    /// `on_bone` gives the point's place in a frame, in a joint's own frame. None for a point that is no joint and
+    /// was never seen.
     fn attachment(
         &self,
         landmark: Option<Landmark>,
         frames: usize,
         on_bone: impl Fn(usize, usize) -> Vec3,
-    ) -> Attachment {
+    ) -> Option<Attachment> {
         let skeleton = self.clip.skeleton();
         // A clavicle's root is placed by rule, not where the sensor has it.
         let placed = |landmark: &Landmark| {
             landmark.is_joint() && !matches!(landmark, Landmark::LeftShoulder | Landmark::RightShoulder)
         };
         if let Some(joint) = landmark.filter(placed).and_then(|landmark| skeleton.humanoid().get(landmark)) {
-            return Attachment::Joint(joint);
+            return Some(Attachment { joint, offset: None });
         }
         let seen: Vec<usize> = (0..frames).filter(|&frame| on_bone(frame, 0).is_finite()).collect();
         let rigidity = |joint: usize| {
@@ -131,10 +122,8 @@ impl Repaired {
         let named = landmark.and_then(|landmark| landmark.ancestors().find_map(|above| skeleton.humanoid().get(above)));
         let bones = (0..skeleton.joint_count())
             .filter(|&joint| named.map_or(!skeleton.joints()[joint].is_end, |named| named == joint));
-        bones
-            .filter_map(rigidity)
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map_or(Attachment::Unknown, |(_, joint, usual)| Attachment::Rider(joint, usual))
+        let (_, joint, usual) = bones.filter_map(rigidity).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(Attachment { joint, offset: Some(usual) })
     }
 
     /// The reported joints whose verdicts hold for `joint`, and for the far end of its bone if `whole_bone`.
@@ -148,7 +137,7 @@ impl Repaired {
     }
 }
 
-fn flattened(deep: &Take, flat: &Take) -> Result<Take, ModelError> {
-    let positions = (0..deep.frame_count()).flat_map(|frame| deep.positions(frame)).map(|point| point.with_z(0.0));
-    Ok(Take::new(flat.names().to_vec(), flat.times().to_vec(), positions.collect())?.with_measure(flat.measure()))
+/// A take with only the names and times of `take`.
+fn with_positions(take: &Take, positions: Vec<Vec3>, measure: Measure) -> Result<Take, ModelError> {
+    Ok(Take::new(take.names().to_vec(), take.times().to_vec(), positions)?.with_measure(measure))
 }

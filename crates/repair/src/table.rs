@@ -23,6 +23,12 @@ impl<T: Copy> ByLandmark<T> {
     }
 }
 
+impl<T: Copy + Default> Default for ByLandmark<T> {
+    fn default() -> Self {
+        Self::all(T::default())
+    }
+}
+
 impl<T> Index<Landmark> for ByLandmark<T> {
     type Output = T;
 
@@ -43,6 +49,11 @@ impl<T> IndexMut<Landmark> for ByLandmark<T> {
 pub(crate) fn moving_joints(limb: Limb) -> impl Iterator<Item = (Segment, Landmark, Landmark)> {
     let joints = limb.joints();
     Segment::of(limb).iter().enumerate().map(move |(bone, &segment)| (segment, joints[bone], joints[bone + 1]))
+}
+
+/// The moving joints of every limb.
+pub(crate) fn limb_joints() -> impl Iterator<Item = Landmark> {
+    Limb::ALL.into_iter().flat_map(moving_joints).map(|(_, _, joint)| joint)
 }
 
 /// One frame under repair.
@@ -73,6 +84,15 @@ impl Draft {
 
     pub fn trusts(&self, landmark: Landmark) -> bool {
         self.verdicts[landmark].is_trusted()
+    }
+
+    /// Whether the sensor gave `landmark`, and it is to stay so.
+    pub fn keeps(&self, landmark: Landmark) -> bool {
+        self.protected[landmark] && self.seen.points.has(landmark)
+    }
+
+    pub fn protects_any(&self, landmarks: &[Landmark]) -> bool {
+        landmarks.iter().any(|&landmark| self.protected[landmark])
     }
 
     /// The posture in the world, with NaN for each limb segment that has a doubtful end. The torso is taken as mended.

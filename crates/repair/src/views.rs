@@ -70,18 +70,15 @@ pub(crate) fn lift(first: &Even, options: &SolveOptions) -> Result<LiftedTake, R
         let mut lifting =
             lifting.ok_or_else(|| refuse(view, "it holds no points in a picture, so it is no camera's view".into()))?;
         let footage = |even: &Even| Footage { frames: even.frames.clone(), dt: even.frame_time as f32 };
-        let people = view.people.iter().map(|take| Ok(footage(&Even::resampled(&crate::viewed(take))?)));
-        let mut people: Vec<Footage> =
-            (number == 0).then(|| Ok(footage(first))).into_iter().chain(people).collect::<Result<_, RepairError>>()?;
+        let mut people = if number == 0 { vec![footage(first)] } else { Vec::new() };
+        for take in &view.people {
+            people.push(footage(&Even::of(take, false)?));
+        }
         if let Some(camera) = &view.calibration {
             straighten(&mut people, &mut lifting, camera).map_err(|cause| refuse(view, cause))?;
         }
-        views.push(lift::View {
-            people,
-            options: lifting,
-            loudness: view.loudness.clone(),
-            pose: view.calibration.as_ref().map(|it| it.pose),
-        });
+        let pose = view.calibration.as_ref().map(|camera| camera.pose);
+        views.push(lift::View { people, options: lifting, loudness: view.loudness.clone(), pose });
     }
     let mut lifted =
         lift::lift_views(&views).map_err(|error| refuse(&options.views[error.view()], error.to_string()))?;

@@ -33,12 +33,8 @@ pub(super) struct FootGauge {
 impl FootGauge {
     pub fn new(capacity: usize) -> Self {
         let taken = || Measurements::new(capacity);
-        Self {
-            pitches: taken(),
-            yaws: taken(),
-            toe_pitches: taken(),
-            heels: std::array::from_fn(|_| [taken(), taken(), taken()]),
-        }
+        let heels = std::array::from_fn(|_| [taken(), taken(), taken()]);
+        Self { pitches: taken(), yaws: taken(), toe_pitches: taken(), heels }
     }
 
     /// Measures this leg's foot, if the leg looks like one that bears weight.

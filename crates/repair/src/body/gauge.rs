@@ -5,7 +5,7 @@ use posewright_core::Landmark::{self, *};
 use posewright_core::stats::smoothstep;
 use posewright_core::{ADULT_LEG, Limb, Segment, Side, rotation};
 
-use super::face::{Face, FaceGauge};
+use super::face::FaceGauge;
 use super::foot::FootGauge;
 use super::hand::HandGauge;
 use super::measurements::Measurements;
@@ -64,16 +64,7 @@ impl Gauge {
             hands: HandGauge::new(capacity),
             feet: FootGauge::new(capacity),
             scratch: Vec::with_capacity(2 * capacity),
-            proportions: Proportions {
-                offsets: ByLandmark::all(Vec3::ZERO),
-                spread: ByLandmark::all(0.0),
-                size: 1.0,
-                face: Face::default(),
-                palm_noise: 0.0,
-                toe_belief: 0.0,
-                noise: 0.0,
-                toe_pitch: 0.0,
-            },
+            proportions: Proportions::default(),
         };
         gauge.estimate();
         gauge
@@ -187,11 +178,8 @@ impl Gauge {
                 body.offsets[side.of(joint)] = offset;
             }
         }
-        body.noise = [LeftLowerArm, LeftHand, LeftLowerLeg, LeftFoot]
-            .iter()
-            .map(|&joint| body.spread[joint].min(body.spread[joint.mirrored()]))
-            .sum::<f32>()
-            / 4.0;
+        let steadier = |left: Landmark| body.spread[left].min(body.spread[left.mirrored()]);
+        body.noise = [LeftLowerArm, LeftHand, LeftLowerLeg, LeftFoot].map(steadier).iter().sum::<f32>() / 4.0;
         let oddness =
             self.feet.oddness().max(smoothstep(STUMPY.1, STUMPY.0, (feet[0] + feet[1]) / (shins[0] + shins[1])));
         body.toe_belief = measured[LeftToes].or(measured[RightToes]).map_or(0.0, |_| 1.0 - oddness * body.noisiness());

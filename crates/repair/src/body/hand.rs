@@ -81,12 +81,8 @@ impl Palm {
             });
             let along = knuckles - wrist;
             let evidence = if has_fingers { Evidence::Fingers } else { Evidence::Knuckles };
-            return Some(Self {
-                wrist,
-                along,
-                across: across.reject_from_normalized(along.try_normalize()?),
-                evidence,
-            });
+            let across = across.reject_from_normalized(along.try_normalize()?);
+            return Some(Self { wrist, along, across, evidence });
         }
         let knuckle = near(LeftMiddleProximal).or(near(LeftIndexProximal)).or(near(LeftMiddleTip))?;
         // The tip lengthens the lever, but it also curls, so it counts for less.

@@ -11,7 +11,7 @@ pub(crate) const ADULT_TRUNK: f32 = 0.48;
 pub(crate) const ADULT_SHOULDERS: f32 = 0.35;
 
 /// The rigid skeleton of one performer.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Default)]
 pub(crate) struct Proportions {
     /// From each joint's parent to the joint, in the T-pose.
     pub offsets: ByLandmark<Vec3>,
@@ -42,6 +42,11 @@ impl Proportions {
     /// The length of the bone that ends at `joint`.
     pub fn length(&self, joint: Landmark) -> f32 {
         self.offsets[joint].length()
+    }
+
+    /// From the left hip to its ankle.
+    pub fn leg_length(&self) -> f32 {
+        self.limb_lengths(Limb::LeftLeg).iter().sum()
     }
 
     /// The lengths of the two bones about the limb's hinge.

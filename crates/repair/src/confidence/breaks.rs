@@ -78,7 +78,7 @@ fn is_seen(draft: &Draft) -> bool {
 }
 
 fn is_kept(draft: &Draft) -> bool {
-    Landmark::BODY.iter().any(|&joint| draft.protected[joint] && draft.seen.points.has(joint))
+    Landmark::BODY.iter().any(|&joint| draft.keeps(joint))
 }
 
 /// Bridges the breaks of a whole take, whose torso has been mended point by point.
@@ -123,8 +123,9 @@ pub(crate) fn bridge(drafts: &mut [Draft], dt: f32) {
             let is_leg = |joint: Landmark| joint.ancestors().any(|above| matches!(above, LeftUpperLeg | RightUpperLeg));
             for &joint in Landmark::ALL.iter().filter(|&&joint| !(is_stumble && is_leg(joint))) {
                 draft.overrides[joint] = draft.seen.points.has(joint).then_some(Cue::Torso).or(draft.overrides[joint]);
-                (draft.seen.points[joint], draft.points[joint], draft.verdicts[joint]) =
-                    (Vec3::NAN, Vec3::NAN, Verdict::UNDETECTED);
+                draft.seen.points[joint] = Vec3::NAN;
+                draft.points[joint] = Vec3::NAN;
+                draft.verdicts[joint] = Verdict::UNDETECTED;
             }
             for (index, joint) in TORSO.into_iter().enumerate() {
                 draft.points[joint] = at.apply(shapes[0][index].lerp(shapes[1][index], share));
@@ -228,8 +229,8 @@ impl LiveBreaks {
             // A body that goes on like this was only quick.
             step = step.map(|part| part.clamp_length_max(1.5));
         }
-        (self.last, self.held) =
-            (Some((if is_broken { lengths } else { lengths.lerp(usual, decay(dt, LIVE.0)) }, now, step)), 0.0);
+        let usual = if is_broken { lengths } else { lengths.lerp(usual, decay(dt, LIVE.0)) };
+        (self.last, self.held) = (Some((usual, now, step)), 0.0);
         let [turn, shift] = self.remainder.each_mut().map(|part| part.step(dt, LIVE.1));
         if turn != Vec3::ZERO || shift != Vec3::ZERO {
             let ease = |point: Vec3| now.translation + shift + rotation::exp(turn) * (point - now.translation);

@@ -63,7 +63,7 @@ fn clear_unsupported(doubts: &mut [[f32; 3]], cues: &[LimbCues], threshold: f32,
 }
 
 fn build(body: &Proportions) -> Build {
-    let mut build = Build { lengths: [[0.0; 3]; 4], spread: [[0.0; 3]; 4], size: body.size };
+    let mut build = Build { size: body.size, ..Build::default() };
     for limb in Limb::ALL {
         for (bone, (_, _, joint)) in moving_joints(limb).enumerate() {
             build.lengths[limb as usize][bone] = body.length(joint);

@@ -63,7 +63,7 @@ impl TorsoTracker {
     pub fn step(&mut self, draft: &mut Draft, dt: f32) -> bool {
         self.track(&draft.seen, dt);
         for (index, joint) in TORSO.into_iter().enumerate() {
-            if draft.protected[joint] && draft.seen.points.has(joint) {
+            if draft.keeps(joint) {
                 continue;
             }
             draft.points[joint] = self.places[index] + self.lag[index];
@@ -175,9 +175,9 @@ fn verdict(seen: &Frame, joint: Landmark, cue: Option<Cue>) -> Verdict {
 
 /// Mends the torso of a whole take. False if it shows no body.
 pub(crate) fn mend(drafts: &mut [Draft], dt: f32) -> bool {
-    let is_kept = |draft: &Draft, joint| draft.protected[joint] && draft.seen.points.has(joint);
     let is_absent = |draft: &Draft, joint| !draft.seen.points.has(joint) && !draft.points.has(joint);
-    let is_settled = |joint| [is_kept, is_absent].iter().any(|holds| drafts.iter().all(|draft| holds(draft, joint)));
+    let is_settled =
+        |joint| drafts.iter().all(|draft| draft.keeps(joint)) || drafts.iter().all(|draft| is_absent(draft, joint));
     // Tracking can change no point that is always kept, or that is never seen.
     if TORSO.into_iter().all(is_settled) {
         for draft in drafts.iter_mut() {
@@ -216,8 +216,7 @@ fn track_both_ways(drafts: &mut [Draft], dt: f32) {
     let (forward, mut backward) = (pass(&mut drafts.iter()), pass(&mut drafts.iter().rev()));
     backward.reverse();
     for (index, joint) in TORSO.into_iter().enumerate() {
-        let kept: Vec<bool> =
-            drafts.iter().map(|draft| draft.protected[joint] && draft.seen.points.has(joint)).collect();
+        let kept: Vec<bool> = drafts.iter().map(|draft| draft.keeps(joint)).collect();
         let cue = |frame: usize| backward[frame].1[index].and(forward[frame].1[index]).filter(|_| !kept[frame]);
         for run in runs(drafts.len(), |frame| cue(frame).is_some()) {
             for frame in run.clone() {

@@ -45,7 +45,7 @@ pub(super) fn review(drafts: &[Draft], body: &Proportions, cues: &mut [[LimbCues
 /// Whether an upright body on folded, stretching legs bobs up and down for most of the take, with no hand above it to
 /// hold it there. That is a tracker fitting a whole skeleton into the upper half of a person.
 fn hovers(drafts: &[Draft], body: &Proportions) -> bool {
-    let leg: f32 = body.limb_lengths(Limb::LeftLeg).iter().sum();
+    let leg = body.leg_length();
     let underside = |draft: &Draft| {
         let (points, hips) = (&draft.points, draft.points.middle(LeftUpperLeg).y);
         let (feet, hands) = (points[LeftFoot].y.min(points[RightFoot].y), points[LeftHand].y.max(points[RightHand].y));

@@ -24,11 +24,8 @@ impl LegView {
     /// Whether the legs are out of view in the next frame.
     pub fn step(&mut self, draft: &Draft, dt: f32) -> bool {
         let best = |left: Landmark| {
-            [left, left.mirrored()]
-                .into_iter()
-                .filter(|&joint| draft.seen.points.has(joint))
-                .map(|joint| draft.seen.confidence(joint))
-                .reduce(f32::max)
+            let seen = [left, left.mirrored()].into_iter().filter(|&joint| draft.seen.points.has(joint));
+            seen.map(|joint| draft.seen.confidence(joint)).reduce(f32::max)
         };
         if let Some(now) = best(LeftFoot).map(|ankle| (ankle / best(LeftUpperArm).unwrap_or(1.0).max(0.05)).min(1.0)) {
             let ankles = self.ankles.map_or(now, |last| now + (last - now) * decay(dt, MEMORY));

@@ -42,7 +42,7 @@ pub(crate) fn all(drafts: &mut [Draft], body: &Proportions, dt: f32) {
     let mut found: [Vec<Outcome>; 4] = Default::default();
     let mut strictness = Vec::with_capacity(drafts.len());
     for draft in drafts.iter() {
-        let outcomes = causal.follow_limbs(draft, &Trunk::of(&draft.points), body, dt);
+        let outcomes = causal.follow_limbs(draft, body, dt);
         found.iter_mut().zip(outcomes).for_each(|(limb, outcome)| limb.push(outcome));
         strictness.push(causal.strictness);
     }
@@ -171,13 +171,14 @@ pub(crate) struct LiveConstraints {
 
 impl LiveConstraints {
     pub fn step(&mut self, draft: &mut Draft, body: &Proportions, dt: f32) {
-        let outcomes = self.follow_limbs(draft, &Trunk::of(&draft.points), body, dt);
+        let outcomes = self.follow_limbs(draft, body, dt);
         Limb::ALL.into_iter().zip(outcomes).for_each(|(limb, outcome)| move_limb(draft, limb, outcome));
         bend_to_protected(draft, body);
         limit_ends(draft, &self.strictness);
     }
 
-    fn follow_limbs(&mut self, draft: &Draft, trunk: &Trunk, body: &Proportions, dt: f32) -> [Outcome; 4] {
+    fn follow_limbs(&mut self, draft: &Draft, body: &Proportions, dt: f32) -> [Outcome; 4] {
+        let trunk = &Trunk::of(&draft.points);
         let kept = if std::mem::replace(&mut self.started, true) { decay(dt, TIGHTENING) } else { 0.0 };
         for (strictness, &joint) in self.strictness.iter_mut().zip(Landmark::BODY) {
             let eased = f32::from(!draft.trusts(joint)).lerp(*strictness, kept);
@@ -196,7 +197,7 @@ impl LiveConstraints {
 /// Puts each elbow and knee where its rigid bones end at a protected wrist or ankle, or as near to it as they reach.
 fn bend_to_protected(draft: &mut Draft, body: &Proportions) {
     for [root, middle, end, _] in Limb::ALL.map(Limb::joints) {
-        if draft.protected[end] && draft.seen.points.has(end) {
+        if draft.keeps(end) {
             let [from, hinge, goal] = [root, middle, end].map(|joint| draft.points[joint]);
             let by = two_bone(from, [body.length(middle), body.length(end)], goal, hinge - from).middle - hinge;
             move_joint(draft, middle, if by.is_finite() { by } else { Vec3::ZERO }, Cue::BoneLength);
@@ -211,12 +212,8 @@ fn limit_ends(draft: &mut Draft, strictness: &Strictness) {
         let reach = Limits::of(leg, strictness[toes.index()]).ankle;
         limit_bone(draft, [ankle, toes], draft.points[ankle] - draft.points[knee], reach);
     }
-    limit_bone(
-        draft,
-        [Neck, Head],
-        Segment::Trunk.vector(&draft.points),
-        NECK.0.lerp(NECK.1, strictness[Head.index()]),
-    );
+    let reach = NECK.0.lerp(NECK.1, strictness[Head.index()]);
+    limit_bone(draft, [Neck, Head], Segment::Trunk.vector(&draft.points), reach);
 }
 
 /// Turns the bone between two joints to within `reach` radians of `line`.

@@ -44,7 +44,7 @@ impl CalmLegs {
     pub fn new(points: &Points, heading: f32, body: &Proportions) -> Self {
         let hips = points.middle(LeftUpperLeg);
         let feet = Limb::LEGS.map(|leg| Foot { place: points[leg.joints()[0]], heading, stepped: 1.0 });
-        Self { feet, ankle_height: hips.y - STANDING_HEIGHT * leg_length(body), hips, velocity: Vec3::ZERO }
+        Self { feet, ankle_height: hips.y - STANDING_HEIGHT * body.leg_length(), hips, velocity: Vec3::ZERO }
     }
 
     /// Moves the legs of the world `posture` towards these, by `share`.
@@ -57,7 +57,7 @@ impl CalmLegs {
         body: &Proportions,
         dt: f32,
     ) {
-        let (hips, length) = (points.middle(LeftUpperLeg), leg_length(body));
+        let (hips, length) = (points.middle(LeftUpperLeg), body.leg_length());
         self.velocity = ((hips - self.hips) / dt).with_y(0.0).lerp(self.velocity, decay(dt, VELOCITY_MEMORY));
         self.hips = hips;
         let standing = hips.y - STANDING_HEIGHT * length;
@@ -93,8 +93,4 @@ impl CalmLegs {
             }
         }
     }
-}
-
-fn leg_length(body: &Proportions) -> f32 {
-    body.limb_lengths(Limb::LeftLeg).iter().sum()
 }

@@ -11,7 +11,7 @@ use posewright_motion::ik;
 use posewright_prior::PostureTrack;
 
 use crate::body::Proportions;
-use crate::table::{Draft, moving_joints};
+use crate::table::{Draft, limb_joints, moving_joints};
 
 /// Places each doubtful joint of `draft` along the world directions of `posture`. Trusted joints stay.
 pub(crate) fn assemble(draft: &mut Draft, posture: &Posture, body: &Proportions) {
@@ -37,9 +37,8 @@ pub(crate) fn assemble(draft: &mut Draft, posture: &Posture, body: &Proportions)
 
 /// Fills a whole take by going straight across each gap.
 pub(crate) fn bridge(drafts: &mut [Draft], body: &Proportions, dt: f32) {
-    let joints: Vec<Landmark> = Limb::ALL.into_iter().flat_map(moving_joints).map(|(_, _, joint)| joint).collect();
-    let has_gap = |draft: &Draft| !joints.iter().all(|&joint| draft.trusts(joint));
-    if !drafts.iter().any(has_gap) {
+    let joints: Vec<Landmark> = limb_joints().collect();
+    if drafts.iter().all(|draft| joints.iter().all(|&joint| draft.trusts(joint))) {
         return;
     }
     let track = PostureTrack::whole(drafts.iter().map(|draft| (draft.known_posture(), Vec3::ZERO)), dt);

@@ -41,10 +41,8 @@ impl Filler {
     /// The whole posture of one frame, in the world.
     fn posture(&mut self, track: &PostureTrack, frame: usize, draft: &Draft, body: &Proportions) -> Posture {
         let step = track.step(frame);
-        let edges =
-            [Segment::LeftThigh, Segment::RightThigh].into_iter().flat_map(|thigh| track.edges(frame, thigh)).flatten();
-        let unseen = edges.map(|edge| edge.abs_diff(frame) as f32 * track.frame_time()).fold(f32::INFINITY, f32::min);
-        let calm = smoothstep(OUT_OF_VIEW.0, OUT_OF_VIEW.1, unseen);
+        let [left, right] = [Segment::LeftThigh, Segment::RightThigh].map(|thigh| track.seconds_to_edge(frame, thigh));
+        let calm = smoothstep(OUT_OF_VIEW.0, OUT_OF_VIEW.1, left.min(right));
         let mut posture = step.posture;
         for limb in Limb::ALL.into_iter().filter(|&limb| Segment::of(limb).iter().any(|&segment| !step.knows(segment)))
         {

@@ -2,14 +2,14 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::stats::{runs, smoothstep};
-use posewright_core::{Limb, Points, Posture, Segment};
-use posewright_library::{Entry, Library, LibraryBuilder, Query, cost};
+use posewright_core::{Points, Posture, Segment};
+use posewright_library::{Library, LibraryBuilder, Query, cost};
 use posewright_motion::smooth::decay;
 
 use super::assemble;
-use crate::NearestWeights;
 use crate::body::Proportions;
-use crate::table::{Draft, moving_joints};
+use crate::table::{Draft, limb_joints};
+use crate::{NearestWeights, RepairOptions};
 
 /// Replaced joints close on the library's pose with this half-life, in seconds, so that a change of pose does not pop.
 const BLEND: f32 = 0.08;
@@ -86,9 +86,8 @@ impl Nearest {
 }
 
 /// A library of the take's own trusted frames. A limb that is never trusted stands at ease in it.
-pub(crate) fn own_library(drafts: &[Draft], body: &Proportions, dt: f32) -> Option<Library> {
-    let joints = || Limb::ALL.into_iter().flat_map(moving_joints).map(|(_, _, joint)| joint);
-    let ever_trusted: Vec<_> = joints().filter(|&joint| drafts.iter().any(|draft| draft.trusts(joint))).collect();
+fn own_library(drafts: &[Draft], body: &Proportions, dt: f32) -> Option<Library> {
+    let ever_trusted: Vec<_> = limb_joints().filter(|&joint| drafts.iter().any(|draft| draft.trusts(joint))).collect();
     let trusted_points = |draft: &Draft| {
         if !ever_trusted.iter().all(|&joint| draft.trusts(joint)) {
             return Points::MISSING;
@@ -98,21 +97,15 @@ pub(crate) fn own_library(drafts: &[Draft], body: &Proportions, dt: f32) -> Opti
         whole.points
     };
     let mut builder = LibraryBuilder::new();
-    builder.push(Entry::from_points("", &drafts.iter().map(trusted_points).collect::<Vec<_>>(), f64::from(dt)).ok()?);
+    builder.add_points("", &drafts.iter().map(trusted_points).collect::<Vec<_>>(), f64::from(dt)).ok()?;
     builder.build().ok()
 }
 
 /// Fills a whole take: forwards and backwards, fading from one to the other across each gap.
-pub(crate) fn fill(
-    drafts: &mut [Draft],
-    body: &Proportions,
-    weights: &NearestWeights,
-    library: Option<&Library>,
-    dt: f32,
-) {
-    let library = library.cloned().or_else(|| own_library(drafts, body, dt));
+pub(crate) fn fill(drafts: &mut [Draft], body: &Proportions, options: &RepairOptions, dt: f32) {
+    let library = options.library.clone().or_else(|| own_library(drafts, body, dt));
     let pass = |order: &mut dyn Iterator<Item = &Draft>| -> Vec<Posture> {
-        let mut nearest = Nearest::new(weights, library.clone());
+        let mut nearest = Nearest::new(&options.nearest, library.clone());
         order.map(|draft| nearest.step(draft, dt)).collect()
     };
     let (mut postures, mut backward) = (pass(&mut drafts.iter()), pass(&mut drafts.iter().rev()));
@@ -123,7 +116,7 @@ pub(crate) fn fill(
             for frame in run.clone() {
                 let share = match (run.start > 0, run.end < drafts.len()) {
                     (true, true) => smoothstep(run.start as f32 - 1.0, run.end as f32, frame as f32),
-                    (_, ends) => f32::from(u8::from(ends)),
+                    (_, ends) => f32::from(ends),
                 };
                 postures[frame][segment] = Vec3::lerp(postures[frame][segment], backward[frame][segment], share);
             }

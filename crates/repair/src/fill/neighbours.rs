@@ -5,7 +5,7 @@ use posewright_core::{Limb, Posture, Segment};
 use posewright_library::{FRAME_TIME, Library, Match, Query, cost};
 use posewright_prior::{Guess, PostureTrack};
 
-/// How many moments are followed, and how many each search of a origin proposes.
+/// How many moments are followed, and how many each search of a source proposes.
 const FOLLOWED: usize = 8;
 const PROPOSED: usize = 16;
 /// Seconds between searches, while a gap lasts.
@@ -212,9 +212,7 @@ impl Neighbours {
         {
             let mean = usable().map(|neighbour| neighbour.proposal[bone] * weight(neighbour)).sum::<Vec3>() / total;
             let scatter = usable().map(|n| n.proposal[bone].distance_squared(mean) * weight(n)).sum::<f32>() / total;
-            let edges = track.edges(frame, segment).into_iter().flatten();
-            let nearest =
-                edges.map(|edge| edge.abs_diff(frame) as f32 * track.frame_time()).fold(f32::INFINITY, f32::min);
+            let nearest = track.seconds_to_edge(frame, segment);
             let theirs = CAUTION * (best * (1.0 - (-nearest / EDGE_HOLD).exp()) + 0.5 * scatter);
             let ours = guesses[bone].error.powi(2);
             let share = ours / (ours + theirs);
@@ -239,10 +237,8 @@ impl Neighbours {
         self.search_own(gap, &query);
         self.follow(gap, Origin::Own);
         let weights = Segment::ALL.map(|segment| query.weights[segment.mirrored() as usize]);
-        self.search_own(
-            &Gap { limb: gap.limb.mirrored(), ..*gap },
-            &Query { target: query.target.mirrored(), weights },
-        );
+        let mirrored = Query { target: query.target.mirrored(), weights };
+        self.search_own(&Gap { limb: gap.limb.mirrored(), ..*gap }, &mirrored);
         self.follow(gap, Origin::OwnMirrored);
     }
 
@@ -280,13 +276,8 @@ impl Neighbours {
                         < apart
             };
             if self.followed.len() < room && !self.followed.iter().any(same) {
-                self.followed.push(Neighbour {
-                    origin,
-                    frame: found.frame,
-                    anchor: gap.frame,
-                    misfit: 0.0,
-                    proposal: [Vec3::ZERO; 3],
-                });
+                let proposal = [Vec3::ZERO; 3];
+                self.followed.push(Neighbour { origin, frame: found.frame, anchor: gap.frame, misfit: 0.0, proposal });
             }
         }
     }

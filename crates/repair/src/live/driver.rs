@@ -28,6 +28,9 @@ use crate::{Method, RepairError, RepairOptions};
 /// The half-life, in seconds, with which a joint of a rig takes up its own twist again after a fault.
 const RETURNING: f32 = 0.05;
 
+/// Says how far a solved body is to be moved.
+type Grounding<'a> = &'a mut dyn FnMut(&Stance, &Proportions) -> Vec3;
+
 #[derive(Debug, Clone)]
 enum Filler {
     Motion(Box<LiveFiller>),
@@ -112,14 +115,9 @@ impl Driver {
         self.gauge.proportions()
     }
 
-    /// Gives `pose` the transforms and verdicts of the next `frame`, unless no body has been seen yet. `ground` says how
-    /// far a solved body is to be moved. The frame has been placed, and perhaps `lifted`.
-    pub fn step(
-        &mut self,
-        frame: &Frame,
-        lifted: Option<&Lifted>,
-        mut ground: Option<impl FnMut(&Stance, &Proportions) -> Vec3>,
-    ) {
+    /// Gives `pose` the transforms and verdicts of the next `frame`, unless no body has been seen yet. The frame has
+    /// been placed, and perhaps `lifted`.
+    pub fn step(&mut self, frame: &Frame, lifted: Option<&Lifted>, mut ground: Option<Grounding>) {
         let (dt, time) = (self.dt, self.frames_seen as f64 * f64::from(self.dt));
         self.frames_seen += 1;
         self.sensed.add(frame);
@@ -181,8 +179,9 @@ impl Driver {
                 }
             }
         }
-        (self.pose.verdicts, self.pose.has_body, self.last) =
-            (draft.reported_verdicts(&self.sensed), true, Some(draft));
+        self.pose.verdicts = draft.reported_verdicts(&self.sensed);
+        self.pose.has_body = true;
+        self.last = Some(draft);
     }
 }
 

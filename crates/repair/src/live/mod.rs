@@ -1,11 +1,10 @@
 //! Repair of a stream, in which no frame depends on a later one.
 
-mod clock;
 mod driver;
 mod pose;
 mod recorded;
 mod streams;
 
 pub use pose::LivePose;
-pub(crate) use recorded::{even_steps, repair_clip, repair_points};
+pub(crate) use recorded::{repair_clip, repair_points};
 pub use streams::{LiveRepair, LiveRigRepair};

@@ -1,33 +1,12 @@
 //! Plays a recording through live repair.
 
-use posewright_core::clock::{frame_count, usual_frame_time};
 use posewright_core::{Clip, Frame, Landmark, Take, Transform};
 
-use super::clock::Clock;
 use super::streams::{LiveRepair, LiveRigRepair};
 use crate::even::Even;
 use crate::table::{blank_report, record};
 use crate::world::shows_body;
 use crate::{Progress, RepairError, RepairOptions, Repaired, lifting};
-
-/// The rate of an unevenly timed take is chosen from this many of its first frames.
-const OPENING_FRAMES: usize = 12;
-
-/// A take's frames as a stream would step through them.
-pub(crate) fn even_steps(take: &Take) -> Result<Even, RepairError> {
-    if let Some(frame_time) = take.even_frame_time() {
-        return Ok(Even { frames: take.frames().collect(), frame_time, was_uneven: false });
-    }
-    take.check_pauses()?;
-    let frame_time = usual_frame_time(&take.times()[..take.frame_count().min(OPENING_FRAMES)]);
-    frame_count(take.duration(), frame_time, 1)?;
-    let (mut clock, mut frames) = (Clock::new(frame_time), Vec::new());
-    for (&time, frame) in take.times().iter().zip(take.frames()) {
-        clock.push(time, &frame, f64::INFINITY);
-        frames.extend(std::iter::from_fn(|| clock.pop()));
-    }
-    Ok(Even { frames, frame_time, was_uneven: true })
-}
 
 /// Repairs one of `people`. Each learns the space from whoever of them is first in view, so all find the same.
 pub(crate) fn repair_points(

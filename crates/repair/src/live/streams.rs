@@ -1,14 +1,13 @@
 //! The two kinds of stream: a sensor's points, and a rig's poses.
 
-use glam::Vec3;
 use posewright_core::{Frame, Note, Skeleton, Transform, Viewpoint};
 use posewright_lift::LiveLift;
 
-use super::clock::Clock;
 use super::driver::Driver;
 use super::pose::LivePose;
 use crate::body::Proportions;
 use crate::error::require_humanoid;
+use crate::even::Resampler;
 use crate::solve::{self, JointSet};
 use crate::table::body_frame;
 use crate::world::ground::LiveGround;
@@ -24,7 +23,7 @@ const LONGEST_PAUSE: f64 = 2.0;
 #[derive(Debug, Clone)]
 pub struct LiveRepair {
     options: SolveOptions,
-    clock: Clock,
+    resampler: Resampler,
     placement: LivePlacement,
     ground: LiveGround,
     /// For a picture's points, in the place of those two.
@@ -43,8 +42,8 @@ impl LiveRepair {
         Ok(Self {
             driver: Driver::new(None, joints, frame_time, options)?,
             options: options.solve.clone(),
-            clock: Clock::new(frame_time),
-            placement: LivePlacement::new(frame_time as f32, &options.solve),
+            resampler: Resampler::new(frame_time),
+            placement: LivePlacement::default(),
             ground: LiveGround::default(),
             lift: options.solve.lifting().map(|lifting| Box::new(LiveLift::new(frame_time as f32, &lifting))),
             placed_by: Placement::IDENTITY,
@@ -63,8 +62,8 @@ impl LiveRepair {
     /// It makes as many even steps as that time has reached, which may be none, and never waits for a later frame. After
     /// a time that falls, or a pause of over two seconds, it makes one step and counts on from there.
     pub fn step_at(&mut self, time: f64, frame: &Frame) -> &LivePose {
-        self.clock.push(time, frame, LONGEST_PAUSE);
-        while let Some(frame) = self.clock.pop() {
+        self.resampler.push(time, frame, LONGEST_PAUSE);
+        while let Some(frame) = self.resampler.pop() {
             self.step(&frame);
         }
         self.pose()
@@ -72,20 +71,25 @@ impl LiveRepair {
 
     /// As [`Self::step`], learning the sensor's space from `guide`.
     pub(super) fn step_guided(&mut self, frame: &Frame, guide: &Frame) -> &LivePose {
+        let dt = self.driver.dt;
         let lifted = self.lift.as_mut().map(|lift| lift.step(frame));
-        let placement = if lifted.is_some() { Placement::IDENTITY } else { self.placement.step(guide) };
+        let placement =
+            if lifted.is_some() { Placement::IDENTITY } else { self.placement.step(guide, &self.options, dt) };
         let placed = lifted.as_ref().map_or_else(|| placement.apply(frame), |it| lifting::frame_of(it.as_ref()));
-        let (lifted, dt, mut to_result) = (lifted.flatten(), self.driver.dt, Transform::IDENTITY);
+        let (lifted, mut to_result) = (lifted.flatten(), Transform::IDENTITY);
         self.viewpoint = lifted.map(|lifted| lifted.viewpoint).or(self.viewpoint);
-        let (space, SolveOptions { keep_space, travel, .. }) = (self.placement.space(), self.options.clone());
-        let (ground, shift) = (&mut self.ground, &mut to_result.translation);
-        let ground = space.filter(|_| !keep_space).map(|space| {
-            move |stance: &Stance, body: &Proportions| {
-                *shift = ground.step(stance, frame, space, body, dt, travel);
-                *shift
+        let space = self.placement.space();
+        let SolveOptions { keep_space, travel, .. } = self.options;
+        match space.filter(|_| !keep_space) {
+            Some(space) => {
+                let mut ground = |stance: &Stance, body: &Proportions| {
+                    to_result.translation = self.ground.step(stance, frame, space, body, dt, travel);
+                    to_result.translation
+                };
+                self.driver.step(&placed, lifted.as_ref(), Some(&mut ground));
             }
-        });
-        self.driver.step(&placed, lifted.as_ref(), ground);
+            None => self.driver.step(&placed, lifted.as_ref(), None),
+        }
         let to_sensor = space.map(|space| space.to_sensor_axes()).or(self.viewpoint.map(|view| view.camera.inverse()));
         if !self.driver.pose.has_body {
             let body = self.driver.body().clone();
@@ -152,7 +156,7 @@ impl LiveRigRepair {
         }
         self.skeleton.to_world(&self.driver.pose.local, &mut self.world);
         let frame = body_frame(&self.skeleton.points(&self.world));
-        self.driver.step(&frame, None, None::<fn(&Stance, &Proportions) -> Vec3>);
+        self.driver.step(&frame, None, None);
         let pose = &mut self.driver.pose;
         self.skeleton.to_world(&pose.local, &mut self.world);
         (pose.points, pose.seen) = (self.skeleton.points(&self.world), frame.points);

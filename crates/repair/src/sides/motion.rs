@@ -59,11 +59,8 @@ impl Predictor {
         // A jump is no velocity.
         let on_course = expected.distance_squared(place) < (4.0 * leeway).powi(2);
         let moved = (place - self.place) / (self.age + dt);
-        *self = Self {
-            place,
-            velocity: if on_course { moved.lerp(self.velocity, kept) } else { self.velocity * 0.5 },
-            age: 0.0,
-        };
+        let velocity = if on_course { moved.lerp(self.velocity, kept) } else { self.velocity * 0.5 };
+        *self = Self { place, velocity, age: 0.0 };
     }
 }
 
@@ -145,13 +142,8 @@ impl Watcher {
                 *noise += (jolt.min(3.0 * blur) - *noise) * rate;
             }
             self.middles[pair] = [middle, last];
-            Sighting {
-                places,
-                confidences: joints.map(|joint| frame.confidence(joint).max(0.2)),
-                blur,
-                size,
-                weight: WEIGHTS[pair],
-            }
+            let confidences = joints.map(|joint| frame.confidence(joint).max(0.2));
+            Sighting { places, confidences, blur, size, weight: WEIGHTS[pair] }
         })
     }
 }

@@ -8,10 +8,9 @@ use posewright_motion::smooth::Inertializer;
 
 use super::noise::{NoiseMeter, Sensor, TICK, noise_gain, sensor_at, stride};
 use crate::body::Proportions;
+use crate::confidence::torso::TORSO;
 use crate::table::{ByLandmark, Draft, mount};
 
-/// The points whose common surprise is the whole body's.
-const TORSO: [Landmark; 9] = [Hips, Spine, Chest, Neck, Head, LeftUpperArm, RightUpperArm, LeftUpperLeg, RightUpperLeg];
 /// The share of the torso's surprise that is always believed, and its square, in variances, at which half the rest is.
 const TORSO_BELIEF: (f32, f32) = (0.33, 45.0);
 /// The share of its parent's correction that a limb's joint takes, and that a finger or a point of the face takes.

@@ -17,8 +17,8 @@ use posewright_core::Landmark;
 
 use crate::body::Proportions;
 use crate::table::{Draft, mount};
-use noise::sensor_at;
-use series::{Role, Series};
+use noise::{noise_gain, sensor_at};
+use series::Series;
 
 /// Smooths the points of a whole take, which has been judged and filled.
 pub(crate) fn points(drafts: &mut [Draft], body: &Proportions, dt: f32, strength: f32) {
@@ -33,11 +33,8 @@ pub(crate) fn points(drafts: &mut [Draft], body: &Proportions, dt: f32, strength
     for &landmark in Landmark::ALL.iter().filter(|landmark| seen[landmark.index()]) {
         let mount = mount(landmark);
         let origin = |draft: &Draft| mount.map_or(Vec3::ZERO, |joint| draft.points[joint]);
-        let sample = |draft: &Draft| {
-            let role = if draft.trusts(landmark) { Role::Seen } else { Role::Invented };
-            (draft.points[landmark] - origin(draft), role)
-        };
-        let smooth = Series::new(drafts.iter().map(sample), dt).smoothed(sensor_at(landmark, body), strength);
+        let samples = drafts.iter().map(|draft| (draft.points[landmark] - origin(draft), draft.trusts(landmark)));
+        let smooth = Series::new(samples, dt).smoothed(sensor_at(landmark, body), noise_gain(strength), strength);
         for (draft, point) in drafts.iter_mut().zip(smooth) {
             if point.is_finite() && !draft.protected[landmark] {
                 draft.points[landmark] = origin(draft) + point;

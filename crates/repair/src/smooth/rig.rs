@@ -5,7 +5,7 @@ use posewright_core::stats::{quantile, smoothstep};
 use posewright_core::{Landmark, Limb, Skeleton, Transform, rotation};
 
 use super::noise::{Sensor, noise_gain};
-use super::series::{Role, Series};
+use super::series::Series;
 use crate::table::{Draft, moving_joints};
 
 /// A rotation is smoothed as the arc of a lever this long, in metres.
@@ -24,11 +24,10 @@ pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft]
         return;
     }
     let (count, humanoid) = (skeleton.joint_count(), skeleton.humanoid());
-    let mapped: Vec<(Landmark, usize)> = Landmark::ALL.iter().filter_map(|&l| Some((l, humanoid.get(l)?))).collect();
-    let landmark_of = |joint: usize| mapped.iter().find(|&&(_, index)| index == joint).map(|&(landmark, _)| landmark);
+    let landmark_of = |joint: usize| humanoid.landmark_of(joint);
     let angular_noise = |track: &Series| track.noise().element_sum() / (3.0 * LEVER);
     let limb_noise =
-        |from| Some(angular_noise(&turns(poses, count, humanoid.get(from)?, roles(drafts, Some(from)), dt)));
+        |from| Some(angular_noise(&turns(poses, count, humanoid.get(from)?, is_seen(drafts, Some(from)), dt)));
     let mut noises: Vec<f32> =
         Limb::ALL.into_iter().flat_map(moving_joints).filter_map(|bone| limb_noise(bone.1)).collect();
     let rig_shakes =
@@ -36,19 +35,19 @@ pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft]
     let smoothed = |track: &Series| {
         let shakes = rig_shakes.max(smoothstep(JOINT_SHAKE.0, JOINT_SHAKE.1, angular_noise(track) * strength.max(1.0)));
         let gain = noise_gain(strength) * (CLEAN_GAIN + (1.0 - CLEAN_GAIN) * shakes);
-        track.smoothed_by(Sensor { least_noise: 0.0, bursts: shakes }, gain, strength)
+        track.smoothed(Sensor { least_noise: 0.0, bursts: shakes }, gain, strength)
     };
 
     for joint in 0..count {
         // A protected joint stays only if all that carries it does. A joint with no name goes with the one above it.
-        let carried = mapped.iter().filter(|&&(_, below)| skeleton.ancestors(below).any(|above| above == joint));
+        let carried = humanoid.iter().filter(|&(_, below)| skeleton.ancestors(below).any(|above| above == joint));
         let owner = landmark_of(joint).or_else(|| skeleton.ancestors(joint).find_map(landmark_of));
-        let guards: Vec<Landmark> = carried.map(|&(landmark, _)| landmark).chain(owner).collect();
-        let free = |frame: &usize| !guards.iter().any(|&landmark| drafts[*frame].protected[landmark]);
+        let guards: Vec<Landmark> = carried.map(|(landmark, _)| landmark).chain(owner).collect();
+        let free = |frame: &usize| !drafts[*frame].protects_any(&guards);
         let own = |frame: usize| frame * count + joint;
 
         if (1..drafts.len()).any(|frame| poses[own(frame)].rotation != poses[joint].rotation) {
-            let track = turns(poses, count, joint, roles(drafts, landmark_of(joint)), dt);
+            let track = turns(poses, count, joint, is_seen(drafts, landmark_of(joint)), dt);
             let smooth = smoothed(&track);
             for frame in (0..drafts.len()).filter(free) {
                 let (pose, change) = (&mut poses[own(frame)], smooth[frame] - track.samples()[frame]);
@@ -57,7 +56,7 @@ pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft]
         }
         if (1..drafts.len()).any(|frame| poses[own(frame)].translation != poses[joint].translation) {
             let places = (0..drafts.len()).map(|frame| poses[own(frame)].translation);
-            let track = Series::new(places.zip(roles(drafts, Some(Landmark::Hips))), dt);
+            let track = Series::new(places.zip(is_seen(drafts, Some(Landmark::Hips))), dt);
             let smooth = smoothed(&track);
             (0..drafts.len()).filter(free).for_each(|frame| poses[own(frame)].translation = smooth[frame]);
         }
@@ -65,22 +64,19 @@ pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft]
 }
 
 /// Whether the rotation at `landmark` is the rig's own in each frame: it is not if either end of its bone was doubted.
-fn roles(drafts: &[Draft], landmark: Option<Landmark>) -> impl Iterator<Item = Role> {
+fn is_seen(drafts: &[Draft], landmark: Option<Landmark>) -> impl Iterator<Item = bool> {
     let bone = Limb::ALL.into_iter().flat_map(moving_joints).find(|&(_, from, _)| Some(from) == landmark);
     let ends = [landmark, bone.map(|(_, _, to)| to)];
-    drafts.iter().map(move |draft| {
-        let invented = ends.iter().flatten().any(|&end| draft.points.has(end) && !draft.trusts(end));
-        if invented { Role::Invented } else { Role::Seen }
-    })
+    drafts.iter().map(move |draft| ends.iter().flatten().all(|&end| draft.trusts(end) || !draft.points.has(end)))
 }
 
 /// A joint's turns from frame to frame, summed in its own axes: a track with no wrap and no gimbal lock.
-fn turns(poses: &[Transform], count: usize, joint: usize, roles: impl Iterator<Item = Role>, dt: f32) -> Series {
+fn turns(poses: &[Transform], count: usize, joint: usize, is_seen: impl Iterator<Item = bool>, dt: f32) -> Series {
     let (mut last, mut sum) = (poses[joint].rotation, Vec3::ZERO);
     let sums = poses[joint..].iter().step_by(count).map(|pose| {
         sum += rotation::log(last.conjugate() * pose.rotation) * LEVER;
         last = pose.rotation;
         sum
     });
-    Series::new(sums.zip(roles), dt)
+    Series::new(sums.zip(is_seen), dt)
 }

@@ -38,24 +38,18 @@ const SPIKE_REMAINDER: f32 = 0.12;
 /// With frames further apart than this, in seconds, a whole gesture may look like a spike.
 const SPIKE_FRAME_TIME: f32 = 0.055;
 
-/// Where a sample came from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    Seen,
-    Invented,
-}
-
 /// Evenly timed samples in metres, NaN where there is none.
 pub(super) struct Series {
     samples: Vec<Vec3>,
-    roles: Vec<Role>,
+    /// False for a sample that was invented.
+    is_seen: Vec<bool>,
     dt: f32,
 }
 
 impl Series {
-    pub fn new(samples: impl Iterator<Item = (Vec3, Role)>, dt: f32) -> Self {
-        let (samples, roles) = samples.unzip();
-        Self { samples, roles, dt }
+    pub fn new(samples: impl Iterator<Item = (Vec3, bool)>, dt: f32) -> Self {
+        let (samples, is_seen) = samples.unzip();
+        Self { samples, is_seen, dt }
     }
 
     pub fn samples(&self) -> &[Vec3] {
@@ -67,13 +61,8 @@ impl Series {
         Roughness::of(&self.evidence(), self.dt).usual()
     }
 
-    /// The track without its jitter; NaN where it was NaN.
-    pub fn smoothed(&self, sensor: Sensor, strength: f32) -> Vec<Vec3> {
-        self.smoothed_by(sensor, noise_gain(strength), strength)
-    }
-
-    /// As [`Self::smoothed`], with the measured noise multiplied by `gain`.
-    pub fn smoothed_by(&self, sensor: Sensor, gain: f32, strength: f32) -> Vec<Vec3> {
+    /// The track without its jitter, whose measured size is multiplied by `gain`; NaN where it was NaN.
+    pub fn smoothed(&self, sensor: Sensor, gain: f32, strength: f32) -> Vec<Vec3> {
         let mut evidence = self.evidence();
         let mut roughness = Roughness::of(&evidence, self.dt);
         let limit = SPIKE_METRES.max(SPIKE_DEVIATIONS * roughness.usual().length()) / strength;
@@ -82,8 +71,8 @@ impl Series {
         }
         let mut curve = held(&self.samples);
         let seen_curve = self.fit_seen(&evidence, &curve, &roughness.variances(sensor), gain);
-        for ((point, seen), role) in curve.iter_mut().zip(seen_curve).zip(&self.roles) {
-            if *role == Role::Seen {
+        for ((point, seen), &is_seen) in curve.iter_mut().zip(seen_curve).zip(&self.is_seen) {
+            if is_seen {
                 *point = seen;
             }
         }
@@ -92,8 +81,8 @@ impl Series {
     }
 
     fn evidence(&self) -> Vec<Vec3> {
-        let seen = |(&sample, &role)| if role == Role::Seen { sample } else { Vec3::NAN };
-        self.samples.iter().zip(&self.roles).map(seen).collect()
+        let seen = |(&sample, &is_seen): (&Vec3, &bool)| if is_seen { sample } else { Vec3::NAN };
+        self.samples.iter().zip(&self.is_seen).map(seen).collect()
     }
 
     /// What turns a stiffness for ticks into one with the same cut-off at this frame rate.
@@ -120,11 +109,9 @@ impl Series {
         // The estimate of activity feeds on itself, so a noisy sensor's own lurches would pass as violent motion.
         let most = (HARDEST_ACCELERATION * self.dt * self.dt / gain.max(0.1)).powi(2);
         for _ in 0..TAMING_ROUNDS {
-            let lurches = accelerations(&curve)
-                .into_iter()
-                .zip(variances)
-                .map(|(square, variance)| square.element_sum() > most && variance.element_sum() > EXACT.powi(2));
-            let lurches: Vec<usize> = lurches.enumerate().filter_map(|(i, lurch)| lurch.then_some(i)).collect();
+            let squares = accelerations(&curve);
+            let is_lurch = |&i: &usize| squares[i].element_sum() > most && variances[i].element_sum() > EXACT.powi(2);
+            let lurches: Vec<usize> = (0..curve.len()).filter(is_lurch).collect();
             if lurches.is_empty() {
                 break;
             }
@@ -137,7 +124,7 @@ impl Series {
     /// Smooths the invented stretches of `curve` into the rest, which stays.
     fn fit_invented(&self, curve: &mut [Vec3], strength: f32) {
         let count = curve.len();
-        let invented = |i: usize| self.roles[i] == Role::Invented && self.samples[i].is_finite();
+        let invented = |i: usize| !self.is_seen[i] && self.samples[i].is_finite();
         let stretches = runs(count, invented);
         if stretches.is_empty() {
             return;

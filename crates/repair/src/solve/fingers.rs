@@ -56,7 +56,8 @@ impl Fingers {
     /// The angles are read against the palm as it is seen, so they hold whatever the hand's place and scale.
     pub fn step(
         &mut self,
-        (side, palm): (Side, Option<Palm>),
+        side: Side,
+        palm: Option<Palm>,
         draft: &mut Draft,
         body: &Proportions,
         dt: f32,

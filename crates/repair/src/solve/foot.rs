@@ -127,10 +127,8 @@ impl Foot {
             let kept = decay(dt, ROLL_LAG * noise.min(0.15));
             self.local.map_or(wanted, |last| {
                 let unrolled = rotation::between(last * rest, seen) * last;
-                last.rotate_towards(
-                    wanted.slerp(unrolled, kept),
-                    FASTEST_ANKLE.lerp(RUNNING_ANKLE, body.noisiness()) * dt,
-                )
+                let fastest = FASTEST_ANKLE.lerp(RUNNING_ANKLE, body.noisiness());
+                last.rotate_towards(wanted.slerp(unrolled, kept), fastest * dt)
             })
         } else {
             Quat::IDENTITY.slerp(self.local.unwrap_or_default(), decay(dt, RELAXING))

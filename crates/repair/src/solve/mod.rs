@@ -28,7 +28,7 @@ pub(crate) use joints::{JointSet, skeleton};
 use wrist::Wrist;
 
 /// Solves frame after frame, carrying on each twist that the points leave open.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Solver {
     joints: JointSet,
     frame_time: f32,
@@ -41,8 +41,7 @@ pub(crate) struct Solver {
 
 impl Solver {
     pub fn new(joints: JointSet, frame_time: f32) -> Self {
-        let (gaze, hinges, wrists, fingers, feet) = Default::default();
-        Self { joints, frame_time, gaze, hinges, wrists, fingers, feet }
+        Self { joints, frame_time, ..Self::default() }
     }
 
     /// Fills `local` from the `draft`, which must hold the body's joints but for the clavicles and toes, and judges its fingers.
@@ -73,7 +72,7 @@ impl Solver {
                 world[side.of(LeftShoulder)] = aimed(fitted.chest, root);
                 [world[root], world[middle], world[end]] = [arm[0], arm[1], wrist.step(side, arm, palm, body, dt)];
                 if self.joints.fingers {
-                    self.fingers[side as usize].step((side, palm), draft, body, dt, &mut turns);
+                    self.fingers[side as usize].step(side, palm, draft, body, dt, &mut turns);
                 }
             }
         }

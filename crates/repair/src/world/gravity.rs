@@ -158,12 +158,8 @@ impl Signs {
 
     /// The mean line of the body in those frames in which it is anywhere near `axis`.
     pub fn body_line(&self, axis: Vec3) -> Option<Vec3> {
-        self.samples
-            .iter()
-            .filter(|sample| sample.line.dot(axis) > 0.4)
-            .map(Sample::balance)
-            .sum::<Vec3>()
-            .try_normalize()
+        let near = self.samples.iter().filter(|sample| sample.line.dot(axis) > 0.4);
+        near.map(Sample::balance).sum::<Vec3>().try_normalize()
     }
 
     /// Whether the trunk points along `up` for most of the take.

@@ -60,10 +60,8 @@ fn notes(from_feet: FromFeet, drift: f32, options: &SolveOptions) -> Vec<Note> {
         Note::guess("the hips stay in one place, so their travel was worked out from the feet", Setting::Travel)
     });
     let drift = (drift >= NOTABLE_DRIFT).then(|| {
-        Note::guess(
-            format!("the floor drifted by {:.0} cm under the feet; held it still", drift * 100.0),
-            Setting::KeepSpace,
-        )
+        let text = format!("the floor drifted by {:.0} cm under the feet; held it still", drift * 100.0);
+        Note::guess(text, Setting::KeepSpace)
     });
     travel.into_iter().chain(drift).collect()
 }

@@ -17,10 +17,8 @@ const SAMPLE_TIME: f32 = 0.06;
 /// The half-life, in seconds, with which the space in use closes on the latest finding.
 const EASING: f32 = 0.25;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct LivePlacement {
-    options: SolveOptions,
-    dt: f32,
     samples: Vec<Frame>,
     /// The seconds so far that showed a body, as they count towards settling.
     seen: f32,
@@ -31,43 +29,39 @@ pub(crate) struct LivePlacement {
 }
 
 impl LivePlacement {
-    pub fn new(dt: f32, options: &SolveOptions) -> Self {
-        Self { options: options.clone(), dt, samples: Vec::new(), seen: 0.0, opening: Vec::new(), spaces: None }
-    }
-
     pub fn space(&self) -> Option<&Space> {
         self.spaces.as_ref().map(|(current, _)| current)
     }
 
     /// The placement of the next frame. The space is learned from `guide`: that frame, or another person's.
-    pub fn step(&mut self, guide: &Frame) -> Placement {
+    pub fn step(&mut self, guide: &Frame, options: &SolveOptions, dt: f32) -> Placement {
         if shows_body(guide) {
-            self.learn(guide);
+            self.learn(guide, options, dt);
         }
         let Some((current, latest)) = &mut self.spaces else { return Placement::IDENTITY };
         // After twenty half-lives nothing is left to ease.
         if self.seen < SETTLING_SECONDS + 20.0 * EASING {
-            *current = current.towards(*latest, 1.0 - decay(self.dt, EASING));
+            *current = current.towards(*latest, 1.0 - decay(dt, EASING));
         }
         current.placement()
     }
 
-    fn learn(&mut self, frame: &Frame) {
+    fn learn(&mut self, frame: &Frame, options: &SolveOptions, dt: f32) {
         if self.seen >= SETTLING_SECONDS {
-            self.seen += self.dt;
+            self.seen += dt;
             return;
         }
-        if (self.opening.len() as f32) * self.dt < OPENING {
+        if (self.opening.len() as f32) * dt < OPENING {
             self.opening.push(*frame);
         }
         if self.seen >= self.samples.len() as f32 * SAMPLE_TIME {
             self.samples.push(*frame);
             let [samples, opening] = [&self.samples, &self.opening].map(|frames| frames.iter().collect::<Vec<_>>());
             let centred = RootLock::of(&self.samples).is_centred();
-            let latest = Space::survey(&samples, &opening, centred, &self.options, self.space());
+            let latest = Space::survey(&samples, &opening, centred, options, self.space());
             self.spaces = Some((self.space().copied().unwrap_or(latest), latest));
         }
         let standing = self.spaces.map_or(0.0, |(_, latest)| latest.shows_standing(frame));
-        self.seen += self.dt * (2.0 * standing).clamp(NOT_STANDING, 1.0);
+        self.seen += dt * (2.0 * standing).clamp(NOT_STANDING, 1.0);
     }
 }

@@ -30,13 +30,10 @@ impl Unit {
             Self::Named(name) => {
                 Some(Note::guess(format!("the body's size says that the points are in {name}"), Setting::Unit))
             }
-            Self::Arbitrary => Some(
-                Note::guess(
-                    format!("no usual unit gives a body of human size, so it was made {ADULT_HEIGHT} m tall"),
-                    Setting::Unit,
-                )
-                .with(Remedy::Give(Setting::Height)),
-            ),
+            Self::Arbitrary => {
+                let text = format!("no usual unit gives a body of human size, so it was made {ADULT_HEIGHT} m tall");
+                Some(Note::guess(text, Setting::Unit).with(Remedy::Give(Setting::Height)))
+            }
         }
     }
 }

@@ -77,7 +77,7 @@ pub(super) fn find(samples: &[Points], sensor: Sensor) -> Vec3 {
     let mut signs = Signs::new(samples, sensor.placed);
     let exactness = signs.exactness();
     let mut axes = Axis::ALL;
-    axes.sort_by(|&a, &b| sensor.cost(a, 0.0).total_cmp(&sensor.cost(b, 0.0)));
+    axes.sort_unstable_by(|&a, &b| sensor.cost(a, 0.0).total_cmp(&sensor.cost(b, 0.0)).then((a as u8).cmp(&(b as u8))));
     let mut best = (Vec3::Y, f32::INFINITY);
     for &axis in &axes {
         if sensor.cost(axis, 1.0) < best.1 {

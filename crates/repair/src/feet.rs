@@ -19,7 +19,7 @@ const SUNK: f32 = 0.005;
 fn trust(draft: &Draft) -> [Trust; 2] {
     Limb::LEGS.map(|leg| {
         let joints @ [_, _, ankle, _] = leg.joints();
-        if joints.iter().any(|&joint| draft.protected[joint]) {
+        if draft.protects_any(&joints) {
             Trust::Protected
         } else if draft.trusts(ankle) && !matches!(draft.overrides[ankle], Some(Cue::Missing | Cue::SensorFlag)) {
             Trust::Seen
@@ -32,7 +32,7 @@ fn trust(draft: &Draft) -> [Trust; 2] {
 /// Lowering the hips would move every joint, so it is not done where any is protected.
 fn settings(drafts: &[Draft], body: &Proportions, dt: f32, strength: f32) -> Settings {
     let mut settings = Settings::new(dt, body.size, strength);
-    settings.lower_hips = !drafts.iter().any(|draft| Landmark::BODY.iter().any(|&joint| draft.protected[joint]));
+    settings.lower_hips = !drafts.iter().any(|draft| draft.protects_any(Landmark::BODY));
     settings
 }
 
@@ -58,8 +58,7 @@ impl Floor {
     }
 
     pub fn clear(&mut self, local: &mut [Transform], draft: &Draft) {
-        if let Some(clearance) = self.0.as_mut().filter(|_| !Landmark::BODY.iter().any(|&joint| draft.protected[joint]))
-        {
+        if let Some(clearance) = self.0.as_mut().filter(|_| !draft.protects_any(Landmark::BODY)) {
             clearance.lift(local, [-SUNK; REGIONS]);
         }
     }
