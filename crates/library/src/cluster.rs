@@ -15,14 +15,14 @@ type Direction = [i16; DIMENSIONS];
 
 /// A pose on the index's grid.
 #[derive(Clone, Copy)]
-pub(crate) struct Point {
+pub(crate) struct GridPose {
     pub coordinates: [u8; DIMENSIONS],
     pub frame: u32,
     /// How far along the direction of the current cut it lies.
     along: i32,
 }
 
-impl Point {
+impl GridPose {
     pub(crate) fn new(coordinates: [u8; DIMENSIONS], frame: u32) -> Self {
         Self { coordinates, frame, along: 0 }
     }
@@ -37,7 +37,7 @@ impl Point {
 }
 
 /// Cuts the points in two again and again, always between whole subtrees.
-pub(crate) fn arrange(points: &mut [Point]) {
+pub(crate) fn arrange(points: &mut [GridPose]) {
     if points.len() <= FAN {
         return;
     }
@@ -55,12 +55,12 @@ pub(crate) fn arrange(points: &mut [Point]) {
 }
 
 /// The direction from one cluster of the points to the other, and the share of the points in the first.
-fn two_means(points: &[Point]) -> (Direction, f64) {
+fn two_means(points: &[GridPose]) -> (Direction, f64) {
     let sample = || points.iter().step_by(points.len().div_ceil(SAMPLE));
-    let furthest = |from: &Point| *sample().max_by_key(|point| point.distance_squared(from)).unwrap_or(from);
+    let furthest = |from: &GridPose| *sample().max_by_key(|point| point.distance_squared(from)).unwrap_or(from);
     let first = furthest(&points[0]);
     let mut centres = [first, furthest(&first)];
-    let direction = |[low, high]: &[Point; 2]| -> Direction {
+    let direction = |[low, high]: &[GridPose; 2]| -> Direction {
         array::from_fn(|at| i16::from(high.coordinates[at]) - i16::from(low.coordinates[at]))
     };
     let mut share = 0.5;

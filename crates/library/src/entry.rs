@@ -9,7 +9,7 @@ use posewright_core::{Clip, Landmark, Limb, ModelError, Points, Posture, Segment
 use crate::record::{PostureBytes, RootBytes, encode_posture};
 use crate::{FRAME_TIME, LibraryError, Root};
 
-/// A first frame is no part of the motion if the step from it is over this size, as [`Sample::step_to`] measures it.
+/// A first frame is no part of the motion if the step from it is over this size, as [`BodyFrame::step_to`] measures it.
 /// Lowering one arm from a T-pose is 1.4.
 const LEAD_IN_STEP: f32 = 0.5;
 /// It must also be this many times the next step, which a fast motion at a low frame rate is not.
@@ -43,14 +43,14 @@ impl Entry {
         if !missing.is_empty() {
             return Err(LibraryError::NotHumanoid { clip: source.into(), missing });
         }
-        let entry = Self::new(source, clip.points().map(|points| Sample::of(&points)).collect(), clip.frame_time())?;
+        let entry = Self::new(source, clip.points().map(|points| BodyFrame::of(&points)).collect(), clip.frame_time())?;
         if entry.frame_count() == 0 { Err(LibraryError::Unusable { clip: source.into() }) } else { Ok(entry) }
     }
 
     /// The motion of points `frame_time` seconds apart. A frame that lacks more than its head and toes is left out, and
     /// splits the motion into pieces.
     pub fn from_points(source: &str, frames: &[Points], frame_time: f64) -> Result<Self, LibraryError> {
-        Self::new(source, frames.iter().map(Sample::of).collect(), frame_time)
+        Self::new(source, frames.iter().map(BodyFrame::of).collect(), frame_time)
     }
 
     /// The number of frames that it holds, mirror images apart. It is zero if no frame showed a whole body.
@@ -58,7 +58,7 @@ impl Entry {
         self.pieces.iter().map(|piece| piece.postures.len()).sum()
     }
 
-    fn new(source: &str, mut samples: Vec<Option<Sample>>, frame_time: f64) -> Result<Self, LibraryError> {
+    fn new(source: &str, mut samples: Vec<Option<BodyFrame>>, frame_time: f64) -> Result<Self, LibraryError> {
         let stride = stride(samples.len(), frame_time);
         let stride = stride.map_err(|cause| LibraryError::Timing { clip: source.into(), cause })?;
         let leg_length = stats::median_of(samples.iter().flatten().map(|sample| sample.leg_length)).unwrap_or(1.0);
@@ -68,7 +68,7 @@ impl Entry {
         let (mut pieces, mut first) = (Vec::new(), 0);
         for run in samples.split(Option::is_none) {
             if !run.is_empty() {
-                let run: Vec<&Sample> = run.iter().flatten().collect();
+                let run: Vec<&BodyFrame> = run.iter().flatten().collect();
                 pieces.push(Piece::resampled(&run, first as f64 * frame_time, stride, leg_length));
             }
             first += run.len() + 1;
@@ -88,13 +88,13 @@ fn stride(frame_count: usize, frame_time: f64) -> Result<f64, ModelError> {
 }
 
 /// Whether the first frame is a rest pose that an exporter put before the motion.
-fn starts_with_lead_in(samples: &[Option<Sample>], leg_length: f32) -> bool {
+fn starts_with_lead_in(samples: &[Option<BodyFrame>], leg_length: f32) -> bool {
     let [Some(first), Some(second), Some(third), ..] = samples else { return false };
     first.step_to(second, leg_length) > LEAD_IN_STEP.max(LEAD_IN_RATIO * second.step_to(third, leg_length))
 }
 
 impl Piece {
-    fn resampled(run: &[&Sample], start_time: f64, stride: f64, leg_length: f32) -> Self {
+    fn resampled(run: &[&BodyFrame], start_time: f64, stride: f64, leg_length: f32) -> Self {
         let count = ((run.len() - 1) as f64 / stride + RATE_TOLERANCE) as usize + 1;
         let frames = (0..count).map(|frame| {
             let Between { before, after, share } = Between::at_index(frame as f64 * stride, run.len());
@@ -109,13 +109,13 @@ impl Piece {
 }
 
 /// A whole body in one frame of the source, in the source's space.
-struct Sample {
+struct BodyFrame {
     posture: Posture,
     hips: Vec3,
     leg_length: f32,
 }
 
-impl Sample {
+impl BodyFrame {
     fn of(points: &Points) -> Option<Self> {
         let mut posture = Posture::of(points);
         let bones = Limb::LEGS.iter().flat_map(|&leg| &Segment::of(leg)[..2]);

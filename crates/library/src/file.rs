@@ -48,9 +48,9 @@ impl Section {
 
 /// Where each section lies in a file, and its checksum.
 #[derive(Debug, Default)]
-pub(crate) struct Table([(Range<usize>, u32); Section::ALL.len()]);
+pub(crate) struct SectionTable([(Range<usize>, u32); Section::ALL.len()]);
 
-impl Table {
+impl SectionTable {
     /// Reads the header and finds every section within `file`. Sections with unknown tags are passed over.
     pub(crate) fn read(file: &[u8], path: &Path) -> Result<Self, LibraryError> {
         let prefix = |needed: u64| {

@@ -28,13 +28,13 @@ pub(crate) fn to_grid(coordinate: f32) -> u8 {
 
 /// How many items each level has. Level 0 is the poses, level 1 the leaves, and the last the root node alone.
 #[derive(Debug)]
-pub(crate) struct Shape {
+pub(crate) struct TreeShape {
     counts: Vec<usize>,
     /// Where each level of nodes starts among all the nodes, and last how many there are.
     starts: Vec<usize>,
 }
 
-impl Shape {
+impl TreeShape {
     /// `None` if a library cannot have this many poses.
     pub(crate) fn of(pose_count: usize) -> Option<Self> {
         if !(1..u32::MAX as usize).contains(&pose_count) {
@@ -76,16 +76,16 @@ impl Shape {
 }
 
 /// A view of a library's sections, whose sizes fit the shape.
-pub(crate) struct Index<'a> {
-    pub shape: &'a Shape,
+pub(crate) struct BoxTree<'a> {
+    pub shape: &'a TreeShape,
     pub postures: &'a [PostureBytes],
     pub leaves: &'a [Leaf],
     order: &'a [[u8; 4]],
     nodes: &'a [Node],
 }
 
-impl<'a> Index<'a> {
-    pub(crate) fn new(shape: &'a Shape, bytes: impl Fn(Section) -> &'a [u8]) -> Self {
+impl<'a> BoxTree<'a> {
+    pub(crate) fn new(shape: &'a TreeShape, bytes: impl Fn(Section) -> &'a [u8]) -> Self {
         Self {
             shape,
             postures: bytes(Section::Postures).as_chunks().0,
@@ -127,7 +127,7 @@ pub(crate) fn build(postures: &[PostureBytes]) -> Sections {
         array::from_fn(|dimension| to_grid(posture.0[dimension / 3][dimension % 3]))
     };
     let mut points: Vec<_> =
-        postures.iter().zip(0..).map(|(p, frame)| cluster::Point::new(on_grid(p), frame)).collect();
+        postures.iter().zip(0..).map(|(p, frame)| cluster::GridPose::new(on_grid(p), frame)).collect();
     cluster::arrange(&mut points);
 
     let leaves: Vec<Leaf> =

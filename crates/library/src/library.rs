@@ -12,8 +12,8 @@ use fearless_simd::Level;
 use memmap2::Mmap;
 use posewright_core::Posture;
 
-use crate::file::{self, Section, Table};
-use crate::index::{Index, Shape};
+use crate::file::{self, Section, SectionTable};
+use crate::index::{BoxTree, TreeShape};
 use crate::record::{ClipBytes, ClipRecord, PostureBytes, RootBytes, StoredRun, decode_posture};
 use crate::{LibraryError, Match, Query, Root, search, sources};
 
@@ -21,21 +21,21 @@ use crate::{LibraryError, Match, Query, Root, search, sources};
 ///
 /// Frames are numbered through all the clips, and in time order within each.
 #[derive(Clone)]
-pub struct Library(Arc<Contents>);
+pub struct Library(Arc<LibraryFile>);
 
-struct Contents {
-    storage: Storage,
+struct LibraryFile {
+    storage: Backing,
     path: PathBuf,
-    table: Table,
-    shape: Shape,
+    table: SectionTable,
+    shape: TreeShape,
 }
 
-enum Storage {
+enum Backing {
     Built(Vec<u8>),
     Mapped(Mmap),
 }
 
-impl Storage {
+impl Backing {
     #[inline]
     fn bytes(&self) -> &[u8] {
         match self {
@@ -76,18 +76,18 @@ impl Library {
         // replace files by renaming, which leaves the mapped one as it was.
         #[allow(unsafe_code, reason = "a library is used in place, and mapping a file has no safe form")]
         let map = unsafe { Mmap::map(&file) }.map_err(failed)?;
-        Self::new(Storage::Mapped(map), path)
+        Self::new(Backing::Mapped(map), path)
     }
 
     pub(crate) fn from_bytes(bytes: Vec<u8>) -> Result<Self, LibraryError> {
-        Self::new(Storage::Built(bytes), Path::new("(in memory)"))
+        Self::new(Backing::Built(bytes), Path::new("(in memory)"))
     }
 
-    fn new(storage: Storage, path: &Path) -> Result<Self, LibraryError> {
-        let table = Table::read(storage.bytes(), path)?;
+    fn new(storage: Backing, path: &Path) -> Result<Self, LibraryError> {
+        let table = SectionTable::read(storage.bytes(), path)?;
         let pose_count = table.bytes(storage.bytes(), Section::Postures).len() / size_of::<PostureBytes>();
-        let shape = Shape::of(pose_count).ok_or_else(|| Section::Postures.damaged(path))?;
-        let library = Self(Arc::new(Contents { storage, path: path.into(), table, shape }));
+        let shape = TreeShape::of(pose_count).ok_or_else(|| Section::Postures.damaged(path))?;
+        let library = Self(Arc::new(LibraryFile { storage, path: path.into(), table, shape }));
         library.check_sums(&[Section::Clips, Section::Names])?;
         library.check_sizes()?;
         library.check_clips()?;
@@ -230,8 +230,8 @@ impl Library {
         StoredRun { postures, roots: &self.section(Section::Roots).as_chunks().0[frames] }
     }
 
-    pub(crate) fn index(&self) -> Index<'_> {
-        Index::new(&self.0.shape, |section| self.section(section))
+    pub(crate) fn index(&self) -> BoxTree<'_> {
+        BoxTree::new(&self.0.shape, |section| self.section(section))
     }
 
     #[inline]

@@ -9,7 +9,7 @@ use glam::Vec3;
 use posewright_core::Segment;
 
 use crate::cluster::FAN;
-use crate::index::{GRID, Index, Leaf, MAX_LEVELS, Node, Row, to_grid};
+use crate::index::{BoxTree, GRID, Leaf, MAX_LEVELS, Node, Row, to_grid};
 use crate::record::decode_posture;
 use crate::{Match, Query, cost};
 
@@ -19,8 +19,8 @@ const CELL_RADIUS: f64 = 0.867;
 const FLOAT_ERROR: f64 = 1e-5;
 
 /// Fills `best` with the nearest frames in order, and returns how many there are.
-pub(crate) fn run(level: Level, index: &Index, query: &Query, hint: Option<usize>, best: &mut [Match]) -> usize {
-    let probe = Probe::new(query);
+pub(crate) fn run(level: Level, index: &BoxTree, query: &Query, hint: Option<usize>, best: &mut [Match]) -> usize {
+    let probe = GridQuery::new(query);
     if probe.count == 0 || best.is_empty() {
         return 0;
     }
@@ -37,7 +37,7 @@ pub(crate) fn run(level: Level, index: &Index, query: &Query, hint: Option<usize
 
 /// One segment of a query, on the grid.
 #[derive(Clone, Copy, Default)]
-struct Term {
+struct SegmentTerm {
     /// Each coordinate in every lane.
     target: [[u8; FAN]; 3],
     /// The same, widened once instead of at every leaf.
@@ -49,8 +49,8 @@ struct Term {
 
 /// A query on the grid, and what it takes to compare an estimate with a cost.
 #[derive(Default)]
-struct Probe {
-    terms: [Term; Segment::COUNT],
+struct GridQuery {
+    terms: [SegmentTerm; Segment::COUNT],
     count: usize,
     /// The estimate that stands for a cost of 1.
     scale: f64,
@@ -60,7 +60,7 @@ struct Probe {
     slack: f64,
 }
 
-impl Probe {
+impl GridQuery {
     fn new(query: &Query) -> Self {
         let greatest = query.terms().map(|(_, weight, _)| weight).fold(0.0, f32::max);
         let mut probe = Self { scale: f64::from(GRID * GRID) / f64::from(greatest), ..Self::default() };
@@ -68,7 +68,7 @@ impl Probe {
             let inside = target.clamp(Vec3::NEG_ONE, Vec3::ONE);
             let rounded = inside.to_array().map(to_grid);
             let moved = ((inside + 1.0) * GRID).distance(Vec3::from_array(rounded.map(f32::from)));
-            let term = Term {
+            let term = SegmentTerm {
                 target: rounded.map(|value| [value; FAN]),
                 wide: rounded.map(|value| [value.into(); FAN]),
                 segment,
@@ -115,7 +115,7 @@ impl Probe {
     }
 }
 
-impl Term {
+impl SegmentTerm {
     #[inline(always)]
     fn clamped<S: Simd>(&self, simd: S, rows: &[[u8; FAN]; 6], axis: usize) -> u8x16<S> {
         let (low, high) = (u8x16::from_slice(simd, &rows[2 * axis]), u8x16::from_slice(simd, &rows[2 * axis + 1]));
@@ -175,9 +175,9 @@ struct Pending {
 }
 
 struct Search<'a> {
-    index: &'a Index<'a>,
+    index: &'a BoxTree<'a>,
     query: &'a Query,
-    probe: &'a Probe,
+    probe: &'a GridQuery,
     /// In order, with the empty places last.
     best: &'a mut [Match],
     /// Whatever has a higher estimate cannot enter `best`.

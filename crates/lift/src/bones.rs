@@ -32,11 +32,11 @@ fn ends(bone: usize, side: usize) -> (usize, usize) {
 
 /// The mean length of each bone so far, on both sides, in which frames count as far as they are sure.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Bones {
+pub(crate) struct BoneLengths {
     sums: [(f64, f64); BONES.len()],
 }
 
-impl Bones {
+impl BoneLengths {
     pub fn measure(&mut self, Estimate { points, errors, .. }: &Estimate) {
         for (bone, (sum, weights)) in self.sums.iter_mut().enumerate() {
             for (from, to) in [0, 1].map(|side| ends(bone, side)) {

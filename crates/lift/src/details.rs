@@ -7,7 +7,7 @@ use posewright_core::{Frame, Measure, Points, Side, rotation};
 
 use crate::body::{self, WRIST};
 use crate::estimate::Estimate;
-use crate::observation::Witness;
+use crate::observation::Observation;
 
 /// Between these gaps in the picture, and in depth as lifted, two hands go from touching to apart. In metres.
 const GAP_SEEN: (f32, f32) = (0.02, 0.07);
@@ -18,7 +18,7 @@ const NOSE: Vec3 = Vec3::new(0.0, -0.015, 0.115);
 
 /// One camera's view of a lifted frame.
 pub(crate) struct Details<'a> {
-    pub witness: &'a Witness<'a>,
+    pub observation: &'a Observation<'a>,
     pub estimate: &'a Estimate,
     /// From the first camera's axes to those of the `estimate`, and the body's size over that of the estimate.
     pub level: Quat,
@@ -32,12 +32,15 @@ fn fingers(side: Side) -> impl Iterator<Item = Landmark> + Clone {
 impl Details<'_> {
     /// Where a lifted point is, in this camera's axes.
     fn in_view(&self, point: usize) -> Vec3 {
-        self.witness.pose.inverse().apply(self.level.conjugate() * (self.estimate.hips + self.estimate.points[point]))
+        self.observation
+            .pose
+            .inverse()
+            .apply(self.level.conjugate() * (self.estimate.hips + self.estimate.points[point]))
     }
 
     /// From one seen point to another that are about `distance` from the camera, in the world. NaN if they have no depth.
     fn way(&self, from: Landmark, to: Landmark, distance: f32) -> Vec3 {
-        let Witness { frame, lens, pose, .. } = *self.witness;
+        let Observation { frame, lens, pose, .. } = *self.observation;
         let [from, to] = [from, to].map(|it| frame.points[if lens.is_mirrored { it.mirrored() } else { it }]);
         let metres_deep = match lens.measure {
             Measure::Tracked => 1.0,
@@ -52,7 +55,7 @@ impl Details<'_> {
     ///
     /// A body tracker's own few points of the hand have no ring finger among them, and are lifted with the body.
     pub fn add_hands(&self, frame: &mut Frame, is_alone: bool) {
-        let Witness { frame: seen, lens, sighting, .. } = *self.witness;
+        let Observation { frame: seen, lens, sighting, .. } = *self.observation;
         let own = |landmark: Landmark| if lens.is_mirrored { landmark.mirrored() } else { landmark };
         let mut count = 0;
         for side in Side::BOTH {
@@ -60,7 +63,7 @@ impl Details<'_> {
             if !self.way(wrist, side.of(LeftRingProximal), place.z).is_finite() {
                 continue;
             }
-            if is_alone && self.witness.sees(WRIST + side as usize) {
+            if is_alone && self.observation.sees(WRIST + side as usize) {
                 let miss = sighting.tangents[WRIST + side as usize] * place.z - place.truncate();
                 shift(&mut frame.points, side, self.level * miss.extend(0.0) * self.size);
             }
@@ -83,7 +86,7 @@ impl Details<'_> {
             return;
         };
         // A face is seen along the line to it, and not along the camera's axis.
-        let to_view = self.level * self.witness.pose.rotation;
+        let to_view = self.level * self.observation.pose.rotation;
         let turn = rotation::between(to_view * Vec3::Z, to_view * place) * turn;
         let ears = points.middle(LeftEar);
         for (landmark, offset) in [(LeftEar, EAR), (RightEar, -EAR), (Nose, NOSE)] {

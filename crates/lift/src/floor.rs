@@ -29,7 +29,7 @@ const FORGETTING: f32 = 30.0;
 
 /// What one frame says of the floor.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Footing {
+pub(crate) struct LowestPoint {
     hips: Vec3,
     /// The height of the body's lowest part.
     low: f32,
@@ -39,7 +39,7 @@ pub(crate) struct Footing {
     is_flying: bool,
 }
 
-impl Footing {
+impl LowestPoint {
     /// Of a level estimate whose hips are at `hips`.
     pub fn of(estimate: &Estimate, hips: Vec3, sees_feet: bool) -> Self {
         let low = lowest(&as_points(&estimate.points), 1.0).unwrap_or(0.0);
@@ -55,21 +55,20 @@ impl Footing {
 }
 
 /// The floor's height in each frame of a take.
-pub(crate) fn of_take(footings: &[Footing], dt: f32) -> Vec<f32> {
-    let (count, reach) = (footings.len(), (QUICK / dt).ceil() as usize);
-    let lows: Vec<f32> = footings.iter().map(|footing| footing.low).collect();
+pub(crate) fn of_take(samples: &[LowestPoint], dt: f32) -> Vec<f32> {
+    let (count, reach) = (samples.len(), (QUICK / dt).ceil() as usize);
+    let lows: Vec<f32> = samples.iter().map(|sample| sample.low).collect();
     let (highest, least) = (envelope(&lows, reach, f32::max), envelope(&lows, reach, f32::min));
-    let is_aloft = |frame: usize| {
-        footings[frame].is_flying || (footings[frame].is_on_feet && highest[frame] - least[frame] > STEP)
-    };
+    let is_aloft =
+        |frame: usize| samples[frame].is_flying || (samples[frame].is_on_feet && highest[frame] - least[frame] > STEP);
     let (mut floors, mut levels, mut level) = (lows.clone(), vec![0.0_f32; count], 0.0_f32);
     let mut done = 0;
     for run in runs(count, is_aloft) {
         levels[done..run.start].fill(level);
-        let edge = |frame: Option<usize>| footings.get(frame?).copied();
+        let edge = |frame: Option<usize>| samples.get(frame?).copied();
         let bottom = lows[run.clone()].iter().copied().fold(f32::INFINITY, f32::min);
-        let or_end = |edge: Option<Footing>, end: usize| {
-            edge.unwrap_or(Footing { low: if footings[end].is_flying { bottom } else { lows[end] }, ..footings[end] })
+        let or_end = |edge: Option<LowestPoint>, end: usize| {
+            edge.unwrap_or(LowestPoint { low: if samples[end].is_flying { bottom } else { lows[end] }, ..samples[end] })
         };
         let (from, to) = (or_end(edge(run.start.checked_sub(1)), run.start), or_end(edge(Some(run.end)), run.end - 1));
         let (rise, way) = (to.low - from.low, (to.hips - from.hips).with_y(0.0).length());
@@ -101,20 +100,20 @@ pub(crate) struct LiveFloor {
 }
 
 impl LiveFloor {
-    pub fn under(footing: &Footing) -> Self {
-        Self { height: footing.low, level: 0.0, stood: footing.hips }
+    pub fn under(sample: &LowestPoint) -> Self {
+        Self { height: sample.low, level: 0.0, stood: sample.hips }
     }
 
-    pub fn step(&mut self, footing: &Footing, dt: f32) {
-        let (gap, way) = (footing.low - self.height - self.level, (footing.hips - self.stood).with_y(0.0).length());
+    pub fn step(&mut self, sample: &LowestPoint, dt: f32) {
+        let (gap, way) = (sample.low - self.height - self.level, (sample.hips - self.stood).with_y(0.0).length());
         if gap.abs() < STEP / 2.0 {
-            self.stood = self.stood.lerp(footing.hips, 1.0 - decay(dt, QUICK));
-        } else if footing.is_on_feet && footing.is_still && gap.abs() > STEP && way > TREAD {
+            self.stood = self.stood.lerp(sample.hips, 1.0 - decay(dt, QUICK));
+        } else if sample.is_on_feet && sample.is_still && gap.abs() > STEP && way > TREAD {
             self.level = Some(self.level + gap).filter(|&level| level > STEP).unwrap_or(0.0);
         }
         self.level *= decay(dt, FORGETTING);
-        let closed = (footing.low - self.height - self.level) * (1.0 - decay(dt, CLOSING));
-        self.height += match (footing.is_flying, footing.is_on_feet) {
+        let closed = (sample.low - self.height - self.level) * (1.0 - decay(dt, CLOSING));
+        self.height += match (sample.is_flying, sample.is_on_feet) {
             (true, _) => closed.min(0.0),
             (false, true) => closed.min(RISING * dt),
             (false, false) => closed,

@@ -7,7 +7,7 @@ use crate::body::{COUNT, HEEL, POINTS, TOES};
 use crate::details::Details;
 use crate::estimate::Estimate;
 use crate::lens::Lens;
-use crate::observation::Witness;
+use crate::observation::Observation;
 
 /// One frame, in the world: level, in metres, with the floor at zero.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,7 +25,7 @@ impl Lifted {
     /// `estimate` has been turned by `level`, and still has the picture's own hips. `hips` and `camera` are in the world,
     /// before they are scaled by `size`. `lens` is the first camera's.
     pub(crate) fn new(
-        witnesses: &[Witness],
+        observations: &[Observation],
         estimate: &Estimate,
         level: Quat,
         hips: Vec3,
@@ -36,16 +36,16 @@ impl Lifted {
         let (mut frame, mut seen, mut cues) = (Frame::default(), Points::MISSING, [None; COUNT]);
         for (point, landmark) in POINTS.into_iter().enumerate() {
             let (own, place) = (estimate.points[point], hips + estimate.points[point]);
-            let verdicts = witnesses.iter().map(|it| it.judge(point, level.conjugate() * (estimate.hips + own)));
+            let verdicts = observations.iter().map(|it| it.judge(point, level.conjugate() * (estimate.hips + own)));
             let best = verdicts.min_by_key(|(_, cue)| (cue.is_some(), *cue == Some(Cue::Missing)));
             let (miss, cue) = best.unwrap_or((Vec3::NAN, Some(Cue::Missing)));
             // So short a lever would roll the foot by its noise.
             frame.points[landmark] = if point & !1 == HEEL { Vec3::NAN } else { place * size };
             (seen[landmark], cues[point]) = ((place + level * miss) * size, cue);
         }
-        for witness in witnesses.iter().rev() {
-            let details = Details { witness, estimate, level, size };
-            details.add_hands(&mut frame, witnesses.len() == 1);
+        for observation in observations.iter().rev() {
+            let details = Details { observation, estimate, level, size };
+            details.add_hands(&mut frame, observations.len() == 1);
             details.turn_head(&mut frame.points);
         }
         let viewpoint = Viewpoint {

@@ -5,17 +5,17 @@ use posewright_core::{Frame, Note};
 use posewright_motion::smooth::decay;
 
 use crate::body::FEET;
-use crate::bones::Bones;
+use crate::bones::BoneLengths;
 use crate::estimate::Estimate;
 use crate::evidence::{HOLD, slip};
-use crate::floor::{Footing, LiveFloor};
+use crate::floor::{LiveFloor, LowestPoint};
 use crate::legs::HiddenLegs;
 use crate::lens::Lens;
-use crate::observation::Witness;
+use crate::observation::Observation;
 use crate::path::LivePath;
-use crate::recurrence::Stream;
+use crate::recurrence::LiveNetwork;
+use crate::self_calibration::SelfCalibration;
 use crate::sighting::Sighting;
-use crate::survey::Survey;
 use crate::{LiftOptions, Lifted};
 
 /// A picture's shape is guessed from this many frames, which are this many seconds apart.
@@ -25,14 +25,14 @@ const SAMPLES: (usize, f32) = (16, 0.15);
 const WATCHING: f32 = 3.0;
 /// Of the tilt: under a steady camera, and under a moving one.
 const TILTING: (f32, f32) = (20.0, 0.7);
-/// With which the focal length closes on what the survey has found.
+/// With which the focal length closes on what self-calibration has found.
 const FOCUSING: f32 = 1.0;
 /// Of a pose's jitter.
 const STEADYING: f32 = 0.012;
 
 /// What there is once a body has been seen.
 #[derive(Debug, Clone, Copy)]
-struct Following {
+struct BodyState {
     path: LivePath,
     floor: Option<LiveFloor>,
     /// The sum of what the frames say is up, the earlier ones faded.
@@ -50,14 +50,14 @@ pub struct LiveLift {
     seen: f32,
     lens: Lens,
     /// The network, when it trusts the camera to stand still and when it does not.
-    steady: Stream,
-    moving: Stream,
-    survey: Survey,
+    steady: LiveNetwork,
+    moving: LiveNetwork,
+    calibration: SelfCalibration,
     legs: HiddenLegs,
-    bones: Bones,
+    bones: BoneLengths,
     /// The frame before, if it showed anyone, in the camera's axes.
     last: Option<Estimate>,
-    following: Option<Following>,
+    body: Option<BodyState>,
 }
 
 impl LiveLift {
@@ -69,13 +69,13 @@ impl LiveLift {
             samples: Vec::new(),
             seen: 0.0,
             lens: Lens::of(&[], options),
-            steady: Stream::new(dt, true),
-            moving: Stream::new(dt, false),
-            survey: Survey::default(),
+            steady: LiveNetwork::new(dt, true),
+            moving: LiveNetwork::new(dt, false),
+            calibration: SelfCalibration::default(),
             legs: HiddenLegs::default(),
-            bones: Bones::default(),
+            bones: BoneLengths::default(),
             last: None,
-            following: None,
+            body: None,
         }
     }
 
@@ -84,12 +84,12 @@ impl LiveLift {
         self.learn_lens(frame);
         let (dt, before, sighting) = (self.dt, self.last.take(), Sighting::of(frame, &self.lens));
         let (steady, moving) = (self.steady.step(sighting.as_ref()), self.moving.step(sighting.as_ref()));
-        self.survey.step(moving.as_ref(), self.lens.focal, dt, WATCHING);
+        self.calibration.step(moving.as_ref(), self.lens.focal, dt, WATCHING);
         let is_steady = self.is_steady();
         let (sighting, mut now) = sighting.zip(if is_steady { steady } else { moving })?;
-        let witness = Witness::first(frame, &sighting, &self.lens);
-        let level = self.options.level(self.following.map_or(now.up, |following| following.up));
-        self.legs.step(&mut now, level, witness.sight_of_legs(), dt);
+        let observation = Observation::first(frame, &sighting, &self.lens);
+        let level = self.options.level(self.body.map_or(now.up, |body| body.up));
+        self.legs.step(&mut now, level, observation.sight_of_legs(), dt);
         for (point, was) in now.points.iter_mut().zip(before.iter().flat_map(|before| before.points)) {
             *point = point.lerp(was, decay(dt, STEADYING));
         }
@@ -97,8 +97,8 @@ impl LiveLift {
         self.seen += dt;
         self.bones.measure(&now);
 
-        let first = Following { path: LivePath::new(&now, dt), floor: None, up: Vec3::ZERO, offsets: [Vec3::ZERO; 4] };
-        let Following { path, floor, up, offsets } = self.following.get_or_insert(first);
+        let first = BodyState { path: LivePath::new(&now, dt), floor: None, up: Vec3::ZERO, offsets: [Vec3::ZERO; 4] };
+        let BodyState { path, floor, up, offsets } = self.body.get_or_insert(first);
         let from = path.hips;
         path.step(before.as_ref(), &now, dt, is_steady);
         *up = *up * decay(dt, if is_steady { TILTING.0 } else { TILTING.1 }) + now.up;
@@ -111,14 +111,14 @@ impl LiveLift {
         self.bones.keep(&mut held);
 
         let (estimate, hips) = (&held.turned(level), level * path.hips);
-        let footing = Footing::of(estimate, hips, witness.sees_feet());
-        let floor = floor.get_or_insert(LiveFloor::under(&footing));
-        floor.step(&footing, dt);
+        let sample = LowestPoint::of(estimate, hips, observation.sees_feet());
+        let floor = floor.get_or_insert(LiveFloor::under(&sample));
+        floor.step(&sample, dt);
         let hips = hips - Vec3::Y * floor.height;
         let camera = hips - estimate.hips;
-        let lifted = Lifted::new(&[witness], estimate, level, hips, camera, &self.lens, self.options.size());
+        let lifted = Lifted::new(&[observation], estimate, level, hips, camera, &self.lens, self.options.size());
 
-        if let Some(focal) = self.survey.focal().filter(|_| is_steady && self.options.camera.fov.is_none()) {
+        if let Some(focal) = self.calibration.focal().filter(|_| is_steady && self.options.camera.fov.is_none()) {
             let change = (focal / self.lens.focal).powf(1.0 - decay(dt, FOCUSING));
             path.refocus(now.hips, change);
             self.lens.focal *= change;
@@ -127,7 +127,7 @@ impl LiveLift {
     }
 
     fn is_steady(&self) -> bool {
-        self.options.is_steady.unwrap_or(!self.survey.is_moving())
+        self.options.is_steady.unwrap_or(!self.calibration.is_moving())
     }
 
     fn learn_lens(&mut self, frame: &Frame) {
@@ -142,7 +142,7 @@ impl LiveLift {
 
     /// What has been guessed so far.
     pub fn notes(&self) -> Vec<Note> {
-        let notes = |_| self.lens.notes(&self.options, self.survey.focal().is_some(), !self.is_steady());
-        self.following.as_ref().map_or_else(Vec::new, notes)
+        let notes = |_| self.lens.notes(&self.options, self.calibration.focal().is_some(), !self.is_steady());
+        self.body.as_ref().map_or_else(Vec::new, notes)
     }
 }

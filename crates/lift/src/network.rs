@@ -16,27 +16,27 @@ const BACKWARD: usize = 2;
 /// The bytes of the file before its first layer, and of each layer before its weights.
 const HEADERS: (usize, usize) = (20, 8);
 
-pub(crate) type State = [f32; STATE];
+pub(crate) type GruState = [f32; STATE];
 
 /// A minimal gated recurrent unit, and a perceptron on its state and its input.
-pub(crate) struct Block {
+pub(crate) struct GruBlock {
     gate: Dense,
     mix: Dense,
     out: Dense,
 }
 
-pub(crate) struct Network {
+pub(crate) struct Lifter {
     weights: Vec<f32>,
     pub embed: Dense,
     /// These run forward in time, and `live` reads them.
-    pub forward: [Block; FORWARD],
+    pub forward: [GruBlock; FORWARD],
     pub live: Dense,
     /// These then run backward, and `offline` reads them.
-    pub backward: [Block; BACKWARD],
+    pub backward: [GruBlock; BACKWARD],
     pub offline: Dense,
 }
 
-pub(crate) static NETWORK: LazyLock<Network> = LazyLock::new(|| Network::read(include_bytes!("../lifter.weights")));
+pub(crate) static LIFTER: LazyLock<Lifter> = LazyLock::new(|| Lifter::read(include_bytes!("../lifter.weights")));
 
 /// Room for the values inside a block, for some rows at a time.
 #[derive(Debug, Clone, Default)]
@@ -47,7 +47,7 @@ pub(crate) struct Scratch {
     hidden: Vec<f32>,
 }
 
-impl Network {
+impl Lifter {
     fn read(file: &[u8]) -> Self {
         let (mut weights, mut rest) = (Vec::new(), &file[HEADERS.0..]);
         let mut layer = |inputs: usize, outputs: usize| {
@@ -57,7 +57,7 @@ impl Network {
             weights.extend(own.as_chunks().0.iter().map(|&bytes| f16::from_le_bytes(bytes).to_f32()));
             layer
         };
-        let block = |layer: &mut dyn FnMut(usize, usize) -> Dense| Block {
+        let block = |layer: &mut dyn FnMut(usize, usize) -> Dense| GruBlock {
             gate: layer(WIDTH, 2 * STATE),
             mix: layer(WIDTH + STATE, HIDDEN),
             out: layer(HIDDEN, WIDTH),
@@ -89,11 +89,11 @@ impl Network {
     /// the update of a state, and returns the row's state.
     pub fn pass(
         &self,
-        block: &Block,
+        block: &GruBlock,
         rows: &mut [f32],
         order: impl Iterator<Item = usize>,
         scratch: &mut Scratch,
-        mut recur: impl FnMut(usize, &dyn Fn(Option<&State>) -> State) -> State,
+        mut recur: impl FnMut(usize, &dyn Fn(Option<&GruState>) -> GruState) -> GruState,
     ) {
         let Scratch { own, gates, joined, hidden } = scratch;
         normalise(rows, own);
@@ -101,7 +101,7 @@ impl Network {
         joined.resize(rows.len() / WIDTH * (WIDTH + STATE), 0.0);
         for row in order {
             let (gate, candidate) = gates[row * 2 * STATE..][..2 * STATE].split_at(STATE);
-            let update = |before: Option<&State>| {
+            let update = |before: Option<&GruState>| {
                 let before = before.unwrap_or(&[0.0; STATE]);
                 std::array::from_fn(|at| before[at] + sigmoid(gate[at]) * (candidate[at] - before[at]))
             };

@@ -13,7 +13,7 @@ const SEEN: f32 = 0.5;
 const OVERRULED: f32 = 0.13;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Witness<'a> {
+pub(crate) struct Observation<'a> {
     pub frame: &'a Frame,
     pub sighting: &'a Sighting,
     pub lens: &'a Lens,
@@ -21,7 +21,7 @@ pub(crate) struct Witness<'a> {
     pub pose: Transform,
 }
 
-impl<'a> Witness<'a> {
+impl<'a> Observation<'a> {
     pub fn first(frame: &'a Frame, sighting: &'a Sighting, lens: &'a Lens) -> Self {
         Self { frame, sighting, lens, pose: Transform::IDENTITY }
     }

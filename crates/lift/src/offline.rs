@@ -7,14 +7,14 @@ use posewright_motion::contact::cancel_slip;
 use posewright_motion::smooth::{self, blur};
 
 use crate::body::{COUNT, FEET};
-use crate::bones::Bones;
+use crate::bones::BoneLengths;
 use crate::estimate::Estimate;
 use crate::evidence::{HOLD, slip};
-use crate::floor::{self, Footing};
+use crate::floor::{self, LowestPoint};
 use crate::legs::HiddenLegs;
 use crate::lens::Lens;
-use crate::observation::Witness;
-use crate::reading::Reading;
+use crate::observation::Observation;
+use crate::single_view::SingleView;
 use crate::{LiftOptions, Lifted, path};
 
 /// Poses are smoothed above this many cycles a second. The network's interleaved steps do not quite agree.
@@ -37,34 +37,34 @@ pub struct LiftedTake {
 
 /// Lifts `frames`, which are `dt` seconds apart. The body starts over the origin, and the camera looks along -Z.
 pub fn lift(frames: &[Frame], dt: f32, options: &LiftOptions) -> LiftedTake {
-    let (mut reading, survey) = Reading::surveyed(frames, dt, options);
-    let is_steady = options.is_steady.unwrap_or(!survey.has_moved());
+    let (mut view, calibration) = SingleView::self_calibrated(frames, dt, options);
+    let is_steady = options.is_steady.unwrap_or(!calibration.has_moved());
     if is_steady {
-        reading.lens.focal = survey.focal().filter(|_| options.camera.fov.is_none()).unwrap_or(reading.lens.focal);
-        reading = Reading::new(frames, dt, reading.lens, true);
+        view.lens.focal = calibration.focal().filter(|_| options.camera.fov.is_none()).unwrap_or(view.lens.focal);
+        view = SingleView::new(frames, dt, view.lens, true);
     }
-    let Reading { lens, sightings, estimates, .. } = reading;
-    let witnesses =
-        |at: usize| sightings[at].iter().map(|sighting| Witness::first(&frames[at], sighting, &lens)).collect();
-    let frames = settle(estimates, &witnesses, &lens, dt, is_steady, options);
-    let notes = lens.notes(options, survey.focal().is_some(), !is_steady);
+    let SingleView { lens, sightings, estimates, .. } = view;
+    let observations =
+        |at: usize| sightings[at].iter().map(|sighting| Observation::first(&frames[at], sighting, &lens)).collect();
+    let frames = settle(estimates, &observations, &lens, dt, is_steady, options);
+    let notes = lens.notes(options, calibration.focal().is_some(), !is_steady);
     LiftedTake { frames, notes, views: Vec::new() }
 }
 
-/// Puts `estimates`, which are in the axes of the camera with this `lens`, in the world. Each frame has its `witnesses`.
+/// Puts `estimates`, which are in the axes of the camera with this `lens`, in the world. Each frame has its `observations`.
 pub(crate) fn settle<'a>(
     mut estimates: Vec<Option<Estimate>>,
-    witnesses: &dyn Fn(usize) -> Vec<Witness<'a>>,
+    observations: &dyn Fn(usize) -> Vec<Observation<'a>>,
     lens: &Lens,
     dt: f32,
     is_steady: bool,
     options: &LiftOptions,
 ) -> Vec<Option<Lifted>> {
     let levels = levels(&estimates, dt, is_steady, options);
-    let (mut legs, mut bones) = (HiddenLegs::default(), Bones::default());
+    let (mut legs, mut bones) = (HiddenLegs::default(), BoneLengths::default());
     for (at, (estimate, &level)) in estimates.iter_mut().zip(&levels).enumerate() {
         let Some(estimate) = estimate else { continue };
-        legs.step(estimate, level, witnesses(at).iter().map(Witness::sight_of_legs).fold(0.0, f32::max), dt);
+        legs.step(estimate, level, observations(at).iter().map(Observation::sight_of_legs).fold(0.0, f32::max), dt);
         *estimate = estimate.turned(level);
         bones.measure(estimate);
     }
@@ -73,11 +73,11 @@ pub(crate) fn settle<'a>(
 
     let mut path = path::of_take(&estimates, dt, is_steady);
     let seen = || estimates.iter().enumerate().filter_map(|(at, estimate)| Some((at, estimate.as_ref()?)));
-    let footings: Vec<Footing> = seen()
-        .map(|(at, estimate)| Footing::of(estimate, path[at], witnesses(at).iter().any(Witness::sees_feet)))
+    let samples: Vec<LowestPoint> = seen()
+        .map(|(at, estimate)| LowestPoint::of(estimate, path[at], observations(at).iter().any(Observation::sees_feet)))
         .collect();
     let start = stretches.first().map_or(Vec3::ZERO, |run| path[run.start]);
-    seen().zip(floor::of_take(&footings, dt)).for_each(|((at, ..), floor)| path[at] -= start.with_y(floor));
+    seen().zip(floor::of_take(&samples, dt)).for_each(|((at, ..), floor)| path[at] -= start.with_y(floor));
 
     let mut lifted = vec![None; estimates.len()];
     for run in stretches {
@@ -88,7 +88,7 @@ pub(crate) fn settle<'a>(
         for ((at, mut estimate), camera) in run.zip(bodies).zip(cameras) {
             bones.keep(&mut estimate);
             lifted[at] =
-                Some(Lifted::new(&witnesses(at), &estimate, levels[at], path[at], camera, lens, options.size()));
+                Some(Lifted::new(&observations(at), &estimate, levels[at], path[at], camera, lens, options.size()));
         }
     }
     lifted

@@ -24,12 +24,12 @@ const SURPRISE: f32 = 12.0;
 const RETURNING: f32 = 60.0;
 
 /// A sum of squares in three unknowns a frame, each of which ties at most three frames together.
-struct Fit {
+struct NormalEquations {
     matrix: Banded<f64>,
     right: Vec<f64>,
 }
 
-impl Fit {
+impl NormalEquations {
     /// Asks that the frames from `first` on, times `factors`, add up to the evidence.
     fn add(&mut self, first: usize, factors: &[f64], Evidence { value, weight }: Evidence) {
         let weight = weight.as_dmat3();
@@ -48,7 +48,7 @@ impl Fit {
 pub(crate) fn of_take(estimates: &[Option<Estimate>], dt: f32, is_steady: bool) -> Vec<Vec3> {
     let unknowns = 3 * estimates.len();
     let matrix = Banded::new((0..unknowns).map(|row| (row / 3).saturating_sub(2) * 3));
-    let mut fit = Fit { matrix, right: vec![0.0; unknowns] };
+    let mut fit = NormalEquations { matrix, right: vec![0.0; unknowns] };
     let towards = |value: Vec3, weights: Vec3| Evidence { value, weight: Mat3::from_diagonal(weights) };
     fit.add(0, &[1.0], towards(Vec3::ZERO, Vec3::splat(if is_steady { ANCHOR } else { ANCHOR.recip() })));
     for (frame, now) in estimates.iter().enumerate() {

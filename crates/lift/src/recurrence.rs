@@ -3,7 +3,7 @@
 //! It steps about 15 times a second. Faster frames are interleaved: each goes on from the frame one step before it.
 
 use crate::estimate::Estimate;
-use crate::network::{FORWARD, NETWORK, STATE, Scratch, State, WIDTH};
+use crate::network::{FORWARD, GruState, LIFTER, STATE, Scratch, WIDTH};
 use crate::sighting::{Before, INPUTS, Sighting, USUAL_STEP};
 
 /// The frames that are multiplied at once.
@@ -26,7 +26,7 @@ fn both_ways(sightings: &[Option<Sighting>], dt: f32, is_steady: bool) -> Vec<Op
     let seen = |frame: Option<usize>| Some((frame?, sightings.get(frame?)?.as_ref()?));
     let earlier = |frame: usize| reaches(dt).find_map(|reach| seen(frame.checked_sub(reach)));
     let later = |frame: usize| reaches(dt).find_map(|reach| seen(Some(frame + reach)));
-    let (network, count, mut scratch) = (&*NETWORK, sightings.len(), Scratch::default());
+    let (network, count, mut scratch) = (&*LIFTER, sightings.len(), Scratch::default());
     let batches = || (0..count).step_by(BATCH).map(|start| start..count.min(start + BATCH));
 
     let (mut rows, mut embedded) = (Vec::with_capacity(count * WIDTH), Vec::new());
@@ -62,21 +62,21 @@ fn both_ways(sightings: &[Option<Sighting>], dt: f32, is_steady: bool) -> Vec<Op
 }
 
 /// One frame that the network has stepped through.
-type Step = (Sighting, [State; FORWARD]);
+type PastStep = (Sighting, [GruState; FORWARD]);
 
 /// The estimates of a stream, from the frames so far.
 #[derive(Debug, Clone)]
-pub(crate) struct Stream {
+pub(crate) struct LiveNetwork {
     dt: f32,
     is_steady: bool,
     /// The latest frames, of the body and of its mirror image, in a ring whose newest is at `now`.
-    past: Vec<[Option<Step>; 2]>,
+    past: Vec<[Option<PastStep>; 2]>,
     now: usize,
     row: Vec<f32>,
     scratch: Scratch,
 }
 
-impl Stream {
+impl LiveNetwork {
     pub fn new(dt: f32, is_steady: bool) -> Self {
         let past = vec![[None; 2]; reaches(dt).max().unwrap_or(1) + 1];
         Self { dt, is_steady, past, now: 0, row: Vec::new(), scratch: Scratch::default() }
@@ -90,7 +90,7 @@ impl Stream {
     }
 
     fn step_one(&mut self, which: usize, sighting: &Sighting) -> Estimate {
-        let (network, past) = (&*NETWORK, &self.past);
+        let (network, past) = (&*LIFTER, &self.past);
         let back = |reach: usize| Some((reach, past[(self.now + past.len() - reach) % past.len()][which].as_ref()?));
         let earlier = reaches(self.dt).find_map(back);
         let before = earlier.map(|(reach, (sighting, _))| Before { sighting, seconds: reach as f32 * self.dt });
@@ -131,7 +131,8 @@ mod tests {
             }
             Sighting::of(&frame, &lens)
         };
-        let (sightings, mut stream) = (frames.iter().map(sight).collect::<Vec<_>>(), Stream::new(USUAL_STEP, true));
+        let (sightings, mut stream) =
+            (frames.iter().map(sight).collect::<Vec<_>>(), LiveNetwork::new(USUAL_STEP, true));
         let step = |sighting: &Option<Sighting>| {
             stream.now = (stream.now + 1) % stream.past.len();
             Some(stream.step_one(0, sighting.as_ref()?))

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use half::f16;
 
-use crate::weights::{Prior, Weights};
+use crate::weights::{Prior, PriorWeights};
 use crate::{detector, filler};
 
 const MAGIC: &[u8; 8] = b"PWPRIOR\n";
@@ -62,7 +62,7 @@ impl Prior {
             return Err(PriorError::Damaged);
         }
         let mut next = |count: usize| values.by_ref().take(count).collect();
-        Ok(Self(Arc::new(Weights { detector: next(detector), fillers: [next(filler), next(filler)] })))
+        Ok(Self(Arc::new(PriorWeights { detector: next(detector), fillers: [next(filler), next(filler)] })))
     }
 
     /// The contents of its `.pwp` file.

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 /// Fitted parameters that say how people move and how sensors fail. Cheap to clone.
 #[derive(Clone, PartialEq)]
-pub struct Prior(pub(crate) Arc<Weights>);
+pub struct Prior(pub(crate) Arc<PriorWeights>);
 
 #[derive(Clone, PartialEq)]
-pub(crate) struct Weights {
+pub(crate) struct PriorWeights {
     pub detector: Vec<f32>,
     /// For arms, then for legs.
     pub fillers: [Vec<f32>; 2],

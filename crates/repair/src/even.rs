@@ -12,13 +12,13 @@ const OPENING_FRAMES: usize = 12;
 const ON_TIME: f64 = 0.2;
 
 /// One person's frames, evenly timed.
-pub(crate) struct Even {
+pub(crate) struct EvenFrames {
     pub frames: Vec<Frame>,
     pub frame_time: f64,
     was_uneven: bool,
 }
 
-impl Even {
+impl EvenFrames {
     /// If `live`, the frames are those that a stream would step through.
     pub fn of(take: &Take, live: bool) -> Result<Self, RepairError> {
         // A camera's view is lifted, in the place of the tracker's own guess at its depth.

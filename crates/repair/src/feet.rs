@@ -50,9 +50,9 @@ pub(crate) fn plant(
 
 /// Keeps all of a solved body out of a floor that lies at zero.
 #[derive(Debug, Clone)]
-pub(crate) struct Floor(Option<Clearance>);
+pub(crate) struct FloorClamp(Option<Clearance>);
 
-impl Floor {
+impl FloorClamp {
     pub fn new(skeleton: &Skeleton, strength: f32) -> Self {
         Self(Clearance::new(skeleton, Hull::new(skeleton, &[])).filter(|_| strength > 0.0))
     }

@@ -34,7 +34,7 @@ use posewright_core::{Clip, Take};
 
 pub use error::RepairError;
 use error::require_humanoid;
-use even::Even;
+use even::EvenFrames;
 pub use face::{LiveWeight, with_face};
 pub use live::{LivePose, LiveRepair, LiveRigRepair};
 pub use marks::Selection;
@@ -57,9 +57,9 @@ pub fn solve_together(takes: &[Take], options: &SolveOptions) -> Result<Vec<Repa
     takes.iter().try_for_each(error::require_torso)?;
     options.check()?;
     let options = stated_by(takes, options);
-    let people = takes.iter().map(|take| Even::of(take, false)).collect::<Result<Vec<_>, _>>()?;
-    let mut space = offline::Scene::of(&people, &options);
-    let solve = |(take, person): (&Take, &Even)| {
+    let people = takes.iter().map(|take| EvenFrames::of(take, false)).collect::<Result<Vec<_>, _>>()?;
+    let mut space = offline::SharedSpace::of(&people, &options);
+    let solve = |(take, person): (&Take, &EvenFrames)| {
         person.finished(offline::points(person, &mut space, &options, None, &mut |_| {})?, take, false)
     };
     takes.iter().zip(&people).map(solve).collect()
@@ -75,14 +75,14 @@ pub fn repair_together(
     takes.iter().try_for_each(error::require_torso)?;
     options.check()?;
     let shared = stated_by(takes, &options.solve);
-    let people = takes.iter().map(|take| Even::of(take, options.live)).collect::<Result<Vec<_>, _>>()?;
-    let mut scene = (!options.live).then(|| offline::Scene::of(&people, &shared));
-    let repair = |(index, (take, person)): (usize, (&Take, &Even))| {
+    let people = takes.iter().map(|take| EvenFrames::of(take, options.live)).collect::<Result<Vec<_>, _>>()?;
+    let mut space = (!options.live).then(|| offline::SharedSpace::of(&people, &shared));
+    let repair = |(index, (take, person)): (usize, (&Take, &EvenFrames))| {
         let mut options = RepairOptions { solve: shared.clone(), ..options.clone() };
         options.solve.fingers.get_or_insert(solve::JointSet::of(take.landmarks().iter().flatten().copied()).fingers);
         let progress = &mut |share: f32| progress((index as f32 + share) / takes.len() as f32);
-        let result = match &mut scene {
-            Some(scene) => offline::points(person, scene, &options.solve, Some(&options), progress)?,
+        let result = match &mut space {
+            Some(space) => offline::points(person, space, &options.solve, Some(&options), progress)?,
             None => live::repair_points(person, &people, &options, progress)?,
         };
         person.finished(result, take, options.live)

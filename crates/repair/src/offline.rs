@@ -6,49 +6,49 @@ use posewright_lift::{LiftOptions, Lifted, LiftedTake, lift};
 use posewright_motion::contact::FootContacts;
 
 use crate::aim::Aimer;
-use crate::body::{Gauge, Proportions};
+use crate::body::{BodyEstimator, Proportions};
 use crate::confidence::{self, breaks, torso};
-use crate::even::Even;
+use crate::even::EvenFrames;
 use crate::fill::{self, motion, nearest};
 use crate::marks::{Marks, Sensed};
 use crate::sides::{self, Exchange};
 use crate::solve::{self, JointSet, Solver};
 use crate::stage::Stage;
 use crate::table::{Draft, blank_report, body_frame, judged_fingers, judged_joints, record};
-use crate::world::{Placement, Space, Stance, ground};
+use crate::world::{Placement, SensorSpace, Stance, ground};
 use crate::{
     Method, Progress, RepairError, RepairOptions, Repaired, SolveOptions, constrain, feet, lifting, smooth, views,
 };
 
 /// The space of a recording, which all its people share.
-pub(crate) enum Scene {
+pub(crate) enum SharedSpace {
     /// A sensor's, and whether several people are in it.
-    Sensed(Space, bool),
+    Sensed(SensorSpace, bool),
     /// A camera's, and where the first person was seen from.
     Pictured(LiftOptions, Vec<Viewpoint>),
 }
 
-impl Scene {
-    pub fn of(people: &[Even], options: &SolveOptions) -> Self {
+impl SharedSpace {
+    pub fn of(people: &[EvenFrames], options: &SolveOptions) -> Self {
         if let Some(lifting) = options.lifting() {
             return Self::Pictured(lifting, Vec::new());
         }
         let takes: Vec<&[Frame]> = people.iter().map(|person| &person.frames[..]).collect();
         let dt = people.first().map_or(1.0, |person| person.frame_time as f32);
-        Self::Sensed(Space::of_takes(&takes, dt, options), people.len() > 1)
+        Self::Sensed(SensorSpace::of_takes(&takes, dt, options), people.len() > 1)
     }
 }
 
 /// Where the frames came from, and so what is posed from them.
 #[derive(Clone, Copy)]
 enum Input<'a> {
-    Points(&'a Even, &'a Scene, &'a SolveOptions),
+    Points(&'a EvenFrames, &'a SharedSpace, &'a SolveOptions),
     Clip(&'a Clip),
 }
 
 /// A recording on its way through the stages.
 #[derive(Default)]
-struct Driver {
+struct OfflineDriver {
     frame_time: f64,
     /// What the sensor saw, in the result's space, and for points how each frame got there.
     frames: Vec<Frame>,
@@ -69,18 +69,20 @@ struct Driver {
 
 /// Solves one person's points, and repairs them too if there are options for that.
 pub(crate) fn points(
-    person: &Even,
-    scene: &mut Scene,
+    person: &EvenFrames,
+    shared: &mut SharedSpace,
     options: &SolveOptions,
     repair: Option<&RepairOptions>,
     progress: Progress,
 ) -> Result<Repaired, RepairError> {
-    let mut driver = Driver { frame_time: person.frame_time, ..Driver::default() };
-    let skeleton = driver.run(Input::Points(person, scene, options), repair, progress)?;
-    let last_move = match &*scene {
-        Scene::Sensed(space, _) => options.keep_space.then(|| space.to_sensor_axes()),
-        Scene::Pictured(..) if options.keep_space => driver.viewpoints.first().map(|first| first.camera.inverse()),
-        Scene::Pictured(_, first) => Some(lifting::beside(first, &driver.viewpoints)),
+    let mut driver = OfflineDriver { frame_time: person.frame_time, ..OfflineDriver::default() };
+    let skeleton = driver.run(Input::Points(person, shared, options), repair, progress)?;
+    let last_move = match &*shared {
+        SharedSpace::Sensed(space, _) => options.keep_space.then(|| space.to_sensor_axes()),
+        SharedSpace::Pictured(..) if options.keep_space => {
+            driver.viewpoints.first().map(|first| first.camera.inverse())
+        }
+        SharedSpace::Pictured(_, first) => Some(lifting::beside(first, &driver.viewpoints)),
     };
     if let Some(by) = last_move {
         driver.carry(std::iter::repeat(by));
@@ -88,7 +90,7 @@ pub(crate) fn points(
     }
     let clip = Clip::new(skeleton, person.frame_time, std::mem::take(&mut driver.poses))?;
     let repaired = driver.finish(clip, true);
-    if let Scene::Pictured(_, first) = scene
+    if let SharedSpace::Pictured(_, first) = shared
         && first.is_empty()
     {
         first.clone_from(&repaired.viewpoints);
@@ -98,19 +100,19 @@ pub(crate) fn points(
 
 /// Repairs a humanoid clip.
 pub(crate) fn clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> Result<Repaired, RepairError> {
-    let mut driver = Driver {
+    let mut driver = OfflineDriver {
         frame_time: clip.frame_time(),
         frames: clip.points().map(|points| body_frame(&points)).collect(),
         skeleton: Some(clip.skeleton().clone()),
         poses: clip.poses().flatten().copied().collect(),
-        ..Driver::default()
+        ..OfflineDriver::default()
     };
     driver.run(Input::Clip(clip), Some(options), progress)?;
     let clip = clip.with_poses(std::mem::take(&mut driver.poses))?;
     Ok(driver.finish(clip, false))
 }
 
-impl Driver {
+impl OfflineDriver {
     /// With no options for `repair`, every point is believed, and only what is missing is filled.
     fn run(
         &mut self,
@@ -129,12 +131,12 @@ impl Driver {
                     if repair.is_some_and(|options| options.strength > 0.0) {
                         breaks::bridge(drafts, dt);
                     }
-                    *body = Gauge::measure(drafts);
+                    *body = BodyEstimator::measure(drafts);
                     progress(0.1);
                 }
                 (Stage::Judge, Some(options)) => {
                     confidence::judge(drafts, body, options, dt);
-                    *body = Gauge::measure(drafts);
+                    *body = BodyEstimator::measure(drafts);
                     progress(0.3);
                 }
                 (Stage::Fill, Some(options)) => match options.method {
@@ -153,7 +155,7 @@ impl Driver {
                 },
                 // A clip, lifted points, and points whose space is to be kept, stay where they are.
                 (Stage::Ground, _) => {
-                    if let Input::Points(person, Scene::Sensed(space, is_shared), options) = input
+                    if let Input::Points(person, SharedSpace::Sensed(space, is_shared), options) = input
                         && !options.keep_space
                     {
                         self.ground(person, space, *is_shared, options);
@@ -163,10 +165,10 @@ impl Driver {
                     let skeleton = self.skeleton.as_ref().ok_or(RepairError::NoBody)?;
                     let strength = repair.map_or(0.0, |options| options.strength);
                     self.contacts = feet::plant(skeleton, &mut self.poses, drafts, body, dt, strength);
-                    if let Input::Points(_, scene, options) = input
-                        && (!options.keep_space || matches!(scene, Scene::Pictured(..)))
+                    if let Input::Points(_, shared, options) = input
+                        && (!options.keep_space || matches!(shared, SharedSpace::Pictured(..)))
                     {
-                        let mut floor = feet::Floor::new(skeleton, strength);
+                        let mut floor = feet::FloorClamp::new(skeleton, strength);
                         let poses = self.poses.chunks_exact_mut(skeleton.joint_count());
                         poses.zip(drafts).for_each(|(local, draft)| floor.clear(local, draft));
                     }
@@ -183,11 +185,11 @@ impl Driver {
             Input::Points(person, _, options) if !options.views.is_empty() => {
                 self.take_in(views::lift(person, options)?)
             }
-            Input::Points(person, Scene::Sensed(space, _), options) => {
+            Input::Points(person, SharedSpace::Sensed(space, _), options) => {
                 self.frames = person.frames.iter().map(|frame| space.placement().apply(frame)).collect();
                 (self.placements, self.notes) = (vec![space.placement(); self.frames.len()], space.notes(options));
             }
-            Input::Points(person, Scene::Pictured(options, _), _) => {
+            Input::Points(person, SharedSpace::Pictured(options, _), _) => {
                 self.take_in(lift(&person.frames, self.frame_time as f32, options))
             }
             Input::Clip(_) => {}
@@ -269,7 +271,7 @@ impl Driver {
         Ok(())
     }
 
-    fn ground(&mut self, person: &Even, space: &Space, is_shared: bool, options: &SolveOptions) {
+    fn ground(&mut self, person: &EvenFrames, space: &SensorSpace, is_shared: bool, options: &SolveOptions) {
         let stance = |(local, draft)| Stance::new(&solve::points(local), draft, &self.body);
         let poses = self.poses.chunks_exact(self.poses.len() / self.drafts.len());
         let (stances, dt) = (poses.zip(&self.drafts).map(stance).collect::<Vec<_>>(), self.frame_time as f32);

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use glam::{Vec2, Vec3Swizzles};
 use posewright_core::{Calibrated, Camera, Frame, Landmark, Measure, Take};
-use posewright_lift::{self as lift, Footage, LiftOptions, LiftedTake};
+use posewright_lift::{self as lift, LiftOptions, LiftedTake, PersonFrames};
 
-use crate::even::Even;
+use crate::even::EvenFrames;
 use crate::{RepairError, SolveOptions};
 
 /// A calibration's picture may differ in shape from a view's by this share, as an encoder pads its sides.
@@ -33,7 +33,7 @@ pub struct View {
 }
 
 /// Makes `frames` what a plain lens with the same focal length would have seen, and says so in `options`.
-fn straighten(people: &mut [Footage], options: &mut LiftOptions, camera: &Calibrated) -> Result<(), String> {
+fn straighten(people: &mut [PersonFrames], options: &mut LiftOptions, camera: &Calibrated) -> Result<(), String> {
     let stated = options.camera.size.map(|size| Vec2::from(size.map(|side| side as f32)));
     let shape = stated.map(|size| size.x / size.y).or(options.aspect);
     if shape.is_some_and(|shape| (shape * camera.size.y / camera.size.x - 1.0).abs() > SAME_SHAPE) {
@@ -60,7 +60,7 @@ fn straighten(people: &mut [Footage], options: &mut LiftOptions, camera: &Calibr
 }
 
 /// Lifts `first`, which is the person of the first of the views in `options`.
-pub(crate) fn lift(first: &Even, options: &SolveOptions) -> Result<LiftedTake, RepairError> {
+pub(crate) fn lift(first: &EvenFrames, options: &SolveOptions) -> Result<LiftedTake, RepairError> {
     let refuse = |view: &View, cause: String| RepairError::View { file: view.file.clone(), cause };
     let mut views = Vec::new();
     for (number, view) in options.views.iter().enumerate() {
@@ -69,16 +69,16 @@ pub(crate) fn lift(first: &Even, options: &SolveOptions) -> Result<LiftedTake, R
         let lifting = view.people.first().map_or(options.lifting(), |take| own.for_take(take).lifting());
         let mut lifting =
             lifting.ok_or_else(|| refuse(view, "it holds no points in a picture, so it is no camera's view".into()))?;
-        let footage = |even: &Even| Footage { frames: even.frames.clone(), dt: even.frame_time as f32 };
-        let mut people = if number == 0 { vec![footage(first)] } else { Vec::new() };
+        let frames_of = |even: &EvenFrames| PersonFrames { frames: even.frames.clone(), dt: even.frame_time as f32 };
+        let mut people = if number == 0 { vec![frames_of(first)] } else { Vec::new() };
         for take in &view.people {
-            people.push(footage(&Even::of(take, false)?));
+            people.push(frames_of(&EvenFrames::of(take, false)?));
         }
         if let Some(camera) = &view.calibration {
             straighten(&mut people, &mut lifting, camera).map_err(|cause| refuse(view, cause))?;
         }
         let pose = view.calibration.as_ref().map(|camera| camera.pose);
-        views.push(lift::View { people, options: lifting, loudness: view.loudness.clone(), pose });
+        views.push(lift::CameraView { people, options: lifting, loudness: view.loudness.clone(), pose });
     }
     let mut lifted =
         lift::lift_views(&views).map_err(|error| refuse(&options.views[error.view()], error.to_string()))?;

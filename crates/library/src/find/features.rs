@@ -33,7 +33,7 @@ const TURN_RADIUS: f32 = 0.3;
 const BRISK: f32 = 4.0;
 
 #[derive(Debug, Clone)]
-pub(super) struct Features {
+pub(super) struct FrameFeatures {
     /// Scaled so that the cost of a pair of frames is the squared distance between these.
     pub values: [f32; WIDTH],
     /// How much it counts in a query. An action is told by where it moves, not by the standing about on either side.
@@ -41,7 +41,7 @@ pub(super) struct Features {
 }
 
 /// Every `stride`-th of `frames` of `run`.
-pub(super) fn describe(run: StoredRun, frames: Range<usize>, stride: usize) -> Vec<Features> {
+pub(super) fn describe(run: StoredRun, frames: Range<usize>, stride: usize) -> Vec<FrameFeatures> {
     let total: f32 = SEGMENT_WEIGHTS.iter().sum();
     let scales = SEGMENT_WEIGHTS.map(|weight| (weight / total).sqrt());
     let describe_one = |frame: usize| {
@@ -61,7 +61,7 @@ pub(super) fn describe(run: StoredRun, frames: Range<usize>, stride: usize) -> V
             velocities.copy_from_slice(&moves.map(|step| (step * scale).to_array()));
             values[WIDTH - 1] = turn * scale;
         }
-        Features { values, importance: STILL + speed.min(BRISK) }
+        FrameFeatures { values, importance: STILL + speed.min(BRISK) }
     };
     frames.step_by(stride).map(describe_one).collect()
 }

@@ -15,11 +15,11 @@ use posewright_core::Clip;
 
 use crate::record::StoredRun;
 use crate::{Entry, FRAME_TIME, Library, LibraryError};
-use features::Features;
+use features::FrameFeatures;
 pub use hit::{FindOptions, Hit};
-use profile::Profile;
-use scan::Scanner;
-use select::Candidate;
+use profile::MotionProfile;
+use scan::ActionSearch;
+use select::SegmentMatch;
 
 /// Seconds. A shorter query is a pose, and a longer one is many actions.
 const SHORTEST_QUERY: f64 = 0.2;
@@ -56,19 +56,20 @@ pub fn find(library: &Library, query: &Clip, options: &FindOptions) -> Result<Ve
         return Err(FindError::Within(options.within));
     }
     let (query, profile) = frames_of(query)?;
-    let scanner = Scanner::new(library, options, profile);
-    let mut pool = scanner.matches(&query);
-    let (mut followed, mut frames_left) = (Vec::<Candidate>::new(), options.follow.saturating_mul(FRAMES_PER_FOLLOW));
+    let search = ActionSearch::new(library, options, profile);
+    let mut pool = search.matches(&query);
+    let (mut followed, mut frames_left) =
+        (Vec::<SegmentMatch>::new(), options.follow.saturating_mul(FRAMES_PER_FOLLOW));
     loop {
         pool.sort();
         let hits = select::apart(&pool, options.top);
         let is_new =
-            |hit: &&Candidate| hit.link > SAME_MOTION.powi(2) && !followed.iter().any(|seed| seed.overlaps(hit));
-        let affordable = |hit: &&Candidate| (frames_in(SHORTEST_QUERY)..=frames_left).contains(&hit.frames.len());
+            |hit: &&SegmentMatch| hit.link > SAME_MOTION.powi(2) && !followed.iter().any(|seed| seed.overlaps(hit));
+        let affordable = |hit: &&SegmentMatch| (frames_in(SHORTEST_QUERY)..=frames_left).contains(&hit.frames.len());
         let Some(seed) = hits.iter().filter(is_new).find(affordable).filter(|_| followed.len() < options.follow) else {
-            return Ok(hits.iter().map(|hit| scanner.describe(hit)).collect());
+            return Ok(hits.iter().map(|hit| search.describe(hit)).collect());
         };
-        let further = scanner.matches(&scanner.frames(seed.clip, seed.frames.clone()));
+        let further = search.matches(&search.frames(seed.clip, seed.frames.clone()));
         let chains = further.into_iter().map(|found| found.after(seed));
         pool.extend(chains.filter(|chain| chain.cost.sqrt() <= CHAIN_REACH * options.within));
         frames_left -= seed.frames.len();
@@ -81,7 +82,7 @@ fn frames_in(seconds: f64) -> usize {
 }
 
 /// The query's longest unbroken run, as the library would hold it.
-fn frames_of(query: &Clip) -> Result<(Vec<Features>, Profile), FindError> {
+fn frames_of(query: &Clip) -> Result<(Vec<FrameFeatures>, MotionProfile), FindError> {
     let entry = Entry::from_clip("the query", query)?;
     let piece = entry.pieces.iter().max_by_key(|piece| piece.postures.len()).ok_or(FindError::TooShort(0.0))?;
     let count = piece.postures.len();
@@ -93,5 +94,5 @@ fn frames_of(query: &Clip) -> Result<(Vec<Features>, Profile), FindError> {
         return Err(FindError::TooLong(seconds));
     }
     let run = StoredRun { postures: &piece.postures, roots: &piece.roots };
-    Ok((features::describe(run, 0..count, 1), Profile::of(run)))
+    Ok((features::describe(run, 0..count, 1), MotionProfile::of(run)))
 }

@@ -17,7 +17,7 @@ const LEAST_STRIDE: f32 = 0.08;
 const OPPOSITE_BOUNCE: f32 = -0.08;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Profile {
+pub(super) struct MotionProfile {
     /// The root mean square distance of each hand and foot from its mean place on the body, in leg lengths.
     excursions: [f32; 4],
     /// The correlation of the hips' rise with the parting of the feet; zero if this is no gait. A walker vaults over a
@@ -25,7 +25,7 @@ pub(super) struct Profile {
     bounce: f32,
 }
 
-impl Profile {
+impl MotionProfile {
     /// `run` is not empty.
     pub fn of(run: StoredRun) -> Self {
         let frames = (0..run.postures.len()).map(|frame| run.frame(frame));

@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::features::{self, Features};
+use super::features::{self, FrameFeatures};
 use super::hit::{FindOptions, Hit};
-use super::profile::Profile;
-use super::select::{Candidate, Claims};
-use super::warping::{Alignment, Pattern};
+use super::profile::MotionProfile;
+use super::select::{SegmentMatch, TakenFrames};
+use super::warping::{WarpPath, WarpQuery};
 use crate::{ClipInfo, FRAME_TIME, Library};
 
 /// The rough pass takes one frame in this many, which leaves seven in a running stride.
@@ -22,65 +22,66 @@ const SPARE: usize = 6;
 /// Of rough matches that end within this share of the query's length of each other, only the best is kept.
 const CROWDED: f32 = 0.25;
 
-pub(super) struct Scanner<'a> {
+pub(super) struct ActionSearch<'a> {
     library: &'a Library,
     options: &'a FindOptions,
     /// That of the user's query. Every hit must agree with it, however long the chain that leads there.
-    profile: Profile,
-    clips: Vec<Searched<'a>>,
+    profile: MotionProfile,
+    clips: Vec<SearchedClip<'a>>,
 }
 
-struct Searched<'a> {
+struct SearchedClip<'a> {
     info: ClipInfo<'a>,
     recording: usize,
-    rough: Vec<Features>,
+    rough: Vec<FrameFeatures>,
 }
 
-impl<'a> Scanner<'a> {
-    pub fn new(library: &'a Library, options: &'a FindOptions, profile: Profile) -> Self {
+impl<'a> ActionSearch<'a> {
+    pub fn new(library: &'a Library, options: &'a FindOptions, profile: MotionProfile) -> Self {
         let mut recordings = BTreeMap::new();
         let wanted = library.clips().filter(|info| options.mirrored || !info.mirrored).enumerate();
         let searched = |(index, info): (usize, ClipInfo<'a>)| {
             let recording = *recordings.entry((info.source, info.start_time.to_bits())).or_insert(index);
-            Searched { info, recording, rough: Vec::new() }
+            SearchedClip { info, recording, rough: Vec::new() }
         };
-        let mut clips: Vec<Searched> = wanted.map(searched).collect();
-        clips.par_iter_mut().for_each(|Searched { info, rough, .. }| {
+        let mut clips: Vec<SearchedClip> = wanted.map(searched).collect();
+        clips.par_iter_mut().for_each(|SearchedClip { info, rough, .. }| {
             *rough = features::describe(library.run(info.frames.clone()), 0..info.frames.len(), STRIDE);
         });
         Self { library, options, profile, clips }
     }
 
     /// Some frames of one of its clips.
-    pub fn frames(&self, clip: usize, frames: Range<usize>) -> Vec<Features> {
+    pub fn frames(&self, clip: usize, frames: Range<usize>) -> Vec<FrameFeatures> {
         features::describe(self.library.run(self.clips[clip].info.frames.clone()), frames, 1)
     }
 
     /// The best direct matches of `query`. They may overlap.
-    pub fn matches(&self, query: &[Features]) -> Vec<Candidate> {
-        let [rough, fine] = [STRIDE, 1].map(|stride| Pattern::new(&query.iter().step_by(stride).collect::<Vec<_>>()));
+    pub fn matches(&self, query: &[FrameFeatures]) -> Vec<SegmentMatch> {
+        let [rough, fine] = [STRIDE, 1].map(|stride| WarpQuery::new(&query.iter().step_by(stride).collect::<Vec<_>>()));
         let clips = (0..self.clips.len()).into_par_iter();
         let places: Vec<_> = clips.flat_map_iter(|clip| self.rough_matches(&rough, clip)).map(Reverse).collect();
 
         let wanted = self.options.top.saturating_add(self.options.top / 2 + SPARE);
-        let (mut places, mut claims, mut best) = (BinaryHeap::from(places), Claims::default(), Vec::new());
-        while claims.count() < wanted
+        let (mut places, mut taken, mut best) = (BinaryHeap::from(places), TakenFrames::default(), Vec::new());
+        while taken.count() < wanted
             && let Some(Reverse(place)) = places.pop()
         {
             // One that overlaps a better one is kept, as a close look may change their order.
-            claims.take(&place);
+            taken.take(&place);
             best.push(place);
         }
         let refined = best.into_par_iter().filter_map(|place| self.refine(&fine, &place));
         refined.filter(|found| found.link.sqrt() <= self.options.within && self.agrees(found)).collect()
     }
 
-    fn agrees(&self, found: &Candidate) -> bool {
+    fn agrees(&self, found: &SegmentMatch) -> bool {
         let first = self.clips[found.clip].info.frames.start;
-        Profile::of(self.library.run(first + found.frames.start..first + found.frames.end)).agrees_with(&self.profile)
+        MotionProfile::of(self.library.run(first + found.frames.start..first + found.frames.end))
+            .agrees_with(&self.profile)
     }
 
-    fn rough_matches(&self, pattern: &Pattern, clip: usize) -> Vec<Candidate> {
+    fn rough_matches(&self, pattern: &WarpQuery, clip: usize) -> Vec<SegmentMatch> {
         let endings = pattern.endings(&self.clips[clip].rough);
         let reach = (pattern.rows() as f32 * CROWDED).ceil() as usize;
         let is_best_around = |&last: &usize| {
@@ -90,13 +91,13 @@ impl<'a> Scanner<'a> {
                 && endings[last + 1..].iter().take(reach).all(|other| cost <= other.cost)
         };
         let candidate = |last: usize| {
-            let Alignment { cost, first } = endings[last];
+            let WarpPath { cost, first } = endings[last];
             self.candidate(clip, first as usize * STRIDE..last * STRIDE + 1, cost)
         };
         (0..endings.len()).filter(is_best_around).map(candidate).collect()
     }
 
-    fn refine(&self, pattern: &Pattern, place: &Candidate) -> Option<Candidate> {
+    fn refine(&self, pattern: &WarpQuery, place: &SegmentMatch) -> Option<SegmentMatch> {
         let count = self.clips[place.clip].info.frames.len();
         let (start, end) = (place.frames.start.saturating_sub(MARGIN), (place.frames.end + MARGIN).min(count));
         let endings = pattern.endings(&self.frames(place.clip, start..end)).into_iter().enumerate();
@@ -104,11 +105,11 @@ impl<'a> Scanner<'a> {
         Some(self.candidate(place.clip, start + path.first as usize..start + last + 1, path.cost))
     }
 
-    fn candidate(&self, clip: usize, frames: Range<usize>, cost: f32) -> Candidate {
-        Candidate { cost, link: cost, via: 0, clip, recording: self.clips[clip].recording, frames }
+    fn candidate(&self, clip: usize, frames: Range<usize>, cost: f32) -> SegmentMatch {
+        SegmentMatch { cost, link: cost, via: 0, clip, recording: self.clips[clip].recording, frames }
     }
 
-    pub fn describe(&self, found: &Candidate) -> Hit {
+    pub fn describe(&self, found: &SegmentMatch) -> Hit {
         let info = &self.clips[found.clip].info;
         let time = |frame: usize| info.start_time + frame as f64 * FRAME_TIME;
         Hit {

@@ -6,7 +6,7 @@ use std::array;
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
-use super::features::{Features, WIDTH};
+use super::features::{FrameFeatures, WIDTH};
 
 /// The most frames of one that may pass in one frame of the other.
 const SLOPE_LIMIT: usize = 3;
@@ -16,7 +16,7 @@ const SLOPE_COST: f32 = 0.002;
 const LANES: usize = 16;
 
 /// A query, laid out to be compared with one frame sixteen rows at a time.
-pub(super) struct Pattern {
+pub(super) struct WarpQuery {
     blocks: Vec<[[f32; LANES]; WIDTH]>,
     /// One for each row. They sum to 1.
     weights: Vec<f32>,
@@ -24,18 +24,18 @@ pub(super) struct Pattern {
 
 /// The cheapest path to a cell.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Alignment {
+pub(super) struct WarpPath {
     /// The weighted mean of the pairs' costs, once it is complete. Infinite if the slope allows no path.
     pub cost: f32,
     /// The clip's frame at which it begins.
     pub first: u32,
 }
 
-impl Pattern {
+impl WarpQuery {
     /// `frames` is not empty.
-    pub fn new(frames: &[&Features]) -> Self {
+    pub fn new(frames: &[&FrameFeatures]) -> Self {
         let total: f32 = frames.iter().map(|frame| frame.importance).sum();
-        let block = |rows: &[&Features]| {
+        let block = |rows: &[&FrameFeatures]| {
             array::from_fn(|value| array::from_fn(|lane| rows.get(lane).map_or(0.0, |row| row.values[value])))
         };
         Self {
@@ -49,15 +49,15 @@ impl Pattern {
     }
 
     /// For each frame of `clip`, the best match that ends there. Empty if the clip is too short for any.
-    pub fn endings(&self, clip: &[Features]) -> Vec<Alignment> {
+    pub fn endings(&self, clip: &[FrameFeatures]) -> Vec<WarpPath> {
         let rows = self.rows();
         if clip.len() <= (rows - 1).div_ceil(SLOPE_LIMIT) {
             return Vec::new();
         }
         // The latest column is first.
         let mut costs: [Vec<f32>; SLOPE_LIMIT] = array::from_fn(|_| vec![0.0; self.blocks.len() * LANES]);
-        let mut paths: [Vec<Alignment>; SLOPE_LIMIT + 1] =
-            array::from_fn(|_| vec![Alignment { cost: f32::INFINITY, first: 0 }; rows]);
+        let mut paths: [Vec<WarpPath>; SLOPE_LIMIT + 1] =
+            array::from_fn(|_| vec![WarpPath { cost: f32::INFINITY, first: 0 }; rows]);
         let (level, mut endings) = (Level::new(), Vec::with_capacity(clip.len()));
         for (column, frame) in clip.iter().enumerate() {
             costs.rotate_right(1);
@@ -71,7 +71,7 @@ impl Pattern {
 
     /// Each lane adds in one order, with no fused operation, so every instruction set gives the same bits.
     #[inline(always)]
-    fn compare<S: Simd>(&self, simd: S, frame: &Features, costs: &mut [f32]) {
+    fn compare<S: Simd>(&self, simd: S, frame: &FrameFeatures, costs: &mut [f32]) {
         for (block, costs) in self.blocks.iter().zip(costs.as_chunks_mut::<LANES>().0) {
             let mut sum = f32x16::splat(simd, 0.0);
             for (rows, &value) in block.iter().zip(&frame.values) {
@@ -84,17 +84,17 @@ impl Pattern {
 
     /// Fills the latest column of `paths`. A row counts once, at the mean cost of the frames that it meets, so paths
     /// of every length can be compared.
-    fn advance(&self, column: u32, costs: &[Vec<f32>; SLOPE_LIMIT], paths: &mut [Vec<Alignment>; SLOPE_LIMIT + 1]) {
+    fn advance(&self, column: u32, costs: &[Vec<f32>; SLOPE_LIMIT], paths: &mut [Vec<WarpPath>; SLOPE_LIMIT + 1]) {
         let rows = self.rows();
         let [now, back_1, back_2, back_3] = paths.each_mut().map(|paths| &mut paths[..rows]);
         let [cost, cost_1, cost_2] = costs.each_ref().map(|costs| &costs[..rows]);
-        now[0] = Alignment { cost: self.weights[0] * cost[0], first: column };
+        now[0] = WarpPath { cost: self.weights[0] * cost[0], first: column };
         // What this column costs the two rows above, when they share it with this one.
         let (mut above_1, mut above_2) = (0.0, 0.0);
         for row in 1..rows {
             let (weight, here) = (self.weights[row], cost[row]);
-            let step = |from: Alignment, cost: f32| Alignment { cost: from.cost + cost, first: from.first };
-            let better = |a: Alignment, b: Alignment| if b.cost < a.cost { b } else { a };
+            let step = |from: WarpPath, cost: f32| WarpPath { cost: from.cost + cost, first: from.first };
+            let better = |a: WarpPath, b: WarpPath| if b.cost < a.cost { b } else { a };
             let mut best = step(back_1[row - 1], weight * here);
             best = better(best, step(back_2[row - 1], weight * ((here + cost_1[row]) * 0.5 + SLOPE_COST)));
             let mean = (here + cost_1[row] + cost_2[row]) * (1.0 / 3.0);

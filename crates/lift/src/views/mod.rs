@@ -11,12 +11,12 @@ use glam::{Vec2, Vec3Swizzles};
 use posewright_core::stats::{mean, median_of, median_point};
 use posewright_core::{Frame, Note, Transform, ViewFit, Viewpoint};
 
-use self::pair::{Freedom, Pairing};
+use self::pair::{FreeParameters, Pairing};
 use crate::body::{HEEL, STATURE};
 use crate::estimate::Estimate;
-use crate::observation::Witness;
+use crate::observation::Observation;
 use crate::offline::settle;
-use crate::reading::Reading;
+use crate::single_view::SingleView;
 use crate::{LiftOptions, LiftedTake};
 
 /// Cameras whose lines of sight are less than this far apart show no more depth than one, in degrees.
@@ -38,7 +38,7 @@ const CLEARLY: f32 = 0.8;
 
 /// One person in one camera's frames, which are `dt` seconds apart.
 #[derive(Debug, Clone)]
-pub struct Footage {
+pub struct PersonFrames {
     /// Its points.
     pub frames: Vec<Frame>,
     /// Seconds.
@@ -47,9 +47,9 @@ pub struct Footage {
 
 /// What one camera recorded.
 #[derive(Debug, Clone)]
-pub struct View {
+pub struct CameraView {
     /// Everyone who may be the performer. The first view has one.
-    pub people: Vec<Footage>,
+    pub people: Vec<PersonFrames>,
     /// What is known of its picture.
     pub options: LiftOptions,
     /// The seconds from one value to the next, and how loud its sound is in each. It is empty with none.
@@ -89,53 +89,58 @@ impl ViewError {
 
 /// A view that has been lined up with the first.
 struct Aligned<'a> {
-    reading: Reading<'a>,
+    single: SingleView<'a>,
     pairing: Pairing,
     /// Whether the sound gave its offset.
     is_heard: bool,
 }
 
 /// The person, the mirroring and the offset that fit `first` best.
-fn align<'a>(first: &Reading, loudness: &(f32, Vec<f32>), view: &'a View, freedom: Freedom) -> Option<Aligned<'a>> {
+fn align<'a>(
+    first: &SingleView,
+    loudness: &(f32, Vec<f32>),
+    view: &'a CameraView,
+    free: FreeParameters,
+) -> Option<Aligned<'a>> {
     let heard = sync::by_sound(&loudness.1, &view.loudness.1).map(|steps| steps * loudness.0);
-    let best_of = |person: &'a Footage| {
-        let mut reading = Reading::surveyed(&person.frames, person.dt, &view.options).0;
+    let best_of = |person: &'a PersonFrames| {
+        let mut single = SingleView::self_calibrated(&person.frames, person.dt, &view.options).0;
         let mut tried = Vec::new();
         for is_mirrored in [false, true] {
-            let offsets = sync::by_motion(first, &reading).into_iter().map(|offset| (offset, false));
+            let offsets = sync::by_motion(first, &single).into_iter().map(|offset| (offset, false));
             for (offset, is_heard) in heard.map(|offset| (offset, true)).into_iter().chain(offsets) {
-                let Some(pairing) = Pairing::found(first, &reading, offset, freedom) else { continue };
+                let Some(pairing) = Pairing::found(first, &single, offset, free) else { continue };
                 let handicap = CLEARLY.powi(i32::from(is_heard) - i32::from(is_mirrored));
                 tried.push((handicap / pairing.evidence, is_mirrored, is_heard, pairing));
             }
-            reading.mirror();
+            single.mirror();
         }
         let (doubt, is_mirrored, is_heard, pairing) = tried.into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
         if is_mirrored {
-            reading.mirror();
+            single.mirror();
         }
-        Some((doubt, Aligned { reading, pairing, is_heard }))
+        Some((doubt, Aligned { single, pairing, is_heard }))
     };
     view.people.iter().filter_map(best_of).min_by(|a, b| a.0.total_cmp(&b.0)).map(|best| best.1)
 }
 
 /// Lifts two or more `views` at the frames of the first. The body starts over the origin, and that camera looks along -Z.
-pub fn lift_views(views: &[View]) -> Result<LiftedTake, ViewError> {
-    let (Footage { frames, dt }, mut options) = (&views[0].people[0], views[0].options);
-    let guesses_lens = |view: &View| view.options.camera.fov.is_none();
-    let first = Reading::surveyed(frames, *dt, &options).0;
+pub fn lift_views(views: &[CameraView]) -> Result<LiftedTake, ViewError> {
+    let (PersonFrames { frames, dt }, mut options) = (&views[0].people[0], views[0].options);
+    let guesses_lens = |view: &CameraView| view.options.camera.fov.is_none();
+    let first = SingleView::self_calibrated(frames, *dt, &options).0;
     let mut others = Vec::new();
     for (number, view) in views.iter().enumerate().skip(1) {
-        let freedom = Freedom::Cameras([guesses_lens(&views[0]), guesses_lens(view)]);
-        others.push(align(&first, &views[0].loudness, view, freedom).ok_or(ViewError::OtherPerformance(number))?);
+        let free = FreeParameters::Cameras([guesses_lens(&views[0]), guesses_lens(view)]);
+        others.push(align(&first, &views[0].loudness, view, free).ok_or(ViewError::OtherPerformance(number))?);
     }
     // With the lenses known and the cameras trusted, the network does better, and so does a second fit.
     let lens = first.lens.zoomed(mean(others.iter().map(|other| other.pairing.zooms[0])).unwrap_or(0.0).exp());
-    let first = Reading::new(frames, *dt, lens, true);
+    let first = SingleView::new(frames, *dt, lens, true);
     let mut sizes = Vec::new();
-    for (number, Aligned { reading, pairing, .. }) in (1..).zip(&mut others) {
-        *reading = Reading::new(reading.frames, reading.dt, reading.lens.zoomed(pairing.zooms[1].exp()), true);
-        *pairing = Pairing { zooms: [0.0; 2], ..*pairing }.refined(&first, reading, Freedom::Cameras([false; 2]));
+    for (number, Aligned { single, pairing, .. }) in (1..).zip(&mut others) {
+        *single = SingleView::new(single.frames, single.dt, single.lens.zoomed(pairing.zooms[1].exp()), true);
+        *pairing = Pairing { zooms: [0.0; 2], ..*pairing }.refined(&first, single, FreeParameters::Cameras([false; 2]));
         let fails_to_meet = pairing.miss > SAME || pairing.agreement < LEAST_AGREEMENT;
         if pairing.alike > if fails_to_meet { LEAST_ALIKE.1 } else { LEAST_ALIKE.0 } && pairing.drift > MOST_DRIFT {
             return Err(ViewError::Moved(number));
@@ -146,7 +151,7 @@ pub fn lift_views(views: &[View]) -> Result<LiftedTake, ViewError> {
         if let Some(given) = views[0].pose.zip(views[number].pose).map(|(first, own)| first.inverse() * own) {
             let scaled = given.translation.normalize_or_zero() * pairing.pose.translation.length();
             let start = Pairing { pose: Transform::new(given.rotation, scaled), ..*pairing };
-            let calibrated = start.refined(&first, reading, Freedom::Scale);
+            let calibrated = start.refined(&first, single, FreeParameters::Scale);
             if calibrated.agreement < LEAST_AGREEMENT || calibrated.miss > CALIBRATED.0 * pairing.miss + CALIBRATED.1 {
                 return Err(ViewError::Miscalibrated(number));
             }
@@ -163,26 +168,26 @@ pub fn lift_views(views: &[View]) -> Result<LiftedTake, ViewError> {
         let mut heights = [1.0, 0.01, 0.001].into_iter().map(|unit| STATURE * size * unit);
         options.height = options.height.or(heights.find(|height| (0.6..2.4).contains(height)));
     }
-    others.insert(0, Aligned { reading: first, pairing: Pairing::default(), is_heard: false });
+    others.insert(0, Aligned { single: first, pairing: Pairing::default(), is_heard: false });
     Ok(fused(&others, views, &options))
 }
 
-fn fused(all: &[Aligned], views: &[View], options: &LiftOptions) -> LiftedTake {
-    let (Reading { frames, dt, lens, .. }, poses) =
-        (&all[0].reading, all.iter().map(|it| it.pairing.pose).collect::<Vec<_>>());
+fn fused(all: &[Aligned], views: &[CameraView], options: &LiftOptions) -> LiftedTake {
+    let (SingleView { frames, dt, lens, .. }, poses) =
+        (&all[0].single, all.iter().map(|it| it.pairing.pose).collect::<Vec<_>>());
     let own_time = |view: &Aligned, frame: usize| frame as f32 * dt - view.pairing.offset;
-    let along = |view: &Aligned| (0..frames.len()).map(|frame| view.reading.sighted(own_time(view, frame))).collect();
+    let along = |view: &Aligned| (0..frames.len()).map(|frame| view.single.sighted(own_time(view, frame))).collect();
     let (estimates, used) = fuse::all(&all.iter().map(along).collect::<Vec<_>>(), &poses, *dt, &|view, frame| {
-        all[view].reading.at(own_time(&all[view], frame))
+        all[view].single.at(own_time(&all[view], frame))
     });
-    let witness = |view: usize, frame: usize| {
-        let Reading { frames, dt, lens, sightings, .. } = &all[view].reading;
+    let observation = |view: usize, frame: usize| {
+        let SingleView { frames, dt, lens, sightings, .. } = &all[view].single;
         let at = used[view][frame].then(|| (own_time(&all[view], frame) / dt).round() as usize)?;
-        Some(Witness { frame: frames.get(at)?, sighting: sightings[at].as_ref()?, lens, pose: poses[view] })
+        Some(Observation { frame: frames.get(at)?, sighting: sightings[at].as_ref()?, lens, pose: poses[view] })
     };
     // In shares of the picture's longer side.
     let misses = |view: usize, frame: usize| {
-        let (it, Estimate { hips, points, .. }) = witness(view, frame).zip(estimates[frame])?;
+        let (it, Estimate { hips, points, .. }) = observation(view, frame).zip(estimates[frame])?;
         let miss = |point: usize| {
             let own = it.pose.inverse().apply(hips + points[point]);
             (own.xy() / own.z).distance(it.sighting.tangents[point]) * it.lens.focal
@@ -192,16 +197,16 @@ fn fused(all: &[Aligned], views: &[View], options: &LiftOptions) -> LiftedTake {
     let errors: Vec<f32> = (0..all.len())
         .map(|view| mean((0..frames.len()).filter_map(|frame| misses(view, frame))).unwrap_or(0.0))
         .collect();
-    let witnesses = |frame: usize| (0..all.len()).filter_map(|view| witness(view, frame)).collect();
-    let lifted = settle(estimates, &witnesses, lens, *dt, true, options);
+    let observations = |frame: usize| (0..all.len()).filter_map(|view| observation(view, frame)).collect();
+    let lifted = settle(estimates, &observations, lens, *dt, true, options);
 
     let seen_from: Vec<Viewpoint> = lifted.iter().flatten().map(|it| it.viewpoint).collect();
     let place = median_point(seen_from.iter().map(|it| it.camera.translation)).unwrap_or_default();
     let first = Transform::new(seen_from.first().map_or_else(Default::default, |it| it.camera.rotation), place);
     let size = options.size();
-    let fit = |(number, Aligned { reading, pairing, is_heard }): (usize, &Aligned)| {
+    let fit = |(number, Aligned { single, pairing, is_heard }): (usize, &Aligned)| {
         let (span, camera) =
-            (reading.lens.span(), first * Transform::new(pairing.pose.rotation, pairing.pose.translation * size));
+            (single.lens.span(), first * Transform::new(pairing.pose.rotation, pairing.pose.translation * size));
         let usual = (span.abs() / span.abs().max_element() * ViewFit::USUAL_SIDE).round().as_uvec2().into();
         let size = views[number].options.camera.size.unwrap_or(usual);
         ViewFit {
@@ -214,7 +219,7 @@ fn fused(all: &[Aligned], views: &[View], options: &LiftOptions) -> LiftedTake {
             share: used[number].iter().filter(|&&used| used).count() as f32 / frames.len() as f32,
         }
     };
-    let mut notes: Vec<Note> = all.iter().filter_map(|view| view.reading.lens.note()).collect();
+    let mut notes: Vec<Note> = all.iter().filter_map(|view| view.single.lens.note()).collect();
     notes.extend(options.size_note());
     for (number, Aligned { pairing, .. }) in (1..).zip(all) {
         if pairing.miss > LOOSE.0 && pairing.agreement < LOOSE.1 {

@@ -13,8 +13,8 @@ use super::fuse::{AGREEING, OUTLIER, are_alike, covariance, miss};
 use crate::body::{ANKLE, ELBOW, HEEL, HIP, KNEE, SHOULDER, WRIST};
 use crate::estimate::Estimate;
 use crate::matrix::inverse;
-use crate::reading::Reading;
-use crate::survey::LENSES;
+use crate::self_calibration::LENSES;
+use crate::single_view::SingleView;
 
 /// The frames that a first look takes, and that the last fit does; and the rounds of each.
 const SAMPLES: (usize, usize) = (60, 240);
@@ -39,7 +39,7 @@ type Change = SVector<f64, UNKNOWNS>;
 
 /// What a fit may change, besides the clock.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Freedom {
+pub(super) enum FreeParameters {
     /// The second camera's place, and each lens for which this is true.
     Cameras([bool; 2]),
     /// Only how far apart they stand.
@@ -85,18 +85,18 @@ fn add_constancy(lengths: &[Length], normal: &mut SMatrix<f64, UNKNOWNS, UNKNOWN
     };
     let rows = || lengths.iter().filter(|it| it.1.iter().all(|log| log.is_finite())).map(row);
     let total: f64 = rows().map(|row| row.0).sum();
-    let (mean, mean_slopes) = rows().fold((0.0, Change::zeros()), |sums, (weight, log, slopes)| {
-        (sums.0 + log * weight / total, sums.1 + slopes * weight / total)
+    let (mean, mean_gradient) = rows().fold((0.0, Change::zeros()), |sums, (weight, log, gradient)| {
+        (sums.0 + log * weight / total, sums.1 + gradient * weight / total)
     });
-    for (weight, log, slopes) in rows() {
-        *normal += (slopes - mean_slopes) * (slopes - mean_slopes).transpose() * weight;
-        *pull -= (slopes - mean_slopes) * (log - mean) * weight;
+    for (weight, log, gradient) in rows() {
+        *normal += (gradient - mean_gradient) * (gradient - mean_gradient).transpose() * weight;
+        *pull -= (gradient - mean_gradient) * (log - mean) * weight;
     }
 }
 
 impl Pairing {
     /// From a rough `offset`. None if the views have too little in common there.
-    pub fn found(first: &Reading, second: &Reading, offset: f32, freedom: Freedom) -> Option<Self> {
+    pub fn found(first: &SingleView, second: &SingleView, offset: f32, free: FreeParameters) -> Option<Self> {
         let mut pairing = Self { offset, ..Self::default() };
         let mut both = pairing.samples(first, second, SAMPLES.0).0;
         both.get(FEWEST_SAMPLES - 1)?;
@@ -108,15 +108,15 @@ impl Pairing {
         both.retain(|(_, [a, b])| are_alike(a, &b.turned(rough)));
         let turn = turn_of(&both);
         pairing.pose = Transform::new(turn, median_point(both.iter().map(|(_, [a, b])| a.hips - turn * b.hips))?);
-        Some(pairing.fitted(first, second, freedom, SAMPLES.0, ROUNDS.0)).filter(|it| it.evidence > 0.0)
+        Some(pairing.fitted(first, second, free, SAMPLES.0, ROUNDS.0)).filter(|it| it.evidence > 0.0)
     }
 
-    pub fn refined(self, first: &Reading, second: &Reading, freedom: Freedom) -> Self {
-        self.fitted(first, second, freedom, SAMPLES.1, ROUNDS.1)
+    pub fn refined(self, first: &SingleView, second: &SingleView, free: FreeParameters) -> Self {
+        self.fitted(first, second, free, SAMPLES.1, ROUNDS.1)
     }
 
     /// Times on the first's clock with both estimates, and the seconds for which each stands.
-    fn samples(&self, first: &Reading, second: &Reading, most: usize) -> (Vec<(f32, [Estimate; 2])>, f32) {
+    fn samples(&self, first: &SingleView, second: &SingleView, most: usize) -> (Vec<(f32, [Estimate; 2])>, f32) {
         let shows = |frame: &usize| {
             let other = (*frame as f32 * first.dt - self.offset) / second.dt;
             first.estimates[*frame].is_some()
@@ -133,12 +133,12 @@ impl Pairing {
     }
 
     /// `middle` is the performer's place, about which the second camera turns and zooms, so that the unknowns are apart.
-    fn changed(&self, by: &Change, middle: Vec3, freedom: Freedom) -> Self {
+    fn changed(&self, by: &Change, middle: Vec3, free: FreeParameters) -> Self {
         let (by, mut next) = (by.map(|value| value as f32), *self);
         next.offset += by[8];
-        match freedom {
-            Freedom::Scale => next.pose.translation *= by[0].exp(),
-            Freedom::Cameras(are_free) => {
+        match free {
+            FreeParameters::Scale => next.pose.translation *= by[0].exp(),
+            FreeParameters::Cameras(are_free) => {
                 next.zooms = [0, 1].map(|view| self.zooms[view] + if are_free[view] { by[6 + view] } else { 0.0 });
                 let deeper = |view: usize, at: Vec3| at.with_z(at.z * (next.zooms[view] - self.zooms[view]).exp());
                 let turn = (rotation::exp(Vec3::new(by[0], by[1], by[2])) * self.pose.rotation).normalize();
@@ -158,14 +158,21 @@ impl Pairing {
     }
 
     /// Gauss-Newton steps, with weights that fall for the joints and the frames which do not fit.
-    fn fitted(mut self, first: &Reading, second: &Reading, freedom: Freedom, most: usize, rounds: usize) -> Self {
+    fn fitted(
+        mut self,
+        first: &SingleView,
+        second: &SingleView,
+        free: FreeParameters,
+        most: usize,
+        rounds: usize,
+    ) -> Self {
         for round in 0..rounds {
             let (mut both, seconds) = self.samples(first, second, most);
             both.retain(|(_, [a, b])| are_alike(a, &b.turned(self.pose.rotation)));
             let middle = median_point(both.iter().map(|(_, [a, _])| a.hips.with_z(a.hips.z * self.zooms[0].exp())))
                 .unwrap_or(Vec3::Z);
             let nudged: [Self; UNKNOWNS] =
-                std::array::from_fn(|at| self.changed(&(Change::ith(at, NUDGE.into())), middle, freedom));
+                std::array::from_fn(|at| self.changed(&(Change::ith(at, NUDGE.into())), middle, free));
             // Each frame adds two unknowns of its own, the errors of the distances, which are eliminated at once.
             let (mut normal, mut pull) = (SMatrix::<f64, UNKNOWNS, UNKNOWNS>::identity(), Change::zeros());
             let tolerance = OUTLIER * 2_f32.powi(2 - round.min(2) as i32);
@@ -193,16 +200,17 @@ impl Pairing {
                     let across = from_a.cross(from_b).normalize_or(Vec3::Y);
                     let surprise = passing[point].powi(2) / across.dot(spread * across) / tolerance.powi(2);
                     let weight = spread.as_dmat3().inverse() * f64::from((1.0 + surprise).recip());
-                    let slope = |at: usize| match at {
+                    let derivative = |at: usize| match at {
                         9 => from_a,
                         10 => -from_b,
                         _ => (gap(&nudged[at], moved[at][point]) - now) / NUDGE,
                     };
-                    let slopes =
-                        SMatrix::<f64, 3, 11>::from_iterator((0..11).flat_map(|at| slope(at).as_dvec3().to_array()));
+                    let jacobian = SMatrix::<f64, 3, 11>::from_iterator(
+                        (0..11).flat_map(|at| derivative(at).as_dvec3().to_array()),
+                    );
                     let weighted =
-                        slopes.transpose() * SMatrix::<f64, 3, 3>::from_column_slice(&weight.to_cols_array());
-                    own += weighted * slopes;
+                        jacobian.transpose() * SMatrix::<f64, 3, 3>::from_column_slice(&weight.to_cols_array());
+                    own += weighted * jacobian;
                     own_pull -= weighted * SVector::from(now.as_dvec3().to_array());
                 }
                 let priors = SVector::from([a, b].map(|it| f64::from(it.distance_error).powi(-2)));
@@ -232,12 +240,12 @@ impl Pairing {
             };
             // No derivative says what lies more than a few frames away.
             step[8] = step[8].clamp(-0.1, 0.1);
-            self = self.changed(&step, middle, freedom);
+            self = self.changed(&step, middle, free);
         }
         self.measured(first, second, most)
     }
 
-    fn measured(self, first: &Reading, second: &Reading, most: usize) -> Self {
+    fn measured(self, first: &SingleView, second: &SingleView, most: usize) -> Self {
         let (both, seconds) = self.samples(first, second, most);
         let (mut misses, mut shifts, mut angles) = (Vec::new(), Vec::new(), Vec::new());
         for (_, [a, b]) in both.iter().filter(|(_, [a, b])| are_alike(a, &b.turned(self.pose.rotation))) {

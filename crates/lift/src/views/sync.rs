@@ -5,7 +5,7 @@ use posewright_core::rotation;
 use posewright_motion::fourier::{Complex, Fft};
 
 use crate::body::HEEL;
-use crate::reading::Reading;
+use crate::single_view::SingleView;
 
 /// The seconds between the poses that are compared.
 const STEP: f32 = 1.0 / 30.0;
@@ -22,20 +22,20 @@ struct Correlator {
     fft: Fft,
 }
 
-type Spectrum = Vec<Complex<f64>>;
+type Coefficients = Vec<Complex<f64>>;
 
 impl Correlator {
     fn size(&self) -> usize {
         (self.lengths[0] + self.lengths[1]).next_power_of_two()
     }
 
-    fn spectrum(&mut self, signal: impl Iterator<Item = f32>) -> Spectrum {
+    fn spectrum(&mut self, signal: impl Iterator<Item = f32>) -> Coefficients {
         let size = self.size();
         self.fft.forward(signal.map(f64::from).chain(std::iter::repeat(0.0)).take(size).collect())
     }
 
     /// Of all the `pairs`, added up.
-    fn sum<'a>(&mut self, pairs: impl IntoIterator<Item = (&'a Spectrum, &'a Spectrum)>) -> Vec<f64> {
+    fn sum<'a>(&mut self, pairs: impl IntoIterator<Item = (&'a Coefficients, &'a Coefficients)>) -> Vec<f64> {
         let size = self.size();
         let mut product = vec![Complex::default(); size / 2 + 1];
         for (first, second) in pairs {
@@ -48,7 +48,7 @@ impl Correlator {
 }
 
 /// The offsets at which one turn best takes the poses of `second` to those of `first`, the best first.
-pub(super) fn by_motion(first: &Reading, second: &Reading) -> Vec<f32> {
+pub(super) fn by_motion(first: &SingleView, second: &SingleView) -> Vec<f32> {
     let poses = [first, second].map(|view| {
         let steps = (view.estimates.len() as f32 * view.dt / STEP) as usize + 1;
         (0..steps).map(|step| view.at(step as f32 * STEP).map(|it| it.points)).collect::<Vec<_>>()

@@ -17,13 +17,13 @@ pub(crate) const EMBEDDED: usize = 96;
 pub(crate) const HIDDEN: usize = 64;
 
 /// Turns the embedded frame and one or two states into a logit for each joint.
-pub(crate) struct Head {
+pub(crate) struct OutputHead {
     /// From the embedding, the forward state and, offline, the backward state. Their outputs are summed.
     pub from: [Option<Dense>; 3],
     pub out: Dense,
 }
 
-impl Head {
+impl OutputHead {
     const fn new(start: usize, looks_back: bool) -> Self {
         let embedded = Dense::new(start, EMBEDDED, HIDDEN);
         let forward = Dense::new(embedded.end(), Gru::WIDTH, HIDDEN);
@@ -44,22 +44,22 @@ impl Head {
     }
 }
 
-pub(crate) struct Net {
+pub(crate) struct DetectorNet {
     pub embed: Dense,
     pub forward: Gru,
     pub backward: Gru,
-    pub live: Head,
-    pub offline: Head,
+    pub live: OutputHead,
+    pub offline: OutputHead,
     pub size: usize,
 }
 
-pub(crate) const NET: Net = {
+pub(crate) const NET: DetectorNet = {
     let embed = Dense::new(0, FEATURES, EMBEDDED);
     let forward = Gru::new(embed.end(), EMBEDDED);
     let backward = Gru::new(forward.end(), EMBEDDED);
-    let live = Head::new(backward.end(), false);
-    let offline = Head::new(live.out.end(), true);
-    Net { embed, forward, backward, live, size: offline.out.end(), offline }
+    let live = OutputHead::new(backward.end(), false);
+    let offline = OutputHead::new(live.out.end(), true);
+    DetectorNet { embed, forward, backward, live, size: offline.out.end(), offline }
 };
 
 /// The detector as it runs forward in time through frames at its own rate.

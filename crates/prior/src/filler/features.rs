@@ -28,9 +28,9 @@ pub(crate) struct FillerInput {
 
 /// Reads a track as if `limb` were on the left.
 #[derive(Clone, Copy)]
-pub(crate) struct Mirror(bool);
+pub(crate) struct LeftMirror(bool);
 
-impl Mirror {
+impl LeftMirror {
     pub fn of(limb: Limb) -> Self {
         Self(limb.side() == Side::Right)
     }
@@ -54,7 +54,7 @@ impl Mirror {
 
 impl FillerInput {
     pub fn new(track: &PostureTrack, frame: usize, limb: Limb) -> Self {
-        let (mirror, now) = (Mirror::of(limb), track.step(frame));
+        let (mirror, now) = (LeftMirror::of(limb), track.step(frame));
         let left = if limb.is_leg() { Limb::LeftLeg } else { Limb::LeftArm };
         let (own, posture) = (Segment::of(left), mirror.posture(now));
         let mut input = Self { features: [0.0; FEATURES], bases: [Vec3::ZERO; 3], hints: [[Vec3::ZERO; HINTS]; 3] };
@@ -95,7 +95,7 @@ impl FillerInput {
                 hints[2 + side] = (near - mid) * 2.5 * (1.0 - (-reach / 5.0).exp());
             }
             if now.knows(mirror.segment(segment.mirrored())) {
-                let reflect = Mirror(true);
+                let reflect = LeftMirror(true);
                 hints[4] = reflect.vector(stray(segment.mirrored()));
                 hints[5] = reflect.vector(posture[segment.mirrored()]) - base;
             }

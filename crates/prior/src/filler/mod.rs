@@ -6,7 +6,7 @@
 mod features;
 mod track;
 
-pub(crate) use features::{FEATURES, FillerInput, HINTS, Mirror};
+pub(crate) use features::{FEATURES, FillerInput, HINTS, LeftMirror};
 use glam::Vec3;
 use posewright_core::{Limb, Segment};
 pub use track::{PostureTrack, TrackFrame};
@@ -62,7 +62,7 @@ impl Prior {
         let mut guesses = [Guess::default(); 3];
         for (bone, guess) in guesses.iter_mut().enumerate().take(Segment::of(limb).len()) {
             let (direction, error) = input.answer(bone, &outputs);
-            *guess = Guess { direction: Mirror::of(limb).vector(direction.normalize_or(input.bases[bone])), error };
+            *guess = Guess { direction: LeftMirror::of(limb).vector(direction.normalize_or(input.bases[bone])), error };
         }
         guesses
     }

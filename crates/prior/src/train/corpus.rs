@@ -105,20 +105,20 @@ impl Corpus {
         };
         let (mut postures, roots): (Vec<Posture>, Vec<Vec3>) = times.into_iter().map(sample).unzip();
         posing::pose(&mut postures, posed, random);
-        let figure = Figure::new(random);
-        postures.iter().zip(roots).map(|(posture, root)| figure.pose(posture, root)).collect()
+        let body = RandomBody::new(random);
+        postures.iter().zip(roots).map(|(posture, root)| body.pose(posture, root)).collect()
     }
 }
 
 /// A body's proportions, and the habits of the sensor that sees it.
-struct Figure {
+struct RandomBody {
     lengths: [f32; Segment::COUNT],
     /// Sensors and rigs put joints in slightly different places, which leans each segment a constant way.
     leans: [Vec3; Segment::COUNT],
     tilt: Mat3,
 }
 
-impl Figure {
+impl RandomBody {
     fn new(random: &mut Random) -> Self {
         let mut vary = |length: f32, share: f32| length * random.between(1.0 - share, 1.0 + share);
         let (upper, fore, thigh, foot) = (vary(0.29, 0.15), vary(0.23, 0.2), vary(0.43, 0.12), vary(0.13, 0.35));

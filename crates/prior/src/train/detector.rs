@@ -5,11 +5,11 @@ use posewright_core::{Limb, Points, Segment};
 
 use super::corpus::Corpus;
 use super::faults;
-use super::noise::Sensor;
+use super::noise::SimulatedSensor;
 use super::optimiser::Optimiser;
 use super::random::Random;
 use crate::Build;
-use crate::detector::{EMBEDDED, FEATURES, FeatureReader, HIDDEN, Head, NET};
+use crate::detector::{EMBEDDED, FEATURES, FeatureReader, HIDDEN, NET, OutputHead};
 use crate::net::{Gru, GruTape, relu, relu_backward, sigmoid};
 
 /// Performances in a batch, each giving four limbs, and their length in frames.
@@ -52,7 +52,7 @@ impl Batch {
             let (episodes, mut seen) = (faults::episodes(FRAMES, pause, random), truth.clone());
             episodes.iter().for_each(|episode| faults::corrupt(&mut seen, &truth, episode, corpus, random));
             let faulted = seen.clone();
-            Sensor::new(random).observe(&mut seen, &truth[0], random);
+            SimulatedSensor::new(random).observe(&mut seen, &truth[0], random);
             let (build, mut reader) = (measure(&seen, random), FeatureReader::default());
             for (time, frame) in faults::flag(&seen, &episodes, random).iter().enumerate() {
                 for (limb, features) in Limb::ALL.into_iter().zip(reader.step(frame, &build)) {
@@ -75,7 +75,7 @@ impl Batch {
 
 /// Runs a head forwards and backwards, adding to the `grads` at its inputs.
 fn train_head(
-    head: &Head,
+    head: &OutputHead,
     weights: &[f32],
     inputs: [&[f32]; 3],
     batch: &Batch,

@@ -9,7 +9,7 @@ use super::corpus::Corpus;
 use super::random::{Random, SmoothNoise};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Kind {
+enum FaultModel {
     /// The limb swings to a wrong direction, and follows the true motion from there.
     Turned,
     /// The tracker settles on another, plausible pose.
@@ -25,14 +25,14 @@ enum Kind {
     Missing,
 }
 
-const KINDS: [(Kind, f32); 7] = [
-    (Kind::Turned, 0.27),
-    (Kind::Imagined, 0.28),
-    (Kind::Frozen, 0.1),
-    (Kind::Shifted, 0.13),
-    (Kind::Merged, 0.04),
-    (Kind::Flipped, 0.04),
-    (Kind::Missing, 0.14),
+const FAULT_MODELS: [(FaultModel, f32); 7] = [
+    (FaultModel::Turned, 0.27),
+    (FaultModel::Imagined, 0.28),
+    (FaultModel::Frozen, 0.1),
+    (FaultModel::Shifted, 0.13),
+    (FaultModel::Merged, 0.04),
+    (FaultModel::Flipped, 0.04),
+    (FaultModel::Missing, 0.14),
 ];
 
 /// Frames in which a limb is wrong from one of its bones outwards.
@@ -75,7 +75,7 @@ pub(super) fn corrupt(seen: &mut [Points], truth: &[Points], episode: &Episode, 
 }
 
 fn corrupt_part(seen: &mut [Points], truth: &[Points], episode: &Episode, corpus: &Corpus, random: &mut Random) {
-    let (kind, frames) = (random.pick(&KINDS), episode.frames.clone());
+    let (kind, frames) = (random.pick(&FAULT_MODELS), episode.frames.clone());
     let pivot = episode.limb.joints()[episode.bone];
     let torso = |points: &Points| Posture::of(points).torso().unwrap_or_default();
     let stretch = if random.chance(0.4) { 1.0 } else { random.between(0.65, 1.25) };
@@ -84,11 +84,14 @@ fn corrupt_part(seen: &mut [Points], truth: &[Points], episode: &Episode, corpus
     let (last_good, in_world) = (&truth[frames.start.saturating_sub(1)], random.chance(0.5));
     let depth = random.direction().with_y(0.0).normalize_or(Vec3::Z);
     let imagined = match kind {
-        Kind::Imagined => corpus.imagine(frames.len(), random),
+        FaultModel::Imagined => corpus.imagine(frames.len(), random),
         _ => Vec::new(),
     };
-    let unrest =
-        if random.chance(if kind == Kind::Frozen { 0.85 } else { 0.35 }) { 0.0 } else { random.magnitude(0.02, 0.25) };
+    let unrest = if random.chance(if kind == FaultModel::Frozen { 0.85 } else { 0.35 }) {
+        0.0
+    } else {
+        random.magnitude(0.02, 0.25)
+    };
     let mut wander = SmoothNoise::new(random.magnitude(0.5, 4.0), random);
     // Most faults come and go at once. Some creep in, and then only their end gives them away.
     let onset = random.pick(&[(1.0, 0.55), (2.0, 0.2), (3.0, 0.15), (6.0, 0.05), (15.0, 0.05)]);
@@ -100,24 +103,24 @@ fn corrupt_part(seen: &mut [Points], truth: &[Points], episode: &Episode, corpus
         let shake = rotation::exp(wander.next(random) * unrest * share);
         let carried = |from: &Points| torso(now) * torso(from).conjugate();
         let carry = match kind {
-            Kind::Imagined => carried(&imagined[index]),
-            Kind::Frozen => carried(last_good),
+            FaultModel::Imagined => carried(&imagined[index]),
+            FaultModel::Frozen => carried(last_good),
             _ => Quat::IDENTITY,
         };
         for (order, joint) in episode.joints().enumerate() {
             let right = now[joint] - now[pivot];
             let wrong = match kind {
-                Kind::Turned => rotation::exp(turn * share) * right * stretch,
-                Kind::Imagined => {
+                FaultModel::Turned => rotation::exp(turn * share) * right * stretch,
+                FaultModel::Imagined => {
                     right.lerp(carry * (imagined[index][joint] - imagined[index][pivot]) * stretch.sqrt(), share)
                 }
-                Kind::Frozen if in_world => last_good[joint] - now[pivot],
-                Kind::Frozen => carry * (last_good[joint] - last_good[pivot]),
-                Kind::Shifted if alone && order > 0 => continue,
-                Kind::Shifted => right + shift * share,
-                Kind::Merged => right.lerp(now[joint.mirrored()] - now[pivot], share),
-                Kind::Flipped => right - depth * (2.0 * share * right.dot(depth)),
-                Kind::Missing => Vec3::NAN,
+                FaultModel::Frozen if in_world => last_good[joint] - now[pivot],
+                FaultModel::Frozen => carry * (last_good[joint] - last_good[pivot]),
+                FaultModel::Shifted if alone && order > 0 => continue,
+                FaultModel::Shifted => right + shift * share,
+                FaultModel::Merged => right.lerp(now[joint.mirrored()] - now[pivot], share),
+                FaultModel::Flipped => right - depth * (2.0 * share * right.dot(depth)),
+                FaultModel::Missing => Vec3::NAN,
             };
             seen[frame][joint] = now[pivot] + shake * wrong;
         }

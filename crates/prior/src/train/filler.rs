@@ -6,11 +6,13 @@ use posewright_core::{ADULT_LEG, Limb, Points, Posture, Segment};
 
 use super::corpus::Corpus;
 use super::faults::{self, Episode};
-use super::noise::Sensor;
+use super::noise::SimulatedSensor;
 use super::optimiser::Optimiser;
 use super::random::Random;
 use crate::PostureTrack;
-use crate::filler::{FEATURES, FillerInput, HINTS, LAYERS, Mirror, OUTPUT_GAIN, OUTPUTS, PER_SEGMENT, SIZE, WIDTHS};
+use crate::filler::{
+    FEATURES, FillerInput, HINTS, LAYERS, LeftMirror, OUTPUT_GAIN, OUTPUTS, PER_SEGMENT, SIZE, WIDTHS,
+};
 use crate::net::{TICK, relu, relu_backward};
 
 const BATCH: usize = 192;
@@ -22,15 +24,15 @@ const KEPT: f32 = 0.35;
 
 /// An input, and for each segment its true direction if it is to be guessed.
 #[derive(Clone)]
-struct Example {
+struct FillerExample {
     input: FillerInput,
     truth: [Option<Vec3>; 3],
 }
 
-fn add_examples(pool: &mut Vec<Example>, corpus: &Corpus, legs: bool, random: &mut Random) {
+fn add_examples(pool: &mut Vec<FillerExample>, corpus: &Corpus, legs: bool, random: &mut Random) {
     let truth = corpus.draw(FRAMES, random.magnitude(0.7, 1.5), false, random);
     let mut seen = truth.clone();
-    Sensor::new(random).observe(&mut seen, &truth[0], random);
+    SimulatedSensor::new(random).observe(&mut seen, &truth[0], random);
     let limbs = if legs { Limb::LEGS } else { Limb::ARMS };
     let mut gaps = faults::episodes(truth.len(), random.magnitude(25.0, 70.0), random);
     let other_gaps = random.between(0.0, 1.0);
@@ -62,15 +64,15 @@ fn add_examples(pool: &mut Vec<Example>, corpus: &Corpus, legs: bool, random: &m
             }
             let facing = glam::Quat::from_rotation_y(-step.heading);
             let answer =
-                |segment: &Segment| Mirror::of(limb).vector(facing * segment.vector(&truth[frame]).normalize());
+                |segment: &Segment| LeftMirror::of(limb).vector(facing * segment.vector(&truth[frame]).normalize());
             let truth = [0, 1, 2].map(|bone| segments.get(bone).filter(|&&segment| !step.knows(segment)).map(answer));
-            pool.push(Example { input: FillerInput::new(&track, frame, limb), truth });
+            pool.push(FillerExample { input: FillerInput::new(&track, frame, limb), truth });
         }
     }
 }
 
 /// Replaces `outputs` by the gradient of the loss, which is the distance of each invented joint from the truth.
-fn grad_of_loss(example: &Example, outputs: &mut [f32], lengths: [f32; 3]) {
+fn grad_of_loss(example: &FillerExample, outputs: &mut [f32], lengths: [f32; 3]) {
     let answers = [0, 1, 2].map(|bone| example.input.answer(bone, outputs));
     let (mut miss, mut pulls) = (Vec3::ZERO, [Vec3::ZERO; 3]);
     for bone in 0..3 {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use corpus::Corpus;
 
-use crate::weights::Weights;
+use crate::weights::PriorWeights;
 use crate::{Prior, PriorError};
 
 /// The optimiser's steps for the detector and for each filler, at an effort of 1.
@@ -57,7 +57,7 @@ pub fn fit(corpus: &Corpus, options: &FitOptions, progress: &(dyn Fn(f32) + Sync
         threads.map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     });
     // The round trip rounds the weights as the file will.
-    Prior::from_bytes(&Prior(Arc::new(Weights { detector, fillers: [arms, legs] })).to_bytes())
+    Prior::from_bytes(&Prior(Arc::new(PriorWeights { detector, fillers: [arms, legs] })).to_bytes())
 }
 
 /// The weights of the detector (0) or a filler (1, 2). `progress` is told the share done.

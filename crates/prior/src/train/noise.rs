@@ -9,7 +9,7 @@ use super::random::{Random, SmoothNoise};
 
 /// One sensor's habits. Distances are in metres.
 #[derive(Default)]
-pub(super) struct Sensor {
+pub(super) struct SimulatedSensor {
     white: f32,
     slow: f32,
     /// The size of the steps that a depth camera's joints take when it refits its model.
@@ -28,7 +28,7 @@ pub(super) struct Sensor {
     stutter: f32,
 }
 
-impl Sensor {
+impl SimulatedSensor {
     pub fn new(random: &mut Random) -> Self {
         let exact = Self { follow: 1.0, ..Self::default() };
         let even = Self { white: random.magnitude(0.002, 0.016), slow: random.magnitude(0.002, 0.014), ..exact };

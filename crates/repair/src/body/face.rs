@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use posewright_core::Landmark::*;
 use posewright_core::{Points, Segment, rotation};
 
-use super::measurements::Measurements;
+use super::measurements::RobustSamples;
 
 /// How many lines in the head's middle plane are used.
 const LINES: usize = 5;
@@ -34,7 +34,7 @@ fn midlines(points: &Points) -> [Vec3; LINES] {
 
 /// A performer's face, as one sensor sees it.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
-pub(crate) struct Face {
+pub(crate) struct FaceModel {
     /// Each of the midlines at rest; zero for one that was never seen.
     rest: [Vec3; LINES],
     /// The angular noise of its steadiest line, in radians.
@@ -43,7 +43,7 @@ pub(crate) struct Face {
     pub levelling: f32,
 }
 
-impl Face {
+impl FaceModel {
     /// The head's world rotation, if any of the face is seen. What the points leave open is kept from `guess`.
     pub fn rotation(&self, points: &Points, size: f32, guess: Quat) -> Option<Quat> {
         let across = across(points);
@@ -59,19 +59,19 @@ impl Face {
     }
 }
 
-/// Measures a [`Face`].
+/// Measures a [`FaceModel`].
 #[derive(Debug, Clone)]
-pub(super) struct FaceGauge {
-    lengths: [Measurements; LINES],
-    rises: [Measurements; LINES],
+pub(super) struct FaceEstimator {
+    lengths: [RobustSamples; LINES],
+    rises: [RobustSamples; LINES],
     /// Of the trunk, forwards.
-    leans: Measurements,
+    leans: RobustSamples,
 }
 
-impl FaceGauge {
+impl FaceEstimator {
     pub fn new(capacity: usize) -> Self {
-        let measurements = || std::array::from_fn(|_| Measurements::new(capacity));
-        Self { lengths: measurements(), rises: measurements(), leans: Measurements::new(capacity) }
+        let measurements = || std::array::from_fn(|_| RobustSamples::new(capacity));
+        Self { lengths: measurements(), rises: measurements(), leans: RobustSamples::new(capacity) }
     }
 
     pub fn add(&mut self, points: &Points) -> bool {
@@ -89,8 +89,8 @@ impl FaceGauge {
         added
     }
 
-    pub fn estimate(&mut self, scratch: &mut Vec<f32>) -> Face {
-        let mut face = Face::default();
+    pub fn estimate(&mut self, scratch: &mut Vec<f32>) -> FaceModel {
+        let mut face = FaceModel::default();
         let mut noise = None::<f32>;
         for (index, (usual, leeway)) in USUAL_RISE.into_iter().enumerate() {
             let Some(length) = self.lengths[index].measured(scratch).filter(|length| length.value > 1e-3) else {
@@ -102,6 +102,6 @@ impl FaceGauge {
             noise = Some(noise.unwrap_or(f32::MAX).min(length.spread / length.value));
         }
         let levelling = -self.leans.quantile(0.5).unwrap_or(0.0).clamp(-MOST_LEVELLING, MOST_LEVELLING);
-        Face { noise: noise.unwrap_or(0.0), levelling, ..face }
+        FaceModel { noise: noise.unwrap_or(0.0), levelling, ..face }
     }
 }

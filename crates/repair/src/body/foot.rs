@@ -6,7 +6,7 @@ use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, Points, Segment, rotation};
 
 use super::Proportions;
-use super::measurements::Measurements;
+use super::measurements::RobustSamples;
 
 /// The pitch from ankle to toes of a flat foot, in radians, until one has been seen.
 const USUAL_PITCH: f32 = 0.36;
@@ -21,18 +21,18 @@ fn pitch_of(line: Vec3) -> f32 {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct FootGauge {
-    pitches: Measurements,
+pub(super) struct FootEstimator {
+    pitches: RobustSamples,
     /// How far a standing foot points from where the hips face.
-    yaws: Measurements,
-    toe_pitches: Measurements,
+    yaws: RobustSamples,
+    toe_pitches: RobustSamples,
     /// From each ankle to its heel, axis by axis, with Z towards the toes and X level.
-    heels: [[Measurements; 3]; 2],
+    heels: [[RobustSamples; 3]; 2],
 }
 
-impl FootGauge {
+impl FootEstimator {
     pub fn new(capacity: usize) -> Self {
-        let taken = || Measurements::new(capacity);
+        let taken = || RobustSamples::new(capacity);
         let heels = std::array::from_fn(|_| [taken(), taken(), taken()]);
         Self { pitches: taken(), yaws: taken(), toe_pitches: taken(), heels }
     }

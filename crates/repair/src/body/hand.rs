@@ -6,7 +6,7 @@ use posewright_core::stats::smoothstep;
 use posewright_core::{Points, Side, rotation};
 
 use super::Proportions;
-use super::measurements::Measurements;
+use super::measurements::RobustSamples;
 use crate::table::ByLandmark;
 
 /// The three joints and the tip of each finger of the left hand, the thumb first.
@@ -48,7 +48,7 @@ pub(crate) fn on_side(side: Side, left: Vec3) -> Vec3 {
 
 /// Which points show how a palm is turned.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Evidence {
+pub(crate) enum PalmSource {
     /// Those of a hand tracker.
     Fingers,
     /// A body tracker's index and little knuckles.
@@ -65,7 +65,7 @@ pub(crate) struct Palm {
     pub along: Vec3,
     /// Towards the thumb's side, square to `along`, as long as the points' lever; NaN if no point shows it.
     pub across: Vec3,
-    pub evidence: Evidence,
+    pub source: PalmSource,
 }
 
 impl Palm {
@@ -80,9 +80,9 @@ impl Palm {
                 wrist.lerp(own, smoothstep(WRIST_AGREEMENT.0, WRIST_AGREEMENT.1, own.distance(wrist) / size))
             });
             let along = knuckles - wrist;
-            let evidence = if has_fingers { Evidence::Fingers } else { Evidence::Knuckles };
+            let source = if has_fingers { PalmSource::Fingers } else { PalmSource::Knuckles };
             let across = across.reject_from_normalized(along.try_normalize()?);
-            return Some(Self { wrist, along, across, evidence });
+            return Some(Self { wrist, along, across, source });
         }
         let knuckle = near(LeftMiddleProximal).or(near(LeftIndexProximal)).or(near(LeftMiddleTip))?;
         // The tip lengthens the lever, but it also curls, so it counts for less.
@@ -90,7 +90,7 @@ impl Palm {
         let direction = along.try_normalize()?;
         let thumb = FINGERS[0].into_iter().rev().find_map(near).unwrap_or(Vec3::NAN) - wrist;
         let lift = Quat::from_axis_angle(direction, -THUMB_DROOP * side.sign());
-        Some(Self { wrist, along, across: lift * thumb.reject_from_normalized(direction), evidence: Evidence::Thumb })
+        Some(Self { wrist, along, across: lift * thumb.reject_from_normalized(direction), source: PalmSource::Thumb })
     }
 
     /// The hand's world rotation, if the points settle it.
@@ -110,22 +110,22 @@ fn own_wrist(side: Side, thumb: Vec3, knuckles: Vec3, across: Vec3) -> Option<Ve
 
 /// Measures the bones of the fingers. The two hands are taken to be alike, so one that is never seen is measured too.
 #[derive(Debug, Clone)]
-pub(super) struct HandGauge {
+pub(super) struct HandEstimator {
     /// As `FINGERS`, by the point that ends each bone.
-    bones: [[Measurements; 4]; 5],
-    width: Measurements,
+    bones: [[RobustSamples; 4]; 5],
+    width: RobustSamples,
 }
 
-impl HandGauge {
+impl HandEstimator {
     pub fn new(capacity: usize) -> Self {
-        let taken = || Measurements::new(2 * capacity);
+        let taken = || RobustSamples::new(2 * capacity);
         Self { bones: std::array::from_fn(|_| std::array::from_fn(|_| taken())), width: taken() }
     }
 
     pub fn add(&mut self, points: &Points, side: Side, size: f32) -> bool {
         let Some(palm) = Palm::of(points, side, size) else { return false };
         let mut added = self.width.add(palm.across.length());
-        let Some(turn) = palm.rotation(side).filter(|_| palm.evidence == Evidence::Fingers) else { return added };
+        let Some(turn) = palm.rotation(side).filter(|_| palm.source == PalmSource::Fingers) else { return added };
         for (measurements, finger) in self.bones.iter_mut().zip(FINGERS) {
             let mut from = palm.wrist;
             for (taken, to) in measurements.iter_mut().zip(finger.map(|left| points[side.of(left)])) {

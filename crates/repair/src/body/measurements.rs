@@ -12,7 +12,7 @@ pub(super) struct Measured {
 
 /// Samples of one length or angle, up to a fixed number, and for a line the sum of its directions.
 #[derive(Debug, Clone)]
-pub(super) struct Measurements {
+pub(super) struct RobustSamples {
     samples: Vec<f32>,
     capacity: usize,
     pub direction: Vec3,
@@ -20,7 +20,7 @@ pub(super) struct Measurements {
     summary: Option<Measured>,
 }
 
-impl Measurements {
+impl RobustSamples {
     pub fn new(capacity: usize) -> Self {
         Self { samples: Vec::with_capacity(capacity), capacity, direction: Vec3::ZERO, summary: None }
     }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use posewright_core::{Landmark, Limb};
 
-use super::face::Face;
+use super::face::FaceModel;
 use crate::table::ByLandmark;
 
 /// An adult's trunk, from between the hip joints to between the shoulder joints, and the width of those, in metres.
@@ -19,7 +19,7 @@ pub(crate) struct Proportions {
     pub spread: ByLandmark<f32>,
     /// The body's size over an adult's.
     pub size: f32,
-    pub face: Face,
+    pub face: FaceModel,
     /// The angular noise of the line across the palm, in radians.
     pub palm_noise: f32,
     /// How far the sensor's toes show where a foot points: 0 if it has none, or a depth camera's, and 1 if they are exact.

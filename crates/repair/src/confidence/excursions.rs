@@ -37,7 +37,7 @@ const ONE_SIDED: f32 = 3.0;
 const LONGEST: f32 = 5.0;
 
 /// Consecutive frames in which a joint is trusted and does not jump.
-struct Stretch {
+struct TrustedRun {
     frames: Range<usize>,
     /// The joint's place and velocity about the limb's root, in the first frame and the last.
     edges: [(Vec3, Vec3); 2],
@@ -47,7 +47,7 @@ struct Stretch {
     jumped: f32,
 }
 
-impl Stretch {
+impl TrustedRun {
     fn new(frames: Range<usize>, places: &[Vec3], certainty: impl Fn(usize) -> f32, dt: f32) -> Self {
         let span = ((0.067 / dt).round() as usize).min(frames.len() - 1);
         let velocity = |from: usize| (places[from + span] - places[from]) / (span.max(1) as f32 * dt);
@@ -72,7 +72,7 @@ impl Stretch {
 }
 
 /// The frames of the stretches that are better discarded.
-fn discarded(stretches: &[Stretch], dt: f32) -> Vec<Range<usize>> {
+fn discarded(stretches: &[TrustedRun], dt: f32) -> Vec<Range<usize>> {
     // For each stretch, and then for the take's end: the least cost of getting there, and the last stretch kept before.
     let mut best: Vec<(f32, Option<usize>)> = Vec::with_capacity(stretches.len() + 1);
     for next in 0..=stretches.len() {
@@ -82,8 +82,8 @@ fn discarded(stretches: &[Stretch], dt: f32) -> Vec<Range<usize>> {
             let crossing = last
                 .zip(stretches.get(next))
                 .map_or(0.0, |(last, next)| jumped * stretches[last].crossing_cost(next, dt));
-            let witnesses = if last.is_none() || next == stretches.len() { ONE_SIDED } else { 1.0 };
-            let cost = last.map_or(0.0, |last| best[last].0) + lost * witnesses + crossing;
+            let penalty = if last.is_none() || next == stretches.len() { ONE_SIDED } else { 1.0 };
+            let cost = last.map_or(0.0, |last| best[last].0) + lost * penalty + crossing;
             choice = if cost < choice.0 { (cost, last) } else { choice };
             let Some(last) = last.map(|last| &stretches[last]) else { break };
             (lost, seconds) = (lost + last.worth, seconds + last.frames.len() as f32 * dt);
@@ -134,7 +134,7 @@ pub(super) fn reject(
             };
             let mut start = run.start;
             for end in (run.start + 1..=run.end).filter(ends) {
-                stretches.push(Stretch::new(std::mem::replace(&mut start, end)..end, &places, certainty, dt));
+                stretches.push(TrustedRun::new(std::mem::replace(&mut start, end)..end, &places, certainty, dt));
             }
         }
         let limit = body.size * if bone == 0 { 0.67 } else { 1.0 };

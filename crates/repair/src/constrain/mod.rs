@@ -32,23 +32,23 @@ const NOTABLE: f32 = 0.02;
 /// The moves of a limb's hinge and end.
 type Moves = [Vec3; 2];
 /// A limb's correction in one frame, if it has one, and the reason.
-type Outcome = Option<(Moves, Cue)>;
+type Correction = Option<(Moves, Cue)>;
 /// For each of `Landmark::BODY`, from 0 while it is trusted to 1 while it is invented.
 type Strictness = [f32; Landmark::BODY.len()];
 
 /// Corrects the points of a whole take, which has been filled and smoothed.
 pub(crate) fn all(drafts: &mut [Draft], body: &Proportions, dt: f32) {
     let mut causal = LiveConstraints::default();
-    let mut found: [Vec<Outcome>; 4] = Default::default();
+    let mut found: [Vec<Correction>; 4] = Default::default();
     let mut strictness = Vec::with_capacity(drafts.len());
     for draft in drafts.iter() {
-        let outcomes = causal.follow_limbs(draft, body, dt);
-        found.iter_mut().zip(outcomes).for_each(|(limb, outcome)| limb.push(outcome));
+        let corrections = causal.follow_limbs(draft, body, dt);
+        found.iter_mut().zip(corrections).for_each(|(limb, correction)| limb.push(correction));
         strictness.push(causal.strictness);
     }
-    for (limb, mut outcomes) in Limb::ALL.into_iter().zip(found) {
+    for (limb, mut corrections) in Limb::ALL.into_iter().zip(found) {
         for _ in 0..EASING_ROUNDS {
-            outcomes = eased(&outcomes, EASING / dt, |frame, moves| {
+            corrections = eased(&corrections, EASING / dt, |frame, moves| {
                 let mut chain = chain_of(&drafts[frame], limb, &strictness[frame])?;
                 let given = chain.joints;
                 chain.shift(moves);
@@ -59,7 +59,7 @@ pub(crate) fn all(drafts: &mut [Draft], body: &Proportions, dt: f32) {
                 Some(difference(chain.joints, given))
             });
         }
-        drafts.iter_mut().zip(outcomes).for_each(|(draft, outcome)| move_limb(draft, limb, outcome));
+        drafts.iter_mut().zip(corrections).for_each(|(draft, correction)| move_limb(draft, limb, correction));
     }
     for (draft, strictness) in drafts.iter_mut().zip(&strictness) {
         bend_to_protected(draft, body);
@@ -69,22 +69,23 @@ pub(crate) fn all(drafts: &mut [Draft], body: &Proportions, dt: f32) {
 
 /// Blurs corrections by `width` frames, so that each begins before it is needed, and passes them through `settle`, which
 /// makes them sufficient again.
-fn eased(outcomes: &[Outcome], width: f32, settle: impl Fn(usize, Moves) -> Option<Moves>) -> Vec<Outcome> {
+fn eased(corrections: &[Correction], width: f32, settle: impl Fn(usize, Moves) -> Option<Moves>) -> Vec<Correction> {
     let [hinge, end] = [0, 1].map(|joint| {
-        let mut moves: Vec<Vec3> = outcomes.iter().map(|it| it.map_or(Vec3::ZERO, |(moves, _)| moves[joint])).collect();
+        let mut moves: Vec<Vec3> =
+            corrections.iter().map(|it| it.map_or(Vec3::ZERO, |(moves, _)| moves[joint])).collect();
         blur(&mut moves, width);
         moves
     });
     let reach = (3.0 * width).ceil() as usize;
     let ease = |frame: usize| {
-        let near = &outcomes[frame.saturating_sub(reach)..(frame + reach + 1).min(outcomes.len())];
-        let (_, cue) = outcomes[frame].or_else(|| near.iter().find_map(|outcome| *outcome))?;
+        let near = &corrections[frame.saturating_sub(reach)..(frame + reach + 1).min(corrections.len())];
+        let (_, cue) = corrections[frame].or_else(|| near.iter().find_map(|correction| *correction))?;
         worthwhile(settle(frame, [hinge[frame], end[frame]])?, cue)
     };
-    (0..outcomes.len()).map(ease).collect()
+    (0..corrections.len()).map(ease).collect()
 }
 
-fn worthwhile(moves: Moves, cue: Cue) -> Outcome {
+fn worthwhile(moves: Moves, cue: Cue) -> Correction {
     (largest(moves) > FADED && moves.iter().all(|by| by.is_finite())).then_some((moves, cue))
 }
 
@@ -122,8 +123,8 @@ fn carry(draft: &mut Draft, joint: Landmark, by: Vec3, cue: Cue) {
     }
 }
 
-fn move_limb(draft: &mut Draft, limb: Limb, outcome: Outcome) {
-    let Some((moves, cue)) = outcome else { return };
+fn move_limb(draft: &mut Draft, limb: Limb, correction: Correction) {
+    let Some((moves, cue)) = correction else { return };
     let [_, middle, end, _] = limb.joints();
     move_joint(draft, middle, moves[0], cue);
     carry(draft, end, moves[1], cue);
@@ -131,14 +132,14 @@ fn move_limb(draft: &mut Draft, limb: Limb, outcome: Outcome) {
 
 /// What one limb remembers of the frame before.
 #[derive(Debug, Clone, Copy, Default)]
-struct Follower {
+struct LimbCorrector {
     /// The hinge and the end before correction, from the limb's root.
     given: Option<Moves>,
-    correction: Outcome,
+    correction: Correction,
 }
 
-impl Follower {
-    fn step(&mut self, mut chain: Chain, root: Vec3, trunk: &Trunk, size: f32, dt: f32) -> Outcome {
+impl LimbCorrector {
+    fn step(&mut self, mut chain: Chain, root: Vec3, trunk: &Trunk, size: f32, dt: f32) -> Correction {
         let (given, last) = (chain, self.correction.take());
         let now = given.joints.map(|joint| joint - root);
         let travel = self.given.replace(now).map(|before| difference(now, before));
@@ -164,20 +165,20 @@ impl Follower {
 /// Corrects the points of a stream.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct LiveConstraints {
-    followers: [Follower; 4],
+    correctors: [LimbCorrector; 4],
     strictness: Strictness,
     started: bool,
 }
 
 impl LiveConstraints {
     pub fn step(&mut self, draft: &mut Draft, body: &Proportions, dt: f32) {
-        let outcomes = self.follow_limbs(draft, body, dt);
-        Limb::ALL.into_iter().zip(outcomes).for_each(|(limb, outcome)| move_limb(draft, limb, outcome));
+        let corrections = self.follow_limbs(draft, body, dt);
+        Limb::ALL.into_iter().zip(corrections).for_each(|(limb, correction)| move_limb(draft, limb, correction));
         bend_to_protected(draft, body);
         limit_ends(draft, &self.strictness);
     }
 
-    fn follow_limbs(&mut self, draft: &Draft, body: &Proportions, dt: f32) -> [Outcome; 4] {
+    fn follow_limbs(&mut self, draft: &Draft, body: &Proportions, dt: f32) -> [Correction; 4] {
         let trunk = &Trunk::of(&draft.points);
         let kept = if std::mem::replace(&mut self.started, true) { decay(dt, TIGHTENING) } else { 0.0 };
         for (strictness, &joint) in self.strictness.iter_mut().zip(Landmark::BODY) {
@@ -185,11 +186,11 @@ impl LiveConstraints {
             *strictness = if eased < 1e-3 { 0.0 } else { eased };
         }
         Limb::ALL.map(|limb| {
-            let (chain, follower) = (chain_of(draft, limb, &self.strictness), &mut self.followers[limb as usize]);
+            let (chain, corrector) = (chain_of(draft, limb, &self.strictness), &mut self.correctors[limb as usize]);
             if chain.is_none() {
-                *follower = Follower::default();
+                *corrector = LimbCorrector::default();
             }
-            follower.step(chain?, draft.points[limb.joints()[0]], trunk, body.size, dt)
+            corrector.step(chain?, draft.points[limb.joints()[0]], trunk, body.size, dt)
         })
     }
 }

@@ -6,7 +6,7 @@ use posewright_motion::range::read_hinge;
 use posewright_sample::Action;
 
 use super::*;
-use crate::body::Gauge;
+use crate::body::BodyEstimator;
 
 const DT: f32 = 1.0 / 30.0;
 
@@ -15,7 +15,8 @@ fn drafts_of(action: Action) -> Vec<Draft> {
 }
 
 fn corrected(given: &[Draft], live: bool) -> Vec<Draft> {
-    let (mut drafts, body, mut constraints) = (given.to_vec(), Gauge::measure(given), LiveConstraints::default());
+    let (mut drafts, body, mut constraints) =
+        (given.to_vec(), BodyEstimator::measure(given), LiveConstraints::default());
     if live {
         drafts.iter_mut().for_each(|draft| constraints.step(draft, &body, DT));
     } else {

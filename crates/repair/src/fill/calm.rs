@@ -25,7 +25,7 @@ const FLOOR_FOLLOW: (f32, f32) = (0.8, 6.0);
 const VELOCITY_MEMORY: f32 = 0.15;
 
 #[derive(Debug, Clone, Copy)]
-struct Foot {
+struct SteppingFoot {
     place: Vec3,
     heading: f32,
     /// The share of its step that is done; 1 while it stands.
@@ -34,7 +34,7 @@ struct Foot {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct CalmLegs {
-    feet: [Foot; 2],
+    feet: [SteppingFoot; 2],
     ankle_height: f32,
     hips: Vec3,
     velocity: Vec3,
@@ -43,7 +43,7 @@ pub(super) struct CalmLegs {
 impl CalmLegs {
     pub fn new(points: &Points, heading: f32, body: &Proportions) -> Self {
         let hips = points.middle(LeftUpperLeg);
-        let feet = Limb::LEGS.map(|leg| Foot { place: points[leg.joints()[0]], heading, stepped: 1.0 });
+        let feet = Limb::LEGS.map(|leg| SteppingFoot { place: points[leg.joints()[0]], heading, stepped: 1.0 });
         Self { feet, ankle_height: hips.y - STANDING_HEIGHT * body.leg_length(), hips, velocity: Vec3::ZERO }
     }
 

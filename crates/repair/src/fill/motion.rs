@@ -21,14 +21,14 @@ const LOST: (f32, f32) = (0.2, 0.5);
 const OUT_OF_VIEW: (f32, f32) = (1.2, 2.2);
 
 #[derive(Debug, Clone)]
-struct Filler {
+struct MotionFiller {
     prior: Prior,
     library: Option<Library>,
     neighbours: [Neighbours; 4],
     calm_legs: Option<CalmLegs>,
 }
 
-impl Filler {
+impl MotionFiller {
     fn new(options: &RepairOptions) -> Self {
         Self {
             prior: options.prior.clone(),
@@ -88,7 +88,7 @@ fn root(draft: &Draft, size: f32) -> Vec3 {
 /// Fills a whole take.
 pub(crate) fn fill(drafts: &mut [Draft], body: &Proportions, options: &RepairOptions, dt: f32, progress: Progress) {
     let track = PostureTrack::whole(drafts.iter().map(|draft| (draft.known_posture(), root(draft, body.size))), dt);
-    let (mut filler, count) = (Filler::new(options), drafts.len());
+    let (mut filler, count) = (MotionFiller::new(options), drafts.len());
     for (frame, draft) in drafts.iter_mut().enumerate() {
         let posture = filler.posture(&track, frame, draft, body);
         assemble(draft, &posture, body);
@@ -99,7 +99,7 @@ pub(crate) fn fill(drafts: &mut [Draft], body: &Proportions, options: &RepairOpt
 /// Fills a stream.
 #[derive(Debug, Clone)]
 pub(crate) struct LiveFiller {
-    filler: Filler,
+    filler: MotionFiller,
     track: PostureTrack,
     /// The last frame's place between the hips, in metres, and the way travelled, in leg lengths.
     last: Option<(Vec3, Vec3)>,
@@ -107,7 +107,7 @@ pub(crate) struct LiveFiller {
 
 impl LiveFiller {
     pub fn new(options: &RepairOptions, dt: f32) -> Self {
-        Self { filler: Filler::new(options), track: PostureTrack::live(OWN_REACH, dt), last: None }
+        Self { filler: MotionFiller::new(options), track: PostureTrack::live(OWN_REACH, dt), last: None }
     }
 
     /// The whole posture of the next frame, in the world.

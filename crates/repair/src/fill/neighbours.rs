@@ -32,7 +32,7 @@ const EDGE_HOLD: f32 = 0.2;
 const CAUTION: f32 = 0.5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Origin {
+enum NeighbourSource {
     Library,
     Own,
     OwnMirrored,
@@ -41,8 +41,8 @@ enum Origin {
 /// A moment elsewhere that is played alongside the take.
 #[derive(Debug, Clone, Copy)]
 struct Neighbour {
-    origin: Origin,
-    /// Its frame in the origin, which goes with frame `anchor` of the take.
+    source: NeighbourSource,
+    /// Its frame in the source, which goes with frame `anchor` of the take.
     frame: usize,
     anchor: usize,
     /// The squared error, in radians, that its proposal is expected to have far from the gap's edges.
@@ -73,12 +73,12 @@ impl Gap<'_> {
     /// The neighbour's posture alongside `frame` of the take, if its clip reaches that far.
     fn beside(&self, neighbour: &Neighbour, frame: usize) -> Option<Posture> {
         let seconds = (frame as isize - neighbour.anchor as isize) as f32 * self.track.frame_time();
-        match (neighbour.origin, self.library) {
-            (Origin::Library, Some(library)) => {
+        match (neighbour.source, self.library) {
+            (NeighbourSource::Library, Some(library)) => {
                 let at = neighbour.frame.checked_add_signed((seconds / FRAME_TIME as f32).round() as isize)?;
                 library.frames_around(neighbour.frame).contains(&at).then(|| library.posture(at))
             }
-            (Origin::OwnMirrored, _) => Some(self.seen(self.shifted(neighbour.frame, seconds)?).mirrored()),
+            (NeighbourSource::OwnMirrored, _) => Some(self.seen(self.shifted(neighbour.frame, seconds)?).mirrored()),
             _ => Some(self.seen(self.shifted(neighbour.frame, seconds)?)),
         }
     }
@@ -131,7 +131,7 @@ impl Gap<'_> {
 
     /// Slides an appraised neighbour along its clip while that improves it. It was found by one pose, not by its motion.
     fn align(&self, neighbour: &mut Neighbour) {
-        let tick = if neighbour.origin == Origin::Library {
+        let tick = if neighbour.source == NeighbourSource::Library {
             1
         } else {
             (FRAME_TIME as f32 / self.track.frame_time()).ceil() as isize
@@ -140,7 +140,7 @@ impl Gap<'_> {
             for _ in 0..3 {
                 let mut slid = Neighbour { frame: neighbour.frame.saturating_add_signed(way), ..*neighbour };
                 let inside = |library: &Library| slid.frame < library.pose_count();
-                if slid.origin == Origin::Library && !self.library.is_some_and(inside) {
+                if slid.source == NeighbourSource::Library && !self.library.is_some_and(inside) {
                     break;
                 }
                 self.appraise(&mut slid);
@@ -230,16 +230,17 @@ impl Neighbours {
             query.target[segment] = if unknown { guess.direction } else { query.target[segment] };
         }
         if let Some(library) = gap.library {
-            let hint = self.followed.iter().find(|neighbour| neighbour.origin == Origin::Library).map(|n| n.frame);
+            let hint =
+                self.followed.iter().find(|neighbour| neighbour.source == NeighbourSource::Library).map(|n| n.frame);
             library.nearest_k(&query, 2 * PROPOSED, hint, &mut self.matches);
-            self.follow(gap, Origin::Library);
+            self.follow(gap, NeighbourSource::Library);
         }
         self.search_own(gap, &query);
-        self.follow(gap, Origin::Own);
+        self.follow(gap, NeighbourSource::Own);
         let weights = Segment::ALL.map(|segment| query.weights[segment.mirrored() as usize]);
         let mirrored = Query { target: query.target.mirrored(), weights };
         self.search_own(&Gap { limb: gap.limb.mirrored(), ..*gap }, &mirrored);
-        self.follow(gap, Origin::OwnMirrored);
+        self.follow(gap, NeighbourSource::OwnMirrored);
     }
 
     fn search_own(&mut self, gap: &Gap, query: &Query) {
@@ -264,20 +265,23 @@ impl Neighbours {
     }
 
     /// Follows the latest matches, but for those that are followed already.
-    fn follow(&mut self, gap: &Gap, origin: Origin) {
-        // The frames of the origin that pass in one of the take, and the nearest that two neighbours may lie.
-        let (pace, apart) =
-            if origin == Origin::Library { (gap.track.frame_time() / FRAME_TIME as f32, 2.5) } else { (1.0, 0.5) };
+    fn follow(&mut self, gap: &Gap, source: NeighbourSource) {
+        // The frames of the source that pass in one of the take, and the nearest that two neighbours may lie.
+        let (pace, apart) = if source == NeighbourSource::Library {
+            (gap.track.frame_time() / FRAME_TIME as f32, 2.5)
+        } else {
+            (1.0, 0.5)
+        };
         let room = self.followed.len() + PROPOSED;
         for found in &self.matches {
             let same = |n: &Neighbour| {
-                n.origin == origin
+                n.source == source
                     && (n.frame as f64 - found.frame as f64 + f64::from((gap.frame - n.anchor) as f32 * pace)).abs()
                         < apart
             };
             if self.followed.len() < room && !self.followed.iter().any(same) {
                 let proposal = [Vec3::ZERO; 3];
-                self.followed.push(Neighbour { origin, frame: found.frame, anchor: gap.frame, misfit: 0.0, proposal });
+                self.followed.push(Neighbour { source, frame: found.frame, anchor: gap.frame, misfit: 0.0, proposal });
             }
         }
     }

@@ -7,12 +7,12 @@ use posewright_motion::smooth::decay;
 
 use super::pose::LivePose;
 use crate::aim::Aimer;
-use crate::body::{Gauge, Proportions};
+use crate::body::{BodyEstimator, Proportions};
 use crate::confidence::LiveJudge;
 use crate::confidence::breaks::LiveBreaks;
 use crate::confidence::torso::TorsoTracker;
 use crate::constrain::LiveConstraints;
-use crate::feet::{Floor, LiveFeet};
+use crate::feet::{FloorClamp, LiveFeet};
 use crate::fill::assemble;
 use crate::fill::motion::LiveFiller;
 use crate::fill::nearest::Nearest;
@@ -32,7 +32,7 @@ const RETURNING: f32 = 0.05;
 type Grounding<'a> = &'a mut dyn FnMut(&Stance, &Proportions) -> Vec3;
 
 #[derive(Debug, Clone)]
-enum Filler {
+enum FillMethod {
     Motion(Box<LiveFiller>),
     Nearest(Box<Nearest>),
 }
@@ -46,7 +46,7 @@ enum Poser {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Driver {
+pub(super) struct LiveDriver {
     pub dt: f32,
     frames_seen: u64,
     marks: Marks,
@@ -54,20 +54,20 @@ pub(super) struct Driver {
     torso: TorsoTracker,
     breaks: Option<LiveBreaks>,
     sensed: Sensed,
-    gauge: Gauge,
+    estimator: BodyEstimator,
     judge: LiveJudge,
-    filler: Filler,
+    filler: FillMethod,
     smoother: LiveSmoother,
     constraints: LiveConstraints,
     poser: Poser,
     feet: LiveFeet,
-    floor: Floor,
+    floor: FloorClamp,
     /// The latest frame that showed a body.
     last: Option<Draft>,
     pub pose: LivePose,
 }
 
-impl Driver {
+impl LiveDriver {
     /// For the poses of a `rig`, or with none for points, whose skeleton has these `joints`.
     pub fn new(
         rig: Option<&Skeleton>,
@@ -79,8 +79,8 @@ impl Driver {
         if !(1e-4..=1e3).contains(&frame_time) {
             return Err(ModelError::FrameTime(frame_time).into());
         }
-        let (dt, gauge) = (frame_time as f32, Gauge::live(frame_time as f32));
-        let skeleton = rig.cloned().map_or_else(|| solve::skeleton(joints, gauge.proportions()), Ok)?;
+        let (dt, estimator) = (frame_time as f32, BodyEstimator::live(frame_time as f32));
+        let skeleton = rig.cloned().map_or_else(|| solve::skeleton(joints, estimator.proportions()), Ok)?;
         Ok(Self {
             dt,
             frames_seen: 0,
@@ -89,11 +89,13 @@ impl Driver {
             torso: TorsoTracker::default(),
             breaks: (options.strength > 0.0).then(LiveBreaks::default),
             sensed: Sensed::default(),
-            gauge,
+            estimator,
             judge: LiveJudge::new(options, dt),
             filler: match options.method {
-                Method::Motion => Filler::Motion(Box::new(LiveFiller::new(options, dt))),
-                Method::Nearest => Filler::Nearest(Box::new(Nearest::new(&options.nearest, options.library.clone()))),
+                Method::Motion => FillMethod::Motion(Box::new(LiveFiller::new(options, dt))),
+                Method::Nearest => {
+                    FillMethod::Nearest(Box::new(Nearest::new(&options.nearest, options.library.clone())))
+                }
             },
             smoother: LiveSmoother::new(dt, options.strength),
             constraints: LiveConstraints::default(),
@@ -105,14 +107,14 @@ impl Driver {
                 None => Poser::Solver(Box::new(Solver::new(joints, dt))),
             },
             feet: LiveFeet::new(&skeleton, dt, options.strength),
-            floor: Floor::new(&skeleton, options.strength),
+            floor: FloorClamp::new(&skeleton, options.strength),
             last: None,
             pose: LivePose::new(skeleton.rest_local()),
         })
     }
 
     pub fn body(&self) -> &Proportions {
-        self.gauge.proportions()
+        self.estimator.proportions()
     }
 
     /// Gives `pose` the transforms and verdicts of the next `frame`, unless no body has been seen yet. The frame has
@@ -123,7 +125,7 @@ impl Driver {
         self.sensed.add(frame);
         let (mut draft, mut is_new) = (self.marks.draft(frame, Exchange::default(), time), true);
         for stage in Stage::ORDER {
-            let (body, local) = (self.gauge.proportions(), &mut self.pose.local);
+            let (body, local) = (self.estimator.proportions(), &mut self.pose.local);
             match stage {
                 Stage::Place => {}
                 Stage::Sides => {
@@ -138,7 +140,7 @@ impl Driver {
                         && self.breaks.as_mut().is_none_or(|it| it.step(&mut draft, dt)) =>
                 {
                     // Every frame counts while the body is measured: a wrong length would otherwise defend itself.
-                    self.gauge.update(&draft);
+                    self.estimator.update(&draft);
                 }
                 Stage::Torso => {
                     let Some(last) = self.last else { return };
@@ -150,8 +152,8 @@ impl Driver {
                 Stage::Judge => self.judge.step(&mut draft, body, dt),
                 Stage::Fill => {
                     let posture = match &mut self.filler {
-                        Filler::Motion(filler) => filler.step(&draft, body),
-                        Filler::Nearest(filler) => filler.step(&draft, dt),
+                        FillMethod::Motion(filler) => filler.step(&draft, body),
+                        FillMethod::Nearest(filler) => filler.step(&draft, dt),
                     };
                     assemble(&mut draft, &posture, body);
                 }

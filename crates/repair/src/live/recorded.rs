@@ -3,15 +3,15 @@
 use posewright_core::{Clip, Frame, Landmark, Take, Transform};
 
 use super::streams::{LiveRepair, LiveRigRepair};
-use crate::even::Even;
+use crate::even::EvenFrames;
 use crate::table::{blank_report, record};
 use crate::world::shows_body;
 use crate::{Progress, RepairError, RepairOptions, Repaired, lifting};
 
 /// Repairs one of `people`. Each learns the space from whoever of them is first in view, so all find the same.
 pub(crate) fn repair_points(
-    &Even { ref frames, frame_time, .. }: &Even,
-    people: &[Even],
+    &EvenFrames { ref frames, frame_time, .. }: &EvenFrames,
+    people: &[EvenFrames],
     options: &RepairOptions,
     progress: Progress,
 ) -> Result<Repaired, RepairError> {

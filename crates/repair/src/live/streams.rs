@@ -3,7 +3,7 @@
 use posewright_core::{Frame, Note, Skeleton, Transform, Viewpoint};
 use posewright_lift::LiveLift;
 
-use super::driver::Driver;
+use super::driver::LiveDriver;
 use super::pose::LivePose;
 use crate::body::Proportions;
 use crate::error::require_humanoid;
@@ -32,7 +32,7 @@ pub struct LiveRepair {
     pub(super) placed_by: Placement,
     viewpoint: Option<Viewpoint>,
     joints: JointSet,
-    driver: Driver,
+    driver: LiveDriver,
 }
 
 impl LiveRepair {
@@ -40,7 +40,7 @@ impl LiveRepair {
     pub fn new(frame_time: f64, options: &RepairOptions) -> Result<Self, RepairError> {
         let joints = JointSet { fingers: options.solve.fingers.unwrap_or(false) };
         Ok(Self {
-            driver: Driver::new(None, joints, frame_time, options)?,
+            driver: LiveDriver::new(None, joints, frame_time, options)?,
             options: options.solve.clone(),
             resampler: Resampler::new(frame_time),
             placement: LivePlacement::default(),
@@ -129,7 +129,7 @@ impl LiveRepair {
 #[derive(Debug, Clone)]
 pub struct LiveRigRepair {
     skeleton: Skeleton,
-    driver: Driver,
+    driver: LiveDriver,
     world: Vec<Transform>,
 }
 
@@ -137,7 +137,7 @@ impl LiveRigRepair {
     /// For a stream of poses of `skeleton` that are `frame_time` seconds apart, in metres with Y up.
     pub fn new(skeleton: &Skeleton, frame_time: f64, options: &RepairOptions) -> Result<Self, RepairError> {
         require_humanoid(skeleton)?;
-        let driver = Driver::new(Some(skeleton), JointSet::default(), frame_time, options)?;
+        let driver = LiveDriver::new(Some(skeleton), JointSet::default(), frame_time, options)?;
         Ok(Self { skeleton: skeleton.clone(), driver, world: skeleton.rest_local() })
     }
 

@@ -11,8 +11,8 @@ mod shape;
 use posewright_core::Frame;
 
 pub(crate) use exchange::Exchange;
-use motion::{PairPredictors, Watcher};
-use shape::Shape;
+use motion::{PairObserver, PairPredictors};
+use shape::AnatomyModel;
 
 // Costs are in nats, and were set on exchanges and faults added to the CMU and ACCAD clips.
 /// For each mistake that the sensor makes, and for each that it takes back.
@@ -33,7 +33,7 @@ struct Histories {
     /// Above the cheapest.
     costs: [f32; Exchange::COUNT],
     tracks: [PairPredictors; Exchange::COUNT],
-    watcher: Watcher,
+    observer: PairObserver,
 }
 
 fn mistakes(number: usize) -> f32 {
@@ -43,14 +43,14 @@ fn mistakes(number: usize) -> f32 {
 impl Default for Histories {
     fn default() -> Self {
         let costs = std::array::from_fn(|number| (MISTAKE + OPENING) * mistakes(number));
-        Self { costs, tracks: Default::default(), watcher: Watcher::default() }
+        Self { costs, tracks: Default::default(), observer: PairObserver::default() }
     }
 }
 
 impl Histories {
     /// Extends the histories by a frame. Returns the exchange that each had in the frame before.
-    fn step(&mut self, frame: &Frame, shape: &Shape, dt: f32) -> [u8; Exchange::COUNT] {
-        let sightings = self.watcher.step(frame, shape.size(), dt);
+    fn step(&mut self, frame: &Frame, shape: &AnatomyModel, dt: f32) -> [u8; Exchange::COUNT] {
+        let sightings = self.observer.step(frame, shape.size(), dt);
         let (mut costs, mut sources) = ([f32::INFINITY; Exchange::COUNT], [0; Exchange::COUNT]);
         for from in (0..Exchange::COUNT).filter(|&from| self.costs[from] < HOPELESS) {
             let surprise = self.tracks[from].surprise(&sightings, dt);
@@ -85,7 +85,7 @@ impl Histories {
 
 /// The exchange that restores each frame of a whole take. One that `may_be_mirrored` may face backwards throughout.
 pub(crate) fn find(frames: &[Frame], may_be_mirrored: bool, dt: f32) -> Vec<Exchange> {
-    let (mut shape, mut histories) = (Shape::new(may_be_mirrored), Histories::default());
+    let (mut shape, mut histories) = (AnatomyModel::new(may_be_mirrored), Histories::default());
     for frame in frames {
         shape.learn(frame, dt);
         shape.learn_handedness(frame, dt);
@@ -103,13 +103,13 @@ pub(crate) fn find(frames: &[Frame], may_be_mirrored: bool, dt: f32) -> Vec<Exch
 /// Finds exchanges in a stream.
 #[derive(Debug, Clone)]
 pub(crate) struct SideTracker {
-    shape: Shape,
+    shape: AnatomyModel,
     histories: Histories,
 }
 
 impl SideTracker {
     pub fn new(may_be_mirrored: bool) -> Self {
-        Self { shape: Shape::new(may_be_mirrored), histories: Histories::default() }
+        Self { shape: AnatomyModel::new(may_be_mirrored), histories: Histories::default() }
     }
 
     pub fn step(&mut self, frame: &Frame, dt: f32) -> Exchange {

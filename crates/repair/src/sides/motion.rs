@@ -24,7 +24,7 @@ const WEIGHTS: [f32; PAIRS.len()] = [1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 0.4, 0.4];
 
 /// The two points of a pair as the sensor named them, with the body's travel taken out.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Sighting {
+pub(super) struct PairObservation {
     places: [Vec3; 2],
     confidences: [f32; 2],
     /// The miss that noise alone explains, in metres.
@@ -44,13 +44,13 @@ struct Predictor {
 
 impl Predictor {
     /// Where the point should be after `dt`, and by how much it may miss, in metres.
-    fn forecast(&self, seen: &Sighting, dt: f32) -> (Vec3, f32) {
+    fn forecast(&self, seen: &PairObservation, dt: f32) -> (Vec3, f32) {
         let elapsed = self.age + dt;
         let straying = STRAYING.0 * seen.size + STRAYING.1 * self.velocity.length();
         (self.place + self.velocity * elapsed.min(LONGEST_COAST), seen.blur + straying * elapsed)
     }
 
-    fn follow(&mut self, place: Vec3, seen: &Sighting, dt: f32, kept: f32) {
+    fn follow(&mut self, place: Vec3, seen: &PairObservation, dt: f32, kept: f32) {
         if !place.is_finite() {
             self.age += dt;
             return;
@@ -76,7 +76,7 @@ impl Default for PairPredictors {
 
 impl PairPredictors {
     /// For each pair, the surprise in nats of taking it as named, and of taking it exchanged.
-    pub fn surprise(&self, sightings: &[Sighting; PAIRS.len()], dt: f32) -> [[f32; 2]; PAIRS.len()] {
+    pub fn surprise(&self, sightings: &[PairObservation; PAIRS.len()], dt: f32) -> [[f32; 2]; PAIRS.len()] {
         std::array::from_fn(|pair| {
             let (seen, mut likelihoods) = (&sightings[pair], [1.0; 2]);
             for (side, track) in self.0[pair].iter().enumerate() {
@@ -93,7 +93,7 @@ impl PairPredictors {
     }
 
     /// Takes in the next frame, with the pairs exchanged for which `flips` holds.
-    pub fn follow(&mut self, sightings: &[Sighting; PAIRS.len()], flips: impl Fn(usize) -> bool, dt: f32) {
+    pub fn follow(&mut self, sightings: &[PairObservation; PAIRS.len()], flips: impl Fn(usize) -> bool, dt: f32) {
         let kept = decay(dt, VELOCITY_MEMORY);
         for (pair, (tracks, seen)) in self.0.iter_mut().zip(sightings).enumerate() {
             for (side, track) in tracks.iter_mut().enumerate() {
@@ -105,7 +105,7 @@ impl PairPredictors {
 
 /// Follows what no exchange alters: the body's travel, and the noise of each pair's midpoint.
 #[derive(Debug, Clone)]
-pub(super) struct Watcher {
+pub(super) struct PairObserver {
     origin: Vec3,
     anchors: [Vec3; 5],
     /// Each pair's midpoint in the last two frames, the later first.
@@ -113,15 +113,15 @@ pub(super) struct Watcher {
     noise: [f32; PAIRS.len()],
 }
 
-impl Default for Watcher {
+impl Default for PairObserver {
     fn default() -> Self {
         let middles = [[Vec3::NAN; 2]; PAIRS.len()];
         Self { origin: Vec3::ZERO, anchors: [Vec3::NAN; 5], middles, noise: [0.5 * LEAST_MISS; PAIRS.len()] }
     }
 }
 
-impl Watcher {
-    pub fn step(&mut self, frame: &Frame, size: f32, dt: f32) -> [Sighting; PAIRS.len()] {
+impl PairObserver {
+    pub fn step(&mut self, frame: &Frame, size: f32, dt: f32) -> [PairObservation; PAIRS.len()] {
         let points = &frame.points;
         let anchors =
             [points[Hips], points[Chest], points[Neck], points.middle(LeftUpperLeg), points.middle(LeftUpperArm)];
@@ -143,7 +143,7 @@ impl Watcher {
             }
             self.middles[pair] = [middle, last];
             let confidences = joints.map(|joint| frame.confidence(joint).max(0.2));
-            Sighting { places, confidences, blur, size, weight: WEIGHTS[pair] }
+            PairObservation { places, confidences, blur, size, weight: WEIGHTS[pair] }
         })
     }
 }

@@ -32,12 +32,12 @@ const BONES: [usize; 4] = [ELBOWS, WRISTS, KNEES, ANKLES];
 
 /// A running mean that wild samples barely move.
 #[derive(Debug, Clone, Copy, Default)]
-struct Usual {
+struct RobustMean {
     value: f32,
     seconds: f32,
 }
 
-impl Usual {
+impl RobustMean {
     /// Older samples than this, in seconds, fade.
     const MEMORY: f32 = 4.0;
 
@@ -56,9 +56,9 @@ impl Usual {
 
 /// What is known of the performer, learnt in ways that no exchange can mislead.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Shape {
-    size: Usual,
-    lengths: [Usual; BONES.len()],
+pub(super) struct AnatomyModel {
+    size: RobustMean,
+    lengths: [RobustMean; BONES.len()],
     /// Seconds for which the body, as the sensor named it, faced forwards and backwards.
     facing: (f32, f32),
     /// False for points that are known to be right-handed.
@@ -100,7 +100,7 @@ fn forwardness(points: &Points) -> [f32; 2] {
     [(legs[0] + legs[1]) / 2.0, face].map(|lean| smoothstep(0.15, 0.6, lean.abs()).copysign(lean))
 }
 
-impl Shape {
+impl AnatomyModel {
     pub fn new(may_be_mirrored: bool) -> Self {
         Self { may_be_mirrored, ..Self::default() }
     }

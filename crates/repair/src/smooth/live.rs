@@ -6,7 +6,7 @@ use glam::Vec3;
 use posewright_core::Landmark::{self, *};
 use posewright_motion::smooth::Inertializer;
 
-use super::noise::{NoiseMeter, Sensor, TICK, noise_gain, sensor_at, stride};
+use super::noise::{NoiseMeter, NoisePrior, TICK, noise_gain, noise_prior, stride};
 use crate::body::Proportions;
 use crate::confidence::torso::TORSO;
 use crate::table::{ByLandmark, Draft, mount};
@@ -211,8 +211,8 @@ impl LiveSmoother {
             if !draft.points.has(landmark) {
                 return Vec3::ONE;
             }
-            let sensor = sensor_at(landmark, body);
-            let sensor = if trusted { sensor } else { Sensor { least_noise: INVENTED_NOISE, ..sensor } };
+            let sensor = noise_prior(landmark, body);
+            let sensor = if trusted { sensor } else { NoisePrior { least_noise: INVENTED_NOISE, ..sensor } };
             (meter.variance(sensor) * scale).max(Vec3::splat(1e-12))
         })
     }

@@ -17,7 +17,7 @@ use posewright_core::Landmark;
 
 use crate::body::Proportions;
 use crate::table::{Draft, mount};
-use noise::{noise_gain, sensor_at};
+use noise::{noise_gain, noise_prior};
 use series::Series;
 
 /// Smooths the points of a whole take, which has been judged and filled.
@@ -34,7 +34,7 @@ pub(crate) fn points(drafts: &mut [Draft], body: &Proportions, dt: f32, strength
         let mount = mount(landmark);
         let origin = |draft: &Draft| mount.map_or(Vec3::ZERO, |joint| draft.points[joint]);
         let samples = drafts.iter().map(|draft| (draft.points[landmark] - origin(draft), draft.trusts(landmark)));
-        let smooth = Series::new(samples, dt).smoothed(sensor_at(landmark, body), noise_gain(strength), strength);
+        let smooth = Series::new(samples, dt).smoothed(noise_prior(landmark, body), noise_gain(strength), strength);
         for (draft, point) in drafts.iter_mut().zip(smooth) {
             if point.is_finite() && !draft.protected[landmark] {
                 draft.points[landmark] = origin(draft) + point;

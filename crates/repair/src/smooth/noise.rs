@@ -38,7 +38,7 @@ const SETTLED_RATE: f32 = 0.04;
 
 /// What is known of a sensor apart from the track at hand.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Sensor {
+pub(super) struct NoisePrior {
     /// The noise is at least this, in metres.
     pub least_noise: f32,
     /// How far a short rough stretch is blamed on the sensor and not on an impact, from 0 to 1.
@@ -51,9 +51,9 @@ pub(super) fn noise_gain(strength: f32) -> f32 {
 }
 
 /// What the bones tell of the sensor at `landmark`.
-pub(super) fn sensor_at(landmark: Landmark, body: &Proportions) -> Sensor {
+pub(super) fn noise_prior(landmark: Landmark, body: &Proportions) -> NoisePrior {
     let loosest = Landmark::BODY.iter().map(|&joint| body.spread[joint]).fold(0.0, f32::max);
-    Sensor { least_noise: JITTER_IN_SPREAD * body.spread[landmark], bursts: smoothstep(0.0, LOOSE_BONE, loosest) }
+    NoisePrior { least_noise: JITTER_IN_SPREAD * body.spread[landmark], bursts: smoothstep(0.0, LOOSE_BONE, loosest) }
 }
 
 /// How many frames apart differences are taken, so that every frame rate measures the same band.
@@ -111,7 +111,7 @@ impl Roughness {
     }
 
     /// The noise's variance in each frame: the median of the seconds around it, or more within a burst.
-    pub fn variances(self, sensor: Sensor) -> Vec<Vec3> {
+    pub fn variances(self, sensor: NoisePrior) -> Vec<Vec3> {
         let (count, hop) = (self.sixths.len(), ((STEADY_SECONDS / self.dt) as usize).max(FEWEST_DIFFERENCES));
         let usual = self.usual();
         let knot = |index: usize| {
@@ -172,7 +172,7 @@ impl NoiseMeter {
     }
 
     /// The noise's variance now.
-    pub fn variance(&self, sensor: Sensor) -> Vec3 {
+    pub fn variance(&self, sensor: NoisePrior) -> Vec3 {
         let steady = self.steady.max(Vec3::splat(sensor.least_noise.max(NO_NOISE)));
         // So short a mean is rough: only what stands well above the steady noise is a burst.
         (steady * steady).max(self.powers.1 * (0.5 * sensor.bursts * whiteness(self.powers.0, self.powers.1)))

@@ -4,7 +4,7 @@ use glam::Vec3;
 use posewright_core::stats::{quantile, smoothstep};
 use posewright_core::{Landmark, Limb, Skeleton, Transform, rotation};
 
-use super::noise::{Sensor, noise_gain};
+use super::noise::{NoisePrior, noise_gain};
 use super::series::Series;
 use crate::table::{Draft, moving_joints};
 
@@ -35,7 +35,7 @@ pub(crate) fn rig(skeleton: &Skeleton, poses: &mut [Transform], drafts: &[Draft]
     let smoothed = |track: &Series| {
         let shakes = rig_shakes.max(smoothstep(JOINT_SHAKE.0, JOINT_SHAKE.1, angular_noise(track) * strength.max(1.0)));
         let gain = noise_gain(strength) * (CLEAN_GAIN + (1.0 - CLEAN_GAIN) * shakes);
-        track.smoothed(Sensor { least_noise: 0.0, bursts: shakes }, gain, strength)
+        track.smoothed(NoisePrior { least_noise: 0.0, bursts: shakes }, gain, strength)
     };
 
     for joint in 0..count {

@@ -4,7 +4,7 @@ use glam::Vec3;
 use posewright_core::stats::runs;
 use posewright_motion::smooth::{blur, fit};
 
-use super::noise::{Roughness, Sensor, TICK, noise_gain};
+use super::noise::{NoisePrior, Roughness, TICK, noise_gain};
 
 /// Rounds in which the motion's acceleration is measured on the last curve, and the curve fitted again.
 const ROUNDS: usize = 3;
@@ -62,7 +62,7 @@ impl Series {
     }
 
     /// The track without its jitter, whose measured size is multiplied by `gain`; NaN where it was NaN.
-    pub fn smoothed(&self, sensor: Sensor, gain: f32, strength: f32) -> Vec<Vec3> {
+    pub fn smoothed(&self, sensor: NoisePrior, gain: f32, strength: f32) -> Vec<Vec3> {
         let mut evidence = self.evidence();
         let mut roughness = Roughness::of(&evidence, self.dt);
         let limit = SPIKE_METRES.max(SPIKE_DEVIATIONS * roughness.usual().length()) / strength;

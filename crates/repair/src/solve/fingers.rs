@@ -4,12 +4,12 @@ use glam::{Quat, Vec3};
 use posewright_core::stats::{mean, smoothstep};
 use posewright_core::{Cue, Landmark, Points, Side, Verdict, rotation};
 
-use super::steady::Steady;
-use crate::body::{Evidence, FINGERS, Palm, Proportions, finger_direction, on_side};
+use super::angle_filter::AngleFilter;
+use crate::body::{FINGERS, Palm, PalmSource, Proportions, finger_direction, on_side};
 use crate::table::{ByLandmark, Draft};
 
 /// What one joint can do, in radians.
-struct Range {
+struct JointRange {
     /// The least and the most, towards the palm.
     curl: (f32, f32),
     /// To either side; none for a hinge.
@@ -18,15 +18,15 @@ struct Range {
 }
 
 /// From the knuckle outwards, after the usual clinical ranges of motion.
-const FINGER: [Range; 3] = [
-    Range { curl: (-0.5, 1.65), spread: 0.5, relaxed: 0.25 },
-    Range { curl: (-0.1, 1.95), spread: 0.0, relaxed: 0.4 },
-    Range { curl: (-0.15, 1.45), spread: 0.0, relaxed: 0.2 },
+const FINGER: [JointRange; 3] = [
+    JointRange { curl: (-0.5, 1.65), spread: 0.5, relaxed: 0.25 },
+    JointRange { curl: (-0.1, 1.95), spread: 0.0, relaxed: 0.4 },
+    JointRange { curl: (-0.15, 1.45), spread: 0.0, relaxed: 0.2 },
 ];
-const THUMB: [Range; 3] = [
-    Range { curl: (-0.6, 1.1), spread: 0.8, relaxed: 0.3 },
-    Range { curl: (-0.3, 1.1), spread: 0.35, relaxed: 0.2 },
-    Range { curl: (-0.5, 1.45), spread: 0.0, relaxed: 0.2 },
+const THUMB: [JointRange; 3] = [
+    JointRange { curl: (-0.6, 1.1), spread: 0.8, relaxed: 0.3 },
+    JointRange { curl: (-0.3, 1.1), spread: 0.35, relaxed: 0.2 },
+    JointRange { curl: (-0.5, 1.45), spread: 0.0, relaxed: 0.2 },
 ];
 /// The left thumb curls this way: across the palm and away from it.
 const THUMB_CURL: Vec3 = Vec3::new(0.566, -0.6, -0.566);
@@ -48,7 +48,7 @@ const IMPOSSIBLE: f32 = 0.8;
 
 /// The curl and spread of each joint of one hand.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Fingers([[Steady; 3]; 5]);
+pub(super) struct Fingers([[AngleFilter; 3]; 5]);
 
 impl Fingers {
     /// Sets the local rotation of each of this hand's joints, and gives each finger's last joint its verdict.
@@ -63,7 +63,7 @@ impl Fingers {
         dt: f32,
         local: &mut ByLandmark<Quat>,
     ) {
-        let palm = palm.filter(|palm| palm.evidence == Evidence::Fingers).and_then(|palm| palm.rotation(side));
+        let palm = palm.filter(|palm| palm.source == PalmSource::Fingers).and_then(|palm| palm.rotation(side));
         let fingers: [Finger; 5] = std::array::from_fn(|index| Finger::new(side, index));
         let readings = fingers.each_ref().map(|finger| finger.read(palm, &draft.points, body));
         let middles = mean(readings[1..].iter().filter_map(|finger| Some(finger[1]?.0.x + finger[1]?.1)));
@@ -78,11 +78,11 @@ impl Fingers {
                 () => Verdict::trusted(confidence * (1.0 - 0.5 * (excess / IMPOSSIBLE).min(1.0))),
             };
             draft.verdicts[finger.points[2]] = verdict;
-            for (bone, (steady, reading)) in joints.iter_mut().zip(readings).enumerate() {
+            for (bone, (filter, reading)) in joints.iter_mut().zip(readings).enumerate() {
                 let rest = Vec3::X * (finger.ranges[bone].relaxed * (1.0 + CASCADE * index.saturating_sub(1) as f32));
                 let (child, reading) = (finger.points[bone + 1], reading.filter(|_| verdict.is_trusted()));
                 let noise = body.spread[child] / body.length(child);
-                local[finger.points[bone]] = finger.turn(steady.step(reading.map(|it| it.0), rest, noise, FASTEST, dt));
+                local[finger.points[bone]] = finger.turn(filter.step(reading.map(|it| it.0), rest, noise, FASTEST, dt));
             }
         }
     }
@@ -91,7 +91,7 @@ impl Fingers {
 /// One finger's points, and its axes at rest.
 struct Finger {
     points: [Landmark; 4],
-    ranges: &'static [Range; 3],
+    ranges: &'static [JointRange; 3],
     along: Vec3,
     inwards: Vec3,
 }

@@ -79,19 +79,19 @@ pub(super) fn fit(points: &Points, body: &Proportions) -> Fitted {
     let neck_pair = (offsets[Neck], points[Neck] - points[Chest]);
     let chest = rotation::best_fit(arm_pairs.into_iter().chain([neck_pair, pull]), upright(Segment::Shoulders));
 
-    let mut chain = Chain::new(points, body, pelvis, chest);
+    let mut fit = BoneFit::new(points, body, pelvis, chest);
     for _ in 0..SWEEPS {
-        chain.sweep(body);
+        fit.sweep(body);
     }
     let mut bones = ByLandmark::all(Vec3::ZERO);
-    for (&joint, bone) in Landmark::BODY.iter().zip(chain.bones) {
+    for (&joint, bone) in Landmark::BODY.iter().zip(fit.bones) {
         bones[joint] = bone.into();
     }
-    Fitted { root: chain.root.into(), pelvis: chain.pelvis, chest, bones }
+    Fitted { root: fit.root.into(), pelvis: fit.pelvis, chest, bones }
 }
 
 /// The pose that is being fitted, and what stays the same through the sweeps. Arrays are in the order of the body.
-struct Chain {
+struct BoneFit {
     root: Vec3A,
     pelvis: Quat,
     bones: [Vec3A; JOINTS],
@@ -104,7 +104,7 @@ struct Chain {
     holds: [Vec3A; JOINTS],
 }
 
-impl Chain {
+impl BoneFit {
     fn new(points: &Points, body: &Proportions, pelvis: Quat, chest: Quat) -> Self {
         let [mut bones, mut targets, mut holds] = [[Vec3A::ZERO; JOINTS]; 3];
         let [mut weights, mut lengths] = [[0.0; JOINTS]; 2];

@@ -6,8 +6,8 @@ use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, Points, rotation};
 use posewright_motion::smooth::decay;
 
+use super::angle_filter::AngleFilter;
 use super::fit::Fitted;
-use super::steady::Steady;
 use crate::body::Proportions;
 
 /// An unseen foot returns to rest with this half-life, in seconds.
@@ -74,14 +74,14 @@ fn in_range(line: Vec3, rest: Vec3, strictness: f32) -> Vec3 {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Foot {
+pub(super) struct FootSolver {
     /// On the shin, by the toes alone.
     local: Option<Quat>,
-    heel_turn: Steady,
-    toe_bend: Steady,
+    heel_turn: AngleFilter,
+    toe_bend: AngleFilter,
 }
 
-impl Foot {
+impl FootSolver {
     /// The world rotations of the foot and the toes, given the line from ankle to toes, which may be NaN.
     pub fn step(
         &mut self,

@@ -4,7 +4,7 @@ use glam::{EulerRot, Quat, Vec3};
 use posewright_core::{Points, rotation};
 use posewright_motion::smooth::decay;
 
-use super::steady::Steady;
+use super::angle_filter::AngleFilter;
 use crate::body::Proportions;
 
 /// How far a head turns, nods and tilts on the chest, in radians, with a little to spare for the chest's own error.
@@ -21,7 +21,7 @@ const HANDOVER: (f32, f32) = (0.06, 0.3);
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Gaze {
     /// Turn, nod and tilt on the chest.
-    angles: Steady,
+    angles: AngleFilter,
     /// How far the face, not the neck, steers the head.
     share: Option<f32>,
 }
@@ -38,7 +38,7 @@ impl Gaze {
         let share = self.share.map_or(wanted, |last| wanted + (last - wanted) * decay(dt, half_life));
         self.share = Some(share);
         if share < 1e-4 {
-            self.angles = Steady::default();
+            self.angles = AngleFilter::default();
             return [neck, plain];
         }
         let angles = |head: Quat| Vec3::from((chest.conjugate() * head).to_euler(EulerRot::YXZ)).clamp(-RANGE, RANGE);

@@ -4,13 +4,13 @@
 //! bones are fitted to all points at once, the hips and chest take a best-fit rotation, and elbows and knees are
 //! hinges whose plane gives the twist of the bone above.
 
+mod angle_filter;
 mod fingers;
 mod fit;
 mod foot;
 mod head;
 mod hinge;
 mod joints;
-mod steady;
 mod wrist;
 
 use glam::{Quat, Vec3};
@@ -21,7 +21,7 @@ use posewright_motion::support::TOE_HEIGHT;
 use crate::body::{Palm, Proportions, carrier};
 use crate::table::{ByLandmark, Draft};
 use fingers::Fingers;
-use foot::{Foot, foot_line};
+use foot::{FootSolver, foot_line};
 use head::Gaze;
 use hinge::{End, Hinge};
 pub(crate) use joints::{JointSet, skeleton};
@@ -36,7 +36,7 @@ pub(crate) struct Solver {
     hinges: [Hinge; 4],
     wrists: [Wrist; 2],
     fingers: [Fingers; 2],
-    feet: [Foot; 2],
+    feet: [FootSolver; 2],
 }
 
 impl Solver {

@@ -4,8 +4,8 @@ use glam::{Quat, Vec3};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Side, rotation};
 
-use super::steady::Steady;
-use crate::body::{Evidence, Palm, Proportions};
+use super::angle_filter::AngleFilter;
+use crate::body::{Palm, PalmSource, Proportions};
 
 /// How far a wrist bends, in radians: by a hand tracker's points, and by a body tracker's, which overshoot.
 const SWING: (f32, f32) = (1.3, 0.9);
@@ -32,9 +32,9 @@ const SHORTEST_LEVER: f32 = 0.012;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Wrist {
-    swing: Steady,
+    swing: AngleFilter,
     /// Outwards, in X.
-    twist: Steady,
+    twist: AngleFilter,
     /// Seconds for which the twist has read as a flip.
     flipped: f32,
 }
@@ -52,10 +52,10 @@ impl Wrist {
         let bent = smoothstep(0.2, 1.2, rotation::distance(arm[0], arm[1]));
         let swing_of = |palm: &Palm| rotation::between(axis, to_forearm * palm.along);
         let palm = palm.filter(|palm| rotation::angle_between(axis, to_forearm * palm.along) < IMPOSSIBLE_SWING);
-        let (range, swing_noise, twist_noise, fastest_twist) = match palm.map(|palm| palm.evidence) {
-            Some(Evidence::Fingers) => (SWING.0, body.palm_noise, body.palm_noise, FASTEST.0),
-            Some(Evidence::Knuckles) => (SWING.1, LEAST_NOISE.0, body.palm_noise.max(LEAST_NOISE.0), FASTEST.0),
-            Some(Evidence::Thumb) | None => (SWING.1, LEAST_NOISE.0, LEAST_NOISE.1, FASTEST.1),
+        let (range, swing_noise, twist_noise, fastest_twist) = match palm.map(|palm| palm.source) {
+            Some(PalmSource::Fingers) => (SWING.0, body.palm_noise, body.palm_noise, FASTEST.0),
+            Some(PalmSource::Knuckles) => (SWING.1, LEAST_NOISE.0, body.palm_noise.max(LEAST_NOISE.0), FASTEST.0),
+            Some(PalmSource::Thumb) | None => (SWING.1, LEAST_NOISE.0, LEAST_NOISE.1, FASTEST.1),
         };
         let swing = palm.map(|palm| rotation::log(swing_of(&palm)).clamp_length_max(range));
         let swing = self.swing.step(swing, Vec3::ZERO, swing_noise, FASTEST.0, dt);
@@ -64,10 +64,10 @@ impl Wrist {
             let across = swing_of(&palm).conjugate() * (to_forearm * palm.across);
             let twist = TWIST_CENTRE + rotation::wrap(across.y.atan2(across.z) - TWIST_CENTRE);
             // Only a straight arm can turn a palm far beyond the forearm's range, and only good points can show it.
-            let may_exceed = bent < 0.5 && palm.evidence != Evidence::Thumb;
+            let may_exceed = bent < 0.5 && palm.source != PalmSource::Thumb;
             (may_exceed || twist.abs() < TWIST + 0.7).then_some(twist)
         });
-        let by_thumb = palm.is_some_and(|palm| palm.evidence == Evidence::Thumb);
+        let by_thumb = palm.is_some_and(|palm| palm.source == PalmSource::Thumb);
         let belief = if by_thumb { 1.0 / (1.0 + (body.palm_noise / THUMB_NOISE).powi(2)) } else { 1.0 };
         let relaxed = Vec3::X * (RELAXED_TWIST * bent);
         let twist = self.unflipped(twist, dt).map(|twist| relaxed.lerp(Vec3::X * twist.clamp(-TWIST, TWIST), belief));

@@ -45,12 +45,12 @@ impl FloorSample {
 
 /// The floor as the frames so far have it.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Floor {
+pub(super) struct FloorTracker {
     pub height: f32,
     highest: f32,
 }
 
-impl Floor {
+impl FloorTracker {
     pub fn at(height: f32) -> Self {
         Self { height, highest: height }
     }
@@ -79,7 +79,7 @@ pub(super) fn of_take(samples: &[FloorSample], noise: f32, dt: f32) -> Option<Ve
     let anchor = samples.iter().position(|sample| sample.height() == Some(level))?;
     let (mut heights, mut grounded) = (vec![level; samples.len()], vec![false; samples.len()]);
     for order in [&mut (anchor..samples.len()) as &mut dyn Iterator<Item = usize>, &mut (0..anchor).rev()] {
-        let mut floor = Floor::at(level);
+        let mut floor = FloorTracker::at(level);
         for frame in order {
             grounded[frame] = floor.step(samples[frame], noise, dt);
             heights[frame] = floor.height;

@@ -67,7 +67,7 @@ const NO_FLOOR: f32 = 0.68;
 const ONE_SIDED: f32 = 0.15;
 
 /// What of one frame shows gravity.
-struct Sample {
+struct BalanceSample {
     parts: [Vec3; PARTS],
     mass: Vec3,
     /// Unit vectors: up the trunk, from the feet through the mass, and from each ball to its ankle.
@@ -82,7 +82,7 @@ struct Sample {
 
 /// How a take is carried, were some direction up. The numbers are shares of it.
 #[derive(Default)]
-struct Carriage {
+struct PostureShares {
     upright: f32,
     standing: f32,
     /// With the trunk upright, but not over the feet.
@@ -93,8 +93,8 @@ struct Carriage {
     line: Vec3,
 }
 
-pub(super) struct Signs {
-    samples: Vec<Sample>,
+pub(super) struct GravityCues {
+    samples: Vec<BalanceSample>,
     has_legs: bool,
     placed: bool,
     exactness: f32,
@@ -118,14 +118,14 @@ fn least<'a>(heights: impl IntoIterator<Item = &'a f32>) -> f32 {
     heights.into_iter().copied().fold(f32::NAN, f32::min)
 }
 
-impl Signs {
+impl GravityCues {
     /// `placed` says that the points keep their places in the room.
     pub fn new(frames: &[Points], placed: bool) -> Self {
         let shows_legs = |points: &&Points| points.middle(LeftFoot).is_finite();
         let has_legs = frames.iter().filter(shows_legs).count() * 4 > frames.len();
         let frames: Vec<&Points> = frames.iter().filter(|points| !has_legs || shows_legs(points)).collect();
         let frames = || frames.iter().step_by(frames.len().div_ceil(MOST_SAMPLES).max(1));
-        let mut samples: Vec<Sample> = frames().filter_map(|points| Sample::of(points)).collect();
+        let mut samples: Vec<BalanceSample> = frames().filter_map(|points| BalanceSample::of(points)).collect();
         weigh(&mut samples);
 
         let shins = || frames().map(|points| Segment::LeftShin.vector(points).length());
@@ -159,7 +159,7 @@ impl Signs {
     /// The mean line of the body in those frames in which it is anywhere near `axis`.
     pub fn body_line(&self, axis: Vec3) -> Option<Vec3> {
         let near = self.samples.iter().filter(|sample| sample.line.dot(axis) > 0.4);
-        near.map(Sample::balance).sum::<Vec3>().try_normalize()
+        near.map(BalanceSample::balance).sum::<Vec3>().try_normalize()
     }
 
     /// Whether the trunk points along `up` for most of the take.
@@ -170,23 +170,23 @@ impl Signs {
     /// The share of the take in which the body's lowest part is level with the origin.
     pub fn at_origin(&self, up: Vec3) -> f32 {
         let within = 0.1 - 0.05 * self.exactness;
-        let near = |sample: &Sample| smoothstep(1.7 * within, within, least(&sample.heights(up)).abs());
+        let near = |sample: &BalanceSample| smoothstep(1.7 * within, within, least(&sample.heights(up)).abs());
         if self.placed { self.samples.iter().map(|sample| sample.weight * near(sample)).sum() } else { 0.0 }
     }
 
     /// The cost of `up` being up.
     pub fn cost(&mut self, up: Vec3) -> f32 {
-        let carriage = self.carriage(up);
+        let shares = self.shares(up);
         // A moment of each is enough.
-        let (upright, stands) = (smoothstep(0.0, 0.08, carriage.upright), smoothstep(0.0, 0.02, carriage.standing));
-        let down = NEVER_UPRIGHT - (NEVER_UPRIGHT - NEVER_STANDS) * carriage.seated
-            + carriage.lying * (LYING + SLIDING * self.slides);
+        let (upright, stands) = (smoothstep(0.0, 0.08, shares.upright), smoothstep(0.0, 0.02, shares.standing));
+        let down = NEVER_UPRIGHT - (NEVER_UPRIGHT - NEVER_STANDS) * shares.seated
+            + shares.lying * (LYING + SLIDING * self.slides);
         let posture =
             down * (1.0 - upright) + upright * (NEVER_STANDS * (1.0 - stands) + SLIDING * self.treads * self.exactness);
 
-        let sure = smoothstep(0.0, 0.3, carriage.standing);
+        let sure = smoothstep(0.0, 0.3, shares.standing);
         let error = BALANCE_ERROR.1 * (BALANCE_ERROR.0 / BALANCE_ERROR.1).powf(sure);
-        let lean = carriage.line.try_normalize().map_or(0.0, |line| line.distance(up));
+        let lean = shares.line.try_normalize().map_or(0.0, |line| line.distance(up));
         let knee = LEANING.0 + (LEANING.1 - LEANING.0) * self.travels * sure;
         let balance = heavy_tailed(lean / if self.has_legs { error } else { TRUNK_ERROR }, knee);
 
@@ -195,12 +195,12 @@ impl Signs {
         let feet = self.exactness * (1.0 + stands) / 2.0 * heavy_tailed((pitch - FLAT_FOOT.0) / FLAT_FOOT.1, POINTED);
         let floor = if self.placed { UNEVEN * self.unevenness() } else { 0.0 };
         // Someone who also stands may have lain down on a bench.
-        let unsupported = UNSUPPORTED * carriage.unsupported * (1.0 - stands / 2.0);
+        let unsupported = UNSUPPORTED * shares.unsupported * (1.0 - stands / 2.0);
         posture + unsupported + upright * (balance + feet) + floor
     }
 
-    fn carriage(&mut self, up: Vec3) -> Carriage {
-        let mut carriage = Carriage::default();
+    fn shares(&mut self, up: Vec3) -> PostureShares {
+        let mut shares = PostureShares::default();
         self.lows.clear();
         self.pitches.clear();
         for sample in &self.samples {
@@ -216,21 +216,21 @@ impl Signs {
             if upright < 1.0 {
                 let gap = if self.has_legs { (sample.bearing_height(&heights, up) - low) / BEARING } else { 1.0 };
                 let unsupported = (gap * gap / (gap * gap + 4.0)).max(smoothstep(-0.4, -0.8, rise));
-                carriage.unsupported += sample.weight * (1.0 - upright) * (unsupported + ROLLED * sample.roll(up));
-                carriage.seated += sample.weight * (1.0 - upright) * smoothstep(0.7, 0.9, rise);
+                shares.unsupported += sample.weight * (1.0 - upright) * (unsupported + ROLLED * sample.roll(up));
+                shares.seated += sample.weight * (1.0 - upright) * smoothstep(0.7, 0.9, rise);
                 let flat = smoothstep(0.2, 0.1, least(&heights[TRUNK]) - low);
-                carriage.lying += sample.weight * flat * (0.45 + 0.55 * sample.stretched);
+                shares.lying += sample.weight * flat * (0.45 + 0.55 * sample.stretched);
             }
-            carriage.upright += sample.weight * upright;
-            carriage.standing += sample.weight * upright * sample.stretched.powi(4);
+            shares.upright += sample.weight * upright;
+            shares.standing += sample.weight * upright * sample.stretched.powi(4);
             // Frames that lean by over 14 degrees give way to any that do not.
-            carriage.line += sample.balance() * upright / (1.0 + ((1.0 - sample.line.dot(up)) / 0.03).powi(2));
+            shares.line += sample.balance() * upright / (1.0 + ((1.0 - sample.line.dot(up)) / 0.03).powi(2));
             let pitch = sample.feet[usize::from(heights[3] < heights[2])].dot(up);
             if upright > 0.5 && pitch.is_finite() {
                 self.pitches.push(pitch);
             }
         }
-        carriage
+        shares
     }
 
     /// From 0, if the `lows` are those of one floor, to about 1.
@@ -238,7 +238,7 @@ impl Signs {
         let floor = quantile(&mut self.lows.iter().map(|lows| lows[0]).collect::<Vec<_>>(), 0.35).unwrap_or(0.0);
         let (near, far) = ON_FLOOR;
         let off = |by: f32| ((near + by.abs()) / (far + by.abs()) * far / near).ln();
-        let each = |(sample, [low, other]): (&Sample, &[f32; 2])| {
+        let each = |(sample, [low, other]): (&BalanceSample, &[f32; 2])| {
             sample.weight * (off(low - floor) + ONE_SIDED * off(other - low))
         };
         let off = self.samples.iter().zip(&self.lows).map(each).sum::<f32>() / (far / near).ln();
@@ -248,10 +248,11 @@ impl Signs {
 }
 
 /// Gives the samples their shares. Half a minute of lying still says little more than a second of it.
-fn weigh(samples: &mut [Sample]) {
+fn weigh(samples: &mut [BalanceSample]) {
     let (mut rest, mut total) = (&mut *samples, 0.0);
     while let Some(first) = rest.first().map(|sample| sample.parts) {
-        let holds = |sample: &&Sample| !sample.parts.iter().zip(first).any(|(now, then)| now.distance(then) > HELD);
+        let holds =
+            |sample: &&BalanceSample| !sample.parts.iter().zip(first).any(|(now, then)| now.distance(then) > HELD);
         let (held, later) = rest.split_at_mut(rest.iter().take_while(holds).count());
         let together = (held.len() as f32).sqrt();
         held.iter_mut().for_each(|sample| sample.weight = together.recip());
@@ -264,7 +265,7 @@ fn support(part: usize) -> (Landmark, f32) {
     if part < SUPPORTS.len() { SUPPORTS[part] } else { RESTS[part - SUPPORTS.len()] }
 }
 
-impl Sample {
+impl BalanceSample {
     fn of(points: &Points) -> Option<Self> {
         let (hips, shoulders) = (points.middle(LeftUpperLeg), points.middle(LeftUpperArm));
         let neck = points.get(Head).unwrap_or(points.middle(LeftEar)) - shoulders;

@@ -4,8 +4,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use posewright_core::Landmark::*;
 use posewright_core::{Frame, Note, Setting};
 
-use super::Space;
-use super::floor::{self, Floor, FloorSample};
+use super::SensorSpace;
+use super::floor::{self, FloorSample, FloorTracker};
 use super::live::SETTLING_SECONDS;
 use super::support::Stance;
 use super::travel::{self, Odometer, RootLock};
@@ -40,7 +40,7 @@ struct FromFeet {
 }
 
 impl FromFeet {
-    fn choose(root_lock: &RootLock, space: &Space, travel: Travel) -> Self {
+    fn choose(root_lock: &RootLock, space: &SensorSpace, travel: Travel) -> Self {
         let height = root_lock.is_centred();
         match travel {
             Travel::Auto => Self { along: root_lock.is_in_place(space.up_axis()), height },
@@ -71,7 +71,7 @@ fn notes(from_feet: FromFeet, drift: f32, options: &SolveOptions) -> Vec<Note> {
 pub(crate) fn shifts(
     stances: &[Stance],
     frames: &[Frame],
-    space: &Space,
+    space: &SensorSpace,
     body: &Proportions,
     dt: f32,
     in_company: bool,
@@ -106,7 +106,7 @@ pub(crate) struct LiveGround {
     root_lock: RootLock,
     from_feet: FromFeet,
     odometer: Odometer,
-    floor: Option<Floor>,
+    floor: Option<FloorTracker>,
     last_hips: Option<Vec3>,
     travelled: Vec2,
     /// The frames so far with seen feet, and with a body.
@@ -121,7 +121,7 @@ impl LiveGround {
         &mut self,
         stance: &Stance,
         frame: &Frame,
-        space: &Space,
+        space: &SensorSpace,
         body: &Proportions,
         dt: f32,
         travel: Travel,
@@ -138,11 +138,11 @@ impl LiveGround {
         let invented = self.seen.0 as f32 <= SELDOM_SEEN * self.seen.1 as f32;
         // Until the space and the bones have settled, small steps cannot be told from their settling.
         let noise = if (self.seen.1 as f32) * dt < SETTLING_SECONDS { f32::INFINITY } else { noise(body) };
-        let floor = self.floor.get_or_insert(Floor::at(stance.low / size));
+        let floor = self.floor.get_or_insert(FloorTracker::at(stance.low / size));
         if self.from_feet.height {
-            *floor = Floor::at((stance.hips.y - stride.height) / size);
+            *floor = FloorTracker::at((stance.hips.y - stride.height) / size);
         } else if invented && (stance.low / size - floor.height).abs() < GETTING_UP * dt {
-            *floor = Floor::at(stance.low / size);
+            *floor = FloorTracker::at(stance.low / size);
         } else if floor.step(stance.floor_sample(invented, size), noise, dt) && !invented {
             self.range = (self.range.0.min(floor.height * size), self.range.1.max(floor.height * size));
         }

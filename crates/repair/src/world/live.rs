@@ -5,7 +5,7 @@ use posewright_motion::smooth::decay;
 
 use super::space::OPENING;
 use super::travel::RootLock;
-use super::{Placement, Space, shows_body};
+use super::{Placement, SensorSpace, shows_body};
 use crate::SolveOptions;
 
 /// A stream's space is learned from this many seconds of a standing body, and then freezes.
@@ -25,11 +25,11 @@ pub(crate) struct LivePlacement {
     /// The first frames, which say which way the body faces.
     opening: Vec<Frame>,
     /// The space in use, and the latest finding. None until there is a body.
-    spaces: Option<(Space, Space)>,
+    spaces: Option<(SensorSpace, SensorSpace)>,
 }
 
 impl LivePlacement {
-    pub fn space(&self) -> Option<&Space> {
+    pub fn space(&self) -> Option<&SensorSpace> {
         self.spaces.as_ref().map(|(current, _)| current)
     }
 
@@ -58,7 +58,7 @@ impl LivePlacement {
             self.samples.push(*frame);
             let [samples, opening] = [&self.samples, &self.opening].map(|frames| frames.iter().collect::<Vec<_>>());
             let centred = RootLock::of(&self.samples).is_centred();
-            let latest = Space::survey(&samples, &opening, centred, options, self.space());
+            let latest = SensorSpace::estimate(&samples, &opening, centred, options, self.space());
             self.spaces = Some((self.space().copied().unwrap_or(latest), latest));
         }
         let standing = self.spaces.map_or(0.0, |(_, latest)| latest.shows_standing(frame));

@@ -1,6 +1,6 @@
 //! Puts a sensor's points in the world: in metres, level, on the floor and facing +Z.
 //!
-//! There are two stages. Before repair, a [`Space`] undoes the sensor's unit, axes and tilt. After it, on a body whose
+//! There are two stages. Before repair, a [`SensorSpace`] undoes the sensor's unit, axes and tilt. After it, on a body whose
 //! feet can be believed, [`ground`] removes the floor's drift and gives back travel that the sensor left out.
 
 mod floor;
@@ -17,5 +17,5 @@ mod upright;
 
 pub(crate) use live::LivePlacement;
 pub(crate) use placement::Placement;
-pub(crate) use space::Space;
+pub(crate) use space::SensorSpace;
 pub(crate) use support::{Stance, shows_body};

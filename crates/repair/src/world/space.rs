@@ -12,7 +12,7 @@ use super::gravity::stretched;
 use super::size::{self, Unit};
 use super::support::{centre, shows_body};
 use super::travel::RootLock;
-use super::upright::{self, Sensor};
+use super::upright::{self, SensorSetup};
 use super::{Placement, handedness};
 use crate::{Handedness, SolveOptions};
 
@@ -25,7 +25,7 @@ const LEG_IN_VIEW: f32 = 0.45;
 
 /// A sensor's unit, axes and place.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Space {
+pub(crate) struct SensorSpace {
     /// Metres in the sensor's unit.
     scale: f32,
     unit: Unit,
@@ -38,18 +38,18 @@ pub(crate) struct Space {
     transform: Transform,
 }
 
-impl Space {
+impl SensorSpace {
     /// The one space that all these people of a recording are in. The first of them starts at the origin.
     pub fn of_takes(takes: &[&[Frame]], dt: f32, options: &SolveOptions) -> Self {
         let bodies = || takes.iter().flat_map(|frames| frames.iter()).filter(|frame| shows_body(frame));
         let samples: Vec<&Frame> = bodies().step_by(bodies().count().div_ceil(MOST_SAMPLES).max(1)).collect();
         let opening: Vec<&Frame> = bodies().take((OPENING / dt).ceil() as usize).collect();
         let centred = RootLock::of(samples.iter().copied()).is_centred();
-        Self::survey(&samples, &opening, centred, options, None)
+        Self::estimate(&samples, &opening, centred, options, None)
     }
 
     /// From frames that show a body. `centred` says that the hips were subtracted. A stream passes its last finding.
-    pub(super) fn survey(
+    pub(super) fn estimate(
         samples: &[&Frame],
         opening: &[&Frame],
         centred: bool,
@@ -72,7 +72,7 @@ impl Space {
         // Trackers that give a face and subtract the hips work on pictures, as MediaPipe does, and there Y is down.
         let pictured = centred && points.iter().any(|points| points.has(Nose));
         let usual = options.usual_up.or(pictured.then_some(Axis::NegY));
-        let sensor = Sensor { placed, usual, last: last.map(|last| Axis::nearest(last.up)) };
+        let sensor = SensorSetup { placed, usual, last: last.map(|last| Axis::nearest(last.up)) };
         space.up = match options.up {
             Some(axis) => axis.vector() * space.reflection(),
             None => upright::find(&points, sensor),
@@ -161,8 +161,8 @@ fn believed(frame: &Frame) -> Points {
         let [_, knee, ankle, toes] = leg.joints();
         let tip = leg.side().of(LeftToeTip);
         // A foot is no better than its ankle.
-        for (joint, witness) in [(knee, knee), (ankle, ankle), (toes, ankle), (tip, ankle)] {
-            if frame.confidence(witness) < LEG_IN_VIEW {
+        for (joint, judged_by) in [(knee, knee), (ankle, ankle), (toes, ankle), (tip, ankle)] {
+            if frame.confidence(judged_by) < LEG_IN_VIEW {
                 points[joint] = Vec3::NAN;
             }
         }

@@ -44,11 +44,11 @@ const UNMOVED: f32 = 2e-5;
 pub(super) struct RootLock {
     frames: u64,
     /// For each joint that trackers centre on.
-    roots: [Root; 3],
+    roots: [RootCounts; 3],
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-struct Root {
+struct RootCounts {
     last: Vec3,
     on_origin: u64,
     unmoved: [u64; 3],
@@ -79,7 +79,8 @@ impl RootLock {
 
     fn holds(&self, along: impl Fn(usize) -> bool) -> bool {
         let mostly = |count: u64| count * 10 > self.frames * 9;
-        let still = |root: &Root| self.frames > 2 && (0..3).all(|axis| !along(axis) || mostly(root.unmoved[axis] + 1));
+        let still =
+            |root: &RootCounts| self.frames > 2 && (0..3).all(|axis| !along(axis) || mostly(root.unmoved[axis] + 1));
         self.roots.iter().any(|root| mostly(root.on_origin) || still(root))
     }
 

@@ -1,6 +1,6 @@
 //! Finds which way is up: the direction under which a take is least surprising.
 //!
-//! Each way of setting up a sensor has a cost in nats, which is added to that of the [signs of gravity](Signs) in the
+//! Each way of setting up a sensor has a cost in nats, which is added to that of the [signs of gravity](GravityCues) in the
 //! take. So a usual, level space is left as it is unless the signs against it are strong. The costs were set on the CMU
 //! and ACCAD clips, level and turned.
 
@@ -10,7 +10,7 @@ use glam::{Quat, Vec3};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Axis, Points, rotation};
 
-use super::gravity::Signs;
+use super::gravity::GravityCues;
 
 // The cost of each axis being up, in the order of `Axis::ALL`: X, Y, Z, -X, -Y, -Z.
 /// In a calibrated space, which has its origin on the floor.
@@ -40,7 +40,7 @@ const SEARCH: (f32, f32, f32) = (0.35, 0.15, 0.005);
 
 /// What is known of a sensor before its points are looked at.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Sensor {
+pub(super) struct SensorSetup {
     /// Whether the points keep their places in the room.
     pub placed: bool,
     /// The axis that such a sensor has nearest to up, as a rule.
@@ -49,7 +49,7 @@ pub(super) struct Sensor {
     pub last: Option<Axis>,
 }
 
-impl Sensor {
+impl SensorSetup {
     /// The cost of `axis` being up, in a space that is `calibrated` to this degree.
     fn cost(self, axis: Axis, calibrated: f32) -> f32 {
         let at = axis as usize;
@@ -73,16 +73,16 @@ pub(super) fn level(up: Vec3) -> Quat {
 
 /// The direction of up, at or near one of `axes`, for a body of an adult's size in metres. It is exactly an axis unless
 /// a tilt explains the take better.
-pub(super) fn find(samples: &[Points], sensor: Sensor) -> Vec3 {
-    let mut signs = Signs::new(samples, sensor.placed);
-    let exactness = signs.exactness();
+pub(super) fn find(samples: &[Points], sensor: SensorSetup) -> Vec3 {
+    let mut cues = GravityCues::new(samples, sensor.placed);
+    let exactness = cues.exactness();
     let mut axes = Axis::ALL;
     axes.sort_unstable_by(|&a, &b| sensor.cost(a, 0.0).total_cmp(&sensor.cost(b, 0.0)).then((a as u8).cmp(&(b as u8))));
     let mut best = (Vec3::Y, f32::INFINITY);
     for &axis in &axes {
         if sensor.cost(axis, 1.0) < best.1 {
             let up = axis.vector();
-            best = cheaper(best, (up, sensor.cost(axis, smoothstep(0.15, 0.5, signs.at_origin(up))) + signs.cost(up)));
+            best = cheaper(best, (up, sensor.cost(axis, smoothstep(0.15, 0.5, cues.at_origin(up))) + cues.cost(up)));
         }
     }
     for &axis in &axes {
@@ -90,10 +90,10 @@ pub(super) fn find(samples: &[Points], sensor: Sensor) -> Vec3 {
         if setting >= best.1 {
             continue;
         }
-        let body = signs.body_line(about);
+        let body = cues.body_line(about);
         // A slight pull to the axis settles what the take leaves open. The full price would bias the tilt.
         let pull = |up: Vec3| if up.dot(about) < STEEPEST { f32::INFINITY } else { STEEPNESS * (1.0 - up.dot(about)) };
-        let mut cost = |up: Vec3| setting + signs.cost(up) + pull(up);
+        let mut cost = |up: Vec3| setting + cues.cost(up) + pull(up);
         let plain =
             around(about, SEARCH.0, 8, 0.0).fold((about, cost(about)), |start, up| cheaper(start, (up, cost(up))));
         // A body that is far from all of those starts may be standing before a steep sensor, or lying before a level one.
@@ -110,7 +110,7 @@ pub(super) fn find(samples: &[Points], sensor: Sensor) -> Vec3 {
         }
     }
     let usual = axes[0].vector();
-    let is_junk = signs.trunk_along(usual) && sensor.cost(axes[0], 0.0) + JUNK / (1.0 - exactness) < best.1;
+    let is_junk = cues.trunk_along(usual) && sensor.cost(axes[0], 0.0) + JUNK / (1.0 - exactness) < best.1;
     if is_junk && best.0.dot(usual) < STEEPEST { usual } else { best.0 }
 }
 

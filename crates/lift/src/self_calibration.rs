@@ -27,7 +27,7 @@ const MEASURING: (f32, f32) = (0.2, 0.2);
 const FOLLOWING: f32 = 0.25;
 
 #[derive(Debug, Clone, Copy)]
-struct Window {
+struct TravelWindow {
     start: Vec3,
     seconds: f32,
     travel: Vec3,
@@ -36,8 +36,8 @@ struct Window {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Survey {
-    last: Option<(Estimate, Window)>,
+pub(crate) struct SelfCalibration {
+    last: Option<(Estimate, TravelWindow)>,
     windows: f32,
     disagreements: f32,
     is_moving: bool,
@@ -45,7 +45,7 @@ pub(crate) struct Survey {
     depth: (f32, f32),
 }
 
-impl Survey {
+impl SelfCalibration {
     /// Takes the next frame's estimate, made under `focal` and with no trust in the camera. What was seen of the camera's
     /// moving fades with the half-life `memory`.
     pub fn step(&mut self, estimate: Option<&Estimate>, focal: f32, dt: f32, memory: f32) {
@@ -78,7 +78,7 @@ impl Survey {
 
     fn restart(&mut self, now: Option<&Estimate>) {
         self.last = now.map(|now| {
-            (*now, Window { start: now.hips, seconds: 0.0, travel: Vec3::ZERO, error: 0.0, has_flight: false })
+            (*now, TravelWindow { start: now.hips, seconds: 0.0, travel: Vec3::ZERO, error: 0.0, has_flight: false })
         });
     }
 

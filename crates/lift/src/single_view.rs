@@ -6,8 +6,8 @@ use posewright_core::stats::smoothstep;
 use crate::body::HEEL;
 use crate::estimate::Estimate;
 use crate::lens::Lens;
+use crate::self_calibration::SelfCalibration;
 use crate::sighting::Sighting;
-use crate::survey::Survey;
 use crate::{LiftOptions, recurrence};
 
 /// This many frames show a picture's shape.
@@ -16,7 +16,7 @@ const MOST_SAMPLES: usize = 200;
 const SEEN: (f32, f32) = (0.5, 0.9);
 const STRAY: (f32, f32) = (0.08, 0.15);
 
-pub(crate) struct Reading<'a> {
+pub(crate) struct SingleView<'a> {
     pub frames: &'a [Frame],
     pub dt: f32,
     pub lens: Lens,
@@ -25,15 +25,16 @@ pub(crate) struct Reading<'a> {
     pub estimates: Vec<Option<Estimate>>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> SingleView<'a> {
     /// With no trust in the camera, and with what that shows of it.
-    pub fn surveyed(frames: &'a [Frame], dt: f32, options: &LiftOptions) -> (Self, Survey) {
+    pub fn self_calibrated(frames: &'a [Frame], dt: f32, options: &LiftOptions) -> (Self, SelfCalibration) {
         let samples: Vec<&Frame> = frames.iter().step_by(frames.len().div_ceil(MOST_SAMPLES).max(1)).collect();
-        let (reading, mut survey) = (Self::new(frames, dt, Lens::of(&samples, options), false), Survey::default());
-        for estimate in &reading.estimates {
-            survey.step(estimate.as_ref(), reading.lens.focal, dt, f32::INFINITY);
+        let (view, mut calibration) =
+            (Self::new(frames, dt, Lens::of(&samples, options), false), SelfCalibration::default());
+        for estimate in &view.estimates {
+            calibration.step(estimate.as_ref(), view.lens.focal, dt, f32::INFINITY);
         }
-        (reading, survey)
+        (view, calibration)
     }
 
     pub fn new(frames: &'a [Frame], dt: f32, lens: Lens, is_steady: bool) -> Self {

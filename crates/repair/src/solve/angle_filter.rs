@@ -14,13 +14,13 @@ const RETURNING: f32 = 0.3;
 
 /// Up to three angles, in radians. Exact readings pass unchanged.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Steady {
+pub(super) struct AngleFilter {
     value: Option<Vec3>,
     /// From 0 while readings come to 1 after a gap.
     absence: f32,
 }
 
-impl Steady {
+impl AngleFilter {
     pub fn last(&self) -> Option<Vec3> {
         self.value
     }

@@ -5,10 +5,10 @@ use posewright_core::Landmark::{self, *};
 use posewright_core::stats::smoothstep;
 use posewright_core::{ADULT_LEG, Limb, Segment, Side, rotation};
 
-use super::face::FaceGauge;
-use super::foot::FootGauge;
-use super::hand::HandGauge;
-use super::measurements::Measurements;
+use super::face::FaceEstimator;
+use super::foot::FootEstimator;
+use super::hand::HandEstimator;
+use super::measurements::RobustSamples;
 use super::{ADULT_SHOULDERS, ADULT_TRUNK, Proportions};
 use crate::table::{ByLandmark, Draft, moving_joints};
 
@@ -29,18 +29,18 @@ const MOST_SAMPLES: usize = 2000;
 
 /// Collects measurements frame by frame, until it has enough of each.
 #[derive(Debug, Clone)]
-pub(crate) struct Gauge {
+pub(crate) struct BodyEstimator {
     /// By the joint that ends each bone. Four entries are lent to the lines of the torso, as `add` shows.
-    measurements: [Measurements; Landmark::BODY.len()],
-    trunk: Measurements,
-    face: FaceGauge,
-    hands: HandGauge,
-    feet: FootGauge,
+    measurements: [RobustSamples; Landmark::BODY.len()],
+    trunk: RobustSamples,
+    face: FaceEstimator,
+    hands: HandEstimator,
+    feet: FootEstimator,
     scratch: Vec<f32>,
     proportions: Proportions,
 }
 
-impl Gauge {
+impl BodyEstimator {
     /// A gauge for a stream, which settles over its first seconds and then freezes.
     pub fn live(frame_time: f32) -> Self {
         Self::new(((SETTLING_SECONDS / frame_time) as usize).clamp(1, MOST_SAMPLES))
@@ -48,26 +48,26 @@ impl Gauge {
 
     /// The proportions that a whole take shows.
     pub fn measure(drafts: &[Draft]) -> Proportions {
-        let mut gauge = Self::new(MOST_SAMPLES);
+        let mut estimator = Self::new(MOST_SAMPLES);
         for draft in drafts.iter().step_by(drafts.len().div_ceil(MOST_SAMPLES).max(1)) {
-            gauge.add(draft);
+            estimator.add(draft);
         }
-        gauge.estimate();
-        gauge.proportions
+        estimator.estimate();
+        estimator.proportions
     }
 
     fn new(capacity: usize) -> Self {
-        let mut gauge = Self {
-            measurements: std::array::from_fn(|_| Measurements::new(capacity)),
-            trunk: Measurements::new(capacity),
-            face: FaceGauge::new(capacity),
-            hands: HandGauge::new(capacity),
-            feet: FootGauge::new(capacity),
+        let mut estimator = Self {
+            measurements: std::array::from_fn(|_| RobustSamples::new(capacity)),
+            trunk: RobustSamples::new(capacity),
+            face: FaceEstimator::new(capacity),
+            hands: HandEstimator::new(capacity),
+            feet: FootEstimator::new(capacity),
             scratch: Vec::with_capacity(2 * capacity),
             proportions: Proportions::default(),
         };
-        gauge.estimate();
-        gauge
+        estimator.estimate();
+        estimator
     }
 
     pub fn proportions(&self) -> &Proportions {
@@ -91,7 +91,7 @@ impl Gauge {
         // The rest pose is the standing one, so frames that bend over say little about directions.
         let upright = 0.02 + smoothstep(0.8, 0.97, trunk.normalize().y);
         let mut added = self.face.add(points);
-        let mut record = |taken: &mut Measurements, line: Vec3| added |= taken.add_line(line, upright);
+        let mut record = |taken: &mut RobustSamples, line: Vec3| added |= taken.add_line(line, upright);
         record(&mut self.trunk, trunk);
         for (slot, line) in [
             (LeftUpperLeg, to_pelvis * (points.middle(LeftUpperLeg) - points[Hips])),
