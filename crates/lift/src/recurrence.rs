@@ -131,8 +131,8 @@ mod tests {
             }
             Sighting::of(&frame, &lens)
         };
-        let (sightings, mut stream) =
-            (frames.iter().map(sight).collect::<Vec<_>>(), LiveNetwork::new(USUAL_STEP, true));
+        let sightings = frames.iter().map(sight).collect::<Vec<_>>();
+        let mut stream = LiveNetwork::new(USUAL_STEP, true);
         let step = |sighting: &Option<Sighting>| {
             stream.now = (stream.now + 1) % stream.past.len();
             Some(stream.step_one(0, sighting.as_ref()?))

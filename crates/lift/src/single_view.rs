@@ -29,8 +29,8 @@ impl<'a> SingleView<'a> {
     /// With no trust in the camera, and with what that shows of it.
     pub fn self_calibrated(frames: &'a [Frame], dt: f32, options: &LiftOptions) -> (Self, SelfCalibration) {
         let samples: Vec<&Frame> = frames.iter().step_by(frames.len().div_ceil(MOST_SAMPLES).max(1)).collect();
-        let (view, mut calibration) =
-            (Self::new(frames, dt, Lens::of(&samples, options), false), SelfCalibration::default());
+        let view = Self::new(frames, dt, Lens::of(&samples, options), false);
+        let mut calibration = SelfCalibration::default();
         for estimate in &view.estimates {
             calibration.step(estimate.as_ref(), view.lens.focal, dt, f32::INFINITY);
         }

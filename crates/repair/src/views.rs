@@ -44,10 +44,8 @@ fn straighten(people: &mut [PersonFrames], options: &mut LiftOptions, camera: &C
         ));
     }
     let size = stated.unwrap_or(camera.size);
-    let (zoom, extent) = (
-        camera.size.max_element() / size.max_element(),
-        if options.measure == Measure::Pixels { size } else { Vec2::ONE },
-    );
+    let zoom = camera.size.max_element() / size.max_element();
+    let extent = if options.measure == Measure::Pixels { size } else { Vec2::ONE };
     for Frame { points, .. } in people.iter_mut().flat_map(|person| &mut person.frames) {
         for &landmark in Landmark::ALL {
             let tangent = camera.tangent(points[landmark].xy() / extent * size * zoom);

@@ -58,8 +58,8 @@ pub fn find(library: &Library, query: &Clip, options: &FindOptions) -> Result<Ve
     let (query, profile) = frames_of(query)?;
     let search = ActionSearch::new(library, options, profile);
     let mut pool = search.matches(&query);
-    let (mut followed, mut frames_left) =
-        (Vec::<SegmentMatch>::new(), options.follow.saturating_mul(FRAMES_PER_FOLLOW));
+    let mut followed = Vec::<SegmentMatch>::new();
+    let mut frames_left = options.follow.saturating_mul(FRAMES_PER_FOLLOW);
     loop {
         pool.sort();
         let hits = select::apart(&pool, options.top);

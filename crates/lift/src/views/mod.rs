@@ -173,8 +173,8 @@ pub fn lift_views(views: &[CameraView]) -> Result<LiftedTake, ViewError> {
 }
 
 fn fused(all: &[Aligned], views: &[CameraView], options: &LiftOptions) -> LiftedTake {
-    let (SingleView { frames, dt, lens, .. }, poses) =
-        (&all[0].single, all.iter().map(|it| it.pairing.pose).collect::<Vec<_>>());
+    let SingleView { frames, dt, lens, .. } = &all[0].single;
+    let poses = all.iter().map(|it| it.pairing.pose).collect::<Vec<_>>();
     let own_time = |view: &Aligned, frame: usize| frame as f32 * dt - view.pairing.offset;
     let along = |view: &Aligned| (0..frames.len()).map(|frame| view.single.sighted(own_time(view, frame))).collect();
     let (estimates, used) = fuse::all(&all.iter().map(along).collect::<Vec<_>>(), &poses, *dt, &|view, frame| {
@@ -205,8 +205,8 @@ fn fused(all: &[Aligned], views: &[CameraView], options: &LiftOptions) -> Lifted
     let first = Transform::new(seen_from.first().map_or_else(Default::default, |it| it.camera.rotation), place);
     let size = options.size();
     let fit = |(number, Aligned { single, pairing, is_heard }): (usize, &Aligned)| {
-        let (span, camera) =
-            (single.lens.span(), first * Transform::new(pairing.pose.rotation, pairing.pose.translation * size));
+        let span = single.lens.span();
+        let camera = first * Transform::new(pairing.pose.rotation, pairing.pose.translation * size);
         let usual = (span.abs() / span.abs().max_element() * ViewFit::USUAL_SIDE).round().as_uvec2().into();
         let size = views[number].options.camera.size.unwrap_or(usual);
         ViewFit {

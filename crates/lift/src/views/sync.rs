@@ -57,11 +57,11 @@ pub(super) fn by_motion(first: &SingleView, second: &SingleView) -> Vec<f32> {
     let mut spectra = |value: &dyn Fn(&[Vec3]) -> f32| {
         poses.each_ref().map(|all| fft.spectrum(all.iter().map(|pose| pose.map_or(0.0, |it| value(&it[..HEEL])))))
     };
-    let (present, squares) =
-        (spectra(&|_| 1.0), spectra(&|pose| pose.iter().map(|point| point.length_squared()).sum()));
+    let present = spectra(&|_| 1.0);
+    let squares = spectra(&|pose| pose.iter().map(|point| point.length_squared()).sum());
     let parts: Vec<_> = (0..3 * HEEL).map(|part| spectra(&|pose| pose[part / 3][part % 3])).collect();
-    let (counts, squares) =
-        (fft.sum([(&present[0], &present[1])]), fft.sum([(&squares[0], &present[1]), (&present[0], &squares[1])]));
+    let counts = fft.sum([(&present[0], &present[1])]);
+    let squares = fft.sum([(&squares[0], &present[1]), (&present[0], &squares[1])]);
     let products: Vec<_> = (0..9)
         .map(|entry| fft.sum(parts.chunks(3).map(|point| (&point[entry % 3][0], &point[entry / 3][1]))))
         .collect();

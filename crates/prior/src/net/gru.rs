@@ -84,8 +84,8 @@ impl Gru {
         self.from_input.forward(weights, input, &mut tape.gates);
         let mut state = vec![0.0; narrow];
         for &time in order {
-            let (gates, recurrent) =
-                (&mut tape.gates[time * wide..][..wide], &mut tape.recurrent[time * wide..][..wide]);
+            let gates = &mut tape.gates[time * wide..][..wide];
+            let recurrent = &mut tape.recurrent[time * wide..][..wide];
             tape.earlier[time * narrow..][..narrow].copy_from_slice(&state);
             self.from_state.forward(weights, &state, recurrent);
             let rows = gates.chunks_exact_mut(3 * WIDTH).zip(recurrent.chunks_exact(3 * WIDTH));
@@ -102,8 +102,8 @@ impl Gru {
         for &time in order.iter().rev() {
             for (row, carried) in carried.chunks_exact_mut(WIDTH).enumerate() {
                 let at = time * narrow + row * WIDTH;
-                let (gates, recurrent) =
-                    (&mut tape.gates[3 * at..][..3 * WIDTH], &mut tape.recurrent[3 * at..][..3 * WIDTH]);
+                let gates = &mut tape.gates[3 * at..][..3 * WIDTH];
+                let recurrent = &mut tape.recurrent[3 * at..][..3 * WIDTH];
                 let (grad, earlier) = (&grad[at..][..WIDTH], &tape.earlier[at..][..WIDTH]);
                 for i in 0..WIDTH {
                     let (reset, update, candidate) = (gates[i], gates[WIDTH + i], gates[2 * WIDTH + i]);

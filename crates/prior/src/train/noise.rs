@@ -64,8 +64,8 @@ impl SimulatedSensor {
                 gain = random.between(0.6, 1.4) * outer * if parent.is_some() { 1.0 } else { 0.5 };
             }
             let warp = Mat3::from_cols(random.vector(), random.vector(), random.vector()) * (0.6 * self.warp);
-            let (mut slow, mut burst) =
-                (SmoothNoise::new(random.magnitude(1.5, 12.0), random), SmoothNoise::new(5.0, random));
+            let mut slow = SmoothNoise::new(random.magnitude(1.5, 12.0), random);
+            let mut burst = SmoothNoise::new(5.0, random);
             let (mut refit, refit_chance) = (Vec3::ZERO, random.magnitude(0.01, 0.15));
             for points in frames.iter_mut() {
                 let mut error = random.vector() * self.white;
@@ -101,8 +101,8 @@ impl SimulatedSensor {
         // A Kinect keeps the lower bones' lengths nearly fixed.
         let lower_rigid = self.bursty && random.chance(0.2);
         for index in 0..frames.len() {
-            let (last, keep) =
-                (frames[index.saturating_sub(1)], if random.chance(self.stutter) { 1.0 } else { 1.0 - self.follow });
+            let last = frames[index.saturating_sub(1)];
+            let keep = if random.chance(self.stutter) { 1.0 } else { 1.0 - self.follow };
             let points = &mut frames[index];
             for joint in JOINTS.into_iter().filter(|&joint| keep > 0.0 && last.has(joint)) {
                 points[joint] = points[joint].lerp(last[joint], keep);

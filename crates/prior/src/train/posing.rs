@@ -12,8 +12,8 @@ fn keyed(frames: usize, random: &mut Random, mut key: impl FnMut(&mut Random) ->
     let (pace, lead) = (random.magnitude(9.0, 30.0), random.below(40));
     let (mut values, mut keys) = (Vec::new(), [key(random), key(random)]);
     while values.len() < lead + frames {
-        let (hold, travel) =
-            (if random.chance(0.3) { 0 } else { random.run(28.0, 0.7) }, (pace * random.between(0.8, 1.4)) as usize);
+        let hold = if random.chance(0.3) { 0 } else { random.run(28.0, 0.7) };
+        let travel = (pace * random.between(0.8, 1.4)) as usize;
         values.extend(std::iter::repeat_n(keys[0], hold));
         values.extend((1..=travel).map(|step| keys[0].lerp(keys[1], smoothstep(0.0, travel as f32, step as f32))));
         // Exercises go back to where they came from.
