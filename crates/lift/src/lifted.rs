@@ -22,8 +22,8 @@ pub struct Lifted {
 }
 
 impl Lifted {
-    /// `estimate` has been turned by `level`, and still has the picture's own hips. `hips` and `camera` are in the world,
-    /// before they are scaled by `size`. `lens` is the first camera's.
+    /// `estimate` has been turned by `level`, and still has the picture's own hips. `hips` and `camera` are in the
+    /// world, before they are scaled by `size`. `lens` is the first camera's.
     pub(crate) fn new(
         observations: &[Observation],
         estimate: &Estimate,

@@ -51,7 +51,8 @@ pub fn lift(frames: &[Frame], dt: f32, options: &LiftOptions) -> LiftedTake {
     LiftedTake { frames, notes, views: Vec::new() }
 }
 
-/// Puts `estimates`, which are in the axes of the camera with this `lens`, in the world. Each frame has its `observations`.
+/// Puts `estimates`, which are in the axes of the camera with this `lens`, in the world. Each frame has its
+/// `observations`.
 pub(crate) fn settle<'a>(
     mut estimates: Vec<Option<Estimate>>,
     observations: &dyn Fn(usize) -> Vec<Observation<'a>>,

@@ -41,7 +41,7 @@ impl SharedSpace {
 
 /// Where the frames came from, and so what is posed from them.
 #[derive(Clone, Copy)]
-enum Input<'a> {
+enum Recorded<'a> {
     Points(&'a EvenFrames, &'a SharedSpace, &'a SolveOptions),
     Clip(&'a Clip),
 }
@@ -76,7 +76,7 @@ pub(crate) fn points(
     progress: Progress,
 ) -> Result<Repaired, RepairError> {
     let mut driver = OfflineDriver { frame_time: person.frame_time, ..OfflineDriver::default() };
-    let skeleton = driver.run(Input::Points(person, shared, options), repair, progress)?;
+    let skeleton = driver.run(Recorded::Points(person, shared, options), repair, progress)?;
     let last_move = match &*shared {
         SharedSpace::Sensed(space, _) => options.keep_space.then(|| space.to_sensor_axes()),
         SharedSpace::Pictured(..) if options.keep_space => {
@@ -107,7 +107,7 @@ pub(crate) fn clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> 
         poses: clip.poses().flatten().copied().collect(),
         ..OfflineDriver::default()
     };
-    driver.run(Input::Clip(clip), Some(options), progress)?;
+    driver.run(Recorded::Clip(clip), Some(options), progress)?;
     let clip = clip.with_poses(std::mem::take(&mut driver.poses))?;
     Ok(driver.finish(clip, false))
 }
@@ -116,7 +116,7 @@ impl OfflineDriver {
     /// With no options for `repair`, every point is believed, and only what is missing is filled.
     fn run(
         &mut self,
-        input: Input,
+        input: Recorded,
         repair: Option<&RepairOptions>,
         progress: Progress,
     ) -> Result<Skeleton, RepairError> {
@@ -145,17 +145,17 @@ impl OfflineDriver {
                 },
                 (Stage::Fill, None) => fill::bridge(drafts, body, dt),
                 (Stage::Smooth, Some(options)) => match input {
-                    Input::Points(..) => smooth::points(drafts, body, dt, options.strength),
-                    Input::Clip(clip) => self.smooth_rotations(clip, options.strength),
+                    Recorded::Points(..) => smooth::points(drafts, body, dt, options.strength),
+                    Recorded::Clip(clip) => self.smooth_rotations(clip, options.strength),
                 },
                 (Stage::Constrain, Some(_)) => constrain::all(drafts, body, dt),
                 (Stage::Pose, _) => match input {
-                    Input::Points(_, _, options) => self.solve(options)?,
-                    Input::Clip(clip) => self.aim(&mut Aimer::new(clip.skeleton())),
+                    Recorded::Points(_, _, options) => self.solve(options)?,
+                    Recorded::Clip(clip) => self.aim(&mut Aimer::new(clip.skeleton())),
                 },
                 // A clip, lifted points, and points whose space is to be kept, stay where they are.
                 (Stage::Ground, _) => {
-                    if let Input::Points(person, SharedSpace::Sensed(space, is_shared), options) = input
+                    if let Recorded::Points(person, SharedSpace::Sensed(space, is_shared), options) = input
                         && !options.keep_space
                     {
                         self.ground(person, space, *is_shared, options);
@@ -165,7 +165,7 @@ impl OfflineDriver {
                     let skeleton = self.skeleton.as_ref().ok_or(RepairError::NoBody)?;
                     let strength = repair.map_or(0.0, |options| options.strength);
                     self.contacts = feet::plant(skeleton, &mut self.poses, drafts, body, dt, strength);
-                    if let Input::Points(_, shared, options) = input
+                    if let Recorded::Points(_, shared, options) = input
                         && (!options.keep_space || matches!(shared, SharedSpace::Pictured(..)))
                     {
                         let mut floor = feet::FloorClamp::new(skeleton, strength);
@@ -180,19 +180,19 @@ impl OfflineDriver {
     }
 
     /// Puts points in the world. A clip is there already.
-    fn place(&mut self, input: Input) -> Result<(), RepairError> {
+    fn place(&mut self, input: Recorded) -> Result<(), RepairError> {
         match input {
-            Input::Points(person, _, options) if !options.views.is_empty() => {
+            Recorded::Points(person, _, options) if !options.views.is_empty() => {
                 self.take_in(views::lift(person, options)?)
             }
-            Input::Points(person, SharedSpace::Sensed(space, _), options) => {
+            Recorded::Points(person, SharedSpace::Sensed(space, _), options) => {
                 self.frames = person.frames.iter().map(|frame| space.placement().apply(frame)).collect();
                 (self.placements, self.notes) = (vec![space.placement(); self.frames.len()], space.notes(options));
             }
-            Input::Points(person, SharedSpace::Pictured(options, _), _) => {
+            Recorded::Points(person, SharedSpace::Pictured(options, _), _) => {
                 self.take_in(lift(&person.frames, self.frame_time as f32, options))
             }
-            Input::Clip(_) => {}
+            Recorded::Clip(_) => {}
         }
         Ok(())
     }
@@ -204,10 +204,10 @@ impl OfflineDriver {
     }
 
     /// Makes the drafts.
-    fn restore_sides(&mut self, input: Input, repair: Option<&RepairOptions>) {
+    fn restore_sides(&mut self, input: Recorded, repair: Option<&RepairOptions>) {
         let may_be_mirrored = match input {
-            Input::Points(_, _, options) => options.may_stay_mirrored(),
-            Input::Clip(_) => true,
+            Recorded::Points(_, _, options) => options.may_stay_mirrored(),
+            Recorded::Clip(_) => true,
         };
         let (marks, exchanges) = match repair {
             Some(options) => (options.marks(), sides::find(&self.frames, may_be_mirrored, self.frame_time as f32)),

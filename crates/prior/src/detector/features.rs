@@ -32,7 +32,7 @@ fn compress_vector(vector: Vec3, scale: f32) -> Vec3 {
 
 /// One joint's past. Lengths are in adult metres.
 #[derive(Debug, Clone)]
-struct JointHistory {
+struct JointPast {
     /// From the limb's root, newest at `FeatureReader::now`; the last sighting stands in for a missing one.
     places: [Vec3; HISTORY],
     world: Vec3,
@@ -43,7 +43,7 @@ struct JointHistory {
     usual_jolt: f32,
 }
 
-impl Default for JointHistory {
+impl Default for JointPast {
     fn default() -> Self {
         Self {
             places: [Vec3::NAN; HISTORY],
@@ -59,7 +59,7 @@ impl Default for JointHistory {
 /// Turns frame after frame into the detector's inputs.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct FeatureReader {
-    joints: [[JointHistory; 3]; 4],
+    joints: [[JointPast; 3]; 4],
     /// Each limb root's last place and velocity.
     roots: [Option<(Vec3, Vec3)>; 4],
     frames: usize,

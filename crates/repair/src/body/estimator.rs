@@ -41,7 +41,7 @@ pub(crate) struct BodyEstimator {
 }
 
 impl BodyEstimator {
-    /// A gauge for a stream, which settles over its first seconds and then freezes.
+    /// For a stream: it settles over its first seconds and then freezes.
     pub fn live(frame_time: f32) -> Self {
         Self::new(((SETTLING_SECONDS / frame_time) as usize).clamp(1, MOST_SAMPLES))
     }

@@ -1,7 +1,7 @@
 //! Puts a sensor's points in the world: in metres, level, on the floor and facing +Z.
 //!
-//! There are two stages. Before repair, a [`SensorSpace`] undoes the sensor's unit, axes and tilt. After it, on a body whose
-//! feet can be believed, [`ground`] removes the floor's drift and gives back travel that the sensor left out.
+//! There are two stages. Before repair, a [`SensorSpace`] undoes the sensor's unit, axes and tilt. After it, on a body
+//! whose feet can be believed, [`ground`] removes the floor's drift and gives back travel that the sensor left out.
 
 mod floor;
 mod gravity;

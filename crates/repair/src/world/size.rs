@@ -15,7 +15,7 @@ const HUMAN_SIZES: std::ops::Range<f32> = 0.53..1.34;
 
 /// How the length of the sensor's unit was settled.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Unit {
+pub(super) enum UnitGuess {
     /// By the file or the user, or it is the metre.
     Plain,
     Named(&'static str),
@@ -23,7 +23,7 @@ pub(super) enum Unit {
     Arbitrary,
 }
 
-impl Unit {
+impl UnitGuess {
     pub fn note(self) -> Option<Note> {
         match self {
             Self::Plain => None,
@@ -55,15 +55,15 @@ pub(super) fn body_size(samples: &[Points]) -> Option<f32> {
 }
 
 /// The metres in one unit, for a body of this `size` in the sensor's numbers.
-pub(super) fn unit(size: Option<f32>, options: &SolveOptions) -> (f32, Unit) {
-    let Some(size) = size else { return (1.0, Unit::Plain) };
+pub(super) fn unit(size: Option<f32>, options: &SolveOptions) -> (f32, UnitGuess) {
+    let Some(size) = size else { return (1.0, UnitGuess::Plain) };
     if let Some(height) = options.height {
-        return (height / ADULT_HEIGHT / size, Unit::Plain);
+        return (height / ADULT_HEIGHT / size, UnitGuess::Plain);
     }
     match UNITS.into_iter().find(|unit| HUMAN_SIZES.contains(&(size * unit.0))) {
-        _ if options.measure == Measure::Metres => (1.0, Unit::Plain),
-        Some((1.0, _)) => (1.0, Unit::Plain),
-        Some((metres, name)) => (metres, Unit::Named(name)),
-        None => (1.0 / size, Unit::Arbitrary),
+        _ if options.measure == Measure::Metres => (1.0, UnitGuess::Plain),
+        Some((1.0, _)) => (1.0, UnitGuess::Plain),
+        Some((metres, name)) => (metres, UnitGuess::Named(name)),
+        None => (1.0 / size, UnitGuess::Arbitrary),
     }
 }

@@ -9,7 +9,7 @@ use posewright_core::{
 use posewright_motion::support::lowest;
 
 use super::gravity::stretched;
-use super::size::{self, Unit};
+use super::size::{self, UnitGuess};
 use super::support::{centre, shows_body};
 use super::travel::RootLock;
 use super::upright::{self, SensorSetup};
@@ -28,7 +28,7 @@ const LEG_IN_VIEW: f32 = 0.45;
 pub(crate) struct SensorSpace {
     /// Metres in the sensor's unit.
     scale: f32,
-    unit: Unit,
+    unit: UnitGuess,
     left_handed: bool,
     /// Whether the points are reflected, which a left-handed space that is to be kept is not.
     reflected: bool,

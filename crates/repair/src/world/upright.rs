@@ -1,8 +1,8 @@
 //! Finds which way is up: the direction under which a take is least surprising.
 //!
-//! Each way of setting up a sensor has a cost in nats, which is added to that of the [signs of gravity](GravityCues) in the
-//! take. So a usual, level space is left as it is unless the signs against it are strong. The costs were set on the CMU
-//! and ACCAD clips, level and turned.
+//! Each way of setting up a sensor has a cost in nats, which is added to that of the [signs of gravity](GravityCues)
+//! in the take. So a usual, level space is left as it is unless the signs against it are strong. The costs were set on
+//! the CMU and ACCAD clips, level and turned.
 
 use std::f32::consts::TAU;
 
