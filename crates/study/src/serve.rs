@@ -13,6 +13,7 @@ use posewright_web::{Server, ServerOptions, WebError, random_token};
 use rusqlite::Connection;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use tokio::sync::oneshot;
 
 use crate::cookies::Token;
 use crate::sitting::{self, Reply};
@@ -32,6 +33,7 @@ const FILES: [(&str, &str, &str); 7] = [
 const TEXT_LENGTH: usize = 200;
 const BODY_BYTES: usize = 4096;
 
+type BoxedQuery = Box<dyn FnOnce(&mut Connection) -> rusqlite::Result<()> + Send>;
 type Refusal = (StatusCode, &'static str);
 const NOT_DUE: Refusal = (StatusCode::CONFLICT, "That is not the trial that is due.");
 const NO_COOKIE: Refusal =
@@ -136,12 +138,22 @@ impl Study {
         self: &Arc<Self>,
         work: impl FnOnce(&mut Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T, Refusal> {
+        let (sender, mut receiver) = oneshot::channel();
+        self.run(Box::new(|connection| work(connection).map(|done| drop(sender.send(done))))).await;
+        receiver.try_recv().map_err(|_| FAILED)
+    }
+
+    /// The query is boxed so that tokio's task is compiled once, and not for each route.
+    async fn run(self: &Arc<Self>, query: BoxedQuery) {
         let study = Arc::clone(self);
-        let done = tokio::task::spawn_blocking(move || {
-            let outcome = work(&mut study.connection.lock().unwrap_or_else(PoisonError::into_inner));
-            outcome.map_err(|error| (study.on_failure)(store::unusable(&study.path, &error))).ok()
+        let task = tokio::task::spawn_blocking(move || {
+            let outcome = query(&mut study.connection.lock().unwrap_or_else(PoisonError::into_inner));
+            if let Err(error) = outcome {
+                (study.on_failure)(store::unusable(&study.path, &error));
+            }
         });
-        done.await.ok().flatten().ok_or(FAILED)
+        // A query that fails or panics sends no result.
+        _ = task.await;
     }
 
     async fn state(self: &Arc<Self>, token: Token) -> Result<Response, Refusal> {
