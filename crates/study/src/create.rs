@@ -1,6 +1,6 @@
 //! From clips to a study's file.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -10,6 +10,7 @@ use posewright_core::{stats, suggest};
 use posewright_repair::SolveOptions;
 use rayon::prelude::*;
 
+use crate::design::distinct;
 use crate::drawing::{self, Drawing};
 use crate::sources::{self, ClipFiles};
 use crate::{ActorType, Age, Design, Look, store};
@@ -90,9 +91,9 @@ pub fn new_study(
     posewright::internal::check_output(output, OutputKind::OwnForm)?;
     store::check_replaceable(output)?;
     let mut notes = Vec::new();
-    let mut sources = sources::find(input, &mut notes)?;
-    let design = choose(&mut sources, options, &mut notes)?;
-    let files: Vec<&PathBuf> = sources.values().collect();
+    let sources = sources::find(input, &mut notes)?;
+    let design = choose(&sources, options, &mut notes)?;
+    let files: Vec<&PathBuf> = design.cells.iter().map(|cell| &sources[cell]).collect();
     let drawings = draw_all(&files, options, progress, &mut notes)?;
     notes.extend(duration_warning(&design, &drawings));
 
@@ -119,8 +120,8 @@ fn check_known(what: &str, name: &str, known: &[&str]) -> Result<(), Error> {
     Err(Error::usage(format!("no {what} is called {name}; {hint}")))
 }
 
-/// Drops the sources that the options leave out, and gives the design of the rest.
-fn choose(sources: &mut ClipFiles, options: &NewOptions, notes: &mut Vec<Note>) -> Result<Design, Error> {
+/// The design of those sources that the options keep.
+fn choose(sources: &ClipFiles, options: &NewOptions, notes: &mut Vec<Note>) -> Result<Design, Error> {
     let mut design = Design {
         actor_types: actor_types(sources, options, notes)?,
         cells: sources.keys().cloned().collect(),
@@ -155,12 +156,11 @@ fn choose(sources: &mut ClipFiles, options: &NewOptions, notes: &mut Vec<Note>) 
     }
     notes.extend(imbalances.iter().map(|imbalance| Note::warning(format!("the design is not balanced: {imbalance}"))));
     design.actor_types.retain(|kind| design.cells.iter().any(|cell| cell.actor_type == kind.name));
-    sources.retain(|cell, _| design.cells.binary_search(cell).is_ok());
     Ok(design)
 }
 
 fn actor_types(sources: &ClipFiles, options: &NewOptions, notes: &mut Vec<Note>) -> Result<Vec<ActorType>, Error> {
-    let names = Vec::from_iter(sources.keys().map(|cell| cell.actor_type.as_str()).collect::<BTreeSet<_>>());
+    let names = distinct(sources.keys().map(|cell| &cell.actor_type));
     let given = [options.child_type.as_deref(), options.adult_type.as_deref()];
     given.iter().flatten().try_for_each(|name| check_known("actor type", name, &names))?;
     if given[0].is_some() && given[0] == given[1] {
@@ -207,7 +207,7 @@ fn draw_all(
         progress((done.fetch_add(1, Ordering::Relaxed) + 1) as f32 / files.len() as f32);
         Ok((file, clip, loaded.notes))
     })?;
-    let mut said = BTreeSet::new();
+    let mut said = HashSet::new();
     for (file, _, found) in &clips {
         let fresh = found.iter().filter(|note| said.insert(note.text.clone()));
         notes.extend(fresh.map(|note| {
@@ -253,10 +253,9 @@ fn duration_warning(design: &Design, drawings: &[Drawing]) -> Option<Note> {
         let own = design.cells.iter().zip(drawings).filter(|(cell, _)| cell.actor_type == *name);
         stats::mean(own.map(|(_, drawing)| drawing.seconds as f32))
     };
-    let mut means: Vec<_> =
-        design.actor_types.iter().filter_map(|kind| Some((mean(&kind.name)?, &kind.name))).collect();
-    means.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (&(least, short), &(most, long)) = (means.first()?, means.last()?);
+    let means = design.actor_types.iter().filter_map(|kind| Some((mean(&kind.name)?, &kind.name)));
+    let (least, short) = means.clone().min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (most, long) = means.max_by(|a, b| a.0.total_cmp(&b.0))?;
     (most > least * TELLING_DURATION).then(|| {
         Note::warning(format!(
             "clips of {short} last {least:.1} s on average and those of {long} {most:.1} s, which viewers may \

@@ -1,6 +1,6 @@
 //! What is shown: actor type × actor × action.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 /// What an actor really is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -114,6 +114,10 @@ impl Design {
     }
 }
 
-fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
-    names.map(String::as_str).collect::<BTreeSet<_>>().into_iter().collect()
+/// Each of `names` once, in order.
+pub(crate) fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+    let mut names: Vec<&str> = names.map(String::as_str).collect();
+    names.sort_unstable();
+    names.dedup();
+    names
 }

@@ -61,11 +61,14 @@ fn holds_motion(file: &Path) -> bool {
 
 /// Adds what lies up to `depth` levels below `folder`, in order of name. Hidden entries are passed over.
 fn list(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> Result<(), Error> {
-    let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-    let mut entries = entries.map_err(|error| Error::input(format!("cannot be listed: {error}")).in_file(folder))?;
-    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    entries.sort_by_key(fs::DirEntry::file_name);
-    for path in entries.iter().map(fs::DirEntry::path) {
+    let unlisted = |error| Error::input(format!("cannot be listed: {error}")).in_file(folder);
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder).map_err(unlisted)? {
+        names.push(entry.map_err(unlisted)?.file_name());
+    }
+    names.sort_unstable();
+    for name in names.iter().filter(|name| !name.as_encoded_bytes().starts_with(b".")) {
+        let path = folder.join(name);
         if path.is_dir() && depth > 1 { list(&path, depth - 1, files)? } else { files.push(path) }
     }
     Ok(())

@@ -121,14 +121,10 @@ pub fn ordinary(grid: &Grid, notes: &mut Vec<Note>) -> Vec<Test> {
     let full = (DVector::zeros(columns.len()), columns.iter().filter(|column| !column.is_empty()).count());
 
     let error = within(&columns);
-    if error.df == 0 {
-        notes.push(Note::warning(
-            "no cell has two participants' scores, so the ordinary ANOVA has no F and no Tukey test",
-        ));
-    } else if error.mean_square().is_none() {
-        notes.push(Note::warning(
-            "scores have no variance within cells, so the ordinary ANOVA has no F and no Tukey test",
-        ));
+    if error.mean_square().is_none() {
+        let cause =
+            if error.df == 0 { "no cell has two participants' scores" } else { "scores have no variance within cells" };
+        notes.push(Note::warning(format!("{cause}, so the ordinary ANOVA has no F and no Tukey test")));
     }
     let (several_types, several_actions) = (types > 1, actions > 1);
     let mut tests = Vec::new();

@@ -1,7 +1,5 @@
 //! Bar charts as SVG. The bars lie flat, so names stay readable however many there are.
 
-use std::collections::BTreeMap;
-
 use askama::Template;
 
 /// In the drawing's units, which are about a pixel.
@@ -96,9 +94,10 @@ impl Chart {
 
     /// Equal values are spread across the bar, so that each shows.
     fn dots(&self, bar: &Bar) -> Vec<(i32, f64)> {
-        let mut stacks: BTreeMap<i32, u32> = BTreeMap::new();
-        bar.dots.iter().for_each(|&dot| *stacks.entry(self.scale.x(dot).round() as i32).or_default() += 1);
-        let y = |index: u32, count: u32| (self.thickness - GAP) * f64::from(index) / f64::from(count + 1);
-        stacks.into_iter().flat_map(|(x, count)| (1..=count).map(move |index| (x, y(index, count)))).collect()
+        let mut places = Vec::from_iter(bar.dots.iter().map(|&dot| self.scale.x(dot).round() as i32));
+        places.sort_unstable();
+        let y = |index: usize, count: usize| (self.thickness - GAP) * index as f64 / (count + 1) as f64;
+        let stacks = places.chunk_by(|a, b| a == b);
+        stacks.flat_map(|same| (1..=same.len()).map(|index| (same[0], y(index, same.len())))).collect()
     }
 }

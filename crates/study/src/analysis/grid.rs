@@ -1,10 +1,10 @@
 //! The scores that are tested: each participant's share of "child" answers for each actor type and action.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use posewright::Note;
 
+use super::summary::mean_of;
 use super::table::numbered;
+use crate::design::distinct;
 use crate::{Answer, Design};
 
 /// Cells are numbered by type, then action. Every type and action has a score somewhere.
@@ -12,27 +12,31 @@ use crate::{Answer, Design};
 pub struct Grid<'a> {
     pub types: Vec<&'a str>,
     pub actions: Vec<&'a str>,
-    /// By participant and cell.
-    pub scores: BTreeMap<u32, Vec<Option<f64>>>,
+    /// Each participant's number, and their score in each cell.
+    pub scores: Vec<(u32, Vec<Option<f64>>)>,
 }
 
 impl<'a> Grid<'a> {
+    /// `answers` are in order of participant.
     pub fn new(answers: &[&'a Answer]) -> Self {
-        let mut counts: BTreeMap<(u32, &str, &str), (u32, u32)> = BTreeMap::new();
-        for answer in answers {
-            let (child, all) = counts.entry((answer.participant, &answer.actor_type, &answer.action)).or_default();
-            *child += u32::from(answer.said_child);
-            *all += 1;
+        let types = distinct(answers.iter().map(|answer| &answer.actor_type));
+        let actions = distinct(answers.iter().map(|answer| &answer.action));
+        let mut grid = Self { types, actions, scores: Vec::new() };
+        for own in answers.chunk_by(|a, b| a.participant == b.participant) {
+            let mut cells = vec![Vec::new(); grid.types.len() * grid.actions.len()];
+            for &answer in own {
+                if let Some(cell) = grid.cell_named(&answer.actor_type, &answer.action) {
+                    cells[cell].push(answer);
+                }
+            }
+            let scores = cells.iter().map(|answers| mean_of(answers, |answer| answer.said_child.into()));
+            grid.scores.push((own[0].participant, scores.collect()));
         }
-        let types = Vec::from_iter(counts.keys().map(|key| key.1).collect::<BTreeSet<_>>());
-        let actions = Vec::from_iter(counts.keys().map(|key| key.2).collect::<BTreeSet<_>>());
-        let participants: BTreeSet<u32> = counts.keys().map(|key| key.0).collect();
-        let row = |participant: u32| {
-            let cells = types.iter().flat_map(|&kind| actions.iter().map(move |&action| (participant, kind, action)));
-            cells.map(|key| counts.get(&key).map(|&(child, all)| f64::from(child) / f64::from(all))).collect()
-        };
-        let scores = participants.into_iter().map(|participant| (participant, row(participant))).collect();
-        Self { types, actions, scores }
+        grid
+    }
+
+    fn cell_named(&self, actor_type: &str, action: &str) -> Option<usize> {
+        Some(self.cell(self.types.binary_search(&actor_type).ok()?, self.actions.binary_search(&action).ok()?))
     }
 
     pub fn cell(&self, actor_type: usize, action: usize) -> usize {
@@ -46,18 +50,17 @@ impl<'a> Grid<'a> {
 
     /// The scores that each cell has.
     pub fn columns(&self) -> Vec<Vec<f64>> {
-        let column = |cell: usize| self.scores.values().filter_map(|row| row[cell]).collect();
+        let column = |cell: usize| self.scores.iter().filter_map(|(_, row)| row[cell]).collect();
         (0..self.types.len() * self.actions.len()).map(column).collect()
     }
 
     pub fn note_gaps(&self, design: &Design, notes: &mut Vec<Note>) {
-        let has_scores = |kind: &str, action: &str| {
-            let cell = self.cell(self.types.binary_search(&kind).ok()?, self.actions.binary_search(&action).ok()?);
-            self.scores.values().find_map(|row| row[cell])
-        };
+        let columns = self.columns();
+        let is_empty =
+            |kind: &str, action: &str| self.cell_named(kind, action).is_none_or(|cell| columns[cell].is_empty());
         let mut gaps = Vec::new();
         for kind in &design.actor_types {
-            let lacking = design.actions().into_iter().filter(|action| has_scores(&kind.name, action).is_none());
+            let lacking = design.actions().into_iter().filter(|action| is_empty(&kind.name, action));
             gaps.extend(lacking.map(|action| format!("{} × {action}", kind.name)));
         }
         if !gaps.is_empty() {
@@ -90,12 +93,12 @@ impl<'a> Grid<'a> {
         }
         let cells: Vec<usize> =
             types.flat_map(|kind| shared.iter().map(move |&action| self.cell(kind, action))).collect();
-        let (mut scores, mut lacking) = (BTreeMap::new(), Vec::new());
-        for (&participant, row) in &self.scores {
+        let (mut scores, mut lacking) = (Vec::new(), Vec::new());
+        for (participant, row) in &self.scores {
             if cells.iter().all(|&cell| row[cell].is_some()) {
-                scores.insert(participant, cells.iter().map(|&cell| row[cell]).collect());
+                scores.push((*participant, cells.iter().map(|&cell| row[cell]).collect()));
             } else {
-                lacking.push(participant);
+                lacking.push(*participant);
             }
         }
         if !lacking.is_empty() {

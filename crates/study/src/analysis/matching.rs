@@ -3,7 +3,8 @@
 //! Names and answers are reduced to word stems. An answer names an action if they share a verb or a synonym of it, and
 //! the other words choose between actions with the same verb.
 
-use std::collections::{BTreeSet, HashMap};
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 
 /// Words that name nothing.
 const STOP_WORDS: &str = "a an and are as at be being can do does doing he her his i in is it its like looks me my of on \
@@ -26,17 +27,17 @@ const CORRECTED_LENGTHS: std::ops::RangeInclusive<usize> = 4..=30;
 #[derive(Debug)]
 struct Meaning {
     /// The lines of `actions.txt` that it names.
-    verbs: BTreeSet<usize>,
-    stems: BTreeSet<String>,
+    verbs: HashSet<usize>,
+    stems: HashSet<String>,
 }
 
 #[derive(Debug)]
 pub struct Matcher<'a> {
     /// Each stem that is spelt rightly, and the stem that it is a form of.
     vocabulary: HashMap<String, String>,
-    /// The names in `actions.txt` with their lines, the longest first.
+    /// The names in `actions.txt` with their lines.
     phrases: Vec<(Vec<String>, usize)>,
-    modifiers: BTreeSet<String>,
+    modifiers: HashSet<String>,
     actions: Vec<(&'a str, Meaning)>,
 }
 
@@ -52,7 +53,6 @@ impl<'a> Matcher<'a> {
         for (verb, line) in include_str!("actions.txt").lines().filter(|line| !line.starts_with('#')).enumerate() {
             phrases.extend(line.split(", ").map(|name| (name.split(' ').map(&mut learn).collect(), verb)));
         }
-        phrases.sort_by_key(|(stems, _)| std::cmp::Reverse(stems.len()));
         let modifiers = MODIFIERS.split(' ').map(&mut learn).collect();
         for word in actions.iter().flat_map(|action| words(action)).filter(|word| !is_among(STOP_WORDS, word)) {
             vocabulary.entry(stem(&word)).or_insert_with(|| stem(&word));
@@ -68,13 +68,12 @@ impl<'a> Matcher<'a> {
         let fitting = self.actions.iter().filter(|(_, name)| self.fits(name, &said));
         let rank = |name: &Meaning| {
             let verbs_left_out = name.verbs.difference(&said.verbs).count();
-            (-(verbs_left_out as isize), name.stems.intersection(&said.stems).count(), self.is_plain(name, &said))
+            (Reverse(verbs_left_out), name.stems.intersection(&said.stems).count(), self.is_plain(name, &said))
         };
-        let mut ranked: Vec<_> = fitting.map(|(action, name)| (rank(name), *action)).collect();
-        ranked.sort();
-        match ranked[..] {
-            [.., (next, _), (best, _)] if next == best => None,
-            _ => ranked.pop().map(|(_, action)| action),
+        let best = fitting.clone().map(|(_, name)| rank(name)).max()?;
+        match Vec::from_iter(fitting.filter(|(_, name)| rank(name) == best))[..] {
+            [&(action, _)] => Some(action),
+            _ => None,
         }
     }
 
@@ -97,9 +96,10 @@ impl<'a> Matcher<'a> {
     fn meaning(&self, words: Vec<String>) -> Meaning {
         let words = words.iter().filter(|word| !is_among(STOP_WORDS, word));
         let stems: Vec<String> = words.flat_map(|word| self.corrected(word)).collect();
-        let (mut verbs, mut rest) = (BTreeSet::new(), &stems[..]);
+        let (mut verbs, mut rest) = (HashSet::new(), &stems[..]);
         while !rest.is_empty() {
-            let found = self.phrases.iter().find(|(phrase, _)| rest.starts_with(phrase));
+            let fitting = self.phrases.iter().filter(|(phrase, _)| rest.starts_with(phrase));
+            let found = fitting.min_by_key(|(phrase, _)| Reverse(phrase.len()));
             verbs.extend(found.map(|&(_, verb)| verb));
             rest = &rest[found.map_or(1, |(phrase, _)| phrase.len())..];
         }
@@ -116,19 +116,21 @@ impl<'a> Matcher<'a> {
         if let Some(stem) = known(word) {
             return vec![stem];
         }
-        let mut readings = BTreeSet::new();
+        let mut readings = Vec::new();
         if word.is_ascii() && CORRECTED_LENGTHS.contains(&word.len()) {
             readings.extend(slips(word).iter().filter_map(|slip| Some(vec![known(slip)?])));
             let halves = (SHORTEST_STEM..word.len() - 1).map(|at| word.split_at(at));
             readings.extend(halves.filter_map(|(first, second)| Some(vec![known(first)?, known(second)?])));
         }
+        readings.dedup();
         // Of several readings, one that the study shows is by far the likeliest.
         if readings.len() > 1 {
             readings.retain(|stems| {
                 self.actions.iter().any(|(_, name)| stems.iter().all(|stem| name.stems.contains(stem)))
             });
+            readings.dedup();
         }
-        readings.pop_first().filter(|_| readings.is_empty()).unwrap_or_else(|| vec![stem(word)])
+        readings.pop().filter(|_| readings.is_empty()).unwrap_or_else(|| vec![stem(word)])
     }
 }
 

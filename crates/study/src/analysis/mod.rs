@@ -22,8 +22,6 @@ mod table;
 mod tables;
 mod tukey;
 
-use std::collections::BTreeSet;
-
 pub use options::{AnalysisOptions, Synonym, read_synonyms};
 
 use posewright::{Error, Note, Remedy, Setting};
@@ -67,8 +65,7 @@ pub fn analyze<'a>(results: &'a Results, options: &AnalysisOptions) -> Result<An
     let chance = screening::chance(&results.design, alpha, &mut notes);
     let standings = screening::screen(results, chance, options, &mut notes)?;
     let staying = standings.iter().filter(|standing| standing.status == Status::Kept);
-    let staying: BTreeSet<u32> = staying.map(|standing| standing.participant.number).collect();
-    let kept: Vec<&Answer> = results.answers.iter().filter(|answer| staying.contains(&answer.participant)).collect();
+    let kept: Vec<&Answer> = staying.flat_map(|standing| &standing.answers).copied().collect();
 
     let imbalances = results.design.imbalances();
     if !imbalances.is_empty() {

@@ -57,7 +57,7 @@ impl Page<'_> {
 
     fn chart(&self, caption: &str, by: By, measure: Measure, scale: Scale) -> Chart {
         let mut summaries: Vec<&Summary> = self.analysis.summaries.iter().filter(|one| one.group.by == by).collect();
-        summaries.sort_by_key(|summary| summary.group.action);
+        summaries.sort_unstable_by_key(|summary| (summary.group.action, summary.group));
         let mut bars = Vec::new();
         for summary in summaries {
             let (group, estimate) = (summary.group, measure(summary));

@@ -1,29 +1,22 @@
 //! Which action a participant's words name.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use posewright::{Error, Note, Remedy, Setting};
 
 use super::matching::Matcher;
 use super::options::Synonym;
-use super::table::counted;
+use super::table::{counted, tally};
+use crate::design::distinct;
 use crate::{Answer, Results};
 
 /// The most answers that a note quotes. `actions.csv` has them all.
 const MOST_QUOTED: usize = 12;
 
-/// The action that each distinct answer is taken to name.
+/// The action that each distinct answer is taken to name: `None` if the researcher has ruled that it is none of them.
+/// An answer that is in doubt has no entry.
 #[derive(Debug)]
-pub struct Readings<'a>(HashMap<&'a str, Reading<'a>>);
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Reading<'a> {
-    Action(&'a str),
-    /// The researcher has ruled that it is none of them.
-    NoAction,
-    Doubtful,
-}
+pub struct Readings<'a>(HashMap<&'a str, Option<&'a str>>);
 
 impl<'a> Readings<'a> {
     pub fn new(results: &'a Results, synonyms: &[Synonym]) -> Result<Self, Error> {
@@ -46,33 +39,26 @@ impl<'a> Readings<'a> {
         }
         let matcher = Matcher::new(&actions);
         let mut readings = HashMap::new();
-        for typed in results.answers.iter().map(|answer| answer.said_action.as_str()) {
-            readings.entry(typed).or_insert_with(|| match rulings.get(&letters(typed)) {
-                Some(ruling) => ruling.map_or(Reading::NoAction, Reading::Action),
-                None => named(typed)
-                    .copied()
-                    .or_else(|| matcher.action_named(typed))
-                    .map_or(Reading::Doubtful, Reading::Action),
-            });
+        for typed in distinct(results.answers.iter().map(|answer| &answer.said_action)) {
+            if let Some(&ruling) = rulings.get(&letters(typed)) {
+                readings.insert(typed, ruling);
+            } else if let Some(action) = named(typed).copied().or_else(|| matcher.action_named(typed)) {
+                readings.insert(typed, Some(action));
+            }
         }
         Ok(Self(readings))
     }
 
     pub fn taken_as(&self, typed: &str) -> Option<&'a str> {
-        if let Some(&Reading::Action(action)) = self.0.get(typed) { Some(action) } else { None }
+        *self.0.get(typed)?
     }
 
     /// Lists those of `answers` that could not be read, the commonest first.
     pub fn doubts(&self, answers: &[&Answer]) -> Option<Note> {
-        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        for typed in answers.iter().map(|answer| answer.said_action.as_str()) {
-            if self.0.get(typed) == Some(&Reading::Doubtful) {
-                *counts.entry(typed).or_default() += 1;
-            }
-        }
-        let total: usize = counts.values().sum();
-        let mut counts = Vec::from_iter(counts);
-        counts.sort_by_key(|&(_, count)| Reverse(count));
+        let said = answers.iter().map(|answer| answer.said_action.as_str());
+        let doubtful: Vec<&str> = said.filter(|typed| !self.0.contains_key(typed)).collect();
+        let total = doubtful.len();
+        let counts = tally(doubtful);
         let quoted =
             Vec::from_iter(counts.iter().take(MOST_QUOTED).map(|(typed, count)| format!("\"{typed}\" ({count})")));
         let more = if counts.len() > MOST_QUOTED { ", and more in the table of actions" } else { "" };

@@ -17,7 +17,7 @@ pub fn anova(grid: &Grid, notes: &mut Vec<Note>) -> Vec<Test> {
         ));
         return Vec::new();
     }
-    let scores = grid.scores.values().flatten().flatten().copied();
+    let scores = grid.scores.iter().flat_map(|(_, row)| row).flatten().copied();
     let scores = DMatrix::from_iterator(grid.types.len() * grid.actions.len(), participants, scores);
     let (types, actions) = (grid.types.len(), grid.actions.len());
     let mut tests = Vec::new();

@@ -1,7 +1,5 @@
 //! Who stays in the analysis.
 
-use std::collections::HashMap;
-
 use posewright::{Error, Note, Remedy, Setting};
 
 use super::distributions::binomial_tail;
@@ -97,11 +95,11 @@ pub fn screen<'a>(
         return Err(Error::usage(format!("there is no participant {unknown}: the study has {known}, from 1"))
             .with(Remedy::Check(Setting::Exclude)));
     }
-    let mut answers: HashMap<u32, Vec<&Answer>> = HashMap::new();
-    results.answers.iter().for_each(|answer| answers.entry(answer.participant).or_default().push(answer));
     let has_people = results.answers.iter().any(|answer| !answer.simulated);
     let stand = |participant: &'a Participant| {
-        let answers = answers.remove(&participant.number).unwrap_or_default();
+        let first = results.answers.partition_point(|answer| answer.participant < participant.number);
+        let answers =
+            Vec::from_iter(results.answers[first..].iter().take_while(|one| one.participant == participant.number));
         let marks: Vec<bool> = answers.iter().filter_map(|answer| is_correct(&results.design, answer)).collect();
         let (judged, correct) = (marks.len(), marks.iter().filter(|&&mark| mark).count());
         let p = chance.filter(|_| judged > 0).and_then(|chance| binomial_tail(correct, judged, chance));

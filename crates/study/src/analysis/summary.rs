@@ -60,8 +60,9 @@ pub fn mean_of(answers: &[&Answer], value: impl Fn(&Answer) -> f64) -> Option<f6
     (!answers.is_empty()).then(|| answers.iter().map(|answer| value(answer)).sum::<f64>() / answers.len() as f64)
 }
 
+/// `answers` are in order of participant.
 pub fn summarise<'a>(answers: &[&'a Answer], readings: &Readings, alpha: f64) -> Vec<Summary<'a>> {
-    let mut groups: BTreeMap<Group, BTreeMap<u32, Vec<&Answer>>> = BTreeMap::new();
+    let mut groups: BTreeMap<Group, Vec<&Answer>> = BTreeMap::new();
     for &answer in answers {
         let (kind, actor, action) = (answer.actor_type.as_str(), answer.actor.as_str(), answer.action.as_str());
         for (by, actor_type, actor, action) in [
@@ -71,26 +72,26 @@ pub fn summarise<'a>(answers: &[&'a Answer], readings: &Readings, alpha: f64) ->
             (By::Actor, kind, actor, ""),
             (By::Stimulus, kind, actor, action),
         ] {
-            let group = groups.entry(Group { by, actor_type, actor, action }).or_default();
-            group.entry(answer.participant).or_default().push(answer);
+            groups.entry(Group { by, actor_type, actor, action }).or_default().push(answer);
         }
     }
     let mut criticals = HashMap::new();
-    let summary = |(group, participants): (Group<'a>, BTreeMap<u32, Vec<&Answer>>)| {
+    let summary = |(&group, answers): (&Group<'a>, &Vec<&Answer>)| {
+        let participants = Vec::from_iter(answers.chunk_by(|a, b| a.participant == b.participant));
         let df = participants.len() - 1;
         let critical = *criticals.entry(df).or_insert_with(|| t_critical(alpha, df));
         let estimate = |value: &dyn Fn(&Answer) -> f64| {
-            let values: Vec<f64> = participants.values().filter_map(|own| mean_of(own, value)).collect();
+            let values: Vec<f64> = participants.iter().filter_map(|own| mean_of(own, value)).collect();
             let (mean, margin) = (mean(&values), standard_error(&values).zip(critical).map(|(error, t)| error * t));
             Estimate { values, mean, interval: margin.map(|margin| (mean - margin, mean + margin)) }
         };
         Summary {
             group,
-            answers: participants.values().map(Vec::len).sum(),
+            answers: answers.len(),
             child: estimate(&|answer| answer.said_child.into()),
             recognised: estimate(&|answer| readings.is_recognised(answer).into()),
             confidence: estimate(&|answer| answer.confidence.into()),
         }
     };
-    groups.into_iter().map(summary).collect()
+    groups.iter().map(summary).collect()
 }

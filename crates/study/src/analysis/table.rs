@@ -1,5 +1,7 @@
 //! Figures as text: in a sentence, and in a table as CSV or HTML.
 
+use std::cmp::Reverse;
+
 use askama::Template;
 use posewright_formats::points::text_cell;
 
@@ -38,6 +40,14 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn numbered(participants: &[u32]) -> String {
     let numbers: Vec<String> = participants.iter().map(u32::to_string).collect();
     format!("participant{} {}", if numbers.len() == 1 { "" } else { "s" }, numbers.join(", "))
+}
+
+/// Each of `texts` once with its count, the commonest first and then by name.
+pub fn tally(mut texts: Vec<&str>) -> Vec<(&str, usize)> {
+    texts.sort_unstable();
+    let mut counts = Vec::from_iter(texts.chunk_by(|a, b| a == b).map(|same| (same[0], same.len())));
+    counts.sort_unstable_by_key(|&(text, count)| (Reverse(count), text));
+    counts
 }
 
 impl Value {

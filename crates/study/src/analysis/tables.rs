@@ -1,13 +1,10 @@
 //! The columns of every table.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use super::Analysis;
 use super::screening::{Standing, is_correct};
 use super::summary::{Estimate, Group, mean_of};
 use super::table::Value::{self, Count, Number, P, Share};
-use super::table::{Table, text};
+use super::table::{Table, tally, text};
 
 impl Analysis<'_> {
     pub(super) fn participant_table(&self) -> Table {
@@ -63,7 +60,7 @@ impl Analysis<'_> {
 
     pub(super) fn score_table(&self) -> Table {
         let grid = &self.grid;
-        let rows = grid.scores.iter().flat_map(|(&participant, scores)| {
+        let rows = grid.scores.iter().flat_map(|&(participant, ref scores)| {
             scores.iter().enumerate().filter(|(_, score)| score.is_some()).map(move |(cell, &score)| {
                 let (kind, action) = grid.levels(cell);
                 vec![Count(participant as usize), text(grid.types[kind]), text(grid.actions[action]), Share(score)]
@@ -93,17 +90,15 @@ impl Analysis<'_> {
 
     /// What was said of each action, the commonest first.
     pub(super) fn action_table(&self) -> Table {
-        let mut counts: BTreeMap<(&str, &str), usize> = BTreeMap::new();
-        for answer in &self.kept {
-            *counts.entry((&answer.action, &answer.said_action)).or_default() += 1;
+        let mut rows = Vec::new();
+        for &action in &self.grid.actions {
+            let answers = self.kept.iter().filter(|answer| answer.action == action);
+            for (typed, count) in tally(answers.map(|answer| answer.said_action.as_str()).collect()) {
+                let taken_as = self.readings.taken_as(typed).unwrap_or_default();
+                rows.push(vec![text(action), text(typed), text(taken_as), Count(count)]);
+            }
         }
-        let mut counts = Vec::from_iter(counts);
-        counts.sort_by_key(|&((action, _), count)| (action, Reverse(count)));
-        let rows = counts.into_iter().map(|((action, typed), count)| {
-            let taken_as = self.readings.taken_as(typed).unwrap_or_default();
-            vec![text(action), text(typed), text(taken_as), Count(count)]
-        });
-        Table::new("actions", "shown,typed,taken_as,answers", rows)
+        Table::new("actions", "shown,typed,taken_as,answers", rows.into_iter())
     }
 
     pub(super) fn anova_table(&self) -> Table {
@@ -167,10 +162,7 @@ impl Analysis<'_> {
 
     pub(super) fn note_table(&self) -> Table {
         let level = format!("the significance level is {}", self.alpha);
-        Table::new(
-            "notes",
-            "note",
-            [&level].into_iter().chain(self.notes.iter().map(|note| &note.text)).map(|note| vec![text(note)]),
-        )
+        let notes = [&level].into_iter().chain(self.notes.iter().map(|note| &note.text));
+        Table::new("notes", "note", notes.map(|note| vec![text(note)]))
     }
 }

@@ -45,7 +45,7 @@ pub fn ordinary<'a>(grid: &Grid<'a>, alpha: f64) -> Vec<Comparison<'a>> {
     let columns = grid.columns();
     let error = within(&columns);
     let Some(mean_square) = error.mean_square() else { return Vec::new() };
-    compare(grid, Model::Ordinary, error.df, alpha, |cells| {
+    compare(grid, Model::Ordinary, error.df, alpha, &|cells| {
         let differences: Vec<f64> = cells.iter().map(|&(a, b)| mean(&columns[b]) - mean(&columns[a])).collect();
         let inverse = |cell: usize| (columns[cell].len() as f64).recip();
         let variance = mean_square * cells.iter().map(|&(a, b)| inverse(a) + inverse(b)).sum::<f64>();
@@ -59,21 +59,17 @@ pub fn repeated<'a>(grid: &Grid<'a>, alpha: f64) -> Vec<Comparison<'a>> {
     if participants < 2 || columns.is_empty() {
         return Vec::new();
     }
-    compare(grid, Model::Repeated, participants - 1, alpha, |cells| {
+    compare(grid, Model::Repeated, participants - 1, alpha, &|cells| {
         let difference = |row: usize| cells.iter().map(|&(a, b)| columns[b][row] - columns[a][row]).sum::<f64>();
         let differences: Vec<f64> = (0..participants).map(|row| difference(row) / cells.len() as f64).collect();
         (mean(&differences), standard_error(&differences).unwrap_or(0.0))
     })
 }
 
-/// `estimate` gives the difference over some pairs of cells, and its standard error.
-fn compare<'a>(
-    grid: &Grid<'a>,
-    model: Model,
-    df: usize,
-    alpha: f64,
-    estimate: impl Fn(&[(usize, usize)]) -> (f64, f64) + Sync,
-) -> Vec<Comparison<'a>> {
+/// Gives the difference over some pairs of cells, and its standard error.
+type Estimator<'a> = dyn Fn(&[(usize, usize)]) -> (f64, f64) + Sync + 'a;
+
+fn compare<'a>(grid: &Grid<'a>, model: Model, df: usize, alpha: f64, estimate: &Estimator) -> Vec<Comparison<'a>> {
     let mut comparisons = Vec::new();
     for (effect, means, pairs) in families(grid).into_iter().filter(|family| !family.2.is_empty()) {
         let family = StudentizedRange { means, df };
