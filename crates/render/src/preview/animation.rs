@@ -6,10 +6,8 @@ use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 use posewright_core::JointState;
 
-use super::film::Film;
 use super::picture::{INK, Picture};
-use super::stage::Stage;
-use super::{Figure, PreviewOptions};
+use super::{Figure, Frames, PreviewOptions};
 use crate::RenderError;
 use crate::colours::{self, Rgb, to_linear, to_srgb};
 
@@ -27,25 +25,20 @@ pub fn gif(
     out: &mut dyn Write,
     progress: &mut dyn FnMut(usize, usize),
 ) -> Result<(), RenderError> {
-    let (start, end) = options.span(figures)?;
-    let count = (((end - start) * options.fps + 1e-6) as usize).saturating_add(1);
-    if count > MOST_FRAMES {
-        return Err(RenderError::TooLong { seconds: end - start, limit: MOST_FRAMES });
-    }
-    let film = Film::new(Stage::new(figures, options, (start, end)), options)?;
+    let frames = Frames::at_most(MOST_FRAMES, figures, options)?;
+    let count = frames.count;
     // A GIF counts in hundredths of a second, so each frame is drawn for the time at which it will show.
     let ticks = |frame: usize| (frame as f64 * 100.0 / options.fps).round();
-    let time = |frame: usize| start + ticks(frame) / 100.0;
+    let time = |frame: usize| ticks(frame) / 100.0;
     let samples = BATCH.min(count);
-    let mut palette =
-        Palette::learn(&film.draw(&(0..samples).map(|at| time(at * count / samples)).collect::<Vec<_>>())?);
+    let mut palette = Palette::learn(&frames.draw_at((0..samples).map(|at| time(at * count / samples)))?);
 
-    let (width, height) = (film.blank.width, film.blank.height);
+    let (width, height) = frames.size();
     let mut encoder = Encoder::new(out, width as u16, height as u16, palette.colours.as_flattened()).map_err(to_io)?;
     encoder.set_repeat(Repeat::Infinite).map_err(to_io)?;
     let mut shown = vec![UNCHANGED; width * height];
     for first in (0..count).step_by(BATCH) {
-        let pictures = film.draw(&(first..count.min(first + BATCH)).map(time).collect::<Vec<_>>())?;
+        let pictures = frames.draw_at((first..count.min(first + BATCH)).map(time))?;
         for (index, picture) in (first..).zip(pictures) {
             let indices: Vec<u8> = palette.indices(&picture.pixels, &shown);
             let frame = Frame { delay: (ticks(index + 1) - ticks(index)) as u16, ..changes(&shown, &indices, width) };

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use posewright_core::clock::Between;
 use posewright_core::humanoid::rest_heading;
 use posewright_core::{Clip, JointState, Landmark, Mesh, Report, Take, Transform, Viewpoint};
@@ -43,23 +43,23 @@ pub(super) struct Dot {
 }
 
 impl Figure {
+    fn new(label: String, motion: Motion, landmarks: Vec<Option<Landmark>>) -> Self {
+        let (meshes, morphs, turn) = (Vec::new(), BTreeMap::new(), Transform::IDENTITY);
+        Self { label, meshes, morphs, report: None, backdrop: None, motion, turn, landmarks }
+    }
+
     /// A clip in a skin that is bound to its skeleton's rest pose.
     pub fn skinned(label: impl Into<String>, clip: &Clip, meshes: Vec<Mesh>) -> Self {
         let mut landmarks = vec![None; clip.skeleton().joint_count()];
         for (landmark, joint) in clip.skeleton().humanoid().iter() {
             landmarks[joint] = Some(landmark);
         }
-        let heading = if clip.character().is_some() { rest_heading(clip.skeleton()) } else { Quat::IDENTITY };
-        Self {
-            turn: Transform::new(heading.conjugate(), Vec3::ZERO),
-            label: label.into(),
-            morphs: clip.character().map(|character| character.morph_weights(clip.weights())).unwrap_or_default(),
-            meshes,
-            report: None,
-            backdrop: None,
-            motion: Motion::Clip(Box::new(clip.clone())),
-            landmarks,
+        let mut figure = Self { meshes, ..Self::new(label.into(), Motion::Clip(Box::new(clip.clone())), landmarks) };
+        if let Some(character) = clip.character() {
+            figure.turn.rotation = rest_heading(clip.skeleton()).conjugate();
+            figure.morphs = character.morph_weights(clip.weights());
         }
+        figure
     }
 
     /// A clip's bare bones.
@@ -69,17 +69,7 @@ impl Figure {
 
     /// A take's points. Landmarks are joined into a stick body, other points are dots, and missing ones are left out.
     pub fn sticks(label: impl Into<String>, take: &Take) -> Self {
-        let landmarks = take.landmarks().to_vec();
-        Self {
-            turn: Transform::IDENTITY,
-            label: label.into(),
-            meshes: Vec::new(),
-            morphs: BTreeMap::new(),
-            report: None,
-            backdrop: None,
-            motion: Motion::Take(take.clone()),
-            landmarks,
-        }
+        Self::new(label.into(), Motion::Take(take.clone()), take.landmarks().to_vec())
     }
 
     /// Colours the joints: blue trusted, red replaced, yellow undetected. A point that a take is missing is drawn
@@ -138,9 +128,8 @@ impl Figure {
 
     /// The vertices of one of its meshes at rest, with the face of `time`.
     pub(super) fn morphed<'a>(&self, mesh: &'a Mesh, time: f64) -> Cow<'a, [Vec3]> {
-        let (mut positions, Motion::Clip(clip)) = (Cow::from(&mesh.positions), &self.motion) else {
-            return Cow::from(&mesh.positions);
-        };
+        let mut positions = Cow::from(&mesh.positions);
+        let Motion::Clip(clip) = &self.motion else { return positions };
         let at = clip.frames_around(time);
         for (morph, weights) in mesh.morphs.iter().filter_map(|morph| Some((morph, self.morphs.get(&morph.name)?))) {
             let weight = weights[at.before] + (weights[at.after] - weights[at.before]) * at.share;

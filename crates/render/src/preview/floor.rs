@@ -3,8 +3,8 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use posewright_core::stats::smoothstep;
 
+use super::camera::Camera;
 use super::raster::{cover_rod, cover_triangle};
-use super::stage::{Camera, Stage};
 
 /// Linear light of the backdrop, and of the two kinds of square.
 const BACKDROP: Vec3 = Vec3::new(0.87, 0.89, 0.92);
@@ -26,13 +26,14 @@ pub struct Floor {
 }
 
 impl Floor {
-    pub fn new(stage: &Stage, cell: (usize, usize), camera: Camera) -> Self {
+    /// `size` is the extent of the largest figure, in metres.
+    pub fn new(size: f32, cell: (usize, usize), camera: Camera) -> Self {
         let right = camera.to_view.row(0);
         Self {
             camera,
             cell,
-            size: stage.size,
-            square: 0.5 * 10_f32.powf((stage.size / 1.7).log10().round()),
+            size,
+            square: 0.5 * 10_f32.powf((size / 1.7).log10().round()),
             slant: 0.22 * right + 0.3 * Vec3::Y.cross(right),
             shade: vec![0.0; cell.0 * cell.1],
         }

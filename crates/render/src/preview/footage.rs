@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{Mat3, Vec2, Vec3};
 use posewright_core::Viewpoint;
 
+use super::camera::Camera;
 use super::picture::Picture;
-use super::stage::Camera;
 use crate::RenderError;
 use crate::colours::Rgb;
 
@@ -29,11 +29,8 @@ pub(super) struct Backdrop {
 
 impl Backdrop {
     pub fn picture(&self, time: f64, (width, height): (usize, usize)) -> Result<Picture, RenderError> {
-        Ok(Picture {
-            width,
-            height,
-            pixels: self.footage.picture(time, (width, height)).map_err(RenderError::Footage)?,
-        })
+        let pixels = self.footage.picture(time, (width, height)).map_err(RenderError::Footage)?;
+        Ok(Picture { width, height, pixels })
     }
 
     pub fn camera(&self, time: f64, (width, height): (usize, usize)) -> Camera {

@@ -1,24 +1,24 @@
 //! Pictures of motion: figures side by side, at one scale.
 
 mod animation;
+mod camera;
 mod figure;
-mod film;
 mod floor;
 mod footage;
+mod frames;
 mod picture;
 mod raster;
 mod scene;
 mod sheet;
 mod stage;
-mod video;
 
 use std::f32::consts::FRAC_PI_2;
 
 pub use animation::gif;
 pub use figure::Figure;
 pub use footage::Footage;
+pub use frames::Frames;
 pub use sheet::contact_sheet;
-pub use video::Frames;
 
 use crate::RenderError;
 
@@ -67,8 +67,9 @@ impl PreviewOptions {
         require(self.azimuth.is_finite(), "azimuth", self.azimuth.into(), "a finite angle")?;
         require(self.elevation.abs() <= FRAC_PI_2, "elevation", tilt, "from -90 to 90 degrees")?;
         require((1..=256).contains(&self.frames), "number of frames", self.frames as f64, "from 1 to 256")?;
+        let fastest = if self.is_wide { 60.0 } else { 50.0 };
         require(
-            (1.0..=if self.is_wide { 60.0 } else { 50.0 }).contains(&self.fps),
+            (1.0..=fastest).contains(&self.fps),
             "rate",
             self.fps,
             "from 1 to 50 frames a second, or 60 in a video",

@@ -40,13 +40,8 @@ impl Raster {
         let fineness = if height <= 480 { 3 } else { 2 };
         let (columns, rows) = (span(low.x - 1.0, high.x + 1.0, width), span(low.y - 1.0, high.y + 1.0, height));
         let (width, height) = (columns.len() * fineness, rows.len() * fineness);
-        Self {
-            corner: (columns.start, rows.start),
-            width,
-            height,
-            fineness,
-            samples: vec![(Vec3::ZERO, f32::INFINITY); width * height],
-        }
+        let samples = vec![(Vec3::ZERO, f32::INFINITY); width * height];
+        Self { corner: (columns.start, rows.start), width, height, fineness, samples }
     }
 
     fn sample_at(&self, pixel: Vec3) -> Vec2 {

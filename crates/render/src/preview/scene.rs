@@ -4,11 +4,12 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use posewright_core::JointState;
 use rayon::prelude::*;
 
+use super::camera::Camera;
 use super::figure::{Dot, Figure, skin};
 use super::floor::Floor;
 use super::picture::Picture;
 use super::raster::{Raster, Vertex};
-use super::stage::{Camera, Stage};
+use super::stage::Stage;
 use crate::RenderError;
 use crate::colours::{self, Rgb, to_linear, to_srgb};
 
@@ -43,7 +44,7 @@ fn draw_one(stage: &Stage, index: usize, time: f64, behind: Option<Picture>) -> 
     let camera = figure.backdrop.as_ref().map_or_else(|| stage.camera(index, time), |it| it.camera(time, cell));
     let raster =
         Raster::new(cell, [Vec2::ZERO, Vec2::new(width as f32, height as f32) * f32::from(figure.meshes.is_empty())]);
-    let mut scene = Scene { camera, raster, floor: Floor::new(stage, cell, camera), size: stage.size };
+    let mut scene = Scene { camera, raster, floor: Floor::new(stage.size, cell, camera), size: stage.size };
     if figure.meshes.is_empty() {
         scene.sticks(figure, &figure.dots(time));
     } else {
@@ -51,10 +52,11 @@ fn draw_one(stage: &Stage, index: usize, time: f64, behind: Option<Picture>) -> 
         scene.markers(&figure.dots(time));
     }
     if let Some(mut picture) = behind {
-        for (at, pixel) in
-            picture.pixels.iter_mut().enumerate().filter(|(at, _)| scene.raster.covers(at % width, at / width))
-        {
-            *pixel = to_srgb(scene.raster.resolve(at % width, at / width, to_linear(*pixel)));
+        for (at, pixel) in picture.pixels.iter_mut().enumerate() {
+            let (x, y) = (at % width, at / width);
+            if scene.raster.covers(x, y) {
+                *pixel = to_srgb(scene.raster.resolve(x, y, to_linear(*pixel)));
+            }
         }
         return picture;
     }
@@ -83,10 +85,9 @@ impl Scene {
         // Most of a wide picture is empty. The margin is for the joints' markers.
         let pixels = placed.iter().flat_map(|mesh| &mesh.0).map(|vertex| vertex.at.xy()).filter(|at| at.is_finite());
         let margin = 0.03 * cell.1 as f32;
-        self.raster = Raster::new(
-            cell,
-            pixels.fold([Vec2::MAX, Vec2::MIN], |[low, high], at| [low.min(at - margin), high.max(at + margin)]),
-        );
+        let bounds =
+            pixels.fold([Vec2::MAX, Vec2::MIN], |[low, high], at| [low.min(at - margin), high.max(at + margin)]);
+        self.raster = Raster::new(cell, bounds);
         for (mesh, (vertices, shadows)) in figure.meshes.iter().zip(placed) {
             for triangle in &mesh.triangles {
                 self.raster.triangle(triangle.map(|vertex| vertices[vertex as usize]), &mesh.material);

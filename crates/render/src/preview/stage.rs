@@ -3,6 +3,7 @@
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 use posewright_core::stats;
 
+use super::camera::Camera;
 use super::figure::{Figure, skin};
 use super::{GUTTER, PreviewOptions};
 
@@ -20,29 +21,6 @@ const FOLLOW_SECONDS: f64 = 0.7;
 const FILL: f32 = 0.88;
 /// The narrowest and the widest cell, over its height.
 const ASPECTS: (f32, f32) = (0.6, 1.5);
-
-/// A perspective view. Its own space has X to the right, Y up and Z towards the viewer.
-#[derive(Clone, Copy)]
-pub struct Camera {
-    pub eye: Vec3,
-    pub target: Vec3,
-    pub to_view: Mat3,
-    /// In pixels.
-    pub focal: f32,
-    /// The pixel that the target lands on.
-    pub centre: Vec2,
-}
-
-impl Camera {
-    /// The pixel and the depth in metres; NaN behind the camera.
-    pub fn project(&self, point: Vec3) -> Vec3 {
-        let view = self.to_view * (point - self.eye);
-        if -view.z < 0.02 * self.eye.distance(self.target) {
-            return Vec3::NAN;
-        }
-        (self.centre + Vec2::new(view.x, -view.y) * (self.focal / -view.z)).extend(-view.z)
-    }
-}
 
 /// The framing that all cells share.
 pub struct Stage<'a> {
@@ -162,11 +140,8 @@ fn outline(figure: &Figure, time: f64) -> Vec<Vec3> {
     let skinning = figure.skinning(time);
     let stride = figure.meshes.iter().map(|mesh| mesh.positions.len()).sum::<usize>() / VERTICES + 1;
     for mesh in &figure.meshes {
-        points.extend(
-            (0..mesh.positions.len())
-                .step_by(stride)
-                .map(|vertex| skin(mesh, vertex, mesh.positions[vertex], &skinning).0),
-        );
+        let vertices = mesh.positions.iter().enumerate().step_by(stride);
+        points.extend(vertices.map(|(vertex, &at_rest)| skin(mesh, vertex, at_rest, &skinning).0));
     }
     points.retain(|point| point.is_finite());
     points
