@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use posewright_core::{Character, Joint, Material, Mesh, ModelError, Morph, Skeleton, Transform};
-use posewright_render::{Axes, Binding, Ring, Shape, rigid, sphere, turn};
+use posewright_render::{Axes, Binding, Ring, Shape, add_rod, rigid, sphere, turn};
 
 /// A name and a linear RGB colour.
 pub type Paint = (&'static str, [f32; 3]);
@@ -37,14 +37,18 @@ impl Kit {
         self.places.push(place);
     }
 
-    pub fn part(&mut self, (name, colour): Paint, axes: Axes, shape: &Shape, bind: impl Fn(Vec3) -> Binding) {
+    fn mesh(&mut self, (name, colour): Paint) -> &mut Mesh {
         let known = self.meshes.iter().position(|mesh| mesh.material.name == name);
         let index = known.unwrap_or_else(|| {
             let material = Material { name: name.into(), colour, texture: None };
             self.meshes.push(Mesh { material, ..Mesh::default() });
             self.meshes.len() - 1
         });
-        turn(&mut self.meshes[index], axes, shape, bind);
+        &mut self.meshes[index]
+    }
+
+    pub fn part(&mut self, paint: Paint, axes: Axes, shape: &Shape, bind: impl Fn(Vec3) -> Binding) {
+        turn(self.mesh(paint), axes, shape, &bind);
     }
 
     /// An ellipsoid with these half sizes in X, Y and Z.
@@ -67,10 +71,8 @@ impl Kit {
         let (length, bevel) = (from.distance(to), (0.3 * a.min(b)).min(0.2 * from.distance(to)));
         let near = [(0.0, 0.0), (0.0, a - bevel), (0.3 * bevel, a - 0.3 * bevel), (bevel, a)];
         let far = [(bevel, b), (0.3 * bevel, b - 0.3 * bevel), (0.0, b - bevel), (0.0, 0.0)];
-        let outline = near.into_iter().chain(far.map(|(back, radius)| (length - back, radius)));
-        let rings: Vec<Ring> = outline.map(|(along, radius)| [along, radius, radius, 0.0]).collect();
-        let shape = Shape { rings: &rings, scale: [1.0; 3], sides: 16, roundness: 1.0 };
-        self.part(paint, Axes::new(from, to - from, Vec3::X), &shape, rigid(joint));
+        let outline = [near, far.map(|(back, radius)| (length - back, radius))];
+        add_rod(self.mesh(paint), [from, to], outline.as_flattened(), 16, joint);
     }
 
     /// A morph target over the parts made so far. `shift` moves a vertex, given its paint's name and its place.

@@ -1,8 +1,7 @@
 //! A toy robot, 1.6 m to the tip of its antenna. It rests in a T-pose, under the humanoid names.
 
 use glam::{Vec3, vec3};
-use posewright_core::Character;
-use posewright_core::ModelError;
+use posewright_core::{Character, ModelError};
 use posewright_render::{Axes, Shape, rigid, sphere};
 
 use super::kit::{BLACK, BLUE, GREEN, Kit, Paint, RED};

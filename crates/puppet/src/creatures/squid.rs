@@ -3,8 +3,7 @@
 use std::f32::consts::PI;
 
 use glam::{Vec3, vec3};
-use posewright_core::Character;
-use posewright_core::ModelError;
+use posewright_core::{Character, ModelError};
 use posewright_render::{Axes, Ring, Shape};
 
 use super::kit::{BLACK, BLUE, GREEN, Kit, Paint, RED, WHITE};

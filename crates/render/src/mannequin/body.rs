@@ -136,14 +136,10 @@ impl<'a> Body<'a> {
         self.joint(landmark).map(|joint| self.rest[joint])
     }
 
-    /// The joints that `joint` carries.
-    pub fn below(&self, joint: usize) -> impl Iterator<Item = usize> {
-        (joint + 1..self.rest.len()).filter(move |&other| self.skeleton.ancestors(other).any(|up| up == joint))
-    }
-
     /// From `joint` to the farthest joint that it carries.
     pub fn reach(&self, joint: usize) -> Vec3 {
-        let offsets = self.below(joint).map(|other| self.rest[other] - self.rest[joint]);
+        let carried = (joint + 1..self.rest.len()).filter(|&other| self.skeleton.carries(joint, other));
+        let offsets = carried.map(|other| self.rest[other] - self.rest[joint]);
         offsets.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or(Vec3::ZERO)
     }
 

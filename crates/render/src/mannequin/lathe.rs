@@ -71,12 +71,12 @@ pub struct Workshop {
 impl Workshop {
     /// A part in pale wood.
     pub fn part(&mut self, axes: Axes, shape: &Shape, bind: impl Fn(Vec3) -> Binding) {
-        turn(&mut self.grained, axes, shape, bind);
+        turn(&mut self.grained, axes, shape, &bind);
     }
 
     /// A part in the joints' darker wood.
     pub fn dark_part(&mut self, axes: Axes, shape: &Shape, bind: impl Fn(Vec3) -> Binding) {
-        turn(&mut self.stained, axes, shape, bind);
+        turn(&mut self.stained, axes, shape, &bind);
     }
 
     pub fn ball(&mut self, centre: Vec3, radius: f32, sides: usize, joint: usize) {
@@ -98,18 +98,15 @@ impl Workshop {
             (1.0, 0.8 * thin),
             (1.0, 0.0),
         ];
-        let rings = outline.map(|(share, radius)| [start + share * (end - start), radius, radius, 0.0]);
-        let shape = Shape { rings: &rings, scale: [1.0; 3], sides, roundness: 1.0 };
-        self.part(Axes::new(from, to - from, Vec3::X), &shape, rigid(joint));
+        let outline = outline.map(|(share, radius)| (start + share * (end - start), radius));
+        add_rod(&mut self.grained, [from, to], &outline, sides, joint);
     }
 
     /// A small rod with blunt ends.
     pub fn peg(&mut self, [from, to]: [Vec3; 2], [thick, thin]: [f32; 2], sides: usize, joint: usize) {
         let length = from.distance(to);
         let outline = [(-0.5 * thick, 0.0), (0.08 * length, thick), (0.92 * length, thin), (length + 0.5 * thin, 0.0)];
-        let rings = outline.map(|(along, radius)| [along, radius, radius, 0.0]);
-        let shape = Shape { rings: &rings, scale: [1.0; 3], sides, roundness: 1.0 };
-        self.part(Axes::new(from, to - from, Vec3::X), &shape, rigid(joint));
+        add_rod(&mut self.grained, [from, to], &outline, sides, joint);
     }
 
     pub fn finish(self) -> Vec<Mesh> {
@@ -125,8 +122,15 @@ pub fn sphere(bands: usize) -> Vec<Ring> {
     (0..=bands).map(|band| ring((PI * band as f32 / bands as f32).sin_cos())).collect()
 }
 
+/// Adds a round part on one joint. `outline` has each ring's distance from `from` towards `to`, and its radius.
+pub fn add_rod(mesh: &mut Mesh, [from, to]: [Vec3; 2], outline: &[(f32, f32)], sides: usize, joint: usize) {
+    let rings: Vec<Ring> = outline.iter().map(|&(along, radius)| [along, radius, radius, 0.0]).collect();
+    let shape = Shape { rings: &rings, scale: [1.0; 3], sides, roundness: 1.0 };
+    turn(mesh, Axes::new(from, to - from, Vec3::X), &shape, &rigid(joint));
+}
+
 /// Adds a closed part to `mesh`. `bind` gives the joints of a vertex from its place in the world.
-pub fn turn(mesh: &mut Mesh, axes: Axes, shape: &Shape, bind: impl Fn(Vec3) -> Binding) {
+pub fn turn(mesh: &mut Mesh, axes: Axes, shape: &Shape, bind: &dyn Fn(Vec3) -> Binding) {
     let Shape { rings, scale: [length, width, depth], sides, roundness } = *shape;
     let (first, first_triangle) = (mesh.positions.len(), mesh.triangles.len());
     let tile = (rings.iter().map(|ring| ring[1] * width).fold(1e-6, f32::max)) * 2.0 * GRAIN_TILE;
