@@ -42,11 +42,7 @@ impl Model {
     }
 
     pub(crate) fn bytes(self) -> &'static [u8] {
-        match self {
-            Self::Lite => LITE,
-            Self::Full => FULL,
-            Self::Heavy => HEAVY,
-        }
+        [LITE, FULL, HEAVY][self as usize]
     }
 }
 

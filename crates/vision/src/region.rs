@@ -20,6 +20,15 @@ pub(crate) fn bounds(points: impl Iterator<Item = Vec2>, across: Vec2) -> (Vec2,
     (across.rotate(low.midpoint(high)), high - low)
 }
 
+/// The middle of each anchor of a detector, in fractions of its region. A grid has so many cells along a side, and so
+/// many anchors in a cell.
+pub(crate) fn anchors(grids: &[(usize, usize)]) -> impl Iterator<Item = Vec2> {
+    grids.iter().flat_map(|&(cells, each)| {
+        let middle = move |cell: usize| (Vec2::new((cell % cells) as f32, (cell / cells) as f32) + 0.5) / cells as f32;
+        (0..cells * cells * each).map(move |anchor| middle(anchor / each))
+    })
+}
+
 impl Region {
     /// The place at these fractions of its width and height.
     pub fn place(self, at: Vec2) -> Vec2 {
@@ -44,7 +53,7 @@ impl Region {
     /// What `network` makes of it, with colours from 0 to 1.
     pub fn show<'a>(self, network: &Network, frame: &Frame, space: &'a mut Workspace) -> &'a [Vec<f32>] {
         let (side, sampler) = (network.side(), frame.sampler());
-        network.run(space, |y, _, pixels| {
+        network.run(space, &mut |y, _, pixels| {
             sampler.along(self.row(y, side), pixels.iter_mut(), |pixel, rgb| rgb.write_to_slice(&mut pixel.0));
         })
     }

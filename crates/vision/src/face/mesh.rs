@@ -125,7 +125,7 @@ impl FaceMesh {
             let level = (points[head.ends[1]] - points[head.ends[0]]).xy().normalize_or(Vec2::X);
             let (centre, sides) = bounds(head.points.iter().map(|&at| points[usize::from(at)].xy() / cell), level);
             let place = |at: Vec2| centre + level.rotate((at / PATCH.0 - 0.5) * sides * PATCH.1);
-            let outputs = network.run(space, |y, block, pixels| {
+            let outputs = network.run(space, &mut |y, block, pixels| {
                 for (x, pixel) in pixels.iter_mut().enumerate() {
                     pixel.0 = sample(features, place(Vec2::new(x as f32, y as f32)), block);
                 }

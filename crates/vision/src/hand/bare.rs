@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::{Hand, HandSpaces, Hands};
 use crate::net::{Ends, Network, Workspace};
-use crate::region::Region;
+use crate::region::{Region, anchors};
 use crate::{Frame, VisionError, models};
 
 /// The detector's two grids: cells along a side, and anchors in a cell.
@@ -55,12 +55,7 @@ impl BareHandTracker {
     fn search(&mut self, frame: &Frame) {
         let whole = Region { centre: frame.extent() / 2.0, across: Vec2::X * frame.extent().max_element() };
         let (side, outputs) = (self.detector.side() as f32, whole.show(&self.detector, frame, &mut self.space));
-        let anchors = GRIDS.into_iter().flat_map(|(cells, each)| {
-            let middle =
-                move |cell: usize| (Vec2::new((cell % cells) as f32, (cell / cells) as f32) + 0.5) / cells as f32;
-            (0..cells * cells * each).map(move |anchor| middle(anchor / each))
-        });
-        let all = anchors.zip(outputs[0].as_chunks::<VALUES>().0).zip(&outputs[1]);
+        let all = anchors(&GRIDS).zip(outputs[0].as_chunks::<VALUES>().0).zip(&outputs[1]);
         let mut palms: Vec<_> = all.filter(|(_, logit)| **logit > 0.0).collect();
         palms.sort_by(|a, b| b.1.total_cmp(a.1));
         for ((anchor, values), _) in palms {

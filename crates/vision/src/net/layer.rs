@@ -25,6 +25,10 @@ pub(super) struct Shape {
 }
 
 impl Shape {
+    pub fn values(self) -> usize {
+        self.height * self.width * self.channels
+    }
+
     pub fn blocks(self) -> usize {
         self.channels.div_ceil(LANES)
     }

@@ -53,8 +53,7 @@ impl Network {
 
     /// The number of values in each output.
     pub fn output_lengths(&self) -> Vec<usize> {
-        let shapes = |output: &Output| output.layers.iter().map(|&layer| self.layers[layer].shape).collect::<Vec<_>>();
-        let length = |output| shapes(output).iter().map(|shape| shape.height * shape.width * shape.channels).sum();
+        let length = |output: &Output| output.layers.iter().map(|&layer| self.layers[layer].shape.values()).sum();
         self.outputs.iter().map(length).collect()
     }
 
@@ -66,7 +65,7 @@ impl Network {
     pub fn run<'a>(
         &self,
         space: &'a mut Workspace,
-        mut input: impl FnMut(usize, usize, &mut [Block]),
+        input: &mut dyn FnMut(usize, usize, &mut [Block]),
     ) -> &'a [Vec<f32>] {
         let Schedule { steps, homes, buffers: lengths, .. } = &self.schedule;
         let Workspace { buffers, outputs } = space;
@@ -102,7 +101,7 @@ impl Network {
 /// Writes a whole tensor to the start of `values`, and gives the rest of them.
 fn unpack<'a>(tensor: &Ring<&[Block]>, values: &'a mut [f32]) -> &'a mut [f32] {
     let shape = tensor.shape;
-    let (own, rest) = values.split_at_mut(shape.height * shape.width * shape.channels);
+    let (own, rest) = values.split_at_mut(shape.values());
     for (y, row) in own.chunks_exact_mut(shape.width * shape.channels).enumerate() {
         for block in 0..shape.blocks() {
             for (pixel, lanes) in row.chunks_exact_mut(shape.channels).zip(tensor.run(y, block)) {

@@ -100,12 +100,12 @@ fn random_layer(random: &mut Pcg32, tensors: &[Plain]) -> (Layer, Plain) {
 }
 
 fn run(network: &Network, space: &mut Workspace, input: &Plain) -> Vec<Vec<f32>> {
-    let fill = |y, _, pixels: &mut [Block]| {
+    let mut fill = |y, _, pixels: &mut [Block]| {
         for (x, pixel) in pixels.iter_mut().enumerate() {
             (0..3).for_each(|channel| pixel.0[channel] = input.at(y, x, channel));
         }
     };
-    network.run(space, fill).to_vec()
+    network.run(space, &mut fill).to_vec()
 }
 
 #[test]

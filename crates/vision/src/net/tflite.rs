@@ -116,6 +116,11 @@ impl<'a> Reader<'a> {
         self.buffers.get(self.tensors.get(tensor)?.number(2)?)?.bytes(0)
     }
 
+    /// The whole numbers that are one of an operator's inputs.
+    fn integers(&self, operator: &Operator, input: usize) -> Option<Vec<usize>> {
+        Some(numbers(self.data(*operator.inputs.get(input)?)?, 4))
+    }
+
     /// The `count` values of a constant, however they are stored.
     fn constant(&self, tensor: usize, count: usize) -> Option<Vec<f32>> {
         if let Some(operator) = self.operators.get(&tensor) {
@@ -173,7 +178,7 @@ impl<'a> Reader<'a> {
         let before = |to, from| if is_same { span(to).saturating_sub(from) / 2 } else { 0 };
         let (mut top, mut left) = (before(to.height, from.height), before(to.width, from.width));
         if let Some(pad) = self.operators.get(&tensor).filter(|maker| maker.code == PAD) {
-            let [0, 0, above, _, beside, _, 0, 0] = numbers(self.data(*pad.inputs.get(1)?)?, 4)[..] else {
+            let [0, 0, above, _, beside, _, 0, 0] = self.integers(pad, 1)?[..] else {
                 return None;
             };
             (tensor, top, left) = (pad.inputs[0], top + above, left + beside);
@@ -213,6 +218,35 @@ impl<'a> Reader<'a> {
         Some(Layer { operation, inputs: vec![input], shape, limits: limits(options.byte(activation))? })
     }
 
+    /// An operator with one input layer, no window and no activation.
+    fn unary(&self, operator: &Operator, from: Shape, to: Shape) -> Option<Operation> {
+        let keeps_pixels = Shape { channels: to.channels, ..from } == to;
+        match operator.code {
+            PAD if keeps_pixels && from.channels.is_multiple_of(LANES) => {
+                let added = [0, 0, 0, 0, 0, 0, 0, to.channels.checked_sub(from.channels)?];
+                (self.integers(operator, 1)? == added).then_some(Operation::Widen)
+            }
+            STRIDED_SLICE if keeps_pixels && to.channels.is_multiple_of(LANES) => {
+                let (starts, strides) = (self.integers(operator, 1)?, self.integers(operator, 3)?);
+                (starts == [0; 4] && strides == [1; 4]).then_some(Operation::Widen)
+            }
+            PRELU if from == to => {
+                Some(Operation::Prelu(blocks_of(&self.constant(*operator.inputs.get(1)?, to.channels)?)))
+            }
+            MEAN if Shape { height: 1, width: 1, ..from } == to => Some(Operation::Mean),
+            RESIZE_BILINEAR if from.channels == to.channels => {
+                let options = operator.options?;
+                (options.byte(2) == 0 && options.byte(3) == 1).then_some(Operation::Resize)
+            }
+            DEPTH_TO_SPACE if to.channels.is_multiple_of(LANES) => {
+                let side = operator.options?.number(0).filter(|&side| from.height * side == to.height)?;
+                let fits = from.width * side == to.width && from.channels == to.channels * side * side;
+                fits.then_some(Operation::DepthToSpace(side))
+            }
+            _ => None,
+        }
+    }
+
     /// Reads the layer that makes `tensor`, after those that it needs.
     fn layer(&mut self, tensor: usize) -> Option<usize> {
         if let Some(&known) = self.known.get(&tensor) {
@@ -224,35 +258,13 @@ impl<'a> Reader<'a> {
         let plain = |operation, inputs, limits| Layer { operation, inputs, shape, limits };
         let layer = match operator.code {
             CONV_2D | DEPTHWISE_CONV_2D => self.filter(&operator, shape)?,
-            PAD if Shape { channels: shape.channels, ..from } == shape && from.channels.is_multiple_of(LANES) => {
-                let added = [0, 0, 0, 0, 0, 0, 0, shape.channels.checked_sub(from.channels)?];
-                (numbers(self.data(*operator.inputs.get(1)?)?, 4) == added).then_some(())?;
-                plain(Operation::Widen, vec![self.layer(first)?], UNLIMITED)
-            }
-            STRIDED_SLICE
-                if Shape { channels: shape.channels, ..from } == shape && shape.channels.is_multiple_of(LANES) =>
-            {
-                let list = |input: usize| Some(numbers(self.data(*operator.inputs.get(input)?)?, 4));
-                (list(1)? == [0; 4] && list(3)? == [1; 4]).then_some(())?;
-                plain(Operation::Widen, vec![self.layer(first)?], UNLIMITED)
-            }
-            PRELU if from == shape => {
-                let slopes = blocks_of(&self.constant(*operator.inputs.get(1)?, shape.channels)?);
-                plain(Operation::Prelu(slopes), vec![self.layer(first)?], UNLIMITED)
-            }
-            MEAN if Shape { height: 1, width: 1, ..from } == shape => {
-                plain(Operation::Mean, vec![self.layer(first)?], UNLIMITED)
-            }
             FULLY_CONNECTED if from.height * from.width == 1 => {
                 let weights = self.constant(*operator.inputs.get(1)?, shape.channels * from.channels)?;
                 let bias = self.constant(*operator.inputs.get(2)?, shape.channels)?;
                 let filter =
                     Filter::convolution(Window { size: 1, stride: 1, top: 0, left: 0 }, from.channels, &weights, &bias);
-                plain(
-                    Operation::Convolution(filter),
-                    vec![self.layer(first)?],
-                    limits(options.map_or(0, |it| it.byte(0)))?,
-                )
+                let limits = limits(options.map_or(0, |options| options.byte(0)))?;
+                plain(Operation::Convolution(filter), vec![self.layer(first)?], limits)
             }
             ADD if from == shape && self.shape(*operator.inputs.get(1)?)? == shape => {
                 let inputs = vec![self.layer(first)?, self.layer(operator.inputs[1])?];
@@ -265,15 +277,7 @@ impl<'a> Reader<'a> {
                 (is_inside && window.left + window.top == 0 && options?.byte(5) == 0).then_some(())?;
                 plain(Operation::MaxPool(window), vec![input], UNLIMITED)
             }
-            RESIZE_BILINEAR if (options?.byte(2), options?.byte(3)) == (0, 1) && from.channels == shape.channels => {
-                plain(Operation::Resize, vec![self.layer(first)?], UNLIMITED)
-            }
-            DEPTH_TO_SPACE if shape.channels.is_multiple_of(LANES) => {
-                let side = options?.number(0).filter(|&side| from.height * side == shape.height)?;
-                (from.width * side == shape.width && from.channels == shape.channels * side * side).then_some(())?;
-                plain(Operation::DepthToSpace(side), vec![self.layer(first)?], UNLIMITED)
-            }
-            _ => return None,
+            _ => plain(self.unary(&operator, from, shape)?, vec![self.layer(first)?], UNLIMITED),
         };
         self.known.insert(tensor, self.layers.len());
         self.layers.push(layer);

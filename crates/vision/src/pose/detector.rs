@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3A};
 use super::circle::Circle;
 use crate::models;
 use crate::net::{Ends, Network, Workspace, logistic};
-use crate::region::Region;
+use crate::region::{Region, anchors};
 use crate::{Frame, VisionError};
 
 /// The cells along a side of each grid of anchors, and the anchors in a cell.
@@ -42,13 +42,6 @@ impl Candidate {
     }
 }
 
-fn anchors() -> impl Iterator<Item = Vec2> {
-    GRIDS.into_iter().flat_map(|(cells, each)| {
-        (0..cells * cells * each)
-            .map(move |at| (Vec2::new((at / each % cells) as f32, (at / each / cells) as f32) + 0.5) / cells as f32)
-    })
-}
-
 impl Detector {
     pub fn new() -> Result<Self, VisionError> {
         models::load(models::DETECTOR, Ends::Outputs(&[0, 1]), &[ANCHORS * VALUES, ANCHORS]).map(Self)
@@ -57,7 +50,7 @@ impl Detector {
     /// The people in an upright `region`, the surest first.
     pub fn detect(&self, frame: &Frame, region: Region, space: &mut Workspace) -> Vec<Detection> {
         let (side, sampler, extent) = (self.0.side(), frame.sampler(), frame.extent());
-        let outputs = self.0.run(space, |y, _, pixels| {
+        let outputs = self.0.run(space, &mut |y, _, pixels| {
             let (start, step) = region.row(y, side);
             sampler.along((start, step), pixels.iter_mut().enumerate(), |(x, pixel), rgb| {
                 let at = start + step * x as f32;
@@ -65,7 +58,7 @@ impl Detector {
                 (2.0 * rgb - 1.0).write_to_slice(&mut pixel.0);
             });
         });
-        let all = anchors().zip(outputs[0].as_chunks::<VALUES>().0).zip(&outputs[1]);
+        let all = anchors(&GRIDS).zip(outputs[0].as_chunks::<VALUES>().0).zip(&outputs[1]);
         let candidates = all.filter(|(_, logit)| logistic(**logit) >= LEAST_SCORE).map(|((anchor, values), &logit)| {
             let [centre, size, hips, top] = [0, 2, 4, 6].map(|at| Vec2::from_slice(&values[at..]) / side as f32);
             let points = [centre - size / 2.0, centre + size / 2.0, hips, top].map(|point| anchor + point);
@@ -83,11 +76,8 @@ impl Detector {
             let mean =
                 |at: usize| region.place(same.iter().map(|one| one.points[at] * one.score).sum::<Vec2>() / total);
             let [low, high, hips, top] = [0, 1, 2, 3].map(mean);
-            people.push(Detection {
-                head: low.midpoint(high),
-                head_size: high.x - low.x,
-                circle: Circle { hips, top },
-            });
+            let circle = Circle { hips, top };
+            people.push(Detection { head: low.midpoint(high), head_size: high.x - low.x, circle });
         }
         people
     }

@@ -40,7 +40,7 @@ impl Tracker {
         let bodies = self.trails.extend(frame.time, self.networks.look(frame, &plan, &mut self.spaces));
         let trail = |id| self.trails.get(id).filter(|trail| trail.is_person);
         let mut people: Vec<_> = bodies.into_iter().filter_map(|(id, body)| Some((trail(id)?, body))).collect();
-        people.sort_by_key(|person| person.0.id);
+        people.sort_unstable_by_key(|person| person.0.id);
         let (trail, body) = people.swap_remove(self.choose(&people, frame.time)?);
         self.performer = Some(Performer { trail: trail.id, clothes: trail.clothes, last_seen: frame.time });
         Some(body.sighting)

@@ -24,11 +24,8 @@ impl Sighting {
         let mut parts = vec![Part { name: "pose", points: body.collect() }];
         for (name, hand) in ["left_hand", "right_hand"].into_iter().zip(&self.hands) {
             let Some(hand) = hand else { continue };
-            let points = hand
-                .in_metres(extent)
-                .into_iter()
-                .enumerate()
-                .map(|(at, world)| (hand.image[at], world, hand.confidence(at)));
+            let world = hand.in_metres(extent);
+            let points = (0..world.len()).map(|at| (hand.image[at], world[at], hand.confidence(at)));
             parts.push(Part { name, points: points.collect() });
         }
         if let Some(face) = &self.face {

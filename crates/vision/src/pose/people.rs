@@ -76,11 +76,10 @@ impl Appearances {
 pub(super) fn join(trails: Vec<Appearances>, times: &[f64]) -> Vec<Person> {
     let frames = times.len() as f64;
     let convincing = (CONVINCING * frames / times.last().unwrap_or(&0.0)).min(frames / 2.0);
+    let is_person =
+        |trail: &Appearances| trail.clear_frames as f64 >= convincing.max(LEAST_CLEAR * trail.sightings.len() as f64);
     let mut people: Vec<Appearances> = Vec::new();
-    for trail in trails
-        .into_iter()
-        .filter(|trail| trail.clear_frames as f64 >= convincing.max(LEAST_CLEAR * trail.sightings.len() as f64))
-    {
+    for trail in trails.into_iter().filter(is_person) {
         let candidates = people.iter_mut().map(|person| (person.mismatch(&trail), person));
         match candidates.min_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((mismatch, person)) if mismatch < 1.0 => person.append(trail),

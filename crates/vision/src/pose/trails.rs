@@ -58,10 +58,8 @@ impl Trails {
         let gone = |trail: &Trail| self.now - trail.last_seen;
         let mut near: Vec<_> = self.known.iter().filter(|trail| gone(trail) <= LINGER).collect();
         near.sort_by(|a, b| gone(a).total_cmp(&gone(b)));
-        let (regions, expected) = (
-            near.into_iter().take(MOST_AT_ONCE).map(region).collect(),
-            self.present().filter(|trail| trail.is_person).count(),
-        );
+        let regions = near.into_iter().take(MOST_AT_ONCE).map(region).collect();
+        let expected = self.present().filter(|trail| trail.is_person).count();
 
         let mut people = self.known.iter().filter(|trail| trail.is_person).peekable();
         let is_eager = people.peek().is_none() || people.any(|trail| gone(trail) > 0.0);

@@ -22,11 +22,19 @@ pub(super) fn program() -> PathBuf {
     std::env::var_os(FFMPEG_VARIABLE).map_or("ffmpeg".into(), PathBuf::from)
 }
 
+pub(super) fn cannot_run(program: &Path, cause: impl std::fmt::Display) -> String {
+    format!("`{}` cannot be run ({cause})", program.display())
+}
+
+pub(super) fn file_url(path: &Path) -> OsString {
+    let mut url = OsString::from("file:");
+    url.push(path);
+    url
+}
+
 /// With the prefix and the list, neither the name nor a playlist inside the file can lead to the network.
 pub(super) fn file_input(path: &Path) -> Vec<OsString> {
-    let mut name = OsString::from("file:");
-    name.push(path);
-    vec!["-protocol_whitelist".into(), "file".into(), "-i".into(), name]
+    vec!["-protocol_whitelist".into(), "file".into(), "-i".into(), file_url(path)]
 }
 
 /// What the log has said when it tells of a frame.
@@ -58,7 +66,8 @@ pub(super) struct Ffmpeg {
     entries: Receiver<Entry>,
     log: Option<JoinHandle<Option<String>>>,
     size: Option<(usize, usize)>,
-    length: Option<f64>,
+    /// In seconds.
+    pub length: Option<f64>,
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> VisionError {
@@ -78,20 +87,14 @@ impl Ffmpeg {
         command.args(["-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+info"]).args(input);
         command.args(["-map", "0:V:0", "-vf", &filters, "-fps_mode", "passthrough", "-enc_time_base", "1/1000000"]);
         command.args(["-f", "yuv4mpegpipe", "pipe:1"]).env("AV_LOG_FORCE_NOCOLOR", "1");
-        let failure = |cause: &dyn std::fmt::Display| format!("`{}` cannot be run ({cause})", program.display());
         let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = child.map_err(|error| failure(&error))?;
+        let mut child = child.map_err(|error| cannot_run(program, error))?;
         let (pictures, log) =
-            child.stdout.take().zip(child.stderr.take()).ok_or_else(|| failure(&"it has no output"))?;
+            child.stdout.take().zip(child.stderr.take()).ok_or_else(|| cannot_run(program, "it has no output"))?;
         let (sender, entries) = mpsc::channel();
         let log = Some(std::thread::spawn(move || read_log(log, &sender)));
         let process = Process(Arc::new(Mutex::new(child)));
         Ok(Self { process, pictures: BufReader::new(pictures), entries, log, size: None, length: None })
-    }
-
-    /// In seconds.
-    pub fn length(&self) -> Option<f64> {
-        self.length
     }
 
     fn line(&mut self) -> Result<String, VisionError> {

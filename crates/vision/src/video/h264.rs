@@ -24,7 +24,8 @@ pub(super) struct H264 {
     next: usize,
     /// The samples' times in the order in which the decoder gives their frames, less those given.
     times: VecDeque<Option<f64>>,
-    length: f64,
+    /// In seconds.
+    pub length: f64,
     /// The frames that the decoder still held at the end, once it is reached.
     last_frames: Option<VecDeque<Frame>>,
     complaint: Option<String>,
@@ -38,7 +39,8 @@ impl H264 {
             return Err("H.264 video with more than 8 bits or full chroma");
         }
         let mut shown: Vec<&Sample> = track.samples.iter().collect();
-        shown.sort_by_key(|sample| sample.rank);
+        // Samples of one rank have one time.
+        shown.sort_unstable_by_key(|sample| sample.rank);
         let times: VecDeque<_> = shown.iter().map(|sample| sample.time).collect();
         let mut known = times.iter().flatten();
         let length = known.next().zip(known.next_back()).map_or(0.0, |(first, last)| last - first);
@@ -48,21 +50,15 @@ impl H264 {
         Ok(Self { file, track, decoder, next: 0, times, length, last_frames: None, complaint: None })
     }
 
-    /// In seconds.
-    pub fn length(&self) -> f64 {
-        self.length
-    }
-
     /// The next sample's units, each after a start code. `None` if the file lacks some of it.
     fn packet(&mut self) -> Option<Vec<u8>> {
         let (sample, setup) = (self.track.samples.get(self.next)?, &self.track.setup);
         let (mut stored, mut packet) = (Vec::new(), Vec::new());
         self.file.seek(SeekFrom::Start(sample.offset)).ok()?;
-        (&self.file)
-            .take(sample.size.into())
-            .read_to_end(&mut stored)
-            .ok()
-            .filter(|&read| read == sample.size as usize)?;
+        let read = (&self.file).take(sample.size.into()).read_to_end(&mut stored).ok()?;
+        if read != sample.size as usize {
+            return None;
+        }
         let mut add = |unit: &[u8]| packet.extend(START_CODE.iter().chain(unit));
         if self.next == 0 {
             setup.sequence_parameter_sets.iter().chain(&setup.picture_parameter_sets).for_each(|unit| add(unit));

@@ -113,13 +113,11 @@ impl Video {
     /// The share of it that has been read, or 0 if the file does not say how long it is.
     pub fn done(&self) -> f32 {
         let length = match &self.decoder {
-            Decoder::Ffmpeg(ffmpeg) => ffmpeg.length(),
-            Decoder::H264(decoder) => Some(decoder.length()),
+            Decoder::Ffmpeg(ffmpeg) => ffmpeg.length,
+            Decoder::H264(decoder) => Some(decoder.length),
         };
-        self.clock
-            .last
-            .zip(length.filter(|&length| length > 0.0))
-            .map_or(0.0, |(time, length)| (time / length).min(1.0) as f32)
+        let known = self.clock.last.zip(length.filter(|&length| length > 0.0));
+        known.map_or(0.0, |(time, length)| (time / length).min(1.0) as f32)
     }
 
     /// The lens's focal length in millimetres, as on a 35 mm camera, if the file states it.

@@ -16,21 +16,8 @@ const LONGEST: &str = "1800";
 pub fn loudness(video: &Path) -> Vec<f32> {
     let mut command = Command::new(ffmpeg::program());
     command.args(["-nostdin", "-v", "quiet"]).args(ffmpeg::file_input(video));
-    command.args([
-        "-map",
-        "0:a:0",
-        "-t",
-        LONGEST,
-        "-af",
-        "aresample=async=1:first_pts=0",
-        "-ac",
-        "1",
-        "-ar",
-        &RATE.to_string(),
-        "-f",
-        "f32le",
-        "pipe:1",
-    ]);
+    command.args(format!("-map 0:a:0 -t {LONGEST} -af aresample=async=1:first_pts=0 -ac 1 -ar {RATE}").split(' '));
+    command.args(["-f", "f32le", "pipe:1"]);
     let Ok(mut child) = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn() else {
         return Vec::new();
     };
