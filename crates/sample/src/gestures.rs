@@ -8,10 +8,6 @@ use posewright_core::Side;
 use crate::body::{Arm, Figure, Foot};
 use crate::curves::{cycle, drift, eased};
 
-pub(crate) fn stand(time: f32) -> Figure {
-    Figure::at_ease(time)
-}
-
 pub(crate) fn wave(time: f32) -> Figure {
     let raised = eased(cycle(time, 4.0).1, &[(0.1, 0.0), (0.9, 1.0), (3.1, 1.0), (4.0, 0.0)]);
     let flap = (TAU * 1.9 * time).sin() * (1.0 + 0.15 * drift(time, 12.0));

@@ -67,7 +67,7 @@ impl Action {
     /// If `fps` is not a positive number.
     pub fn clip(self, seconds: f64, fps: f64) -> Clip {
         let figure = match self {
-            Self::Stand => gestures::stand,
+            Self::Stand => body::Figure::at_ease,
             Self::Walk => steps::walk,
             Self::JumpingJacks => leaps::jumping_jacks,
             Self::Wave => gestures::wave,

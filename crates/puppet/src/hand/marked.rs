@@ -180,11 +180,8 @@ pub(super) fn recorded(
         notes.push(Note::guess(format!("the palm starts at {:.0},{:.0}", model.rest[0], model.rest[1]), Setting::Palm));
     }
     for (finger, feature) in Feature::OF_MARKERS[3..].iter().enumerate() {
-        super::note_absence(
-            &format!("the {} tip", feature.name()),
-            frames.iter().map(|tips| tips.points[finger].is_some()),
-            notes,
-        );
+        let seen = frames.iter().map(|tips| tips.points[finger].is_some());
+        super::note_absence(&format!("the {} tip", feature.name()), seen, notes);
     }
     Ok(features)
 }

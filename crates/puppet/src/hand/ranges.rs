@@ -20,11 +20,11 @@ struct Range {
 
 /// One hand's ranges, in the order of [`Feature::ALL`]. They start from the calibration, and only grow.
 #[derive(Debug, Clone)]
-pub(crate) struct Ranges(Vec<Range>);
+pub(crate) struct Ranges([Range; Feature::ALL.len()]);
 
 impl Default for Ranges {
     fn default() -> Self {
-        Self(vec![Range { low: 0.0, high: 1.0 }; Feature::ALL.len()])
+        Self([Range { low: 0.0, high: 1.0 }; Feature::ALL.len()])
     }
 }
 

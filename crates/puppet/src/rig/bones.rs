@@ -64,3 +64,7 @@ impl<'a> Bones<'a> {
         Some([latitude, latitude.cross(direction)])
     }
 }
+
+pub(super) fn roots(skeleton: &Skeleton) -> impl Iterator<Item = usize> {
+    skeleton.joints().iter().enumerate().filter(|(_, joint)| joint.parent.is_none()).map(|(index, _)| index)
+}

@@ -3,12 +3,13 @@
 use glam::Quat;
 use posewright_core::Skeleton;
 
+use super::bones::roots;
 use super::error::RigError;
 use super::file::{ClipEntry, Drive, Rig};
 use super::player::Player;
 use super::pose::{FACTORS, PuppetPose};
 use super::signal::Signal;
-use super::tie::{Cast, Layer, Link, Tied, roots, tie};
+use super::tie::{Cast, Layer, Link, Tied, tie};
 use crate::{Control, Features};
 
 /// A longer pause between frames, in seconds, counts as this long.

@@ -6,9 +6,9 @@ use glam::Vec3;
 use posewright_core::clock::Between;
 use posewright_core::{Clip, Landmark, face};
 
+use super::bones::roots;
 use super::file::ClipEntry;
 use super::pose::{FACTORS, PuppetPose};
-use super::tie::roots;
 
 #[derive(Debug, Clone)]
 struct Playback {
@@ -46,14 +46,11 @@ impl Player {
             // A puppet's parts scale evenly, so a clip's scale counts by its volume.
             let even = |factor: &Vec3| factor.element_product().abs().cbrt().clamp(FACTORS.0, FACTORS.1);
             let scales = clip.scales().into_iter().map(|(joint, factors)| (joint, factors.iter().map(even).collect()));
-            let (weights, scales) = (
-                face::summed(clip.weights(), |name| face::counterparts(name, morphs)).into_iter().collect(),
-                scales.collect(),
-            );
+            let weights = face::summed(clip.weights(), |name| face::counterparts(name, morphs));
             Playback {
                 clip: Arc::new(clip.clone()),
-                weights,
-                scales,
+                weights: weights.into_iter().collect(),
+                scales: scales.collect(),
                 rate,
                 looped: entry.looped,
                 synced,

@@ -166,12 +166,8 @@ impl Draft<'_> {
             }
         }
         let head = if map.get(Landmark::Head).is_some() { "joint = \"Head\"\n" } else { "" };
-        self.bind(
-            "Rolling the hand tilts the head.",
-            "roll",
-            "tilt",
-            &format!("{head}range = [-30, 30]\nspring = 0.06"),
-        );
+        let keys = format!("{head}range = [-30, 30]\nspring = 0.06");
+        self.bind("Rolling the hand tilts the head.", "roll", "tilt", &keys);
     }
 
     fn creature(&mut self, skinned: &[bool], walks: bool) {

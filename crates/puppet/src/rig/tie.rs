@@ -3,7 +3,7 @@
 use glam::Vec3;
 use posewright_core::{Clip, Skeleton};
 
-use super::bones::Bones;
+use super::bones::{Bones, roots};
 use super::error::{RigError, unknown};
 use super::file::{Binding, Drive, Name, Rig};
 use super::signal::Signal;
@@ -155,8 +155,4 @@ impl Tying<'_> {
         };
         Some((bones.parent_rotation(joint).inverse() * world).normalize())
     }
-}
-
-pub(super) fn roots(skeleton: &Skeleton) -> impl Iterator<Item = usize> {
-    skeleton.joints().iter().enumerate().filter(|(_, joint)| joint.parent.is_none()).map(|(index, _)| index)
 }

@@ -41,10 +41,6 @@ const UNITS: [&str; 6] = ["", "s", "sec", "seconds", "px", "pixels"];
 /// The columns of a point's x, y and z.
 type Columns = [Option<usize>; 3];
 
-fn problem(line: usize, problem: impl Into<String>) -> HandError {
-    HandError::Text { line, problem: problem.into() }
-}
-
 pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
     let are_headings = |cells: &[&str]| {
         let names: Vec<String> = cells.iter().map(|cell| cell.to_lowercase()).collect();
@@ -57,8 +53,9 @@ pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
     let mut reader = csv::ReaderBuilder::new();
     let mut reader =
         reader.delimiter(delimiter).trim(csv::Trim::All).flexible(true).from_reader(&text.as_bytes()[start..]);
-    let fault = |at: Option<&csv::Position>, cause: String| {
-        problem(line_from(text, start + at.map_or(0, |at| at.byte() as usize)), cause)
+    let fault = |at: Option<&csv::Position>, problem: String| {
+        let line = line_from(text, start + at.map_or(0, |at| at.byte() as usize));
+        HandError::Text { line, problem }
     };
     let names: Vec<String> =
         reader.headers().map_err(|error| fault(None, error.to_string()))?.iter().map(str::to_lowercase).collect();
@@ -77,11 +74,8 @@ pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
             continue;
         }
         if record.len() != names.len() {
-            return Err(refuse(&format!(
-                "there are {} cells under {} headings; mend or remove the row",
-                record.len(),
-                names.len()
-            )));
+            let (cells, headings) = (record.len(), names.len());
+            return Err(refuse(&format!("there are {cells} cells under {headings} headings; mend or remove the row")));
         }
         let number = |column: usize| match &record[column] {
             cell if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) => Ok(None),
@@ -115,22 +109,17 @@ pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
             stamps.push(stamp);
         }
         if let Some([thumb, index, middle]) = &tips {
-            marked.push(Tips::new(
-                0.0,
-                [point(thumb)?, point(index)?, point(middle)?].map(|tip| tip.map(Vec3::truncate)),
-            ));
+            let points = [point(thumb)?, point(index)?, point(middle)?];
+            marked.push(Tips::new(0.0, points.map(|tip| tip.map(Vec3::truncate))));
             continue;
         }
         let mut seen: Vec<HandPoints> =
             bare.pop_if(|_| same_frame).iter().flat_map(|frame| frame.hands).flatten().collect();
         for hand in &hands {
             let points = hand.iter().map(point).collect::<Result<Option<Vec<_>>, _>>()?;
+            let points = points.and_then(|points| HandPoints::try_from(points).ok());
             // Some scripts write zeros for a hand that is not there.
-            seen.extend(
-                points
-                    .and_then(|points| HandPoints::try_from(points).ok())
-                    .filter(|points| *points != [Vec3::ZERO; 21]),
-            );
+            seen.extend(points.filter(|points| *points != [Vec3::ZERO; 21]));
         }
         bare.push(HandLandmarks::new(0.0, seen));
     }
@@ -171,11 +160,8 @@ fn hand_columns(names: &[String]) -> Vec<[Columns; 21]> {
             None => hands[hand].1[0] = [None; 3],
         }
     }
-    hands
-        .into_iter()
-        .map(|(_, hand)| hand)
-        .filter(|hand| hand.iter().all(|[x, y, _]| x.is_some() && y.is_some()))
-        .collect()
+    let is_whole = |hand: &[Columns; 21]| hand.iter().all(|[x, y, _]| x.is_some() && y.is_some());
+    hands.into_iter().map(|(_, hand)| hand).filter(is_whole).collect()
 }
 
 /// The owner, landmark and axis of a heading such as `left.wrist.x`, `hand0_12_y` or `z20`.

@@ -29,10 +29,8 @@ pub(super) fn read(text: &str) -> Result<Contents, HandError> {
     for (number, frame) in frames.iter().enumerate() {
         let keys = frame.as_object().into_iter().flatten();
         let given = keys.filter_map(|(key, value)| Some(Stamp::named(&key.to_lowercase())?(value.as_f64()?)));
-        let stamp = match (
-            given.min_by_key(|stamp| matches!(stamp, Stamp::Frame(_))).unwrap_or(Stamp::Frame(number as f64)),
-            fps,
-        ) {
+        let given = given.min_by_key(|stamp| matches!(stamp, Stamp::Frame(_)));
+        let stamp = match (given.unwrap_or(Stamp::Frame(number as f64)), fps) {
             (Stamp::Frame(frame), Some(fps)) => Stamp::Time(frame / fps),
             (stamp, _) => stamp,
         };
@@ -65,10 +63,9 @@ fn gather(value: &Value, hands: &mut Vec<HandPoints>) {
             }
         }
         Value::Object(entries) => {
-            entries
-                .iter()
-                .filter(|(key, _)| !key.to_lowercase().contains("world"))
-                .for_each(|(_, item)| gather(item, hands));
+            for (_, item) in entries.iter().filter(|(key, _)| !key.to_lowercase().contains("world")) {
+                gather(item, hands);
+            }
         }
         _ => {}
     }

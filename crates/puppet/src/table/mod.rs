@@ -104,10 +104,8 @@ fn into_pixels(frames: &mut [HandLandmarks], size: Option<(u32, u32)>, notes: &m
         return;
     }
     let (width, height) = size.unwrap_or_else(|| {
-        notes.push(Note::guess(
-            format!("the landmarks are shares of a picture of {}x{}", USUAL_SIZE.0, USUAL_SIZE.1),
-            Setting::Size,
-        ));
+        let text = format!("the landmarks are shares of a picture of {}x{}", USUAL_SIZE.0, USUAL_SIZE.1);
+        notes.push(Note::guess(text, Setting::Size));
         USUAL_SIZE
     });
     let scale = Vec3::new(width as f32, height as f32, width as f32);

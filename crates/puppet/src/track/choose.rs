@@ -29,13 +29,17 @@ pub(super) fn oddness(blob: &Blob) -> Option<f32> {
         .then(|| 0.5 * blob.stretch.ln() + 2.0 * (1.0 - blob.fill) - blob.score.min(1.0).ln() + 3.0 * blob.halo + speck)
 }
 
+/// The distance between the farthest two, in pixels.
+pub(super) fn span(blobs: [&Blob; 3]) -> f32 {
+    (0..3).map(|i| blobs[i].centre.distance(blobs[(i + 1) % 3].centre)).fold(0.0, f32::max)
+}
+
 /// How unlike one hand's markers three blobs are, from 0. `None` if they cannot be.
 fn discord(blobs: [&Blob; 3]) -> Option<f32> {
     let pairs = [0, 1, 2].map(|i| (blobs[i], blobs[(i + 1) % 3]));
     let apart = pairs.iter().all(|(a, b)| a.centre.distance(b.centre) > a.radius().min(b.radius()));
-    let span = pairs.iter().map(|(a, b)| a.centre.distance(b.centre)).fold(0.0, f32::max);
     let ratio = pairs.iter().map(|(a, b)| (a.area / b.area).max(b.area / a.area)).fold(1.0, f32::max);
-    let width = span / (WIDEST_HAND * blobs.iter().map(|blob| blob.radius()).sum::<f32>() / 3.0);
+    let width = span(blobs) / (WIDEST_HAND * blobs.iter().map(|blob| blob.radius()).sum::<f32>() / 3.0);
     (apart && width < 1.0 && ratio < SIZE_RATIO).then(|| ratio.ln() + 4.0 * width)
 }
 

@@ -140,7 +140,7 @@ impl MarkerTracker {
                 self.recover(&mut found, seconds);
             }
             if let Some(choice) = self.choose_hand(&found) {
-                self.start(&choice);
+                self.start(choice);
                 (found, tips.restarted) = (choice.blobs.map(Some), choice.afresh);
             }
             self.note_scenery(&found);
@@ -172,12 +172,8 @@ impl MarkerTracker {
                 blob.centre.distance(expected) / (2.0 * marker.radius() + travel)
                     + marker.unlikeness(blob).unwrap_or(1.0)
             };
-            found[i] = self
-                .near
-                .iter()
-                .filter(|blob| self.is_free(i, blob, &found))
-                .min_by(|a, b| cost(a).total_cmp(&cost(b)))
-                .copied();
+            let free = self.near.iter().filter(|blob| self.is_free(i, blob, &found));
+            found[i] = free.min_by(|a, b| cost(a).total_cmp(&cost(b))).copied();
         }
         found
     }
@@ -267,15 +263,14 @@ impl MarkerTracker {
         better.then_some(Choice { blobs, cost, afresh })
     }
 
-    fn start(&mut self, choice: &Choice) {
-        let Choice { blobs, cost, afresh } = *choice;
+    fn start(&mut self, Choice { blobs, cost, afresh }: Choice) {
         let mut markers = blobs.map(|blob| Marker::new(self.time, blob));
         for (marker, earlier) in markers.iter_mut().zip(self.markers.iter().flatten()) {
             marker.has_moved = earlier.has_moved && !afresh;
         }
         // Whoever picked the markers has said that they are not scenery.
         markers.iter_mut().for_each(|marker| marker.has_moved |= self.picks.is_some());
-        let span = (0..3).map(|i| blobs[i].centre.distance(blobs[(i + 1) % 3].centre)).fold(0.0, f32::max);
+        let span = choose::span(blobs.each_ref());
         self.span_radii = (3.0 * span / markers.iter().map(Marker::radius).sum::<f32>()).max(LEAST_SPAN_RADII);
         (self.markers, self.cost) = (Some(markers), cost);
     }

@@ -49,20 +49,11 @@ pub fn report_html(report: &Report, title: &str, out: &mut dyn Write) -> Result<
     let run_count = runs.len();
     runs.sort_by_key(|run| Reverse(run.frames.len()));
     runs.truncate(MOST_RUNS);
-    runs.sort_by_key(|run| (run.frames.start, run.joint));
+    runs.sort_unstable_by_key(|run| (run.frames.start, run.joint));
 
     let (head, mut out) = (PageHead { title, kind: "repair report" }, BufWriter::new(out));
-    let page = Page {
-        head,
-        report,
-        ticks: charts::ticks(report),
-        joints: joints(report),
-        cues,
-        runs,
-        run_count,
-        plan: Plan::of(report),
-    };
-    page.write_into(&mut out)?;
+    let (ticks, joints, plan) = (charts::ticks(report), joints(report), Plan::of(report));
+    Page { head, report, ticks, joints, cues, runs, run_count, plan }.write_into(&mut out)?;
     Ok(out.flush()?)
 }
 
@@ -70,17 +61,19 @@ fn joints(report: &Report) -> Vec<JointCharts> {
     let frames = report.frame_count();
     let count = |joint: JointColumn, state| joint.verdicts().filter(|verdict| verdict.state == state).count();
     // Joints that the sensor never saw have no curve to compare with.
-    let mut repaired: Vec<JointColumn> = JointColumn::all(report)
-        .filter(|&joint| count(joint, JointState::Trusted) < frames && count(joint, JointState::Undetected) < frames)
+    let mut repaired: Vec<(usize, usize)> = JointColumn::all(report)
+        .filter(|&joint| count(joint, JointState::Undetected) < frames)
+        .map(|joint| (count(joint, JointState::Trusted), joint.index))
+        .filter(|&(trusted, _)| trusted < frames)
         .collect();
-    repaired.sort_by_cached_key(|&joint| count(joint, JointState::Trusted));
+    repaired.sort_unstable();
     repaired.truncate(OPEN_CURVES);
     let charts = |joint: JointColumn| {
         let counts = JointState::ALL.iter().map(|&state| (state.name(), count(joint, state))).filter(|one| one.1 > 0);
         JointCharts {
             name: joint.name(),
             shares: counts.map(|(state, count)| format!("{} {state}", percent(count, frames))).collect(),
-            is_open: repaired.iter().any(|open| open.index == joint.index),
+            is_open: repaired.iter().any(|&(_, index)| index == joint.index),
             stretches: charts::stretches(joint),
             lanes: charts::lanes(joint),
         }
