@@ -16,7 +16,7 @@ mod spectrum;
 
 pub use error::RenderError;
 pub use head::PageHead;
-pub use mannequin::lathe::{Axes, Binding, Ring, Shape, add_rod, rigid, sphere, turn};
+pub use mannequin::lathe::{Loft, PartAxes, Ring, SkinWeight, add_loft, add_rod, rigid, sphere};
 pub use mannequin::{mannequin, mannequin_for};
 pub use preview::{Figure, Footage, Frames, PreviewOptions, contact_sheet, gif};
 pub use report::{findings_json, report_html, report_json};

@@ -25,7 +25,7 @@ pub struct SpectrumPanel {
 
 #[derive(Template)]
 #[template(path = "spectrum.svg")]
-struct Drawing<'a> {
+struct SpectrumChart<'a> {
     title: &'a str,
     plots: Vec<Plot<'a>>,
 }
@@ -40,7 +40,7 @@ struct Plot<'a> {
 
 /// Writes an SVG with one small plot for each panel, on a logarithmic axis of frequency.
 pub fn spectrum_svg(title: &str, step: f64, panels: &[SpectrumPanel], out: &mut dyn Write) -> io::Result<()> {
-    Drawing { title, plots: panels.iter().map(|panel| plot(panel, step)).collect() }.write_into(out)
+    SpectrumChart { title, plots: panels.iter().map(|panel| plot(panel, step)).collect() }.write_into(out)
 }
 
 fn plot(panel: &SpectrumPanel, step: f64) -> Plot<'_> {

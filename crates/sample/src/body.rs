@@ -52,7 +52,7 @@ pub(crate) fn skeleton() -> Skeleton {
 
 /// An arm's angles from hanging straight down, in radians, alike for both sides.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Arm {
+pub(crate) struct ArmAngles {
     /// Out to the side.
     pub raise: f32,
     /// Forward.
@@ -64,7 +64,7 @@ pub(crate) struct Arm {
     pub plant: Option<(Vec3, f32)>,
 }
 
-impl Arm {
+impl ArmAngles {
     pub const fn new(raise: f32, swing: f32, twist: f32, elbow: f32) -> Self {
         Self { raise, swing, twist, elbow, plant: None }
     }
@@ -77,14 +77,14 @@ impl Arm {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Foot {
+pub(crate) struct FootPose {
     /// In the world.
     pub ankle: Transform,
     /// How far the toes bend up, in radians.
     pub toes: f32,
 }
 
-impl Foot {
+impl FootPose {
     /// A foot flat on the floor at `place`, turned left by `heading`.
     pub fn flat(place: Vec3, heading: f32) -> Self {
         Self::rolled(place, heading, 0.0, 0.0)
@@ -102,32 +102,32 @@ impl Foot {
 
 /// One pose. Pairs are left, then right. Turns are axis times angle: X leans forward, Y turns left, Z leans right.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Figure {
+pub(crate) struct Controls {
     /// In the world.
     pub hips: Transform,
     /// The chest against the hips.
     pub trunk: Vec3,
     /// The head against the chest.
     pub head: Vec3,
-    pub arms: [Arm; 2],
-    pub feet: [Foot; 2],
+    pub arms: [ArmAngles; 2],
+    pub feet: [FootPose; 2],
 }
 
-impl Figure {
+impl Controls {
     /// Standing, with the small sway and breath from which every action starts.
     pub fn at_ease(time: f32) -> Self {
         let wander = |strand: f32| drift(time, strand);
         let place = vec3(0.008 * wander(0.0), STANDING, 0.015 + 0.005 * wander(1.0));
         let arm = |side: Side| {
             let own = wander(3.0 + side.sign());
-            Arm::new(0.15 + 0.015 * own, -0.03 + 0.02 * wander(7.0 + side.sign()), -0.2, 0.27 + 0.05 * own)
+            ArmAngles::new(0.15 + 0.015 * own, -0.03 + 0.02 * wander(7.0 + side.sign()), -0.2, 0.27 + 0.05 * own)
         };
         Self {
             hips: Transform::new(rotation::exp(vec3(0.02, 0.02 * wander(3.0), 0.01 * wander(0.0))), place),
             trunk: vec3(0.012 * (1.6 * time).sin(), 0.02 * wander(5.0), -0.012 * wander(0.0)),
             head: vec3(0.02 * wander(9.0), 0.06 * wander(10.0), 0.015 * wander(11.0)),
             arms: Side::BOTH.map(arm),
-            feet: Side::BOTH.map(|side| Foot::flat(vec3(0.11, 0.0, 0.0) * side.sign(), 0.12 * side.sign())),
+            feet: Side::BOTH.map(|side| FootPose::flat(vec3(0.11, 0.0, 0.0) * side.sign(), 0.12 * side.sign())),
         }
     }
 

@@ -66,8 +66,8 @@ impl Action {
     /// # Panics
     /// If `fps` is not a positive number.
     pub fn clip(self, seconds: f64, fps: f64) -> Clip {
-        let figure = match self {
-            Self::Stand => body::Figure::at_ease,
+        let controls_at = match self {
+            Self::Stand => body::Controls::at_ease,
             Self::Walk => steps::walk,
             Self::JumpingJacks => leaps::jumping_jacks,
             Self::Wave => gestures::wave,
@@ -79,7 +79,7 @@ impl Action {
         };
         let skeleton = body::skeleton();
         let times = (0..=(seconds * fps).round() as usize).map(|frame| (frame as f64 / fps) as f32);
-        let poses = times.flat_map(|time| figure(time).pose(&skeleton)).collect();
+        let poses = times.flat_map(|time| controls_at(time).pose(&skeleton)).collect();
         Clip::new(skeleton, 1.0 / fps, poses).expect("the frame rate is a positive number")
     }
 }

@@ -6,7 +6,7 @@ use glam::{Quat, Vec3, vec3};
 use posewright_core::Side;
 use posewright_core::stats::smoothstep;
 
-use crate::body::{Arm, Figure, Foot};
+use crate::body::{ArmAngles, Controls, FootPose};
 use crate::curves::{bump, cycle, drift, eased};
 
 /// Two steps of an adult at 1.2 m/s, in metres and in seconds.
@@ -15,29 +15,29 @@ const STRIDE_TIME: f32 = 1.08;
 /// The share of a stride, from the heel's strike, at which the foot leaves the floor.
 const TOE_OFF: f32 = 0.59;
 
-pub(crate) fn walk(time: f32) -> Figure {
+pub(crate) fn walk(time: f32) -> Controls {
     // The left heel strikes at whole strides.
     let strides = time / STRIDE_TIME;
     let swing = |lag: f32| (TAU * (strides - lag)).cos();
     let bounce = (2.0 * TAU * (strides - 0.28)).cos();
-    let mut figure = Figure::at_ease(time);
-    figure.hips.translation = vec3(
+    let mut body = Controls::at_ease(time);
+    body.hips.translation = vec3(
         0.02 * swing(0.28) + 0.004 * drift(time, 0.0),
         0.938 + 0.016 * bounce,
         STRIDE * strides + 0.008 * (2.0 * TAU * strides).sin(),
     );
-    figure.turn_hips(vec3(0.03, -0.09 * swing(0.0), 0.045 * swing(0.15)));
-    figure.trunk += vec3(0.02 - 0.01 * bounce, 0.17 * swing(0.02), -0.06 * swing(0.17));
-    figure.head += vec3(-0.03 + 0.01 * bounce, -0.07 * swing(0.04), 0.015 * swing(0.2));
-    figure.feet = Side::BOTH.map(|side| walking_foot(strides, side));
-    figure.arms = Side::BOTH.map(|side| {
+    body.turn_hips(vec3(0.03, -0.09 * swing(0.0), 0.045 * swing(0.15)));
+    body.trunk += vec3(0.02 - 0.01 * bounce, 0.17 * swing(0.02), -0.06 * swing(0.17));
+    body.head += vec3(-0.03 + 0.01 * bounce, -0.07 * swing(0.04), 0.015 * swing(0.2));
+    body.feet = Side::BOTH.map(|side| walking_foot(strides, side));
+    body.arms = Side::BOTH.map(|side| {
         let vigour = -side.sign() * (1.0 + 0.08 * side.sign() + 0.12 * drift(time, 13.0 + side.sign()));
-        Arm::new(0.15, -0.04 + 0.28 * vigour * swing(0.02), -0.15, 0.42 + 0.18 * vigour * swing(0.08))
+        ArmAngles::new(0.15, -0.04 + 0.28 * vigour * swing(0.02), -0.15, 0.42 + 0.18 * vigour * swing(0.08))
     });
-    figure
+    body
 }
 
-fn walking_foot(strides: f32, side: Side) -> Foot {
+fn walking_foot(strides: f32, side: Side) -> FootPose {
     let lead = if side == Side::Left { 0.0 } else { 0.5 };
     let (count, phase) = cycle(strides + lead, 1.0);
     let footprint = |count: f32| {
@@ -48,10 +48,10 @@ fn walking_foot(strides: f32, side: Side) -> Foot {
     let lift = eased(phase, &[(TOE_OFF, 0.0), (0.74, 0.045), (1.0, 0.0)]);
     let heel_up = eased(phase, &[(0.3, 0.0), (0.68, 1.0), (0.95, 0.0)]);
     let toes_up = eased(phase, &[(0.0, 0.3), (0.12, 0.0), (0.8, 0.0), (1.0, 0.3)]);
-    Foot::rolled(place.with_y(lift), 0.09 * side.sign(), heel_up, toes_up)
+    FootPose::rolled(place.with_y(lift), 0.09 * side.sign(), heel_up, toes_up)
 }
 
-pub(crate) fn turn(time: f32) -> Figure {
+pub(crate) fn turn(time: f32) -> Controls {
     /// For each foot's two steps, when it starts and what share of the turn it makes.
     const STEPS: [[(f32, f32); 2]; 2] = [[(0.5, 0.42), (1.0, 0.58)], [(0.75, 0.55), (1.25, 0.45)]];
     const STEP_TIME: f32 = 0.25;
@@ -61,20 +61,20 @@ pub(crate) fn turn(time: f32) -> Figure {
     let aloft = STEPS.map(|steps| steps.iter().map(|step| bump(now, step.0, step.0 + STEP_TIME)).sum::<f32>());
     let busy = bump(now, 0.2, 1.9);
 
-    let mut figure = Figure::at_ease(time);
+    let mut body = Controls::at_ease(time);
     let over_support = -0.025 * busy * (TAU * (now - 0.5) / (2.0 * STEP_TIME)).sin();
-    figure.hips.translation = facing * (figure.hips.translation + vec3(over_support, -0.004 - 0.025 * busy, 0.0));
-    figure.hips.rotation = facing * figure.hips.rotation;
+    body.hips.translation = facing * (body.hips.translation + vec3(over_support, -0.004 - 0.025 * busy, 0.0));
+    body.hips.rotation = facing * body.hips.rotation;
     // The eyes go first, then the chest.
-    figure.trunk.y += turned(0.06) - turned(0.0);
-    figure.head.y += turned(0.2) - turned(0.06);
-    figure.arms = figure.arms.map(|arm| arm.towards(Arm::new(0.35, 0.05, -0.2, 0.7), busy));
-    figure.feet = Side::BOTH.map(|side| {
+    body.trunk.y += turned(0.06) - turned(0.0);
+    body.head.y += turned(0.2) - turned(0.06);
+    body.arms = body.arms.map(|arm| arm.towards(ArmAngles::new(0.35, 0.05, -0.2, 0.7), busy));
+    body.feet = Side::BOTH.map(|side| {
         let made = |&(start, share): &(f32, f32)| share * smoothstep(start, start + STEP_TIME, now);
         let heading = PI * (count + STEPS[side as usize].iter().map(made).sum::<f32>());
         let place = Quat::from_rotation_y(heading) * Vec3::X * 0.13 * side.sign();
         let aloft = aloft[side as usize];
-        Foot::rolled(place.with_y(0.04 * aloft), heading + 0.12 * side.sign(), 0.2 * aloft, 0.0)
+        FootPose::rolled(place.with_y(0.04 * aloft), heading + 0.12 * side.sign(), 0.2 * aloft, 0.0)
     });
-    figure
+    body
 }

@@ -101,7 +101,8 @@ pub fn new_study(
     let folder = if input.is_dir() { input } else { input.parent().unwrap_or(input) };
     let names = files.iter().map(|file| file.strip_prefix(folder).unwrap_or(file).display().to_string());
     let stimuli = names.zip(drawings.into_iter().map(|drawing| drawing.bytes)).collect();
-    store::create(output, &store::Contents { design: &design, introduction: &options.introduction, view, stimuli })?;
+    let contents = store::StudyContents { design: &design, introduction: &options.introduction, view, stimuli };
+    store::create(output, &contents)?;
     Ok(NewStudy { design, notes })
 }
 

@@ -15,8 +15,8 @@ mod design;
 mod drawing;
 mod results;
 mod serve;
+mod session;
 mod sheet;
-mod sitting;
 mod sources;
 mod store;
 

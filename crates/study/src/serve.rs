@@ -16,7 +16,7 @@ use serde_json::json;
 use tokio::sync::oneshot;
 
 use crate::cookies::Token;
-use crate::sitting::{self, Reply};
+use crate::session::{self, Reply};
 use crate::store;
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
@@ -52,7 +52,7 @@ pub struct ServeOptions {
 
 /// What is the same for every participant.
 #[derive(Serialize)]
-struct Settings {
+struct PageSettings {
     look: &'static str,
     introduction: String,
     view: f64,
@@ -65,7 +65,7 @@ struct Settings {
 struct Study {
     path: PathBuf,
     connection: Mutex<Connection>,
-    settings: Settings,
+    settings: PageSettings,
     /// Every drawing is padded to the longest, so that its size says nothing.
     drawing_bytes: usize,
     on_failure: Box<dyn Fn(Error) + Send + Sync>,
@@ -99,7 +99,7 @@ impl StudyServer {
         let study = Study {
             path: path.to_owned(),
             connection: Mutex::new(connection),
-            settings: Settings { look, introduction, view, trials, actions, simulated },
+            settings: PageSettings { look, introduction, view, trials, actions, simulated },
             drawing_bytes: longest as usize,
             on_failure: Box::new(on_failure),
         };
@@ -157,7 +157,7 @@ impl Study {
     }
 
     async fn state(self: &Arc<Self>, token: Token) -> Result<Response, Refusal> {
-        let progress = self.with(move |study| sitting::progress(study, &token)).await?;
+        let progress = self.with(move |study| session::progress(study, &token)).await?;
         Ok(Json(json!({ "study": self.settings, "progress": progress })).into_response())
     }
 }
@@ -172,7 +172,7 @@ struct Visitor {
 }
 
 #[derive(Deserialize)]
-struct Link {
+struct LinkQuery {
     #[serde(default)]
     participant: String,
 }
@@ -181,11 +181,11 @@ impl FromRequestParts<Arc<Study>> for Visitor {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, study: &Arc<Study>) -> Result<Self, Refusal> {
-        let link =
-            Query::<Link>::try_from_uri(&parts.uri).map_err(|_| (StatusCode::BAD_REQUEST, "This link is damaged."))?;
+        let link = Query::<LinkQuery>::try_from_uri(&parts.uri)
+            .map_err(|_| (StatusCode::BAD_REQUEST, "This link is damaged."))?;
         let label = link.0.participant;
         let bare = match Token::of(&parts.headers, "") {
-            Some(token) => Some((token.clone(), study.with(move |study| sitting::label(study, &token)).await?)),
+            Some(token) => Some((token.clone(), study.with(move |study| session::label(study, &token)).await?)),
             None => None,
         };
         // Whoever joined under the first release has only the cookie of the bare address.
@@ -253,7 +253,7 @@ async fn join(
     let is_taken = visitor.label.is_empty() && holder.is_some_and(|holder| holder != label);
     let token = if is_taken { new_token()? } else { visitor.token()? };
     let (own, simulated) = (token.clone(), study.settings.simulated);
-    study.with(move |study| sitting::join(study, &own, &label, simulated)).await?;
+    study.with(move |study| session::join(study, &own, &label, simulated)).await?;
     // The bare address leads to the latest participant, unless it is someone's only way back.
     let takes_over = is_taken || (!visitor.label.is_empty() && holder != Some(""));
     let cookies = if takes_over { visitor.hand_over(&token) } else { Vec::new() };
@@ -266,7 +266,7 @@ async fn stimulus(
     extract::Path(ticket): extract::Path<String>,
 ) -> Result<Vec<u8>, Refusal> {
     let token = visitor.token()?;
-    let mut drawing = study.with(move |study| sitting::drawing(study, &token, &ticket)).await?.ok_or(NOT_DUE)?;
+    let mut drawing = study.with(move |study| session::drawing(study, &token, &ticket)).await?.ok_or(NOT_DUE)?;
     drawing.resize(study.drawing_bytes, 0);
     Ok(drawing)
 }
@@ -284,7 +284,7 @@ async fn answer(
         return Err((StatusCode::UNPROCESSABLE_ENTITY, "An answer needs an action, and a confidence from 1 to 7."));
     }
     let (token, own) = (visitor.token()?, visitor.token()?);
-    if !study.with(move |study| sitting::answer(study, &own, &reply)).await? {
+    if !study.with(move |study| session::answer(study, &own, &reply)).await? {
         return Err(NOT_DUE);
     }
     study.state(token).await

@@ -20,7 +20,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const DURABLE: &str = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON";
 
 /// What a new study holds.
-pub struct Contents<'a> {
+pub struct StudyContents<'a> {
     pub design: &'a Design,
     pub introduction: &'a str,
     /// In body heights.
@@ -138,7 +138,7 @@ pub fn check_replaceable(path: &Path) -> Result<(), Error> {
 }
 
 /// Writes beside `path` and then renames.
-pub fn create(path: &Path, contents: &Contents) -> Result<(), Error> {
+pub fn create(path: &Path, contents: &StudyContents) -> Result<(), Error> {
     let folder = folder_of(path);
     let draft = tempfile::Builder::new()
         .prefix(".posewright-")
@@ -149,7 +149,7 @@ pub fn create(path: &Path, contents: &Contents) -> Result<(), Error> {
     draft.persist(path).map(drop).map_err(|error| Error::unwritable(path, error.error))
 }
 
-fn fill(path: &Path, contents: &Contents) -> rusqlite::Result<()> {
+fn fill(path: &Path, contents: &StudyContents) -> rusqlite::Result<()> {
     let (mut connection, design) = (Connection::open(path)?, contents.design);
     connection.execute_batch(DURABLE)?;
     let study = connection.transaction()?;

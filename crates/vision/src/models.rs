@@ -1,7 +1,7 @@
 //! MediaPipe's models, which `build.rs` fetched.
 
 use crate::VisionError;
-use crate::net::{Ends, Network};
+use crate::net::{Network, Subgraph};
 
 macro_rules! fetched {
     ($name:literal) => {
@@ -52,7 +52,7 @@ pub fn check_models() -> Result<(), VisionError> {
 }
 
 /// The network between some `ends` of a model, whose outputs must have these `lengths`.
-pub(crate) fn load(bytes: &[u8], ends: Ends, lengths: &[usize]) -> Result<Network, VisionError> {
+pub(crate) fn load(bytes: &[u8], ends: Subgraph, lengths: &[usize]) -> Result<Network, VisionError> {
     check_models()?;
     let network = Network::read(bytes, ends).filter(|network| network.output_lengths() == lengths);
     network.ok_or(VisionError::NoModels("the files that it was built with are not those of @mediapipe/holistic"))

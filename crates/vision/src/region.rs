@@ -51,7 +51,7 @@ impl Region {
     }
 
     /// What `network` makes of it, with colours from 0 to 1.
-    pub fn show<'a>(self, network: &Network, frame: &Frame, space: &'a mut Workspace) -> &'a [Vec<f32>] {
+    pub fn infer<'a>(self, network: &Network, frame: &Frame, space: &'a mut Workspace) -> &'a [Vec<f32>] {
         let (side, sampler) = (network.side(), frame.sampler());
         network.run(space, &mut |y, _, pixels| {
             sampler.along(self.row(y, side), pixels.iter_mut(), |pixel, rgb| rgb.write_to_slice(&mut pixel.0));

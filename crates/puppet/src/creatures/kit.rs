@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use posewright_core::{Character, Joint, Material, Mesh, ModelError, Morph, Skeleton, Transform};
-use posewright_render::{Axes, Binding, Ring, Shape, add_rod, rigid, sphere, turn};
+use posewright_render::{Loft, PartAxes, Ring, SkinWeight, add_loft, add_rod, rigid, sphere};
 
 /// A name and a linear RGB colour.
 pub type Paint = (&'static str, [f32; 3]);
@@ -47,23 +47,23 @@ impl Kit {
         &mut self.meshes[index]
     }
 
-    pub fn part(&mut self, paint: Paint, axes: Axes, shape: &Shape, bind: impl Fn(Vec3) -> Binding) {
-        turn(self.mesh(paint), axes, shape, &bind);
+    pub fn part(&mut self, paint: Paint, axes: PartAxes, shape: &Loft, bind: impl Fn(Vec3) -> SkinWeight) {
+        add_loft(self.mesh(paint), axes, shape, &bind);
     }
 
     /// An ellipsoid with these half sizes in X, Y and Z.
     pub fn ball(&mut self, paint: Paint, centre: Vec3, [x, y, z]: [f32; 3], joint: usize) {
         let sides = if x.max(y) > 0.03 { 20 } else { 10 };
-        let shape = Shape { rings: &sphere(sides / 2 + 1), scale: [y, x, z], sides, roundness: 1.0 };
-        self.part(paint, Axes::new(centre, Vec3::Y, Vec3::X), &shape, rigid(joint));
+        let shape = Loft { rings: &sphere(sides / 2 + 1), scale: [y, x, z], sides, roundness: 1.0 };
+        self.part(paint, PartAxes::new(centre, Vec3::Y, Vec3::X), &shape, rigid(joint));
     }
 
     /// A rounded box with these half sizes in X, Y and Z.
     pub fn block(&mut self, paint: Paint, centre: Vec3, [x, y, z]: [f32; 3], joint: usize) {
         let square = |value: f32| if value.abs() < 1e-5 { 0.0 } else { value.abs().powf(BOXINESS).copysign(value) };
         let rings: Vec<Ring> = sphere(14).into_iter().map(|ring| ring.map(square)).collect();
-        let shape = Shape { rings: &rings, scale: [y, x, z], sides: 28, roundness: BOXINESS };
-        self.part(paint, Axes::new(centre, Vec3::Y, Vec3::X), &shape, rigid(joint));
+        let shape = Loft { rings: &rings, scale: [y, x, z], sides: 28, roundness: BOXINESS };
+        self.part(paint, PartAxes::new(centre, Vec3::Y, Vec3::X), &shape, rigid(joint));
     }
 
     /// A rod with bevelled ends, whose radius runs from one of `radii` to the other.

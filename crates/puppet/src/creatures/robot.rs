@@ -2,7 +2,7 @@
 
 use glam::{Vec3, vec3};
 use posewright_core::{Character, ModelError};
-use posewright_render::{Axes, Shape, rigid, sphere};
+use posewright_render::{Loft, PartAxes, rigid, sphere};
 
 use super::kit::{BLACK, BLUE, GREEN, Kit, Paint, RED};
 
@@ -62,8 +62,8 @@ fn face(kit: &mut Kit, head: usize) {
     }
     let lips: Vec<_> =
         sphere(14).iter().map(|&[along, wide, deep, _]| [along, wide, deep, 2.0 * along * along]).collect();
-    let mouth = Shape { rings: &lips, scale: [MOUTH_REACH, 0.008, 0.008], sides: 8, roundness: 1.0 };
-    kit.part(MOUTH, Axes::new(vec3(0.0, MOUTH_LEVEL, 0.174), Vec3::X, Vec3::Z), &mouth, rigid(head));
+    let mouth = Loft { rings: &lips, scale: [MOUTH_REACH, 0.008, 0.008], sides: 8, roundness: 1.0 };
+    kit.part(MOUTH, PartAxes::new(vec3(0.0, MOUTH_LEVEL, 0.174), Vec3::X, Vec3::Z), &mouth, rigid(head));
     kit.rod(STEEL, [1.385, 1.41].map(|y| Vec3::Y * y), [0.04, 0.03], head);
     let mut joint = head;
     for (number, height) in [(1, 1.4), (2, 1.47)] {

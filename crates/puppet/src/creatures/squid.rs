@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::{Vec3, vec3};
 use posewright_core::{Character, ModelError};
-use posewright_render::{Axes, Ring, Shape};
+use posewright_render::{Loft, PartAxes, Ring, SkinWeight};
 
 use super::kit::{BLACK, BLUE, GREEN, Kit, Paint, RED, WHITE};
 
@@ -20,7 +20,7 @@ const TIP: f32 = 2.0;
 const RINGS_A_JOINT: usize = 3;
 
 /// A tentacle or an arm, which is straight at rest.
-struct Limb {
+struct Tentacle {
     name: &'static str,
     /// Degrees round from the front towards the left.
     bearing: f32,
@@ -45,10 +45,10 @@ pub fn build() -> Result<Character, ModelError> {
         kit.ball(WHITE, centre + vec3(0.018, 0.022, 0.082), [0.013, 0.013, 0.008], eye);
     }
     for (name, bearing, club) in [("Red", -80.0, RED), ("Green", 0.0, GREEN), ("Blue", 80.0, BLUE)] {
-        limb(&mut kit, body, &Limb { name, bearing, joints: 14, length: 0.98, radius: 0.058, club: Some(club) });
+        limb(&mut kit, body, &Tentacle { name, bearing, joints: 14, length: 0.98, radius: 0.058, club: Some(club) });
     }
     for (name, bearing) in [("ArmA", -40.0), ("ArmB", 40.0), ("ArmC", 130.0), ("ArmD", 180.0), ("ArmE", -130.0)] {
-        limb(&mut kit, body, &Limb { name, bearing, joints: 6, length: 0.52, radius: 0.048, club: None });
+        limb(&mut kit, body, &Tentacle { name, bearing, joints: 6, length: 0.52, radius: 0.048, club: None });
     }
     kit.morph("puff", |paint, at| {
         let swell = 0.35 * (PI * ((at.y - RIM) / (TIP - RIM)).clamp(0.0, 1.0)).sin();
@@ -70,30 +70,30 @@ fn mantle(kit: &mut Kit, body: usize) {
     let bind = |at: Vec3| (lower, upper, ((at.y - middle.y) / 0.5 + 0.5).clamp(0.0, 1.0));
     let mut rings: Vec<Ring> = vec![[0.0; 4], [-0.03, 0.2, 0.2, 0.0], [-0.025, 0.228, 0.228, 0.0]];
     rings.extend((0..=24).map(|ring| ring as f32 / 24.0).map(|at| [at, girth(at), girth(at), 0.0]));
-    let axes = Axes::new(Vec3::Y * RIM, Vec3::Y, Vec3::X);
-    kit.part(MANTLE, axes, &Shape { rings: &rings, scale: [height, 1.0, 0.9], sides: 32, roundness: 1.0 }, bind);
+    let axes = PartAxes::new(Vec3::Y * RIM, Vec3::Y, Vec3::X);
+    kit.part(MANTLE, axes, &Loft { rings: &rings, scale: [height, 1.0, 0.9], sides: 32, roundness: 1.0 }, bind);
     let fins =
         [(0.42, 0.0), (0.48, 0.2), (0.58, 0.32), (0.66, 0.38), (0.72, 0.37), (0.85, 0.23), (0.98, 0.07), (1.03, 0.0)];
     let fins = fins.map(|(at, wide)| [at, wide, 0.03, 0.0]);
-    kit.part(FINS, axes, &Shape { rings: &fins, scale: [height, 1.0, 1.0], sides: 20, roundness: 1.0 }, bind);
+    kit.part(FINS, axes, &Loft { rings: &fins, scale: [height, 1.0, 1.0], sides: 20, roundness: 1.0 }, bind);
     for spot in 0..26 {
         // The golden angle spreads them evenly.
         let (share, (sin, cos)) = (0.1 + 0.024 * spot as f32, (2.399_963 * spot as f32).sin_cos());
         let place = |share: f32| vec3(sin * girth(share), RIM + share * height, 0.9 * cos * girth(share));
         let outward = vec3(0.9 * sin, 0.0, cos).reject_from(place(share + 0.01) - place(share));
-        disc(kit, SPOTS, Axes::new(place(share), outward, Vec3::Y), 0.018 + 0.007 * (spot % 3) as f32, 0.004, bind);
+        disc(kit, SPOTS, PartAxes::new(place(share), outward, Vec3::Y), 0.018 + 0.007 * (spot % 3) as f32, 0.004, bind);
     }
 }
 
-fn disc(kit: &mut Kit, paint: Paint, axes: Axes, radius: f32, rise: f32, bind: impl Fn(Vec3) -> (usize, usize, f32)) {
+fn disc(kit: &mut Kit, paint: Paint, axes: PartAxes, radius: f32, rise: f32, bind: impl Fn(Vec3) -> SkinWeight) {
     let rings = [[-2.0, 0.0, 0.0, 0.0], [-1.0, 1.0, 1.0, 0.0], [0.6, 0.8, 0.8, 0.0], [1.0, 0.0, 0.0, 0.0]];
-    kit.part(paint, axes, &Shape { rings: &rings, scale: [rise, radius, radius], sides: 10, roundness: 1.0 }, bind);
+    kit.part(paint, axes, &Loft { rings: &rings, scale: [rise, radius, radius], sides: 10, roundness: 1.0 }, bind);
 }
 
-fn limb(kit: &mut Kit, body: usize, limb: &Limb) {
+fn limb(kit: &mut Kit, body: usize, limb: &Tentacle) {
     let (sin, cos) = limb.bearing.to_radians().sin_cos();
     let outward = vec3(sin, 0.0, cos);
-    let axes = Axes::new(Vec3::Y * (HEAD - 0.1) + outward * 0.115, outward * 0.3 - Vec3::Y, outward);
+    let axes = PartAxes::new(Vec3::Y * (HEAD - 0.1) + outward * 0.115, outward * 0.3 - Vec3::Y, outward);
     let (count, step) = (limb.joints, limb.length / limb.joints as f32);
     let mut joints = Vec::new();
     for number in 0..count {
@@ -111,17 +111,17 @@ fn limb(kit: &mut Kit, body: usize, limb: &Limb) {
     let mut rings: Vec<Ring> = vec![[-0.05, 0.0, 0.0, 0.0]];
     rings.extend(shares.map(|share| [share, radius(share), radius(share), 0.0]));
     rings.push([1.015, 0.0, 0.0, 0.0]);
-    kit.part(SKIN, axes, &Shape { rings: &rings, scale: [limb.length, 1.0, 1.0], sides: 12, roundness: 1.0 }, bind);
+    kit.part(SKIN, axes, &Loft { rings: &rings, scale: [limb.length, 1.0, 1.0], sides: 12, roundness: 1.0 }, bind);
     for sucker in 2..if limb.club.is_some() { 2 * count - 5 } else { 2 * count } {
         let share = sucker as f32 / (2 * count) as f32;
         let place = axes.at(-radius(share), share * limb.length, 0.0);
-        disc(kit, SUCKERS, Axes::new(place, -axes.wide, axes.along), 0.38 * radius(share), 0.007, bind);
+        disc(kit, SUCKERS, PartAxes::new(place, -axes.wide, axes.along), 0.38 * radius(share), 0.007, bind);
     }
     if let Some(paint) = limb.club {
         let swell = |share: f32| 0.045 * (PI * share).sin().max(0.0).powf(0.7);
         let club =
             (0..=10).map(|ring| ring as f32 / 10.0).map(|at| [0.82 + 0.22 * at, 0.8 * swell(at), swell(at), 0.0]);
         let club: Vec<Ring> = club.collect();
-        kit.part(paint, axes, &Shape { rings: &club, scale: [limb.length, 1.0, 1.0], sides: 12, roundness: 1.0 }, bind);
+        kit.part(paint, axes, &Loft { rings: &club, scale: [limb.length, 1.0, 1.0], sides: 12, roundness: 1.0 }, bind);
     }
 }

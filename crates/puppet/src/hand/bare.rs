@@ -15,7 +15,7 @@ use crate::{Feature, Features, Hand};
 pub type HandPoints = [Vec3; 21];
 
 /// In the order of [`Feature::ALL`].
-type Raw = [f64; 10];
+type RawFeatures = [f64; 10];
 
 const WRIST: usize = 0;
 const KNUCKLES: [usize; 4] = [5, 9, 13, 17];
@@ -62,7 +62,7 @@ impl HandLandmarks {
 
 /// One hand in one frame, before calibration.
 #[derive(Debug, Clone, Copy)]
-struct Shape {
+struct HandShape {
     palm: DVec2,
     /// From the wrist to the knuckles, in radians.
     heading: f64,
@@ -75,7 +75,7 @@ struct Shape {
     spread: f64,
 }
 
-impl Shape {
+impl HandShape {
     fn of(points: &HandPoints) -> Option<Self> {
         let sound = points.iter().all(|point| point.abs().cmplt(Vec3::splat(FARTHEST)).all());
         let points = points.map(|point| point.as_dvec3());
@@ -104,19 +104,19 @@ impl Shape {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Smoother {
+struct OneEuroFilter {
     time: f64,
-    value: Raw,
-    speed: Raw,
+    value: RawFeatures,
+    speed: RawFeatures,
 }
 
-impl Smoother {
-    fn new(time: f64, value: Raw) -> Self {
+impl OneEuroFilter {
+    fn new(time: f64, value: RawFeatures) -> Self {
         Self { time, value, speed: [0.0; 10] }
     }
 
     /// Time may run either way.
-    fn step(&mut self, time: f64, raw: Raw, palm_size: f64, smoothing: f32) -> Raw {
+    fn step(&mut self, time: f64, raw: RawFeatures, palm_size: f64, smoothing: f32) -> RawFeatures {
         let seconds = (time - self.time).abs();
         if smoothing == 0.0 || seconds > LOST_SECONDS {
             *self = Self::new(time, raw);
@@ -135,12 +135,12 @@ impl Smoother {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Followed {
-    first: Shape,
-    last: Shape,
+struct TrackedHand {
+    first: HandShape,
+    last: HandShape,
     /// As last measured, before smoothing.
-    raw: Raw,
-    smoother: Smoother,
+    raw: RawFeatures,
+    smoother: OneEuroFilter,
 }
 
 /// Turns hand landmarks into features, frame by frame and with no allocation.
@@ -149,7 +149,7 @@ struct Followed {
 #[derive(Debug, Clone)]
 pub struct BareHands {
     options: HandOptions,
-    hands: [Option<Followed>; 2],
+    hands: [Option<TrackedHand>; 2],
     ranges: [Ranges; 2],
 }
 
@@ -171,7 +171,7 @@ impl BareHands {
         let seen = self.advance(frame);
         let mut features = Features::at(frame.time);
         for (slot, hand) in self.hands.iter().enumerate() {
-            let Some(Followed { smoother, .. }) = hand else { continue };
+            let Some(TrackedHand { smoother, .. }) = hand else { continue };
             let seconds = smoother.time - before[slot];
             if (0.0..LOST_SECONDS).contains(&seconds) {
                 self.ranges[slot].learn(&smoother.value, seconds);
@@ -195,21 +195,21 @@ impl BareHands {
                 Some(hand) => hand.smoother,
                 None => {
                     start_ranges(&mut self.ranges[slot], &shape);
-                    Smoother::new(frame.time, raw)
+                    OneEuroFilter::new(frame.time, raw)
                 }
             };
             smoother.step(frame.time, raw, first.size, self.options.smoothing);
-            self.hands[slot] = Some(Followed { first, last: shape, raw, smoother });
+            self.hands[slot] = Some(TrackedHand { first, last: shape, raw, smoother });
         }
         shapes.map(|shape| shape.is_some())
     }
 
     /// The frame's hands as the first and the second.
-    fn assign(&self, frame: &HandLandmarks) -> [Option<Shape>; 2] {
-        let mut shapes = frame.hands.iter().flatten().filter_map(Shape::of).filter(|_| frame.time.is_finite());
+    fn assign(&self, frame: &HandLandmarks) -> [Option<HandShape>; 2] {
+        let mut shapes = frame.hands.iter().flatten().filter_map(HandShape::of).filter(|_| frame.time.is_finite());
         let Some(one) = shapes.next() else { return [None; 2] };
         let other = shapes.next().filter(|other| other.palm.distance(one.palm) > SAME_HAND * one.size);
-        let cost = |slot: usize, shape: &Shape| {
+        let cost = |slot: usize, shape: &HandShape| {
             self.hands[slot].map(|hand| {
                 let lost = if (frame.time - hand.smoother.time).abs() > LOST_SECONDS { LOST_PENALTY } else { 0.0 };
                 let turned = (nearest_turn(shape.heading, hand.last.heading) - hand.last.heading).abs();
@@ -228,7 +228,7 @@ impl BareHands {
     }
 }
 
-fn start_ranges(ranges: &mut Ranges, shape: &Shape) {
+fn start_ranges(ranges: &mut Ranges, shape: &HandShape) {
     let size = shape.size as f32;
     ranges.start_palm(shape.palm.x as f32, shape.palm.y as f32, FIRST_SLIDE * size);
     ranges.start(Feature::Thumb, FIRST_THUMB.0 * size, FIRST_THUMB.1 * size);
@@ -274,9 +274,9 @@ fn both_ways(hands: &mut BareHands, frames: &[HandLandmarks]) -> Vec<Features> {
         }
     }
     for (slot, measured) in measured.iter().enumerate() {
-        let Some(Followed { first, raw, smoother, .. }) = hands.hands[slot] else { continue };
-        let mut backward = Smoother::new(smoother.time, raw);
-        let mut values: Vec<Option<Raw>> = vec![None; frames.len()];
+        let Some(TrackedHand { first, raw, smoother, .. }) = hands.hands[slot] else { continue };
+        let mut backward = OneEuroFilter::new(smoother.time, raw);
+        let mut values: Vec<Option<RawFeatures>> = vec![None; frames.len()];
         for ((value, frame), measured) in values.iter_mut().zip(frames).zip(measured).rev() {
             *value = measured.map(|(raw, forward)| {
                 let backward = backward.step(frame.time, raw, first.size, hands.options.smoothing);

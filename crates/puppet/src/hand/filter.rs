@@ -8,18 +8,18 @@ use std::array::from_fn;
 use glam::DVec2;
 use nalgebra::SMatrix;
 
-use super::model::{HandModel, Parameters, nearest_turn};
+use super::model::{HandModel, HandPose, nearest_turn};
 
 /// The parameters and then their speeds.
 const STATES: usize = 12;
 const ROLL: usize = 2;
-type State = [f64; STATES];
-type Matrix = [State; STATES];
+type StateVector = [f64; STATES];
+type StateMatrix = [StateVector; STATES];
 
 /// A tip's error at smoothing 1, in hand sizes: half a pixel on a hand of 150.
 const TIP_NOISE: f64 = 1.0 / 300.0;
 /// How far a resting parameter's speed wanders in a second, in hand sizes (or radians) a second.
-const AGILITY: Parameters = [0.1, 0.1, 0.1, 0.2, 0.2, 0.2];
+const AGILITY: HandPose = [0.1, 0.1, 0.1, 0.2, 0.2, 0.2];
 /// A parameter that has just changed speed is expected to again, so that it, and not the others, takes up the motion.
 const LIVELINESS_GAIN: f64 = 0.5;
 const LIVELINESS_SECONDS: f64 = 0.2;
@@ -29,7 +29,7 @@ const SUDDEN: f64 = 22.5;
 const SUDDEN_GROWTH: f64 = 6.0;
 const SUDDEN_TRIES: i32 = 10;
 /// The most that a speed can wander in a second, squared. A wrist turns much less briskly than fingers flick.
-const MOST_WANDER: Parameters = [1e3, 1e3, 10.0, 1e3, 1e3, 1e3];
+const MOST_NOISE_DENSITY: HandPose = [1e3, 1e3, 10.0, 1e3, 1e3, 1e3];
 /// Real fingers also move sideways. A move that no wrist could make is put down to that: each further try lets the
 /// tips be this many times the variance off their lines, up to so many hand sizes, and for about so many seconds.
 const SLACK_GROWTH: f64 = 4.0;
@@ -54,14 +54,14 @@ const FIRST_DEVIATION: f64 = 0.15;
 const FIRST_SPEED_DEVIATION: f64 = 1.0;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Filter {
+pub(crate) struct KalmanFilter {
     /// Pixels in one unit of each parameter's noise: the hand's size, or 1 for the roll.
-    units: Parameters,
+    units: HandPose,
     tip_variance: f64,
-    state: State,
-    covariance: Matrix,
+    state: StateVector,
+    covariance: StateMatrix,
     /// Recent squared change of speed, per second.
-    liveliness: Parameters,
+    liveliness: HandPose,
     /// The variance of the tips off their lines, beyond noise, in square pixels.
     slack: f64,
 }
@@ -69,15 +69,15 @@ pub(crate) struct Filter {
 /// What one step leaves for the backward pass.
 #[derive(Debug, Clone)]
 pub(crate) struct SmootherStep {
-    before: State,
-    predicted: State,
-    after: State,
-    gain: Matrix,
+    before: StateVector,
+    predicted: StateVector,
+    after: StateVector,
+    gain: StateMatrix,
 }
 
-impl Filter {
+impl KalmanFilter {
     /// Starts from a pose that is `known`, as at calibration, or only a guess.
-    pub fn new(model: &HandModel, smoothing: f64, pose: Parameters, known: bool) -> Self {
+    pub fn new(model: &HandModel, smoothing: f64, pose: HandPose, known: bool) -> Self {
         let units = from_fn(|i| if i == ROLL { 1.0 } else { model.size });
         let doubt = [if known { TIP_NOISE } else { FIRST_DEVIATION }, FIRST_SPEED_DEVIATION];
         Self {
@@ -90,7 +90,7 @@ impl Filter {
         }
     }
 
-    pub fn pose(&self) -> Parameters {
+    pub fn pose(&self) -> HandPose {
         from_fn(|i| self.state[i])
     }
 
@@ -103,21 +103,22 @@ impl Filter {
         link: Option<&mut Option<SmootherStep>>,
     ) {
         let keep = (-seconds / COAST_SECONDS[usize::from(tips.contains(&None))]).exp();
-        let advance =
-            |row: &State| -> State { from_fn(|i| if i < 6 { row[i] + seconds * row[i + 6] } else { keep * row[i] }) };
+        let advance = |row: &StateVector| -> StateVector {
+            from_fn(|i| if i < 6 { row[i] + seconds * row[i + 6] } else { keep * row[i] })
+        };
         let predicted = advance(&self.state);
         let half = self.covariance.map(|row| advance(&row));
         let carried = transposed(&half).map(|row| advance(&row));
 
         self.slack *= (-seconds / SLACK_SECONDS).exp();
         let mut boost = 1.0;
-        let (spread, mut state, covariance) = loop {
-            let spread = self.with_process_noise(carried, seconds, boost);
-            let (state, covariance, innovation) = self.correct(model, seconds, tips, &predicted, &spread);
+        let (prior, mut state, covariance) = loop {
+            let prior = self.with_process_noise(carried, seconds, boost);
+            let (state, covariance, innovation) = self.correct(model, seconds, tips, &predicted, &prior);
             if innovation <= SUDDEN || boost >= SUDDEN_GROWTH.powi(SUDDEN_TRIES) {
-                break (spread, state, covariance);
+                break (prior, state, covariance);
             }
-            if self.wander(ROLL, boost) >= MOST_WANDER[ROLL] {
+            if self.noise_density(ROLL, boost) >= MOST_NOISE_DENSITY[ROLL] {
                 self.slack = (SLACK_GROWTH * self.slack.max(self.tip_variance)).min((MOST_SLACK * model.size).powi(2));
             }
             boost *= SUDDEN_GROWTH;
@@ -132,19 +133,19 @@ impl Filter {
         }
         if let Some(link) = link {
             *link =
-                divide(&half, &spread).map(|gain| SmootherStep { before: self.state, predicted, after: state, gain });
+                divide(&half, &prior).map(|gain| SmootherStep { before: self.state, predicted, after: state, gain });
         }
         (self.state, self.covariance) = (state, covariance);
     }
 
-    fn wander(&self, i: usize, boost: f64) -> f64 {
+    fn noise_density(&self, i: usize, boost: f64) -> f64 {
         let usual = (AGILITY[i] * self.units[i]).powi(2) + LIVELINESS_GAIN * self.liveliness[i];
-        (boost * usual).min(MOST_WANDER[i] * self.units[i].powi(2))
+        (boost * usual).min(MOST_NOISE_DENSITY[i] * self.units[i].powi(2))
     }
 
-    fn with_process_noise(&self, mut covariance: Matrix, seconds: f64, boost: f64) -> Matrix {
+    fn with_process_noise(&self, mut covariance: StateMatrix, seconds: f64, boost: f64) -> StateMatrix {
         for i in 0..6 {
-            let density = self.wander(i, boost);
+            let density = self.noise_density(i, boost);
             covariance[i][i] += density * seconds.powi(3) / 3.0;
             covariance[i][i + 6] += density * seconds.powi(2) / 2.0;
             covariance[i + 6][i] += density * seconds.powi(2) / 2.0;
@@ -159,13 +160,13 @@ impl Filter {
         model: &HandModel,
         seconds: f64,
         tips: &[Option<DVec2>; 3],
-        predicted: &State,
-        spread: &Matrix,
-    ) -> (State, Matrix, f64) {
-        let (mut state, mut covariance, mut innovation) = (*predicted, *spread, 0.0);
+        predicted: &StateVector,
+        prior: &StateMatrix,
+    ) -> (StateVector, StateMatrix, f64) {
+        let (mut state, mut covariance, mut innovation) = (*predicted, *prior, 0.0);
         for _ in 0..ITERATIONS {
             let around = state;
-            (state, covariance, innovation) = (*predicted, *spread, 0.0);
+            (state, covariance, innovation) = (*predicted, *prior, 0.0);
             for (finger, tip) in tips.iter().enumerate() {
                 let Some(tip) = tip else { continue };
                 let (line, length) = (model.line(finger, around[ROLL]), around[3 + finger]);
@@ -201,8 +202,15 @@ impl Filter {
 }
 
 /// Takes in one linear measurement, and gives its squared, normalised innovation.
-fn observe(state: &mut State, covariance: &mut Matrix, jacobian: &[(usize, f64)], residual: f64, variance: f64) -> f64 {
-    let shared: State = from_fn(|row| jacobian.iter().map(|&(i, derivative)| derivative * covariance[row][i]).sum());
+fn observe(
+    state: &mut StateVector,
+    covariance: &mut StateMatrix,
+    jacobian: &[(usize, f64)],
+    residual: f64,
+    variance: f64,
+) -> f64 {
+    let shared: StateVector =
+        from_fn(|row| jacobian.iter().map(|&(i, derivative)| derivative * covariance[row][i]).sum());
     let total = variance + jacobian.iter().map(|&(i, derivative)| derivative * shared[i]).sum::<f64>().max(0.0);
     for ((value, row), own) in state.iter_mut().zip(covariance).zip(shared) {
         *value += own * residual / total;
@@ -211,12 +219,12 @@ fn observe(state: &mut State, covariance: &mut Matrix, jacobian: &[(usize, f64)]
     residual * residual / total
 }
 
-fn transposed(matrix: &Matrix) -> Matrix {
+fn transposed(matrix: &StateMatrix) -> StateMatrix {
     from_fn(|i| from_fn(|j| matrix[j][i]))
 }
 
 /// `top` times the inverse of `bottom`, by Cholesky's factors. `None` unless `bottom` is positive definite.
-fn divide(top: &Matrix, bottom: &Matrix) -> Option<Matrix> {
+fn divide(top: &StateMatrix, bottom: &StateMatrix) -> Option<StateMatrix> {
     // Our rows are nalgebra's columns, so this solves the transposed system, whose `bottom` is the same.
     let solved =
         SMatrix::<f64, STATES, STATES>::from(*bottom).cholesky()?.solve(&SMatrix::<f64, STATES, STATES>::from(*top));
@@ -224,8 +232,8 @@ fn divide(top: &Matrix, bottom: &Matrix) -> Option<Matrix> {
 }
 
 /// Lets each pose profit from the later frames (Rauch, Tung and Striebel). `links[n]` leads to frame `n`.
-pub(crate) fn smooth_backward(poses: &mut [Option<Parameters>], links: &[Option<SmootherStep>]) {
-    let mut later: Option<State> = None;
+pub(crate) fn smooth_backward(poses: &mut [Option<HandPose>], links: &[Option<SmootherStep>]) {
+    let mut later: Option<StateVector> = None;
     for (frame, link) in links.iter().enumerate().skip(1).rev() {
         later = link.as_ref().map(|link| {
             let later = later.unwrap_or(link.after);

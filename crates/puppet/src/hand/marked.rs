@@ -3,8 +3,8 @@
 use glam::Vec2;
 use posewright_core::{Note, Setting};
 
-use super::filter::{Filter, SmootherStep, smooth_backward};
-use super::model::{HandModel, Parameters, guess_palm};
+use super::filter::{KalmanFilter, SmootherStep, smooth_backward};
+use super::model::{HandModel, HandPose, guess_palm};
 use super::ranges::Ranges;
 use super::{Calibration, FARTHEST, HandError, HandOptions, LOST_SECONDS};
 use crate::{Feature, Features, Hand};
@@ -39,17 +39,17 @@ impl Tips {
 #[derive(Debug, Clone)]
 pub struct MarkedHand {
     options: HandOptions,
-    calibrated: Option<Calibrated>,
+    calibrated: Option<CalibratedHand>,
     ranges: Ranges,
     /// When the tips came onto the calibration lines.
     fitted_since: Option<f64>,
 }
 
 #[derive(Debug, Clone)]
-struct Calibrated {
+struct CalibratedHand {
     model: HandModel,
-    filter: Filter,
-    pose: Parameters,
+    filter: KalmanFilter,
+    pose: HandPose,
     /// The time of the pose.
     time: f64,
     /// When a tip was last seen.
@@ -78,7 +78,7 @@ impl MarkedHand {
         self.features(tips, pose)
     }
 
-    fn features(&self, tips: &Tips, pose: Option<Parameters>) -> Features {
+    fn features(&self, tips: &Tips, pose: Option<HandPose>) -> Features {
         let mut features = Features::at(tips.time);
         if let Some(pose) = pose {
             self.ranges.write(&pose, Hand::First, self.options.mirror, &mut features);
@@ -87,7 +87,7 @@ impl MarkedHand {
         features
     }
 
-    fn advance(&mut self, tips: &Tips, link: Option<&mut Option<SmootherStep>>) -> Option<Parameters> {
+    fn advance(&mut self, tips: &Tips, link: Option<&mut Option<SmootherStep>>) -> Option<HandPose> {
         let (time, points) =
             (tips.time, tips.points.map(|tip| tip.filter(|tip| tip.abs().cmplt(Vec2::splat(FARTHEST)).all())));
         if tips.restarted {
@@ -106,7 +106,7 @@ impl MarkedHand {
             Some(all) if self.options.smoothing < LEAST_SMOOTHING => hand.pose = hand.model.solve(all, hand.pose[2]),
             None if self.options.smoothing < LEAST_SMOOTHING || lost => return Some(hand.pose),
             Some(all) if lost => {
-                hand.filter = Filter::new(&hand.model, smoothing, hand.model.carry(&hand.pose, all), false);
+                hand.filter = KalmanFilter::new(&hand.model, smoothing, hand.model.carry(&hand.pose, all), false);
                 hand.filter.step(&hand.model, (time - hand.time).abs().min(LOST_SECONDS / 10.0), &points, None);
                 hand.pose = hand.filter.pose();
             }
@@ -120,7 +120,7 @@ impl MarkedHand {
         Some(hand.pose)
     }
 
-    fn calibrate(&mut self, time: f64, points: [Option<Vec2>; 3]) -> Option<Parameters> {
+    fn calibrate(&mut self, time: f64, points: [Option<Vec2>; 3]) -> Option<HandPose> {
         let palm = match self.options.calibration {
             Calibration::Guess => guess_palm(all_three(points)?),
             Calibration::Palm(palm) => palm,
@@ -134,8 +134,8 @@ impl MarkedHand {
         for (&finger, &length) in Feature::OF_MARKERS.iter().zip(&model.rest).skip(3) {
             self.ranges.start(finger, FIRST_BEND * length as f32, length as f32);
         }
-        let filter = Filter::new(&model, self.options.smoothing.into(), model.rest, true);
-        self.calibrated = Some(Calibrated { model, filter, pose: model.rest, time, glimpsed: time });
+        let filter = KalmanFilter::new(&model, self.options.smoothing.into(), model.rest, true);
+        self.calibrated = Some(CalibratedHand { model, filter, pose: model.rest, time, glimpsed: time });
         Some(model.rest)
     }
 }
@@ -164,7 +164,7 @@ pub(super) fn recorded(
         hand.ranges.learn_all(&poses);
         frames.iter().zip(poses).map(|(tips, pose)| hand.features(tips, pose)).collect()
     };
-    let Some(Calibrated { model, .. }) = hand.calibrated else {
+    let Some(CalibratedHand { model, .. }) = hand.calibrated else {
         let problem = match options.calibration {
             _ if !frames.iter().any(|tips| all_three(tips.points).is_some()) => {
                 "no frame has all three fingertips; begin with the open hand in full view"

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, Vec2};
 
 /// The palm's x and y, the roll in radians, and the three lengths. All but the roll are in pixels.
-pub(crate) type Parameters = [f64; 6];
+pub(crate) type HandPose = [f64; 6];
 
 /// Lines that all lie closer than this do not fix a palm. The sine of about 3 degrees.
 const LEAST_FAN: f64 = 0.05;
@@ -23,7 +23,7 @@ const UPRIGHT_BONUS: f64 = 0.02;
 pub(crate) struct HandModel {
     /// Unit vectors from the palm to each tip.
     pub lines: [DVec2; 3],
-    pub rest: Parameters,
+    pub rest: HandPose,
     /// The mean of the three lengths, in pixels.
     pub size: f64,
 }
@@ -49,7 +49,7 @@ impl HandModel {
 
     /// The one hand that has these tips. The roll is the turn nearest to `last_roll`, and stays there if the palm is
     /// on the circle through the tips, where any roll would do.
-    pub fn solve(&self, tips: [DVec2; 3], last_roll: f64) -> Parameters {
+    pub fn solve(&self, tips: [DVec2; 3], last_roll: f64) -> HandPose {
         let centre = tips.iter().sum::<DVec2>() / 3.0;
         let tips = tips.map(|tip| tip - centre);
         // The turned lines meet in one point when a cos(roll) + b sin(roll) = 0.
@@ -73,7 +73,7 @@ impl HandModel {
     }
 
     /// `last`, slid and turned onto the tips with its lengths kept. Unlike `solve`, it is steady in every pose.
-    pub fn carry(&self, last: &Parameters, tips: [DVec2; 3]) -> Parameters {
+    pub fn carry(&self, last: &HandPose, tips: [DVec2; 3]) -> HandPose {
         let shape = [0, 1, 2].map(|i| self.lines[i] * last[3 + i]);
         let (turn, _) = similarity(shape, tips);
         let roll = nearest_turn(turn.to_angle(), last[2]);

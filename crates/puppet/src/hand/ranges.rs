@@ -13,24 +13,24 @@ const FIRST_ROLL: f32 = std::f32::consts::FRAC_PI_4;
 
 /// The raw values that a feature's two ends stand for.
 #[derive(Debug, Clone, Copy)]
-struct Range {
+struct RawRange {
     low: f32,
     high: f32,
 }
 
 /// One hand's ranges, in the order of [`Feature::ALL`]. They start from the calibration, and only grow.
 #[derive(Debug, Clone)]
-pub(crate) struct Ranges([Range; Feature::ALL.len()]);
+pub(crate) struct Ranges([RawRange; Feature::ALL.len()]);
 
 impl Default for Ranges {
     fn default() -> Self {
-        Self([Range { low: 0.0, high: 1.0 }; Feature::ALL.len()])
+        Self([RawRange { low: 0.0, high: 1.0 }; Feature::ALL.len()])
     }
 }
 
 impl Ranges {
     pub fn start(&mut self, feature: Feature, low: f32, high: f32) {
-        self.0[feature as usize] = Range { low, high };
+        self.0[feature as usize] = RawRange { low, high };
     }
 
     /// A slide of `reach` pixels counts as a full one until a longer is seen.

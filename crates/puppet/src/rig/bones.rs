@@ -9,7 +9,7 @@ const UPRIGHT: f32 = 0.866;
 const SHORTEST: f32 = 1e-4;
 
 /// A skeleton at rest, in the world.
-pub(super) struct Bones<'a> {
+pub(super) struct RestPose<'a> {
     pub skeleton: &'a Skeleton,
     pub rest: Vec<Transform>,
     /// Turns +Z to the way that the character faces.
@@ -18,7 +18,7 @@ pub(super) struct Bones<'a> {
     pub size: f32,
 }
 
-impl<'a> Bones<'a> {
+impl<'a> RestPose<'a> {
     pub fn new(skeleton: &'a Skeleton) -> Self {
         let rest = skeleton.rest_world();
         let places = || rest.iter().map(|joint| joint.translation);
@@ -57,7 +57,7 @@ impl<'a> Bones<'a> {
     }
 
     /// The axes of latitude and of longitude for a bone along `direction`. None if it points at the `pole`.
-    pub fn globe(&self, direction: Vec3, pole: Option<[f32; 3]>) -> Option<[Vec3; 2]> {
+    pub fn swing_axes(&self, direction: Vec3, pole: Option<[f32; 3]>) -> Option<[Vec3; 2]> {
         let usual = if direction.y.abs() > UPRIGHT { Vec3::Z } else { Vec3::Y };
         let across = direction.cross(self.heading * pole.map_or(usual, Vec3::from_array));
         let latitude = (across.length() > 0.02).then(|| across.normalize())?;

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::bones::{Bones, roots};
+use super::bones::{RestPose, roots};
 
 /// A branch shorter than this share of the skeleton, such as an ear or a finger, does not split a chain.
 const SHORTEST_BRANCH: f32 = 0.15;
@@ -11,7 +11,7 @@ const MIRROR_TOLERANCE: f32 = 0.03;
 
 /// An unbranched run of joints out to one of a figure's extremities.
 #[derive(Debug, Clone)]
-pub(super) struct Chain {
+pub(super) struct Extremity {
     pub joints: Vec<usize>,
     /// In metres, with all that hangs from it.
     pub length: f32,
@@ -19,7 +19,7 @@ pub(super) struct Chain {
     pub ends: [Vec3; 2],
 }
 
-impl Chain {
+impl Extremity {
     pub fn first(&self) -> usize {
         self.joints[0]
     }
@@ -35,7 +35,7 @@ impl Chain {
 }
 
 /// The chains, longest first, each alone or with its mirror image. `skinned` says which joints move any surface.
-pub(super) fn chains(bones: &Bones, skinned: &[bool]) -> Vec<Vec<Chain>> {
+pub(super) fn chains(bones: &RestPose, skinned: &[bool]) -> Vec<Vec<Extremity>> {
     let (skeleton, joints) = (bones.skeleton, bones.skeleton.joints());
     let offset = |joint: usize| joints[joint].rest.translation.length();
     let (mut reach, mut carries) = (vec![0.0_f32; joints.len()], skinned.to_vec());
@@ -65,12 +65,12 @@ pub(super) fn chains(bones: &Bones, skinned: &[bool]) -> Vec<Vec<Chain>> {
         let run: Vec<usize> = run.into_iter().skip_while(|&joint| !skinned[joint]).collect();
         if let (true, Some(&first), Some(&last)) = (is_extremity, run.first(), run.last()) {
             let ends = [first, last].map(|joint| bones.heading.inverse() * bones.place(joint));
-            found.push(Chain { joints: run, length: reach[first], ends });
+            found.push(Extremity { joints: run, length: reach[first], ends });
         }
     }
     found.sort_by(|a, b| b.length.total_cmp(&a.length));
     let middle = (bones.heading.inverse() * bones.place(0)).x;
-    let mut groups: Vec<Vec<Chain>> = Vec::new();
+    let mut groups: Vec<Vec<Extremity>> = Vec::new();
     for chain in found {
         match groups.iter_mut().find(|group| group.len() == 1 && group[0].mirrors(&chain, middle, bones.size)) {
             Some(group) => group.push(chain),

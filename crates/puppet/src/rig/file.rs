@@ -90,15 +90,19 @@ const DRIVES: &[(&str, Drive)] = &[
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Curve {
+pub(super) enum Easing {
     Linear,
     Smooth,
     EaseIn,
     EaseOut,
 }
 
-const CURVES: &[(&str, Curve)] =
-    &[("linear", Curve::Linear), ("smooth", Curve::Smooth), ("ease-in", Curve::EaseIn), ("ease-out", Curve::EaseOut)];
+const EASINGS: &[(&str, Easing)] = &[
+    ("linear", Easing::Linear),
+    ("smooth", Easing::Smooth),
+    ("ease-in", Easing::EaseIn),
+    ("ease-out", Easing::EaseOut),
+];
 
 /// Directions for a character that faces +Z.
 const POLES: &[(&str, [f32; 3])] = &[
@@ -125,7 +129,7 @@ pub(super) struct Binding {
     pub input: [f32; 2],
     /// At least one value, in the file's units.
     pub range: Vec<f32>,
-    pub curve: Curve,
+    pub curve: Easing,
     pub dead_zone: f32,
     pub spring: f32,
     pub bounce: f32,
@@ -192,17 +196,17 @@ impl Rig {
             return Err(RigError::new("the rig has no [[bind]]; the robot's rig is an example to start from"));
         }
         let clip = |entry: Spanned<ClipEntry>| {
-            let (at, entry) = (Place { text, offset: entry.span().start }, entry.into_inner());
+            let (at, entry) = (EntryChecker { text, offset: entry.span().start }, entry.into_inner());
             at.within("speed", entry.speed, -100.0..=100.0)?;
             at.require(entry.name.is_some() || entry.file.is_some(), "a [[clip]] needs a `name` or a `file`")?;
             Ok(ClipEntry { line: line_at(text.as_bytes(), at.offset), ..entry })
         };
         let unit = |unit: Spanned<f32>| {
-            Place { text, offset: unit.span().start }.within("unit", unit.into_inner(), 1e-6..=1e3)
+            EntryChecker { text, offset: unit.span().start }.within("unit", unit.into_inner(), 1e-6..=1e3)
         };
         let clips = file.clip.into_iter().map(clip).collect::<Result<Vec<_>, RigError>>()?;
         let binding = |entry: Spanned<BindEntry>| {
-            Place { text, offset: entry.span().start }.binding(entry.into_inner(), clips.len())
+            EntryChecker { text, offset: entry.span().start }.binding(entry.into_inner(), clips.len())
         };
         let bindings = file.bind.into_iter().map(binding).collect::<Result<_, _>>()?;
         let unit = file.unit.map(unit).transpose()?;
@@ -244,12 +248,12 @@ fn locate(text: &str, error: &toml::de::Error) -> RigError {
 
 /// The entry that is being checked.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct EntryChecker<'a> {
     text: &'a str,
     offset: usize,
 }
 
-impl Place<'_> {
+impl EntryChecker<'_> {
     fn require(self, holds: bool, message: &str) -> Result<(), RigError> {
         if holds { Ok(()) } else { Err(RigError::at(self.text, self.offset, message)) }
     }
@@ -328,7 +332,7 @@ impl Place<'_> {
             pole: entry.pole.map(|name| self.choose("pole", &name, POLES)).transpose()?,
             input,
             range,
-            curve: entry.curve.map_or(Ok(Curve::Linear), |name| self.choose("curve", &name, CURVES))?,
+            curve: entry.curve.map_or(Ok(Easing::Linear), |name| self.choose("curve", &name, EASINGS))?,
             dead_zone: self.within("dead_zone", entry.dead_zone.unwrap_or(0.0), 0.0..=0.95)?,
             spring: self.within("spring", entry.spring.unwrap_or(0.0), 0.0..=10.0)?,
             bounce: self.within("bounce", entry.bounce.unwrap_or(0.0), 0.0..=0.95)?,

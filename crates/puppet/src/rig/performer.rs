@@ -6,10 +6,10 @@ use posewright_core::Skeleton;
 use super::bones::roots;
 use super::error::RigError;
 use super::file::{ClipEntry, Drive, Rig};
-use super::player::Player;
+use super::mixer::ClipMixer;
 use super::pose::{FACTORS, PuppetPose};
+use super::resolve::{Cast, Channel, Layer, ResolvedRig, resolve};
 use super::signal::Signal;
-use super::tie::{Cast, Layer, Link, Tied, tie};
 use crate::{Control, Features};
 
 /// A longer pause between frames, in seconds, counts as this long.
@@ -21,9 +21,9 @@ pub struct Performer {
     skeleton: Skeleton,
     morph_names: Vec<String>,
     signals: Vec<Signal>,
-    links: Vec<Link>,
+    channels: Vec<Channel>,
     feet: Vec<usize>,
-    player: Player,
+    mixer: ClipMixer,
     started: bool,
     pose: PuppetPose,
 }
@@ -37,14 +37,14 @@ impl Performer {
         if !fits || cast.clips.len() != rig.clips().len() {
             return Err(RigError::new("give one clip on the character's skeleton for each [[clip]] of the rig"));
         }
-        let Tied { signals, links, feet } = tie(rig, cast, layer)?;
+        let ResolvedRig { signals, channels, feet } = resolve(rig, cast, layer)?;
         let entry = ClipEntry { looped: layer.looped, ..ClipEntry::default() };
         let pose = PuppetPose::at_rest(&skeleton, cast.morphs.len());
-        let player = match &layer.over {
-            Some(clip) => Player::new([(clip, &entry)].into_iter(), cast.morphs, &pose),
-            None => Player::new(cast.clips.iter().zip(rig.clips()), cast.morphs, &pose),
+        let mixer = match &layer.over {
+            Some(clip) => ClipMixer::new([(clip, &entry)].into_iter(), cast.morphs, &pose),
+            None => ClipMixer::new(cast.clips.iter().zip(rig.clips()), cast.morphs, &pose),
         };
-        Ok(Self { skeleton, morph_names: cast.morphs.to_vec(), signals, links, feet, player, started: false, pose })
+        Ok(Self { skeleton, morph_names: cast.morphs.to_vec(), signals, channels, feet, mixer, started: false, pose })
     }
 
     /// The skeleton that its poses are of.
@@ -60,7 +60,7 @@ impl Performer {
     /// Starts a new take: the clips rewind, and the next frame is met at once, with no spring or wave in motion.
     pub fn reset(&mut self) {
         self.started = false;
-        self.player.rewind();
+        self.mixer.rewind();
     }
 
     /// The pose for `features`, `dt` seconds after the last frame. A feature that is missing counts as relaxed.
@@ -86,29 +86,32 @@ impl Performer {
 
     /// The name of each morph, and whether a binding sets it.
     pub(super) fn morphs(&self) -> impl Iterator<Item = (&str, bool)> {
-        let is_driven = |morph| self.links.iter().any(|link| (link.drive, link.target) == (Drive::Morph, morph));
+        let is_driven =
+            |morph| self.channels.iter().any(|channel| (channel.drive, channel.target) == (Drive::Morph, morph));
         self.morph_names.iter().enumerate().map(move |(morph, name)| (name.as_str(), is_driven(morph)))
     }
 
-    fn value(&self, link: &Link) -> f32 {
-        let is_factor = matches!(link.drive, Drive::Scale | Drive::Stretch | Drive::Speed | Drive::Blend);
+    fn value(&self, channel: &Channel) -> f32 {
+        let is_factor = matches!(channel.drive, Drive::Scale | Drive::Stretch | Drive::Speed | Drive::Blend);
         let neutral = f32::from(u8::from(is_factor));
-        neutral + (self.signals[link.signal].value(link.delay, neutral) - neutral) * link.gain
+        neutral + (self.signals[channel.signal].value(channel.delay, neutral) - neutral) * channel.gain
     }
 
     fn lay_base(&mut self, dt: f64) {
-        let values = |drive| self.links.iter().filter(move |link| link.drive == drive).map(|link| self.value(link));
+        let values = |drive| {
+            self.channels.iter().filter(move |channel| channel.drive == drive).map(|channel| self.value(channel))
+        };
         let speed = values(Drive::Speed).fold(1.0, |speed, factor| (speed * factor).clamp(-FACTORS.1, FACTORS.1));
         let blend = values(Drive::Blend).map(|clip| clip - 1.0).sum();
         self.pose.local.iter_mut().zip(self.skeleton.joints()).for_each(|(local, joint)| *local = joint.rest);
         self.pose.scales.fill(1.0);
         self.pose.morphs.fill(0.0);
-        self.player.play(dt * f64::from(speed), blend, &mut self.pose);
+        self.mixer.play(dt * f64::from(speed), blend, &mut self.pose);
     }
 
     fn clear_replaced(&mut self) {
         let PuppetPose { local, scales, morphs } = &mut self.pose;
-        for &Link { drive, target, axis, .. } in self.links.iter().filter(|link| link.replace) {
+        for &Channel { drive, target, axis, .. } in self.channels.iter().filter(|channel| channel.replace) {
             let rest = || self.skeleton.joints()[target].rest;
             match drive {
                 Drive::X | Drive::Y | Drive::Z => {
@@ -124,16 +127,16 @@ impl Performer {
     }
 
     fn apply(&mut self, chosen: impl Fn(Drive) -> bool) {
-        for link in self.links.iter().filter(|link| chosen(link.drive)) {
-            let (value, target) = (self.value(link), link.target);
-            let turn = || Quat::from_axis_angle(link.axis, value.to_radians());
+        for channel in self.channels.iter().filter(|channel| chosen(channel.drive)) {
+            let (value, target) = (self.value(channel), channel.target);
+            let turn = || Quat::from_axis_angle(channel.axis, value.to_radians());
             let PuppetPose { local, scales, morphs } = &mut self.pose;
-            match link.drive {
+            match channel.drive {
                 Drive::Twist => local[target].rotation *= turn(),
                 Drive::Yaw | Drive::Pitch | Drive::Tilt | Drive::Longitude | Drive::Latitude => {
                     local[target].rotation = turn() * local[target].rotation;
                 }
-                Drive::X | Drive::Y | Drive::Z => local[target].translation += link.axis * value,
+                Drive::X | Drive::Y | Drive::Z => local[target].translation += channel.axis * value,
                 Drive::Scale => scales[target] = (scales[target] * value).clamp(FACTORS.0, FACTORS.1),
                 Drive::Stretch => {
                     let factor = value.clamp(FACTORS.0, FACTORS.1);

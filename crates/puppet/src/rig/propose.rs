@@ -3,8 +3,8 @@
 use glam::Vec3;
 use posewright_core::{Landmark, Mesh, Skeleton, humanoid};
 
-use super::bones::Bones;
-use super::chains::{Chain, chains};
+use super::bones::RestPose;
+use super::chains::{Extremity, chains};
 
 /// Parts of the names of clips, from standing still to the fastest gait.
 const GAITS: [&[&str]; 3] =
@@ -35,7 +35,7 @@ pub struct Subject<'a> {
 
 /// A rig for `subject`, as commented TOML. It uses only the six features that markers give.
 pub fn propose_rig(subject: &Subject) -> String {
-    let mut draft = Draft { bones: Bones::new(subject.skeleton), top: String::new(), body: String::new() };
+    let mut draft = RigWriter { bones: RestPose::new(subject.skeleton), top: String::new(), body: String::new() };
     draft.top = format!(
         "# A first rig, to edit: docs/reference/puppet.md explains each key.\nversion = 1\ncharacter = {}\n",
         quoted(subject.path)
@@ -87,14 +87,14 @@ fn rounded(value: f32) -> f32 {
     format!("{value:.1e}").parse().unwrap_or(value)
 }
 
-struct Draft<'a> {
-    bones: Bones<'a>,
+struct RigWriter<'a> {
+    bones: RestPose<'a>,
     /// Keys that TOML wants before any heading.
     top: String,
     body: String,
 }
 
-impl Draft<'_> {
+impl RigWriter<'_> {
     fn name(&self, joint: usize) -> String {
         quoted(&self.bones.skeleton.joints()[joint].name)
     }
@@ -201,22 +201,23 @@ impl Draft<'_> {
     }
 
     /// The group that is a neck and head: by its name, or else a lone chain that leads forward among paired limbs.
-    fn head(&self, groups: &[Vec<Chain>]) -> Option<usize> {
+    fn head(&self, groups: &[Vec<Extremity>]) -> Option<usize> {
         let lone = || groups.iter().enumerate().filter(|(_, group)| group.len() == 1);
         let is_named = |&joint: &usize| {
             let name = self.bones.skeleton.joints()[joint].name.to_lowercase();
             name.contains("head") || name.contains("neck")
         };
-        let lead = |chain: &Chain| (chain.ends[1] - chain.ends[0]).normalize_or_zero().dot(Vec3::new(0.0, 0.7, 0.7));
+        let lead =
+            |chain: &Extremity| (chain.ends[1] - chain.ends[0]).normalize_or_zero().dot(Vec3::new(0.0, 0.7, 0.7));
         let leading = || lone().find(|(_, group)| lead(&group[0]) > 0.5).filter(|_| lone().count() < groups.len());
         lone().find(|(_, group)| group[0].joints.iter().any(is_named)).or_else(leading).map(|(index, _)| index)
     }
 
-    fn ends(&self, chain: &Chain) -> String {
+    fn ends(&self, chain: &Extremity) -> String {
         format!("chain = [{}, {}]", self.name(chain.first()), self.name(chain.last()))
     }
 
-    fn wave(&mut self, feature: &str, drive: &str, chain: &Chain) {
+    fn wave(&mut self, feature: &str, drive: &str, chain: &Extremity) {
         let count = chain.joints.len() as f32;
         let (down, up, delay) = (rounded(30.0 / count), rounded(100.0 / count), rounded(WAVE_SECONDS / count));
         let keys =

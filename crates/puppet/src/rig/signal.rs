@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use super::file::{Binding, Curve};
+use super::file::{Binding, Easing};
 use crate::Features;
 
 /// The rate at which past values are kept, in hertz, whatever the rate of the frames.
@@ -72,11 +72,11 @@ impl Signal {
         let side = if share >= centre { 1.0 - centre } else { -centre };
         let out = if side == 0.0 { 0.0 } else { (((share - centre) / side - dead_zone) / (1.0 - dead_zone)).max(0.0) };
         let share = match curve {
-            Curve::Linear | Curve::Smooth => centre + side * out,
-            Curve::EaseIn => centre + side * out * out,
-            Curve::EaseOut => centre + side * out * (2.0 - out),
+            Easing::Linear | Easing::Smooth => centre + side * out,
+            Easing::EaseIn => centre + side * out * out,
+            Easing::EaseOut => centre + side * out * (2.0 - out),
         };
-        let share = if *curve == Curve::Smooth { share * share * (3.0 - 2.0 * share) } else { share };
+        let share = if *curve == Easing::Smooth { share * share * (3.0 - 2.0 * share) } else { share };
         let at = share * (range.len() - 1) as f32;
         let below = (at as usize).min(range.len() - 2);
         range[below] + (range[below + 1] - range[below]) * (at - below as f32)

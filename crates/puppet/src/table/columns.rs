@@ -3,7 +3,7 @@
 use glam::Vec3;
 use posewright_core::saved::{find_headings, line_from};
 
-use super::Stamp;
+use super::FrameStamp;
 use crate::hand::FARTHEST;
 use crate::{HandError, HandLandmarks, HandPoints, HandTracks, Tips};
 
@@ -39,9 +39,9 @@ const MISSING: [&str; 7] = ["", "-", "NA", "N/A", "#N/A", "None", "null"];
 const UNITS: [&str; 6] = ["", "s", "sec", "seconds", "px", "pixels"];
 
 /// The columns of a point's x, y and z.
-type Columns = [Option<usize>; 3];
+type XyzColumns = [Option<usize>; 3];
 
-pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
+pub(super) fn read(text: &str) -> Result<(Vec<FrameStamp>, HandTracks), HandError> {
     let are_headings = |cells: &[&str]| {
         let names: Vec<String> = cells.iter().map(|cell| cell.to_lowercase()).collect();
         tip_columns(&names).is_ok() || !hand_columns(&names).is_empty()
@@ -59,12 +59,12 @@ pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
     };
     let names: Vec<String> =
         reader.headers().map_err(|error| fault(None, error.to_string()))?.iter().map(str::to_lowercase).collect();
-    let clocks = names.iter().enumerate().filter_map(|(column, name)| Some((column, Stamp::named(name)?)));
-    let clock = clocks.min_by_key(|(_, stamp)| matches!(stamp(0.0), Stamp::Frame(_)));
+    let clocks = names.iter().enumerate().filter_map(|(column, name)| Some((column, FrameStamp::named(name)?)));
+    let clock = clocks.min_by_key(|(_, stamp)| matches!(stamp(0.0), FrameStamp::Frame(_)));
     let hands = hand_columns(&names);
     let tips = if hands.is_empty() { Some(tip_columns(&names).map_err(|cause| fault(None, cause))?) } else { None };
 
-    let (mut stamps, mut marked, mut bare) = (Vec::<Stamp>::new(), Vec::new(), Vec::<HandLandmarks>::new());
+    let (mut stamps, mut marked, mut bare) = (Vec::<FrameStamp>::new(), Vec::new(), Vec::<HandLandmarks>::new());
     for record in reader.records() {
         let record = record.map_err(|error| fault(error.position(), error.to_string()))?;
         let refuse = |cause: &str| fault(record.position(), cause.into());
@@ -86,7 +86,7 @@ pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
                 }
             },
         };
-        let point = |columns: &Columns| {
+        let point = |columns: &XyzColumns| {
             let [x, y, z] = columns.map(|column| column.map_or(Ok(Some(0.0)), number));
             let point = x?.zip(y?).zip(z?).map(|((x, y), z)| Vec3::new(x as f32, y as f32, z as f32));
             match point {
@@ -98,7 +98,7 @@ pub(super) fn read(text: &str) -> Result<(Vec<Stamp>, HandTracks), HandError> {
         };
         let stamp = match clock {
             Some((column, stamp)) => stamp(number(column)?.ok_or_else(|| refuse("the time is missing; fill it in"))?),
-            None => Stamp::Frame(stamps.len() as f64),
+            None => FrameStamp::Frame(stamps.len() as f64),
         };
         // Landmarks may have a row for each hand.
         let same_frame = tips.is_none() && stamps.last() == Some(&stamp);
@@ -133,7 +133,7 @@ fn letters(name: &str) -> String {
     name.chars().filter(char::is_ascii_alphanumeric).collect()
 }
 
-fn tip_columns(names: &[String]) -> Result<[Columns; 3], String> {
+fn tip_columns(names: &[String]) -> Result<[XyzColumns; 3], String> {
     let column = |finger: &str, axis: char| {
         names.iter().position(|name| letters(name) == format!("{finger}{axis}")).map(Some).ok_or_else(|| {
             let wanted = "time,thumb.x,thumb.y,index.x,index.y,middle.x,middle.y";
@@ -146,8 +146,8 @@ fn tip_columns(names: &[String]) -> Result<[Columns; 3], String> {
 }
 
 /// The columns of each whole hand. What comes before a landmark's name or number says whose it is.
-fn hand_columns(names: &[String]) -> Vec<[Columns; 21]> {
-    let mut hands: Vec<(String, [Columns; 21])> = Vec::new();
+fn hand_columns(names: &[String]) -> Vec<[XyzColumns; 21]> {
+    let mut hands: Vec<(String, [XyzColumns; 21])> = Vec::new();
     for (column, name) in names.iter().enumerate().filter(|(_, name)| !name.contains("world")) {
         let Some((owner, landmark, axis)) = landmark_column(name) else { continue };
         let hand = hands.iter().position(|(known, _)| *known == owner).unwrap_or_else(|| {
@@ -160,7 +160,7 @@ fn hand_columns(names: &[String]) -> Vec<[Columns; 21]> {
             None => hands[hand].1[0] = [None; 3],
         }
     }
-    let is_whole = |hand: &[Columns; 21]| hand.iter().all(|[x, y, _]| x.is_some() && y.is_some());
+    let is_whole = |hand: &[XyzColumns; 21]| hand.iter().all(|[x, y, _]| x.is_some() && y.is_some());
     hands.into_iter().map(|(_, hand)| hand).filter(is_whole).collect()
 }
 

@@ -4,13 +4,13 @@ use glam::Vec3;
 use posewright_core::saved::without_non_numbers;
 use serde_json::Value;
 
-use super::Stamp;
+use super::FrameStamp;
 use crate::{HandError, HandLandmarks, HandPoints, HandTracks};
 
 /// The frames' stamps, their hands, and the picture's size if the file has it.
-type Contents = (Vec<Stamp>, HandTracks, Option<(u32, u32)>);
+type LandmarkFile = (Vec<FrameStamp>, HandTracks, Option<(u32, u32)>);
 
-pub(super) fn read(text: &str) -> Result<Contents, HandError> {
+pub(super) fn read(text: &str) -> Result<LandmarkFile, HandError> {
     let text = without_non_numbers(text.as_bytes());
     let documents = serde_json::Deserializer::from_slice(&text).into_iter().collect::<Result<Vec<Value>, _>>();
     let documents = documents
@@ -25,13 +25,13 @@ pub(super) fn read(text: &str) -> Result<Contents, HandError> {
     };
     let fps = documents.first().and_then(|whole| whole["fps"].as_f64()).filter(|&fps| fps > 0.0);
 
-    let (mut stamps, mut landmarks) = (Vec::<Stamp>::new(), Vec::new());
+    let (mut stamps, mut landmarks) = (Vec::<FrameStamp>::new(), Vec::new());
     for (number, frame) in frames.iter().enumerate() {
         let keys = frame.as_object().into_iter().flatten();
-        let given = keys.filter_map(|(key, value)| Some(Stamp::named(&key.to_lowercase())?(value.as_f64()?)));
-        let given = given.min_by_key(|stamp| matches!(stamp, Stamp::Frame(_)));
-        let stamp = match (given.unwrap_or(Stamp::Frame(number as f64)), fps) {
-            (Stamp::Frame(frame), Some(fps)) => Stamp::Time(frame / fps),
+        let given = keys.filter_map(|(key, value)| Some(FrameStamp::named(&key.to_lowercase())?(value.as_f64()?)));
+        let given = given.min_by_key(|stamp| matches!(stamp, FrameStamp::Frame(_)));
+        let stamp = match (given.unwrap_or(FrameStamp::Frame(number as f64)), fps) {
+            (FrameStamp::Frame(frame), Some(fps)) => FrameStamp::Time(frame / fps),
             (stamp, _) => stamp,
         };
         if stamps.last().is_some_and(|&last| !stamp.follows(last)) {

@@ -30,7 +30,7 @@ pub struct TableOptions {
 
 /// A frame's place in time, as its file gives it.
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Stamp {
+enum FrameStamp {
     Time(f64),
     Frame(f64),
 }
@@ -61,7 +61,7 @@ pub fn read_tracks(text: &str, options: &TableOptions, notes: &mut Vec<Note>) ->
     Ok(tracks)
 }
 
-impl Stamp {
+impl FrameStamp {
     /// What a column or key of this name, in lower case, holds.
     fn named(name: &str) -> Option<fn(f64) -> Self> {
         match name {
@@ -82,10 +82,10 @@ impl Stamp {
     }
 }
 
-fn seconds(stamps: &[Stamp], fps: Option<f64>, notes: &mut Vec<Note>) -> Vec<f64> {
+fn seconds(stamps: &[FrameStamp], fps: Option<f64>, notes: &mut Vec<Note>) -> Vec<f64> {
     let steps = stamps.windows(2).map(|pair| (pair[1].value() - pair[0].value()) as f32);
     let per_second = match stamps.first() {
-        Some(Stamp::Frame(_)) => fps.unwrap_or_else(|| {
+        Some(FrameStamp::Frame(_)) => fps.unwrap_or_else(|| {
             notes.push(Note::guess(format!("there are no times, so {USUAL_FPS} frames a second"), Setting::InputFps));
             USUAL_FPS
         }),

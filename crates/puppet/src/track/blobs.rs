@@ -2,8 +2,8 @@
 
 use glam::{Vec2, Vec3};
 
-use super::colour::{Key, tint};
-use super::picture::{Picture, Window};
+use super::colour::{ChromaKey, tint};
+use super::picture::{Picture, PixelRect};
 
 /// The most cells in a grid. 720p is searched at every fourth pixel.
 const MOST_CELLS: usize = 60_000;
@@ -49,13 +49,13 @@ impl Blob {
 
 /// The memory that a search needs.
 #[derive(Debug)]
-pub(super) struct Finder {
+pub(super) struct BlobFinder {
     scores: Vec<f32>,
     peaks: Vec<u32>,
     members: Vec<u32>,
 }
 
-impl Finder {
+impl BlobFinder {
     pub fn new() -> Self {
         let indices = || Vec::with_capacity(MOST_CELLS);
         Self { scores: Vec::with_capacity(MOST_CELLS), peaks: indices(), members: indices() }
@@ -65,9 +65,9 @@ impl Finder {
     pub fn find(
         &mut self,
         picture: &Picture,
-        window: Window,
+        window: PixelRect,
         mut step: usize,
-        key: &Key,
+        key: &ChromaKey,
         least: f32,
         blobs: &mut Vec<Blob>,
     ) {
@@ -143,7 +143,7 @@ fn neighbours(cell: usize, columns: usize, cells: usize) -> impl Iterator<Item =
 }
 
 /// The moments of a window's pixels. Those on the edge count in part, which places the centre within a pixel.
-fn measure(picture: &Picture, window: Window, key: &Key, score: f32) -> Option<Blob> {
+fn measure(picture: &Picture, window: PixelRect, key: &ChromaKey, score: f32) -> Option<Blob> {
     let (width, height) = window.cells(1);
     let step = 1 + width.min(height) / FINE_CELLS;
     let (low, gain) = (RAMP.0 * score, 1.0 / ((RAMP.1 - RAMP.0) * score));

@@ -21,7 +21,7 @@ pub(super) fn picked(blobs: &[Blob], pick: Vec2) -> Option<Blob> {
 }
 
 /// How unlike a piece of tape a blob is, from 0. `None` if it cannot be one.
-pub(super) fn oddness(blob: &Blob) -> Option<f32> {
+pub(super) fn shape_cost(blob: &Blob) -> Option<f32> {
     let shapely = blob.stretch < MOST_STRETCH && blob.fill > LEAST_FILL && blob.radius() >= LEAST_RADIUS;
     // Of two alike, the larger is less likely to be a speck.
     let speck = 3.0 / blob.radius();
@@ -35,7 +35,7 @@ pub(super) fn span(blobs: [&Blob; 3]) -> f32 {
 }
 
 /// How unlike one hand's markers three blobs are, from 0. `None` if they cannot be.
-fn discord(blobs: [&Blob; 3]) -> Option<f32> {
+fn hand_cost(blobs: [&Blob; 3]) -> Option<f32> {
     let pairs = [0, 1, 2].map(|i| (blobs[i], blobs[(i + 1) % 3]));
     let apart = pairs.iter().all(|(a, b)| a.centre.distance(b.centre) > a.radius().min(b.radius()));
     let ratio = pairs.iter().map(|(a, b)| (a.area / b.area).max(b.area / a.area)).fold(1.0, f32::max);
@@ -43,7 +43,7 @@ fn discord(blobs: [&Blob; 3]) -> Option<f32> {
     (apart && width < 1.0 && ratio < SIZE_RATIO).then(|| ratio.ln() + 4.0 * width)
 }
 
-/// The three with the least discord and `cost`, which may rule a marker's blob out, and that total.
+/// The three with the least sum of `hand_cost` and `cost`, which may rule a marker's blob out, and that total.
 pub(super) fn best_three(
     blobs: &[Vec<Blob>; 3],
     cost: impl Fn(usize, &Blob) -> Option<f32>,
@@ -51,12 +51,13 @@ pub(super) fn best_three(
     let costs = [0, 1, 2].map(|marker| {
         std::array::from_fn::<_, MOST_BLOBS, _>(|i| blobs[marker].get(i).and_then(|blob| cost(marker, blob)))
     });
-    let priced = |marker: usize| blobs[marker].iter().zip(costs[marker]).filter_map(|(blob, cost)| Some((blob, cost?)));
+    let candidates =
+        |marker: usize| blobs[marker].iter().zip(costs[marker]).filter_map(|(blob, cost)| Some((blob, cost?)));
     let mut best: Option<([Blob; 3], f32)> = None;
-    for (thumb, a) in priced(0) {
-        for (index, b) in priced(1) {
-            for (middle, c) in priced(2) {
-                let total = discord([thumb, index, middle]).map(|discord| discord + a + b + c);
+    for (thumb, a) in candidates(0) {
+        for (index, b) in candidates(1) {
+            for (middle, c) in candidates(2) {
+                let total = hand_cost([thumb, index, middle]).map(|hand_cost| hand_cost + a + b + c);
                 if let Some(total) = total.filter(|&total| best.is_none_or(|(_, least)| total < least)) {
                     best = Some(([*thumb, *index, *middle], total));
                 }

@@ -28,12 +28,12 @@ pub(super) fn tint(rgb: Vec3) -> Vec2 {
 
 /// Scores tints: 0 at a ground, and 1 at a marker.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Key {
+pub(super) struct ChromaKey {
     ground: Vec2,
     axis: Vec2,
 }
 
-impl Key {
+impl ChromaKey {
     pub fn new(marker: Vec2, ground: Vec2) -> Self {
         Self { ground, axis: (marker - ground) / (marker - ground).length_squared().max(LEAST_TINT * LEAST_TINT) }
     }

@@ -2,8 +2,8 @@
 
 use glam::Vec2;
 
-use super::blobs::{Blob, Finder};
-use super::colour::{Key, tint};
+use super::blobs::{Blob, BlobFinder};
+use super::colour::{ChromaKey, tint};
 use super::picture::Picture;
 
 /// Seconds in which the remembered colour and size follow the light and the distance.
@@ -59,26 +59,26 @@ impl Marker {
     }
 
     /// How unlike the marker a blob looks, from 0. `None` if it cannot be the marker.
-    pub fn unlikeness(&self, blob: &Blob) -> Option<f32> {
+    pub fn mismatch(&self, blob: &Blob) -> Option<f32> {
         let size = blob.area / self.area;
         let colour = blob.tint.distance(self.tint) / self.tint.length();
         ((AREA_LIMITS.0..AREA_LIMITS.1).contains(&size) && colour < LEAST_SCORE).then(|| size.ln().abs() + 2.0 * colour)
     }
 
     pub fn is_sure_of(&self, blob: &Blob) -> bool {
-        self.unlikeness(blob).is_some_and(|unlikeness| unlikeness < SURE)
+        self.mismatch(blob).is_some_and(|mismatch| mismatch < SURE)
     }
 
     /// Leaves in `blobs` what may be the marker near `expected`, to which the hand has come by `travel` pixels.
-    pub fn look(&self, finder: &mut Finder, picture: &Picture, expected: Vec2, travel: f32, blobs: &mut Vec<Blob>) {
+    pub fn look(&self, finder: &mut BlobFinder, picture: &Picture, expected: Vec2, travel: f32, blobs: &mut Vec<Blob>) {
         let window = picture.around(expected, WINDOW_RADII * self.radius() + travel);
         let step = ((self.radius() / CELLS_PER_RADIUS) as usize).max(1);
-        finder.find(picture, window, step, &Key::new(self.tint, Vec2::ZERO), LEAST_SCORE, blobs);
-        blobs.retain(|blob| self.unlikeness(blob).is_some());
+        finder.find(picture, window, step, &ChromaKey::new(self.tint, Vec2::ZERO), LEAST_SCORE, blobs);
+        blobs.retain(|blob| self.mismatch(blob).is_some());
         if blobs.is_empty() && travel > self.radius() {
             // Blur mixes the marker with what is behind it, so look for a faint step from that toward its colour.
             let ground = tint(picture.mean(picture.around(expected, 2.0 * self.radius() + 0.5 * travel), step));
-            finder.find(picture, window, step, &Key::new(self.tint, ground), LEAST_SMEAR, blobs);
+            finder.find(picture, window, step, &ChromaKey::new(self.tint, ground), LEAST_SMEAR, blobs);
             blobs.retain(|blob| {
                 blob.area > self.area
                     && blob.centre.distance(self.place) > self.radius()
@@ -98,7 +98,7 @@ impl Marker {
         self.has_moved |=
             blob.halo < PROOF_HALO && blob.centre.distance(self.first.centre) > PROOF_RADII * self.first.radius();
         if blob.stretch < CLEAN_STRETCH * self.first.stretch
-            && self.unlikeness(blob).is_some()
+            && self.mismatch(blob).is_some()
             && blob.tint.distance(self.tint) < LEARNT_CHANGE * self.tint.length()
         {
             let share = 1.0 - (-seconds / LEARNING_SECONDS).exp();

@@ -12,9 +12,9 @@ mod scenery;
 
 use glam::Vec2;
 
-use self::blobs::{Blob, Finder, MOST_BLOBS};
+use self::blobs::{Blob, BlobFinder, MOST_BLOBS};
 pub use self::colour::MarkerColours;
-use self::colour::{FINGERS, Key, tint_of};
+use self::colour::{ChromaKey, FINGERS, tint_of};
 use self::marker::Marker;
 pub use self::picture::Picture;
 use self::scenery::Scenery;
@@ -28,9 +28,9 @@ const LOST_SECONDS: f64 = 0.3;
 const STRAY_SPANS: (f32, f32) = (1.5, 6.0);
 /// A blob that stands still can be a missing marker only within this many hand spans of where that is expected.
 const STILL_SPANS: f32 = 0.3;
-/// What a hand span of straying adds to a blob's unlikeness, and the most that the two may come to.
+/// What a hand span of straying adds to a blob's mismatch, and the most that the two may come to.
 const STRAY_COST: f32 = 0.3;
-const DEAREST: f32 = 1.5;
+const MOST_COST: f32 = 1.5;
 /// No marker is farther than this many hand spans from another.
 const FARTHEST_SPANS: f32 = 2.5;
 /// A hand that is found with its fingers together may still open this wide, in marker radii.
@@ -50,7 +50,7 @@ const LEAST_FRAME_SECONDS: f32 = 1e-3;
 
 /// Three blobs to follow from now on.
 #[derive(Debug, Clone, Copy)]
-struct Choice {
+struct HandChoice {
     blobs: [Blob; 3],
     cost: f32,
     /// Whether what was followed until now was not the hand.
@@ -69,7 +69,7 @@ pub struct MarkerTracker {
     /// How unlike a hand they were then.
     cost: f32,
     scenery: [Scenery; 3],
-    finder: Finder,
+    finder: BlobFinder,
     surveyed: [Vec<Blob>; 3],
     near: Vec<Blob>,
     glimpsed: [bool; 3],
@@ -103,7 +103,7 @@ impl MarkerTracker {
             span_radii: 0.0,
             cost: 0.0,
             scenery: std::array::from_fn(|_| Scenery::new()),
-            finder: Finder::new(),
+            finder: BlobFinder::new(),
             surveyed: std::array::from_fn(|_| blobs()),
             near: blobs(),
             glimpsed: [false; 3],
@@ -169,8 +169,7 @@ impl MarkerTracker {
             let expected = marker.place + marker.velocity * seconds;
             marker.look(&mut self.finder, picture, expected, travel, &mut self.near);
             let cost = |blob: &Blob| {
-                blob.centre.distance(expected) / (2.0 * marker.radius() + travel)
-                    + marker.unlikeness(blob).unwrap_or(1.0)
+                blob.centre.distance(expected) / (2.0 * marker.radius() + travel) + marker.mismatch(blob).unwrap_or(1.0)
             };
             let free = self.near.iter().filter(|blob| self.is_free(i, blob, &found));
             found[i] = free.min_by(|a, b| cost(a).total_cmp(&cost(b))).copied();
@@ -191,7 +190,7 @@ impl MarkerTracker {
     fn survey(&mut self, picture: &Picture) {
         self.surveyed_at = self.time;
         for (i, blobs) in self.surveyed.iter_mut().enumerate() {
-            let key = Key::new(self.tints[i], Vec2::ZERO);
+            let key = ChromaKey::new(self.tints[i], Vec2::ZERO);
             self.finder.find(picture, picture.whole(), 2, &key, key.first_least(), blobs);
             self.glimpsed[i] |= !blobs.is_empty();
         }
@@ -217,28 +216,29 @@ impl MarkerTracker {
                 let on_hand =
                     found.iter().flatten().all(|other| other.centre.distance(blob.centre) < FARTHEST_SPANS * span);
                 let possible = stray < reach && on_hand && self.is_free(i, blob, found);
-                marker.unlikeness(blob).filter(|_| possible).map(|unlikeness| unlikeness + STRAY_COST * stray)
+                marker.mismatch(blob).filter(|_| possible).map(|mismatch| mismatch + STRAY_COST * stray)
             };
-            let dearest = doubtful.and_then(|blob| marker.unlikeness(&blob)).map_or(DEAREST, |own| own.min(DEAREST));
-            let priced =
-                self.surveyed[i].iter().filter_map(|blob| Some((*blob, cost(blob).filter(|&cost| cost < dearest)?)));
-            found[i] = priced.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(blob, _)| blob).or(doubtful);
+            let most_cost =
+                doubtful.and_then(|blob| marker.mismatch(&blob)).map_or(MOST_COST, |own| own.min(MOST_COST));
+            let candidates =
+                self.surveyed[i].iter().filter_map(|blob| Some((*blob, cost(blob).filter(|&cost| cost < most_cost)?)));
+            found[i] = candidates.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(blob, _)| blob).or(doubtful);
         }
     }
 
     /// Three blobs that make a better hand than the one that is followed, or are that hand come back.
-    fn choose_hand(&mut self, found: &[Option<Blob>; 3]) -> Option<Choice> {
+    fn choose_hand(&mut self, found: &[Option<Blob>; 3]) -> Option<HandChoice> {
         let is_still = |i: usize, blob: &Blob| self.scenery[i].is_still(self.time, blob);
         if let Some(picks) = self.picks {
             let [thumb, index, middle] = [0, 1, 2].map(|i| choose::picked(&self.surveyed[i], picks[i]));
-            return Some(Choice { blobs: [thumb?, index?, middle?], cost: PICKED_COST, afresh: false });
+            return Some(HandChoice { blobs: [thumb?, index?, middle?], cost: PICKED_COST, afresh: false });
         }
         let cost = |i: usize, blob: &Blob| {
-            let oddness = choose::oddness(blob).filter(|_| !self.scenery[i].spoils(blob, blob.area))?;
-            Some(oddness + if is_still(i, blob) { STILL_COST } else { 0.0 })
+            let shape_cost = choose::shape_cost(blob).filter(|_| !self.scenery[i].spoils(blob, blob.area))?;
+            Some(shape_cost + if is_still(i, blob) { STILL_COST } else { 0.0 })
         };
         let (blobs, cost) = choose::best_three(&self.surveyed, cost)?;
-        let Some(markers) = self.markers else { return Some(Choice { blobs, cost, afresh: false }) };
+        let Some(markers) = self.markers else { return Some(HandChoice { blobs, cost, afresh: false }) };
         let changed = || (0..3).filter(|&i| !is_among(&blobs[i], &found[i..=i]));
         if changed().count() == 0 {
             self.cost = self.cost.min(cost);
@@ -248,22 +248,22 @@ impl MarkerTracker {
         let scale =
             blobs.iter().map(|blob| blob.area).sum::<f32>() / markers.iter().map(|marker| marker.area).sum::<f32>();
         let is_back = |i: usize| {
-            let alike = markers[i].unlikeness(&Blob { area: blobs[i].area / scale, ..blobs[i] }).is_some();
+            let alike = markers[i].mismatch(&Blob { area: blobs[i].area / scale, ..blobs[i] }).is_some();
             // A marker that stayed when the other two left had fallen on scenery.
             let alone = found.iter().flatten().count() == 1;
             alike && if found[i].is_some() { alone } else { self.time - markers[i].seen_at > LOST_SECONDS }
         };
         if changed().all(is_back) && cost < self.cost + RETURN_MARGIN {
-            return Some(Choice { blobs, cost: self.cost, afresh: false });
+            return Some(HandChoice { blobs, cost: self.cost, afresh: false });
         }
         let doubt: f32 = changed().map(|i| if markers[i].has_moved { -TRUST } else { STILL_COST }).sum();
         let better = changed().all(|i| !is_still(i, &blobs[i])) && cost + CHANGE_MARGIN < self.cost + doubt;
         // One marker that had strayed does not void what went before.
         let afresh = changed().count() > 1 || doubt > 0.0;
-        better.then_some(Choice { blobs, cost, afresh })
+        better.then_some(HandChoice { blobs, cost, afresh })
     }
 
-    fn start(&mut self, Choice { blobs, cost, afresh }: Choice) {
+    fn start(&mut self, HandChoice { blobs, cost, afresh }: HandChoice) {
         let mut markers = blobs.map(|blob| Marker::new(self.time, blob));
         for (marker, earlier) in markers.iter_mut().zip(self.markers.iter().flatten()) {
             marker.has_moved = earlier.has_moved && !afresh;

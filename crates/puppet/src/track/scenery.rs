@@ -8,12 +8,12 @@ const SAME_PLACE: f32 = 0.3;
 const STILL_SECONDS: f64 = 0.15;
 /// A thing is remembered for this many seconds, since the arm may be in front of it.
 const MEMORY_SECONDS: f64 = 5.0;
-const MOST_THINGS: usize = 3 * MOST_BLOBS;
+const MOST_STILL_BLOBS: usize = 3 * MOST_BLOBS;
 /// Scenery smaller than this share of a blob hardly moves its centre.
 const HARMLESS: f32 = 0.2;
 
 #[derive(Debug, Clone, Copy)]
-struct Thing {
+struct StillBlob {
     blob: Blob,
     first: f64,
     last: f64,
@@ -21,18 +21,18 @@ struct Thing {
     ruled_out: bool,
 }
 
-impl Thing {
+impl StillBlob {
     fn is(&self, blob: &Blob) -> bool {
         self.blob.centre.distance(blob.centre) <= 1.0 + SAME_PLACE * blob.radius()
     }
 }
 
 #[derive(Debug)]
-pub(super) struct Scenery(Vec<Thing>);
+pub(super) struct Scenery(Vec<StillBlob>);
 
 impl Scenery {
     pub fn new() -> Self {
-        Self(Vec::with_capacity(MOST_THINGS))
+        Self(Vec::with_capacity(MOST_STILL_BLOBS))
     }
 
     pub fn clear(&mut self) {
@@ -41,28 +41,28 @@ impl Scenery {
 
     /// Notes the blobs of the whole picture.
     pub fn note(&mut self, time: f64, blobs: &[Blob], is_other: impl Fn(&Blob) -> bool) {
-        self.0.retain(|thing| time - thing.last <= MEMORY_SECONDS);
+        self.0.retain(|still| time - still.last <= MEMORY_SECONDS);
         for blob in blobs {
-            if let Some(thing) = self.0.iter_mut().find(|thing| thing.is(blob)) {
-                thing.last = time;
-                thing.ruled_out |= time - thing.first >= STILL_SECONDS && is_other(blob);
-            } else if self.0.len() < MOST_THINGS {
-                self.0.push(Thing { blob: *blob, first: time, last: time, ruled_out: false });
+            if let Some(still) = self.0.iter_mut().find(|still| still.is(blob)) {
+                still.last = time;
+                still.ruled_out |= time - still.first >= STILL_SECONDS && is_other(blob);
+            } else if self.0.len() < MOST_STILL_BLOBS {
+                self.0.push(StillBlob { blob: *blob, first: time, last: time, ruled_out: false });
             }
         }
         // What was seen once and is gone was moving.
-        self.0.retain(|thing| thing.last == time || thing.last > thing.first);
+        self.0.retain(|still| still.last == time || still.last > still.first);
     }
 
     pub fn is_still(&self, time: f64, blob: &Blob) -> bool {
-        self.0.iter().any(|thing| thing.is(blob) && time - thing.first >= STILL_SECONDS)
+        self.0.iter().any(|still| still.is(blob) && time - still.first >= STILL_SECONDS)
     }
 
     /// Whether the blob is scenery, or a marker of `area` run together with some.
     pub fn spoils(&self, blob: &Blob, area: f32) -> bool {
-        self.0.iter().filter(|thing| thing.ruled_out && thing.blob.area > HARMLESS * area).any(|thing| {
-            let touches = thing.blob.centre.distance(blob.centre) < blob.radius() * blob.stretch.sqrt();
-            thing.is(blob) || touches && blob.area > area + HARMLESS * thing.blob.area
+        self.0.iter().filter(|still| still.ruled_out && still.blob.area > HARMLESS * area).any(|still| {
+            let touches = still.blob.centre.distance(blob.centre) < blob.radius() * blob.stretch.sqrt();
+            still.is(blob) || touches && blob.area > area + HARMLESS * still.blob.area
         })
     }
 }

@@ -1,9 +1,9 @@
-//! A humanoid's torso, head and limbs. Bare lengths are an adult's, in metres, and are scaled by `Body::size`.
+//! A humanoid's torso, head and limbs. Bare lengths are an adult's, in metres, and are scaled by `Proportions::size`.
 
 use glam::Vec3;
 use posewright_core::{Landmark, Limb, Side, Skeleton, stats};
 
-use super::lathe::{Axes, Binding, Ring, Shape, Workshop, rigid, sphere};
+use super::lathe::{Loft, PartAxes, Ring, SkinWeight, WoodenParts, rigid, sphere};
 
 /// Ankle to hip joint plus hip joint to shoulder on an adult 1.75 m tall, in metres.
 const ADULT_SPAN: f32 = 1.33;
@@ -53,15 +53,15 @@ const NOSE: [Ring; 4] =
     [[-0.2, 0.0, 0.0, 0.92], [-0.16, 0.18, 0.22, 0.93], [-0.04, 0.12, 0.14, 0.93], [0.12, 0.0, 0.0, 0.97]];
 
 /// A humanoid's measurements at rest.
-pub struct Body<'a> {
+pub struct Proportions<'a> {
     pub skeleton: &'a Skeleton,
     pub rest: &'a [Vec3],
     /// 1 for an adult.
     pub size: f32,
     /// From between the hip joints: left, up and forward.
-    pub trunk: Axes,
+    pub trunk: PartAxes,
     /// The same for the upper body, as if the spine were straight below it. It differs only if `is_folded`.
-    pub upper: Axes,
+    pub upper: PartAxes,
     /// Whether the spine has a kink or a twist at rest, as when each joint has axes of its own.
     is_folded: bool,
     /// From the hip joints up to the shoulders, in metres.
@@ -75,7 +75,7 @@ pub struct Body<'a> {
     chest: usize,
 }
 
-impl<'a> Body<'a> {
+impl<'a> Proportions<'a> {
     /// None unless the skeleton is a humanoid with a torso and legs of some length.
     pub fn measure(skeleton: &'a Skeleton, rest: &'a [Vec3]) -> Option<Self> {
         let map = skeleton.humanoid();
@@ -105,7 +105,7 @@ impl<'a> Body<'a> {
             return None;
         }
         let hips = rest[legs[0]] - rest[legs[1]];
-        let mut trunk = Axes::new(base, top - base, if hips.length() > 0.02 * leg { hips } else { across });
+        let mut trunk = PartAxes::new(base, top - base, if hips.length() > 0.02 * leg { hips } else { across });
         let last = map.get(Landmark::Head).or(map.get(Landmark::Neck)).unwrap_or(chest);
         let mut spine: Vec<usize> = skeleton.ancestors(last).take_while(|&joint| joint >= pelvis).collect();
         spine.reverse();
@@ -114,12 +114,12 @@ impl<'a> Body<'a> {
         let low_back = spine.iter().find_map(|&joint| towards(base, rest[joint])).unwrap_or(trunk.along);
         let high_back =
             spine.iter().rev().filter(|&&joint| joint <= chest).find_map(|&joint| towards(rest[joint], top));
-        let mut upper = Axes::new(base, high_back.unwrap_or(trunk.along), across);
+        let mut upper = PartAxes::new(base, high_back.unwrap_or(trunk.along), across);
         let is_folded = upper.along.angle_between(low_back).max(upper.wide.angle_between(trunk.wide)) > FOLD;
         if is_folded {
             let path = spine.iter().filter(|&&joint| joint <= chest).map(|&joint| rest[joint]).skip(1).chain([top]);
             torso = path.fold((base, 0.0), |(from, length), to| (to, length + from.distance(to))).1;
-            trunk = Axes::new(base, low_back, trunk.wide);
+            trunk = PartAxes::new(base, low_back, trunk.wide);
             upper.origin = top - upper.along * torso;
         } else {
             upper = trunk;
@@ -143,11 +143,11 @@ impl<'a> Body<'a> {
         offsets.max_by(|a, b| a.length().total_cmp(&b.length())).unwrap_or(Vec3::ZERO)
     }
 
-    pub fn build(&self, shop: &mut Workshop) {
-        self.torso(shop);
-        self.head(shop);
+    pub fn build(&self, parts: &mut WoodenParts) {
+        self.torso(parts);
+        self.head(parts);
         for limb in Limb::ALL {
-            self.limb(limb, shop);
+            self.limb(limb, parts);
         }
     }
 
@@ -156,7 +156,7 @@ impl<'a> Body<'a> {
     }
 
     /// Binds a point to the spine's bones at its height, up to joint `last`, so that any spacing of joints will do.
-    fn on_spine(&self, point: Vec3, last: usize) -> Binding {
+    fn on_spine(&self, point: Vec3, last: usize) -> SkinWeight {
         let (height, blend) = (self.height(point), 0.07 * self.size);
         let chain = &self.spine[..self.spine.partition_point(|&joint| joint <= last).max(1)];
         let start = |joint: usize| self.height(self.rest[joint]);
@@ -169,23 +169,22 @@ impl<'a> Body<'a> {
         }
     }
 
-    fn torso(&self, shop: &mut Workshop) {
+    fn torso(&self, parts: &mut WoodenParts) {
         let size = self.size;
         let hip = self.place(Landmark::LeftUpperLeg).map_or(0.0, |hip| hip.distance(self.trunk.origin));
         let hips = (hip + 0.055 * size).clamp(0.125 * size, 0.18 * size);
         let chest = (self.shoulders - 0.025 * size).clamp(0.115 * size, 0.19 * size);
-        let block =
-            |rings, width, depth| Shape { rings, scale: [self.torso, width, depth], sides: 16, roundness: 0.85 };
-        shop.part(self.trunk, &block(&PELVIS, hips, 0.1 * size), rigid(self.pelvis));
+        let block = |rings, width, depth| Loft { rings, scale: [self.torso, width, depth], sides: 16, roundness: 0.85 };
+        parts.part(self.trunk, &block(&PELVIS, hips, 0.1 * size), rigid(self.pelvis));
         if self.is_folded {
-            shop.part(self.upper, &block(&CHEST, chest, 0.108 * size), rigid(self.chest));
-            return self.folded_waist(shop);
+            parts.part(self.upper, &block(&CHEST, chest, 0.108 * size), rigid(self.chest));
+            return self.folded_waist(parts);
         }
-        shop.part(self.trunk, &block(&CHEST, chest, 0.108 * size), |point| self.on_spine(point, self.chest));
+        parts.part(self.trunk, &block(&CHEST, chest, 0.108 * size), |point| self.on_spine(point, self.chest));
 
-        let waist = Axes { origin: self.trunk.at(0.0, 0.38 * self.torso, 0.0), ..self.trunk };
+        let waist = PartAxes { origin: self.trunk.at(0.0, 0.38 * self.torso, 0.0), ..self.trunk };
         let scale = [0.22 * self.torso, 0.33 * (hips + chest), 0.076 * size];
-        shop.dark_part(waist, &Shape { rings: &sphere(7), scale, sides: 14, roundness: 1.0 }, |point| {
+        parts.dark_part(waist, &Loft { rings: &sphere(7), scale, sides: 14, roundness: 1.0 }, |point| {
             let (lower, upper, share) = self.on_spine(self.trunk.at(0.0, 0.47 * self.torso, 0.0), self.chest);
             let rise = stats::smoothstep(0.25, 0.51, self.height(point) / self.torso);
             (self.pelvis, if share > 0.5 { upper } else { lower }, rise)
@@ -193,18 +192,18 @@ impl<'a> Body<'a> {
     }
 
     /// A true ball on the spine, which is right whichever way its bone's axes lie.
-    fn folded_waist(&self, shop: &mut Workshop) {
+    fn folded_waist(&self, parts: &mut WoodenParts) {
         let (mut from, mut left) = (self.trunk.origin, 0.38 * self.torso);
         for link in self.spine.windows(2) {
             let to = self.rest[link[1]];
             if from.distance(to) >= left {
-                return shop.ball(from.move_towards(to, left), 0.088 * self.size, 14, link[0]);
+                return parts.ball(from.move_towards(to, left), 0.088 * self.size, 14, link[0]);
             }
             (from, left) = (to, left - from.distance(to));
         }
     }
 
-    fn head(&self, shop: &mut Workshop) {
+    fn head(&self, parts: &mut WoodenParts) {
         // A child's head is larger for its body: about 0.2 m at two thirds of an adult's size.
         let tall = ADULT_HEAD * self.size * self.size.powf(-0.45).clamp(1.0, 1.3);
         let joint = self.spine[self.spine.len() - 1];
@@ -216,21 +215,21 @@ impl<'a> Body<'a> {
         let room = 0.11 * self.torso + 0.02 * self.size + 0.5 * tall - (pivot - nape).dot(up);
         let crown = if self.joint(Landmark::Head).is_some() { self.reach(joint).dot(up) } else { 0.0 };
         let centre = pivot + up * room.max((crown - 0.5 * tall).clamp(0.0, 0.35 * tall));
-        let axes = Axes::new(centre, up, self.upper.wide);
+        let axes = PartAxes::new(centre, up, self.upper.wide);
         let scale = [tall, 0.345 * tall, 0.41 * tall];
-        shop.part(axes, &Shape { rings: &HEAD, scale, sides: 16, roundness: 1.0 }, rigid(joint));
-        shop.part(axes, &Shape { rings: &NOSE, scale, sides: 4, roundness: 1.0 }, rigid(joint));
+        parts.part(axes, &Loft { rings: &HEAD, scale, sides: 16, roundness: 1.0 }, rigid(joint));
+        parts.part(axes, &Loft { rings: &NOSE, scale, sides: 4, roundness: 1.0 }, rigid(joint));
 
-        let (neck, length) = (Axes::new(nape, centre - nape, self.upper.wide), nape.distance(centre));
+        let (neck, length) = (PartAxes::new(nape, centre - nape, self.upper.wide), nape.distance(centre));
         let rings = [(0.0, 0.0), (0.05, 1.2), (0.35, 1.0), (0.65, 0.92), (0.95, 0.92), (1.0, 0.0)];
         let rings = rings.map(|(along, radius)| [along, radius, radius, 0.0]);
         let shape =
-            Shape { rings: &rings, scale: [length, 0.04 * self.size, 0.04 * self.size], sides: 10, roundness: 1.0 };
+            Loft { rings: &rings, scale: [length, 0.04 * self.size, 0.04 * self.size], sides: 10, roundness: 1.0 };
         let rise = |point: Vec3| stats::smoothstep(0.1, 0.8, (point - nape).dot(neck.along) / length);
-        shop.dark_part(neck, &shape, |point| (self.chest, joint, rise(point)));
+        parts.dark_part(neck, &shape, |point| (self.chest, joint, rise(point)));
     }
 
-    fn limb(&self, limb: Limb, shop: &mut Workshop) {
+    fn limb(&self, limb: Limb, parts: &mut WoodenParts) {
         let [Some(root), Some(middle), Some(end), _] = limb.joints().map(|landmark| self.joint(landmark)) else {
             return;
         };
@@ -239,24 +238,24 @@ impl<'a> Body<'a> {
             false => ([0.05, 0.035, 0.025], [0.046, 0.035], [0.04, 0.025]),
         };
         for (joint, radius) in [root, middle, end].into_iter().zip(balls) {
-            shop.ball(self.rest[joint], radius * self.size, if joint == end { 8 } else { 12 }, joint);
+            parts.ball(self.rest[joint], radius * self.size, if joint == end { 8 } else { 12 }, joint);
         }
         for (from, to, radii) in [(root, middle, upper), (middle, end, lower)] {
-            shop.limb([self.rest[from], self.rest[to]], radii.map(|radius| radius * self.size), 12, from);
+            parts.limb([self.rest[from], self.rest[to]], radii.map(|radius| radius * self.size), 12, from);
         }
         if limb.is_leg() {
-            self.foot(limb.side(), [middle, end], shop);
+            self.foot(limb.side(), [middle, end], parts);
         } else {
-            self.collar(limb.side(), root, shop);
-            self.hand(limb.side(), [middle, end], shop);
+            self.collar(limb.side(), root, parts);
+            self.hand(limb.side(), [middle, end], parts);
         }
     }
 
     /// A dowel that keeps the shoulder's ball joined to the chest in a shrug.
-    fn collar(&self, side: Side, shoulder: usize, shop: &mut Workshop) {
+    fn collar(&self, side: Side, shoulder: usize, parts: &mut WoodenParts) {
         let carrier = self.skeleton.joints()[shoulder].parent.unwrap_or(self.chest);
         let inner = self.place(side.of(Landmark::LeftShoulder)).unwrap_or(self.upper.at(0.0, self.torso, 0.0));
         let outer = self.rest[shoulder];
-        shop.peg([inner.lerp(outer, 0.3), outer], [0.03 * self.size; 2], 6, carrier);
+        parts.peg([inner.lerp(outer, 0.3), outer], [0.03 * self.size; 2], 6, carrier);
     }
 }

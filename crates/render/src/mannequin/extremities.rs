@@ -1,10 +1,10 @@
-//! A humanoid's hands and feet. Bare lengths are an adult's, in metres, and are scaled by `Body::size`.
+//! A humanoid's hands and feet. Bare lengths are an adult's, in metres, and are scaled by `Proportions::size`.
 
 use glam::{Quat, Vec3};
 use posewright_core::{Landmark, Side, stats};
 
-use super::body::Body;
-use super::lathe::{Axes, Ring, Shape, Workshop, rigid};
+use super::body::Proportions;
+use super::lathe::{Loft, PartAxes, Ring, WoodenParts, rigid};
 
 /// From the wrist to the fingertips.
 const PADDLE: [Ring; 7] = [
@@ -44,8 +44,8 @@ const STEEPEST_SLOPE: f32 = 0.95;
 /// The most finger bones drawn on one hand.
 const MOST_FINGER_BONES: usize = 20;
 
-impl Body<'_> {
-    pub fn hand(&self, side: Side, [elbow, wrist]: [usize; 2], shop: &mut Workshop) {
+impl Proportions<'_> {
+    pub fn hand(&self, side: Side, [elbow, wrist]: [usize; 2], parts: &mut WoodenParts) {
         use Landmark::*;
         let (size, origin) = (self.size, self.rest[wrist]);
         let knuckles = [LeftIndexProximal, LeftMiddleProximal, LeftRingProximal, LeftLittleProximal];
@@ -55,22 +55,22 @@ impl Body<'_> {
         {
             let along = index.midpoint(little) - origin;
             let scale = [along.length(), index.distance(little) / 2.0 + 0.011 * size, 0.017 * size];
-            let palm = Shape { rings: &PALM, scale, sides: 8, roundness: 0.7 };
-            shop.part(Axes::new(origin, along, index - little), &palm, rigid(wrist));
-            return self.fingers(side, wrist, shop);
+            let palm = Loft { rings: &PALM, scale, sides: 8, roundness: 0.7 };
+            parts.part(PartAxes::new(origin, along, index - little), &palm, rigid(wrist));
+            return self.fingers(side, wrist, parts);
         }
         let (forearm, reach) = (origin - self.rest[elbow], self.reach(wrist));
         // The farthest joint may be a thumb, so follow the forearm unless the rest pose is plainly bent at the wrist.
         let is_bent = reach.length() > 0.03 * size && reach.angle_between(forearm) > 0.9;
         // Palms down in a T-pose and palms in at the sides both have the thumbs forward.
-        let axes = Axes::new(origin, if is_bent { reach } else { forearm }, self.upper.deep);
+        let axes = PartAxes::new(origin, if is_bent { reach } else { forearm }, self.upper.deep);
         let scale = [0.18 * size, 0.043 * size, 0.018 * size];
-        shop.part(axes, &Shape { rings: &PADDLE, scale, sides: 10, roundness: 0.8 }, rigid(wrist));
+        parts.part(axes, &Loft { rings: &PADDLE, scale, sides: 10, roundness: 0.8 }, rigid(wrist));
         let thumb = [axes.at(0.022 * size, 0.04 * size, 0.0), axes.at(0.066 * size, 0.098 * size, 0.0)];
-        shop.peg(thumb, [0.016 * size, 0.011 * size], 6, wrist);
+        parts.peg(thumb, [0.016 * size, 0.011 * size], 6, wrist);
     }
 
-    fn fingers(&self, side: Side, wrist: usize, shop: &mut Workshop) {
+    fn fingers(&self, side: Side, wrist: usize, parts: &mut WoodenParts) {
         let is_finger = |landmark: &Landmark| {
             landmark.is_joint() && landmark.ancestors().any(|above| above == side.of(Landmark::LeftHand))
         };
@@ -80,11 +80,11 @@ impl Body<'_> {
             let parent = self.rest[self.skeleton.joints()[joint].parent.unwrap_or(wrist)];
             let child = self.skeleton.children(joint).map(|child| self.rest[child]).find(|&to| to != from);
             let to = child.unwrap_or(from + (from - parent).normalize_or_zero() * 0.022 * self.size);
-            shop.peg([from, to], [0.0105 * self.size, 0.009 * self.size], 5, joint);
+            parts.peg([from, to], [0.0105 * self.size, 0.009 * self.size], 5, joint);
         }
     }
 
-    pub fn foot(&self, side: Side, [knee, ankle]: [usize; 2], shop: &mut Workshop) {
+    pub fn foot(&self, side: Side, [knee, ankle]: [usize; 2], parts: &mut WoodenParts) {
         let (size, origin) = (self.size, self.rest[ankle]);
         let toes =
             self.joint(side.of(Landmark::LeftToes)).filter(|&toes| self.rest[toes].distance(origin) > 0.04 * size);
@@ -105,9 +105,9 @@ impl Body<'_> {
         let sole = if stands { origin.y } else { (drop + 0.02 * size).max(0.06 * size) };
         let (ball, high) = (forward.length().clamp(0.115 * size, 0.145 * size), sole.max(0.07 * size));
         let rings = FOOT.map(|[along, wide, top]| [along, wide, top * high / 2.0, top * high / 2.0 - sole]);
-        let axes = Axes::new(origin, forward, forward.cross(up));
-        let shape = Shape { rings: &rings, scale: [ball, 0.047 * size, 1.0], sides: 12, roundness: 0.6 };
-        shop.part(axes, &shape, |point| {
+        let axes = PartAxes::new(origin, forward, forward.cross(up));
+        let shape = Loft { rings: &rings, scale: [ball, 0.047 * size, 1.0], sides: 12, roundness: 0.6 };
+        parts.part(axes, &shape, |point| {
             let past = (point - origin).dot(axes.along) - forward.length();
             (ankle, toes.unwrap_or(ankle), stats::smoothstep(-0.025 * size, 0.025 * size, past))
         });

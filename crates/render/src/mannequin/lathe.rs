@@ -11,16 +11,16 @@ use super::wood;
 const GRAIN_TILE: f32 = 1.5;
 
 /// Two joints, and the second's share of a vertex.
-pub type Binding = (usize, usize, f32);
+pub type SkinWeight = (usize, usize, f32);
 
 /// Binds a whole part to one joint.
-pub fn rigid(joint: usize) -> impl Fn(Vec3) -> Binding {
+pub fn rigid(joint: usize) -> impl Fn(Vec3) -> SkinWeight {
     move |_| (joint, joint, 0.0)
 }
 
 /// Where a part lies: an origin and three right-handed unit axes. Its rings are stacked along `along`.
 #[derive(Clone, Copy)]
-pub struct Axes {
+pub struct PartAxes {
     /// In the world.
     pub origin: Vec3,
     /// The way of a ring's width.
@@ -31,7 +31,7 @@ pub struct Axes {
     pub deep: Vec3,
 }
 
-impl Axes {
+impl PartAxes {
     /// With `wide` as near to the one given as it can be. Any directions will do, even none.
     pub fn new(origin: Vec3, along: Vec3, wide: Vec3) -> Self {
         let along = along.normalize_or(Vec3::Y);
@@ -50,7 +50,7 @@ impl Axes {
 pub type Ring = [f32; 4];
 
 /// A part's shape. The first and last rings close it to a point.
-pub struct Shape<'a> {
+pub struct Loft<'a> {
     /// In order along the part.
     pub rings: &'a [Ring],
     /// The metres in one unit of a ring's place, its width, and its depth and shift.
@@ -63,25 +63,25 @@ pub struct Shape<'a> {
 
 /// The parts made so far.
 #[derive(Default)]
-pub struct Workshop {
+pub struct WoodenParts {
     grained: Mesh,
     stained: Mesh,
 }
 
-impl Workshop {
+impl WoodenParts {
     /// A part in pale wood.
-    pub fn part(&mut self, axes: Axes, shape: &Shape, bind: impl Fn(Vec3) -> Binding) {
-        turn(&mut self.grained, axes, shape, &bind);
+    pub fn part(&mut self, axes: PartAxes, shape: &Loft, bind: impl Fn(Vec3) -> SkinWeight) {
+        add_loft(&mut self.grained, axes, shape, &bind);
     }
 
     /// A part in the joints' darker wood.
-    pub fn dark_part(&mut self, axes: Axes, shape: &Shape, bind: impl Fn(Vec3) -> Binding) {
-        turn(&mut self.stained, axes, shape, &bind);
+    pub fn dark_part(&mut self, axes: PartAxes, shape: &Loft, bind: impl Fn(Vec3) -> SkinWeight) {
+        add_loft(&mut self.stained, axes, shape, &bind);
     }
 
     pub fn ball(&mut self, centre: Vec3, radius: f32, sides: usize, joint: usize) {
-        let shape = Shape { rings: &sphere(sides / 2 + 1), scale: [radius; 3], sides, roundness: 1.0 };
-        self.dark_part(Axes::new(centre, Vec3::Y, Vec3::X), &shape, rigid(joint));
+        let shape = Loft { rings: &sphere(sides / 2 + 1), scale: [radius; 3], sides, roundness: 1.0 };
+        self.dark_part(PartAxes::new(centre, Vec3::Y, Vec3::X), &shape, rigid(joint));
     }
 
     /// A swelling, tapered limb that stops short of the balls at its ends.
@@ -125,13 +125,13 @@ pub fn sphere(bands: usize) -> Vec<Ring> {
 /// Adds a round part on one joint. `outline` has each ring's distance from `from` towards `to`, and its radius.
 pub fn add_rod(mesh: &mut Mesh, [from, to]: [Vec3; 2], outline: &[(f32, f32)], sides: usize, joint: usize) {
     let rings: Vec<Ring> = outline.iter().map(|&(along, radius)| [along, radius, radius, 0.0]).collect();
-    let shape = Shape { rings: &rings, scale: [1.0; 3], sides, roundness: 1.0 };
-    turn(mesh, Axes::new(from, to - from, Vec3::X), &shape, &rigid(joint));
+    let shape = Loft { rings: &rings, scale: [1.0; 3], sides, roundness: 1.0 };
+    add_loft(mesh, PartAxes::new(from, to - from, Vec3::X), &shape, &rigid(joint));
 }
 
 /// Adds a closed part to `mesh`. `bind` gives the joints of a vertex from its place in the world.
-pub fn turn(mesh: &mut Mesh, axes: Axes, shape: &Shape, bind: &dyn Fn(Vec3) -> Binding) {
-    let Shape { rings, scale: [length, width, depth], sides, roundness } = *shape;
+pub fn add_loft(mesh: &mut Mesh, axes: PartAxes, shape: &Loft, bind: &dyn Fn(Vec3) -> SkinWeight) {
+    let Loft { rings, scale: [length, width, depth], sides, roundness } = *shape;
     let (first, first_triangle) = (mesh.positions.len(), mesh.triangles.len());
     let tile = (rings.iter().map(|ring| ring[1] * width).fold(1e-6, f32::max)) * 2.0 * GRAIN_TILE;
     let square = |value: f32| value.abs().powf(roundness).copysign(value);

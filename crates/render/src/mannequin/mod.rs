@@ -9,7 +9,7 @@ mod wood;
 use glam::Vec3;
 use posewright_core::{Mesh, Skeleton, stats};
 
-use lathe::Workshop;
+use lathe::WoodenParts;
 pub use unfold::mannequin_for;
 
 /// The most bones that get a part of their own, longest first, which bounds the size of a file.
@@ -23,15 +23,15 @@ const POINT_SIZE: f32 = 1.5;
 /// for each bone and a ball for each joint.
 pub fn mannequin(skeleton: &Skeleton) -> Vec<Mesh> {
     let rest: Vec<Vec3> = skeleton.rest_world().iter().map(|joint| joint.translation).collect();
-    let mut shop = Workshop::default();
-    match body::Body::measure(skeleton, &rest) {
-        Some(body) => body.build(&mut shop),
-        None => spindles(skeleton, &rest, &mut shop),
+    let mut parts = WoodenParts::default();
+    match body::Proportions::measure(skeleton, &rest) {
+        Some(body) => body.build(&mut parts),
+        None => spindles(skeleton, &rest, &mut parts),
     }
-    shop.finish()
+    parts.finish()
 }
 
-fn spindles(skeleton: &Skeleton, rest: &[Vec3], shop: &mut Workshop) {
+fn spindles(skeleton: &Skeleton, rest: &[Vec3], parts: &mut WoodenParts) {
     let (low, high) = rest.iter().fold((rest[0], rest[0]), |(low, high), &at| (low.min(at), high.max(at)));
     let size = Some(low.distance(high)).filter(|&size| size > 1e-5).unwrap_or(POINT_SIZE);
     let joints = skeleton.joints().iter().enumerate().take(usize::from(u16::MAX));
@@ -42,7 +42,7 @@ fn spindles(skeleton: &Skeleton, rest: &[Vec3], shop: &mut Workshop) {
     bones.sort_by(|a, b| b.2.total_cmp(&a.2));
     bones.truncate(MOST_BONES);
     let Some(usual) = stats::median_of(bones.iter().map(|bone| bone.2)) else {
-        return shop.ball(rest[0], size * 0.04, 16, 0);
+        return parts.ball(rest[0], size * 0.04, 16, 0);
     };
     let sides = match bones.len() {
         0..=24 => 10,
@@ -53,13 +53,13 @@ fn spindles(skeleton: &Skeleton, rest: &[Vec3], shop: &mut Workshop) {
     for &(parent, child, length) in &bones {
         let radius = (0.2 * (length * usual).sqrt()).min(0.3 * length).min(size * 0.035);
         if sides > 6 {
-            shop.limb([rest[parent], rest[child]], [radius, radius * 0.7], sides, parent);
+            parts.limb([rest[parent], rest[child]], [radius, radius * 0.7], sides, parent);
         } else {
-            shop.peg([rest[parent], rest[child]], [radius, radius * 0.6], sides, parent);
+            parts.peg([rest[parent], rest[child]], [radius, radius * 0.6], sides, parent);
         }
         if sides > 4 {
-            shop.ball(rest[child], radius * 0.8, sides, child);
+            parts.ball(rest[child], radius * 0.8, sides, child);
         }
     }
-    shop.ball(rest[0], (0.22 * usual).min(size * 0.04), 10, 0);
+    parts.ball(rest[0], (0.22 * usual).min(size * 0.04), 10, 0);
 }

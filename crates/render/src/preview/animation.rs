@@ -6,7 +6,7 @@ use color_quant::NeuQuant;
 use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 use posewright_core::JointState;
 
-use super::picture::{INK, Picture};
+use super::picture::{Canvas, INK};
 use super::{Figure, Frames, PreviewOptions};
 use crate::RenderError;
 use crate::colours::{self, Rgb, to_linear, to_srgb};
@@ -98,7 +98,7 @@ impl Palette {
         usize::from(red >> 1) << 14 | usize::from(green >> 1) << 7 | usize::from(blue >> 1)
     }
 
-    fn learn(pictures: &[Picture]) -> Self {
+    fn learn(pictures: &[Canvas]) -> Self {
         let mut pixels: Vec<Rgb> = pictures.iter().flat_map(|picture| &picture.pixels).step_by(3).copied().collect();
         pixels.sort_unstable();
         // Weighing by the root of the count keeps the floor from taking every entry.

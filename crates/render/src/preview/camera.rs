@@ -4,7 +4,7 @@ use glam::{Mat3, Vec2, Vec3};
 
 /// A perspective view. Its own space has X to the right, Y up and Z towards the viewer.
 #[derive(Clone, Copy)]
-pub struct Camera {
+pub struct Perspective {
     pub eye: Vec3,
     pub target: Vec3,
     pub to_view: Mat3,
@@ -14,7 +14,7 @@ pub struct Camera {
     pub centre: Vec2,
 }
 
-impl Camera {
+impl Perspective {
     /// The pixel and the depth in metres; NaN behind the camera.
     pub fn project(&self, point: Vec3) -> Vec3 {
         let view = self.to_view * (point - self.eye);

@@ -21,7 +21,7 @@ pub struct Figure {
     morphs: BTreeMap<String, Vec<f32>>,
     pub(super) report: Option<Report>,
     pub(super) backdrop: Option<Backdrop>,
-    motion: Motion,
+    motion: FigureMotion,
     /// Brings the front of a character that was modelled facing another way, as a VRM 0 is, to +Z.
     turn: Transform,
     /// For each point, the landmark that it is.
@@ -29,7 +29,7 @@ pub struct Figure {
 }
 
 #[derive(Debug, Clone)]
-enum Motion {
+enum FigureMotion {
     Clip(Box<Clip>),
     Take(Take),
 }
@@ -43,7 +43,7 @@ pub(super) struct Dot {
 }
 
 impl Figure {
-    fn new(label: String, motion: Motion, landmarks: Vec<Option<Landmark>>) -> Self {
+    fn new(label: String, motion: FigureMotion, landmarks: Vec<Option<Landmark>>) -> Self {
         let (meshes, morphs, turn) = (Vec::new(), BTreeMap::new(), Transform::IDENTITY);
         Self { label, meshes, morphs, report: None, backdrop: None, motion, turn, landmarks }
     }
@@ -54,7 +54,8 @@ impl Figure {
         for (landmark, joint) in clip.skeleton().humanoid().iter() {
             landmarks[joint] = Some(landmark);
         }
-        let mut figure = Self { meshes, ..Self::new(label.into(), Motion::Clip(Box::new(clip.clone())), landmarks) };
+        let mut figure =
+            Self { meshes, ..Self::new(label.into(), FigureMotion::Clip(Box::new(clip.clone())), landmarks) };
         if let Some(character) = clip.character() {
             figure.turn.rotation = rest_heading(clip.skeleton()).conjugate();
             figure.morphs = character.morph_weights(clip.weights());
@@ -69,7 +70,7 @@ impl Figure {
 
     /// A take's points. Landmarks are joined into a stick body, other points are dots, and missing ones are left out.
     pub fn sticks(label: impl Into<String>, take: &Take) -> Self {
-        Self::new(label.into(), Motion::Take(take.clone()), take.landmarks().to_vec())
+        Self::new(label.into(), FigureMotion::Take(take.clone()), take.landmarks().to_vec())
     }
 
     /// Colours the joints: blue trusted, red replaced, yellow undetected. A point that a take is missing is drawn
@@ -83,7 +84,7 @@ impl Figure {
     /// Draws a clip over the video that it came from, as seen from its `viewpoints`, which are one a frame.
     #[must_use]
     pub fn over(mut self, footage: Arc<dyn Footage>, viewpoints: &[Viewpoint]) -> Self {
-        if let (Motion::Clip(clip), [_, ..]) = (&self.motion, viewpoints) {
+        if let (FigureMotion::Clip(clip), [_, ..]) = (&self.motion, viewpoints) {
             self.backdrop = Some(Backdrop { footage, viewpoints: viewpoints.into(), frame_time: clip.frame_time() });
         }
         self
@@ -91,8 +92,8 @@ impl Figure {
 
     pub(super) fn duration(&self) -> f64 {
         match &self.motion {
-            Motion::Clip(clip) => clip.duration(),
-            Motion::Take(take) => take.duration(),
+            FigureMotion::Clip(clip) => clip.duration(),
+            FigureMotion::Take(take) => take.duration(),
         }
     }
 
@@ -121,7 +122,7 @@ impl Figure {
 
     /// For each joint, what takes a vertex from the rest pose to the pose at `time`.
     pub(super) fn skinning(&self, time: f64) -> Vec<Transform> {
-        let Motion::Clip(clip) = &self.motion else { return Vec::new() };
+        let FigureMotion::Clip(clip) = &self.motion else { return Vec::new() };
         let rest = clip.skeleton().rest_world();
         self.world(clip, time).into_iter().zip(rest).map(|(posed, rest)| posed * rest.inverse()).collect()
     }
@@ -129,7 +130,7 @@ impl Figure {
     /// The vertices of one of its meshes at rest, with the face of `time`.
     pub(super) fn morphed<'a>(&self, mesh: &'a Mesh, time: f64) -> Cow<'a, [Vec3]> {
         let mut positions = Cow::from(&mesh.positions);
-        let Motion::Clip(clip) = &self.motion else { return positions };
+        let FigureMotion::Clip(clip) = &self.motion else { return positions };
         let at = clip.frames_around(time);
         for (morph, weights) in mesh.morphs.iter().filter_map(|morph| Some((morph, self.morphs.get(&morph.name)?))) {
             let weight = weights[at.before] + (weights[at.after] - weights[at.before]) * at.share;
@@ -144,8 +145,8 @@ impl Figure {
     /// Its points at `time`; NaN where missing.
     pub(super) fn dots(&self, time: f64) -> Vec<Dot> {
         let (positions, time): (Vec<Vec3>, f64) = match &self.motion {
-            Motion::Clip(clip) => (self.world(clip, time).iter().map(|joint| joint.translation).collect(), time),
-            Motion::Take(take) => {
+            FigureMotion::Clip(clip) => (self.world(clip, time).iter().map(|joint| joint.translation).collect(), time),
+            FigureMotion::Take(take) => {
                 // A sensor's jumps are shown as they were, not smoothed by blending frames.
                 let (times, time) = (take.times(), take.times()[0] + time);
                 let frame = Between::at_time(times, time).nearest();
@@ -156,10 +157,10 @@ impl Figure {
             let judged = landmark.and_then(|landmark| self.judged(landmark, time));
             let is_minor = match (landmark, &self.motion) {
                 (Some(landmark), _) => landmark > Landmark::UpperChest,
-                (None, Motion::Clip(clip)) => {
+                (None, FigureMotion::Clip(clip)) => {
                     clip.skeleton().joints()[point].is_end || clip.skeleton().humanoid().get(Landmark::Hips).is_some()
                 }
-                (None, Motion::Take(_)) => false,
+                (None, FigureMotion::Take(_)) => false,
             };
             match judged {
                 Some((state, after)) if !at.is_finite() => Dot { at: after, state: Some(state), is_minor },
@@ -179,8 +180,8 @@ impl Figure {
     /// The pairs of points, parent first, that a stick joins.
     pub(super) fn bones(&self) -> Vec<(usize, usize)> {
         let parent = |point: usize| match &self.motion {
-            Motion::Clip(clip) => clip.skeleton().joints()[point].parent,
-            Motion::Take(_) => {
+            FigureMotion::Clip(clip) => clip.skeleton().joints()[point].parent,
+            FigureMotion::Take(_) => {
                 let find = |landmark| self.landmarks.iter().position(|&named| named == Some(landmark));
                 let landmark = self.landmarks[point]?;
                 // With no spine, as from a camera's tracker, the shoulders and hips close the torso themselves.

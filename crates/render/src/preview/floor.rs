@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use posewright_core::stats::smoothstep;
 
-use super::camera::Camera;
+use super::camera::Perspective;
 use super::raster::{cover_rod, cover_triangle};
 
 /// Linear light of the backdrop, and of the two kinds of square.
@@ -14,8 +14,8 @@ const DARK: Vec3 = Vec3::new(0.62, 0.65, 0.7);
 const SHADOW: f32 = 0.6;
 
 /// The floor as one cell's camera sees it. It hides nothing, so a foot that sinks stays in view.
-pub struct Floor {
-    camera: Camera,
+pub struct CheckedFloor {
+    camera: Perspective,
     cell: (usize, usize),
     size: f32,
     /// The side of a square, in metres: a half for people, and powers of ten from that for other sizes.
@@ -25,9 +25,9 @@ pub struct Floor {
     shade: Vec<f32>,
 }
 
-impl Floor {
+impl CheckedFloor {
     /// `size` is the extent of the largest figure, in metres.
-    pub fn new(size: f32, cell: (usize, usize), camera: Camera) -> Self {
+    pub fn new(size: f32, cell: (usize, usize), camera: Perspective) -> Self {
         let right = camera.to_view.row(0);
         Self {
             camera,
@@ -101,7 +101,7 @@ impl Floor {
 
     /// Where the ray through a pixel meets the floor.
     fn hit(&self, pixel: Vec2) -> Option<Vec2> {
-        let Camera { eye, to_view, focal, centre, .. } = self.camera;
+        let Perspective { eye, to_view, focal, centre, .. } = self.camera;
         let ray = to_view.transpose_mul_vec3(Vec3::new(pixel.x - centre.x, centre.y - pixel.y, -focal));
         (ray.y * eye.y < 0.0).then(|| (eye - ray * (eye.y / ray.y)).xz())
     }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use glam::{Mat3, Vec2, Vec3};
 use posewright_core::Viewpoint;
 
-use super::camera::Camera;
-use super::picture::Picture;
+use super::camera::Perspective;
+use super::picture::Canvas;
 use crate::RenderError;
 use crate::colours::Rgb;
 
@@ -28,15 +28,15 @@ pub(super) struct Backdrop {
 }
 
 impl Backdrop {
-    pub fn picture(&self, time: f64, (width, height): (usize, usize)) -> Result<Picture, RenderError> {
+    pub fn picture(&self, time: f64, (width, height): (usize, usize)) -> Result<Canvas, RenderError> {
         let pixels = self.footage.picture(time, (width, height)).map_err(RenderError::Footage)?;
-        Ok(Picture { width, height, pixels })
+        Ok(Canvas { width, height, pixels })
     }
 
-    pub fn camera(&self, time: f64, (width, height): (usize, usize)) -> Camera {
+    pub fn camera(&self, time: f64, (width, height): (usize, usize)) -> Perspective {
         let view = &self.viewpoints[((time / self.frame_time).round() as usize).min(self.viewpoints.len() - 1)];
         let axes = Mat3::from_diagonal(Vec3::new(view.span.x.signum(), -view.span.y.signum(), -1.0));
-        Camera {
+        Perspective {
             eye: view.camera.translation,
             target: view.camera.apply(view.hips),
             to_view: axes * Mat3::from_quat(view.camera.rotation.conjugate()),

@@ -2,9 +2,9 @@
 
 use std::io;
 
-use super::picture::{FAINT_INK, INK, Picture, fitted, text_width};
-use super::stage::Stage;
-use super::{Figure, GUTTER, PreviewOptions, check_size, scene};
+use super::framing::Framing;
+use super::picture::{Canvas, FAINT_INK, INK, fitted, text_width};
+use super::{Figure, GUTTER, PreviewOptions, check_size, painter};
 use crate::RenderError;
 
 /// More figures than this wrap onto further rows.
@@ -20,9 +20,9 @@ pub struct Frames<'a> {
     /// The time of the first, in seconds.
     start: f64,
     fps: f64,
-    stage: Stage<'a>,
+    framing: Framing<'a>,
     /// The labels and the legend.
-    blank: Picture,
+    blank: Canvas,
     /// Each cell's top left pixel.
     corners: Vec<(usize, usize)>,
     lettering: (f32, usize),
@@ -40,20 +40,20 @@ impl<'a> Frames<'a> {
         if count > limit {
             return Err(RenderError::TooLong { seconds: end - start, limit });
         }
-        let stage = Stage::new(figures, options, (start, end));
+        let framing = Framing::new(figures, options, (start, end));
         let (size, strip) = options.lettering();
         let strip = if options.is_lettered(figures) { strip } else { 0 };
         let rows = figures.len().div_ceil(MOST_COLUMNS);
-        let (columns, down) = (figures.len().div_ceil(rows), strip + stage.height);
-        let left = |at: usize| (at - at % columns..at).map(|before| stage.cell(before).0 + GUTTER).sum::<usize>();
+        let (columns, down) = (figures.len().div_ceil(rows), strip + framing.height);
+        let left = |at: usize| (at - at % columns..at).map(|before| framing.cell(before).0 + GUTTER).sum::<usize>();
         let corners: Vec<_> = (0..figures.len()).map(|at| (left(at), at / columns * down + strip)).collect();
         let has_legend = !options.is_wide && figures.iter().any(|figure| figure.report.is_some());
-        let width = (0..figures.len()).map(|at| left(at) + stage.cell(at).0).max().unwrap_or(0);
+        let width = (0..figures.len()).map(|at| left(at) + framing.cell(at).0).max().unwrap_or(0);
         let height = rows * down + if has_legend { strip } else { 0 };
         check_size(width, height, MOST_PIXELS)?;
-        let mut blank = Picture::blank(width, height);
+        let mut blank = Canvas::blank(width, height);
         for (at, (figure, &(x, y))) in figures.iter().zip(&corners).enumerate().filter(|_| strip > 0) {
-            let room = stage.cell(at).0 as f32;
+            let room = framing.cell(at).0 as f32;
             let label = fitted(&figure.label, size, room - size);
             let indent = (room - text_width(&label, size)) / 2.0;
             blank.write(&label, (x as f32 + indent, (y - strip / 2) as f32), size, INK);
@@ -61,7 +61,7 @@ impl<'a> Frames<'a> {
         if has_legend {
             blank.legend((size / 2.0, (height - strip / 2) as f32), 0.9 * size, width as f32 - size / 2.0);
         }
-        Ok(Self { count, start, fps: options.fps, stage, blank, corners, lettering: (size, strip) })
+        Ok(Self { count, start, fps: options.fps, framing, blank, corners, lettering: (size, strip) })
     }
 
     /// Their width and their height, in pixels.
@@ -79,11 +79,11 @@ impl<'a> Frames<'a> {
     }
 
     /// A picture for each of `seconds` from the first frame.
-    pub(super) fn draw_at(&self, seconds: impl Iterator<Item = f64>) -> Result<Vec<Picture>, RenderError> {
+    pub(super) fn draw_at(&self, seconds: impl Iterator<Item = f64>) -> Result<Vec<Canvas>, RenderError> {
         let times: Vec<f64> = seconds.map(|seconds| self.start + seconds).collect();
         let (mut pictures, (size, strip)) = (vec![self.blank.clone(); times.len()], self.lettering);
         for (figure, &(x, y)) in self.corners.iter().enumerate() {
-            let cells = scene::draw(&self.stage, figure, &times)?;
+            let cells = painter::draw(&self.framing, figure, &times)?;
             pictures.iter_mut().zip(cells).for_each(|(picture, cell)| picture.paste(&cell, x, y));
         }
         for (picture, time) in pictures.iter_mut().zip(times).filter(|_| strip > 0) {

@@ -6,11 +6,11 @@ mod figure;
 mod floor;
 mod footage;
 mod frames;
+mod framing;
+mod painter;
 mod picture;
 mod raster;
-mod scene;
 mod sheet;
-mod stage;
 
 use std::f32::consts::FRAC_PI_2;
 

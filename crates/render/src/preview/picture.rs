@@ -15,13 +15,13 @@ static FONT: LazyLock<FontRef<'static>> =
     LazyLock::new(|| FontRef::try_from_slice(dejavu::sans::regular()).expect("the built-in font is valid"));
 
 #[derive(Clone)]
-pub struct Picture {
+pub struct Canvas {
     pub width: usize,
     pub height: usize,
     pub pixels: Vec<Rgb>,
 }
 
-impl Picture {
+impl Canvas {
     pub fn blank(width: usize, height: usize) -> Self {
         Self { width, height, pixels: vec![PAPER; width * height] }
     }

@@ -29,7 +29,7 @@ fn x_of(report: &Report, frame: f64) -> f64 {
 }
 
 /// Neighbouring bins that are drawn alike.
-pub struct Stretch {
+pub struct StateBand {
     pub frames: Range<usize>,
     pub x: f64,
     pub width: f64,
@@ -39,8 +39,8 @@ pub struct Stretch {
     pub quarters: usize,
 }
 
-pub fn stretches(joint: JointColumn) -> Vec<Stretch> {
-    let mut stretches: Vec<Stretch> = Vec::new();
+pub fn stretches(joint: JointColumn) -> Vec<StateBand> {
+    let mut stretches: Vec<StateBand> = Vec::new();
     for frames in bins(joint.report.frame_count(), MAP_BINS) {
         let doubted: Vec<_> =
             frames.clone().map(|frame| joint.verdict(frame)).filter(|one| !one.is_trusted()).collect();
@@ -59,7 +59,7 @@ pub fn stretches(joint: JointColumn) -> Vec<Stretch> {
                 last.frames.end = frames.end;
                 last.width = end - last.x;
             }
-            _ => stretches.push(Stretch { frames, x, width: end - x, state, cue, quarters }),
+            _ => stretches.push(StateBand { frames, x, width: end - x, state, cue, quarters }),
         }
     }
     stretches

@@ -7,9 +7,9 @@ use std::ops::Range;
 use askama::Template;
 use posewright_core::{Cue, JointState, Report, Run, Setting};
 
-use super::charts::{self, Lane, Stretch};
+use super::charts::{self, Lane, StateBand};
 use super::column::JointColumn;
-use super::plan::{self, Plan};
+use super::plan::{self, FloorPlan};
 use crate::{PageHead, RenderError, colours};
 
 /// The most rows in the table of runs; the longest are kept.
@@ -19,7 +19,7 @@ const OPEN_CURVES: usize = 4;
 
 #[derive(Template)]
 #[template(path = "report.html")]
-struct Page<'a> {
+struct ReportPage<'a> {
     head: PageHead<'a>,
     report: &'a Report,
     ticks: Vec<(f64, String)>,
@@ -28,14 +28,14 @@ struct Page<'a> {
     cues: Vec<(Cue, usize)>,
     runs: Vec<Run>,
     run_count: usize,
-    plan: Plan,
+    plan: FloorPlan,
 }
 
 struct JointCharts {
     name: &'static str,
     shares: Vec<String>,
     is_open: bool,
-    stretches: Vec<Stretch>,
+    stretches: Vec<StateBand>,
     lanes: [Lane; 3],
 }
 
@@ -52,8 +52,8 @@ pub fn report_html(report: &Report, title: &str, out: &mut dyn Write) -> Result<
     runs.sort_unstable_by_key(|run| (run.frames.start, run.joint));
 
     let (head, mut out) = (PageHead { title, kind: "repair report" }, BufWriter::new(out));
-    let (ticks, joints, plan) = (charts::ticks(report), joints(report), Plan::of(report));
-    Page { head, report, ticks, joints, cues, runs, run_count, plan }.write_into(&mut out)?;
+    let (ticks, joints, plan) = (charts::ticks(report), joints(report), FloorPlan::of(report));
+    ReportPage { head, report, ticks, joints, cues, runs, run_count, plan }.write_into(&mut out)?;
     Ok(out.flush()?)
 }
 
@@ -85,7 +85,7 @@ fn percent(count: usize, of: usize) -> String {
     format!("{:.1}%", 100.0 * count as f64 / of as f64)
 }
 
-impl Page<'_> {
+impl ReportPage<'_> {
     fn seconds(&self, frames: usize) -> String {
         format!("{:.2}", frames as f64 * self.report.frame_time)
     }

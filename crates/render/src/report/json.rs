@@ -23,7 +23,7 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Streamed<F> {
 }
 
 #[derive(Serialize)]
-struct Document<'a, R, J> {
+struct ReportJson<'a, R, J> {
     version: u32,
     title: &'a str,
     frame_time: f64,
@@ -38,7 +38,7 @@ struct Document<'a, R, J> {
 }
 
 #[derive(Serialize)]
-struct Joint {
+struct JointJson {
     name: &'static str,
     state: Vec<&'static str>,
     confidence: Vec<f64>,
@@ -104,7 +104,7 @@ pub fn report_json(report: &Report, title: &str, out: &mut dyn Write) -> Result<
             let points = (0..report.frame_count()).map(|frame| column.position(all, frame));
             points.map(|point| point.is_finite().then(|| point.to_array().map(rounded))).collect()
         };
-        Joint {
+        JointJson {
             name: column.name(),
             state: column.verdicts().map(|verdict| verdict.state.name()).collect(),
             confidence: column.verdicts().map(|verdict| rounded(verdict.confidence)).collect(),
@@ -114,7 +114,7 @@ pub fn report_json(report: &Report, title: &str, out: &mut dyn Write) -> Result<
         }
     };
     let runs = report.runs();
-    let document = Document {
+    let document = ReportJson {
         version: VERSION,
         title,
         frame_time: report.frame_time,

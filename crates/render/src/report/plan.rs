@@ -9,14 +9,14 @@ const WEDGE: f32 = 34.0;
 const MOST_POINTS: usize = 400;
 
 /// In pixels. Shapes are lists of points for SVG.
-pub struct Plan {
+pub struct FloorPlan {
     pub path: String,
     /// Each one's place and wedge.
     pub cameras: Vec<(Vec2, String)>,
     pub metre: f32,
 }
 
-impl Plan {
+impl FloorPlan {
     pub fn of(report: &Report) -> Self {
         let step = report.joints.len().max(1) * report.frame_count().div_ceil(MOST_POINTS).max(1);
         let path: Vec<Vec2> = report.after.iter().step_by(step).map(|hips| hips.xz()).collect();

@@ -5,18 +5,18 @@ use posewright::Note;
 
 use super::distributions::f_tail;
 use super::grid::Grid;
-use super::squares::{mean, residual, settled, spread};
+use super::squares::{mean, residual, sum_of_squares, without_rounding};
 
 /// The two readings of the same scores.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Model {
+pub enum AnovaModel {
     /// Every score is taken as an independent observation.
     Ordinary,
     /// Both factors vary within participants.
     Repeated,
 }
 
-impl Model {
+impl AnovaModel {
     pub fn name(self) -> &'static str {
         match self {
             Self::Ordinary => "ordinary",
@@ -68,8 +68,8 @@ pub struct Sphericity {
 
 /// One row of an ANOVA.
 #[derive(Debug)]
-pub struct Test {
-    pub model: Model,
+pub struct FTest {
+    pub model: AnovaModel,
     pub effect: Effect,
     pub participants: usize,
     pub explained: Variation,
@@ -77,7 +77,7 @@ pub struct Test {
     pub sphericity: Option<Sphericity>,
 }
 
-impl Test {
+impl FTest {
     pub fn f(&self) -> Option<f64> {
         Some(self.explained.squares / self.explained.df as f64 / self.error.mean_square()?)
     }
@@ -95,13 +95,13 @@ impl Test {
 /// The variation within cells.
 pub fn within(columns: &[Vec<f64>]) -> Variation {
     Variation {
-        squares: columns.iter().map(|column| spread(column)).sum(),
+        squares: columns.iter().map(|column| sum_of_squares(column)).sum(),
         df: columns.iter().map(|column| column.len().saturating_sub(1)).sum(),
     }
 }
 
 /// Each main effect is adjusted for the other. Degrees of freedom are ranks, so cells may be empty.
-pub fn ordinary(grid: &Grid, notes: &mut Vec<Note>) -> Vec<Test> {
+pub fn ordinary(grid: &Grid, notes: &mut Vec<Note>) -> Vec<FTest> {
     let columns = grid.columns();
     // Fitting the cells' means, weighted by their counts, is the same as fitting the scores.
     let weights: Vec<f64> = columns.iter().map(|column| (column.len() as f64).sqrt()).collect();
@@ -114,7 +114,7 @@ pub fn ordinary(grid: &Grid, notes: &mut Vec<Note>) -> Vec<Test> {
     });
     let fit = |first: usize, count: usize| residual(&design.columns(first, count).into_owned(), &means);
     let gain = |smaller: &(DVector<f64>, usize), larger: &(DVector<f64>, usize)| Variation {
-        squares: settled((&smaller.0 - &larger.0).norm_squared()),
+        squares: without_rounding((&smaller.0 - &larger.0).norm_squared()),
         df: larger.1.saturating_sub(smaller.1),
     };
     let additive = fit(0, types + actions);
@@ -135,7 +135,7 @@ pub fn ordinary(grid: &Grid, notes: &mut Vec<Note>) -> Vec<Test> {
     ] {
         if explained.df > 0 {
             let participants = grid.scores.len();
-            tests.push(Test { model: Model::Ordinary, effect, participants, explained, error, sphericity: None });
+            tests.push(FTest { model: AnovaModel::Ordinary, effect, participants, explained, error, sphericity: None });
         } else if varies {
             notes.push(Note::warning(format!(
                 "empty cells leave no way to tell the {} from the other effects",

@@ -16,12 +16,12 @@ const FEW_BARS: usize = 8;
 const LONGEST_LABEL: usize = 16;
 
 #[derive(Debug, Clone, Copy)]
-pub enum Scale {
+pub enum ValueAxis {
     Share,
     Confidence,
 }
 
-impl Scale {
+impl ValueAxis {
     /// The two ends, and the number of steps between them.
     fn extent(self) -> (f64, f64, u32) {
         match self {
@@ -66,7 +66,7 @@ pub struct Bar {
 #[template(path = "chart.svg")]
 pub struct Chart {
     pub title: String,
-    scale: Scale,
+    scale: ValueAxis,
     /// A value to draw a dashed line at.
     mark: Option<f64>,
     thickness: f64,
@@ -77,7 +77,7 @@ pub struct Chart {
 }
 
 impl Chart {
-    pub fn new(title: String, bars: &[Bar], scale: Scale, mark: Option<f64>) -> Self {
+    pub fn new(title: String, bars: &[Bar], scale: ValueAxis, mark: Option<f64>) -> Self {
         let thickness = if bars.len() <= FEW_BARS { 28.0 } else { 13.0 };
         let is_grouped = bars.windows(2).any(|pair| pair[0].label == pair[1].label);
         let (mut labels, mut placed, mut y) = (Vec::new(), Vec::new(), TOP + ROW_GAP / 2.0);

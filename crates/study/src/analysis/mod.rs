@@ -27,12 +27,12 @@ pub use options::{AnalysisOptions, Synonym, read_synonyms};
 use posewright::{Error, Note, Remedy, Setting};
 
 use crate::{Answer, Results};
-use anova::Test;
+use anova::FTest;
 use grid::Grid;
 use options::ALPHAS;
-use recognition::Readings;
-use screening::{Standing, Status};
-use summary::Summary;
+use recognition::ActionCoding;
+use screening::{Inclusion, Screened};
+use summary::GroupSummary;
 use tukey::Comparison;
 
 /// Everything that was worked out from one study.
@@ -42,12 +42,12 @@ pub struct Analysis<'a> {
     alpha: f64,
     /// The accuracy that is reached without watching. None if the design cannot tell anyone from that.
     chance: Option<f64>,
-    standings: Vec<Standing<'a>>,
-    readings: Readings<'a>,
+    screened: Vec<Screened<'a>>,
+    coding: ActionCoding<'a>,
     kept: Vec<&'a Answer>,
     grid: Grid<'a>,
-    summaries: Vec<Summary<'a>>,
-    tests: Vec<Test>,
+    summaries: Vec<GroupSummary<'a>>,
+    tests: Vec<FTest>,
     comparisons: Vec<Comparison<'a>>,
     notes: Vec<Note>,
 }
@@ -61,17 +61,17 @@ pub fn analyze<'a>(results: &'a Results, options: &AnalysisOptions) -> Result<An
             .with(Remedy::Check(Setting::Alpha)));
     }
     let mut notes = Vec::new();
-    let readings = Readings::new(results, &options.synonyms)?;
+    let coding = ActionCoding::new(results, &options.synonyms)?;
     let chance = screening::chance(&results.design, alpha, &mut notes);
-    let standings = screening::screen(results, chance, options, &mut notes)?;
-    let staying = standings.iter().filter(|standing| standing.status == Status::Kept);
-    let kept: Vec<&Answer> = staying.flat_map(|standing| &standing.answers).copied().collect();
+    let screened = screening::screen(results, chance, options, &mut notes)?;
+    let staying = screened.iter().filter(|one| one.status == Inclusion::Kept);
+    let kept: Vec<&Answer> = staying.flat_map(|one| &one.answers).copied().collect();
 
     let imbalances = results.design.imbalances();
     if !imbalances.is_empty() {
         notes.push(Note::warning(format!("the design is not balanced: {}", imbalances.join("; "))));
     }
-    notes.extend(readings.doubts(&kept));
+    notes.extend(coding.doubts(&kept));
     let grid = Grid::new(&kept);
     let (mut tests, mut comparisons) = (Vec::new(), Vec::new());
     if !kept.is_empty() {
@@ -82,8 +82,8 @@ pub fn analyze<'a>(results: &'a Results, options: &AnalysisOptions) -> Result<An
         comparisons.extend(tukey::ordinary(&grid, alpha));
         comparisons.extend(tukey::repeated(&complete, alpha));
     }
-    let summaries = summary::summarise(&kept, &readings, alpha);
-    Ok(Analysis { results, alpha, chance, standings, readings, kept, grid, summaries, tests, comparisons, notes })
+    let summaries = summary::summarise(&kept, &coding, alpha);
+    Ok(Analysis { results, alpha, chance, screened, coding, kept, grid, summaries, tests, comparisons, notes })
 }
 
 impl Analysis<'_> {

@@ -4,24 +4,24 @@ use askama::Template;
 use posewright_render::PageHead;
 
 use super::Analysis;
-use super::charts::{Bar, Chart, Scale};
-use super::screening::Status;
-use super::summary::{By, Estimate, Summary};
-use super::table::{Table, TableView, percent};
+use super::charts::{Bar, Chart, ValueAxis};
+use super::screening::Inclusion;
+use super::summary::{By, GroupSummary, MeanEstimate};
+use super::table::{DataTable, TableView, percent};
 
 /// The number of colour classes in the style sheet.
 const COLOURS: usize = 7;
 
-type Measure = for<'s> fn(&'s Summary) -> &'s Estimate;
+type EstimateOf = for<'s> fn(&'s GroupSummary) -> &'s MeanEstimate;
 
 #[derive(Template)]
 #[template(path = "analysis.html")]
-struct Page<'a> {
+struct AnalysisPage<'a> {
     head: PageHead<'a>,
     analysis: &'a Analysis<'a>,
-    summaries: Table,
-    anova: Table,
-    tukey: Table,
+    summaries: DataTable,
+    anova: DataTable,
+    tukey: DataTable,
 }
 
 impl Analysis<'_> {
@@ -29,12 +29,12 @@ impl Analysis<'_> {
     pub fn page(&self, title: &str) -> String {
         let head = PageHead { title, kind: if self.is_simulated() { "simulated study" } else { "viewer study" } };
         let (summaries, anova, tukey) = (self.summary_table(), self.anova_table(), self.tukey_table());
-        Page { head, analysis: self, summaries, anova, tukey }.to_string()
+        AnalysisPage { head, analysis: self, summaries, anova, tukey }.to_string()
     }
 }
 
-impl Page<'_> {
-    fn table(&self, table: &Table, start: impl AsRef<str>, shown: impl AsRef<str>) -> String {
+impl AnalysisPage<'_> {
+    fn table(&self, table: &DataTable, start: impl AsRef<str>, shown: impl AsRef<str>) -> String {
         TableView::new(table, start.as_ref(), shown.as_ref(), self.analysis.alpha).to_string()
     }
 
@@ -44,19 +44,21 @@ impl Page<'_> {
     }
 
     fn share_charts(&self) -> [Chart; 4] {
-        [By::ActorType, By::Action, By::Cell, By::Actor].map(|by| self.chart("By", by, |one| &one.child, Scale::Share))
+        [By::ActorType, By::Action, By::Cell, By::Actor]
+            .map(|by| self.chart("By", by, |one| &one.child, ValueAxis::Share))
     }
 
     fn recognition_charts(&self) -> Vec<Chart> {
         let both = |by| {
-            let recognised = self.chart("Recognised, by", by, |one| &one.recognised, Scale::Share);
-            [recognised, self.chart("Confidence, by", by, |one| &one.confidence, Scale::Confidence)]
+            let recognised = self.chart("Recognised, by", by, |one| &one.recognised, ValueAxis::Share);
+            [recognised, self.chart("Confidence, by", by, |one| &one.confidence, ValueAxis::Confidence)]
         };
         [By::ActorType, By::Cell].into_iter().flat_map(both).collect()
     }
 
-    fn chart(&self, caption: &str, by: By, measure: Measure, scale: Scale) -> Chart {
-        let mut summaries: Vec<&Summary> = self.analysis.summaries.iter().filter(|one| one.group.by == by).collect();
+    fn chart(&self, caption: &str, by: By, measure: EstimateOf, scale: ValueAxis) -> Chart {
+        let mut summaries: Vec<&GroupSummary> =
+            self.analysis.summaries.iter().filter(|one| one.group.by == by).collect();
         summaries.sort_unstable_by_key(|summary| (summary.group.action, summary.group));
         let mut bars = Vec::new();
         for summary in summaries {
@@ -80,14 +82,14 @@ impl Page<'_> {
     /// The better half and the worse, side by side.
     fn accuracy_charts(&self) -> Vec<Chart> {
         let mut bars = Vec::new();
-        for one in &self.analysis.standings {
-            let (number, is_kept) = (one.participant.number, one.status == Status::Kept);
+        for one in &self.analysis.screened {
+            let (number, is_kept) = (one.participant.number, one.status == Inclusion::Kept);
             let label = if is_kept { number.to_string() } else { format!("{} · {number}", one.status.name()) };
             let (name, class) = (format!("participant {number}"), if is_kept { "plain" } else { "out" }.to_owned());
             bars.extend(one.accuracy().map(|value| Bar { label, name, class, value, ..Bar::default() }));
         }
         bars.sort_by(|first, second| second.value.total_cmp(&first.value));
         let halves = bars.chunks(bars.len().div_ceil(2).max(1));
-        halves.map(|half| Chart::new("Accuracy".into(), half, Scale::Share, self.analysis.chance)).collect()
+        halves.map(|half| Chart::new("Accuracy".into(), half, ValueAxis::Share, self.analysis.chance)).collect()
     }
 }

@@ -16,9 +16,9 @@ const MOST_QUOTED: usize = 12;
 /// The action that each distinct answer is taken to name: `None` if the researcher has ruled that it is none of them.
 /// An answer that is in doubt has no entry.
 #[derive(Debug)]
-pub struct Readings<'a>(HashMap<&'a str, Option<&'a str>>);
+pub struct ActionCoding<'a>(HashMap<&'a str, Option<&'a str>>);
 
-impl<'a> Readings<'a> {
+impl<'a> ActionCoding<'a> {
     pub fn new(results: &'a Results, synonyms: &[Synonym]) -> Result<Self, Error> {
         let actions = results.design.actions();
         let named = |text: &str| {
@@ -38,15 +38,15 @@ impl<'a> Readings<'a> {
             }
         }
         let matcher = Matcher::new(&actions);
-        let mut readings = HashMap::new();
+        let mut coding = HashMap::new();
         for typed in distinct(results.answers.iter().map(|answer| &answer.said_action)) {
             if let Some(&ruling) = rulings.get(&letters(typed)) {
-                readings.insert(typed, ruling);
+                coding.insert(typed, ruling);
             } else if let Some(action) = named(typed).copied().or_else(|| matcher.action_named(typed)) {
-                readings.insert(typed, Some(action));
+                coding.insert(typed, Some(action));
             }
         }
-        Ok(Self(readings))
+        Ok(Self(coding))
     }
 
     pub fn taken_as(&self, typed: &str) -> Option<&'a str> {

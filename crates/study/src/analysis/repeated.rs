@@ -3,13 +3,13 @@
 use nalgebra::DMatrix;
 use posewright::Note;
 
-use super::anova::{Effect, Model, Sphericity, Test, Variation};
+use super::anova::{AnovaModel, Effect, FTest, Sphericity, Variation};
 use super::distributions::chi_squared_tail;
 use super::grid::Grid;
-use super::squares::{rank, settled};
+use super::squares::{rank, without_rounding};
 
 /// `grid` has no gaps.
-pub fn anova(grid: &Grid, notes: &mut Vec<Note>) -> Vec<Test> {
+pub fn anova(grid: &Grid, notes: &mut Vec<Note>) -> Vec<FTest> {
     let participants = grid.scores.len();
     if participants < 2 || grid.actions.is_empty() {
         notes.push(Note::warning(
@@ -32,9 +32,9 @@ pub fn anova(grid: &Grid, notes: &mut Vec<Note>) -> Vec<Test> {
         if df == 0 {
             continue;
         }
-        let explained = Variation { squares: settled(participants as f64 * means.norm_squared()), df };
+        let explained = Variation { squares: without_rounding(participants as f64 * means.norm_squared()), df };
         let deviations = DMatrix::from_fn(participants, df, |participant, row| values[(row, participant)] - means[row]);
-        let error = Variation { squares: settled(deviations.norm_squared()), df: df * (participants - 1) };
+        let error = Variation { squares: without_rounding(deviations.norm_squared()), df: df * (participants - 1) };
         let sphericity = (error.squares > 0.0).then(|| sphericity(&deviations));
         let name = effect.name();
         match sphericity {
@@ -48,7 +48,7 @@ pub fn anova(grid: &Grid, notes: &mut Vec<Note>) -> Vec<Test> {
             }
             Some(_) => {}
         }
-        tests.push(Test { model: Model::Repeated, effect, participants, explained, error, sphericity });
+        tests.push(FTest { model: AnovaModel::Repeated, effect, participants, explained, error, sphericity });
     }
     tests
 }

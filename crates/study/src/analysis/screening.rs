@@ -8,7 +8,7 @@ use super::table::{counted, numbered};
 use crate::{Age, Answer, Design, Participant, Results};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Status {
+pub enum Inclusion {
     Kept,
     Excluded,
     NoAnswers,
@@ -17,7 +17,7 @@ pub enum Status {
     AtChance,
 }
 
-impl Status {
+impl Inclusion {
     pub fn name(self) -> &'static str {
         match self {
             Self::Kept => "kept",
@@ -31,18 +31,18 @@ impl Status {
 }
 
 /// Each with the setting that would keep them.
-const REASONS: [(Status, &str, Option<Setting>); 5] = [
-    (Status::Excluded, "excluded by number", None),
-    (Status::NoAnswers, "joined and gave no answer", None),
-    (Status::Simulated, "left out as simulated, since people have answered too", None),
-    (Status::Unfinished, "left out as unfinished", Some(Setting::KeepUnfinished)),
-    (Status::AtChance, "screened out as no better than chance", Some(Setting::KeepAtChance)),
+const REASONS: [(Inclusion, &str, Option<Setting>); 5] = [
+    (Inclusion::Excluded, "excluded by number", None),
+    (Inclusion::NoAnswers, "joined and gave no answer", None),
+    (Inclusion::Simulated, "left out as simulated, since people have answered too", None),
+    (Inclusion::Unfinished, "left out as unfinished", Some(Setting::KeepUnfinished)),
+    (Inclusion::AtChance, "screened out as no better than chance", Some(Setting::KeepAtChance)),
 ];
 
 #[derive(Debug)]
-pub struct Standing<'a> {
+pub struct Screened<'a> {
     pub participant: &'a Participant,
-    pub status: Status,
+    pub status: Inclusion,
     pub answers: Vec<&'a Answer>,
     /// Their answers to stimuli that have a right answer.
     pub judged: usize,
@@ -51,7 +51,7 @@ pub struct Standing<'a> {
     pub p: Option<f64>,
 }
 
-impl Standing<'_> {
+impl Screened<'_> {
     pub fn accuracy(&self) -> Option<f64> {
         (self.judged > 0).then(|| self.correct as f64 / self.judged as f64)
     }
@@ -88,7 +88,7 @@ pub fn screen<'a>(
     chance: Option<f64>,
     options: &AnalysisOptions,
     notes: &mut Vec<Note>,
-) -> Result<Vec<Standing<'a>>, Error> {
+) -> Result<Vec<Screened<'a>>, Error> {
     let is_known = |number: u32| results.participants.iter().any(|participant| participant.number == number);
     if let Some(unknown) = options.exclude.iter().find(|&&number| !is_known(number)) {
         let known = counted(results.participants.len(), "participant");
@@ -105,19 +105,19 @@ pub fn screen<'a>(
         let p = chance.filter(|_| judged > 0).and_then(|chance| binomial_tail(correct, judged, chance));
         let is_at_chance = chance.is_some() && p.is_none_or(|p| p >= options.alpha);
         let status = match () {
-            () if options.exclude.contains(&participant.number) => Status::Excluded,
-            () if answers.is_empty() => Status::NoAnswers,
-            () if participant.simulated && has_people => Status::Simulated,
-            () if answers.len() < results.design.cells.len() && !options.keep_unfinished => Status::Unfinished,
-            () if is_at_chance && !options.keep_at_chance => Status::AtChance,
-            () => Status::Kept,
+            () if options.exclude.contains(&participant.number) => Inclusion::Excluded,
+            () if answers.is_empty() => Inclusion::NoAnswers,
+            () if participant.simulated && has_people => Inclusion::Simulated,
+            () if answers.len() < results.design.cells.len() && !options.keep_unfinished => Inclusion::Unfinished,
+            () if is_at_chance && !options.keep_at_chance => Inclusion::AtChance,
+            () => Inclusion::Kept,
         };
-        Standing { participant, status, answers, judged, correct, p }
+        Screened { participant, status, answers, judged, correct, p }
     };
-    let standings: Vec<Standing> = results.participants.iter().map(stand).collect();
+    let screened: Vec<Screened> = results.participants.iter().map(stand).collect();
 
-    let mut note = |reason: &str, keep: Option<Setting>, applies: &dyn Fn(&Standing) -> bool| {
-        let numbers: Vec<u32> = standings.iter().filter(|one| applies(one)).map(|one| one.participant.number).collect();
+    let mut note = |reason: &str, keep: Option<Setting>, applies: &dyn Fn(&Screened) -> bool| {
+        let numbers: Vec<u32> = screened.iter().filter(|one| applies(one)).map(|one| one.participant.number).collect();
         if !numbers.is_empty() {
             let note = Note::warning(format!("{reason}: {}", numbered(&numbers)));
             notes.push(keep.map(Remedy::Give).into_iter().fold(note, Note::with));
@@ -127,14 +127,14 @@ pub fn screen<'a>(
         note(reason, keep, &|one| one.status == status);
     }
     let stimuli = results.design.cells.len();
-    note("kept though unfinished", None, &|one| one.status == Status::Kept && one.answers.len() < stimuli);
+    note("kept though unfinished", None, &|one| one.status == Inclusion::Kept && one.answers.len() < stimuli);
     note("kept though no better than chance", None, &|one| {
-        one.status == Status::Kept && one.p.is_some_and(|p| p >= options.alpha)
+        one.status == Inclusion::Kept && one.p.is_some_and(|p| p >= options.alpha)
     });
     if results.answers.is_empty() {
         notes.push(Note::warning("nobody has answered yet; collect answers with `posewright study serve`"));
-    } else if standings.iter().all(|one| one.status != Status::Kept) {
+    } else if screened.iter().all(|one| one.status != Inclusion::Kept) {
         notes.push(Note::warning("no participant remains, so there are no shares and no tests"));
     }
-    Ok(standings)
+    Ok(screened)
 }

@@ -13,20 +13,20 @@ pub fn mean(values: &[f64]) -> f64 {
 }
 
 /// `squares`, or exactly zero if it is only rounding error.
-pub fn settled(squares: f64) -> f64 {
+pub fn without_rounding(squares: f64) -> f64 {
     if squares < NO_VARIANCE { 0.0 } else { squares }
 }
 
 /// The sum of squares about the mean.
-pub fn spread(values: &[f64]) -> f64 {
+pub fn sum_of_squares(values: &[f64]) -> f64 {
     let mean = mean(values);
-    settled(values.iter().map(|value| (value - mean).powi(2)).sum())
+    without_rounding(values.iter().map(|value| (value - mean).powi(2)).sum())
 }
 
 /// The standard error of the mean, which takes two values.
 pub fn standard_error(values: &[f64]) -> Option<f64> {
     let count = values.len();
-    (count > 1).then(|| (spread(values) / (count * (count - 1)) as f64).sqrt())
+    (count > 1).then(|| (sum_of_squares(values) / (count * (count - 1)) as f64).sqrt())
 }
 
 /// How many of a Gram matrix's `eigenvalues` are more than rounding error.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::distributions::t_critical;
-use super::recognition::Readings;
+use super::recognition::ActionCoding;
 use super::squares::{mean, standard_error};
 use crate::Answer;
 
@@ -31,7 +31,7 @@ impl By {
 
 /// What is not grouped by is empty.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Group<'a> {
+pub struct AnswerGroup<'a> {
     pub by: By,
     pub actor_type: &'a str,
     pub actor: &'a str,
@@ -39,7 +39,7 @@ pub struct Group<'a> {
 }
 
 #[derive(Debug)]
-pub struct Estimate {
+pub struct MeanEstimate {
     /// Each participant's own mean.
     pub values: Vec<f64>,
     pub mean: f64,
@@ -48,12 +48,12 @@ pub struct Estimate {
 }
 
 #[derive(Debug)]
-pub struct Summary<'a> {
-    pub group: Group<'a>,
+pub struct GroupSummary<'a> {
+    pub group: AnswerGroup<'a>,
     pub answers: usize,
-    pub child: Estimate,
-    pub recognised: Estimate,
-    pub confidence: Estimate,
+    pub child: MeanEstimate,
+    pub recognised: MeanEstimate,
+    pub confidence: MeanEstimate,
 }
 
 pub fn mean_of(answers: &[&Answer], value: impl Fn(&Answer) -> f64) -> Option<f64> {
@@ -61,8 +61,8 @@ pub fn mean_of(answers: &[&Answer], value: impl Fn(&Answer) -> f64) -> Option<f6
 }
 
 /// `answers` are in order of participant.
-pub fn summarise<'a>(answers: &[&'a Answer], readings: &Readings, alpha: f64) -> Vec<Summary<'a>> {
-    let mut groups: BTreeMap<Group, Vec<&Answer>> = BTreeMap::new();
+pub fn summarise<'a>(answers: &[&'a Answer], coding: &ActionCoding, alpha: f64) -> Vec<GroupSummary<'a>> {
+    let mut groups: BTreeMap<AnswerGroup, Vec<&Answer>> = BTreeMap::new();
     for &answer in answers {
         let (kind, actor, action) = (answer.actor_type.as_str(), answer.actor.as_str(), answer.action.as_str());
         for (by, actor_type, actor, action) in [
@@ -72,24 +72,24 @@ pub fn summarise<'a>(answers: &[&'a Answer], readings: &Readings, alpha: f64) ->
             (By::Actor, kind, actor, ""),
             (By::Stimulus, kind, actor, action),
         ] {
-            groups.entry(Group { by, actor_type, actor, action }).or_default().push(answer);
+            groups.entry(AnswerGroup { by, actor_type, actor, action }).or_default().push(answer);
         }
     }
     let mut criticals = HashMap::new();
-    let summary = |(&group, answers): (&Group<'a>, &Vec<&Answer>)| {
+    let summary = |(&group, answers): (&AnswerGroup<'a>, &Vec<&Answer>)| {
         let participants = Vec::from_iter(answers.chunk_by(|a, b| a.participant == b.participant));
         let df = participants.len() - 1;
         let critical = *criticals.entry(df).or_insert_with(|| t_critical(alpha, df));
         let estimate = |value: &dyn Fn(&Answer) -> f64| {
             let values: Vec<f64> = participants.iter().filter_map(|own| mean_of(own, value)).collect();
             let (mean, margin) = (mean(&values), standard_error(&values).zip(critical).map(|(error, t)| error * t));
-            Estimate { values, mean, interval: margin.map(|margin| (mean - margin, mean + margin)) }
+            MeanEstimate { values, mean, interval: margin.map(|margin| (mean - margin, mean + margin)) }
         };
-        Summary {
+        GroupSummary {
             group,
             answers: answers.len(),
             child: estimate(&|answer| answer.said_child.into()),
-            recognised: estimate(&|answer| readings.is_recognised(answer).into()),
+            recognised: estimate(&|answer| coding.is_recognised(answer).into()),
             confidence: estimate(&|answer| answer.confidence.into()),
         }
     };

@@ -10,7 +10,7 @@ const SMALL: f64 = 0.001;
 
 /// CSV has every digit. The variants differ in how the page rounds them.
 #[derive(Debug, Clone)]
-pub enum Value {
+pub enum Datum {
     Text(String),
     Count(usize),
     Number(Option<f64>),
@@ -18,8 +18,8 @@ pub enum Value {
     P(Option<f64>),
 }
 
-pub fn text(text: &str) -> Value {
-    Value::Text(text.to_owned())
+pub fn text(text: &str) -> Datum {
+    Datum::Text(text.to_owned())
 }
 
 pub fn percent(share: f64) -> String {
@@ -50,7 +50,7 @@ pub fn tally(mut texts: Vec<&str>) -> Vec<(&str, usize)> {
     counts
 }
 
-impl Value {
+impl Datum {
     fn csv(&self) -> String {
         match *self {
             Self::Text(ref text) => text_cell(text),
@@ -65,15 +65,15 @@ impl Value {
 }
 
 #[derive(Debug)]
-pub struct Table {
+pub struct DataTable {
     pub name: &'static str,
     columns: Vec<&'static str>,
-    rows: Vec<Vec<Value>>,
+    rows: Vec<Vec<Datum>>,
 }
 
-impl Table {
+impl DataTable {
     /// `columns` is the first line of the CSV file.
-    pub fn new(name: &'static str, columns: &'static str, rows: impl Iterator<Item = Vec<Value>>) -> Self {
+    pub fn new(name: &'static str, columns: &'static str, rows: impl Iterator<Item = Vec<Datum>>) -> Self {
         Self { name, columns: columns.split(',').collect(), rows: rows.collect() }
     }
 
@@ -87,7 +87,7 @@ impl Table {
         // Without the byte-order mark, Excel reads UTF-8 in the system's code page.
         let mut csv = format!("\u{feff}{}{heading}\n", self.columns.join(","));
         for row in &self.rows {
-            csv += &format!("{}{mark}\n", row.iter().map(Value::csv).collect::<Vec<_>>().join(","));
+            csv += &format!("{}{mark}\n", row.iter().map(Datum::csv).collect::<Vec<_>>().join(","));
         }
         csv
     }
@@ -99,15 +99,15 @@ impl Table {
 pub struct TableView<'a> {
     /// Each column's index and heading.
     shown: Vec<(usize, &'a str)>,
-    rows: Vec<&'a Vec<Value>>,
+    rows: Vec<&'a Vec<Datum>>,
     alpha: f64,
 }
 
 impl<'a> TableView<'a> {
     /// The rows that begin with the texts in `start`, in the columns that `shown` lists as `name: Heading`. Both lists
     /// are parted by commas.
-    pub fn new(table: &'a Table, start: &str, shown: &'a str, alpha: f64) -> Self {
-        let is_text = |(wanted, value): (&str, &Value)| matches!(value, Value::Text(text) if text == wanted.trim());
+    pub fn new(table: &'a DataTable, start: &str, shown: &'a str, alpha: f64) -> Self {
+        let is_text = |(wanted, value): (&str, &Datum)| matches!(value, Datum::Text(text) if text == wanted.trim());
         let rows = table.rows.iter().filter(|row| start.split_terminator(',').zip(*row).all(is_text)).collect();
         let column = |entry: &'a str| {
             let (name, heading) = entry.split_once(':')?;

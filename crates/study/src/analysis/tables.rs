@@ -1,16 +1,16 @@
 //! The columns of every table.
 
 use super::Analysis;
-use super::screening::{Standing, is_correct};
-use super::summary::{Estimate, Group, mean_of};
-use super::table::Value::{self, Count, Number, P, Share};
-use super::table::{Table, tally, text};
+use super::screening::{Screened, is_correct};
+use super::summary::{AnswerGroup, MeanEstimate, mean_of};
+use super::table::Datum::{self, Count, Number, P, Share};
+use super::table::{DataTable, tally, text};
 
 impl Analysis<'_> {
-    pub(super) fn participant_table(&self) -> Table {
+    pub(super) fn participant_table(&self) -> DataTable {
         let columns = "participant,label,code,joined,status,answers,judged,correct,accuracy,chance,p,recognised,\
                        confidence,mean_seconds,simulated";
-        let row = |one: &Standing| {
+        let row = |one: &Screened| {
             vec![
                 Count(one.participant.number as usize),
                 text(&one.participant.label),
@@ -23,19 +23,19 @@ impl Analysis<'_> {
                 Share(one.accuracy()),
                 Share(self.chance),
                 P(one.p),
-                Share(mean_of(&one.answers, |answer| self.readings.is_recognised(answer).into())),
+                Share(mean_of(&one.answers, |answer| self.coding.is_recognised(answer).into())),
                 Number(mean_of(&one.answers, |answer| answer.confidence.into())),
                 Number(mean_of(&one.answers, |answer| answer.seconds).filter(|seconds| seconds.is_finite())),
                 Count(one.participant.simulated.into()),
             ]
         };
-        Table::new("participants", columns, self.standings.iter().map(row))
+        DataTable::new("participants", columns, self.screened.iter().map(row))
     }
 
-    pub(super) fn answer_table(&self) -> Table {
+    pub(super) fn answer_table(&self) -> DataTable {
         let columns = "participant,status,position,actor_type,actor,action,said_child,correct,typed,taken_as,\
                        recognised,confidence,seconds,answered,simulated";
-        let answers = self.standings.iter().flat_map(|one| one.answers.iter().map(move |answer| (one.status, answer)));
+        let answers = self.screened.iter().flat_map(|one| one.answers.iter().map(move |answer| (one.status, answer)));
         let rows = answers.map(|(status, answer)| {
             vec![
                 Count(answer.participant as usize),
@@ -47,18 +47,18 @@ impl Analysis<'_> {
                 Count(answer.said_child.into()),
                 Number(is_correct(&self.results.design, answer).map(f64::from)),
                 text(&answer.said_action),
-                text(self.readings.taken_as(&answer.said_action).unwrap_or_default()),
-                Count(self.readings.is_recognised(answer).into()),
+                text(self.coding.taken_as(&answer.said_action).unwrap_or_default()),
+                Count(self.coding.is_recognised(answer).into()),
                 Count(answer.confidence.into()),
                 Number(Some(answer.seconds).filter(|seconds| seconds.is_finite())),
                 text(&answer.answered),
                 Count(answer.simulated.into()),
             ]
         });
-        Table::new("answers", columns, rows)
+        DataTable::new("answers", columns, rows)
     }
 
-    pub(super) fn score_table(&self) -> Table {
+    pub(super) fn score_table(&self) -> DataTable {
         let grid = &self.grid;
         let rows = grid.scores.iter().flat_map(|&(participant, ref scores)| {
             scores.iter().enumerate().filter(|(_, score)| score.is_some()).map(move |(cell, &score)| {
@@ -66,18 +66,18 @@ impl Analysis<'_> {
                 vec![Count(participant as usize), text(grid.types[kind]), text(grid.actions[action]), Share(score)]
             })
         });
-        Table::new("scores", "participant,actor_type,action,child", rows)
+        DataTable::new("scores", "participant,actor_type,action,child", rows)
     }
 
-    pub(super) fn summary_table(&self) -> Table {
+    pub(super) fn summary_table(&self) -> DataTable {
         let columns = "by,actor_type,actor,action,participants,answers,child,child_low,child_high,recognised,\
                        recognised_low,recognised_high,confidence,confidence_low,confidence_high";
-        let figures = |estimate: &Estimate, kind: fn(Option<f64>) -> Value| {
+        let figures = |estimate: &MeanEstimate, kind: fn(Option<f64>) -> Datum| {
             let (low, high) = estimate.interval.unzip();
             [Some(estimate.mean), low, high].map(kind)
         };
         let rows = self.summaries.iter().map(|summary| {
-            let Group { by, actor_type, actor, action } = summary.group;
+            let AnswerGroup { by, actor_type, actor, action } = summary.group;
             let mut row = [by.name(), actor_type, actor, action].map(text).to_vec();
             row.extend([Count(summary.child.values.len()), Count(summary.answers)]);
             row.extend(figures(&summary.child, Share));
@@ -85,23 +85,23 @@ impl Analysis<'_> {
             row.extend(figures(&summary.confidence, Number));
             row
         });
-        Table::new("summary", columns, rows)
+        DataTable::new("summary", columns, rows)
     }
 
     /// What was said of each action, the commonest first.
-    pub(super) fn action_table(&self) -> Table {
+    pub(super) fn action_table(&self) -> DataTable {
         let mut rows = Vec::new();
         for &action in &self.grid.actions {
             let answers = self.kept.iter().filter(|answer| answer.action == action);
             for (typed, count) in tally(answers.map(|answer| answer.said_action.as_str()).collect()) {
-                let taken_as = self.readings.taken_as(typed).unwrap_or_default();
+                let taken_as = self.coding.taken_as(typed).unwrap_or_default();
                 rows.push(vec![text(action), text(typed), text(taken_as), Count(count)]);
             }
         }
-        Table::new("actions", "shown,typed,taken_as,answers", rows.into_iter())
+        DataTable::new("actions", "shown,typed,taken_as,answers", rows.into_iter())
     }
 
-    pub(super) fn anova_table(&self) -> Table {
+    pub(super) fn anova_table(&self) -> DataTable {
         let columns = "model,effect,participants,ss,df,error_ss,error_df,f,p,partial_eta_squared,epsilon_gg,p_gg,\
                        epsilon_hf,p_hf,mauchly_w,mauchly_p";
         let rows = self.tests.iter().map(|test| {
@@ -127,15 +127,15 @@ impl Analysis<'_> {
                 P(w_p),
             ]
         });
-        Table::new("anova", columns, rows)
+        DataTable::new("anova", columns, rows)
     }
 
-    pub(super) fn tukey_table(&self) -> Table {
+    pub(super) fn tukey_table(&self) -> DataTable {
         let columns = "model,effect,within,first,second,difference,low,high,standard_error,q,means,df,p,remark";
         let rows = self.comparisons.iter().map(|comparison| {
-            let (pair, verdict) = (&comparison.pair, comparison.verdict);
-            let bound = |side: f64| Some(comparison.difference? + side * verdict?.margin);
-            let remark = match (comparison.difference, verdict) {
+            let (pair, significance) = (&comparison.pair, comparison.significance);
+            let bound = |side: f64| Some(comparison.difference? + side * significance?.margin);
+            let remark = match (comparison.difference, significance) {
                 (None, _) => "no cells in common",
                 (_, None) => "no variance",
                 _ => "",
@@ -149,20 +149,20 @@ impl Analysis<'_> {
                 Share(comparison.difference),
                 Share(bound(-1.0)),
                 Share(bound(1.0)),
-                Share(verdict.map(|verdict| verdict.standard_error)),
-                Number(verdict.map(|verdict| verdict.q)),
+                Share(significance.map(|significance| significance.standard_error)),
+                Number(significance.map(|significance| significance.q)),
                 Count(comparison.family.means),
                 Count(comparison.family.df),
-                P(verdict.map(|verdict| verdict.p)),
+                P(significance.map(|significance| significance.p)),
                 text(remark),
             ]
         });
-        Table::new("tukey", columns, rows)
+        DataTable::new("tukey", columns, rows)
     }
 
-    pub(super) fn note_table(&self) -> Table {
+    pub(super) fn note_table(&self) -> DataTable {
         let level = format!("the significance level is {}", self.alpha);
         let notes = [&level].into_iter().chain(self.notes.iter().map(|note| &note.text));
-        Table::new("notes", "note", notes.map(|note| vec![text(note)]))
+        DataTable::new("notes", "note", notes.map(|note| vec![text(note)]))
     }
 }

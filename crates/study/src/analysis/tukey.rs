@@ -4,14 +4,14 @@ use std::f64::consts::SQRT_2;
 
 use rayon::prelude::*;
 
-use super::anova::{Effect, Model, within};
+use super::anova::{AnovaModel, Effect, within};
 use super::distributions::StudentizedRange;
 use super::grid::Grid;
-use super::squares::{mean, settled, standard_error};
+use super::squares::{mean, standard_error, without_rounding};
 
 /// Two levels, and the cells over which they are compared.
 #[derive(Debug)]
-pub struct Pair<'a> {
+pub struct LevelPair<'a> {
     pub first: &'a str,
     pub second: &'a str,
     /// The one action in which two actor types are compared.
@@ -21,14 +21,14 @@ pub struct Pair<'a> {
 
 #[derive(Debug)]
 pub struct Comparison<'a> {
-    pub model: Model,
+    pub model: AnovaModel,
     pub effect: Effect,
-    pub pair: Pair<'a>,
+    pub pair: LevelPair<'a>,
     pub family: StudentizedRange,
     /// The second's mean less the first's. None if they have no cells in common.
     pub difference: Option<f64>,
     /// None if the difference has no variance.
-    pub verdict: Option<Significance>,
+    pub significance: Option<Significance>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -45,7 +45,7 @@ pub fn ordinary<'a>(grid: &Grid<'a>, alpha: f64) -> Vec<Comparison<'a>> {
     let columns = grid.columns();
     let error = within(&columns);
     let Some(mean_square) = error.mean_square() else { return Vec::new() };
-    compare(grid, Model::Ordinary, error.df, alpha, &|cells| {
+    compare(grid, AnovaModel::Ordinary, error.df, alpha, &|cells| {
         let differences: Vec<f64> = cells.iter().map(|&(a, b)| mean(&columns[b]) - mean(&columns[a])).collect();
         let inverse = |cell: usize| (columns[cell].len() as f64).recip();
         let variance = mean_square * cells.iter().map(|&(a, b)| inverse(a) + inverse(b)).sum::<f64>();
@@ -59,7 +59,7 @@ pub fn repeated<'a>(grid: &Grid<'a>, alpha: f64) -> Vec<Comparison<'a>> {
     if participants < 2 || columns.is_empty() {
         return Vec::new();
     }
-    compare(grid, Model::Repeated, participants - 1, alpha, &|cells| {
+    compare(grid, AnovaModel::Repeated, participants - 1, alpha, &|cells| {
         let difference = |row: usize| cells.iter().map(|&(a, b)| columns[b][row] - columns[a][row]).sum::<f64>();
         let differences: Vec<f64> = (0..participants).map(|row| difference(row) / cells.len() as f64).collect();
         (mean(&differences), standard_error(&differences).unwrap_or(0.0))
@@ -69,31 +69,32 @@ pub fn repeated<'a>(grid: &Grid<'a>, alpha: f64) -> Vec<Comparison<'a>> {
 /// Gives the difference over some pairs of cells, and its standard error.
 type Estimator<'a> = dyn Fn(&[(usize, usize)]) -> (f64, f64) + Sync + 'a;
 
-fn compare<'a>(grid: &Grid<'a>, model: Model, df: usize, alpha: f64, estimate: &Estimator) -> Vec<Comparison<'a>> {
+fn compare<'a>(grid: &Grid<'a>, model: AnovaModel, df: usize, alpha: f64, estimate: &Estimator) -> Vec<Comparison<'a>> {
     let mut comparisons = Vec::new();
     for (effect, means, pairs) in families(grid).into_iter().filter(|family| !family.2.is_empty()) {
         let family = StudentizedRange { means, df };
         let critical = family.critical(alpha);
         comparisons.par_extend(pairs.into_par_iter().map(|pair| {
             let found = (!pair.cells.is_empty()).then(|| estimate(&pair.cells));
-            let found = found.map(|(size, error)| (if settled(size * size) > 0.0 { size } else { 0.0 }, error));
-            let verdict = found.filter(|&(_, error)| error > 0.0).map(|(difference, standard_error)| {
+            let found =
+                found.map(|(size, error)| (if without_rounding(size * size) > 0.0 { size } else { 0.0 }, error));
+            let significance = found.filter(|&(_, error)| error > 0.0).map(|(difference, standard_error)| {
                 let q = SQRT_2 * difference.abs() / standard_error;
                 Significance { standard_error, q, p: family.tail(q), margin: critical * standard_error / SQRT_2 }
             });
-            Comparison { model, effect, pair, family, difference: found.map(|found| found.0), verdict }
+            Comparison { model, effect, pair, family, difference: found.map(|found| found.0), significance }
         }));
     }
     comparisons
 }
 
 /// Each effect, the number of means that it ranges over, and the pairs that are reported.
-fn families<'a>(grid: &Grid<'a>) -> [(Effect, usize, Vec<Pair<'a>>); 3] {
+fn families<'a>(grid: &Grid<'a>) -> [(Effect, usize, Vec<LevelPair<'a>>); 3] {
     let filled: Vec<bool> = grid.columns().iter().map(|column| !column.is_empty()).collect();
-    let pairs = |names: &[&'a str], within, cells: &dyn Fn(usize) -> Vec<usize>| -> Vec<Pair<'a>> {
+    let pairs = |names: &[&'a str], within, cells: &dyn Fn(usize) -> Vec<usize>| -> Vec<LevelPair<'a>> {
         let indices = (0..names.len()).flat_map(|a| (a + 1..names.len()).map(move |b| (a, b)));
         let shared = |a, b| cells(a).into_iter().zip(cells(b)).filter(|&(a, b)| filled[a] && filled[b]).collect();
-        indices.map(|(a, b)| Pair { first: names[a], second: names[b], within, cells: shared(a, b) }).collect()
+        indices.map(|(a, b)| LevelPair { first: names[a], second: names[b], within, cells: shared(a, b) }).collect()
     };
     let (types, actions) = (grid.types.len(), grid.actions.len());
     let of_types = pairs(&grid.types, None, &|kind| (0..actions).map(|action| grid.cell(kind, action)).collect());

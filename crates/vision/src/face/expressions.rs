@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use posewright_core::stats::quantile;
 
 use super::Face;
-use super::measures::{MEASURES, Measure};
+use super::measures::{FaceLength, MEASURES};
 
 /// For each measure: the quantile of a person's values that is their face at rest, and the range in which that lies
 /// for anyone. The range keeps a smile that lasts a whole take from passing for rest.
@@ -80,21 +80,22 @@ impl Neutral {
     ///
     /// Each ramp starts above the mesh's noise, and ends at about what a face can do, in spans of the eyes.
     pub fn expressions(&self, face: &Face) -> [f32; EXPRESSIONS.len()] {
-        let more = |measure: Measure, side: usize| {
+        let more = |measure: FaceLength, side: usize| {
             face.measures[measure as usize + side] - self.measures[measure as usize + side]
         };
         let [gaze_left, gaze_up, lips, chin, width] =
-            [Measure::GazeLeft, Measure::GazeUp, Measure::Lips, Measure::Chin, Measure::Width].map(|it| more(it, 0));
+            [FaceLength::GazeLeft, FaceLength::GazeUp, FaceLength::Lips, FaceLength::Chin, FaceLength::Width]
+                .map(|it| more(it, 0));
         let jaw = ramp(chin.min(lips), 0.01, 0.28);
         // An open jaw pulls the corners down and in.
         let width = width + 0.05 * jaw;
-        let lift = [0, 1].map(|side| more(Measure::Corner, side) + 0.45 * chin.max(0.0));
+        let lift = [0, 1].map(|side| more(FaceLength::Corner, side) + 0.45 * chin.max(0.0));
         let smile = lift.map(|lift| ramp(lift + 0.5 * width.max(0.0), 0.015, 0.14) * ramp(width, -0.04, 0.0));
         let frown = lift.map(|lift| ramp(-lift, 0.03, 0.08) * (1.0 - jaw));
         let (round, parted) = (ramp(-width, 0.025, 0.13), ramp(lips, 0.03, 0.14));
         let teeth = ramp(width, 0.01, 0.1) * ramp(lips, 0.01, 0.06) * (1.0 - smile[0].midpoint(smile[1]));
 
-        let closed = [0, 1].map(|side| -more(Measure::Eye, side) / self.measures[Measure::Eye as usize + side]);
+        let closed = [0, 1].map(|side| -more(FaceLength::Eye, side) / self.measures[FaceLength::Eye as usize + side]);
         // The mesh's two eyes differ by noise far more often than people wink.
         let (both, wink) = (closed[0].midpoint(closed[1]), ramp((closed[0] - closed[1]).abs(), 0.15, 0.35));
         let closed = closed.map(|own| both + (own - both) * wink * ramp(face.squareness(), 0.8, 0.9));
@@ -103,7 +104,8 @@ impl Neutral {
         let gaze = |way: f32, full: f32| ramp(way, 0.1 * full, full) * (1.0 - blink[0].min(blink[1]));
         let [left, right, up, down] =
             [gaze(gaze_left, 0.06), gaze(-gaze_left, 0.06), gaze(gaze_up, 0.035), gaze(-gaze_up, 0.035)];
-        let [inner, outer] = [Measure::InnerBrow, Measure::OuterBrow].map(|brow| [0, 1].map(|side| more(brow, side)));
+        let [inner, outer] =
+            [FaceLength::InnerBrow, FaceLength::OuterBrow].map(|brow| [0, 1].map(|side| more(brow, side)));
         [
             ramp(-inner[0], 0.015, 0.06),
             ramp(-inner[1], 0.015, 0.06),

@@ -3,11 +3,11 @@
 use glam::{Mat3, Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::mesh::{MESH, Points};
+use super::mesh::{MESH, MeshPoints};
 
 /// A length on the face, in spans of the eyes' outer corners, which are about 9 cm. Pairs have the person's left first.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Measure {
+pub(super) enum FaceLength {
     /// Between the lids.
     Eye = 0,
     /// Of the brow's inner end, and of its middle and outer end, above the eye's corners.
@@ -26,7 +26,7 @@ pub(super) enum Measure {
     Width,
 }
 
-pub(super) const MEASURES: usize = Measure::Width as usize + 1;
+pub(super) const MEASURES: usize = FaceLength::Width as usize + 1;
 
 /// One face in one frame.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ pub struct Face {
 
 impl Face {
     /// `points` are in pixels, with z away from the camera.
-    pub(super) fn of(points: &Points) -> Option<Self> {
+    pub(super) fn of(points: &MeshPoints) -> Option<Self> {
         let mean = |of: &[usize]| of.iter().map(|&at| points[at]).sum::<Vec3>() / of.len() as f32;
         let left = (mean(&[263, 356, 454]) - mean(&[33, 127, 234])).try_normalize()?;
         // The forehead and the upper jaw move with no expression. The line between them leans back by a tenth.

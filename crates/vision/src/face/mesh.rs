@@ -5,12 +5,12 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Face;
-use crate::net::{Ends, LANES, Network, Workspace};
+use crate::net::{LANES, Network, Subgraph, Workspace};
 use crate::region::{Region, bounds};
 use crate::{Frame, Sighting, VisionError, models};
 
 /// The mesh's points, and after them the middle of the right iris and of the left.
-pub(super) type Points = [Vec3; MESH + 2];
+pub(super) type MeshPoints = [Vec3; MESH + 2];
 pub(super) const MESH: usize = 468;
 /// The features that the heads look at: cells along a side, and channels. A cell is four of the input's pixels.
 const FEATURES: (usize, usize) = (48, 32);
@@ -24,7 +24,7 @@ const HEIGHT: (f32, f32) = (0.2, 60.0);
 const ILL_FRAMED: f32 = 0.08;
 
 /// One of the model's heads, as its file describes it.
-struct Head {
+struct AttentionHead {
     /// Its input's tensor, and its outputs': the points, and for an eye the iris.
     tensors: (usize, &'static [usize]),
     /// The points at its left and right in the picture.
@@ -34,19 +34,19 @@ struct Head {
 }
 
 #[rustfmt::skip]
-const HEADS: [Head; 3] = [
-    Head { tensors: (199, &[684]), ends: [61, 291], points: &[
+const HEADS: [AttentionHead; 3] = [
+    AttentionHead { tensors: (199, &[684]), ends: [61, 291], points: &[
         61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291, 185, 40, 39, 37, 0, 267, 269, 270, 409, 78, 95, 88, 178, 87,
         14, 317, 402, 318, 324, 308, 191, 80, 81, 82, 13, 312, 311, 310, 415, 76, 77, 90, 180, 85, 16, 315, 404, 320,
         307, 306, 184, 74, 73, 72, 11, 302, 303, 304, 408, 62, 96, 89, 179, 86, 15, 316, 403, 319, 325, 292, 183, 42,
         41, 38, 12, 268, 271, 272, 407,
     ] },
-    Head { tensors: (200, &[687, 690]), ends: [33, 133], points: &[
+    AttentionHead { tensors: (200, &[687, 690]), ends: [33, 133], points: &[
         33, 7, 163, 144, 145, 153, 154, 155, 133, 246, 161, 160, 159, 158, 157, 173, 130, 25, 110, 24, 23, 22, 26, 112,
         243, 247, 30, 29, 27, 28, 56, 190, 226, 31, 228, 229, 230, 231, 232, 233, 244, 113, 225, 224, 223, 222, 221,
         189, 35, 124, 46, 53, 52, 65, 143, 111, 117, 118, 119, 120, 121, 128, 245, 156, 70, 63, 105, 66, 107, 55, 193,
     ] },
-    Head { tensors: (201, &[693, 696]), ends: [362, 263], points: &[
+    AttentionHead { tensors: (201, &[693, 696]), ends: [362, 263], points: &[
         263, 249, 390, 373, 374, 380, 381, 382, 362, 466, 388, 387, 386, 385, 384, 398, 359, 255, 339, 254, 253, 252,
         256, 341, 463, 467, 260, 259, 257, 258, 286, 414, 446, 261, 448, 449, 450, 451, 452, 453, 464, 342, 445, 444,
         443, 442, 441, 413, 265, 353, 276, 283, 282, 295, 372, 340, 346, 347, 348, 349, 350, 357, 465, 383, 300, 293,
@@ -79,13 +79,14 @@ fn sample(features: &[f32], at: Vec2, block: usize) -> [f32; LANES] {
 
 impl FaceMesh {
     pub fn new() -> Result<Self, VisionError> {
-        let head = |head: &Head| {
+        let head = |head: &AttentionHead| {
+            let (input, outputs) = head.tensors;
             let lengths = [2 * head.points.len(), 10];
-            models::load(models::FACE, Ends::Tensors(head.tensors.0, head.tensors.1), &lengths[..head.tensors.1.len()])
+            models::load(models::FACE, Subgraph::Tensors(input, outputs), &lengths[..outputs.len()])
         };
         let lengths = [3 * MESH, 1, FEATURES.0 * FEATURES.0 * FEATURES.1];
         Ok(Self {
-            trunk: models::load(models::FACE, Ends::Tensors(0, &[186, 710, 35]), &lengths)?,
+            trunk: models::load(models::FACE, Subgraph::Tensors(0, &[186, 710, 35]), &lengths)?,
             heads: HEADS.iter().map(head).collect::<Result<_, _>>()?,
         })
     }
@@ -100,8 +101,8 @@ impl FaceMesh {
         let mut region = Region { centre: eyes.lerp(mouth, 0.35) + (ears - eyes) * 0.3, across };
         let side = self.trunk.side() as f32;
         for looks_left in (0..3).rev() {
-            let [mesh, presence, features] = region.show(&self.trunk, frame, &mut spaces.trunk) else { return None };
-            let mut points: Points = std::array::from_fn(|at| Vec3::from_slice(&mesh[3 * at.min(MESH - 1)..]));
+            let [mesh, presence, features] = region.infer(&self.trunk, frame, &mut spaces.trunk) else { return None };
+            let mut points: MeshPoints = std::array::from_fn(|at| Vec3::from_slice(&mesh[3 * at.min(MESH - 1)..]));
             let place = |point: Vec3| region.place(point.xy() / side);
             let level = (place(points[263]) - place(points[33])).try_normalize()?;
             let (centre, sides) = bounds(points.into_iter().map(place), level);
@@ -119,7 +120,7 @@ impl FaceMesh {
     }
 
     /// `points` are in pixels of the trunk's input.
-    fn refine(&self, points: &mut Points, features: &[f32], spaces: &mut [Workspace; 3]) {
+    fn refine(&self, points: &mut MeshPoints, features: &[f32], spaces: &mut [Workspace; 3]) {
         let cell = self.trunk.side() as f32 / FEATURES.0 as f32;
         for (index, ((head, network), space)) in HEADS.iter().zip(&self.heads).zip(spaces).enumerate() {
             let level = (points[head.ends[1]] - points[head.ends[0]]).xy().normalize_or(Vec2::X);

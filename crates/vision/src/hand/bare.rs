@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::{Hand, HandSpaces, Hands};
-use crate::net::{Ends, Network, Workspace};
+use crate::net::{Network, Subgraph, Workspace};
 use crate::region::{Region, anchors};
 use crate::{Frame, VisionError, models};
 
@@ -32,7 +32,7 @@ fn is_apart(a: Region, b: Region) -> bool {
 impl BareHandTracker {
     /// Fails in a build that has no models.
     pub fn new() -> Result<Self, VisionError> {
-        let detector = models::load(models::PALM, Ends::Outputs(&[0, 1]), &[ANCHORS * VALUES, ANCHORS])?;
+        let detector = models::load(models::PALM, Subgraph::Outputs(&[0, 1]), &[ANCHORS * VALUES, ANCHORS])?;
         let (space, spaces, regions) = Default::default();
         Ok(Self { detector, space, hands: Hands::new()?, spaces, regions, searched_at: f64::NEG_INFINITY })
     }
@@ -54,7 +54,7 @@ impl BareHandTracker {
 
     fn search(&mut self, frame: &Frame) {
         let whole = Region { centre: frame.extent() / 2.0, across: Vec2::X * frame.extent().max_element() };
-        let (side, outputs) = (self.detector.side() as f32, whole.show(&self.detector, frame, &mut self.space));
+        let (side, outputs) = (self.detector.side() as f32, whole.infer(&self.detector, frame, &mut self.space));
         let all = anchors(&GRIDS).zip(outputs[0].as_chunks::<VALUES>().0).zip(&outputs[1]);
         let mut palms: Vec<_> = all.filter(|(_, logit)| **logit > 0.0).collect();
         palms.sort_by(|a, b| b.1.total_cmp(a.1));

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use crate::models;
-use crate::net::{Ends, Network, Workspace};
+use crate::net::{Network, Subgraph, Workspace};
 use crate::region::{Region, bounds};
 use crate::{Frame, Sighting, VisionError};
 pub use bare::BareHandTracker;
@@ -88,14 +88,14 @@ impl Hands {
     pub fn new() -> Result<Self, VisionError> {
         let lengths = [3 * HAND_LANDMARKS, 1, 1, 3 * HAND_LANDMARKS];
         Ok(Self {
-            recrop: models::load(models::RECROP, Ends::Outputs(&[0]), &[4])?,
-            landmarker: models::load(models::HAND, Ends::Outputs(&[0, 1, 2, 3]), &lengths)?,
+            recrop: models::load(models::RECROP, Subgraph::Outputs(&[0]), &[4])?,
+            landmarker: models::load(models::HAND, Subgraph::Outputs(&[0, 1, 2, 3]), &lengths)?,
         })
     }
 
-    fn glance(&self, frame: &Frame, region: Region, spaces: &mut HandSpaces) -> Option<Hand> {
+    fn landmarks_in(&self, frame: &Frame, region: Region, spaces: &mut HandSpaces) -> Option<Hand> {
         let (side, extent, turn) = (self.landmarker.side() as f32, frame.extent(), region.across.try_normalize()?);
-        let [points, presence, leftness, world] = region.show(&self.landmarker, frame, &mut spaces.landmarker) else {
+        let [points, presence, leftness, world] = region.infer(&self.landmarker, frame, &mut spaces.landmarker) else {
             return None;
         };
         let pictured = |at: usize| {
@@ -113,9 +113,9 @@ impl Hands {
 
     /// The hand in about this `region`.
     fn locate(&self, frame: &Frame, region: Region, spaces: &mut HandSpaces) -> Option<Hand> {
-        let hand = self.glance(frame, region, spaces)?;
+        let hand = self.landmarks_in(frame, region, spaces)?;
         let own = hand.region(frame.extent()).filter(|own| own.mismatch(region) > ILL_FRAMED);
-        own.and_then(|own| self.glance(frame, own, spaces)).or(Some(hand))
+        own.and_then(|own| self.landmarks_in(frame, own, spaces)).or(Some(hand))
     }
 
     /// The hand on the left (0) or right (1) arm of a `body`, in whose picture a hand is `length` pixels long.
@@ -134,7 +134,7 @@ impl Hands {
         // A hand that points at the camera is short in the picture, and no smaller.
         let up = (knuckles - wrist).clamp_length_min(0.35 * length);
         let rough = Region { centre: knuckles, across: 2.0 * up.perp() }.adjusted(0.1, 2.7);
-        let ends = &rough.show(&self.recrop, frame, &mut spaces.recrop)[0];
+        let ends = &rough.infer(&self.recrop, frame, &mut spaces.recrop)[0];
         let [centre, foot] = [0, 2].map(|at| rough.place(Vec2::from_slice(&ends[at..]) / self.recrop.side() as f32));
         let hand =
             self.locate(frame, Region { centre, across: 2.0 * (centre - foot).perp() }.adjusted(0.1, 1.0), spaces)?;

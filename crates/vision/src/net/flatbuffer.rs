@@ -1,7 +1,7 @@
 //! Reads the tables of a FlatBuffer. An offset that leads out of the bytes gives `None`, as a missing field does.
 
 #[derive(Clone, Copy)]
-pub(super) struct Table<'a> {
+pub(super) struct FlatTable<'a> {
     bytes: &'a [u8],
     start: usize,
 }
@@ -15,7 +15,7 @@ fn follow(bytes: &[u8], at: usize) -> Option<usize> {
     at.checked_add(u32::from_le_bytes(array(bytes, at)?) as usize)
 }
 
-impl<'a> Table<'a> {
+impl<'a> FlatTable<'a> {
     pub fn root(bytes: &'a [u8]) -> Option<Self> {
         Some(Self { bytes, start: follow(bytes, 0)? })
     }

@@ -8,20 +8,22 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 
-use super::layer::{Block, COLOURS, Filter, HALO, LANES, Layer, Operation, Shape, TILE, Window};
+use super::layer::{
+    COLOURS, ConvWeights, HALO, KernelWindow, LANES, LaneBlock, NetLayer, Operation, TILE, TensorShape,
+};
 use super::layer::{lanes_read, neighbours, panels};
 
 /// The kept rows of a tensor.
-pub(super) struct Ring<Blocks> {
+pub(super) struct RowRing<Blocks> {
     pub blocks: Blocks,
-    pub shape: Shape,
+    pub shape: TensorShape,
     pub rows: usize,
 }
 
-type Source<'a> = Ring<&'a [Block]>;
-type Target<'a> = Ring<&'a mut [Block]>;
+type Source<'a> = RowRing<&'a [LaneBlock]>;
+type Target<'a> = RowRing<&'a mut [LaneBlock]>;
 
-impl<Blocks> Ring<Blocks> {
+impl<Blocks> RowRing<Blocks> {
     #[inline(always)]
     fn span(&self, y: usize) -> Range<usize> {
         let (length, at) = (self.shape.row_length(), if y < self.rows { y } else { y % self.rows });
@@ -31,26 +33,26 @@ impl<Blocks> Ring<Blocks> {
 
 impl<'a> Source<'a> {
     #[inline(always)]
-    pub fn row(&self, y: usize) -> &'a [Block] {
+    pub fn row(&self, y: usize) -> &'a [LaneBlock] {
         &self.blocks[self.span(y)]
     }
 
     /// One block of each pixel of a row.
     #[inline(always)]
-    pub fn run(&self, y: usize, block: usize) -> &'a [Block] {
+    pub fn run(&self, y: usize, block: usize) -> &'a [LaneBlock] {
         &self.row(y)[HALO + block * self.shape.pitch()..][..self.shape.width]
     }
 }
 
 impl Target<'_> {
     #[inline(always)]
-    fn row_mut(&mut self, y: usize) -> &mut [Block] {
+    fn row_mut(&mut self, y: usize) -> &mut [LaneBlock] {
         let span = self.span(y);
         &mut self.blocks[span]
     }
 
     #[inline(always)]
-    pub fn run_mut(&mut self, y: usize, block: usize) -> &mut [Block] {
+    pub fn run_mut(&mut self, y: usize, block: usize) -> &mut [LaneBlock] {
         let shape = self.shape;
         &mut self.row_mut(y)[HALO + block * shape.pitch()..][..shape.width]
     }
@@ -59,26 +61,26 @@ impl Target<'_> {
     pub fn clear_halo(&mut self, y: usize) {
         let shape = self.shape;
         let (first, runs) = self.row_mut(y).split_at_mut(HALO);
-        first.fill(Block::default());
+        first.fill(LaneBlock::default());
         for run in runs.chunks_exact_mut(shape.pitch()).take(shape.blocks()) {
-            run[shape.width..][..HALO].fill(Block::default());
-            run[shape.pitch() - HALO..].fill(Block::default());
+            run[shape.width..][..HALO].fill(LaneBlock::default());
+            run[shape.pitch() - HALO..].fill(LaneBlock::default());
         }
     }
 }
 
 #[inline(always)]
-fn load<S: Simd>(simd: S, block: &Block) -> f32x8<S> {
+fn load<S: Simd>(simd: S, block: &LaneBlock) -> f32x8<S> {
     f32x8::load_array_ref(simd, &block.0)
 }
 
 #[inline(always)]
-fn store<S: Simd>(simd: S, value: f32x8<S>, limits: (f32, f32), block: &mut Block) {
+fn store<S: Simd>(simd: S, value: f32x8<S>, limits: (f32, f32), block: &mut LaneBlock) {
     value.max(f32x8::splat(simd, limits.0)).min(f32x8::splat(simd, limits.1)).store_array(&mut block.0);
 }
 
 /// Computes `rows` of any layer but the input. A layer with one input has it twice.
-pub(super) fn compute(level: Level, layer: &Layer, inputs: &[Source; 2], to: &mut Target, rows: Range<usize>) {
+pub(super) fn compute(level: Level, layer: &NetLayer, inputs: &[Source; 2], to: &mut Target, rows: Range<usize>) {
     let ([from, other], limits) = (inputs, layer.limits);
     match &layer.operation {
         Operation::Input => {}
@@ -129,13 +131,16 @@ pub(super) fn compute(level: Level, layer: &Layer, inputs: &[Source; 2], to: &mu
 
 /// Rows to be made by a filter.
 struct Band<'a> {
-    filter: &'a Filter,
+    filter: &'a ConvWeights,
     limits: (f32, f32),
     from: &'a Source<'a>,
     rows: Range<usize>,
 }
 
-fn convolution_for<const PANEL: usize>(window: Window, from: Shape) -> fn(Level, &Band, usize, &mut Target) {
+fn convolution_for<const PANEL: usize>(
+    window: KernelWindow,
+    from: TensorShape,
+) -> fn(Level, &Band, usize, &mut Target) {
     match (window.stride, lanes_read(from.channels)) {
         (1, LANES) if window.size == 1 && window.left + window.top == 0 => pointwise::<PANEL>,
         (1, LANES) => convolution::<PANEL, 1, LANES>,
@@ -148,7 +153,7 @@ fn convolution_for<const PANEL: usize>(window: Window, from: Shape) -> fn(Level,
 type Sums<S, const PANEL: usize> = [[f32x8<S>; TILE]; PANEL];
 
 #[inline(always)]
-fn biased<S: Simd, const PANEL: usize>(simd: S, bias: &[Block]) -> Sums<S, PANEL> {
+fn biased<S: Simd, const PANEL: usize>(simd: S, bias: &[LaneBlock]) -> Sums<S, PANEL> {
     let mut sums = [[f32x8::splat(simd, 0.0); TILE]; PANEL];
     for block in 0..PANEL {
         sums[block] = [load(simd, &bias[block]); TILE];
@@ -161,8 +166,8 @@ fn biased<S: Simd, const PANEL: usize>(simd: S, bias: &[Block]) -> Sums<S, PANEL
 fn accumulate<S: Simd, const PANEL: usize, const STRIDE: usize>(
     simd: S,
     sums: &mut Sums<S, PANEL>,
-    pixels: &[Block],
-    weights: &[[Block; PANEL]],
+    pixels: &[LaneBlock],
+    weights: &[[LaneBlock; PANEL]],
 ) {
     let pixels = &pixels[..(TILE - 1) * STRIDE + 1];
     for lane in 0..weights.len().min(LANES) {
@@ -180,7 +185,7 @@ fn accumulate<S: Simd, const PANEL: usize, const STRIDE: usize>(
 }
 
 #[inline(always)]
-fn store_tile<S: Simd, const N: usize>(simd: S, sums: [f32x8<S>; N], limits: (f32, f32), to: &mut [Block]) {
+fn store_tile<S: Simd, const N: usize>(simd: S, sums: [f32x8<S>; N], limits: (f32, f32), to: &mut [LaneBlock]) {
     let to = &mut to[..N];
     for x in 0..N {
         store(simd, sums[x], limits, &mut to[x]);
@@ -245,10 +250,10 @@ fn convolution<const PANEL: usize, const STRIDE: usize, const READ: usize>(
 #[inline(always)]
 fn depthwise_tile<S: Simd, const SIZE: usize, const STRIDE: usize, const N: usize>(
     simd: S,
-    rows: &[&[Block]],
+    rows: &[&[LaneBlock]],
     start: usize,
-    weights: &[[Block; SIZE]],
-    bias: &Block,
+    weights: &[[LaneBlock; SIZE]],
+    bias: &LaneBlock,
 ) -> [f32x8<S>; N] {
     let mut sums = [load(simd, bias); N];
     for (row, weights) in rows.iter().zip(weights) {
@@ -270,7 +275,7 @@ fn depthwise<const SIZE: usize, const STRIDE: usize>(level: Level, band: &Band, 
     let width = shape.width.next_multiple_of(TILE);
     dispatch!(level, simd => for y in band.rows.clone() {
         let (under, skipped) = filter.window.rows(y, from.shape.height);
-        let mut rows: [&[Block]; SIZE] = [&[]; SIZE];
+        let mut rows: [&[LaneBlock]; SIZE] = [&[]; SIZE];
         rows.iter_mut().zip(under.clone()).for_each(|(row, y)| *row = from.row(y));
         let (rows, runs) = (&rows[..under.len()], to.row_mut(y)[HALO..].chunks_exact_mut(shape.pitch()));
         for (block, (run, (weights, bias))) in runs.zip(weights.iter().zip(&filter.bias)).enumerate() {
@@ -290,7 +295,7 @@ fn depthwise<const SIZE: usize, const STRIDE: usize>(level: Level, band: &Band, 
 fn widen(from: &Source, to: &mut Target, y: usize) {
     (0..from.shape.blocks().min(to.shape.blocks()))
         .for_each(|block| to.run_mut(y, block).copy_from_slice(from.run(y, block)));
-    (from.shape.blocks()..to.shape.blocks()).for_each(|block| to.run_mut(y, block).fill(Block::default()));
+    (from.shape.blocks()..to.shape.blocks()).for_each(|block| to.run_mut(y, block).fill(LaneBlock::default()));
 }
 
 fn mean(from: &Source, to: &mut Target) {
@@ -302,7 +307,7 @@ fn mean(from: &Source, to: &mut Target) {
     }
 }
 
-fn max_pool(window: Window, from: &Source, to: &mut Target, y: usize) {
+fn max_pool(window: KernelWindow, from: &Source, to: &mut Target, y: usize) {
     for block in 0..to.shape.blocks() {
         for (x, most) in to.run_mut(y, block).iter_mut().enumerate() {
             let under = |row| &from.run(row, block)[x * window.stride..][..window.size];

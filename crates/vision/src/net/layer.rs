@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// Channels to a [`Block`].
+/// Channels to a [`LaneBlock`].
 pub(crate) const LANES: usize = 8;
 /// Kernels compute this many pixels of a row at once, or twice as many.
 pub(super) const TILE: usize = 4;
@@ -14,17 +14,17 @@ pub(super) const COLOURS: usize = 3;
 /// Eight channels of one pixel: a vector register's worth.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-pub(crate) struct Block(pub [f32; LANES]);
+pub(crate) struct LaneBlock(pub [f32; LANES]);
 
 /// A row holds the first block of every pixel, then the second, and so on, with a halo around each such run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct Shape {
+pub(super) struct TensorShape {
     pub height: usize,
     pub width: usize,
     pub channels: usize,
 }
 
-impl Shape {
+impl TensorShape {
     pub fn values(self) -> usize {
         self.height * self.width * self.channels
     }
@@ -46,7 +46,7 @@ impl Shape {
 
 /// The square of input pixels that an output pixel is made from.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Window {
+pub(super) struct KernelWindow {
     pub size: usize,
     pub stride: usize,
     /// Zeros above and to the left of the input, in pixels.
@@ -54,7 +54,7 @@ pub(super) struct Window {
     pub left: usize,
 }
 
-impl Window {
+impl KernelWindow {
     /// The input rows under output row `y`, and the window's row that lies on the first of them.
     pub fn rows(self, y: usize, height: usize) -> (Range<usize>, usize) {
         let start = y * self.stride;
@@ -64,14 +64,14 @@ impl Window {
 }
 
 /// Weights in the order in which their kernel reads them.
-pub(super) struct Filter {
-    pub window: Window,
-    pub weights: Vec<Block>,
-    pub bias: Vec<Block>,
+pub(super) struct ConvWeights {
+    pub window: KernelWindow,
+    pub weights: Vec<LaneBlock>,
+    pub bias: Vec<LaneBlock>,
 }
 
-pub(super) fn blocks_of(values: &[f32]) -> Vec<Block> {
-    let block = |values: &[f32]| Block(std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0)));
+pub(super) fn blocks_of(values: &[f32]) -> Vec<LaneBlock> {
+    let block = |values: &[f32]| LaneBlock(std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0)));
     values.chunks(LANES).map(block).collect()
 }
 
@@ -86,11 +86,11 @@ pub(super) fn lanes_read(channels: usize) -> usize {
     if channels == COLOURS { COLOURS } else { LANES }
 }
 
-impl Filter {
+impl ConvWeights {
     /// From weights by output channel, row, column and input channel.
-    pub fn convolution(window: Window, channels: usize, weights: &[f32], bias: &[f32]) -> Self {
+    pub fn convolution(window: KernelWindow, channels: usize, weights: &[f32], bias: &[f32]) -> Self {
         let (taps, padded) = (window.size * window.size, channels.next_multiple_of(lanes_read(channels)));
-        let mut packed = vec![Block::default(); bias.len().div_ceil(LANES) * taps * padded];
+        let mut packed = vec![LaneBlock::default(); bias.len().div_ceil(LANES) * taps * padded];
         for panel in panels(bias.len().div_ceil(LANES)) {
             let own = &mut packed[panel.start * taps * padded..];
             let outputs = weights.chunks(taps * channels).skip(panel.start * LANES).take(panel.len() * LANES);
@@ -106,7 +106,7 @@ impl Filter {
     }
 
     /// From weights by row, column and channel.
-    pub fn depthwise(window: Window, weights: &[f32], bias: &[f32]) -> Self {
+    pub fn depthwise(window: KernelWindow, weights: &[f32], bias: &[f32]) -> Self {
         let taps: Vec<_> = weights.chunks(bias.len()).map(blocks_of).collect();
         let bias = blocks_of(bias);
         let weights = (0..bias.len()).flat_map(|block| taps.iter().map(move |tap| tap[block])).collect();
@@ -116,27 +116,27 @@ impl Filter {
 
 pub(super) enum Operation {
     Input,
-    Convolution(Filter),
-    Depthwise(Filter),
+    Convolution(ConvWeights),
+    Depthwise(ConvWeights),
     Add,
     /// Adds channels of zeros after the others, or drops the last ones.
     Widen,
     /// Multiplies what is negative by each channel's slope.
-    Prelu(Vec<Block>),
+    Prelu(Vec<LaneBlock>),
     /// Of all the pixels.
     Mean,
-    MaxPool(Window),
+    MaxPool(KernelWindow),
     /// Bilinear, between the pixels' centres.
     Resize,
     /// Spreads each pixel's channels over a square of this side.
     DepthToSpace(usize),
 }
 
-pub(super) struct Layer {
+pub(super) struct NetLayer {
     pub operation: Operation,
     /// Earlier layers, all of one shape.
     pub inputs: Vec<usize>,
-    pub shape: Shape,
+    pub shape: TensorShape,
     /// The least and the greatest value: its activation.
     pub limits: (f32, f32),
 }
@@ -148,7 +148,7 @@ pub(super) fn neighbours(at: usize, to: usize, from: usize) -> (usize, usize, f3
     (first, (first + 1).min(from - 1), place - first as f32)
 }
 
-impl Layer {
+impl NetLayer {
     /// The rows of its inputs, which are `height` high, that it reads to make `rows`.
     pub fn reach(&self, rows: &Range<usize>, height: usize) -> Range<usize> {
         let of = |y| match &self.operation {
@@ -168,7 +168,7 @@ impl Layer {
 
 /// Layers whose values, one after another, make one of the network's outputs.
 #[derive(Default)]
-pub(super) struct Output {
+pub(super) struct NetOutput {
     pub layers: Vec<usize>,
     pub is_logistic: bool,
 }

@@ -10,16 +10,16 @@ mod tflite;
 
 use fearless_simd::Level;
 
-use kernels::Ring;
-pub(crate) use layer::{Block, LANES};
-use layer::{Layer, Output};
-use schedule::{Schedule, Step};
-pub(crate) use tflite::Ends;
+use kernels::RowRing;
+pub(crate) use layer::{LANES, LaneBlock};
+use layer::{NetLayer, NetOutput};
+use schedule::{BandStep, Schedule};
+pub(crate) use tflite::Subgraph;
 
 /// A network's weights and the order of its work, which threads may share.
 pub(crate) struct Network {
-    layers: Vec<Layer>,
-    outputs: Vec<Output>,
+    layers: Vec<NetLayer>,
+    outputs: Vec<NetOutput>,
     schedule: Schedule,
     level: Level,
 }
@@ -27,7 +27,7 @@ pub(crate) struct Network {
 /// The memory in which one thread runs one network.
 #[derive(Default)]
 pub(crate) struct Workspace {
-    buffers: Vec<Vec<Block>>,
+    buffers: Vec<Vec<LaneBlock>>,
     outputs: Vec<Vec<f32>>,
 }
 
@@ -37,11 +37,11 @@ pub(crate) fn logistic(value: f32) -> f32 {
 
 impl Network {
     /// Reads what lies between the `ends`, and no more. `None` if the file is damaged or has other kinds of layer.
-    pub fn read(tflite: &[u8], ends: Ends) -> Option<Self> {
+    pub fn read(tflite: &[u8], ends: Subgraph) -> Option<Self> {
         tflite::read(tflite, ends).map(|(layers, outputs)| Self::new(layers, outputs, Level::new()))
     }
 
-    fn new(layers: Vec<Layer>, outputs: Vec<Output>, level: Level) -> Self {
+    fn new(layers: Vec<NetLayer>, outputs: Vec<NetOutput>, level: Level) -> Self {
         let ends: Vec<usize> = outputs.iter().flat_map(|output| output.layers.clone()).collect();
         Self { schedule: Schedule::new(&layers, &ends), layers, outputs, level }
     }
@@ -53,27 +53,27 @@ impl Network {
 
     /// The number of values in each output.
     pub fn output_lengths(&self) -> Vec<usize> {
-        let length = |output: &Output| output.layers.iter().map(|&layer| self.layers[layer].shape.values()).sum();
+        let length = |output: &NetOutput| output.layers.iter().map(|&layer| self.layers[layer].shape.values()).sum();
         self.outputs.iter().map(length).collect()
     }
 
-    fn ring<Blocks>(&self, layer: usize, blocks: Blocks) -> Ring<Blocks> {
-        Ring { blocks, shape: self.layers[layer].shape, rows: self.schedule.rings[layer] }
+    fn ring<Blocks>(&self, layer: usize, blocks: Blocks) -> RowRing<Blocks> {
+        RowRing { blocks, shape: self.layers[layer].shape, rows: self.schedule.rings[layer] }
     }
 
     /// Gives the outputs, by row, column and channel. `input` fills one block of a row's pixels when it is needed.
     pub fn run<'a>(
         &self,
         space: &'a mut Workspace,
-        input: &mut dyn FnMut(usize, usize, &mut [Block]),
+        input: &mut dyn FnMut(usize, usize, &mut [LaneBlock]),
     ) -> &'a [Vec<f32>] {
         let Schedule { steps, homes, buffers: lengths, .. } = &self.schedule;
         let Workspace { buffers, outputs } = space;
         if buffers.is_empty() {
-            *buffers = lengths.iter().map(|&length| vec![Block::default(); length]).collect();
+            *buffers = lengths.iter().map(|&length| vec![LaneBlock::default(); length]).collect();
             *outputs = self.output_lengths().into_iter().map(|length| vec![0.0; length]).collect();
         }
-        for Step { layer, rows } in steps {
+        for BandStep { layer, rows } in steps {
             let mut own = std::mem::take(&mut buffers[homes[*layer]]);
             let (mut to, inputs) = (self.ring(*layer, &mut own[..]), &self.layers[*layer].inputs);
             if let (Some(&first), Some(&last)) = (inputs.first(), inputs.last()) {
@@ -99,7 +99,7 @@ impl Network {
 }
 
 /// Writes a whole tensor to the start of `values`, and gives the rest of them.
-fn unpack<'a>(tensor: &Ring<&[Block]>, values: &'a mut [f32]) -> &'a mut [f32] {
+fn unpack<'a>(tensor: &RowRing<&[LaneBlock]>, values: &'a mut [f32]) -> &'a mut [f32] {
     let shape = tensor.shape;
     let (own, rest) = values.split_at_mut(shape.values());
     for (y, row) in own.chunks_exact_mut(shape.width * shape.channels).enumerate() {

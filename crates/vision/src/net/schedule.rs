@@ -5,18 +5,18 @@
 
 use std::ops::Range;
 
-use super::layer::Layer;
+use super::layer::NetLayer;
 
 /// The pixels in a band: enough that a layer's weights are used many times once they are fetched.
 const BAND_PIXELS: usize = 128;
 
-pub(super) struct Step {
+pub(super) struct BandStep {
     pub layer: usize,
     pub rows: Range<usize>,
 }
 
 pub(super) struct Schedule {
-    pub steps: Vec<Step>,
+    pub steps: Vec<BandStep>,
     /// For each layer, how many of its rows are kept.
     pub rings: Vec<usize>,
     /// For each layer, the buffer that holds them. Layers that are never alive together share one.
@@ -26,7 +26,7 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(layers: &[Layer], outputs: &[usize]) -> Self {
+    pub fn new(layers: &[NetLayer], outputs: &[usize]) -> Self {
         let count = layers.len();
         let mut schedule =
             Self { steps: Vec::new(), rings: vec![0; count], homes: vec![0; count], buffers: Vec::new() };
@@ -40,8 +40,8 @@ impl Schedule {
     }
 
     /// Adds the steps that bring `layer` up to row `end`.
-    fn make(&mut self, layers: &[Layer], layer: usize, end: usize, done: &mut [usize]) {
-        let Layer { shape, inputs, .. } = &layers[layer];
+    fn make(&mut self, layers: &[NetLayer], layer: usize, end: usize, done: &mut [usize]) {
+        let NetLayer { shape, inputs, .. } = &layers[layer];
         while done[layer] < end {
             let rows = done[layer]..(done[layer] + BAND_PIXELS.div_ceil(shape.width)).min(shape.height);
             let reach = |input: usize| layers[layer].reach(&rows, layers[input].shape.height);
@@ -54,11 +54,11 @@ impl Schedule {
             }
             self.rings[layer] = self.rings[layer].max(rows.len());
             done[layer] = rows.end;
-            self.steps.push(Step { layer, rows });
+            self.steps.push(BandStep { layer, rows });
         }
     }
 
-    fn share_buffers(&mut self, layers: &[Layer], outputs: &[usize]) {
+    fn share_buffers(&mut self, layers: &[NetLayer], outputs: &[usize]) {
         let mut last_use = vec![0; layers.len()];
         for (at, step) in self.steps.iter().enumerate() {
             layers[step.layer].inputs.iter().chain([&step.layer]).for_each(|&used| last_use[used] = at);

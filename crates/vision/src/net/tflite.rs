@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::flatbuffer::{Table, numbers};
-use super::layer::{Filter, HALO, LANES, Layer, Operation, Output, Shape, Window, blocks_of};
+use super::flatbuffer::{FlatTable, numbers};
+use super::layer::{ConvWeights, HALO, KernelWindow, LANES, NetLayer, NetOutput, Operation, TensorShape, blocks_of};
 
 const ADD: usize = 0;
 const CONCATENATION: usize = 2;
@@ -28,7 +28,7 @@ const UNLIMITED: (f32, f32) = (f32::NEG_INFINITY, f32::INFINITY);
 
 /// Where a network starts and ends in a model.
 #[derive(Clone, Copy)]
-pub(crate) enum Ends<'a> {
+pub(crate) enum Subgraph<'a> {
     /// From its input to these of its outputs, by their places.
     Outputs(&'a [usize]),
     /// From one of its tensors to others, by their numbers.
@@ -39,23 +39,23 @@ pub(crate) enum Ends<'a> {
 struct Operator<'a> {
     code: usize,
     inputs: Vec<usize>,
-    options: Option<Table<'a>>,
+    options: Option<FlatTable<'a>>,
 }
 
-struct Reader<'a> {
-    tensors: Vec<Table<'a>>,
-    buffers: Vec<Table<'a>>,
+struct GraphReader<'a> {
+    tensors: Vec<FlatTable<'a>>,
+    buffers: Vec<FlatTable<'a>>,
     /// By the tensor that each makes.
     operators: HashMap<usize, Operator<'a>>,
     /// Each tensor's layer, once it is read.
     known: HashMap<usize, usize>,
-    layers: Vec<Layer>,
+    layers: Vec<NetLayer>,
 }
 
 /// The layers between the `ends`, the input first. `None` if the file is damaged, or if those layers
 /// use what the kernels lack.
-pub(super) fn read(bytes: &[u8], ends: Ends) -> Option<(Vec<Layer>, Vec<Output>)> {
-    let model = Table::root(bytes)?;
+pub(super) fn read(bytes: &[u8], ends: Subgraph) -> Option<(Vec<NetLayer>, Vec<NetOutput>)> {
+    let model = FlatTable::root(bytes)?;
     let (codes, graph) = (model.tables(1)?, *model.tables(2)?.first()?);
     let mut operators = HashMap::new();
     for operator in graph.tables(3)? {
@@ -69,16 +69,17 @@ pub(super) fn read(bytes: &[u8], ends: Ends) -> Option<(Vec<Layer>, Vec<Output>)
         operators.insert(output, Operator { code, inputs, options: operator.table(4) });
     }
     let (input, outputs): (usize, Vec<usize>) = match ends {
-        Ends::Outputs(wanted) => {
+        Subgraph::Outputs(wanted) => {
             let all = graph.numbers(2, 4)?;
             (*graph.numbers(1, 4)?.first()?, wanted.iter().map(|&at| all.get(at).copied()).collect::<Option<_>>()?)
         }
-        Ends::Tensors(input, outputs) => (input, outputs.to_vec()),
+        Subgraph::Tensors(input, outputs) => (input, outputs.to_vec()),
     };
     let (tensors, buffers) = (graph.tables(0)?, model.tables(4)?);
-    let mut reader = Reader { tensors, buffers, operators, known: HashMap::from([(input, 0)]), layers: Vec::new() };
+    let mut reader =
+        GraphReader { tensors, buffers, operators, known: HashMap::from([(input, 0)]), layers: Vec::new() };
     let shape = reader.shape(input)?;
-    reader.layers.push(Layer { operation: Operation::Input, inputs: Vec::new(), shape, limits: UNLIMITED });
+    reader.layers.push(NetLayer { operation: Operation::Input, inputs: Vec::new(), shape, limits: UNLIMITED });
     let outputs = outputs.into_iter().map(|output| reader.output(output)).collect::<Option<_>>()?;
     Some((reader.layers, outputs))
 }
@@ -97,7 +98,7 @@ fn from_half(bytes: &[u8; 2]) -> f32 {
     f32::from_bits((half & 0x8000) << 16 | size)
 }
 
-impl<'a> Reader<'a> {
+impl<'a> GraphReader<'a> {
     fn dimensions(&self, tensor: usize) -> Option<[usize; 4]> {
         let dimensions = match self.tensors.get(tensor)?.numbers(0, 4)?[..] {
             [rows, channels] => [rows, 1, 1, channels],
@@ -107,9 +108,9 @@ impl<'a> Reader<'a> {
         (1..=MOST_VALUES).contains(&count).then_some(dimensions)
     }
 
-    fn shape(&self, tensor: usize) -> Option<Shape> {
+    fn shape(&self, tensor: usize) -> Option<TensorShape> {
         let [batch, height, width, channels] = self.dimensions(tensor)?;
-        (batch == 1).then_some(Shape { height, width, channels })
+        (batch == 1).then_some(TensorShape { height, width, channels })
     }
 
     fn data(&self, tensor: usize) -> Option<&'a [u8]> {
@@ -151,24 +152,24 @@ impl<'a> Reader<'a> {
         Some(dense)
     }
 
-    fn output(&mut self, tensor: usize) -> Option<Output> {
+    fn output(&mut self, tensor: usize) -> Option<NetOutput> {
         let operator = self.operators.get(&tensor)?.clone();
         match operator.code {
             RESHAPE => self.output(*operator.inputs.first()?),
-            LOGISTIC => Some(Output { layers: vec![self.layer(*operator.inputs.first()?)?], is_logistic: true }),
+            LOGISTIC => Some(NetOutput { layers: vec![self.layer(*operator.inputs.first()?)?], is_logistic: true }),
             // After a batch of one, the next axis is the outermost.
             CONCATENATION if operator.options?.number(0) == Some(1) => {
-                operator.inputs.iter().try_fold(Output::default(), |mut all, &input| {
+                operator.inputs.iter().try_fold(NetOutput::default(), |mut all, &input| {
                     all.layers.extend(self.output(input).filter(|part| !part.is_logistic)?.layers);
                     Some(all)
                 })
             }
-            _ => Some(Output { layers: vec![self.layer(tensor)?], is_logistic: false }),
+            _ => Some(NetOutput { layers: vec![self.layer(tensor)?], is_logistic: false }),
         }
     }
 
     /// The layer that a window slides over, and the window, which takes over any padding in between.
-    fn window(&mut self, operator: &Operator, size: usize, to: Shape) -> Option<(usize, Window)> {
+    fn window(&mut self, operator: &Operator, size: usize, to: TensorShape) -> Option<(usize, KernelWindow)> {
         let (options, mut tensor) = (operator.options?, *operator.inputs.first()?);
         let (from, stride) = (self.shape(tensor)?, options.number(1)?);
         let (is_plain, stride) =
@@ -187,10 +188,10 @@ impl<'a> Reader<'a> {
         let from = self.layers[layer].shape;
         let fits = |before, to, from| before <= HALO && before < size && span(to) <= before + from + HALO.min(size - 1);
         (is_plain && stride <= 2 && fits(top, to.height, from.height) && fits(left, to.width, from.width))
-            .then_some((layer, Window { size, stride, top, left }))
+            .then_some((layer, KernelWindow { size, stride, top, left }))
     }
 
-    fn filter(&mut self, operator: &Operator, shape: Shape) -> Option<Layer> {
+    fn filter(&mut self, operator: &Operator, shape: TensorShape) -> Option<NetLayer> {
         let ([_, weights, bias], options) = (<[usize; 3]>::try_from(&operator.inputs[..]).ok()?, operator.options?);
         let [outputs, size, across, channels] = self.dimensions(weights)?;
         let (input, window) = self.window(operator, size, shape)?;
@@ -203,24 +204,25 @@ impl<'a> Reader<'a> {
         let bias = self.constant(bias, shape.channels)?;
         let operation = match operator.code {
             CONV_2D if outputs == shape.channels => {
-                Operation::Convolution(Filter::convolution(window, channels, &weights, &bias))
+                Operation::Convolution(ConvWeights::convolution(window, channels, &weights, &bias))
             }
             DEPTHWISE_CONV_2D if outputs == 1 && channels == shape.channels && matches!(size, 3 | 5) => {
-                Operation::Depthwise(Filter::depthwise(window, &weights, &bias))
+                Operation::Depthwise(ConvWeights::depthwise(window, &weights, &bias))
             }
             // A scale for each channel, which is the middle of a window of three.
             DEPTHWISE_CONV_2D if outputs == 1 && channels == shape.channels && size == 1 && window.stride == 1 => {
                 let weights = [vec![0.0; 4 * channels], weights, vec![0.0; 4 * channels]].concat();
-                Operation::Depthwise(Filter::depthwise(Window { size: 3, stride: 1, top: 1, left: 1 }, &weights, &bias))
+                let window = KernelWindow { size: 3, stride: 1, top: 1, left: 1 };
+                Operation::Depthwise(ConvWeights::depthwise(window, &weights, &bias))
             }
             _ => return None,
         };
-        Some(Layer { operation, inputs: vec![input], shape, limits: limits(options.byte(activation))? })
+        Some(NetLayer { operation, inputs: vec![input], shape, limits: limits(options.byte(activation))? })
     }
 
     /// An operator with one input layer, no window and no activation.
-    fn unary(&self, operator: &Operator, from: Shape, to: Shape) -> Option<Operation> {
-        let keeps_pixels = Shape { channels: to.channels, ..from } == to;
+    fn unary(&self, operator: &Operator, from: TensorShape, to: TensorShape) -> Option<Operation> {
+        let keeps_pixels = TensorShape { channels: to.channels, ..from } == to;
         match operator.code {
             PAD if keeps_pixels && from.channels.is_multiple_of(LANES) => {
                 let added = [0, 0, 0, 0, 0, 0, 0, to.channels.checked_sub(from.channels)?];
@@ -233,7 +235,7 @@ impl<'a> Reader<'a> {
             PRELU if from == to => {
                 Some(Operation::Prelu(blocks_of(&self.constant(*operator.inputs.get(1)?, to.channels)?)))
             }
-            MEAN if Shape { height: 1, width: 1, ..from } == to => Some(Operation::Mean),
+            MEAN if TensorShape { height: 1, width: 1, ..from } == to => Some(Operation::Mean),
             RESIZE_BILINEAR if from.channels == to.channels => {
                 let options = operator.options?;
                 (options.byte(2) == 0 && options.byte(3) == 1).then_some(Operation::Resize)
@@ -255,14 +257,14 @@ impl<'a> Reader<'a> {
         let (operator, shape) = (self.operators.get(&tensor)?.clone(), self.shape(tensor)?);
         let (first, options) = (*operator.inputs.first()?, operator.options);
         let from = self.shape(first)?;
-        let plain = |operation, inputs, limits| Layer { operation, inputs, shape, limits };
+        let plain = |operation, inputs, limits| NetLayer { operation, inputs, shape, limits };
         let layer = match operator.code {
             CONV_2D | DEPTHWISE_CONV_2D => self.filter(&operator, shape)?,
             FULLY_CONNECTED if from.height * from.width == 1 => {
                 let weights = self.constant(*operator.inputs.get(1)?, shape.channels * from.channels)?;
                 let bias = self.constant(*operator.inputs.get(2)?, shape.channels)?;
-                let filter =
-                    Filter::convolution(Window { size: 1, stride: 1, top: 0, left: 0 }, from.channels, &weights, &bias);
+                let window = KernelWindow { size: 1, stride: 1, top: 0, left: 0 };
+                let filter = ConvWeights::convolution(window, from.channels, &weights, &bias);
                 let limits = limits(options.map_or(0, |options| options.byte(0)))?;
                 plain(Operation::Convolution(filter), vec![self.layer(first)?], limits)
             }

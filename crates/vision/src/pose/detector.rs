@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3A};
 
 use super::circle::Circle;
 use crate::models;
-use crate::net::{Ends, Network, Workspace, logistic};
+use crate::net::{Network, Subgraph, Workspace, logistic};
 use crate::region::{Region, anchors};
 use crate::{Frame, VisionError};
 
@@ -27,13 +27,13 @@ pub(super) struct Detection {
 }
 
 /// What one anchor says, in fractions of the region.
-struct Candidate {
+struct AnchorBox {
     score: f32,
     /// The corners of the head's box, the hips, and the top of the circle.
     points: [Vec2; 4],
 }
 
-impl Candidate {
+impl AnchorBox {
     fn overlap(&self, other: &Self) -> f32 {
         let area = |low: Vec2, high: Vec2| (high - low).max(Vec2::ZERO).element_product();
         let ([low, high, ..], [other_low, other_high, ..]) = (self.points, other.points);
@@ -44,7 +44,7 @@ impl Candidate {
 
 impl Detector {
     pub fn new() -> Result<Self, VisionError> {
-        models::load(models::DETECTOR, Ends::Outputs(&[0, 1]), &[ANCHORS * VALUES, ANCHORS]).map(Self)
+        models::load(models::DETECTOR, Subgraph::Outputs(&[0, 1]), &[ANCHORS * VALUES, ANCHORS]).map(Self)
     }
 
     /// The people in an upright `region`, the surest first.
@@ -62,7 +62,7 @@ impl Detector {
         let candidates = all.filter(|(_, logit)| logistic(**logit) >= LEAST_SCORE).map(|((anchor, values), &logit)| {
             let [centre, size, hips, top] = [0, 2, 4, 6].map(|at| Vec2::from_slice(&values[at..]) / side as f32);
             let points = [centre - size / 2.0, centre + size / 2.0, hips, top].map(|point| anchor + point);
-            Candidate { score: logistic(logit), points }
+            AnchorBox { score: logistic(logit), points }
         });
         let mut candidates: Vec<_> = candidates.collect();
         candidates.sort_by(|a, b| a.score.total_cmp(&b.score));

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::circle::Circle;
 use crate::models::{self, Model};
-use crate::net::{Ends, Network, Workspace, logistic};
+use crate::net::{Network, Subgraph, Workspace, logistic};
 use crate::region::Region;
 use crate::{Face, Frame, Hand, VisionError};
 
@@ -98,13 +98,13 @@ impl Landmarker {
     pub fn new(model: Model) -> Result<Self, VisionError> {
         // Output 2, the segmentation, is left out.
         let lengths = [PREDICTED * VALUES, 1, HEATMAP_SIDE * HEATMAP_SIDE * PREDICTED, PREDICTED * 3];
-        models::load(model.bytes(), Ends::Outputs(&[0, 1, 3, 4]), &lengths).map(Self)
+        models::load(model.bytes(), Subgraph::Outputs(&[0, 1, 3, 4]), &lengths).map(Self)
     }
 
     /// The body in `region`, if there is one, the circle around it, and how sure its presence is.
     pub fn locate(&self, frame: &Frame, region: Region, space: &mut Workspace) -> Option<(Sighting, Circle, f32)> {
         let (side, extent) = (self.0.side(), frame.extent());
-        let [points, presence, heatmap, world] = region.show(&self.0, frame, space) else { return None };
+        let [points, presence, heatmap, world] = region.infer(&self.0, frame, space) else { return None };
         (presence[0] > LEAST_PRESENCE).then_some(())?;
         let (points, turn) = (points.as_chunks::<VALUES>().0, region.across.try_normalize()?);
         let place = |at: usize| region.place(refined(Vec2::from_slice(&points[at]) / side as f32, at, heatmap));

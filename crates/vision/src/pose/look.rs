@@ -45,7 +45,7 @@ pub struct Tracking {
 
 /// Where to look in a frame.
 #[derive(Default)]
-pub(super) struct Plan {
+pub(super) struct SearchPlan {
     /// Where people are expected.
     pub regions: Vec<Region>,
     /// How many of them were there a moment ago. If fewer are found, the frame is searched.
@@ -54,7 +54,7 @@ pub(super) struct Plan {
     pub search: Option<usize>,
 }
 
-pub(super) struct Body {
+pub(super) struct SeenBody {
     pub sighting: Sighting,
     pub circle: Circle,
     pub clothes: Clothes,
@@ -62,7 +62,7 @@ pub(super) struct Body {
     pub is_clear: bool,
 }
 
-impl Body {
+impl SeenBody {
     fn place(&self, landmark: usize, frame: &Frame) -> Vec2 {
         self.sighting.image[landmark].xy() * frame.extent()
     }
@@ -112,15 +112,15 @@ impl Networks {
     }
 
     /// The body in `region`, unless it is one of `bodies`.
-    fn another(&self, frame: &Frame, region: Region, bodies: &[Body], spaces: &mut Workspaces) -> Option<Body> {
+    fn another(&self, frame: &Frame, region: Region, bodies: &[SeenBody], spaces: &mut Workspaces) -> Option<SeenBody> {
         let (sighting, circle, presence) = self.landmarker.locate(frame, region, &mut spaces.landmarker)?;
         let is_clear = presence >= CLEAR_PRESENCE && trunk(&sighting, frame) > CLEAR_TRUNK * circle.radius();
-        let body = Body { clothes: Clothes::of(&sighting, frame), sighting, circle, is_clear };
+        let body = SeenBody { clothes: Clothes::of(&sighting, frame), sighting, circle, is_clear };
         bodies.iter().all(|known| !known.is_same(&body, frame)).then_some(body)
     }
 
     /// The detector's circle is rough, so this looks again from the body's own until that settles.
-    fn newcomer(&self, frame: &Frame, rough: Circle, bodies: &[Body], spaces: &mut Workspaces) -> Option<Body> {
+    fn newcomer(&self, frame: &Frame, rough: Circle, bodies: &[SeenBody], spaces: &mut Workspaces) -> Option<SeenBody> {
         let (mut circle, mut body) = (rough, self.another(frame, rough.region(), bodies, spaces)?);
         for _ in 1..MOST_LOOKS {
             if circle.mismatch(body.circle, 0.0) < SETTLED {
@@ -132,10 +132,10 @@ impl Networks {
         Some(body)
     }
 
-    pub fn look(&self, frame: &Frame, plan: &Plan, spaces: &mut Workspaces) -> Vec<Body> {
+    pub fn look(&self, frame: &Frame, plan: &SearchPlan, spaces: &mut Workspaces) -> Vec<SeenBody> {
         let mut bodies = self.bodies(frame, plan, spaces);
         if let Some((hands, mesh)) = &self.details {
-            for Body { sighting, .. } in &mut bodies {
+            for SeenBody { sighting, .. } in &mut bodies {
                 sighting.face = mesh.on_body(frame, sighting, &mut spaces.face).map(Box::new);
                 hands.add_to(sighting, frame, &mut spaces.hands);
             }
@@ -143,7 +143,7 @@ impl Networks {
         bodies
     }
 
-    fn bodies(&self, frame: &Frame, plan: &Plan, spaces: &mut Workspaces) -> Vec<Body> {
+    fn bodies(&self, frame: &Frame, plan: &SearchPlan, spaces: &mut Workspaces) -> Vec<SeenBody> {
         let mut bodies = Vec::new();
         for &region in &plan.regions {
             bodies.extend(self.another(frame, region, &bodies, spaces));

@@ -9,8 +9,8 @@ mod look;
 mod offline;
 mod parts;
 mod people;
+mod tracklets;
 mod tracks;
-mod trails;
 
 pub use landmarks::{LANDMARKS, Sighting};
 pub use live::Tracker;

@@ -9,10 +9,10 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use posewright_core::limits;
 
-use super::look::{Body, Networks, Plan, Tracking, Workspaces};
+use super::look::{Networks, SearchPlan, SeenBody, Tracking, Workspaces};
 use super::people::{self, Appearances};
+use super::tracklets::Tracklets;
 use super::tracks::Tracks;
-use super::trails::Trails;
 use crate::{Frame, Video, VisionError};
 
 const THREADS: usize = 2;
@@ -22,26 +22,26 @@ const STALEST: f64 = 0.11;
 const LONGEST_SIDE: usize = 1920;
 
 struct Worker {
-    jobs: Sender<(Frame, Plan)>,
-    results: Receiver<(Frame, Plan, Vec<Body>)>,
+    jobs: Sender<(Frame, SearchPlan)>,
+    results: Receiver<(Frame, SearchPlan, Vec<SeenBody>)>,
 }
 
 #[derive(Default)]
-struct Pipeline {
+struct FrameQueue {
     idle: Vec<Worker>,
     /// In the order of their frames, each with its frame's time.
     busy: VecDeque<(Worker, f64)>,
     spare_frames: Vec<Frame>,
-    trails: Trails,
+    tracklets: Tracklets,
     times: Vec<f64>,
-    /// By trail.
+    /// By tracklet.
     seen: Vec<Appearances>,
 }
 
-impl Pipeline {
+impl FrameQueue {
     fn start(&mut self, frame: Frame, search: Option<usize>) -> Option<()> {
         let unseen = self.busy.back().zip(self.times.last()).map_or(0.0, |(busy, last)| busy.1 - last);
-        let mut plan = self.trails.plan(frame.time, unseen, None);
+        let mut plan = self.tracklets.plan(frame.time, unseen, None);
         plan.search = plan.search.or(search);
         let (worker, time) = (self.idle.pop()?, frame.time);
         worker.jobs.send((frame, plan)).ok()?;
@@ -49,7 +49,7 @@ impl Pipeline {
         Some(())
     }
 
-    fn wait(&mut self) -> Option<(Frame, Plan, Vec<Body>)> {
+    fn wait(&mut self) -> Option<(Frame, SearchPlan, Vec<SeenBody>)> {
         let (worker, _) = self.busy.pop_front()?;
         let result = worker.results.recv().ok();
         self.idle.push(worker);
@@ -59,7 +59,7 @@ impl Pipeline {
     fn finish_oldest(&mut self) -> Option<()> {
         let (frame, plan, bodies) = self.wait()?;
         let has_newcomer = bodies.len() > plan.regions.len();
-        for (id, body) in self.trails.extend(frame.time, bodies) {
+        for (id, body) in self.tracklets.extend(frame.time, bodies) {
             if id == self.seen.len() {
                 self.seen.push(Appearances::new(frame.time, body.circle));
             }
@@ -95,9 +95,9 @@ pub fn track_video(
     let mut video = Video::open(path, Some(LONGEST_SIDE))?;
     let (networks, mut size) = (&Networks::new(tracking)?, (0, 0));
     let (times, seen) = std::thread::scope(|scope| {
-        let mut pipeline = Pipeline::default();
+        let mut queue = FrameQueue::default();
         for _ in 0..THREADS {
-            let ((jobs, inbox), (outbox, results)) = (mpsc::channel::<(Frame, Plan)>(), mpsc::channel());
+            let ((jobs, inbox), (outbox, results)) = (mpsc::channel::<(Frame, SearchPlan)>(), mpsc::channel());
             scope.spawn(move || {
                 let mut spaces = Workspaces::default();
                 inbox.into_iter().try_for_each(|(frame, plan)| {
@@ -105,22 +105,22 @@ pub fn track_video(
                     outbox.send((frame, plan, bodies)).ok()
                 })
             });
-            pipeline.idle.push(Worker { jobs, results });
+            queue.idle.push(Worker { jobs, results });
         }
         let mut frame = Frame::default();
         while video.read(&mut frame)? {
             let most = limits::frames_of(super::LANDMARKS);
-            if pipeline.times.len() >= most {
+            if queue.times.len() >= most {
                 return Err(VisionError::Video(format!("it has more than {most} frames; cut it into parts")));
             }
             size = frame.size();
-            pipeline.push(frame).filter(|()| progress(video.done())).ok_or(VisionError::Stopped)?;
-            frame = pipeline.spare_frames.pop().unwrap_or_default();
+            queue.push(frame).filter(|()| progress(video.done())).ok_or(VisionError::Stopped)?;
+            frame = queue.spare_frames.pop().unwrap_or_default();
         }
-        while !pipeline.busy.is_empty() {
-            pipeline.finish_oldest().ok_or(VisionError::Stopped)?;
+        while !queue.busy.is_empty() {
+            queue.finish_oldest().ok_or(VisionError::Stopped)?;
         }
-        Ok((pipeline.times, pipeline.seen))
+        Ok((queue.times, queue.seen))
     })?;
     let (people, warning) = (people::join(seen, &times), video.warning());
     if people.is_empty() {

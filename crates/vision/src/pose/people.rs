@@ -1,23 +1,23 @@
-//! Joins a video's trails into people.
+//! Joins a video's tracklets into people.
 
 use super::circle::Circle;
 use super::clothes::Clothes;
 use super::landmarks::Sighting;
-use super::look::Body;
+use super::look::SeenBody;
 use super::tracks::Person;
 
-/// A trail is a person's if it is clearly so for this many seconds, or for half of a shorter video.
+/// A tracklet is a person's if it is clearly so for this many seconds, or for half of a shorter video.
 const CONVINCING: f64 = 0.25;
 /// It must also be so in this share of its frames.
 const LEAST_CLEAR: f64 = 0.2;
-/// A trail may outlast its body by this many seconds, into the next trail of the same person.
+/// A tracklet may outlast its body by this many seconds, into the next tracklet of the same person.
 const OVERLAP: f64 = 0.3;
 /// After this many seconds, where someone was says nothing about who has come.
 const PLACE_FORGOTTEN: f32 = 3.0;
 /// How much mismatch of clothes is forgiven in someone who turns up at once just where another was lost.
 const PLACE_WEIGHT: f32 = 4.0;
 
-/// The frames that one trail, or one person, is in.
+/// The frames that one tracklet, or one person, is in.
 pub(super) struct Appearances {
     sightings: Vec<(usize, Sighting)>,
     /// The first and the last time, with the body's circle then.
@@ -39,7 +39,7 @@ impl Appearances {
         }
     }
 
-    pub fn add(&mut self, frame: usize, time: f64, body: Body) {
+    pub fn add(&mut self, frame: usize, time: f64, body: SeenBody) {
         // A body that is mostly out of the picture is not as large as its circle.
         let visible = body.sighting.visibility.iter().sum::<f32>() / body.sighting.visibility.len() as f32;
         self.prominence += f64::from(body.circle.radius() * visible);
@@ -72,18 +72,19 @@ impl Appearances {
     }
 }
 
-/// The people whose `trails` these are, in the order in which they come.
-pub(super) fn join(trails: Vec<Appearances>, times: &[f64]) -> Vec<Person> {
+/// The people whose `tracklets` these are, in the order in which they come.
+pub(super) fn join(tracklets: Vec<Appearances>, times: &[f64]) -> Vec<Person> {
     let frames = times.len() as f64;
     let convincing = (CONVINCING * frames / times.last().unwrap_or(&0.0)).min(frames / 2.0);
-    let is_person =
-        |trail: &Appearances| trail.clear_frames as f64 >= convincing.max(LEAST_CLEAR * trail.sightings.len() as f64);
+    let is_person = |tracklet: &Appearances| {
+        tracklet.clear_frames as f64 >= convincing.max(LEAST_CLEAR * tracklet.sightings.len() as f64)
+    };
     let mut people: Vec<Appearances> = Vec::new();
-    for trail in trails.into_iter().filter(is_person) {
-        let candidates = people.iter_mut().map(|person| (person.mismatch(&trail), person));
+    for tracklet in tracklets.into_iter().filter(is_person) {
+        let candidates = people.iter_mut().map(|person| (person.mismatch(&tracklet), person));
         match candidates.min_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((mismatch, person)) if mismatch < 1.0 => person.append(trail),
-            _ => people.push(trail),
+            Some((mismatch, person)) if mismatch < 1.0 => person.append(tracklet),
+            _ => people.push(tracklet),
         }
     }
     people.into_iter().map(|Appearances { sightings, prominence, .. }| Person { sightings, prominence }).collect()

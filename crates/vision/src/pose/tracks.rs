@@ -51,7 +51,7 @@ impl Tracks {
     }
 
     /// How many people there are, and when and where each is first seen.
-    fn cast(&self) -> String {
+    fn summary(&self) -> String {
         let entrance = |person: usize| {
             let (time, sighting) = self.frames(person).find_map(|(time, sighting)| Some((time, sighting?)))?;
             let place = ["on the left", "in the middle", "on the right"][((sighting.image[0].x * 3.0) as usize).min(2)];
@@ -70,10 +70,10 @@ impl Tracks {
         let prominent = (0..people.len()).min_by(|&a, &b| people[b].prominence.total_cmp(&people[a].prominence));
         let number = wanted.map(number).transpose()?.unwrap_or(prominent.unwrap_or(0) + 1);
         if number > people.len() {
-            return Err(VisionError::NoSuchPerson { wanted: number.to_string(), found: self.cast() });
+            return Err(VisionError::NoSuchPerson { wanted: number.to_string(), found: self.summary() });
         }
         let text =
-            || format!("the video shows {}; person {number} is seen longest and largest, and is read", self.cast());
+            || format!("the video shows {}; person {number} is seen longest and largest, and is read", self.summary());
         Ok((number - 1, (wanted.is_none() && people.len() > 1).then(|| Note::guess(text(), Setting::Person))))
     }
 }

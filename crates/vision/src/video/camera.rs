@@ -7,14 +7,14 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::ffmpeg::{self, Ffmpeg, Process};
-use super::{Clock, Read};
+use super::{Decoded, FrameTimer};
 use crate::{Frame, VisionError};
 
 /// Larger frames are scaled down to this many pixels on their longer side, to keep the delay short.
 const LONGEST_SIDE: usize = 1280;
 
 #[derive(Default)]
-struct Newest {
+struct NewestFrame {
     frame: Frame,
     is_unread: bool,
     end: Option<Result<(), VisionError>>,
@@ -22,7 +22,7 @@ struct Newest {
 
 /// A camera that is filming. Frames that are not taken in time are dropped, so delay does not build up.
 pub struct Camera {
-    newest: Arc<(Mutex<Newest>, Condvar)>,
+    newest: Arc<(Mutex<NewestFrame>, Condvar)>,
     process: Process,
 }
 
@@ -60,18 +60,18 @@ impl Camera {
         let camera = Self { newest: Arc::default(), process: ffmpeg.process.clone() };
         let (shared, name) = (Arc::clone(&camera.newest), name.to_owned());
         std::thread::spawn(move || {
-            let (mut frame, mut clock, mut is_over) = (Frame::default(), Clock::default(), false);
+            let (mut frame, mut clock, mut is_over) = (Frame::default(), FrameTimer::default(), false);
             while !is_over {
                 let read = ffmpeg.read(&mut frame);
                 let mut newest = shared.0.lock().unwrap_or_else(PoisonError::into_inner);
                 match read {
-                    Ok(Read::Frame(stamp)) => {
+                    Ok(Decoded::Frame(stamp)) => {
                         frame.time = clock.time(stamp);
                         std::mem::swap(&mut newest.frame, &mut frame);
                         newest.is_unread = true;
                     }
-                    Ok(Read::End(_)) if is_file && clock.last.is_some() => newest.end = Some(Ok(())),
-                    Ok(Read::End(cause)) => {
+                    Ok(Decoded::End(_)) if is_file && clock.last.is_some() => newest.end = Some(Ok(())),
+                    Ok(Decoded::End(cause)) => {
                         let cause = cause.unwrap_or_else(|| "it stopped".into());
                         newest.end = Some(Err(VisionError::Camera { name: name.clone(), cause }));
                     }

@@ -1,7 +1,7 @@
 //! Frames from the user's ffmpeg through a pipe, and their times from its log.
 
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader, Read as _};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStderr, ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender};
@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use super::{FFMPEG_VARIABLE, Read};
-use crate::colour::{Colour, Matrix, Transfer};
+use super::{Decoded, FFMPEG_VARIABLE};
+use crate::colour::{Colour, LumaMatrix, Transfer};
 use crate::{Frame, VisionError};
 
 /// A frame's time is logged before the frame is sent, so it is late only if this is no ffmpeg that we know.
@@ -39,7 +39,7 @@ pub(super) fn file_input(path: &Path) -> Vec<OsString> {
 
 /// What the log has said when it tells of a frame.
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct LoggedFrame {
     /// In seconds, as is the video's length.
     time: Option<f64>,
     length: Option<f64>,
@@ -63,7 +63,7 @@ impl Process {
 pub(super) struct Ffmpeg {
     pub process: Process,
     pictures: BufReader<ChildStdout>,
-    entries: Receiver<Entry>,
+    entries: Receiver<LoggedFrame>,
     log: Option<JoinHandle<Option<String>>>,
     size: Option<(usize, usize)>,
     /// In seconds.
@@ -103,7 +103,7 @@ impl Ffmpeg {
         Ok(line)
     }
 
-    pub fn read(&mut self, frame: &mut Frame) -> Result<Read, VisionError> {
+    pub fn read(&mut self, frame: &mut Frame) -> Result<Decoded, VisionError> {
         let mut line = self.line()?;
         if let Some(heading) = line.strip_prefix("YUV4MPEG2") {
             let side = |letter| heading.split(' ').find_map(|word| word.strip_prefix(letter)?.parse().ok());
@@ -118,13 +118,13 @@ impl Ffmpeg {
         let entry = self.entries.recv_timeout(PATIENCE).map_err(|_| unreadable("it gave no time for one"))?;
         self.length = entry.length;
         let planes = frame.reshape(width, height, entry.colour.unwrap_or_default())?;
-        Ok(if self.pictures.read_exact(planes).is_ok() { Read::Frame(entry.time) } else { self.finish() })
+        Ok(if self.pictures.read_exact(planes).is_ok() { Decoded::Frame(entry.time) } else { self.finish() })
     }
 
-    fn finish(&mut self) -> Read {
+    fn finish(&mut self) -> Decoded {
         let complaint = self.log.take().and_then(|log| log.join().ok()).flatten();
         let status = self.process.0.lock().ok().and_then(|mut child| child.wait().ok());
-        Read::End(complaint.or(status.filter(|status| !status.success()).map(|status| status.to_string())))
+        Decoded::End(complaint.or(status.filter(|status| !status.success()).map(|status| status.to_string())))
     }
 }
 
@@ -137,7 +137,7 @@ impl Drop for Ffmpeg {
 /// From the description of a stream, such as `hevc (Main 10), yuv420p10le(tv, bt2020nc/bt2020/arib-std-b67), ...`.
 fn colour_of(stream: &str) -> Colour {
     let has = |name| stream.split([' ', ',', '(', ')']).any(|word| word.split('/').next() == Some(name));
-    let matrix = [("bt709", Matrix::Bt709), ("bt2020nc", Matrix::Bt2020), ("bt2020c", Matrix::Bt2020)];
+    let matrix = [("bt709", LumaMatrix::Bt709), ("bt2020nc", LumaMatrix::Bt2020), ("bt2020c", LumaMatrix::Bt2020)];
     let transfer = [("arib-std-b67", Transfer::Hlg), ("smpte2084", Transfer::Pq)];
     Colour {
         matrix: matrix.into_iter().find(|known| has(known.0)).unwrap_or_default().1,
@@ -147,8 +147,8 @@ fn colour_of(stream: &str) -> Colour {
 }
 
 /// Sends on an entry for each frame, and gives the first error.
-fn read_log(log: ChildStderr, entries: &Sender<Entry>) -> Option<String> {
-    let (mut entry, mut complaint) = (Entry::default(), None);
+fn read_log(log: ChildStderr, entries: &Sender<LoggedFrame>) -> Option<String> {
+    let (mut entry, mut complaint) = (LoggedFrame::default(), None);
     for line in BufReader::new(log).split(b'\n').map_while(Result::ok) {
         let line = String::from_utf8_lossy(&line);
         let word_after = |label: &str| {

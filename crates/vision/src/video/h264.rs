@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{Read as _, Seek, SeekFrom};
+use std::io::{Read, Seek, SeekFrom};
 
 use openh264::OpenH264API;
 use openh264::decoder::{DecodedYUV, Decoder, DecoderConfig, Flush};
 use openh264::formats::YUVSource;
 
-use super::Read;
-use super::mp4::{Index, Sample, Track};
+use super::Decoded;
+use super::mp4::{CodedFrame, H264Track, Mp4Index};
 use crate::{Frame, VisionError};
 
 /// Baseline, Main, Extended and High: those with 8 bits and 4:2:0 chroma.
@@ -18,7 +18,7 @@ const START_CODE: [u8; 4] = [0, 0, 0, 1];
 
 pub(super) struct H264 {
     file: File,
-    track: Track,
+    track: H264Track,
     decoder: Decoder,
     /// The next sample to decode.
     next: usize,
@@ -33,12 +33,12 @@ pub(super) struct H264 {
 
 impl H264 {
     /// The error says what kind of video this is instead.
-    pub fn new(file: File, index: Option<&Index>) -> Result<Self, &'static str> {
+    pub fn new(file: File, index: Option<&Mp4Index>) -> Result<Self, &'static str> {
         let track = index.ok_or("a video that is no MP4 or MOV file")?.h264_track()?;
         if !PLAIN_PROFILES.contains(&track.setup.avc_profile_indication) {
             return Err("H.264 video with more than 8 bits or full chroma");
         }
-        let mut shown: Vec<&Sample> = track.samples.iter().collect();
+        let mut shown: Vec<&CodedFrame> = track.samples.iter().collect();
         // Samples of one rank have one time.
         shown.sort_unstable_by_key(|sample| sample.rank);
         let times: VecDeque<_> = shown.iter().map(|sample| sample.time).collect();
@@ -94,18 +94,18 @@ impl H264 {
         Ok(self.last_frames.as_mut().and_then(VecDeque::pop_front).map(|last| *frame = last).is_some())
     }
 
-    pub fn read(&mut self, frame: &mut Frame) -> Result<Read, VisionError> {
+    pub fn read(&mut self, frame: &mut Frame) -> Result<Decoded, VisionError> {
         while self.decode(frame)? {
             if let Some(time) = self.times.pop_front().flatten() {
-                return Ok(Read::Frame(Some(time)));
+                return Ok(Decoded::Frame(Some(time)));
             }
         }
-        Ok(Read::End(self.complaint.clone()))
+        Ok(Decoded::End(self.complaint.clone()))
     }
 }
 
 /// Copies `picture` as it is meant to be seen: turned, and with square pixels.
-fn upright(picture: &DecodedYUV, track: &Track, frame: &mut Frame) -> Result<(), VisionError> {
+fn upright(picture: &DecodedYUV, track: &H264Track, frame: &mut Frame) -> Result<(), VisionError> {
     let ([a, b, c, d], (width, height)) = (track.turn, picture.dimensions());
     let is_sideways = b.unsigned_abs() > a.unsigned_abs();
     let (shown_width, shown_height) = if is_sideways {

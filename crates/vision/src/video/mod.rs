@@ -28,12 +28,12 @@ const USUAL_FRAME_SECONDS: f64 = 1.0 / 30.0;
 
 /// Counts time from the first frame, and keeps it rising.
 #[derive(Default)]
-struct Clock {
+struct FrameTimer {
     first: Option<f64>,
     last: Option<f64>,
 }
 
-impl Clock {
+impl FrameTimer {
     fn time(&mut self, stamp: Option<f64>) -> f64 {
         let time = stamp.map(|stamp| stamp - *self.first.get_or_insert(stamp));
         let rising = time.filter(|&time| self.last.is_none_or(|last| time > last));
@@ -51,7 +51,7 @@ enum Decoder {
 /// A video file that is being read.
 pub struct Video {
     decoder: Decoder,
-    clock: Clock,
+    clock: FrameTimer,
     focal_length: Option<f32>,
     /// Why the file is known to be cut short, if it is.
     cut: Option<&'static str>,
@@ -70,12 +70,12 @@ impl Video {
         if file.metadata().is_ok_and(|about| about.is_file() && about.len() == 0) {
             return Err(VisionError::Video("the file is empty".into()));
         }
-        let index = mp4::Index::read(&mut file);
-        if index.as_ref().is_some_and(mp4::Index::is_missing) {
+        let index = mp4::Mp4Index::read(&mut file);
+        if index.as_ref().is_some_and(mp4::Mp4Index::is_missing) {
             let cause = "the video is cut short: it ends before its index, as when a recording or a copy is broken off";
             return Err(VisionError::Video(cause.into()));
         }
-        let focal_length = index.as_ref().and_then(mp4::Index::focal_length);
+        let focal_length = index.as_ref().and_then(mp4::Mp4Index::focal_length);
         let cut = index.as_ref().is_some_and(|index| index.is_cut).then_some("the file is cut short");
         let decoder = match Ffmpeg::start(program, &ffmpeg::file_input(path), longest_side) {
             Ok(ffmpeg) => Decoder::Ffmpeg(ffmpeg),
@@ -84,7 +84,7 @@ impl Video {
                 Err(need) => return Err(VisionError::NoFfmpeg { need: need.into(), failure }),
             },
         };
-        Ok(Self { decoder, clock: Clock::default(), focal_length, cut, damage: None })
+        Ok(Self { decoder, clock: FrameTimer::default(), focal_length, cut, damage: None })
     }
 
     /// Puts the next frame in `frame`, whose memory is used again. False at the end.
@@ -94,8 +94,8 @@ impl Video {
             Decoder::H264(decoder) => decoder.read(frame)?,
         };
         match read {
-            Read::Frame(stamp) => frame.time = self.clock.time(stamp),
-            Read::End(complaint) => {
+            Decoded::Frame(stamp) => frame.time = self.clock.time(stamp),
+            Decoded::End(complaint) => {
                 self.damage = self.cut.map(String::from).or(complaint).or(self.damage.take());
                 if self.clock.last.is_none() {
                     let cause = self.damage.as_deref().unwrap_or("it has no frames");
@@ -133,7 +133,7 @@ impl Video {
 }
 
 /// What a decoder gives.
-enum Read {
+enum Decoded {
     /// A frame, with its time in seconds if the file has one.
     Frame(Option<f64>),
     /// No more, with the first thing that went wrong.

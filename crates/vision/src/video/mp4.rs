@@ -8,7 +8,7 @@ use std::io::{Read, Seek, SeekFrom};
 use mp4_atom::{Atom, Avcc, Co64, Colr, Ctts, Elst, Mdhd, Mvhd, Pasp, Stco, Stsc, Stsz, StszSamples, Stts, Tkhd};
 use posewright_core::limits;
 
-use crate::colour::{Colour, Matrix, Transfer};
+use crate::colour::{Colour, LumaMatrix, Transfer};
 
 /// A day of video has a smaller index.
 const LARGEST_INDEX: u64 = 1 << 28;
@@ -18,7 +18,7 @@ const FOCAL_LENGTHS: std::ops::RangeInclusive<f32> = 8.0..=800.0;
 /// The bytes of a video's sample entry before its atoms.
 const VISUAL_ENTRY: usize = 78;
 
-pub(super) struct Index {
+pub(super) struct Mp4Index {
     /// The body of the `moov` atom.
     movie: Vec<u8>,
     /// The file ends inside an atom.
@@ -26,7 +26,7 @@ pub(super) struct Index {
 }
 
 /// One coded frame.
-pub(super) struct Sample {
+pub(super) struct CodedFrame {
     pub offset: u64,
     pub size: u32,
     /// In seconds. `None` if the file's edit leaves it out.
@@ -36,10 +36,10 @@ pub(super) struct Sample {
 }
 
 /// A track of H.264.
-pub(super) struct Track {
+pub(super) struct H264Track {
     pub setup: Avcc,
     /// In the order of decoding.
-    pub samples: Vec<Sample>,
+    pub samples: Vec<CodedFrame>,
     /// Takes a step along the stored picture's x to (0, 1) on screen, and along y to (2, 3).
     pub turn: [i32; 4],
     /// A pixel's width over its height.
@@ -75,7 +75,7 @@ fn decode<A: Atom>(parent: &[u8]) -> Option<A> {
     A::decode_body(&mut find(parent, &[&A::KIND.into()])?).ok()
 }
 
-impl Index {
+impl Mp4Index {
     /// `None` for another kind of file.
     pub fn read(file: &mut File) -> Option<Self> {
         let length = file.metadata().ok().filter(|about| about.is_file())?.len();
@@ -128,7 +128,7 @@ impl Index {
     }
 
     /// The first video track. The error says what kind of video this is instead.
-    pub fn h264_track(&self) -> Result<Track, &'static str> {
+    pub fn h264_track(&self) -> Result<H264Track, &'static str> {
         const UNUSUAL: &str = "a video with an unusual or damaged index";
         let is_video =
             |track: &&[u8]| find(track, &[b"mdia", b"hdlr"]).and_then(|kind| kind.get(8..12)) == Some(b"vide");
@@ -145,7 +145,7 @@ impl Index {
         };
         let matrix = decode::<Tkhd>(track).ok_or(UNUSUAL)?.matrix;
         let pixel = decode::<Pasp>(entry).map(|pixel| f64::from(pixel.h_spacing) / f64::from(pixel.v_spacing));
-        Ok(Track {
+        Ok(H264Track {
             setup: decode(entry).ok_or(UNUSUAL)?,
             samples: self.samples(track, tables).ok_or(UNUSUAL)?,
             turn: [matrix.a, matrix.b, matrix.c, matrix.d],
@@ -154,7 +154,7 @@ impl Index {
         })
     }
 
-    fn samples(&self, track: &[u8], tables: &[u8]) -> Option<Vec<Sample>> {
+    fn samples(&self, track: &[u8], tables: &[u8]) -> Option<Vec<CodedFrame>> {
         let sizes = match decode::<Stsz>(tables)?.samples {
             StszSamples::Identical { count, size } => vec![size; (count as usize).min(limits::FRAMES + 1)],
             StszSamples::Different { sizes } => sizes,
@@ -185,7 +185,7 @@ impl Index {
             for size in sizes.by_ref().take(run.samples_per_chunk as usize) {
                 let rank = clock + delays.next().unwrap_or(0);
                 let time = Some(rank as f64 / rate).filter(|time| shown.contains(time));
-                samples.push(Sample { offset, size, time, rank });
+                samples.push(CodedFrame { offset, size, time, rank });
                 offset = offset.checked_add(size.into())?;
                 clock += i64::from(steps.next()?);
             }
@@ -206,9 +206,9 @@ fn colour_of(atom: Colr) -> Colour {
         _ => return Colour::default(),
     };
     let matrix = match matrix {
-        1 => Matrix::Bt709,
-        9 | 10 => Matrix::Bt2020,
-        _ => Matrix::Bt601,
+        1 => LumaMatrix::Bt709,
+        9 | 10 => LumaMatrix::Bt2020,
+        _ => LumaMatrix::Bt601,
     };
     let transfer = match transfer {
         16 => Transfer::Pq,

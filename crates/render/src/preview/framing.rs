@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 use posewright_core::stats;
 
-use super::camera::Camera;
+use super::camera::Perspective;
 use super::figure::{Figure, skin};
 use super::{GUTTER, PreviewOptions};
 
@@ -23,7 +23,7 @@ const FILL: f32 = 0.88;
 const ASPECTS: (f32, f32) = (0.6, 1.5);
 
 /// The framing that all cells share.
-pub struct Stage<'a> {
+pub struct Framing<'a> {
     pub figures: &'a [Figure],
     /// A cell's size, in pixels. One that shows a video has the video's shape.
     width: usize,
@@ -33,10 +33,10 @@ pub struct Stage<'a> {
     /// For each figure, the spot on the floor that a still camera looks at.
     spots: Vec<Option<Vec2>>,
     /// The camera for a figure at the origin.
-    lens: Camera,
+    lens: Perspective,
 }
 
-impl<'a> Stage<'a> {
+impl<'a> Framing<'a> {
     pub fn new(figures: &'a [Figure], options: &PreviewOptions, (start, end): (f64, f64)) -> Self {
         let survey = |figure: &Figure| -> Vec<(f64, Vec<Vec3>)> {
             let last = end.min(figure.duration()).max(start);
@@ -60,10 +60,10 @@ impl<'a> Stage<'a> {
         let turn = Mat3::from_rotation_y(options.azimuth) * Mat3::from_rotation_x(-options.elevation);
         let target = Vec3::Y * low.midpoint(high);
         let eye = target + turn.z_axis * DISTANCE * size;
-        let lens = Camera { eye, target, to_view: turn.transpose(), focal: 1.0, centre: Vec2::ZERO };
+        let lens = Perspective { eye, target, to_view: turn.transpose(), focal: 1.0, centre: Vec2::ZERO };
         let strip = if options.is_wide && options.is_lettered(figures) { options.lettering().1 } else { 0 };
         let height = options.height as usize - strip;
-        let mut stage =
+        let mut framing =
             Self { figures, width: height, height, size, spots: paths.into_iter().map(spot).collect(), lens };
 
         // How far the figures reach sideways, up and down, through a lens of unit focal length.
@@ -71,7 +71,7 @@ impl<'a> Stage<'a> {
         for (index, figure) in figures.iter().enumerate() {
             let mut reaches = [Vec::new(), Vec::new(), Vec::new()];
             for (time, points) in survey(figure) {
-                let camera = stage.camera(index, time);
+                let camera = framing.camera(index, time);
                 let floor = (low.abs() < size).then_some(camera.target.with_y(0.0));
                 let (low, high) = bounds(points.into_iter().chain(floor).map(|point| camera.project(point)));
                 for (all, reach) in reaches.iter_mut().zip([high.x.max(-low.x), -low.y, high.y]) {
@@ -83,17 +83,18 @@ impl<'a> Stage<'a> {
         // A stick figure's head and the joints' balls reach past their points.
         let reach = reach + 0.02 / DISTANCE;
         let tall = (reach.y + reach.z).max(2.0 * reach.x / ASPECTS.1);
-        stage.width = (height as f32 * (2.0 * reach.x / tall).max(ASPECTS.0)) as usize;
+        framing.width = (height as f32 * (2.0 * reach.x / tall).max(ASPECTS.0)) as usize;
         if options.is_wide {
             let taken: usize =
-                (0..figures.len()).filter(|&at| figures[at].backdrop.is_some()).map(|at| stage.cell(at).0).sum();
+                (0..figures.len()).filter(|&at| figures[at].backdrop.is_some()).map(|at| framing.cell(at).0).sum();
             let room = (options.height as usize * 16).div_ceil(9).saturating_sub(taken + GUTTER * (figures.len() - 1));
-            stage.width =
-                stage.width.max(room.div_ceil(figures.iter().filter(|it| it.backdrop.is_none()).count().max(1)));
+            framing.width =
+                framing.width.max(room.div_ceil(figures.iter().filter(|it| it.backdrop.is_none()).count().max(1)));
         }
-        stage.lens.focal = FILL * height as f32 / tall;
-        stage.lens.centre = Vec2::new(stage.width as f32, height as f32 + (reach.y - reach.z) * stage.lens.focal) / 2.0;
-        stage
+        framing.lens.focal = FILL * height as f32 / tall;
+        framing.lens.centre =
+            Vec2::new(framing.width as f32, height as f32 + (reach.y - reach.z) * framing.lens.focal) / 2.0;
+        framing
     }
 
     /// The width and the height of a figure's cell.
@@ -102,10 +103,10 @@ impl<'a> Stage<'a> {
         (aspect.map_or(self.width, |aspect| (self.height as f32 * aspect).ceil() as usize), self.height)
     }
 
-    pub fn camera(&self, figure: usize, time: f64) -> Camera {
+    pub fn camera(&self, figure: usize, time: f64) -> Perspective {
         let spot = self.spots[figure].unwrap_or_else(|| follow(&self.figures[figure], time));
         let shift = Vec3::new(spot.x, 0.0, spot.y);
-        Camera { eye: self.lens.eye + shift, target: self.lens.target + shift, ..self.lens }
+        Perspective { eye: self.lens.eye + shift, target: self.lens.target + shift, ..self.lens }
     }
 }
 

@@ -4,71 +4,72 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use posewright_core::JointState;
 use rayon::prelude::*;
 
-use super::camera::Camera;
+use super::camera::Perspective;
 use super::figure::{Dot, Figure, skin};
-use super::floor::Floor;
-use super::picture::Picture;
+use super::floor::CheckedFloor;
+use super::framing::Framing;
+use super::picture::Canvas;
 use super::raster::{Raster, Vertex};
-use super::stage::Stage;
 use crate::RenderError;
 use crate::colours::{self, Rgb, to_linear, to_srgb};
 
 const STICK: Rgb = [132, 141, 158];
 /// A joint that no report speaks of.
 const PLAIN_JOINT: Rgb = [72, 80, 98];
-/// Radii, as shares of the stage's size.
+/// Radii, as shares of the largest figure's size.
 const STICK_RADIUS: f32 = 0.0095;
 const JOINT_RADIUS: f32 = 0.018;
 /// Fingers and other minor points are this much thinner.
 const MINOR: f32 = 0.5;
-/// A trusted joint shows through this much skin, as a share of the stage's size: its own limb, but not the body.
+/// A trusted joint shows through this much skin, in figure sizes: its own limb, but not the body.
 const SKIN_DEPTH: f32 = 0.1;
 
-struct Scene {
-    camera: Camera,
+struct CellPainter {
+    camera: Perspective,
     raster: Raster,
-    floor: Floor,
+    floor: CheckedFloor,
     size: f32,
 }
 
 /// A figure's cell at each of `times`.
-pub fn draw(stage: &Stage, index: usize, times: &[f64]) -> Result<Vec<Picture>, RenderError> {
-    let backdrop = stage.figures[index].backdrop.as_ref();
-    let behind = times.iter().map(|&time| backdrop.map(|it| it.picture(time, stage.cell(index))).transpose());
-    let behind: Vec<Option<Picture>> = behind.collect::<Result<_, _>>()?;
-    Ok(behind.into_par_iter().zip(times).map(|(behind, &time)| draw_one(stage, index, time, behind)).collect())
+pub fn draw(framing: &Framing, index: usize, times: &[f64]) -> Result<Vec<Canvas>, RenderError> {
+    let backdrop = framing.figures[index].backdrop.as_ref();
+    let behind = times.iter().map(|&time| backdrop.map(|it| it.picture(time, framing.cell(index))).transpose());
+    let behind: Vec<Option<Canvas>> = behind.collect::<Result<_, _>>()?;
+    Ok(behind.into_par_iter().zip(times).map(|(behind, &time)| draw_one(framing, index, time, behind)).collect())
 }
 
-fn draw_one(stage: &Stage, index: usize, time: f64, behind: Option<Picture>) -> Picture {
-    let (figure, cell @ (width, height)) = (&stage.figures[index], stage.cell(index));
-    let camera = figure.backdrop.as_ref().map_or_else(|| stage.camera(index, time), |it| it.camera(time, cell));
+fn draw_one(framing: &Framing, index: usize, time: f64, behind: Option<Canvas>) -> Canvas {
+    let (figure, cell @ (width, height)) = (&framing.figures[index], framing.cell(index));
+    let camera = figure.backdrop.as_ref().map_or_else(|| framing.camera(index, time), |it| it.camera(time, cell));
     let raster =
         Raster::new(cell, [Vec2::ZERO, Vec2::new(width as f32, height as f32) * f32::from(figure.meshes.is_empty())]);
-    let mut scene = Scene { camera, raster, floor: Floor::new(stage.size, cell, camera), size: stage.size };
+    let mut painter =
+        CellPainter { camera, raster, floor: CheckedFloor::new(framing.size, cell, camera), size: framing.size };
     if figure.meshes.is_empty() {
-        scene.sticks(figure, &figure.dots(time));
+        painter.sticks(figure, &figure.dots(time));
     } else {
-        scene.skin(figure, time, cell);
-        scene.markers(&figure.dots(time));
+        painter.skin(figure, time, cell);
+        painter.markers(&figure.dots(time));
     }
     if let Some(mut picture) = behind {
         for (at, pixel) in picture.pixels.iter_mut().enumerate() {
             let (x, y) = (at % width, at / width);
-            if scene.raster.covers(x, y) {
-                *pixel = to_srgb(scene.raster.resolve(x, y, to_linear(*pixel)));
+            if painter.raster.covers(x, y) {
+                *pixel = to_srgb(painter.raster.resolve(x, y, to_linear(*pixel)));
             }
         }
         return picture;
     }
-    scene.floor.blur();
+    painter.floor.blur();
     let mut pixels = Vec::with_capacity(width * height);
     for y in 0..height {
-        pixels.extend(scene.floor.row(y).enumerate().map(|(x, floor)| to_srgb(scene.raster.resolve(x, y, floor))));
+        pixels.extend(painter.floor.row(y).enumerate().map(|(x, floor)| to_srgb(painter.raster.resolve(x, y, floor))));
     }
-    Picture { width, height, pixels }
+    Canvas { width, height, pixels }
 }
 
-impl Scene {
+impl CellPainter {
     fn skin(&mut self, figure: &Figure, time: f64, cell: (usize, usize)) {
         let skinning = figure.skinning(time);
         let mut placed: Vec<(Vec<Vertex>, Vec<Vec3>)> = Vec::new();
@@ -122,7 +123,7 @@ impl Scene {
         }
     }
 
-    /// `radius` and `lift`, towards the camera, are shares of the stage's size. Returns the radius in pixels.
+    /// `radius` and `lift`, towards the camera, are shares of the largest figure's size. Returns the radius in pixels.
     fn rod(&mut self, ends: [Vec3; 2], radius: f32, lift: f32, colour: Rgb) -> f32 {
         let [from, to] = ends.map(|end| self.camera.project(end));
         let pixels = radius * self.size * self.camera.focal / from.z.midpoint(to.z);

@@ -7,7 +7,7 @@ use crate::cookies::Token;
 
 /// All that a browser is told of its participant.
 #[derive(Debug, Serialize)]
-pub struct Progress {
+pub struct SessionProgress {
     label: String,
     answered: u32,
     /// The trial that is due.
@@ -34,12 +34,12 @@ fn due(study: &Connection, token: &Token) -> rusqlite::Result<Option<String>> {
 }
 
 /// None until the holder of `token` has joined.
-pub fn progress(study: &Connection, token: &Token) -> rusqlite::Result<Option<Progress>> {
+pub fn progress(study: &Connection, token: &Token) -> rusqlite::Result<Option<SessionProgress>> {
     let query = "SELECT label, code, (SELECT count(*) FROM trials JOIN answers USING (ticket) WHERE participant = id)
                  FROM participants WHERE token_hash = ?";
     let ticket = due(study, token)?;
     let found = study.prepare_cached(query)?.query_row([token.hash()], |row| row.try_into()).optional()?;
-    Ok(found.map(|(label, code, answered)| Progress {
+    Ok(found.map(|(label, code, answered)| SessionProgress {
         label,
         answered,
         code: ticket.is_none().then_some(code),

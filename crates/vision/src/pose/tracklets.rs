@@ -2,7 +2,7 @@
 
 use super::circle::SteadyCircle;
 use super::clothes::Clothes;
-use super::look::{Body, MOST_AT_ONCE, Plan};
+use super::look::{MOST_AT_ONCE, SearchPlan, SeenBody};
 
 /// For this many seconds after someone is lost, they are looked for where they were.
 const LINGER: f64 = 0.15;
@@ -10,7 +10,7 @@ const LINGER: f64 = 0.15;
 const EAGER_SEARCH: f64 = 0.15;
 /// Otherwise newcomers are sought after this many seconds and frames, which adds about a tenth to the work.
 const IDLE_SEARCH: (f64, usize) = (0.5, 15);
-/// A trail ends when its body has been lost for this many seconds.
+/// A tracklet ends when its body has been lost for this many seconds.
 const LONGEST_LOSS: f64 = 0.7;
 /// The mismatch of place that is allowed from one frame to the next, since hips out of the picture leap about.
 const FOLLOWED_SLACK: f32 = 2.0;
@@ -18,7 +18,7 @@ const FOLLOWED_SLACK: f32 = 2.0;
 const CLOTHES_WEIGHT: f32 = 0.5;
 
 /// One body, for as long as it stays in view.
-pub(super) struct Trail {
+pub(super) struct Tracklet {
     pub id: usize,
     pub clothes: Clothes,
     /// It has been surely a person in some frame.
@@ -27,10 +27,10 @@ pub(super) struct Trail {
     last_seen: f64,
 }
 
-/// The trails that have not ended. Ids count from 0 in the order of coming, and from left to right.
+/// The tracklets that have not ended. Ids count from 0 in the order of coming, and from left to right.
 #[derive(Default)]
-pub(super) struct Trails {
-    known: Vec<Trail>,
+pub(super) struct Tracklets {
+    known: Vec<Tracklet>,
     next_id: usize,
     /// The time of the last frame that was taken in.
     now: f64,
@@ -39,30 +39,30 @@ pub(super) struct Trails {
     searches: usize,
 }
 
-impl Trails {
-    pub fn get(&self, id: usize) -> Option<&Trail> {
-        self.known.iter().find(|trail| trail.id == id)
+impl Tracklets {
+    pub fn get(&self, id: usize) -> Option<&Tracklet> {
+        self.known.iter().find(|tracklet| tracklet.id == id)
     }
 
-    fn present(&self) -> impl Iterator<Item = &Trail> {
-        self.known.iter().filter(|trail| trail.last_seen == self.now)
+    fn present(&self) -> impl Iterator<Item = &Tracklet> {
+        self.known.iter().filter(|tracklet| tracklet.last_seen == self.now)
     }
 
     /// Plans the frame at `time`. `unseen` seconds of frames before it are not taken in yet. While `only` is in view,
     /// nobody else is looked for.
-    pub fn plan(&mut self, time: f64, unseen: f64, only: Option<usize>) -> Plan {
-        let region = |trail: &Trail| trail.circle.after(unseen as f32).region();
-        if let Some(trail) = self.present().find(|trail| Some(trail.id) == only) {
-            return Plan { regions: vec![region(trail)], expected: 1, search: None };
+    pub fn plan(&mut self, time: f64, unseen: f64, only: Option<usize>) -> SearchPlan {
+        let region = |tracklet: &Tracklet| tracklet.circle.after(unseen as f32).region();
+        if let Some(tracklet) = self.present().find(|tracklet| Some(tracklet.id) == only) {
+            return SearchPlan { regions: vec![region(tracklet)], expected: 1, search: None };
         }
-        let gone = |trail: &Trail| self.now - trail.last_seen;
-        let mut near: Vec<_> = self.known.iter().filter(|trail| gone(trail) <= LINGER).collect();
+        let gone = |tracklet: &Tracklet| self.now - tracklet.last_seen;
+        let mut near: Vec<_> = self.known.iter().filter(|tracklet| gone(tracklet) <= LINGER).collect();
         near.sort_by(|a, b| gone(a).total_cmp(&gone(b)));
         let regions = near.into_iter().take(MOST_AT_ONCE).map(region).collect();
-        let expected = self.present().filter(|trail| trail.is_person).count();
+        let expected = self.present().filter(|tracklet| tracklet.is_person).count();
 
-        let mut people = self.known.iter().filter(|trail| trail.is_person).peekable();
-        let is_eager = people.peek().is_none() || people.any(|trail| gone(trail) > 0.0);
+        let mut people = self.known.iter().filter(|tracklet| tracklet.is_person).peekable();
+        let is_eager = people.peek().is_none() || people.any(|tracklet| gone(tracklet) > 0.0);
         let waited = self.last_search.map_or(f64::INFINITY, |last| time - last);
         self.frames_unsearched += 1;
         let is_due = if is_eager {
@@ -74,19 +74,19 @@ impl Trails {
         if search.is_some() {
             (self.last_search, self.frames_unsearched, self.searches) = (Some(time), 0, self.searches + 1);
         }
-        Plan { regions, expected, search }
+        SearchPlan { regions, expected, search }
     }
 
-    /// Takes in the bodies of the frame at `time`, and gives the id of each one's trail.
-    pub fn extend(&mut self, time: f64, mut bodies: Vec<Body>) -> Vec<(usize, Body)> {
-        self.known.retain(|trail| trail.last_seen == self.now || time - trail.last_seen <= LONGEST_LOSS);
+    /// Takes in the bodies of the frame at `time`, and gives the id of each one's tracklet.
+    pub fn extend(&mut self, time: f64, mut bodies: Vec<SeenBody>) -> Vec<(usize, SeenBody)> {
+        self.known.retain(|tracklet| tracklet.last_seen == self.now || time - tracklet.last_seen <= LONGEST_LOSS);
         bodies.sort_by(|a, b| a.circle.hips.x.total_cmp(&b.circle.hips.x));
         let mut pairs = Vec::new();
         for (at, body) in bodies.iter().enumerate() {
-            for (known, trail) in self.known.iter().enumerate() {
-                let place = trail.circle.after(0.0).mismatch(body.circle, (time - trail.last_seen) as f32);
-                let cost = place + CLOTHES_WEIGHT * trail.clothes.mismatch(&body.clothes);
-                let most = if trail.last_seen == self.now { FOLLOWED_SLACK } else { 1.0 };
+            for (known, tracklet) in self.known.iter().enumerate() {
+                let place = tracklet.circle.after(0.0).mismatch(body.circle, (time - tracklet.last_seen) as f32);
+                let cost = place + CLOTHES_WEIGHT * tracklet.clothes.mismatch(&body.clothes);
+                let most = if tracklet.last_seen == self.now { FOLLOWED_SLACK } else { 1.0 };
                 pairs.extend((place < most).then_some((cost, at, known)));
             }
         }
@@ -103,25 +103,25 @@ impl Trails {
         named
     }
 
-    fn record(&mut self, owner: Option<usize>, body: &Body, time: f64) -> usize {
+    fn record(&mut self, owner: Option<usize>, body: &SeenBody, time: f64) -> usize {
         let circle = SteadyCircle::new(body.circle);
         let at = owner.unwrap_or_else(|| {
             let (id, last_seen) = (self.next_id, f64::NEG_INFINITY);
-            self.known.push(Trail { id, clothes: Clothes::default(), is_person: false, circle, last_seen });
+            self.known.push(Tracklet { id, clothes: Clothes::default(), is_person: false, circle, last_seen });
             self.next_id += 1;
             self.known.len() - 1
         });
-        let trail = &mut self.known[at];
-        if trail.last_seen == self.now && time > self.now {
-            trail.circle.update(body.circle, (time - self.now) as f32);
+        let tracklet = &mut self.known[at];
+        if tracklet.last_seen == self.now && time > self.now {
+            tracklet.circle.update(body.circle, (time - self.now) as f32);
         } else {
-            trail.circle = circle;
+            tracklet.circle = circle;
         }
         if body.is_clear {
-            trail.clothes.learn(&body.clothes);
-            trail.is_person = true;
+            tracklet.clothes.learn(&body.clothes);
+            tracklet.is_person = true;
         }
-        trail.last_seen = time;
-        trail.id
+        tracklet.last_seen = time;
+        tracklet.id
     }
 }

@@ -27,14 +27,14 @@ struct Playback {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Player {
+pub(super) struct ClipMixer {
     tracks: Vec<Playback>,
     /// How far the clips have carried the body. Adding it up lets a walk go on across loops and blends.
     travelled: Vec3,
     other: PuppetPose,
 }
 
-impl Player {
+impl ClipMixer {
     pub fn new<'a>(
         clips: impl Iterator<Item = (&'a Clip, &'a ClipEntry)>,
         morphs: &[String],

@@ -1,9 +1,9 @@
-//! Ties a rig's names to one character.
+//! Resolves a rig's names on one character.
 
 use glam::Vec3;
 use posewright_core::{Clip, Skeleton};
 
-use super::bones::{Bones, roots};
+use super::bones::{RestPose, roots};
 use super::error::{RigError, unknown};
 use super::file::{Binding, Drive, Name, Rig};
 use super::signal::Signal;
@@ -39,7 +39,7 @@ pub struct Layer {
 
 /// One thing that one signal sets.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Link {
+pub(super) struct Channel {
     pub signal: usize,
     pub drive: Drive,
     /// A joint or a morph.
@@ -52,39 +52,43 @@ pub(super) struct Link {
     pub replace: bool,
 }
 
-pub(super) struct Tied {
+pub(super) struct ResolvedRig {
     pub signals: Vec<Signal>,
     /// The innermost turn comes first.
-    pub links: Vec<Link>,
+    pub channels: Vec<Channel>,
     pub feet: Vec<usize>,
 }
 
-pub(super) fn tie(rig: &Rig, cast: Cast, layer: &Layer) -> Result<Tied, RigError> {
-    let tying = Tying { text: rig.text(), bones: Bones::new(cast.skeleton), morphs: cast.morphs };
-    let (mut signals, mut links) = (Vec::new(), Vec::new());
+pub(super) fn resolve(rig: &Rig, cast: Cast, layer: &Layer) -> Result<ResolvedRig, RigError> {
+    let resolver = Resolver { text: rig.text(), bones: RestPose::new(cast.skeleton), morphs: cast.morphs };
+    let (mut signals, mut channels) = (Vec::new(), Vec::new());
     for binding in &rig.bindings {
         // Bindings that are left out are checked too, so that a rig is sound or not whatever the layer.
-        let own = tying.links(binding, signals.len(), binding.replace || layer.replace)?;
+        let own = resolver.channels(binding, signals.len(), binding.replace || layer.replace)?;
         let is_chosen = layer.only.is_empty() || binding.control.is_some_and(|control| layer.only.contains(&control));
         if is_chosen && !(layer.over.is_some() && binding.drive >= Drive::Speed) {
-            signals.push(Signal::new(binding.clone(), own.last().map_or(0.0, |link| link.delay)));
-            links.extend(own);
+            signals.push(Signal::new(binding.clone(), own.last().map_or(0.0, |channel| channel.delay)));
+            channels.extend(own);
         }
     }
-    if links.is_empty() {
+    if channels.is_empty() {
         return Err(RigError::new("none of the rig's bindings acts in this layer; choose features that move joints"));
     }
-    links.sort_by_key(|link| std::cmp::Reverse(link.drive));
-    Ok(Tied { signals, links, feet: rig.feet.iter().map(|name| tying.joint(name)).collect::<Result<_, _>>()? })
+    channels.sort_by_key(|channel| std::cmp::Reverse(channel.drive));
+    Ok(ResolvedRig {
+        signals,
+        channels,
+        feet: rig.feet.iter().map(|name| resolver.joint(name)).collect::<Result<_, _>>()?,
+    })
 }
 
-struct Tying<'a> {
+struct Resolver<'a> {
     text: &'a str,
-    bones: Bones<'a>,
+    bones: RestPose<'a>,
     morphs: &'a [String],
 }
 
-impl Tying<'_> {
+impl Resolver<'_> {
     fn joint(&self, name: &Name) -> Result<usize, RigError> {
         let skeleton = self.bones.skeleton;
         skeleton.find(name.get_ref()).ok_or_else(|| {
@@ -119,7 +123,7 @@ impl Tying<'_> {
         }
     }
 
-    fn links(&self, binding: &Binding, signal: usize, replace: bool) -> Result<Vec<Link>, RigError> {
+    fn channels(&self, binding: &Binding, signal: usize, replace: bool) -> Result<Vec<Channel>, RigError> {
         let (targets, drive) = (self.targets(binding)?, binding.drive);
         let steps = targets.len() - 1;
         let refuse = |message: String| RigError::at(self.text, binding.offset, message);
@@ -127,24 +131,24 @@ impl Tying<'_> {
             return Err(refuse(format!("this wave takes over {LONGEST_WAVE} s to cross its joints; shorten `delay`")));
         }
         let whole = binding.chain.as_ref().map(|_| self.bones.chain_direction(targets[0], targets[steps]));
-        let link = |(step, &target): (usize, &usize)| {
+        let channel = |(step, &target): (usize, &usize)| {
             let axis = self.axis(binding, target, whole).ok_or_else(|| {
                 let name = &self.bones.skeleton.joints()[target].name;
                 refuse(format!("the bone of `{name}` lies along its `pole`; choose one that is across it"))
             })?;
             let gain = 1.0 + (binding.taper - 1.0) * step as f32 / steps.max(1) as f32;
-            Ok(Link { signal, drive, target, axis, gain, delay: binding.delay * step as f32, replace })
+            Ok(Channel { signal, drive, target, axis, gain, delay: binding.delay * step as f32, replace })
         };
-        targets.iter().enumerate().map(link).collect()
+        targets.iter().enumerate().map(channel).collect()
     }
 
     /// `chain` is the direction of the chain that the joint is in.
     fn axis(&self, binding: &Binding, joint: usize, chain: Option<Vec3>) -> Option<Vec3> {
         let bones = &self.bones;
-        let globe = || bones.globe(chain.unwrap_or_else(|| bones.direction(joint)), binding.pole);
+        let swing_axes = || bones.swing_axes(chain.unwrap_or_else(|| bones.direction(joint)), binding.pole);
         let world = match binding.drive {
-            Drive::Latitude => globe()?[0],
-            Drive::Longitude => globe()?[1],
+            Drive::Latitude => swing_axes()?[0],
+            Drive::Longitude => swing_axes()?[1],
             Drive::Twist => return Some((bones.rest[joint].rotation.inverse() * bones.direction(joint)).normalize()),
             Drive::X => bones.heading * Vec3::X,
             Drive::Y | Drive::Yaw => Vec3::Y,
