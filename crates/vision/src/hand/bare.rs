@@ -56,15 +56,16 @@ impl BareHandTracker {
         let whole = Region { centre: frame.extent() / 2.0, across: Vec2::X * frame.extent().max_element() };
         let (side, outputs) = (self.detector.side() as f32, whole.infer(&self.detector, frame, &mut self.space));
         let all = anchors(&GRIDS).zip(outputs[0].as_chunks::<VALUES>().0).zip(&outputs[1]);
-        let mut palms: Vec<_> = all.filter(|(_, logit)| **logit > 0.0).collect();
-        palms.sort_by(|a, b| b.1.total_cmp(a.1));
-        for ((anchor, values), _) in palms {
+        let mut palms = Vec::new();
+        for ((anchor, values), &logit) in all.filter(|(_, logit)| **logit > 0.0) {
             let [centre, size, wrist, knuckle] = [0, 2, 4, 8].map(|at| Vec2::from_slice(&values[at..]) / side);
             let across = (knuckle - wrist).normalize_or_zero().perp() * size.max_element() * whole.across.x;
-            let region = Region { centre: whole.place(anchor + centre), across }.adjusted(0.5, 2.6);
-            if self.regions.len() < 2 && self.regions.iter().all(|&other| is_apart(region, other)) {
-                self.regions.push(region);
-            }
+            palms.push((logit, Region { centre: whole.place(anchor + centre), across }.adjusted(0.5, 2.6)));
+        }
+        while self.regions.len() < 2 {
+            let free = palms.iter().filter(|&&(_, region)| self.regions.iter().all(|&other| is_apart(region, other)));
+            let Some(&(_, surest)) = free.min_by(|a, b| b.0.total_cmp(&a.0)) else { break };
+            self.regions.push(surest);
         }
         self.searched_at = frame.time;
     }

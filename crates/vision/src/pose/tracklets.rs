@@ -81,7 +81,7 @@ impl Tracklets {
     pub fn extend(&mut self, time: f64, mut bodies: Vec<SeenBody>) -> Vec<(usize, SeenBody)> {
         self.known.retain(|tracklet| tracklet.last_seen == self.now || time - tracklet.last_seen <= LONGEST_LOSS);
         bodies.sort_by(|a, b| a.circle.hips.x.total_cmp(&b.circle.hips.x));
-        let mut pairs = Vec::new();
+        let mut pairs: Vec<(f32, usize, usize)> = Vec::new();
         for (at, body) in bodies.iter().enumerate() {
             for (known, tracklet) in self.known.iter().enumerate() {
                 let place = tracklet.circle.after(0.0).mismatch(body.circle, (time - tracklet.last_seen) as f32);
@@ -90,12 +90,10 @@ impl Tracklets {
                 pairs.extend((place < most).then_some((cost, at, known)));
             }
         }
-        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut owners = vec![None; bodies.len()];
-        for (_, body, known) in pairs {
-            if owners[body].is_none() && !owners.contains(&Some(known)) {
-                owners[body] = Some(known);
-            }
+        while let Some(&(_, body, known)) = pairs.iter().min_by(|a, b| a.0.total_cmp(&b.0)) {
+            owners[body] = Some(known);
+            pairs.retain(|pair| pair.1 != body && pair.2 != known);
         }
         let named =
             owners.into_iter().zip(bodies).map(|(owner, body)| (self.record(owner, &body, time), body)).collect();
