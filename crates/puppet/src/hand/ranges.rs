@@ -12,21 +12,15 @@ const OUTLIERS: f32 = 0.01;
 const FIRST_ROLL: f32 = std::f32::consts::FRAC_PI_4;
 
 /// The raw values that a feature's two ends stand for.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 struct RawRange {
     low: f32,
     high: f32,
 }
 
 /// One hand's ranges, in the order of [`Feature::ALL`]. They start from the calibration, and only grow.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Ranges([RawRange; Feature::ALL.len()]);
-
-impl Default for Ranges {
-    fn default() -> Self {
-        Self([RawRange { low: 0.0, high: 1.0 }; Feature::ALL.len()])
-    }
-}
 
 impl Ranges {
     pub fn start(&mut self, feature: Feature, low: f32, high: f32) {
