@@ -97,7 +97,11 @@ class Capture implements Panel {
     });
     this.queue.changed.listen(() => {
       this.change(() => !this.queue.busy && this.feed.stop());
-      if (!this.queue.busy) offerToMerge(app.studio, this.queue.made.filter(({ video }) => video));
+      if (!this.queue.busy)
+        offerToMerge(
+          app.studio,
+          this.queue.made.filter(({ video }) => video),
+        );
     });
     app.studio.changed.listen(() => this.listCharacters());
     this.listCharacters();

@@ -43,7 +43,12 @@ function frame(kind: number, time: number, size: Size, parts: ArrayBufferView[])
 
 /** `time` is in seconds. */
 export function landmarkFrame(time: number, size: Size, { body, hands, face }: Sighting): Frame {
-  const bytes = frame(LANDMARKS, time, size, [body, ...hands, face].filter((part) => part !== null));
+  const bytes = frame(
+    LANDMARKS,
+    time,
+    size,
+    [body, ...hands, face].filter((part) => part !== null),
+  );
   bytes.set([body ? 1 : 0, hands.length, face ? 1 : 0], 1);
   return bytes;
 }

@@ -22,8 +22,17 @@ async function merge(studio: Studio, first: DocumentInfo, others: DocumentInfo[]
 export function offerToMerge(studio: Studio, [first, ...others]: DocumentInfo[]): void {
   if (!first || others.length === 0) return;
   const join = () => merge(studio, first, others).finally(() => dialog.close());
-  const question = hint(`If these ${count(others.length + 1, "video")} show the same performance from different sides, together they give a more exact take.`);
-  const dialog = showDialog("One performance?", question, row(button("Keep them apart", () => dialog.close()), button("Make one take", join, { kind: "primary" })));
+  const question = hint(
+    `If these ${count(others.length + 1, "video")} show the same performance from different sides, together they give a more exact take.`,
+  );
+  const dialog = showDialog(
+    "One performance?",
+    question,
+    row(
+      button("Keep them apart", () => dialog.close()),
+      button("Make one take", join, { kind: "primary" }),
+    ),
+  );
   dialog.classList.add("narrow");
 }
 
@@ -31,19 +40,29 @@ export function viewsSection(studio: Studio): Section {
   const list = h("ul", { class: "items", "aria-label": "Other views" });
   const fillList = refiller(list);
   const add = adder("Add another camera's view", (clip) => {
-    if (studio.document) merge(studio, studio.document, studio.documents.filter((take) => take.clip === clip)).catch(studio.fail);
+    if (studio.document)
+      merge(
+        studio,
+        studio.document,
+        studio.documents.filter((take) => take.clip === clip),
+      ).catch(studio.fail);
   });
   const element = section("Cameras", list, add.element);
   const show = () => {
     const { document, edits, inspection } = studio;
     const views = edits?.repair.views ?? [];
-    const others = studio.documents.filter((take) => take.video && take !== document && !views.includes(sourceOf(take)));
+    const others = studio.documents.filter(
+      (take) => take.video && take !== document && !views.includes(sourceOf(take)),
+    );
     element.hidden = !document?.video || views.length + others.length === 0;
     add.element.hidden = others.length === 0;
     add.offer(others.map(({ clip, name }) => [clip, name]));
     fillList([views, inspection?.views], () =>
       views.map((name, place) => {
-        const remove = button(`Take out ${name}`, () => studio.edit(({ repair }) => repair.views.splice(place, 1)), { icon: X, kind: "icon" });
+        const remove = button(`Take out ${name}`, () => studio.edit(({ repair }) => repair.views.splice(place, 1)), {
+          icon: X,
+          kind: "icon",
+        });
         return h("li", {}, h("span", "item", h("b", {}, name), h("small", {}, inspection?.views[place + 1])), remove);
       }),
     );

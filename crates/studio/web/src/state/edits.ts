@@ -120,7 +120,12 @@ export function editsOf(steps: Step[], { seconds }: DocumentInfo): Edits {
     layers,
     steer: steer ?? null,
     loop: loop ?? null,
-    repair: { on: !!repair && !repair.off, strength: repair?.strength ?? 1, marks: [...marks(false), ...marks(true)], views: repair?.view ?? [] },
+    repair: {
+      on: !!repair && !repair.off,
+      strength: repair?.strength ?? 1,
+      marks: [...marks(false), ...marks(true)],
+      views: repair?.view ?? [],
+    },
     trim: trim ? { start: trim.start ?? 0, end: trim.end ?? seconds } : null,
     blend: blend ? { clip: blend.with?.[0] ?? "", weight: other / (own + other) } : null,
     gains: filter?.gains ?? Array<number>(BANDS).fill(1),
@@ -149,9 +154,9 @@ function put(steps: Step[], old: Step | undefined, next: Step | null | false): v
 function writeBody(steps: Step[], { age, childlike, character }: Edits): void {
   const { set, scale, body } = controlled(steps);
   if (set) {
-put(steps, set, { ...set, to: character, to_map: null });
-return;
-}
+    put(steps, set, { ...set, to: character, to_map: null });
+    return;
+  }
   const target = { to: character, to_map: character === body?.to ? body.to_map : null };
   const isApart = body !== undefined && body !== scale && (scale !== undefined || body.do === "scale");
   if (isApart) put(steps, body, (character !== null || body.do === "scale") && { ...body, ...target });
@@ -191,7 +196,15 @@ const WRITERS: Record<keyof Edits, (steps: Step[], edits: Edits, take: DocumentI
     const [protect, force] = [true, false].map((wanted) =>
       marks.filter(({ good }) => good === wanted).map(({ joints, start, end }) => ({ joints, start, end })),
     );
-    const next: Step = { ...old, do: "repair", off: !on, strength: strength === 1 ? null : strength, protect, force, view: views };
+    const next: Step = {
+      ...old,
+      do: "repair",
+      off: !on,
+      strength: strength === 1 ? null : strength,
+      protect,
+      force,
+      view: views,
+    };
     put(steps, old, (on || points || !hasOnly(next, "off")) && next);
   },
   trim: (steps, { trim }) => put(steps, controlled(steps).trim, trim && { do: "trim", ...trim }),

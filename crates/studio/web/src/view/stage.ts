@@ -47,9 +47,9 @@ export function playerPanel(app: App, player: Player, parts: Parts): Panel {
     if (!stage.isConnected) return;
     const [{ document, session }, { online }] = [studio, studio.project];
     if (document?.origin === "set" && !parts.showsSets) {
-app.showTab("set");
-return;
-}
+      app.showTab("set");
+      return;
+    }
     const [failure] = studio.result?.failures ?? [];
     const failed = studio.outcome?.steps[failure?.step ?? -1];
     const trouble = studio.problem ?? player.problem;
