@@ -1,7 +1,7 @@
 import type { Studio } from "../state/studio";
 import type { Amplitudes } from "../types";
 import { corner, section } from "../ui/controls";
-import { h, refiller } from "../ui/dom";
+import { h, refill } from "../ui/dom";
 
 const MOST_GAIN = 2;
 /** The chart's height spans this many factors of ten in amplitude. */
@@ -57,7 +57,6 @@ function paint(canvas: HTMLCanvasElement, spectrum: Amplitudes, gains: number[])
 export function bandsSection(studio: Studio): { element: HTMLElement; show(): void } {
   const canvas = h("canvas", { ...CHART_PIXELS, role: "img", "aria-label": "Spectrum of the motion" });
   const [sliders, scale, readouts] = [h("div", "band-sliders"), h("div", "band-scale"), h("div", "band-gains")];
-  const [fillSliders, fillScale, fillReadouts] = [refiller(sliders), refiller(scale), refiller(readouts)];
   const reset = corner("Reset", () => studio.edit(({ gains }) => gains.fill(1)));
   readouts.ariaHidden = scale.ariaHidden = "true";
 
@@ -75,11 +74,11 @@ export function bandsSection(studio: Studio): { element: HTMLElement; show(): vo
     reset.hidden = gains.every((gain) => gain === 1);
     if (!spectrum) return;
     const { edges } = spectrum;
-    fillSliders(edges, () => gains.map((_, band) => makeSlider(bandLabel(edges, band), band)));
-    fillScale(edges, () =>
+    refill(sliders, edges, () => gains.map((_, band) => makeSlider(bandLabel(edges, band), band)));
+    refill(scale, edges, () =>
       edges.map((edge, index) => h("span", {}, index === edges.length - 1 ? `${edge} Hz` : String(edge))),
     );
-    fillReadouts([gains, spectrum], () => {
+    refill(readouts, [gains, spectrum], () => {
       sliders.querySelectorAll("input").forEach((input, band) => (input.valueAsNumber = gains[band] ?? 1));
       paint(canvas, spectrum, gains);
       return gains.map((gain) => h("span", gain === 1 ? "" : "changed", `${Number(gain.toFixed(2))}×`));

@@ -1,7 +1,7 @@
 import { BufferGeometry, Line, LineBasicMaterial, MathUtils, Quaternion, Vector3 } from "three";
 import type { Result } from "../api";
 import { frameShowing, type Player } from "../state/player";
-import { drag, h, refiller } from "../ui/dom";
+import { drag, h, refill } from "../ui/dom";
 import { jointLabel } from "../ui/words";
 import type { View } from "../view/view";
 import type { Keys } from "./keys";
@@ -25,7 +25,6 @@ export class Handles {
   dragging = false;
   turning = false;
   private readonly layer = h("div", "handles overlay");
-  private readonly refill = refiller(this.layer);
   private readonly trail = new Line(
     new BufferGeometry(),
     new LineBasicMaterial({ color: 0xffe2b8, depthTest: false, transparent: true }),
@@ -51,7 +50,7 @@ export class Handles {
       this.view.invalidate();
     }
     const handles = this.player.result?.handles ?? [];
-    this.refill([handles, this.turning], () =>
+    refill(this.layer, [handles, this.turning], () =>
       handles.map(({ name, moves }, index) =>
         Object.assign(this.make(name, index), { hidden: !moves && !this.turning }),
       ),

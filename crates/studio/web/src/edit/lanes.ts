@@ -1,6 +1,6 @@
 import type { Player } from "../state/player";
 import { lane, type Timeline } from "../timeline/timeline";
-import { drag, h, refiller } from "../ui/dom";
+import { drag, h, refill } from "../ui/dom";
 import { jointLabel, seconds } from "../ui/words";
 import { keyLabel, sameKey, type Keys, type PlacedKey } from "./keys";
 
@@ -9,7 +9,6 @@ const CLICK_PIXELS = 3;
 /** A lane for timing, and one for each joint that has keys. Dragging a key changes when its moment happens. */
 export class KeyLanes {
   readonly element = h("div", "key-lanes");
-  private readonly refill = refiller(this.element);
 
   constructor(
     private readonly player: Player,
@@ -22,7 +21,7 @@ export class KeyLanes {
       this.player.result?.handles
         .map(({ name }) => name)
         .filter((name) => placed.some(({ joint }) => joint === name)) ?? [];
-    this.refill([placed, selected, keyed, timeline.start, timeline.end], () => {
+    refill(this.element, [placed, selected, keyed, timeline.start, timeline.end], () => {
       const makeLane = (label: string, keys: PlacedKey[], empty: string) => {
         const track = h(
           "div",

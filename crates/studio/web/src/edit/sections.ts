@@ -5,7 +5,7 @@ import type { Step } from "../api";
 import { otherSteps } from "../state/edits";
 import type { Studio } from "../state/studio";
 import { button, corner, hint, section, select, slider, toggle, type Section } from "../ui/controls";
-import { h, refiller } from "../ui/dom";
+import { h, refill } from "../ui/dom";
 import { percent, seconds, stepLabel } from "../ui/words";
 import { keyLabel, sameKey, type Keys, type PlacedKey } from "./keys";
 
@@ -14,7 +14,6 @@ const AS_PERFORMED = 21;
 
 export function keysSection(studio: Studio, keys: Keys): Section {
   const list = h("ul", { class: "items", "aria-label": "Keys" });
-  const fillList = refiller(list);
   const help = hint("Drag a ring on the body to move or turn it at this frame. The motion around it bends to follow.");
   const hold = slider("Hold in place", { min: 0, max: 5, step: 0.05, value: 0, format: seconds }, (value) =>
     keys.setHold(value),
@@ -57,7 +56,7 @@ export function keysSection(studio: Studio, keys: Keys): Section {
 
   const show = () => {
     const { placed, selected } = keys;
-    fillList([placed, selected], () => placed.map(item));
+    refill(list, [placed, selected], () => placed.map(item));
     help.hidden = placed.length > 0;
     hold.element.hidden = keys.hold === null;
     hold.set(keys.hold ?? 0);
@@ -109,13 +108,12 @@ export function bodySection(studio: Studio): Section {
 export function otherStepsSection(studio: Studio): Section {
   const list = h("ul", { class: "items", "aria-label": "Other steps" });
   const element = section("Other steps", hint("These are applied too. Change them in the project's file."), list);
-  const fillList = refiller(list);
   const show = () => {
     const steps = otherSteps(studio.steps);
     const remove = (step: Step) =>
       button(`Remove the step: ${stepLabel(step)}`, () => studio.removeStep(step), { icon: X, kind: "icon" });
     element.hidden = steps.length === 0;
-    fillList(steps, () =>
+    refill(list, steps, () =>
       steps.map((step) => h("li", {}, h("span", "item", h("b", {}, stepLabel(step))), remove(step))),
     );
   };

@@ -6,7 +6,7 @@ import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
 import { Timeline } from "../timeline/timeline";
 import { button, hint, relabel, section } from "../ui/controls";
-import { h, refiller } from "../ui/dom";
+import { h, refill } from "../ui/dom";
 import { count, percent, span, stepLabel } from "../ui/words";
 import { noteItems } from "../view/notes";
 import { playerPanel } from "../view/stage";
@@ -53,9 +53,8 @@ export function exportPanel(app: App, player: Player): Panel {
   view.element.append(steps);
   const formats = h("div", { class: "formats", role: "radiogroup", "aria-label": "Format" });
   const notes = h("ul", { class: "notes", "aria-label": "Notes" });
-  const [fillSteps, fillFormats, fillNotes] = [refiller(steps), refiller(formats), refiller(notes)];
   const outputs = h("ul", { class: "items", "aria-label": "Outputs" });
-  const [fillOutputs, command] = [refiller(outputs), h("code")];
+  const command = h("code");
   const outputsSection = section("Outputs", hint(command, " writes these again, without the studio."), outputs);
   const notesSection = section("Warnings", notes);
 
@@ -94,7 +93,7 @@ export function exportPanel(app: App, player: Player): Panel {
 
   const show = () => {
     const { edits, result, session } = studio;
-    fillFormats([result?.exports, extension(), session?.writes], () => {
+    refill(formats, [result?.exports, extension(), session?.writes], () => {
       relabel(save, `Export ${formatLabel(extension())}`, Download);
       return session?.writes.map(formatChoice) ?? [];
     });
@@ -102,13 +101,13 @@ export function exportPanel(app: App, player: Player): Panel {
     const take = studio.document;
     outputsSection.hidden = !take?.outputs.length;
     command.textContent = `posewright run ${session?.project.split(/[/\\]/).at(-1) ?? ""}`;
-    fillOutputs([take?.id, take?.outputs], () => (take ? outputItems(take) : []));
+    refill(outputs, [take?.id, take?.outputs], () => (take ? outputItems(take) : []));
     const rate = result && `${count(result.frames, "frame")} at ${Number((1 / result.frameTime).toFixed(2))} fps`;
     const done = edits && rate ? [rate, ...stepsOf(studio, edits)] : [];
-    fillSteps(done, () => done.map((step) => h("li", {}, step)));
+    refill(steps, done, () => done.map((step) => h("li", {}, step)));
     const warnings = result?.notes.filter(({ warning }) => warning) ?? [];
     notesSection.hidden = warnings.length === 0;
-    fillNotes(warnings, () => noteItems(warnings));
+    refill(notes, warnings, () => noteItems(warnings));
   };
 
   const sections = [section("Format", save, formats), outputsSection, notesSection];

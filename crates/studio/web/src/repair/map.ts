@@ -2,7 +2,7 @@ import { REPLACED, TRUSTED, UNDETECTED, type Inspection } from "../api";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
 import { lane, type Timeline } from "../timeline/timeline";
-import { clamp, drag, fill, h, refiller } from "../ui/dom";
+import { clamp, drag, fill, h, refill } from "../ui/dom";
 import { jointLabel, percent, seconds } from "../ui/words";
 import { STATE_COLOURS } from "../view/bones";
 import { limbsOf } from "./limbs";
@@ -30,7 +30,6 @@ export class ConfidenceMap {
   private readonly labels = h("div", "limbs");
   private readonly track = h("div", "map", this.canvas, this.boxes);
   readonly element = lane(this.labels, this.track);
-  private readonly fillBoxes = refiller(this.boxes);
   private rows: Row[] = [];
   private drawn: Inspection | null = null;
 
@@ -141,7 +140,7 @@ export class ConfidenceMap {
         return [box];
       });
     };
-    this.fillBoxes([marks, range, timeline.start, timeline.end, this.rows], () => [
+    refill(this.boxes, [marks, range, timeline.start, timeline.end, this.rows], () => [
       ...marks.flatMap((mark) => boxesOf(mark, mark.good ? "good" : "bad")),
       ...(range ? boxesOf(range, "selected") : []),
     ]);

@@ -4,7 +4,7 @@ import { marked } from "../state/marks";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
 import { button, hint, row, secondsField, section, select, type Choice } from "../ui/controls";
-import { h, refiller } from "../ui/dom";
+import { h, refill } from "../ui/dom";
 import { count, jointLabel, span } from "../ui/words";
 import { limbsOf } from "./limbs";
 import type { Range, Selection } from "./selection";
@@ -54,7 +54,6 @@ export function marksSection(
   const good = button("Good", () => markSelection(studio, selection, true), { icon: Check, shortcut: "G" });
   const bad = button("Bad", () => markSelection(studio, selection, false), { icon: Eraser, shortcut: "B" });
   const list = h("ul", { class: "items", "aria-label": "Marks" });
-  const fillList = refiller(list);
 
   const show = () => {
     const choices = jointChoices(studio.inspection);
@@ -70,7 +69,7 @@ export function marksSection(
     to.set(range?.end ?? player.duration);
     good.disabled = bad.disabled = !range;
     const marks = studio.edits?.repair.marks ?? [];
-    fillList([marks, choices.length], () =>
+    refill(list, [marks, choices.length], () =>
       marks.map((mark, index) => {
         const kind = mark.good ? "good" : "bad";
         const name = `${labelOf(mark.joints)}, ${kind}`;

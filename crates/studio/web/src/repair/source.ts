@@ -2,18 +2,17 @@ import { askHowToRead, type Files } from "../shell/files";
 import type { Studio } from "../state/studio";
 import type { Read } from "../types";
 import { corner, hint, section, select } from "../ui/controls";
-import { h, refiller } from "../ui/dom";
+import { h, refill } from "../ui/dom";
 import { count } from "../ui/words";
 import { noteItems } from "../view/notes";
 
 /** What was guessed about the take's file, and ways to read it otherwise. */
 export function sourceSection(studio: Studio, files: Files): { element: HTMLElement; show(): void } {
   const element = section("Source");
-  const refill = refiller(element);
   const show = () => {
     const { document } = studio;
     const notes = [...(document?.notes ?? []), ...(studio.result?.notes ?? [])];
-    refill([document?.id, notes], () => {
+    refill(element, [document?.id, notes], () => {
       if (!document) return [h("h2", {}, "Source")];
       const readAgain = (read: Partial<Read>) => files.readAgain(document, read);
       const choice = (label: string, option: "person" | "clip", names: string[]) => {

@@ -4,7 +4,7 @@ import { X } from "lucide";
 import type { DocumentInfo } from "../api";
 import type { Studio } from "../state/studio";
 import { adder, button, hint, row, section, type Section } from "../ui/controls";
-import { h, refiller } from "../ui/dom";
+import { h, refill } from "../ui/dom";
 import { showDialog } from "../ui/messages";
 import { count } from "../ui/words";
 
@@ -38,7 +38,6 @@ export function offerToMerge(studio: Studio, [first, ...others]: DocumentInfo[])
 
 export function viewsSection(studio: Studio): Section {
   const list = h("ul", { class: "items", "aria-label": "Other views" });
-  const fillList = refiller(list);
   const add = adder("Add another camera's view", (clip) => {
     if (studio.document)
       merge(
@@ -57,7 +56,7 @@ export function viewsSection(studio: Studio): Section {
     element.hidden = !document?.video || views.length + others.length === 0;
     add.element.hidden = others.length === 0;
     add.offer(others.map(({ clip, name }) => [clip, name]));
-    fillList([views, inspection?.views], () =>
+    refill(list, [views, inspection?.views], () =>
       views.map((name, place) => {
         const remove = button(`Take out ${name}`, () => studio.edit(({ repair }) => repair.views.splice(place, 1)), {
           icon: X,

@@ -5,7 +5,7 @@ import { acceptDrop } from "../shell/dragging";
 import type { Player } from "../state/player";
 import { Timeline } from "../timeline/timeline";
 import { adder, button, hint, row, section, segmented, select } from "../ui/controls";
-import { h, refiller } from "../ui/dom";
+import { h, refill } from "../ui/dom";
 import { playerPanel } from "../view/stage";
 
 const TRAVELS = [
@@ -18,7 +18,6 @@ export function setPanel(app: App, player: Player): Panel {
   const { studio } = app;
   const view = app.viewport.view("A clip of the set", player.orbit);
   const list = h("ul", { class: "members", "aria-label": "Clips of the set" });
-  const fillList = refiller(list);
 
   /** The first of `walk`, `walk-2` and so on that the set does not have. */
   const freeName = (wanted: string, place = -1) => {
@@ -88,7 +87,7 @@ export function setPanel(app: App, player: Player): Panel {
     opening.hidden = !!set;
     for (const each of sections) each.hidden = !set;
     view.caption.textContent = (set?.clips[studio.member] ?? set?.clips.at(-1) ?? studio.document)?.name ?? "";
-    fillList([set?.clips, studio.member], () => set?.clips.map(member) ?? []);
+    refill(list, [set?.clips, studio.member], () => set?.clips.map(member) ?? []);
     add.offer(studio.usable);
     travel.set(set?.inPlace ? "still" : "root");
     rate.offer([...new Set([24, 30, 60, set?.fps ?? 30])].map((fps) => [String(fps), String(fps)]));

@@ -6,7 +6,7 @@ import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
 import { lane, type Timeline } from "../timeline/timeline";
 import type { Block } from "../types";
-import { drag, h, refiller } from "../ui/dom";
+import { drag, h, refill } from "../ui/dom";
 import { jointLabel } from "../ui/words";
 import type { Chosen, Row } from "./row";
 
@@ -21,7 +21,6 @@ export class ShotLanes {
   readonly element = h("div", "key-lanes");
   private readonly clips = h("div", { class: "track clips", role: "group", "aria-label": "Clips" });
   private readonly layers = h("div", "key-lanes");
-  private readonly fills = [refiller(this.clips), refiller(this.layers)] as const;
   private timeline!: Timeline;
 
   constructor(
@@ -51,12 +50,12 @@ export class ShotLanes {
     const [{ result, outcome }, { blocks, timeline, row }] = [this.player, this];
     const names = (outcome?.edits.row ?? row.parts).map(({ clip }) => this.studio.nameOf(clip));
     const state = [row.chosen, timeline.start, timeline.end];
-    this.fills[0]([blocks, names, result?.joins, state], () => [
+    refill(this.clips, [blocks, names, result?.joins, state], () => [
       ...blocks.map((block, place) => this.clip(block, place, names[place] ?? "")),
       ...blocks.slice(1).map((block, place) => this.join(block.start, blocks[place]?.end ?? 0, place + 1)),
       blocks.length === 1 && h("span", "invitation", "Drag another take here to join it on"),
     ]);
-    this.fills[1]([result?.layers, outcome?.edits.layers, state], () =>
+    refill(this.layers, [result?.layers, outcome?.edits.layers, state], () =>
       (outcome?.edits.layers ?? []).map(({ over = "", joints = [], at }, place) => {
         const { start = 0, end = 0 } = result?.layers[place] ?? {};
         const name = this.studio.nameOf(over);

@@ -3,7 +3,7 @@
 import { BufferGeometry, Line, LineBasicMaterial, Plane, Raycaster, Vector2, Vector3 } from "three";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
-import { drag, h, refiller } from "../ui/dom";
+import { drag, h, refill } from "../ui/dom";
 import type { View } from "../view/view";
 
 type Point = [x: number, z: number];
@@ -23,7 +23,6 @@ const OVERVIEW = 4;
 export class PathTool {
   drawing = false;
   private readonly layer = h("div", "handles overlay");
-  private readonly refill = refiller(this.layer);
   private readonly line = new Line(new BufferGeometry(), new LineBasicMaterial({ color: 0xe8b877, depthTest: false }));
 
   constructor(
@@ -80,7 +79,7 @@ export class PathTool {
 
   show(): void {
     this.layer.classList.toggle("drawing", this.drawing);
-    this.refill([this.points.length, this.drawing], () =>
+    refill(this.layer, [this.points.length, this.drawing], () =>
       this.drawing ? this.points.map((_, place) => this.ring(place)) : [],
     );
     this.line.geometry.dispose();

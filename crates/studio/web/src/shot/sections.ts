@@ -18,7 +18,7 @@ import {
   toggle,
   type Section,
 } from "../ui/controls";
-import { h, refiller } from "../ui/dom";
+import { h, refill } from "../ui/dom";
 import { jointLabel, percent, seconds } from "../ui/words";
 import type { ShotLanes } from "./lanes";
 import type { PathTool } from "./path";
@@ -28,7 +28,7 @@ const LAYERED = ["UpperBody", "RightArm", "LeftArm", "LeftArm,RightArm", "Head",
 
 export function clipsSection(studio: Studio, shot: Row, lanes: ShotLanes): Section {
   const list = h("ul", { class: "items", "aria-label": "Clips of the shot" });
-  const [fillList, add] = [refiller(list), adder("Add a clip", (clip) => shot.add(clip))];
+  const add = adder("Add a clip", (clip) => shot.add(clip));
   const place = () => shot.chosen?.place ?? 0;
   const whole = () => lanes.blocks[place()]?.seconds ?? 0;
   const start = secondsField("Start", (time) => shot.trim(place(), "start", time, whole()));
@@ -73,7 +73,7 @@ export function clipsSection(studio: Studio, shot: Row, lanes: ShotLanes): Secti
     const clips = shot.parts.map(({ clip }) => clip);
     const part = shot.chosen?.kind === "layer" ? undefined : shot.parts[shot.chosen?.place ?? -1];
     const times = part && studio.result?.joins[place() - 1];
-    fillList([clips, shot.chosen], () => clips.map(item));
+    refill(list, [clips, shot.chosen], () => clips.map(item));
     const own: [string, string][] =
       studio.document && !studio.edits?.row ? [[studio.document.clip, studio.document.name]] : [];
     add.offer([...own, ...studio.usable]);
@@ -89,7 +89,6 @@ export function clipsSection(studio: Studio, shot: Row, lanes: ShotLanes): Secti
 
 export function layersSection(studio: Studio, shot: Row, playhead: () => number): Section {
   const list = h("ul", { class: "items", "aria-label": "Layers" });
-  const fillList = refiller(list);
   const add = adder("Lay a clip over it", (over) => {
     studio.edit(({ layers }) => layers.push({ do: "layer", over, joints: ["UpperBody"], at: playhead() }));
     shot.choose({ kind: "layer", place: (studio.edits?.layers.length ?? 0) - 1 });
@@ -107,7 +106,7 @@ export function layersSection(studio: Studio, shot: Row, playhead: () => number)
   const show = () => {
     const layers = studio.edits?.layers ?? [];
     const layer = shot.chosen?.kind === "layer" ? layers[shot.chosen.place] : undefined;
-    fillList([layers.map(({ over }) => over), shot.chosen], () =>
+    refill(list, [layers.map(({ over }) => over), shot.chosen], () =>
       layers.map(({ over = "" }, place) => {
         const [own, name] = [{ kind: "layer", place } as const, studio.nameOf(over)];
         const remove = button(`Remove the layer: ${name}`, () => shot.remove(own), { icon: X, kind: "icon" });

@@ -1,5 +1,5 @@
 import type { Player } from "../state/player";
-import { h, refiller } from "../ui/dom";
+import { h, refill } from "../ui/dom";
 import { faultLabel } from "../ui/words";
 
 /** What places and scrubs on a timeline's scale. */
@@ -12,7 +12,6 @@ interface Scale {
 /** A mark for each thing that a viewer would see is wrong with the result. A click goes there. */
 export class FaultMarks {
   readonly element = h("div", "track faults");
-  private readonly refill = refiller(this.element);
 
   constructor(private readonly player: Player) {}
 
@@ -20,7 +19,7 @@ export class FaultMarks {
     const { faults = [], verdict } = this.player.result ?? {};
     this.element.dataset.empty = verdict ? "None: the result is sound" : "";
     this.element.title = verdict ? `The result is ${verdict}` : "";
-    this.refill([faults, scale.start, scale.end], () =>
+    refill(this.element, [faults, scale.start, scale.end], () =>
       faults.map((fault) => {
         const { kind, start, end } = fault;
         const label = faultLabel(fault);

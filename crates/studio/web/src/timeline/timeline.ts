@@ -1,6 +1,6 @@
 import type { Player } from "../state/player";
 import { Signal } from "../state/signal";
-import { clamp, drag, h, refiller, type Child } from "../ui/dom";
+import { clamp, drag, h, refill, type Child } from "../ui/dom";
 import { seconds } from "../ui/words";
 import { FaultMarks } from "./faults";
 import { transport } from "./transport";
@@ -28,7 +28,6 @@ export class Timeline {
     "aria-label": "Playhead",
     "aria-valuemin": 0,
   });
-  private readonly ticks = refiller(this.ruler);
   private readonly playhead = h("div", "playhead");
 
   constructor(
@@ -97,7 +96,7 @@ export class Timeline {
     this.zoomed = length < duration;
     this.start = clamp(start, 0, duration - length);
     this.end = this.start + length;
-    this.ticks([this.start, this.end, this.width], () => {
+    refill(this.ruler, [this.start, this.end, this.width], () => {
       this.rescaled.emit();
       return this.makeTicks();
     });

@@ -1,7 +1,7 @@
 /** The studio's controls, each a native element with a label. */
 
 import type { IconNode } from "lucide";
-import { fill, h, icon, type Child } from "./dom";
+import { fill, h, icon, refill, type Child } from "./dom";
 import { showError } from "./messages";
 
 export interface Control<Value> {
@@ -96,14 +96,11 @@ export interface Select extends Control<string> {
 
 export function select(label: string, choices: readonly Choice[], onChange: (value: string) => void): Select {
   const input = h("select", { "aria-label": label });
-  let shown = "";
-  const offer = (offered: readonly Choice[]) => {
-    // Rebuilding would close the list while it is open.
-    if (shown === JSON.stringify(offered)) return;
-    shown = JSON.stringify(offered);
-    const chosen = input.value;
-    fill(input, ...offered.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
-  };
+  // Rebuilding would close the list while it is open.
+  const offer = (offered: readonly Choice[]) =>
+    refill(input, offered, () =>
+      offered.map(([value, text]) => h("option", { value, selected: value === input.value }, text)),
+    );
   offer(choices);
   input.onchange = () => onChange(input.value);
   return {

@@ -30,14 +30,13 @@ export function fill(parent: Element, ...children: Child[]): void {
   if (key) parent.querySelector<HTMLElement>(`[data-key="${CSS.escape(key)}"]`)?.focus();
 }
 
-/** Gives a `fill` that builds the children only when `state`, which is plain data, has changed. */
-export function refiller(parent: Element): (state: unknown, build: () => Child[]) => void {
-  let shown: string | null = null;
-  return (state, build) => {
-    const next = JSON.stringify([state]);
-    if (next !== shown) fill(parent, ...build());
-    shown = next;
-  };
+const shownStates = new WeakMap<Element, string>();
+
+/** As `fill`, but builds the children only when `state`, which is plain data, has changed. */
+export function refill(parent: Element, state: unknown, build: () => Child[]): void {
+  const next = JSON.stringify([state]);
+  if (next !== shownStates.get(parent)) fill(parent, ...build());
+  shownStates.set(parent, next);
 }
 
 /** An inline SVG of an icon from `lucide`, hidden from screen readers. */

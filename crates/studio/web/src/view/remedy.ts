@@ -7,7 +7,7 @@ import type { Player } from "../state/player";
 import { marked } from "../state/marks";
 import type { Fault } from "../types";
 import { button } from "../ui/controls";
-import { h, refiller } from "../ui/dom";
+import { h, refill } from "../ui/dom";
 import { faultLabel } from "../ui/words";
 
 /** Seconds that are replaced on either side of a fault, and within which one is at the end of a take. */
@@ -21,7 +21,6 @@ type Offer = [label: string, act: () => unknown];
 
 export class Remedy {
   readonly element = h("div", { class: "remedy overlay", role: "status", hidden: true });
-  private readonly refill = refiller(this.element);
 
   constructor(
     private readonly app: App,
@@ -32,7 +31,7 @@ export class Remedy {
     const { fault } = this.player;
     this.element.hidden = fault === null;
     const close = button("Dismiss", () => this.player.pointAt(null), { icon: X, kind: "icon" });
-    this.refill(fault, () =>
+    refill(this.element, fault, () =>
       fault ? [h("p", {}, faultLabel(fault)), ...this.offers(fault).map((offer) => button(...offer)), close] : [],
     );
   }

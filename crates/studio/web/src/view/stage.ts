@@ -7,7 +7,7 @@ import type { Scope } from "../state/studio";
 import { onPlayKey, PLAY_SHORTCUTS } from "../timeline/transport";
 import { onTrimKey } from "../timeline/trim";
 import { button, emptyState } from "../ui/controls";
-import { h, icon, refiller, type Child } from "../ui/dom";
+import { h, icon, refill, type Child } from "../ui/dom";
 import { stepLabel } from "../ui/words";
 import { worded } from "./notes";
 import { Remedy } from "./remedy";
@@ -40,7 +40,6 @@ export function playerPanel(app: App, player: Player, parts: Parts): Panel {
   const views = [footage, ...parts.views].map((view) => view.element);
   const stage = h("div", "views", ...views, cameraTools(player), remedy.element, problem, cover);
   const sidebar = h("div", {}, ...parts.sections);
-  const [fillCover, fillProblem] = [refiller(cover), refiller(problem)];
   const undo = () => studio.canUndo && button("Undo", () => studio.travel("undo"), { icon: Undo2 });
 
   const show = () => {
@@ -64,8 +63,8 @@ export function playerPanel(app: App, player: Player, parts: Parts): Panel {
     const settled = player.outcome?.scope === scope;
     stage.ariaBusy = String(studio.busy || (studio.outcome !== player.outcome && trouble === null));
     if (parts.footer) parts.footer.inert = !settled;
-    fillProblem([text, failed, studio.canUndo], () => [icon(CircleAlert), h("p", {}, text), undo(), remove]);
-    fillCover([trouble, document?.name, session !== null, online], () => {
+    refill(problem, [text, failed, studio.canUndo], () => [icon(CircleAlert), h("p", {}, text), undo(), remove]);
+    refill(cover, [trouble, document?.name, session !== null, online], () => {
       if (trouble !== null) return [emptyState(CircleAlert, "This take cannot be shown", trouble, undo())];
       if (!online) return [emptyState(Unplug, "No connection", "The take will show when the studio answers.")];
       if (document || !session) return [emptyState(LoaderCircle, "Getting the take ready", document?.name ?? "")];
