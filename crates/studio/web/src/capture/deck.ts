@@ -2,7 +2,7 @@ import { ArrowRight, Circle, Square, Trash2, X } from "lucide";
 import type { DocumentInfo } from "../api";
 import type { App, TabName } from "../panel";
 import { Signal } from "../state/signal";
-import { button, relabel, section, select, type Choice } from "../ui/controls";
+import { button, iconButton, relabel, section, select, type Choice } from "../ui/controls";
 import { h, type Child } from "../ui/dom";
 import { showError, showMessage } from "../ui/messages";
 import type { Feed } from "./feed";
@@ -40,11 +40,7 @@ export class Deck {
   state: State = "idle";
   private readonly choices;
   private readonly record = button("Record", () => this.press(), { kind: "danger" });
-  private readonly discard = button("Discard this take", () => this.cancel(), {
-    icon: Trash2,
-    kind: "icon",
-    shortcut: "Esc",
-  });
+  private readonly discard = iconButton(Trash2, "Discard this take", () => this.cancel(), { shortcut: "Esc" });
   private readonly review = button("Review the take", () => this.openLast(), { icon: ArrowRight });
   private readonly time = h("span", { class: "elapsed", role: "timer", "aria-label": "Recorded" }, clock(0));
   private readonly status = h("span", { class: "status", "aria-label": "Status" });

@@ -1,6 +1,6 @@
 import { LoaderCircle, Video, VideoOff } from "lucide";
 import { Signal } from "../state/signal";
-import { button, emptyState, row, select } from "../ui/controls";
+import { button, emptyState, iconButton, row, select } from "../ui/controls";
 import type { Child } from "../ui/dom";
 import { messageOf } from "../ui/messages";
 import { Camera, listCameras, type Shot } from "./camera";
@@ -39,7 +39,7 @@ export class Feed {
     chosen.id = id;
     if (this.run) this.start();
   });
-  private readonly off = button("Stop the camera", () => this.stop(), { icon: VideoOff, kind: "icon" });
+  private readonly off = iconButton(VideoOff, "Stop the camera", () => this.stop());
   private run: AbortController | null = null;
   private times: number[] = [];
 

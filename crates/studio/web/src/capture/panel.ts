@@ -4,7 +4,7 @@ import type { DocumentInfo } from "../api";
 import type { App, Panel } from "../panel";
 import { offerToMerge } from "../repair/views";
 import { ANY_VIDEO } from "../shell/files";
-import { button, hint, legend, section, select, toggle } from "../ui/controls";
+import { button, field, hint, legend, section, select, toggle } from "../ui/controls";
 import { chooseFiles, h } from "../ui/dom";
 import { showError, showMessage } from "../ui/messages";
 import type { Shot } from "./camera";
@@ -177,7 +177,7 @@ class Capture implements Panel {
       "div",
       "live-settings",
       section("Tracking", again, this.feed.element, ...switches.map(({ element }) => element)),
-      section("Avatar", this.avatar.element, this.vmc.element, h("label", "field", h("span", {}, "Receiver"), address)),
+      section("Avatar", this.avatar.element, this.vmc.element, field("Receiver", address)),
       this.deck.settings,
       section(
         "Videos",

@@ -1,7 +1,7 @@
 import { CircleAlert, CircleCheck, Clock, LoaderCircle, X } from "lucide";
 import type { DocumentInfo } from "../api";
 import { Signal } from "../state/signal";
-import { button } from "../ui/controls";
+import { iconButton } from "../ui/controls";
 import { h, icon } from "../ui/dom";
 import { messageOf } from "../ui/messages";
 
@@ -53,7 +53,7 @@ export class Queue {
       item.remove();
     };
     const text = h("div", "text", h("span", { title: file.name }, file.name), detail, bar);
-    const item = h("li", {}, sign, text, button(`Remove ${file.name}`, remove, { icon: X, kind: "icon" }));
+    const item = h("li", {}, sign, text, iconButton(X, `Remove ${file.name}`, remove));
     const mark: Entry["mark"] = (state, words) => {
       item.className = state;
       sign.replaceChildren(icon(ICONS[state]));

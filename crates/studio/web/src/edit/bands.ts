@@ -1,6 +1,6 @@
 import type { Studio } from "../state/studio";
 import type { Amplitudes } from "../types";
-import { corner, section } from "../ui/controls";
+import { corner, section, type Section } from "../ui/controls";
 import { h, refill } from "../ui/dom";
 
 const MOST_GAIN = 2;
@@ -54,7 +54,7 @@ function paint(canvas: HTMLCanvasElement, spectrum: Amplitudes, gains: number[])
 }
 
 /** A slider for each octave, standing on the spectrum of the motion. */
-export function bandsSection(studio: Studio): { element: HTMLElement; show(): void } {
+export function bandsSection(studio: Studio): Section {
   const canvas = h("canvas", { ...CHART_PIXELS, role: "img", "aria-label": "Spectrum of the motion" });
   const [sliders, scale, readouts] = [h("div", "band-sliders"), h("div", "band-scale"), h("div", "band-gains")];
   const reset = corner("Reset", () => studio.edit(({ gains }) => gains.fill(1)));

@@ -4,7 +4,18 @@ import { Pin, X } from "lucide";
 import type { Step } from "../api";
 import { otherSteps } from "../state/edits";
 import type { Studio } from "../state/studio";
-import { button, corner, hint, section, select, slider, toggle, type Section } from "../ui/controls";
+import {
+  corner,
+  hint,
+  iconButton,
+  itemList,
+  listItem,
+  section,
+  select,
+  slider,
+  toggle,
+  type Section,
+} from "../ui/controls";
 import { h, refill } from "../ui/dom";
 import { percent, seconds, stepLabel } from "../ui/words";
 import { keyLabel, sameKey, type Keys, type PlacedKey } from "./keys";
@@ -13,7 +24,7 @@ import { keyLabel, sameKey, type Keys, type PlacedKey } from "./keys";
 const AS_PERFORMED = 21;
 
 export function keysSection(studio: Studio, keys: Keys): Section {
-  const list = h("ul", { class: "items", "aria-label": "Keys" });
+  const list = itemList("Keys");
   const help = hint("Drag a ring on the body to move or turn it at this frame. The motion around it bends to follow.");
   const hold = slider("Hold in place", { min: 0, max: 5, step: 0.05, value: 0, format: seconds }, (value) =>
     keys.setHold(value),
@@ -27,33 +38,16 @@ export function keysSection(studio: Studio, keys: Keys): Section {
   const item = (key: PlacedKey, index: number) => {
     const when = key.time === null ? "trimmed away" : seconds(key.time);
     const miss = key.miss !== null && h("small", "miss", `${(100 * key.miss).toFixed(0)} cm short`);
-    const attributes = {
-      type: "button",
-      class: "item",
-      "data-key": `key-${index}`,
-      "aria-pressed": String(sameKey(key, keys.selected)),
-    };
-    const element = h(
-      "button",
-      attributes,
+    const content = [
       h("i", key.joint === null ? "mark timing" : "mark"),
       h("b", {}, keyLabel(key)),
       miss,
       h("small", {}, when),
-    );
-    element.onclick = () => keys.select(key);
-    return h(
-      "li",
-      {},
-      element,
-      button(`Remove the key: ${keyLabel(key)}, ${when}`, () => keys.remove(key), {
-        icon: X,
-        kind: "icon",
-        key: `remove-${index}`,
-      }),
-    );
+    ];
+    const label = `Remove the key: ${keyLabel(key)}, ${when}`;
+    const remove = iconButton(X, label, () => keys.remove(key), { key: `remove-${index}` });
+    return listItem(`key-${index}`, sameKey(key, keys.selected), () => keys.select(key), content, remove);
   };
-
   const show = () => {
     const { placed, selected } = keys;
     refill(list, [placed, selected], () => placed.map(item));
@@ -106,12 +100,11 @@ export function bodySection(studio: Studio): Section {
 }
 
 export function otherStepsSection(studio: Studio): Section {
-  const list = h("ul", { class: "items", "aria-label": "Other steps" });
+  const list = itemList("Other steps");
   const element = section("Other steps", hint("These are applied too. Change them in the project's file."), list);
   const show = () => {
     const steps = otherSteps(studio.steps);
-    const remove = (step: Step) =>
-      button(`Remove the step: ${stepLabel(step)}`, () => studio.removeStep(step), { icon: X, kind: "icon" });
+    const remove = (step: Step) => iconButton(X, `Remove the step: ${stepLabel(step)}`, () => studio.removeStep(step));
     element.hidden = steps.length === 0;
     refill(list, steps, () =>
       steps.map((step) => h("li", {}, h("span", "item", h("b", {}, stepLabel(step))), remove(step))),

@@ -5,7 +5,7 @@ import { otherSteps, type Edits } from "../state/edits";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
 import { Timeline } from "../timeline/timeline";
-import { button, hint, relabel, section } from "../ui/controls";
+import { button, hint, iconButton, itemList, relabel, section } from "../ui/controls";
 import { h, refill } from "../ui/dom";
 import { count, percent, span, stepLabel } from "../ui/words";
 import { noteItems } from "../view/notes";
@@ -53,7 +53,7 @@ export function exportPanel(app: App, player: Player): Panel {
   view.element.append(steps);
   const formats = h("div", { class: "formats", role: "radiogroup", "aria-label": "Format" });
   const notes = h("ul", { class: "notes", "aria-label": "Notes" });
-  const outputs = h("ul", { class: "items", "aria-label": "Outputs" });
+  const outputs = itemList("Outputs");
   const command = h("code");
   const outputsSection = section("Outputs", hint(command, " writes these again, without the studio."), outputs);
   const notesSection = section("Warnings", notes);
@@ -70,7 +70,7 @@ export function exportPanel(app: App, player: Player): Panel {
   const outputItems = (take: DocumentInfo) =>
     take.outputs.map(({ file, exported }) => {
       const remove = () => setOutput(take, exported ?? "", false).then(() => studio.refresh());
-      const end = exported !== null && button(`Remove the output ${file}`, remove, { icon: X, kind: "icon" });
+      const end = exported !== null && iconButton(X, `Remove the output ${file}`, remove);
       return h("li", {}, h("span", "item", h("b", {}, file)), end);
     });
 

@@ -1,10 +1,22 @@
 import { Check, Eraser, X } from "lucide";
 import type { Inspection } from "../api";
+import type { Mark } from "../state/edits";
 import { marked } from "../state/marks";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
-import { button, hint, row, secondsField, section, select, type Choice } from "../ui/controls";
-import { h, refill } from "../ui/dom";
+import {
+  button,
+  hint,
+  iconButton,
+  itemList,
+  row,
+  secondsField,
+  section,
+  select,
+  type Choice,
+  type Section,
+} from "../ui/controls";
+import { bareButton, h, refill } from "../ui/dom";
 import { count, jointLabel, span } from "../ui/words";
 import { limbsOf } from "./limbs";
 import type { Range, Selection } from "./selection";
@@ -32,11 +44,7 @@ export function markSelection(studio: Studio, selection: Selection, good: boolea
 }
 
 /** The selection as fields, for the keyboard, and the list of marks. */
-export function marksSection(
-  studio: Studio,
-  player: Player,
-  selection: Selection,
-): { element: HTMLElement; show(): void } {
+export function marksSection(studio: Studio, player: Player, selection: Selection): Section {
   const change = (part: Partial<Range>) => {
     const range = { joints: [], start: 0, end: player.duration, ...selection.range, ...part };
     // What was typed last stands, and the other end makes way for it.
@@ -53,7 +61,20 @@ export function marksSection(
   const to = secondsField("To", (end) => change({ end }));
   const good = button("Good", () => markSelection(studio, selection, true), { icon: Check, shortcut: "G" });
   const bad = button("Bad", () => markSelection(studio, selection, false), { icon: Eraser, shortcut: "B" });
-  const list = h("ul", { class: "items", "aria-label": "Marks" });
+  const list = itemList("Marks");
+
+  const item = (mark: Mark, index: number, label: string) => {
+    const kind = mark.good ? "good" : "bad";
+    const name = `${label}, ${kind}`;
+    const content = [h("i", `dot ${kind}`), h("b", {}, name), h("small", {}, span(mark.start, mark.end))];
+    const choose = () => {
+      selection.set(mark);
+      player.seek(mark.start);
+    };
+    const remove = () => studio.edit(({ repair }) => repair.marks.splice(index, 1));
+    const end = iconButton(X, `Remove the mark: ${name}`, remove, { key: `mark-${index}` });
+    return h("li", {}, bareButton({ class: "item" }, choose, ...content), end);
+  };
 
   const show = () => {
     const choices = jointChoices(studio.inspection);
@@ -69,30 +90,7 @@ export function marksSection(
     to.set(range?.end ?? player.duration);
     good.disabled = bad.disabled = !range;
     const marks = studio.edits?.repair.marks ?? [];
-    refill(list, [marks, choices.length], () =>
-      marks.map((mark, index) => {
-        const kind = mark.good ? "good" : "bad";
-        const name = `${labelOf(mark.joints)}, ${kind}`;
-        const item = h(
-          "button",
-          { type: "button", class: "item" },
-          h("i", `dot ${kind}`),
-          h("b", {}, name),
-          h("small", {}, span(mark.start, mark.end)),
-        );
-        item.onclick = () => {
-          selection.set(mark);
-          player.seek(mark.start);
-        };
-        const remove = () => studio.edit(({ repair }) => repair.marks.splice(index, 1));
-        return h(
-          "li",
-          {},
-          item,
-          button(`Remove the mark: ${name}`, remove, { icon: X, kind: "icon", key: `mark-${index}` }),
-        );
-      }),
-    );
+    refill(list, [marks, choices.length], () => marks.map((mark, index) => item(mark, index, labelOf(mark.joints))));
   };
   selection.changed.listen(show);
   const help = hint("Drag over the map. What you mark good is kept as captured, and what you mark bad is replaced.");

@@ -1,13 +1,13 @@
 import { askHowToRead, type Files } from "../shell/files";
 import type { Studio } from "../state/studio";
 import type { Read } from "../types";
-import { corner, hint, section, select } from "../ui/controls";
+import { corner, hint, section, select, type Section } from "../ui/controls";
 import { h, refill } from "../ui/dom";
 import { count } from "../ui/words";
 import { noteItems } from "../view/notes";
 
 /** What was guessed about the take's file, and ways to read it otherwise. */
-export function sourceSection(studio: Studio, files: Files): { element: HTMLElement; show(): void } {
+export function sourceSection(studio: Studio, files: Files): Section {
   const element = section("Source");
   const show = () => {
     const { document } = studio;
@@ -18,11 +18,11 @@ export function sourceSection(studio: Studio, files: Files): { element: HTMLElem
       const choice = (label: string, option: "person" | "clip", names: string[]) => {
         if (names.length < 2) return null;
         const choices = names.map((name) => [name, name] as const);
-        const field = select(label, [["", "Open another…"], ...choices], (name) => {
-          field.set("");
+        const list = select(label, [["", "Open another…"], ...choices], (name) => {
+          list.set("");
           if (name) void readAgain({ ...document.read, [option]: option === "person" ? [name] : name });
         });
-        return field.element;
+        return list.element;
       };
       const reason = "Correct a guess. The file opens again as a new take.";
       return [

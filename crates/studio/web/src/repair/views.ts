@@ -3,7 +3,7 @@
 import { X } from "lucide";
 import type { DocumentInfo } from "../api";
 import type { Studio } from "../state/studio";
-import { adder, button, hint, row, section, type Section } from "../ui/controls";
+import { adder, button, hint, iconButton, itemList, row, section, type Section } from "../ui/controls";
 import { h, refill } from "../ui/dom";
 import { showDialog } from "../ui/messages";
 import { count } from "../ui/words";
@@ -37,7 +37,7 @@ export function offerToMerge(studio: Studio, [first, ...others]: DocumentInfo[])
 }
 
 export function viewsSection(studio: Studio): Section {
-  const list = h("ul", { class: "items", "aria-label": "Other views" });
+  const list = itemList("Other views");
   const add = adder("Add another camera's view", (clip) => {
     if (studio.document)
       merge(
@@ -58,10 +58,9 @@ export function viewsSection(studio: Studio): Section {
     add.offer(others.map(({ clip, name }) => [clip, name]));
     refill(list, [views, inspection?.views], () =>
       views.map((name, place) => {
-        const remove = button(`Take out ${name}`, () => studio.edit(({ repair }) => repair.views.splice(place, 1)), {
-          icon: X,
-          kind: "icon",
-        });
+        const remove = iconButton(X, `Take out ${name}`, () =>
+          studio.edit(({ repair }) => repair.views.splice(place, 1)),
+        );
         return h("li", {}, h("span", "item", h("b", {}, name), h("small", {}, inspection?.views[place + 1])), remove);
       }),
     );

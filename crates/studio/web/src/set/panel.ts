@@ -4,7 +4,7 @@ import type { App, Panel } from "../panel";
 import { acceptDrop } from "../shell/dragging";
 import type { Player } from "../state/player";
 import { Timeline } from "../timeline/timeline";
-import { adder, button, hint, row, section, segmented, select } from "../ui/controls";
+import { adder, button, hint, iconButton, row, section, segmented, select } from "../ui/controls";
 import { h, refill } from "../ui/dom";
 import { playerPanel } from "../view/stage";
 
@@ -73,14 +73,10 @@ export function setPanel(app: App, player: Player): Panel {
       input.value = freeName(input.value.trim() || name, place);
       studio.edit(({ set }) => set?.clips[place] && (set.clips[place].name = input.value));
     };
-    const look = button(`Show ${name}`, () => studio.show("all", place), {
-      icon: Play,
-      kind: "icon",
-      key: `show ${place}`,
-    });
+    const look = iconButton(Play, `Show ${name}`, () => studio.show("all", place), { key: `show ${place}` });
     look.ariaPressed = String(place === Math.min(studio.member, length - 1));
     const remove = () => studio.edit(({ set }) => set?.clips.splice(place, 1));
-    return h("li", {}, look, input, length > 1 && button(`Take out ${name}`, remove, { icon: X, kind: "icon" }));
+    return h("li", {}, look, input, length > 1 && iconButton(X, `Take out ${name}`, remove));
   };
   const show = () => {
     const set = studio.edits?.set;

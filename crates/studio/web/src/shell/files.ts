@@ -3,7 +3,7 @@ import { addExample, readAgain, upload, type DocumentInfo, type Note } from "../
 import type { App } from "../panel";
 import type { Studio } from "../state/studio";
 import type { Read } from "../types";
-import { button, emptyState, hint, select } from "../ui/controls";
+import { button, emptyState, field, hint, select } from "../ui/controls";
 import { chooseFiles, h } from "../ui/dom";
 import { messageOf, showDialog, showMessage } from "../ui/messages";
 import { count } from "../ui/words";
@@ -35,8 +35,8 @@ export function askHowToRead(known: Partial<Read>, reason: string, use: (read: P
   const dialog = showDialog(
     "How to read the file",
     hint(reason),
-    h("label", "field", h("span", {}, "Layout"), layout),
-    h("label", "field", h("span", {}, "Frame rate"), fps),
+    field("Layout", layout),
+    field("Frame rate", fps),
     units.element,
     button("Read", read, { kind: "primary" }),
   );

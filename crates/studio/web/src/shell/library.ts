@@ -19,9 +19,19 @@ import type { CharacterInfo, DocumentInfo } from "../api";
 import type { App } from "../panel";
 import { editsOf } from "../state/edits";
 import { count } from "../ui/words";
-import { button, hint } from "../ui/controls";
-import { fill, h, icon, type Child } from "../ui/dom";
+import { button, entryContent, hint, iconButton } from "../ui/controls";
+import { bareButton, fill, h, icon, type Child } from "../ui/dom";
 import { offerDrag } from "./dragging";
+
+/** What each kind of take is called, and its icon. */
+const KINDS = {
+  file: ["Clip", Bone],
+  points: ["Points", Waypoints],
+  example: ["Example", Waypoints],
+  recording: ["Recording", Video],
+  shot: ["Shot", Clapperboard],
+  set: ["Set", Gamepad2],
+} as const;
 
 interface Entry {
   key: string;
@@ -33,16 +43,8 @@ interface Entry {
 }
 
 function entry({ key, shape, name, detail, current, choose }: Entry, ...end: Child[]): HTMLElement {
-  const attributes = {
-    type: "button",
-    class: "entry",
-    "data-key": key,
-    title: name,
-    "aria-current": current && "true",
-  };
-  const element = h("button", attributes, icon(shape), h("span", "text", h("b", {}, name), h("small", {}, detail)));
-  element.onclick = choose;
-  return h("li", {}, element, ...end);
+  const attributes = { class: "entry", "data-key": key, title: name, "aria-current": current && "true" };
+  return h("li", {}, bareButton(attributes, choose, ...entryContent(shape, name, detail)), ...end);
 }
 
 /** The lists of takes and characters, on the left. */
@@ -61,38 +63,17 @@ export function library(app: App): HTMLElement {
 
   const takeEntry = (take: DocumentInfo) => {
     const { id, name, origin, points, seconds } = take;
-    const what = {
-      file: points ? "Points" : "Clip",
-      example: "Example",
-      recording: "Recording",
-      shot: "Shot",
-      set: "Set",
-    }[origin];
-    const shape = {
-      file: points ? Waypoints : Bone,
-      example: Waypoints,
-      recording: Video,
-      shot: Clapperboard,
-      set: Gamepad2,
-    }[origin];
+    const [what, shape] = KINDS[origin === "file" && points ? "points" : origin];
     const [fails, row] = [studio.failing.has(id), editsOf(take.steps, take)];
     const clips = (row.row ?? row.set?.clips)?.length;
     const choose = () => {
       studio.open(studio.documents.find((latest) => latest.id === id) ?? null);
       if (["#capture", "#puppet"].includes(location.hash)) app.showTab(origin === "shot" ? "shot" : "edit");
     };
-    const close = button(`Close ${name}`, () => studio.close(take), { icon: X, kind: "icon" });
-    const element = entry(
-      {
-        key: id,
-        shape: fails ? CircleAlert : shape,
-        name,
-        detail: fails ? "A step fails" : `${what} · ${clips ? count(clips, "clip") : `${seconds.toFixed(1)} s`}`,
-        current: id === studio.document?.id,
-        choose,
-      },
-      close,
-    );
+    const close = iconButton(X, `Close ${name}`, () => studio.close(take));
+    const detail = fails ? "A step fails" : `${what} · ${clips ? count(clips, "clip") : `${seconds.toFixed(1)} s`}`;
+    const current = id === studio.document?.id;
+    const element = entry({ key: id, shape: fails ? CircleAlert : shape, name, detail, current, choose }, close);
     element.classList.toggle("failing", fails);
     if (origin !== "set") offerDrag(element, take.clip);
     return element;
@@ -108,9 +89,7 @@ export function library(app: App): HTMLElement {
       detail: character.humanoid ? (character.vrm ? "VRM avatar" : "Humanoid") : "Not a humanoid",
     };
     const choose = () => files.wear(id);
-    const close =
-      character &&
-      button(`Remove ${character.name}`, () => studio.closeCharacter(character.id), { icon: X, kind: "icon" });
+    const close = character && iconButton(X, `Remove ${character.name}`, () => studio.closeCharacter(character.id));
     return entry({ ...(look ?? own), key: `character-${id ?? ""}`, current, choose }, close, current && icon(Check));
   };
 
@@ -126,11 +105,7 @@ export function library(app: App): HTMLElement {
     if (!session || state === shown) return;
     shown = state;
     const reading = [...files.reading].map(({ name }) =>
-      h(
-        "li",
-        {},
-        h("div", "entry reading", icon(LoaderCircle), h("span", "text", h("b", {}, name), h("small", {}, "Reading…"))),
-      ),
+      h("li", {}, h("div", "entry reading", ...entryContent(LoaderCircle, name, "Reading…"))),
     );
     fill(takes, ...studio.documents.map(takeEntry), ...reading);
     fill(closedTakes, ...session.documents.filter(({ closed }) => closed).map(closedEntry));
@@ -139,10 +114,7 @@ export function library(app: App): HTMLElement {
     takes.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   });
 
-  const addCharacter = button("Add a character", () => files.chooseCharacter(), {
-    icon: Plus,
-    kind: "icon",
-  });
+  const addCharacter = iconButton(Plus, "Add a character", () => files.chooseCharacter());
   return h(
     "nav",
     { class: "library", "aria-label": "Takes and characters" },

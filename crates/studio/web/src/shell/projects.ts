@@ -3,8 +3,8 @@
 import { ChevronDown, FilePlus, FileText, Pencil } from "lucide";
 import { projects, switchProject } from "../api";
 import type { Studio } from "../state/studio";
-import { button, hint, relabel, row } from "../ui/controls";
-import { h, icon } from "../ui/dom";
+import { button, entryContent, hint, relabel, row } from "../ui/controls";
+import { bareButton, h, icon } from "../ui/dom";
 import { messageOf, showDialog } from "../ui/messages";
 
 function nameOf({ session }: Studio): string {
@@ -40,16 +40,13 @@ async function showProjects(studio: Studio): Promise<void> {
     "",
     button("New project", (): Promise<void> => go({ new: fresh.input.value }), { icon: FilePlus }),
   );
-  const items = others.map(({ path, name, folder }) => {
-    const entry = h(
-      "button",
-      { type: "button", class: "entry" },
-      icon(FileText),
-      h("span", "text", h("b", {}, name), h("small", {}, folder)),
-    );
-    entry.onclick = () => go({ open: path });
-    return h("li", {}, entry);
-  });
+  const items = others.map(({ path, name, folder }) =>
+    h(
+      "li",
+      {},
+      bareButton({ class: "entry" }, () => go({ open: path }), ...entryContent(FileText, name, folder)),
+    ),
+  );
   const list =
     items.length > 0 ? h("ul", { "aria-label": "Other projects" }, ...items) : hint("There is no other project yet.");
   const saved = hint("Every change is saved in ", h("code", {}, studio.session?.project));

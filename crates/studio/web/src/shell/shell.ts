@@ -14,7 +14,7 @@ import {
 } from "lucide";
 import type { App, Panel, TabName } from "../panel";
 import { Studio } from "../state/studio";
-import { button } from "../ui/controls";
+import { iconButton } from "../ui/controls";
 import { fill, h, icon } from "../ui/dom";
 import { messageArea } from "../ui/messages";
 import { Viewport } from "../view/viewport";
@@ -131,15 +131,11 @@ export class Shell implements App {
 
   private header(): HTMLElement {
     const { studio } = this;
-    const undo = button("Undo", () => void studio.travel("undo"), { icon: Undo2, kind: "icon", shortcut: "Ctrl+Z" });
-    const redo = button("Redo", () => void studio.travel("redo"), {
-      icon: Redo2,
-      kind: "icon",
-      shortcut: "Ctrl+Shift+Z",
-    });
-    const help = button("Shortcuts", () => showHelp(this.panel), { icon: Keyboard, kind: "icon", shortcut: "?" });
+    const undo = iconButton(Undo2, "Undo", () => void studio.travel("undo"), { shortcut: "Ctrl+Z" });
+    const redo = iconButton(Redo2, "Redo", () => void studio.travel("redo"), { shortcut: "Ctrl+Shift+Z" });
+    const help = iconButton(Keyboard, "Shortcuts", () => showHelp(this.panel), { shortcut: "?" });
     const fold = () => document.body.classList.toggle("folded");
-    const takes = button("Show or hide the takes", fold, { icon: PanelLeft, kind: "icon" });
+    const takes = iconButton(PanelLeft, "Show or hide the takes", fold);
     studio.changed.listen(() => {
       undo.disabled = !studio.canUndo;
       redo.disabled = !studio.session?.canRedo;

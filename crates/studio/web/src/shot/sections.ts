@@ -9,6 +9,8 @@ import {
   button,
   corner,
   hint,
+  iconButton,
+  itemList,
   listItem,
   row,
   secondsField,
@@ -27,7 +29,7 @@ import type { Row } from "./row";
 const LAYERED = ["UpperBody", "RightArm", "LeftArm", "LeftArm,RightArm", "Head", "RightLeg", "LeftLeg"];
 
 export function clipsSection(studio: Studio, shot: Row, lanes: ShotLanes): Section {
-  const list = h("ul", { class: "items", "aria-label": "Clips of the shot" });
+  const list = itemList("Clips of the shot");
   const add = adder("Add a clip", (clip) => shot.add(clip));
   const place = () => shot.chosen?.place ?? 0;
   const whole = () => lanes.blocks[place()]?.seconds ?? 0;
@@ -49,15 +51,10 @@ export function clipsSection(studio: Studio, shot: Row, lanes: ShotLanes): Secti
   const item = (clip: string, at: number, { length }: string[]) => {
     const name = studio.nameOf(clip);
     const move = (label: string, by: number) =>
-      button(`Move ${name} ${label}`, () => shot.move(at, at + by), {
-        icon: by < 0 ? ArrowUp : ArrowDown,
-        kind: "icon",
+      iconButton(by < 0 ? ArrowUp : ArrowDown, `Move ${name} ${label}`, () => shot.move(at, at + by), {
         key: `${label} ${clip}`,
       });
-    const remove = button(`Take out ${name}`, () => shot.remove({ kind: "clip", place: at }), {
-      icon: X,
-      kind: "icon",
-    });
+    const remove = iconButton(X, `Take out ${name}`, () => shot.remove({ kind: "clip", place: at }));
     const chosen = shot.chosen?.kind !== "layer" && shot.chosen?.place === at;
     const ends =
       chosen && length > 1 ? [at > 0 && move("earlier", -1), at < length - 1 && move("later", 1), remove] : [];
@@ -88,7 +85,7 @@ export function clipsSection(studio: Studio, shot: Row, lanes: ShotLanes): Secti
 }
 
 export function layersSection(studio: Studio, shot: Row, playhead: () => number): Section {
-  const list = h("ul", { class: "items", "aria-label": "Layers" });
+  const list = itemList("Layers");
   const add = adder("Lay a clip over it", (over) => {
     studio.edit(({ layers }) => layers.push({ do: "layer", over, joints: ["UpperBody"], at: playhead() }));
     shot.choose({ kind: "layer", place: (studio.edits?.layers.length ?? 0) - 1 });
@@ -109,7 +106,7 @@ export function layersSection(studio: Studio, shot: Row, playhead: () => number)
     refill(list, [layers.map(({ over }) => over), shot.chosen], () =>
       layers.map(({ over = "" }, place) => {
         const [own, name] = [{ kind: "layer", place } as const, studio.nameOf(over)];
-        const remove = button(`Remove the layer: ${name}`, () => shot.remove(own), { icon: X, kind: "icon" });
+        const remove = iconButton(X, `Remove the layer: ${name}`, () => shot.remove(own));
         return listItem(`layer ${place}`, same(own, shot.chosen), () => shot.choose(own), [h("b", {}, name)], remove);
       }),
     );

@@ -1,6 +1,6 @@
 import { ChevronLeft, ChevronRight, Pause, Play, Repeat, SkipBack } from "lucide";
 import type { Player } from "../state/player";
-import { button, relabel, select } from "../ui/controls";
+import { iconButton, relabel, select } from "../ui/controls";
 import { h, type Child } from "../ui/dom";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2];
@@ -40,9 +40,9 @@ export function onPlayKey(player: Player, { key, shiftKey }: KeyboardEvent): boo
 
 /** The row above the ruler, with `extra` at its right. */
 export function transport(player: Player, extra: Child): HTMLElement {
-  const play = button("Play", () => togglePlay(player), { icon: Play, kind: "icon" });
+  const play = iconButton(Play, "Play", () => togglePlay(player));
   play.classList.add("play");
-  const loop = button("Loop", () => toggleLoop(player), { icon: Repeat, kind: "icon", shortcut: "L" });
+  const loop = iconButton(Repeat, "Loop", () => toggleLoop(player), { shortcut: "L" });
   const speed = select(
     "Speed",
     SPEEDS.map((value) => [String(value), `${value}×`]),
@@ -55,14 +55,10 @@ export function transport(player: Player, extra: Child): HTMLElement {
   const element = h(
     "div",
     "transport",
-    button("Go to the start", () => player.seekFrame(0), { icon: SkipBack, kind: "icon", shortcut: "Home" }),
-    button("Previous frame", () => player.seekFrame(player.frame - 1), {
-      icon: ChevronLeft,
-      kind: "icon",
-      shortcut: "←",
-    }),
+    iconButton(SkipBack, "Go to the start", () => player.seekFrame(0), { shortcut: "Home" }),
+    iconButton(ChevronLeft, "Previous frame", () => player.seekFrame(player.frame - 1), { shortcut: "←" }),
     play,
-    button("Next frame", () => player.seekFrame(player.frame + 1), { icon: ChevronRight, kind: "icon", shortcut: "→" }),
+    iconButton(ChevronRight, "Next frame", () => player.seekFrame(player.frame + 1), { shortcut: "→" }),
     loop,
     speed.element,
     h("span", "clock", time, rest),

@@ -1,7 +1,7 @@
 /** The studio's controls, each a native element with a label. */
 
 import type { IconNode } from "lucide";
-import { fill, h, icon, refill, type Child } from "./dom";
+import { bareButton, fill, h, icon, refill, type Child } from "./dom";
 import { showError } from "./messages";
 
 export interface Control<Value> {
@@ -19,7 +19,6 @@ export interface Section {
 
 export interface ButtonOptions {
   icon?: IconNode;
-  /** `icon` shows the icon alone, with the label as its tooltip. */
   kind?: "primary" | "danger" | "quiet" | "icon";
   /** For the tooltip. */
   shortcut?: string;
@@ -41,6 +40,16 @@ export function button(label: string, action: () => unknown, options: ButtonOpti
   return element;
 }
 
+/** An icon alone, with the label as its tooltip. */
+export function iconButton(
+  shape: IconNode,
+  label: string,
+  action: () => unknown,
+  options: ButtonOptions = {},
+): HTMLButtonElement {
+  return button(label, action, { icon: shape, kind: "icon", ...options });
+}
+
 export function relabel(element: HTMLButtonElement, label: string, shape?: IconNode, shortcut?: string): void {
   const bare = element.classList.contains("icon");
   fill(element, shape && icon(shape), !bare && h("span", {}, label));
@@ -54,11 +63,11 @@ export interface SliderOptions {
   step: number;
   /** At first, and after a double click. */
   value: number;
-  format?: (value: number) => string;
+  format: (value: number) => string;
 }
 
 export function slider(label: string, options: SliderOptions, onInput: (value: number) => void): Control<number> {
-  const { min, max, step, format = String } = options;
+  const { min, max, step, format } = options;
   const input = h("input", { type: "range", min, max, step, "aria-label": label });
   const readout = h("span", { class: "readout", "aria-hidden": "true" });
   const set = (value: number) => {
@@ -87,6 +96,11 @@ export function toggle(label: string, checked: boolean, onChange: (checked: bool
   };
 }
 
+/** An input with its label on the left. */
+export function field(label: string, input: HTMLElement): HTMLElement {
+  return h("label", "field", h("span", {}, label), input);
+}
+
 export type Choice = readonly [value: string, label: string];
 
 export interface Select extends Control<string> {
@@ -104,7 +118,7 @@ export function select(label: string, choices: readonly Choice[], onChange: (val
   offer(choices);
   input.onchange = () => onChange(input.value);
   return {
-    element: h("label", "field", h("span", {}, label), input),
+    element: field(label, input),
     offer,
     set: (value) => (input.value = value),
     disable: (disabled) => (input.disabled = disabled),
@@ -113,19 +127,23 @@ export function select(label: string, choices: readonly Choice[], onChange: (val
 
 /** A list to add from, which goes back to its label. */
 export function adder(label: string, onAdd: (value: string) => void): Pick<Select, "element" | "offer"> {
-  const field = select(label, [], (value) => {
-    field.set("");
+  const list = select(label, [], (value) => {
+    list.set("");
     if (value) onAdd(value);
   });
-  field.element.classList.add("adder");
+  list.element.classList.add("adder");
   const offer = (choices: readonly Choice[]) => {
-    field.offer([["", choices.length > 0 ? `${label}…` : "Open another take first"], ...choices]);
-    field.disable(choices.length === 0);
+    list.offer([["", choices.length > 0 ? `${label}…` : "Open another take first"], ...choices]);
+    list.disable(choices.length === 0);
   };
-  return { element: field.element, offer };
+  return { element: list.element, offer };
 }
 
-/** An entry of a list of the class `items`, with any buttons at its end. */
+export function itemList(label: string): HTMLElement {
+  return h("ul", { class: "items", "aria-label": label });
+}
+
+/** An entry of an `itemList` that can be chosen, with any buttons at its end. */
 export function listItem(
   key: string,
   chosen: boolean,
@@ -133,13 +151,13 @@ export function listItem(
   content: Child[],
   ...end: Child[]
 ): HTMLElement {
-  const element = h(
-    "button",
-    { type: "button", class: "item", "data-key": key, "aria-pressed": String(chosen) },
-    ...content,
-  );
-  element.onclick = choose;
-  return h("li", {}, element, ...end);
+  const attributes = { class: "item", "data-key": key, "aria-pressed": String(chosen) };
+  return h("li", {}, bareButton(attributes, choose, ...content), ...end);
+}
+
+/** What a file's or a take's row, of the class `entry`, shows. */
+export function entryContent(shape: IconNode, name: string, detail: string): Child[] {
+  return [icon(shape), h("span", "text", h("b", {}, name), h("small", {}, detail))];
 }
 
 /** Seconds, typed or stepped. What is no number is put back. */

@@ -19,6 +19,15 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
+/** A button that has only the look that its `attributes` give it. */
+export function bareButton(
+  attributes: Attributes,
+  onclick: (() => unknown) | null,
+  ...children: Child[]
+): HTMLButtonElement {
+  return Object.assign(h("button", { type: "button", ...attributes }, ...children), { onclick });
+}
+
 function present(children: Child[]): (Node | string)[] {
   return children.filter((child) => child !== null && child !== undefined && child !== false);
 }

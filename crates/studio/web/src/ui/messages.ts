@@ -1,7 +1,7 @@
 /** Messages over the stage, and dialogs. */
 
 import { CircleAlert, CircleCheck, TriangleAlert, X } from "lucide";
-import { h, icon, type Child } from "./dom";
+import { bareButton, h, icon, type Child } from "./dom";
 
 const ICONS = { done: CircleCheck, warning: TriangleAlert, error: CircleAlert };
 const MOST_MESSAGES = 3;
@@ -10,9 +10,7 @@ const DONE_MILLISECONDS = 4000;
 export const messageArea = h("div", { class: "messages", "aria-live": "polite" });
 
 function closer(label: string, close: () => void): HTMLElement {
-  const element = h("button", { type: "button", class: "button icon", "aria-label": label }, icon(X));
-  element.onclick = close;
-  return element;
+  return bareButton({ class: "button icon", "aria-label": label }, close, icon(X));
 }
 
 /** A warning or an error stays until it is dismissed. Returns what dismisses it. */

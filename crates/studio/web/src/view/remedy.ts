@@ -6,7 +6,7 @@ import type { Edits } from "../state/edits";
 import type { Player } from "../state/player";
 import { marked } from "../state/marks";
 import type { Fault } from "../types";
-import { button } from "../ui/controls";
+import { button, iconButton } from "../ui/controls";
 import { h, refill } from "../ui/dom";
 import { faultLabel } from "../ui/words";
 
@@ -30,7 +30,7 @@ export class Remedy {
   show(): void {
     const { fault } = this.player;
     this.element.hidden = fault === null;
-    const close = button("Dismiss", () => this.player.pointAt(null), { icon: X, kind: "icon" });
+    const close = iconButton(X, "Dismiss", () => this.player.pointAt(null));
     refill(this.element, fault, () =>
       fault ? [h("p", {}, faultLabel(fault)), ...this.offers(fault).map((offer) => button(...offer)), close] : [],
     );

@@ -6,7 +6,7 @@ import type { Player } from "../state/player";
 import type { Scope } from "../state/studio";
 import { onPlayKey, PLAY_SHORTCUTS } from "../timeline/transport";
 import { onTrimKey } from "../timeline/trim";
-import { button, emptyState } from "../ui/controls";
+import { button, emptyState, iconButton } from "../ui/controls";
 import { h, icon, refill, type Child } from "../ui/dom";
 import { stepLabel } from "../ui/words";
 import { worded } from "./notes";
@@ -105,6 +105,6 @@ function cameraTools(player: Player): HTMLElement {
   const angles = Object.entries(ANGLES).map(([name, [yaw, pitch]]) =>
     button(name, () => orbit.turnTo(yaw, pitch), { kind: "quiet" }),
   );
-  const reset = button("Reset the camera", () => orbit.reset(), { icon: LocateFixed, kind: "icon", shortcut: "F" });
+  const reset = iconButton(LocateFixed, "Reset the camera", () => orbit.reset(), { shortcut: "F" });
   return h("div", { class: "camera-tools overlay", role: "group", "aria-label": "Camera" }, ...angles, reset);
 }

@@ -2,15 +2,12 @@ import { Film, FolderOpen, Video, type IconNode } from "lucide";
 import type { App } from "../panel";
 import { ANY_VIDEO } from "../shell/files";
 import { button, hint } from "../ui/controls";
-import { h, icon } from "../ui/dom";
+import { bareButton, h, icon } from "../ui/dom";
 
 /** What the page shows with nothing open: the three ways in. */
 export function welcome(app: App): HTMLElement {
-  const way = (shape: IconNode, title: string, text: string, go: () => unknown) => {
-    const element = h("button", { type: "button", class: "way" }, icon(shape), h("b", {}, title), h("small", {}, text));
-    element.onclick = go;
-    return element;
-  };
+  const way = (shape: IconNode, title: string, text: string, go: () => unknown) =>
+    bareButton({ class: "way" }, go, icon(shape), h("b", {}, title), h("small", {}, text));
   const film = () => {
     app.showTab("capture");
     app.panel?.start?.();
