@@ -1,20 +1,14 @@
 import { BufferGeometry, Line, LineBasicMaterial, MathUtils, Quaternion, Vector3 } from "three";
 import type { Result } from "../api";
 import { frameShowing, type Player } from "../state/player";
-import { drag, h, refill } from "../ui/dom";
+import { ring } from "../ui/controls";
+import { ARROWS, CLICK_PIXELS, drag, h, refill } from "../ui/dom";
 import { jointLabel } from "../ui/words";
 import type { View } from "../view/view";
 import type { Keys } from "./keys";
 
-/** An arrow key's step, and the least movement that is a drag. */
+/** An arrow key's step. */
 const NUDGE_PIXELS = 8;
-const CLICK_PIXELS = 3;
-const ARROWS: Record<string, [number, number] | undefined> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-};
 /** How far a joint turns for each pixel of a drag, in radians. */
 const TURN_PER_PIXEL = 0.012;
 /** How far the path of the selected key's joint is drawn, before and after the key. */
@@ -63,12 +57,7 @@ export class Handles {
 
   private make(name: string, handle: number): HTMLElement {
     const label = jointLabel(name);
-    const element = h("button", {
-      type: "button",
-      class: "handle",
-      "aria-label": `${this.turning ? "Turn" : "Move"} ${label}`,
-      "data-label": label,
-    });
+    const element = ring(`${this.turning ? "Turn" : "Move"} ${label}`, label);
     element.onpointerdown = (start) => {
       if (start.button !== 0) return;
       this.player.pause();
@@ -143,9 +132,8 @@ export class Handles {
     if (!result) return;
     const here = this.keys.placed.filter((key) => Math.abs((key.time ?? Infinity) - time) < 0.51 * result.frameTime);
     this.layer.querySelectorAll("button").forEach((element, handle) => {
-      const [x, y] = this.view.project(this.positionOf(handle));
+      this.view.place(element, this.positionOf(handle));
       const key = here.find(({ joint }) => joint === result.handles[handle]?.name);
-      element.style.translate = `${x}px ${y}px`;
       element.classList.toggle("keyed", key !== undefined);
       element.classList.toggle("missed", key?.miss != null);
     });

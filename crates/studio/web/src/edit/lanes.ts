@@ -1,10 +1,8 @@
 import type { Player } from "../state/player";
 import { lane, type Timeline } from "../timeline/timeline";
-import { drag, h, refill } from "../ui/dom";
+import { ARROWS, bareButton, h, refill } from "../ui/dom";
 import { jointLabel, seconds } from "../ui/words";
 import { keyLabel, sameKey, type Keys, type PlacedKey } from "./keys";
-
-const CLICK_PIXELS = 3;
 
 /** A lane for timing, and one for each joint that has keys. Dragging a key changes when its moment happens. */
 export class KeyLanes {
@@ -44,14 +42,14 @@ export class KeyLanes {
     const { time, until, joint, moment } = key;
     if (time === null) return [];
     const label = `${keyLabel(key)} key at ${seconds(time)}`;
-    const element = h("button", {
-      type: "button",
+    const attributes = {
       class: `key ${joint === null ? "timing" : ""} ${key.miss === null ? "" : "missed"}`,
       title: label,
       "aria-label": label,
       "aria-pressed": String(sameKey(key, this.keys.selected)),
       "data-key": `${joint ?? ""} ${moment}`,
-    });
+    };
+    const element = bareButton(attributes, () => this.keys.select(key));
     const moveTo = (to: number) => {
       const { result } = this.player;
       if (result)
@@ -59,18 +57,13 @@ export class KeyLanes {
     };
     element.onpointerdown = (start) => {
       if (start.button !== 0) return;
-      let moved = false;
-      const move = (event: PointerEvent) => {
-        moved ||= Math.abs(event.clientX - start.clientX) >= CLICK_PIXELS;
-        if (moved) moveTo(time + timeline.timeAt(event) - timeline.timeAt(start));
-      };
-      timeline.hold(true);
-      drag(this.element, start, move, () => timeline.hold(false));
+      timeline.dragBy(this.element, start, (by, isDone) => {
+        if (!isDone) moveTo(time + by);
+      });
       this.keys.select(key);
     };
-    element.onclick = () => this.keys.select(key);
     element.onkeydown = (event) => {
-      const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      const direction = ARROWS[event.key]?.[0];
       if (!direction) return;
       event.preventDefault();
       this.keys.select(key);

@@ -15,7 +15,7 @@ import {
 import type { App, Panel, TabName } from "../panel";
 import { Studio } from "../state/studio";
 import { iconButton } from "../ui/controls";
-import { fill, h, icon } from "../ui/dom";
+import { ARROWS, fill, h, icon } from "../ui/dom";
 import { messageArea } from "../ui/messages";
 import { Viewport } from "../view/viewport";
 import { Files } from "./files";
@@ -58,7 +58,7 @@ export class Shell implements App {
     const tab = h("button", attributes, icon(shape), h("span", {}, label));
     tab.onclick = () => this.showTab(name);
     tab.onkeydown = (event) => {
-      const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      const step = ARROWS[event.key]?.[0];
       // After a click the arrows go on stepping through frames.
       if (!step || !this.tabbing) return;
       event.preventDefault();

@@ -4,18 +4,14 @@ import { acceptDrop } from "../shell/dragging";
 import { same } from "../state/edits";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
-import { lane, type Timeline } from "../timeline/timeline";
+import { lane, type Follow, type Timeline } from "../timeline/timeline";
 import type { Block } from "../types";
-import { drag, h, refill } from "../ui/dom";
+import { ARROWS, h, refill } from "../ui/dom";
 import { jointLabel } from "../ui/words";
 import type { Chosen, Row } from "./row";
 
-const CLICK_PIXELS = 3;
 /** An arrow key's step, in seconds. */
 const STEP = 0.1;
-
-/** Told how many seconds a drag has gone, and whether it has ended. */
-type Follow = (seconds: number, isDone: boolean) => void;
 
 export class ShotLanes {
   readonly element = h("div", "key-lanes");
@@ -119,7 +115,7 @@ export class ShotLanes {
     };
     const element = h("div", { ...attributes, "data-key": `${chosen.kind} ${chosen.place}` }, h("b", {}, text));
     element.onkeydown = (event) => {
-      const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      const way = ARROWS[event.key]?.[0];
       if (!way && event.key !== "Enter") return;
       event.preventDefault();
       this.row.choose(chosen);
@@ -139,17 +135,8 @@ export class ShotLanes {
     element.onpointerdown = (start) => {
       if (start.button !== 0) return;
       start.stopPropagation();
-      const [{ timeline }, rate] = [this, this.player.result?.clock.rate ?? 1];
-      let by: number | null = null;
-      const move = (now: PointerEvent) => {
-        if (by === null && Math.abs(now.clientX - start.clientX) < CLICK_PIXELS) return;
-        follow((by = (timeline.timeAt(now) - timeline.timeAt(start)) / rate), false);
-      };
-      timeline.hold(true);
-      drag(this.element, start, move, () => {
-        if (by !== null) follow(by, true);
-        timeline.hold(false);
-      });
+      const rate = this.player.result?.clock.rate ?? 1;
+      this.timeline.dragBy(this.element, start, (by, isDone) => follow(by / rate, isDone));
       begin?.();
     };
   }

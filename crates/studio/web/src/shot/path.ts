@@ -3,7 +3,8 @@
 import { BufferGeometry, Line, LineBasicMaterial, Plane, Raycaster, Vector2, Vector3 } from "three";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
-import { drag, h, refill } from "../ui/dom";
+import { ring } from "../ui/controls";
+import { ARROWS, drag, h, refill } from "../ui/dom";
 import type { View } from "../view/view";
 
 type Point = [x: number, z: number];
@@ -11,12 +12,6 @@ type Point = [x: number, z: number];
 /** An arrow key's step, and how far ahead a point is put from the keyboard, in metres. */
 const STEP = 0.25;
 const AHEAD = 2;
-const ARROWS: Record<string, Point | undefined> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-};
 /** How much further off the camera goes while a path is drawn. */
 const OVERVIEW = 4;
 
@@ -80,7 +75,7 @@ export class PathTool {
   show(): void {
     this.layer.classList.toggle("drawing", this.drawing);
     refill(this.layer, [this.points.length, this.drawing], () =>
-      this.drawing ? this.points.map((_, place) => this.ring(place)) : [],
+      this.drawing ? this.points.map((_, place) => this.pointRing(place)) : [],
     );
     this.line.geometry.dispose();
     this.line.geometry = new BufferGeometry().setFromPoints(this.points.map((point) => this.inWorld(point)));
@@ -88,13 +83,9 @@ export class PathTool {
     this.view.invalidate();
   }
 
-  private ring(place: number): HTMLElement {
-    const element = h("button", {
-      type: "button",
-      class: "handle keyed",
-      "aria-label": `Point ${place + 1} of the path`,
-      "data-label": place + 1,
-    });
+  private pointRing(place: number): HTMLElement {
+    const element = ring(`Point ${place + 1} of the path`, String(place + 1));
+    element.classList.add("keyed");
     element.onpointerdown = (start) =>
       drag(element, start, (event) => this.set(this.points.with(place, this.under(event)), "path"));
     element.onkeydown = (event) => {
@@ -124,8 +115,7 @@ export class PathTool {
 
   private place(): void {
     this.layer.querySelectorAll("button").forEach((element, place) => {
-      const [x, y] = this.view.project(this.inWorld(this.points[place] ?? [0, 0]));
-      element.style.translate = `${x}px ${y}px`;
+      this.view.place(element, this.inWorld(this.points[place] ?? [0, 0]));
     });
   }
 }

@@ -1,13 +1,15 @@
 import type { Player } from "../state/player";
 import { Signal } from "../state/signal";
-import { clamp, drag, h, refill, type Child } from "../ui/dom";
-import { seconds } from "../ui/words";
-import { FaultMarks } from "./faults";
+import { bareButton, clamp, CLICK_PIXELS, drag, h, refill, type Child } from "../ui/dom";
+import { faultLabel, seconds } from "../ui/words";
 import { transport } from "./transport";
 
 const LEAST_TICK_PIXELS = 56;
 const LEAST_FRAMES_SHOWN = 12;
 const ZOOM_PER_PIXEL = 0.002;
+
+/** Told how many seconds a drag has gone, and whether it has ended. */
+export type Follow = (seconds: number, isDone: boolean) => void;
 
 /** The controls of play, a ruler to scrub on, and lanes that share its scale. The wheel zooms it. */
 export class Timeline {
@@ -28,6 +30,7 @@ export class Timeline {
     "aria-label": "Playhead",
     "aria-valuemin": 0,
   });
+  private readonly faults = h("div", "track faults");
   private readonly playhead = h("div", "playhead");
 
   constructor(
@@ -36,10 +39,9 @@ export class Timeline {
     extra?: Child,
   ) {
     this.overlay.append(this.playhead);
-    const faults = new FaultMarks(player);
-    const faultLane = lane(h("span", {}, "Faults"), faults.element);
+    const faultLane = lane(h("span", {}, "Faults"), this.faults);
     const body = h("div", "lanes", lane(h("span"), this.ruler), ...lanes, faultLane, this.overlay);
-    for (const signal of [player.changed, this.rescaled]) signal.listen(() => faults.show(this));
+    for (const signal of [player.changed, this.rescaled]) signal.listen(() => this.showFaults());
     this.element = h("section", { class: "timeline", "aria-label": "Timeline" }, transport(player, extra), body);
     this.scrubOn(this.ruler);
     body.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
@@ -79,9 +81,29 @@ export class Timeline {
     });
   }
 
-  hold(held: boolean): void {
+  /** Follows a drag, during which the scale holds. `captor` must outlast it. After a mere click, `follow` is not called. */
+  dragBy(captor: HTMLElement, start: PointerEvent, follow: Follow): void {
+    let by: number | null = null;
+    const move = (event: PointerEvent) => {
+      if (by === null && Math.abs(event.clientX - start.clientX) < CLICK_PIXELS) return;
+      by = this.timeAt(event) - this.timeAt(start);
+      follow(by, false);
+    };
+    this.hold(true);
+    drag(captor, start, move, () => {
+      if (by !== null) follow(by, true);
+      this.hold(false);
+    });
+  }
+
+  private hold(held: boolean): void {
     this.held = held;
     this.fit();
+  }
+
+  /** The fewest seconds that can be in view. */
+  private get shortest(): number {
+    return LEAST_FRAMES_SHOWN * (this.player.result?.frameTime ?? 0);
   }
 
   private fit(): void {
@@ -92,7 +114,7 @@ export class Timeline {
 
   private show(start: number, wanted: number): void {
     const duration = this.player.duration || 1;
-    const length = clamp(wanted, LEAST_FRAMES_SHOWN * (this.player.result?.frameTime ?? 0), duration);
+    const length = clamp(wanted, this.shortest, duration);
     this.zoomed = length < duration;
     this.start = clamp(start, 0, duration - length);
     this.end = this.start + length;
@@ -111,6 +133,21 @@ export class Timeline {
       const time = Number(((first + index) * step).toFixed(3));
       return this.place(h("span", {}, `${time} s`), time);
     });
+  }
+
+  /** A mark for each thing that a viewer would see is wrong with the result. A click goes there. */
+  private showFaults(): void {
+    const { faults = [], verdict } = this.player.result ?? {};
+    this.faults.dataset.empty = verdict ? "None: the result is sound" : "";
+    this.faults.title = verdict ? `The result is ${verdict}` : "";
+    refill(this.faults, [faults, this.start, this.end], () =>
+      faults.map((fault) => {
+        const label = faultLabel(fault);
+        const attributes = { class: `fault ${fault.kind}`, title: label, "aria-label": label };
+        const mark = bareButton(attributes, () => this.player.pointAt(fault));
+        return this.place(mark, fault.start, fault.end);
+      }),
+    );
   }
 
   private follow(): void {
@@ -138,10 +175,7 @@ export class Timeline {
       this.show(this.start + ((event.deltaX || event.deltaY) / this.width) * length, length);
     } else {
       const pivot = this.timeAt(event);
-      const next = Math.max(
-        length * Math.exp(event.deltaY * ZOOM_PER_PIXEL),
-        LEAST_FRAMES_SHOWN * (this.player.result?.frameTime ?? 0),
-      );
+      const next = Math.max(length * Math.exp(event.deltaY * ZOOM_PER_PIXEL), this.shortest);
       this.show(pivot - this.share(pivot) * next, next);
     }
     this.placePlayhead();

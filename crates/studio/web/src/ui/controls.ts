@@ -220,6 +220,11 @@ export function emptyState(shape: IconNode, title: string, text: string, ...acti
   return h("div", "empty", icon(shape), h("h3", {}, title), h("p", {}, text), ...actions);
 }
 
+/** A ring to drag in a view, which shows its `tip` when it is pointed at. */
+export function ring(label: string, tip: string): HTMLElement {
+  return h("button", { type: "button", class: "handle", "aria-label": label, "data-label": tip });
+}
+
 /** What the skeleton's three colours mean. */
 export function legend(): HTMLElement {
   const states = ["Trusted", "Replaced", "Undetected"];

@@ -20,11 +20,7 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
 }
 
 /** A button that has only the look that its `attributes` give it. */
-export function bareButton(
-  attributes: Attributes,
-  onclick: (() => unknown) | null,
-  ...children: Child[]
-): HTMLButtonElement {
+export function bareButton(attributes: Attributes, onclick: () => unknown, ...children: Child[]): HTMLButtonElement {
   return Object.assign(h("button", { type: "button", ...attributes }, ...children), { onclick });
 }
 
@@ -67,6 +63,17 @@ export function chooseFiles(accept = ""): Promise<File[]> {
     input.click();
   });
 }
+
+/** The least movement that is a drag, and not a click. */
+export const CLICK_PIXELS = 3;
+
+/** Each arrow key's step, to the right and down. */
+export const ARROWS: Record<string, [number, number] | undefined> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
 
 /** Follows the pointer from a `pointerdown` on `element` until it is let go. */
 export function drag(

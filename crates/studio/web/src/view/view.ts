@@ -54,10 +54,10 @@ export class View {
     shadow.camera.updateProjectionMatrix();
   }
 
-  /** Where a point of the world is drawn, in pixels from the view's top left. */
-  project(point: Vector3): [number, number] {
+  /** Moves an overlay from the view's top left to where a point of the world is drawn. */
+  place(overlay: HTMLElement, point: Vector3): void {
     const { x, y } = point.clone().project(this.orbit.camera);
-    return [((1 + x) / 2) * this.element.clientWidth, ((1 - y) / 2) * this.element.clientHeight];
+    overlay.style.translate = `${((1 + x) / 2) * this.element.clientWidth}px ${((1 - y) / 2) * this.element.clientHeight}px`;
   }
 
   /** A point of the world, moved by pixels across the picture and no nearer to the camera. */
