@@ -4,11 +4,11 @@ import "./styles/shell.css";
 import "./styles/timeline.css";
 import "./styles/panels.css";
 import "./styles/shot.css";
-import { capturePanel } from "./capture/panel";
+import { CapturePanel } from "./capture/panel";
 import { recoverRecordings } from "./capture/recover";
 import { editPanel } from "./edit/panel";
 import { exportPanel } from "./export/panel";
-import { puppetPanel } from "./puppet/panel";
+import { PuppetPanel } from "./puppet/panel";
 import { repairPanel } from "./repair/panel";
 import { setPanel } from "./set/panel";
 import { Shell } from "./shell/shell";
@@ -18,12 +18,12 @@ import { Player } from "./state/player";
 const shell = new Shell();
 const player = new Player(shell);
 shell.start({
-  capture: capturePanel,
+  capture: () => new CapturePanel(shell),
   repair: () => repairPanel(shell, player),
   edit: () => editPanel(shell, player),
   shot: () => shotPanel(shell, player),
   set: () => setPanel(shell, player),
-  puppet: puppetPanel,
+  puppet: () => new PuppetPanel(shell),
   export: () => exportPanel(shell, player),
 });
 recoverRecordings(shell);

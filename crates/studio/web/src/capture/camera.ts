@@ -29,9 +29,17 @@ export function within({ width, height }: Size, longest: number): Size {
   return { width: Math.max(1, Math.round(width * scale)), height: Math.max(1, Math.round(height * scale)) };
 }
 
-export function paint(canvas: HTMLCanvasElement, image: CanvasImageSource, size: Size): void {
-  if (canvas.width !== size.width || canvas.height !== size.height) Object.assign(canvas, size);
-  canvas.getContext("2d")?.drawImage(image, 0, 0, size.width, size.height);
+export function paint(canvas: HTMLCanvasElement, image: CanvasImageSource, { width, height }: Size): void {
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  canvas.getContext("2d")?.drawImage(image, 0, 0, width, height);
+}
+
+const readable = document.createElement("canvas").getContext("2d", { willReadFrequently: true });
+
+export function pixelsOf(picture: HTMLCanvasElement, size: Size): ImageData | null {
+  if (!readable) return null;
+  paint(readable.canvas, picture, size);
+  return readable.getImageData(0, 0, size.width, size.height);
 }
 
 /** Their names are empty until a camera has been allowed. */

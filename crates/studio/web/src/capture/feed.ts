@@ -15,7 +15,7 @@ export interface FeedOptions {
   /** What to tell someone whose camera is off. */
   invitation: string;
   /** What else they can do. */
-  alternative?: () => Child;
+  alternative: () => Child;
   /** The longest side of a picture, in pixels. */
   longest: () => number;
   /** Comes before the first picture. */
@@ -91,7 +91,7 @@ export class Feed {
   private actions(label: string): HTMLElement {
     const actions = row(
       button(label, () => this.start(), { kind: "primary" }),
-      this.options.alternative?.(),
+      this.options.alternative(),
     );
     actions.classList.add("actions");
     return actions;

@@ -48,11 +48,9 @@ export function socketUrl(route: string): string {
 }
 
 export class Link<Settings, Scene, Pose> {
-  private readonly route: string;
-  private readonly session: string;
-  private readonly listener: Listener<Scene, Pose>;
   private socket: WebSocket | null = null;
-  private settings: Settings;
+  /** `configure` must set these before the socket opens. */
+  private settings: unknown = null;
   private take: Take | null = null;
   private unanswered = 0;
   private heardAt = 0;
@@ -61,15 +59,10 @@ export class Link<Settings, Scene, Pose> {
   private readonly closing = new AbortController();
 
   constructor(
-    route: string,
-    settings: Settings,
-    listener: Listener<Scene, Pose>,
-    session: string = crypto.randomUUID(),
+    private readonly route: string,
+    private readonly listener: Listener<Scene, Pose>,
+    private readonly session: string = crypto.randomUUID(),
   ) {
-    this.route = route;
-    this.settings = settings;
-    this.listener = listener;
-    this.session = session;
     const { signal } = this.closing;
     addEventListener("pagehide", () => this.take && stash(this.stored(this.take)), { signal });
     const askIfUnsafe = (event: Event) => {
@@ -162,7 +155,8 @@ export class Link<Settings, Scene, Pose> {
       void holding(id, async () => {
         const left = await unstash(id);
         if (!left) return;
-        const link = new Link(left.route, left.settings, {}, left.session);
+        const link = new Link(left.route, {}, left.session);
+        link.configure(left.settings);
         const { outcome } = link.adopt(left);
         link.close();
         found(outcome);
@@ -204,7 +198,7 @@ export class Link<Settings, Scene, Pose> {
     socket.onopen = () => {
       this.unanswered = 0;
       this.retry = RETRY_MILLISECONDS.first;
-      this.configure(this.settings);
+      this.say({ type: "settings", settings: this.settings });
       if (this.take) this.announce(this.take);
       this.listener.connected?.(true);
     };

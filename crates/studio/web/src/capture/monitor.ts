@@ -59,7 +59,7 @@ export class Monitor {
   show(picture: HTMLCanvasElement): void {
     this.element.classList.remove("covered");
     this.cover.replaceChildren();
-    paint(this.picture, picture, { width: picture.width, height: picture.height });
+    paint(this.picture, picture, picture);
   }
 
   /** Replaces what is drawn over the picture. `work` draws in the picture's pixels, of which `unit` make one on screen. */

@@ -1,6 +1,6 @@
 /** The studio's tracker, which is sent each picture and answers with the landmarks. */
 
-import { paint, type Shot, within } from "./camera";
+import { pixelsOf, within, type Shot } from "./camera";
 import { socketUrl } from "./link";
 import { pictureFrame, readSighting, type Sighting } from "./wire";
 
@@ -15,7 +15,6 @@ export interface Wanted {
 /** The longest side of a picture that is sent, in pixels. The body's model sees 256, and only its details gain from more. */
 export const LONGEST_SIDE = { usual: 640, detailed: 1024 };
 
-const canvas = document.createElement("canvas");
 let socket: WebSocket | null = null;
 
 /** Forgets whom it was following. */
@@ -37,9 +36,8 @@ async function connect({ body, hands, accurate }: Wanted): Promise<WebSocket> {
 /** Calls must not overlap. It finds nobody while the studio is away, and throws a message fit to show. */
 export async function track({ picture, time }: Shot, wanted: Wanted): Promise<Sighting> {
   const open = await connect(wanted);
-  const context = canvas.getContext("2d", { willReadFrequently: true });
-  paint(canvas, picture, within(picture, wanted.body && wanted.hands ? LONGEST_SIDE.detailed : LONGEST_SIDE.usual));
-  const image = context?.getImageData(0, 0, canvas.width, canvas.height);
+  const longest = wanted.body && wanted.hands ? LONGEST_SIDE.detailed : LONGEST_SIDE.usual;
+  const image = pixelsOf(picture, within(picture, longest));
   if (open.readyState !== WebSocket.OPEN || !image) return readSighting(null);
   const answer = await new Promise<string | ArrayBuffer | null>((resolve) => {
     open.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => resolve(data);

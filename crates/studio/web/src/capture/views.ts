@@ -1,5 +1,4 @@
 import type { Figure } from "../api";
-import { showError } from "../ui/messages";
 import { Avatar } from "../view/avatar";
 import { Bones } from "../view/bones";
 import type { View } from "../view/view";
@@ -38,7 +37,6 @@ export class Views {
   private parents: (number | null)[] = [];
   /** Whether the poses that come are for the skin that is on. */
   private dressed = false;
-  private posedAt = 0;
 
   constructor(viewport: Viewport) {
     const raw = viewport.view("Raw");
@@ -56,8 +54,8 @@ export class Views {
   async dress({ figure, standing, parents }: CaptureScene): Promise<void> {
     this.parents = parents;
     this.dressed &&= this.avatar.figure?.skin === figure.skin;
-    if (!(await this.avatar.wear(figure).catch(showError))) return;
-    if (!this.dressed) this.avatar.pose(Float32Array.from(standing));
+    if (!(await this.avatar.wear(figure))) return;
+    if (!this.dressed) this.avatar.pose(standing);
     this.dressed = true;
     this.view.orbit.frame(this.avatar.height, this.avatar.place);
   }
@@ -77,11 +75,9 @@ export class Views {
     this.repaired.show(this.parents, repaired);
     this.skeletons.orbit.follow({ x: repaired[0] ?? 0, y: 0, z: repaired[2] ?? 0 });
     if (this.dressed) {
-      const now = performance.now() / 1000;
-      this.avatar.pose(Float32Array.from(nodes));
+      this.avatar.pose(nodes);
       for (const [name, weight] of morphs) this.avatar.morph(name, weight);
-      this.avatar.settle(now - this.posedAt);
-      this.posedAt = now;
+      this.avatar.settleLive();
       this.view.orbit.follow(this.avatar.place);
     }
     this.view.invalidate();

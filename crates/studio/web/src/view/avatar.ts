@@ -43,6 +43,7 @@ export class Avatar extends Group {
   private wanted: { url: string; skin: Promise<Skin> } | null = null;
   private skin: Skin | null = null;
   private joints: (Object3D | undefined)[] = [];
+  private settledAt = 0;
   private readonly nextPosition = new Vector3();
   private readonly nextRotation = new Quaternion();
 
@@ -77,7 +78,7 @@ export class Avatar extends Group {
   }
 
   /** Shows a frame of `poses` (frame, joint, 7 numbers). A fraction lies between two frames. */
-  pose(poses: Float32Array, frame = 0): void {
+  pose(poses: ArrayLike<number>, frame = 0): void {
     const length = this.joints.length * POSE_STRIDE;
     const start = Math.floor(frame) * length;
     const share = start + 2 * length <= poses.length ? frame % 1 : 0;
@@ -98,6 +99,13 @@ export class Avatar extends Group {
     const vrm = this.skin?.vrm;
     if (seconds <= 0) vrm?.springBoneManager?.reset();
     vrm?.update(Math.min(Math.max(seconds, 0), LONGEST_SPRING_SECONDS));
+  }
+
+  /** As `settle`, by the time since the last call. */
+  settleLive(): void {
+    const now = performance.now() / 1000;
+    this.settle(now - this.settledAt);
+    this.settledAt = now;
   }
 
   /** Scales each joint, and all that hangs from it, by a factor of its own size. */
