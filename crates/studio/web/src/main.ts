@@ -4,6 +4,7 @@ import "./styles/shell.css";
 import "./styles/timeline.css";
 import "./styles/panels.css";
 import "./styles/shot.css";
+import { Bandage, Clapperboard, Download, Gamepad2, Hand, SlidersHorizontal, Video } from "lucide";
 import { CapturePanel } from "./capture/panel";
 import { recoverRecordings } from "./capture/recover";
 import { editPanel } from "./edit/panel";
@@ -13,17 +14,14 @@ import { repairPanel } from "./repair/panel";
 import { setPanel } from "./set/panel";
 import { Shell } from "./shell/shell";
 import { shotPanel } from "./shot/panel";
-import { Player } from "./state/player";
 
-const shell = new Shell();
-const player = new Player(shell);
-shell.start({
-  capture: () => new CapturePanel(shell),
-  repair: () => repairPanel(shell, player),
-  edit: () => editPanel(shell, player),
-  shot: () => shotPanel(shell, player),
-  set: () => setPanel(shell, player),
-  puppet: () => new PuppetPanel(shell),
-  export: () => exportPanel(shell, player),
-});
-recoverRecordings(shell);
+const { studio } = new Shell([
+  { name: "capture", label: "Capture", shape: Video, make: (app) => new CapturePanel(app) },
+  { name: "repair", label: "Repair", shape: Bandage, make: repairPanel },
+  { name: "edit", label: "Edit", shape: SlidersHorizontal, make: editPanel },
+  { name: "shot", label: "Shot", shape: Clapperboard, make: shotPanel },
+  { name: "set", label: "Set", shape: Gamepad2, make: setPanel },
+  { name: "puppet", label: "Puppet", shape: Hand, make: (app) => new PuppetPanel(app) },
+  { name: "export", label: "Export", shape: Download, make: exportPanel },
+]);
+recoverRecordings(studio);

@@ -1,6 +1,7 @@
 /** What a tab gives the shell, and what it gets. */
 
-import type { Files } from "./shell/files";
+import type { Files, Receiver } from "./shell/files";
+import type { Player } from "./state/player";
 import type { Studio } from "./state/studio";
 import type { Viewport } from "./view/viewport";
 
@@ -9,6 +10,7 @@ export type TabName = "capture" | "repair" | "edit" | "shot" | "set" | "puppet" 
 export interface App {
   viewport: Viewport;
   studio: Studio;
+  player: Player;
   files: Files;
   /** The one that is shown. */
   panel: Panel | null;
@@ -16,7 +18,7 @@ export interface App {
 }
 
 /** Made when its tab is first shown, and kept. */
-export interface Panel {
+export interface Panel extends Receiver {
   /** The middle of the page. The classes `views` and `views four` lay views out in a row and in a square. */
   stage: HTMLElement;
   /** The controls on the right: `section`s. */
@@ -29,10 +31,6 @@ export interface Panel {
   onKey?(event: KeyboardEvent): boolean;
   /** Keys and what they do, for the help. */
   shortcuts?: [keys: string, action: string][];
-  /** Gets video files that are dropped on the page or opened. */
-  onVideos?(files: File[]): void;
-  /** Gets a character that is chosen, in place of the current take. */
-  onCharacter?(id: string | null): void;
   /** Turns on the camera. */
   start?(): void;
 }

@@ -1,9 +1,9 @@
-import type { App } from "../panel";
+import type { Studio } from "../state/studio";
 import { messageOf, showMessage } from "../ui/messages";
 import { Link } from "./link";
 
 /** Makes a take of each recording that a reload or a closed tab cut short. */
-export function recoverRecordings({ studio }: App): void {
+export function recoverRecordings(studio: Studio): void {
   Link.recover((outcome) => {
     outcome
       .then(

@@ -1,5 +1,4 @@
 import type { App, Panel } from "../panel";
-import type { Player } from "../state/player";
 import { Timeline } from "../timeline/timeline";
 import { trimSection } from "../timeline/trim";
 import { segmented } from "../ui/controls";
@@ -11,8 +10,8 @@ import { KeyLanes } from "./lanes";
 import { blendSection, bodySection, keysSection, otherStepsSection } from "./sections";
 
 /** Posing, timing, filtering, blending and ageing. */
-export function editPanel(app: App, player: Player): Panel {
-  const { studio } = app;
+export function editPanel(app: App): Panel {
+  const { studio, player } = app;
   const view = app.viewport.view("Edited motion", player.orbit);
   const keys = new Keys(studio, player);
   const handles = new Handles(view, player, keys);
@@ -46,7 +45,7 @@ export function editPanel(app: App, player: Player): Panel {
   keys.changed.listen(show);
   timeline.rescaled.listen(() => lanes.show(timeline));
 
-  return playerPanel(app, player, {
+  return playerPanel(app, {
     views: [view],
     scope: "uncut",
     sections: [...sections.map(({ element }) => element), trimSection(studio)],

@@ -2,7 +2,6 @@ import { Download, X } from "lucide";
 import { setOutput, type DocumentInfo, type ExportFormat } from "../api";
 import type { App, Panel } from "../panel";
 import { otherSteps, type Edits } from "../state/edits";
-import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
 import { Timeline } from "../timeline/timeline";
 import { button, hint, iconButton, itemList, relabel, section } from "../ui/controls";
@@ -46,8 +45,8 @@ function formatLabel(extension: string): string {
 }
 
 /** The result as a file in any format, and the project's outputs of it. */
-export function exportPanel(app: App, player: Player): Panel {
-  const { studio } = app;
+export function exportPanel(app: App): Panel {
+  const { studio, player } = app;
   const view = app.viewport.view("What will be exported", player.orbit);
   const steps = h("ul", { class: "steps overlay", "aria-label": "What was done" });
   view.element.append(steps);
@@ -111,7 +110,7 @@ export function exportPanel(app: App, player: Player): Panel {
   };
 
   const sections = [section("Format", save, formats), outputsSection, notesSection];
-  return playerPanel(app, player, {
+  return playerPanel(app, {
     views: [view],
     sections,
     footer: new Timeline(player).element,

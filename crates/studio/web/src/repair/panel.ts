@@ -2,7 +2,6 @@ import { Bone } from "lucide";
 import { Vector3 } from "three";
 import { REPLACED, TRUSTED, UNDETECTED, type Inspection } from "../api";
 import type { App, Panel } from "../panel";
-import type { Player } from "../state/player";
 import { Timeline } from "../timeline/timeline";
 import { addTrimHandles, trimSection } from "../timeline/trim";
 import { emptyState, legend, section, segmented, slider, toggle } from "../ui/controls";
@@ -35,8 +34,8 @@ function heightOf({ joints, after }: Inspection): number {
 }
 
 /** Before and after, side by side, over the confidence map. */
-export function repairPanel(app: App, player: Player): Panel {
-  const { studio, viewport, files } = app;
+export function repairPanel(app: App): Panel {
+  const { studio, player, viewport, files } = app;
   const [before, after] = [viewport.view("Before", player.orbit), viewport.view("After", player.orbit)];
   const [raw, mended] = [new Bones(), new Bones()];
   before.scene.add(raw);
@@ -108,7 +107,7 @@ export function repairPanel(app: App, player: Player): Panel {
   const views = viewsSection(studio);
   let inspected: Inspection | null = null;
 
-  return playerPanel(app, player, {
+  return playerPanel(app, {
     views: [before, after],
     scope: "plain",
     sections: [

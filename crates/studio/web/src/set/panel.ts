@@ -2,7 +2,6 @@ import { Download, Gamepad2, Play, X } from "lucide";
 import { exportCurrent } from "../export/save";
 import type { App, Panel } from "../panel";
 import { acceptDrop } from "../shell/dragging";
-import type { Player } from "../state/player";
 import { Timeline } from "../timeline/timeline";
 import { adder, button, hint, iconButton, row, section, segmented, select } from "../ui/controls";
 import { h, refill } from "../ui/dom";
@@ -14,8 +13,8 @@ const TRAVELS = [
 ] as const;
 
 /** Named clips on one character, in one file for a game engine. */
-export function setPanel(app: App, player: Player): Panel {
-  const { studio } = app;
+export function setPanel(app: App): Panel {
+  const { studio, player } = app;
   const view = app.viewport.view("A clip of the set", player.orbit);
   const list = h("ul", { class: "members", "aria-label": "Clips of the set" });
 
@@ -89,7 +88,7 @@ export function setPanel(app: App, player: Player): Panel {
     rate.offer([...new Set([24, 30, 60, set?.fps ?? 30])].map((fps) => [String(fps), String(fps)]));
     rate.set(String(set?.fps));
   };
-  return playerPanel(app, player, {
+  return playerPanel(app, {
     views: [view],
     sections: [opening, ...sections],
     footer: new Timeline(player).element,

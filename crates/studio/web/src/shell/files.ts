@@ -1,6 +1,5 @@
 import { FileUp } from "lucide";
 import { addExample, readAgain, upload, type DocumentInfo, type Note } from "../api";
-import type { App } from "../panel";
 import type { Studio } from "../state/studio";
 import type { Read } from "../types";
 import { button, emptyState, field, hint, select } from "../ui/controls";
@@ -43,6 +42,20 @@ export function askHowToRead(known: Partial<Read>, reason: string, use: (read: P
   dialog.classList.add("narrow");
 }
 
+/** What a tab can take in itself. */
+export interface Receiver {
+  /** Gets video files that are dropped on the page or opened. */
+  onVideos?(files: File[]): void;
+  /** Gets a character that is chosen, in place of the current take. */
+  onCharacter?(id: string | null): void;
+}
+
+interface Host {
+  studio: Studio;
+  panel: Receiver | null;
+  showTab(tab: "capture"): void;
+}
+
 /** Takes in the files that are dropped on the page or chosen. */
 export class Files {
   readonly dropZone = h(
@@ -55,7 +68,7 @@ export class Files {
 
   private readonly studio: Studio;
 
-  constructor(private readonly app: App) {
+  constructor(private readonly app: Host) {
     this.studio = app.studio;
     addEventListener("dragover", (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;

@@ -1,21 +1,9 @@
-import {
-  Bandage,
-  Clapperboard,
-  Download,
-  Gamepad2,
-  Hand,
-  Keyboard,
-  PanelLeft,
-  Redo2,
-  SlidersHorizontal,
-  Undo2,
-  Unplug,
-  Video,
-} from "lucide";
+import { Keyboard, PanelLeft, Redo2, Undo2, Unplug, type IconNode } from "lucide";
 import type { App, Panel, TabName } from "../panel";
+import { Player } from "../state/player";
 import { Studio } from "../state/studio";
 import { iconButton } from "../ui/controls";
-import { ARROWS, fill, h, icon } from "../ui/dom";
+import { ARROWS, bareButton, fill, h, icon } from "../ui/dom";
 import { messageArea } from "../ui/messages";
 import { Viewport } from "../view/viewport";
 import { Files } from "./files";
@@ -23,56 +11,31 @@ import { showHelp } from "./help";
 import { library } from "./library";
 import { projectButton } from "./projects";
 
-const TABS = [
-  { name: "capture", label: "Capture", shape: Video },
-  { name: "repair", label: "Repair", shape: Bandage },
-  { name: "edit", label: "Edit", shape: SlidersHorizontal },
-  { name: "shot", label: "Shot", shape: Clapperboard },
-  { name: "set", label: "Set", shape: Gamepad2 },
-  { name: "puppet", label: "Puppet", shape: Hand },
-  { name: "export", label: "Export", shape: Download },
-] as const;
-
-type Makers = Record<TabName, (app: App) => Panel>;
+interface Tab {
+  name: TabName;
+  label: string;
+  shape: IconNode;
+  make: (app: App) => Panel;
+}
 
 /** The frame of the page: the tabs, the list of takes, and the places that a panel fills. */
 export class Shell implements App {
   readonly viewport = new Viewport();
   readonly studio = new Studio();
+  readonly player = new Player(this.studio, this.viewport.invalidate);
   readonly files: Files = new Files(this);
-  private makers: Makers | null = null;
   private readonly panels = new Map<TabName, Panel>();
   panel: Panel | null = null;
   private readonly stage = h("div", "stage-content");
   private readonly sidebar = h("aside", { class: "sidebar", "aria-label": "Settings" });
   private readonly footer = h("div", "footer");
   private readonly main = h("div", { class: "workspace", id: "workspace", role: "tabpanel" });
-  private readonly tabs = TABS.map(({ name, label, shape }, index) => {
-    const attributes = {
-      role: "tab",
-      id: `tab-${name}`,
-      "aria-controls": "workspace",
-      "aria-label": label,
-      title: `${label} (${index + 1})`,
-    };
-    const tab = h("button", attributes, icon(shape), h("span", {}, label));
-    tab.onclick = () => this.showTab(name);
-    tab.onkeydown = (event) => {
-      const step = ARROWS[event.key]?.[0];
-      // After a click the arrows go on stepping through frames.
-      if (!step || !this.tabbing) return;
-      event.preventDefault();
-      const next = this.tabs.at((index + step) % TABS.length);
-      next?.focus();
-      next?.click();
-    };
-    return tab;
-  });
+  private readonly buttons: HTMLElement[];
   /** Whether the focus was last moved by the keyboard. */
   private tabbing = false;
 
-  start(makers: Makers): void {
-    this.makers = makers;
+  constructor(private readonly tabs: Tab[]) {
+    this.buttons = tabs.map((tab, index) => this.tabButton(tab, index));
     const { studio } = this;
     const warning = h("span");
     const banner = h("div", { class: "banner", role: "alert", hidden: true }, icon(Unplug), warning);
@@ -103,19 +66,19 @@ export class Shell implements App {
     addEventListener("pointerdown", () => moveFocus(false), true);
     for (const end of ["pointerup", "pointercancel", "dragend"]) addEventListener(end, () => studio.grasp(false), true);
 
-    const followAddress = () => this.showTab(TABS.find(({ name }) => `#${name}` === location.hash)?.name ?? "repair");
+    const followAddress = () => this.showTab(tabs.find(({ name }) => `#${name}` === location.hash)?.name ?? "repair");
     addEventListener("hashchange", followAddress);
     followAddress();
     studio.refresh().catch(studio.fail);
   }
 
   showTab(name: TabName): void {
-    const panel = this.panels.get(name) ?? this.makers?.[name](this);
+    const panel = this.panels.get(name) ?? this.tabs.find((tab) => tab.name === name)?.make(this);
     if (!panel || panel === this.panel) return;
     this.panels.set(name, panel);
     this.panel?.leave?.();
     this.panel = panel;
-    for (const tab of this.tabs) {
+    for (const tab of this.buttons) {
       const chosen = tab.id === `tab-${name}`;
       tab.ariaSelected = String(chosen);
       tab.tabIndex = chosen ? 0 : -1;
@@ -127,6 +90,22 @@ export class Shell implements App {
     fill(this.footer, panel.footer);
     panel.enter?.();
     this.viewport.invalidate();
+  }
+
+  private tabButton({ name, label, shape }: Tab, index: number): HTMLElement {
+    const title = `${label} (${index + 1})`;
+    const attributes = { role: "tab", id: `tab-${name}`, "aria-controls": "workspace", "aria-label": label, title };
+    const tab = bareButton(attributes, () => this.showTab(name), icon(shape), h("span", {}, label));
+    tab.onkeydown = (event) => {
+      const step = ARROWS[event.key]?.[0];
+      // After a click the arrows go on stepping through frames.
+      if (!step || !this.tabbing) return;
+      event.preventDefault();
+      const next = this.buttons.at((index + step) % this.buttons.length);
+      next?.focus();
+      next?.click();
+    };
+    return tab;
   }
 
   private header(): HTMLElement {
@@ -144,7 +123,7 @@ export class Shell implements App {
       "header",
       "top",
       h("div", "brand", h("h1", {}, h("img", { src: "/icon.svg", alt: "Posewright Studio" })), projectButton(studio)),
-      h("div", { role: "tablist", "aria-label": "Workspaces" }, ...this.tabs),
+      h("div", { role: "tablist", "aria-label": "Workspaces" }, ...this.buttons),
       h(
         "div",
         "tools",
@@ -178,7 +157,7 @@ export class Shell implements App {
       return true;
     }
     if (this.panel?.onKey?.(event)) return true;
-    const tab = TABS[Number(key) - 1];
+    const tab = this.tabs[Number(key) - 1];
     const orbits = new Set(this.viewport.shown.map((view) => view.orbit));
     if (tab) this.showTab(tab.name);
     else if (key === "?") showHelp(this.panel);

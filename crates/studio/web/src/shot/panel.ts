@@ -1,6 +1,5 @@
 import type { App, Panel } from "../panel";
 import { acceptDrop } from "../shell/dragging";
-import type { Player } from "../state/player";
 import { Timeline } from "../timeline/timeline";
 import { playerPanel } from "../view/stage";
 import { ShotLanes } from "./lanes";
@@ -9,8 +8,8 @@ import { Row } from "./row";
 import { clipsSection, layersSection, loopSection, pathSection } from "./sections";
 
 /** Joining takes, laying one over another, steering and looping. */
-export function shotPanel(app: App, player: Player): Panel {
-  const { studio } = app;
+export function shotPanel(app: App): Panel {
+  const { studio, player } = app;
   const view = app.viewport.view("The shot", player.orbit);
   const [row, path] = [new Row(studio), new PathTool(view, studio, player)];
   const lanes = new ShotLanes(studio, player, row);
@@ -34,7 +33,7 @@ export function shotPanel(app: App, player: Player): Panel {
   };
   row.changed.listen(show);
 
-  return playerPanel(app, player, {
+  return playerPanel(app, {
     views: [view],
     sections: sections.map(({ element }) => element),
     footer: timeline.element,

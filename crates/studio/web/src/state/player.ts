@@ -1,13 +1,12 @@
 import { Vector3 } from "three";
 import type { Result } from "../api";
-import type { App } from "../panel";
 import type { Fault } from "../types";
 import { clamp } from "../ui/dom";
 import { messageOf } from "../ui/messages";
 import { Avatar } from "../view/avatar";
 import { Orbit } from "../view/orbit";
 import { Signal } from "./signal";
-import type { Outcome } from "./studio";
+import type { Outcome, Studio } from "./studio";
 
 /** Where the playhead is kept over a reload. */
 const STORED_TIME = "posewright.time";
@@ -50,9 +49,12 @@ export class Player {
   private active = false;
   private playsOnOpening = !matchMedia("(prefers-reduced-motion: reduce)").matches;
 
-  constructor(private readonly app: App) {
-    this.orbit = new Orbit(app.viewport.invalidate);
-    app.studio.changed.listen(() => void this.load());
+  constructor(
+    private readonly studio: Studio,
+    private readonly invalidate: () => void,
+  ) {
+    this.orbit = new Orbit(invalidate);
+    studio.changed.listen(() => void this.load());
     addEventListener("pagehide", () => sessionStorage.setItem(STORED_TIME, String(this.sourceTime)));
   }
 
@@ -156,12 +158,12 @@ export class Player {
       this.orbit.follow(this.avatar.place);
     }
     this.moved.emit();
-    this.app.viewport.invalidate();
+    this.invalidate();
   }
 
   /** One skin loads at a time, so that a slider that changes the skin is still followed while it is dragged. */
   private async load(): Promise<void> {
-    const { studio } = this.app;
+    const { studio } = this;
     if (this.loading) return;
     this.loading = true;
     while (studio.outcome !== this.awaited) {

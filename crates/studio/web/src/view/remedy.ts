@@ -1,10 +1,10 @@
 /** What can be done about the fault that was clicked. */
 
 import { X } from "lucide";
-import type { App } from "../panel";
 import type { Edits } from "../state/edits";
 import type { Player } from "../state/player";
 import { marked } from "../state/marks";
+import type { Studio } from "../state/studio";
 import type { Fault } from "../types";
 import { button, iconButton } from "../ui/controls";
 import { h, refill } from "../ui/dom";
@@ -23,7 +23,7 @@ export class Remedy {
   readonly element = h("div", { class: "remedy overlay", role: "status", hidden: true });
 
   constructor(
-    private readonly app: App,
+    private readonly studio: Studio,
     private readonly player: Player,
   ) {}
 
@@ -37,7 +37,8 @@ export class Remedy {
   }
 
   private offers({ kind, joint, start, end }: Fault): Offer[] {
-    const [{ studio }, { result }] = [this.app, this.player];
+    const { studio } = this;
+    const { result } = this.player;
     const { edits, document } = studio;
     if (!result || !edits || !document || edits.set) return [];
     const change = (label: string, edit: (edits: Edits) => unknown): Offer => [label, () => studio.edit(edit)];

@@ -31,12 +31,12 @@ interface Parts extends Omit<Panel, "stage" | "sidebar"> {
 }
 
 /** A tab that plays the current take, with its states of having none, of waiting and of failure. */
-export function playerPanel(app: App, player: Player, parts: Parts): Panel {
-  const { studio } = app;
+export function playerPanel(app: App, parts: Parts): Panel {
+  const { studio, player } = app;
   const cover = h("div", "cover");
   const problem = h("div", { class: "problem overlay", role: "alert" });
   const footage = new Footage(studio, player);
-  const [remedy, scope] = [new Remedy(app, player), parts.scope ?? "all"];
+  const [remedy, scope] = [new Remedy(studio, player), parts.scope ?? "all"];
   const views = [footage, ...parts.views].map((view) => view.element);
   const stage = h("div", "views", ...views, cameraTools(player), remedy.element, problem, cover);
   const sidebar = h("div", {}, ...parts.sections);
