@@ -46,6 +46,8 @@ export interface Inspection extends InspectionHeader {
 /** Statuses: the server cannot be reached; the page is out of date; a sound change cannot be saved just now. */
 export const [LOST, STALE, UNSAVED] = [0, 409, 507];
 
+export const NOT_ANSWERING = "The studio is not answering. Is `posewright studio` still running?";
+
 /** Its message is fit to show. */
 export class ApiError extends Error {
   constructor(
@@ -62,7 +64,7 @@ export function statusOf(error: unknown): number | null {
 
 async function call(route: string, init: RequestInit = {}): Promise<Response> {
   const response = await fetch(API + route, init).catch(() => {
-    throw new ApiError("The studio is not answering. Is `posewright studio` still running?", LOST);
+    throw new ApiError(NOT_ANSWERING, LOST);
   });
   if (response.ok) return response;
   const body = (await response.json().catch(() => ({}))) as Partial<Note>;
@@ -77,70 +79,65 @@ function post({ id }: DocumentInfo, route: string, body: unknown): Promise<Respo
   return send(`/takes/${id}/${route}`, body);
 }
 
+async function json<T>(answer: Promise<Response>): Promise<T> {
+  return (await (await answer).json()) as T;
+}
+
 /** A packet is a little-endian u32, that many bytes of JSON padded to four, and the arrays that the JSON lists. */
-async function unpack<T>(response: Response): Promise<T> {
-  const buffer = await response.arrayBuffer();
+async function unpack<T>(answer: Promise<Response>): Promise<T> {
+  const buffer = await (await answer).arrayBuffer();
   const length = new DataView(buffer).getUint32(0, true);
   const { arrays, ...header } = JSON.parse(new TextDecoder().decode(new Uint8Array(buffer, 4, length))) as {
     arrays: { name: string; type: "f32" | "u8"; offset: number; length: number }[];
   };
   const views = arrays.map((array) => {
-    const start = 4 + length + array.offset;
-    const view =
-      array.type === "f32"
-        ? new Float32Array(buffer, start, array.length)
-        : new Uint8Array(buffer, start, array.length);
-    return [array.name, view] as const;
+    const View = array.type === "f32" ? Float32Array : Uint8Array;
+    return [array.name, new View(buffer, 4 + length + array.offset, array.length)] as const;
   });
   return { ...header, ...Object.fromEntries(views) } as T;
 }
 
 /** Null if the revision that is `known` is still the latest. */
-export async function session(known = ""): Promise<Session | null> {
-  return (await (await call(`/session?known=${known}`)).json()) as Session | null;
+export function session(known = ""): Promise<Session | null> {
+  return json(call(`/session?known=${known}`));
 }
 
 /** Send together what belongs together: an .amc with its .asf, or a .gltf with its .bin and textures. */
-export async function upload(files: File[], read: Partial<Read>): Promise<Added> {
+export function upload(files: File[], read: Partial<Read>): Promise<Added> {
   const header = new TextEncoder().encode(JSON.stringify({ files: files.map(({ name, size }) => [name, size]), read }));
   const length = new DataView(new ArrayBuffer(4));
   length.setUint32(0, header.length, true);
   const body = new Blob([length.buffer, header, ...files]);
-  return (await (await call("/files", { method: "POST", body })).json()) as Added;
+  return json(call("/files", { method: "POST", body }));
 }
 
 /** Makes another take of the same file. */
-export async function readAgain(take: DocumentInfo, read: Partial<Read>): Promise<Added> {
-  return (await (await post(take, "again", read)).json()) as Added;
+export function readAgain(take: DocumentInfo, read: Partial<Read>): Promise<Added> {
+  return json(post(take, "again", read));
 }
 
 /** Saves steps that were made from `revision`, and gives their own. */
-export async function save(
-  take: DocumentInfo,
-  revision: string,
-  steps: Step[],
-  gesture: string | null,
-): Promise<string> {
-  return (await (await post(take, "steps", { revision, steps, gesture })).json()) as string;
+export function save(take: DocumentInfo, revision: string, steps: Step[], gesture: string | null): Promise<string> {
+  return json(post(take, "steps", { revision, steps, gesture }));
 }
 
 /** Adds a shot or a set, whose first step names its clips. */
-export async function compose(steps: Step[]): Promise<Added> {
-  return (await (await send("/takes", steps)).json()) as Added;
+export function compose(steps: Step[]): Promise<Added> {
+  return json(send("/takes", steps));
 }
 
-export async function addExample(): Promise<Added> {
-  return (await (await send("/example")).json()) as Added;
+export function addExample(): Promise<Added> {
+  return json(send("/example"));
 }
 
 /** Gives the name of a clip that it has changed. */
-export async function travel(way: "undo" | "redo"): Promise<string | null> {
-  return (await (await send(`/${way}`)).json()) as string | null;
+export function travel(way: "undo" | "redo"): Promise<string | null> {
+  return json(send(`/${way}`));
 }
 
 /** The other projects: the recent ones, and then those in the same folder. */
-export async function projects(): Promise<ProjectInfo[]> {
-  return (await (await call("/projects")).json()) as ProjectInfo[];
+export function projects(): Promise<ProjectInfo[]> {
+  return json(call("/projects"));
 }
 
 export async function switchProject(request: { new: string } | { rename: string } | { open: string }): Promise<void> {
@@ -161,12 +158,12 @@ export async function unlistCharacter(id: string): Promise<void> {
 }
 
 /** What `steps`, which need not be saved, make of a take, or of one `member` of a set. A `draft` is not checked. */
-export async function evaluate(take: DocumentInfo, steps: Step[], member: number, draft: boolean): Promise<Result> {
-  return unpack<Result>(await post(take, `result?member=${member}&draft=${String(draft)}`, steps));
+export function evaluate(take: DocumentInfo, steps: Step[], member: number, draft: boolean): Promise<Result> {
+  return unpack(post(take, `result?member=${member}&draft=${String(draft)}`, steps));
 }
 
-export async function inspect(take: DocumentInfo, steps: Step[]): Promise<Inspection> {
-  return unpack<Inspection>(await post(take, "inspection", steps));
+export function inspect(take: DocumentInfo, steps: Step[]): Promise<Inspection> {
+  return unpack(post(take, "inspection", steps));
 }
 
 /** It is refused if the take is no longer as described. */

@@ -50,14 +50,11 @@ export async function listCameras(): Promise<{ id: string; name: string }[]> {
 }
 
 export class Camera {
-  private readonly track: MediaStreamTrack;
   private stopped = false;
   /** The frame that has been asked for last. */
   private reading: Promise<unknown> = Promise.resolve();
 
-  private constructor(track: MediaStreamTrack) {
-    this.track = track;
-  }
+  private constructor(private readonly track: MediaStreamTrack) {}
 
   /** Opens the camera with this id, or the usual one if that has gone. It throws a message fit to show. */
   static async open(id: string): Promise<Camera> {
@@ -127,16 +124,12 @@ export class Camera {
     const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
     video.srcObject = new MediaStream([this.track]);
     let wake: (time: number | null) => void = () => undefined;
-    this.track.addEventListener("ended", () => {
-      wake(null);
-    });
+    this.track.addEventListener("ended", () => wake(null));
     await video.play();
     while (this.track.readyState === "live") {
       const time = await new Promise<number | null>((resolve) => {
         wake = resolve;
-        video.requestVideoFrameCallback((now, { captureTime }) => {
-          resolve((captureTime ?? now) / 1000);
-        });
+        video.requestVideoFrameCallback((now, { captureTime }) => resolve((captureTime ?? now) / 1000));
       });
       if (time !== null) yield { image: video, size: { width: video.videoWidth, height: video.videoHeight }, time };
     }

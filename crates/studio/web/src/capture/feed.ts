@@ -1,7 +1,7 @@
-import { LoaderCircle, Video, VideoOff } from "lucide";
+import { LoaderCircle, Video, VideoOff, type IconNode } from "lucide";
 import { Signal } from "../state/signal";
 import { button, emptyState, iconButton, row, select } from "../ui/controls";
-import type { Child } from "../ui/dom";
+import { h, type Child } from "../ui/dom";
 import { messageOf } from "../ui/messages";
 import { Camera, listCameras, type Shot } from "./camera";
 import type { Monitor } from "./monitor";
@@ -77,28 +77,20 @@ export class Feed {
     this.off.disabled = false;
     this.changed.emit();
     this.follow(run.signal).catch((error: unknown) => {
-      if (run.signal.aborted) return;
-      this.end();
-      this.offer(emptyState(VideoOff, "No picture", messageOf(error), this.actions("Try again")));
+      if (!run.signal.aborted) this.endWith(VideoOff, "No picture", messageOf(error), "Try again");
     });
   }
 
   stop(): void {
+    this.endWith(Video, "The camera is off", this.options.invitation, "Start the camera");
+  }
+
+  /** Ends the pictures, and says why beside a button that starts them again. */
+  private endWith(shape: IconNode, title: string, text: string, label: string): void {
     this.end();
-    this.offer(emptyState(Video, "The camera is off", this.options.invitation, this.actions("Start the camera")));
-  }
-
-  private actions(label: string): HTMLElement {
-    const actions = row(
-      button(label, () => this.start(), { kind: "primary" }),
-      this.options.alternative(),
-    );
-    actions.classList.add("actions");
-    return actions;
-  }
-
-  private offer(content: HTMLElement): void {
-    this.monitor.explain(content);
+    const start = button(label, () => this.start(), { kind: "primary" });
+    const actions = h("div", "row actions", start, this.options.alternative());
+    this.monitor.explain(emptyState(shape, title, text, actions));
     this.changed.emit();
   }
 
@@ -126,7 +118,6 @@ export class Feed {
       void this.list();
       this.monitor.explain(waiting("Loading the tracker", "It runs on this computer. No picture leaves it."));
       this.options.prepare();
-      if (stopped()) return;
       for await (const shot of camera.shots(this.options.longest)) {
         await this.options.take(shot);
         if (stopped()) return;

@@ -202,9 +202,7 @@ export class Link<Settings, Scene, Pose> {
       if (this.take) this.announce(this.take);
       this.listener.connected?.(true);
     };
-    socket.onmessage = (event) => {
-      this.hear(JSON.parse(event.data as string) as Reply<Scene, Pose>);
-    };
+    socket.onmessage = ({ data }: MessageEvent<string>) => this.hear(JSON.parse(data) as Reply<Scene, Pose>);
     socket.onclose = () => {
       this.wake();
       if (this.closing.signal.aborted) return;

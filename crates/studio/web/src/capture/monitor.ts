@@ -28,8 +28,8 @@ export class Monitor {
   /** Gets the colour under a click on the picture. */
   onPick: ((colour: [number, number, number]) => void) | null = null;
   private readonly picture = h("canvas", "picture");
-  private readonly ink = h("canvas", "picture ink");
-  private readonly cover = h("div", "curtain");
+  private readonly ink = h("canvas", "picture");
+  private readonly cover = h("div");
   private readonly notice = h("p", { class: "overlay notice", role: "status", hidden: true });
 
   constructor(label: string) {

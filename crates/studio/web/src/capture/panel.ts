@@ -8,7 +8,7 @@ import { chooseFiles, h } from "../ui/dom";
 import { showMessage } from "../ui/messages";
 import type { Shot } from "./camera";
 import { waiting } from "./feed";
-import { graphics } from "./graphics";
+import { drawsInSoftware } from "./graphics";
 import { LivePanel } from "./live";
 import { remembered } from "./preferences";
 import { type Job } from "./queue";
@@ -172,7 +172,7 @@ export class CapturePanel extends LivePanel<Settings, CaptureScene, CapturePose>
   }
 
   protected show(pose: CapturePose): void {
-    const isSparing = graphics() === "software" && (this.queue.busy || this.deck.state === "recording");
+    const isSparing = drawsInSoftware() && (this.queue.busy || this.deck.state === "recording");
     if (this.poses++ % SOFTWARE_STRIDE === 0 || !isSparing) this.views.show(pose);
   }
 

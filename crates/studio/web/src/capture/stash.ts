@@ -106,6 +106,6 @@ export function stashed(): string[] {
 }
 
 /** Runs `work` once no other tab holds this recording. A tab's hold ends with the tab. */
-export async function holding(id: string, work: () => Promise<unknown>): Promise<void> {
-  await navigator.locks.request(PREFIX + id, work);
+export function holding(id: string, work: () => Promise<unknown>): Promise<unknown> {
+  return navigator.locks.request(PREFIX + id, work);
 }

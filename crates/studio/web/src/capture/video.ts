@@ -4,6 +4,7 @@
  * Frame by frame, the browser decodes what it can. The rest goes to the server, which has the user's ffmpeg decode it.
  */
 
+import { NOT_ANSWERING } from "../api";
 import type { DocumentInfo, Model } from "../types";
 import { paint, type Shot, within } from "./camera";
 import { socketUrl } from "./link";
@@ -34,13 +35,10 @@ async function* inBrowser(file: File): AsyncGenerator<VideoShot> {
     const size = within({ width: await track.getDisplayWidth(), height: await track.getDisplayHeight() }, LONGEST_SIDE);
     const end = await track.computeDuration();
     const picture = document.createElement("canvas");
+    const sink = new CanvasSink(track, { ...size, fit: "fill", poolSize: 2 });
     let start: number | undefined;
     // Frames before zero are those that an edit list hides.
-    for await (const { canvas, timestamp, duration } of new CanvasSink(track, {
-      ...size,
-      fit: "fill",
-      poolSize: 2,
-    }).canvases(0)) {
+    for await (const { canvas, timestamp, duration } of sink.canvases(0)) {
       start ??= timestamp;
       paint(picture, canvas, size);
       yield { picture, time: timestamp - start, done: (timestamp + duration - start) / (end - start) || 0 };
@@ -63,13 +61,11 @@ function inbox(socket: WebSocket): () => Promise<Answer | ArrayBuffer> {
   socket.binaryType = "arraybuffer";
   socket.onopen = push.bind(null, JSON.stringify({ type: "stored" }));
   socket.onclose = push.bind(null, null);
-  socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
-    push(data);
-  };
+  socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => push(data);
   return async () => {
     if (queue.length === 0) await new Promise<void>((resolve) => (wake = resolve));
     const message = queue.shift();
-    if (!message) throw new Dropped("The studio is not answering. Is `posewright studio` still running?");
+    if (!message) throw new Dropped(NOT_ANSWERING);
     const answer =
       typeof message === "string" ? (JSON.parse(message) as Answer | { type: "problem"; text: string }) : message;
     if (!(answer instanceof ArrayBuffer) && answer.type === "problem") throw new Error(answer.text);
@@ -77,12 +73,15 @@ function inbox(socket: WebSocket): () => Promise<Answer | ArrayBuffer> {
   };
 }
 
-async function upload(file: File, socket: WebSocket, next: () => Promise<unknown>): Promise<void> {
+/** Sends the file, and gives what waits for each message after that. */
+async function upload(file: File, socket: WebSocket): Promise<() => Promise<Answer | ArrayBuffer>> {
+  const next = inbox(socket);
   await next();
   for (let at = 0; at < file.size; at += CHUNK_BYTES) {
     socket.send(await file.slice(at, at + CHUNK_BYTES).arrayBuffer());
     await next();
   }
+  return next;
 }
 
 /** Has the studio track the video and keep it as a take. It throws a message fit to show. */
@@ -92,10 +91,9 @@ export async function trackWhole(
 ): Promise<DocumentInfo> {
   if (file.size === 0) throw new Error("This file is empty.");
   const socket = new WebSocket(socketUrl("video"));
-  const next = inbox(socket);
   signal.addEventListener("abort", () => socket.close());
   try {
-    await upload(file, socket, next);
+    const next = await upload(file, socket);
     socket.send(JSON.stringify({ name: file.name, ...choices }));
     for (let frames = 1; ; frames += 1) {
       const answer = await next();
@@ -111,10 +109,9 @@ export async function trackWhole(
 
 async function* onServer(file: File, warn: (text: string) => void): AsyncGenerator<VideoShot> {
   const socket = new WebSocket(socketUrl("video"));
-  const next = inbox(socket);
   const [whole, picture] = [document.createElement("canvas"), document.createElement("canvas")];
   try {
-    await upload(file, socket, next);
+    const next = await upload(file, socket);
     socket.send("next");
     for (let done = 0; ;) {
       const answer = await next();

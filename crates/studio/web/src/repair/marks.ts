@@ -1,7 +1,7 @@
 import { Check, Eraser, X } from "lucide";
 import type { Inspection } from "../api";
 import type { Mark } from "../state/edits";
-import { marked } from "../state/marks";
+import { addMark } from "../state/marks";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
 import {
@@ -36,10 +36,7 @@ export function markSelection(studio: Studio, selection: Selection, good: boolea
   const { range } = selection;
   if (!range) return;
   const all = studio.inspection?.joints.map(({ name }) => name) ?? [];
-  studio.edit(({ repair }) => {
-    repair.on = true;
-    repair.marks = marked(repair.marks, { good, ...range }, all);
-  });
+  studio.edit((edits) => addMark(edits, { good, ...range }, all));
   selection.set(null);
 }
 

@@ -1,7 +1,7 @@
-import type { Mark } from "./edits";
+import type { Edits, Mark } from "./edits";
 
-/** `marks` with a newer one, which takes its joints and its time away from all the others. `all` names every joint. */
-export function marked(marks: Mark[], newer: Mark, all: string[]): Mark[] {
+/** Turns repair on, with a mark that takes its joints and its time away from the older ones. `all` names every joint. */
+export function addMark({ repair }: Edits, newer: Mark, all: string[]): void {
   const jointsOf = ({ joints }: Mark) => (joints.length > 0 ? joints : all);
   const left = (old: Mark): Mark[] => {
     const others = newer.joints.length === 0 ? [] : jointsOf(old).filter((joint) => !newer.joints.includes(joint));
@@ -15,5 +15,6 @@ export function marked(marks: Mark[], newer: Mark, all: string[]): Mark[] {
     const parts = [{ ...old, end: newer.start }, ...(others.length > 0 ? [during] : []), { ...old, start: newer.end }];
     return parts.filter(({ start, end }) => end > start);
   };
-  return [...marks.flatMap(left), newer];
+  repair.on = true;
+  repair.marks = [...repair.marks.flatMap(left), newer];
 }

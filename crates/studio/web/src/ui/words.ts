@@ -1,3 +1,5 @@
+import type { Fault } from "../types";
+
 /** `LeftUpperArm` as "Left upper arm". Any other kind of name stays as it is. */
 export function jointLabel(name: string): string {
   return /^([A-Z][a-z]+)+$/.test(name) ? name.replace(/(?<=.)[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`) : name;
@@ -11,7 +13,7 @@ export function span(start: number, end: number): string {
   return `${start.toFixed(2)}–${seconds(end)}`;
 }
 
-export function faultLabel({ joint, text, start }: { joint: string; text: string; start: number }): string {
+export function faultLabel({ joint, text, start }: Fault): string {
   return `${jointLabel(joint)} ${text}, at ${seconds(start)}`;
 }
 

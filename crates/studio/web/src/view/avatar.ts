@@ -2,9 +2,10 @@ import { VRMLoaderPlugin, VRMUtils, type VRM } from "@pixiv/three-vrm";
 import { Box3, Group, Quaternion, Vector3, type Mesh, type Object3D } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Figure } from "../api";
+import { clamp } from "../ui/dom";
 
 /** Position x, y, z and quaternion x, y, z, w. */
-export const POSE_STRIDE = 7;
+const POSE_STRIDE = 7;
 /** A longer step would throw hair and clothes about. */
 const LONGEST_SPRING_SECONDS = 0.05;
 
@@ -98,7 +99,7 @@ export class Avatar extends Group {
   settle(seconds: number): void {
     const vrm = this.skin?.vrm;
     if (seconds <= 0) vrm?.springBoneManager?.reset();
-    vrm?.update(Math.min(Math.max(seconds, 0), LONGEST_SPRING_SECONDS));
+    vrm?.update(clamp(seconds, 0, LONGEST_SPRING_SECONDS));
   }
 
   /** As `settle`, by the time since the last call. */

@@ -9,6 +9,7 @@ import {
   Vector3,
 } from "three";
 import { TRUSTED, UNDETECTED } from "../api";
+import { clamp } from "../ui/dom";
 
 /** For `TRUSTED`, `REPLACED` and `UNDETECTED`. styles/base.css has the same. */
 export const STATE_COLOURS = ["#4d94ff", "#f5554a", "#f7cb45"] as const;
@@ -40,14 +41,13 @@ export class Bones extends Group {
 
   /**
    * `positions` has x, y, z in the world for each joint, and `states` one entry. A joint at NaN is drawn yellow at
-   * its place in `fallback`, or else left out. `size` is the body's, with 1 for an adult.
+   * its place in `fallback`, or else left out.
    */
   show(
     parents: readonly (number | null)[],
     positions: ArrayLike<number>,
     states?: ArrayLike<number>,
     fallback?: ArrayLike<number>,
-    size = 1,
   ): void {
     const missing = (joint: number) => !Number.isFinite(positions[3 * joint]);
     const points = parents.slice(0, MOST_JOINTS).map((_, joint) => {
@@ -61,7 +61,7 @@ export class Bones extends Group {
       const state = missing(joint) ? UNDETECTED : (states?.[joint] ?? TRUSTED);
       const parent = points[parents[joint] ?? -1];
       const length = parent?.distanceTo(point) ?? Infinity;
-      const girth = size * Math.min(Math.max(length / size / FULL_LENGTH, 0.3), 1);
+      const girth = clamp(length / FULL_LENGTH, 0.3, 1);
       part.position.copy(point);
       part.scale.setScalar(JOINT_RADIUS * girth);
       this.append(this.balls, state);

@@ -1,7 +1,7 @@
 import { API } from "../api";
 import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
-import { h } from "../ui/dom";
+import { clamp, h } from "../ui/dom";
 
 /** Seconds. A playing video that is further than this from the playhead jumps to it. A nearer one is hurried or slowed. */
 const FAR = 0.3;
@@ -47,7 +47,7 @@ export class Footage {
     if (video.readyState < HTMLMediaElement.HAVE_CURRENT_DATA || video.seeking || !player.result) return;
     const behind = Math.min(player.sourceTime + INTO_FRAME, video.duration) - video.currentTime;
     if (Math.abs(behind) > (player.playing ? FAR : INTO_FRAME)) video.currentTime += behind;
-    else if (player.playing) video.playbackRate = Math.min(Math.max(this.pace() * (1 + HURRY * behind), 0.07), 16);
+    else if (player.playing) video.playbackRate = clamp(this.pace() * (1 + HURRY * behind), 0.07, 16);
     if (!player.playing) video.pause();
     // A browser that refuses to play still shows each frame that is sought.
     else if (video.paused && !video.ended) video.play().catch(() => null);

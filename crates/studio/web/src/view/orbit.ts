@@ -26,7 +26,7 @@ export class Orbit {
   constructor(private readonly changed: () => void) {}
 
   /** Fits the picture to a subject of this height in metres, standing there on a floor at the height `ground`. */
-  frame(height: number, place: Vector3Like = this.centre, ground = 0): void {
+  frame(height: number, place: Vector3Like, ground = 0): void {
     this.height = height;
     this.centre.set(place.x, ground, place.z);
     this.changed();

@@ -2,8 +2,8 @@
 
 import { X } from "lucide";
 import type { Edits } from "../state/edits";
+import { addMark } from "../state/marks";
 import type { Player } from "../state/player";
-import { marked } from "../state/marks";
 import type { Studio } from "../state/studio";
 import type { Fault } from "../types";
 import { button, iconButton } from "../ui/controls";
@@ -57,32 +57,16 @@ export class Remedy {
     else if (part) offers.push([`Open ${part.name}`, () => studio.open(part)]);
     if (!document.humanoid) return offers;
     const foot = `${/^(Left|Right)(Foot|Toe|Heel)/.exec(joint)?.[1] ?? ""}Foot`;
-    const key = (joint: string, lift: number) => ({
-      joint,
-      time: from,
-      until: to,
-      offset: [0, lift, 0] as [number, number, number],
-      turn: null,
-    });
-    if (kind === "slide") offers.push(change("Hold the foot in place", ({ warp }) => warp.reach.push(key(foot, 0))));
-    else if (kind === "floor")
-      offers.push(change("Lift it", ({ warp }) => warp.reach.push(key(foot === "Foot" ? "Hips" : foot, LIFT))));
+    const hold = (label: string, joint: string, lift: number) =>
+      change(label, ({ warp }) => warp.reach.push({ joint, time: from, until: to, offset: [0, lift, 0], turn: null }));
+    if (kind === "slide") offers.push(hold("Hold the foot in place", foot, 0));
+    else if (kind === "floor") offers.push(hold("Lift it", foot === "Foot" ? "Hips" : foot, LIFT));
     else {
       const joints =
         result.figure.joints.some(({ humanoid }) => humanoid === joint) && kind !== "unusable" ? [joint] : [];
       const range = { joints, start: Math.max(from - MARGIN, 0), end: Math.min(to + MARGIN, result.wholeSeconds) };
-      offers.push(
-        change("Replace this stretch", ({ repair }) =>
-          Object.assign(repair, {
-            on: true,
-            marks: marked(
-              repair.marks,
-              { good: false, ...range },
-              result.figure.joints.flatMap(({ humanoid }) => humanoid ?? []),
-            ),
-          }),
-        ),
-      );
+      const bones = result.figure.joints.flatMap(({ humanoid }) => humanoid ?? []);
+      offers.push(change("Replace this stretch", (all) => addMark(all, { good: false, ...range }, bones)));
     }
     if (kind === "jitter") offers.push(change("Smooth the take", ({ gains }) => gains.fill(0, -1)));
     const kept = edits.trim ?? { start: 0, end: result.wholeSeconds };
