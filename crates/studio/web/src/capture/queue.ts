@@ -22,7 +22,7 @@ const ICONS = { waiting: Clock, tracking: LoaderCircle, done: CircleCheck, faile
 /** Videos that wait their turn. One that fails does not stop the next. */
 export class Queue {
   readonly changed = new Signal();
-  readonly element = h("ul", { class: "queue", "aria-label": "Videos" });
+  readonly element = h("ul", { class: "queue group", "aria-label": "Videos" });
   busy = false;
   /** The takes of the videos that came since it was last idle. */
   made: DocumentInfo[] = [];

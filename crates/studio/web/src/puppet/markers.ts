@@ -47,7 +47,7 @@ export class Markers {
       return input;
     });
     const labelled = FINGERS.map((finger, index) => h("label", {}, this.swatches[index], LABELS[finger]));
-    this.element = h("div", "markers", h("div", "swatches", ...labelled), this.picker);
+    this.element = h("div", "group", h("div", "swatches", ...labelled), this.picker);
   }
 
   get colours(): Rgb[] {

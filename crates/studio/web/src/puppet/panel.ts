@@ -178,7 +178,7 @@ export class PuppetPanel extends LivePanel<Settings, Scene, Pose> {
     const range = { min: 0, max: 4, step: 0.25, value: 1, format: (value: number) => (value ? `${value}×` : "None") };
     const smoothing = slider("Smoothing", range, (value) => this.change(() => (choices.smoothing = value)));
     const bareHint = hint("Hold up one hand, or two, open and facing the camera.");
-    const markerSettings = h("div", "marker-settings", this.markers.element, calibration.element);
+    const markerSettings = h("div", "group", this.markers.element, calibration.element);
     const showSource = () => {
       markerSettings.hidden = !choices.markers;
       bareHint.hidden = choices.markers;
