@@ -131,7 +131,7 @@ export function addExample(): Promise<Added> {
 }
 
 /** Gives the name of a clip that it has changed. */
-export function travel(way: "undo" | "redo"): Promise<string | null> {
+export function moveInHistory(way: "undo" | "redo"): Promise<string | null> {
   return json(send(`/${way}`));
 }
 

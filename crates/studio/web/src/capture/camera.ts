@@ -3,7 +3,7 @@
 import type { Size } from "./wire";
 
 /** One picture. Its canvas is drawn over when the next is asked for. */
-export interface Shot {
+export interface TimedImage {
   picture: HTMLCanvasElement;
   /** Seconds. */
   time: number;
@@ -91,7 +91,7 @@ export class Camera {
   }
 
   /** Always the newest picture, of at most `longest` pixels a side. It ends at `stop`, and throws if the camera goes. */
-  async *shots(longest: () => number): AsyncGenerator<Shot> {
+  async *images(longest: () => number): AsyncGenerator<TimedImage> {
     const picture = document.createElement("canvas");
     let start: number | undefined;
     for await (const { image, size, time } of this.frames()) {

@@ -3,7 +3,7 @@ import { Signal } from "../state/signal";
 import { button, emptyState, iconButton, row, select } from "../ui/controls";
 import { h, type Child } from "../ui/dom";
 import { messageOf } from "../ui/messages";
-import { Camera, listCameras, type Shot } from "./camera";
+import { Camera, listCameras, type TimedImage } from "./camera";
 import type { Monitor } from "./monitor";
 import { remembered } from "./preferences";
 
@@ -21,7 +21,7 @@ export interface FeedOptions {
   /** Comes before the first picture. */
   prepare: () => void;
   /** The next picture waits for it. */
-  take: (shot: Shot) => Promise<void>;
+  take: (image: TimedImage) => Promise<void>;
 }
 
 export function waiting(title: string, text: string): HTMLElement {
@@ -118,10 +118,10 @@ export class Feed {
       void this.list();
       this.monitor.explain(waiting("Loading the tracker", "It runs on this computer. No picture leaves it."));
       this.options.prepare();
-      for await (const shot of camera.shots(this.options.longest)) {
-        await this.options.take(shot);
+      for await (const image of camera.images(this.options.longest)) {
+        await this.options.take(image);
         if (stopped()) return;
-        this.times = [...this.times.slice(-RATE_FRAMES), shot.time];
+        this.times = [...this.times.slice(-RATE_FRAMES), image.time];
         this.changed.emit();
       }
     } finally {

@@ -2,19 +2,19 @@ import "./live.css";
 import type { DocumentInfo } from "../api";
 import type { App, Panel } from "../panel";
 import { showError } from "../ui/messages";
-import type { Shot } from "./camera";
-import { Deck, type DeckOptions } from "./deck";
+import type { TimedImage } from "./camera";
 import { Feed } from "./feed";
 import { Link } from "./link";
 import { Monitor } from "./monitor";
 import { type Job, Queue } from "./queue";
+import { Recorder, type RecorderOptions } from "./recorder";
 import { forget, track, type Wanted } from "./tracker";
 import { landmarkFrame } from "./wire";
 
 /** Seconds without a body or a hand before the page says so. */
 const ABSENT_SECONDS = 1;
 
-interface LiveOptions extends DeckOptions {
+interface LiveOptions extends RecorderOptions {
   /** The live socket's. */
   route: string;
   /** Of the camera's picture. */
@@ -38,7 +38,7 @@ export abstract class LivePanel<Settings extends { mirror: boolean }, Scene, Pos
   protected readonly monitor: Monitor;
   protected readonly link: Link<Settings, Scene, Pose>;
   protected readonly feed: Feed;
-  protected readonly deck: Deck;
+  protected readonly recorder: Recorder;
   protected entered = false;
   private seenAt = 0;
 
@@ -49,21 +49,21 @@ export abstract class LivePanel<Settings extends { mirror: boolean }, Scene, Pos
   ) {
     this.monitor = new Monitor(options.caption);
     this.link = new Link(options.route, {
-      scene: (scene) => void this.dress(scene).catch(showError),
+      scene: (scene) => void this.loadScene(scene).catch(showError),
       pose: (pose) => this.show(pose),
       problem: showError,
-      connected: (connected) => (this.deck.connected = connected),
-      interrupted: (outcome) => void this.deck.receive(outcome),
+      connected: (connected) => (this.recorder.connected = connected),
+      interrupted: (outcome) => void this.recorder.receive(outcome),
     });
     this.feed = new Feed(this.monitor, {
       invitation: options.invitation,
       alternative: () => this.videoButton(),
       longest: () => this.longestSide,
       prepare: () => this.prepare(),
-      take: (shot) => this.follow(shot),
+      take: (image) => this.follow(image),
     });
-    this.deck = new Deck(app, this.link, this.feed, this.monitor, options);
-    this.footer = this.deck.bar;
+    this.recorder = new Recorder(app, this.link, this.feed, this.monitor, options);
+    this.footer = this.recorder.bar;
   }
 
   protected abstract get settings(): Settings;
@@ -71,9 +71,9 @@ export abstract class LivePanel<Settings extends { mirror: boolean }, Scene, Pos
   protected abstract readonly longestSide: number;
   /** What is offered beside the camera. */
   protected abstract videoButton(): HTMLElement;
-  protected abstract follow(shot: Shot): Promise<void>;
+  protected abstract follow(image: TimedImage): Promise<void>;
   protected abstract trackVideo(job: Job): Promise<DocumentInfo>;
-  protected abstract dress(scene: Scene): Promise<void>;
+  protected abstract loadScene(scene: Scene): Promise<void>;
   protected abstract show(pose: Pose): void;
 
   enter(): void {
@@ -81,7 +81,7 @@ export abstract class LivePanel<Settings extends { mirror: boolean }, Scene, Pos
   }
 
   onKey(event: KeyboardEvent): boolean {
-    return this.deck.onKey(event);
+    return this.recorder.onKey(event);
   }
 
   /** Does any `work`, and puts the settings that result into effect. */
@@ -99,13 +99,17 @@ export abstract class LivePanel<Settings extends { mirror: boolean }, Scene, Pos
   }
 
   /** Tracks a picture and sends on its landmarks, if they are still wanted by then. */
-  protected async sendLandmarks({ picture, time }: Shot, wanted: Wanted, stillWanted: () => boolean): Promise<void> {
-    const sighting = await track({ picture, time }, wanted);
+  protected async sendLandmarks(
+    { picture, time }: TimedImage,
+    wanted: Wanted,
+    stillWanted: () => boolean,
+  ): Promise<void> {
+    const landmarks = await track({ picture, time }, wanted);
     if (!stillWanted()) return;
-    this.link.send(landmarkFrame(time, picture, sighting));
+    this.link.send(landmarkFrame(time, picture, landmarks));
     this.monitor.show(picture);
-    this.monitor.outline(sighting);
-    if (wanted.body ? sighting.body : sighting.hands.length > 0) this.seenAt = time;
+    this.monitor.outline(landmarks);
+    if (wanted.body ? landmarks.body : landmarks.hands.length > 0) this.seenAt = time;
     this.monitor.say(time - this.seenAt > ABSENT_SECONDS ? this.options.absence : "");
     await this.link.ready();
   }

@@ -1,6 +1,6 @@
 import { clamp, fill, h } from "../ui/dom";
 import { paint } from "./camera";
-import { POINT, type Sighting } from "./wire";
+import { POINT, type Landmarks } from "./wire";
 
 /** MediaPipe's points, joined. */
 const BODY_LINES = [
@@ -28,13 +28,13 @@ export class Monitor {
   /** Gets the colour under a click on the picture. */
   onPick: ((colour: [number, number, number]) => void) | null = null;
   private readonly picture = h("canvas", "picture");
-  private readonly ink = h("canvas", "picture");
+  private readonly drawing = h("canvas", "picture");
   private readonly cover = h("div");
   private readonly notice = h("p", { class: "overlay notice", role: "status", hidden: true });
 
   constructor(label: string) {
     const attributes = { class: "view monitor", role: "group", "aria-label": label };
-    const layers = [this.picture, this.ink, h("span", "caption", label), this.notice, this.countdown, this.cover];
+    const layers = [this.picture, this.drawing, h("span", "caption", label), this.notice, this.countdown, this.cover];
     this.element = h("div", attributes, ...layers);
     this.element.onclick = (event) => this.pick(event);
   }
@@ -63,35 +63,35 @@ export class Monitor {
   }
 
   /** Replaces what is drawn over the picture. `work` draws in the picture's pixels, of which `unit` make one on screen. */
-  draw(work: (pen: CanvasRenderingContext2D, unit: number) => void): void {
+  draw(work: (context: CanvasRenderingContext2D, unit: number) => void): void {
     const scale = this.scale * devicePixelRatio;
     const size = { width: Math.round(this.picture.width * scale), height: Math.round(this.picture.height * scale) };
-    if (this.ink.width !== size.width || this.ink.height !== size.height) Object.assign(this.ink, size);
-    const pen = this.ink.getContext("2d");
-    if (!pen || scale === 0) return;
-    pen.reset();
-    pen.scale(scale, scale);
-    pen.lineCap = pen.lineJoin = "round";
-    work(pen, 1 / this.scale);
+    if (this.drawing.width !== size.width || this.drawing.height !== size.height) Object.assign(this.drawing, size);
+    const context = this.drawing.getContext("2d");
+    if (!context || scale === 0) return;
+    context.reset();
+    context.scale(scale, scale);
+    context.lineCap = context.lineJoin = "round";
+    work(context, 1 / this.scale);
   }
 
   /** Draws what the tracker saw. */
-  outline({ body, hands }: Sighting): void {
+  outline({ body, hands }: Landmarks): void {
     const { width, height } = this.picture;
-    this.draw((pen, unit) => {
+    this.draw((context, unit) => {
       const trace = (points: Float32Array, lines: number[][]) => {
         for (const line of lines) {
           line.forEach((point, index) => {
             const [x, y] = [(points[point * POINT + 3] ?? 0) * width, (points[point * POINT + 4] ?? 0) * height];
-            if (index === 0) pen.moveTo(x, y);
-            else pen.lineTo(x, y);
+            if (index === 0) context.moveTo(x, y);
+            else context.lineTo(x, y);
           });
         }
       };
       if (body) trace(body, BODY_LINES);
       for (const hand of hands) trace(hand, HAND_LINES);
-      Object.assign(pen, { strokeStyle: "rgb(0 0 0 / 45%)", lineWidth: 3.5 * unit }).stroke();
-      Object.assign(pen, { strokeStyle: "white", lineWidth: 1.5 * unit }).stroke();
+      Object.assign(context, { strokeStyle: "rgb(0 0 0 / 45%)", lineWidth: 3.5 * unit }).stroke();
+      Object.assign(context, { strokeStyle: "white", lineWidth: 1.5 * unit }).stroke();
     });
   }
 

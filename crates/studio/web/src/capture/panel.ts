@@ -6,7 +6,7 @@ import { ANY_VIDEO } from "../shell/files";
 import { button, corner, field, hint, legend, section, select, toggle } from "../ui/controls";
 import { chooseFiles, h } from "../ui/dom";
 import { showMessage } from "../ui/messages";
-import type { Shot } from "./camera";
+import type { TimedImage } from "./camera";
 import { waiting } from "./feed";
 import { drawsInSoftware } from "./graphics";
 import { LivePanel } from "./live";
@@ -135,8 +135,9 @@ export class CapturePanel extends LivePanel<Settings, CaptureScene, CapturePose>
       switched("Fingers and face", "fingers"),
       switched("Larger model", "accurate"),
     ];
-    const lock = () => switches.forEach((control) => control.disable(this.deck.state !== "idle" || this.queue.busy));
-    for (const { changed } of [this.deck, this.queue]) changed.listen(lock);
+    const lock = () =>
+      switches.forEach((control) => control.disable(this.recorder.state !== "idle" || this.queue.busy));
+    for (const { changed } of [this.recorder, this.queue]) changed.listen(lock);
     const { address } = this;
     address.onchange = () => this.change(() => (this.choices.vmc = address.value));
     const again = corner("Recalibrate", () => this.link.restart(), { icon: RotateCcw });
@@ -146,7 +147,7 @@ export class CapturePanel extends LivePanel<Settings, CaptureScene, CapturePose>
       "live-settings",
       section("Tracking", again, this.feed.element, ...switches.map(({ element }) => element)),
       section("Avatar", this.avatar.element, this.vmc.element, field("Receiver", address)),
-      this.deck.settings,
+      this.recorder.settings,
       section(
         "Videos",
         corner("Add videos", () => this.chooseVideos(), { icon: Film }),
@@ -166,27 +167,27 @@ export class CapturePanel extends LivePanel<Settings, CaptureScene, CapturePose>
     if (wanted !== this.character) this.chooseCharacter(wanted);
   }
 
-  protected dress(scene: CaptureScene): Promise<void> {
+  protected loadScene(scene: CaptureScene): Promise<void> {
     this.address.ariaInvalid = String(this.sending && !scene.sending);
-    return this.views.dress(scene);
+    return this.views.loadScene(scene);
   }
 
   protected show(pose: CapturePose): void {
-    const isSparing = drawsInSoftware() && (this.queue.busy || this.deck.state === "recording");
+    const isSparing = drawsInSoftware() && (this.queue.busy || this.recorder.state === "recording");
     if (this.poses++ % SOFTWARE_STRIDE === 0 || !isSparing) this.views.show(pose);
   }
 
-  protected follow(shot: Shot): Promise<void> {
+  protected follow(image: TimedImage): Promise<void> {
     const { fingers: hands, accurate } = this.choices;
-    return this.sendLandmarks(shot, { body: true, hands, accurate }, () => this.feed.started);
+    return this.sendLandmarks(image, { body: true, hands, accurate }, () => this.feed.started);
   }
 
   protected async trackVideo(job: Job): Promise<DocumentInfo> {
-    await this.deck.settled();
+    await this.recorder.settled();
     this.monitor.explain(waiting("Tracking the video", job.file.name));
     const choices = { model: this.choices.accurate ? null : "lite", character: this.settings.character } as const;
     const document = await trackWhole(job, choices);
-    await this.deck.keep(document, this.entered);
+    await this.recorder.keep(document, this.entered);
     if (this.entered && this.queue.isLast) this.app.showTab("repair");
     return document;
   }

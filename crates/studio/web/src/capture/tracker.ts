@@ -1,8 +1,8 @@
 /** The studio's tracker, which is sent each picture and answers with the landmarks. */
 
-import { pixelsOf, within, type Shot } from "./camera";
+import { pixelsOf, within, type TimedImage } from "./camera";
 import { socketUrl } from "./link";
-import { pictureFrame, readSighting, type Sighting } from "./wire";
+import { pictureFrame, readLandmarks, type Landmarks } from "./wire";
 
 export interface Wanted {
   body: boolean;
@@ -34,16 +34,16 @@ async function connect({ body, hands, accurate }: Wanted): Promise<WebSocket> {
 }
 
 /** Calls must not overlap. It finds nobody while the studio is away, and throws a message fit to show. */
-export async function track({ picture, time }: Shot, wanted: Wanted): Promise<Sighting> {
+export async function track({ picture, time }: TimedImage, wanted: Wanted): Promise<Landmarks> {
   const open = await connect(wanted);
   const longest = wanted.body && wanted.hands ? LONGEST_SIDE.detailed : LONGEST_SIDE.usual;
   const image = pixelsOf(picture, within(picture, longest));
-  if (open.readyState !== WebSocket.OPEN || !image) return readSighting(null);
+  if (open.readyState !== WebSocket.OPEN || !image) return readLandmarks(null);
   const answer = await new Promise<string | ArrayBuffer | null>((resolve) => {
     open.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => resolve(data);
     open.onclose = () => resolve(null);
     open.send(pictureFrame(time, image));
   });
   if (typeof answer === "string") throw new Error((JSON.parse(answer) as { text: string }).text);
-  return readSighting(answer);
+  return readLandmarks(answer);
 }

@@ -6,7 +6,7 @@
 
 import { NOT_ANSWERING } from "../api";
 import type { DocumentInfo, Model } from "../types";
-import { paint, type Shot, within } from "./camera";
+import { paint, type TimedImage, within } from "./camera";
 import { socketUrl } from "./link";
 import type { Job } from "./queue";
 import { readPicture } from "./wire";
@@ -15,7 +15,7 @@ import { readPicture } from "./wire";
 const LONGEST_SIDE = 1280;
 const CHUNK_BYTES = 1 << 20;
 
-export interface VideoShot extends Shot {
+export interface VideoImage extends TimedImage {
   /** The share of the video that is done, or 0 if its length is not known. */
   done: number;
 }
@@ -26,7 +26,7 @@ type Answer =
   | { type: "end"; warning: string | null }
   | { type: "tracked"; document: DocumentInfo };
 
-async function* inBrowser(file: File): AsyncGenerator<VideoShot> {
+async function* inBrowser(file: File): AsyncGenerator<VideoImage> {
   const { BlobSource, CanvasSink, Input, MATROSKA, MP4, QTFF, WEBM } = await import("./demuxer");
   const input = new Input({ source: new BlobSource(file), formats: [MP4, QTFF, WEBM, MATROSKA] });
   try {
@@ -107,7 +107,7 @@ export async function trackWhole(
   }
 }
 
-async function* onServer(file: File, warn: (text: string) => void): AsyncGenerator<VideoShot> {
+async function* onServer(file: File, warn: (text: string) => void): AsyncGenerator<VideoImage> {
   const socket = new WebSocket(socketUrl("video"));
   const [whole, picture] = [document.createElement("canvas"), document.createElement("canvas")];
   try {
@@ -133,13 +133,13 @@ async function* onServer(file: File, warn: (text: string) => void): AsyncGenerat
 }
 
 /** It throws a message fit to show, and tells `warn` of damage that did not stop it. */
-export async function* videoShots(file: File, warn: (text: string) => void): AsyncGenerator<VideoShot> {
+export async function* videoImages(file: File, warn: (text: string) => void): AsyncGenerator<VideoImage> {
   if (file.size === 0) throw new Error("This file is empty.");
   let given = 0;
   try {
-    for await (const shot of inBrowser(file)) {
+    for await (const image of inBrowser(file)) {
       given += 1;
-      yield shot;
+      yield image;
     }
     if (given > 0) return;
   } catch {
@@ -150,10 +150,10 @@ export async function* videoShots(file: File, warn: (text: string) => void): Asy
     const before = given;
     try {
       let frame = 0;
-      for await (const shot of onServer(file, warn)) {
+      for await (const image of onServer(file, warn)) {
         if (frame++ < given) continue;
         given += 1;
-        yield shot;
+        yield image;
       }
       return;
     } catch (error) {

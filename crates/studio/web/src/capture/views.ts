@@ -36,7 +36,7 @@ export class Views {
   private readonly avatar = new Avatar();
   private parents: (number | null)[] = [];
   /** Whether the poses that come are for the skin that is on. */
-  private dressed = false;
+  private skinned = false;
 
   constructor(viewport: Viewport) {
     const raw = viewport.view("Raw");
@@ -51,12 +51,12 @@ export class Views {
     this.skeletons = raw;
   }
 
-  async dress({ figure, standing, parents }: CaptureScene): Promise<void> {
+  async loadScene({ figure, standing, parents }: CaptureScene): Promise<void> {
     this.parents = parents;
-    this.dressed &&= this.avatar.figure?.skin === figure.skin;
-    if (!(await this.avatar.wear(figure))) return;
-    if (!this.dressed) this.avatar.pose(standing);
-    this.dressed = true;
+    this.skinned &&= this.avatar.figure?.skin === figure.skin;
+    if (!(await this.avatar.setFigure(figure))) return;
+    if (!this.skinned) this.avatar.pose(standing);
+    this.skinned = true;
     this.view.orbit.frame(this.avatar.height, this.avatar.place);
   }
 
@@ -74,7 +74,7 @@ export class Views {
     );
     this.repaired.show(this.parents, repaired);
     this.skeletons.orbit.follow({ x: repaired[0] ?? 0, y: 0, z: repaired[2] ?? 0 });
-    if (this.dressed) {
+    if (this.skinned) {
       this.avatar.pose(nodes);
       for (const [name, weight] of morphs) this.avatar.morph(name, weight);
       this.avatar.settleLive();

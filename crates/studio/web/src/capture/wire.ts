@@ -4,7 +4,7 @@
 export const POINT = 6;
 
 /** What a tracker found in one picture. */
-export interface Sighting {
+export interface Landmarks {
   /** MediaPipe's 33 points. */
   body: Float32Array | null;
   /** 21 points each, as a body's but ending in a depth on the scale of u. They are in no order. */
@@ -42,7 +42,7 @@ function frame(kind: number, time: number, size: Size, parts: ArrayBufferView[])
 }
 
 /** `time` is in seconds. */
-export function landmarkFrame(time: number, size: Size, { body, hands, face }: Sighting): Frame {
+export function landmarkFrame(time: number, size: Size, { body, hands, face }: Landmarks): Frame {
   const bytes = frame(
     LANDMARKS,
     time,
@@ -54,7 +54,7 @@ export function landmarkFrame(time: number, size: Size, { body, hands, face }: S
 }
 
 /** The tracker's answer: the numbers of bodies, hands and faces, and then each of those. */
-export function readSighting(answer: ArrayBuffer | null): Sighting {
+export function readLandmarks(answer: ArrayBuffer | null): Landmarks {
   const numbers = new Float32Array(answer ?? new ArrayBuffer(0));
   const [bodies = 0, hands = 0, faces = 0] = numbers;
   let end = 3;

@@ -17,13 +17,13 @@ const STORED_FORMAT = "posewright.format";
 /** What the controls have done, and then the other steps. */
 function stepsOf(
   { session, steps }: Studio,
-  { row, set, layers, steer, loop, repair, trim, blend, gains, age, childlike, character, warp }: Edits,
+  { sequence, set, layers, steer, loop, repair, trim, blend, gains, age, childlike, character, warp }: Edits,
 ): string[] {
   const other = session?.documents.find(({ clip }) => clip === blend?.clip);
   const worn = session?.characters.find(({ id }) => id === character);
   const keys = warp.reach.length + warp.retime.length;
   return [
-    row && `${count(row.length, "clip")} joined`,
+    sequence && `${count(sequence.length, "clip")} joined`,
     set && `A set of ${count(set.clips.length, "clip")}`,
     layers.length > 0 && count(layers.length, "layer"),
     steer && "Steered",

@@ -78,34 +78,34 @@ export class Markers {
   }
 
   draw({ size, tips, palm, lines }: Marks): void {
-    this.monitor.draw((pen, unit) => {
+    this.monitor.draw((context, unit) => {
       const stroke = (colour: string, width: number, trace: () => void) => {
-        pen.beginPath();
+        context.beginPath();
         trace();
-        Object.assign(pen, { strokeStyle: "rgb(255 255 255 / 85%)", lineWidth: (width + 2) * unit }).stroke();
-        Object.assign(pen, { strokeStyle: colour, lineWidth: width * unit }).stroke();
+        Object.assign(context, { strokeStyle: "rgb(255 255 255 / 85%)", lineWidth: (width + 2) * unit }).stroke();
+        Object.assign(context, { strokeStyle: colour, lineWidth: width * unit }).stroke();
       };
       const line = (from: Pixel, to: Pixel) => () => {
-        pen.moveTo(...from);
-        pen.lineTo(...to);
+        context.moveTo(...from);
+        context.lineTo(...to);
       };
       FINGERS.forEach((finger, index) => {
         const [tip, colour] = [tips[index], this.chosen[finger]];
         if (lines) {
           const [angle, length, [x, y]] = [lines.angles[index] ?? 0, LINE_LENGTH * size[1], lines.palm];
-          pen.setLineDash(lines.fits[index] ? [] : [5 * unit, 9 * unit]);
+          context.setLineDash(lines.fits[index] ? [] : [5 * unit, 9 * unit]);
           stroke(
             colour,
             lines.fits[index] ? 3 : 2,
             line(lines.palm, [x + length * Math.cos(angle), y + length * Math.sin(angle)]),
           );
-          pen.setLineDash([]);
+          context.setLineDash([]);
         }
         if (tip && palm) stroke(colour, 2, line(palm, tip));
-        if (tip) stroke(colour, 2, () => pen.arc(...tip, 13 * unit, 0, 2 * Math.PI));
+        if (tip) stroke(colour, 2, () => context.arc(...tip, 13 * unit, 0, 2 * Math.PI));
       });
       const hub = palm ?? lines?.palm;
-      if (hub) stroke("#171a20", 6, () => pen.arc(...hub, 2.5 * unit, 0, 2 * Math.PI));
+      if (hub) stroke("#171a20", 6, () => context.arc(...hub, 2.5 * unit, 0, 2 * Math.PI));
     });
   }
 

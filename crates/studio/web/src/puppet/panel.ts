@@ -1,11 +1,11 @@
 import "./puppet.css";
 import { FileCode, RotateCcw } from "lucide";
 import type { DocumentInfo, Figure, Note } from "../api";
-import { paint, pixelsOf, within, type Shot } from "../capture/camera";
+import { paint, pixelsOf, within, type TimedImage } from "../capture/camera";
 import { LivePanel } from "../capture/live";
 import { remembered } from "../capture/preferences";
 import { type Job } from "../capture/queue";
-import { videoShots } from "../capture/video";
+import { videoImages } from "../capture/video";
 import { pictureFrame } from "../capture/wire";
 import type { App } from "../panel";
 import { ANY_VIDEO } from "../shell/files";
@@ -62,7 +62,7 @@ const CALIBRATIONS = [
 ] as const;
 const WANTED = { body: false, hands: true, accurate: false };
 /** A puppet is framed as if this much larger, since the hand slides and lifts it. */
-const ROOM = 1.2;
+const FRAMING_MARGIN = 1.2;
 
 export class PuppetPanel extends LivePanel<Settings, Scene, Pose> {
   readonly stage: HTMLElement;
@@ -73,7 +73,7 @@ export class PuppetPanel extends LivePanel<Settings, Scene, Pose> {
   private readonly markers = new Markers(this.monitor, () => this.change());
   private readonly meters = new Meters();
   private readonly avatar = new Avatar();
-  private readonly cast = select("Character", BUILT_IN, (id) => this.choosePuppet(id));
+  private readonly puppetChoice = select("Character", BUILT_IN, (id) => this.choosePuppet(id));
   private readonly editor = new RigEditor((rig) => this.link.configure(this.settings, { rig }));
   private readonly small = h("canvas");
   private readonly view = this.app.viewport.view("Puppet");
@@ -113,7 +113,7 @@ export class PuppetPanel extends LivePanel<Settings, Scene, Pose> {
   }
 
   onCharacter(id: string | null): void {
-    if (this.deck.state === "idle") this.choosePuppet(id ?? "robot");
+    if (this.recorder.state === "idle") this.choosePuppet(id ?? "robot");
   }
 
   onVideos(files: File[]): void {
@@ -123,11 +123,11 @@ export class PuppetPanel extends LivePanel<Settings, Scene, Pose> {
 
   /** A hand in a video drives the puppet as one before the camera does, and the whole is recorded. */
   protected async trackVideo({ file, signal, progress }: Job): Promise<DocumentInfo> {
-    await this.deck.settled();
+    await this.recorder.settled();
     this.prepare();
     let frames = 0;
     try {
-      for await (const { picture, time, done } of videoShots(file, (text) =>
+      for await (const { picture, time, done } of videoImages(file, (text) =>
         showMessage(`${file.name}: ${text}`, "warning"),
       )) {
         if (frames === 0) this.link.begin(file.name.replace(/\.[^.]*$/, ""));
@@ -143,7 +143,7 @@ export class PuppetPanel extends LivePanel<Settings, Scene, Pose> {
       this.feed.stop();
     }
     const document = await this.link.finish();
-    await this.deck.keep(document, this.entered);
+    await this.recorder.keep(document, this.entered);
     return document;
   }
 
@@ -161,7 +161,7 @@ export class PuppetPanel extends LivePanel<Settings, Scene, Pose> {
   }
 
   private choosePuppet(id: string): void {
-    this.cast.set(id);
+    this.puppetChoice.set(id);
     this.change(() => (this.puppet = id));
   }
 
@@ -189,15 +189,15 @@ export class PuppetPanel extends LivePanel<Settings, Scene, Pose> {
     smoothing.set(choices.smoothing);
     const rig = corner("Edit the rig", () => this.editor.open(this.names.get(this.puppet) ?? ""), { icon: FileCode });
     const again = corner("Recalibrate", () => this.link.restart(), { icon: RotateCcw, shortcut: "C" });
-    this.deck.changed.listen(() => {
-      rig.disabled = this.deck.state !== "idle";
-      for (const control of [source, calibration, mirror, smoothing, this.cast, this.markers])
+    this.recorder.changed.listen(() => {
+      rig.disabled = this.recorder.state !== "idle";
+      for (const control of [source, calibration, mirror, smoothing, this.puppetChoice, this.markers])
         control.disable(rig.disabled);
     });
     return h(
       "div",
       "live-settings",
-      section("Puppet", rig, this.cast.element, hint("Drop any rigged glTF, VRM or FBX here.")),
+      section("Puppet", rig, this.puppetChoice.element, hint("Drop any rigged glTF, VRM or FBX here.")),
       section(
         "Hand",
         again,
@@ -209,39 +209,39 @@ export class PuppetPanel extends LivePanel<Settings, Scene, Pose> {
         smoothing.element,
         this.queue.element,
       ),
-      this.deck.settings,
+      this.recorder.settings,
     );
   }
 
   /** A model that is dropped on this tab takes the stage. */
   private listCharacters(): void {
     const characters = this.app.studio.session?.characters.map(({ id, name }) => [id, name] as const) ?? [];
-    const isFree = this.entered && this.deck.state === "idle";
+    const isFree = this.entered && this.recorder.state === "idle";
     const [fresh] = characters.findLast(([id]) => isFree && !this.names.has(id)) ?? [];
     this.names = new Map([...BUILT_IN, ...characters]);
-    this.cast.offer([...this.names]);
+    this.puppetChoice.offer([...this.names]);
     const wanted = fresh ?? (this.names.has(this.puppet) ? this.puppet : "robot");
     if (wanted !== this.puppet) this.choosePuppet(wanted);
   }
 
-  protected async dress(scene: Scene): Promise<void> {
+  protected async loadScene(scene: Scene): Promise<void> {
     const isExplained = this.editor.answer(scene.rig, scene.refusal);
     if (scene.refusal && !isExplained) showError(scene.refusal.text);
     this.meters.list(scene.meters);
     const isNew = scene.figure.skin !== this.avatar.figure?.skin;
     if (isNew) this.scene = null;
-    if (!(await this.avatar.wear(scene.figure))) return;
+    if (!(await this.avatar.setFigure(scene.figure))) return;
     this.scene = scene;
     this.view.caption.textContent = this.names.get(this.puppet) ?? "Puppet";
     this.avatar.updateMatrixWorld(true);
-    if (isNew) this.view.orbit.frame(ROOM * this.avatar.height, this.avatar.place);
+    if (isNew) this.view.orbit.frame(FRAMING_MARGIN * this.avatar.height, this.avatar.place);
   }
 
-  protected async follow(shot: Shot): Promise<void> {
-    const pixels = this.choices.markers && pixelsOf(shot.picture, shot.picture);
-    if (!pixels) return this.sendLandmarks(shot, WANTED, () => this.feed.started || this.queue.busy);
-    this.link.send(pictureFrame(shot.time, pixels));
-    this.monitor.show(shot.picture);
+  protected async follow(image: TimedImage): Promise<void> {
+    const pixels = this.choices.markers && pixelsOf(image.picture, image.picture);
+    if (!pixels) return this.sendLandmarks(image, WANTED, () => this.feed.started || this.queue.busy);
+    this.link.send(pictureFrame(image.time, pixels));
+    this.monitor.show(image.picture);
     await this.link.ready();
   }
 
@@ -252,7 +252,7 @@ export class PuppetPanel extends LivePanel<Settings, Scene, Pose> {
       this.monitor.say(this.markers.request ?? this.markers.advice(markers));
     }
     if (!this.scene) return;
-    this.avatar.swell(scales);
+    this.avatar.scaleJoints(scales);
     this.scene.morphs.forEach((name, morph) => this.avatar.morph(name, morphs[morph] ?? 0));
     this.avatar.pose(nodes);
     this.avatar.settleLive();

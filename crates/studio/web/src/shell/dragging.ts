@@ -12,12 +12,12 @@ export function acceptDrop(element: HTMLElement, take: (clip: string, event: Dra
   element.ondragover = (event) => {
     if (!event.dataTransfer?.types.includes(TYPE)) return;
     event.preventDefault();
-    element.classList.add("welcoming");
+    element.classList.add("drop-target");
   };
-  element.ondragleave = () => element.classList.remove("welcoming");
+  element.ondragleave = () => element.classList.remove("drop-target");
   element.ondrop = (event) => {
     const clip = event.dataTransfer?.getData(TYPE);
-    element.classList.remove("welcoming");
+    element.classList.remove("drop-target");
     if (clip) take(clip, event);
   };
 }

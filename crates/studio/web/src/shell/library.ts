@@ -18,9 +18,9 @@ import {
 import type { CharacterInfo, DocumentInfo } from "../api";
 import type { App } from "../panel";
 import { editsOf } from "../state/edits";
-import { count } from "../ui/words";
 import { button, entryContent, hint, iconButton } from "../ui/controls";
 import { bareButton, fill, h, icon, type Child } from "../ui/dom";
+import { count } from "../ui/words";
 import { offerDrag } from "./dragging";
 
 /** What each kind of take is called, and its icon. */
@@ -64,8 +64,8 @@ export function library(app: App): HTMLElement {
   const takeEntry = (take: DocumentInfo) => {
     const { id, name, origin, points, seconds } = take;
     const [what, shape] = KINDS[origin === "file" && points ? "points" : origin];
-    const [fails, row] = [studio.failing.has(id), editsOf(take.steps, take)];
-    const clips = (row.row ?? row.set?.clips)?.length;
+    const [fails, edits] = [studio.failing.has(id), editsOf(take.steps, take)];
+    const clips = (edits.sequence ?? edits.set?.clips)?.length;
     const choose = () => {
       studio.open(studio.documents.find((latest) => latest.id === id) ?? null);
       if (["#capture", "#puppet"].includes(location.hash)) app.showTab(origin === "shot" ? "shot" : "edit");

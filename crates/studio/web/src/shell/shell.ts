@@ -57,14 +57,15 @@ export class Shell implements App {
     const moveFocus = (byKeyboard: boolean) => {
       this.tabbing = byKeyboard;
       if (byKeyboard) studio.endGesture();
-      else studio.grasp(true);
+      else studio.setDragging(true);
     };
     addEventListener("keydown", (event) => {
       if (event.key === "Tab") moveFocus(true);
       if (!event.defaultPrevented && !this.belongsToControl(event) && this.onKey(event)) event.preventDefault();
     });
     addEventListener("pointerdown", () => moveFocus(false), true);
-    for (const end of ["pointerup", "pointercancel", "dragend"]) addEventListener(end, () => studio.grasp(false), true);
+    for (const end of ["pointerup", "pointercancel", "dragend"])
+      addEventListener(end, () => studio.setDragging(false), true);
 
     const followAddress = () => this.showTab(tabs.find(({ name }) => `#${name}` === location.hash)?.name ?? "repair");
     addEventListener("hashchange", followAddress);
@@ -110,8 +111,8 @@ export class Shell implements App {
 
   private header(): HTMLElement {
     const { studio } = this;
-    const undo = iconButton(Undo2, "Undo", () => void studio.travel("undo"), { shortcut: "Ctrl+Z" });
-    const redo = iconButton(Redo2, "Redo", () => void studio.travel("redo"), { shortcut: "Ctrl+Shift+Z" });
+    const undo = iconButton(Undo2, "Undo", () => void studio.moveInHistory("undo"), { shortcut: "Ctrl+Z" });
+    const redo = iconButton(Redo2, "Redo", () => void studio.moveInHistory("redo"), { shortcut: "Ctrl+Shift+Z" });
     const help = iconButton(Keyboard, "Shortcuts", () => showHelp(this.panel), { shortcut: "?" });
     const fold = () => document.body.classList.toggle("folded");
     const takes = iconButton(PanelLeft, "Show or hide the takes", fold);
@@ -150,8 +151,8 @@ export class Shell implements App {
     const key = event.key.toLowerCase();
     if (event.altKey) return false;
     if (event.ctrlKey || event.metaKey) {
-      if (key === "y" || (key === "z" && event.shiftKey)) void this.studio.travel("redo");
-      else if (key === "z") void this.studio.travel("undo");
+      if (key === "y" || (key === "z" && event.shiftKey)) void this.studio.moveInHistory("redo");
+      else if (key === "z") void this.studio.moveInHistory("undo");
       else if (key === "o") void this.files.choose();
       else return false;
       return true;

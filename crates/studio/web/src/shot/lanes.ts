@@ -8,7 +8,7 @@ import { lane, type Follow, type Timeline } from "../timeline/timeline";
 import type { Block } from "../types";
 import { ARROWS, h, refill } from "../ui/dom";
 import { jointLabel } from "../ui/words";
-import type { Chosen, Row } from "./row";
+import type { Chosen, Sequence } from "./sequence";
 
 /** An arrow key's step, in seconds. */
 const STEP = 0.1;
@@ -22,7 +22,7 @@ export class ShotLanes {
   constructor(
     private readonly studio: Studio,
     private readonly player: Player,
-    private readonly row: Row,
+    private readonly sequence: Sequence,
   ) {
     this.element.append(lane(h("span", {}, "Clips"), this.clips), this.layers);
   }
@@ -31,21 +31,21 @@ export class ShotLanes {
     this.timeline = timeline;
     timeline.scrubOn(this.clips);
     timeline.rescaled.listen(() => this.show());
-    acceptDrop(this.clips, (clip, event) => this.row.add(clip, this.placeAt(timeline.timeAt(event))));
+    acceptDrop(this.clips, (clip, event) => this.sequence.add(clip, this.placeAt(timeline.timeAt(event))));
   }
 
   /** Where each clip lies. A take is one block. */
   get blocks(): Block[] {
     const { result, duration, outcome } = this.player;
-    return result && !outcome?.edits.row
+    return result && !outcome?.edits.sequence
       ? [{ start: 0, end: duration, seconds: result.wholeSeconds }]
       : (result?.blocks ?? []);
   }
 
   show(): void {
-    const [{ result, outcome }, { blocks, timeline, row }] = [this.player, this];
-    const names = (outcome?.edits.row ?? row.parts).map(({ clip }) => this.studio.nameOf(clip));
-    const state = [row.chosen, timeline.start, timeline.end];
+    const [{ result, outcome }, { blocks, timeline, sequence }] = [this.player, this];
+    const names = (outcome?.edits.sequence ?? sequence.parts).map(({ clip }) => this.studio.nameOf(clip));
+    const state = [sequence.chosen, timeline.start, timeline.end];
     refill(this.clips, [blocks, names, result?.joins, state], () => [
       ...blocks.map((block, place) => this.clip(block, place, names[place] ?? "")),
       ...blocks.slice(1).map((block, place) => this.join(block.start, blocks[place]?.end ?? 0, place + 1)),
@@ -72,18 +72,21 @@ export class ShotLanes {
   }
 
   private clip({ start, end, seconds }: Block, place: number, name: string): HTMLElement {
-    const { row, timeline } = this;
+    const { sequence, timeline } = this;
     const bar = this.bar({ kind: "clip", place }, `Clip ${place + 1}: ${name}`, name, (by, isDone) => {
       const shown = this.clips.children[place];
       if (shown instanceof HTMLElement) timeline.place(shown, start + (isDone ? 0 : by));
       if (isDone)
-        row.move(place, Math.abs(by) === STEP ? place + Math.sign(by) : this.placeAt((start + end) / 2 + by, place));
+        sequence.move(
+          place,
+          Math.abs(by) === STEP ? place + Math.sign(by) : this.placeAt((start + end) / 2 + by, place),
+        );
     });
-    const kept = { start: row.parts[place]?.start ?? 0, end: row.parts[place]?.end ?? seconds };
+    const kept = { start: sequence.parts[place]?.start ?? 0, end: sequence.parts[place]?.end ?? seconds };
     for (const which of ["start", "end"] as const) {
       bar.append(
         this.edge(which, `Trim the ${which} of clip ${place + 1}`, (by) =>
-          row.trim(place, which, kept[which] + by, seconds, "trim"),
+          sequence.trim(place, which, kept[which] + by, seconds, "trim"),
         ),
       );
     }
@@ -94,7 +97,7 @@ export class ShotLanes {
   private join(start: number, end: number, place: number): HTMLElement {
     const { leave = 0, enter = 0, fade = 0, bridge } = this.player.result?.joins[place - 1] ?? {};
     const set = (times: { leave?: number; fade?: number }) =>
-      this.row.setJoin(place, { leave, enter, fade, ...times }, "join");
+      this.sequence.setJoin(place, { leave, enter, fade, ...times }, "join");
     const bar = this.bar({ kind: "join", place }, `Join ${place}`, "", (by) => set({ leave: leave + by }));
     bar.title = bridge ? "A bridge, made up between two clips that share no pose" : "A join. Drag it, or its ends";
     bar.append(
@@ -105,7 +108,7 @@ export class ShotLanes {
   }
 
   private bar(chosen: Chosen, label: string, text: string, follow: Follow): HTMLElement {
-    const pressed = String(same(chosen, this.row.chosen));
+    const pressed = String(same(chosen, this.sequence.chosen));
     const attributes = {
       class: `bar ${chosen.kind}`,
       role: "button",
@@ -118,10 +121,10 @@ export class ShotLanes {
       const way = ARROWS[event.key]?.[0];
       if (!way && event.key !== "Enter") return;
       event.preventDefault();
-      this.row.choose(chosen);
+      this.sequence.choose(chosen);
       if (way) follow(way * STEP, true);
     };
-    this.onDrag(element, follow, () => this.row.choose(chosen));
+    this.onDrag(element, follow, () => this.sequence.choose(chosen));
     return element;
   }
 

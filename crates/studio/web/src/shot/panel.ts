@@ -4,26 +4,26 @@ import { Timeline } from "../timeline/timeline";
 import { playerPanel } from "../view/stage";
 import { ShotLanes } from "./lanes";
 import { PathTool } from "./path";
-import { Row } from "./row";
 import { clipsSection, layersSection, loopSection, pathSection } from "./sections";
+import { Sequence } from "./sequence";
 
 /** Joining takes, laying one over another, steering and looping. */
 export function shotPanel(app: App): Panel {
   const { studio, player } = app;
   const view = app.viewport.view("The shot", player.orbit);
-  const [row, path] = [new Row(studio), new PathTool(view, studio, player)];
-  const lanes = new ShotLanes(studio, player, row);
+  const [sequence, path] = [new Sequence(studio), new PathTool(view, studio, player)];
+  const lanes = new ShotLanes(studio, player, sequence);
   const timeline = new Timeline(player, [lanes.element]);
   lanes.attach(timeline);
-  acceptDrop(view.element, (clip) => row.add(clip));
+  acceptDrop(view.element, (clip) => sequence.add(clip));
   const cycle = () => {
     path.draw(false);
     player.looping = true;
     if (!matchMedia("(prefers-reduced-motion: reduce)").matches) player.play();
   };
   const sections = [
-    clipsSection(studio, row, lanes),
-    layersSection(studio, row, () => player.time),
+    clipsSection(studio, sequence, lanes),
+    layersSection(studio, sequence, () => player.time),
     pathSection(studio, path),
     loopSection(studio, cycle),
   ];
@@ -31,7 +31,7 @@ export function shotPanel(app: App): Panel {
     view.caption.textContent = studio.document?.name ?? "";
     for (const part of [lanes, path, ...sections]) part.show();
   };
-  row.changed.listen(show);
+  sequence.changed.listen(show);
 
   return playerPanel(app, {
     views: [view],
@@ -45,7 +45,7 @@ export function shotPanel(app: App): Panel {
     ],
     leave: () => path.draw(false),
     onKey({ key }) {
-      if ((key === "Delete" || key === "Backspace") && row.chosen) row.remove(row.chosen);
+      if ((key === "Delete" || key === "Backspace") && sequence.chosen) sequence.remove(sequence.chosen);
       else if (key.toLowerCase() === "p" || key === "Escape") path.draw(key !== "Escape" && !path.drawing);
       else return false;
       return true;

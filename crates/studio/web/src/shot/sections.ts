@@ -24,11 +24,11 @@ import { h, refill } from "../ui/dom";
 import { jointLabel, percent, seconds } from "../ui/words";
 import type { ShotLanes } from "./lanes";
 import type { PathTool } from "./path";
-import type { Row } from "./row";
+import type { Sequence } from "./sequence";
 
 const LAYERED = ["UpperBody", "RightArm", "LeftArm", "LeftArm,RightArm", "Head", "RightLeg", "LeftLeg"];
 
-export function clipsSection(studio: Studio, shot: Row, lanes: ShotLanes): Section {
+export function clipsSection(studio: Studio, shot: Sequence, lanes: ShotLanes): Section {
   const list = itemList("Clips of the shot");
   const add = adder("Add a clip", (clip) => shot.add(clip));
   const place = () => shot.chosen?.place ?? 0;
@@ -72,7 +72,7 @@ export function clipsSection(studio: Studio, shot: Row, lanes: ShotLanes): Secti
     const times = part && studio.result?.joins[place() - 1];
     refill(list, [clips, shot.chosen], () => clips.map(item));
     const own: [string, string][] =
-      studio.document && !studio.edits?.row ? [[studio.document.clip, studio.document.name]] : [];
+      studio.document && !studio.edits?.sequence ? [[studio.document.clip, studio.document.name]] : [];
     add.offer([...own, ...studio.usable]);
     [trim.hidden, join.hidden] = [!part, !times];
     start.set(part?.start ?? 0);
@@ -84,7 +84,7 @@ export function clipsSection(studio: Studio, shot: Row, lanes: ShotLanes): Secti
   return { element: section("Clips", list, trim, join, add.element), show };
 }
 
-export function layersSection(studio: Studio, shot: Row, playhead: () => number): Section {
+export function layersSection(studio: Studio, shot: Sequence, playhead: () => number): Section {
   const list = itemList("Layers");
   const add = adder("Lay a clip over it", (over) => {
     studio.edit(({ layers }) => layers.push({ do: "layer", over, joints: ["UpperBody"], at: playhead() }));

@@ -33,7 +33,7 @@ export function partOf(clip: string): Part {
 
 export interface Edits {
   /** Only a shot has these. */
-  row: Part[] | null;
+  sequence: Part[] | null;
   /** Only a set has this. */
   set: { clips: { clip: string; name: string }[]; inPlace: boolean; fps: number } | null;
   layers: StepOf<"layer">[];
@@ -79,7 +79,7 @@ function controlled(steps: Step[]) {
   const isByWeight = ({ key, reach, speed, turn }: StepOf<"blend">) =>
     hasOnly({ do: "blend", key, reach, speed, turn });
   return {
-    row: all("sequence", steps.slice(0, 1)).at(0),
+    sequence: all("sequence", steps.slice(0, 1)).at(0),
     set: all("pack", steps.slice(0, 1)).at(0),
     layers: all("layer", rest),
     steer: all("steer", rest).find(({ path }) => path == null),
@@ -102,10 +102,10 @@ export function otherSteps(steps: Step[]): Step[] {
 }
 
 export function editsOf(steps: Step[], { seconds }: DocumentInfo): Edits {
-  const { row, set, layers, steer, loop, repair, trim, blend, filter, scale, body, adjust } = controlled(steps);
+  const { sequence, set, layers, steer, loop, repair, trim, blend, filter, scale, body, adjust } = controlled(steps);
   const part = (clip: string, place: number): Part => {
-    const { start = null, end = null } = row?.cut?.find((cut) => cut.clip === place + 1) ?? {};
-    const { leave = null, enter = null, fade = null } = row?.join?.find(({ after }) => after === place) ?? {};
+    const { start = null, end = null } = sequence?.cut?.find((cut) => cut.clip === place + 1) ?? {};
+    const { leave = null, enter = null, fade = null } = sequence?.join?.find(({ after }) => after === place) ?? {};
     return { clip, start, end, join: { leave, enter, fade } };
   };
   const members = set?.with?.map((clip, place) => ({ clip, name: set.names?.[place] ?? clip }));
@@ -115,7 +115,7 @@ export function editsOf(steps: Step[], { seconds }: DocumentInfo): Edits {
     });
   const [own = 1, other = 1] = blend?.weights ?? [];
   return {
-    row: row?.with?.map(part) ?? null,
+    sequence: sequence?.with?.map(part) ?? null,
     set: members ? { clips: members, inPlace: set?.in_place ?? false, fps: set?.fps ?? 30 } : null,
     layers,
     steer: steer ?? null,
@@ -169,8 +169,8 @@ function writeBody(steps: Step[], { age, childlike, character }: Edits): void {
 }
 
 const WRITERS: Record<keyof Edits, (steps: Step[], edits: Edits, take: DocumentInfo) => void> = {
-  row(steps, { row }) {
-    const [old, parts] = [controlled(steps).row, row ?? []];
+  sequence(steps, { sequence }) {
+    const [old, parts] = [controlled(steps).sequence, sequence ?? []];
     const cut = parts.flatMap(({ start, end }, place) =>
       (start ?? end) === null ? [] : { clip: place + 1, start, end },
     );

@@ -151,7 +151,7 @@ export class Player {
     if (this.result) {
       const { poses, swells, morphs, weights, frames, figure } = this.result;
       const frame = Math.round(this.frame);
-      this.avatar.swell(swells.subarray(frame * figure.joints.length));
+      this.avatar.scaleJoints(swells.subarray(frame * figure.joints.length));
       morphs.forEach((name, morph) => this.avatar.morph(name, weights[morph * frames + frame] ?? 0));
       this.avatar.pose(poses, this.frame);
       this.avatar.settle(elapsed);
@@ -169,7 +169,7 @@ export class Player {
     while (studio.outcome !== this.awaited) {
       const outcome = (this.awaited = studio.outcome);
       try {
-        if (outcome) await this.avatar.wear(outcome.result.figure);
+        if (outcome) await this.avatar.setFigure(outcome.result.figure);
         this.problem = null;
         this.show(outcome);
       } catch (error) {

@@ -58,10 +58,10 @@ export class Project {
   }
 
   /** Undoes or redoes once all that was edited here is saved. Gives the name of a clip that this has changed. */
-  async travel(way: "undo" | "redo"): Promise<string | null> {
+  async moveInHistory(way: "undo" | "redo"): Promise<string | null> {
     const done = this.sync().then(() => {
       const waiting = [...this.copies.values()].findLast(({ unsaved }) => unsaved.length > 0);
-      if (!waiting) return api.travel(way);
+      if (!waiting) return api.moveInHistory(way);
       if (way === "undo") waiting.unsaved.pop();
       return null;
     });

@@ -43,7 +43,7 @@ export class Studio {
   /** Tells one drag or visit to a control from the next. */
   private visit = "";
   private dragging = false;
-  private travels = 0;
+  private historyMoves = 0;
   private evaluating = false;
   private stale = false;
   private scope: Scope = "all";
@@ -75,7 +75,7 @@ export class Studio {
   /** Whether an answer or a save is awaited. */
   get busy(): boolean {
     const { online, unsaved, refusal, session } = this.project;
-    return this.evaluating || this.travels > 0 || (online && unsaved && refusal === null && !session?.trouble);
+    return this.evaluating || this.historyMoves > 0 || (online && unsaved && refusal === null && !session?.trouble);
   }
 
   get steps(): Step[] {
@@ -150,7 +150,7 @@ export class Studio {
   }
 
   /** While the pointer is down, results are drafts. */
-  grasp(dragging: boolean): void {
+  setDragging(dragging: boolean): void {
     this.dragging = dragging;
     if (dragging) this.endGesture();
     else if (this.outcome?.draft === true || this.evaluating) this.update();
@@ -160,14 +160,14 @@ export class Studio {
     this.visit = crypto.randomUUID();
   }
 
-  async travel(way: "undo" | "redo"): Promise<void> {
-    this.travels += 1;
+  async moveInHistory(way: "undo" | "redo"): Promise<void> {
+    this.historyMoves += 1;
     this.changed.emit();
     await this.project
-      .travel(way)
+      .moveInHistory(way)
       .then((clip) => this.refresh(clip ?? undefined))
       .catch(this.fail);
-    this.travels -= 1;
+    this.historyMoves -= 1;
     this.update();
   }
 
@@ -190,7 +190,7 @@ export class Studio {
   private follow(): void {
     const { document: old, documents, session } = this;
     const id = old?.id ?? sessionStorage.getItem(STORED_TAKE);
-    if (old && this.travels === 0 && !session?.documents.some((take) => take.id === id))
+    if (old && this.historyMoves === 0 && !session?.documents.some((take) => take.id === id))
       showMessage(`${old.name} has changed on disk, or is no longer in the project.`, "warning");
     const named = (clip?: string | null) => documents.find((take) => take.clip === clip);
     const take = documents.find((each) => each.id === id) ?? named(old?.clip) ?? named(session?.current);

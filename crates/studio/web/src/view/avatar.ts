@@ -49,7 +49,7 @@ export class Avatar extends Group {
   private readonly nextRotation = new Quaternion();
 
   /** Takes on a figure, loading its skin if that is new. Gives false if a later call overtook this one. */
-  async wear(figure: Figure): Promise<boolean> {
+  async setFigure(figure: Figure): Promise<boolean> {
     if (this.wanted?.url !== figure.skin) this.wanted = { url: figure.skin, skin: loadSkin(figure) };
     const { wanted } = this;
     const skin = await wanted.skin.catch((error: unknown) => {
@@ -110,7 +110,7 @@ export class Avatar extends Group {
   }
 
   /** Scales each joint, and all that hangs from it, by a factor of its own size. */
-  swell(factors: ArrayLike<number>): void {
+  scaleJoints(factors: ArrayLike<number>): void {
     this.figure?.joints.forEach(({ scale }, joint) => {
       this.joints[joint]?.scale.fromArray(scale).multiplyScalar(factors[joint] ?? 1);
     });

@@ -3,10 +3,10 @@ import type { Player } from "../state/player";
 import type { Studio } from "../state/studio";
 import { clamp, h } from "../ui/dom";
 
-/** Seconds. A playing video that is further than this from the playhead jumps to it. A nearer one is hurried or slowed. */
+/** Seconds. A playing video that is further than this from the playhead jumps to it. A nearer one speeds up or slows. */
 const FAR = 0.3;
 /** How much of its speed it gains for each second that it is behind. */
-const HURRY = 2;
+const CATCH_UP_RATE = 2;
 /** Seeks land this many seconds into a frame, so that rounding does not show the one before. */
 const INTO_FRAME = 0.002;
 
@@ -14,7 +14,7 @@ const INTO_FRAME = 0.002;
 export class Footage {
   readonly element: HTMLElement;
   private readonly video = Object.assign(h("video"), { muted: true, playsInline: true, preload: "auto" });
-  private readonly ink = h("canvas");
+  private readonly drawing = h("canvas");
   private readonly notice = h("p", { class: "overlay", hidden: true }, "This browser cannot play the video.");
   private shown: string | null = null;
 
@@ -22,7 +22,7 @@ export class Footage {
     private readonly studio: Studio,
     private readonly player: Player,
   ) {
-    const layers = [this.video, this.ink, h("span", "caption", "Video"), this.notice];
+    const layers = [this.video, this.drawing, h("span", "caption", "Video"), this.notice];
     this.element = h("div", { class: "view footage", role: "group", "aria-label": "Video", hidden: true }, ...layers);
     this.video.onerror = () => (this.notice.hidden = false);
     this.video.onloadeddata = this.video.onseeked = () => this.follow();
@@ -47,7 +47,7 @@ export class Footage {
     if (video.readyState < HTMLMediaElement.HAVE_CURRENT_DATA || video.seeking || !player.result) return;
     const behind = Math.min(player.sourceTime + INTO_FRAME, video.duration) - video.currentTime;
     if (Math.abs(behind) > (player.playing ? FAR : INTO_FRAME)) video.currentTime += behind;
-    else if (player.playing) video.playbackRate = clamp(this.pace() * (1 + HURRY * behind), 0.07, 16);
+    else if (player.playing) video.playbackRate = clamp(this.pace() * (1 + CATCH_UP_RATE * behind), 0.07, 16);
     if (!player.playing) video.pause();
     // A browser that refuses to play still shows each frame that is sought.
     else if (video.paused && !video.ended) video.play().catch(() => null);
@@ -63,12 +63,12 @@ export class Footage {
   }
 
   private draw(): void {
-    const { video, ink } = this;
-    const [{ inspection }, pen] = [this.studio, ink.getContext("2d")];
+    const { video, drawing } = this;
+    const [{ inspection }, context] = [this.studio, drawing.getContext("2d")];
     const [width, height] = [video.videoWidth, video.videoHeight];
-    if (ink.width !== width || ink.height !== height) Object.assign(ink, { width, height });
-    pen?.reset();
-    if (!pen || !inspection?.pictured.length) return;
+    if (drawing.width !== width || drawing.height !== height) Object.assign(drawing, { width, height });
+    context?.reset();
+    if (!context || !inspection?.pictured.length) return;
     const { joints, pictured, frames, frameTime } = inspection;
     const first = Math.min(Math.round(video.currentTime / frameTime), frames - 1) * joints.length;
     const place = (joint: number) => {
@@ -76,11 +76,11 @@ export class Footage {
       return [u * width, v * height] as const;
     };
     joints.forEach(({ parent }, joint) => {
-      pen.moveTo(...place(joint));
-      pen.lineTo(...place(parent ?? joint));
+      context.moveTo(...place(joint));
+      context.lineTo(...place(parent ?? joint));
     });
     const unit = Math.max(width, height) / 400;
-    Object.assign(pen, { strokeStyle: "rgb(0 0 0 / 45%)", lineWidth: 2.5 * unit, lineCap: "round" }).stroke();
-    Object.assign(pen, { strokeStyle: "white", lineWidth: unit }).stroke();
+    Object.assign(context, { strokeStyle: "rgb(0 0 0 / 45%)", lineWidth: 2.5 * unit, lineCap: "round" }).stroke();
+    Object.assign(context, { strokeStyle: "white", lineWidth: unit }).stroke();
   }
 }

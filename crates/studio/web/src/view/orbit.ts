@@ -8,7 +8,7 @@ const ZOOM_PER_PIXEL = 0.0012;
 /** How much is in view at first, in the subject's heights: raised hands above, and spread arms across. */
 const FRAMED = { height: 1.5, width: 1.15 };
 /** How far the subject strays before the camera goes along, in its heights. Sway does not shake the picture. */
-const LEASH = 0.14;
+const DEAD_ZONE = 0.14;
 
 /** A camera that turns about a subject and follows it over the floor. */
 export class Orbit {
@@ -34,7 +34,7 @@ export class Orbit {
 
   follow(place: Vector3Like): void {
     const away = new Vector3(place.x - this.centre.x, 0, place.z - this.centre.z);
-    const excess = away.length() - LEASH * this.height;
+    const excess = away.length() - DEAD_ZONE * this.height;
     if (this.following && excess > 0) this.centre.add(away.setLength(excess));
   }
 

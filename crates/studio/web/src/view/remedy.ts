@@ -47,12 +47,15 @@ export class Remedy {
     );
     const place = result.blocks.findLastIndex((block) => block.start <= end);
     const join = start <= (result.blocks[place - 1]?.end ?? -1) ? result.joins[place - 1] : undefined;
-    const part = studio.documents.find(({ clip }) => clip === edits.row?.[place]?.clip);
+    const part = studio.documents.find(({ clip }) => clip === edits.sequence?.[place]?.clip);
 
     const offers: Offer[] = [];
     if (join)
       offers.push(
-        change("Lengthen the join", ({ row }) => row?.[place] && (row[place].join.fade = LONGER * join.fade)),
+        change(
+          "Lengthen the join",
+          ({ sequence }) => sequence?.[place] && (sequence[place].join.fade = LONGER * join.fade),
+        ),
       );
     else if (part) offers.push([`Open ${part.name}`, () => studio.open(part)]);
     if (!document.humanoid) return offers;

@@ -9,11 +9,11 @@ import { onTrimKey } from "../timeline/trim";
 import { button, emptyState, iconButton } from "../ui/controls";
 import { h, icon, refill, type Child } from "../ui/dom";
 import { stepLabel } from "../ui/words";
+import { Footage } from "./footage";
 import { worded } from "./notes";
 import { Remedy } from "./remedy";
-import { welcome } from "./welcome";
-import { Footage } from "./footage";
 import type { View } from "./view";
+import { welcome } from "./welcome";
 
 /** Radians: yaw and pitch. */
 const ANGLES = { Front: [0, 0.05], Side: [Math.PI / 2, 0.05], Top: [0, 1.55] } as const;
@@ -40,7 +40,7 @@ export function playerPanel(app: App, parts: Parts): Panel {
   const views = [footage, ...parts.views].map((view) => view.element);
   const stage = h("div", "views", ...views, cameraTools(player), remedy.element, problem, cover);
   const sidebar = h("div", {}, ...parts.sections);
-  const undo = () => studio.canUndo && button("Undo", () => studio.travel("undo"), { icon: Undo2 });
+  const undo = () => studio.canUndo && button("Undo", () => studio.moveInHistory("undo"), { icon: Undo2 });
 
   const show = () => {
     if (!stage.isConnected) return;

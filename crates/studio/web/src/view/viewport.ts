@@ -1,7 +1,7 @@
 import { NeutralToneMapping, PCFShadowMap, WebGLRenderer } from "three";
 import { h } from "../ui/dom";
-import { View } from "./view";
 import { Orbit } from "./orbit";
+import { View } from "./view";
 
 const MOST_PIXEL_RATIO = 2;
 

@@ -12,7 +12,7 @@ import { remembered } from "./preferences";
 
 type State = "idle" | "counting" | "recording" | "saving";
 
-export interface DeckOptions {
+export interface RecorderOptions {
   /** A recording's name, to which the server adds a number. */
   stem: string;
   /** Where a new take is looked at. */
@@ -33,7 +33,7 @@ function lengths(none: string, seconds: number[]): Choice[] {
 }
 
 /** Recording from a camera: the countdown, the button, the clock, and the way to the new take. */
-export class Deck {
+export class Recorder {
   readonly changed = new Signal();
   readonly bar: HTMLElement;
   readonly settings: HTMLElement;
@@ -54,7 +54,7 @@ export class Deck {
     private readonly link: Pick<Link<unknown, unknown, unknown>, "begin" | "finish" | "discard">,
     private readonly feed: Feed,
     private readonly monitor: Monitor,
-    private readonly options: DeckOptions,
+    private readonly options: RecorderOptions,
   ) {
     this.choices = remembered(`${options.stem}-timing`, { countdown: 3, limit: 0, cut: 0 });
     const timing = (label: string, key: "countdown" | "limit" | "cut", offered: Choice[]) => {
@@ -69,7 +69,7 @@ export class Deck {
       timing("Trim the end", "cut", lengths("Keep it all", [1, 2, 3, 5])),
     );
     this.record.classList.add("record");
-    this.bar = h("div", "deck", this.record, this.time, this.discard, this.status, options.aside, this.review);
+    this.bar = h("div", "recorder", this.record, this.time, this.discard, this.status, options.aside, this.review);
     feed.changed.listen(() => {
       if (!feed.live) this.halt();
       this.show();

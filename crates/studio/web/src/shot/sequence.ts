@@ -14,7 +14,7 @@ export interface Chosen {
   place: number;
 }
 
-export class Row {
+export class Sequence {
   readonly changed = new Signal();
   chosen: Chosen | null = null;
 
@@ -22,7 +22,7 @@ export class Row {
 
   get parts(): Part[] {
     const { edits, document } = this.studio;
-    return edits?.row ?? (document ? [{ ...partOf(document.clip), ...edits?.trim }] : []);
+    return edits?.sequence ?? (document ? [{ ...partOf(document.clip), ...edits?.trim }] : []);
   }
 
   choose(chosen: Chosen | null): void {
@@ -33,21 +33,21 @@ export class Row {
   add(clip: string, place = this.parts.length): void {
     const { studio } = this;
     const clips = this.parts.map((part) => part.clip).toSpliced(place, 0, clip);
-    if (studio.edits?.row) this.rearrange((row) => row.splice(place, 0, partOf(clip)));
+    if (studio.edits?.sequence) this.rearrange((sequence) => sequence.splice(place, 0, partOf(clip)));
     else studio.compose([{ do: "sequence", with: clips }]).catch(studio.fail);
     this.choose({ kind: "clip", place });
   }
 
   move(from: number, to: number): void {
     if (to < 0 || to >= this.parts.length) return;
-    this.rearrange((row) => row.splice(to, 0, ...row.splice(from, 1)));
+    this.rearrange((sequence) => sequence.splice(to, 0, ...sequence.splice(from, 1)));
     this.choose({ kind: "clip", place: to });
   }
 
   remove({ kind, place }: Chosen): void {
     if (kind === "layer") this.studio.edit(({ layers }) => layers.splice(place, 1));
     else if (kind === "join") this.setJoin(place, partOf("").join);
-    else if (this.parts.length > 1) this.rearrange((row) => row.splice(place, 1));
+    else if (this.parts.length > 1) this.rearrange((sequence) => sequence.splice(place, 1));
     if (kind !== "join") this.choose(null);
   }
 
@@ -57,7 +57,7 @@ export class Row {
     kept[which] =
       which === "start" ? clamp(time, 0, kept.end - SHORTEST_CLIP) : clamp(time, kept.start + SHORTEST_CLIP, whole);
     this.studio.edit((edits) => {
-      const [part, next] = edits.row?.slice(place) ?? [];
+      const [part, next] = edits.sequence?.slice(place) ?? [];
       if (!part) edits.trim = kept.start > 0 || kept.end < whole ? kept : null;
       else Object.assign(part, { start: kept.start > 0 ? kept.start : null, end: kept.end < whole ? kept.end : null });
       if (part) part.join.enter = null;
@@ -75,21 +75,21 @@ export class Row {
       enter: [0, length(place) - SHORTEST_CLIP],
       fade: [SHORTEST_JOIN, 10],
     } as const;
-    this.studio.edit(({ row }) => {
+    this.studio.edit(({ sequence }) => {
       for (const name of ["leave", "enter", "fade"] as const) {
-        const [time, [least, most], join] = [times[name], limits[name], row?.[place]?.join];
+        const [time, [least, most], join] = [times[name], limits[name], sequence?.[place]?.join];
         if (join && time !== undefined) join[name] = time && clamp(time, least, most);
       }
     }, gesture);
   }
 
   /** A join whose clips change is found anew. */
-  private rearrange(change: (row: Part[]) => unknown): void {
-    this.studio.edit(({ row }) => {
-      if (!row) return;
-      const before = new Map(row.map((part, place) => [part, row[place - 1]]));
-      change(row);
-      row.forEach((part, place) => before.get(part) !== row[place - 1] && (part.join = partOf("").join));
+  private rearrange(change: (sequence: Part[]) => unknown): void {
+    this.studio.edit(({ sequence }) => {
+      if (!sequence) return;
+      const before = new Map(sequence.map((part, place) => [part, sequence[place - 1]]));
+      change(sequence);
+      sequence.forEach((part, place) => before.get(part) !== sequence[place - 1] && (part.join = partOf("").join));
     });
   }
 }
