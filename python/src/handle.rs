@@ -13,14 +13,6 @@ use crate::failure::{Failure, Outcome};
 #[pyclass(frozen, module = "posewright._native")]
 pub struct Handle(Arc<dyn Any + Send + Sync>);
 
-#[pymethods]
-impl Handle {
-    fn __reduce__<'py>(&self, py: Python<'py>) -> Outcome<(Bound<'py, PyAny>, (Vec<u8>,))> {
-        let state = py.detach(|| crate::state::dump(self))?;
-        Ok((py.import("posewright._native")?.getattr("restore")?, (state,)))
-    }
-}
-
 impl Handle {
     pub fn new<T: Any + Send + Sync>(value: T) -> Self {
         Self(Arc::new(value))

@@ -42,7 +42,15 @@ fn decode<T: Stored>(version: u8, bytes: &[u8]) -> Option<T> {
     T::restore(first, added)
 }
 
-pub fn dump(handle: &Handle) -> Outcome<Vec<u8>> {
+#[pymethods]
+impl Handle {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Outcome<(Bound<'py, PyAny>, (Vec<u8>,))> {
+        let state = py.detach(|| dump(self))?;
+        Ok((py.import("posewright._native")?.getattr("restore")?, (state,)))
+    }
+}
+
+fn dump(handle: &Handle) -> Outcome<Vec<u8>> {
     if let Some(library) = handle.held::<Library>() {
         let mut out = vec![VERSION, b'l'];
         library.write(&mut out).map_err(Error::output)?;
