@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._base import Noted, known, need, numbers, shaped
 from ._errors import UsageError, announce
-from ._motion import Clip, Motion
+from ._motion import Clip, Motion, files_of
 from ._repair import as_clip
 from ._warp import Reach
 
@@ -104,7 +104,7 @@ class Registration(Noted):
         outcomes = tuple(Outcome(**row) for row in done["outcomes"])
         blended = self._clips[0]._then(Blended, done["clip"], done["notes"], weights=shares, outcomes=outcomes)
         blended._notes = (*self._notes, *done["notes"])
-        blended._inputs = tuple(file for clip in self._clips for file in clip._inputs)
+        blended._inputs = files_of(self._clips)
         return blended
 
     def blend(

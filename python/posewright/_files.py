@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import _native
 from ._base import Progress, StrPath, inputs_in, made, need
 from ._errors import UsageError, announce, from_native
-from ._motion import Clip, Motion, Take
+from ._motion import Clip, Motion, Take, files_of
 from ._options import ReadOptions, read_keywords
 from ._picture import Picture, draw
 from ._repair import as_clip
@@ -121,5 +121,5 @@ def preview(
     view = {"height": height, "frames": frames, "azimuth": azimuth, "elevation": elevation, "faults": faults}
     timing = {"start": start, "end": end, "fps": fps, "labels": labels, "sound": sound}
     picture = draw(figures, "mp4" if video else "gif" if animated else "png", view | timing, progress)
-    picture._inputs = tuple(file for motion in motions for file in motion._inputs)
+    picture._inputs = files_of(motions)
     return picture

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._base import Floats, StrPath, Unit, floats, made, misshapen, need, numbers, shaped
 from ._errors import Note, NoteParts, UsageError, announce, notes_of
-from ._motion import Clip, asset, pack_poses
+from ._motion import Clip, assets, pack_poses
 from ._options import RepairOptions, read_keywords, repair_keywords
 from ._repair import named
 from ._skeleton import Character, Skeleton
@@ -113,7 +113,7 @@ class LiveRepairer(Stream):
         repair, named = repair_keywords(options)
         read = read_keywords({"layout": layout, "fps": fps, "unit": unit, "up": repair.pop("up", None)})
         if to is not None:
-            named["to"] = asset(need(to, Character, "to"))
+            named |= assets({"to": need(to, Character, "to")})
         keywords = {"names": None if names is None else list(names), "vmc": vmc, "record": record}
         self._handle = _native.start_live(keywords, read, repair, {"to": to and "to", "in_place": in_place}, named)
         self._fps, self._character, self._is_closed = fps, to, False

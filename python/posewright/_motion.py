@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -38,7 +38,7 @@ from ._skeleton import Character, Skeleton
 M = TypeVar("M", bound="Motion")
 
 # Colouring a take's faults means repairing it, which a notebook should not wait long for.
-_GLANCE_SECONDS = 20.0
+_THUMBNAIL_SECONDS = 20.0
 
 
 class Motion(Noted):
@@ -68,13 +68,7 @@ class Motion(Noted):
 
     def _then(self, cls: type[M], handle: _native.Handle, notes: Iterable[NoteParts] = (), **fields: Any) -> M:
         """What an operation made of it, which keeps its origin, its notes and its character."""
-        kept: dict[str, Any] = {
-            "source": self.source,
-            "_read": self._read,
-            "_is_cut": self._is_cut,
-            "_character": self._character,
-        }
-        kept["_inputs"] = self._inputs
+        kept = {name: getattr(self, name) for name in ("source", "_read", "_is_cut", "_character", "_inputs")}
         return made(cls, **kept | fields, _handle=handle, _notes=self._notes + announce(notes, self.source))
 
     def _given(self) -> dict[str, Any]:
@@ -85,9 +79,9 @@ class Motion(Noted):
 
     def _apply(self, cls: type[M], step: dict[str, Any], **named: Stored | StrPath) -> M:
         """What the engine's `step` makes of it. The step's options call each of `named` by its keyword."""
-        (done,) = _native.apply(step, [self._given()], {name: asset(value) for name, value in named.items()}, None)
+        (done,) = _native.apply(step, [self._given()], assets(named), None)
         result = self._then(cls, done["handle"], done["notes"], **done["facts"])
-        result._inputs += tuple(file for value in named.values() for file in files_of(value))
+        result._inputs += files_of(named.values())
         if step["do"] == "scale" and done["character"]:
             body = named.get("to") or self._character
             fields = {"_is_mapped": getattr(body, "_is_mapped", False), "_inputs": getattr(body, "_inputs", ())}
@@ -104,27 +98,33 @@ class Motion(Noted):
         return self.source.name if self.source else type(self).__name__.lower()
 
     @cached_property
-    def _glance(self) -> Picture:
-        shown = self.trim(end=_GLANCE_SECONDS) if isinstance(self, Take) else self
+    def _thumbnail(self) -> Picture:
+        shown = self.trim(end=_THUMBNAIL_SECONDS) if isinstance(self, Take) else self
         return draw([shown._given()], "png", {"labels": [self._label], "height": 220, "frames": 6})
 
     def _repr_png_(self) -> bytes:
-        return self._glance.data
+        return self._thumbnail.data
 
     def _repr_html_(self) -> str:
         notes = "".join(f"<li>{html.escape(str(note))}</li>" for note in self.notes)
-        return f"<div><p>{html.escape(repr(self)[1:-1])}</p>{self._glance._repr_html_()}<ul>{notes}</ul></div>"
+        return f"<div><p>{html.escape(repr(self)[1:-1])}</p>{self._thumbnail._repr_html_()}<ul>{notes}</ul></div>"
 
 
-def asset(value: Stored | StrPath) -> object:
-    """What a step names, as the native module takes it."""
+def _asset(value: Stored | StrPath) -> object:
     if isinstance(value, Character):
         return value._handle, value._is_mapped
     return value._given() if isinstance(value, Motion) else getattr(value, "_handle", value)
 
 
-def files_of(value: Stored | StrPath) -> tuple[Path, ...]:
-    return value._inputs if isinstance(value, Stored) else (Path(value).absolute(),)
+def assets(named: Mapping[str, Stored | StrPath]) -> dict[str, object]:
+    """What a step names, as the native module takes it."""
+    return {name: _asset(value) for name, value in named.items()}
+
+
+def files_of(values: Iterable[Stored | StrPath]) -> tuple[Path, ...]:
+    """The files that these are, or were made from."""
+    groups = (value._inputs if isinstance(value, Stored) else [Path(value).absolute()] for value in values)
+    return tuple(file for group in groups for file in group)
 
 
 class Take(Motion):

@@ -135,10 +135,8 @@ class LivePuppet(Stream):
         """The arguments are those of `load_hand`, `HandTracks.features` and `Puppet.perform`."""
         if fps is not None and not 0 < fps < np.inf:
             raise UsageError(f"fps must be above zero, not {fps}")
-        hand, rig = (
-            known(options, HandOptions) | markers(colours, pick),
-            need(puppet, Puppet, "puppet")._facts["puppet"],
-        )
+        hand = known(options, HandOptions) | markers(colours, pick)
+        rig = need(puppet, Puppet, "puppet")._facts["puppet"]
         self._handle = _native.start_puppet(rig, hand, *_layer(over, looped, only, replace))
         self._fps, self._character = fps, puppet.character
         self._nobody = np.full((3, 2), np.nan, np.float32)

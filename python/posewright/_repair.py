@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._base import Floats, Noted, Progress, StrPath, floats, known, made, need, written
 from ._errors import UsageError
-from ._motion import Clip, Motion, Take, asset, files_of
+from ._motion import Clip, Motion, Take, assets, files_of
 from ._options import RepairOptions, SolveOptions, repair_keywords
 from ._picture import framed
 
@@ -195,8 +195,8 @@ def repair(
     files = {} if calibration is None else {"calibration": calibration}
     keywords, named = repair_keywords(options)
     step = keywords | {"do": "repair", "live": live, "view": list(others)} | {name: name for name in files}
-    (repaired,) = _run([motion], step, named | {name: asset(view) for name, view in others.items()} | files, progress)
-    repaired._inputs += tuple(file for given in (others, files) for each in given.values() for file in files_of(each))
+    (repaired,) = _run([motion], step, named | assets(others) | files, progress)
+    repaired._inputs += files_of([*others.values(), *files.values()])
     return repaired
 
 

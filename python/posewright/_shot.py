@@ -13,7 +13,7 @@ from . import _native
 from ._base import Noted, StrPath, known, made, misshapen, names_in, need, numbers
 from ._errors import UsageError, announce
 from ._library import Library
-from ._motion import Clip, Motion, asset
+from ._motion import Clip, Motion, assets, files_of
 from ._repair import as_clip
 from ._skeleton import Character
 
@@ -142,8 +142,8 @@ def pack(
     named: dict[str, Clip | Character] = dict(others) if to is None else {**others, "to": need(to, Character, "to")}
     step = {"do": "pack", "with": list(others), "to": None if to is None else "to", "in_place": in_place, "fps": fps}
     step |= {"tolerance": tolerance, "names": list(motions) if isinstance(motions, Mapping) else stems}
-    (done,) = _native.apply(step, [first._given()], {name: asset(value) for name, value in named.items()}, None)
-    inputs = (*first._inputs, *(file for value in named.values() for file in value._inputs))
+    (done,) = _native.apply(step, [first._given()], assets(named), None)
+    inputs = files_of([first, *named.values()])
     character = made(Character, _handle=done["handle"], _is_mapped=True, _inputs=inputs)
     packed = zip(every, done["facts"]["clips"], strict=True)
     clips = {name: source._then(Clip, handle, _character=character, _is_cut=True) for source, (name, handle) in packed}

@@ -155,11 +155,8 @@ class Character(Noted):
 
     def preview(self) -> Picture:
         """A picture of it at rest."""
-        return draw(
-            [{"handle": _native.rest_clip(self._handle), "character": self._handle}],
-            "png",
-            {"frames": 1, "labels": [""]},
-        )
+        figure = {"handle": _native.rest_clip(self._handle), "character": self._handle}
+        return draw([figure], "png", {"frames": 1, "labels": [""]})
 
     def _repr_png_(self) -> bytes:
         return self.preview().data

@@ -28,13 +28,7 @@ macro_rules! ours {
         }
     )*};
 }
-ours!(EditError, FormatError, HandError, LibraryError, ModelError, RigError);
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Ours(error)
-    }
-}
+ours!(Error, EditError, FormatError, HandError, LibraryError, ModelError, RigError);
 
 impl From<PyErr> for Failure {
     fn from(error: PyErr) -> Self {

@@ -1,7 +1,6 @@
 //! The one native class: an opaque value, which a Python class wraps.
 
 use std::any::{Any, type_name};
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use posewright::{Clip, Motion, Repaired, Take};
@@ -54,13 +53,6 @@ impl Handle {
         match self.held() {
             Some(Motion::Take(take)) => Ok(take),
             _ => Err(mismatch("Take")),
-        }
-    }
-
-    pub fn motion(&self) -> Outcome<Cow<'_, Motion>> {
-        match self.held() {
-            Some(motion) => Ok(Cow::Borrowed(motion)),
-            None => Ok(Cow::Owned(Motion::Clip(self.clip()?.clone()))),
         }
     }
 }

@@ -25,43 +25,30 @@ mod work;
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]
-    use crate::angles::{angles, save_angles};
-    #[pymodule_export]
-    use crate::blend::{blend, matching_times, measure_blend, register};
-    #[pymodule_export]
-    use crate::files::{load, preview, save, save_bytes, spare, track};
-    #[pymodule_export]
-    use crate::frequency::save_spectrum;
-    #[pymodule_export]
-    use crate::hand::{control_names, extract_features, load_hand, save_features, save_tracks};
-    #[pymodule_export]
-    use crate::handle::Handle;
-    #[pymodule_export]
-    use crate::library::{
-        build_library, cut_hit, find, fit_prior, library_facts, library_of, open_library, open_prior, save_library,
-        save_prior,
+    use crate::{
+        angles::{angles, save_angles},
+        blend::{blend, matching_times, measure_blend, register},
+        files::{load, preview, save, save_bytes, spare, track},
+        frequency::save_spectrum,
+        hand::{control_names, extract_features, load_hand, save_features, save_tracks},
+        handle::Handle,
+        library::{
+            build_library, cut_hit, find, fit_prior, library_facts, library_of, open_library, open_prior, save_library,
+            save_prior,
+        },
+        live::{finish_live, live_joints, live_notes, start_live, step_points, step_pose},
+        model::{
+            carried, centre_of_mass, character_facts, character_of, clip_facts, layout_names, make_clip, make_skeleton,
+            make_take, poses, rest_clip, skeleton_facts, standing_height, take_facts, to_take, with_poses,
+        },
+        notes::{note_of_flags, word_note},
+        project::{project_facts, project_motion, run_project},
+        puppet::{load_puppet, start_puppet, step_puppet},
+        repair::{check, in_form_of, report_facts, save_report},
+        state::restore,
+        step::{apply, scaling_laws},
+        study::{analyze_study, new_study},
     };
-    #[pymodule_export]
-    use crate::live::{finish_live, live_joints, live_notes, start_live, step_points, step_pose};
-    #[pymodule_export]
-    use crate::model::{
-        carried, centre_of_mass, character_facts, character_of, clip_facts, layout_names, make_clip, make_skeleton,
-        make_take, poses, rest_clip, skeleton_facts, standing_height, take_facts, to_take, with_poses,
-    };
-    #[pymodule_export]
-    use crate::notes::{note_of_flags, word_note};
-    #[pymodule_export]
-    use crate::project::{project_facts, project_motion, run_project};
-    #[pymodule_export]
-    use crate::puppet::{load_puppet, start_puppet, step_puppet};
-    #[pymodule_export]
-    use crate::repair::{check, in_form_of, report_facts, save_report};
-    #[pymodule_export]
-    use crate::state::restore;
-    #[pymodule_export]
-    use crate::step::{apply, scaling_laws};
-    #[pymodule_export]
-    use crate::study::{analyze_study, new_study};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

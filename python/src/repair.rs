@@ -37,7 +37,6 @@ pub fn report_facts<'py>(py: Python<'py>, repaired: &Handle) -> Outcome<Dict<'py
         runs.map(|run| (run.joint.name(), run.frames.start, run.frames.end, run.state.name(), run.cue.map(Cue::name)));
     Ok(dict!(py,
         joints: report.joints.iter().map(|joint| joint.name()).collect::<Vec<_>>(),
-        frame_time: report.frame_time,
         verdicts: verdicts(py, &report.verdicts)?,
         before: arrays::of_vectors(report.before.iter().copied()),
         after: arrays::of_vectors(report.after.iter().copied()),

@@ -1,5 +1,6 @@
 //! Keywords become the engine's steps, and what those make becomes dictionaries.
 
+use std::any::Any;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -7,6 +8,7 @@ use posewright::step::{self, Assets, ClipSet, FloorPath, KeysFile, Made, Memo, O
 use posewright::{Character, Motion, Quantity, Repaired};
 use posewright_edit::{Scaled, ScalingLaws, Warped};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
 use crate::failure::{Outcome, usage};
 use crate::handle::Handle;
@@ -44,20 +46,20 @@ fn on_character(handle: &Handle, character: Option<Character>) -> Outcome<Made> 
             }
             Made::Repaired(repaired)
         }
-        (None, None) => Made::Motion(handle.motion()?.into_owned()),
+        (None, None) => Made::Motion(handle.value::<Motion>()?.clone()),
         (None, character) => Made::Motion(Motion::Clip(handle.clip()?.clone().with_character(character)?)),
     })
 }
 
 /// What a step names: a motion, a character with whether it was mapped, a file, or any other handle.
-pub struct Named(Vec<(String, Arc<dyn std::any::Any + Send + Sync>)>);
+pub struct Named(Vec<(String, Arc<dyn Any + Send + Sync>)>);
 
 impl Named {
     pub fn of(named: &Dict) -> Outcome<Self> {
         let mut values = Self(Vec::new());
         for (name, value) in named {
             let name: String = name.extract()?;
-            let value: Arc<dyn std::any::Any + Send + Sync> = if let Ok(motion) = value.cast::<pyo3::types::PyDict>() {
+            let value: Arc<dyn Any + Send + Sync> = if let Ok(motion) = value.cast::<PyDict>() {
                 Arc::new(given(motion)?)
             } else if let Ok((character, is_mapped)) = value.extract::<(Py<Handle>, bool)>() {
                 Arc::new(Target { character: character.get().value::<Character>()?.clone(), is_mapped, file: None })
@@ -136,16 +138,16 @@ pub fn describe<'py>(py: Python<'py>, outcome: &step::Outcome) -> Outcome<Dict<'
                     (<(f32, f32, f32)>::from(camera.translation), <(f32, f32, f32, f32)>::from(camera.rotation));
                 (it.name(), it.offset, place, turn, it.fov(), it.is_mirrored(), it.error, it.share)
             };
-            dict!(py, _views: views.iter().map(row).collect::<Vec<_>>(), _calibration: pyo3::types::PyBytes::new(py, &text))
+            dict!(py, _views: views.iter().map(row).collect::<Vec<_>>(), _calibration: text)
         }
         Made::Shot(shot) => dict!(py,
             _joins: shot.joins.iter().map(|it| (it.leave, it.enter, it.start, it.fade, it.is_bridge)).collect::<Vec<_>>(),
         ),
         Made::Set(set) => dict!(py,
-            clips: set.clips.iter().map(|(name, clip)| (name, Handle::new(Motion::Clip(clip.clone())))).collect::<Vec<_>>(),
+            clips: set.clips.iter().map(|(name, clip)| (name, Handle::of_clip(clip.clone()))).collect::<Vec<_>>(),
             tolerance: set.tolerance,
         ),
-        _ => pyo3::types::PyDict::new(py),
+        _ => PyDict::new(py),
     };
     Ok(dict!(py,
         handle: handle,
