@@ -6,26 +6,26 @@ import { keyLabel, sameKey, type Keys, type PlacedKey } from "./keys";
 
 /** A lane for timing, and one for each joint that has keys. Dragging a key changes when its moment happens. */
 export class KeyLanes {
-  readonly element = h("div", "key-lanes");
+  private readonly element = h("div", "key-lanes");
 
   constructor(
     private readonly player: Player,
     private readonly keys: Keys,
-  ) {}
+    private readonly timeline: Timeline,
+  ) {
+    timeline.add(this.element);
+    timeline.rescaled.listen(() => this.show());
+  }
 
-  show(timeline: Timeline): void {
+  show(): void {
+    const { timeline } = this;
     const { placed, selected } = this.keys;
-    const keyed =
-      this.player.result?.handles
-        .map(({ name }) => name)
-        .filter((name) => placed.some(({ joint }) => joint === name)) ?? [];
+    const names = this.player.result?.handles.map(({ name }) => name) ?? [];
+    const keyed = names.filter((name) => placed.some(({ joint }) => joint === name));
     refill(this.element, [placed, selected, keyed, timeline.start, timeline.end], () => {
       const makeLane = (label: string, keys: PlacedKey[], empty: string) => {
-        const track = h(
-          "div",
-          { class: "track", "data-empty": empty },
-          ...keys.flatMap((key) => this.marker(key, timeline)),
-        );
+        const markers = keys.flatMap((key) => this.marker(key));
+        const track = h("div", { class: "track", "data-empty": empty }, ...markers);
         timeline.scrubOn(track);
         return lane(h("span", { title: label }, label), track);
       };
@@ -38,7 +38,8 @@ export class KeyLanes {
     });
   }
 
-  private marker(key: PlacedKey, timeline: Timeline): HTMLElement[] {
+  private marker(key: PlacedKey): HTMLElement[] {
+    const { timeline } = this;
     const { time, until, joint, moment } = key;
     if (time === null) return [];
     const label = `${keyLabel(key)} key at ${seconds(time)}`;

@@ -9,6 +9,11 @@ import { Keys } from "./keys";
 import { KeyLanes } from "./lanes";
 import { blendSection, bodySection, keysSection, otherStepsSection } from "./sections";
 
+const TOOLS = [
+  ["move", "Move"],
+  ["turn", "Turn"],
+] as const;
+
 /** Posing, timing, filtering, blending and ageing. */
 export function editPanel(app: App): Panel {
   const { studio, player } = app;
@@ -20,18 +25,11 @@ export function editPanel(app: App): Panel {
     tool.set(name);
     show();
   };
-  const tool = segmented(
-    "What a drag does",
-    [
-      ["move", "Move"],
-      ["turn", "Turn"],
-    ],
-    useTool,
-  );
+  const tool = segmented("What a drag does", TOOLS, useTool);
   tool.element.classList.add("overlay", "look");
   view.element.append(tool.element);
-  const lanes = new KeyLanes(player, keys);
-  const timeline = new Timeline(player, [lanes.element]);
+  const timeline = new Timeline(player);
+  const lanes = new KeyLanes(player, keys, timeline);
   const sections = [otherStepsSection, keysSection, bandsSection, blendSection, bodySection].map((make) =>
     make(studio, keys),
   );
@@ -39,11 +37,10 @@ export function editPanel(app: App): Panel {
     view.caption.textContent = studio.document?.name ?? "";
     handles.show(!studio.busy && studio.outcome === player.outcome);
     // A new lane would resize the view under the pointer.
-    if (!handles.dragging) lanes.show(timeline);
+    if (!handles.dragging) lanes.show();
     for (const section of sections) section.show();
   };
   keys.changed.listen(show);
-  timeline.rescaled.listen(() => lanes.show(timeline));
 
   return playerPanel(app, {
     views: [view],

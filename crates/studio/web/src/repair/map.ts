@@ -37,17 +37,17 @@ export class ConfidenceMap {
     private readonly studio: Studio,
     private readonly player: Player,
     private readonly selection: Selection,
-  ) {}
-
-  attach(timeline: Timeline): void {
+    private readonly timeline: Timeline,
+  ) {
+    timeline.add(this.element);
     timeline.overlay.append(this.tip);
-    timeline.rescaled.listen(() => this.draw(timeline));
+    timeline.rescaled.listen(() => this.draw());
     this.studio.changed.listen(() => {
-      if (this.studio.inspection === this.drawn) this.drawBoxes(timeline);
-      else this.draw(timeline);
+      if (this.studio.inspection === this.drawn) this.drawBoxes();
+      else this.draw();
     });
-    this.selection.changed.listen(() => this.drawBoxes(timeline));
-    this.track.onpointermove = (event) => this.explain(timeline, event);
+    this.selection.changed.listen(() => this.drawBoxes());
+    this.track.onpointermove = (event) => this.explain(event);
     this.track.onpointerleave = () => (this.tip.hidden = true);
     this.track.onpointerdown = (start) => {
       if (start.button !== 0) return;
@@ -67,10 +67,8 @@ export class ConfidenceMap {
 
   private rowAt(event: PointerEvent): number {
     const y = event.clientY - this.track.getBoundingClientRect().top;
-    return Math.max(
-      this.rows.findLastIndex(({ top }) => top <= y),
-      0,
-    );
+    const row = this.rows.findLastIndex(({ top }) => top <= y);
+    return Math.max(row, 0);
   }
 
   private faultAt(index: number, time: number): Range | null {
@@ -86,7 +84,8 @@ export class ConfidenceMap {
     return { joints: [row.name], start: first * frameTime, end: last * frameTime };
   }
 
-  private explain(timeline: Timeline, event: PointerEvent): void {
+  private explain(event: PointerEvent): void {
+    const { timeline } = this;
     const row = this.rows[this.rowAt(event)];
     if (!this.drawn || !row) return;
     const { frames, frameTime, joints, states, confidence, cues, reasons } = this.drawn;
@@ -102,8 +101,9 @@ export class ConfidenceMap {
     this.tip.classList.toggle("leftward", timeline.share(frame * frameTime) > 0.6);
   }
 
-  private draw(timeline: Timeline): void {
+  private draw(): void {
     const { inspection } = this.studio;
+    const { timeline } = this;
     this.drawn = inspection;
     const limbs = inspection ? limbsOf(inspection) : [];
     this.rows = limbs.flatMap(({ joints }, limb) =>
@@ -122,10 +122,11 @@ export class ConfidenceMap {
     this.canvas.height = Math.round(this.track.clientHeight * devicePixelRatio);
     const context = this.canvas.getContext("2d");
     if (context && inspection) for (const row of this.rows) paintRow(context, inspection, row, timeline);
-    this.drawBoxes(timeline);
+    this.drawBoxes();
   }
 
-  private drawBoxes(timeline: Timeline): void {
+  private drawBoxes(): void {
+    const { timeline } = this;
     const marks = this.studio.edits?.repair.marks ?? [];
     const { range } = this.selection;
     const half = (this.drawn?.frameTime ?? 0) / 2;

@@ -15,6 +15,11 @@ import { Selection } from "./selection";
 import { sourceSection } from "./source";
 import { viewsSection } from "./views";
 
+const LOOKS = [
+  ["character", "Character"],
+  ["skeleton", "Skeleton"],
+] as const;
+
 /** Each state's share of all joints in all frames. */
 function tally({ states }: Inspection): HTMLElement[] {
   return Object.entries({ trusted: TRUSTED, replaced: REPLACED, undetected: UNDETECTED }).map(([name, state]) => {
@@ -49,18 +54,11 @@ export function repairPanel(app: App): Panel {
 
   let asSkeleton = false;
   let performerHeight = 1;
-  const look = segmented(
-    "Show the result as",
-    [
-      ["character", "Character"],
-      ["skeleton", "Skeleton"],
-    ],
-    (value) => {
-      asSkeleton = value === "skeleton";
-      player.changed.emit();
-      pose();
-    },
-  );
+  const look = segmented("Show the result as", LOOKS, (value) => {
+    asSkeleton = value === "skeleton";
+    player.changed.emit();
+    pose();
+  });
   look.element.classList.add("overlay", "look");
   after.element.append(look.element);
 
@@ -91,10 +89,9 @@ export function repairPanel(app: App): Panel {
   player.moved.listen(pose);
 
   const selection = new Selection();
-  const map = new ConfidenceMap(studio, player, selection);
   const colours = legend();
-  const timeline = new Timeline(player, [map.element], colours);
-  map.attach(timeline);
+  const timeline = new Timeline(player, colours);
+  const map = new ConfidenceMap(studio, player, selection, timeline);
   addTrimHandles(studio, player, timeline);
 
   const on = toggle("Repair this take", true, (checked) => studio.edit(({ repair }) => (repair.on = checked)));

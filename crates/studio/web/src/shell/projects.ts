@@ -4,7 +4,7 @@ import { ChevronDown, FilePlus, FileText, Pencil } from "lucide";
 import { projects, switchProject } from "../api";
 import type { Studio } from "../state/studio";
 import { button, entryContent, hint, relabel, row } from "../ui/controls";
-import { bareButton, h, icon } from "../ui/dom";
+import { bareButton, h } from "../ui/dom";
 import { messageOf, showDialog } from "../ui/messages";
 
 function nameOf({ session }: Studio): string {

@@ -14,21 +14,17 @@ import type { Chosen, Sequence } from "./sequence";
 const STEP = 0.1;
 
 export class ShotLanes {
-  readonly element = h("div", "key-lanes");
   private readonly clips = h("div", { class: "track clips", role: "group", "aria-label": "Clips" });
   private readonly layers = h("div", "key-lanes");
-  private timeline!: Timeline;
+  private readonly element = h("div", "key-lanes", lane(h("span", {}, "Clips"), this.clips), this.layers);
 
   constructor(
     private readonly studio: Studio,
     private readonly player: Player,
     private readonly sequence: Sequence,
+    private readonly timeline: Timeline,
   ) {
-    this.element.append(lane(h("span", {}, "Clips"), this.clips), this.layers);
-  }
-
-  attach(timeline: Timeline): void {
-    this.timeline = timeline;
+    timeline.add(this.element);
     timeline.scrubOn(this.clips);
     timeline.rescaled.listen(() => this.show());
     acceptDrop(this.clips, (clip, event) => this.sequence.add(clip, this.placeAt(timeline.timeAt(event))));

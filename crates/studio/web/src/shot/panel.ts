@@ -12,9 +12,8 @@ export function shotPanel(app: App): Panel {
   const { studio, player } = app;
   const view = app.viewport.view("The shot", player.orbit);
   const [sequence, path] = [new Sequence(studio), new PathTool(view, studio, player)];
-  const lanes = new ShotLanes(studio, player, sequence);
-  const timeline = new Timeline(player, [lanes.element]);
-  lanes.attach(timeline);
+  const timeline = new Timeline(player);
+  const lanes = new ShotLanes(studio, player, sequence, timeline);
   acceptDrop(view.element, (clip) => sequence.add(clip));
   const cycle = () => {
     path.draw(false);

@@ -31,16 +31,16 @@ export class Timeline {
     "aria-valuemin": 0,
   });
   private readonly faults = h("div", "track faults");
+  private readonly faultLane = lane(h("span", {}, "Faults"), this.faults);
   private readonly playhead = h("div", "playhead");
 
   constructor(
     private readonly player: Player,
-    lanes: Child[] = [],
+
     extra?: Child,
   ) {
     this.overlay.append(this.playhead);
-    const faultLane = lane(h("span", {}, "Faults"), this.faults);
-    const body = h("div", "lanes", lane(h("span"), this.ruler), ...lanes, faultLane, this.overlay);
+    const body = h("div", "lanes", lane(h("span"), this.ruler), this.faultLane, this.overlay);
     for (const signal of [player.changed, this.rescaled]) signal.listen(() => this.showFaults());
     this.element = h("section", { class: "timeline", "aria-label": "Timeline" }, transport(player, extra), body);
     this.scrubOn(this.ruler);
@@ -52,6 +52,11 @@ export class Timeline {
 
   get width(): number {
     return this.ruler.clientWidth;
+  }
+
+  /** Puts one lane, or several, above that of the faults. */
+  add(lanes: HTMLElement): void {
+    this.faultLane.before(lanes);
   }
 
   /** From the left edge to a time, as a share of the width. */
