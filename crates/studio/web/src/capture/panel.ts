@@ -67,11 +67,7 @@ export class CapturePanel extends LivePanel<Settings, CaptureScene, CapturePose>
     });
     this.queue.changed.listen(() => {
       this.change(() => !this.queue.busy && this.feed.stop());
-      if (!this.queue.busy)
-        offerToMerge(
-          app.studio,
-          this.queue.made.filter(({ video }) => video),
-        );
+      if (!this.queue.busy) offerToMerge(app.studio, this.queue.made);
     });
     app.studio.changed.listen(() => this.listCharacters());
     this.listCharacters();

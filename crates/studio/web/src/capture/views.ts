@@ -66,12 +66,8 @@ export class Views {
       return;
     }
     this.raw.visible = this.repaired.visible = true;
-    this.raw.show(
-      this.parents,
-      raw.map((number) => number ?? NaN),
-      states,
-      repaired,
-    );
+    const positions = raw.map((number) => number ?? NaN);
+    this.raw.show(this.parents, positions, states, repaired);
     this.repaired.show(this.parents, repaired);
     this.skeletons.orbit.follow({ x: repaired[0] ?? 0, y: 0, z: repaired[2] ?? 0 });
     if (this.skinned) {

@@ -7,7 +7,6 @@ import { button } from "../ui/controls";
 import { h } from "../ui/dom";
 
 type Pixel = [number, number];
-export type Rgb = [number, number, number];
 
 /** In the picture's pixels. */
 export interface Marks {
@@ -50,13 +49,9 @@ export class Markers {
     this.element = h("div", "group", h("div", "swatches", ...labelled), this.picker);
   }
 
-  get colours(): Rgb[] {
-    const channel = (colour: string, at: number) => parseInt(colour.slice(at, at + 2), 16) || 0;
-    return FINGERS.map((finger) => [
-      channel(this.chosen[finger], 1),
-      channel(this.chosen[finger], 3),
-      channel(this.chosen[finger], 5),
-    ]);
+  /** Red, green and blue for each finger. */
+  get colours(): number[][] {
+    return FINGERS.map((finger) => [1, 3, 5].map((at) => parseInt(this.chosen[finger].slice(at, at + 2), 16) || 0));
   }
 
   /** What to tell someone who is picking. */

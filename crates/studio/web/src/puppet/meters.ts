@@ -18,10 +18,8 @@ export class Meters {
   list(meters: MeterInfo[]): void {
     this.bars = meters.map(({ name, signed }) => {
       const range = { "aria-valuemin": signed ? -1 : 0, "aria-valuemax": 1, "aria-valuenow": 0 };
-      return {
-        bar: h("div", { class: signed ? "bar signed" : "bar", role: "meter", "aria-label": name, ...range }),
-        signed,
-      };
+      const bar = h("div", { class: signed ? "bar signed" : "bar", role: "meter", "aria-label": name, ...range });
+      return { bar, signed };
     });
     const labelled = meters.map(({ name, shown, used }, index) => {
       const attributes = { class: used ? "meter" : "meter unused", title: !used && "This rig does not use it" };

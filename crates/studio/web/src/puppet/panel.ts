@@ -13,7 +13,7 @@ import { button, corner, hint, section, segmented, select, slider, toggle } from
 import { h } from "../ui/dom";
 import { showError, showMessage } from "../ui/messages";
 import { Avatar } from "../view/avatar";
-import { Markers, type Marks, type Rgb } from "./markers";
+import { Markers, type Marks } from "./markers";
 import { type MeterInfo, Meters } from "./meters";
 import { RigEditor } from "./rig";
 
@@ -22,7 +22,7 @@ interface Settings {
   /** For the project to keep. Empty text brings back the puppet's first rig. */
   rig?: string;
   markers: boolean;
-  colours: Rgb[];
+  colours: number[][];
   lines: boolean;
   thumbOnLeft: boolean;
   mirror: boolean;

@@ -18,20 +18,19 @@ async function merge(studio: Studio, first: DocumentInfo, others: DocumentInfo[]
   for (const other of others) await studio.close(other);
 }
 
-/** For videos that were dropped together. */
-export function offerToMerge(studio: Studio, [first, ...others]: DocumentInfo[]): void {
+/** For the takes of videos that were dropped together. */
+export function offerToMerge(studio: Studio, takes: DocumentInfo[]): void {
+  const [first, ...others] = takes.filter(({ video }) => video);
   if (!first || others.length === 0) return;
   const join = () => merge(studio, first, others).finally(() => dialog.close());
   const question = hint(
     `If these ${count(others.length + 1, "video")} show the same performance from different sides, together they give a more exact take.`,
   );
+  const apart = button("Keep them apart", () => dialog.close());
   const dialog = showDialog(
     "One performance?",
     question,
-    row(
-      button("Keep them apart", () => dialog.close()),
-      button("Make one take", join, { kind: "primary" }),
-    ),
+    row(apart, button("Make one take", join, { kind: "primary" })),
   );
   dialog.classList.add("narrow");
 }
@@ -39,12 +38,8 @@ export function offerToMerge(studio: Studio, [first, ...others]: DocumentInfo[])
 export function viewsSection(studio: Studio): Section {
   const list = itemList("Other views");
   const add = adder("Add another camera's view", (clip) => {
-    if (studio.document)
-      merge(
-        studio,
-        studio.document,
-        studio.documents.filter((take) => take.clip === clip),
-      ).catch(studio.fail);
+    const others = studio.documents.filter((take) => take.clip === clip);
+    if (studio.document) merge(studio, studio.document, others).catch(studio.fail);
   });
   const element = section("Cameras", list, add.element);
   const show = () => {

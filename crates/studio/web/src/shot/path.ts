@@ -103,10 +103,8 @@ export class PathTool {
   }
 
   private under({ clientX, clientY }: MouseEvent): Point {
-    const [{ left, top, width, height }, { camera, centre }] = [
-      this.view.element.getBoundingClientRect(),
-      this.player.orbit,
-    ];
+    const { left, top, width, height } = this.view.element.getBoundingClientRect();
+    const { camera, centre } = this.player.orbit;
     const caster = new Raycaster();
     caster.setFromCamera(new Vector2((2 * (clientX - left)) / width - 1, 1 - (2 * (clientY - top)) / height), camera);
     const { x, z } = caster.ray.intersectPlane(new Plane(new Vector3(0, 1, 0), -centre.y), new Vector3()) ?? centre;

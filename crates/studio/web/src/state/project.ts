@@ -27,7 +27,7 @@ export class Project {
   /** Why an edit is waiting to be saved. */
   refusal: string | null = null;
   private readonly copies = new Map<string, Copy>();
-  private queue = Promise.resolve();
+  private queue: Promise<unknown> = Promise.resolve();
   private waiting: Promise<void> | null = null;
 
   constructor(private readonly changed: () => void) {
@@ -66,10 +66,7 @@ export class Project {
       return null;
     });
     this.waiting = null;
-    this.queue = done.then(
-      () => undefined,
-      () => undefined,
-    );
+    this.queue = done.catch(() => undefined);
     return done;
   }
 

@@ -23,9 +23,8 @@ async function loadSkin(figure: Figure): Promise<Skin> {
   const loader = new GLTFLoader();
   if (figure.vrm) loader.register((parser) => new VRMLoaderPlugin(parser, { autoUpdateHumanBones: false }));
   const gltf = await loader.loadAsync(figure.skin).catch((cause: unknown) => {
-    throw new Error(`The character cannot be drawn: ${cause instanceof Error ? cause.message : String(cause)}`, {
-      cause,
-    });
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    throw new Error(`The character cannot be drawn: ${reason}`, { cause });
   });
   const nodes = (await gltf.parser.getDependencies("node")) as Object3D[];
   gltf.scene.traverse((object) => {
