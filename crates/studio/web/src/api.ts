@@ -49,7 +49,7 @@ export const [LOST, STALE, UNSAVED] = [0, 409, 507];
 export const NOT_ANSWERING = "The studio is not answering. Is `posewright studio` still running?";
 
 /** Its message is fit to show. */
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(
     message: string,
     readonly status: number,

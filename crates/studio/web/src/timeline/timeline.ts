@@ -36,7 +36,6 @@ export class Timeline {
 
   constructor(
     private readonly player: Player,
-
     extra?: Child,
   ) {
     this.overlay.append(this.playhead);
