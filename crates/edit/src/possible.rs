@@ -3,11 +3,11 @@
 //! What the sources already did is let be, so an edit changes nothing that it did not spoil.
 
 use glam::Vec3;
-use posewright_core::{Clip, Limb, ModelError, Transform, rotation};
+use posewright_core::{Clip, Limb, ModelError, Skeleton, Transform, rotation};
 use posewright_motion::collision::Trunk;
 use posewright_motion::hull::{Clearance, Hull, REGIONS};
 use posewright_motion::ik::{LimbChain, turn_joint};
-use posewright_motion::limb::{Chain, Hold};
+use posewright_motion::limb::Chain;
 use posewright_motion::range::HINGE;
 use posewright_motion::smooth::{blur, cover};
 use rayon::prelude::*;
@@ -43,56 +43,66 @@ fn lowest(clip: &Clip, clearance: &Clearance) -> [f32; REGIONS] {
         .reduce(|| [f32::MAX; REGIONS], |a, b| std::array::from_fn(|region| a[region].min(b[region])))
 }
 
-/// For each frame and each limb, the moves of its hinge and its end that would make it possible.
-fn corrections(clip: &Clip, poses: &[Transform]) -> Vec<[[Vec3; 2]; 4]> {
-    let skeleton = clip.skeleton();
+/// For each limb, the moves of its hinge and its end that would make it possible.
+type Corrections = [[Vec3; 2]; 4];
+
+/// Those of `limbs` in each of `poses`. Any other limb's are zero.
+fn corrections(skeleton: &Skeleton, poses: Vec<&[Transform]>, limbs: &[Limb]) -> Vec<Corrections> {
     let correct = |world: &mut Vec<Transform>, local: &[Transform]| {
         skeleton.to_world(local, world);
         let at = skeleton.points(world);
-        let trunk = Trunk::of(&at);
-        Limb::ALL.map(|limb| {
-            let [root, middle, end, _] = limb.joints().map(|joint| at[joint]);
-            let Some(mut chain) = Chain::new(limb, root, [middle, end], [Hold::TRUSTED; 2]) else {
-                return [Vec3::ZERO; 2];
-            };
+        let (trunk, mut moves) = (Trunk::of(&at), Corrections::default());
+        for &limb in limbs {
+            let Some(mut chain) = Chain::trusted(limb, &at) else { continue };
+            let before = chain.joints;
             chain.correct(&trunk);
-            [chain.joints[0] - middle, chain.joints[1] - end].map(|by| if by.is_finite() { by } else { Vec3::ZERO })
-        })
+            let moved = [chain.joints[0] - before[0], chain.joints[1] - before[1]];
+            moves[limb as usize] = moved.map(|by| if by.is_finite() { by } else { Vec3::ZERO });
+        }
+        moves
     };
-    poses.par_chunks_exact(skeleton.joint_count()).map_with(skeleton.rest_local(), correct).collect()
+    poses.into_par_iter().map_with(skeleton.rest_local(), correct).collect()
 }
 
 fn free_limbs(sources: &[&Clip], edited: &Clip, poses: &mut [Transform]) {
-    let worst = |all: &[[[Vec3; 2]; 4]], limb: Limb| {
+    let (skeleton, joints) = (edited.skeleton(), edited.skeleton().joint_count());
+    let worst = |all: &[Corrections], limb: Limb| {
         all.iter().flat_map(|it| it[limb as usize]).map(Vec3::length).fold(0.0, f32::max)
     };
-    let mut needed = corrections(edited, poses);
+    let mut needed = corrections(skeleton, edited.poses().collect(), &Limb::ALL);
     let mut spoiled: Vec<Limb> = Limb::ALL.into_iter().filter(|&limb| worst(&needed, limb) > NEGLIGIBLE).collect();
     for source in sources {
         if !spoiled.is_empty() {
-            let theirs = corrections(source, &source.poses().flatten().copied().collect::<Vec<_>>());
+            let theirs = corrections(source.skeleton(), source.poses().collect(), &spoiled);
             spoiled.retain(|&limb| worst(&needed, limb) > worst(&theirs, limb) + 2.0 * NEGLIGIBLE);
         }
     }
-    let skeleton = edited.skeleton();
-    for _ in 0..if spoiled.is_empty() { 0 } else { ROUNDS } {
+    // Only the frames that the last round turned are measured again.
+    let mut turned: Vec<usize> = Vec::new();
+    for _ in 0..ROUNDS {
+        turned.sort_unstable();
+        turned.dedup();
+        let changed = turned.iter().map(|frame| &poses[frame * joints..][..joints]).collect();
+        for (frame, moves) in turned.drain(..).zip(corrections(skeleton, changed, &spoiled)) {
+            needed[frame] = moves;
+        }
         for (limb, chain) in spoiled.iter().filter_map(|&limb| Some((limb, LimbChain::new(skeleton, limb)?))) {
             let moves = [0, 1].map(|joint| {
                 let mut moves: Vec<Vec3> = needed.iter().map(|frame| frame[limb as usize][joint]).collect();
                 blur(&mut moves, EASING / edited.frame_time() as f32);
                 moves
             });
-            for (frame, pose) in poses.chunks_exact_mut(skeleton.joint_count()).enumerate() {
-                let goals = chain.places(skeleton, pose);
-                for bone in (0..2).filter(|_| moves[0][frame].length() + moves[1][frame].length() > 1e-5) {
-                    let now = chain.places(skeleton, pose);
-                    let turn =
-                        rotation::between(now[bone + 1] - now[bone], goals[bone + 1] + moves[bone][frame] - now[bone]);
+            for frame in (0..needed.len()).filter(|&frame| moves[0][frame].length() + moves[1][frame].length() > 1e-5) {
+                let pose = &mut poses[frame * joints..][..joints];
+                let before = chain.places(skeleton, pose);
+                for bone in 0..2 {
+                    let (now, goal) = (chain.places(skeleton, pose), before[bone + 1] + moves[bone][frame]);
+                    let turn = rotation::between(now[bone + 1] - now[bone], goal - now[bone]);
                     turn_joint(skeleton, pose, chain.joints()[bone], turn);
                 }
+                turned.push(frame);
             }
         }
-        needed = corrections(edited, poses);
     }
 }
 

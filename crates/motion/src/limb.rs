@@ -1,7 +1,7 @@
 //! One limb in one frame, and the smallest change that makes it possible.
 
 use glam::{FloatExt, Quat, Vec3};
-use posewright_core::{Cue, Limb, rotation};
+use posewright_core::{Cue, Limb, Points, rotation};
 
 use crate::collision::{ORDINARY_GIRTH, Trunk};
 use crate::ik;
@@ -63,6 +63,12 @@ impl Chain {
         let lengths = [root.distance(joints[0]), joints[0].distance(joints[1])];
         let usable = lengths.iter().all(|&length| length > 1e-3 && length.is_finite());
         (usable && !holds.iter().all(|hold| hold.protected)).then_some(Self { limb, root, joints, lengths, holds })
+    }
+
+    /// The limb among a body's `points`, with both its joints [trusted](Hold::TRUSTED).
+    pub fn trusted(limb: Limb, points: &Points) -> Option<Self> {
+        let [root, middle, end, _] = limb.joints().map(|joint| points[joint]);
+        Self::new(limb, root, [middle, end], [Hold::TRUSTED; 2])
     }
 
     fn bones(&self) -> [Vec3; 2] {

@@ -4,7 +4,7 @@ use posewright_core::{FaultKind, Limb};
 
 use super::Inspection;
 use crate::collision::Trunk;
-use crate::limb::{Chain, Hold};
+use crate::limb::Chain;
 
 /// A limb that must turn this far to be in range, in radians, or move this far to be outside, in metres, shows it.
 const TURN: f32 = 0.2;
@@ -14,9 +14,9 @@ impl Inspection<'_> {
     pub(super) fn find_impossible_limbs(&mut self, size: f32) {
         let trunks: Vec<Trunk> = self.points.iter().map(Trunk::of).collect();
         for limb in Limb::ALL {
-            let [root, middle, end, _] = limb.joints();
+            let middle = limb.joints()[1];
             let excess = |(at, trunk): (&posewright_core::Points, &Trunk)| {
-                let chain = Chain::new(limb, at[root], [at[middle], at[end]], [Hold::TRUSTED; 2]);
+                let chain = Chain::trusted(limb, at);
                 chain.map_or((0.0, 0.0), |chain| (chain.excess(trunk) / TURN, chain.depth(trunk) / (DEPTH * size)))
             };
             let (turns, depths): (Vec<f32>, Vec<f32>) = self.points.iter().zip(&trunks).map(excess).unzip();
