@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::{Clip, ModelError, Skeleton, Transform, humanoid};
+use posewright_motion::ik::world_pose;
 
 /// Joints are partners only if, in the mirror, they lie within this share of the skeleton's size of each other.
 const PAIRING_TOLERANCE: f32 = 0.1;
@@ -55,8 +56,7 @@ impl Symmetry {
     fn of(clip: &Clip) -> Self {
         let skeleton = clip.skeleton();
         if skeleton.humanoid().missing().is_empty() {
-            let mut reference = skeleton.rest_local();
-            skeleton.to_world(&humanoid::t_pose(skeleton), &mut reference);
+            let reference = world_pose(skeleton, &humanoid::t_pose(skeleton));
             let partners = pair(skeleton, &reference).0;
             return Self { reference, heading: humanoid::rest_heading(skeleton), partners };
         }

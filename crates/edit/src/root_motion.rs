@@ -5,7 +5,7 @@ use posewright_core::Landmark::{Hips, LeftUpperLeg, RightUpperLeg};
 use posewright_core::humanoid::rest_heading;
 use posewright_core::{Clip, Contacts, ModelError, Skeleton, Transform, rotation};
 use posewright_motion::contact::Legs;
-use posewright_motion::ik::world_of;
+use posewright_motion::ik::{parent_world, world_of};
 use posewright_motion::smooth::blur_path;
 
 /// The seconds by which the hips' path is blurred, which leaves a stride's sway on the hips.
@@ -45,8 +45,7 @@ pub(crate) fn carried(clip: &Clip, by: impl Fn(usize) -> Transform) -> Vec<Trans
     let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
     for (frame, pose) in poses.chunks_exact_mut(skeleton.joint_count()).enumerate() {
         for &joint in &bearers {
-            let above =
-                skeleton.joints()[joint].parent.map_or(Transform::IDENTITY, |parent| world_of(skeleton, pose, parent));
+            let above = parent_world(skeleton, pose, joint);
             pose[joint] = above.inverse() * by(frame) * above * pose[joint];
         }
     }

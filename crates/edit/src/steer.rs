@@ -7,10 +7,10 @@ use glam::{Vec2, Vec3};
 use posewright_core::clock::Between;
 use posewright_core::humanoid::rest_heading;
 use posewright_core::stats::smoothstep;
-use posewright_core::{ADULT_LEG, Clip, Note, Transform, rotation};
+use posewright_core::{Clip, Note, Transform, rotation};
 use posewright_motion::contact::{self, Legs};
 use posewright_motion::ik::{Softening, excess_height};
-use posewright_motion::smooth::{blur_path, cover};
+use posewright_motion::smooth::{blur_path, cover, running_sum};
 
 use crate::root_motion::{SWAY, carried, ground_track, turned};
 use crate::{EditError, keep_possible};
@@ -45,11 +45,7 @@ pub struct Course {
 }
 
 fn distances(path: &[Vec3]) -> Vec<f64> {
-    let steps = path.windows(2).scan(0.0, |sum, pair| {
-        *sum += f64::from(pair[0].distance(pair[1]));
-        Some(*sum)
-    });
-    std::iter::once(0.0).chain(steps).collect()
+    running_sum(0.0, path.windows(2).map(|pair| f64::from(pair[0].distance(pair[1]))))
 }
 
 /// The way that `path` runs at each of its points, unwrapped from `ahead`. Where it stands still, that is the last way.
@@ -101,7 +97,7 @@ fn rounded(points: &[Vec2], size: f32) -> Result<Vec<Vec3>, EditError> {
 pub fn steer(clip: &Clip, course: &Course) -> Result<(Clip, Vec<Note>), EditError> {
     let (skeleton, dt, mut notes) = (clip.skeleton(), clip.frame_time(), Vec::new());
     let legs = Legs::new(skeleton);
-    let size = legs.as_ref().map_or(1.0, |legs| legs.chain(0).length(skeleton, clip.pose(0)) / ADULT_LEG);
+    let size = legs.as_ref().map_or(1.0, |legs| legs.size(clip.pose(0)));
     let old = blur_path(&ground_track(clip).0, 2.0 * SWAY / dt as f32);
     let (mut gone, refuse) = (distances(&old), |problem: String| Err(EditError::Request(problem)));
     let way = gone[gone.len() - 1] as f32;

@@ -21,8 +21,6 @@ pub struct Reach {
     pub middle: Vec3,
     /// The wrist or ankle: the goal, or the nearest place to it that the limb can get to.
     pub end: Vec3,
-    /// Whether the goal was within reach.
-    pub reached: bool,
 }
 
 /// Places two bones of these `lengths` from `root` to `goal`, with the hinge on the side that `pole` points to.
@@ -38,7 +36,6 @@ pub fn two_bone(root: Vec3, lengths: [f32; 2], goal: Vec3, pole: Vec3) -> Reach 
     Reach {
         middle: root + axis * along + side * (upper * upper - along * along).max(0.0).sqrt(),
         end: root + axis * span,
-        reached: (span - wanted).abs() < 1e-5,
     }
 }
 
@@ -46,6 +43,26 @@ pub fn two_bone(root: Vec3, lengths: [f32; 2], goal: Vec3, pole: Vec3) -> Reach 
 #[inline]
 pub fn world_of(skeleton: &Skeleton, local: &[Transform], joint: usize) -> Transform {
     skeleton.ancestors(joint).fold(local[joint], |below, above| local[above] * below)
+}
+
+/// The same of the joint's parent. A root's is the identity.
+#[inline]
+pub fn parent_world(skeleton: &Skeleton, local: &[Transform], joint: usize) -> Transform {
+    skeleton.joints()[joint].parent.map_or(Transform::IDENTITY, |parent| world_of(skeleton, local, parent))
+}
+
+/// The world transforms of all the joints of a `local` pose.
+pub fn world_pose(skeleton: &Skeleton, local: &[Transform]) -> Vec<Transform> {
+    let mut world = local.to_vec();
+    skeleton.to_world(local, &mut world);
+    world
+}
+
+/// The lowest joint that carries the hips and all of `joints`.
+pub fn pelvis(skeleton: &Skeleton, joints: &[usize]) -> Option<usize> {
+    let hips = skeleton.humanoid().get(Landmark::Hips)?;
+    let carries_all = |&above: &usize| joints.iter().all(|&joint| skeleton.carries(above, joint));
+    std::iter::once(hips).chain(skeleton.ancestors(hips)).find(carries_all)
 }
 
 /// Turns `joint`, and all that it carries, by a rotation given in the world.
@@ -216,7 +233,7 @@ mod tests {
             assert!(
                 (reach.middle.length() - 0.4).abs() < 1e-5 && (reach.middle.distance(reach.end) - 0.3).abs() < 1e-5
             );
-            assert_eq!((reach.reached, reach.end.abs_diff_eq(goal, 1e-5)), (reached, reached));
+            assert_eq!(reach.end.abs_diff_eq(goal, 1e-5), reached);
         }
         assert!(two_bone(Vec3::ZERO, [0.4, 0.3], Vec3::NEG_Y * 0.5, Vec3::Z).middle.z > 0.1);
     }

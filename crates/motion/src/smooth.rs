@@ -72,13 +72,22 @@ pub fn blur_weighted(values: &[f32], weights: &[f32], width: f32) -> Vec<f32> {
     sums.iter().zip(totals).map(|(sum, total)| sum / total).collect()
 }
 
+/// `start`, and its sum with each further one of `steps`.
+pub fn running_sum<T: Copy + Add<Output = T>>(start: T, steps: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut sum = start;
+    let add = |step: T| {
+        sum = sum + step;
+        sum
+    };
+    std::iter::once(start).chain(steps.into_iter().map(add)).collect()
+}
+
 /// A path whose steps are blurred. It keeps both ends and any straight line, and turns no corners.
 pub fn blur_path<T: Value>(path: &[T], width: f32) -> Vec<T> {
     let [first, .., last] = *path else { return path.to_vec() };
     let mut steps: Vec<T> = path.windows(2).map(|pair| pair[1] - pair[0]).collect();
     (0..2).for_each(|_| blur(&mut steps, width / SQRT_2));
-    let mut blurred = vec![first];
-    steps.iter().for_each(|&step| blurred.push(blurred[blurred.len() - 1] + step));
+    let mut blurred = running_sum(first, steps.iter().copied());
     // What rounding, or a path shorter than the blur, has lost on the way.
     let lost = last - blurred[steps.len()];
     blurred.iter_mut().enumerate().for_each(|(at, place)| *place = *place + lost * (at as f32 / steps.len() as f32));

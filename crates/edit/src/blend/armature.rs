@@ -1,6 +1,8 @@
 //! What blending needs to know of the skeleton that the clips share.
 
-use posewright_core::{ADULT_LEG, Clip, Landmark, Limb, Skeleton};
+use glam::Vec3;
+use posewright_core::{ADULT_LEG, Clip, Landmark, Limb, Skeleton, Transform};
+use posewright_motion::ik::{pelvis, world_of};
 
 use super::supports::Supports;
 
@@ -40,9 +42,8 @@ impl Armature {
         }
         let body = body_of(&skeleton, &shifts);
         // An armature's node or a root bone that stands still is the stage, and stays where it is.
-        let mut chain: Vec<usize> = std::iter::once(body).chain(skeleton.ancestors(body)).collect();
-        while chain.len() > 1 && chain.pop_if(|top| !shifts[*top] && !turns[*top]).is_some() {}
-        let mut travellers = chain;
+        let mut travellers: Vec<usize> = std::iter::once(body).chain(skeleton.ancestors(body)).collect();
+        while travellers.len() > 1 && travellers.pop_if(|top| !shifts[*top] && !turns[*top]).is_some() {}
         for joint in (0..skeleton.joint_count()).filter(|&joint| shifts[joint]) {
             // Such as a prop, or the target of a leg's IK, beside the body.
             if !travellers.contains(&joint) && skeleton.ancestors(joint).all(|above| !travellers.contains(&above)) {
@@ -54,14 +55,19 @@ impl Armature {
         let feet = Supports::new(clips, body, size);
         Self { compared: compared(&skeleton, body), skeleton, body, travellers, size, feet }
     }
+
+    /// Where the body is in the world.
+    pub fn place(&self, local: &[Transform]) -> Vec3 {
+        world_of(&self.skeleton, local, self.body).translation
+    }
 }
 
 /// The lowest joint that carries all of a humanoid; or else the moving joint that carries the most.
 fn body_of(skeleton: &Skeleton, shifts: &[bool]) -> usize {
     let map = skeleton.humanoid();
     if let Some(hips) = map.get(Landmark::Hips).filter(|_| map.missing().is_empty()) {
-        let carries_all = |&top: &usize| map.iter().all(|(_, joint)| skeleton.carries(top, joint));
-        return std::iter::once(hips).chain(skeleton.ancestors(hips)).find(carries_all).unwrap_or(hips);
+        let mapped: Vec<usize> = map.iter().map(|(_, joint)| joint).collect();
+        return pelvis(skeleton, &mapped).unwrap_or(hips);
     }
     let mut carried = vec![1_usize; skeleton.joint_count()];
     for (index, joint) in skeleton.joints().iter().enumerate().rev() {
@@ -95,7 +101,7 @@ pub(super) fn size_of(skeleton: &Skeleton) -> f32 {
     let [hip, knee, ankle, _] = Limb::LeftLeg.joints().map(|landmark| at[landmark]);
     let by_leg = (hip.distance(knee) + knee.distance(ankle)) / ADULT_LEG;
     let places = || rest.iter().map(|joint| joint.translation);
-    let corners = places().reduce(glam::Vec3::max).zip(places().reduce(glam::Vec3::min));
+    let corners = places().reduce(Vec3::max).zip(places().reduce(Vec3::min));
     let by_extent = corners.map_or(0.0, |(high, low)| (high - low).max_element()) / ADULT_HEIGHT;
     [by_leg, by_extent].into_iter().find(|size| size.is_finite() && *size > 1e-4).unwrap_or(1.0)
 }

@@ -1,7 +1,6 @@
 //! Compares moments of two clips as clouds of points, after the best turn and shift on the floor.
 
 use glam::{Vec3, Vec4};
-use posewright_core::Clip;
 
 use super::armature::Armature;
 use super::supports::ContactDepths;
@@ -25,19 +24,13 @@ pub(super) struct Clouds {
 }
 
 impl Clouds {
-    /// Heights are measured from `floors`, which has one for each frame.
-    pub fn new(rig: &Armature, clip: &Clip, contacts: &ContactDepths, floors: &[f32]) -> Self {
-        let (joints, last) = (rig.compared.len(), clip.frame_count() - 1);
-        let mut world = rig.skeleton.rest_local();
-        let mut places = Vec::with_capacity(joints * (last + 1));
-        for local in clip.poses() {
-            rig.skeleton.to_world(local, &mut world);
-            places.extend(rig.compared.iter().map(|&(joint, _)| world[joint].translation));
-        }
+    /// `places` holds the compared joints, frame after frame. Heights are measured from each frame's entry in `floors`.
+    pub fn new(rig: &Armature, places: &[Vec3], contacts: &ContactDepths, floors: &[f32], frame_time: f64) -> Self {
+        let (joints, last) = (rig.compared.len(), floors.len() - 1);
         let total = 3.0 * rig.compared.iter().map(|&(_, weight)| weight).sum::<f32>();
         let weights: Vec<f32> = rig.compared.iter().flat_map(|&(_, weight)| [weight / total; 3]).collect();
         let contact_scale = CONTACT_DISTANCE / (contacts.len().max(1) as f32).sqrt();
-        let reach = super::curves::frames(WINDOW, clip.frame_time()).clamp(1, (last / 2).max(1));
+        let reach = super::curves::frames(WINDOW, frame_time).clamp(1, (last / 2).max(1));
 
         let (mut lanes, mut cloud, mut row) = (Vec::new(), Vec::new(), Vec::new());
         for (frame, &floor) in floors.iter().enumerate() {

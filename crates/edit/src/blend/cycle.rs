@@ -120,14 +120,13 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
     }
 
     let mut parts = seam.parts([source; 2], seam.end(), seam.end());
-    let height = |frame: usize| world_of(&rig.skeleton, source.clip.pose(frame), rig.body).translation.y;
+    let height = |frame: usize| rig.place(source.clip.pose(frame)).y;
     let rise = (height(seam.start()) - height(seam.enter)).midpoint(height(seam.leave) - height(seam.end()));
     let climbs = source.has_levels && rise.abs() > LEVEL * rig.size;
     parts[1].floor = parts[0].floor - if climbs { rise } else { 0.0 };
     let mut draft = mix(&rig, &parts, &[1.0, 0.0]);
-    let turn = if seam.length() == 0 { source.clouds.turn(seam.leave, &source.clouds, seam.enter) } else { 0.0 };
-    let mut lap =
-        Lap::of(&rig, &draft.poses, (seam.length() == 0).then_some(turn), climbs).tidied(rig.size, options.straight);
+    let turn = (seam.length() == 0).then(|| source.clouds.turn(seam.leave, &source.clouds, seam.enter));
+    let mut lap = Lap::of(&rig, &draft.poses, turn, climbs).tidied(rig.size, options.straight);
     close(&rig, &mut draft.poses, &lap);
     if seam.length() == 0 {
         match_speeds(&rig, &mut draft.poses, &lap, frames(SPEED_TIME, dt).min(period / 2));
@@ -136,10 +135,10 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
     if !options.free_feet && !rig.feet.is_empty() {
         // Feet are planted in the middle one of three laps, which has the right neighbours at both ends.
         let three = Mix { poses: repeated(&rig, &poses, &lap, 3), steps: three_laps(&rig, &draft.steps, &lap) };
-        let place = world_of(&rig.skeleton, &poses, rig.body).translation;
+        let place = rig.place(&poses);
         poses = feet::plant(&rig, three, dt as f32, |_| false, None).0[period * joints..][..poses.len()].to_vec();
         let back = Transform::new(Quat::from_rotation_y(-lap.turn), Vec3::ZERO);
-        let shift = (place - back.apply(world_of(&rig.skeleton, &poses, rig.body).translation)).with_y(-lap.travel.y);
+        let shift = (place - back.apply(rig.place(&poses))).with_y(-lap.travel.y);
         poses.chunks_exact_mut(joints).for_each(|pose| carry(&rig, pose, Transform { translation: shift, ..back }));
         lap = Lap::of(&rig, &poses, Some(lap.turn), climbs).tidied(rig.size, options.straight);
         close(&rig, &mut poses, &lap);
@@ -243,7 +242,7 @@ impl Lap {
 fn close(rig: &Armature, poses: &mut [Transform], lap: &Lap) {
     let joints = rig.skeleton.joint_count();
     let period = poses.len() / joints - 1;
-    let place = |pose: &[Transform]| world_of(&rig.skeleton, pose, rig.body).translation.with_y(0.0);
+    let place = |pose: &[Transform]| rig.place(pose).with_y(0.0);
     // The path is bent step by step, so that the body keeps facing along it.
     let (mut seen, mut bent) = (lap.start, lap.start);
     for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {

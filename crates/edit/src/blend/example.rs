@@ -1,5 +1,6 @@
 //! A clip, with what is worked out about it once.
 
+use glam::Vec3;
 use posewright_core::stats::quantile;
 use posewright_core::{Clip, Contacts, Note};
 
@@ -47,13 +48,18 @@ impl Example {
 
     fn new(rig: &Armature, clip: Clip) -> Self {
         let mut world = rig.skeleton.rest_local();
-        let lowest_joint = |local| {
+        let mut places = Vec::with_capacity(rig.compared.len() * clip.frame_count());
+        for local in clip.poses() {
             rig.skeleton.to_world(local, &mut world);
-            rig.compared.iter().map(|&(joint, _)| world[joint].translation.y).fold(f32::MAX, f32::min)
-        };
+            places.extend(rig.compared.iter().map(|&(joint, _)| world[joint].translation));
+        }
+        let lowest_of = |places: &[Vec3]| places.iter().map(|place| place.y).fold(f32::MAX, f32::min);
         // A thing that stands on nothing, such as a bird or a hand, has no floor to be brought to.
-        let lowest: Vec<f32> =
-            if rig.feet.is_empty() { vec![0.0; clip.frame_count()] } else { clip.poses().map(lowest_joint).collect() };
+        let lowest: Vec<f32> = if rig.feet.is_empty() {
+            vec![0.0; clip.frame_count()]
+        } else {
+            places.chunks_exact(rig.compared.len()).map(lowest_of).collect()
+        };
         let floor = quantile(&mut lowest.clone(), FLOOR_SHARE).unwrap_or(0.0);
         let contacts = rig.feet.contacts(&clip, rig.size);
         let stands = |&frame: &usize| (0..contacts.len()).any(|point| contacts.firmness(point, frame as f64) > 0.5);
@@ -61,7 +67,8 @@ impl Example {
         let [low, high] = [FLOOR_SHARE, 1.0 - FLOOR_SHARE].map(|share| quantile(&mut levels, share).unwrap_or(0.0));
         let has_levels = high - low > STAIR * rig.size;
         let floors = if has_levels { lowest.clone() } else { vec![floor; lowest.len()] };
-        Self { clouds: Clouds::new(rig, &clip, &contacts, &floors), clip, contacts, floor, has_levels, lowest }
+        let clouds = Clouds::new(rig, &places, &contacts, &floors, clip.frame_time());
+        Self { clouds, clip, contacts, floor, has_levels, lowest }
     }
 
     /// The last frame.

@@ -11,7 +11,7 @@ use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, Skeleton, Spans, Transform, rotation};
 use posewright_motion::contact::{self, Goal, HoldTimes, Settings};
 use posewright_motion::ik::{LimbChain, turn_joint, world_of};
-use posewright_motion::smooth::blur_path;
+use posewright_motion::smooth::{blur_path, running_sum};
 
 use super::armature::Armature;
 use super::mix::{Mix, SupportMotion, carry};
@@ -66,11 +66,7 @@ pub(super) fn plant(
         let (sum, total) = slips.fold((Vec3::ZERO, 0.0), |(sum, total), (firm, by)| (sum + by * firm, total + firm));
         sum.with_y(0.0) / f32::max(total, 1.0)
     };
-    let drift = (1..frames).scan(Vec3::ZERO, |drift, frame| {
-        *drift -= shared(frame);
-        Some(*drift)
-    });
-    let drift = blur_path(&[Vec3::ZERO].into_iter().chain(drift).collect::<Vec<_>>(), PATH_TIME / frame_time);
+    let drift = blur_path(&running_sum(Vec3::ZERO, (1..frames).map(|frame| -shared(frame))), PATH_TIME / frame_time);
     for ((pose, goals), drift) in poses.chunks_exact_mut(joints).zip(goals.chunks_exact_mut(points)).zip(drift) {
         carry(rig, pose, Transform::from_translation(drift));
         goals.iter_mut().for_each(|goal| *goal += drift);

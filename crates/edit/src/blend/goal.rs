@@ -141,8 +141,7 @@ fn moment_of(registration: &Registration, name: &str, time: Option<f64>) -> Resu
 }
 
 fn speed(rig: &Armature, clip: &Clip) -> f32 {
-    let path: Vec<Vec3> =
-        clip.poses().map(|pose| world_of(&rig.skeleton, pose, rig.body).translation.with_y(0.0)).collect();
+    let path: Vec<Vec3> = clip.poses().map(|pose| rig.place(pose).with_y(0.0)).collect();
     let path = blur_path(&path, SWAY_TIME / clip.frame_time() as f32);
     let length: f32 = path.windows(2).map(|step| step[0].distance(step[1])).sum();
     length / clip.duration().max(clip.frame_time()) as f32

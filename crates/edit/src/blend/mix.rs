@@ -5,7 +5,7 @@
 
 use glam::{DVec3, Quat, Vec3, Vec4};
 use posewright_core::{Clip, ModelError, Transform};
-use posewright_motion::ik::world_of;
+use posewright_motion::ik::{parent_world, world_of};
 
 use super::armature::Armature;
 use super::example::Example;
@@ -39,7 +39,7 @@ impl Part<'_> {
         } else {
             clip.sample(at * clip.frame_time(), local);
         }
-        world_of(&rig.skeleton, local, rig.body).translation.with_y(self.floor)
+        rig.place(local).with_y(self.floor)
     }
 }
 
@@ -194,7 +194,7 @@ pub(super) fn carry(rig: &Armature, pose: &mut [Transform], by: Transform) {
     for &joint in &rig.travellers {
         let parent = rig.skeleton.joints()[joint].parent;
         if parent.is_none_or(|parent| !rig.travellers.contains(&parent)) {
-            let stage = parent.map_or(Transform::IDENTITY, |parent| world_of(&rig.skeleton, pose, parent));
+            let stage = parent_world(&rig.skeleton, pose, joint);
             let moved = stage.inverse() * by * stage * pose[joint];
             pose[joint] = Transform::new(moved.rotation.normalize(), moved.translation);
         }

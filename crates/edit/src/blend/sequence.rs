@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use posewright_core::{Clip, Note, Transform, rotation};
+use posewright_motion::smooth::running_sum;
 
 use super::armature::size_of;
 use super::conform::conform;
@@ -78,8 +79,7 @@ pub fn sequence(clips: &[&Clip], wishes: &[TransitionOptions]) -> Result<Shot, E
         (tail, played) = (part(&joined.clip, cut..joined.clip.frame_count())?, joined.resume - lead);
     }
     parts.push(tail);
-    let starts: Vec<usize> =
-        parts.iter().scan(0, |sum, part| Some(std::mem::replace(sum, *sum + part.frame_count()))).collect();
+    let starts = running_sum(0, parts.iter().map(Clip::frame_count));
     let cue = |part: usize, frame: usize| {
         let own = frame.checked_sub(starts[part]).filter(|&own| own < parts[part].frame_count());
         (own.unwrap_or(0) as f64 * dt, f32::from(own.is_some()))

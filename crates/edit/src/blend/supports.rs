@@ -62,8 +62,7 @@ impl Supports {
     /// Fills `places` with where the points are in the world.
     pub fn places(&self, skeleton: &Skeleton, local: &[Transform], places: &mut Vec<Vec3>) {
         places.clear();
-        places
-            .extend(self.legs.iter().flat_map(|legs| legs.feet(local, [Trust::Seen; 2])).flat_map(|foot| foot.points));
+        places.extend(self.legs.iter().flat_map(|legs| legs.points(local)).flatten());
         places.extend(self.limbs.iter().map(|limb| world_of(skeleton, local, limb[0]).translation));
     }
 
@@ -80,8 +79,8 @@ impl Supports {
             let as_feet: Vec<_> = tips.iter().map(|&tip| [Foot { points: [tip; 2], trust: Trust::Seen }; 2]).collect();
             // A hand is often still in the air.
             let is_down = |frame: usize| {
-                let feet = self.legs.as_ref().map(|legs| legs.feet(clip.pose(frame), [Trust::Seen; 2]));
-                let ankles = feet.map(|[left, right]| left.points[0].y.min(right.points[0].y));
+                let feet = self.legs.as_ref().map(|legs| legs.points(clip.pose(frame)));
+                let ankles = feet.map(|[left, right]| left[0].y.min(right[0].y));
                 ankles.is_none_or(|ankles| tips[frame].y < ankles + FOOT_HEIGHT * size)
             };
             let found = contact::contacts(&as_feet, &settings).into_iter().enumerate();

@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Quat, Vec3, Vec4};
 use posewright_core::{Clip, Landmark, Skeleton, Transform, rotation};
+use posewright_motion::smooth::running_sum;
 
 use crate::EditError;
 use crate::joints::find_joint;
@@ -106,7 +107,7 @@ impl JointCurves {
 
 fn carries_body(skeleton: &Skeleton, joint: usize) -> bool {
     match skeleton.humanoid().get(Landmark::Hips) {
-        Some(hips) => hips == joint || skeleton.ancestors(hips).any(|above| above == joint),
+        Some(hips) => skeleton.carries(joint, hips),
         None => skeleton.ancestors(joint).all(|above| skeleton.children(above).count() == 1),
     }
 }
@@ -121,10 +122,6 @@ fn turns(rotations: Vec<Quat>) -> (Option<Quat>, Vec<DVec3>) {
     if offsets.iter().all(|offset| offset.length() < f64::from(SPIN)) {
         return (Some(mean), offsets);
     }
-    let mut turned = DVec3::ZERO;
-    let steps = rotations.windows(2).map(|pair| {
-        turned += rotation::log(pair[1] * pair[0].conjugate()).as_dvec3();
-        turned
-    });
-    (None, std::iter::once(DVec3::ZERO).chain(steps).collect())
+    let steps = rotations.windows(2).map(|pair| rotation::log(pair[1] * pair[0].conjugate()).as_dvec3());
+    (None, running_sum(DVec3::ZERO, steps))
 }

@@ -5,11 +5,12 @@ use std::ops::Range;
 use glam::{FloatExt, Vec3};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, Landmark, Limb};
-use posewright_motion::contact::{self, Legs, Trust};
+use posewright_motion::contact::{self, Legs};
 use posewright_motion::flight::{self, Ends};
-use posewright_motion::ik::LimbChain;
+use posewright_motion::ik::{LimbChain, pelvis};
+use posewright_motion::smooth::running_sum;
 
-use super::signal::{Filters, by_axis};
+use super::signal::Filters;
 use crate::EditError;
 
 /// Both feet are this far up in a flight, in leg lengths.
@@ -76,15 +77,14 @@ impl<'a> Analysis<'a> {
             let ends = broken.map(|(limb, _)| limb.joints()[2]).collect();
             EditError::SourceNotHumanoid(if missing.is_empty() { ends } else { missing })
         };
-        let (Some(hips_joint), Some(legs), [Some(a), Some(b), Some(c), Some(d)]) =
+        let (Some(_), Some(legs), [Some(a), Some(b), Some(c), Some(d)]) =
             (skeleton.humanoid().get(Landmark::Hips), Legs::new(skeleton), found.clone())
         else {
             return Err(lacking());
         };
         let chains = [a, b, c, d];
-        let carries_all = |&joint: &usize| chains.iter().all(|chain| skeleton.carries(joint, chain.joints()[0]));
-        let mut above_hips = std::iter::once(hips_joint).chain(skeleton.ancestors(hips_joint));
-        let pelvis = above_hips.find(carries_all).ok_or(EditError::SourceNotHumanoid(vec![Landmark::Hips]))?;
+        let roots = chains.each_ref().map(|chain| chain.joints()[0]);
+        let pelvis = pelvis(skeleton, &roots).ok_or(EditError::SourceNotHumanoid(vec![Landmark::Hips]))?;
 
         let limbs: Vec<_> =
             clip.poses().map(|pose| chains.each_ref().map(|limb| limb.places(skeleton, pose))).collect();
@@ -94,10 +94,10 @@ impl<'a> Analysis<'a> {
         };
         let (hips, shoulders) = (between(Limb::LEGS), between(Limb::ARMS));
 
-        let soles: Vec<_> = clip.poses().map(|pose| legs.feet(pose, [Trust::Seen; 2])).collect();
+        let soles: Vec<_> = clip.poses().map(|pose| legs.points(pose)).collect();
         let contacts = legs.contacts(clip);
         let feet = [0, 1].map(|side| {
-            let points: Vec<_> = soles.iter().map(|feet| feet[side].points).collect();
+            let points: Vec<_> = soles.iter().map(|feet| feet[side]).collect();
             Footfalls::of(&points, contact::stances(&contacts, side), leg)
         });
         let is_clear = |frame: usize| feet.iter().all(|foot| foot.clearance[frame] > FLIGHT_CLEARANCE * leg);
@@ -117,7 +117,7 @@ impl<'a> Analysis<'a> {
             let next = (frame + 1).min(hips.len() - 1);
             (hips[next] - hips[next.saturating_sub(1)]).with_y(0.0) / (filters.frame_time * leg)
         };
-        let velocities = by_axis(&(0..hips.len()).map(velocity).collect::<Vec<_>>(), |v| filters.blur(v, TRAVEL_TIME));
+        let velocities = filters.blur((0..hips.len()).map(velocity).collect(), TRAVEL_TIME);
         let travelling = velocities.iter().map(|velocity| smoothstep(TRAVEL.0, TRAVEL.1, velocity.length())).collect();
         Ok(Self {
             clip,
@@ -160,7 +160,7 @@ impl Footfalls {
             moved[frame + 1] = pair[0][0].distance(pair[1][0]).min(pair[0][1].distance(pair[1][1]));
         }
         stances.iter().for_each(|stance| moved[stance.start + 1..stance.end].fill(0.0));
-        let travel = running_sum(moved.iter().copied());
+        let travel = running_sum(0.0, moved[1..].iter().copied());
 
         let lowest = [0, 1].map(|point| points.iter().map(|at| at[point].y).fold(f32::INFINITY, f32::min));
         let clearance = |frame: usize| {
@@ -181,18 +181,11 @@ impl Footfalls {
             ankle.min(ball).max(0.0)
         };
         let clearance: Vec<f32> = (0..points.len()).map(clearance).collect();
-        let lifted = |frame: usize| clearance[frame].min(clearance[frame.saturating_sub(1)]) / leg;
-        let stride = running_sum((0..points.len()).map(|frame| moved[frame] * smoothstep(0.0, LIFTED, lifted(frame))));
+        let lifted = |frame: usize| clearance[frame].min(clearance[frame - 1]) / leg;
+        let stride =
+            running_sum(0.0, (1..points.len()).map(|frame| moved[frame] * smoothstep(0.0, LIFTED, lifted(frame))));
         Self { stances, stride, clearance }
     }
-}
-
-fn running_sum(steps: impl Iterator<Item = f32>) -> Vec<f32> {
-    let add = |sum: &mut f32, step: f32| {
-        *sum += step;
-        Some(*sum)
-    };
-    steps.scan(0.0, add).collect()
 }
 
 /// How much of the way from frame `swing.start` to frame `swing.end` is `covered` at `frame`, from 0 to 1.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use glam::{FloatExt, Vec3};
+use glam::Vec3;
 use posewright_motion::fourier::Fft;
-use posewright_motion::smooth;
+use posewright_motion::smooth::{self, Value};
 
 use crate::frequency::{Bands, filtered};
 
@@ -37,21 +37,22 @@ impl Filters {
 
     /// The same, axis by axis.
     pub fn band_of_path(self, path: &[Vec3], hertz: (f32, f32)) -> Vec<Vec3> {
-        by_axis(path, |values| self.band(values, hertz))
+        let [x, y, z] =
+            [0, 1, 2].map(|axis| self.band(&path.iter().map(|place| place[axis]).collect::<Vec<_>>(), hertz));
+        (0..path.len()).map(|frame| Vec3::new(x[frame], y[frame], z[frame])).collect()
     }
 
     /// A weighted mean over `seconds` to either side.
-    pub fn blur(self, values: &[f32], seconds: f32) -> Vec<f32> {
+    pub fn blur<T: Value>(self, mut values: Vec<T>, seconds: f32) -> Vec<T> {
         // Weights that fall evenly to nothing over that time have this deviation.
-        let (mut blurred, width) = (values.to_vec(), seconds / self.frame_time / 6.0_f32.sqrt());
-        smooth::blur(&mut blurred, width);
-        blurred
+        smooth::blur(&mut values, seconds / self.frame_time / 6.0_f32.sqrt());
+        values
     }
 
     /// The local root mean square.
     pub fn size(self, values: impl IntoIterator<Item = f32>) -> Vec<f32> {
         let squares: Vec<f32> = values.into_iter().map(|value| value * value).collect();
-        self.blur(&squares, SIZE_TIME).into_iter().map(|square| square.max(0.0).sqrt()).collect()
+        self.blur(squares, SIZE_TIME).into_iter().map(|square| square.max(0.0).sqrt()).collect()
     }
 
     /// A smooth curve that is under neither `values` nor zero, and takes about `seconds` to rise or fall.
@@ -60,12 +61,6 @@ impl Filters {
         let radius = self.frames(seconds / 4.0).min(values.len());
         smooth::cover(&smooth::cover(values, radius), radius)
     }
-}
-
-/// Changes each axis of a path as a curve of its own.
-pub(super) fn by_axis(path: &[Vec3], change: impl Fn(&[f32]) -> Vec<f32>) -> Vec<Vec3> {
-    let [x, y, z] = [0, 1, 2].map(|axis| change(&path.iter().map(|place| place[axis]).collect::<Vec<_>>()));
-    (0..path.len()).map(|frame| Vec3::new(x[frame], y[frame], z[frame])).collect()
 }
 
 /// The share of a gain that a motion of this `size` gets: half at the size `half`.
@@ -81,11 +76,12 @@ pub(super) fn within(change: f32, room: f32) -> f32 {
 }
 
 /// Replaces the values in each of `spans` with the straight line from its first to its last.
-pub(super) fn straighten(values: &mut [f32], spans: &[Range<usize>]) {
+pub(super) fn straighten<T: Value>(values: &mut [T], spans: &[Range<usize>]) {
     for span in spans {
         let (first, last) = (values[span.start], values[span.end - 1]);
         for frame in span.clone() {
-            values[frame] = first.lerp(last, (frame - span.start) as f32 / (span.len() - 1).max(1) as f32);
+            let share = (frame - span.start) as f32 / (span.len() - 1).max(1) as f32;
+            values[frame] = first * (1.0 - share) + last * share;
         }
     }
 }

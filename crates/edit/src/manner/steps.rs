@@ -5,7 +5,7 @@ use posewright_core::Side;
 
 use super::analysis::{Analysis, progress};
 use super::rhythm::Rhythm;
-use super::signal::{by_axis, headroom, straighten, within};
+use super::signal::{headroom, straighten, within};
 
 /// How far the steps stray, in leg lengths, for the root of each leg length that the feet cover.
 const STRAY: f32 = 0.13;
@@ -52,7 +52,7 @@ pub(super) fn scatter(analysis: &Analysis, rhythm: &mut Rhythm, amount: f32) -> 
     let mut feet = [0, 1].map(|side| footprints(analysis, side, &course, rhythm, amount));
 
     let between: Vec<Vec3> = frames.clone().map(|frame| feet[0][frame].midpoint(feet[1][frame])).collect();
-    let followed = by_axis(&between, |values| filters.blur(values, FOLLOW_TIME));
+    let followed = filters.blur(between, FOLLOW_TIME);
     let path: Vec<Vec3> = analysis.hips.iter().map(|hips| hips.with_y(0.0) / leg).collect();
     let shifts = filters.band_of_path(&path, SHIFT_BAND);
     let sizes = filters.size(shifts.iter().map(|shift| shift.length()));
@@ -60,11 +60,8 @@ pub(super) fn scatter(analysis: &Analysis, rhythm: &mut Rhythm, amount: f32) -> 
         let gain = amount * analysis.upright[frame] * SHIFT_GAIN * headroom(sizes[frame], SHIFT_HALF);
         followed[frame] + shifts[frame] * gain * leg
     });
-    let body = by_axis(&body.collect::<Vec<_>>(), |values| {
-        let mut values = values.to_vec();
-        straighten(&mut values, &analysis.flights);
-        values
-    });
+    let mut body: Vec<Vec3> = body.collect();
+    straighten(&mut body, &analysis.flights);
 
     for (side, offsets) in feet.iter_mut().enumerate() {
         let variation = rhythm.variation();

@@ -4,6 +4,7 @@ use glam::FloatExt;
 use posewright_core::clock::Between;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, ModelError, Transform, limits};
+use posewright_motion::smooth::running_sum;
 
 use super::analysis::Analysis;
 use super::bounce::Bounce;
@@ -29,7 +30,7 @@ pub(super) fn pace(analysis: &Analysis, rhythm: &mut Rhythm, bounce: &Bounce, am
             analysis.feet.iter().map(|foot| foot.stride[frame] - foot.stride[frame.saturating_sub(1)]).sum();
         step / (filters.frame_time * analysis.leg)
     };
-    let speeds = filters.blur(&frames.clone().map(speed).collect::<Vec<_>>(), CHANGE_TIME);
+    let speeds = filters.blur(frames.clone().map(speed).collect(), CHANGE_TIME);
     let mut flying = vec![0.0; analysis.count()];
     analysis.flights.iter().for_each(|flight| flying[flight.clone()].fill(1.0));
     let (flying, variation) = (filters.cover(&flying, CHANGE_TIME), rhythm.variation());
@@ -44,10 +45,7 @@ pub(super) fn pace(analysis: &Analysis, rhythm: &mut Rhythm, bounce: &Bounce, am
 
 /// Plays `clip` at `pace`, from its first pose to its last, at its own frame rate.
 pub(super) fn play(clip: &Clip, pace: &[f32]) -> Result<Clip, EditError> {
-    let mut arrivals = vec![0.0];
-    for (frame, pair) in pace.windows(2).enumerate() {
-        arrivals.push(arrivals[frame] + 1.0 / f64::from(pair[0].midpoint(pair[1])));
-    }
+    let arrivals = running_sum(0.0, pace.windows(2).map(|pair| 1.0 / f64::from(pair[0].midpoint(pair[1]))));
     let (length, joints) = (arrivals[pace.len() - 1], clip.skeleton().joint_count());
     let last = (length.round() as usize).max(1);
     if last >= limits::frames_of(joints) {

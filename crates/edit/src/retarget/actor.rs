@@ -3,6 +3,7 @@
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::*;
 use posewright_core::{Clip, Limb, Side, Skeleton, Transform, rotation, stats};
+use posewright_motion::smooth::decay;
 
 use super::body::Body;
 
@@ -99,7 +100,7 @@ impl Actor {
     /// Moves a stream's floor towards the level that the body stands on, given the seconds since the last pose.
     pub fn follow_floor(&mut self, dt: f32) {
         if let Some(level) = (dt > 0.0).then(|| self.find_support(dt)).flatten() {
-            self.floor = level + (self.floor - level) * (-dt / SETTLING).exp2();
+            self.floor = level + (self.floor - level) * decay(dt, SETTLING);
         }
     }
 
@@ -144,7 +145,7 @@ impl Actor {
         let tilt = rotation::between(up, Vec3::Y);
         let about_ankle = Transform::new(tilt, ankle.translation - tilt * ankle.translation);
         for joint in foot..self.world.len() {
-            if joint == foot || self.body.carries(foot, joint) {
+            if self.body.skeleton.carries(foot, joint) {
                 self.body.t_pose[joint] = about_ankle * self.body.t_pose[joint];
             }
         }

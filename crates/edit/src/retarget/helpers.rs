@@ -101,7 +101,7 @@ pub(super) fn strays(body: &Body, skin: &Skin, moving: &[usize]) -> Vec<(usize, 
     let Some((leg, ankle)) = body.length(Limb::LeftLeg).zip(body.end(Limb::LeftLeg)) else { return Vec::new() };
     let mut found: Vec<(usize, usize)> = Vec::new();
     for joint in 0..body.skeleton.joint_count() {
-        let is_tied = |&other: &usize| other == joint || body.carries(other, joint) || body.carries(joint, other);
+        let is_tied = |&other: &usize| body.skeleton.carries(other, joint) || body.carries(joint, other);
         if moving.iter().any(is_tied) {
             continue;
         }

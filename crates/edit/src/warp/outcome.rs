@@ -2,6 +2,7 @@
 
 use posewright_core::{Clip, Note, rotation};
 use posewright_motion::contact::Slip;
+use posewright_motion::ik::world_pose;
 use serde::Serialize;
 
 use super::layers::Request;
@@ -58,11 +59,7 @@ impl KeyResidual {
         let (found, mut wanted) = (poses.frame(request.frame), poses.frame(request.frame).to_vec());
         request.joints.iter().for_each(|&(joint, local)| wanted[joint] = local);
         let turns = found.iter().zip(&wanted).map(|(a, b)| rotation::distance(a.rotation, b.rotation));
-        let [here, there] = [found, &wanted].map(|local| {
-            let mut world = local.to_vec();
-            poses.skeleton.to_world(local, &mut world);
-            world
-        });
+        let [here, there] = [found, &wanted].map(|local| world_pose(poses.skeleton, local));
         let distance = here.iter().zip(there).map(|(a, b)| a.translation.distance(b.translation)).fold(0.0, f32::max);
         Self::new(request.entry, request.frame as f64 * poses.frame_time, distance, turns.fold(0.0, f32::max))
     }

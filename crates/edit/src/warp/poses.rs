@@ -2,7 +2,7 @@
 
 use glam::Quat;
 use posewright_core::{Skeleton, Transform};
-use posewright_motion::ik::world_of;
+use posewright_motion::ik::{parent_world, world_of};
 
 #[derive(Clone)]
 pub(super) struct Poses<'a> {
@@ -33,7 +33,7 @@ impl Poses<'_> {
 
     /// The world transform of the joint's parent.
     pub fn parent(&self, frame: usize, joint: usize) -> Transform {
-        self.skeleton.joints()[joint].parent.map_or(Transform::IDENTITY, |parent| self.world(frame, parent))
+        parent_world(self.skeleton, self.frame(frame), joint)
     }
 
     /// Gives the joint this `rotation` in the world.

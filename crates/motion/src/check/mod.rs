@@ -9,7 +9,7 @@ use std::ops::Range;
 use glam::Vec3;
 use posewright_core::Landmark::{Hips, LeftUpperArm, RightUpperArm};
 use posewright_core::stats::runs;
-use posewright_core::{ADULT_LEG, Clip, Fault, FaultKind, Findings, Landmark, Points};
+use posewright_core::{Clip, Fault, FaultKind, Findings, Landmark, Points};
 
 use crate::contact::Legs;
 use crate::hull::{Hull, REGIONS};
@@ -37,8 +37,7 @@ struct Inspection<'a> {
 /// The faults of a clip. One that is no humanoid can only pop.
 pub fn check(clip: &Clip) -> Findings {
     let skeleton = clip.skeleton();
-    let size = Legs::new(skeleton).map(|legs| legs.chain(0).length(skeleton, clip.pose(0)) / ADULT_LEG);
-    let size = size.filter(|size| size.is_normal());
+    let size = Legs::new(skeleton).map(|legs| legs.size(clip.pose(0))).filter(|size| size.is_normal());
     let mut it = Inspection { clip, size, points: Vec::new(), lowest: Vec::new(), faults: Vec::new() };
     it.find_pops();
     if let Some(size) = size {

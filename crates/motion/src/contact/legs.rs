@@ -2,11 +2,11 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::stats::smoothstep;
-use posewright_core::{ADULT_LEG, Clip, Landmark, Limb, Skeleton, Transform, rotation};
+use posewright_core::{ADULT_LEG, Clip, Limb, Skeleton, Transform, rotation};
 
 use super::find::{FootContacts, contacts};
 use super::foot::{Foot, Goal, Settings, Trust};
-use crate::ik::{LimbChain, Softening, relative, shift_joint, turn_joint};
+use crate::ik::{LimbChain, Softening, pelvis, relative, shift_joint, turn_joint};
 
 /// A foot this near to its goal, in metres, is left as it is.
 const NEGLIGIBLE: f32 = 1e-5;
@@ -53,10 +53,7 @@ impl Legs {
             Some(Leg { chain, ball: toes.or_else(|| skeleton.children(ankle).next()).unwrap_or(ankle), tip })
         });
         let legs = [left?, right?];
-        let pelvis = skeleton.humanoid().get(Landmark::Hips).and_then(|hips| {
-            let carries_legs = |&joint: &usize| legs.iter().all(|leg| skeleton.carries(joint, leg.ball));
-            std::iter::once(hips).chain(skeleton.ancestors(hips)).find(carries_legs)
-        });
+        let pelvis = pelvis(skeleton, &[legs[0].ball, legs[1].ball]);
         Some(Self { skeleton: skeleton.clone(), legs, pelvis })
     }
 
@@ -79,17 +76,28 @@ impl Legs {
         if let Some(known) = clip.contacts() {
             return (0..clip.frame_count()).map(|frame| known.weights(frame)).collect();
         }
-        let size = self.chain(0).length(&self.skeleton, clip.pose(0)) / ADULT_LEG;
+
         let feet: Vec<_> = clip.poses().map(|local| self.feet(local, [Trust::Seen; 2])).collect();
-        contacts(&feet, &Settings::new(clip.frame_time() as f32, size, 1.0))
+        contacts(&feet, &Settings::new(clip.frame_time() as f32, self.size(clip.pose(0)), 1.0))
+    }
+
+    /// The body's size over an adult's, by its left leg in a `local` pose.
+    pub fn size(&self, local: &[Transform]) -> f32 {
+        self.chain(0).length(&self.skeleton, local) / ADULT_LEG
+    }
+
+    /// The ankle and the ball of the left foot and of the right, in the world.
+    pub fn points(&self, local: &[Transform]) -> [[Vec3; 2]; 2] {
+        self.legs.each_ref().map(|leg| {
+            let ([.., ankle], ball) = leg.world(&self.skeleton, local);
+            [ankle.translation, ball.translation]
+        })
     }
 
     /// The left and the right foot of a `local` pose.
     pub fn feet(&self, local: &[Transform], trust: [Trust; 2]) -> [Foot; 2] {
-        [0, 1].map(|side| {
-            let ([.., ankle], ball) = self.legs[side].world(&self.skeleton, local);
-            Foot { points: [ankle.translation, ball.translation], trust: trust[side] }
-        })
+        let points = self.points(local);
+        [0, 1].map(|side| Foot { points: points[side], trust: trust[side] })
     }
 
     /// How far the hips should come down for the planted feet to reach their goals. Zero if either has no goal.
