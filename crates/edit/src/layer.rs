@@ -3,7 +3,7 @@
 use glam::Quat;
 use posewright_core::Landmark::{self, *};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Clip, Limb, Property, Skeleton, Spans, Transform};
+use posewright_core::{Clip, Limb, Property, Skeleton, Transform};
 
 use crate::joints::find_joint;
 use crate::lifted::without_contacts;
@@ -94,9 +94,8 @@ pub fn layer(base: &Clip, over: &Clip, options: &LayerOptions) -> Result<Clip, E
         .filter(|(joint, _)| chosen.contains(joint))
         .map(|(&joint, spans)| (joint, spans.clone()));
     let clip = base.with_poses(poses)?.with_curves(curves)?.with_invented(invented);
-    let lifted = Limb::LEGS.map(|leg| {
-        let is_moved = skeleton.humanoid().get(leg.joints()[2]).is_some_and(|ankle| chosen.contains(&ankle));
-        Spans::from_flags((0..base.frame_count()).map(|frame| is_moved && share(frame) > 0.0))
-    });
-    Ok(keep_possible(&[base, over], without_contacts(clip, &lifted))?)
+    let ankles = Limb::LEGS.map(|leg| skeleton.humanoid().get(leg.joints()[2]));
+    let is_lifted =
+        |side: usize, frame| ankles[side].is_some_and(|ankle| chosen.contains(&ankle)) && share(frame) > 0.0;
+    Ok(keep_possible(&[base, over], without_contacts(clip, &is_lifted))?)
 }

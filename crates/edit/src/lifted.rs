@@ -1,13 +1,14 @@
 //! Contacts that an edit has undone.
 
+use posewright_core::stats::runs;
 use posewright_core::{Clip, Contacts, Spans};
 
-/// `clip`, with its contacts left out wherever the left foot or the right one was `lifted` off its place.
-pub(crate) fn without_contacts(clip: Clip, lifted: &[Spans; 2]) -> Clip {
-    let Some(known) = clip.contacts().filter(|_| !lifted.iter().all(Spans::is_empty)) else { return clip };
+/// `clip`, without the contacts of each side and frame in which a foot `is_lifted` off its place.
+pub(crate) fn without_contacts(clip: Clip, is_lifted: &dyn Fn(usize, usize) -> bool) -> Clip {
+    let Some(known) = clip.contacts() else { return clip };
     let kept = Contacts::from_fn(|foot, part| {
-        let stays = |frame: usize| known.feet[foot][part].contains(frame) && !lifted[foot].contains(frame);
-        Spans::from_flags((0..clip.frame_count()).map(stays))
+        let stays = |frame: usize| known.feet[foot][part].contains(frame) && !is_lifted(foot, frame);
+        Spans::from_iter(runs(clip.frame_count(), stays))
     });
     clip.with_contacts(Some(kept))
 }

@@ -39,7 +39,7 @@ pub(crate) fn turned(heading: f32, translation: Vec3) -> Transform {
 }
 
 /// The poses of `clip`, each moved as a whole in the world. A joint above the body that stands still goes on doing so.
-pub(crate) fn carried(clip: &Clip, by: impl Fn(usize) -> Transform) -> Vec<Transform> {
+pub(crate) fn carried(clip: &Clip, by: &dyn Fn(usize) -> Transform) -> Vec<Transform> {
     let skeleton = clip.skeleton();
     let bearers = bearers(skeleton, |joint| clip.poses().all(|pose| pose[joint] == clip.pose(0)[joint]));
     let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
@@ -80,7 +80,7 @@ pub(crate) fn to_origin(clip: &Clip) -> Transform {
 /// `clip`, starting over the origin and facing forward.
 pub fn at_origin(clip: &Clip) -> Result<Clip, ModelError> {
     let by = to_origin(clip);
-    clip.with_poses(carried(clip, |_| by))
+    clip.with_poses(carried(clip, &|_| by))
 }
 
 /// `clip`, which starts at the origin, with its travel and its turning on the joint `root`, which carries the body. If it is

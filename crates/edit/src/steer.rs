@@ -161,7 +161,7 @@ pub fn steer(clip: &Clip, course: &Course) -> Result<(Clip, Vec<Note>), EditErro
         }
     }
 
-    let mut poses = carried(clip, |frame| moves[frame]);
+    let mut poses = carried(clip, &|frame| moves[frame]);
     if let Some(legs) = legs {
         step(clip, legs, &moves, &mut poses);
     }

@@ -36,7 +36,7 @@ pub enum Ends {
 pub fn find(
     path: &[Vec3],
     frame_time: f32,
-    is_clear: impl Fn(usize) -> bool,
+    is_clear: &dyn Fn(usize) -> bool,
     ends: Ends,
     falls: Range<f32>,
 ) -> Vec<Flight> {
@@ -101,7 +101,9 @@ mod tests {
         };
         let path: Vec<Vec3> = (0..100).map(|frame| Vec3::new(0.1 * frame as f32, height(frame), 0.0)).collect();
         for (ends, frames) in [(Ends::OnTheFloor, 10..26), (Ends::Falling, 11..25)] {
-            let [flight] = &find(&path, 1.0 / 30.0, |frame| path[frame].y > 0.01, ends, 0.5..1.6)[..] else { panic!() };
+            let [flight] = &find(&path, 1.0 / 30.0, &|frame| path[frame].y > 0.01, ends, 0.5..1.6)[..] else {
+                panic!()
+            };
             assert_eq!(flight.frames, frames);
             assert!((flight.gravity - GRAVITY).abs() < 0.01);
             assert!(flight.misses(&path, 1.0 / 30.0).all(|miss| miss.length() < 1e-4));

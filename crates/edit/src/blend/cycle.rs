@@ -136,7 +136,7 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
         // Feet are planted in the middle one of three laps, which has the right neighbours at both ends.
         let three = Mix { poses: repeated(&rig, &poses, &lap, 3), steps: three_laps(&rig, &draft.steps, &lap) };
         let place = rig.place(&poses);
-        poses = feet::plant(&rig, three, dt as f32, |_| false, None).0[period * joints..][..poses.len()].to_vec();
+        poses = feet::plant(&rig, three, dt, None).0[period * joints..][..poses.len()].to_vec();
         let back = Transform::new(Quat::from_rotation_y(-lap.turn), Vec3::ZERO);
         let shift = (place - back.apply(rig.place(&poses))).with_y(-lap.travel.y);
         poses.chunks_exact_mut(joints).for_each(|pose| carry(&rig, pose, Transform { translation: shift, ..back }));
@@ -145,7 +145,7 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
     }
     let one = clip_of(&parts, poses, Some(period))?;
     let by = to_origin(&one);
-    let mut poses = carried(&one, |_| by);
+    let mut poses = carried(&one, &|_| by);
     lap = Lap { start: by.apply(lap.start), travel: by.rotation * lap.travel, ..lap };
     let (travel, turn) = (lap.travel, lap.turn);
     if options.in_place {
@@ -190,7 +190,7 @@ fn find_seam(source: &Example, options: &CycleOptions) -> Result<Seam, BlendErro
         let fits = seam.start() >= seam.end() && periods.contains(&(seam.start() - seam.enter));
         lengths.iter().position(|&lengths| fits && lengths == seam.lengths).map(|fade| FADES[fade].1)
     };
-    let seam = best_seam([source; 2], leaves, 0..=reach, &lengths, f64::INFINITY, factor);
+    let seam = best_seam([source; 2], leaves, 0..=reach, &lengths, f64::INFINITY, &factor);
     // A length that is finer than the search's grid is taken as it is.
     Ok(seam.unwrap_or(Seam { leave: *periods.start().min(&last), enter: 0, lengths: [0; 2] }))
 }

@@ -7,8 +7,8 @@ use std::f32::consts::PI;
 use std::ops::Range;
 
 use glam::Vec3;
-use posewright_core::stats::smoothstep;
-use posewright_core::{Limb, Skeleton, Spans, Transform, rotation};
+use posewright_core::stats::{runs, smoothstep};
+use posewright_core::{Limb, Skeleton, Transform, rotation};
 use posewright_motion::contact::{self, Goal, HoldTimes, Settings};
 use posewright_motion::ik::{LimbChain, turn_joint, world_of};
 use posewright_motion::smooth::{blur_path, running_sum};
@@ -33,18 +33,23 @@ const STEP_HEIGHT: f32 = 0.05;
 const STEP_WAIT: f32 = 0.6;
 /// A swinging foot that passes its landing place by more than this, in an adult's metres, has had its step cut short.
 const OVERSHOOT: f32 = 0.03;
+/// The seconds before a fade in which a foot may already make ready for it.
+const LEAD_TIME: f64 = 0.3;
 /// The weight that holds a frame where it is.
 const HELD: f32 = 1e7;
 
-/// The draft's poses with their feet planted. Feet stay as they are in the frames that are `held`, and step from one
-/// stance to the other if they stand throughout a `fade`. The frames of the left and the right such step come too.
+/// The draft's poses with their feet planted.
+///
+/// With a `fade`, the feet stay as they are until shortly before it and in the last frame, and step from one stance to
+/// the other if they stand throughout it. The frames of the left and the right such step come too.
 pub(super) fn plant(
     rig: &Armature,
     draft: Mix,
-    frame_time: f32,
-    held: impl Fn(usize) -> bool,
+    frame_time: f64,
     fade: Option<Range<usize>>,
-) -> (Vec<Transform>, [Spans; 2]) {
+) -> (Vec<Transform>, [Range<usize>; 2]) {
+    let held_until = fade.as_ref().map(|fade| fade.start.saturating_sub(super::curves::frames(LEAD_TIME, frame_time)));
+    let frame_time = frame_time as f32;
     let Mix { mut poses, mut steps } = draft;
     let (joints, points) = (rig.skeleton.joint_count(), rig.feet.len());
     let frames = poses.len() / joints;
@@ -76,7 +81,8 @@ pub(super) fn plant(
     fade.iter().for_each(|fade| shorten_swings(rig, &steps, &mut goals, fade));
     let stepping = fade.map(|fade| add_steps(rig, &mut steps, &mut goals, fade, frame_time)).unwrap_or_default();
 
-    let weights: Vec<f32> = (0..frames).map(|frame| if held(frame) { HELD } else { 1.0 }).collect();
+    let is_held = |frame: usize| held_until.is_some_and(|until| frame <= until || frame == frames - 1);
+    let weights: Vec<f32> = (0..frames).map(|frame| if is_held(frame) { HELD } else { 1.0 }).collect();
     for point in 0..points {
         let slips = (1..frames).map(|frame| slip(&steps, &goals, frame * points + point, points));
         let offsets = contact::cancel_slip(slips, &weights, HOLD, frame_time);
@@ -121,9 +127,8 @@ fn shorten_swings(rig: &Armature, steps: &[SupportMotion], goals: &mut [Vec3], f
     let points = rig.feet.len();
     for foot in FEET {
         let frames = fade.start.max(1)..fade.end.min(steps.len() / points - 1);
-        let swings =
-            Spans::from_flags((0..frames.end).map(|frame| frames.contains(&frame) && !stands(rig, steps, foot, frame)));
-        for swing in swings.ranges().iter().filter(|swing| stands(rig, steps, foot, swing.end)) {
+        let swings = runs(frames.end, |frame| frames.contains(&frame) && !stands(rig, steps, foot, frame));
+        for swing in swings.into_iter().filter(|swing| stands(rig, steps, foot, swing.end)) {
             let path: Vec<Vec3> =
                 (swing.start - 1..=swing.end).map(|frame| goals[frame * points + foot[1]].with_y(0.0)).collect();
             let (from, way) = (path[1], path[path.len() - 1] - path[1]);
@@ -148,7 +153,7 @@ fn add_steps(
     goals: &mut [Vec3],
     fade: Range<usize>,
     frame_time: f32,
-) -> [Spans; 2] {
+) -> [Range<usize>; 2] {
     let points = rig.feet.len();
     let (last, frames) = (steps.len() / points - 1, |seconds: f32| (seconds / frame_time) as usize);
     let watched = fade.start.saturating_sub(frames(3.0 * PATH_TIME)) + 1..=last.min(fade.end + frames(STEP_WAIT));
@@ -165,7 +170,7 @@ fn add_steps(
             && (fade.start..=*watched.end()).all(|frame| stands(rig, steps, foot, frame));
         let is_borne = |&from: &usize| (from..=from + length).all(|frame| stands(rig, steps, other, frame));
         let Some(free) = (start..=(last - length).min(*watched.end())).find(is_borne).filter(|_| creeps) else {
-            return Spans::default();
+            return 0..0;
         };
         start = free;
         let lift = |share: f32| Vec3::Y * way.min(STEP_HEIGHT * rig.size) * (PI * share).sin().powi(2);
@@ -179,7 +184,7 @@ fn add_steps(
             }
         }
         start += length;
-        std::iter::once(start - length..start).collect()
+        free..start
     })
 }
 

@@ -9,7 +9,7 @@ use posewright_motion::smooth::blur_path;
 use super::armature::Armature;
 use super::example::Example;
 use super::mix::{Contribution, Part, clip_of, mix};
-use super::time_warp::{Path, Rules, time_warp};
+use super::time_warp::{Path, RegisterOptions, time_warp};
 use super::weights::Schedule;
 use super::{BlendError, Weights, curves, feet};
 use crate::EditError;
@@ -23,22 +23,6 @@ const STEEPEST: usize = 8;
 const UNLIKE: f32 = 0.2;
 /// The frames of each clip by which the most typical one is chosen.
 const TYPICAL_FRAMES: usize = 24;
-
-/// How clips are matched.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct RegisterOptions {
-    /// How many times faster or slower than the most typical clip another may run, from 1 to 8. The default is 3.
-    pub slope_limit: usize,
-    /// Matches the clips from end to end. By default, they are matched where they show the same part of the action.
-    pub whole: bool,
-}
-
-impl Default for RegisterOptions {
-    fn default() -> Self {
-        Self { slope_limit: 3, whole: false }
-    }
-}
 
 /// How a blend is made.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -85,13 +69,17 @@ pub(super) struct Alignment {
 impl Registration {
     /// Matches `clips`, after putting them on the first one's skeleton and at its rate.
     pub fn new<'a>(clips: impl IntoIterator<Item = &'a Clip>, options: &RegisterOptions) -> Result<Self, EditError> {
+        Self::of_clips(&clips.into_iter().collect::<Vec<_>>(), options)
+    }
+
+    fn of_clips(clips: &[&Clip], options: &RegisterOptions) -> Result<Self, EditError> {
         let limit = options.slope_limit;
         if !(1..=STEEPEST).contains(&limit) {
             let range = format!("from 1 to {STEEPEST}");
             return Err(BlendError::Setting { name: "the slope limit", value: limit as f64, range }.into());
         }
         let mut notes = Vec::new();
-        let (rig, sources) = Example::all(&clips.into_iter().collect::<Vec<_>>(), &mut notes)?;
+        let (rig, sources) = Example::all(clips, &mut notes)?;
         let reference = most_typical(&sources);
         let (base, frame_time) = (&sources[reference].clouds, sources[0].clip.frame_time() as f32);
 
@@ -100,7 +88,7 @@ impl Registration {
             let path = if clip == reference {
                 Path { first: 0, frames: (0..base.len()).map(|frame| frame as f32).collect() }
             } else {
-                let path = time_warp(base, &source.clouds, Rules { slope_limit: limit, whole: options.whole });
+                let path = time_warp(base, &source.clouds, options);
                 let clips = [reference.min(clip), reference.max(clip)];
                 let path = path.ok_or(BlendError::TooUnequal { clips, limit })?;
                 Path { frames: blur_path(&path.frames, WARP_TIME / frame_time), ..path }
@@ -214,22 +202,21 @@ impl Registration {
         }
         if let ([only], false) = (&schedule.used()[..], options.shared_only) {
             // With no other clip to keep in step with, the curve goes on to this one's ends.
-            let (frames, turn) = (0..=parts[*only].source.last(), parts[*only].cues[0].turn);
-            let first = parts[0].cues[0];
-            parts
-                .iter_mut()
-                .for_each(|part| part.cues = vec![Contribution { weight: 0.0, ..part.cues[0] }; frames.end() + 1]);
-            parts[0].cues.fill(Contribution { frame: 0.0, weight: 0.0, ..first });
-            parts[*only].cues = frames.map(|frame| Contribution { frame: frame as f64, turn, weight: 1.0 }).collect();
+            let (count, turn) = (parts[*only].source.clip.frame_count(), parts[*only].cues[0].turn);
+            parts[0].cues[0].frame = 0.0;
+            for part in &mut parts {
+                part.cues = vec![Contribution { weight: 0.0, ..part.cues[0] }; count];
+            }
+            parts[*only].cues =
+                (0..count).map(|frame| Contribution { frame: frame as f64, turn, weight: 1.0 }).collect();
         }
         let share = |(clip, part): (usize, &Part)| match options.start_at_first {
             true => f32::from(clip == 0),
             false => part.cues[0].weight,
         };
         let draft = mix(&self.rig, &parts, &parts.iter().enumerate().map(share).collect::<Vec<_>>());
-        let frame_time = self.frame_time() as f32;
         let poses =
-            if options.free_feet { draft.poses } else { feet::plant(&self.rig, draft, frame_time, |_| false, None).0 };
+            if options.free_feet { draft.poses } else { feet::plant(&self.rig, draft, self.frame_time(), None).0 };
         Ok((clip_of(&parts, poses, None)?, knots))
     }
 

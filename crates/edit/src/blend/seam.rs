@@ -100,7 +100,7 @@ pub(super) fn best_seam(
     enters: RangeInclusive<usize>,
     lengths: &[[usize; 2]],
     counted: f64,
-    factor: impl Fn(&Seam) -> Option<f32>,
+    factor: &dyn Fn(&Seam) -> Option<f32>,
 ) -> Option<Seam> {
     let done = sources.map(progress);
     let [before, after] = sources.map(|source| (source.clip.duration() / counted).max(1.0) as f32);

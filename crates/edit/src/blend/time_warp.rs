@@ -17,12 +17,20 @@ const SLOPE_COST: f32 = 0.05;
 /// Distances under this, in metres, are rounding.
 const TINY: f32 = 1e-3;
 
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Rules {
-    /// The most frames of one clip that may pass in one frame of the other.
+/// How clips are matched.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct RegisterOptions {
+    /// How many times faster or slower than the most typical clip another may run, from 1 to 8. The default is 3.
     pub slope_limit: usize,
-    /// Whether the first frames must match, and the last ones too.
+    /// Matches the clips from end to end. By default, they are matched where they show the same part of the action.
     pub whole: bool,
+}
+
+impl Default for RegisterOptions {
+    fn default() -> Self {
+        Self { slope_limit: 3, whole: false }
+    }
 }
 
 /// For a run of frames of one clip, the matching frames of another. They rise strictly.
@@ -44,8 +52,8 @@ impl Path {
     }
 }
 
-/// The frames of `b` that match those of `a`. None if the rules leave no path.
-pub(super) fn time_warp(a: &Clouds, b: &Clouds, rules: Rules) -> Option<Path> {
+/// The frames of `b` that match those of `a`. None if the options leave no path.
+pub(super) fn time_warp(a: &Clouds, b: &Clouds, options: &RegisterOptions) -> Option<Path> {
     let pairs = || a.some_frames(24).flat_map(|row| b.some_frames(23).map(move |column| (row, column)));
     let unrelated = pairs().map(|(row, column)| a.distance(row, b, column)).sum::<f32>() / pairs().count() as f32;
     let near = |centre: f32| {
@@ -55,14 +63,14 @@ pub(super) fn time_warp(a: &Clouds, b: &Clouds, rules: Rules) -> Option<Path> {
     let mut table = if a.len() * b.len() <= ALL_PAIRS || a.len().min(b.len()) <= 2 * BAND as usize {
         Table::new(a, b, |_| 0..b.len())
     } else {
-        let coarse = time_warp(&a.halved(), &b.halved(), rules)?;
+        let coarse = time_warp(&a.halved(), &b.halved(), options)?;
         Table::new(a, b, |row| near(2.0 * coarse.at((row as f64 - 0.5) / 2.0) + 0.5))
     };
     // A long path is found first, since the cheapest of all would be a short one where both clips stand still.
-    let (long, along) = table.best_path(rules, unrelated + TINY, SLOPE_COST * unrelated)?;
+    let (long, along) = table.best_path(options, unrelated + TINY, SLOPE_COST * unrelated)?;
     table.narrow(|row| near(long.at(row as f64)));
     let gap = (unrelated - along).max(TINY);
-    Some(table.best_path(rules, along + WORTH_MATCHING * gap, SLOPE_COST * gap)?.0)
+    Some(table.best_path(options, along + WORTH_MATCHING * gap, SLOPE_COST * gap)?.0)
 }
 
 /// Distances between the frames of one clip, the rows, and a run of frames of the other for each.
@@ -118,13 +126,13 @@ impl Table {
     }
 
     /// The path with the least sum of distances, less `reward` for each frame that it covers, and its mean distance.
-    fn best_path(&self, rules: Rules, reward: f32, slope_cost: f32) -> Option<(Path, f32)> {
+    fn best_path(&self, options: &RegisterOptions, reward: f32, slope_cost: f32) -> Option<(Path, f32)> {
         let (last_row, last_column) = (self.rows.len() - 1, self.columns - 1);
         let steps: Vec<(usize, usize)> =
-            [(1, 1)].into_iter().chain((2..=rules.slope_limit).flat_map(|more| [(1, more), (more, 1)])).collect();
+            [(1, 1)].into_iter().chain((2..=options.slope_limit).flat_map(|more| [(1, more), (more, 1)])).collect();
         // An open path runs from the start of either clip to the end of either, over half of the shorter one.
         let least = last_row.min(last_column).div_ceil(2);
-        let is_corner = |near: (usize, usize), far: (usize, usize)| match rules.whole {
+        let is_corner = |near: (usize, usize), far: (usize, usize)| match options.whole {
             true => near == (0, 0),
             false => (near.0 == 0 || near.1 == 0) && far.0 >= least && far.1 >= least,
         };

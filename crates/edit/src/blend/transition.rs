@@ -29,8 +29,6 @@ const FADE_SHARE: f64 = 0.5;
 const SKEWS: [f64; 7] = [0.0, 0.1, -0.1, 0.2, -0.2, 0.33, -0.33];
 /// A seam's distance counts for more by this many times its skew.
 const SKEW_COST: f32 = 0.3;
-/// The seconds before the fade in which a foot may already make ready for it.
-const LEAD_TIME: f64 = 0.3;
 
 /// Where and how fast one clip gives way to the next. What is not given is chosen.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -103,7 +101,7 @@ pub(super) fn join_within(
             [more, -more].map(|more| length.saturating_add_signed(more))
         });
         let factor = |[a, b]: [usize; 2]| 1.0 + SKEW_COST * a.abs_diff(b) as f32 / (a + b) as f32;
-        best_seam(sources, leaves.clone(), enters.clone(), &lengths, COUNTED_TIME, |seam| Some(factor(seam.lengths)))
+        best_seam(sources, leaves.clone(), enters.clone(), &lengths, COUNTED_TIME, &|seam| Some(factor(seam.lengths)))
     };
     let usual = |seconds: f64| frames(seconds, dt).min((room as f64 * FADE_SHARE) as usize).max(2).min(room);
     let mut seam = seam_of(asked.map_or(usual(FADE_TIME), |asked| asked.min(room)))
@@ -126,25 +124,14 @@ pub(super) fn join_within(
     }
 
     let parts = seam.parts(sources, 0, to.last());
-    let (draft, last) = (mix(&rig, &parts, &[1.0, 0.0]), parts[0].cues.len() - 1);
-    let held = |frame: usize| frame <= seam.start().saturating_sub(frames(LEAD_TIME, dt)) || frame == last;
+    let draft = mix(&rig, &parts, &[1.0, 0.0]);
     let fading = seam.start()..seam.start() + seam.length();
-    let (poses, steps) = if options.free_feet {
-        (draft.poses, Default::default())
-    } else {
-        feet::plant(&rig, draft, dt as f32, held, Some(fading))
-    };
+    let (poses, steps) =
+        if options.free_feet { (draft.poses, Default::default()) } else { feet::plant(&rig, draft, dt, Some(fading)) };
     let [leave, enter, start, fade] =
         [seam.leave, seam.enter, seam.start(), seam.length()].map(|frames| frames as f64 * dt);
     let distance = seam.distance(sources) * rig.size;
-    Ok(Transition {
-        clip: crate::keep_possible(&[&from.clip, &to.clip], without_contacts(clip_of(&parts, poses, None)?, &steps))?,
-        leave,
-        enter,
-        resume: seam.end() as f64 * dt,
-        start,
-        fade,
-        distance,
-        notes,
-    })
+    let clip = without_contacts(clip_of(&parts, poses, None)?, &|side, frame| steps[side].contains(&frame));
+    let clip = crate::keep_possible(&[&from.clip, &to.clip], clip)?;
+    Ok(Transition { clip, leave, enter, resume: seam.end() as f64 * dt, start, fade, distance, notes })
 }

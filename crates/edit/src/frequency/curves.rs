@@ -64,19 +64,23 @@ pub(crate) struct JointCurves {
 impl JointCurves {
     /// Those of the `chosen` joints that move.
     pub fn of<'a>(clip: &'a Clip, chosen: &'a [bool]) -> impl Iterator<Item = Self> + 'a {
-        let (skeleton, rest) = (clip.skeleton(), clip.skeleton().rest_world());
+        let rest = clip.skeleton().rest_world();
         let joints = (0..chosen.len()).filter(|&joint| chosen[joint]);
         let all = joints.flat_map(|joint| [(joint, CurveKind::Position), (joint, CurveKind::Rotation)]);
-        all.filter_map(move |(joint, kind)| {
-            let frame = skeleton.joints()[joint].parent.map_or(Quat::IDENTITY, |parent| rest[parent].rotation);
-            let (mean, vectors) = match kind {
-                CurveKind::Rotation => turns(clip.poses().map(|pose| pose[joint].rotation).collect()),
-                CurveKind::Position => (None, clip.poses().map(|pose| pose[joint].translation.as_dvec3()).collect()),
-            };
-            let moves = vectors.iter().any(|vector| vector.distance(vectors[0]) > STILL);
-            let axes = [0, 1, 2].map(|axis| vectors.iter().map(|&vector| (frame.as_dquat() * vector)[axis]).collect());
-            moves.then(|| Self { joint, kind, axes, carries_body: carries_body(skeleton, joint), frame, mean })
-        })
+        all.filter_map(move |(joint, kind)| Self::new(clip, &rest, joint, kind))
+    }
+
+    /// None if they are still. `rest` is the rest pose in the world.
+    pub fn new(clip: &Clip, rest: &[Transform], joint: usize, kind: CurveKind) -> Option<Self> {
+        let skeleton = clip.skeleton();
+        let frame = skeleton.joints()[joint].parent.map_or(Quat::IDENTITY, |parent| rest[parent].rotation);
+        let (mean, vectors) = match kind {
+            CurveKind::Rotation => turns(clip.poses().map(|pose| pose[joint].rotation).collect()),
+            CurveKind::Position => (None, clip.poses().map(|pose| pose[joint].translation.as_dvec3()).collect()),
+        };
+        let moves = vectors.iter().any(|vector| vector.distance(vectors[0]) > STILL);
+        let axes = [0, 1, 2].map(|axis| vectors.iter().map(|&vector| (frame.as_dquat() * vector)[axis]).collect());
+        moves.then(|| Self { joint, kind, axes, carries_body: carries_body(skeleton, joint), frame, mean })
     }
 
     /// Whether this axis is the body's path over the floor or its heading, or any part of a spin.

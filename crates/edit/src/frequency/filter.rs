@@ -123,7 +123,7 @@ pub fn filter(clip: &Clip, bands: &Bands, options: &FilterOptions) -> Result<Cli
             let bands = if curves.is_travel(axis) && !options.travel { &for_travel } else { bands };
             let reach = bands.edges.first().map_or(0.0, |edge| REACH / edge / clip.frame_time());
             let gain = |per_frame: f64| bands.gain_at(per_frame / clip.frame_time());
-            filtered(&mut fft, &curves.axes[axis], (reach as usize).min(count).max(8), gain)
+            filtered(&mut fft, &curves.axes[axis], reach as usize, &gain)
         });
         curves.write(&changed, poses.chunks_exact_mut(chosen.len()));
     }
@@ -132,7 +132,7 @@ pub fn filter(clip: &Clip, bands: &Bands, options: &FilterOptions) -> Result<Cli
         let (contacts, source) = (legs.contacts(clip), clip.poses().flatten().copied().collect::<Vec<_>>());
         let planter =
             Replanter::new(legs, [0, 1].map(|side| contact::stances(&contacts, side)), clip.frame_time() as f32);
-        planter.plant(&source, &mut poses, Footprints::Stay, |_, _| 0.0);
+        planter.plant(&source, &mut poses, Footprints::Stay, &|_, _| 0.0);
     }
     Ok(keep_possible(&[clip], clip.with_poses(poses)?)?)
 }

@@ -9,7 +9,8 @@ use super::predict::{continuation, detrended, line};
 /// `values` with each wave multiplied by `gain` of its cycles per value, and not shifted. The mean stays.
 ///
 /// The curve is continued by `margin` values at each end, which should be as far as the filter reaches.
-pub fn filtered(fft: &mut Fft, values: &[f64], margin: usize, gain: impl Fn(f64) -> f64) -> Vec<f64> {
+pub fn filtered(fft: &mut Fft, values: &[f64], margin: usize, gain: &dyn Fn(f64) -> f64) -> Vec<f64> {
+    let margin = margin.min(values.len()).max(8);
     let (count, (mean, slope)) = (values.len(), line(values));
     let waves = detrended(values);
     let reversed: Vec<f64> = waves.iter().rev().copied().collect();

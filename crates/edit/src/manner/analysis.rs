@@ -101,7 +101,7 @@ impl<'a> Analysis<'a> {
             Footfalls::of(&points, contact::stances(&contacts, side), leg)
         });
         let is_clear = |frame: usize| feet.iter().all(|foot| foot.clearance[frame] > FLIGHT_CLEARANCE * leg);
-        let flights = flight::find(&hips, filters.frame_time, is_clear, Ends::OnTheFloor, FLIGHT_FALL..f32::INFINITY);
+        let flights = flight::find(&hips, filters.frame_time, &is_clear, Ends::OnTheFloor, FLIGHT_FALL..f32::INFINITY);
         let flights = flights.into_iter().map(|flight| flight.frames).collect();
 
         let off_its_feet = |frame: usize| {

@@ -109,29 +109,28 @@ fn enlarge_swings(
     overshoot: f32,
     poses: &mut [Transform],
 ) {
-    let chosen: Vec<bool> = (0..analysis.clip.skeleton().joint_count()).map(|other| other == joint).collect();
-    for curves in JointCurves::of(analysis.clip, &chosen).filter(|curves| curves.kind == CurveKind::Rotation) {
-        let turn = |frame: usize| Vec3::from_array(curves.axes.each_ref().map(|axis| axis[frame] as f32));
-        let turns: Vec<Vec3> = (0..analysis.count()).map(turn).collect();
-        let swings = analysis.filters.band_of_path(&turns, SWING_BAND);
-        let strokes = analysis.filters.band_of_path(&turns, STROKE_BAND);
-        let size = analysis.filters.size(swings.iter().map(|swing| swing.length()));
-        let (low, high) = turns.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
-        let changed = [0, 1, 2].map(|axis| {
-            let enlarged = |frame: usize| {
-                let gain = SWING_GAIN * headroom(size[frame], SWING_HALF);
-                let add = |now: f32, more: f32| {
-                    let room = if more > 0.0 { high[axis] - now } else { now - low[axis] };
-                    now + within(amount * more, room + overshoot)
-                };
-                // The unevenness comes last, or the joint's limit would level it.
-                let grown = add(turns[frame][axis], gain * swings[frame][axis]);
-                f64::from(add(grown, UNEVEN_SIZE * sizes[frame] * strokes[frame][axis]))
+    let rest = analysis.clip.skeleton().rest_world();
+    let Some(curves) = JointCurves::new(analysis.clip, &rest, joint, CurveKind::Rotation) else { return };
+    let turn = |frame: usize| Vec3::from_array(curves.axes.each_ref().map(|axis| axis[frame] as f32));
+    let turns: Vec<Vec3> = (0..analysis.count()).map(turn).collect();
+    let swings = analysis.filters.band_of_path(&turns, SWING_BAND);
+    let strokes = analysis.filters.band_of_path(&turns, STROKE_BAND);
+    let size = analysis.filters.size(swings.iter().map(|swing| swing.length()));
+    let (low, high) = turns.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
+    let changed = [0, 1, 2].map(|axis| {
+        let enlarged = |frame: usize| {
+            let gain = SWING_GAIN * headroom(size[frame], SWING_HALF);
+            let add = |now: f32, more: f32| {
+                let room = if more > 0.0 { high[axis] - now } else { now - low[axis] };
+                now + within(amount * more, room + overshoot)
             };
-            (0..analysis.count()).map(enlarged).collect()
-        });
-        curves.write(&changed, poses.chunks_exact_mut(chosen.len()));
-    }
+            // The unevenness comes last, or the joint's limit would level it.
+            let grown = add(turns[frame][axis], gain * swings[frame][axis]);
+            f64::from(add(grown, UNEVEN_SIZE * sizes[frame] * strokes[frame][axis]))
+        };
+        (0..analysis.count()).map(enlarged).collect()
+    });
+    curves.write(&changed, poses.chunks_exact_mut(rest.len()));
 }
 
 /// The share of an arm's change that must be given up: all of it for a clap or a touch of the head, and as much as

@@ -28,10 +28,8 @@ impl Filters {
         let Ok(bands) = Bands::band_pass(low.into(), high.into()) else { return vec![0.0; values.len()] };
         let mean = values.iter().map(|&value| f64::from(value)).sum::<f64>() / values.len() as f64;
         let centred: Vec<f64> = values.iter().map(|&value| f64::from(value) - mean).collect();
-        let margin = self.frames(2.0 / low).min(values.len()).max(8);
-        let waves = filtered(&mut Fft::default(), &centred, margin, |cycles| {
-            bands.gain_at(cycles / f64::from(self.frame_time))
-        });
+        let gain = |cycles: f64| bands.gain_at(cycles / f64::from(self.frame_time));
+        let waves = filtered(&mut Fft::default(), &centred, self.frames(2.0 / low), &gain);
         waves.into_iter().map(|value| value as f32).collect()
     }
 

@@ -32,6 +32,7 @@ use self::turns::Turns;
 use self::twist::Twists;
 use crate::EditError;
 use crate::error::list;
+use crate::root_motion::{carried, ground_track, turned};
 
 /// How motion is put on a character.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -66,10 +67,9 @@ pub fn retarget(
     let mut poses = Vec::with_capacity(clip.frame_count() * target.joint_count());
     // A foot's place depends on its last step, so a loop is played once beforehand, from where it would have come.
     if clip.is_loop() {
-        let (places, headings) = crate::root_motion::ground_track(clip);
-        let [first, last] =
-            [0, places.len() - 1].map(|frame| crate::root_motion::turned(headings[frame], places[frame]));
-        let before = crate::root_motion::carried(clip, |_| first * last.inverse());
+        let (places, headings) = ground_track(clip);
+        let [first, last] = [0, places.len() - 1].map(|frame| turned(headings[frame], places[frame]));
+        let before = carried(clip, &|_| first * last.inverse());
         for pose in before.chunks_exact(clip.skeleton().joint_count()).take(places.len() - 1) {
             retargeter.step(pose, clip.frame_time() as f32);
         }
@@ -112,8 +112,7 @@ impl Retargeter {
         skin: &[Mesh],
         options: &RetargetOptions,
     ) -> Result<Self, EditError> {
-        let notes = check(source, target, options)?;
-        Self::of_actor(Actor::new(source), target, skin, options, notes)
+        Self::of_actor(Actor::new(source), target, skin, options)
     }
 
     /// Prepares to put the poses of `clip` on `target` as [`retarget`] does, with the floor and the feet that it shows.
@@ -123,12 +122,7 @@ impl Retargeter {
         skin: &[Mesh],
         options: &RetargetOptions,
     ) -> Result<Self, EditError> {
-        let (mut notes, actor) = (check(clip.skeleton(), target, options)?, Actor::of_clip(clip));
-        if actor.is_raised() {
-            let text = format!("the motion stands {:.2} m above zero, and is brought down to the floor", actor.floor);
-            notes.push(Note::warning(text));
-        }
-        Self::of_actor(actor, target, skin, options, notes)
+        Self::of_actor(Actor::of_clip(clip), target, skin, options)
     }
 
     fn of_actor(
@@ -136,8 +130,12 @@ impl Retargeter {
         target: &Skeleton,
         meshes: &[Mesh],
         options: &RetargetOptions,
-        notes: Vec<Note>,
     ) -> Result<Self, EditError> {
+        let mut notes = check(&actor.body.skeleton, target, options)?;
+        if actor.is_raised() {
+            let text = format!("the motion stands {:.2} m above zero, and is brought down to the floor", actor.floor);
+            notes.push(Note::warning(text));
+        }
         let mut body = Body::new(target);
         let skin = Skin::new(&body, meshes);
         skin.measure(&mut body);

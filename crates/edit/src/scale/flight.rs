@@ -42,7 +42,7 @@ pub(super) fn find(clip: &Clip, measured: &Measurements, age: f32) -> Vec<Flight
             && contacts[frame].as_flattened().iter().all(|&firmness| firmness <= FIRM)
             && props.into_iter().filter_map(|prop| points.get(prop)).all(|prop| prop.y - floor > BEARING * leg)
     };
-    let mut flights = flight::find(&centres, frame_time, is_clear, Ends::Falling, FALLING);
+    let mut flights = flight::find(&centres, frame_time, &is_clear, Ends::Falling, FALLING);
     flights.retain(|flight| {
         flight.frames.len() >= FEWEST_FRAMES
             && flight.misses(&centres, frame_time).all(|miss| miss.length() < STRAY * leg)

@@ -93,10 +93,6 @@ pub(super) fn lifted(
             feet.stances(side).iter().any(|stance| stance.contains(&key.first) && feet.is_step(stance))
         })
     };
-    releases
-        .iter()
-        .copied()
-        .chain(reaches.filter(|key| !moves_a_step(key)))
-        .map(|key| key.support.frames(count))
-        .collect()
+    let keys = releases.iter().copied().chain(reaches.filter(|key| !moves_a_step(key)));
+    Spans::from_iter(keys.map(|key| key.support.frames(count)).collect::<Vec<_>>())
 }

@@ -55,7 +55,7 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
     let requests = layers::apply(&mut poses, keys, clips, &timeline)?;
     reach::apply(&mut poses, reaches.iter_mut().filter(|key| key.chain.leg.is_none()).collect(), None);
     let freed = |side: usize, frame: usize| feet::freedom(&releases[side], frame);
-    let slip = planting.map(|(feet, source)| feet.plant(&source, &mut poses.local, Footprints::FollowHips, freed));
+    let slip = planting.map(|(feet, source)| feet.plant(&source, &mut poses.local, Footprints::FollowHips, &freed));
     reach::apply(&mut poses, reaches.iter_mut().filter(|key| key.chain.leg.is_some()).collect(), feet.as_ref());
 
     let source_time = |frame: usize| time_map.to_source(frame as f64 * frame_time);
@@ -74,5 +74,6 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
         let reached = reaches.iter().filter(|key| key.chain.leg == Some(side)).map(|key| key.span);
         feet::lifted(feet.as_ref(), side, &releases[side], reached, poses.count())
     });
-    Ok(Warped { clip: without_contacts(warped, &lifted), residuals, foot_slip, time_map, notes })
+    let clip = without_contacts(warped, &|side, frame| lifted[side].contains(frame));
+    Ok(Warped { clip, residuals, foot_slip, time_map, notes })
 }

@@ -123,7 +123,7 @@ impl Replanter {
         source: &[Transform],
         poses: &mut [Transform],
         footprints: Footprints,
-        freed: impl Fn(usize, usize) -> f32,
+        freed: &dyn Fn(usize, usize) -> f32,
     ) -> Slip {
         let (skeleton, mut legs) = (self.legs.skeleton(), self.legs.clone());
         let (edit, joints) = (Edit { skeleton, source, edited: poses }, skeleton.joint_count());
