@@ -14,6 +14,7 @@ use super::feet;
 use super::mix::{Mix, SupportMotion, carry, clip_of, mix};
 use super::seam::{Seam, best_seam};
 use crate::EditError;
+use crate::order::sorted_by;
 use crate::root_motion::{carried, to_origin};
 
 /// The seconds at the end of a clip, and at its start, in which a seam is looked for.
@@ -166,10 +167,8 @@ fn candidates(source: &Example, options: &CycleOptions, size: f32) -> Vec<Candid
         let (start, period) = (seam.end() as f64 * dt, (seam.start() - seam.enter) as f64 * dt);
         Some(Candidate { length, start, period, distance: seam.distance([source; 2]) * size })
     };
-    let mut found: Vec<Candidate> = LENGTHS.into_iter().filter_map(candidate).collect();
-    found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
-    found.truncate(MOST_CANDIDATES);
-    found
+    let found: Vec<Candidate> = LENGTHS.into_iter().filter_map(candidate).collect();
+    sorted_by(&found, |candidate| candidate.distance.into()).into_iter().take(MOST_CANDIDATES).collect()
 }
 
 fn find_seam(source: &Example, options: &CycleOptions) -> Result<Seam, BlendError> {

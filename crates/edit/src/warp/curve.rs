@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::order::sorted_by;
+
 /// A cubic through knots that never overshoots them (Fritsch and Butland), so rising knots give a rising curve.
 #[derive(Debug, Clone)]
 pub(super) struct Spline<const N: usize> {
@@ -114,11 +116,9 @@ impl Span {
 }
 
 /// Gathers the keys whose falloffs meet, which share one spline. Each group is in the order of time.
-pub(super) fn groups<T>(keys: impl IntoIterator<Item = (Span, T)>) -> Vec<(Support, Vec<(Span, T)>)> {
-    let mut keys: Vec<_> = keys.into_iter().collect();
-    keys.sort_by(|a, b| a.0.support.start.total_cmp(&b.0.support.start));
+pub(super) fn groups<T: Clone>(keys: &[(Span, T)]) -> Vec<(Support, Vec<(Span, T)>)> {
     let mut groups: Vec<(Support, Vec<(Span, T)>)> = Vec::new();
-    for key in keys {
+    for key in sorted_by(keys, |key| key.0.support.start) {
         match groups.last_mut().filter(|(support, _)| support.meets(key.0.support)) {
             Some((support, group)) => {
                 support.end = support.end.max(key.0.support.end);
@@ -127,7 +127,7 @@ pub(super) fn groups<T>(keys: impl IntoIterator<Item = (Span, T)>) -> Vec<(Suppo
             None => groups.push((key.0.support, vec![key])),
         }
     }
-    groups.iter_mut().for_each(|(_, group)| group.sort_by_key(|key| key.0.first));
+    groups.iter_mut().for_each(|(_, group)| *group = sorted_by(group, |key| key.0.first as f64));
     groups
 }
 

@@ -116,8 +116,9 @@ pub(super) fn apply(
     }
 
     for ((joint, layer), keys) in layers.0 {
-        check_apart(&skeleton.joints()[joint].name, keys.iter().map(|&(span, (entry, _))| (span, entry)))?;
-        apply_layer(poses, joint, layer, keys);
+        let entries: Vec<_> = keys.iter().map(|&(span, (entry, _))| (span, entry)).collect();
+        check_apart(&skeleton.joints()[joint].name, &entries)?;
+        apply_layer(poses, joint, layer, &keys);
     }
     for (entry, span, joint) in single {
         requests.push(Request { entry, frame: span.first, joints: vec![(joint, poses.frame(span.first)[joint])] });
@@ -125,7 +126,7 @@ pub(super) fn apply(
     Ok(requests)
 }
 
-fn apply_layer(poses: &mut Poses, joint: usize, layer: Layer, keys: Vec<(Span, Key)>) {
+fn apply_layer(poses: &mut Poses, joint: usize, layer: Layer, keys: &[(Span, Key)]) {
     let rest = poses.skeleton.joints()[joint].rest;
     for (support, keys) in groups(keys) {
         let frames = support.frames(poses.count());

@@ -35,6 +35,7 @@ pub use retime::TimeMap;
 
 use crate::EditError;
 use crate::lifted::without_contacts;
+use crate::order::sorted_by;
 use poses::Poses;
 use timeline::KeyTiming;
 
@@ -68,7 +69,7 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
     let mut residuals: Vec<KeyResidual> = retimed.collect();
     residuals.extend(requests.iter().map(|request| KeyResidual::of_request(request, &poses)));
     residuals.extend(reaches.iter().map(|key| KeyResidual::of_reach(key, &poses)));
-    residuals.sort_by_key(|residual| residual.entry);
+    let residuals = sorted_by(&residuals, |residual| f64::from(residual.entry.kind as u8));
     let (notes, foot_slip) = (outcome::warnings(&residuals, slip, frame_time), slip.map_or(0.0, |slip| slip.metres));
     let lifted = [0, 1].map(|side| {
         let reached = reaches.iter().filter(|key| key.chain.leg == Some(side)).map(|key| key.span);

@@ -1,7 +1,5 @@
 //! Reach keys: from what was typed to the tasks of the spacetime solve.
 
-use std::collections::BTreeMap;
-
 use glam::{Quat, Vec3};
 use posewright_core::{Limb, Skeleton};
 use posewright_motion::contact::Replanter;
@@ -26,7 +24,7 @@ pub(super) struct Reach {
 }
 
 pub(super) fn check(poses: &Poses, keys: &[ReachKey], timeline: &KeyTiming) -> Result<Vec<Reach>, EditError> {
-    let (mut reaches, mut by_end) = (Vec::new(), BTreeMap::<usize, Vec<_>>::new());
+    let mut reaches = Vec::new();
     for (index, key) in keys.iter().enumerate() {
         let entry = KeyEntry::new(KeyKind::Reach, index);
         let span = timeline.span(entry, key.time, key.until, key.falloff)?;
@@ -34,11 +32,13 @@ pub(super) fn check(poses: &Poses, keys: &[ReachKey], timeline: &KeyTiming) -> R
         let from = key.from.as_ref().map(|name| entry.joint(poses.skeleton, name)).transpose()?;
         let place = key.position.map(|position| entry.vector("position", position)).transpose()?;
         let chain = Chain::new(entry, poses, joint, from)?;
-        by_end.entry(chain.end).or_default().push((span, entry));
         let place = place.map(|place| timeline.clip.file_space().import_point(place));
         reaches.push(Reach { entry, joint, span, chain, place });
     }
-    by_end.into_iter().try_for_each(|(end, keys)| check_apart(&poses.skeleton.joints()[end].name, keys))?;
+    for (end, joint) in poses.skeleton.joints().iter().enumerate() {
+        let own: Vec<_> = reaches.iter().filter(|key| key.chain.end == end).map(|key| (key.span, key.entry)).collect();
+        check_apart(&joint.name, &own)?;
+    }
     Ok(reaches)
 }
 
@@ -88,7 +88,8 @@ pub(super) fn apply(poses: &mut Poses, mut keys: Vec<&mut Reach>, feet: Option<&
             let Some(ankle) = task.chain.limb.as_ref().map(|limb| limb.joints()[2]) else { continue };
             if ankle == task.chain.end && soles.iter().all(|sole| sole.1 != ankle) {
                 let own = tasks.iter().filter(|other| other.chain.end == ankle).map(|other| (other.span, ()));
-                let frames = groups(own).into_iter().flat_map(|(support, _)| support.frames(poses.count()));
+                let frames =
+                    groups(&own.collect::<Vec<_>>()).into_iter().flat_map(|(support, _)| support.frames(poses.count()));
                 soles.extend(frames.map(|frame| (frame, ankle, poses.world(frame, ankle).rotation)));
             }
         }

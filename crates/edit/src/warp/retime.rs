@@ -5,6 +5,7 @@ use posewright_core::{Clip, Transform, limits};
 use super::curve::Spline;
 use super::{KeyEntry, KeyKind, RetimeKey};
 use crate::EditError;
+use crate::order::{order, sorted_by};
 
 /// The seconds after the last key in which the clip returns to its own speed.
 const SETTLING: f64 = 0.5;
@@ -22,8 +23,7 @@ pub struct TimeMap {
 
 impl TimeMap {
     pub(super) fn new(clip: &Clip, keys: &[RetimeKey]) -> Result<Self, EditError> {
-        let mut order: Vec<usize> = (0..keys.len()).collect();
-        order.sort_by(|&a, &b| keys[a].from.total_cmp(&keys[b].from));
+        let order = order(&keys.iter().map(|key| key.from).collect::<Vec<_>>());
         let most_frames = limits::frames_of(clip.skeleton().joint_count());
         let (mut knots, mut earlier) = (vec![(0.0, [0.0])], "the start of the clip".to_owned());
         for index in order {
@@ -54,9 +54,8 @@ impl TimeMap {
 
     /// For a clip of this `duration`, which need not be at hand. A key that would stop or turn time is passed over.
     pub fn of_keys(keys: &[RetimeKey], duration: f64, frame_time: f64) -> Self {
-        let (mut keys, mut knots) = (keys.to_vec(), vec![(0.0, [0.0])]);
-        keys.sort_by(|one, other| one.from.total_cmp(&other.from));
-        for RetimeKey { from, to } in keys {
+        let mut knots = vec![(0.0, [0.0])];
+        for RetimeKey { from, to } in sorted_by(keys, |key| key.from) {
             let (last_to, [last_from]) = knots[knots.len() - 1];
             knots.extend((from - last_from >= INSTANT && to - last_to >= INSTANT).then_some((to, [from])));
         }

@@ -14,6 +14,7 @@ use super::chain::{BENDS, Chain, Freedom, Link};
 use super::curve::{Span, Spline, Support, groups};
 use super::poses::Poses;
 use super::swing::unwrapped;
+use crate::order::sorted_by;
 
 /// Changes faster than this, in seconds, cost by their acceleration, and slower ones by their size.
 const SMOOTHNESS: f64 = 0.25;
@@ -57,6 +58,7 @@ struct Knot {
 }
 
 /// One goal in one frame, and the knots that move its joint, from the top down.
+#[derive(Clone)]
 struct Goal<'a> {
     chain: &'a Chain,
     path: &'a [usize],
@@ -100,13 +102,13 @@ impl<'a> Problem<'a> {
         }
         let track =
             |(support, uses): (Support, Vec<(Span, Link)>)| Track { link: uses[0].1, support, knots: Vec::new() };
-        let mut tracks: Vec<Track> = uses.into_values().flat_map(groups).map(track).collect();
+        let mut tracks: Vec<Track> = uses.values().flat_map(|uses| groups(uses)).map(track).collect();
         let mut goals = Vec::new();
         for (task, path) in tasks.iter().zip(paths) {
             let goal = |(frame, &place)| Goal { chain: &task.chain, path, frame, place, knots: Vec::new() };
             goals.extend((task.span.first..).zip(&task.goals).map(goal));
         }
-        goals.sort_by_key(|goal| goal.frame);
+        let mut goals = sorted_by(&goals, |goal| goal.frame as f64);
 
         // Unknowns are numbered in the order of time, which keeps the matrix narrow.
         let (mut knots, mut count) = (Vec::<Knot>::new(), 0);
@@ -136,7 +138,7 @@ impl<'a> Problem<'a> {
 
     /// Starts limbs at their closed-form answer, and bends straight chains, at which the steps would stall.
     fn guess(&mut self, poses: &Poses) {
-        let (mut bent, mut latest) = (Vec::new(), BTreeMap::new());
+        let (mut bent, mut latest) = (Vec::new(), vec![Vec3::ZERO; poses.skeleton.joint_count()]);
         for goal in &self.goals {
             let (local, end) = (poses.frame(goal.frame), poses.world(goal.frame, goal.chain.end).translation);
             let owns = |knot: &&Knot| goal.chain.links.iter().any(|link| link.joint == knot.link.joint);
@@ -165,7 +167,7 @@ impl<'a> Problem<'a> {
                 if goal.chain.limb.as_ref().is_some_and(|limb| !limb.joints()[..2].contains(&joint)) {
                     continue;
                 }
-                let near = latest.entry(joint).or_insert(Vec3::ZERO);
+                let near = &mut latest[joint];
                 *near = unwrapped(rotation::log(bent[joint].rotation * local[joint].rotation.conjugate()), *near);
                 let value = if knot.link.width() == 1 { Vec3::X * near.dot(knot.hinge.0) } else { *near };
                 knot.columns.clone().zip(value.to_array()).for_each(|(at, value)| self.values[at] = value.into());

@@ -7,6 +7,7 @@ use super::entry::KeyEntry;
 use super::keys::Falloff;
 use super::retime::TimeMap;
 use crate::EditError;
+use crate::order::sorted_by;
 
 /// Puts keys on the frames of the result.
 pub(super) struct KeyTiming<'a> {
@@ -43,9 +44,8 @@ impl KeyTiming<'_> {
 }
 
 /// Refuses two of these keys, which are all on `joint`, that set the same frame.
-pub(super) fn check_apart(joint: &str, keys: impl IntoIterator<Item = (Span, KeyEntry)>) -> Result<(), EditError> {
-    let mut keys: Vec<_> = keys.into_iter().collect();
-    keys.sort_by_key(|(span, entry)| (span.first, *entry));
+pub(super) fn check_apart(joint: &str, keys: &[(Span, KeyEntry)]) -> Result<(), EditError> {
+    let keys = sorted_by(keys, |(span, _)| span.first as f64);
     keys.windows(2).find(|pair| pair[0].0.overlaps(pair[1].0)).map_or(Ok(()), |pair| {
         Err(pair[1].1.error(format!("{} sets `{joint}` in the same frame; move or remove one of them", pair[0].1)))
     })

@@ -39,7 +39,7 @@ impl Gait {
             let peaks = runs.into_iter().filter_map(|run| run.max_by(|&a, &b| ahead(a).total_cmp(&ahead(b))));
             strikes.extend(peaks.filter(|&peak| peak > 0 && peak + 1 < frames.len()).map(|peak| (peak, side)));
         }
-        strikes.sort_by_key(|strike| strike.0);
+        strikes.sort_unstable_by_key(|strike| strike.0);
         let steps = strikes.windows(2).filter(|pair| pair[0].1 != pair[1].1).map(|pair| {
             let way = frames[pair[1].0].middle(LeftUpperLeg) - frames[pair[0].0].middle(LeftUpperLeg);
             ((pair[1].0 - pair[0].0) as f32 * frame_time, way.with_y(0.0).length())
