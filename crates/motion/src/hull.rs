@@ -156,26 +156,15 @@ impl Clearance {
         let Some(toes) = self.skeleton.humanoid().get([LeftToes, RightToes][side]) else { return };
         let lowest = self.lowest(local);
         let (ball, ankle) = (self.world[toes].translation, self.world[self.legs.chain(side).joints()[2]].translation);
-        let Some(tips) = self
-            .hull
-            .0
-            .iter()
-            .filter(|part| part.region == TOES + side)
-            .map(|part| self.world[part.joint].translation.distance(ball) + part.reach)
-            .reduce(f32::max)
-        else {
-            return;
-        };
+        let parts = self.hull.0.iter().filter(|part| part.region == TOES + side);
+        let lengths = parts.map(|part| self.world[part.joint].translation.distance(ball) + part.reach);
+        let Some(tips) = lengths.reduce(f32::max) else { return };
         // Toes lie on the floor, or on the level of the foot if that is to be lifted anyway.
         let floor = floor.min(lowest[Limb::LEGS[side] as usize].y);
         let forward = (ball - ankle).normalize_or_zero().with_y(0.0);
         let bend = ((floor - lowest[TOES + side].y).max(0.0) / tips.max(1e-6)).min(TOE_BEND);
         // Toes that point straight down have no way up.
-        turn_joint(
-            &self.skeleton,
-            local,
-            toes,
-            rotation::exp((3.0 * forward).clamp_length_max(1.0).cross(Vec3::Y) * bend),
-        );
+        let axis = (3.0 * forward).clamp_length_max(1.0).cross(Vec3::Y);
+        turn_joint(&self.skeleton, local, toes, rotation::exp(axis * bend));
     }
 }

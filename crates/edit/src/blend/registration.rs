@@ -137,10 +137,8 @@ impl Registration {
     /// For each clip, the seconds of it that match all the others.
     pub fn spans(&self) -> Vec<Range<f64>> {
         let seconds = |frame: f32| f64::from(frame) * self.frame_time();
-        self.alignments
-            .iter()
-            .map(|alignment| seconds(alignment.frames[0])..seconds(alignment.frames[self.last_knot()]))
-            .collect()
+        let span = |alignment: &Alignment| seconds(alignment.frames[0])..seconds(alignment.frames[self.last_knot()]);
+        self.alignments.iter().map(span).collect()
     }
 
     /// For each clip, how far its joints are from the most typical clip's once matched, in metres.
@@ -151,12 +149,8 @@ impl Registration {
     /// The time in each clip that matches `seconds` in one of them. None outside its span, or if there is no such clip.
     pub fn matching_times(&self, clip: usize, seconds: f64) -> Option<Vec<f64>> {
         let knot = self.knot_at(clip, seconds)?;
-        Some(
-            self.alignments
-                .iter()
-                .map(|alignment| f64::from(curves::at(&alignment.frames, knot)) * self.frame_time())
-                .collect(),
-        )
+        let time = |alignment: &Alignment| f64::from(curves::at(&alignment.frames, knot)) * self.frame_time();
+        Some(self.alignments.iter().map(time).collect())
     }
 
     /// The blend with these weights. It covers the clips' [`spans`](Self::spans), except that a clip which has all the

@@ -70,11 +70,6 @@ impl Bands {
         &self.edges
     }
 
-    /// One for each band, slowest first.
-    pub fn gains(&self) -> &[f64] {
-        &self.gains
-    }
-
     /// What a wave of this frequency is multiplied by.
     pub fn gain_at(&self, hertz: f64) -> f64 {
         let steps = self.edges.iter().zip(self.gains.windows(2));

@@ -38,23 +38,23 @@ pub(super) fn carry(analysis: &Analysis, steps: &Steps, bounce: &Bounce, poses: 
     let mut legs = analysis.legs.clone();
     let lengths = [0, 1].map(|side| legs.chain(side).length(skeleton, analysis.clip.pose(0)));
 
-    let (mut dips, mut shortfalls, mut exact, mut bent) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let (mut dips, mut shortfalls, mut bent) = (Vec::new(), Vec::new(), Vec::new());
+    // The drop and the roll of the pelvis that leave both legs at their old spans.
+    let (mut rigid_drops, mut rolls) = (Vec::new(), Vec::new());
     for (frame, pose) in poses.chunks_exact(joints).enumerate() {
         let room = |side: usize| old_span(frame, side).lerp(leg, freedom(frame, side)) - SHORTEST_SPAN * leg;
         let dip = within(bounce.dip[frame], 0.5 * room(0).min(room(1)));
         let moved = steps.body[frame] + Vec3::Y * (bounce.rise[frame] - dip);
+        let moved_hips = [0, 1].map(|side| legs.chain(side).places(skeleton, pose)[0] + moved);
         let shortfall = |side: usize| {
             let span = old_span(frame, side).max(LONGEST_SPAN * lengths[side]);
-            let hip = legs.chain(side).places(skeleton, pose)[0] + moved;
-            ik::excess_height(hip, goal(frame, side), span) * (1.0 - freedom(frame, side))
+            ik::excess_height(moved_hips[side], goal(frame, side), span) * (1.0 - freedom(frame, side))
         };
-        let hips = [0, 1].map(|side| legs.chain(side).places(skeleton, pose)[0] + moved + Vec3::Y * dip);
+        let hips = moved_hips.map(|hip| hip + Vec3::Y * dip);
         let excess = [0, 1].map(|side| ik::excess_height(hips[side], goal(frame, side), old_span(frame, side)));
         let across = hips[0] - hips[1];
-        exact.push((
-            excess[0].midpoint(excess[1]),
-            Vec3::Y.cross(across) * (excess[0] - excess[1]) / across.length_squared().max(1e-6),
-        ));
+        rigid_drops.push(excess[0].midpoint(excess[1]));
+        rolls.push(Vec3::Y.cross(across) * (excess[0] - excess[1]) / across.length_squared().max(1e-6));
         let straight = |side: usize| {
             smoothstep(STRAIGHT.0, STRAIGHT.1, old_span(frame, side) / lengths[side]) * (1.0 - freedom(frame, side))
         };
@@ -65,22 +65,14 @@ pub(super) fn carry(analysis: &Analysis, steps: &Steps, bounce: &Bounce, poses: 
     let mut drops: Vec<f32> =
         analysis.filters.cover(&shortfalls, SINK_TIME).iter().zip(dips).map(|(a, b)| a + b).collect();
     let bent = analysis.filters.cover(&bent, SINK_TIME);
-    drops.iter_mut().enumerate().for_each(|(frame, drop)| *drop = exact[frame].0.lerp(*drop, bent[frame]));
+    drops.iter_mut().enumerate().for_each(|(frame, drop)| *drop = rigid_drops[frame].lerp(*drop, bent[frame]));
     straighten(&mut drops, &analysis.flights);
 
     for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
-        ik::turn_joint(
-            skeleton,
-            pose,
-            analysis.pelvis,
-            rotation::exp(exact[frame].1.clamp_length_max(0.1) * (1.0 - bent[frame])),
-        );
-        ik::shift_joint(
-            skeleton,
-            pose,
-            analysis.pelvis,
-            steps.body[frame] + Vec3::Y * (bounce.rise[frame] - drops[frame]),
-        );
+        let roll = rolls[frame].clamp_length_max(0.1) * (1.0 - bent[frame]);
+        let shift = steps.body[frame] + Vec3::Y * (bounce.rise[frame] - drops[frame]);
+        ik::turn_joint(skeleton, pose, analysis.pelvis, rotation::exp(roll));
+        ik::shift_joint(skeleton, pose, analysis.pelvis, shift);
         for (side, length) in lengths.into_iter().enumerate() {
             let (goal, was, hip) =
                 (goal(frame, side), old_span(frame, side), legs.chain(side).places(skeleton, pose)[0]);

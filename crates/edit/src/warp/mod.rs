@@ -5,7 +5,6 @@
 
 mod borrow;
 mod chain;
-mod checks;
 mod curve;
 mod entry;
 mod feet;

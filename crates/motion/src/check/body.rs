@@ -1,6 +1,6 @@
 //! Faults of one pose: limbs out of range, and limbs inside the body.
 
-use posewright_core::{FaultKind, Limb};
+use posewright_core::{FaultKind, Limb, Points};
 
 use super::Inspection;
 use crate::collision::Trunk;
@@ -15,7 +15,7 @@ impl Inspection<'_> {
         let trunks: Vec<Trunk> = self.points.iter().map(Trunk::of).collect();
         for limb in Limb::ALL {
             let middle = limb.joints()[1];
-            let excess = |(at, trunk): (&posewright_core::Points, &Trunk)| {
+            let excess = |(at, trunk): (&Points, &Trunk)| {
                 let chain = Chain::trusted(limb, at);
                 chain.map_or((0.0, 0.0), |chain| (chain.excess(trunk) / TURN, chain.depth(trunk) / (DEPTH * size)))
             };

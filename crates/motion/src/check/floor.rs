@@ -1,6 +1,6 @@
 //! Faults at the floor: parts under it, and feet that slide on it.
 
-use posewright_core::stats::quantile;
+use posewright_core::stats::{quantile, runs};
 use posewright_core::{FaultKind, Limb};
 
 use super::Inspection;
@@ -59,7 +59,7 @@ impl Inspection<'_> {
                 let (own, other) = (speeds[frame][side], near[frame][1 - side]);
                 own > SLIDE.0 && own.is_finite() && (own <= other || own < STEPPING)
             };
-            for run in posewright_core::stats::runs(count, slides) {
+            for run in runs(count, slides) {
                 let way = speeds[run.clone()].iter().map(|speeds| speeds[side] * dt).sum::<f32>();
                 if way > SLIDE.1 && run.len() >= self.frames(SHORTEST) {
                     let text = format!("slides {:.0} cm", 100.0 * way * size);

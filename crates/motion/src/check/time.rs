@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use posewright_core::Landmark::{self, *};
-use posewright_core::{Clip, FaultKind, rotation};
+use posewright_core::{Clip, FaultKind, Points, Side, rotation};
 
 use super::Inspection;
 use crate::smooth::blur;
@@ -22,14 +22,13 @@ const SHAKERS: [Landmark; 6] = [Hips, Head, LeftHand, RightHand, LeftFoot, Right
 
 /// The turn in one frame that optical capture of people hardly ever reaches, in radians.
 fn fastest(landmark: Option<Landmark>) -> f32 {
-    f32::to_radians(
-        match landmark.map(|it| if it.side() == Some(posewright_core::Side::Right) { it.mirrored() } else { it }) {
-            Some(Hips | Spine | Chest | UpperChest | Neck | Head | LeftShoulder) => 35.0,
-            Some(LeftFoot) => 45.0,
-            Some(LeftUpperArm | LeftLowerArm | LeftUpperLeg | LeftLowerLeg) => 80.0,
-            _ => 120.0,
-        },
-    )
+    let on_left = |it: Landmark| if it.side() == Some(Side::Right) { it.mirrored() } else { it };
+    f32::to_radians(match landmark.map(on_left) {
+        Some(Hips | Spine | Chest | UpperChest | Neck | Head | LeftShoulder) => 35.0,
+        Some(LeftFoot) => 45.0,
+        Some(LeftUpperArm | LeftLowerArm | LeftUpperLeg | LeftLowerLeg) => 80.0,
+        _ => 120.0,
+    })
 }
 
 /// Whether the first frame is a pose that an exporter put before the motion, such as a T-pose.
@@ -80,7 +79,7 @@ impl Inspection<'_> {
         // Between slower frames, real motion is further from a cubic.
         let limit = SHAKE.0 * size * (dt / FRAME).max(1.0).powi(3) as f32;
         for joint in SHAKERS {
-            let stray = |frames: &[posewright_core::Points]| {
+            let stray = |frames: &[Points]| {
                 let sum: Vec3 = frames.iter().zip([1.0, -4.0, 6.0, -4.0, 1.0]).map(|(at, by)| at[joint] * by).sum();
                 let swing = (frames[0][joint] - 2.0 * frames[2][joint] + frames[4][joint]).length();
                 // One pop or one footfall is no shake, and nor is a swing that slower frames show too.

@@ -195,14 +195,11 @@ impl Replanter {
                         } else {
                             smoothstep(ends[0] as f32, ends[1] as f32, frame as f32)
                         };
-                        let aloft =
-                            smoothstep(ALOFT_HEIGHT.0, ALOFT_HEIGHT.1, (was.translation.y - floor(ankle)) / length)
-                                .max(smoothstep(ALOFT_TIME.0, ALOFT_TIME.1, away))
-                                .max(smoothstep(
-                                    FLIGHT.0,
-                                    FLIGHT.1,
-                                    away.min(self.seconds_from_stance(1 - side, frame)),
-                                ));
+                        let clearance = (was.translation.y - floor(ankle)) / length;
+                        let airborne = away.min(self.seconds_from_stance(1 - side, frame));
+                        let aloft = smoothstep(ALOFT_HEIGHT.0, ALOFT_HEIGHT.1, clearance)
+                            .max(smoothstep(ALOFT_TIME.0, ALOFT_TIME.1, away))
+                            .max(smoothstep(FLIGHT.0, FLIGHT.1, airborne));
                         (prints[before] * foot).lerp(prints[after] * foot, share).lerp(now, aloft * lifted)
                     }
                 };
