@@ -22,8 +22,9 @@ mod steer;
 mod warp;
 
 pub use blend::{
-    Blend, BlendError, BlendGoal, BlendOptions, BlendOutcome, Candidate, Cycle, CycleOptions, Join, RegisterOptions,
-    Registration, Shot, SolvedBlend, Transition, TransitionOptions, Weights, conform, cycle, sequence, transition,
+    BlendError, BlendGoal, BlendOptions, BlendOutcome, Blended, Cycle, CycleCandidate, CycleOptions, Join,
+    RegisterOptions, Registration, Shot, SolvedBlend, Transition, TransitionOptions, Weights, conform, cycle, sequence,
+    transition,
 };
 pub use error::EditError;
 pub use eyes::Eyes;

@@ -22,7 +22,7 @@ const TOES: usize = 4;
 const REST: usize = 6;
 
 #[derive(Debug, Clone)]
-struct Part {
+struct JointHull {
     joint: usize,
     region: usize,
     /// In the joint's own space, and the furthest one's distance.
@@ -32,7 +32,7 @@ struct Part {
 
 /// A humanoid's outermost points. Hair, tails and props are left out.
 #[derive(Debug, Clone, Default)]
-pub struct Hull(Vec<Part>);
+pub struct Hull(Vec<JointHull>);
 
 fn region_of(skeleton: &Skeleton, joint: usize) -> Option<usize> {
     let mut above = std::iter::once(joint).chain(skeleton.ancestors(joint));
@@ -72,17 +72,17 @@ impl Hull {
                 let point = *outermost * if region == REST { 1.0 - GIVE } else { 1.0 };
                 points.extend(Some(point).filter(|point| !points.contains(point)));
             }
-            Some(Part { joint, region, reach: points.iter().fold(0.0, |most, at| at.length().max(most)), points })
+            Some(JointHull { joint, region, reach: points.iter().fold(0.0, |most, at| at.length().max(most)), points })
         };
         Self(clouds.into_iter().enumerate().filter_map(part).collect())
     }
 
     /// The same on another skeleton. `counterpart` gives a joint's there, and the way from its own space to that one's.
     pub fn moved(&self, counterpart: impl Fn(usize) -> Option<(usize, Transform)>) -> Self {
-        let part = |part: &Part| {
+        let part = |part: &JointHull| {
             let (joint, by) = counterpart(part.joint)?;
             let points = part.points.iter().map(|&point| by.apply(point)).collect();
-            Some(Part { joint, region: part.region, points, reach: part.reach + by.translation.length() })
+            Some(JointHull { joint, region: part.region, points, reach: part.reach + by.translation.length() })
         };
         Self(self.0.iter().filter_map(part).collect())
     }
@@ -90,7 +90,7 @@ impl Hull {
     /// The lowest point of each region in a `world` pose, and its joint.
     pub fn lowest(&self, world: &[Transform]) -> [(Vec3, usize); REGIONS] {
         let mut lowest = [(Vec3::INFINITY, 0); REGIONS];
-        for Part { joint, region, points, reach } in &self.0 {
+        for JointHull { joint, region, points, reach } in &self.0 {
             let (place, low) = (world[*joint], &mut lowest[*region]);
             if place.translation.y - reach < low.0.y {
                 let up = place.rotation.conjugate() * Vec3::Y;

@@ -16,7 +16,7 @@ const STRETCH: f32 = 0.75;
 
 /// Where a limb's hinge and end lie after reaching for a goal.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Reach {
+pub struct TwoBone {
     /// The elbow or knee.
     pub middle: Vec3,
     /// The wrist or ankle: the goal, or the nearest place to it that the limb can get to.
@@ -27,13 +27,13 @@ pub struct Reach {
 ///
 /// A goal at the root leaves the limb folded, and a pole along the limb bends it to an arbitrary side.
 #[inline]
-pub fn two_bone(root: Vec3, lengths: [f32; 2], goal: Vec3, pole: Vec3) -> Reach {
+pub fn two_bone(root: Vec3, lengths: [f32; 2], goal: Vec3, pole: Vec3) -> TwoBone {
     let [upper, lower] = lengths;
     let (axis, wanted) = ((goal - root).normalize_or(Vec3::NEG_Y), root.distance(goal));
     let span = wanted.min(upper + lower).max((upper - lower).abs()).max(1e-6);
     let along = (upper * upper - lower * lower + span * span) / (2.0 * span);
     let side = pole.reject_from_normalized(axis).try_normalize().unwrap_or_else(|| axis.any_orthonormal_vector());
-    Reach {
+    TwoBone {
         middle: root + axis * along + side * (upper * upper - along * along).max(0.0).sqrt(),
         end: root + axis * span,
     }

@@ -8,8 +8,8 @@ use glam::{DVec3, Vec3};
 use crate::banded::Banded;
 
 /// A number or a vector.
-pub trait Value: Copy + Default + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self> {}
-impl<T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>> Value for T {}
+pub trait Linear: Copy + Default + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self> {}
+impl<T: Copy + Default + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>> Linear for T {}
 
 /// Whittaker's smoother: the curve `x` of least `Σ weights·(x - samples)² + Σ stiffness·(second difference of x)²`, axis
 /// by axis.
@@ -48,7 +48,7 @@ fn solved(matrix: Banded<DVec3>, mut right: Vec<DVec3>) -> Vec<Vec3> {
 
 /// Replaces `values` by their local means, under weights that fall off exponentially both ways with a standard
 /// deviation of `width` samples. Past its ends the curve is mirrored. No mean leaves the range of the values.
-pub fn blur<T: Value>(values: &mut [T], width: f32) {
+pub fn blur<T: Linear>(values: &mut [T], width: f32) {
     // Such weights, with the ratio k from one to the next, have the variance 2k / (1 - k)².
     let gain = 2.0 / (1.0 + (1.0 + 2.0 * width * width).sqrt());
     let lead_in = &values[..values.len().min((10.0 * width) as usize + 1)];
@@ -83,7 +83,7 @@ pub fn running_sum<T: Copy + Add<Output = T>>(start: T, steps: impl IntoIterator
 }
 
 /// A path whose steps are blurred. It keeps both ends and any straight line, and turns no corners.
-pub fn blur_path<T: Value>(path: &[T], width: f32) -> Vec<T> {
+pub fn blur_path<T: Linear>(path: &[T], width: f32) -> Vec<T> {
     let [first, .., last] = *path else { return path.to_vec() };
     let mut steps: Vec<T> = path.windows(2).map(|pair| pair[1] - pair[0]).collect();
     (0..2).for_each(|_| blur(&mut steps, width / SQRT_2));

@@ -21,7 +21,7 @@ pub(super) struct Armature {
     /// The joint whose path is the clip's path: a humanoid's hips.
     pub body: usize,
     /// The joints that travel over the floor, parents first. They are blended in the world, and the rest locally.
-    pub travellers: Vec<usize>,
+    pub world_joints: Vec<usize>,
     /// The joints by which poses are compared, with their weights.
     pub compared: Vec<(usize, f32)>,
     /// The body's size over an adult's.
@@ -42,18 +42,18 @@ impl Armature {
         }
         let body = body_of(&skeleton, &shifts);
         // An armature's node or a root bone that stands still is the stage, and stays where it is.
-        let mut travellers: Vec<usize> = std::iter::once(body).chain(skeleton.ancestors(body)).collect();
-        while travellers.len() > 1 && travellers.pop_if(|top| !shifts[*top] && !turns[*top]).is_some() {}
+        let mut world_joints: Vec<usize> = std::iter::once(body).chain(skeleton.ancestors(body)).collect();
+        while world_joints.len() > 1 && world_joints.pop_if(|top| !shifts[*top] && !turns[*top]).is_some() {}
         for joint in (0..skeleton.joint_count()).filter(|&joint| shifts[joint]) {
             // Such as a prop, or the target of a leg's IK, beside the body.
-            if !travellers.contains(&joint) && skeleton.ancestors(joint).all(|above| !travellers.contains(&above)) {
-                travellers.push(joint);
+            if !world_joints.contains(&joint) && skeleton.ancestors(joint).all(|above| !world_joints.contains(&above)) {
+                world_joints.push(joint);
             }
         }
-        travellers.sort_unstable();
+        world_joints.sort_unstable();
         let size = size_of(&skeleton);
         let feet = Supports::new(clips, body, size);
-        Self { compared: compared(&skeleton, body), skeleton, body, travellers, size, feet }
+        Self { compared: compared(&skeleton, body), skeleton, body, world_joints, size, feet }
     }
 
     /// Where the body is in the world.

@@ -2,10 +2,10 @@
 
 use posewright_core::clock::Between;
 use posewright_core::rotation::wrap;
-use posewright_motion::smooth::Value;
+use posewright_motion::smooth::Linear;
 
 /// The value at a fractional `index`, which is clamped to the curve.
-pub(super) fn at<T: Value>(curve: &[T], index: f64) -> T {
+pub(super) fn at<T: Linear>(curve: &[T], index: f64) -> T {
     let at = Between::at_index(index, curve.len());
     curve[at.before] + (curve[at.after] - curve[at.before]) * at.share
 }

@@ -11,7 +11,7 @@ use super::curves::frames;
 use super::error::seconds_within;
 use super::example::Example;
 use super::feet;
-use super::mix::{Mix, SupportMotion, carry, clip_of, mix};
+use super::mix::{MixedPoses, SupportMotion, carry, clip_of, mix};
 use super::seam::{Seam, best_seam};
 use crate::EditError;
 use crate::order::sorted_by;
@@ -69,7 +69,7 @@ impl Default for CycleOptions {
 /// A stretch of a clip that would loop.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
-pub struct Candidate {
+pub struct CycleCandidate {
     /// The length to ask for, to get it.
     pub length: f64,
     /// As in [`Cycle`].
@@ -97,7 +97,7 @@ pub struct Cycle {
     /// How far apart the joints were at the two ends, in metres.
     pub distance: f32,
     /// The cycles of other lengths that close best, the best first.
-    pub candidates: Vec<Candidate>,
+    pub candidates: Vec<CycleCandidate>,
     /// What the user should know of it.
     pub notes: Vec<Note>,
 }
@@ -127,7 +127,7 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
     parts[1].floor = parts[0].floor - if climbs { rise } else { 0.0 };
     let mut draft = mix(&rig, &parts, &[1.0, 0.0]);
     let turn = (seam.length() == 0).then(|| source.clouds.turn(seam.leave, &source.clouds, seam.enter));
-    let mut lap = Lap::of(&rig, &draft.poses, turn, climbs).tidied(rig.size, options.straight);
+    let mut lap = Lap::of(&rig, &draft.poses, turn, climbs).without_drift(rig.size, options.straight);
     close(&rig, &mut draft.poses, &lap);
     if seam.length() == 0 {
         match_speeds(&rig, &mut draft.poses, &lap, frames(SPEED_TIME, dt).min(period / 2));
@@ -135,13 +135,13 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
     let mut poses = draft.poses;
     if !options.free_feet && !rig.feet.is_empty() {
         // Feet are planted in the middle one of three laps, which has the right neighbours at both ends.
-        let three = Mix { poses: repeated(&rig, &poses, &lap, 3), steps: three_laps(&rig, &draft.steps, &lap) };
+        let three = MixedPoses { poses: repeated(&rig, &poses, &lap, 3), steps: three_laps(&rig, &draft.steps, &lap) };
         let place = rig.place(&poses);
         poses = feet::plant(&rig, three, dt, None).0[period * joints..][..poses.len()].to_vec();
         let back = Transform::new(Quat::from_rotation_y(-lap.turn), Vec3::ZERO);
         let shift = (place - back.apply(rig.place(&poses))).with_y(-lap.travel.y);
         poses.chunks_exact_mut(joints).for_each(|pose| carry(&rig, pose, Transform { translation: shift, ..back }));
-        lap = Lap::of(&rig, &poses, Some(lap.turn), climbs).tidied(rig.size, options.straight);
+        lap = Lap::of(&rig, &poses, Some(lap.turn), climbs).without_drift(rig.size, options.straight);
         close(&rig, &mut poses, &lap);
     }
     let one = clip_of(&parts, poses, Some(period))?;
@@ -160,14 +160,14 @@ pub fn cycle(clip: &Clip, options: &CycleOptions) -> Result<Cycle, EditError> {
     Ok(Cycle { clip, start, period: period as f64 * dt, travel, turn, distance, candidates, notes })
 }
 
-fn candidates(source: &Example, options: &CycleOptions, size: f32) -> Vec<Candidate> {
+fn candidates(source: &Example, options: &CycleOptions, size: f32) -> Vec<CycleCandidate> {
     let dt = source.clip.frame_time();
     let candidate = |length: f64| {
         let seam = find_seam(source, &CycleOptions { length: Some(length), ..options.clone() }).ok()?;
         let (start, period) = (seam.end() as f64 * dt, (seam.start() - seam.enter) as f64 * dt);
-        Some(Candidate { length, start, period, distance: seam.distance([source; 2]) * size })
+        Some(CycleCandidate { length, start, period, distance: seam.distance([source; 2]) * size })
     };
-    let found: Vec<Candidate> = LENGTHS.into_iter().filter_map(candidate).collect();
+    let found: Vec<CycleCandidate> = LENGTHS.into_iter().filter_map(candidate).collect();
     sorted_by(&found, |candidate| candidate.distance.into()).into_iter().take(MOST_CANDIDATES).collect()
 }
 
@@ -200,7 +200,7 @@ struct Lap {
     start: Vec3,
     travel: Vec3,
     turn: f32,
-    /// The turn that the poses make, before it is tidied.
+    /// The turn that the poses make, before drift is taken out.
     seen_turn: f32,
 }
 
@@ -216,7 +216,7 @@ impl Lap {
     }
 
     /// Without the small turn and travel that would add up, over many repeats, to a circle or a drift.
-    fn tidied(self, size: f32, straight: bool) -> Self {
+    fn without_drift(self, size: f32, straight: bool) -> Self {
         let turn = if straight || self.turn.abs() < STRAIGHT { 0.0 } else { self.turn };
         // The chord of an arc is shorter than the way along it.
         let chord = |turn: f32| if turn == 0.0 { 1.0 } else { ((turn / 2.0).sin() / (turn / 2.0)).max(0.5) };
@@ -253,7 +253,7 @@ fn close(rig: &Armature, poses: &mut [Transform], lap: &Lap) {
     carry(rig, &mut wanted, lap.part(1.0));
     let gaps = differences(&poses[period * joints..], &wanted);
     for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
-        nudge(pose, &gaps, frame as f32 / period as f32);
+        add_offsets(pose, &gaps, frame as f32 / period as f32);
     }
 }
 
@@ -278,11 +278,11 @@ fn match_speeds(rig: &Armature, poses: &mut [Transform], lap: &Lap, reach: usize
     let mut corners: Vec<[Vec3; 2]> = (0..joints).map(|joint| [corner(joint, 0), corner(joint, 1)]).collect();
     if lap.turn != 0.0 {
         // The two sides of the seam face different ways, so one correction in the world cannot suit both.
-        rig.travellers.iter().for_each(|&joint| corners[joint] = [Vec3::ZERO; 2]);
+        rig.world_joints.iter().for_each(|&joint| corners[joint] = [Vec3::ZERO; 2]);
     }
     for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
         let away = frame.min(period - frame) as f32;
-        nudge(pose, &corners, -0.5 * away * smoothstep(reach.max(1) as f32, 0.0, away));
+        add_offsets(pose, &corners, -0.5 * away * smoothstep(reach.max(1) as f32, 0.0, away));
     }
 }
 
@@ -294,7 +294,7 @@ fn differences(from: &[Transform], to: &[Transform]) -> Vec<[Vec3; 2]> {
     from.iter().zip(to).map(difference).collect()
 }
 
-fn nudge(pose: &mut [Transform], by: &[[Vec3; 2]], share: f32) {
+fn add_offsets(pose: &mut [Transform], by: &[[Vec3; 2]], share: f32) {
     for (local, &[turn, shift]) in pose.iter_mut().zip(by) {
         local.rotation = (rotation::exp(turn * share) * local.rotation).normalize();
         local.translation += shift * share;

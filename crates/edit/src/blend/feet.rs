@@ -14,7 +14,7 @@ use posewright_motion::ik::{LimbChain, turn_joint, world_of};
 use posewright_motion::smooth::{blur_path, running_sum};
 
 use super::armature::Armature;
-use super::mix::{Mix, SupportMotion, carry};
+use super::mix::{MixedPoses, SupportMotion, carry};
 
 /// A blend has no drift to follow, so a planted foot is held for long.
 const HOLD: HoldTimes = HoldTimes { free: 0.1, planted: 20.0 };
@@ -44,13 +44,13 @@ const HELD: f32 = 1e7;
 /// the other if they stand throughout it. The frames of the left and the right such step come too.
 pub(super) fn plant(
     rig: &Armature,
-    draft: Mix,
+    draft: MixedPoses,
     frame_time: f64,
     fade: Option<Range<usize>>,
 ) -> (Vec<Transform>, [Range<usize>; 2]) {
     let held_until = fade.as_ref().map(|fade| fade.start.saturating_sub(super::curves::frames(LEAD_TIME, frame_time)));
     let frame_time = frame_time as f32;
-    let Mix { mut poses, mut steps } = draft;
+    let MixedPoses { mut poses, mut steps } = draft;
     let (joints, points) = (rig.skeleton.joint_count(), rig.feet.len());
     let frames = poses.len() / joints;
     if points == 0 || frames < 2 {

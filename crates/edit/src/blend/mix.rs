@@ -23,14 +23,14 @@ pub(super) struct Contribution {
 }
 
 /// One clip's part in a blend, with a cue for every frame.
-pub(super) struct Part<'a> {
+pub(super) struct BlendTrack<'a> {
     pub source: &'a Example,
     /// The height in the clip that is laid on the blend's floor.
     pub floor: f32,
     pub cues: Vec<Contribution>,
 }
 
-impl Part<'_> {
+impl BlendTrack<'_> {
     /// Fills `local` with its pose in a frame of the blend, and gives the point on its floor under the body.
     pub fn sample(&self, rig: &Armature, frame: usize, local: &mut [Transform]) -> Vec3 {
         let (clip, at) = (&self.source.clip, self.cues[frame].frame);
@@ -59,15 +59,15 @@ impl SupportMotion {
     /// Each vote is a clip's weight, how firmly it has the point planted, and how far it moves it.
     pub fn new(height: f32, floor: f32, depth: f32, votes: impl Iterator<Item = (f32, f32, Vec3)>) -> Self {
         let (sum, total) = votes.fold((Vec3::ZERO, 0.0), |(sum, total), (weight, firmness, moved)| {
-            let say = weight * (firmness + 1e-4);
-            (sum + moved * say, total + say)
+            let share = weight * (firmness + 1e-4);
+            (sum + moved * share, total + share)
         });
         Self { height, floor, firmness: firmness(depth), moved: if total > 0.0 { sum / total } else { Vec3::ZERO } }
     }
 }
 
 /// A blend whose feet may still slide.
-pub(super) struct Mix {
+pub(super) struct MixedPoses {
     /// Local transforms, frame after frame.
     pub poses: Vec<Transform>,
     /// For each frame, what the clips say of each point of the feet.
@@ -76,18 +76,19 @@ pub(super) struct Mix {
 
 /// One part in one frame.
 #[derive(Clone)]
-struct Sample {
+struct SampledPose {
     local: Vec<Transform>,
     pivot: Vec3,
     feet: Vec<Vec3>,
 }
 
 /// `start` weighs the parts for the place, the heading and the floor at which the blend begins.
-pub(super) fn mix(rig: &Armature, parts: &[Part], start: &[f32]) -> Mix {
+pub(super) fn mix(rig: &Armature, parts: &[BlendTrack], start: &[f32]) -> MixedPoses {
     let (joints, points, frames) = (rig.skeleton.joint_count(), rig.feet.len(), parts[0].cues.len());
-    let blank = Sample { local: rig.skeleton.rest_local(), pivot: Vec3::ZERO, feet: Vec::new() };
+    let blank = SampledPose { local: rig.skeleton.rest_local(), pivot: Vec3::ZERO, feet: Vec::new() };
     let (mut now, mut before) = (vec![blank.clone(); parts.len()], vec![blank; parts.len()]);
-    let mut draft = Mix { poses: Vec::with_capacity(frames * joints), steps: Vec::with_capacity(frames * points) };
+    let mut draft =
+        MixedPoses { poses: Vec::with_capacity(frames * joints), steps: Vec::with_capacity(frames * points) };
     let (mut place, mut heading) = (DVec3::ZERO, 0.0_f64);
     let (mut pose, mut guide) = (rig.skeleton.rest_local(), Vec::new());
     let (mut placements, mut halfway) = (Vec::new(), Vec::new());
@@ -96,8 +97,8 @@ pub(super) fn mix(rig: &Armature, parts: &[Part], start: &[f32]) -> Mix {
     for frame in 0..frames {
         std::mem::swap(&mut now, &mut before);
         for (part, sample) in parts.iter().zip(&mut now) {
-            let is_heard = part.cues[frame.saturating_sub(1)..frames.min(frame + 2)].iter().any(|cue| cue.weight > 0.0);
-            if is_heard || frame == 0 {
+            let is_used = part.cues[frame.saturating_sub(1)..frames.min(frame + 2)].iter().any(|cue| cue.weight > 0.0);
+            if is_used || frame == 0 {
                 sample.pivot = part.sample(rig, frame, &mut sample.local);
                 rig.feet.places(&rig.skeleton, &sample.local, &mut sample.feet);
             }
@@ -149,7 +150,7 @@ pub(super) fn mix(rig: &Armature, parts: &[Part], start: &[f32]) -> Mix {
 }
 
 /// The clip of `poses`, with what the `parts` carry mixed as their poses were. A cycle starts its cues over at `period`.
-pub(super) fn clip_of(parts: &[Part], poses: Vec<Transform>, period: Option<usize>) -> Result<Clip, ModelError> {
+pub(super) fn clip_of(parts: &[BlendTrack], poses: Vec<Transform>, period: Option<usize>) -> Result<Clip, ModelError> {
     let clips: Vec<&Clip> = parts.iter().map(|part| &part.source.clip).collect();
     clips[0].mixed(poses, &clips, |part, frame| {
         let cue = parts[part].cues[period.map_or(frame, |period| frame % period)];
@@ -161,19 +162,19 @@ pub(super) fn clip_of(parts: &[Part], poses: Vec<Transform>, period: Option<usiz
 /// that is nearer to those, so that the mean of two distant rotations does not jump from one side to the other.
 fn average_pose(
     rig: &Armature,
-    samples: &[Sample],
+    samples: &[SampledPose],
     placements: &[(usize, f32, Transform)],
     guide: &mut Vec<Quat>,
     pose: &mut [Transform],
 ) {
-    let mut travellers = rig.travellers.iter().peekable();
+    let mut world_joints = rig.world_joints.iter().peekable();
     for joint in 0..pose.len() {
-        let travels = travellers.next_if_eq(&&joint).is_some();
+        let in_world = world_joints.next_if_eq(&&joint).is_some();
         let (mut rotation, mut translation) = (Vec4::ZERO, Vec3::ZERO);
         let mut first = None;
         for &(index, weight, placement) in placements {
             let local = &samples[index].local;
-            let own = if travels { placement * world_of(&rig.skeleton, local, joint) } else { local[joint] };
+            let own = if in_world { placement * world_of(&rig.skeleton, local, joint) } else { local[joint] };
             if guide.len() == joint {
                 guide.push(own.rotation);
             }
@@ -183,7 +184,7 @@ fn average_pose(
         }
         guide[joint] = rotation.try_normalize().map_or(guide[joint], Quat::from_vec4);
         pose[joint] = Transform::new(guide[joint], first.unwrap_or_default() + translation);
-        if let Some(parent) = rig.skeleton.joints()[joint].parent.filter(|_| travels) {
+        if let Some(parent) = rig.skeleton.joints()[joint].parent.filter(|_| in_world) {
             pose[joint] = world_of(&rig.skeleton, pose, parent).inverse() * pose[joint];
         }
     }
@@ -191,9 +192,9 @@ fn average_pose(
 
 /// Moves a whole pose rigidly in the world.
 pub(super) fn carry(rig: &Armature, pose: &mut [Transform], by: Transform) {
-    for &joint in &rig.travellers {
+    for &joint in &rig.world_joints {
         let parent = rig.skeleton.joints()[joint].parent;
-        if parent.is_none_or(|parent| !rig.travellers.contains(&parent)) {
+        if parent.is_none_or(|parent| !rig.world_joints.contains(&parent)) {
             let stage = parent_world(&rig.skeleton, pose, joint);
             let moved = stage.inverse() * by * stage * pose[joint];
             pose[joint] = Transform::new(moved.rotation.normalize(), moved.translation);

@@ -1,7 +1,7 @@
 //! Blending by registration curves, after Kovar and Gleicher, and what is built on it.
 //!
 //! A [`Registration`] finds, once, which frames of several clips show the same moment and how each is turned on the
-//! floor. It then gives a [`Blend`] for any [`Weights`], or solves for the weights that meet some [`BlendGoal`]s.
+//! floor. It then gives a [`Blended`] for any [`Weights`], or solves for the weights that meet some [`BlendGoal`]s.
 //! [`transition`] joins two clips and [`cycle`] joins one to itself, each where the two ends are most alike.
 //!
 //! All of them write a script, which says for each new frame what moment of each clip to take and how much of it.
@@ -27,10 +27,10 @@ mod transition;
 mod weights;
 
 pub use conform::conform;
-pub use cycle::{Candidate, Cycle, CycleOptions, cycle};
+pub use cycle::{Cycle, CycleCandidate, CycleOptions, cycle};
 pub use error::BlendError;
 pub use goal::{BlendGoal, BlendOutcome};
-pub use registration::{Blend, BlendOptions, Registration};
+pub use registration::{BlendOptions, Blended, Registration};
 pub use sequence::{Join, Shot, sequence};
 pub use solve::SolvedBlend;
 pub use time_warp::RegisterOptions;

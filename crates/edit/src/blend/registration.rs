@@ -8,8 +8,8 @@ use posewright_motion::smooth::blur_path;
 
 use super::armature::Armature;
 use super::example::Example;
-use super::mix::{Contribution, Part, clip_of, mix};
-use super::time_warp::{Path, RegisterOptions, time_warp};
+use super::mix::{BlendTrack, Contribution, clip_of, mix};
+use super::time_warp::{RegisterOptions, WarpPath, time_warp};
 use super::weights::Schedule;
 use super::{BlendError, Weights, curves, feet};
 use crate::EditError;
@@ -39,7 +39,7 @@ pub struct BlendOptions {
 /// A blend of registered clips.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Blend {
+pub struct Blended {
     /// On the first clip's skeleton, at its rate.
     pub clip: Clip,
     /// What the user should know of it.
@@ -86,12 +86,12 @@ impl Registration {
         let mut paths = Vec::with_capacity(sources.len());
         for (clip, source) in sources.iter().enumerate() {
             let path = if clip == reference {
-                Path { first: 0, frames: (0..base.len()).map(|frame| frame as f32).collect() }
+                WarpPath { first: 0, frames: (0..base.len()).map(|frame| frame as f32).collect() }
             } else {
                 let path = time_warp(base, &source.clouds, options);
                 let clips = [reference.min(clip), reference.max(clip)];
                 let path = path.ok_or(BlendError::TooUnequal { clips, limit })?;
-                Path { frames: blur_path(&path.frames, WARP_TIME / frame_time), ..path }
+                WarpPath { frames: blur_path(&path.frames, WARP_TIME / frame_time), ..path }
             };
             paths.push(path);
         }
@@ -155,14 +155,14 @@ impl Registration {
 
     /// The blend with these weights. It covers the clips' [`spans`](Self::spans), except that a clip which has all the
     /// weight comes back whole.
-    pub fn blend(&self, weights: &Weights, options: &BlendOptions) -> Result<Blend, EditError> {
+    pub fn blend(&self, weights: &Weights, options: &BlendOptions) -> Result<Blended, EditError> {
         let schedule = weights.schedule(self.clip_count())?;
         let (clip, _) = self.play(&schedule, options)?;
         let clip = crate::keep_possible(&self.sources.iter().map(|source| &source.clip).collect::<Vec<_>>(), clip)?;
         let late = schedule.unreached(clip.duration() + self.frame_time()).map(|(key, time)| {
             Note::warning(format!("key {} is at {time} s, after the blend's end at {:.2} s", key + 1, clip.duration()))
         });
-        Ok(Blend { clip, notes: late.into_iter().collect() })
+        Ok(Blended { clip, notes: late.into_iter().collect() })
     }
 
     pub(super) fn frame_time(&self) -> f64 {
@@ -182,8 +182,8 @@ impl Registration {
 
     /// A blend, and the knot that each of its frames shows.
     pub(super) fn play(&self, schedule: &Schedule, options: &BlendOptions) -> Result<(Clip, Vec<f64>), EditError> {
-        let mut parts: Vec<Part> =
-            self.sources.iter().map(|source| Part { source, floor: source.floor, cues: Vec::new() }).collect();
+        let mut parts: Vec<BlendTrack> =
+            self.sources.iter().map(|source| BlendTrack { source, floor: source.floor, cues: Vec::new() }).collect();
         let mut weights = vec![0.0; parts.len()];
         let knots = self.knots(schedule);
         for (frame, &knot) in knots.iter().enumerate() {
@@ -204,7 +204,7 @@ impl Registration {
             parts[*only].cues =
                 (0..count).map(|frame| Contribution { frame: frame as f64, turn, weight: 1.0 }).collect();
         }
-        let share = |(clip, part): (usize, &Part)| match options.start_at_first {
+        let share = |(clip, part): (usize, &BlendTrack)| match options.start_at_first {
             true => f32::from(clip == 0),
             false => part.cues[0].weight,
         };

@@ -7,7 +7,7 @@ use posewright_motion::smooth::blur_path;
 
 use super::curves;
 use super::example::Example;
-use super::mix::{Contribution, Part};
+use super::mix::{BlendTrack, Contribution};
 
 /// Seams are first tried this many seconds apart.
 const GRID_TIME: f64 = 1.0 / 30.0;
@@ -57,7 +57,7 @@ impl Seam {
     }
 
     /// The script that plays the outgoing clip from frame `first`, fades, and plays the other up to frame `last`.
-    pub fn parts<'a>(&self, [from, to]: [&'a Example; 2], first: usize, last: usize) -> [Part<'a>; 2] {
+    pub fn parts<'a>(&self, [from, to]: [&'a Example; 2], first: usize, last: usize) -> [BlendTrack<'a>; 2] {
         let shares: Vec<f64> = (0..=self.length()).map(|frame| self.share_at(frame)).collect();
         let turns = curves::unwrapped(shares.iter().map(|&share| {
             let [a, b] = self.frames(share).map(|frame| frame.round() as usize);
@@ -73,8 +73,8 @@ impl Seam {
         });
         let (outgoing, incoming) = cues.unzip();
         [
-            Part { source: from, floor: from.floor_at(self.leave), cues: outgoing },
-            Part { source: to, floor: to.floor_at(self.enter), cues: incoming },
+            BlendTrack { source: from, floor: from.floor_at(self.leave), cues: outgoing },
+            BlendTrack { source: to, floor: to.floor_at(self.enter), cues: incoming },
         ]
     }
 

@@ -48,24 +48,24 @@ pub struct Shot {
     pub notes: Vec<Note>,
 }
 
-/// Plays `clips` in turn, each from wherever the body then stands. `wishes` has one entry for each join, or fewer.
-pub fn sequence(clips: &[&Clip], wishes: &[TransitionOptions]) -> Result<Shot, EditError> {
+/// Plays `clips` in turn, each from wherever the body then stands. `transitions` has one entry for each join, or fewer.
+pub fn sequence(clips: &[&Clip], transitions: &[TransitionOptions]) -> Result<Shot, EditError> {
     let (mut notes, mut joins) = (Vec::new(), Vec::new());
     let clips = conform(clips, &mut notes)?;
     let dt = clips[0].frame_time();
     // Each part ends where the next join may begin. The tail is the rest, and starts this far into its own clip.
     let (mut parts, mut tail, mut played) = (Vec::<Clip>::new(), clips[0].clone(), 0.0);
     for (index, next) in clips.iter().enumerate().skip(1) {
-        let mut wish = wishes.get(index - 1).cloned().unwrap_or_default();
+        let mut options = transitions.get(index - 1).cloned().unwrap_or_default();
         let problem = |problem: &dyn std::fmt::Display| {
             EditError::Request(format!("join {index}, of clips {index} and {}: {problem}", index + 1))
         };
         let (earliest, latest) = (played + 2.0 * dt, played + tail.duration());
-        if let Some(leave) = wish.leave.filter(|leave| !(earliest..=latest + 1e-3).contains(leave)) {
+        if let Some(leave) = options.leave.filter(|leave| !(earliest..=latest + 1e-3).contains(leave)) {
             return Err(problem(&format_args!("it leaves at {leave} s, and can from {earliest:.2} to {latest:.2} s")));
         }
-        wish.leave = wish.leave.map(|leave| leave - played);
-        let (joined, lead) = join(&tail, next, &wish).map_err(|error| problem(&error))?;
+        options.leave = options.leave.map(|leave| leave - played);
+        let (joined, lead) = join(&tail, next, &options).map_err(|error| problem(&error))?;
         let before: usize = parts.iter().map(Clip::frame_count).sum();
         joins.push(Join {
             leave: played + joined.leave.min(tail.duration()),
@@ -94,21 +94,22 @@ fn part(clip: &Clip, span: Range<usize>) -> Result<Clip, EditError> {
 }
 
 /// And the seconds that were put before `to`, for a bridge.
-fn join(from: &Clip, to: &Clip, wish: &TransitionOptions) -> Result<(Transition, f64), EditError> {
+fn join(from: &Clip, to: &Clip, options: &TransitionOptions) -> Result<(Transition, f64), EditError> {
     let (dt, search) = (from.frame_time(), SEARCH.0.min(SEARCH.1 * from.duration().min(to.duration())));
-    let faded = join_within(search, from, to, wish)?;
+    let faded = join_within(search, from, to, options)?;
     let apart = faded.distance / size_of(from.skeleton());
     if apart < UNLIKE {
         return Ok((faded, 0.0));
     }
-    let seconds = wish.fade.unwrap_or((f64::from(apart) * BRIDGE.0).clamp(BRIDGE.1.start, BRIDGE.1.end));
+    let seconds = options.fade.unwrap_or((f64::from(apart) * BRIDGE.0).clamp(BRIDGE.1.start, BRIDGE.1.end));
     let (added, last) =
-        (frames(seconds, dt).max(2), wish.leave.map_or(from.frame_count() - 1, |leave| frames(leave, dt)));
-    let first = wish.enter.map_or(0, |enter| frames(enter, dt));
+        (frames(seconds, dt).max(2), options.leave.map_or(from.frame_count() - 1, |leave| frames(leave, dt)));
+    let first = options.enter.map_or(0, |enter| frames(enter, dt));
     let from = coasted(&part(from, 0..from.frame_count().min(last + 1))?, added, false)?;
     let to = coasted(&part(to, first..to.frame_count())?, added, true)?;
     let lead = added as f64 * dt;
-    let whole = TransitionOptions { leave: Some(from.duration()), enter: Some(0.0), fade: Some(lead), ..wish.clone() };
+    let whole =
+        TransitionOptions { leave: Some(from.duration()), enter: Some(0.0), fade: Some(lead), ..options.clone() };
     let mut bridged = join_within(0.0, &from, &to, &whole)?;
     (bridged.leave, bridged.enter, bridged.resume) =
         (last as f64 * dt, first as f64 * dt + lead, bridged.resume + first as f64 * dt);

@@ -68,19 +68,19 @@ impl Registration {
         let nearest = examples.iter().min_by(|a, b| a.cost().total_cmp(&b.cost())).unwrap_or(&examples[0]);
 
         let errors: Vec<Vec<f64>> = examples.iter().map(|example| example.errors.clone()).collect();
-        let prices: Vec<f64> = examples.iter().map(|example| NEARNESS * example.cost()).collect();
-        let mut best = attempt(least_mean(&errors, &prices, nearest.weights.clone()))?;
+        let penalties: Vec<f64> = examples.iter().map(|example| NEARNESS * example.cost()).collect();
+        let mut best = attempt(simplex_least_squares(&errors, &penalties, nearest.weights.clone()))?;
         for _ in 0..ROUNDS {
             if best.cost() < SETTLED {
                 break;
             }
             // What each example's errors would be, if the blend went on changing as it does here.
-            let foreseen = (0..count).map(|clip| {
+            let predicted = (0..count).map(|clip| {
                 let probe = attempt(between(&best.weights, &only(clip), PROBE))?;
                 Ok(between(&best.errors, &probe.errors, PROBE.recip()))
             });
-            let foreseen = foreseen.collect::<Result<Vec<_>, EditError>>()?;
-            let aim = least_mean(&foreseen, &vec![0.0; count], best.weights.clone());
+            let predicted = predicted.collect::<Result<Vec<_>, EditError>>()?;
+            let aim = simplex_least_squares(&predicted, &vec![0.0; count], best.weights.clone());
             let mut trials =
                 [1.0, 0.5, 0.25, 0.1].into_iter().map(|share| attempt(between(&best.weights, &aim, share)));
             match trials.find(|trial| trial.as_ref().map_or(true, |trial| trial.cost() < 0.999 * best.cost())) {
@@ -92,14 +92,14 @@ impl Registration {
 
         let weights: Vec<f32> = best.weights.iter().map(|&weight| weight as f32).collect();
         let (mut clip, knots) = self.example(&weights, options)?;
-        let judged = |clip: &Clip| {
+        let measured = |clip: &Clip| {
             objectives.iter().map(|objective| objective.outcome(&self.rig, clip, &knots)).collect::<Vec<_>>()
         };
         let mut notes = Vec::new();
-        if surround_the_goals(&errors, nearest.weights.clone()) {
-            clip = bend_limbs(clip.clone(), goals, &judged(&clip), &mut notes);
+        if goals_are_in_hull(&errors, nearest.weights.clone()) {
+            clip = bend_limbs(clip.clone(), goals, &measured(&clip), &mut notes);
         }
-        let outcomes = judged(&clip);
+        let outcomes = measured(&clip);
         let missed = goals.iter().zip(&outcomes).filter(|(_, outcome)| !outcome.met).map(|(goal, outcome)| {
             let (what, miss) = match goal {
                 BlendGoal::Reach { joint, .. } => {
@@ -138,8 +138,8 @@ impl Registration {
 }
 
 /// Whether some mean of the examples' `errors` is within tolerance.
-fn surround_the_goals(errors: &[Vec<f64>], guess: Vec<f64>) -> bool {
-    let weights = least_mean(errors, &vec![0.0; errors.len()], guess);
+fn goals_are_in_hull(errors: &[Vec<f64>], guess: Vec<f64>) -> bool {
+    let weights = simplex_least_squares(errors, &vec![0.0; errors.len()], guess);
     let mean = |axis: usize| errors.iter().zip(&weights).map(|(errors, weight)| errors[axis] * weight).sum::<f64>();
     (0..errors[0].len()).map(|axis| mean(axis).powi(2)).sum::<f64>() <= 1.0
 }
@@ -147,7 +147,7 @@ fn surround_the_goals(errors: &[Vec<f64>], guess: Vec<f64>) -> bool {
 /// Blended arms sweep arcs, so a place on the chord between the examples' hands is among them and yet on no blend.
 /// A warp takes the limb the rest of the way.
 fn bend_limbs(clip: Clip, goals: &[BlendGoal], outcomes: &[BlendOutcome], notes: &mut Vec<Note>) -> Clip {
-    let (mut keys, mut said) = (WarpKeys::default(), Vec::new());
+    let (mut keys, mut warnings) = (WarpKeys::default(), Vec::new());
     for (goal, outcome) in goals.iter().zip(outcomes).filter(|(_, outcome)| !outcome.met) {
         if let (BlendGoal::Reach { joint, position, .. }, BlendGoal::Reach { time: Some(time), .. }) =
             (goal, &outcome.achieved)
@@ -155,15 +155,15 @@ fn bend_limbs(clip: Clip, goals: &[BlendGoal], outcomes: &[BlendOutcome], notes:
             let place = clip.file_space().export_point(*position).as_dvec3();
             keys.reach.push(ReachKey::new(*time, joint.as_str(), place.to_array()));
             let miss = outcome.miss * 100.0;
-            said.push(Note::warning(format!(
+            warnings.push(Note::warning(format!(
                 "blending left `{joint}` {miss:.1} cm off, so it was warped to its place"
             )));
         }
     }
     // A joint that cannot be warped stays as it was blended, and its goal is reported as missed.
-    let warped = (!said.is_empty()).then(|| crate::warp(&clip, &keys, &Default::default()).ok()).flatten();
+    let warped = (!warnings.is_empty()).then(|| crate::warp(&clip, &keys, &Default::default()).ok()).flatten();
     warped.map_or(clip, |warped| {
-        notes.append(&mut said);
+        notes.append(&mut warnings);
         warped.clip
     })
 }
@@ -176,11 +176,11 @@ fn between(from: &[f64], to: &[f64], share: f64) -> Vec<f64> {
     from.iter().zip(to).map(|(from, to)| from * (1.0 - share) + to * share).collect()
 }
 
-/// The weights that minimise |Σ weight·point|² + Σ weight·price, by moving weight between two points at a time.
-fn least_mean(points: &[Vec<f64>], prices: &[f64], mut weights: Vec<f64>) -> Vec<f64> {
+/// The weights that minimise |Σ weight·point|² + Σ weight·penalty, by moving weight between two points at a time.
+fn simplex_least_squares(points: &[Vec<f64>], penalties: &[f64], mut weights: Vec<f64>) -> Vec<f64> {
     let products: Vec<Vec<f64>> = points.iter().map(|a| points.iter().map(|b| dot(a, b)).collect()).collect();
     let mut gradient: Vec<f64> =
-        products.iter().zip(prices).map(|(row, price)| 2.0 * dot(row, &weights) + price).collect();
+        products.iter().zip(penalties).map(|(row, penalty)| 2.0 * dot(row, &weights) + penalty).collect();
     for _ in 0..EXCHANGES {
         let mut best = (1e-9, 0, 0, 0.0);
         for from in (0..points.len()).filter(|&from| weights[from] > 0.0) {

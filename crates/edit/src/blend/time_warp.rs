@@ -35,12 +35,12 @@ impl Default for RegisterOptions {
 
 /// For a run of frames of one clip, the matching frames of another. They rise strictly.
 #[derive(Debug, Clone)]
-pub(super) struct Path {
+pub(super) struct WarpPath {
     pub first: usize,
     pub frames: Vec<f32>,
 }
 
-impl Path {
+impl WarpPath {
     pub fn span(&self) -> Range<usize> {
         self.first..self.first + self.frames.len()
     }
@@ -53,44 +53,44 @@ impl Path {
 }
 
 /// The frames of `b` that match those of `a`. None if the options leave no path.
-pub(super) fn time_warp(a: &Clouds, b: &Clouds, options: &RegisterOptions) -> Option<Path> {
+pub(super) fn time_warp(a: &Clouds, b: &Clouds, options: &RegisterOptions) -> Option<WarpPath> {
     let pairs = || a.some_frames(24).flat_map(|row| b.some_frames(23).map(move |column| (row, column)));
     let unrelated = pairs().map(|(row, column)| a.distance(row, b, column)).sum::<f32>() / pairs().count() as f32;
     let near = |centre: f32| {
         let clamp = |column: f32| (column.max(0.0) as usize).min(b.len());
         clamp(centre - BAND)..clamp(centre + BAND + 1.0)
     };
-    let mut table = if a.len() * b.len() <= ALL_PAIRS || a.len().min(b.len()) <= 2 * BAND as usize {
-        Table::new(a, b, |_| 0..b.len())
+    let mut costs = if a.len() * b.len() <= ALL_PAIRS || a.len().min(b.len()) <= 2 * BAND as usize {
+        CostMatrix::new(a, b, |_| 0..b.len())
     } else {
         let coarse = time_warp(&a.halved(), &b.halved(), options)?;
-        Table::new(a, b, |row| near(2.0 * coarse.at((row as f64 - 0.5) / 2.0) + 0.5))
+        CostMatrix::new(a, b, |row| near(2.0 * coarse.at((row as f64 - 0.5) / 2.0) + 0.5))
     };
     // A long path is found first, since the cheapest of all would be a short one where both clips stand still.
-    let (long, along) = table.best_path(options, unrelated + TINY, SLOPE_COST * unrelated)?;
-    table.narrow(|row| near(long.at(row as f64)));
+    let (long, along) = costs.best_path(options, unrelated + TINY, SLOPE_COST * unrelated)?;
+    costs.narrow(|row| near(long.at(row as f64)));
     let gap = (unrelated - along).max(TINY);
-    Some(table.best_path(options, along + WORTH_MATCHING * gap, SLOPE_COST * gap)?.0)
+    Some(costs.best_path(options, along + WORTH_MATCHING * gap, SLOPE_COST * gap)?.0)
 }
 
 /// Distances between the frames of one clip, the rows, and a run of frames of the other for each.
-struct Table {
-    rows: Vec<Row>,
+struct CostMatrix {
+    rows: Vec<RowBand>,
     columns: usize,
     distances: Vec<f32>,
 }
 
-struct Row {
+struct RowBand {
     columns: Range<usize>,
     /// Where its first column is stored.
     offset: usize,
 }
 
-impl Table {
+impl CostMatrix {
     fn new(a: &Clouds, b: &Clouds, band: impl Fn(usize) -> Range<usize>) -> Self {
         let (mut rows, mut distances) = (Vec::with_capacity(a.len()), Vec::new());
         for row in 0..a.len() {
-            rows.push(Row { columns: band(row), offset: distances.len() });
+            rows.push(RowBand { columns: band(row), offset: distances.len() });
             distances.extend(band(row).map(|column| a.distance(row, b, column)));
         }
         Self { rows, columns: b.len(), distances }
@@ -100,13 +100,13 @@ impl Table {
         for (index, row) in self.rows.iter_mut().enumerate() {
             let wanted = band(index);
             let [start, end] = [wanted.start, wanted.end].map(|at| at.clamp(row.columns.start, row.columns.end));
-            *row = Row { columns: start..end, offset: row.offset + start - row.columns.start };
+            *row = RowBand { columns: start..end, offset: row.offset + start - row.columns.start };
         }
     }
 
     #[inline]
     fn cell(&self, row: usize, column: usize) -> Option<usize> {
-        let Row { columns, offset } = &self.rows[row];
+        let RowBand { columns, offset } = &self.rows[row];
         (columns.start <= column && column < columns.end).then(|| offset + column - columns.start)
     }
 
@@ -126,7 +126,7 @@ impl Table {
     }
 
     /// The path with the least sum of distances, less `reward` for each frame that it covers, and its mean distance.
-    fn best_path(&self, options: &RegisterOptions, reward: f32, slope_cost: f32) -> Option<(Path, f32)> {
+    fn best_path(&self, options: &RegisterOptions, reward: f32, slope_cost: f32) -> Option<(WarpPath, f32)> {
         let (last_row, last_column) = (self.rows.len() - 1, self.columns - 1);
         let steps: Vec<(usize, usize)> =
             [(1, 1)].into_iter().chain((2..=options.slope_limit).flat_map(|more| [(1, more), (more, 1)])).collect();
@@ -139,7 +139,7 @@ impl Table {
         let mut totals = vec![f64::INFINITY; self.distances.len()];
         let mut taken = vec![u8::MAX; self.distances.len()];
         let mut best = (f64::INFINITY, 0, 0);
-        for (row, Row { columns, offset }) in self.rows.iter().enumerate() {
+        for (row, RowBand { columns, offset }) in self.rows.iter().enumerate() {
             for (column, cell) in columns.clone().zip(*offset..) {
                 let (done, left) = ((row, column), (last_row - row, last_column - column));
                 if is_corner(done, left) {
@@ -170,6 +170,6 @@ impl Table {
         }
         frames.reverse();
         let mean = sum / (frames.len() - 1) as f32;
-        Some((Path { first: row, frames }, mean))
+        Some((WarpPath { first: row, frames }, mean))
     }
 }

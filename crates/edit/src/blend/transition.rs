@@ -81,12 +81,12 @@ pub(super) fn join_within(
     let mut notes = Vec::new();
     let (rig, sources) = Example::all(&[from, to], &mut notes)?;
     let (sources @ [from, to], dt) = ([&sources[0], &sources[1]], from.frame_time());
-    let told = |name, time: Option<f64>, least, most| {
+    let given = |name, time: Option<f64>, least, most| {
         time.map(|time| seconds_within(name, time, least, most).map(|time| frames(time, dt))).transpose()
     };
-    let leave = told("the time to leave the first clip", options.leave, 2.0 * dt, from.clip.duration())?;
-    let enter = told("the time to enter the second clip", options.enter, 0.0, to.clip.duration() - 2.0 * dt)?;
-    let asked = told("the duration of the fade", options.fade, dt, f64::INFINITY)?;
+    let leave = given("the time to leave the first clip", options.leave, 2.0 * dt, from.clip.duration())?;
+    let enter = given("the time to enter the second clip", options.enter, 0.0, to.clip.duration() - 2.0 * dt)?;
+    let asked = given("the duration of the fade", options.fade, dt, f64::INFINITY)?;
 
     let reach = frames(seconds, dt);
     let leaves = leave.map_or(from.last().saturating_sub(reach)..=from.last(), |leave| leave..=leave);
@@ -106,18 +106,18 @@ pub(super) fn join_within(
     let usual = |seconds: f64| frames(seconds, dt).min((room as f64 * FADE_SHARE) as usize).max(2).min(room);
     let mut seam = seam_of(asked.map_or(usual(FADE_TIME), |asked| asked.min(room)))
         .ok_or(BlendError::NothingShared { clips: [0, 1] })?;
-    let calm = usual((f64::from(seam.distance(sources)) * TIME_PER_METRE).min(LONGEST_FADE));
-    if asked.is_none() && calm > seam.length() {
-        seam = seam_of(calm).unwrap_or(seam);
+    let longer = usual((f64::from(seam.distance(sources)) * TIME_PER_METRE).min(LONGEST_FADE));
+    if asked.is_none() && longer > seam.length() {
+        seam = seam_of(longer).unwrap_or(seam);
     }
 
     let losses = [
         (leave, Setting::Leave, "last", from.last() - seam.leave, "first"),
         (enter, Setting::Enter, "first", seam.enter, "second"),
     ];
-    for (told, setting, end, lost, clip) in losses {
+    for (given, setting, end, lost, clip) in losses {
         let lost = lost as f64 * dt;
-        if told.is_none() && lost > NOTABLE_LOSS {
+        if given.is_none() && lost > NOTABLE_LOSS {
             let text = format!("the {end} {lost:.1} s of the {clip} clip are left out, for a better join");
             notes.push(Note::warning(text).with(Remedy::Give(setting)));
         }

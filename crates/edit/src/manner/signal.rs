@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 use posewright_motion::fourier::Fft;
-use posewright_motion::smooth::{self, Value};
+use posewright_motion::smooth::{self, Linear};
 
 use crate::frequency::{Bands, filtered};
 
@@ -41,7 +41,7 @@ impl Filters {
     }
 
     /// A weighted mean over `seconds` to either side.
-    pub fn blur<T: Value>(self, mut values: Vec<T>, seconds: f32) -> Vec<T> {
+    pub fn blur<T: Linear>(self, mut values: Vec<T>, seconds: f32) -> Vec<T> {
         // Weights that fall evenly to nothing over that time have this deviation.
         smooth::blur(&mut values, seconds / self.frame_time / 6.0_f32.sqrt());
         values
@@ -74,7 +74,7 @@ pub(super) fn within(change: f32, room: f32) -> f32 {
 }
 
 /// Replaces the values in each of `spans` with the straight line from its first to its last.
-pub(super) fn straighten<T: Value>(values: &mut [T], spans: &[Range<usize>]) {
+pub(super) fn straighten<T: Linear>(values: &mut [T], spans: &[Range<usize>]) {
     for span in spans {
         let (first, last) = (values[span.start], values[span.end - 1]);
         for frame in span.clone() {

@@ -5,7 +5,7 @@ use posewright_core::Landmark::*;
 use posewright_core::{Clip, Limb, Side, Skeleton, Transform, rotation, stats};
 use posewright_motion::smooth::decay;
 
-use super::body::Body;
+use super::body::MeasuredRig;
 
 /// The share of a clip's frames in which the lower sole is taken to be on the floor or under it.
 const FLOOR_SHARE: f32 = 0.3;
@@ -30,7 +30,7 @@ const REST_TILT: std::ops::Range<f32> = 0.03..0.45;
 
 /// What the frames so far show of a floor above zero.
 #[derive(Debug, Clone, Copy)]
-struct Support {
+struct FloorEstimate {
     /// The lower sole in the last frame, and the lowest that it has been, in the rig's own world.
     last: f32,
     lowest: f32,
@@ -41,18 +41,19 @@ struct Support {
 /// The source rig in its latest pose, in a world where its forward is +Z and its floor is at zero.
 #[derive(Debug, Clone)]
 pub(super) struct Actor {
-    pub body: Body,
+    pub body: MeasuredRig,
     /// The height of the floor in the rig's own world.
     pub floor: f32,
     /// None once the floor is known.
-    support: Option<Support>,
+    support: Option<FloorEstimate>,
     world: Vec<Transform>,
 }
 
 impl Actor {
     /// For a stream, whose floor is at zero until the body is seen to stand well above that.
     pub fn new(skeleton: &Skeleton) -> Self {
-        let (body, support) = (Body::new(skeleton), Support { last: f32::INFINITY, lowest: f32::INFINITY, stood: 0.0 });
+        let (body, support) =
+            (MeasuredRig::new(skeleton), FloorEstimate { last: f32::INFINITY, lowest: f32::INFINITY, stood: 0.0 });
         Self { world: body.t_pose.clone(), body, floor: 0.0, support: Some(support) }
     }
 

@@ -6,7 +6,7 @@ use posewright_core::{Limb, Side, rotation};
 use posewright_motion::ik::LimbChain;
 
 use super::actor::Actor;
-use super::body::Body;
+use super::body::MeasuredRig;
 use super::colliders::Colliders;
 use super::control_rig::ControlRig;
 use super::skin::Skin;
@@ -57,14 +57,14 @@ pub(super) struct Arms {
 }
 
 /// From the wrist to the middle of the hand's reach, in the T-pose.
-fn palm(body: &Body, arm: Limb) -> Option<Vec3> {
+fn palm(body: &MeasuredRig, arm: Limb) -> Option<Vec3> {
     let [_, _, wrist, knuckle] = arm.joints().map(|landmark| body.place(landmark));
     let usual = Vec3::X * arm.side().sign() * PALM * body.length(arm)?;
     Some(wrist.map_or(Vec3::ZERO, |wrist| knuckle.map_or(usual, |knuckle| knuckle - wrist)))
 }
 
 impl Arms {
-    pub fn new(source: &Body, target: &Body, skin: &Skin, control: &ControlRig) -> Self {
+    pub fn new(source: &MeasuredRig, target: &MeasuredRig, skin: &Skin, control: &ControlRig) -> Self {
         let arm = |limb: Limb| {
             let length = target.length(limb)?;
             Some(Arm {

@@ -15,7 +15,7 @@ const ANKLE_ON_ZERO: std::ops::Range<f32> = -0.01..0.2;
 
 /// A rig in a T-pose that faces +Z.
 #[derive(Debug, Clone)]
-pub(super) struct Body {
+pub(super) struct MeasuredRig {
     pub skeleton: Skeleton,
     /// Each joint in the world.
     pub t_pose: Vec<Transform>,
@@ -27,7 +27,7 @@ pub(super) struct Body {
     pub stumps: [Option<Vec3>; 4],
 }
 
-impl Body {
+impl MeasuredRig {
     pub fn new(skeleton: &Skeleton) -> Self {
         let t_pose = world_pose(skeleton, &humanoid::t_pose(skeleton));
         let heading = humanoid::rest_heading(skeleton);

@@ -6,7 +6,7 @@ use posewright_core::stats::{self, smoothstep};
 use posewright_core::{Side, Transform};
 use posewright_motion::collision::Ellipsoid;
 
-use super::body::Body;
+use super::body::MeasuredRig;
 use super::control_rig::ControlRig;
 use super::skin::Skin;
 
@@ -27,24 +27,24 @@ const CORE: f32 = 0.3;
 
 /// An elliptical slice of the trunk, or the ellipsoid of the head.
 #[derive(Debug, Clone, Copy)]
-struct Volume {
+struct Collider {
     node: usize,
     /// From the node, in the T-pose.
     centre: Vec3,
     radii: Vec3,
     is_slice: bool,
-    /// From the volume's own space to the world, in the latest pose.
+    /// From the collider's own space to the world, in the latest pose.
     place: Transform,
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Colliders(Vec<Volume>);
+pub(super) struct Colliders(Vec<Collider>);
 
 impl Colliders {
-    pub fn new(body: &Body, skin: &Skin, control: &ControlRig) -> Self {
-        let volume = |joint: usize, (centre, radii): (Vec3, Vec3), is_slice: bool| {
+    pub fn new(body: &MeasuredRig, skin: &Skin, control: &ControlRig) -> Self {
+        let collider = |joint: usize, (centre, radii): (Vec3, Vec3), is_slice: bool| {
             let (node, centre) = (control.node_of(joint)?, centre - body.at(joint));
-            Some(Volume { node, centre, radii, is_slice, place: Transform::IDENTITY })
+            Some(Collider { node, centre, radii, is_slice, place: Transform::IDENTITY })
         };
         let [spine, _] = body.spine_and_neck();
         let slice = |number: usize| {
@@ -54,9 +54,9 @@ impl Colliders {
             let trunk = skin.of(&[Hips, Spine, Chest, UpperChest, LeftUpperLeg, RightUpperLeg]);
             let (centre, radii) = extent(trunk.filter(|point| (point.y - level).abs() <= height * 0.75).collect())?;
             let joint = spine.iter().rfind(|&&joint| body.at(joint).y <= level).or(spine.first())?;
-            volume(*joint, (centre.with_y(level), radii.with_y(height)), true)
+            collider(*joint, (centre.with_y(level), radii.with_y(height)), true)
         };
-        let head = || volume(body.joint(Head)?, extent(skin.of(&[Head]).collect())?, false);
+        let head = || collider(body.joint(Head)?, extent(skin.of(&[Head]).collect())?, false);
         Self((0..SLICES).filter_map(slice).chain(head()).collect())
     }
 
@@ -64,23 +64,23 @@ impl Colliders {
         self.0.is_empty()
     }
 
-    /// Moves the volumes to where the control rig's trunk now is.
+    /// Moves the colliders to where the control rig's trunk now is.
     pub fn follow(&mut self, control: &ControlRig) {
-        for volume in &mut self.0 {
-            volume.place = control.world(volume.node) * Transform::from_translation(volume.centre);
+        for collider in &mut self.0 {
+            collider.place = control.world(collider.node) * Transform::from_translation(collider.centre);
         }
     }
 
     /// `point`, moved outward until it is `margin` clear of the body. It leaves the head towards its own `side`.
     pub fn outside(&self, point: Vec3, margin: f32, side: Option<Side>) -> Vec3 {
-        self.0.iter().fold(point, |point, volume| {
-            let mut solid = Ellipsoid { place: volume.place, radii: volume.radii + margin };
+        self.0.iter().fold(point, |point, collider| {
+            let mut solid = Ellipsoid { place: collider.place, radii: collider.radii + margin };
             let (mut strength, mut aside) = (1.0, side.map_or(0.0, Side::sign));
-            if volume.is_slice {
+            if collider.is_slice {
                 // A slice is tested at the point's own height, and pushes less the further that is from its middle.
                 let height = solid.locate(point).y * solid.radii.y;
                 solid.place.translation = solid.place.apply(Vec3::Y * height);
-                (strength, aside) = (smoothstep(SLICE_FADE.1, SLICE_FADE.0, height.abs() / volume.radii.y), 0.0);
+                (strength, aside) = (smoothstep(SLICE_FADE.1, SLICE_FADE.0, height.abs() / collider.radii.y), 0.0);
             }
             let way = |inside: Vec3| (inside + Vec3::X * aside * SIDEWAYS * (1.0 - inside.length())) / CORE;
             point + solid.way_out(point, way).unwrap_or_default() * strength

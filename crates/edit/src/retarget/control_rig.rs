@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 use posewright_core::{HumanoidMap, Joint, Landmark, Limb, ModelError, Skeleton, Transform, humanoid};
 use posewright_motion::ik;
 
-use super::body::Body;
+use super::body::MeasuredRig;
 use super::helpers::{self, TwistJoint, driver};
 use super::skin::Skin;
 
@@ -16,7 +16,7 @@ const UNMOVED: f32 = 1e-5;
 
 /// How one joint of the rig follows the control rig.
 #[derive(Debug, Clone, Copy)]
-struct Tie {
+struct JointBinding {
     node: usize,
     /// The joint's rotation in the T-pose's world.
     t_rotation: Quat,
@@ -33,7 +33,7 @@ pub(super) struct ControlRig {
     world: Vec<Transform>,
     rig: Skeleton,
     /// One for each joint of the rig.
-    ties: Vec<Option<Tie>>,
+    bindings: Vec<Option<JointBinding>>,
     /// From the control rig's world to the rig's.
     space: Transform,
     rig_local: Vec<Transform>,
@@ -41,28 +41,29 @@ pub(super) struct ControlRig {
 }
 
 /// A joint of the rig that is to be a node.
-struct Member {
+struct PendingNode {
     joint: usize,
     leader: Option<usize>,
     slides: bool,
 }
 
 impl ControlRig {
-    pub fn new(body: &Body, skin: &Skin, source: &Body) -> Result<Self, ModelError> {
+    pub fn new(body: &MeasuredRig, skin: &Skin, source: &MeasuredRig) -> Result<Self, ModelError> {
         let twist_joints: Vec<_> = Limb::ALL.into_iter().flat_map(|limb| helpers::twist_joints(body, limb)).collect();
-        let mut waiting = members(body, skin, source, &twist_joints);
-        let mut ties: Vec<Option<Tie>> = vec![None; body.skeleton.joint_count()];
+        let mut waiting = pending_nodes(body, skin, source, &twist_joints);
+        let mut bindings: Vec<Option<JointBinding>> = vec![None; body.skeleton.joint_count()];
         let mut nodes = Vec::new();
         while !waiting.is_empty() {
             // A map that puts a parent under its child leaves none ready. The first is then cut loose.
-            let ready = waiting.iter().position(|member| member.leader.is_none_or(|leader| ties[leader].is_some()));
-            let Member { joint, leader, slides } = waiting.remove(ready.unwrap_or(0));
-            let leader = leader.and_then(|leader| Some((ties[leader]?.node, body.at(leader))));
+            let ready =
+                waiting.iter().position(|pending| pending.leader.is_none_or(|leader| bindings[leader].is_some()));
+            let PendingNode { joint, leader, slides } = waiting.remove(ready.unwrap_or(0));
+            let leader = leader.and_then(|leader| Some((bindings[leader]?.node, body.at(leader))));
             let offset = body.at(joint) - leader.map_or(Vec3::Y * body.soles, |(_, place)| place);
-            ties[joint] = Some(Tie { node: nodes.len(), t_rotation: body.t_pose[joint].rotation, slides });
+            bindings[joint] = Some(JointBinding { node: nodes.len(), t_rotation: body.t_pose[joint].rotation, slides });
             nodes.push(Joint::new("", leader.map(|(node, _)| node), Transform::from_translation(offset)));
         }
-        let node_of = |(landmark, joint): (Landmark, usize)| Some((landmark, ties[joint]?.node));
+        let node_of = |(landmark, joint): (Landmark, usize)| Some((landmark, bindings[joint]?.node));
         let mut map: HumanoidMap = body.skeleton.humanoid().iter().filter_map(node_of).collect();
         for limb in Limb::ALL {
             let [root, middle, end, _] = limb.joints();
@@ -75,9 +76,11 @@ impl ControlRig {
         let skeleton = Skeleton::new(nodes)?.with_humanoid(&map);
         // A joint between two of the body's may have been saved in a pose, or in none at all.
         let (t_pose, mut rig_local) = (humanoid::t_pose(&body.skeleton), body.skeleton.rest_local());
-        let is_tied = |joint: usize| ties[joint].is_some();
-        for joint in (0..ties.len()).filter(|&joint| is_tied(joint)).flat_map(|joint| body.skeleton.ancestors(joint)) {
-            if !is_tied(joint) && body.skeleton.ancestors(joint).any(is_tied) {
+        let is_bound = |joint: usize| bindings[joint].is_some();
+        for joint in
+            (0..bindings.len()).filter(|&joint| is_bound(joint)).flat_map(|joint| body.skeleton.ancestors(joint))
+        {
+            if !is_bound(joint) && body.skeleton.ancestors(joint).any(is_bound) {
                 rig_local[joint].rotation = t_pose[joint].rotation;
             }
         }
@@ -86,7 +89,7 @@ impl ControlRig {
             world: skeleton.rest_world(),
             skeleton,
             twist_joints,
-            ties,
+            bindings,
             space: Transform::new(body.heading, Vec3::ZERO),
             rig: body.skeleton.clone(),
             rig_local,
@@ -100,7 +103,7 @@ impl ControlRig {
 
     /// The node that moves a joint of the rig.
     pub fn node_of(&self, joint: usize) -> Option<usize> {
-        self.ties[joint].map(|tie| tie.node)
+        self.bindings[joint].map(|binding| binding.node)
     }
 
     /// A node's present transform in the world.
@@ -122,15 +125,15 @@ impl ControlRig {
         self.turn(node, rotation * self.world(node).rotation.conjugate());
     }
 
-    /// Poses the rig as the control rig stands. Joints that are not tied to it keep their rest transforms.
+    /// Poses the rig as the control rig stands. Joints that are not bound to it keep their rest transforms.
     pub fn pose_target(&mut self) {
         self.skeleton.to_world(&self.local, &mut self.world);
         for (index, joint) in self.rig.joints().iter().enumerate() {
             let parent = joint.parent.map_or(Transform::IDENTITY, |parent| self.rig_world[parent]);
-            if let Some(tie) = self.ties[index] {
-                let wanted = parent.inverse() * self.space * self.world[tie.node];
-                let rotation = (wanted.rotation * tie.t_rotation).normalize();
-                let moves = tie.slides && wanted.translation.distance(joint.rest.translation) > UNMOVED;
+            if let Some(binding) = self.bindings[index] {
+                let wanted = parent.inverse() * self.space * self.world[binding.node];
+                let rotation = (wanted.rotation * binding.t_rotation).normalize();
+                let moves = binding.slides && wanted.translation.distance(joint.rest.translation) > UNMOVED;
                 let local = &mut self.rig_local[index];
                 local.rotation = if rotation.dot(local.rotation) < 0.0 { -rotation } else { rotation };
                 local.translation = if moves { wanted.translation } else { joint.rest.translation };
@@ -146,7 +149,12 @@ impl ControlRig {
 }
 
 /// The joints that move, each with the one that it hangs from in a body.
-fn members(body: &Body, skin: &Skin, source: &Body, twist_joints: &[TwistJoint]) -> Vec<Member> {
+fn pending_nodes(
+    body: &MeasuredRig,
+    skin: &Skin,
+    source: &MeasuredRig,
+    twist_joints: &[TwistJoint],
+) -> Vec<PendingNode> {
     let (map, hips) = (body.skeleton.humanoid(), body.joint(Landmark::Hips));
     // Fingers that the source does not have keep the curl that they were modelled with.
     let moves = |landmark: Landmark| Landmark::BODY.contains(&landmark) || driver(source, landmark).is_some();
@@ -159,12 +167,12 @@ fn members(body: &Body, skin: &Skin, source: &Body, twist_joints: &[TwistJoint])
     joints.sort_unstable();
     joints.dedup();
 
-    let member = |&joint: &usize| {
+    let pending = |&joint: &usize| {
         if Some(joint) == hips || pelvis.contains(&joint) {
-            return Member { joint, leader: hips.filter(|&hips| hips != joint), slides: true };
+            return PendingNode { joint, leader: hips.filter(|&hips| hips != joint), slides: true };
         }
         if let Some(&(_, hand)) = palms.iter().find(|&&(palm, _)| palm == joint) {
-            return Member { joint, leader: Some(hand), slides: true };
+            return PendingNode { joint, leader: Some(hand), slides: true };
         }
         let in_rig = body.skeleton.ancestors(joint).find(|above| joints.contains(above));
         let landmark = map.landmark_of(joint);
@@ -173,12 +181,20 @@ fn members(body: &Body, skin: &Skin, source: &Body, twist_joints: &[TwistJoint])
         let is_in_limb = Limb::ALL.iter().any(|limb| landmark.is_some_and(|at| limb.joints()[1..3].contains(&at)));
         let hangs_low = in_rig.is_none_or(|above| Some(above) == hips || pelvis.contains(&above));
         let slides = in_body.is_some_and(|above| !body.carries(above, joint)) && (is_in_limb || hangs_low);
-        Member { joint, leader: if slides { in_body } else { in_rig }, slides }
+        PendingNode { joint, leader: if slides { in_body } else { in_rig }, slides }
     };
-    let mut members: Vec<Member> = joints.iter().map(member).collect();
-    let strays = helpers::strays(body, skin, &joints).into_iter();
-    members.extend(strays.map(|(joint, leader)| Member { joint, leader: Some(leader), slides: true }));
+    let mut pending_nodes: Vec<PendingNode> = joints.iter().map(pending).collect();
+    let detached_joints = helpers::detached_joints(body, skin, &joints).into_iter();
+    pending_nodes.extend(detached_joints.map(|(joint, leader)| PendingNode {
+        joint,
+        leader: Some(leader),
+        slides: true,
+    }));
     let twisting = twist_joints.iter().filter(|twist| !joints.contains(&twist.joint));
-    members.extend(twisting.map(|twist| Member { joint: twist.joint, leader: map.get(twist.bone), slides: false }));
-    members
+    pending_nodes.extend(twisting.map(|twist| PendingNode {
+        joint: twist.joint,
+        leader: map.get(twist.bone),
+        slides: false,
+    }));
+    pending_nodes
 }

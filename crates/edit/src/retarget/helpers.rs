@@ -4,7 +4,7 @@ use glam::Vec3;
 use posewright_core::Landmark::*;
 use posewright_core::{Landmark, Limb, Side};
 
-use super::body::Body;
+use super::body::MeasuredRig;
 use super::skin::Skin;
 
 /// A joint within this share of a bone's length from its line lies on it.
@@ -23,7 +23,7 @@ const FINGERS: [[Landmark; 3]; 4] = [
 ];
 
 /// The source's joint whose turn a landmark takes. A finger that the source lacks moves with the nearest that it has.
-pub(super) fn driver(source: &Body, landmark: Landmark) -> Option<usize> {
+pub(super) fn driver(source: &MeasuredRig, landmark: Landmark) -> Option<usize> {
     source.joint(landmark).or_else(|| {
         let side: Side = landmark.side()?;
         let is_this = |&left: &Landmark| side.of(left) == landmark;
@@ -44,7 +44,7 @@ pub(super) struct TwistJoint {
 }
 
 /// The joints along a limb that are named for twisting, or that cut its lower bone into pieces.
-pub(super) fn twist_joints(body: &Body, limb: Limb) -> Vec<TwistJoint> {
+pub(super) fn twist_joints(body: &MeasuredRig, limb: Limb) -> Vec<TwistJoint> {
     let landmarks = limb.joints();
     let mut found = Vec::new();
     for (number, pair) in landmarks[..3].windows(2).enumerate() {
@@ -72,7 +72,7 @@ pub(super) fn twist_joints(body: &Body, limb: Limb) -> Vec<TwistJoint> {
 }
 
 /// The joints above the hips that are part of the pelvis, as they bear the legs or the spine.
-pub(super) fn pelvis_joints(body: &Body) -> Vec<usize> {
+pub(super) fn pelvis_joints(body: &MeasuredRig) -> Vec<usize> {
     let Some(hips) = body.joint(Hips) else { return Vec::new() };
     let mut borne = vec![hips];
     borne.extend([LeftUpperLeg, RightUpperLeg, Spine].into_iter().filter_map(|landmark| body.joint(landmark)));
@@ -85,7 +85,7 @@ pub(super) fn pelvis_joints(body: &Body) -> Vec<usize> {
 }
 
 /// Bones of a palm that hang beside the hand and not from it, on a rig with no wrist. Each comes with that hand.
-pub(super) fn palm_joints(body: &Body) -> Vec<(usize, usize)> {
+pub(super) fn palm_joints(body: &MeasuredRig) -> Vec<(usize, usize)> {
     let palm = |(landmark, finger): (Landmark, usize)| {
         let hand = body.joint(landmark.parent().filter(|parent| matches!(parent, LeftHand | RightHand))?)?;
         let fork = body.fork(&[hand, finger]).filter(|_| !body.carries(hand, finger))?;
@@ -97,7 +97,7 @@ pub(super) fn palm_joints(body: &Body) -> Vec<(usize, usize)> {
 
 /// Joints that nothing among the `moving` ones carries, and that belong with one of them: IK targets, and pieces of
 /// skin that the modelling tool tied on with constraints. Each comes with the joint that it should follow.
-pub(super) fn strays(body: &Body, skin: &Skin, moving: &[usize]) -> Vec<(usize, usize)> {
+pub(super) fn detached_joints(body: &MeasuredRig, skin: &Skin, moving: &[usize]) -> Vec<(usize, usize)> {
     let Some((leg, ankle)) = body.length(Limb::LeftLeg).zip(body.end(Limb::LeftLeg)) else { return Vec::new() };
     let mut found: Vec<(usize, usize)> = Vec::new();
     for joint in 0..body.skeleton.joint_count() {
@@ -118,7 +118,7 @@ pub(super) fn strays(body: &Body, skin: &Skin, moving: &[usize]) -> Vec<(usize, 
 }
 
 /// The moving joint whose bone has its middle nearest to `place`, and how near.
-fn nearest_bone(body: &Body, place: Vec3, moving: &[usize]) -> Option<(usize, f32)> {
+fn nearest_bone(body: &MeasuredRig, place: Vec3, moving: &[usize]) -> Option<(usize, f32)> {
     let bone = |(landmark, joint): (Landmark, usize)| {
         let start = landmark.ancestors().find_map(|above| body.joint(above)).filter(|start| moving.contains(start))?;
         Some((start, body.at(start).midpoint(body.at(joint)).distance(place)))

@@ -10,7 +10,7 @@ use posewright_motion::contact;
 use posewright_motion::ik::{Softening, excess_height};
 
 use super::actor::Actor;
-use super::body::{Body, Sole};
+use super::body::{MeasuredRig, Sole};
 use super::control_rig::ControlRig;
 
 /// Between these speeds, in leg lengths a second, a foot stops being planted.
@@ -22,26 +22,26 @@ const RELEASE_TRAVEL: f32 = 0.12;
 /// The seconds in which a raised foot does.
 const RELEASE_TIME: f32 = 0.1;
 /// The farthest that a foot is held from where the copied turns put it, in leg lengths.
-const LEASH: f32 = 0.35;
+const MOST_OFFSET: f32 = 0.35;
 /// The share of its spare length that a leg gives before the hips come down. The last of it snaps the knee.
 const STRETCH: f32 = 0.6;
 /// A foot this near to its goal, in leg lengths, is left as it is.
 const NEAR_ENOUGH: f32 = 1e-4;
 
 #[derive(Debug, Clone)]
-struct Leg {
+struct RetargetLeg {
     hip: usize,
     foot: usize,
     length: f32,
     sole: Sole,
     source_foot: usize,
     source_sole: Sole,
-    last: Option<Footing>,
+    last: Option<FootState>,
 }
 
 /// What a foot did in one frame, at the target's scale.
 #[derive(Debug, Clone, Copy)]
-struct Footing {
+struct FootState {
     /// The source's ankle and ball.
     source: [Vec3; 2],
     /// From the source's ankle to the target's, along the floor.
@@ -51,7 +51,7 @@ struct Footing {
 }
 
 #[derive(Debug, Clone, Copy)]
-struct Goal {
+struct AnkleGoal {
     ankle: Vec3,
     /// 1 on the floor and 0 well above it.
     grounded: f32,
@@ -73,20 +73,20 @@ struct Pelvis {
 pub(super) struct Locomotion {
     scale: f32,
     pelvis: Option<Pelvis>,
-    legs: Option<[Leg; 2]>,
+    legs: Option<[RetargetLeg; 2]>,
     /// None for legs with no knees.
     planter: Option<contact::Legs>,
 }
 
 impl Locomotion {
-    pub fn new(source: &Body, target: &Body, control: &ControlRig) -> Self {
+    pub fn new(source: &MeasuredRig, target: &MeasuredRig, control: &ControlRig) -> Self {
         let ratio = |limbs: [Limb; 2]| {
-            let length = |body: &Body| Some(body.length(limbs[0])? + body.length(limbs[1])?);
+            let length = |body: &MeasuredRig| Some(body.length(limbs[0])? + body.length(limbs[1])?);
             Some(length(target)? / length(source)?)
         };
         let scale = ratio(Limb::LEGS).or(ratio(Limb::ARMS)).unwrap_or(1.0);
         let pelvis = || {
-            let centre = |body: &Body| body.middle(Landmark::LeftUpperLeg).or(body.place(Landmark::Hips));
+            let centre = |body: &MeasuredRig| body.middle(Landmark::LeftUpperLeg).or(body.place(Landmark::Hips));
             let (from, to) = (centre(source)?, centre(target)?);
             Some(Pelvis {
                 node: control.node(Landmark::Hips)?,
@@ -99,7 +99,7 @@ impl Locomotion {
         let leg = |side: Side| {
             let limb = Limb::LEGS[side as usize];
             let [hip, _, foot, _] = limb.joints();
-            Some(Leg {
+            Some(RetargetLeg {
                 hip: control.node(hip)?,
                 foot: control.node(foot)?,
                 length: target.length(limb)?,
@@ -152,7 +152,7 @@ impl Locomotion {
 }
 
 /// How far the hips go up so that the knees keep their bend, less what it takes for both feet to get to their goals.
-fn hip_rise(legs: &[Leg; 2], goals: &[Goal; 2], control: &ControlRig) -> f32 {
+fn hip_rise(legs: &[RetargetLeg; 2], goals: &[AnkleGoal; 2], control: &ControlRig) -> f32 {
     let needs = [0, 1].map(|side| {
         let (leg, goal) = (&legs[side], goals[side]);
         let (hip, ankle) = (control.at(leg.hip), control.at(leg.foot));
@@ -163,19 +163,19 @@ fn hip_rise(legs: &[Leg; 2], goals: &[Goal; 2], control: &ControlRig) -> f32 {
     rise - needs.iter().map(|(_, highest, grounded)| (rise - highest) * grounded).fold(0.0, f32::max)
 }
 
-impl Leg {
+impl RetargetLeg {
     /// The height of the source's sole.
     fn source_height(&self, actor: &Actor) -> f32 {
         actor.at(self.source_foot).y - self.source_sole.depth(actor.turn(self.source_foot))
     }
 
     /// Where the ankle should be for the sole to be at this `height`.
-    fn goal(&mut self, actor: &Actor, control: &ControlRig, scale: f32, height: f32, dt: f32) -> Goal {
+    fn goal(&mut self, actor: &Actor, control: &ControlRig, scale: f32, height: f32, dt: f32) -> AnkleGoal {
         let foot = control.world(self.foot);
         let ankle = actor.at(self.source_foot) * scale;
         let to_ball = actor.turn(self.source_foot) * self.source_sole.ball * scale;
         let free = (foot.translation - ankle).with_y(0.0);
-        let mut now = Footing {
+        let mut now = FootState {
             source: [ankle, ankle + to_ball],
             offset: free,
             excess: (foot.rotation * self.sole.ball - to_ball).with_y(0.0),
@@ -190,10 +190,10 @@ impl Leg {
             let travel = heel.min(ball);
             let release = smoothstep(STEPPING.0, STEPPING.1, travel / dt) * travel / RELEASE_TRAVEL
                 + (1.0 - grounded) * dt / RELEASE_TIME;
-            now.offset = free + ((held - free) * (-release).exp()).clamp_length_max(LEASH * self.length);
+            now.offset = free + ((held - free) * (-release).exp()).clamp_length_max(MOST_OFFSET * self.length);
         }
         self.last = Some(now);
-        Goal { ankle: (ankle + now.offset).with_y(height + self.sole.depth(foot.rotation)), grounded }
+        AnkleGoal { ankle: (ankle + now.offset).with_y(height + self.sole.depth(foot.rotation)), grounded }
     }
 
     /// The furthest that it stretches for its goal, from where the copied turns put its joints.

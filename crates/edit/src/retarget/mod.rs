@@ -23,7 +23,7 @@ use posewright_motion::hull::{Clearance, Hull, REGIONS};
 
 use self::actor::Actor;
 use self::arms::Arms;
-use self::body::Body;
+use self::body::MeasuredRig;
 use self::control_rig::ControlRig;
 use self::legs::Locomotion;
 pub(crate) use self::measurements::Measurements;
@@ -83,7 +83,7 @@ pub fn retarget(
 
 /// A skeleton with this one's build, in one tree with no rest rotations.
 pub(crate) fn plain_rig(skeleton: &Skeleton) -> Result<Skeleton, EditError> {
-    let body = Body::new(skeleton);
+    let body = MeasuredRig::new(skeleton);
     Ok(ControlRig::new(&body, &Skin::new(&body, &[]), &body)?.skeleton)
 }
 
@@ -136,7 +136,7 @@ impl Retargeter {
             let text = format!("the motion stands {:.2} m above zero, and is brought down to the floor", actor.floor);
             notes.push(Note::warning(text));
         }
-        let mut body = Body::new(target);
+        let mut body = MeasuredRig::new(target);
         let skin = Skin::new(&body, meshes);
         skin.measure(&mut body);
         let control = ControlRig::new(&body, &skin, &actor.body)?;

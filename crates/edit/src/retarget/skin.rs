@@ -3,10 +3,10 @@
 use glam::Vec3;
 use posewright_core::{Landmark, Limb, Mesh, Transform, stats};
 
-use super::body::Body;
+use super::body::MeasuredRig;
 
 #[derive(Debug, Clone, Copy)]
-struct Point {
+struct SkinPoint {
     /// In the T-pose.
     place: Vec3,
     /// The nearest mapped joint at or above the joint that moves it most.
@@ -16,13 +16,13 @@ struct Point {
 /// Points on the surface of a body.
 #[derive(Debug)]
 pub(super) struct Skin {
-    points: Vec<Point>,
+    points: Vec<SkinPoint>,
     /// For each joint, whether it is the chief mover of any point.
     pub bears: Vec<bool>,
 }
 
 impl Skin {
-    pub fn new(body: &Body, meshes: &[Mesh]) -> Self {
+    pub fn new(body: &MeasuredRig, meshes: &[Mesh]) -> Self {
         let rest = body.skeleton.rest_world();
         let moves: Vec<Transform> =
             body.t_pose.iter().zip(&rest).map(|(&posed, rest)| posed * rest.inverse()).collect();
@@ -33,19 +33,19 @@ impl Skin {
         let mut skin = Self { points: Vec::new(), bears: vec![false; rest.len()] };
         for mesh in meshes {
             let mut vertex = |(&position, (joints, weights)): (&Vec3, (&[u16; 4], &[f32; 4]))| {
-                let pulls = joints.iter().map(|&joint| usize::from(joint)).zip(weights.iter().copied());
-                let (chief, _) = pulls.clone().max_by(|a, b| a.1.total_cmp(&b.1))?;
+                let influences = joints.iter().map(|&joint| usize::from(joint)).zip(weights.iter().copied());
+                let (dominant, _) = influences.clone().max_by(|a, b| a.1.total_cmp(&b.1))?;
                 let place: Vec3 =
-                    pulls.map(|(at, weight)| Some(moves.get(at)?.apply(position) * weight)).sum::<Option<_>>()?;
-                skin.bears[chief] = true;
-                place.is_finite().then_some(Point { place, part: parts[chief] })
+                    influences.map(|(at, weight)| Some(moves.get(at)?.apply(position) * weight)).sum::<Option<_>>()?;
+                skin.bears[dominant] = true;
+                place.is_finite().then_some(SkinPoint { place, part: parts[dominant] })
             };
             let bound = mesh.positions.iter().zip(mesh.joints.iter().zip(&mesh.weights));
-            let vertices: Vec<Option<Point>> = bound.map(&mut vertex).collect();
+            let vertices: Vec<Option<SkinPoint>> = bound.map(&mut vertex).collect();
             // A boxy model has no vertex along most of its side.
             let centre = |corners: &[u32; 3]| {
                 let [a, b, c] = corners.map(|corner| vertices.get(corner as usize).copied().flatten());
-                Some(Point { place: (a?.place + b?.place + c?.place) / 3.0, ..a? })
+                Some(SkinPoint { place: (a?.place + b?.place + c?.place) / 3.0, ..a? })
             };
             skin.points.extend(mesh.triangles.iter().filter_map(centre).chain(vertices.iter().flatten().copied()));
         }
@@ -62,7 +62,7 @@ impl Skin {
     }
 
     /// Tells `body` where its soles are, and where arms with no hands end.
-    pub fn measure(&self, body: &mut Body) {
+    pub fn measure(&self, body: &mut MeasuredRig) {
         let lowest = self.of(Limb::LEGS.map(Limb::joints).as_flattened()).map(|point| point.y).reduce(f32::min);
         // A skin that stops above the ankles, as a placeholder's may, has no soles.
         let ankle = body.place(Landmark::LeftFoot).map_or(f32::INFINITY, |ankle| ankle.y);
@@ -73,7 +73,7 @@ impl Skin {
         }
     }
 
-    fn stump(&self, body: &Body, arm: Limb) -> Option<Vec3> {
+    fn stump(&self, body: &MeasuredRig, arm: Limb) -> Option<Vec3> {
         let [upper, lower, hand, _] = arm.joints();
         let last = [lower, upper].into_iter().find(|&part| body.joint(part).is_some() && body.joint(hand).is_none())?;
         let start = body.place(last)?;
@@ -82,7 +82,7 @@ impl Skin {
     }
 
     /// The usual distance of an arm's surface from its line.
-    pub fn thickness(&self, body: &Body, arm: Limb) -> Option<f32> {
+    pub fn thickness(&self, body: &MeasuredRig, arm: Limb) -> Option<f32> {
         let start = body.place(arm.joints()[0])?;
         let along = (body.end(arm)? - start).try_normalize()?;
         stats::median_of(

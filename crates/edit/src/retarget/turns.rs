@@ -5,18 +5,18 @@ use posewright_core::Landmark::LeftUpperArm;
 use posewright_core::{Limb, Transform, rotation};
 
 use super::actor::Actor;
-use super::body::Body;
+use super::body::MeasuredRig;
 use super::control_rig::ControlRig;
 use super::helpers::driver;
 
 /// A turn `share` of the way from that of one source joint to that of another.
 #[derive(Debug, Clone, Copy)]
-struct Blend {
+struct SourceTurn {
     joints: [usize; 2],
     share: f32,
 }
 
-impl Blend {
+impl SourceTurn {
     fn of(joint: usize) -> Self {
         Self { joints: [joint; 2], share: 0.0 }
     }
@@ -33,17 +33,17 @@ struct Aim {
 #[derive(Debug, Clone)]
 pub(super) struct Turns {
     /// For each node. One with no blend turns with its parent.
-    blends: Vec<Option<Blend>>,
+    blends: Vec<Option<SourceTurn>>,
     aims: Vec<Option<Aim>>,
     world: Vec<Quat>,
 }
 
 impl Turns {
-    pub fn new(source: &Body, target: &Body, control: &ControlRig) -> Self {
+    pub fn new(source: &MeasuredRig, target: &MeasuredRig, control: &ControlRig) -> Self {
         let count = control.local.len();
         let mut turns = Self { blends: vec![None; count], aims: vec![None; count], world: vec![Quat::IDENTITY; count] };
         for (landmark, node) in control.skeleton.humanoid().iter() {
-            turns.blends[node] = driver(source, landmark).map(Blend::of);
+            turns.blends[node] = driver(source, landmark).map(SourceTurn::of);
         }
         for (joint, blend) in trunk(source, target) {
             if let Some(node) = control.node_of(joint) {
@@ -74,7 +74,7 @@ impl Turns {
     pub fn copy(&mut self, actor: &Actor, control: &mut ControlRig) {
         for (node, joint) in control.skeleton.joints().iter().enumerate() {
             let parent = joint.parent.map_or(Quat::IDENTITY, |parent| self.world[parent]);
-            let mut turn = self.blends[node].map_or(parent, |Blend { joints: [a, b], share }| {
+            let mut turn = self.blends[node].map_or(parent, |SourceTurn { joints: [a, b], share }| {
                 if a == b { actor.turn(a) } else { actor.turn(a).slerp(actor.turn(b), share) }
             });
             if let Some(Aim { bone, along: [start, finish] }) = self.aims[node] {
@@ -88,16 +88,16 @@ impl Turns {
 
 /// What turns each of the target's joints from the hips to the head. Chains of equal length match joint for joint.
 /// Otherwise a bone takes the turn that the source has as far along its own back or neck.
-fn trunk(source: &Body, target: &Body) -> Vec<(usize, Blend)> {
+fn trunk(source: &MeasuredRig, target: &MeasuredRig) -> Vec<(usize, SourceTurn)> {
     let ([from_spine, from_neck], [to_spine, to_neck]) = (source.spine_and_neck(), target.spine_and_neck());
     let Some(&chest) = from_spine.last() else { return Vec::new() };
     let pair_up =
-        |from: &[usize], to: &[usize]| to.iter().zip(from).map(|(&to, &from)| (to, Blend::of(from))).collect();
+        |from: &[usize], to: &[usize]| to.iter().zip(from).map(|(&to, &from)| (to, SourceTurn::of(from))).collect();
 
-    let mut blends: Vec<(usize, Blend)> = if from_spine.len() == to_spine.len() {
+    let mut blends: Vec<(usize, SourceTurn)> = if from_spine.len() == to_spine.len() {
         pair_up(&from_spine, &to_spine)
     } else {
-        let along = |body: &Body, spine: &[usize]| stations(body, spine, body.middle(LeftUpperArm));
+        let along = |body: &MeasuredRig, spine: &[usize]| arc_shares(body, spine, body.middle(LeftUpperArm));
         let (from, mut to) = (along(source, &from_spine), along(target, &to_spine));
         // The hips stay the hips, and the chest the chest unless it is the whole back.
         if let [first, between @ .., last] = &mut to[..] {
@@ -110,34 +110,34 @@ fn trunk(source: &Body, target: &Body) -> Vec<(usize, Blend)> {
     if from_neck.len() == to_neck.len() {
         blends.extend::<Vec<_>>(pair_up(&from_neck, &to_neck));
     } else {
-        let from: Vec<_> = [(chest, 0.0)].into_iter().chain(stations(source, &from_neck, None)).collect();
-        blends.extend(stations(target, &to_neck, None).into_iter().map(|(joint, at)| (joint, blend_at(&from, at))));
+        let from: Vec<_> = [(chest, 0.0)].into_iter().chain(arc_shares(source, &from_neck, None)).collect();
+        blends.extend(arc_shares(target, &to_neck, None).into_iter().map(|(joint, at)| (joint, blend_at(&from, at))));
     }
     blends
 }
 
 /// Each joint of a chain, and how far along it the middle of its bone is, from 0 to 1. The last bone runs to `end`.
-fn stations(body: &Body, chain: &[usize], end: Option<Vec3>) -> Vec<(usize, f32)> {
+fn arc_shares(body: &MeasuredRig, chain: &[usize], end: Option<Vec3>) -> Vec<(usize, f32)> {
     let length = |at: usize| {
         let next = chain.get(at + 1).map(|&next| body.at(next)).or(end);
         next.map_or(0.0, |next| next.distance(body.at(chain[at])))
     };
     let (total, mut start) = ((0..chain.len()).map(length).sum::<f32>(), 0.0);
-    let station = |(at, &joint): (usize, &usize)| {
+    let arc_share = |(at, &joint): (usize, &usize)| {
         start += length(at);
         (joint, if total > 0.0 { (start - length(at) / 2.0) / total } else { 1.0 })
     };
-    chain.iter().enumerate().map(station).collect()
+    chain.iter().enumerate().map(arc_share).collect()
 }
 
-/// `stations` is not empty.
-fn blend_at(stations: &[(usize, f32)], along: f32) -> Blend {
-    match stations.iter().position(|&(_, station)| station > along) {
-        None => Blend::of(stations[stations.len() - 1].0),
-        Some(0) => Blend::of(stations[0].0),
+/// `arc_shares` is not empty.
+fn blend_at(arc_shares: &[(usize, f32)], along: f32) -> SourceTurn {
+    match arc_shares.iter().position(|&(_, arc_share)| arc_share > along) {
+        None => SourceTurn::of(arc_shares[arc_shares.len() - 1].0),
+        Some(0) => SourceTurn::of(arc_shares[0].0),
         Some(next) => {
-            let ((before, from), (after, to)) = (stations[next - 1], stations[next]);
-            Blend { joints: [before, after], share: (along - from) / (to - from) }
+            let ((before, from), (after, to)) = (arc_shares[next - 1], arc_shares[next]);
+            SourceTurn { joints: [before, after], share: (along - from) / (to - from) }
         }
     }
 }

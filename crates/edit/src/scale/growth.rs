@@ -43,7 +43,7 @@ const STATURES: [(f32, [f32; 2]); 20] = [
 
 /// A part of the body, in the order of the tables' columns.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Part {
+pub(super) enum BodySegment {
     /// With the neck.
     Head,
     Trunk,
@@ -75,7 +75,7 @@ const MASSES: [(f32, [f32; 8]); 3] = [
     (18.0, [7.0, 44.6, 11.4, 4.8, 3.6, 1.9, 0.9, 1.7]),
 ];
 
-impl Part {
+impl BodySegment {
     /// The part in which the bone that starts at `landmark` lies.
     pub fn of(landmark: Landmark) -> Self {
         let own = |landmark: Landmark| match landmark.min(landmark.mirrored()) {

@@ -4,7 +4,7 @@ use glam::Vec3;
 use posewright_core::Landmark::*;
 use posewright_core::{Clip, Points, Side};
 
-use super::growth::Part;
+use super::growth::BodySegment;
 
 // How far along each part its centre lies, from the top or the end nearer the trunk: de Leva (1996), for men.
 const HEAD: f32 = 0.5002;
@@ -37,15 +37,16 @@ fn centre(at: &Points, age: f32) -> Option<Vec3> {
         let along = |from, to, share: f32| at[side.of(from)].lerp(at[side.of(to)], share);
         let toes = if at.has(side.of(LeftToes)) { LeftToes } else { LeftFoot };
         [
-            (Part::UpperArm, along(LeftUpperArm, LeftLowerArm, UPPER_ARM)),
-            (Part::Forearm, along(LeftLowerArm, LeftHand, FOREARM)),
-            (Part::Hand, along(LeftLowerArm, LeftHand, 1.0 + HAND)),
-            (Part::Thigh, along(LeftUpperLeg, LeftLowerLeg, THIGH)),
-            (Part::Shank, along(LeftLowerLeg, LeftFoot, SHANK)),
-            (Part::Foot, along(LeftFoot, toes, FOOT)),
+            (BodySegment::UpperArm, along(LeftUpperArm, LeftLowerArm, UPPER_ARM)),
+            (BodySegment::Forearm, along(LeftLowerArm, LeftHand, FOREARM)),
+            (BodySegment::Hand, along(LeftLowerArm, LeftHand, 1.0 + HAND)),
+            (BodySegment::Thigh, along(LeftUpperLeg, LeftLowerLeg, THIGH)),
+            (BodySegment::Shank, along(LeftLowerLeg, LeftFoot, SHANK)),
+            (BodySegment::Foot, along(LeftFoot, toes, FOOT)),
         ]
     });
-    let parts = limbs.chain([(Part::Head, head), (Part::Trunk, trunk)]).filter(|(_, place)| place.is_finite());
+    let parts =
+        limbs.chain([(BodySegment::Head, head), (BodySegment::Trunk, trunk)]).filter(|(_, place)| place.is_finite());
     let (moment, mass) = parts.fold((Vec3::ZERO, 0.0), |(moment, mass), (part, place)| {
         let share = part.mass_share(age);
         (moment + (place - trunk) * share, mass + share)

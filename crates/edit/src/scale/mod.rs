@@ -16,7 +16,7 @@ use std::ops::{Range, RangeInclusive};
 
 use posewright_core::{Clip, Mesh, Note, Setting, Skeleton};
 
-use self::growth::Part;
+use self::growth::BodySegment;
 pub use self::growth::Sex;
 pub use self::laws::{Quantity, ScalingLaws};
 pub use self::mass::centre_of_mass;
@@ -214,7 +214,7 @@ fn to_age(clip: &Clip, measured: &Measurements, age: f32, options: &ScaleOptions
     };
     // The performer's own build is kept, so the table's ratios change the height a little.
     let head = (height - before).max(0.0);
-    let new_head = head * Part::Head.length_share(age) / Part::Head.length_share(options.source_age());
+    let new_head = head * BodySegment::Head.length_share(age) / BodySegment::Head.length_share(options.source_age());
     let height = height * (after + new_head) / (before + head);
     let factor = growth::stature(age, options.sex) / height;
     let body = NewBody { skeleton: &uniform::skeleton(&reshaped, factor)?, skin: &[], age, is_own_rig: true };

@@ -4,7 +4,7 @@ use glam::Vec3;
 use posewright_core::Landmark::{LeftFoot, LeftShoulder, LeftUpperLeg, RightShoulder};
 use posewright_core::{Clip, Joint, ModelError, Skeleton, Transform, humanoid};
 
-use super::growth::Part;
+use super::growth::BodySegment;
 use super::uniform;
 
 /// A rig stands on zero at rest if its ankle is nearer to it than this share of its hip's height.
@@ -12,10 +12,10 @@ const ANKLE: f32 = 0.25;
 
 /// For each joint, how much longer its bone is for the body's height at age `to` than at age `from`.
 pub(super) fn factors(skeleton: &Skeleton, from: f32, to: f32) -> Vec<f32> {
-    let mut parts: Vec<Part> = Vec::with_capacity(skeleton.joint_count());
+    let mut parts: Vec<BodySegment> = Vec::with_capacity(skeleton.joint_count());
     for (index, joint) in skeleton.joints().iter().enumerate() {
-        let inherited = joint.parent.map_or(Part::Trunk, |parent| parts[parent]);
-        parts.push(skeleton.humanoid().landmark_of(index).map_or(inherited, Part::of));
+        let inherited = joint.parent.map_or(BodySegment::Trunk, |parent| parts[parent]);
+        parts.push(skeleton.humanoid().landmark_of(index).map_or(inherited, BodySegment::of));
     }
     parts.into_iter().map(|part| part.length_share(to) / part.length_share(from)).collect()
 }

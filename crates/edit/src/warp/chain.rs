@@ -20,9 +20,9 @@ const NO_LENGTH: f32 = 1e-5;
 /// The most joints that turn for one key. The solve's cost is their cube.
 const MOST_LINKS: usize = 32;
 
-/// One joint's freedom. Its value is a vector in the parent's space, of which a hinge uses only the first number.
+/// How one joint moves. Its value is a vector in the parent's space, of which a hinge uses only the first number.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Freedom {
+pub(super) enum JointType {
     Turn,
     Slide,
     /// `axis` is the usual one, in the parent's space, and `limb` the joints above, at and below the hinge.
@@ -33,20 +33,20 @@ pub(super) enum Freedom {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Link {
+pub(super) struct IkLink {
     pub joint: usize,
-    pub freedom: Freedom,
+    pub joint_type: JointType,
     pub stiffness: f64,
 }
 
-impl Link {
+impl IkLink {
     pub fn width(&self) -> usize {
-        if matches!(self.freedom, Freedom::Hinge { .. }) { 1 } else { 3 }
+        if matches!(self.joint_type, JointType::Hinge { .. }) { 1 } else { 3 }
     }
 
     /// A hinge's axis in a `local` pose, in the parent's space, and its bend. Other joints have neither.
     pub fn hinge(&self, skeleton: &Skeleton, local: &[Transform]) -> (Vec3, f32) {
-        let Freedom::Hinge { axis, limb: [root, middle, end] } = self.freedom else { return (Vec3::ZERO, 0.0) };
+        let JointType::Hinge { axis, limb: [root, middle, end] } = self.joint_type else { return (Vec3::ZERO, 0.0) };
         let hinge = relative(skeleton, local, root, middle);
         let upper = (local[middle].rotation * hinge.rotation.conjugate() * hinge.translation).normalize_or_zero();
         let lower = (local[middle].rotation * relative(skeleton, local, middle, end).translation).normalize_or_zero();
@@ -57,10 +57,10 @@ impl Link {
 
     /// The joint's `local` transform with `value` applied, given its [`Self::hinge`].
     pub fn moved(&self, local: Transform, value: Vec3, (axis, bend): (Vec3, f32)) -> Transform {
-        let turn = match self.freedom {
-            Freedom::Slide => return Transform::new(local.rotation, local.translation + value),
-            Freedom::Turn => rotation::exp(value),
-            Freedom::Hinge { .. } => {
+        let turn = match self.joint_type {
+            JointType::Slide => return Transform::new(local.rotation, local.translation + value),
+            JointType::Turn => rotation::exp(value),
+            JointType::Hinge { .. } => {
                 // Between keys the offset may ask for more than the joint has; it then eases to a stop at straight.
                 let (least, wanted) = (BENDS.0.min(bend), (bend + value.x).min(BENDS.1.max(bend)));
                 let eased = if least > 0.0 { least * (wanted.min(least) / least - 1.0).exp() } else { least };
@@ -73,9 +73,9 @@ impl Link {
 
 /// What moves to place one joint.
 #[derive(Debug, Clone)]
-pub(super) struct Chain {
+pub(super) struct IkChain {
     /// From the top down.
-    pub links: Vec<Link>,
+    pub links: Vec<IkLink>,
     /// The joint that is placed: the key's own, or the ankle for any joint of a foot, since a foot is not turned.
     pub end: usize,
     /// The arm or leg whose hinge is among the links.
@@ -84,7 +84,7 @@ pub(super) struct Chain {
     pub leg: Option<usize>,
 }
 
-impl Chain {
+impl IkChain {
     pub fn new(entry: KeyEntry, poses: &Poses, joint: usize, from: Option<usize>) -> Result<Self, EditError> {
         let skeleton = poses.skeleton;
         let name = |joint: usize| &skeleton.joints()[joint].name;
@@ -111,7 +111,7 @@ impl Chain {
             skeleton.joints()[joint].parent.is_none() || hips.is_some_and(|hips| skeleton.carries(joint, hips))
         };
         if from.is_none() && is_base(joint) {
-            let links = vec![Link { joint, freedom: Freedom::Slide, stiffness: 1.0 }];
+            let links = vec![IkLink { joint, joint_type: JointType::Slide, stiffness: 1.0 }];
             return Ok(Self { links, end, limb: None, leg: None });
         }
         let place = |joint: usize| poses.world(0, joint).translation;
@@ -125,11 +125,11 @@ impl Chain {
         let mut links = Vec::new();
         for above in skeleton.ancestors(end).take_while(|&above| top.is_some_and(|top| above >= top)).filter(has_lever)
         {
-            let (mut freedom, mut stiffness) = (Freedom::Turn, if hips.is_some() { TRUNK_STIFFNESS } else { 1.0 });
+            let (mut joint_type, mut stiffness) = (JointType::Turn, if hips.is_some() { TRUNK_STIFFNESS } else { 1.0 });
             if let Some(limb) = limb.as_ref().filter(|limb| above >= limb.joints()[0]) {
                 let [root, middle, wrist] = limb.joints();
                 if above == middle {
-                    (freedom, stiffness) = (hinge(poses, limb), 1.0);
+                    (joint_type, stiffness) = (hinge(poses, limb), 1.0);
                 } else if above == root {
                     stiffness = 1.0;
                 } else if above < wrist {
@@ -137,7 +137,7 @@ impl Chain {
                     continue;
                 }
             }
-            links.push(Link { joint: above, freedom, stiffness });
+            links.push(IkLink { joint: above, joint_type, stiffness });
         }
         links.truncate(MOST_LINKS);
         links.reverse();
@@ -150,7 +150,7 @@ impl Chain {
 
     /// The nearest place to `goal` that the end can get to, with the links and then the end at these `places`.
     pub fn within_reach(&self, places: &[Vec3], goal: Vec3) -> Vec3 {
-        if self.links[0].freedom == Freedom::Slide {
+        if self.links[0].joint_type == JointType::Slide {
             return goal;
         }
         let bones = || places.windows(2).map(|pair| pair[0].distance(pair[1]));
@@ -166,7 +166,7 @@ impl Chain {
 }
 
 /// Learns the hinge's axis by bending the limb a little more where it is most bent.
-fn hinge(poses: &Poses, limb: &LimbChain) -> Freedom {
+fn hinge(poses: &Poses, limb: &LimbChain) -> JointType {
     const TRIED_FRAMES: usize = 32;
     let (skeleton, joints) = (poses.skeleton, limb.joints());
     let openness = |&frame: &usize| {
@@ -179,5 +179,5 @@ fn hinge(poses: &Poses, limb: &LimbChain) -> Freedom {
     let mut after = before.to_vec();
     limb.clone().place(skeleton, &mut after, end, 0.9 * root.distance(end));
     let axis = rotation::log(after[joints[1]].rotation * before[joints[1]].rotation.conjugate()).normalize_or(Vec3::X);
-    Freedom::Hinge { axis, limb: joints }
+    JointType::Hinge { axis, limb: joints }
 }

@@ -103,21 +103,21 @@ impl Support {
 
 /// When a key holds, in frames of the result with both ends included, and when it acts.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Span {
+pub(super) struct KeySpan {
     pub first: usize,
     pub last: usize,
     pub support: Support,
 }
 
-impl Span {
+impl KeySpan {
     pub fn overlaps(self, other: Self) -> bool {
         self.first <= other.last && other.first <= self.last
     }
 }
 
 /// Gathers the keys whose falloffs meet, which share one spline. Each group is in the order of time.
-pub(super) fn groups<T: Clone>(keys: &[(Span, T)]) -> Vec<(Support, Vec<(Span, T)>)> {
-    let mut groups: Vec<(Support, Vec<(Span, T)>)> = Vec::new();
+pub(super) fn groups<T: Clone>(keys: &[(KeySpan, T)]) -> Vec<(Support, Vec<(KeySpan, T)>)> {
+    let mut groups: Vec<(Support, Vec<(KeySpan, T)>)> = Vec::new();
     for key in sorted_by(keys, |key| key.0.support.start) {
         match groups.last_mut().filter(|(support, _)| support.meets(key.0.support)) {
             Some((support, group)) => {
@@ -132,6 +132,9 @@ pub(super) fn groups<T: Clone>(keys: &[(Span, T)]) -> Vec<(Support, Vec<(Span, T
 }
 
 /// The spline through a group of keys that do not overlap, each of which holds its value from first to last.
-pub(super) fn through<const N: usize>(support: Support, keys: impl IntoIterator<Item = (Span, [f64; N])>) -> Spline<N> {
+pub(super) fn through<const N: usize>(
+    support: Support,
+    keys: impl IntoIterator<Item = (KeySpan, [f64; N])>,
+) -> Spline<N> {
     Spline::fading(support, keys.into_iter().flat_map(|(span, value)| [(span.first, value), (span.last, value)]))
 }

@@ -6,7 +6,7 @@ use posewright_core::stats::smoothstep;
 use posewright_core::{Clip, Limb, Spans};
 use posewright_motion::contact::{self, Legs, Replanter};
 
-use super::curve::{Span, Support};
+use super::curve::{KeySpan, Support};
 use super::entry::{KeyEntry, KeyKind};
 use super::keys::ReleaseKey;
 use super::retime::TimeMap;
@@ -33,7 +33,7 @@ pub(super) fn planter(clip: &Clip, map: &TimeMap) -> Option<Replanter> {
 }
 
 /// Checks the release keys, and gives the spans in which each foot is free.
-pub(super) fn releases(keys: &[ReleaseKey], timeline: &KeyTiming) -> Result<[Vec<Span>; 2], EditError> {
+pub(super) fn releases(keys: &[ReleaseKey], timeline: &KeyTiming) -> Result<[Vec<KeySpan>; 2], EditError> {
     let (skeleton, mut spans) = (timeline.clip.skeleton(), [Vec::new(), Vec::new()]);
     for (index, key) in keys.iter().enumerate() {
         let entry = KeyEntry::new(KeyKind::Release, index);
@@ -52,7 +52,7 @@ pub(super) fn releases(keys: &[ReleaseKey], timeline: &KeyTiming) -> Result<[Vec
 }
 
 /// How free a foot is in a frame: 1 while one of its `releases` holds, falling to 0 at the ends of the falloff.
-pub(super) fn freedom(releases: &[Span], frame: usize) -> f32 {
+pub(super) fn freedom(releases: &[KeySpan], frame: usize) -> f32 {
     let side = |end: f64, key: usize| smoothstep(0.0, 1.0, ((frame as f64 - end) / (key as f64 - end)) as f32);
     releases
         .iter()
@@ -61,7 +61,7 @@ pub(super) fn freedom(releases: &[Span], frame: usize) -> f32 {
 }
 
 /// Widens a foot's key to the whole of the steps that it touches, and ends its falloff at the next contacts.
-pub(super) fn footstep(feet: &Replanter, frame_time: f64, side: usize, key: Span) -> Span {
+pub(super) fn footstep(feet: &Replanter, frame_time: f64, side: usize, key: KeySpan) -> KeySpan {
     let (contacts, margin) = (feet.stances(side), (TOUCHING / frame_time) as usize);
     let touches = |run: &&Range<usize>| run.start <= key.last + margin && key.first < run.end + margin;
     let (mut first, mut last) = (key.first, key.last);
@@ -77,18 +77,18 @@ pub(super) fn footstep(feet: &Replanter, frame_time: f64, side: usize, key: Span
             end = end.min(run.start as f64);
         }
     }
-    Span { first, last, support: Support { start, end } }
+    KeySpan { first, last, support: Support { start, end } }
 }
 
 /// The frames, of `count`, in which keys take one foot off its place. A key on a step moves it whole, and it stays planted.
 pub(super) fn lifted(
     feet: Option<&Replanter>,
     side: usize,
-    releases: &[Span],
-    reaches: impl Iterator<Item = Span>,
+    releases: &[KeySpan],
+    reaches: impl Iterator<Item = KeySpan>,
     count: usize,
 ) -> Spans {
-    let moves_a_step = |key: &Span| {
+    let moves_a_step = |key: &KeySpan| {
         feet.is_some_and(|feet| {
             feet.stances(side).iter().any(|stance| stance.contains(&key.first) && feet.is_step(stance))
         })

@@ -6,9 +6,9 @@ use glam::{DVec3, Quat, Vec3};
 use posewright_core::{Clip, Transform, rotation};
 
 use super::borrow::borrow;
-use super::curve::{Span, groups, through};
+use super::curve::{KeySpan, groups, through};
 use super::poses::Poses;
-use super::swing::{SwingTwist, unwrapped};
+use super::swing::{SwingTwist, nearest_equivalent};
 use super::timeline::{KeyTiming, check_apart};
 use super::{KeyEntry, KeyKind, OffsetAxes, PoseBy, ScaleAbout, WarpKeys};
 use crate::EditError;
@@ -17,7 +17,7 @@ use crate::EditError;
 const NEGLIGIBLE: f32 = 1e-6;
 
 /// The local transforms that a key asks for in one frame.
-pub(super) struct Request {
+pub(super) struct KeyedPose {
     pub entry: KeyEntry,
     pub frame: usize,
     pub joints: Vec<(usize, Transform)>,
@@ -25,7 +25,7 @@ pub(super) struct Request {
 
 /// One spline of a joint. They are applied in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Layer {
+enum WarpLayer {
     ScaleRotation { about_rest: bool },
     ScaleTranslation { about_rest: bool },
     PoseRotation,
@@ -35,20 +35,20 @@ enum Layer {
 }
 
 #[derive(Debug, Clone, Copy)]
-enum Value {
+enum KeyValue {
     Factors(DVec3),
-    Target(Transform),
+    Pose(Transform),
     Offset(Vec3, OffsetAxes),
 }
 
 /// Keys by joint and layer. Parents come first, so that a key in the world's axes sees its parent as warped.
 #[derive(Default)]
-struct Layers(BTreeMap<(usize, Layer), Vec<(Span, Key)>>);
+struct WarpLayers(BTreeMap<(usize, WarpLayer), Vec<(KeySpan, LayerKey)>>);
 
-type Key = (KeyEntry, Value);
+type LayerKey = (KeyEntry, KeyValue);
 
-impl Layers {
-    fn add(&mut self, joint: usize, layer: Layer, span: Span, entry: KeyEntry, value: Value) {
+impl WarpLayers {
+    fn add(&mut self, joint: usize, layer: WarpLayer, span: KeySpan, entry: KeyEntry, value: KeyValue) {
         self.0.entry((joint, layer)).or_default().push((span, (entry, value)));
     }
 }
@@ -59,9 +59,9 @@ pub(super) fn apply(
     keys: &WarpKeys,
     clips: &BTreeMap<String, Clip>,
     timeline: &KeyTiming,
-) -> Result<Vec<Request>, EditError> {
+) -> Result<Vec<KeyedPose>, EditError> {
     let (skeleton, space) = (poses.skeleton, timeline.clip.file_space());
-    let (mut layers, mut requests, mut single) = (Layers::default(), Vec::new(), Vec::new());
+    let (mut layers, mut keyed_poses, mut single) = (WarpLayers::default(), Vec::new(), Vec::new());
     let idle = |entry: KeyEntry| entry.error("it changes nothing; give a `rotation` or a `translation`");
     for (index, key) in keys.scale.iter().enumerate() {
         let (entry, about_rest) = (KeyEntry::new(KeyKind::Scale, index), key.about == ScaleAbout::Rest);
@@ -71,15 +71,15 @@ pub(super) fn apply(
             return Err(idle(entry));
         }
         if let Some(factor) = key.rotation {
-            let factor = Value::Factors(DVec3::splat(entry.factor("rotation", factor)?));
-            layers.add(joint, Layer::ScaleRotation { about_rest }, span, entry, factor);
+            let factor = KeyValue::Factors(DVec3::splat(entry.factor("rotation", factor)?));
+            layers.add(joint, WarpLayer::ScaleRotation { about_rest }, span, entry, factor);
         }
         if let Some(factors) = key.translation {
             factors.iter().try_for_each(|&factor| entry.factor("translation", factor).map(drop))?;
             // Factors change places with the axes, but keep their signs.
             let ours = |numbers: Vec3| space.import_point(numbers).as_dvec3();
-            let factors = Value::Factors(ours(DVec3::from(factors).as_vec3()) / ours(Vec3::ONE));
-            layers.add(joint, Layer::ScaleTranslation { about_rest }, span, entry, factors);
+            let factors = KeyValue::Factors(ours(DVec3::from(factors).as_vec3()) / ours(Vec3::ONE));
+            layers.add(joint, WarpLayer::ScaleTranslation { about_rest }, span, entry, factors);
         }
         single.push((entry, span, joint));
     }
@@ -89,12 +89,12 @@ pub(super) fn apply(
         let named = |name| clips.get(name).ok_or_else(|| entry.error(format!("no clip `{name}` came with the keys")));
         let joints = borrow(entry, key, key.clip.as_ref().map_or(Ok(timeline.clip), named)?, poses, span.first)?;
         for &(joint, target) in &joints {
-            let scale = (key.by == PoseBy::Scale).then_some(Layer::ScaleRotation { about_rest: false });
-            for layer in scale.into_iter().chain([Layer::PoseRotation, Layer::PoseTranslation]) {
-                layers.add(joint, layer, span, entry, Value::Target(target));
+            let scale = (key.by == PoseBy::Scale).then_some(WarpLayer::ScaleRotation { about_rest: false });
+            for layer in scale.into_iter().chain([WarpLayer::PoseRotation, WarpLayer::PoseTranslation]) {
+                layers.add(joint, layer, span, entry, KeyValue::Pose(target));
             }
         }
-        requests.push(Request { entry, frame: span.first, joints });
+        keyed_poses.push(KeyedPose { entry, frame: span.first, joints });
     }
     for (index, key) in keys.offset.iter().enumerate() {
         let entry = KeyEntry::new(KeyKind::Offset, index);
@@ -106,11 +106,11 @@ pub(super) fn apply(
         if let Some(degrees) = key.rotation {
             let turn =
                 space.import_point(entry.vector("rotation", degrees)?.map(f32::to_radians)) / space.metres_per_unit;
-            layers.add(joint, Layer::OffsetRotation, span, entry, Value::Offset(turn, key.axes));
+            layers.add(joint, WarpLayer::OffsetRotation, span, entry, KeyValue::Offset(turn, key.axes));
         }
         if let Some(by) = key.translation {
             let by = space.import_point(entry.vector("translation", by)?);
-            layers.add(joint, Layer::OffsetTranslation, span, entry, Value::Offset(by, key.axes));
+            layers.add(joint, WarpLayer::OffsetTranslation, span, entry, KeyValue::Offset(by, key.axes));
         }
         single.push((entry, span, joint));
     }
@@ -121,23 +121,23 @@ pub(super) fn apply(
         apply_layer(poses, joint, layer, &keys);
     }
     for (entry, span, joint) in single {
-        requests.push(Request { entry, frame: span.first, joints: vec![(joint, poses.frame(span.first)[joint])] });
+        keyed_poses.push(KeyedPose { entry, frame: span.first, joints: vec![(joint, poses.frame(span.first)[joint])] });
     }
-    Ok(requests)
+    Ok(keyed_poses)
 }
 
-fn apply_layer(poses: &mut Poses, joint: usize, layer: Layer, keys: &[(Span, Key)]) {
+fn apply_layer(poses: &mut Poses, joint: usize, layer: WarpLayer, keys: &[(KeySpan, LayerKey)]) {
     let rest = poses.skeleton.joints()[joint].rest;
     for (support, keys) in groups(keys) {
         let frames = support.frames(poses.count());
         let curve = || frames.clone().map(|frame| poses.frame(frame)[joint]);
         let (mut swings, mut centre) = (None, rest.translation);
         match layer {
-            Layer::ScaleRotation { about_rest } => {
+            WarpLayer::ScaleRotation { about_rest } => {
                 let rotations: Vec<Quat> = curve().map(|local| local.rotation).collect();
                 swings = Some(SwingTwist::new(&rotations, about_rest.then_some(rest.rotation)));
             }
-            Layer::ScaleTranslation { about_rest: false } => {
+            WarpLayer::ScaleTranslation { about_rest: false } => {
                 centre =
                     (curve().map(|local| local.translation.as_dvec3()).sum::<DVec3>() / frames.len() as f64).as_vec3();
             }
@@ -145,22 +145,26 @@ fn apply_layer(poses: &mut Poses, joint: usize, layer: Layer, keys: &[(Span, Key
         }
 
         // A factor is held less one, so that every spline fades to zero.
-        let mut knots: Vec<(Span, Vec3)> = Vec::new();
+        let mut knots: Vec<(KeySpan, Vec3)> = Vec::new();
         for (span, (_, value)) in keys {
             let now = poses.frame(span.first)[joint];
             let knot = match (value, &swings) {
-                (Value::Factors(factors), _) => (factors - 1.0).as_vec3(),
-                (Value::Target(target), Some(swings)) => {
+                (KeyValue::Factors(factors), _) => (factors - 1.0).as_vec3(),
+                (KeyValue::Pose(target), Some(swings)) => {
                     Vec3::splat(swings.factor_towards(span.first - frames.start, target.rotation) - 1.0)
                 }
-                (Value::Target(target), _) if layer == Layer::PoseTranslation => target.translation - now.translation,
-                (Value::Target(target), _) => {
-                    let near = knots.last().map_or(Vec3::ZERO, |knot| knot.1);
-                    unwrapped(rotation::log(target.rotation * now.rotation.conjugate()), near)
+                (KeyValue::Pose(target), _) if layer == WarpLayer::PoseTranslation => {
+                    target.translation - now.translation
                 }
-                (Value::Offset(by, OffsetAxes::World), _) => poses.parent(span.first, joint).rotation.conjugate() * by,
-                (Value::Offset(by, OffsetAxes::Parent), _) => by,
-                (Value::Offset(by, OffsetAxes::Local), _) => now.rotation * by,
+                (KeyValue::Pose(target), _) => {
+                    let near = knots.last().map_or(Vec3::ZERO, |knot| knot.1);
+                    nearest_equivalent(rotation::log(target.rotation * now.rotation.conjugate()), near)
+                }
+                (KeyValue::Offset(by, OffsetAxes::World), _) => {
+                    poses.parent(span.first, joint).rotation.conjugate() * by
+                }
+                (KeyValue::Offset(by, OffsetAxes::Parent), _) => by,
+                (KeyValue::Offset(by, OffsetAxes::Local), _) => now.rotation * by,
             };
             knots.push((span, knot));
         }
@@ -173,8 +177,8 @@ fn apply_layer(poses: &mut Poses, joint: usize, layer: Layer, keys: &[(Span, Key
             let (value, local) = (DVec3::from(spline.at(frame as f64)).as_vec3(), &mut poses.frame_mut(frame)[joint]);
             match (layer, &swings) {
                 (_, Some(swings)) => local.rotation = swings.scaled(index, 1.0 + value.x),
-                (Layer::ScaleTranslation { .. }, _) => local.translation += (local.translation - centre) * value,
-                (Layer::PoseTranslation | Layer::OffsetTranslation, _) => local.translation += value,
+                (WarpLayer::ScaleTranslation { .. }, _) => local.translation += (local.translation - centre) * value,
+                (WarpLayer::PoseTranslation | WarpLayer::OffsetTranslation, _) => local.translation += value,
                 _ => local.rotation = (rotation::exp(value) * local.rotation).normalize(),
             }
         }

@@ -52,7 +52,7 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
     let feet = (keys.plant_feet && may_move_feet).then(|| feet::planter(clip, &time_map)).flatten();
     let planting = feet.as_ref().map(|feet| (feet, poses.local.clone()));
 
-    let requests = layers::apply(&mut poses, keys, clips, &timeline)?;
+    let keyed_poses = layers::apply(&mut poses, keys, clips, &timeline)?;
     reach::apply(&mut poses, reaches.iter_mut().filter(|key| key.chain.leg.is_none()).collect(), None);
     let freed = |side: usize, frame: usize| feet::freedom(&releases[side], frame);
     let slip = planting.map(|(feet, source)| feet.plant(&source, &mut poses.local, Footprints::FollowHips, &freed));
@@ -66,7 +66,7 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
         KeyResidual::new(KeyEntry::new(KeyKind::Retime, index), time_map.to_result(key.from), 0.0, 0.0)
     });
     let mut residuals: Vec<KeyResidual> = retimed.collect();
-    residuals.extend(requests.iter().map(|request| KeyResidual::of_request(request, &poses)));
+    residuals.extend(keyed_poses.iter().map(|keyed| KeyResidual::of_pose(keyed, &poses)));
     residuals.extend(reaches.iter().map(|key| KeyResidual::of_reach(key, &poses)));
     let residuals = sorted_by(&residuals, |residual| f64::from(residual.entry.kind as u8));
     let (notes, foot_slip) = (outcome::warnings(&residuals, slip, frame_time), slip.map_or(0.0, |slip| slip.metres));

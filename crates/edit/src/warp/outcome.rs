@@ -5,9 +5,9 @@ use posewright_motion::contact::Slip;
 use posewright_motion::ik::world_pose;
 use serde::Serialize;
 
-use super::layers::Request;
+use super::layers::KeyedPose;
 use super::poses::Poses;
-use super::reach::Reach;
+use super::reach::CheckedReach;
 use super::{KeyEntry, KeyKind, TimeMap};
 
 /// A key is met within this many metres, and this many radians.
@@ -55,16 +55,16 @@ impl KeyResidual {
         Self { entry, time, distance, angle, met: distance <= MET.0 && angle <= MET.1, out_of_reach: false }
     }
 
-    pub(super) fn of_request(request: &Request, poses: &Poses) -> Self {
-        let (found, mut wanted) = (poses.frame(request.frame), poses.frame(request.frame).to_vec());
-        request.joints.iter().for_each(|&(joint, local)| wanted[joint] = local);
+    pub(super) fn of_pose(keyed: &KeyedPose, poses: &Poses) -> Self {
+        let (found, mut wanted) = (poses.frame(keyed.frame), poses.frame(keyed.frame).to_vec());
+        keyed.joints.iter().for_each(|&(joint, local)| wanted[joint] = local);
         let turns = found.iter().zip(&wanted).map(|(a, b)| rotation::distance(a.rotation, b.rotation));
         let [here, there] = [found, &wanted].map(|local| world_pose(poses.skeleton, local));
         let distance = here.iter().zip(there).map(|(a, b)| a.translation.distance(b.translation)).fold(0.0, f32::max);
-        Self::new(request.entry, request.frame as f64 * poses.frame_time, distance, turns.fold(0.0, f32::max))
+        Self::new(keyed.entry, keyed.frame as f64 * poses.frame_time, distance, turns.fold(0.0, f32::max))
     }
 
-    pub(super) fn of_reach(key: &Reach, poses: &Poses) -> Self {
+    pub(super) fn of_reach(key: &CheckedReach, poses: &Poses) -> Self {
         let miss = |frame| key.place.map_or(0.0, |place| poses.world(frame, key.joint).translation.distance(place));
         let misses = (key.span.first..=key.span.last).map(|frame| (frame, miss(frame)));
         let (frame, distance) =

@@ -4,26 +4,26 @@ use glam::{Quat, Vec3};
 use posewright_core::{Limb, Skeleton};
 use posewright_motion::contact::Replanter;
 
-use super::chain::Chain;
-use super::curve::{Span, groups};
+use super::chain::IkChain;
+use super::curve::{KeySpan, groups};
 use super::feet::footstep;
 use super::poses::Poses;
-use super::spacetime::{self, Task};
+use super::spacetime::{self, IkTask};
 use super::timeline::{KeyTiming, check_apart};
 use super::{KeyEntry, KeyKind, ReachKey};
 use crate::EditError;
 
 /// A checked reach key.
-pub(super) struct Reach {
+pub(super) struct CheckedReach {
     pub entry: KeyEntry,
     pub joint: usize,
-    pub span: Span,
-    pub chain: Chain,
+    pub span: KeySpan,
+    pub chain: IkChain,
     /// In the world. A key that only holds its joint has none until it is solved.
     pub place: Option<Vec3>,
 }
 
-pub(super) fn check(poses: &Poses, keys: &[ReachKey], timeline: &KeyTiming) -> Result<Vec<Reach>, EditError> {
+pub(super) fn check(poses: &Poses, keys: &[ReachKey], timeline: &KeyTiming) -> Result<Vec<CheckedReach>, EditError> {
     let mut reaches = Vec::new();
     for (index, key) in keys.iter().enumerate() {
         let entry = KeyEntry::new(KeyKind::Reach, index);
@@ -31,9 +31,9 @@ pub(super) fn check(poses: &Poses, keys: &[ReachKey], timeline: &KeyTiming) -> R
         let joint = entry.joint(poses.skeleton, &key.joint)?;
         let from = key.from.as_ref().map(|name| entry.joint(poses.skeleton, name)).transpose()?;
         let place = key.position.map(|position| entry.vector("position", position)).transpose()?;
-        let chain = Chain::new(entry, poses, joint, from)?;
+        let chain = IkChain::new(entry, poses, joint, from)?;
         let place = place.map(|place| timeline.clip.file_space().import_point(place));
-        reaches.push(Reach { entry, joint, span, chain, place });
+        reaches.push(CheckedReach { entry, joint, span, chain, place });
     }
     for (end, joint) in poses.skeleton.joints().iter().enumerate() {
         let own: Vec<_> = reaches.iter().filter(|key| key.chain.end == end).map(|key| (key.span, key.entry)).collect();
@@ -42,7 +42,7 @@ pub(super) fn check(poses: &Poses, keys: &[ReachKey], timeline: &KeyTiming) -> R
     Ok(reaches)
 }
 
-impl Reach {
+impl CheckedReach {
     pub fn moves_a_foot(&self, skeleton: &Skeleton) -> bool {
         let mut ankles = Limb::LEGS.into_iter().filter_map(|leg| skeleton.humanoid().get(leg.joints()[2]));
         self.chain.leg.is_some() || ankles.any(|ankle| skeleton.carries(self.chain.links[0].joint, ankle))
@@ -59,8 +59,8 @@ impl Reach {
 }
 
 /// Meets the keys. With `feet`, a key on a foot moves a whole footstep and leaves the steps about it planted.
-pub(super) fn apply(poses: &mut Poses, mut keys: Vec<&mut Reach>, feet: Option<&Replanter>) {
-    let spans: Vec<(usize, Span)> = keys.iter().map(|key| (key.chain.end, key.span)).collect();
+pub(super) fn apply(poses: &mut Poses, mut keys: Vec<&mut CheckedReach>, feet: Option<&Replanter>) {
+    let spans: Vec<(usize, KeySpan)> = keys.iter().map(|key| (key.chain.end, key.span)).collect();
     let mut tasks = Vec::new();
     for key in &mut keys {
         let (joint, end) = (key.joint, key.chain.end);
@@ -78,7 +78,7 @@ pub(super) fn apply(poses: &mut Poses, mut keys: Vec<&mut Reach>, feet: Option<&
             let keyed = frame.clamp(key.span.first, key.span.last);
             at(frame, end) + place - at(keyed, joint)
         };
-        tasks.push(Task { chain: key.chain.clone(), span, goals: (span.first..=span.last).map(goal).collect() });
+        tasks.push(IkTask { chain: key.chain.clone(), span, goals: (span.first..=span.last).map(goal).collect() });
     }
 
     for tasks in clusters(poses, &tasks) {
@@ -99,10 +99,10 @@ pub(super) fn apply(poses: &mut Poses, mut keys: Vec<&mut Reach>, feet: Option<&
 }
 
 /// Parts the tasks into sets that do not disturb one another, so that an impossible one slows and spoils no others.
-fn clusters<'a>(poses: &Poses, tasks: &'a [Task]) -> Vec<Vec<&'a Task>> {
-    let moves = |a: &Task, b: &Task| poses.skeleton.carries(a.chain.links[0].joint, b.chain.end);
-    let meet = |a: &Task, b: &Task| a.span.support.meets(b.span.support) && (moves(a, b) || moves(b, a));
-    let mut clusters: Vec<Vec<&Task>> = Vec::new();
+fn clusters<'a>(poses: &Poses, tasks: &'a [IkTask]) -> Vec<Vec<&'a IkTask>> {
+    let moves = |a: &IkTask, b: &IkTask| poses.skeleton.carries(a.chain.links[0].joint, b.chain.end);
+    let meet = |a: &IkTask, b: &IkTask| a.span.support.meets(b.span.support) && (moves(a, b) || moves(b, a));
+    let mut clusters: Vec<Vec<&IkTask>> = Vec::new();
     for task in tasks {
         let met = clusters.extract_if(.., |cluster| cluster.iter().any(|other| meet(task, other)));
         let joined = met.flatten().chain([task]).collect();

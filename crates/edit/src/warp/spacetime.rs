@@ -10,10 +10,10 @@ use glam::{DVec3, Vec3};
 use posewright_core::{Transform, rotation};
 use posewright_motion::banded::Banded;
 
-use super::chain::{BENDS, Chain, Freedom, Link};
-use super::curve::{Span, Spline, Support, groups};
+use super::chain::{BENDS, IkChain, IkLink, JointType};
+use super::curve::{KeySpan, Spline, Support, groups};
 use super::poses::Poses;
-use super::swing::unwrapped;
+use super::swing::nearest_equivalent;
 use crate::order::sorted_by;
 
 /// Changes faster than this, in seconds, cost by their acceleration, and slower ones by their size.
@@ -34,15 +34,15 @@ const LEAST_DAMPING: f64 = 1e-10;
 const CURL: f32 = 0.15;
 
 /// A chain, and a place in the world for its end in each frame of `span`.
-pub(super) struct Task {
-    pub chain: Chain,
-    pub span: Span,
+pub(super) struct IkTask {
+    pub chain: IkChain,
+    pub span: KeySpan,
     pub goals: Vec<Vec3>,
 }
 
 /// A joint's offset over one stretch of time.
-struct Track {
-    link: Link,
+struct OffsetCurve {
+    link: IkLink,
     support: Support,
     /// Its unknowns, in the order of time.
     knots: Vec<usize>,
@@ -50,7 +50,7 @@ struct Track {
 
 /// A joint's offset in one frame.
 struct Knot {
-    link: Link,
+    link: IkLink,
     frame: usize,
     /// Where its numbers are among the unknowns.
     columns: Range<usize>,
@@ -59,8 +59,8 @@ struct Knot {
 
 /// One goal in one frame, and the knots that move its joint, from the top down.
 #[derive(Clone)]
-struct Goal<'a> {
-    chain: &'a Chain,
+struct PositionConstraint<'a> {
+    chain: &'a IkChain,
     path: &'a [usize],
     frame: usize,
     place: Vec3,
@@ -68,44 +68,48 @@ struct Goal<'a> {
 }
 
 /// A squared term of the cost: its weight, and its factors on up to three unknowns.
-type Term = (f64, [(usize, f64); 3]);
+type CostTerm = (f64, [(usize, f64); 3]);
 
-struct Problem<'a> {
-    tracks: Vec<Track>,
+struct Spacetime<'a> {
+    curves: Vec<OffsetCurve>,
     knots: Vec<Knot>,
-    goals: Vec<Goal<'a>>,
+    goals: Vec<PositionConstraint<'a>>,
     values: Vec<f64>,
 }
 
 /// Meets the tasks as nearly as their chains allow.
-pub(super) fn solve(poses: &mut Poses, tasks: &[&Task]) {
-    let path = |task: &&Task| {
+pub(super) fn solve(poses: &mut Poses, tasks: &[&IkTask]) {
+    let path = |task: &&IkTask| {
         let mut path: Vec<usize> = poses.skeleton.ancestors(task.chain.end).collect();
         path.reverse();
         path.push(task.chain.end);
         path
     };
     let paths: Vec<Vec<usize>> = tasks.iter().map(path).collect();
-    let mut problem = Problem::new(poses, tasks, &paths);
+    let mut problem = Spacetime::new(poses, tasks, &paths);
     problem.guess(poses);
     problem.refine(poses);
     problem.apply(poses);
 }
 
-impl<'a> Problem<'a> {
-    fn new(poses: &Poses, tasks: &[&'a Task], paths: &'a [Vec<usize>]) -> Self {
-        let mut uses: BTreeMap<(usize, bool), Vec<(Span, Link)>> = BTreeMap::new();
+impl<'a> Spacetime<'a> {
+    fn new(poses: &Poses, tasks: &[&'a IkTask], paths: &'a [Vec<usize>]) -> Self {
+        let mut uses: BTreeMap<(usize, bool), Vec<(KeySpan, IkLink)>> = BTreeMap::new();
         for task in tasks {
             for &link in &task.chain.links {
-                uses.entry((link.joint, link.freedom == Freedom::Slide)).or_default().push((task.span, link));
+                uses.entry((link.joint, link.joint_type == JointType::Slide)).or_default().push((task.span, link));
             }
         }
-        let track =
-            |(support, uses): (Support, Vec<(Span, Link)>)| Track { link: uses[0].1, support, knots: Vec::new() };
-        let mut tracks: Vec<Track> = uses.values().flat_map(|uses| groups(uses)).map(track).collect();
+        let curve = |(support, uses): (Support, Vec<(KeySpan, IkLink)>)| OffsetCurve {
+            link: uses[0].1,
+            support,
+            knots: Vec::new(),
+        };
+        let mut curves: Vec<OffsetCurve> = uses.values().flat_map(|uses| groups(uses)).map(curve).collect();
         let mut goals = Vec::new();
         for (task, path) in tasks.iter().zip(paths) {
-            let goal = |(frame, &place)| Goal { chain: &task.chain, path, frame, place, knots: Vec::new() };
+            let goal =
+                |(frame, &place)| PositionConstraint { chain: &task.chain, path, frame, place, knots: Vec::new() };
             goals.extend((task.span.first..).zip(&task.goals).map(goal));
         }
         let mut goals = sorted_by(&goals, |goal| goal.frame as f64);
@@ -114,8 +118,10 @@ impl<'a> Problem<'a> {
         let (mut knots, mut count) = (Vec::<Knot>::new(), 0);
         for goal in &mut goals {
             let frame = goal.frame;
-            for Track { link, knots: own, .. } in tracks.iter_mut().filter(|track| track.support.contains(frame)) {
-                if !goal.path.contains(&link.joint) || (link.joint == goal.chain.end && link.freedom != Freedom::Slide)
+            for OffsetCurve { link, knots: own, .. } in curves.iter_mut().filter(|curve| curve.support.contains(frame))
+            {
+                if !goal.path.contains(&link.joint)
+                    || (link.joint == goal.chain.end && link.joint_type != JointType::Slide)
                 {
                     continue;
                 }
@@ -128,7 +134,7 @@ impl<'a> Problem<'a> {
                 goal.knots.extend(own.last());
             }
         }
-        Self { tracks, knots, goals, values: vec![0.0; count] }
+        Self { curves, knots, goals, values: vec![0.0; count] }
     }
 
     fn value(&self, knot: &Knot) -> Vec3 {
@@ -157,18 +163,19 @@ impl<'a> Problem<'a> {
                 }
                 let is_straight = top.distance(end) > length * (0.5 * BENDS.0).cos();
                 let axis = along.cross(goal.place - top).normalize_or(along.any_orthonormal_vector());
-                for knot in knots().filter(|knot| is_straight && knot.link.freedom == Freedom::Turn).skip(1) {
+                for knot in knots().filter(|knot| is_straight && knot.link.joint_type == JointType::Turn).skip(1) {
                     let turn = poses.parent(goal.frame, knot.link.joint).rotation.conjugate() * axis * CURL;
                     bent[knot.link.joint].rotation = rotation::exp(turn) * local[knot.link.joint].rotation;
                 }
             }
-            for knot in knots().filter(|knot| knot.link.freedom != Freedom::Slide) {
+            for knot in knots().filter(|knot| knot.link.joint_type != JointType::Slide) {
                 let joint = knot.link.joint;
                 if goal.chain.limb.as_ref().is_some_and(|limb| !limb.joints()[..2].contains(&joint)) {
                     continue;
                 }
                 let near = &mut latest[joint];
-                *near = unwrapped(rotation::log(bent[joint].rotation * local[joint].rotation.conjugate()), *near);
+                *near =
+                    nearest_equivalent(rotation::log(bent[joint].rotation * local[joint].rotation.conjugate()), *near);
                 let value = if knot.link.width() == 1 { Vec3::X * near.dot(knot.hinge.0) } else { *near };
                 knot.columns.clone().zip(value.to_array()).for_each(|(at, value)| self.values[at] = value.into());
             }
@@ -183,26 +190,26 @@ impl<'a> Problem<'a> {
         }
     }
 
-    fn cost(&self, frame_time: f64) -> Vec<Term> {
+    fn cost(&self, frame_time: f64) -> Vec<CostTerm> {
         let mut terms = Vec::new();
-        for track in &self.tracks {
+        for curve in &self.curves {
             // The support's ends are knots fixed at zero, where the offset must also be at rest.
-            let mut times = vec![track.support.start];
-            times.extend(track.knots.iter().map(|&knot| self.knots[knot].frame as f64));
-            times.push(track.support.end);
+            let mut times = vec![curve.support.start];
+            times.extend(curve.knots.iter().map(|&knot| self.knots[knot].frame as f64));
+            times.push(curve.support.end);
             let gaps: Vec<f64> = times.windows(2).map(|pair| (pair[1] - pair[0]) * frame_time / SMOOTHNESS).collect();
-            let last = track.knots.len() - 1;
-            for axis in 0..track.link.width() {
-                let column = |at: usize| self.knots[track.knots[at]].columns.start + axis;
+            let last = curve.knots.len() - 1;
+            for axis in 0..curve.link.width() {
+                let column = |at: usize| self.knots[curve.knots[at]].columns.start + axis;
                 for (at, gap) in gaps.windows(2).enumerate() {
                     let (here, width) = (column(at), gap[0].midpoint(gap[1]));
                     let before = if at == 0 { (here, 0.0) } else { (column(at - 1), gap[0].recip()) };
                     let after = if at == last { (here, 0.0) } else { (column(at + 1), gap[1].recip()) };
                     let bending = [before, (here, -gap[0].recip() - gap[1].recip()), after];
-                    terms.push((track.link.stiffness / width, bending));
+                    terms.push((curve.link.stiffness / width, bending));
                     let at_end = |is_end: bool, gap: f64| if is_end { 2.0 / gap.powi(3) } else { 0.0 };
                     let size = width.min(1.0) + at_end(at == 0, gap[0]) + at_end(at == last, gap[1]);
-                    terms.push((track.link.stiffness * size, [(here, 1.0), (here, 0.0), (here, 0.0)]));
+                    terms.push((curve.link.stiffness * size, [(here, 1.0), (here, 0.0), (here, 0.0)]));
                 }
             }
         }
@@ -210,7 +217,13 @@ impl<'a> Problem<'a> {
     }
 
     /// How far the joint is from its goal, and how it moves with each unknown.
-    fn linearise(&self, poses: &Poses, goal: &Goal, columns: &mut Vec<(usize, Vec3)>, places: &mut Vec<Vec3>) -> Vec3 {
+    fn linearise(
+        &self,
+        poses: &Poses,
+        goal: &PositionConstraint,
+        columns: &mut Vec<(usize, Vec3)>,
+        places: &mut Vec<Vec3>,
+    ) -> Vec3 {
         let (pose, mut world) = (poses.frame(goal.frame), Transform::IDENTITY);
         // Until the end is known, a column holds its motion at the origin, and `axes` its turn.
         let mut axes = Vec::with_capacity(columns.capacity());
@@ -223,10 +236,10 @@ impl<'a> Problem<'a> {
                 let value = self.value(knot);
                 local = knot.link.moved(local, value, knot.hinge);
                 for (column, unit) in knot.columns.clone().zip(Vec3::AXES) {
-                    let (slide, turn) = match knot.link.freedom {
-                        Freedom::Slide => (unit, Vec3::ZERO),
-                        Freedom::Turn => (Vec3::ZERO, turn_rate(value, unit)),
-                        Freedom::Hinge { .. } => (Vec3::ZERO, knot.hinge.0),
+                    let (slide, turn) = match knot.link.joint_type {
+                        JointType::Slide => (unit, Vec3::ZERO),
+                        JointType::Turn => (Vec3::ZERO, turn_rate(value, unit)),
+                        JointType::Hinge { .. } => (Vec3::ZERO, knot.hinge.0),
                     };
                     columns.push((column, world.rotation * slide));
                     axes.push(world.rotation * turn);
@@ -295,7 +308,7 @@ impl<'a> Problem<'a> {
             if !right.iter().all(|step| step.is_finite()) {
                 break;
             }
-            let turning = self.knots.iter().filter(|knot| knot.link.freedom != Freedom::Slide);
+            let turning = self.knots.iter().filter(|knot| knot.link.joint_type != JointType::Slide);
             let largest = turning.flat_map(|knot| &right[knot.columns.clone()]).fold(0.0, |most, x| x.abs().max(most));
             let share = LARGEST_STEP / largest.max(LARGEST_STEP);
             self.values.iter_mut().zip(right).for_each(|(value, step)| *value += step * share);
@@ -306,15 +319,15 @@ impl<'a> Problem<'a> {
 
     fn apply(&self, poses: &mut Poses) {
         let momentum = MOMENTUM / poses.frame_time;
-        for track in &self.tracks {
-            let knots = track.knots.iter().map(|&knot| &self.knots[knot]);
+        for curve in &self.curves {
+            let knots = curve.knots.iter().map(|&knot| &self.knots[knot]);
             let spline =
-                Spline::fading(track.support, knots.map(|knot| (knot.frame, self.value(knot).as_dvec3().into())));
-            for frame in track.support.frames(poses.count()) {
+                Spline::fading(curve.support, knots.map(|knot| (knot.frame, self.value(knot).as_dvec3().into())));
+            for frame in curve.support.frames(poses.count()) {
                 let value = DVec3::from_array(spline.with_momentum_at(frame as f64, momentum)).as_vec3();
-                let hinge = track.link.hinge(poses.skeleton, poses.frame(frame));
-                let local = &mut poses.frame_mut(frame)[track.link.joint];
-                *local = track.link.moved(*local, value, hinge);
+                let hinge = curve.link.hinge(poses.skeleton, poses.frame(frame));
+                let local = &mut poses.frame_mut(frame)[curve.link.joint];
+                *local = curve.link.moved(*local, value, hinge);
             }
         }
     }

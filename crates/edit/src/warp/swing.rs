@@ -92,7 +92,7 @@ fn main_axis(rotations: &[Quat], reference: Quat) -> Vec3 {
 }
 
 /// Of the rotation vectors that give the same rotation as `turn`, the nearest to `near`.
-pub(super) fn unwrapped(turn: Vec3, near: Vec3) -> Vec3 {
+pub(super) fn nearest_equivalent(turn: Vec3, near: Vec3) -> Vec3 {
     let axis = turn.normalize_or_zero();
     turn + axis * ((near - turn).dot(axis) / TAU).round() * TAU
 }

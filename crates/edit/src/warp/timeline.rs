@@ -2,7 +2,7 @@
 
 use posewright_core::Clip;
 
-use super::curve::{Span, Support};
+use super::curve::{KeySpan, Support};
 use super::entry::KeyEntry;
 use super::keys::Falloff;
 use super::retime::TimeMap;
@@ -23,7 +23,7 @@ impl KeyTiming<'_> {
         time: f64,
         until: Option<f64>,
         own: Option<Falloff>,
-    ) -> Result<Span, EditError> {
+    ) -> Result<KeySpan, EditError> {
         let first = self.map.frame_of(entry.time_in(self.clip, "time", time)?);
         let last = self.map.frame_of(entry.time_in(self.clip, "until", until.unwrap_or(time))?);
         if let Some(until) = until.filter(|&until| until < time) {
@@ -35,7 +35,7 @@ impl KeyTiming<'_> {
         }
         let Falloff { before, after } = Falloff::new(before, after);
         let frames = |seconds: f64| (seconds / self.clip.frame_time()).round().max(1.0);
-        Ok(Span {
+        Ok(KeySpan {
             first,
             last,
             support: Support { start: first as f64 - frames(before), end: last as f64 + frames(after) },
@@ -44,7 +44,7 @@ impl KeyTiming<'_> {
 }
 
 /// Refuses two of these keys, which are all on `joint`, that set the same frame.
-pub(super) fn check_apart(joint: &str, keys: &[(Span, KeyEntry)]) -> Result<(), EditError> {
+pub(super) fn check_apart(joint: &str, keys: &[(KeySpan, KeyEntry)]) -> Result<(), EditError> {
     let keys = sorted_by(keys, |(span, _)| span.first as f64);
     keys.windows(2).find(|pair| pair[0].0.overlaps(pair[1].0)).map_or(Ok(()), |pair| {
         Err(pair[1].1.error(format!("{} sets `{joint}` in the same frame; move or remove one of them", pair[0].1)))

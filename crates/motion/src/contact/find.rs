@@ -5,7 +5,7 @@ use std::ops::Range;
 use posewright_core::stats::{quantile, runs, smoothstep};
 
 use super::foot::{
-    Foot, INVENTED_SPEED, LOW_RISE, RESTING_TIME, STANDING_TIME, Settings, TOE_SHAKE, Trust, UNREST_SHARE, stillness,
+    Foot, INVENTED_SPEED, LOW_RISE, NOISE_SHARE, RESTING_TIME, STANDING_TIME, Settings, TOE_SHAKE, Trust, stillness,
 };
 use crate::smooth::envelope;
 
@@ -112,7 +112,7 @@ fn window_speeds(feet: &[[Foot; 2]], side: usize, point: usize, settings: &Setti
 pub(super) fn still_speed(feet: &[[Foot; 2]], point: usize, settings: &Settings) -> f32 {
     let [left, right] = [0, 1].map(|side| window_speeds(feet, side, point, settings));
     let mut slower: Vec<f32> = left.iter().zip(right).map(|(left, right)| left.min(right)).collect();
-    settings.still_speed(quantile(&mut slower, UNREST_SHARE).unwrap_or(0.0))
+    settings.still_speed(quantile(&mut slower, NOISE_SHARE).unwrap_or(0.0))
 }
 
 /// The height of the lowest seen sole about each frame.

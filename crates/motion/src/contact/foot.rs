@@ -6,24 +6,24 @@ use posewright_core::stats::smoothstep;
 // Lengths and speeds are an adult's, and are scaled by `Settings::size`.
 
 /// Planted feet are taken to wander at the speed that the slower foot stays under for this share of the time.
-pub(super) const UNREST_SHARE: f32 = 0.3;
+pub(super) const NOISE_SHARE: f32 = 0.3;
 /// A point is still up to this many times the speed at which the take's planted feet wander.
-const STILL_OVER_UNREST: f32 = 2.3;
+const STILL_OVER_NOISE: f32 = 2.3;
 /// The bounds of that speed, in metres a second: from optical capture to a depth camera.
 const STILL_SPEED_MIN: f32 = 0.03;
 const STILL_SPEED_MAX: f32 = 0.14;
 /// How much faster an invented foot may drift and still be planted.
 pub(super) const INVENTED_SPEED: f32 = 3.5;
 /// A point is held within the distance that it covers in this many seconds at the still speed. Beyond, it is sliding.
-const LEASH_TIME: f32 = 0.09;
-/// The shortest leash of an ankle and of a ball, in metres.
-const LEASH_MIN: [f32; 2] = [0.005, 0.012];
+const TOLERANCE_TIME: f32 = 0.09;
+/// The least tolerance of an ankle and of a ball, in metres.
+const TOLERANCE_MIN: [f32; 2] = [0.005, 0.012];
 /// An ankle that is still for this many seconds is standing.
 pub(super) const STANDING_TIME: f32 = 0.7;
 /// Under a standing ankle, a ball is still up to this speed, in metres a second. Depth cameras barely see toes.
 pub(super) const TOE_SHAKE: f32 = 0.2;
-/// How much longer the leash of an invented foot is.
-const INVENTED_LEASH: f32 = 6.0;
+/// How much greater the tolerance of an invented foot is.
+const INVENTED_TOLERANCE: f32 = 6.0;
 /// Between these heights over the lowest foot of late, in metres, a brief pause stops counting as a contact.
 const LOW: (f32, f32) = (0.04, 0.09);
 /// How fast that lowest height is forgotten, in metres a second.
@@ -61,16 +61,16 @@ impl Settings {
         Self { frame_time, size: size.max(1e-3), strength: strength.max(0.0), lower_hips: true }
     }
 
-    /// The speed under which a point is still, where planted ones wander at `unrest`.
-    pub(super) fn still_speed(&self, unrest: f32) -> f32 {
-        let usual = (STILL_OVER_UNREST * unrest).clamp(STILL_SPEED_MIN * self.size, STILL_SPEED_MAX * self.size);
+    /// The speed under which a point is still, where planted ones wander at `noise`.
+    pub(super) fn still_speed(&self, noise: f32) -> f32 {
+        let usual = (STILL_OVER_NOISE * noise).clamp(STILL_SPEED_MIN * self.size, STILL_SPEED_MAX * self.size);
         usual * self.strength.max(1.0).sqrt()
     }
 
     /// How far a point may be held from where it was seen.
-    pub(super) fn leash(&self, point: usize, still_speed: f32, trust: Trust) -> f32 {
-        let usual = (still_speed * LEASH_TIME).max(LEASH_MIN[point] * self.size);
-        usual * self.strength.max(1.0).sqrt() * trust.if_invented(INVENTED_LEASH)
+    pub(super) fn tolerance(&self, point: usize, still_speed: f32, trust: Trust) -> f32 {
+        let usual = (still_speed * TOLERANCE_TIME).max(TOLERANCE_MIN[point] * self.size);
+        usual * self.strength.max(1.0).sqrt() * trust.if_invented(INVENTED_TOLERANCE)
     }
 
     /// The height of a foot's lowest part, measured as that of its ball.

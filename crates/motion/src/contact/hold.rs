@@ -14,8 +14,8 @@ const CAPTURED: HoldTimes = HoldTimes { free: 0.08, planted: 0.6 };
 const ROUNDING: f32 = 0.04;
 /// What an invented position counts for, beside a seen one, in deciding where a foot stands.
 const INVENTED_WEIGHT: f32 = 0.1;
-/// How often the fit is repeated to bring sliding points within their leash.
-const LEASH_ROUNDS: usize = 5;
+/// How often the fit is repeated to bring sliding points within their tolerance.
+const REWEIGHTING_ROUNDS: usize = 5;
 /// The half-life, in seconds, with which a lift of the foot or a drop of the hips fades to either side.
 const EASING: f32 = 0.03;
 
@@ -127,7 +127,7 @@ fn pin(feet: &[[Foot; 2]], contacts: &[FootContacts], settings: &Settings) -> Ve
     goals
 }
 
-/// As [`cancel_slip`] for a captured point, which is held only within its leash.
+/// As [`cancel_slip`] for a captured point, which is held only within its tolerance.
 fn hold(
     feet: &[[Foot; 2]],
     contacts: &[FootContacts],
@@ -144,10 +144,10 @@ fn hold(
     let weight = |trust: Trust| if trust == Trust::Protected { 1e6 } else { trust.if_invented(INVENTED_WEIGHT) };
     let mut weights: Vec<f32> = feet.iter().map(|frame| weight(frame[side].trust)).collect();
     let mut offsets = fit_steps(&weights, &links);
-    for _ in 0..LEASH_ROUNDS {
+    for _ in 0..REWEIGHTING_ROUNDS {
         for ((weight, offset), frame) in weights.iter_mut().zip(&offsets).zip(feet) {
             *weight *=
-                (offset.length() / settings.leash(point, still_speed, frame[side].trust)).clamp(1.0, 3.0).powi(4);
+                (offset.length() / settings.tolerance(point, still_speed, frame[side].trust)).clamp(1.0, 3.0).powi(4);
         }
         offsets = fit_steps(&weights, &links);
     }

@@ -6,8 +6,8 @@ use posewright_core::{Skeleton, Transform};
 
 use super::find::FootContacts;
 use super::foot::{
-    FOOTPRINT_CONTACT, Foot, Goal, INVENTED_SPEED, LOW_RISE, RESTING_TIME, STANDING_TIME, Settings, TOE_SHAKE, Trust,
-    UNREST_SHARE, stillness,
+    FOOTPRINT_CONTACT, Foot, Goal, INVENTED_SPEED, LOW_RISE, NOISE_SHARE, RESTING_TIME, STANDING_TIME, Settings,
+    TOE_SHAKE, Trust, stillness,
 };
 use super::legs::Legs;
 use crate::smooth::{Inertializer, decay};
@@ -29,9 +29,9 @@ const FIRMING: f32 = 0.2;
 /// A single step may be this many times faster than the still speed.
 const JOLT_ALLOWANCE: f32 = 3.0;
 /// The speed at which planted feet are first taken to wander, in metres a second.
-const FIRST_UNREST: f32 = 0.05;
+const FIRST_NOISE: f32 = 0.05;
 /// How fast that estimate adapts, in factors of e a second.
-const UNREST_RATE: f32 = 1.5;
+const NOISE_RATE: f32 = 1.5;
 /// Faster feet than this, in metres a second, say nothing of how planted ones wander.
 const MOVING_SPEED: f32 = 0.4;
 
@@ -62,13 +62,14 @@ impl Pin {
         stillness(self.velocity.length().max(self.step.length() / dt / JOLT_ALLOWANCE), still_speed)
     }
 
-    fn hold(&mut self, contact: f32, leash: f32, dt: f32) {
+    fn hold(&mut self, contact: f32, tolerance: f32, dt: f32) {
         follow(&mut self.contact, contact, dt, LOCKING);
         self.contact = self.contact.min(contact);
-        // At the end of its leash a point is dragged along.
+        // At the limit of its tolerance a point is dragged along.
         let offset = self.correction.offset;
         let outward = offset.normalize_or_zero();
-        let dragged = outward * outward.dot(-self.step).max(0.0) * smoothstep(0.5 * leash, leash, offset.length());
+        let dragged =
+            outward * outward.dot(-self.step).max(0.0) * smoothstep(0.5 * tolerance, tolerance, offset.length());
         self.correction.offset -= (self.step + dragged) * self.contact;
         self.correction.velocity *= 1.0 - self.contact * (1.0 - decay(dt, RELEASING));
         // A young lock may have caught the foot early, so it gives way as a running mean does.
@@ -92,13 +93,13 @@ struct LiveFoot {
 struct LivePins {
     feet: [LiveFoot; 2],
     /// The speed at which planted ankles and balls wander, on an adult's scale.
-    unrest: [f32; 2],
+    noise: [f32; 2],
     lowest: f32,
 }
 
 impl Default for LivePins {
     fn default() -> Self {
-        Self { feet: Default::default(), unrest: [FIRST_UNREST; 2], lowest: f32::INFINITY }
+        Self { feet: Default::default(), noise: [FIRST_NOISE; 2], lowest: f32::INFINITY }
     }
 }
 
@@ -145,18 +146,18 @@ impl LivePins {
                 self.lowest = self.lowest.min(settings.sole(foot.points));
             }
         }
-        for (point, unrest) in self.unrest.iter_mut().enumerate() {
+        for (point, noise) in self.noise.iter_mut().enumerate() {
             let [left, right] = [0, 1].map(|side| self.feet[side].pins[point].velocity.length() / settings.size);
             if left.min(right) < MOVING_SPEED {
-                let change = UNREST_RATE * dt * (UNREST_SHARE - f32::from(left.min(right) < *unrest));
-                *unrest = (*unrest * change.exp()).clamp(0.01, MOVING_SPEED);
+                let change = NOISE_RATE * dt * (NOISE_SHARE - f32::from(left.min(right) < *noise));
+                *noise = (*noise * change.exp()).clamp(0.01, MOVING_SPEED);
             }
         }
     }
 
     fn hold(&mut self, side: usize, foot: &Foot, settings: &Settings) {
         let (state, dt) = (&mut self.feet[side], settings.frame_time);
-        let mut speeds = self.unrest.map(|unrest| settings.still_speed(unrest * settings.size));
+        let mut speeds = self.noise.map(|noise| settings.still_speed(noise * settings.size));
         speeds[1] = speeds[1].max(TOE_SHAKE * settings.size * smoothstep(0.0, STANDING_TIME, state.pins[0].age));
         let allowance = foot.trust.if_invented(INVENTED_SPEED);
         let still = [0, 1].map(|point| state.pins[point].stillness(speeds[point] * allowance, dt));
@@ -164,7 +165,7 @@ impl LivePins {
         let resting = smoothstep(0.5 * RESTING_TIME, RESTING_TIME, state.still_for);
         let supported = settings.lowness(settings.sole(foot.points), self.lowest).max(resting);
         for (point, pin) in state.pins.iter_mut().enumerate() {
-            pin.hold(still[point] * supported, settings.leash(point, speeds[point], foot.trust), dt);
+            pin.hold(still[point] * supported, settings.tolerance(point, speeds[point], foot.trust), dt);
             if foot.trust == Trust::Protected {
                 pin.correction = Inertializer::default();
             }

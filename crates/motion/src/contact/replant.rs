@@ -87,7 +87,7 @@ impl<'a> Edit<'a> {
 
 /// Where an ankle belongs in one frame.
 #[derive(Clone, Copy)]
-struct Target {
+struct AnkleTarget {
     ankle: Transform,
     /// 0 on the floor, and 1 once it has left it.
     lifted: f32,
@@ -136,7 +136,7 @@ impl Replanter {
         let mut slip = Slip::default();
         for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
             for side in 0..2 {
-                let Some(Target { ankle, lifted, is_held }) = targets[side][frame] else { continue };
+                let Some(AnkleTarget { ankle, lifted, is_held }) = targets[side][frame] else { continue };
                 let (knee, heel) = match footprints {
                     Footprints::Stay => (Softening::FULL, HEEL_ROLL),
                     Footprints::FollowHips => {
@@ -160,7 +160,7 @@ impl Replanter {
         side: usize,
         footprints: Footprints,
         freed: impl Fn(usize) -> f32,
-    ) -> Vec<Option<Target>> {
+    ) -> Vec<Option<AnkleTarget>> {
         let (skeleton, stances) = (edit.skeleton, &self.stances[side]);
         let ([thigh, _, ankle], ball) = (self.legs.chain(side).joints(), self.legs.ball(side));
         let (length, carriers) = (self.legs.chain(side).length(skeleton, edit.source), skeleton.ancestors(ankle));
@@ -212,7 +212,7 @@ impl Replanter {
                 goal.translation.y += if footprints == Footprints::Stay { rise } else { rise * lifted };
             }
             let ankle = if freed > 0.0 { goal.lerp(now, freed) } else { goal };
-            Some(Target { ankle, lifted, is_held: away == 0.0 && freed == 0.0 })
+            Some(AnkleTarget { ankle, lifted, is_held: away == 0.0 && freed == 0.0 })
         };
         (0..edit.source.len() / skeleton.joint_count()).map(target).collect()
     }
@@ -232,7 +232,7 @@ impl Replanter {
     }
 
     /// How far the hips come down in each frame. A leg may be as straight as it is, or as it was.
-    fn hip_drops(&self, edit: Edit, targets: &[Vec<Option<Target>>; 2], lengths: [f32; 2]) -> Vec<f32> {
+    fn hip_drops(&self, edit: Edit, targets: &[Vec<Option<AnkleTarget>>; 2], lengths: [f32; 2]) -> Vec<f32> {
         let excess = |frame: usize, side: usize| {
             let target = targets[side][frame].filter(|target| target.is_held)?;
             let [was, now] = edit.frame(frame).map(|local| self.legs.chain(side).places(edit.skeleton, local));
