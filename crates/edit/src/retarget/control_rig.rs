@@ -16,7 +16,7 @@ const UNMOVED: f32 = 1e-5;
 
 /// How one joint of the rig follows the control rig.
 #[derive(Debug, Clone, Copy)]
-struct JointBinding {
+struct Binding {
     node: usize,
     /// The joint's rotation in the T-pose's world.
     t_rotation: Quat,
@@ -33,7 +33,7 @@ pub(super) struct ControlRig {
     world: Vec<Transform>,
     rig: Skeleton,
     /// One for each joint of the rig.
-    bindings: Vec<Option<JointBinding>>,
+    bindings: Vec<Option<Binding>>,
     /// From the control rig's world to the rig's.
     space: Transform,
     rig_local: Vec<Transform>,
@@ -41,7 +41,7 @@ pub(super) struct ControlRig {
 }
 
 /// A joint of the rig that is to be a node.
-struct PendingNode {
+struct NewNode {
     joint: usize,
     leader: Option<usize>,
     slides: bool,
@@ -50,17 +50,17 @@ struct PendingNode {
 impl ControlRig {
     pub fn new(body: &MeasuredRig, skin: &Skin, source: &MeasuredRig) -> Result<Self, ModelError> {
         let twist_joints: Vec<_> = Limb::ALL.into_iter().flat_map(|limb| helpers::twist_joints(body, limb)).collect();
-        let mut waiting = pending_nodes(body, skin, source, &twist_joints);
-        let mut bindings: Vec<Option<JointBinding>> = vec![None; body.skeleton.joint_count()];
+        let mut waiting = new_nodes(body, skin, source, &twist_joints);
+        let mut bindings: Vec<Option<Binding>> = vec![None; body.skeleton.joint_count()];
         let mut nodes = Vec::new();
         while !waiting.is_empty() {
             // A map that puts a parent under its child leaves none ready. The first is then cut loose.
             let ready =
                 waiting.iter().position(|pending| pending.leader.is_none_or(|leader| bindings[leader].is_some()));
-            let PendingNode { joint, leader, slides } = waiting.remove(ready.unwrap_or(0));
+            let NewNode { joint, leader, slides } = waiting.remove(ready.unwrap_or(0));
             let leader = leader.and_then(|leader| Some((bindings[leader]?.node, body.at(leader))));
             let offset = body.at(joint) - leader.map_or(Vec3::Y * body.soles, |(_, place)| place);
-            bindings[joint] = Some(JointBinding { node: nodes.len(), t_rotation: body.t_pose[joint].rotation, slides });
+            bindings[joint] = Some(Binding { node: nodes.len(), t_rotation: body.t_pose[joint].rotation, slides });
             nodes.push(Joint::new("", leader.map(|(node, _)| node), Transform::from_translation(offset)));
         }
         let node_of = |(landmark, joint): (Landmark, usize)| Some((landmark, bindings[joint]?.node));
@@ -149,12 +149,7 @@ impl ControlRig {
 }
 
 /// The joints that move, each with the one that it hangs from in a body.
-fn pending_nodes(
-    body: &MeasuredRig,
-    skin: &Skin,
-    source: &MeasuredRig,
-    twist_joints: &[TwistJoint],
-) -> Vec<PendingNode> {
+fn new_nodes(body: &MeasuredRig, skin: &Skin, source: &MeasuredRig, twist_joints: &[TwistJoint]) -> Vec<NewNode> {
     let (map, hips) = (body.skeleton.humanoid(), body.joint(Landmark::Hips));
     // Fingers that the source does not have keep the curl that they were modelled with.
     let moves = |landmark: Landmark| Landmark::BODY.contains(&landmark) || driver(source, landmark).is_some();
@@ -169,10 +164,10 @@ fn pending_nodes(
 
     let pending = |&joint: &usize| {
         if Some(joint) == hips || pelvis.contains(&joint) {
-            return PendingNode { joint, leader: hips.filter(|&hips| hips != joint), slides: true };
+            return NewNode { joint, leader: hips.filter(|&hips| hips != joint), slides: true };
         }
         if let Some(&(_, hand)) = palms.iter().find(|&&(palm, _)| palm == joint) {
-            return PendingNode { joint, leader: Some(hand), slides: true };
+            return NewNode { joint, leader: Some(hand), slides: true };
         }
         let in_rig = body.skeleton.ancestors(joint).find(|above| joints.contains(above));
         let landmark = map.landmark_of(joint);
@@ -181,20 +176,12 @@ fn pending_nodes(
         let is_in_limb = Limb::ALL.iter().any(|limb| landmark.is_some_and(|at| limb.joints()[1..3].contains(&at)));
         let hangs_low = in_rig.is_none_or(|above| Some(above) == hips || pelvis.contains(&above));
         let slides = in_body.is_some_and(|above| !body.carries(above, joint)) && (is_in_limb || hangs_low);
-        PendingNode { joint, leader: if slides { in_body } else { in_rig }, slides }
+        NewNode { joint, leader: if slides { in_body } else { in_rig }, slides }
     };
-    let mut pending_nodes: Vec<PendingNode> = joints.iter().map(pending).collect();
+    let mut new_nodes: Vec<NewNode> = joints.iter().map(pending).collect();
     let detached_joints = helpers::detached_joints(body, skin, &joints).into_iter();
-    pending_nodes.extend(detached_joints.map(|(joint, leader)| PendingNode {
-        joint,
-        leader: Some(leader),
-        slides: true,
-    }));
+    new_nodes.extend(detached_joints.map(|(joint, leader)| NewNode { joint, leader: Some(leader), slides: true }));
     let twisting = twist_joints.iter().filter(|twist| !joints.contains(&twist.joint));
-    pending_nodes.extend(twisting.map(|twist| PendingNode {
-        joint: twist.joint,
-        leader: map.get(twist.bone),
-        slides: false,
-    }));
-    pending_nodes
+    new_nodes.extend(twisting.map(|twist| NewNode { joint: twist.joint, leader: map.get(twist.bone), slides: false }));
+    new_nodes
 }

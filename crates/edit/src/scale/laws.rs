@@ -35,17 +35,6 @@ enum Load {
     Inertia,
 }
 
-impl Load {
-    /// Its power of L in bodies of one shape and density.
-    const fn power(self) -> f64 {
-        match self {
-            Self::None => 0.0,
-            Self::Mass => 3.0,
-            Self::Inertia => 5.0,
-        }
-    }
-}
-
 impl Quantity {
     /// Every quantity, in the table's order.
     pub const ALL: &[Self] = {
@@ -104,7 +93,11 @@ impl Quantity {
 
     /// The power of L by which it goes between bodies of one shape and density.
     pub const fn exponent(self) -> f64 {
-        self.row().2.power() + self.row().3
+        match self.row() {
+            (.., Load::None, power) => power,
+            (.., Load::Mass, power) => 3.0 + power,
+            (.., Load::Inertia, power) => 5.0 + power,
+        }
     }
 
     /// Its law by mass, if mass bears on it.

@@ -78,6 +78,8 @@ pub(super) struct IkChain {
     pub links: Vec<IkLink>,
     /// The joint that is placed: the key's own, or the ankle for any joint of a foot, since a foot is not turned.
     pub end: usize,
+    /// The joints from a root down to `end`.
+    pub path: Vec<usize>,
     /// The arm or leg whose hinge is among the links.
     pub limb: Option<LimbChain>,
     /// The side of the leg, if the joint is in one.
@@ -92,8 +94,8 @@ impl IkChain {
             let problem = format!("`{}` does not carry `{}`; give in `from` a joint above it", name(from), name(joint));
             return Err(entry.error(problem));
         }
-        let limbs = Limb::ALL.into_iter().filter_map(|limb| Some((limb, LimbChain::new(skeleton, limb)?)));
-        let limb = limbs.into_iter().find(|(_, chain)| skeleton.ancestors(joint).any(|at| at == chain.joints()[0]));
+        let mut limbs = Limb::ALL.into_iter().filter_map(|limb| Some((limb, LimbChain::new(skeleton, limb)?)));
+        let limb = limbs.find(|(_, chain)| skeleton.ancestors(joint).any(|at| at == chain.joints()[0]));
         let leg = limb.as_ref().filter(|(limb, _)| limb.is_leg()).map(|(limb, _)| limb.side() as usize);
         let limb = limb.map(|(_, chain)| chain);
         if let Some((from, limb)) =
@@ -106,13 +108,15 @@ impl IkChain {
             limb.as_ref().map(|limb| limb.joints()[2]).filter(|&ankle| leg.is_some() && skeleton.carries(ankle, joint));
         let end = ankle.filter(|&ankle| from.is_none_or(|from| from < ankle)).unwrap_or(joint);
 
+        let mut path: Vec<usize> = std::iter::once(end).chain(skeleton.ancestors(end)).collect();
+        path.reverse();
         let hips = skeleton.humanoid().get(Landmark::Hips);
         let is_base = |joint: usize| {
             skeleton.joints()[joint].parent.is_none() || hips.is_some_and(|hips| skeleton.carries(joint, hips))
         };
         if from.is_none() && is_base(joint) {
             let links = vec![IkLink { joint, joint_type: JointType::Slide, stiffness: 1.0 }];
-            return Ok(Self { links, end, limb: None, leg: None });
+            return Ok(Self { links, end, path, limb: None, leg: None });
         }
         let place = |joint: usize| poses.world(0, joint).translation;
         let has_lever = |above: &usize| place(*above).distance(place(end)) > NO_LENGTH;
@@ -145,7 +149,7 @@ impl IkChain {
             return Err(entry.error(format!("no bone above `{}` can move it; key a joint below it", name(joint))));
         }
         let limb = limb.filter(|limb| limb.joints()[..2].iter().all(|&at| links.iter().any(|link| link.joint == at)));
-        Ok(Self { links, end, limb, leg })
+        Ok(Self { links, end, path, limb, leg })
     }
 
     /// The nearest place to `goal` that the end can get to, with the links and then the end at these `places`.

@@ -130,11 +130,3 @@ pub(super) fn groups<T: Clone>(keys: &[(KeySpan, T)]) -> Vec<(Support, Vec<(KeyS
     groups.iter_mut().for_each(|(_, group)| *group = sorted_by(group, |key| key.0.first as f64));
     groups
 }
-
-/// The spline through a group of keys that do not overlap, each of which holds its value from first to last.
-pub(super) fn through<const N: usize>(
-    support: Support,
-    keys: impl IntoIterator<Item = (KeySpan, [f64; N])>,
-) -> Spline<N> {
-    Spline::fading(support, keys.into_iter().flat_map(|(span, value)| [(span.first, value), (span.last, value)]))
-}

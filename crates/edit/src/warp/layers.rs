@@ -6,7 +6,7 @@ use glam::{DVec3, Quat, Vec3};
 use posewright_core::{Clip, Transform, rotation};
 
 use super::borrow::borrow;
-use super::curve::{KeySpan, groups, through};
+use super::curve::{KeySpan, Spline, groups};
 use super::poses::Poses;
 use super::swing::{SwingTwist, nearest_equivalent};
 use super::timeline::{KeyTiming, check_apart};
@@ -41,17 +41,7 @@ enum KeyValue {
     Offset(Vec3, OffsetAxes),
 }
 
-/// Keys by joint and layer. Parents come first, so that a key in the world's axes sees its parent as warped.
-#[derive(Default)]
-struct WarpLayers(BTreeMap<(usize, WarpLayer), Vec<(KeySpan, LayerKey)>>);
-
 type LayerKey = (KeyEntry, KeyValue);
-
-impl WarpLayers {
-    fn add(&mut self, joint: usize, layer: WarpLayer, span: KeySpan, entry: KeyEntry, value: KeyValue) {
-        self.0.entry((joint, layer)).or_default().push((span, (entry, value)));
-    }
-}
 
 /// Applies the scale, pose and offset keys, and tells what each of them asked for.
 pub(super) fn apply(
@@ -61,7 +51,11 @@ pub(super) fn apply(
     timeline: &KeyTiming,
 ) -> Result<Vec<KeyedPose>, EditError> {
     let (skeleton, space) = (poses.skeleton, timeline.clip.file_space());
-    let (mut layers, mut keyed_poses, mut single) = (WarpLayers::default(), Vec::new(), Vec::new());
+    let (mut keyed_poses, mut single) = (Vec::new(), Vec::new());
+    // Parents come first, so that a key in the world's axes sees its parent as warped.
+    let mut layers: BTreeMap<(usize, WarpLayer), Vec<(KeySpan, LayerKey)>> = BTreeMap::new();
+    let mut add =
+        |joint, layer, span, entry, value| layers.entry((joint, layer)).or_default().push((span, (entry, value)));
     let idle = |entry: KeyEntry| entry.error("it changes nothing; give a `rotation` or a `translation`");
     for (index, key) in keys.scale.iter().enumerate() {
         let (entry, about_rest) = (KeyEntry::new(KeyKind::Scale, index), key.about == ScaleAbout::Rest);
@@ -72,14 +66,14 @@ pub(super) fn apply(
         }
         if let Some(factor) = key.rotation {
             let factor = KeyValue::Factors(DVec3::splat(entry.factor("rotation", factor)?));
-            layers.add(joint, WarpLayer::ScaleRotation { about_rest }, span, entry, factor);
+            add(joint, WarpLayer::ScaleRotation { about_rest }, span, entry, factor);
         }
         if let Some(factors) = key.translation {
             factors.iter().try_for_each(|&factor| entry.factor("translation", factor).map(drop))?;
             // Factors change places with the axes, but keep their signs.
             let ours = |numbers: Vec3| space.import_point(numbers).as_dvec3();
             let factors = KeyValue::Factors(ours(DVec3::from(factors).as_vec3()) / ours(Vec3::ONE));
-            layers.add(joint, WarpLayer::ScaleTranslation { about_rest }, span, entry, factors);
+            add(joint, WarpLayer::ScaleTranslation { about_rest }, span, entry, factors);
         }
         single.push((entry, span, joint));
     }
@@ -91,7 +85,7 @@ pub(super) fn apply(
         for &(joint, target) in &joints {
             let scale = (key.by == PoseBy::Scale).then_some(WarpLayer::ScaleRotation { about_rest: false });
             for layer in scale.into_iter().chain([WarpLayer::PoseRotation, WarpLayer::PoseTranslation]) {
-                layers.add(joint, layer, span, entry, KeyValue::Pose(target));
+                add(joint, layer, span, entry, KeyValue::Pose(target));
             }
         }
         keyed_poses.push(KeyedPose { entry, frame: span.first, joints });
@@ -106,16 +100,16 @@ pub(super) fn apply(
         if let Some(degrees) = key.rotation {
             let turn =
                 space.import_point(entry.vector("rotation", degrees)?.map(f32::to_radians)) / space.metres_per_unit;
-            layers.add(joint, WarpLayer::OffsetRotation, span, entry, KeyValue::Offset(turn, key.axes));
+            add(joint, WarpLayer::OffsetRotation, span, entry, KeyValue::Offset(turn, key.axes));
         }
         if let Some(by) = key.translation {
             let by = space.import_point(entry.vector("translation", by)?);
-            layers.add(joint, WarpLayer::OffsetTranslation, span, entry, KeyValue::Offset(by, key.axes));
+            add(joint, WarpLayer::OffsetTranslation, span, entry, KeyValue::Offset(by, key.axes));
         }
         single.push((entry, span, joint));
     }
 
-    for ((joint, layer), keys) in layers.0 {
+    for ((joint, layer), keys) in layers {
         let entries: Vec<_> = keys.iter().map(|&(span, (entry, _))| (span, entry)).collect();
         check_apart(&skeleton.joints()[joint].name, &entries)?;
         apply_layer(poses, joint, layer, &keys);
@@ -172,7 +166,9 @@ fn apply_layer(poses: &mut Poses, joint: usize, layer: WarpLayer, keys: &[(KeySp
             continue;
         }
 
-        let spline = through(support, knots.into_iter().map(|(span, knot)| (span, knot.as_dvec3().to_array())));
+        // A key holds its value from its first frame to its last.
+        let held = knots.into_iter().flat_map(|(span, knot)| [(span.first, knot), (span.last, knot)]);
+        let spline = Spline::fading(support, held.map(|(frame, knot)| (frame, knot.as_dvec3().to_array())));
         for (index, frame) in frames.enumerate() {
             let (value, local) = (DVec3::from(spline.at(frame as f64)).as_vec3(), &mut poses.frame_mut(frame)[joint]);
             match (layer, &swings) {

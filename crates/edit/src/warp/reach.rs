@@ -67,9 +67,8 @@ pub(super) fn apply(poses: &mut Poses, mut keys: Vec<&mut CheckedReach>, feet: O
         let at = |frame: usize, joint: usize| poses.world(frame, joint).translation;
         let place = *key.place.get_or_insert(at(key.span.first, joint));
         let mut span = key.span;
-        if let Some((feet, side)) =
-            feet.zip(key.chain.leg).filter(|(feet, side)| end == feet.legs().chain(*side).joints()[2])
-        {
+        let is_ankle = |side: usize| poses.skeleton.humanoid().get(Limb::LEGS[side].joints()[2]) == Some(end);
+        if let Some((feet, side)) = feet.zip(key.chain.leg).filter(|&(_, side)| is_ankle(side)) {
             let step = footstep(feet, poses.frame_time, side, span);
             let is_alone = spans.iter().filter(|other| other.0 == end && other.1.overlaps(step)).count() == 1;
             span = if is_alone { step } else { span };

@@ -59,9 +59,8 @@ struct Knot {
 
 /// One goal in one frame, and the knots that move its joint, from the top down.
 #[derive(Clone)]
-struct PositionConstraint<'a> {
+struct Constraint<'a> {
     chain: &'a IkChain,
-    path: &'a [usize],
     frame: usize,
     place: Vec3,
     knots: Vec<usize>,
@@ -73,27 +72,20 @@ type CostTerm = (f64, [(usize, f64); 3]);
 struct Spacetime<'a> {
     curves: Vec<OffsetCurve>,
     knots: Vec<Knot>,
-    goals: Vec<PositionConstraint<'a>>,
+    goals: Vec<Constraint<'a>>,
     values: Vec<f64>,
 }
 
 /// Meets the tasks as nearly as their chains allow.
 pub(super) fn solve(poses: &mut Poses, tasks: &[&IkTask]) {
-    let path = |task: &&IkTask| {
-        let mut path: Vec<usize> = poses.skeleton.ancestors(task.chain.end).collect();
-        path.reverse();
-        path.push(task.chain.end);
-        path
-    };
-    let paths: Vec<Vec<usize>> = tasks.iter().map(path).collect();
-    let mut problem = Spacetime::new(poses, tasks, &paths);
+    let mut problem = Spacetime::new(poses, tasks);
     problem.guess(poses);
     problem.refine(poses);
     problem.apply(poses);
 }
 
 impl<'a> Spacetime<'a> {
-    fn new(poses: &Poses, tasks: &[&'a IkTask], paths: &'a [Vec<usize>]) -> Self {
+    fn new(poses: &Poses, tasks: &[&'a IkTask]) -> Self {
         let mut uses: BTreeMap<(usize, bool), Vec<(KeySpan, IkLink)>> = BTreeMap::new();
         for task in tasks {
             for &link in &task.chain.links {
@@ -107,9 +99,8 @@ impl<'a> Spacetime<'a> {
         };
         let mut curves: Vec<OffsetCurve> = uses.values().flat_map(|uses| groups(uses)).map(curve).collect();
         let mut goals = Vec::new();
-        for (task, path) in tasks.iter().zip(paths) {
-            let goal =
-                |(frame, &place)| PositionConstraint { chain: &task.chain, path, frame, place, knots: Vec::new() };
+        for task in tasks {
+            let goal = |(frame, &place)| Constraint { chain: &task.chain, frame, place, knots: Vec::new() };
             goals.extend((task.span.first..).zip(&task.goals).map(goal));
         }
         let mut goals = sorted_by(&goals, |goal| goal.frame as f64);
@@ -120,7 +111,7 @@ impl<'a> Spacetime<'a> {
             let frame = goal.frame;
             for OffsetCurve { link, knots: own, .. } in curves.iter_mut().filter(|curve| curve.support.contains(frame))
             {
-                if !goal.path.contains(&link.joint)
+                if !goal.chain.path.contains(&link.joint)
                     || (link.joint == goal.chain.end && link.joint_type != JointType::Slide)
                 {
                     continue;
@@ -220,7 +211,7 @@ impl<'a> Spacetime<'a> {
     fn linearise(
         &self,
         poses: &Poses,
-        goal: &PositionConstraint,
+        goal: &Constraint,
         columns: &mut Vec<(usize, Vec3)>,
         places: &mut Vec<Vec3>,
     ) -> Vec3 {
@@ -230,7 +221,7 @@ impl<'a> Spacetime<'a> {
         columns.clear();
         places.clear();
         let mut knots = goal.knots.iter().map(|&knot| &self.knots[knot]).peekable();
-        for &joint in goal.path {
+        for &joint in &goal.chain.path {
             let (mut local, from) = (pose[joint], columns.len());
             while let Some(knot) = knots.next_if(|knot| knot.link.joint == joint) {
                 let value = self.value(knot);

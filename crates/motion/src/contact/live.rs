@@ -88,24 +88,34 @@ struct LiveFoot {
     lifts: [f32; 2],
 }
 
-/// Finds contacts and goals for two feet, frame by frame, adding no delay.
+/// Plants the feet of a stream of poses. It adds no delay, and allocates only when it is made.
 #[derive(Debug, Clone)]
-struct LivePins {
+pub struct LivePlanter {
+    legs: Legs,
     feet: [LiveFoot; 2],
     /// The speed at which planted ankles and balls wander, on an adult's scale.
     noise: [f32; 2],
     lowest: f32,
+    drop: f32,
 }
 
-impl Default for LivePins {
-    fn default() -> Self {
-        Self { feet: Default::default(), noise: [FIRST_NOISE; 2], lowest: f32::INFINITY }
+impl LivePlanter {
+    /// None unless the skeleton has two legs.
+    pub fn new(skeleton: &Skeleton) -> Option<Self> {
+        let legs = Legs::new(skeleton)?;
+        Some(Self { legs, feet: Default::default(), noise: [FIRST_NOISE; 2], lowest: f32::INFINITY, drop: 0.0 })
     }
-}
 
-impl LivePins {
+    /// Plants the next `local` pose, given how far its left and right leg are to be believed. Gives its contacts.
+    pub fn step(&mut self, local: &mut [Transform], trust: [Trust; 2], settings: &Settings) -> FootContacts {
+        let goals = self.goals(&self.legs.feet(local, trust), settings);
+        follow(&mut self.drop, self.legs.hip_drop(local, &goals, settings), settings.frame_time, FOLLOWING);
+        self.legs.reach(local, &goals, self.drop, settings);
+        self.feet.map(|foot| foot.pins.map(|pin| pin.contact))
+    }
+
     /// The goals of the next frame's left and right foot. A protected foot has none.
-    fn step(&mut self, feet: &[Foot; 2], settings: &Settings) -> [Option<Goal>; 2] {
+    fn goals(&mut self, feet: &[Foot; 2], settings: &Settings) -> [Option<Goal>; 2] {
         if !feet.iter().flat_map(|foot| foot.points).all(Vec3::is_finite) {
             return [None; 2];
         }
@@ -174,28 +184,5 @@ impl LivePins {
             let held = [0, 1].map(|point| foot.points[point] + state.pins[point].correction.offset);
             state.footprint = Some(settings.footprint(held));
         }
-    }
-}
-
-/// Plants the feet of a stream of poses. It allocates only when it is made.
-#[derive(Debug, Clone)]
-pub struct LivePlanter {
-    legs: Legs,
-    pins: LivePins,
-    drop: f32,
-}
-
-impl LivePlanter {
-    /// None unless the skeleton has two legs.
-    pub fn new(skeleton: &Skeleton) -> Option<Self> {
-        Some(Self { legs: Legs::new(skeleton)?, pins: LivePins::default(), drop: 0.0 })
-    }
-
-    /// Plants the next `local` pose, given how far its left and right leg are to be believed. Gives its contacts.
-    pub fn step(&mut self, local: &mut [Transform], trust: [Trust; 2], settings: &Settings) -> FootContacts {
-        let goals = self.pins.step(&self.legs.feet(local, trust), settings);
-        follow(&mut self.drop, self.legs.hip_drop(local, &goals, settings), settings.frame_time, FOLLOWING);
-        self.legs.reach(local, &goals, self.drop, settings);
-        self.pins.feet.map(|foot| foot.pins.map(|pin| pin.contact))
     }
 }

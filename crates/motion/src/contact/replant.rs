@@ -100,11 +100,6 @@ impl Replanter {
         Self { legs, stances, frame_time }
     }
 
-    /// The legs that it works on.
-    pub fn legs(&self) -> &Legs {
-        &self.legs
-    }
-
     /// The frames in which a foot is planted.
     pub fn stances(&self, side: usize) -> &[Range<usize>] {
         &self.stances[side]
