@@ -61,7 +61,7 @@ fn build(copy: &Path) -> io::Result<()> {
     }
     let (lock, installed) = (fs::read(copy.join(LOCK))?, copy.join("node_modules/.installed-lock"));
     if fs::read(&installed).ok().as_ref() != Some(&lock) {
-        npm(copy, &["ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"])?;
+        npm(copy, &["ci", "--omit=dev", "--ignore-scripts", "--no-audit", "--no-fund"])?;
         fs::write(installed, lock)?;
     }
     npm(copy, &["exec", "--no", "--", "vite", "build", "--outDir", "dist"])

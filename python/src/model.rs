@@ -88,7 +88,7 @@ pub fn skeleton_facts<'py>(py: Python<'py>, skeleton: &Handle) -> Outcome<Dict<'
         rest: arrays::of_transforms(skeleton.rest_local()),
         world: arrays::of_transforms(skeleton.rest_world()),
         humanoid: skeleton.humanoid().iter().map(|(landmark, joint)| (landmark.name(), joint)).collect::<Vec<_>>(),
-        is_humanoid: skeleton.humanoid().missing().is_empty(),
+        is_humanoid: skeleton.is_humanoid(),
         map_text: posewright::humanoid_map_text(skeleton),
     ))
 }

@@ -1,6 +1,7 @@
 //! A skeleton and its motion.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::slice::ChunksExact;
 use std::sync::Arc;
 
@@ -132,7 +133,7 @@ impl Clip {
         poses: Vec<Transform>,
         source_time: impl Fn(usize) -> f64,
     ) -> Result<Self, ModelError> {
-        self.successor(frame_time, poses)?.annotated_from(&[self], |_, frame| (source_time(frame), 1.0))
+        self.successor(frame_time, poses)?.annotated_from(&[self], &|_, frame| (source_time(frame), 1.0))
     }
 
     /// Frames at this clip's rate and on its character, mixed from `sources`, which have its joints.
@@ -145,7 +146,7 @@ impl Clip {
         sources: &[&Self],
         cue: impl Fn(usize, usize) -> (f64, f32),
     ) -> Result<Self, ModelError> {
-        self.successor(self.frame_time, poses)?.annotated_from(sources, cue)
+        self.successor(self.frame_time, poses)?.annotated_from(sources, &cue)
     }
 
     /// The `poses` of its mirror image, in which each joint does what its entry in `partners` did.
@@ -177,7 +178,7 @@ impl Clip {
         Ok(Self { file_space: self.file_space, character: self.character.clone(), ..clip })
     }
 
-    fn annotated_from(self, sources: &[&Self], cue: impl Fn(usize, usize) -> (f64, f32)) -> Result<Self, ModelError> {
+    fn annotated_from(self, sources: &[&Self], cue: &dyn Fn(usize, usize) -> (f64, f32)) -> Result<Self, ModelError> {
         if sources.iter().any(|source| source.skeleton.joint_count() != self.skeleton.joint_count()) {
             return Err(ModelError::OtherSkeleton);
         }
@@ -296,14 +297,17 @@ impl Clip {
         self.poses.chunks_exact(self.skeleton.joint_count())
     }
 
+    /// Every frame's joints in a row, local to each parent.
+    pub fn all_poses(&self) -> &[Transform] {
+        &self.poses
+    }
+
     /// One frame in the world.
     ///
     /// # Panics
     /// If there is no such frame.
     pub fn world_pose(&self, frame: usize) -> Vec<Transform> {
-        let mut world = self.pose(frame).to_vec();
-        self.skeleton.to_world(self.pose(frame), &mut world);
-        world
+        self.skeleton.world_pose(self.pose(frame))
     }
 
     /// The humanoid landmarks of every frame in turn, in the world.
@@ -325,13 +329,33 @@ impl Clip {
 
     /// The same motion with `frame_time` seconds between frames, lasting as long to within half a frame.
     pub fn resampled(&self, frame_time: f64) -> Result<Self, ModelError> {
+        let frames = clock::frame_count(self.duration(), frame_time, self.skeleton.joint_count())?;
+        self.sampled(frame_time, frames, &|frame| frame as f64 * frame_time)
+    }
+
+    /// So many `frames`, `frame_time` apart, each of which shows the second of this clip that `source_time` gives.
+    pub fn sampled(
+        &self,
+        frame_time: f64,
+        frames: usize,
+        source_time: &dyn Fn(usize) -> f64,
+    ) -> Result<Self, ModelError> {
         let joints = self.skeleton.joint_count();
-        let frames = clock::frame_count(self.duration(), frame_time, joints)?;
         let mut poses = vec![Transform::IDENTITY; frames * joints];
         for (frame, local) in poses.chunks_exact_mut(joints).enumerate() {
-            self.sample(frame as f64 * frame_time, local);
+            self.sample(source_time(frame), local);
         }
-        self.retimed(frame_time, poses, |frame| frame as f64 * frame_time)
+        self.retimed(frame_time, poses, source_time)
+    }
+
+    /// These of its frames.
+    ///
+    /// # Panics
+    /// If it has no such frames.
+    pub fn part(&self, frames: Range<usize>) -> Result<Self, ModelError> {
+        let joints = self.skeleton.joint_count();
+        let poses = self.poses[frames.start * joints..frames.end * joints].to_vec();
+        self.retimed(self.frame_time, poses, |frame| (frames.start + frame) as f64 * self.frame_time)
     }
 
     /// The world positions of its joints, without the bone ends, under their own names.

@@ -30,6 +30,9 @@ const PRESETS: &[Preset] = &[
 ];
 /// How far an eye is turned at a weight of 1, in radians, as in ARKit.
 pub const FULL_GAZE: f32 = 0.55;
+/// The presets that turn the eyes.
+pub const LOOKS: [&str; 4] = ["lookLeft", "lookRight", "lookUp", "lookDown"];
+
 const SIDES: [[&str; 2]; 5] = [["Left", "Right"], ["left", "right"], ["LEFT", "RIGHT"], ["L", "R"], ["l", "r"]];
 
 /// The letters and digits of a name in lower case, with `_L` and `_R` spelled out and without a deformer's prefix.
@@ -102,7 +105,7 @@ pub fn summed<'a, K: Ord>(
 
 /// How far a curve of this name turns the gaze, leftwards and upwards, in shares of [`FULL_GAZE`]; zero for any other.
 pub fn gaze(name: &str) -> Vec2 {
-    let looks = ["lookLeft", "lookRight", "lookUp", "lookDown"].map(String::from);
+    let looks = LOOKS.map(String::from);
     let ways = [Vec2::X, Vec2::NEG_X, Vec2::Y, Vec2::NEG_Y];
     counterparts(name, &looks).into_iter().map(|(look, share)| ways[look] * share).sum()
 }
@@ -110,6 +113,13 @@ pub fn gaze(name: &str) -> Vec2 {
 /// The turn of an eye that faces +Z, for a gaze in radians.
 pub fn gaze_rotation(gaze: Vec2) -> Quat {
     Quat::from_rotation_y(gaze.x) * Quat::from_rotation_x(-gaze.y)
+}
+
+/// The weight of the look called `name` for an eye with this rotation, from 0 to 1.
+pub fn look_weight(name: &str, rotation: Quat) -> f32 {
+    let ahead = rotation * glam::Vec3::Z;
+    let angles = Vec2::new(ahead.x.atan2(ahead.z), ahead.y.clamp(-1.0, 1.0).asin());
+    (angles.dot(gaze(name)) / FULL_GAZE).clamp(0.0, 1.0)
 }
 
 /// `name` with each word for a side exchanged, as in `eyeBlinkLeft`, `Blink_L` and `left_wink`.

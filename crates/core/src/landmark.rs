@@ -115,6 +115,11 @@ impl Landmark {
         NAMES[self.index()]
     }
 
+    /// The names of `landmarks`, with commas between them.
+    pub fn listed(landmarks: &[Self]) -> String {
+        landmarks.iter().map(|landmark| landmark.name()).collect::<Vec<_>>().join(", ")
+    }
+
     /// The landmark with this name, in any letter case.
     pub fn from_name(name: &str) -> Option<Self> {
         ALL.iter().copied().find(|landmark| landmark.name().eq_ignore_ascii_case(name))

@@ -88,10 +88,20 @@ impl Skeleton {
         &self.humanoid
     }
 
+    /// Whether it has the hips and the limbs of a human body.
+    pub fn is_humanoid(&self) -> bool {
+        self.humanoid.missing().is_empty()
+    }
+
     /// The first joint with this name, or else the one mapped to the landmark of this name.
     pub fn find(&self, name: &str) -> Option<usize> {
         let named = self.joints.iter().position(|joint| joint.name == name);
         named.or_else(|| self.humanoid.get(Landmark::from_name(name)?))
+    }
+
+    /// The joints that have no parent.
+    pub fn roots(&self) -> impl Iterator<Item = usize> {
+        (0..self.joints.len()).filter(|&joint| self.parents[joint].is_none())
     }
 
     /// The joints directly below `joint`.
@@ -116,8 +126,13 @@ impl Skeleton {
 
     /// The rest pose in the world.
     pub fn rest_world(&self) -> Vec<Transform> {
-        let mut world = self.rest_local();
-        self.to_world(&self.rest_local(), &mut world);
+        self.world_pose(&self.rest_local())
+    }
+
+    /// A pose that is `local` to each parent, in the world.
+    pub fn world_pose(&self, local: &[Transform]) -> Vec<Transform> {
+        let mut world = local.to_vec();
+        self.to_world(local, &mut world);
         world
     }
 

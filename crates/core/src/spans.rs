@@ -12,6 +12,18 @@ impl Spans {
         flags.into_iter().enumerate().filter(|&(_, flag)| flag).map(|(frame, _)| frame..frame + 1).collect()
     }
 
+    fn union(mut ranges: Vec<Range<usize>>) -> Self {
+        ranges.sort_unstable_by_key(|range| range.start);
+        let mut spans: Vec<Range<usize>> = Vec::new();
+        for range in ranges {
+            match spans.last_mut() {
+                Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+                _ => spans.push(range),
+            }
+        }
+        Self(spans)
+    }
+
     /// Its ranges, in order.
     pub fn ranges(&self) -> &[Range<usize>] {
         &self.0
@@ -36,16 +48,7 @@ impl Spans {
 /// The union of ranges in any order.
 impl FromIterator<Range<usize>> for Spans {
     fn from_iter<I: IntoIterator<Item = Range<usize>>>(ranges: I) -> Self {
-        let mut ranges: Vec<Range<usize>> = ranges.into_iter().filter(|range| !range.is_empty()).collect();
-        ranges.sort_by_key(|range| range.start);
-        let mut spans: Vec<Range<usize>> = Vec::new();
-        for range in ranges {
-            match spans.last_mut() {
-                Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
-                _ => spans.push(range),
-            }
-        }
-        Self(spans)
+        Self::union(ranges.into_iter().filter(|range| !range.is_empty()).collect())
     }
 }
 

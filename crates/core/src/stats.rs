@@ -27,6 +27,11 @@ pub fn median_point(points: impl IntoIterator<Item = Vec3>) -> Option<Vec3> {
     Some(Vec3::new(along(0)?, along(1)?, along(2)?))
 }
 
+/// The lowest and the highest corner of the box about `points`.
+pub fn bounds(points: impl IntoIterator<Item = Vec3>) -> (Vec3, Vec3) {
+    points.into_iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), point| (low.min(point), high.max(point)))
+}
+
 /// The mean of those `values` that are finite.
 pub fn mean(values: impl IntoIterator<Item = f32>) -> Option<f32> {
     let finite = values.into_iter().filter(|value| value.is_finite());

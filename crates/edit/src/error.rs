@@ -9,10 +9,10 @@ use crate::BlendError;
 #[non_exhaustive]
 pub enum EditError {
     /// The skeleton of the motion lacks these parts of a human body.
-    #[error("the motion is not a humanoid's: it has no {}", list(.0))]
+    #[error("the motion is not a humanoid's: it has no {}", Landmark::listed(.0))]
     SourceNotHumanoid(Vec<Landmark>),
     /// The character lacks these parts of a human body.
-    #[error("the character is not a humanoid: it has no {}", list(.0))]
+    #[error("the character is not a humanoid: it has no {}", Landmark::listed(.0))]
     TargetNotHumanoid(Vec<Landmark>),
     /// The skeleton has no joint of this name.
     #[error("the clip has no joint `{name}`{}", hint(.nearest.as_deref(), .first))]
@@ -95,8 +95,4 @@ fn hint(nearest: Option<&str>, first: &[String]) -> String {
         Some(nearest) => format!("; did you mean `{nearest}`?"),
         None => format!("; name one of its own, such as {}", first.join(", ")),
     }
-}
-
-pub(crate) fn list(landmarks: &[Landmark]) -> String {
-    landmarks.iter().map(|landmark| landmark.name()).collect::<Vec<_>>().join(", ")
 }

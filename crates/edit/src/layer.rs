@@ -67,7 +67,7 @@ pub fn layer(base: &Clip, over: &Clip, options: &LayerOptions) -> Result<Clip, E
         let falling = if end < base.duration() - dt / 2.0 { (end - time) / fade } else { 1.0 };
         smoothstep(0.0, 1.0, rising.min(falling) as f32) * options.weight.unwrap_or(1.0)
     };
-    let (mut poses, mut laid) = (base.poses().flatten().copied().collect::<Vec<Transform>>(), skeleton.rest_local());
+    let (mut poses, mut laid) = (base.all_poses().to_vec(), skeleton.rest_local());
     for (frame, pose) in
         poses.chunks_exact_mut(skeleton.joint_count()).enumerate().filter(|&(frame, _)| share(frame) > 0.0)
     {

@@ -2,7 +2,6 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::{Clip, ModelError, Skeleton, Transform, humanoid};
-use posewright_motion::ik::world_pose;
 
 /// Joints are partners only if, in the mirror, they lie within this share of the skeleton's size of each other.
 const PAIRING_TOLERANCE: f32 = 0.1;
@@ -55,8 +54,8 @@ pub fn mirror(clip: &Clip) -> Result<Clip, ModelError> {
 impl Symmetry {
     fn of(clip: &Clip) -> Self {
         let skeleton = clip.skeleton();
-        if skeleton.humanoid().missing().is_empty() {
-            let reference = world_pose(skeleton, &humanoid::t_pose(skeleton));
+        if skeleton.is_humanoid() {
+            let reference = skeleton.world_pose(&humanoid::t_pose(skeleton));
             let partners = pair(skeleton, &reference).0;
             return Self { reference, heading: humanoid::rest_heading(skeleton), partners };
         }

@@ -21,7 +21,7 @@ const NEGLIGIBLE: f32 = 0.004;
 
 /// `edited`, mended where it is worse than the worst frame of its `sources`.
 pub fn keep_possible(sources: &[&Clip], edited: Clip) -> Result<Clip, ModelError> {
-    let mut poses: Vec<Transform> = edited.poses().flatten().copied().collect();
+    let mut poses = edited.all_poses().to_vec();
     free_limbs(sources, &edited, &mut poses);
     if let Some(clearance) = Clearance::new(edited.skeleton(), Hull::of_clip(&edited)) {
         let (joints, own) = (edited.skeleton().joint_count(), lowest(&edited, &clearance));

@@ -42,7 +42,7 @@ pub(crate) fn turned(heading: f32, translation: Vec3) -> Transform {
 pub(crate) fn carried(clip: &Clip, by: &dyn Fn(usize) -> Transform) -> Vec<Transform> {
     let skeleton = clip.skeleton();
     let bearers = bearers(skeleton, |joint| clip.poses().all(|pose| pose[joint] == clip.pose(0)[joint]));
-    let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
+    let mut poses = clip.all_poses().to_vec();
     for (frame, pose) in poses.chunks_exact_mut(skeleton.joint_count()).enumerate() {
         for &joint in &bearers {
             let above = parent_world(skeleton, pose, joint);

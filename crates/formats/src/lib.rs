@@ -197,11 +197,14 @@ pub fn rewrite(
     out: &mut dyn Write,
 ) -> Result<()> {
     options.check()?;
+    let as_text = |rewrite: fn(&[u8], &ReadOptions, &Restored) -> Result<Vec<u8>>| {
+        Ok(text::encode_like(bytes, rewrite(text::content(&text::decode(bytes).0)?, options, restored)?))
+    };
     let rewritten = match format {
-        Format::Csv => points::rewrite(bytes, options, restored),
-        Format::Json => json::rewrite(text::content(&text::decode(bytes).0)?, options, restored),
-        Format::Ntu => ntu::rewrite(text::content(&text::decode(bytes).0)?, options, restored),
-        Format::Trc => trc::rewrite(text::content(&text::decode(bytes).0)?, options, restored),
+        Format::Csv => as_text(points::rewrite),
+        Format::Json => as_text(json::rewrite),
+        Format::Ntu => as_text(ntu::rewrite),
+        Format::Trc => as_text(trc::rewrite),
         Format::C3d => c3d::rewrite(bytes, options, restored),
         Format::Npy | Format::Npz => npy::rewrite(bytes, options, restored),
         _ => {

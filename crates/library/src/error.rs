@@ -13,7 +13,10 @@ const REBUILD: &str = "build it again with `posewright library build`";
 #[allow(missing_docs)]
 pub enum LibraryError {
     /// The clip's skeleton lacks hips or limb joints.
-    #[error("{clip}: not a humanoid, as no bone was found for {}; give the bones these names", list(missing))]
+    #[error(
+        "{clip}: not a humanoid, as no bone was found for {}; give the bones these names",
+        Landmark::listed(missing)
+    )]
     NotHumanoid { clip: String, missing: Vec<Landmark> },
     /// The clip's frame time is not positive, or makes it too long.
     #[error("{clip}: {cause}; check its frame rate")]
@@ -48,8 +51,4 @@ pub enum LibraryError {
     /// A part of the file fails its checksum or contradicts another.
     #[error("{}: the library is damaged in its {part}; {REBUILD}", path.display())]
     Corrupt { path: PathBuf, part: &'static str },
-}
-
-fn list(landmarks: &[Landmark]) -> String {
-    landmarks.iter().map(|landmark| landmark.name()).collect::<Vec<_>>().join(", ")
 }

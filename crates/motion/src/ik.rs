@@ -51,13 +51,6 @@ pub fn parent_world(skeleton: &Skeleton, local: &[Transform], joint: usize) -> T
     skeleton.joints()[joint].parent.map_or(Transform::IDENTITY, |parent| world_of(skeleton, local, parent))
 }
 
-/// The world transforms of all the joints of a `local` pose.
-pub fn world_pose(skeleton: &Skeleton, local: &[Transform]) -> Vec<Transform> {
-    let mut world = local.to_vec();
-    skeleton.to_world(local, &mut world);
-    world
-}
-
 /// The lowest joint that carries the hips and all of `joints`.
 pub fn pelvis(skeleton: &Skeleton, joints: &[usize]) -> Option<usize> {
     let hips = skeleton.humanoid().get(Landmark::Hips)?;

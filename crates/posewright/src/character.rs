@@ -43,7 +43,7 @@ pub(crate) fn with_gaze(clip: Clip, character: &Character) -> Result<Clip, Error
     if looks.is_empty() {
         return Ok(clip);
     }
-    let (eyes, mut poses) = (Eyes::of(character), clip.poses().flatten().copied().collect::<Vec<_>>());
+    let (eyes, mut poses) = (Eyes::of(character), clip.all_poses().to_vec());
     for (frame, local) in poses.chunks_exact_mut(character.skeleton().joint_count()).enumerate() {
         eyes.turn(local, looks.iter().map(|(way, weights)| *way * weights[frame]).sum());
     }

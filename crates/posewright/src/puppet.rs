@@ -102,7 +102,7 @@ impl Puppet {
         let skeleton = self.character.skeleton();
         match posewright_puppet::fit_clip(clip, skeleton) {
             Some(clip) => Ok(clip),
-            None if [skeleton, clip.skeleton()].iter().all(|skeleton| skeleton.humanoid().missing().is_empty()) => {
+            None if [skeleton, clip.skeleton()].iter().all(|skeleton| skeleton.is_humanoid()) => {
                 Ok(crate::retarget(clip, &self.character, &Default::default())?.clip)
             }
             None => {

@@ -31,8 +31,7 @@ pub fn trim(motion: &Motion, start: f64, end: f64) -> Result<Motion, Error> {
 
 pub(crate) fn trim_clip(clip: &Clip, start: f64, end: f64) -> Result<Clip, Error> {
     let frames = frames_between((0..clip.frame_count()).map(|frame| frame as f64 * clip.frame_time()), start, end)?;
-    let poses = frames.clone().flat_map(|frame| clip.pose(frame)).copied().collect();
-    Ok(clip.retimed(clip.frame_time(), poses, |frame| (frames.start + frame) as f64 * clip.frame_time())?)
+    Ok(clip.part(frames)?)
 }
 
 fn frames_between(times: impl Iterator<Item = f64>, start: f64, end: f64) -> Result<Range<usize>, Error> {
@@ -65,5 +64,5 @@ pub fn with_rotation_order(clip: &Clip, order: RotationOrder) -> Result<Clip, Er
         joint.channels.order = Some(order);
     }
     let skeleton = Skeleton::new(joints)?.with_humanoid(clip.skeleton().humanoid());
-    Ok(clip.on_skeleton(skeleton, clip.poses().flatten().copied().collect())?)
+    Ok(clip.on_skeleton(skeleton, clip.all_poses().to_vec())?)
 }

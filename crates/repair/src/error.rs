@@ -15,7 +15,7 @@ pub enum RepairError {
     #[error("the {0} points ({1}) are not a body in any known layout")]
     UnknownLayout(usize, String),
     /// The clip's skeleton lacks these joints of a humanoid.
-    #[error("the skeleton is not a humanoid: nothing matches {}; give those joints these names", list(.0))]
+    #[error("the skeleton is not a humanoid: nothing matches {}; give those joints these names", Landmark::listed(.0))]
     NotHumanoid(Vec<Landmark>),
     /// An option's value cannot be used.
     #[error("{what} must lie from {} to {}, and is {value}", .range.start(), .range.end())]
@@ -53,10 +53,6 @@ impl RepairError {
 
 pub(crate) fn require_within(what: &'static str, value: f32, range: RangeInclusive<f32>) -> Result<(), RepairError> {
     if range.contains(&value) { Ok(()) } else { Err(RepairError::OutOfRange { what, range, value }) }
-}
-
-fn list(landmarks: &[Landmark]) -> String {
-    landmarks.iter().map(|landmark| landmark.name()).collect::<Vec<_>>().join(", ")
 }
 
 pub(crate) fn require_humanoid(skeleton: &Skeleton) -> Result<(), RepairError> {

@@ -104,7 +104,7 @@ pub(crate) fn clip(clip: &Clip, options: &RepairOptions, progress: Progress) -> 
         frame_time: clip.frame_time(),
         frames: clip.points().map(|points| body_frame(&points)).collect(),
         skeleton: Some(clip.skeleton().clone()),
-        poses: clip.poses().flatten().copied().collect(),
+        poses: clip.all_poses().to_vec(),
         ..OfflineDriver::default()
     };
     driver.run(Recorded::Clip(clip), Some(options), progress)?;

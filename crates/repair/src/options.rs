@@ -55,8 +55,7 @@ pub struct SolveOptions {
     pub keep_heading: bool,
     /// The sensor's axis that is up, exactly: no tilt is removed. With none, the body shows the axis and the tilt.
     pub up: Option<Axis>,
-    /// The axis that such a sensor has nearest to up as a rule. It wins unless the body clearly shows another.
-    pub usual_up: Option<Axis>,
+
     /// Whether the skeleton has fingers. With none, it has them if a take has finger points, and a stream's does not.
     pub fingers: Option<bool>,
     /// The handedness of the sensor's axes. With none, the toes, knees and nose show it.

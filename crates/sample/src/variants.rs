@@ -13,12 +13,8 @@ use crate::Action;
 /// # Panics
 /// If `source_time` gives a time that is not a number.
 pub fn retimed(clip: &Clip, seconds: f64, source_time: impl Fn(f64) -> f64) -> Clip {
-    let (frames, joints) = ((seconds / clip.frame_time()).round() as usize + 1, clip.skeleton().joint_count());
-    let mut poses = vec![Transform::IDENTITY; frames * joints];
-    for (frame, pose) in poses.chunks_exact_mut(joints).enumerate() {
-        clip.sample(source_time(frame as f64 * clip.frame_time()), pose);
-    }
-    clip.retimed(clip.frame_time(), poses, |frame| source_time(frame as f64 * clip.frame_time()))
+    let frames = (seconds / clip.frame_time()).round() as usize + 1;
+    clip.sampled(clip.frame_time(), frames, &|frame| source_time(frame as f64 * clip.frame_time()))
         .expect("the times are numbers")
 }
 
@@ -36,7 +32,7 @@ pub fn bent_walk(seconds: f64, stride: f32, bend: f32) -> Clip {
     };
     let walk = Action::Walk.clip(seconds, 30.0);
     let mut legs = Legs::new(walk.skeleton()).expect("the sample body has legs");
-    let mut poses: Vec<Transform> = walk.poses().flatten().copied().collect();
+    let mut poses = walk.all_poses().to_vec();
     for pose in poses.chunks_exact_mut(walk.skeleton().joint_count()) {
         let goals = legs.feet(pose, [Trust::Seen; 2]).map(|foot| {
             let [ankle, ball] = foot.points;
@@ -60,7 +56,7 @@ pub fn reach_to(place: Vec3, seconds: f64) -> Clip {
     let stand = Action::Stand.clip(seconds, 30.0);
     let skeleton = stand.skeleton();
     let mut arm = LimbChain::new(skeleton, Limb::RightArm).expect("the sample body has arms");
-    let mut poses: Vec<Transform> = stand.poses().flatten().copied().collect();
+    let mut poses = stand.all_poses().to_vec();
     for (frame, pose) in poses.chunks_exact_mut(skeleton.joint_count()).enumerate() {
         let out = smoothstep(0.45, 0.0, (frame as f32 / (stand.frame_count() - 1) as f32 - 0.5).abs());
         let [shoulder, _, wrist] = arm.places(skeleton, pose);

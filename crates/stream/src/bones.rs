@@ -66,8 +66,7 @@ impl BoneReader {
         };
         let mut bones: Vec<Bone> = map.iter().filter_map(bone).collect();
         bones.sort_by_key(|bone| bone.landmark.ancestors().count());
-        let mut t_pose = skeleton.rest_local();
-        skeleton.to_world(&humanoid::t_pose(skeleton), &mut t_pose);
+        let t_pose = skeleton.world_pose(&humanoid::t_pose(skeleton));
         let heading = match space {
             BoneSpace::Normalised => humanoid::rest_heading(skeleton),
             BoneSpace::Raw => about_face(skeleton),

@@ -101,9 +101,8 @@ impl Recorder {
     ) -> Result<(), Error> {
         let mut local = Cow::from(local);
         if output.root != Transform::IDENTITY {
-            let (root, joints) =
-                (in_axes(about_face(skeleton), output.root), local.to_mut().iter_mut().zip(skeleton.joints()));
-            joints.filter(|(_, joint)| joint.parent.is_none()).for_each(|(local, _)| *local = root * *local);
+            let (origin, local) = (in_axes(about_face(skeleton), output.root), local.to_mut());
+            skeleton.roots().for_each(|root| local[root] = origin * local[root]);
         }
         spool::write_pose(&mut self.line, output.time, &local, &self.rest, is_rigid, output.face);
         self.append_frame()
@@ -184,7 +183,7 @@ impl Recorder {
                 let error = Error::input("this was not recorded on that character").in_file(spool);
                 return Err(error.with(Remedy::LeaveOut(Setting::To)));
             }
-            let poses = clip.poses().flatten().copied().collect();
+            let poses = clip.all_poses().to_vec();
             let on_character = posewright::Clip::new(character.skeleton().clone(), clip.frame_time(), poses)?;
             *clip = on_character
                 .with_curves(clip.curves().clone())?

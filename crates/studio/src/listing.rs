@@ -26,7 +26,7 @@ pub fn facts(studio: &Studio, source: &Source) -> Result<Arc<Facts>, Error> {
         } else {
             let clip = read.clip()?;
             (facts.frames, facts.seconds) = (clip.frame_count(), clip.duration());
-            facts.humanoid = clip.skeleton().humanoid().missing().is_empty();
+            facts.humanoid = clip.skeleton().is_humanoid();
         }
         if let Some(character) = read.character() {
             (facts.skinned, facts.vrm) = (!character.is_bare(), character.is_vrm());

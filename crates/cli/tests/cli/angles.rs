@@ -96,5 +96,5 @@ fn unknown_points_are_named_in_a_layout_that_the_command_starts() {
         joints.iter().fold(template, |text, joint| text.replacen("\"\"", &format!("\"{joint}\""), 1)),
     );
     desk.run("repair walk.dat --layout mine.toml -o walk.bvh");
-    assert!(desk.clip("walk.bvh").skeleton().humanoid().missing().is_empty());
+    assert!(desk.clip("walk.bvh").skeleton().is_humanoid());
 }

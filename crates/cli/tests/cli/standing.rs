@@ -26,7 +26,7 @@ fn without_a_rest_pose(clip: &Clip) -> Clip {
 }
 
 fn lifted(clip: &Clip, height: f32) -> Clip {
-    let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
+    let mut poses = clip.all_poses().to_vec();
     poses.iter_mut().step_by(clip.skeleton().joint_count()).for_each(|hips| hips.translation.y += height);
     clip.with_poses(poses).unwrap()
 }

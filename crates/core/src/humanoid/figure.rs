@@ -35,9 +35,7 @@ pub(super) struct Figure<'a> {
 
 impl<'a> Figure<'a> {
     pub fn new(skeleton: &'a Skeleton, local: Vec<Transform>) -> Self {
-        let mut world = local.clone();
-        skeleton.to_world(&local, &mut world);
-        Self { skeleton, local, world, loose: loose_joints(skeleton) }
+        Self { skeleton, world: skeleton.world_pose(&local), local, loose: loose_joints(skeleton) }
     }
 
     pub fn joint(&self, landmark: Landmark) -> Option<usize> {
@@ -93,7 +91,7 @@ impl<'a> Figure<'a> {
 
     /// Turns everything about the origin.
     pub fn turn_all(&mut self, turn: Quat) {
-        for root in (0..self.local.len()).filter(|&joint| self.skeleton.joints()[joint].parent.is_none()) {
+        for root in self.skeleton.roots() {
             let Transform { rotation, translation } = self.local[root];
             self.local[root] = Transform::new((turn * rotation).normalize(), turn * translation);
         }

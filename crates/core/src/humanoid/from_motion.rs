@@ -72,7 +72,7 @@ pub fn rest_heading(skeleton: &Skeleton) -> Quat {
 
 /// Whether a body could hold the rig's rest pose: legs below the trunk, and the left side a mirror of the right.
 pub fn rests_in_a_pose(skeleton: &Skeleton) -> bool {
-    if !skeleton.humanoid().missing().is_empty() {
+    if !skeleton.is_humanoid() {
         return true;
     }
     let rest = Figure::new(skeleton, skeleton.rest_local());

@@ -142,8 +142,8 @@ fn limb_length(body: &Points, limb: Limb) -> f32 {
 
 fn unit_for_extent(poses: &[Vec<Transform>]) -> f32 {
     let extent = |world: &Vec<Transform>| {
-        let places = || world.iter().map(|joint| joint.translation);
-        (places().fold(Vec3::MIN, Vec3::max) - places().fold(Vec3::MAX, Vec3::min)).max_element()
+        let (low, high) = stats::bounds(world.iter().map(|joint| joint.translation));
+        (high - low).max_element()
     };
     let Some(extent) = stats::median_of(poses.iter().map(extent)).filter(|&extent| extent > 0.0) else {
         return FileSpace::CENTIMETRES.metres_per_unit;

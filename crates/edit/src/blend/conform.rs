@@ -35,7 +35,7 @@ pub fn conform(clips: &[&Clip], notes: &mut Vec<Note>) -> Result<Vec<Clip>, Edit
             notes.push(Note::warning(format!("clip {} was retargeted to the first clip's skeleton", index + 1)));
             clip = moved_to(first.skeleton(), &clip, index)?;
         }
-        let poses = clip.poses().flatten().copied().collect();
+        let poses = clip.all_poses().to_vec();
         conformed.push(first.mixed(poses, &[&clip], |_, frame| (frame as f64 * clip.frame_time(), 1.0))?);
     }
     Ok(conformed)
@@ -43,7 +43,7 @@ pub fn conform(clips: &[&Clip], notes: &mut Vec<Note>) -> Result<Vec<Clip>, Edit
 
 fn moved_to(target: &Skeleton, clip: &Clip, index: usize) -> Result<Clip, EditError> {
     let source = clip.skeleton();
-    if target.humanoid().missing().is_empty() && source.humanoid().missing().is_empty() {
+    if target.is_humanoid() && source.is_humanoid() {
         return Ok(crate::retarget(clip, target, &[], &Default::default())?.clip);
     }
     // Any other body is matched by its joints' names, and its movements are scaled by its size.

@@ -75,8 +75,8 @@ pub fn sequence(clips: &[&Clip], transitions: &[TransitionOptions]) -> Result<Sh
             is_bridge: lead > 0.0,
         });
         let cut = frames(joined.start + joined.fade, dt).min(joined.clip.frame_count() - 1);
-        parts.extend((cut > 0).then(|| part(&joined.clip, 0..cut)).transpose()?);
-        (tail, played) = (part(&joined.clip, cut..joined.clip.frame_count())?, joined.resume - lead);
+        parts.extend((cut > 0).then(|| joined.clip.part(0..cut)).transpose()?);
+        (tail, played) = (joined.clip.part(cut..joined.clip.frame_count())?, joined.resume - lead);
     }
     parts.push(tail);
     let starts = running_sum(0, parts.iter().map(Clip::frame_count));
@@ -86,11 +86,6 @@ pub fn sequence(clips: &[&Clip], transitions: &[TransitionOptions]) -> Result<Sh
     };
     let poses = parts.iter().flat_map(|part| part.poses().flatten().copied()).collect();
     Ok(Shot { clip: clips[0].mixed(poses, &parts.iter().collect::<Vec<_>>(), cue)?, joins, notes })
-}
-
-fn part(clip: &Clip, span: Range<usize>) -> Result<Clip, EditError> {
-    let poses = span.clone().flat_map(|frame| clip.pose(frame).iter().copied()).collect();
-    Ok(clip.retimed(clip.frame_time(), poses, |frame| (span.start + frame) as f64 * clip.frame_time())?)
 }
 
 /// And the seconds that were put before `to`, for a bridge.
@@ -105,8 +100,8 @@ fn join(from: &Clip, to: &Clip, options: &TransitionOptions) -> Result<(Transiti
     let (added, last) =
         (frames(seconds, dt).max(2), options.leave.map_or(from.frame_count() - 1, |leave| frames(leave, dt)));
     let first = options.enter.map_or(0, |enter| frames(enter, dt));
-    let from = coasted(&part(from, 0..from.frame_count().min(last + 1))?, added, false)?;
-    let to = coasted(&part(to, first..to.frame_count())?, added, true)?;
+    let from = coasted(&from.part(0..from.frame_count().min(last + 1))?, added, false)?;
+    let to = coasted(&to.part(first..to.frame_count())?, added, true)?;
     let lead = added as f64 * dt;
     let whole =
         TransitionOptions { leave: Some(from.duration()), enter: Some(0.0), fade: Some(lead), ..options.clone() };

@@ -1,6 +1,6 @@
 //! Passes and gains for bands of frequency.
 
-use posewright_core::{Clip, Transform};
+use posewright_core::Clip;
 use posewright_motion::contact::{self, Footprints, Legs, Replanter};
 use posewright_motion::fourier::Fft;
 
@@ -112,7 +112,7 @@ pub fn filter(clip: &Clip, bands: &Bands, options: &FilterOptions) -> Result<Cli
         return Ok(clip.clone());
     }
     let (mut fft, for_travel) = (Fft::default(), bands.keeping_travel());
-    let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
+    let mut poses = clip.all_poses().to_vec();
     for curves in JointCurves::of(clip, &chosen) {
         let changed = [0, 1, 2].map(|axis| {
             let bands = if curves.is_travel(axis) && !options.travel { &for_travel } else { bands };
@@ -124,7 +124,7 @@ pub fn filter(clip: &Clip, bands: &Bands, options: &FilterOptions) -> Result<Cli
     }
     limit_hinges(clip, &mut poses);
     if let Some(legs) = Legs::new(clip.skeleton()).filter(|_| !(options.free_feet || options.travel)) {
-        let (contacts, source) = (legs.contacts(clip), clip.poses().flatten().copied().collect::<Vec<_>>());
+        let (contacts, source) = (legs.contacts(clip), clip.all_poses().to_vec());
         let planter =
             Replanter::new(legs, [0, 1].map(|side| contact::stances(&contacts, side)), clip.frame_time() as f32);
         planter.plant(&source, &mut poses, Footprints::Stay, &|_, _| 0.0);

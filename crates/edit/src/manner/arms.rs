@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use posewright_core::clock::Between;
+use posewright_core::stats::bounds;
 use posewright_core::stats::smoothstep;
 use posewright_core::{Landmark, Limb, Transform, rotation};
 use posewright_motion::ik;
@@ -116,7 +117,7 @@ fn enlarge_swings(
     let swings = analysis.filters.band_of_path(&turns, SWING_BAND);
     let strokes = analysis.filters.band_of_path(&turns, STROKE_BAND);
     let size = analysis.filters.size(swings.iter().map(|swing| swing.length()));
-    let (low, high) = turns.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &at| (low.min(at), high.max(at)));
+    let (low, high) = bounds(turns.iter().copied());
     let changed = [0, 1, 2].map(|axis| {
         let enlarged = |frame: usize| {
             let gain = SWING_GAIN * headroom(size[frame], SWING_HALF);

@@ -16,7 +16,7 @@ mod steps;
 mod tempo;
 mod trunk;
 
-use posewright_core::{Clip, Transform};
+use posewright_core::Clip;
 
 use crate::EditError;
 use analysis::Analysis;
@@ -35,7 +35,7 @@ pub(crate) fn childlike(clip: &Clip, amount: f32, seed: u64) -> Result<Clip, Edi
         return Ok(clip.clone());
     }
     let mut rhythm = Rhythm::of(&analysis, seed);
-    let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
+    let mut poses = clip.all_poses().to_vec();
     arms::loosen(&analysis, &mut rhythm, amount, &mut poses);
     trunk::sway(&analysis, &mut rhythm, amount, &mut poses);
     let bounce = bounce::deepen(&analysis, &mut rhythm, amount);

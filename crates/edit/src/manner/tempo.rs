@@ -3,7 +3,7 @@
 use glam::FloatExt;
 use posewright_core::clock::Between;
 use posewright_core::stats::smoothstep;
-use posewright_core::{Clip, ModelError, Transform, limits};
+use posewright_core::{Clip, ModelError, limits};
 use posewright_motion::smooth::running_sum;
 
 use super::analysis::Analysis;
@@ -55,7 +55,5 @@ pub(super) fn play(clip: &Clip, pace: &[f32]) -> Result<Clip, EditError> {
         let at = Between::at_time(&arrivals, length * frame as f64 / last as f64);
         (at.before as f64 + f64::from(at.share)) * clip.frame_time()
     };
-    let mut poses = vec![Transform::IDENTITY; (last + 1) * joints];
-    poses.chunks_exact_mut(joints).enumerate().for_each(|(frame, pose)| clip.sample(source_time(frame), pose));
-    Ok(clip.retimed(clip.frame_time(), poses, source_time)?)
+    Ok(clip.sampled(clip.frame_time(), last + 1, &source_time)?)
 }

@@ -3,7 +3,6 @@
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
 use posewright_core::{Limb, Side, Skeleton, Transform, humanoid};
-use posewright_motion::ik::world_pose;
 
 // In leg lengths: how far an adult's sole is under the ball of the foot and under the ankle.
 const BALL_HEIGHT: f32 = 0.024;
@@ -29,7 +28,7 @@ pub(super) struct MeasuredRig {
 
 impl MeasuredRig {
     pub fn new(skeleton: &Skeleton) -> Self {
-        let t_pose = world_pose(skeleton, &humanoid::t_pose(skeleton));
+        let t_pose = skeleton.world_pose(&humanoid::t_pose(skeleton));
         let heading = humanoid::rest_heading(skeleton);
         let mut body = Self { skeleton: skeleton.clone(), t_pose, heading, soles: 0.0, stumps: [None; 4] };
         body.soles = body.guess_soles().unwrap_or(0.0);

@@ -31,7 +31,6 @@ use self::skin::Skin;
 use self::turns::Turns;
 use self::twist::Twists;
 use crate::EditError;
-use crate::error::list;
 use crate::root_motion::{carried, ground_track, turned};
 
 /// How motion is put on a character.
@@ -197,7 +196,7 @@ fn check(source: &Skeleton, target: &Skeleton, options: &RetargetOptions) -> Res
         return Err(EditError::TargetNotHumanoid(target_lacks));
     }
     let remark = |(whose, missing): (&str, Vec<Landmark>)| {
-        let text = format!("the {whose} has no {}, so nothing bends there", list(&missing));
+        let text = format!("the {whose} has no {}, so nothing bends there", Landmark::listed(&missing));
         (!missing.is_empty()).then(|| Note::warning(text))
     };
     Ok([("motion", source_lacks), ("character", target_lacks)].into_iter().filter_map(remark).collect())

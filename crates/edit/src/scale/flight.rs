@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use posewright_core::{Clip, Landmark, ModelError, Transform};
+use posewright_core::{Clip, Landmark, ModelError};
 use posewright_motion::contact::Legs;
 use posewright_motion::flight::{self, Ends, Flight, GRAVITY};
 use posewright_motion::ik::shift_joint;
@@ -56,7 +56,7 @@ pub(super) fn find(clip: &Clip, measured: &Measurements, age: f32) -> Vec<Flight
 /// Moves the whole body during each flight, so that it falls freely with the masses of `age` years.
 pub(super) fn follow(clip: &Clip, flights: &[Flight], age: f32) -> Result<Clip, ModelError> {
     let Some(centres) = centre_of_mass(clip, age) else { return Ok(clip.clone()) };
-    let (skeleton, mut poses) = (clip.skeleton(), clip.poses().flatten().copied().collect::<Vec<Transform>>());
+    let (skeleton, mut poses) = (clip.skeleton(), clip.all_poses().to_vec());
     // Root bones and props stay where they are, so only the body's topmost joints move.
     let map = skeleton.humanoid();
     let is_top = |&joint: &usize| skeleton.ancestors(joint).all(|above| map.landmark_of(above).is_none());

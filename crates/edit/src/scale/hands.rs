@@ -12,7 +12,7 @@ const NEAR_FLOOR: (f32, f32) = (0.14, 0.45);
 /// Both have legs of length `leg`. `spaces` lead from a world with its floor at zero to that of each.
 pub(super) fn keep_down(source: &Clip, moved: &Clip, spaces: [Transform; 2], leg: f32) -> Result<Clip, ModelError> {
     let (old, new) = (source.skeleton(), moved.skeleton());
-    let mut poses: Vec<Transform> = moved.poses().flatten().copied().collect();
+    let mut poses = moved.all_poses().to_vec();
     for limb in Limb::ARMS {
         let (Some(leader), Some(mut arm)) = (LimbChain::new(old, limb), LimbChain::new(new, limb)) else { continue };
         for (pose, before) in poses.chunks_mut(new.joint_count()).zip(source.poses()) {

@@ -29,7 +29,7 @@ pub(super) fn borrow(
     other.sample(entry.time_in(other, "at", key.at)?, &mut pose);
     let pose = if same_bones(skeleton, other.skeleton()) {
         pose
-    } else if [skeleton, other.skeleton()].iter().all(|skeleton| skeleton.humanoid().missing().is_empty()) {
+    } else if [skeleton, other.skeleton()].iter().all(|skeleton| skeleton.is_humanoid()) {
         let moved = crate::retarget(other, skeleton, &[], &Default::default());
         let mut pose = skeleton.rest_local();
         moved.map_err(|error| entry.error(error.to_string()))?.clip.sample(key.at, &mut pose);

@@ -60,7 +60,7 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
 
     let source_time = |frame: usize| time_map.to_source(frame as f64 * frame_time);
     let warped = crate::keep_possible(&[clip], clip.retimed(frame_time, poses.local, source_time)?)?;
-    poses.local = warped.poses().flatten().copied().collect();
+    poses.local = warped.all_poses().to_vec();
 
     let retimed = keys.retime.iter().enumerate().map(|(index, key)| {
         KeyResidual::new(KeyEntry::new(KeyKind::Retime, index), time_map.to_result(key.from), 0.0, 0.0)

@@ -2,7 +2,6 @@
 
 use posewright_core::{Clip, Note, rotation};
 use posewright_motion::contact::Slip;
-use posewright_motion::ik::world_pose;
 use serde::Serialize;
 
 use super::layers::KeyedPose;
@@ -59,7 +58,7 @@ impl KeyResidual {
         let (found, mut wanted) = (poses.frame(keyed.frame), poses.frame(keyed.frame).to_vec());
         keyed.joints.iter().for_each(|&(joint, local)| wanted[joint] = local);
         let turns = found.iter().zip(&wanted).map(|(a, b)| rotation::distance(a.rotation, b.rotation));
-        let [here, there] = [found, &wanted].map(|local| world_pose(poses.skeleton, local));
+        let [here, there] = [found, &wanted].map(|local| poses.skeleton.world_pose(local));
         let distance = here.iter().zip(there).map(|(a, b)| a.translation.distance(b.translation)).fold(0.0, f32::max);
         Self::new(keyed.entry, keyed.frame as f64 * poses.frame_time, distance, turns.fold(0.0, f32::max))
     }

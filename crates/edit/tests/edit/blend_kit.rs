@@ -6,7 +6,7 @@ use posewright_motion::ik;
 use posewright_sample::Action;
 
 pub fn changed(clip: &Clip, change: impl Fn(&mut [Transform])) -> Clip {
-    let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
+    let mut poses = clip.all_poses().to_vec();
     poses.chunks_exact_mut(clip.skeleton().joint_count()).for_each(change);
     clip.with_poses(poses).unwrap()
 }

@@ -96,7 +96,7 @@ fn a_half_height_avatar_travels_half_as_far_on_the_floor() {
 fn a_floor_that_is_not_at_zero_is_found() {
     let clip = Action::Walk.clip(3.0, FPS);
     for height in [-0.9, 0.06, 0.7] {
-        let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
+        let mut poses = clip.all_poses().to_vec();
         poses.iter_mut().step_by(clip.skeleton().joint_count()).for_each(|hips| hips.translation.y += height);
         let out = onto(&clip.with_poses(poses).unwrap(), &Rig::new(), &[]);
         assert!(farthest(&clip, Quat::IDENTITY, &out, Landmark::BODY) < 5e-3);

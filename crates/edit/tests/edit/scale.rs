@@ -163,7 +163,7 @@ fn a_childs_centre_of_mass_falls_freely() {
 fn a_push_off_a_raised_surface_is_no_part_of_a_flight() {
     let flights = |rise: f32| {
         let hops = Action::JumpingJacks.clip(4.4, 60.0);
-        let mut poses: Vec<Transform> = hops.poses().flatten().copied().collect();
+        let mut poses = hops.all_poses().to_vec();
         for (frame, pose) in poses.chunks_mut(hops.skeleton().joint_count()).enumerate() {
             pose[0].translation += Vec3::new(0.0, rise, 0.5) * frame as f32 / 60.0;
         }

@@ -166,7 +166,7 @@ fn node_poses(clip: &Clip, rest: &[Trs], scales: &BTreeMap<usize, Vec<Vec3>>, un
 pub(crate) fn unbaked(clip: &Clip) -> Vec<Transform> {
     let scales = clip.scales();
     let rest: Vec<Trs> = clip.skeleton().joints().iter().map(|joint| joint.rest.into()).collect();
-    if scales.is_empty() { clip.poses().flatten().copied().collect() } else { node_poses(clip, &rest, &scales, 1.0) }
+    if scales.is_empty() { clip.all_poses().to_vec() } else { node_poses(clip, &rest, &scales, 1.0) }
 }
 
 /// Each node whose mesh a curve drives, with the weights of all that mesh's targets, frame after frame.

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
-use glam::{Vec3, Vec4};
-use posewright_core::{Clip, Curves, Note, Property, Skeleton, scale_curves};
+use glam::{Quat, Vec3, Vec4};
+use posewright_core::{Clip, Curves, Note, Property, Skeleton, face, scale_curves};
 use serde_json::Value;
 
 use super::accessor::Accessors;
@@ -81,7 +81,17 @@ pub(super) fn clip(
         carried.extend(scale_curves(*joint, &factors));
     }
     for (name, curve) in weights {
-        carried.insert(Property::Weight(name), times().map(|time| curve.at(time, frames.slack).x).collect());
+        let values = times().map(|time| curve.at(time, frames.slack));
+        // A VRMA's gaze is a rotation, of which each look takes its part.
+        let weights: Vec<f32> = match curve.path {
+            TargetPath::Rotation => {
+                values.map(|turn| face::look_weight(&name, Quat::from_vec4(turn.normalize_or(Vec4::W)))).collect()
+            }
+            _ => values.map(|value| value.x).collect(),
+        };
+        if curve.path != TargetPath::Rotation || weights.iter().any(|&weight| weight > 0.0) {
+            carried.insert(Property::Weight(name), weights.into());
+        }
     }
     let clip = Clip::new(skeleton, frames.step, poses)?.with_curves(carried)?;
     Ok(extras::restore(clip, animation["extras"].get(extras::KEY), notes))
@@ -114,8 +124,10 @@ impl ChannelReader<'_> {
             } else if let Some((name, _)) = expression.filter(|_| path == TargetPath::Translation) {
                 // A VRMA keeps an expression's weight as its node's place along X.
                 weights.insert(name.to_owned(), self.curve(sampler()?, path)?);
-            } else if whole(&vrma["lookAt"]["node"]) == Some(node) {
-                notes.push(Note::warning("the clip's gaze is not read"));
+            } else if whole(&vrma["lookAt"]["node"]) == Some(node) && path == TargetPath::Rotation {
+                for look in face::LOOKS {
+                    weights.insert(look.to_owned(), self.curve(sampler()?, path)?);
+                }
             }
         }
         Ok((curves, weights))

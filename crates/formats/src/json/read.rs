@@ -121,6 +121,7 @@ pub(super) fn parse<'a>(text: &'a [u8], options: &ReadOptions) -> Result<ParsedJ
 /// The time of each frame and the face's expressions, which need no body.
 pub(crate) fn read_face(text: &[u8], notes: &mut Vec<Note>) -> Result<(Vec<f64>, Weights)> {
     let mut document = JsonDocument::open(text)?;
+    notes.append(&mut document.notes);
     let (stamps, clock) = times::stamps(&mut document);
     let records: Vec<_> = stamps.into_iter().zip(document.records.iter().copied()).collect();
     let times = times::seconds(&records, clock, &document, &ReadOptions::default(), notes)?;

@@ -74,7 +74,8 @@ impl<'a> ParsedTable<'a> {
             distinct(columns.points.iter().map(|point| point.name.clone()))
         };
         if columns.is_long() {
-            notes.extend(spelling_warning(&names));
+            let warning = spelling_warning(&names).filter(|warning| !notes.contains(warning));
+            notes.extend(warning);
         }
         number_names(&mut names, &mut places);
         let (wide_places, long_places) = if is_long {

@@ -28,9 +28,8 @@ struct Rewriter<'a> {
     state_names: Vec<&'a str>,
 }
 
-pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>> {
-    let (text, _) = text::decode(bytes);
-    let parsed = ParsedTable::new(text::content(&text)?, options)?;
+pub(crate) fn rewrite(text: &[u8], options: &ReadOptions, restored: &Restored) -> Result<Vec<u8>> {
+    let parsed = ParsedTable::new(text, options)?;
     let ParsedTable { table, entries, recording, .. } = &parsed;
     let state_names: Vec<&str> =
         if parsed.is_long() { vec![""] } else { recording.names.iter().map(String::as_str).collect() };
@@ -44,7 +43,7 @@ pub(crate) fn rewrite(bytes: &[u8], options: &ReadOptions, restored: &Restored) 
         old_states: (old.len() == state_names.len()).then_some(old),
         state_names,
     };
-    Ok(text::encode_like(bytes, rewriter.write()?))
+    rewriter.write()
 }
 
 impl Rewriter<'_> {

@@ -1,6 +1,7 @@
 //! Finds points that were only ever seen in a picture.
 
 use glam::Vec3;
+use posewright_core::stats::bounds;
 use posewright_core::{Measure, Note, Setting, stats};
 
 use crate::layout::{Binding, PointSample};
@@ -76,7 +77,7 @@ pub(super) fn pictured(sample: &PointSample, binding: &Binding, notes: &mut Vec<
 fn no_depth(sample: &PointSample) -> Option<NoDepth> {
     let seen = |frame: &[Vec3]| frame.iter().copied().filter(|point| point.is_finite()).collect::<Vec<_>>();
     let extents = sample.frames().map(seen).filter(|points| points.len() >= FEWEST_POINTS).map(|points| {
-        let (low, high) = points.iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(*at), high.max(*at)));
+        let (low, high) = bounds(points.iter().copied());
         high - low
     });
     let extent = extents.reduce(Vec3::max)?;

@@ -1,6 +1,7 @@
 //! A layout laid over the points of a stream.
 
 use glam::Vec3;
+use posewright_core::stats::bounds;
 use posewright_core::{Frame, Landmark, Measure, Note};
 
 use super::confidence::{HIGHEST_STATE, LOWEST_PERCENT_PEAK, TRACKED};
@@ -84,7 +85,7 @@ impl LiveLayout {
     /// A point that is absent, not finite or a sensor's 0, 0, 0 is missing. `confidence` may be empty.
     pub fn frame(&mut self, positions: &[Vec3], confidence: &[f32]) -> Frame {
         let placed = positions.iter().map(|&point| usable(point)).filter(is_placed);
-        let (low, high) = placed.fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)));
+        let (low, high) = bounds(placed);
         let margin = (high - low).max_element() / 4.0;
         let is_centred = low.max_element() < margin && high.min_element() > -margin;
         self.sure = match confidence.iter().copied().fold(0.0, f32::max) {

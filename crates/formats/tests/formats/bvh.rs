@@ -142,7 +142,7 @@ fn another_order_on_export_moves_nothing() {
     for order in RotationOrder::ALL {
         let mut joints = arm.skeleton().joints().to_vec();
         joints.iter_mut().filter(|joint| !joint.is_end).for_each(|joint| joint.channels.order = Some(order));
-        let poses = arm.poses().flatten().copied().collect();
+        let poses = arm.all_poses().to_vec();
         let reordered = Clip::new(Skeleton::new(joints).unwrap(), arm.frame_time(), poses).unwrap();
         let back = round_trip(&reordered.with_file_space(arm.file_space()));
         assert!(back.skeleton().joints()[..3].iter().all(|joint| joint.channels.order == Some(order)));

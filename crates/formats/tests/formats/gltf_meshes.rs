@@ -98,7 +98,7 @@ fn every_character_has_its_skin_around_its_bones() {
     for path in paths {
         let character = read(&path, &ReadOptions::default()).unwrap().character.unwrap();
         let (joints, meshes) = (character.skeleton().rest_world(), character.meshes());
-        assert!(!character.is_vrm() || character.skeleton().humanoid().missing().is_empty(), "{path:?}");
+        assert!(!character.is_vrm() || character.skeleton().is_humanoid(), "{path:?}");
         assert!(!meshes.is_empty() || character.is_bare() || path.ends_with("vrm0-triangle.vrm"), "{path:?}");
         assert!(!path.ends_with("CesiumMan.glb") || meshes[0].material.texture.is_some());
         let size = joints.iter().map(|joint| joint.translation.distance(joints[0].translation)).fold(0.0, f32::max);

@@ -334,7 +334,7 @@ fn smpl_rotations_pose_our_own_skeleton_however_they_are_saved() {
                 && (0.0..0.04).contains(&bodies[0][LeftToes].y)
         );
         assert!((bodies[0][LeftHand] - bodies[0][LeftLowerArm]).normalize().abs_diff_eq(Vec3::Z, 1e-4));
-        assert!(clip.skeleton().humanoid().missing().is_empty() && clip.file_space().metres_per_unit == 0.01);
+        assert!(clip.skeleton().is_humanoid() && clip.file_space().metres_per_unit == 0.01);
     }
     let short = npz(&[("poses", &[2, 72], vectors(&y_up)), ("trans", &[1, 3], vec![0.0; 3])]);
     assert!(read_bytes(&short, Format::Npz, &Default::default()).unwrap_err().cause().contains("do not fit"));

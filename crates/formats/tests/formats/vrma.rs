@@ -76,7 +76,7 @@ fn on_an_odd_rig(clip: &Clip, heading: Quat) -> Clip {
 fn remapped(clip: &Clip, changes: &[(Landmark, Option<usize>)]) -> Clip {
     let mut map = clip.skeleton().humanoid().clone();
     changes.iter().for_each(|&(landmark, joint)| map.set(landmark, joint));
-    let poses = clip.poses().flatten().copied().collect();
+    let poses = clip.all_poses().to_vec();
     Clip::new(clip.skeleton().clone().with_humanoid(&map), clip.frame_time(), poses).unwrap()
 }
 
@@ -99,7 +99,7 @@ fn the_hips_rest_at_standing_height_even_if_the_rig_rests_on_its_hips() {
     let stand = Action::Stand.clip(1.0, 10.0);
     let mut joints = stand.skeleton().joints().to_vec();
     joints[0].rest.translation = Vec3::ZERO;
-    let sunk = Clip::new(Skeleton::new(joints).unwrap(), 0.1, stand.poses().flatten().copied().collect()).unwrap();
+    let sunk = Clip::new(Skeleton::new(joints).unwrap(), 0.1, stand.all_poses().to_vec()).unwrap();
     let height = offset(&written(&sunk).json["nodes"][0]).y;
     assert!((height - stand.pose(0)[0].translation.y).abs() < 0.02, "{height}");
 }
@@ -173,6 +173,9 @@ fn weights_become_expressions_and_come_back_with_the_contacts() {
     let expressions = &Glb::parse(&file).json["extensions"]["VRMC_vrm_animation"]["expressions"];
     assert!(expressions["preset"]["happy"]["node"].is_u64() && expressions["custom"]["puff"]["node"].is_u64());
     let back = clip_in(&file, Format::Vrma);
-    assert_eq!((back.curves(), back.contacts()), (&["happy", "puff"].map(curve).into(), stand.contacts()));
+    let mut curves = back.curves().clone();
+    let gaze = curves.remove(&Property::Weight("lookUp".into())).unwrap();
+    assert!(gaze.iter().zip([0.0, 0.5, 1.0]).all(|(read, written)| (read - written).abs() < 1e-5), "{gaze:?}");
+    assert_eq!((&curves, back.contacts()), (&["happy", "puff"].map(curve).into(), stand.contacts()));
     assert!(Glb::parse(&file).json["extensions"]["VRMC_vrm_animation"]["lookAt"]["node"].is_u64());
 }

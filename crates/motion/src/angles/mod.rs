@@ -11,8 +11,6 @@ use glam::{EulerRot, Quat, Vec3};
 use posewright_core::Landmark::{self, *};
 use posewright_core::{Clip, Side, Take, Transform, humanoid, rotation};
 
-use crate::ik::world_pose;
-
 pub use gait::Gait;
 
 /// One angle over time.
@@ -141,7 +139,7 @@ impl Angles {
     pub fn of(clip: &Clip, source: Option<&Take>) -> Option<Self> {
         let (skeleton, map) = (clip.skeleton(), clip.skeleton().humanoid());
         map.missing().is_empty().then_some(())?;
-        let standing = world_pose(skeleton, &humanoid::t_pose(skeleton));
+        let standing = skeleton.world_pose(&humanoid::t_pose(skeleton));
         let frames: Vec<Vec<Transform>> = (0..clip.frame_count()).map(|frame| clip.world_pose(frame)).collect();
         let segment = |world: &[Transform], bone: Landmark| {
             let joint = std::iter::once(bone).chain(bone.ancestors()).find_map(|it| map.get(it)).unwrap_or(0);

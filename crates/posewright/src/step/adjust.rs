@@ -80,7 +80,7 @@ pub struct Placed {
 impl Adjust {
     /// The turn about Y into the axes of an offset, in which every humanoid rests facing +Z, a VRM 0 included.
     pub fn axes(skeleton: &Skeleton) -> Quat {
-        let has_heading = skeleton.humanoid().missing().is_empty() && humanoid::rests_in_a_pose(skeleton);
+        let has_heading = skeleton.is_humanoid() && humanoid::rests_in_a_pose(skeleton);
         if has_heading { humanoid::rest_heading(skeleton).conjugate() } else { Quat::IDENTITY }
     }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use posewright_core::{Character, Clip, Setting};
+use posewright_core::{Character, Clip, Setting, clock};
 use posewright_edit::{at_origin, with_root_motion};
 use serde::{Deserialize, Serialize};
 
@@ -48,14 +48,9 @@ pub struct Pack {
 
 /// At this rate, with its first pose and its last, so that a loop stays closed.
 fn at_rate(clip: &Clip, fps: f64) -> Result<Clip, Error> {
-    let steps = clip.resampled(fps.recip())?.frame_count() - 1;
+    let steps = clock::frame_count(clip.duration(), fps.recip(), clip.skeleton().joint_count())? - 1;
     let time = |frame: usize| clip.duration() * frame as f64 / steps.max(1) as f64;
-    let mut poses = clip.pose(0).repeat(steps + 1);
-    poses
-        .chunks_exact_mut(clip.skeleton().joint_count())
-        .enumerate()
-        .for_each(|(frame, pose)| clip.sample(time(frame), pose));
-    Ok(clip.retimed(fps.recip(), poses, time)?)
+    Ok(clip.sampled(fps.recip(), steps + 1, &time)?)
 }
 
 impl Pack {

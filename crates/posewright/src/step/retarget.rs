@@ -45,7 +45,7 @@ impl Retarget {
 
 /// Names the character's file in an error, unless the fault may be the clip's.
 pub(super) fn blame(error: Error, clip: &Clip, target: &Target) -> Error {
-    let file = target.file.as_ref().filter(|_| clip.skeleton().humanoid().missing().is_empty());
+    let file = target.file.as_ref().filter(|_| clip.skeleton().is_humanoid());
     file.iter().fold(error, Error::in_file)
 }
 

@@ -117,7 +117,7 @@ fn bridged(shot: &Shot, library: Option<&Library>) -> Result<Clip, Error> {
     // The torso goes its shortest way and is not listed, or `check` would call a bridge unusable.
     let limbs = Limb::ALL.iter().flat_map(|limb| [1, 2].map(|joint| limb.joints()[joint]));
     let invented = limbs.filter_map(|joint| Some((skeleton.humanoid().get(joint)?, made_up.clone())));
-    if bridges.is_empty() || !skeleton.humanoid().missing().is_empty() {
+    if bridges.is_empty() || !skeleton.is_humanoid() {
         return Ok(clip.clone());
     }
     let arms: Vec<Landmark> = Limb::ARMS.iter().flat_map(|arm| [1, 2].map(|joint| arm.joints()[joint])).collect();
@@ -132,7 +132,7 @@ fn bridged(shot: &Shot, library: Option<&Library>) -> Result<Clip, Error> {
         let about = reshape::trim_clip(clip, start, bridge.end + CONTEXT)?;
         Ok((first, posewright_repair::repair_clip(&about, &options, &mut |_| {})?.clip))
     };
-    let mut poses: Vec<_> = clip.poses().flatten().copied().collect();
+    let mut poses = clip.all_poses().to_vec();
     for (bridge, filled) in bridges.iter().zip(bridges.par_iter().map(fill).collect::<Vec<Result<_, Error>>>()) {
         let (first, filled) = filled?;
         for (frame, pose) in (first..).zip(filled.poses()).filter(|it| bridge.contains(&(it.0 as f64 * dt))) {

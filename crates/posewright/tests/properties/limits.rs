@@ -110,7 +110,7 @@ fn nor_can_a_factor_a_key_or_a_clock() {
     let leaping = Take::new(take.names().to_vec(), times, points).unwrap();
     assert_refused("clock leaps", || Ok(posewright_repair::solve(&leaping, &Default::default())?));
 
-    let fast = Clip::new(walk.skeleton().clone(), 1e-6, walk.poses().flatten().copied().collect()).unwrap();
+    let fast = Clip::new(walk.skeleton().clone(), 1e-6, walk.all_poses().to_vec()).unwrap();
     let (long, weights) = (Action::Walk.clip(2.0, 30.0), Weights::Fixed(vec![0.5, 0.5]));
     assert_refused("frames a second", || blend([&fast, &long], &weights));
 }

@@ -49,7 +49,7 @@ fn blend(clips: [&Clip; 2], weights: &posewright::Weights) -> Result<Clip, Error
 
 /// `clip` with every pose changed, given its frame.
 fn changed(clip: &Clip, mut change: impl FnMut(usize, &mut [Transform])) -> Clip {
-    let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
+    let mut poses = clip.all_poses().to_vec();
     poses.chunks_exact_mut(clip.skeleton().joint_count()).enumerate().for_each(|(frame, pose)| change(frame, pose));
     clip.with_poses(poses).unwrap()
 }

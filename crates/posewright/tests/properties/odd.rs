@@ -15,7 +15,7 @@ fn walk() -> Clip {
 
 fn odd_clips() -> impl Iterator<Item = (String, Clip)> {
     let (walk, dice) = (walk(), &mut dice(3));
-    let all = || walk.poses().flatten().copied().collect();
+    let all = || walk.all_poses().to_vec();
     let at_rate = |fps: f64| Clip::new(walk.skeleton().clone(), fps.recip(), all()).unwrap();
     let without = |names: &[&str]| {
         stretched(&walk, |joint| {

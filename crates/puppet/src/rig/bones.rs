@@ -1,6 +1,7 @@
 //! Which way a skeleton's bones point, whatever axes its author gave the joints.
 
 use glam::{Quat, Vec3};
+use posewright_core::stats::bounds;
 use posewright_core::{Landmark, Skeleton, Transform, humanoid};
 
 /// A bone is upright if the sine of its slope is above this: within 30 degrees of the vertical.
@@ -21,8 +22,8 @@ pub(super) struct RestPose<'a> {
 impl<'a> RestPose<'a> {
     pub fn new(skeleton: &'a Skeleton) -> Self {
         let rest = skeleton.rest_world();
-        let places = || rest.iter().map(|joint| joint.translation);
-        let size = places().fold(Vec3::MIN, Vec3::max).distance(places().fold(Vec3::MAX, Vec3::min));
+        let (low, high) = bounds(rest.iter().map(|joint| joint.translation));
+        let size = high.distance(low);
         Self { skeleton, rest, heading: humanoid::rest_heading(skeleton), size }
     }
 

@@ -42,7 +42,7 @@ pub fn propose_rig(subject: &Subject) -> String {
     );
     draft.top.extend(subject.unit.map(|unit| format!("unit = {unit}\n")));
     let walks = draft.gaits(subject.clips);
-    if subject.skeleton.humanoid().missing().is_empty() {
+    if subject.skeleton.is_humanoid() {
         draft.person(walks);
     } else {
         draft.creature(&skinned(subject), walks);

@@ -246,7 +246,7 @@ fn each_feature_moves_its_own_part_of_the_robot_and_the_squid() {
 #[test]
 fn the_robot_squats_with_its_soles_flat_on_the_floor() {
     let (robot, mut performer) = built_in("robot");
-    assert!(robot.character.skeleton().humanoid().missing().is_empty());
+    assert!(robot.character.skeleton().is_humanoid());
     let pose = world(robot.character.skeleton(), performer.step(&hand(Feature::Middle, 0.0), 0.0));
     assert!(pose[0].translation.y < 0.45);
     let [ankle, toes] = ["LeftFoot", "RightToes"].map(|name| robot.character.skeleton().find(name).unwrap());

@@ -149,5 +149,5 @@ fn outline(figure: &Figure, time: f64) -> Vec<Vec3> {
 }
 
 fn bounds(points: impl Iterator<Item = Vec3>) -> (Vec3, Vec3) {
-    points.filter(|point| point.is_finite()).fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)))
+    posewright_core::stats::bounds(points.filter(|point| point.is_finite()))
 }

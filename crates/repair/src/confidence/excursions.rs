@@ -7,6 +7,7 @@
 use std::ops::Range;
 
 use glam::{Quat, Vec3};
+use posewright_core::stats::bounds;
 use posewright_core::stats::{runs, smoothstep};
 use posewright_core::{Limb, Posture};
 
@@ -53,9 +54,8 @@ impl TrustedRun {
         let velocity = |from: usize| (places[from + span] - places[from]) / (span.max(1) as f32 * dt);
         let last = frames.end - 1;
         let edges = [(places[frames.start], velocity(frames.start)), (places[last], velocity(last - span))];
-        let bounds =
-            places[frames.clone()].iter().fold((Vec3::MAX, Vec3::MIN), |(low, high), &p| (low.min(p), high.max(p)));
-        let range = (bounds.0.distance(bounds.1) - SENSOR_SLACK).max(0.0);
+        let (low, high) = bounds(places[frames.clone()].iter().copied());
+        let range = (low.distance(high) - SENSOR_SLACK).max(0.0);
         let seconds = frames.len() as f32 * dt;
         let worth = frames.clone().map(certainty).sum::<f32>() * dt * (1.0 + TRAVELLED * range / seconds.max(0.5));
         Self { frames, edges, worth, jumped: 0.0 }

@@ -71,7 +71,7 @@ impl SensorSpace {
         points.iter_mut().for_each(|points| *points = points.map(|point| point * to_adult));
         // Trackers that give a face and subtract the hips work on pictures, as MediaPipe does, and there Y is down.
         let pictured = centred && points.iter().any(|points| points.has(Nose));
-        let usual = options.usual_up.or(pictured.then_some(Axis::NegY));
+        let usual = pictured.then_some(Axis::NegY);
         let sensor = SensorSetup { placed, usual, last: last.map(|last| Axis::nearest(last.up)) };
         space.up = match options.up {
             Some(axis) => axis.vector() * space.reflection(),

@@ -246,7 +246,7 @@ fn the_takes_own_repetitions_and_a_library_each_help() {
 fn a_rigs_own_rotations_are_repaired_and_it_stays_what_it_was() {
     let clip = Action::Walk.clip(6.0, 30.0);
     let truth: Vec<Points> = clip.points().collect();
-    let mut poses: Vec<_> = clip.poses().flatten().copied().collect();
+    let mut poses = clip.all_poses().to_vec();
     for pose in poses.chunks_exact_mut(clip.skeleton().joint_count()).take(120).skip(100) {
         pose[LeftUpperArm.index()].rotation = Quat::from_rotation_z(1.1) * pose[LeftUpperArm.index()].rotation;
     }

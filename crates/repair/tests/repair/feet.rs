@@ -16,7 +16,7 @@ const BOTH_WAYS: [bool; 2] = [false, true];
 fn planted_with(clip: &Clip, live: bool, size: f32, strength: f32, trust: impl Fn(f32) -> [Trust; 2]) -> Clip {
     let (skeleton, dt) = (clip.skeleton(), clip.frame_time() as f32);
     let (settings, trust) = (Settings::new(dt, size, strength), |frame: usize| trust(frame as f32 * dt));
-    let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
+    let mut poses = clip.all_poses().to_vec();
     if live {
         let mut planter = LivePlanter::new(skeleton).unwrap();
         for (frame, local) in poses.chunks_exact_mut(skeleton.joint_count()).enumerate() {
@@ -33,7 +33,7 @@ fn planted(clip: &Clip, live: bool) -> Clip {
 }
 
 fn edited(clip: &Clip, edit: impl Fn(f32, &mut [Transform])) -> Clip {
-    let mut poses: Vec<Transform> = clip.poses().flatten().copied().collect();
+    let mut poses = clip.all_poses().to_vec();
     for (frame, local) in poses.chunks_exact_mut(clip.skeleton().joint_count()).enumerate() {
         edit(frame as f32 * clip.frame_time() as f32, local);
     }

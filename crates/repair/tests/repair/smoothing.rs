@@ -106,7 +106,7 @@ fn shaken(clip: &Clip, radians: f32) -> Clip {
         state = state.wrapping_mul(747_796_405).wrapping_add(2_891_336_453);
         (state >> 8) as f32 / (1 << 23) as f32 - 1.0
     };
-    let mut poses: Vec<_> = clip.poses().flatten().copied().collect();
+    let mut poses = clip.all_poses().to_vec();
     for pose in &mut poses {
         pose.rotation *= rotation::exp(Vec3::new(random(), random(), random()) * radians);
     }

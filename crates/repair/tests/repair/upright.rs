@@ -181,16 +181,16 @@ fn other_axes_are_found_with_or_without_a_floor_at_zero() {
 }
 
 #[test]
-fn a_given_axis_holds_against_the_tilt_and_a_usual_one_does_not() {
+fn a_given_axis_holds_against_the_tilt_and_a_found_one_does_not() {
     let tilt = Quat::from_rotation_x(0.3);
     let take = take_of(&moved(&performance(Action::Walk, 4.0, 0.003).1, tilt, ACROSS_THE_ROOM));
     for live in [false, true] {
-        let repair = |up, usual_up| {
+        let repair = |up| {
             let mut options: RepairOptions = options(live);
-            (options.solve.up, options.solve.usual_up) = (up, usual_up);
+            options.solve.up = up;
             repair_take(&take, &options, &mut |_| {}).unwrap()
         };
-        assert!(miss(&repair(Some(Axis::Y), None), Vec3::Y) < 0.1, "live {live}");
-        assert!(miss(&repair(None, Some(Axis::Y)), tilt * Vec3::Y) < 2.0, "live {live}");
+        assert!(miss(&repair(Some(Axis::Y)), Vec3::Y) < 0.1, "live {live}");
+        assert!(miss(&repair(None), tilt * Vec3::Y) < 2.0, "live {live}");
     }
 }

@@ -161,7 +161,7 @@ fn chains_stars_and_bushes_of_any_size_are_no_humanoids() {
     {
         let rest = Transform::from_translation(Vec3::Y * length);
         let joints = (0..4096).map(|joint| Joint::new(name, (joint > 0).then(|| parent(joint)), rest));
-        assert!(!Skeleton::new(joints.collect()).unwrap().humanoid().missing().is_empty());
+        assert!(!Skeleton::new(joints.collect()).unwrap().is_humanoid());
     }
 }
 

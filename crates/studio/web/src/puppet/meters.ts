@@ -18,7 +18,7 @@ export class Meters {
   list(meters: MeterInfo[]): void {
     this.bars = meters.map(({ name, signed }) => {
       const range = { "aria-valuemin": signed ? -1 : 0, "aria-valuemax": 1, "aria-valuenow": 0 };
-      const bar = h("div", { class: signed ? "bar signed" : "bar", role: "meter", "aria-label": name, ...range });
+      const bar = h("div", { class: signed ? "level signed" : "level", role: "meter", "aria-label": name, ...range });
       return { bar, signed };
     });
     const labelled = meters.map(({ name, shown, used }, index) => {

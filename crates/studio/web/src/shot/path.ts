@@ -28,7 +28,8 @@ export class PathTool {
     view.element.append(this.layer);
     view.scene.add(this.line);
     view.onDrawn = () => this.place();
-    this.layer.onpointerdown = (event) => event.target === this.layer && this.add(this.under(event));
+    this.layer.onpointerdown = (event) =>
+      event.button === 0 && event.target === this.layer && this.add(this.under(event));
   }
 
   /** In the performer's metres. */
@@ -87,6 +88,7 @@ export class PathTool {
     const element = ring(`Point ${place + 1} of the path`, String(place + 1));
     element.classList.add("keyed");
     element.onpointerdown = (start) =>
+      start.button === 0 &&
       drag(element, start, (event) => this.set(this.points.with(place, this.under(event)), "path"));
     element.onkeydown = (event) => {
       const [[x = 0, z = 0] = [], arrow] = [this.points[place], ARROWS[event.key]];

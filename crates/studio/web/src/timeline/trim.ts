@@ -54,6 +54,7 @@ export function addTrimHandles(studio: Studio, player: Player, timeline: Timelin
     const shade = h("div", "cut");
     const handle = h("div", { class: `trim-handle ${which}`, title: `Drag to trim the ${which}` });
     handle.onpointerdown = (start) =>
+      start.button === 0 &&
       drag(handle, start, (event) => {
         player.seek(timeline.timeAt(event));
         setTrim(studio, which, player.time, "trim");

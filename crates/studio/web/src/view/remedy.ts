@@ -45,6 +45,8 @@ export class Remedy {
     const [from = 0, to = 0] = [start, end].map(
       (time) => result.sourceTimes[Math.round(time / result.frameTime)] ?? result.sourceTimes.at(-1),
     );
+    // Keys go by the source's seconds, and marks and trims by those of the repaired take.
+    const [first = 0, last = 0] = [from, to].map((time) => (time - result.wholeClock.start) * result.wholeClock.rate);
     const place = result.blocks.findLastIndex((block) => block.start <= end);
     const join = start <= (result.blocks[place - 1]?.end ?? -1) ? result.joins[place - 1] : undefined;
     const part = studio.documents.find(({ clip }) => clip === edits.sequence?.[place]?.clip);
@@ -67,16 +69,16 @@ export class Remedy {
     else {
       const joints =
         result.figure.joints.some(({ humanoid }) => humanoid === joint) && kind !== "unusable" ? [joint] : [];
-      const range = { joints, start: Math.max(from - MARGIN, 0), end: Math.min(to + MARGIN, result.wholeSeconds) };
+      const range = { joints, start: Math.max(first - MARGIN, 0), end: Math.min(last + MARGIN, result.wholeSeconds) };
       const bones = result.figure.joints.flatMap(({ humanoid }) => humanoid ?? []);
       offers.push(change("Replace this stretch", (all) => addMark(all, { good: false, ...range }, bones)));
     }
     if (kind === "jitter") offers.push(change("Smooth the take", ({ gains }) => gains.fill(0, -1)));
     const kept = edits.trim ?? { start: 0, end: result.wholeSeconds };
-    if (from < kept.start + NEAR_END && to < kept.end - NEAR_END)
-      offers.push(change("Trim it off", (all) => (all.trim = { ...kept, start: to + MARGIN })));
-    else if (to > kept.end - NEAR_END && from > kept.start + NEAR_END)
-      offers.push(change("Trim it off", (all) => (all.trim = { ...kept, end: from - MARGIN })));
+    if (first < kept.start + NEAR_END && last < kept.end - NEAR_END)
+      offers.push(change("Trim it off", (all) => (all.trim = { ...kept, start: last + MARGIN })));
+    else if (last > kept.end - NEAR_END && first > kept.start + NEAR_END)
+      offers.push(change("Trim it off", (all) => (all.trim = { ...kept, end: first - MARGIN })));
     return offers;
   }
 }
