@@ -32,29 +32,24 @@ pub fn angles(clip: &Clip, source: Option<&Take>) -> Result<Angles, Error> {
     Angles::of(clip, source).ok_or_else(|| RepairError::NotHumanoid(clip.skeleton().humanoid().missing()).into())
 }
 
-type Column = (String, Vec<String>);
-
-fn numbers(name: impl Into<String>, values: impl Iterator<Item = f32>) -> Column {
-    (name.into(), values.map(|value| format!("{value:.4}")).collect())
-}
+/// A heading, and a value for each frame.
+type Column = (String, Vec<f32>);
 
 fn opensim_columns(all: &Angles) -> Vec<Column> {
-    let turns = all.pelvis.iter().map(|pelvis| cardan(pelvis.rotation).map(f32::to_degrees));
-    let places = all.pelvis.iter().map(|pelvis| pelvis.apply(PELVIS_ORIGIN));
+    let turns: Vec<_> = all.pelvis.iter().map(|pelvis| cardan(pelvis.rotation).map(f32::to_degrees)).collect();
+    let places: Vec<_> = all.pelvis.iter().map(|pelvis| pelvis.apply(PELVIS_ORIGIN)).collect();
     let mut columns = Vec::new();
     for (axis, (turn, shift)) in [("tilt", "tx"), ("list", "ty"), ("rotation", "tz")].into_iter().enumerate() {
-        columns.push(numbers(format!("pelvis_{turn}"), turns.clone().map(|turn| turn[axis])));
-        columns.push(numbers(format!("pelvis_{shift}"), places.clone().map(|place| place[axis])));
+        columns.push((format!("pelvis_{turn}"), turns.iter().map(|turn| turn[axis]).collect()));
+        columns.push((format!("pelvis_{shift}"), places.iter().map(|place| place[axis]).collect()));
     }
     for angle in &all.angles {
         let name = angle.name();
         let Some((coordinate, ours, sign)) = COORDINATES.iter().find(|it| name.ends_with(it.1)) else { continue };
         let side =
             name.strip_suffix(ours).and_then(|side| side.get(..1)).map(|side| format!("_{}", side.to_lowercase()));
-        columns.push(numbers(
-            format!("{coordinate}{}", side.unwrap_or_default()),
-            angle.degrees.iter().map(|it| it * sign),
-        ));
+        let degrees = angle.degrees.iter().map(|it| it * sign).collect();
+        columns.push((format!("{coordinate}{}", side.unwrap_or_default()), degrees));
     }
     columns
 }
@@ -62,26 +57,27 @@ fn opensim_columns(all: &Angles) -> Vec<Column> {
 /// Writes them to a `.csv` or a `.mot`, in degrees, with whether each joint was measured in each frame.
 pub fn save_angles(all: &Angles, path: &Path) -> Result<(), Error> {
     let (is_table, frames) = (OutputKind::Angles.extension_of(path)? == "csv", all.pelvis.len());
-    let times = (0..frames).map(|frame| format!("{:.6}", frame as f64 * all.frame_time));
-    let mut columns = vec![("time".to_owned(), times.collect())];
-    columns.extend(all.angles.iter().map(|angle| numbers(angle.name(), angle.degrees.iter().copied())));
-    let (heading, words) = if is_table { ("state", ["measured", "invented"]) } else { ("invented", ["0", "1"]) };
-    for joint in all.angles.chunk_by(|a, b| a.joint == b.joint).map(|angles| &angles[0]) {
-        let marks = joint.invented.iter().map(|&invented| words[usize::from(invented)].into());
-        columns.push((format!("{}.{heading}", joint.joint), marks.collect()));
-    }
-    columns.extend(if is_table { Vec::new() } else { opensim_columns(all) });
+    let (mark, state, words) =
+        if is_table { (",", "state", ["measured", "invented"]) } else { ("\t", "invented", ["0", "1"]) };
+    let joints: Vec<&Angle> = all.angles.chunk_by(|a, b| a.joint == b.joint).map(|angles| &angles[0]).collect();
+    let opensim = if is_table { Vec::new() } else { opensim_columns(all) };
+    let mut headings = vec!["time".to_owned()];
+    headings.extend(all.angles.iter().map(Angle::name));
+    headings.extend(joints.iter().map(|joint| format!("{}.{state}", joint.joint)));
+    headings.extend(opensim.iter().map(|column| column.0.clone()));
     write_whole(path, |out| {
         if !is_table {
-            writeln!(
-                out,
-                "Coordinates\nversion=1\nnRows={frames}\nnColumns={}\ninDegrees=yes\nendheader",
-                columns.len()
-            )?;
+            let columns = headings.len();
+            writeln!(out, "Coordinates\nversion=1\nnRows={frames}\nnColumns={columns}\ninDegrees=yes\nendheader")?;
         }
-        let mut row = |cells: Vec<&str>| writeln!(out, "{}", cells.join(if is_table { "," } else { "\t" }));
-        row(columns.iter().map(|column| column.0.as_str()).collect())?;
-        (0..frames).try_for_each(|frame| row(columns.iter().map(|column| column.1[frame].as_str()).collect()))
+        writeln!(out, "{}", headings.join(mark))?;
+        (0..frames).try_for_each(|frame| {
+            write!(out, "{:.6}", frame as f64 * all.frame_time)?;
+            all.angles.iter().try_for_each(|angle| write!(out, "{mark}{:.4}", angle.degrees[frame]))?;
+            joints.iter().try_for_each(|joint| write!(out, "{mark}{}", words[usize::from(joint.invented[frame])]))?;
+            opensim.iter().try_for_each(|column| write!(out, "{mark}{:.4}", column.1[frame]))?;
+            writeln!(out)
+        })
     })
 }
 

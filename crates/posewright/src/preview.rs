@@ -1,6 +1,6 @@
 //! Pictures of motion.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use posewright_core::{Clip, Take};
@@ -73,17 +73,24 @@ impl Figure {
     }
 }
 
-/// Draws figures side by side, as an `.mp4` with any `sound`, an animated `.gif` or a `.png` contact sheet, telling
-/// `progress` the share done.
-pub(crate) fn save_preview(
-    figures: Vec<Figure>,
-    options: &PreviewOptions,
-    sound: Option<(&Path, f64)>,
-    path: impl AsRef<Path>,
-    progress: &mut dyn FnMut(f32),
-) -> Result<(), Error> {
-    let (path, figures) = (path.as_ref(), figures.into_iter().map(|figure| figure.0).collect::<Vec<_>>());
-    match OutputKind::Preview.extension_of(path)? {
+/// Figures side by side, and how they are seen.
+#[derive(Debug, Clone)]
+pub struct Drawing {
+    pub(crate) figures: Vec<Figure>,
+    /// For a GIF or a contact sheet.
+    pub(crate) small: PreviewOptions,
+    pub(crate) video: PreviewOptions,
+    /// A file with a video's sound, and its seconds at the first frame.
+    pub(crate) sound: Option<(PathBuf, f64)>,
+}
+
+/// Writes an `.mp4`, an animated `.gif` or a `.png` contact sheet, telling `progress` the share done.
+pub(crate) fn save_preview(drawing: &Drawing, path: &Path, progress: &dyn Fn(f32)) -> Result<(), Error> {
+    let figures: Vec<_> = drawing.figures.iter().map(|figure| figure.0.clone()).collect();
+    let extension = OutputKind::Preview.extension_of(path)?;
+    let options = if extension == "mp4" { &drawing.video } else { &drawing.small };
+    let sound = drawing.sound.as_ref().map(|(file, start)| (file.as_path(), *start));
+    match extension {
         "mp4" => {
             let frames = render::Frames::new(&figures, options).map_err(|error| Error::output(error).in_file(path))?;
             let draft = tempfile::NamedTempFile::new().map_err(Error::output)?;

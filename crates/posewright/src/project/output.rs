@@ -11,9 +11,9 @@ use posewright_repair::Repaired;
 use serde::{Deserialize, Serialize};
 
 use crate::overwrite::spare;
-use crate::preview::Figure;
+use crate::preview::{Figure, save_preview};
 use crate::save::{self, SaveOptions};
-use crate::step::{Made, Outcome};
+use crate::step::{Made, Outcome, Preview};
 use crate::{Error, frequency, hand, own_form, track};
 
 /// A file to write.
@@ -90,12 +90,10 @@ impl Content {
         }
         match (self, &outcome.made) {
             (Self::Result, Made::Spectrum(spectrum)) => frequency::save_spectrum(spectrum, &outcome.label(), path)?,
-            (Self::Result, Made::Picture(figures, view)) => view.save(figures.clone(), outcome, path, progress)?,
+            (Self::Result, Made::Picture(drawing)) => save_preview(drawing, path, progress)?,
             (Self::Result, Made::Set(set)) => save::save_set(set, path)?,
             (Self::Result, Made::Hand(hand)) => hand::save_features(&hand.features, path)?,
-            (Self::Result, _) if is_film(path) => {
-                crate::step::Preview::default().save_alone(outcome, path, progress)?
-            }
+            (Self::Result, _) if is_film(path) => save_preview(&Preview::default().of_one(outcome)?, path, progress)?,
             (Self::Result, Made::Motion(points @ Motion::Take(_))) => save::save(points, path)?,
             (Self::Result, _) => written.notes = write_clip(outcome, path, write)?,
             (Self::OwnForm, _) => write_own_form(outcome, path)?,
@@ -104,7 +102,9 @@ impl Content {
                 [] => return Err(Error::usage("only a take of several views has a calibration")),
                 views => crate::output::write_whole(path, |out| posewright_formats::write_calibration(views, out))?,
             },
-            (Self::Preview, _) => crate::step::Preview::default().save(figures(outcome)?, outcome, path, progress)?,
+            (Self::Preview, _) => {
+                save_preview(&Preview::default().of_figures(figures(outcome)?, outcome), path, progress)?
+            }
             (Self::Tracks, Made::Hand(hand)) if let HandTracks::Markers(tips) = &hand.tracks => {
                 hand::save_tracks(tips, path)?;
             }

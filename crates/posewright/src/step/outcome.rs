@@ -12,10 +12,10 @@ use posewright_repair::Repaired;
 use posewright_vision::Tracks;
 
 use super::clock::SourceClock;
-use super::preview::Preview;
+
 use super::read::Read;
 use crate::Error;
-use crate::preview::Figure;
+use crate::preview::Drawing;
 use crate::save::ClipSet;
 
 /// Where motion came from, before any step.
@@ -77,7 +77,7 @@ pub enum Made {
     Looped(Cycle),
     Spectrum(Spectrum),
     Hand(Hand),
-    Picture(Vec<Figure>, Preview),
+    Picture(Drawing),
     Shot(Shot),
     Set(ClipSet),
 }
@@ -178,7 +178,7 @@ impl Outcome {
             Made::Shot(shot) => return Ok(&shot.clip),
             Made::Set(_) => "a set of clips, which can only be written",
             Made::Motion(Motion::Take(_)) => "points, which must be solved or repaired first",
-            Made::Picture(..) => "a picture",
+            Made::Picture(_) => "a picture",
             Made::Spectrum(_) => "a spectrum",
             Made::Hand(_) | Made::Unread => "a hand, which must perform first",
         };

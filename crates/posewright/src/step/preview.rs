@@ -1,10 +1,9 @@
 //! Drawing motion.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use posewright_core::Setting;
-use posewright_core::paths::has_extension;
 use posewright_formats::Motion;
 use posewright_render::PreviewOptions;
 use serde::{Deserialize, Serialize};
@@ -14,7 +13,7 @@ use super::check::{require, span, within};
 use super::outcome::{Made, Outcome};
 use super::solve::Solve;
 use crate::Error;
-use crate::preview::Figure;
+use crate::preview::{Drawing, Figure};
 
 /// Stands its input and other motion side by side, for an `.mp4`, an animated `.gif` or a `.png` contact sheet.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -59,28 +58,22 @@ pub struct Preview {
 }
 
 impl Preview {
-    /// Draws `shown` alone, as this step would.
-    pub(crate) fn save_alone(&self, shown: &Outcome, path: &Path, progress: &dyn Fn(f32)) -> Result<(), Error> {
-        self.save(self.figures(&shown.label(), shown)?, shown, path, progress)
+    /// `shown` alone, as this step would draw it.
+    pub(crate) fn of_one(&self, shown: &Outcome) -> Result<Drawing, Error> {
+        Ok(self.of_figures(self.figures(&shown.label(), shown)?, shown))
     }
 
-    /// Draws `figures`, of which the first is `shown`.
-    pub(crate) fn save(
-        &self,
-        figures: Vec<Figure>,
-        shown: &Outcome,
-        path: &Path,
-        progress: &dyn Fn(f32),
-    ) -> Result<(), Error> {
-        let options = self.options(has_extension(path, &["mp4"]));
+    /// `figures`, of which the first is `shown`.
+    pub(crate) fn of_figures(&self, figures: Vec<Figure>, shown: &Outcome) -> Drawing {
+        let (small, video) = (self.options(false), self.options(true));
         // A clip that has been made faster or slower no longer keeps to its sound.
         let own =
-            shown.origin.file.as_deref().filter(|file| {
+            shown.origin.file.clone().filter(|file| {
                 crate::track::is_video(file) && !shown.is_joined && (shown.clock.rate - 1.0).abs() < 0.01
             });
-        let own = own.map(|video| (video, shown.clock.start + options.start));
-        let sound = self.sound.as_deref().map(|file| (file, options.start)).or(own);
-        crate::preview::save_preview(figures, &options, sound, path, &mut |share| progress(share))
+        let own = own.map(|file| (file, shown.clock.start + video.start));
+        let sound = self.sound.clone().map(|file| (file, video.start)).or(own);
+        Drawing { figures, small, video, sound }
     }
 
     fn options(&self, is_video: bool) -> PreviewOptions {
@@ -146,7 +139,8 @@ impl Operation for Preview {
             figures.extend(self.figures(&label, shown).map_err(|error| shown.blame(error))?);
         }
         let sound = self.sound.as_ref().map(|name| assets.get::<PathBuf>(name).cloned()).transpose()?;
-        Ok(Arc::new(input.then(Made::Picture(figures, Self { sound, ..self.clone() }), Vec::new())))
+        let drawing = Self { sound, ..self.clone() }.of_figures(figures, input);
+        Ok(Arc::new(input.then(Made::Picture(drawing), Vec::new())))
     }
 }
 
