@@ -40,6 +40,7 @@ pub fn mean(values: impl IntoIterator<Item = f32>) -> Option<f32> {
 }
 
 /// 0 at `from` and beyond, 1 at `to` and beyond, and a smooth step between. `to` may lie below `from`.
+#[inline]
 pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     let share = ((value - from) / (to - from)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)

@@ -1,5 +1,7 @@
 //! How far a human's joints turn, and how to read a limb's angles from its bones.
 
+use std::sync::LazyLock;
+
 use glam::{FloatExt, Quat, Vec3};
 use posewright_core::stats::smoothstep;
 use posewright_core::{Limb, rotation};
@@ -81,9 +83,16 @@ pub fn rest_axes(limb: Limb) -> (Vec3, Vec3) {
 ///
 /// It swings from the middle of the joint's range, which puts the swing's singularity where no limb can point.
 pub fn untwisted(limb: Limb, base: Quat, direction: Vec3) -> Quat {
-    let sign = limb.side().sign();
-    let middle = if limb.is_leg() { Vec3::new(0.15 * sign, -0.8, 0.6) } else { Vec3::new(0.8 * sign, -0.35, 0.5) };
-    rotation::between(base * middle, direction) * base * rotation::between(rest_axes(limb).0, middle)
+    static MIDDLES: LazyLock<[(Vec3, Quat); 4]> = LazyLock::new(|| {
+        Limb::ALL.map(|limb| {
+            let sign = limb.side().sign();
+            let middle =
+                if limb.is_leg() { Vec3::new(0.15 * sign, -0.8, 0.6) } else { Vec3::new(0.8 * sign, -0.35, 0.5) };
+            (middle, rotation::between(rest_axes(limb).0, middle))
+        })
+    });
+    let (middle, from_rest) = MIDDLES[limb as usize];
+    rotation::between(base * middle, direction) * base * from_rest
 }
 
 /// A limb's angles as its points show them, in radians.

@@ -57,6 +57,9 @@ impl Marks {
 
     /// The draft of the sensor's `frame` at `time`: sides restored, and forced joints taken out so that they are filled.
     pub fn draft(&self, frame: &Frame, exchange: Exchange, time: f64) -> Draft {
+        if self.protect.is_empty() && self.force.is_empty() && exchange == Exchange::default() {
+            return Draft { protected: ByLandmark::all(self.protect_rest), ..Draft::new(*frame) };
+        }
         let (protected, forced) = (selected(&self.protect, time), selected(&self.force, time));
         let protected = ByLandmark::from_fn(|joint| protected[joint] || (self.protect_rest && !forced[joint]));
         let overruled = Landmark::ALL.iter().any(|&joint| protected[joint] && exchange.moves(joint));

@@ -48,6 +48,7 @@ impl Exchange {
         }
     }
 
+    #[inline]
     pub fn moves(self, landmark: Landmark) -> bool {
         if self == Self::default() || landmark.side().is_none() {
             return false;

@@ -15,7 +15,7 @@ mod wrist;
 
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
-use posewright_core::{Limb, Points, Transform, rotation};
+use posewright_core::{Limb, Points, Side, Transform, rotation};
 use posewright_motion::support::TOE_HEIGHT;
 
 use crate::body::{Palm, Proportions, carrier};
@@ -46,7 +46,7 @@ impl Solver {
 
     /// Fills `local` from the `draft`, which must hold the body's joints but for the clavicles and toes, and judges its fingers.
     pub fn step(&mut self, draft: &mut Draft, body: &Proportions, local: &mut [Transform]) {
-        let points = &draft.points.clone();
+        let points = &draft.points;
         let (fitted, dt) = (fit::fit(points, body), self.frame_time);
         let mut world = ByLandmark::all(Quat::IDENTITY);
         let aimed =
@@ -56,7 +56,7 @@ impl Solver {
         world[Spine] = aimed(fitted.pelvis.slerp(fitted.chest, 0.5), Chest);
         let neck = [body.offsets[Head], fitted.bones[Head]];
         [world[Neck], world[Head]] = self.gaze.step(fitted.chest, neck, points, body, dt);
-        let mut turns = ByLandmark::all(Quat::IDENTITY);
+        let mut palms = [None; 2];
         for limb in Limb::ALL {
             let ([root, middle, end, tip], side) = (limb.joints(), limb.side());
             let bones = [fitted.bones[middle], fitted.bones[end]];
@@ -71,9 +71,13 @@ impl Solver {
                 let arm = hinge.step(limb, fitted.chest, bones, End::Hand(wrist.surplus()), noise, dt);
                 world[side.of(LeftShoulder)] = aimed(fitted.chest, root);
                 [world[root], world[middle], world[end]] = [arm[0], arm[1], wrist.step(side, arm, palm, body, dt)];
-                if self.joints.fingers {
-                    self.fingers[side as usize].step(side, palm, draft, body, dt, &mut turns);
-                }
+                palms[side as usize] = palm;
+            }
+        }
+        let mut turns = ByLandmark::all(Quat::IDENTITY);
+        if self.joints.fingers {
+            for side in Side::BOTH {
+                self.fingers[side as usize].step(side, palms[side as usize], draft, body, dt, &mut turns);
             }
         }
         for &joint in Landmark::BODY {
@@ -98,10 +102,10 @@ pub(crate) fn stand(joints: JointSet, body: &Proportions, local: &mut [Transform
 
 /// Where the joints of a solved skeleton's pose are.
 pub(crate) fn points(local: &[Transform]) -> Points {
-    let (mut world, mut points) = (ByLandmark::all(Transform::IDENTITY), Points::MISSING);
+    let (mut world, mut points) = ([Transform::IDENTITY; Landmark::BODY.len()], Points::MISSING);
     for (&joint, &local) in Landmark::BODY.iter().zip(local) {
-        world[joint] = carrier(joint).map_or(local, |parent| world[parent] * local);
-        points[joint] = world[joint].translation;
+        world[joint.index()] = carrier(joint).map_or(local, |parent| world[parent.index()] * local);
+        points[joint] = world[joint.index()].translation;
     }
     points
 }
