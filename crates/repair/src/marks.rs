@@ -89,24 +89,21 @@ impl Sensed {
 }
 
 impl Draft {
-    /// The verdicts as the user is told them. A joint that we moved is replaced, however far we then trusted it. One of the
+    /// The verdict as the user is told it. A joint that we moved is replaced, however far we then trusted it. One of the
     /// spine or the toes that the sensor does not have is as good as what it is derived from.
-    pub fn reported_verdicts(&self, sensed: &Sensed) -> ByLandmark<Verdict> {
-        let mut verdicts = ByLandmark::from_fn(|joint| match self.overrides[joint] {
+    pub fn reported_verdict(&self, joint: Landmark, sensed: &Sensed) -> Verdict {
+        let own = |joint: Landmark| match self.overrides[joint] {
             Some(Cue::Missing) => Verdict::UNDETECTED,
             Some(cue) => Verdict::replaced(0.0, cue),
             None => self.verdicts[joint],
-        });
-        for &joint in Landmark::BODY.iter().filter(|joint| !sensed.0[joint.index()]) {
-            let source = match joint {
-                Hips | Spine => LeftUpperLeg,
-                Chest | Neck | Head => LeftUpperArm,
-                LeftToes | RightToes => joint.parent().unwrap_or(joint),
-                _ => continue,
-            };
-            let is_paired = joint.side().is_none() && !verdicts[source].is_trusted();
-            verdicts[joint] = verdicts[if is_paired { source.mirrored() } else { source }];
+        };
+        let of_pair = |left: Landmark| if own(left).is_trusted() { own(left) } else { own(left.mirrored()) };
+        match joint {
+            _ if sensed.0.get(joint.index()) != Some(&false) => own(joint),
+            Hips | Spine => of_pair(LeftUpperLeg),
+            Chest | Neck | Head => of_pair(LeftUpperArm),
+            LeftToes | RightToes => own(joint.parent().unwrap_or(joint)),
+            _ => own(joint),
         }
-        verdicts
     }
 }

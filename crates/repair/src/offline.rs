@@ -298,7 +298,7 @@ impl OfflineDriver {
     fn finish(self, clip: Clip, is_solved: bool) -> Repaired {
         let mut report = blank_report(clip.skeleton(), clip.frame_time(), is_solved);
         for ((frame, draft), after) in self.frames.iter().zip(&self.drafts).zip(clip.points()) {
-            record(&mut report, &draft.reported_verdicts(&self.sensed), &frame.points, &after);
+            record(&mut report, |joint| draft.reported_verdict(joint, &self.sensed), &frame.points, &after);
         }
         (report.notes, report.views) = (self.notes, self.views);
         Repaired { viewpoints: self.viewpoints, ..Repaired::new(clip, &self.contacts, report, self.placements) }

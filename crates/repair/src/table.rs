@@ -126,9 +126,9 @@ pub(crate) fn blank_report(skeleton: &Skeleton, frame_time: f64, are_solved: boo
 }
 
 /// Adds a frame to `report`, with the sensor's points `before` and the result's `after`, in one space.
-pub(crate) fn record(report: &mut Report, verdicts: &ByLandmark<Verdict>, before: &Points, after: &Points) {
+pub(crate) fn record(report: &mut Report, verdict: impl Fn(Landmark) -> Verdict, before: &Points, after: &Points) {
     for &joint in &report.joints {
-        report.verdicts.push(verdicts[joint]);
+        report.verdicts.push(verdict(joint));
         report.before.push(before[joint]);
         report.after.push(after[joint]);
     }

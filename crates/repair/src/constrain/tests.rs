@@ -79,7 +79,7 @@ fn a_wrist_that_crosses_the_chest_is_kept_out_without_a_jump() {
             // The slim trunk is 0.14 m deep, so a jump across it would be twice this.
             assert!(fastest < 0.07, "{invented:?}, live {live}: {fastest} m in a frame");
             assert!(drafts[90].points[LeftHand].distance(given[90].points[LeftHand]) < 0.01, "{invented:?}, {live}");
-            assert_ne!(drafts[45].reported_verdicts(&Default::default())[LeftHand].cue, None);
+            assert_ne!(drafts[45].reported_verdict(LeftHand, &Default::default()).cue, None);
         }
     }
 }

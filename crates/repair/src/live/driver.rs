@@ -181,7 +181,7 @@ impl LiveDriver {
                 }
             }
         }
-        self.pose.verdicts = draft.reported_verdicts(&self.sensed);
+        self.pose.verdicts = ByLandmark::from_fn(|joint| draft.reported_verdict(joint, &self.sensed));
         self.pose.has_body = true;
         self.last = Some(draft);
     }

@@ -28,7 +28,7 @@ pub(crate) fn repair_points(
         contacts.push(pose.contacts);
         viewpoints.push(pose.viewpoint);
         has_body = pose.has_body();
-        record(&mut report, &pose.verdicts, &pose.seen, &pose.points);
+        record(&mut report, |joint| pose.verdicts[joint], &pose.seen, &pose.points);
         placements.push(live.placed_by);
         progress(index as f32 / frames.len() as f32);
     }
@@ -58,7 +58,7 @@ pub(crate) fn repair_clip(clip: &Clip, options: &RepairOptions, progress: Progre
         let pose = live.step(local);
         contacts.push(pose.contacts);
         poses.extend(pose.local());
-        record(&mut report, &pose.verdicts, &pose.seen, &pose.points);
+        record(&mut report, |joint| pose.verdicts[joint], &pose.seen, &pose.points);
         progress(index as f32 / clip.frame_count() as f32);
     }
     Ok(Repaired::new(clip.with_poses(poses)?, &contacts, report, Vec::new()))

@@ -9,8 +9,10 @@ use posewright_core::{Points, Segment, rotation};
 use crate::body::{Proportions, carrier};
 use crate::table::ByLandmark;
 
-/// Rounds of block coordinate descent. More change the result by under a tenth of a millimetre.
+/// The most rounds of block coordinate descent. More change the result by under a tenth of a millimetre.
 const SWEEPS: usize = 6;
+/// A round that moves no joint by this many metres is the last.
+const CONVERGED: f32 = 1e-4;
 /// An ankle counts as this many points: a sensor's legs change length as they bend, and a foot must not pay for that.
 const ANKLE_WEIGHT: f32 = 2.0;
 /// A bone this long, in metres, holds its seen direction as firmly as one point holds its place; shorter bones hold
@@ -81,7 +83,9 @@ pub(super) fn fit(points: &Points, body: &Proportions) -> Fitted {
 
     let mut fit = BoneFit::new(points, body, pelvis, chest);
     for _ in 0..SWEEPS {
-        fit.sweep(body);
+        if fit.sweep(body) < CONVERGED {
+            break;
+        }
     }
     let mut bones = ByLandmark::all(Vec3::ZERO);
     for (&joint, bone) in Landmark::BODY.iter().zip(fit.bones) {
@@ -141,8 +145,8 @@ impl BoneFit {
         Self { root: points[Hips].into(), pelvis, bones, targets, weights, masses: carried(weights), lengths, holds }
     }
 
-    /// Turns each bone, root to leaf, to take up the mean miss of all that it carries.
-    fn sweep(&mut self, body: &Proportions) {
+    /// Turns each bone, root to leaf, to take up the mean miss of all that it carries. Gives the largest move along an axis.
+    fn sweep(&mut self, body: &Proportions) -> f32 {
         let mut places = [self.root; JOINTS];
         for joint in 1..JOINTS {
             places[joint] = places[CARRIERS[joint].index()] + self.bones[joint];
@@ -163,10 +167,15 @@ impl BoneFit {
                 Hips => self.pelvis * Vec3A::from(body.offsets[Landmark::BODY[joint]]),
                 // The clavicles' roots are too close together to steer the chest, so it keeps its first fit.
                 Chest => before,
-                _ => wish(joint, before, moved[parent.index()]).normalize_or(Vec3A::Y) * self.lengths[joint],
+                _ => {
+                    let wish = wish(joint, before, moved[parent.index()]);
+                    let length = wish.length();
+                    if length > 0.0 { wish * (self.lengths[joint] / length) } else { before }
+                }
             };
             moved[joint] = moved[parent.index()] + self.bones[joint] - before;
         }
+        moved.iter().fold(Vec3A::ZERO, |most, moved| most.max(moved.abs())).max_element()
     }
 }
 
