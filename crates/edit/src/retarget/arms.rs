@@ -17,6 +17,9 @@ const FIRMNESS: f32 = 0.6;
 const WIDEST_MARGIN: f32 = 0.15;
 /// How often an arm is pushed out. Each push swings a bone, which leaves a little to do.
 const PUSHES: usize = 3;
+/// How fast a push may change, in radians a second, beyond the bone's own turning. The nearest way out flips as a bone
+/// passes the middle of the body, and to follow it at once is a pop.
+const FASTEST_PUSH: f32 = 6.0;
 /// Between these bends, in radians, a forearm stops swinging out with its upper arm.
 const BENT: (f32, f32) = (0.3, 1.2);
 /// The palm's distance from the wrist on a hand with no knuckles, in arm lengths.
@@ -39,6 +42,17 @@ struct Arm {
     /// From the wrist, in the T-pose.
     palm: Vec3,
     margin: f32,
+    /// The upper arm's and the forearm's, in the last frame.
+    pushes: [Option<Push>; 2],
+}
+
+/// How a bone was swung out of the body, in the world.
+#[derive(Debug, Clone, Copy)]
+struct Push {
+    /// The bone before the swing.
+    bone: Vec3,
+    /// As a rotation vector.
+    swing: Vec3,
 }
 
 /// The source's hands.
@@ -75,6 +89,7 @@ impl Arms {
                 length,
                 palm: palm(target, limb)?,
                 margin: (skin.thickness(target, limb).unwrap_or(0.0) * FIRMNESS).min(WIDEST_MARGIN * length),
+                pushes: [None; 2],
             })
         };
         let hands = || {
@@ -87,11 +102,11 @@ impl Arms {
         Self { arms: Limb::ARMS.map(arm), source: hands(), colliders: Colliders::new(target, skin, control) }
     }
 
-    pub fn fit(&mut self, actor: &Actor, control: &mut ControlRig) {
+    pub fn fit(&mut self, actor: &Actor, control: &mut ControlRig, dt: f32) {
         if !self.colliders.is_empty() {
             self.colliders.follow(control);
-            for arm in self.arms.iter().flatten() {
-                arm.clear(&self.colliders, control);
+            for arm in self.arms.iter_mut().flatten() {
+                arm.clear(&self.colliders, control, dt);
             }
         }
         self.meet(actor, control);
@@ -135,21 +150,28 @@ impl Arms {
 
 impl Arm {
     /// Swings the upper arm until the elbow is out of the body, and then the forearm until it is too.
-    fn clear(&self, colliders: &Colliders, control: &mut ControlRig) {
+    fn clear(&mut self, colliders: &Colliders, control: &mut ControlRig, dt: f32) {
         let Some([shoulder, elbow, wrist]) = self.chain.as_ref().map(LimbChain::joints) else {
-            return self.swing_out(colliders, control, [self.shoulder, self.wrist], &[0.35, 0.65, 1.0]);
+            return self.swing_out(colliders, control, [self.shoulder, self.wrist], &[0.35, 0.65, 1.0], dt);
         };
         let forearm = control.world(elbow).rotation;
-        self.swing_out(colliders, control, [shoulder, elbow], &[1.0]);
+        self.swing_out(colliders, control, [shoulder, elbow], &[1.0], dt);
         // The forearm keeps its direction, unless that would bend a nearly straight elbow sideways.
         let [a, b, c] = [shoulder, elbow, wrist].map(|node| control.at(node));
         let bent = smoothstep(BENT.0, BENT.1, rotation::angle_between(b - a, c - b));
         control.orient(elbow, control.world(elbow).rotation.slerp(forearm, bent));
-        self.swing_out(colliders, control, [elbow, wrist], &[0.5, 1.0]);
+        self.swing_out(colliders, control, [elbow, wrist], &[0.5, 1.0], dt);
     }
 
     /// Swings a bone about its start until the points at these `shares` of its length are outside.
-    fn swing_out(&self, colliders: &Colliders, control: &mut ControlRig, [start, end]: [usize; 2], shares: &[f32]) {
+    fn swing_out(
+        &mut self,
+        colliders: &Colliders,
+        control: &mut ControlRig,
+        [start, end]: [usize; 2],
+        shares: &[f32],
+        dt: f32,
+    ) {
         let pivot = control.at(start);
         let mut bone = control.at(end) - pivot;
         let before = bone;
@@ -157,6 +179,13 @@ impl Arm {
             let pushed = colliders.outside(pivot + bone * share, self.margin, Some(self.side)) - pivot;
             bone = pushed.try_normalize().map_or(bone, |direction| direction * before.length());
         }
-        control.turn(start, rotation::between(before, bone));
+        let mut swing = rotation::log(rotation::between(before, bone));
+        let push = &mut self.pushes[usize::from(start != self.shoulder)];
+        if let Some(last) = push {
+            swing =
+                last.swing.move_towards(swing, rotation::angle_between(last.bone, before) + FASTEST_PUSH * dt.max(0.0));
+        }
+        *push = Some(Push { bone: before, swing });
+        control.turn(start, rotation::exp(swing));
     }
 }

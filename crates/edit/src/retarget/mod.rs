@@ -170,7 +170,7 @@ impl Retargeter {
         if self.actor.take(local) {
             self.turns.copy(&self.actor, &mut self.control);
             self.legs.place(&self.actor, &mut self.control, dt, self.in_place);
-            self.arms.fit(&self.actor, &mut self.control);
+            self.arms.fit(&self.actor, &mut self.control, dt);
             self.clearance.iter_mut().for_each(|it| it.lift(&mut self.control.local, [0.0; REGIONS]));
             self.twists.share(&mut self.control);
             self.control.pose_target();

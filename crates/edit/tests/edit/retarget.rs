@@ -214,6 +214,22 @@ fn arms_stay_out_of_a_wider_body_and_are_left_alone_beside_a_slim_one() {
 }
 
 #[test]
+fn a_forearm_that_passes_through_the_trunk_does_not_pop() {
+    let rig = Rig::new();
+    // The arm hangs with a bent elbow, and turns in by 4 degrees a frame, from before the belly to behind the back.
+    let pose = |frame: u8| {
+        let upper = Quat::from_rotation_y(-0.07 * f32::from(frame)) * Quat::from_rotation_z(-FRAC_PI_2);
+        posed(&rig, &[("LeftUpperArm", upper), ("LeftLowerArm", Quat::from_rotation_y(-FRAC_PI_2))]).pose(0).to_vec()
+    };
+    let clip = Clip::new(rig.skeleton(), 1.0 / FPS, (0..45).flat_map(pose).collect()).unwrap();
+    let out = onto(&clip, &rig, &[rig.barrel("Spine", 0.14, [0.85, 1.4])]);
+    assert!(farthest(&clip, Quat::IDENTITY, &out, &[LeftHand]) > 0.05);
+    let forearms: Vec<Vec3> = out.points().map(|at| at[LeftHand] - at[LeftLowerArm]).collect();
+    let fastest = most(forearms.windows(2).map(|pair| rotation::angle_between(pair[0], pair[1]))).to_degrees();
+    assert!(fastest < 25.0, "{fastest}");
+}
+
+#[test]
 fn twist_is_shared_along_the_limb() {
     let turns = [("LeftHand", Quat::from_rotation_x(2.0)), ("RightUpperArm", Quat::from_rotation_x(1.0))];
     let (clip, plain) = (posed(&Rig::new(), &turns), Rig::new());
