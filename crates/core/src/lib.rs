@@ -30,6 +30,7 @@ mod report;
 pub mod rotation;
 pub mod saved;
 mod skeleton;
+pub mod sort;
 mod space;
 mod spans;
 pub mod stats;

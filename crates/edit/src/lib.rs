@@ -13,7 +13,6 @@ mod layer;
 mod lifted;
 mod manner;
 mod mirror;
-mod order;
 mod possible;
 mod retarget;
 mod root_motion;

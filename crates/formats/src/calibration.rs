@@ -4,11 +4,11 @@ use std::f32::consts::FRAC_PI_2;
 use std::io::{self, Write};
 
 use glam::{Quat, Vec2, Vec3};
-use posewright_core::{Calibrated, Transform, ViewFit, rotation};
+use posewright_core::{Calibrated, Transform, ViewFit, rotation, sort};
 use serde::Deserialize;
 
 use crate::text::quoted;
-use crate::{FormatError, Result, sort};
+use crate::{FormatError, Result};
 
 const REMEDY: &str = "give the TOML of Pose2Sim, Anipose or FreeMoCap, with a table for each camera";
 

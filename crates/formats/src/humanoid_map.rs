@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use posewright_core::humanoid::REQUIRED;
-use posewright_core::{HumanoidMap, Landmark, Limb, Skeleton, suggest};
+use posewright_core::{HumanoidMap, Landmark, Limb, Skeleton, sort, suggest};
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::text::quoted;
-use crate::{FormatError, FormatErrorKind, Result, sort};
+use crate::{FormatError, FormatErrorKind, Result};
 
 const VERSION: u32 = 1;
 const HEADER: &str = "\

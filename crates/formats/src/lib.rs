@@ -34,7 +34,6 @@ pub mod points;
 mod recording;
 mod resize;
 mod root;
-mod sort;
 mod space;
 mod text;
 pub mod trc;

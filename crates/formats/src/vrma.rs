@@ -7,13 +7,13 @@ use std::io::{self, Write};
 
 use glam::{Quat, Vec3};
 use posewright_core::Landmark::{self, *};
-use posewright_core::{Clip, Curves, HumanoidMap, Joint, Side, Skeleton, Transform, face, humanoid, stats};
+use posewright_core::{Clip, Curves, HumanoidMap, Joint, Side, Skeleton, Transform, face, humanoid, sort, stats};
 use serde_json::{Map, Value, json};
 
+use crate::Character;
 use crate::glb::{GltfOptions, fresh, invalid};
 use crate::gltf::morphs::Morphs;
 use crate::gltf::{GltfDocument, Vrm};
-use crate::{Character, sort};
 
 const EXTENSION: &str = "VRMC_vrm_animation";
 /// How far above the floor the lowest joint of a standing foot may be, as a share of the hips' height above it.

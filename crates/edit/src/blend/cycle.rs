@@ -2,7 +2,7 @@
 
 use glam::{Quat, Vec3};
 use posewright_core::stats::smoothstep;
-use posewright_core::{Clip, Note, Transform, limits, rotation};
+use posewright_core::{Clip, Note, Transform, limits, rotation, sort};
 use posewright_motion::ik::world_of;
 
 use super::BlendError;
@@ -14,7 +14,6 @@ use super::feet;
 use super::mix::{MixedPoses, SupportMotion, carry, clip_of, mix};
 use super::seam::{Seam, best_seam};
 use crate::EditError;
-use crate::order::sorted_by;
 use crate::root_motion::{carried, to_origin};
 
 /// The seconds at the end of a clip, and at its start, in which a seam is looked for.
@@ -167,8 +166,10 @@ fn candidates(source: &Example, options: &CycleOptions, size: f32) -> Vec<CycleC
         let (start, period) = (seam.end() as f64 * dt, (seam.start() - seam.enter) as f64 * dt);
         Some(CycleCandidate { length, start, period, distance: seam.distance([source; 2]) * size })
     };
-    let found: Vec<CycleCandidate> = LENGTHS.into_iter().filter_map(candidate).collect();
-    sorted_by(&found, |candidate| candidate.distance.into()).into_iter().take(MOST_CANDIDATES).collect()
+    let mut found: Vec<CycleCandidate> = LENGTHS.into_iter().filter_map(candidate).collect();
+    sort::by(&mut found, |a, b| a.distance.total_cmp(&b.distance));
+    found.truncate(MOST_CANDIDATES);
+    found
 }
 
 fn find_seam(source: &Example, options: &CycleOptions) -> Result<Seam, BlendError> {

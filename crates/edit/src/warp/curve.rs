@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::order::sorted_by;
+use posewright_core::sort;
 
 /// A cubic through knots that never overshoots them (Fritsch and Butland), so rising knots give a rising curve.
 #[derive(Debug, Clone)]
@@ -118,7 +118,9 @@ impl KeySpan {
 /// Gathers the keys whose falloffs meet, which share one spline. Each group is in the order of time.
 pub(super) fn groups<T: Clone>(keys: &[(KeySpan, T)]) -> Vec<(Support, Vec<(KeySpan, T)>)> {
     let mut groups: Vec<(Support, Vec<(KeySpan, T)>)> = Vec::new();
-    for key in sorted_by(keys, |key| key.0.support.start) {
+    let mut keys = keys.to_vec();
+    sort::by(&mut keys, |a, b| a.0.support.start.total_cmp(&b.0.support.start));
+    for key in keys {
         match groups.last_mut().filter(|(support, _)| support.meets(key.0.support)) {
             Some((support, group)) => {
                 support.end = support.end.max(key.0.support.end);
@@ -127,6 +129,6 @@ pub(super) fn groups<T: Clone>(keys: &[(KeySpan, T)]) -> Vec<(Support, Vec<(KeyS
             None => groups.push((key.0.support, vec![key])),
         }
     }
-    groups.iter_mut().for_each(|(_, group)| *group = sorted_by(group, |key| key.0.first as f64));
+    groups.iter_mut().for_each(|(_, group)| sort::by_key(group, |key| key.0.first));
     groups
 }

@@ -22,7 +22,7 @@ mod version;
 
 use std::collections::BTreeMap;
 
-use posewright_core::Clip;
+use posewright_core::{Clip, sort};
 use posewright_motion::contact::Footprints;
 
 pub use entry::{KeyEntry, KeyKind};
@@ -34,7 +34,6 @@ pub use retime::TimeMap;
 
 use crate::EditError;
 use crate::lifted::without_contacts;
-use crate::order::sorted_by;
 use poses::Poses;
 use timeline::KeyTiming;
 
@@ -68,7 +67,7 @@ pub fn warp(clip: &Clip, keys: &WarpKeys, clips: &BTreeMap<String, Clip>) -> Res
     let mut residuals: Vec<KeyResidual> = retimed.collect();
     residuals.extend(keyed_poses.iter().map(|keyed| KeyResidual::of_pose(keyed, &poses)));
     residuals.extend(reaches.iter().map(|key| KeyResidual::of_reach(key, &poses)));
-    let residuals = sorted_by(&residuals, |residual| f64::from(residual.entry.kind as u8));
+    sort::by_key(&mut residuals, |residual| residual.entry.kind as u8);
     let (notes, foot_slip) = (outcome::warnings(&residuals, slip, frame_time), slip.map_or(0.0, |slip| slip.metres));
     let lifted = [0, 1].map(|side| {
         let reached = reaches.iter().filter(|key| key.chain.leg == Some(side)).map(|key| key.span);

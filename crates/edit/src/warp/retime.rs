@@ -1,11 +1,10 @@
 //! The map between the times of a clip and those of its warp.
 
-use posewright_core::{Clip, Transform, limits};
+use posewright_core::{Clip, Transform, limits, sort};
 
 use super::curve::Spline;
 use super::{KeyEntry, KeyKind, RetimeKey};
 use crate::EditError;
-use crate::order::{order, sorted_by};
 
 /// The seconds after the last key in which the clip returns to its own speed.
 const SETTLING: f64 = 0.5;
@@ -23,11 +22,10 @@ pub struct TimeMap {
 
 impl TimeMap {
     pub(super) fn new(clip: &Clip, keys: &[RetimeKey]) -> Result<Self, EditError> {
-        let order = order(&keys.iter().map(|key| key.from).collect::<Vec<_>>());
         let most_frames = limits::frames_of(clip.skeleton().joint_count());
         let (mut knots, mut earlier) = (vec![(0.0, [0.0])], "the start of the clip".to_owned());
-        for index in order {
-            let (entry, RetimeKey { from, to }) = (KeyEntry::new(KeyKind::Retime, index), &keys[index]);
+        for (index, RetimeKey { from, to }) in in_order(keys) {
+            let entry = KeyEntry::new(KeyKind::Retime, index);
             let (from, to) = (entry.time_in(clip, "from", *from)?, *to);
             let (last_to, [last_from]) = knots[knots.len() - 1];
             if !to.is_finite() || (to + clip.duration() - from) / clip.frame_time() > most_frames as f64 {
@@ -55,7 +53,7 @@ impl TimeMap {
     /// For a clip of this `duration`, which need not be at hand. A key that would stop or turn time is passed over.
     pub fn of_keys(keys: &[RetimeKey], duration: f64, frame_time: f64) -> Self {
         let mut knots = vec![(0.0, [0.0])];
-        for RetimeKey { from, to } in sorted_by(keys, |key| key.from) {
+        for (_, &RetimeKey { from, to }) in in_order(keys) {
             let (last_to, [last_from]) = knots[knots.len() - 1];
             knots.extend((from - last_from >= INSTANT && to - last_to >= INSTANT).then_some((to, [from])));
         }
@@ -110,4 +108,11 @@ impl TimeMap {
         }
         poses
     }
+}
+
+/// The keys in the order of the source's time, each with its place among those given.
+fn in_order(keys: &[RetimeKey]) -> Vec<(usize, &RetimeKey)> {
+    let mut keys: Vec<_> = keys.iter().enumerate().collect();
+    sort::by(&mut keys, |a, b| a.1.from.total_cmp(&b.1.from));
+    keys
 }

@@ -7,14 +7,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use glam::{DVec3, Vec3};
-use posewright_core::{Transform, rotation};
+use posewright_core::{Transform, rotation, sort};
 use posewright_motion::banded::Banded;
 
 use super::chain::{BENDS, IkChain, IkLink, JointType};
 use super::curve::{KeySpan, Spline, Support, groups};
 use super::poses::Poses;
 use super::swing::nearest_equivalent;
-use crate::order::sorted_by;
 
 /// Changes faster than this, in seconds, cost by their acceleration, and slower ones by their size.
 const SMOOTHNESS: f64 = 0.25;
@@ -58,7 +57,6 @@ struct Knot {
 }
 
 /// One goal in one frame, and the knots that move its joint, from the top down.
-#[derive(Clone)]
 struct Constraint<'a> {
     chain: &'a IkChain,
     frame: usize,
@@ -103,7 +101,7 @@ impl<'a> Spacetime<'a> {
             let goal = |(frame, &place)| Constraint { chain: &task.chain, frame, place, knots: Vec::new() };
             goals.extend((task.span.first..).zip(&task.goals).map(goal));
         }
-        let mut goals = sorted_by(&goals, |goal| goal.frame as f64);
+        sort::by_key(&mut goals, |goal| goal.frame);
 
         // Unknowns are numbered in the order of time, which keeps the matrix narrow.
         let (mut knots, mut count) = (Vec::<Knot>::new(), 0);

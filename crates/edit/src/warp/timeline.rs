@@ -1,13 +1,12 @@
 //! When keys hold and act, in frames of the result.
 
-use posewright_core::Clip;
+use posewright_core::{Clip, sort};
 
 use super::curve::{KeySpan, Support};
 use super::entry::KeyEntry;
 use super::keys::Falloff;
 use super::retime::TimeMap;
 use crate::EditError;
-use crate::order::sorted_by;
 
 /// Puts keys on the frames of the result.
 pub(super) struct KeyTiming<'a> {
@@ -45,7 +44,8 @@ impl KeyTiming<'_> {
 
 /// Refuses two of these keys, which are all on `joint`, that set the same frame.
 pub(super) fn check_apart(joint: &str, keys: &[(KeySpan, KeyEntry)]) -> Result<(), EditError> {
-    let keys = sorted_by(keys, |(span, _)| span.first as f64);
+    let mut keys = keys.to_vec();
+    sort::by_key(&mut keys, |(span, _)| span.first);
     keys.windows(2).find(|pair| pair[0].0.overlaps(pair[1].0)).map_or(Ok(()), |pair| {
         Err(pair[1].1.error(format!("{} sets `{joint}` in the same frame; move or remove one of them", pair[0].1)))
     })

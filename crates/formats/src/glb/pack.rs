@@ -3,13 +3,13 @@
 use std::io;
 use std::ops::Range;
 
+use posewright_core::sort;
 use serde_json::{Value, json};
 
 use super::document::{ALIGNMENT, GltfBuilder};
 use super::invalid;
 use crate::gltf::packed::EXTENSIONS as COMPRESSIONS;
 use crate::gltf::{GltfDocument, list, whole};
-use crate::sort;
 
 /// A stretch of one of the source's buffers, and the JSON pointer of the object that names it.
 struct BufferRange {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use posewright_core::{Note, limits};
+use posewright_core::{Note, limits, sort};
 
 use super::keys::{self, KeyPath};
 use super::point::{self, JsonPoint, PointList};
@@ -10,7 +10,7 @@ use super::time_key::is_stamped;
 use super::value::{Children, Json};
 use super::{face, sets, syntax};
 use crate::text::{line_at, quoted};
-use crate::{FormatError, FormatErrorKind, Result, sort};
+use crate::{FormatError, FormatErrorKind, Result};
 
 /// Fewer points than this are a body only under a key that says so.
 const FEWEST_POINTS: usize = 5;

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use posewright_core::limits;
+use posewright_core::{limits, sort};
 
 use super::document::JsonDocument;
 use super::read::parse;
 use crate::{
-    Format, FormatError, FormatErrorKind, Loaded, ReadOptions, Result, check_limit, contents, recording, sort, text,
+    Format, FormatError, FormatErrorKind, Loaded, ReadOptions, Result, check_limit, contents, recording, text,
 };
 
 /// So many files, from all over the folder, are opened to tell frames from takes.

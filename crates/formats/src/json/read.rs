@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
 use glam::Vec3;
-use posewright_core::{Camera, Note, Weights, limits};
+use posewright_core::{Camera, Note, Weights, limits, sort};
 
 use super::document::{CROWD, JsonDocument};
 use super::point::{JsonPoint, confidence_of};
@@ -14,7 +14,7 @@ use super::{face, keys, times};
 use crate::numbering::Numbering;
 use crate::recording::{Person, Recording, interpret};
 use crate::text::{number, quoted};
-use crate::{Format, FormatError, Loaded, ReadOptions, Result, check_limit, sort};
+use crate::{Format, FormatError, Loaded, ReadOptions, Result, check_limit};
 
 /// A recording, with what is needed to find its numbers in the text again.
 pub(super) struct ParsedJson<'a> {

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use posewright_core::JointState;
+use posewright_core::{JointState, sort};
 
 use super::edit::{Edits, Insertion, count_person};
 use super::point::JsonPoint;
@@ -11,7 +11,7 @@ use super::selection::Detection;
 use super::sets;
 use super::value::Json;
 use crate::recording::Replacement;
-use crate::{ReadOptions, Restored, Result, sort};
+use crate::{ReadOptions, Restored, Result};
 
 /// The lists of states for the body and the hands, where the points are not objects that can hold their own.
 const STATE_LISTS: [&str; 3] = ["joint_states", "left_hand_states", "right_hand_states"];

@@ -1,6 +1,6 @@
 //! Chooses, once for the whole file, which of a frame's sets of points are read.
 
-use posewright_core::{Note, limits};
+use posewright_core::{Note, limits, sort};
 
 use super::document::{JsonDocument, is_body};
 use super::keys::{self, KeyPath};
@@ -8,7 +8,7 @@ use super::point::{JsonPoint, PointList};
 use super::sets::{self, Owner, PointSet};
 use super::value::Json;
 use crate::text::quoted;
-use crate::{FormatError, Result, check_limit, sort};
+use crate::{FormatError, Result, check_limit};
 
 /// The sizes of the usual bodies and hands. A flat list without names must be one of them.
 const USUAL_COUNTS: &[usize] = &[15, 17, 18, 19, 20, 21, 22, 24, 25, 26, 32, 33, 75, 133, 543];

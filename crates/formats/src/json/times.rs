@@ -1,6 +1,6 @@
 //! When each record was taken.
 
-use posewright_core::Note;
+use posewright_core::{Note, sort};
 
 use super::document::JsonDocument;
 use super::keys;
@@ -8,7 +8,7 @@ use super::time_key::{time_among, time_of};
 use super::value::Json;
 use crate::options::{USUAL_FPS, frame_time_at};
 use crate::points::clock::{TimeUnit, Timing};
-use crate::{FormatError, ReadOptions, Result, sort};
+use crate::{FormatError, ReadOptions, Result};
 
 /// What a record says of its place in time. NaN where it says nothing.
 #[derive(Clone, Copy, PartialEq)]

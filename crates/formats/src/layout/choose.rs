@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use posewright_core::{Note, Remedy, Setting, humanoid};
+use posewright_core::{Note, Remedy, Setting, humanoid, sort};
 
 use super::shape::{self, BodyFit, PointSample};
 use super::table::Layout;
 use super::{Binding, OWN, built_in, names};
 use crate::text::quoted;
-use crate::{FormatError, Result, sort};
+use crate::{FormatError, Result};
 
 /// The largest misfit of a person. Noisy Kinect takes reach 0.35, and a wrong layout starts near 0.7.
 const WORST_MISFIT: f32 = 0.5;

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read, Write};
 
-use posewright_core::Note;
+use posewright_core::{Note, sort};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
@@ -11,7 +11,7 @@ use super::axes::Axes;
 use crate::layout::is_known_count;
 use crate::options::frame_time_at;
 use crate::text::{listed, quoted};
-use crate::{FormatError, Result, check_limit, sort};
+use crate::{FormatError, Result, check_limit};
 
 const MOST_ARRAYS: usize = 4096;
 /// Parts of the keys under which points are saved, the surest first.

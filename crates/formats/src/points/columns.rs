@@ -1,6 +1,6 @@
 //! What each column of a table holds.
 
-use posewright_core::Note;
+use posewright_core::{Note, sort};
 
 use super::clock::{self, TimeUnit};
 use super::header::TableHeader;
@@ -10,7 +10,7 @@ use super::rows::Sheet;
 use super::survey::{Column, Survey};
 use super::{named, stamp, unnamed};
 use crate::text::quoted;
-use crate::{FormatError, Result, sort};
+use crate::{FormatError, Result};
 
 /// What a heading may have after its main word, as in `frame_idx` and `LandmarkName`.
 const ENDINGS: [&str; 13] =

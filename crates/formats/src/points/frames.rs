@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use posewright_core::Note;
+use posewright_core::{Note, sort};
 
 use super::entries::RowEntry;
-use crate::{FormatError, Result, sort};
+use crate::{FormatError, Result};
 
 /// A row that is out of order by no more than this many steps was written late.
 const LATE_STEPS: f64 = 3.0;

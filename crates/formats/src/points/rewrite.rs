@@ -1,7 +1,7 @@
 //! A table written again, with repaired positions in place of its own and their states at the end of each row.
 
 use glam::Vec3;
-use posewright_core::JointState;
+use posewright_core::{JointState, sort};
 
 use super::entries::RowEntry;
 use super::read::ParsedTable;
@@ -10,7 +10,7 @@ use super::value::{self, CellValue};
 use super::write::heading;
 use crate::recording::Replacement;
 use crate::text::{self, is_line_end};
-use crate::{ReadOptions, Restored, Result, sort};
+use crate::{ReadOptions, Restored, Result};
 
 /// What a state's column is headed. It is not `state`, which is a sensor's own.
 const STATE: &str = "repair";

@@ -1,12 +1,12 @@
 //! Who is in a recording, and which of them to read.
 
 use glam::Vec3;
-use posewright_core::{Note, Remedy, Setting, stats};
+use posewright_core::{Note, Remedy, Setting, sort, stats};
 
 use super::{Person, Recording};
 use crate::layout::is_placed;
 use crate::text::{listed, quoted};
-use crate::{FormatError, Result, sort};
+use crate::{FormatError, Result};
 
 /// A tracker that loses someone for longer than this many seconds may have found someone else.
 const LONGEST_LOSS: f64 = 3.0;

@@ -65,7 +65,3 @@ impl<'a> RestPose<'a> {
         Some([latitude, latitude.cross(direction)])
     }
 }
-
-pub(super) fn roots(skeleton: &Skeleton) -> impl Iterator<Item = usize> {
-    skeleton.joints().iter().enumerate().filter(|(_, joint)| joint.parent.is_none()).map(|(index, _)| index)
-}

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::bones::{RestPose, roots};
+use super::bones::RestPose;
 
 /// A branch shorter than this share of the skeleton, such as an ear or a finger, does not split a chain.
 const SHORTEST_BRANCH: f32 = 0.15;
@@ -45,7 +45,7 @@ pub(super) fn chains(bones: &RestPose, skinned: &[bool]) -> Vec<Vec<Extremity>> 
             carries[parent] |= carries[joint];
         }
     }
-    let (mut found, mut starts) = (Vec::new(), roots(skeleton).collect::<Vec<_>>());
+    let (mut found, mut starts) = (Vec::new(), skeleton.roots().collect::<Vec<_>>());
     while let Some(mut joint) = starts.pop() {
         let mut run = Vec::new();
         let is_extremity = loop {

@@ -6,7 +6,6 @@ use glam::Vec3;
 use posewright_core::clock::Between;
 use posewright_core::{Clip, Landmark, face};
 
-use super::bones::roots;
 use super::file::ClipEntry;
 use super::pose::{FACTORS, PuppetPose};
 
@@ -106,7 +105,7 @@ impl Playback {
             let factor = pose.scale_above(self.clip.skeleton(), joint);
             pose.local[joint].translation /= factor;
         }
-        for root in roots(self.clip.skeleton()) {
+        for root in self.clip.skeleton().roots() {
             pose.local[root].translation += travelled - self.travel * self.phase as f32;
         }
     }

@@ -3,7 +3,6 @@
 use glam::Quat;
 use posewright_core::Skeleton;
 
-use super::bones::roots;
 use super::error::RigError;
 use super::file::{ClipEntry, Drive, Rig};
 use super::mixer::ClipMixer;
@@ -77,7 +76,7 @@ impl Performer {
         self.clear_replaced();
         self.apply(|drive| !matches!(drive, Drive::X | Drive::Y | Drive::Z));
         if let Some((ground, foot)) = ground.zip(self.lowest_foot()) {
-            roots(&self.skeleton).for_each(|root| self.pose.local[root].translation.y += ground - foot);
+            self.skeleton.roots().for_each(|root| self.pose.local[root].translation.y += ground - foot);
         }
         self.apply(|drive| matches!(drive, Drive::X | Drive::Y | Drive::Z));
         self.pose.local.iter_mut().for_each(|joint| joint.rotation = joint.rotation.normalize());

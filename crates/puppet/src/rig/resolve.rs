@@ -3,7 +3,7 @@
 use glam::Vec3;
 use posewright_core::{Clip, Skeleton};
 
-use super::bones::{RestPose, roots};
+use super::bones::RestPose;
 use super::error::{RigError, unknown};
 use super::file::{Binding, Drive, Name, Rig};
 use super::signal::Signal;
@@ -118,7 +118,7 @@ impl Resolver<'_> {
         }
         match (&binding.joints[..], binding.drive) {
             (_, Drive::Speed | Drive::Blend) => Ok(vec![0]),
-            ([], _) => Ok(roots(skeleton).collect()),
+            ([], _) => Ok(skeleton.roots().collect()),
             (names, _) => names.iter().map(|name| self.joint(name)).collect(),
         }
     }

@@ -2,19 +2,20 @@
 
 use std::cmp::Ordering;
 
-pub(crate) fn by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+/// Sorts `items` by `compare`.
+pub fn by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     let swaps = swaps(items.len(), &|a, b| compare(&items[a], &items[b]));
-    for (place, other) in swaps.into_iter().enumerate() {
-        items.swap(place, other);
-    }
+    exchange(items, swaps);
 }
 
 /// Each item's key is worked out once.
-pub(crate) fn by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+pub fn by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     let keys: Vec<K> = items.iter().map(key).collect();
-    for (place, other) in swaps(keys.len(), &|a, b| keys[a].cmp(&keys[b])).into_iter().enumerate() {
-        items.swap(place, other);
-    }
+    exchange(items, swaps(keys.len(), &|a, b| keys[a].cmp(&keys[b])));
+}
+
+fn exchange<T>(items: &mut [T], swaps: Vec<usize>) {
+    swaps.into_iter().enumerate().for_each(|(place, other)| items.swap(place, other));
 }
 
 /// For each place in turn, the one whose item must change places with it.
